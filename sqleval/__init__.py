@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from sqleval.arguments import raw
 from sqleval.catalog import Metric, metric, metrics
-from sqleval.errors import CheckFailed, EngineError, Error
+from sqleval.errors import CheckFailed, EngineError, Error, Notice
 from sqleval.on_import import on_import
 from sqleval.plain_sql import to_sql
 from sqleval.reporting import Report, report
@@ -28,6 +28,7 @@ __all__ = [
     "EngineError",
     "Error",
     "Metric",
+    "Notice",
     "Report",
     "assert_check",
     "best_threshold",

@@ -1,7 +1,12 @@
-"""The errors users see, and the helpers that word them."""
+"""The errors and notices that users see, and the helpers that word them."""
 
-from collections.abc import Iterable
+import sys
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from difflib import get_close_matches
+from types import FrameType
 
 
 class Error(Exception):
@@ -19,6 +24,36 @@ class EngineError(Error):
 
 class CheckFailed(Error, AssertionError):
     """A requirement was not met."""
+
+
+class Notice(UserWarning):
+    """Something to know about a result that is right, such as how many rows it leaves out."""
+
+
+_heard: ContextVar[list[str] | None] = ContextVar("notices", default=None)
+
+
+def notify(message: str) -> None:
+    """Warns from the user's own line, unless the notices are being collected."""
+    if (heard := _heard.get()) is None:
+        frame: FrameType | None = sys._getframe()
+        level = 1
+        while frame and frame.f_globals.get("__name__", "").split(".")[0] == "sqleval":
+            frame, level = frame.f_back, level + 1
+        warnings.warn(message, Notice, stacklevel=level)
+    elif message not in heard:
+        heard.append(message)
+
+
+@contextmanager
+def collected_notices() -> Iterator[list[str]]:
+    """Keeps this thread's notices in a list, each once, in place of warning."""
+    heard: list[str] = []
+    token = _heard.set(heard)
+    try:
+        yield heard
+    finally:
+        _heard.reset(token)
 
 
 def listed(values: Iterable[object], most: int = 8) -> str:

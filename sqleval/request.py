@@ -78,6 +78,13 @@ class Request:
         return [c.parts[0] for c in self.columns if isinstance(c, Raw)] + as_list(self.where)
 
     @property
+    def classes(self) -> list[Any]:
+        """The label values that the call names."""
+        scores = self.job.shared.get("score")
+        named = list(scores) if isinstance(scores, Mapping) else [self.job.shared.get("positive")]
+        return [labels.plain(value) for value in named if value is not None]
+
+    @property
     def roles(self) -> dict[str, Any]:
         """What each column is for, which says how a text file's cells are typed."""
         guesses = [*self.models, *as_list(self.others.get("baseline"))]
