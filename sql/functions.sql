@@ -17,6 +17,9 @@ create macro snap(x) as case
   else x
 end;
 
+-- sqrt(a * b), whose product could overflow.
+create macro geometric_mean(a, b) as a * sqrt(b / a);
+
 -- How far apart two doubles may be and still stand for the same number.
 create macro slack(x) as 1e-12 * abs(x);
 
@@ -31,14 +34,43 @@ end / (w * w - w2);
 create macro wilson(p, n, z) as (p * n + z * z / 2 + z * sqrt(p * (1 - p) * n + z * z / 4)) / (n + z * z);
 
 -- Outcome minus score on the rows in one of ece's ten bins, and zero elsewhere.
-create macro gap_in(bin) as case when tenth <> bin then 0.0 when y then 1 - score else -score end;
+create macro gap_in(bin) as
+  case when tenth <> bin then 0.0 when y then 1 - probability else -probability end;
 
 -- The log loss of giving probability p to what happened, clipped at 2^-52 as in scikit-learn.
 create macro surprise(p) as -ln(clip(p, 2.220446049250313e-16, 0.9999999999999998));
 
-create macro bad_weight(x) as x < 0 or x = 'inf'::double;
+-- A model's own rounding can put a probability a little outside [0, 1].
+create macro are_probabilities(low, high) as coalesce(low >= -1e-4 and high <= 1 + 1e-4, true);
 
-create macro bad_count(x) as x < 0 or x = 'inf'::double or x <> floor(x);
+create macro as_probability(x) as tame(clip(x, 0.0, 1.0));
+
+-- Formulas multiply at most two sums of weights, which stays within a double's range.
+create macro bad_weight(x) as x < 0 or x > 1e100;
+
+create macro bad_count(x) as x < 0 or x > 1e18 or x <> floor(x);
+
+-- Whether text is a number in plain digits, such as -12 or 3.50.
+create macro is_numeral(text) as rtrim(text, '0123456789.-') = '';
+
+-- Whether x, written as text, is a whole number so long that its double stands for others too.
+create macro too_long(x, text) as
+  case when abs(x) >= 9007199254740992.0 then rtrim(text, '0123456789-') = '' else false end;
+
+-- The short decimal that a 4-byte float stands for: 0.7, and not 0.699999988.
+create macro as_meant(x) as case
+  when abs(x) > 1e9 then x
+  when (floor(x * 1e3 + 0.5) / 1e3)::float::double = x then floor(x * 1e3 + 0.5) / 1e3
+  when (floor(x * 1e6 + 0.5) / 1e6)::float::double = x then floor(x * 1e6 + 0.5) / 1e6
+  else x
+end;
+
+-- Whether the grid ties over a quarter of all pairs of cases. Among fewer than four cases, chance
+-- could do that.
+create macro too_blurred(pairs, w, w2) as w * w >= 4 * w2 and pairs > (w * w - w2) / 4;
+
+-- The pairs of cases in a cell of the grid, if it holds scores that differ.
+create macro blurred_pairs(low, high, w, w2) as case when low < high then w * w - w2 else 0.0 end;
 
 -- The weight of a typical case, from sums of weights and their squares: in a cell or, if that is
 -- empty, in the classes that could have filled it.

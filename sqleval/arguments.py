@@ -44,6 +44,7 @@ class Shared(TypedDict, total=False):
     prediction: Annotated[Names | None, "Instead of a score: a column of predicted classes."]
     by: Annotated[Names | None, "Columns to group by."]
     positive: Annotated[Any, "The label value that counts as positive."]
+    match_case: Annotated[bool | None, "Whether labels that differ in letter case are two classes."]
     direction: Annotated[Literal["higher", "lower"], "Which end of the score means positive."]
     count: Annotated[Name | None, "Column: the row stands for that many identical cases."]
     weight: Annotated[Name | None, "Column: sampling or importance weight."]
@@ -64,7 +65,7 @@ Threshold = Annotated[float | None, "Flag a row whose score reaches this. The de
 Beta = Annotated[float, "For fbeta: how many times more recall matters than precision."]
 MaxFpr = Annotated[float, "For partial_auc: the false positive rate to stop at."]
 Level = Annotated[float | None, "Confidence level of intervals, such as 0.95."]
-Approximate = Annotated[bool, "Snap scores to a fixed grid: no sort, and bounded memory."]
+Approximate = Annotated[bool | int, "Snap scores to a fixed grid: no sort, and bounded memory."]
 
 
 def as_list(value: Any) -> list[Any]:
@@ -102,9 +103,14 @@ class Settings:
     beta: float = 1.0
     max_fpr: float = 0.1
     ci: float | None = None
-    approximate: bool = False
+    approximate: bool | int = False  # a number is the significant digits of a coarser grid
 
     def __post_init__(self) -> None:
+        if self.approximate not in (None, False, True, 2, 3, 4):
+            raise Error(
+                "approximate is True, or the significant digits of a coarser grid: 2, 3 or 4. "
+                f"It cannot be {self.approximate!r}."
+            )
         rules = {
             "threshold": ("a number", lambda x: True),
             "beta": ("a number above 0", lambda x: 0 < x < 1e100),
@@ -118,3 +124,7 @@ class Settings:
     @property
     def cut(self) -> float:
         return 0.5 if self.threshold is None else self.threshold
+
+    @property
+    def digits(self) -> int | None:
+        return int(self.approximate) if self.approximate in (2, 3, 4) else None

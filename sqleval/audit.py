@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from sqleval.data import NUMERIC, Data
+from sqleval.data import FLOATS, NUMERIC, Data
 from sqleval.errors import Error, listed
 from sqleval.relation import Relation
-from sqleval.tree import Node, column, sql
+from sqleval.tree import Node, column, literal, sql
 
 if TYPE_CHECKING:
     import polars as pl
@@ -33,17 +33,24 @@ def is_invalid(facts: "pl.DataFrame") -> bool:
 
 
 def score_range(data: Data, facts: "pl.DataFrame") -> tuple[float, float] | None:
-    """The lowest and highest score, if either is outside [0, 1]."""
+    """The lowest and highest score, if there are any."""
     low: Any = facts["score_low"].min()
     high: Any = facts["score_high"].max()
     if low is None:
         return None
-    low, high = (0.0 - high, 0.0 - low) if data.lower else (low, high)
-    return None if low >= 0 and high <= 1 else (low, high)
+    return (0.0 - high, 0.0 - low) if data.lower else (low, high)
+
+
+def improbable(data: Data, facts: "pl.DataFrame") -> tuple[float, float] | None:
+    """The same, if they cannot be probabilities."""
+    ends = score_range(data, facts)
+    if ends and sql("are_probabilities($low, $high)", low=ends[0], high=ends[1]) == literal(False):
+        return ends
+    return None
 
 
 def require_probabilities(data: Data, facts: "pl.DataFrame", reason: str | None) -> None:
-    if reason and (found := score_range(data, facts)):
+    if reason and (found := improbable(data, facts)):
         which = " or ".join(f'"{score.name}"' for score in data.scores[:3])
         error = NotProbabilities(f"score {which} runs from {found[0]:g} to {found[1]:g}. {reason}")
         error.low, error.high = found
@@ -65,6 +72,15 @@ def diagnose(data: Data, fetch: Fetch, classes: tuple[Any, ...] | None) -> Error
             if values := distinct(data.number(name), rule):
                 return bad_amount(name, found.name, values)
 
+    for alias, score in data.inputs.items():
+        if alias.startswith(("in_score", "in_baseline")) and data.scores:
+            wide = source.add("doubles", {"double_value": score.as_double(alias)})
+            rows = wide.add("too_long", where=score.too_long(alias, "double_value"))
+            if fetch(replace(rows.select("some", {"found": "double_value"}), detail=1)).height:
+                return too_long(score.name)
+    if data.weighted and fetch(_vanishing(data)).height:
+        return vanishing_weights(data)
+
     holds = {}
     for alias, found in data.inputs.items():
         argument = alias.split("_")[1].replace("baseline", "prediction")
@@ -84,6 +100,24 @@ def diagnose(data: Data, fetch: Fetch, classes: tuple[Any, ...] | None) -> Error
     )
 
 
+def _vanishing(data: Data) -> Relation:
+    most = {"most": sql("max($weight)", weight=data.number("weight"))}
+    groups = data.source().select("heaviest", most, group=())
+    return groups.add("vanishing", where="most > 0 and most < 1e-100")
+
+
+def vanishing_weights(data: Data) -> Error:
+    weight = data.inputs["in_weight"].name
+    return Error(f'weight "{weight}" adds up to less than 1e-100. Scale it up with raw().')
+
+
+def too_long(name: str) -> Error:
+    return Error(
+        f'score "{name}" holds whole numbers beyond 2^53, which doubles cannot tell apart. '
+        "Subtract their offset with raw(), or cast them to a double."
+    )
+
+
 def from_extremes(data: Data, facts: "pl.DataFrame") -> Error:
     """The same from <argument>_low and _high alone, where the data cannot be read again."""
 
@@ -92,8 +126,13 @@ def from_extremes(data: Data, facts: "pl.DataFrame") -> Error:
         return [value for end in ends for value in facts[end].drop_nulls().unique().sort().head(9)]
 
     for name, found in data.others:
-        if values := [value for value in seen(name) if not 0 <= value < float("inf")]:
+        if values := [value for value in seen(name) if not 0 <= value <= 1e100]:
             return bad_amount(name, found.name, values)
+    for score in data.scores:
+        if score.kind not in FLOATS and facts["size_high"].max() >= 2**53:  # type: ignore[operator]
+            return too_long(score.name)
+    if data.weighted and 0 < min(facts["weight_high"].drop_nulls(), default=0) < 1e-100:
+        return vanishing_weights(data)
     holds = {f'label "{data.label.name}"': seen("label")}
     holds |= {f'prediction "{found.name}"': seen("prediction") for found in data.predictions}
     error = bad_labels({name: sorted(set(values)) for name, values in holds.items()}, data.positive)
@@ -106,7 +145,7 @@ def from_extremes(data: Data, facts: "pl.DataFrame") -> Error:
 def bad_amount(argument: str, name: str, values: list[Any]) -> Error:
     rule = "Counts are whole numbers, 0 or more. For fractions, pass the column as weight."
     if argument != "count":
-        rule = "It must be finite and 0 or more. Correct it, or leave those rows out with where."
+        rule = "It must be from 0 to 1e100. Correct it, or leave those rows out with where."
     return Error(f'{argument} "{name}" holds {listed(values, most=4)}. {rule}')
 
 
@@ -119,8 +158,7 @@ def bad_labels(holds: dict[str, list[Any]], positive: Any) -> Error:
             "a raw() label, or use evaluate_multiclass."
         )
     else:
-        example = next(iter(values.values()), "")
-        example = f'"{example}"' if isinstance(example, str) else example
         start = "Say" if positive is None else f"None of them is {positive!r}. Say"
-        remedy = f"{start} which is positive: positive={example}."
+        options = [f'"{value}"' if isinstance(value, str) else value for value in values.values()]
+        remedy = f"{start} which is positive: {' or '.join(f'positive={x}' for x in options)}."
     return BadLabels(f"{found}. {remedy}")

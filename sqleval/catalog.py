@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING, Any
@@ -139,17 +139,23 @@ def metric(name: str, formula: str) -> Metric:
 
     >>> cost = metric("cost", "5 * fn + fp")
     """
+    _defined[name] = _named_formula(name, formula, {})
+    return _defined[name]
+
+
+def _named_formula(name: str, formula: str, own: dict[str, Metric]) -> Metric:
     if not isinstance(name, str) or not name.strip():
         raise Error(f'A metric needs a name, as in metric("cost", "5 * fn + fp"), not {name!r}.')
     if name.lower() in builtin() or name.lower() in formulas.TOTALS:
         raise Error(f'"{name}" is a built-in name. Give your formula another.')
-    _defined[name] = from_formula(name, formula)
-    return _defined[name]
+    return from_formula(name, formula, own)
 
 
-def from_formula(name: str, formula: str) -> Metric:
+def from_formula(name: str, formula: str, own: Mapping[str, Metric] = {}) -> Metric:
+    """`own` holds the formulas that the same call has defined."""
+
     def known(used: str) -> Node:
-        found = find(used)
+        found = find(used, {**builtin(), **own})
         return parse(found.formula if found.custom else found.name)
 
     text = formulas.read(formula, known)
@@ -157,8 +163,12 @@ def from_formula(name: str, formula: str) -> Metric:
     return Metric(name, text, "mixed" if families else "threshold", formula, custom=True)
 
 
+def formulas_of(chosen: Iterable[tuple[str, Metric]]) -> dict[str, Metric]:
+    return {name: metric for name, metric in chosen if metric.custom}
+
+
 def find(name: str, known: dict[str, Metric] | None = None) -> Metric:
-    known = (known or builtin()) | _defined
+    known = _defined | (known or builtin())
     if found := known.get(name) or known.get(name.strip().lower()):
         return found
     raise Error(f'No metric "{name}". {suggest(name, known)}')
@@ -182,10 +192,13 @@ def choose(
         elif not isinstance(item, str):
             raise Error(f'metrics takes names, such as ["roc_auc", "recall"], not {item!r}.')
         elif "=" in item:
-            found = metric(*(part.strip() for part in item.split("=", 1)))
-            name = found.name
+            name, formula = (part.strip() for part in item.split("=", 1))
+            found = _named_formula(name, formula, formulas_of(chosen.items()))
         else:
-            name, found = item.strip(), find(item, known)
+            name, found = (
+                item.strip(),
+                find(item, (known or builtin()) | formulas_of(chosen.items())),
+            )
         if chosen.setdefault(name, found) != found:
             raise Error(f'Two different metrics are called "{name}". Rename one.')
     limits.check("metrics", len(chosen))

@@ -2,18 +2,19 @@
 
 import math
 import struct
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from sqlglot import exp
 
 from sqleval.errors import Error
 from sqleval.relation import Relation
-from sqleval.tree import Node, column, literal, sql
+from sqleval.tree import Node, call, column, literal, sql
 
 # None where the type is not known, as in SQL written with no connection.
 Kind = Literal["bool", "int", "decimal", "float", "float32", "float16", "text", "other"] | None
 FLOATS = ("float", "float32", "float16")
+PRECISIONS: tuple[Kind, Kind] = ("float", "float32")
 NUMERIC = ("bool", "int", "decimal", *FLOATS)
 
 # How the stages that touch every row are run; see sweeps.py.
@@ -21,6 +22,8 @@ Style = Literal["portable", "ranged", "split", "ranks", "counted", "searched", "
 
 # A weighted tally stores its weights here, and reading it with count= applies them.
 TALLY_WEIGHT = "sqleval_weight"
+# The same or NULL, in SQL that cannot know whether the tally has that column.
+STORED_WEIGHT = "sqleval_stored_weight"
 
 
 @dataclass(frozen=True)
@@ -43,8 +46,23 @@ class Column:
         # Engines round a long decimal differently, but all parse its text to the nearest double.
         value = "$x::text" if self.kind == "decimal" else value
         double = f"{value}::double"
-        exact = self.kind in ("bool", "int", "decimal")
+        exact = self.kind in ("bool", "int")
         return sql(double if exact else f"number({double})", x=column(alias))
+
+    def as_key(self, alias: str) -> Node:
+        """NaN is missing and -0.0 is 0.0, where engines would each group them in their own way."""
+        value = column(alias)
+        if self.kind in FLOATS:
+            return sql("$x + 0.0", x=self.as_double(alias))
+        if self.kind == "decimal":
+            return sql("case when $x is not null then $y end", x=self.as_double(alias), y=value)
+        return value if self.kind else call("untyped_key", value)
+
+    def too_long(self, alias: str, double: str) -> Node:
+        """True for a whole number that a double cannot tell from its neighbours."""
+        if self.kind in ("bool", *FLOATS):
+            return literal(False)
+        return sql("too_long($x, trim($given::text))", x=column(double), given=column(alias))
 
     def rounded(self, value: float) -> float:
         """`value` as this column would store it, so that a stored 0.7 meets a threshold of 0.7."""
@@ -67,6 +85,7 @@ class Data:
     where: str | None = None
     positive: Any = None
     lower: bool = False
+    match_case: bool | None = None
     style: Style = "portable"
 
     @property
@@ -96,22 +115,49 @@ class Data:
         where = self.where and exp.Var(this=self.where)
         return Relation("source", columns, (), self.keys, where, kind="source", detail=self.table)
 
+    def grouped(self) -> Relation:
+        """The source, with the columns that rows are grouped by as keys."""
+        own = [alias for alias in self.inputs if alias.startswith(("in_over_", "in_fold"))]
+        keys = {alias: self.inputs[alias].as_key(alias) for alias in (*self.keys, *own)}
+        return self.source().add("keyed", keys)
+
     def number(self, name: str, default: float | None = None) -> Node:
         """One of `others` as a double."""
         found = self.other(name)
         if found is None:
             return literal(default)
         value = found.as_double(f"in_{name}")
-        return sql("coalesce($x, 1.0)", x=value) if found.name == TALLY_WEIGHT else value
+        return (
+            sql("coalesce($x, 1.0)", x=value)
+            if found.name in (TALLY_WEIGHT, STORED_WEIGHT)
+            else value
+        )
 
     def signed(self, value: Node) -> Node:
         """Between the user's scores and the stages', where higher always means positive.
         Either way -0.0 becomes 0.0, which some engines would keep apart."""
         return sql("0.0 - $x" if self.lower else "$x + 0.0", x=value)
 
-    def cut(self, threshold: float, score: Column | None = None) -> float:
-        """A threshold on the stages' scale."""
-        if self.predictions:
-            return 0.5
-        value = (score or self.scores[0]).rounded(threshold)
+    def is_float32(self, alias: str) -> Node:
+        kind = self.inputs[alias].kind
+        return literal(kind == "float32") if kind else call("is_float32", column(alias))
+
+    def edge(self, threshold: float, score: Column) -> float:
+        """A threshold on the stages' scale, as a column of this type would store it."""
+        value = score.rounded(threshold)
         return 0.0 - value if self.lower else value
+
+    def cut(self, threshold: float, baseline: bool = False) -> Node:
+        """The same for the score or the baseline, whose type only the engine may know."""
+        if self.predictions:
+            return literal(0.5)
+        score = (baseline and self.other("baseline")) or self.scores[0]
+        wide, narrow = (
+            self.edge(threshold, replace(score, kind=score.kind or kind)) for kind in PRECISIONS
+        )
+        if wide == narrow:
+            return literal(wide)
+        flag = column("baseline_float32" if baseline else "float32")
+        return sql(
+            "case when $flag then $narrow else $wide end", flag=flag, narrow=narrow, wide=wide
+        )

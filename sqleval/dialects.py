@@ -49,23 +49,56 @@ class Dialect:
     aliases_shadow: bool = False  # in `sum(x) as x, max(x)`, the last x is the alias
     substitutes: bool = False  # ${x} is a variable, even inside a string
     fence: str = ""  # keeps the planner from copying a stage's expressions into each use
+    # A table as one with `stored_weight`, which is its own {weight} if it has that column.
+    tally: str | None = (
+        "(SELECT *, {weight} AS {stored_weight} FROM (SELECT *, 1 AS sqleval_one FROM {table} AS"
+        " tally) AS tally NATURAL LEFT JOIN (SELECT 1 AS sqleval_one, {null} AS {weight}) AS plain)"
+    )
 
 
 _EQUALS_NAN = {"isnan": "({} = 'NaN')"}
+# For engines that run a stage again each time that it is read.
+_CHANGED = "'The source gave other rows when it was read again. Store it as a table first.'"
+_FAILS_TO_CAST = {"same_rows": f"(CAST(CASE WHEN {{}} THEN '1' ELSE {_CHANGED} END AS INT) = 1)"}
 
 _POSTGRES = Dialect(
     "postgres",
     _cast("{}::float8"),
     "'{}Infinity'::float8",
-    _EQUALS_NAN,
+    _EQUALS_NAN | {"is_float32": "(pg_typeof({}) = 'real'::regtype)"},
     strict_floats=True,
     fence="OFFSET 0",
 )
-_SPARK = Dialect("spark", "{!r}D".format, substitutes=True)
-_TRINO = Dialect("trino", "DOUBLE '{!r}'".format, "{}INFINITY()", {"isnan": "IS_NAN({})"})
+_SPARK = Dialect(
+    "spark",
+    "{!r}D".format,
+    forms={
+        "is_float32": "(TYPEOF({}) = 'float')",
+        "same_rows": f"(ASSERT_TRUE({{}}, {_CHANGED}) IS NULL)",
+    },
+    substitutes=True,
+)
+_TRINO = Dialect(
+    "trino",
+    "DOUBLE '{!r}'".format,
+    "{}INFINITY()",
+    {
+        "isnan": "IS_NAN({})",
+        "is_float32": "(TYPEOF({}) = 'real')",
+        "same_rows": f"IF({{}}, TRUE, FAIL({_CHANGED}))",
+    },
+    tally=None,
+)
 
 DIALECTS = {
-    "duckdb": Dialect("duckdb"),
+    "duckdb": Dialect(
+        "duckdb",
+        forms={
+            # Parquet's statistics omit NaN, and ISNAN is optimized away on their word.
+            "isnan": "(NOT (ISFINITE({0}) OR ISINF({0})))",
+            "is_float32": "(TYPEOF({}) = 'FLOAT')",
+        },
+    ),
     "postgres": _POSTGRES,
     "spark": _SPARK,
     "databricks": replace(_SPARK, writer="databricks"),
@@ -81,18 +114,33 @@ DIALECTS = {
             "max": "maxOrNull({})",
             "isnan": "isNaN({})",
             "lower": "lowerUTF8({})",
+            "is_float32": "(position(toTypeName({}), 'Float32') > 0)",
+            "same_rows": f"(throwIf(NOT ({{}}), {_CHANGED}) = 0)",
+            # -0.0 would be a group of its own.
+            "untyped_key": "if(position(toTypeName({0}), 'Float') > 0 AND toString({0}) = '-0',"
+            " defaultValueOfArgumentType(assumeNotNull({0})), {0})",
             "parse": "(toFloat64({0})"
             " + throwIf({0} IS NOT NULL AND toFloat64({0}) IS NULL, 'A value is not a number'))",
         },
         aliases_shadow=True,
+        tally="(SELECT *, coalesce(COLUMNS('^sqleval_weight$'), 1.) AS {stored_weight}"
+        " FROM {table})",
     ),
     "trino": _TRINO,
     "athena": _TRINO,
     "bigquery": Dialect(
-        "bigquery", repr, "CAST('{}inf' AS FLOAT64)", {"isnan": "IS_NAN({})"}, strict_floats=True
+        "bigquery",
+        repr,
+        "CAST('{}inf' AS FLOAT64)",
+        {"isnan": "IS_NAN({})", "same_rows": f"IF({{}}, TRUE, ERROR({_CHANGED}))"},
+        strict_floats=True,
+        tally="(SELECT *, CAST(JSON_VALUE(TO_JSON_STRING(tally), '$.sqleval_weight') AS FLOAT64)"
+        " AS {stored_weight} FROM {table} AS tally)",
     ),
-    "snowflake": Dialect("snowflake", _cast("{}::DOUBLE"), "'{}inf'::DOUBLE", _EQUALS_NAN),
-    "redshift": replace(_POSTGRES, writer="redshift", fence=""),
+    "snowflake": Dialect(
+        "snowflake", _cast("{}::DOUBLE"), "'{}inf'::DOUBLE", _EQUALS_NAN | _FAILS_TO_CAST
+    ),
+    "redshift": replace(_POSTGRES, writer="redshift", forms=_EQUALS_NAN | _FAILS_TO_CAST, fence=""),
     "sqlite": Dialect(
         "sqlite",
         _quotient,

@@ -38,7 +38,7 @@ class Grid:
         """The last threshold that the score meets, or -1 if it meets none."""
         kind = self.data.scores[0].kind
         if not self.even or kind == "float16":
-            edges = _constants(tuple(self.data.cut(value) for value in self.values))
+            edges = exp.Tuple(expressions=[self.data.cut(value) for value in self.values])
             return exp.Anonymous(this="last_met", expressions=[score, edges])
         # score * steps can land just short of a whole number, so the nearest edge is tested.
         shift, last = float(self.data.lower), float(len(self.values) - 1)
@@ -46,7 +46,7 @@ class Grid:
             "floor(clip($x + $shift, 0.0, 1.0) * $last + 0.5)", x=score, shift=shift, last=last
         )
         edge = sql("($near - $start) / $last", near=near, start=shift * last, last=last)
-        edge = sql("$edge::float::double", edge=edge) if kind == "float32" else edge
+        edge = sql("case when float32 then $edge::float::double else $edge end", edge=edge)
         return sql("$near - ($x < $edge)::int", near=near, x=score, edge=edge)
 
     def bin(self, score: Node) -> Node:
@@ -84,3 +84,23 @@ def filled(tally: Relation, count: int) -> Relation:
         "empty_levels", {"level": "step::double", "pos": "0.0", "neg": "0.0"}, join=steps(count)
     )
     return union(tally.add("levels", {"level": column("score")}), empty)
+
+
+def snapped(rows: Relation, digits: int | None) -> Relation:
+    """Rows whose `level` is on the grid of approximate=True, or rounded down to fewer digits."""
+    rows = rows.add("cells", {"cell": "snap(score)"})
+    if digits:
+        lower = "case when nearest <= cell then nearest else coalesce(previous, cell) end"
+        rows = _decimals(named(rows), digits).add("coarse_cells", {"cell": lower})
+    # A score that is already on the grid is one that an earlier tally put there.
+    return rows.add("snapped", {"level": "cell", "off_grid": "nullif(score, cell)"})
+
+
+def named(cells: Relation) -> Relation:
+    """A cell that holds a decimal of four digits takes its value, so that 0.7 stays 0.7."""
+    value = "case when snap(nearest) = cell then nearest else cell end"
+    return _decimals(cells, 4).add("named_cells", {"cell": value})
+
+
+def _decimals(cells: Relation, digits: int) -> Relation:
+    return cells.stage("decimal_places", digits=digits).stage("decimal_units").stage("decimals")

@@ -42,7 +42,7 @@ def delta_variance(cells: list[tuple[Node, Node, Node]]) -> Node:
     spread = [sql("$square * $slope * $slope", square=s, slope=g) for _, s, g in cells]
     drift = [sql("$weight * $slope", weight=w, slope=g) for w, _, g in cells]
     return sql(
-        "$spread - power($drift, 2) * lightest / $total",
+        "$spread - power($drift, 2) * (lightest / $total)",
         spread=fold(exp.Add, spread),
         drift=fold(exp.Add, drift),
         total=fold(exp.Add, [weight for weight, _, _ in cells]),

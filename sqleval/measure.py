@@ -1,6 +1,7 @@
 """Metrics of each group: each aggregate in a formula goes to the stage that it reads."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Iterable, Mapping
 
 from sqlglot import exp
 
@@ -9,13 +10,47 @@ from sqleval.arguments import Settings
 from sqleval.catalog import Chosen, Metric
 from sqleval.data import Data
 from sqleval.errors import Error
-from sqleval.grids import Grid
+from sqleval.grids import Grid, snapped
 from sqleval.relation import Relation, guard, merge, passed
 from sqleval.tree import Node, column, fill, literal, names, parse, rewrite, sql
 
-INVALID = "n_refused + case when other_low <> other_high then n_other else 0.0 end"
 FINDINGS = ("n_invalid", "other_low", "other_high", "score_low", "score_high")
-IN_RANGE = "coalesce(score_low >= 0 and score_high <= 1, true)"
+IN_RANGE = "are_probabilities(score_low, score_high)"
+# A row-by-row stage adds these to a tally on the grid, and BLURRED is an aggregate over that.
+CELL_ENDS = {"cell_low": "min(off_grid)", "cell_high": "max(off_grid)"}
+BLURRED = "sum(blurred_pairs(cell_low, cell_high, pos + neg, pos_square + neg_square))"
+
+
+def invalid(data: Data, rows: Relation) -> Node:
+    """How many rows make a group's figures meaningless, from its totals."""
+    mixed = "other_low <> other_high"
+    if "letters" not in rows.constants:
+        mixed += " or letters_low <> letters_high"
+    vanishing = "pos_total + neg_total > 0 and pos_total + neg_total < 1e-100"
+    return sql(
+        f"n_refused + case when {mixed} then greatest(n_other, 1.0)"
+        f" when $weighted and {vanishing} then n else 0.0 end",
+        weighted=data.weighted,
+    )
+
+
+def blurred(data: Data) -> Error:
+    names = " or ".join(f'"{score.name}"' for score in data.scores[:3])
+    return Error(
+        f"The scores of {names} are too close together, for their size, for the grid of "
+        "approximate to tell them apart. Drop approximate, or subtract their offset with raw()."
+    )
+
+
+def within_range(rows: Relation, metrics: Mapping[str, Metric]) -> Relation:
+    """Rounding can carry a metric, in the column of that name, just out of its range. A plain
+    share of counts is safe."""
+    clipped = {
+        name: sql("clip($x, $low, $high)", x=column(name), low=metric.low, high=metric.high)
+        for name, metric in metrics.items()
+        if math.isfinite(metric.high - metric.low) and metric.interval != "wilson"
+    }
+    return rows.add("in_range", clipped)
 
 
 class Terms(dict[str, Node]):
@@ -88,7 +123,12 @@ def at_threshold(chosen: Chosen, settings: Settings, threshold: Node) -> dict[st
 
 
 def measure(
-    data: Data, rows: Relation, chosen: Chosen, settings: Settings, flagged: Node = None
+    data: Data,
+    rows: Relation,
+    chosen: Chosen,
+    settings: Settings,
+    flagged: Node = None,
+    extra: Mapping[str, str] = {},
 ) -> Relation:
     """A row per group: the columns of sql/stages/confusion.sql, n_invalid, and the metrics."""
     row_terms, sweep_terms = Terms("row_term"), Terms("sweep_term")
@@ -116,22 +156,34 @@ def measure(
     if "tenth" in names(*row_terms.values()):
         rows = rows.add("tenths", {"tenth": Grid.of(data, 11).bin(column("score"))})
     if settings.approximate:
-        rows = rows.add("snapped", {"level": "snap(score)"})
+        rows = snapped(rows, settings.digits)
+    blurs = bool(settings.approximate and sweep_terms)
+    if blurs:
+        sweep_terms["blurred_pairs"] = sql(BLURRED)
     flagged = flagged or sql("score >= $cut", cut=data.cut(settings.cut))
-    totals = rows.stage("confusion", row_terms, flagged=flagged)
+    totals = rows.stage("confusion", {**row_terms, **extra}, flagged=flagged)
     if sweep_terms:
-        totals = _with_ranking(data, rows, totals, sweep_terms, settings.approximate)
+        totals = _with_ranking(data, rows, totals, sweep_terms, blurs)
+    n_invalid = invalid(data, rows)
+    squares = "pos_total_square + neg_total_square"
+    blurred = f"case when too_blurred(blurred_pairs, pos_total + neg_total, {squares}) then n end"
+    totals = totals.add("blurred", {"n_blurred": f"coalesce({blurred}, 0.0)" if blurs else "0.0"})
     if rows.keys and data.style in sweeps.POLARS:
         # Python refuses the whole call, so one audit will do. It costs far less than one a group.
-        overall = {f"overall_{name}": INVALID if name == "n_invalid" else name for name in FINDINGS}
+        overall = {
+            f"overall_{name}": n_invalid if name == "n_invalid" else name for name in FINDINGS
+        }
         audit = rows.keyed(()).stage("confusion").select("audit", overall)
         totals = totals.add(
             "audited", {**passed(overall), "n_invalid": "overall_n_invalid"}, join=audit
         )
         values |= {name: column(f"overall_{name}") for name in FINDINGS}
     else:
-        totals = totals.add("audited", {"n_invalid": INVALID})
-    estimates = totals.add("metrics", values)
+        totals = totals.add("audited", {"n_invalid": n_invalid})
+    if blurs:
+        totals = totals.add("sharp", {"n_invalid": "n_invalid + n_blurred"})
+    metrics = {alias: metric for alias, (metric, _) in formulas.items()}
+    estimates = within_range(totals.add("metrics", values), metrics)
     return (
         intervals.add_bounds(estimates, formulas, variances, settings.ci)
         if settings.ci
@@ -152,12 +204,16 @@ def _with_ranking(
     # On a grid the tally is small, and two readings could make DuckDB store every row.
     one_scan = data.style in ("portable", "ranged") or (snapped and data.style not in sweeps.POLARS)
     if not one_scan:
-        sweep = sweeps.ranking_sweep(data, rows, totals, snapped).stage("pulls")
-        return merge(totals, sweep.select("ranking", terms, group=()))
+        if snapped:
+            sweep = sweeps.running(data, rows.stage("tally", CELL_ENDS), upward=False)
+        else:
+            sweep = sweeps.ranking_sweep(data, rows, totals)
+        return merge(totals, sweep.stage("pulls").select("ranking", terms, group=()))
     # For one scan, the totals are taken in parts, per score, and ride along through the sweep.
     whole = {name: node for name, node in totals.columns.items() if name not in totals.keys}
     parts = {f"{name}_part": node for name, node in whole.items()}
-    sweep = sweeps.running(data, rows.stage("tally", parts), upward=False)
+    ends = CELL_ENDS if snapped else {}
+    sweep = sweeps.running(data, rows.stage("tally", parts | ends), upward=False)
     sweep = ranges.shared(data, sweep.stage("pulls"))
     added = {}
     for name, node in whole.items():

@@ -18,11 +18,16 @@ def typed(data: Data, coding: Coding, columns: Columns, classes: dict[str, str])
         for name, alias in classes.items()
     }
     amounts = {"weight": data.number("weight", 1.0), "cases": data.number("count", 1.0)}
+    folded = {
+        name: coding.folded(data.inputs[alias], f"{name}_spelled")
+        for name, alias in classes.items()
+    }
+    codes = {name: coding.code(name) for name in classes}
     return (
-        data.source()
+        data.grouped()
         .add("inputs", {**spelled, **amounts, **columns})
-        .add("folded", {name: coding.folded(f"{name}_spelled") for name in classes})
-        .add("coded", {name: coding.code(name) for name in classes})
+        .add("folded", folded)
+        .add("coded", {**codes, "letters": coding.letters("label")})
     )
 
 
@@ -45,23 +50,31 @@ def observe(data: Data, costs: tuple[float | None, float | None] | None = None) 
     aliases |= {"baseline": "in_baseline"} if baseline else {}
     guesses = aliases if data.predictions else {}
     coding = Coding(
-        [data.label, *(data.inputs[alias] for alias in guesses.values())], [data.positive]
+        [data.label, *(data.inputs[alias] for alias in guesses.values())],
+        [] if data.positive is None else [data.positive],
+        data.match_case,
     )
     positive = coding.constant(1 if data.positive is None else data.positive)
 
-    numbers = {
-        name: data.signed(data.inputs[alias].as_double(alias))
-        for name, alias in aliases.items()
-        if name not in guesses
-    }
+    numeric = {name: alias for name, alias in aliases.items() if name not in guesses}
+    numbers = {}
+    for name, alias in numeric.items():
+        numbers[name] = data.signed(data.inputs[alias].as_double(alias))
+        numbers[f"{name}_float32"] = data.is_float32(alias)
     prices = dict(zip(("cost_fp", "cost_fn"), costs or (), strict=False))
     numbers |= {name: data.number(name, price) for name, price in prices.items()}
     rows = typed(data, coding, numbers, {"label": "in_label", **guesses})
+    own = {"score": [column(f"model_{i}") for i in range(len(models))]}
+    if not guesses:
+        own["float32"] = [column(f"model_{i}_float32") for i in range(len(models))]
     if len(models) > 1:
-        picks = [column(f"model_{i}") for i in range(len(models))]
-        rows = rows.spread("model", {"score": picks}, len(models))
+        rows = rows.spread("model", own, len(models))
     else:
-        rows = rows.add("scored", {"score": "model_0"})
+        rows = rows.add("scored", {name: only for name, (only,) in own.items()})
+    outcome = sql("label = $positive", positive=positive)
+    if prices:  # a row needs only the price of the error that its class can suffer
+        price = sql("case when $outcome then cost_fn else cost_fp end", outcome=outcome)
+        rows = rows.add("prices", {"price": price})
 
     scores = ["score", "baseline"] if baseline else ["score"]
     classes = ["label", *(scores if guesses else [])]
@@ -69,7 +82,9 @@ def observe(data: Data, costs: tuple[float | None, float | None] | None = None) 
         sql("case when $x <> $positive then $x end", x=column(name), positive=positive)
         for name in classes
     ]
-    refused = [sql("bad_weight($x)", x=column(name)) for name in prices]
+    refused = [data.inputs[alias].too_long(alias, name) for name, alias in numeric.items()]
+    if prices:
+        refused.append(sql("bad_weight(price)"))
     refused += [sql("$a <> $b", a=a, b=b) for i, a in enumerate(others) for b in others[:i]]
     other: Any = exp.Coalesce(this=others[0], expressions=others[1:]) if guesses else others[0]
     if all(found.kind == "bool" for found in coding.columns) and positive.this in ("0", "1"):
@@ -83,14 +98,14 @@ def observe(data: Data, costs: tuple[float | None, float | None] | None = None) 
     checked = rows.stage(
         "checked",
         {**flags, "other": other},
-        incomplete=any_null([*scores[1:], *prices]),
+        incomplete=any_null([*scores[1:], *(["price"] if prices else [])]),
         refused=fold(exp.Or, refused, False),
     )
-    return outcomes(checked, sql("label = $positive", positive=positive), priced=bool(prices))
+    return outcomes(checked, outcome, priced=bool(prices))
 
 
 def outcomes(checked: Relation, outcome: Node, priced: bool = False) -> Relation:
     rows = checked.stage("observations", outcome=outcome)
     if priced:
-        rows = rows.add("priced", {"cost": "weight * case when y then cost_fn else cost_fp end"})
+        rows = rows.add("priced", {"cost": "weight * price"})
     return rows.stage("classes")

@@ -11,7 +11,7 @@ from dataclasses import replace
 from sqlglot import exp
 
 from sqleval.data import Data
-from sqleval.relation import Relation, read_stage
+from sqleval.relation import Relation, passed, read_stage, same_rows
 from sqleval.tree import Node, column, fill, parse, rewrite, sql
 
 RANGE = "score_range"
@@ -42,11 +42,13 @@ def shared(data: Data, stage: Relation, tallied: bool = False) -> Relation:
     if tallied:
         coarse = source.inputs[0].add("coarse", {"level": _range_of("level")}).stage("tally")
         outside = {f"outside_{i}": _across(w, w.this.this, "score") for w, i in windows.items()}
+        outside |= {f"coarse_{side}": column(side) for side in ("pos", "neg")}
+        inside |= {f"fine_{side}": sql(f"sum({side}) over ()") for side in ("pos", "neg")}
         offsets = coarse.select("offsets", {RANGE: "score", **outside})
-        keys = (*stage.keys, RANGE)
-        rows = rows.add("within_ranges", inside, keys=keys).add(
-            "with_offsets", {name: column(name) for name in outside}, join=offsets
-        )
+        within = rows.add("within_ranges", inside, keys=(*stage.keys, RANGE))
+        joined = within.add("with_offsets", passed(outside), join=offsets)
+        totals = [(sql(f"fine_{s}"), sql(f"coalesce(coarse_{s}, 0.0)")) for s in ("pos", "neg")]
+        rows = replace(joined, kind="outer").add("agreed", where=same_rows(totals))
     else:
         rows = _from_leaders(rows, inside, windows)
     return rows.select(stage.name, columns, keys=stage.keys)

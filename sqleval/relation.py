@@ -16,8 +16,10 @@ from sqlglot import exp
 from sqleval.tree import (
     SQL_DIR,
     Node,
+    call,
     column,
     fill,
+    fold,
     is_constant,
     literal,
     names,
@@ -28,6 +30,7 @@ from sqleval.tree import (
 )
 
 Columns = Mapping[str, Node | str]
+TOTALS = ("pos_total", "neg_total")
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +38,7 @@ class Relation:
     """`kind` says how rows come from `inputs`, and `detail` holds what that kind needs.
 
     select  the first input, joined to any second on the keys they share; detail is a row limit
-    outer   the same, but keeping the first input's rows when the second is empty
+    outer   the same, but keeping the first input's rows that match none
     source  the user's table; detail is its FROM clause
     steps   the integers from 0 up to detail
     spread  a select from an input and steps, which picks from the lists in detail
@@ -140,13 +143,15 @@ class Relation:
 
     def spread(self, key: str, columns: Mapping[str, Sequence[Any]], count: int) -> Relation:
         """Each row `count` times, numbered by a new group key, with the i-th of each list."""
-        picked = {name: pick(column("step"), values) for name, values in columns.items()}
-        rows = self.add(
-            f"each_{key}", {key: "step", **picked}, keys=(*self.keys, key), join=steps(count)
-        )
         lists = {
             name: [fill(literal(v), self.constants) for v in columns[name]] for name in columns
         }
+        picked = {name: pick(column("step"), values) for name, values in lists.items()}
+        same = {name: v[0] for name, v in lists.items() if is_constant(v[0]) and len(set(v)) == 1}
+        lists, picked = {name: v for name, v in lists.items() if name not in same}, picked | same
+        rows = self.add(
+            f"each_{key}", {key: "step", **picked}, keys=(*self.keys, key), join=steps(count)
+        )
         return replace(rows, kind="spread", detail=lists | {key: [*map(literal, range(count))]})
 
 
@@ -172,7 +177,18 @@ def merge(*relations: Relation) -> Relation:
         return relations[0]
     rows = union(*relations)
     values = {name: f"max({name})" for name in rows.columns if name not in rows.keys}
-    return rows.select("merged", values, group=())
+    # Each relation may come from a reading of its own, and their totals show if those differed.
+    totals = [name for name in TOTALS if sum(name in each.columns for each in relations) > 1]
+    least = {f"least_{name}": f"min({name})" for name in totals}
+    merged = rows.select("merged", values | least, group=())
+    same = same_rows([(column(name), column(f"least_{name}")) for name in totals])
+    return merged.select("agreed", passed(values), where=same) if totals else merged
+
+
+def same_rows(totals: Sequence[tuple[Node, Node]]) -> Node:
+    """True, or an error if the two readings of some total differ by more than rounding."""
+    near = [sql("coalesce(abs($a - $b) <= 1e-9 * $a, true)", a=a, b=b) for a, b in totals]
+    return call("same_rows", fold(exp.And, near, True))
 
 
 def attach(rows: Relation, values: Relation, columns: Sequence[str]) -> Relation:

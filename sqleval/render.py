@@ -43,7 +43,7 @@ def render(
     if order:
         keys = [
             f"{writer.title(last.inputs[0])}.{writer.speller.name(name.lstrip('-'))}"
-            f"{' DESC' * name.startswith('-')} NULLS LAST"
+            f" {'DESC' if name.startswith('-') else 'ASC'} NULLS LAST"
             for name in order
         ]
         parts.append("ORDER BY " + ", ".join(keys))
@@ -171,14 +171,13 @@ class _Writer:
                 for key in relation.keys
                 if key in first.columns and key in source.columns
             ]
-            if relation.kind == "outer":
-                clauses.append(f"LEFT JOIN {self.title(source)} ON 1 = 1")
-            elif same:
-                clauses.append(f"JOIN {self.title(source)} ON {text(fold(exp.And, same))}")
+            if same:
+                join = "LEFT JOIN" if relation.kind == "outer" else "JOIN"
+                clauses.append(f"{join} {self.title(source)} ON {text(fold(exp.And, same))}")
             else:
                 clauses.append(f"CROSS JOIN {self.title(source)}")
-        if relation.where:
-            clauses.append(f"WHERE {text(relation.where)}")
+        if relation.where and (condition := text(relation.where)) != "TRUE":
+            clauses.append(f"WHERE {condition}")
         if relation.group:
             clauses.append("GROUP BY " + ", ".join(text(column(name)) for name in relation.group))
         if relation.kind == "select" and relation.detail:

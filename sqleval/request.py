@@ -47,6 +47,7 @@ class Request:
             raise Error(
                 'direction="lower" applies to a score, and prediction holds classes. Drop it.'
             )
+        self.match_case = one_of("match_case", shared.get("match_case"), [None, True, False])
         self.by: list[Name] = as_list(shared.get("by"))
         amounts = {"weight": shared.get("weight"), "count": shared.get("count")}
         self.numbers = {name: found for name, found in amounts.items() if found is not None} | dict(
@@ -113,6 +114,7 @@ class Request:
             self.where,
             labels.plain(self.job.shared.get("positive")),
             self.lower,
+            self.match_case,
         )
 
     def batches(self, data: Data, apart: bool) -> list[Data]:

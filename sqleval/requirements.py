@@ -29,6 +29,7 @@ class Requirement:
     metric: Metric
     comparison: str
     bound: float
+    quiet: bool = False  # it has a row only where it is not met
 
     def met(self, low: Node, high: Node) -> Node:
         """Whether some value from `low` to `high` meets it."""
@@ -36,13 +37,13 @@ class Requirement:
         return sql(TESTS[self.comparison], low=low, high=high, bound=self.bound, slack=slack)
 
 
-def read(argument: str, texts: Any) -> tuple[Requirement, ...]:
+def read(argument: str, texts: Any, own: dict[str, Metric]) -> tuple[Requirement, ...]:
     texts = as_list(texts)
     limits.check("requirements", len(texts))
-    return tuple(_read(argument, text) for text in texts)
+    return tuple(_read(argument, text, own) for text in texts)
 
 
-def _read(argument: str, text: Any) -> Requirement:
+def _read(argument: str, text: Any, own: dict[str, Metric]) -> Requirement:
     found = isinstance(text, str) and re.fullmatch(
         r"([^<>=!]+)(>=|<=|==|>|<|=)([^<>=%]+)(%?)\s*", text
     )
@@ -55,12 +56,12 @@ def _read(argument: str, text: Any) -> Requirement:
             f"{argument} cannot read {text!r}. Write a metric, one of >=, >, <=, < and =, and a "
             'number, as in "recall >= 0.6".'
         )
-    name, metric = named(found[1])
+    name, metric = named(found[1], own)
     return Requirement(text, name, metric, found[2].replace("==", "="), bound)
 
 
-def named(metric: str | Metric) -> tuple[str, Metric]:
-    """A metric, its name, or a formula that is its own name."""
+def named(metric: str | Metric, own: dict[str, Metric]) -> tuple[str, Metric]:
+    """A metric, its name, or a formula that is its own name. `own` are the call's formulas."""
     if isinstance(metric, Metric):
         return metric.name, metric
     if not isinstance(metric, str):
@@ -69,6 +70,6 @@ def named(metric: str | Metric) -> tuple[str, Metric]:
     if name == "n_missing":  # only check has it, beside its own n and positives
         return name, catalog.from_formula(name, "n")
     try:
-        return catalog.choose(name, ())[0]
+        return catalog.choose(name, (), catalog.builtin() | own)[0]
     except Error:
-        return name, catalog.from_formula(name, name)
+        return name, catalog.from_formula(name, name, own)

@@ -1,50 +1,55 @@
 """Runs a job on its engine: audit, result, and the result's names, types and order."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import polars as pl
 
-from sqleval import audit, engines, limits, sweeps
+from sqleval import audit, engines, notices, sweeps
 from sqleval.data import Data
 from sqleval.engines.base import Engine
 from sqleval.engines.polars import PolarsEngine
 from sqleval.errors import Error
-from sqleval.plan import Job, Plan
-from sqleval.relation import Relation
+from sqleval.measure import blurred
+from sqleval.plan import Job, Plan, overall_audit
 from sqleval.request import Request
 
 
-@dataclass
-class Outcome:
-    frame: pl.DataFrame
-    audits: list[tuple[Data, pl.DataFrame]]  # what each query found, for the command line's notes
-
-
-def run(job: Job) -> Outcome:
+def run(job: Job) -> pl.DataFrame:
     request = Request(job)
     with engines.connect(request) as engine:
         while True:
             try:
-                return _run(request, engine)
+                return _run(request, engine, job.call)
             except Error as error:
                 if not (second := request.job.fallback(error)):
                     raise
                 request = Request(second)
 
 
-def _run(request: Request, engine: Engine) -> Outcome:
+def _run(request: Request, engine: Engine, call: Mapping[str, Any]) -> pl.DataFrame:
     whole, batches = _resolve(request, engine)
-    parts, audits = [], []
+    parts, audits, outside = [], [], []
     for data in batches:
         plan = request.plan(data)
         request.outputs(data, plan)  # a collision of names is refused before the work
-        frames = engine.fetch(*dict.fromkeys([_audit(plan), plan.result]))
-        facts = _inspect(request, data, plan, engine, next(frames))
-        parts.append(next(frames, facts).lazy())
-        audits.append((data, facts))
-    frame = _finish(request, whole, batches, plan, engine, parts)
-    return Outcome(frame.collect(engine="in-memory"), audits)
+        frames = engine.fetch(*dict.fromkeys([overall_audit(data, plan), plan.result]))
+        audits.append((data, facts := next(frames)))
+        try:
+            _inspect(request, data, plan, engine, facts)
+            parts.append(next(frames, facts).lazy())
+        except audit.NotProbabilities as error:
+            outside.append(error)
+    if outside:  # with the range of every model, for a sweep to span
+        ends = [end for data, facts in audits for end in audit.score_range(data, facts) or ()]
+        outside[0].low, outside[0].high = min(ends), max(ends)
+        raise outside[0]
+    frame = _finish(request, whole, batches, plan, engine, parts).collect(engine="in-memory")
+    for data, facts in audits:
+        notices.tell_of_rows(call, data, facts)
+    return notices.tell_of_result(call, whole, frame)
 
 
 def run_lazily(job: Job) -> pl.LazyFrame:
@@ -59,19 +64,22 @@ def run_lazily(job: Job) -> pl.LazyFrame:
 
     def audited(data: Data, plan: Plan) -> pl.LazyFrame:
         def inspect(facts: pl.DataFrame) -> pl.DataFrame:
-            return _inspect(request, data, plan, engine, facts)
+            _inspect(request, data, plan, engine, facts)
+            notices.tell_of_rows(job.call, data, facts)
+            return facts
 
         result = engine.lazy(plan.result)
         if plan.audits_itself:
             return result.map_batches(inspect)
         schema = result.collect_schema()
-        gate = engine.lazy(_audit(plan)).map_batches(
+        gate = engine.lazy(overall_audit(data, plan)).map_batches(
             lambda facts: (inspect(facts), pl.DataFrame(schema=schema))[1], schema=schema
         )
         return pl.concat([gate, result])
 
     parts = [audited(data, request.plan(data)) for data in batches]
-    return _finish(request, whole, batches, request.plan(batches[0]), engine, parts)
+    frame = _finish(request, whole, batches, request.plan(batches[0]), engine, parts)
+    return frame.map_batches(partial(notices.tell_of_result, job.call, whole))
 
 
 def _resolve(request: Request, engine: Engine) -> tuple[Data, list[Data]]:
@@ -84,20 +92,16 @@ def _resolve(request: Request, engine: Engine) -> tuple[Data, list[Data]]:
     return whole, styled
 
 
-def _audit(plan: Plan) -> Relation:
-    return plan.result if plan.audits_itself else plan.overall_audit
-
-
-def _inspect(
-    request: Request, data: Data, plan: Plan, engine: Engine, facts: pl.DataFrame
-) -> pl.DataFrame:
+def _inspect(request: Request, data: Data, plan: Plan, engine: Engine, facts: pl.DataFrame) -> None:
+    if "n_blurred" in facts.columns and facts["n_blurred"].sum():
+        raise blurred(data)
     if audit.is_invalid(facts):
         classes = request.job.options[0] if request.per_class else None
         raise audit.diagnose(data, lambda relation: next(engine.fetch(relation)), classes)
     audit.require_probabilities(data, facts, plan.probabilities)
-    if plan.counted:
-        limits.check(plan.counted[0], int(facts["n_counted"].fill_null(0).item()))
-    return facts
+    for i, objection in enumerate(plan.objections):
+        if (example := facts[f"example_{i}"].item()) is not None:
+            raise objection.error(example)
 
 
 def _finish(
@@ -145,7 +149,8 @@ def _finish(
 def _dtype(data: Data, engine: Engine, alias: str, kind: str) -> Any:
     if kind == "key":
         found = data.inputs[alias]
-        return None if found.sql else engine.dtypes.get(found.name)
+        dtype = None if found.sql else engine.dtypes.get(found.name)
+        return dtype or (pl.Float32 if found.kind == "float32" else None)
     if kind == "label":
         if all(found.kind == "bool" for found in (data.label, *data.predictions)):
             return pl.Boolean

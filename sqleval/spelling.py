@@ -1,7 +1,6 @@
 """One expression as text that means the same in every dialect."""
 
 import math
-import re
 from collections.abc import Mapping
 from functools import cache
 from typing import Any
@@ -14,7 +13,8 @@ from sqleval.grids import search_tree
 from sqleval.tree import Node, fill, literal, names, number, parenthesize, rewrite, sql
 
 _FUNCTIONS = {"isnan": "ISNAN({})", "greatest": "GREATEST({})", "least": "LEAST({})"}
-_SCORE = re.compile(r"score(_\d+)?|baseline")
+# Where it is summed or squared, a score that could underflow or overflow counts as 0.
+_TAME = "case when abs($x) > 1e-50 and abs($x) < 1e50 then $x else 0.0 end"
 
 
 class Speller:
@@ -29,10 +29,7 @@ class Speller:
 
     def text(self, node: Node, tables: Mapping[str, str] = {}) -> str:
         """`tables` qualifies the columns that it names."""
-        if self.forms["isnan"] == "FALSE":
-            node = fill(rewrite(node, lambda x: exp.false() if isinstance(x, exp.IsNan) else x))
-        if self.rules.strict_floats:
-            node = _tamed(node)
+        node = fill(rewrite(node, self._settled))
 
         def spell(part: Node) -> Node:
             if not isinstance(part, exp.Column):
@@ -42,6 +39,18 @@ class Speller:
             return exp.Column(this=exp.Var(this=text))
 
         return self.write(rewrite(rewrite(node, lambda x: parenthesize(_portable(x))), spell))
+
+    def _settled(self, node: Node) -> Node:
+        """Drops the tests and guards that this dialect has no need of."""
+        if isinstance(node, exp.IsNan) and self.forms["isnan"] == "FALSE":
+            return exp.false()
+        if not isinstance(node, exp.Anonymous) or node.name in self.forms:
+            return node
+        argument = node.expressions[0]
+        if node.name == "tame":
+            return sql(_TAME, x=argument) if self.rules.strict_floats else argument
+        plain = {"is_float32": exp.false(), "same_rows": exp.true(), "untyped_key": argument}
+        return plain.get(node.name, node)
 
     def _spelled(self, node: Node) -> Node:
         text = self._own_form(node)
@@ -62,19 +71,23 @@ class Speller:
                 return f"{write(inner.this)} NOT IN ({', '.join(map(write, inner.expressions))})"
             if not inner.args.get("negate"):
                 return f"{write(inner.this)} IS NOT NULL"
+        if isinstance(node, exp.Anonymous):
+            return self.forms[node.name].format(*map(write, node.expressions))
         key = "parse" if _reads_input(node) else node.key
         if key not in self.forms:
             return None
         return self.forms[key].format(", ".join(map(write, [node.this, *node.expressions])))
 
     def _window(self, node: Node) -> str:
-        """With no NULLS FIRST or LAST, which engines differ on and no stage depends on."""
+        """With no NULLS FIRST or LAST, which engines differ on and no stage depends on. ASC is
+        spelled out, as a session can change the default."""
         parts = []
         if keys := node.args.get("partition_by"):
             parts.append("PARTITION BY " + ", ".join(map(self.write, keys)))
         if order := node.args.get("order"):
             keys = [
-                self.write(k.this) + " DESC" * bool(k.args.get("desc")) for k in order.expressions
+                f"{self.write(key.this)} {'DESC' if key.args.get('desc') else 'ASC'}"
+                for key in order.expressions
             ]
             parts.append("ORDER BY " + ", ".join(keys))
         if spec := node.args.get("spec"):
@@ -107,20 +120,8 @@ def _portable(node: Node) -> Node:
         branch = exp.If(this=node.expression.this, true=node.this.this)
         kept = type(node.this)(this=exp.Case(ifs=[branch]))
         return exp.Coalesce(this=kept, expressions=[literal(0.0)]) if total else kept
-    if isinstance(node, exp.Anonymous):
+    if isinstance(node, exp.Anonymous) and node.name in ("nth", "last_met"):
         return search_tree(node)
     if isinstance(node, exp.Placeholder):
         raise AssertionError(f"${node.name} was not filled in")
-    return node
-
-
-def _tamed(node: Node) -> Node:
-    """Where a score is summed or squared, one that could underflow or overflow counts as 0. It is
-    either that to 50 places, or no probability, and then the figure is NULL anyway."""
-    node = rewrite(node, lambda same: same)
-    for found in list(node.find_all(exp.Column)):
-        use = found.find_ancestor(exp.Sum, exp.Pow, exp.Ln, exp.Predicate, exp.Order)
-        if isinstance(use, exp.Sum | exp.Pow) and _SCORE.fullmatch(found.name):
-            tame = "case when abs($x) > 1e-50 and abs($x) < 1e50 then $x else 0.0 end"
-            found.replace(sql(tame, x=found))
     return node

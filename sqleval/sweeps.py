@@ -37,9 +37,9 @@ def sweep(data: Data, rows: Relation) -> Relation:
     return running(data, tally(data, scored), upward=data.weighted)
 
 
-def ranking_sweep(data: Data, rows: Relation, totals: Relation, snapped: bool) -> Relation:
+def ranking_sweep(data: Data, rows: Relation, totals: Relation) -> Relation:
     """At least the rows that hold a positive, which is all that ranking metrics read."""
-    if data.style in NATIVE and not snapped:
+    if data.style in NATIVE:
         return _native(data, rows, totals, every_score=False)
     if data.style == "ranks" and is_constant(rows.columns["weight"]):
         found = rows.stage("ranks").stage("ranks_tally").stage("ranks_sweep", join=totals)

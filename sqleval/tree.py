@@ -78,6 +78,11 @@ def number(node: Node) -> float | None:
     return int(node.this) if node.this.lstrip("-").isdigit() else float(node.this)
 
 
+def call(name: str, *arguments: Node) -> Node:
+    """A function that each back end writes in its own way."""
+    return exp.Anonymous(this=name, expressions=[argument.copy() for argument in arguments])
+
+
 def is_constant(node: Node) -> bool:
     return isinstance(node, exp.Literal | exp.Boolean)
 

@@ -11,8 +11,8 @@ sum(tp / (tp + fn)) / sum(1.0) filter (where tp + fn > 0) as balanced_accuracy,
 
 -- Correlation between the predicted and the true classes (Gorodkin); chance is 0.
 -- range: -1..1, better: higher
-(sum(tp) * sum(tp + fn) - sum((tp + fp) * (tp + fn))) / sqrt(
-  (power(sum(tp + fp), 2) - sum(power(tp + fp, 2))) * (power(sum(tp + fn), 2) - sum(power(tp + fn, 2)))
+(sum(tp) * sum(tp + fn) - sum((tp + fp) * (tp + fn))) / geometric_mean(
+  sum((tp + fp) * (tn + fn)), sum((tp + fn) * (tn + fp))
 ) as mcc,
 
 -- Agreement beyond chance (Cohen).

@@ -1,9 +1,9 @@
--- Metrics of all classes at once, over rows. `score` is the probability of the true class.
+-- Metrics of all classes at once, over rows. `probability` is that of the true class.
 select
 
 -- Mean surprise at the true class.
 -- range: 0..inf, better: lower
-avg(surprise(score)) as log_loss,
+avg(surprise(probability)) as log_loss,
 
 -- Mean squared gap summed over the classes; halved for two, where it is the binary Brier score.
 -- range: 0..2, better: lower

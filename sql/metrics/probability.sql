@@ -3,11 +3,11 @@ select
 
 -- Mean surprise at the outcome. Confident mistakes cost most. Probabilities are clipped at 2^-52.
 -- range: 0..inf, better: lower, interval: log
-avg(surprise(case when y then score else 1 - score end)) as log_loss,
+avg(surprise(case when y then probability else 1 - probability end)) as log_loss,
 
 -- Mean squared gap between the score and the outcome.
 -- range: 0..1, better: lower, interval: log
-avg(power(case when y then 1 - score else score end, 2)) as brier,
+avg(power(case when y then 1 - probability else probability end, 2)) as brier,
 
 -- Share of the Brier score saved over always predicting the prevalence; chance is 0.
 -- range: -inf..1, better: higher

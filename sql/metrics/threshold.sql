@@ -76,7 +76,7 @@ fp / (tp + fp) as fdr,
 
 -- Correlation between the flags and the outcomes (Matthews); chance is 0.
 -- range: -1..1, better: higher
-(tp * tn - fp * fn) / sqrt((tp + fp) * (tp + fn) * (tn + fp) * (tn + fn)) as mcc,
+(tp * tn - fp * fn) / geometric_mean((tp + fp) * (tn + fn), (tp + fn) * (tn + fp)) as mcc,
 
 -- Agreement beyond chance (Cohen).
 -- range: -1..1, better: higher

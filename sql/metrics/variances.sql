@@ -4,18 +4,20 @@ select
 
 -- DeLong, DeLong and Clarke-Pearson: the spread of the positives' placements, and the negatives'.
 mean_variance(
-  sum(pos * (tn + neg / 2)),
+  sum(pos * ((tn + neg / 2) / (fp + tn))),
   pos_total,
-  sum(pos_square * power(tn + neg / 2, 2)),
-  sum(pos_square * (tn + neg / 2)),
+  sum(pos_square * power((tn + neg / 2) / (fp + tn), 2)),
+  sum(pos_square * ((tn + neg / 2) / (fp + tn))),
   pos_total_square
-) / power(neg_total, 2) + mean_variance(
-  sum(pos * (tn + neg / 2)),
+) + mean_variance(
+  sum(pos / (tp + fn) * (tn + neg / 2)),
   neg_total,
-  sum(pos * (neg_square * (tp - 3 * pos / 4) + tn_square * (2 * tp - pos))),
-  sum(pos * (tn_square + neg_square / 2)),
+  sum(pos / (tp + fn) * (
+    neg_square * ((tp - 3 * pos / 4) / (tp + fn)) + tn_square * ((2 * tp - pos) / (tp + fn))
+  )),
+  sum(pos / (tp + fn) * (tn_square + neg_square / 2)),
   neg_total_square
-) / power(pos_total, 2) as roc_auc,
+) as roc_auc,
 
 -- Gini is twice the AUC.
 4 * roc_auc as gini,

@@ -2,6 +2,7 @@
 select
   *,
   score as level,
+  as_probability(score) as probability,
   case when y then weight else 0.0 end as pos,
   case when not y then weight else 0.0 end as neg,
   case when y then square else 0.0 end as pos_square,

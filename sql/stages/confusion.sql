@@ -25,6 +25,11 @@ select
   sum(1.0) filter (where other is not null) as n_other,
   min(other) as other_low,
   max(other) as other_high,
+  min(letters) as letters_low,
+  max(letters) as letters_high,
   min(score) as score_low,
-  max(score) as score_high
+  max(score) as score_high,
+  sum(weight * tame(score)) filter (where y) as pos_scores,
+  sum(weight * tame(score)) as all_scores,
+  sum(weight * power(tame(score), 2)) as squared_scores
 from observations

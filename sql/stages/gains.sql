@@ -1,9 +1,9 @@
 -- The counts down to each cut, and the band between it and the cut before.
 select
   *,
-  reached - tp as fp,
-  pos_total - tp as fn,
-  neg_total - (reached - tp) as tn,
+  clip(reached - tp, 0.0, neg_total) as fp,
+  clip(pos_total - tp, 0.0, pos_total) as fn,
+  clip(neg_total - (reached - tp), 0.0, neg_total) as tn,
   reached - coalesce(max(reached) over earlier, 0.0) as n,
   tp - coalesce(max(tp) over earlier, 0.0) as positives,
   coalesce(min(next_high) over earlier, highest) as high

@@ -2,7 +2,7 @@
 select
   step,
   max($cut) as reached,
-  max(tp - pos * clip((tp + fp - $cut) / (pos + neg), 0.0, 1.0))
+  max(tp - pos * coalesce(clip((tp + fp - $cut) / (pos + neg), 0.0, 1.0), 0.0))
     filter (where tp + fp - pos - neg <= $cut + slack(total)) as tp,
   max(tp + fn) as pos_total,
   max(fp + tn) as neg_total,

@@ -2,7 +2,9 @@
 select
   mean_variance(
     sum(pos * shift), sum(pos), sum(pos_square * shift * shift), sum(pos_square * shift), sum(pos_square)
-  ) / power(sum(neg), 2) + mean_variance(
+  ) + mean_variance(
     sum(neg * shift), sum(neg), sum(neg_square * shift * shift), sum(neg_square * shift), sum(neg_square)
-  ) / power(sum(pos), 2) as delong
+  ) as delong,
+  sum(pos) as pos_total,
+  sum(neg) as neg_total
 from shifts

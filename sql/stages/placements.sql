@@ -1,9 +1,11 @@
--- DeLong's placement of each row: the weight of the other class below it, a tie counting half.
+-- DeLong's placement of each row: the share of the other class below it, a tie counting half.
 -- Ties are put in both orders and averaged, as not every engine has RANGE frames.
 select
   *,
-  case when y then sum(neg) over positives_last + sum(neg) over positives_first
-    else sum(pos) over positives_last + sum(pos) over positives_first end / 2 as placement
+  case
+    when y then (sum(neg) over positives_last + sum(neg) over positives_first) / sum(neg) over ()
+    else (sum(pos) over positives_last + sum(pos) over positives_first) / sum(pos) over ()
+  end / 2 as placement
 from classes
 window
   positives_last as (order by score, y rows between unbounded preceding and current row),

@@ -61,7 +61,7 @@ def stacked(results: dict[str, pl.DataFrame]) -> pl.DataFrame:
         ]
         frames.append(pl.DataFrame({"check": name, "group": groups}).hstack(frame[:, len(keys) :]))
     table = pl.concat(frames, how="diagonal")
-    return table.select(pl.exclude("n", "status"), "n", "status")
+    return table.select(pl.exclude("n", "n_missing", "status"), "n", "n_missing", "status")
 
 
 def junit(results: dict[str, pl.DataFrame]) -> bytes:

@@ -11,8 +11,9 @@ import sqleval
 from sqleval import catalog, verbs
 from sqleval.cli import options, report
 from sqleval.cli.export import export
+from sqleval.cli.notes import tell
 from sqleval.cli.terminal import as_flags, progress, say, show
-from sqleval.errors import Error
+from sqleval.errors import Error, collected_notices
 from sqleval.sources import inputs
 
 if TYPE_CHECKING:
@@ -29,17 +30,9 @@ WRITES = [
 
 
 def _run(verb: str, arguments: dict[str, Any]) -> tuple["pl.DataFrame", list[str]]:
-    from sqleval.cli.notes import notes
-    from sqleval.running import run
-
-    with progress(f"Running {verb}"):
-        outcome = run(verbs.job(verb, **arguments))
-    return outcome.frame, [f"Note: {note}" for note in notes(verb, arguments, outcome)]
-
-
-def _tell(notes: list[str]) -> None:
-    for note in notes:
-        say(textwrap.fill(note, 80, break_on_hyphens=False))
+    with progress(f"Running {verb}"), collected_notices() as notices:
+        frame = getattr(sqleval, verb)(**arguments)
+    return frame, notices
 
 
 def _verb_command(verb: str) -> Callable[..., None]:
@@ -55,7 +48,7 @@ def _verb_command(verb: str) -> Callable[..., None]:
         reads = inputs(arguments["source"], arguments.get("con")) if output else []
         out.emit(verb, frame, out.group_count(arguments, frame), format, output, reads)
         draw(frame, arguments)
-        _tell(notes)
+        tell(notes)
 
     own = [*options.of(verbs.VERBS[verb]), *WRITES, *report.plot_option(verb)]
     return options.signed(command, [options.source(), *own])
@@ -102,15 +95,9 @@ def _check_command() -> Callable[..., None]:
         if junit:
             write(junit, checks.junit(results), inputs=reads)
         statuses = frame["status"].to_list()
-        _tell(
-            [
-                *notes,
-                ", ".join(
-                    f"{statuses.count(s)} {word}"
-                    for s, word in [("pass", "passed"), ("fail", "failed"), ("skipped", "skipped")]
-                ),
-            ]
-        )
+        tell(notes)
+        words = {"pass": "passed", "fail": "failed", "skipped": "skipped"}
+        say(", ".join(f"{statuses.count(status)} {word}" for status, word in words.items()))
         raise typer.Exit(1 if "fail" in statuses else 0)
 
     extra = [

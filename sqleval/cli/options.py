@@ -33,7 +33,11 @@ COLUMNS = {
     "cost_fp",
     "cost_fn",
 }
-FLAGS = {"con": ["--db"], "metrics": ["--metrics", "--metric", "-m"]}
+FLAGS = {
+    "con": ["--db"],
+    "metrics": ["--metrics", "--metric", "-m"],
+    "match_case": ["--match-case/--no-match-case"],
+}
 PANELS = {
     "Columns": (
         "label",
@@ -41,6 +45,7 @@ PANELS = {
         "prediction",
         "by",
         "positive",
+        "match_case",
         "direction",
         "count",
         "weight",
@@ -67,11 +72,15 @@ def of(function: Callable[..., Any]) -> list[Parameter]:
     own = signature(function).parameters
     hints = get_type_hints(function, include_extras=True, localns={"pl": None})
     hints = get_type_hints(Shared, include_extras=True) | hints
-    return [
+    options = [
         _option(name, hint, own[name].default if name in own else None)
         for name, hint in hints.items()
         if get_origin(hint) is Annotated
     ]
+    if "approximate" in own:  # a flag cannot also take a number
+        digits = typer.Option(help="Approximate on a coarser grid: 2 to 4 significant digits.")
+        options.append(parameter("digits", int | None, digits))
+    return options
 
 
 def _option(name: str, hint: Any, default: Any) -> Parameter:
@@ -83,9 +92,10 @@ def _option(name: str, hint: Any, default: Any) -> Parameter:
     )
     if len(kinds) == 1 and get_origin(kinds[0]) is Literal:
         help += " One of: " + ", ".join(str(value).lower() for value in get_args(kinds[0])) + "."
-    simple = kinds[0] if kinds in ([float], [int], [bool]) else str
+    simple = kinds[0] if kinds in ([float], [int], [bool], [bool, int]) else str
+    flag = "--" + name.replace("_", "-")
     option = typer.Option(
-        *FLAGS.get(name, ["--" + name.replace("_", "-")]),
+        *FLAGS.get(name, [flag]),
         help=help + " Repeatable." * (name in LISTS) + f" Default: {default}." * bool(default),
         metavar="COLUMN" if name in COLUMNS and not name.startswith("cost") else None,
         rich_help_panel=next((panel for panel, names in PANELS.items() if name in names), None),
@@ -105,6 +115,8 @@ def signed(function: Callable[..., None], parameters: Iterable[Parameter]) -> Ca
 def arguments(verb: str, options: dict[str, Any]) -> dict[str, Any]:
     """The options that were given, as the Python function takes them."""
     given = {name: value for name, value in options.items() if value is not None and value != []}
+    if "digits" in given:
+        given["approximate"] = given.pop("digits")
     for name, value in given.items():
         if name == "metrics":
             value = [

@@ -9,7 +9,9 @@ import typer
 
 from sqleval import plot
 from sqleval.cli import options
+from sqleval.cli.notes import tell
 from sqleval.cli.terminal import progress, say
+from sqleval.errors import collected_notices
 from sqleval.reporting import report
 from sqleval.sources import inputs
 
@@ -19,8 +21,9 @@ if TYPE_CHECKING:
 
 def command() -> Callable[..., None]:
     def run(output: Path, **given: Any) -> None:
-        with progress("Making the report"):
+        with progress("Making the report"), collected_notices() as notices:
             report(output=output, **options.with_database(options.arguments("report", given)))
+        tell(notices)
         say(f"Wrote {output}")
 
     page = typer.Option("--output", "-o", help="File to write: .html.", rich_help_panel="Output")

@@ -5,10 +5,11 @@ from typing import Any, Literal, Protocol, TypedDict, Unpack
 
 import polars as pl
 
-from sqleval import audit, catalog, verbs
-from sqleval.data import Column, Data
+from sqleval import audit, catalog, notices, verbs
+from sqleval.data import FLOATS, Column, Data
 from sqleval.engines.base import kind_of
 from sqleval.errors import Error
+from sqleval.files.table import column as named
 from sqleval.lazy.frames import is_aggregate, split
 from sqleval.lazy.tuned import searched_rows
 from sqleval.lazy.walker import struct, walk
@@ -22,6 +23,7 @@ Input = str | pl.Expr
 class Options(TypedDict, total=False):
     prediction: Input
     positive: Any
+    match_case: bool
     direction: Literal["higher", "lower"]
     count: Input
     weight: Input
@@ -44,7 +46,7 @@ def metric(
     for unknown in options.keys() - Options.__annotations__.keys():
         raise Error(f'An expression has no argument "{unknown}". Use Polars to group and filter.')
     inputs = {
-        role: pl.col(given) if isinstance(given, str) else given
+        role: named(given) if isinstance(given, str) else given
         for role in ("label", "score", "prediction", "count", "weight")
         if (given := arguments.get(role)) is not None
     }
@@ -68,12 +70,13 @@ def metric(
         data = replace(request.resolve("frame", lambda role: columns[str(role)]), style="listed")
         plan = request.plan(data)
         given = dict(zip(inputs, exprs, strict=True))
-        return _checked(data, plan, _inline(plan.result, given))
+        whole_scores = any(score.kind not in FLOATS for score in data.scores)
+        return _checked(data, plan, _inline(plan.result, given, whole_scores))
 
     return pl.pipe_with_dtype(list(inputs.values()), build).alias(title)
 
 
-def _inline(result: Relation, inputs: dict[str, pl.Expr]) -> pl.Expr:
+def _inline(result: Relation, inputs: dict[str, pl.Expr], whole_scores: bool) -> pl.Expr:
     """The result as a struct. Each aggregate is a field of it, and so is computed only once."""
     fields: dict[str, pl.Expr] = {}
     scopes: dict[Relation, dict[str, pl.Expr]] = {}
@@ -102,6 +105,10 @@ def _inline(result: Relation, inputs: dict[str, pl.Expr]) -> pl.Expr:
     # An expression cannot read its input again to word an error, so it keeps these as it goes.
     for role in inputs.keys() - {"score"}:
         fields |= {f"{role}_low": inputs[role].min(), f"{role}_high": inputs[role].max()}
+    if whole_scores:
+        fields["size_high"] = (
+            inputs["score"].cast(pl.Float64, strict=False).abs().max().fill_null(0)
+        )
     return struct(fields).struct.with_fields(**scopes[relation])
 
 
@@ -114,6 +121,7 @@ def _checked(data: Data, plan: Plan, result: pl.Expr) -> pl.Expr:
         if audit.is_invalid(facts):
             raise audit.from_extremes(data, facts)
         audit.require_probabilities(data, facts, plan.probabilities)
+        notices.tell_of_rows({}, data, facts)
         return facts[alias].fill_nan(None).cast(dtype)
 
     return result.map_batches(value, dtype, is_elementwise=True)

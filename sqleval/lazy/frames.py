@@ -59,11 +59,6 @@ def _step(relation: Relation) -> Step:
     select = _select(relation)
     if len(relation.inputs) == 1:
         return select
-    if relation.kind == "outer":
-        same = pl.lit(1).alias("always")
-        return lambda a, b: select(
-            a.with_columns(same).join(b.with_columns(same), "always", how="left")
-        )
     return lambda a, b: select(a.join(b, how="cross"))
 
 

@@ -87,9 +87,8 @@ def counted(relation: Relation) -> Step:
     level, pos = pl.col("level").reinterpret(dtype=pl.Float64), pl.col("pos").cast(pl.Float64)
     return lambda frame: (
         frame.group_by(*relation.keys, bits)
-        .agg(pos=pl.col("y").sum(), rows=pl.len())
+        .agg(pos=pl.col("y").sum(), rows=pl.col("y").count())
         .select(*relation.keys, level, pos, neg=pl.col("rows") - pos)
-        .drop_nulls("level")
     )
 
 
@@ -201,7 +200,7 @@ def placements(relation: Relation) -> Step:
         so_far = weight.cum_sum()
         before = pl.when(score.ne_missing(score.shift(1))).then(so_far.shift(fill_value=0.0))
         after = pl.when(score.ne_missing(score.shift(-1))).then(so_far)
-        return (before.forward_fill() + after.backward_fill()) / 2
+        return (before.forward_fill() + after.backward_fill()) / (2 * so_far.last())
 
     placement = pl.when("y").then(middle(pl.col("neg"))).otherwise(middle(pl.col("pos")))
     placement = placement.over(relation.keys) if relation.keys else placement

@@ -91,6 +91,10 @@ def walk(node: Node, resolve: Resolve = pl.col) -> pl.Expr:
         return _aggregate(this, go, go(node.expression.this))
     if kind in (exp.Sum, exp.Min, exp.Max):
         return _aggregate(node, go, None)
+    if kind is exp.Anonymous and node.name == "tame":
+        return go(node.expressions[0])
+    if kind is exp.Anonymous and node.name == "same_rows":
+        return pl.lit(True)
     if kind is exp.Anonymous:
         values = pl.lit(
             pl.Series(

@@ -9,7 +9,7 @@ import polars as pl
 import sqleval
 from sqleval.arguments import Raw, Settings, as_list, real
 from sqleval.catalog import COUNTS
-from sqleval.errors import Error
+from sqleval.errors import Error, collected_notices
 from sqleval.plot import histogram, segments
 from sqleval.plot.style import PALETTE
 from sqleval.reporting import stops
@@ -77,12 +77,14 @@ def gather(
 
     def call(verb: str, models: list[Model] | None = None, /, **own: Any) -> pl.DataFrame:
         chosen = columns if models is None else [model.column for model in models]
-        return getattr(sqleval, verb)(source, **shared | {"by": None, role: chosen} | own)
+        with collected_notices():
+            return getattr(sqleval, verb)(source, **shared | {"by": None, role: chosen} | own)
 
     # First, as it refuses bad costs before any work is done.
     best = call("best_threshold", metrics=[], **costs) if costs else None
     measured: dict[str, Any] = {"threshold": settings.threshold, "ci": settings.ci}
-    overall = call("evaluate", **measured)
+    # Its notices are the report's. The other calls would only repeat them.
+    overall = sqleval.evaluate(source, **shared | {"by": None, role: columns} | measured)
     models = [
         Model(row["model"], column, row, _no_skill(row))
         for column, row in zip(columns, overall.iter_rows(named=True), strict=True)
@@ -119,7 +121,8 @@ def gather(
     if len(models) > 1 and common:
         results["compare"] = call("compare", metrics=common, **measured)
     if as_list(shared.get("by")) and (metrics := _for_groups(overall)):
-        groups = sqleval.evaluate(source, metrics=metrics, **measured | shared)
+        with collected_notices():
+            groups = sqleval.evaluate(source, metrics=metrics, **measured | shared)
         results["segments"] = groups
         found.segmented = [name for name in metrics if groups[name].is_not_null().any()]
     return found
@@ -134,6 +137,7 @@ def _for_groups(overall: pl.DataFrame) -> list[str]:
     return ["fpr"] if shares == {0} else ["recall"] if shares == {1} else usual
 
 
+@collected_notices()
 def _no_skill(values: dict[str, Any]) -> dict[str, float | None]:
     """The metrics of two models that know nothing, found by evaluating them.
 

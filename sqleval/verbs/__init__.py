@@ -1,6 +1,7 @@
 """The verbs. Each checks its arguments and returns a Job; `verb` makes a function to run it."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import wraps
 from inspect import signature
 from typing import TYPE_CHECKING, Any, ParamSpec
@@ -24,7 +25,7 @@ def verb(prepare: Callable[P, Job]) -> Callable[P, "pl.DataFrame"]:
     def run(*args: P.args, **kwargs: P.kwargs) -> "pl.DataFrame":
         from sqleval.running import run
 
-        return run(job(prepare.__name__, *args, **kwargs)).frame
+        return run(job(prepare.__name__, *args, **kwargs))
 
     run.__signature__ = signature(prepare).replace(return_annotation="polars.DataFrame")  # type: ignore[attr-defined]
     return run
@@ -38,4 +39,4 @@ def job(name: str, /, *args: Any, **arguments: Any) -> Job:
         known = [*signature(VERBS[name]).parameters, *Shared.__annotations__]
         known.remove("shared")
         raise Error(f'{name} has no argument "{argument}". {suggest(argument, known)}')
-    return prepared
+    return replace(prepared, call={"verb": name, **arguments})

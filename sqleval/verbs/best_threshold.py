@@ -6,17 +6,17 @@ from typing import Annotated, Any, Unpack
 
 from sqlglot import exp
 
-from sqleval import limits, ranges, requirements, sweeps
+from sqleval import catalog, limits, ranges, requirements, sweeps
 from sqleval.arguments import Beta, Metrics, Name, Raw, Settings, Shared, real
 from sqleval.catalog import COUNTS, Chosen, Metric
 from sqleval.data import Data
 from sqleval.errors import Error
 from sqleval.measure import IN_RANGE, at_threshold, private, refuse_unfit
 from sqleval.observations import observe
-from sqleval.plan import Job, Output, Plan, keep, own
-from sqleval.relation import Relation, attach, guard, merge, passed, union
+from sqleval.plan import Job, Output, Plan, keep, limited, own
+from sqleval.relation import TOTALS, Relation, attach, guard, merge, passed, union
 from sqleval.requirements import Requirement
-from sqleval.tree import Node, column, fold, literal, parse, sql
+from sqleval.tree import Node, column, fill, fold, literal, parse, sql
 from sqleval.verbs import verb
 from sqleval.verbs.curves import figures, with_counts
 
@@ -63,13 +63,17 @@ def best_threshold(
     if target is None and not costs:
         raise Error('Say what is best: cost_fp and cost_fn, or a metric, as in maximize="f1".')
     by_cost = costs and maximize is None and minimize in (None, "cost")
+    shown = with_counts(metrics)
+    formulas = catalog.formulas_of(shown)
     goal = (
-        None if by_cost or target is None else (*requirements.named(target), maximize is not None)
+        None
+        if by_cost or target is None
+        else (*requirements.named(target, formulas), maximize is not None)
     )
-    constraints = requirements.read("subject_to", subject_to)
     used = [goal[:2]] if goal else []
+    constraints = requirements.read("subject_to", subject_to, formulas | catalog.formulas_of(used))
     used += [(rule.name, rule.metric) for rule in constraints]
-    chosen = tuple((dict(with_counts(metrics)) | dict(used)).items())
+    chosen = tuple((dict(shown) | dict(used)).items())
     options = (goal, constraints, costs, chosen, Settings(beta=beta))
     keys = {} if fold is None else {"fold": fold}
     return Job(source, shared, plan_best, options, columns, keys, needs="score")
@@ -101,35 +105,38 @@ def plan_best(
             fn=parse(fn.replace("#", "")),
         )
 
-    def choose(training: Relation, totals: Relation) -> Relation:
+    def choose(training: Relation, totals: Relation, whole: Relation | None = None) -> Relation:
+        """With `whole`, the totals of all the folds, a constraint on a count is for those."""
         refuse_unfit(data, dict(chosen).values(), replace(settings, threshold=0.0))
         values = at_threshold(chosen, settings, data.signed(column("score")))
         value = {name: values[private(name, metric, chosen)] for name, metric in chosen}
         objective = value[goal[0]] if goal else cost("fp#", "fn#")
+        counts = union(sweeps.sweep(data, training), totals.stage("nobody"))
+        if whole and any(rule.metric.custom or rule.metric.is_count for rule in constraints):
+            sizes = whole.select("whole", {"whole_total": "pos_total + neg_total"})
+            counts = attach(counts, sizes, ["whole_total"])
+            scaled = {c: sql(f"{c} * (whole_total / (tp + fp + fn + tn))") for c in COUNTS}
+            value = {name: fill(formula, scaled) for name, formula in value.items()}
         allowed = fold(
             exp.And, [rule.met(value[rule.name], value[rule.name]) for rule in constraints], True
         )
-        candidates = (
-            union(sweeps.sweep(data, training), totals.stage("nobody"))
-            .add(
-                "objectives",
-                {"objective": objective if goal and goal[2] else sql("-$x", x=objective)},
-                where=allowed,
-            )
-            .add("candidates", {"peak": "max(objective) over ()"})
-        )
+        candidates = counts.add(
+            "objectives",
+            {"objective": objective if goal and goal[2] else sql("-$x", x=objective)},
+            where=allowed,
+        ).add("candidates", {"peak": "max(objective) over ()"})
         scale = 0.01 if goal and goal[1].low == -1 else 0.0
         return ranges.shared(data, candidates).stage("best", scale=scale)
 
     at_half = sql("score >= $cut", cut=data.cut(0.5))
     outputs: list[Output] = []
-    counted = None
+    objections = []
     if fold_column := data.other("fold"):
         folds = rows.select("folds", {"held": "in_fold"}, keys=(), group=["in_fold"])
-        counted = ("folds", folds)
+        objections.append(limited("folds", folds))
         tested = rows.keyed([*rows.keys, "in_fold"])
         training = _other_folds(rows, folds)
-        chosen_scores = choose(training, training.stage("confusion")).add(
+        chosen_scores = choose(training, training.stage("confusion"), rows.stage("confusion")).add(
             "chosen", {"cut": "score"}
         )
         held_out = attach(tested, chosen_scores, ["cut"])
@@ -145,7 +152,8 @@ def plan_best(
         totals = rows.stage("confusion", flagged=at_half)
         best = choose(rows, totals)
 
-    baselines: dict[str, Any] = {"n_cases": "n"}
+    baselines: dict[str, Any] = passed(["n_missing", *TOTALS])
+    best = best.add("best_totals", {"pos_total": "tp + fn", "neg_total": "fp + tn"})
     if costs:
         best = best.add("priced", {"cost": cost("fp#", "fn#")})
         baselines |= {
@@ -156,10 +164,9 @@ def plan_best(
     result, shown = figures(
         data, merge(totals.select("baselines", baselines), best), chosen, settings
     )
-    outputs += shown + (own("float", *COSTS) if costs else [])
-    return Plan(
-        keep(result, outputs), outputs, rows, ("in_fold",) if counted else (), counted=counted
-    )
+    outputs += shown + (own("float", *COSTS) if costs else []) + own("int", "n_missing")
+    order = ("in_fold",) if fold_column else ()
+    return Plan(keep(result, outputs), outputs, rows, order, objections=tuple(objections))
 
 
 def _other_folds(rows: Relation, folds: Relation) -> Relation:

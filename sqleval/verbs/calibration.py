@@ -44,7 +44,11 @@ def plan_calibration(data: Data, bins: int, strategy: Strategy, ci: float | None
         level = "clip(floor((fn + tn) * $bins / (tp + fp + fn + tn) + 1e-9), 0.0, $bins - 1)"
         binned = sweeps.sweep(data, rows).add("binned", {"level": sql(level, bins=float(bins))})
         edges = {}
-    parts = {"score_sum": "sum((pos + neg) * score)", "low": "min(score)", "high": "max(score)"}
+    parts = {
+        "score_sum": "sum((pos + neg) * as_probability(score))",
+        "low": "min(score)",
+        "high": "max(score)",
+    }
     again = {"score_sum": "sum(score_sum)", "low": "min(low)", "high": "max(high)"}
     table = (
         filled(binned.stage("tally", parts), bins)
@@ -56,7 +60,7 @@ def plan_calibration(data: Data, bins: int, strategy: Strategy, ci: float | None
                 "bin": "score",
                 "n": "pos + neg",
                 "positives": "pos",
-                "mean_score": "score_sum / (pos + neg)",
+                "mean_score": "clip(score_sum / (pos + neg), 0.0, 1.0)",
                 "rate": "pos / (pos + neg)",
             },
             where="score is not null",

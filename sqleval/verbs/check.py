@@ -1,22 +1,21 @@
 """check: requirements on metrics, as a gate for a build."""
 
-from dataclasses import replace
 from typing import Annotated, Any, Unpack
 
 from sqleval import catalog, requirements
-from sqleval.arguments import Beta, Level, MaxFpr, Metrics, Settings, Shared, Threshold, whole
+from sqleval.arguments import Beta, Level, MaxFpr, Metrics, Settings, Shared, Threshold, real, whole
 from sqleval.data import Data
 from sqleval.errors import CheckFailed, Error
 from sqleval.measure import measure, private
 from sqleval.observations import observe
-from sqleval.plan import AUDIT, Job, Plan, keep, own
-from sqleval.relation import passed, steps
+from sqleval.plan import Job, Plan, keep, own
+from sqleval.relation import steps, union
 from sqleval.requirements import Requirement
 from sqleval.tree import column, pick, sql
 from sqleval.verbs import verb
-from sqleval.verbs.evaluate import demand
+from sqleval.verbs.evaluate import demand, noticed
 
-SIZES = ("n", "positives", "n_missing")
+SIZES = ("n", "positives", "n_missing", "missing_share")
 
 
 @verb
@@ -25,6 +24,7 @@ def check(
     *,
     require: Annotated[list[str] | str | None, 'Requirements, such as "roc_auc >= 0.8".'] = None,
     min_n: Annotated[int, "Skip groups with fewer cases than this."] = 0,
+    max_missing: Annotated[float, "Fail a group that lost a larger share of its cases."] = 0.1,
     ci: Level = None,
     metrics: Annotated[
         Metrics, 'Formulas that requirements name, such as "cost = 5 * fn + fp".'
@@ -35,10 +35,13 @@ def check(
     **shared: Unpack[Shared],
 ) -> Job:
     """Tests requirements on metrics: a row per group and requirement, with its status."""
-    catalog.choose(metrics, ())
-    if not (rules := requirements.read("require", require)):
+    formulas = catalog.formulas_of(catalog.choose(metrics, ()))
+    if not (rules := requirements.read("require", require, formulas)):
         raise Error('check needs something to check, such as require="roc_auc >= 0.8".')
     min_n = whole("min_n", 0 if min_n is None else min_n, least=0)
+    most = real("max_missing", max_missing, "a share from 0 to 1", lambda x: 0 <= x <= 1)
+    text = f"missing <= {most * 100:g}%"
+    rules += (Requirement(text, "missing_share", catalog.find("fnr"), "<=", most, quiet=True),)
     return Job(source, shared, plan_check, (rules, min_n, Settings(threshold, beta, max_fpr, ci)))
 
 
@@ -46,7 +49,8 @@ def plan_check(data: Data, rules: tuple[Requirement, ...], min_n: int, settings:
     chosen = tuple({rule.name: rule.metric for rule in rules if rule.name not in SIZES}.items())
     reason = demand(data, chosen, settings)
     rows = observe(data)
-    found = measure(data, rows, chosen, settings)
+    share = {"missing_share": "n_missing / (n + n_missing)", "is_group": "1.0"}
+    found = measure(data, rows, chosen, settings).add("missing_shares", share)
     aliases = [
         rule.name if rule.name in SIZES else private(rule.name, rule.metric, chosen)
         for rule in rules
@@ -59,23 +63,23 @@ def plan_check(data: Data, rules: tuple[Requirement, ...], min_n: int, settings:
         )
         for end in ("", *ends)
     }
-    values |= {"step": step, "requirement": pick(step, [rule.text for rule in rules])}
-    # An outer join, so that a table with no groups at all still gives rows that fail.
-    each = steps(len(rules)).select(
-        "requirements", {**passed(AUDIT), **values}, keys=found.keys, join=found
-    )
+    values["requirement"] = pick(step, [rule.text for rule in rules])
+    # A table with no groups at all still gives rows, which fail.
+    each = steps(len(rules))
+    both = union(found.add("each_group", {"step": step}, join=each), each)
+    present = both.add("groups_present", {"any_group": "max(is_group) over ()"}, keys=())
+    listed = present.add("listed", values, where="is_group is not null or any_group is null")
     low, high = [sql(f"coalesce(value{end}, value)") for end in ends] or [column("value")] * 2
     met = pick(step, [rule.met(low, high) for rule in rules])
     models = [key for key in found.keys if key == "model"]
-    result = (
-        replace(each, kind="outer")
-        .keyed(models)
-        .stage("verdicts", min_n=min_n, met=met)
-        .keyed(found.keys)
-    )
+    verdicts = listed.add("requirements", {"met": met}, keys=models).stage("verdicts", min_n=min_n)
+    quiet = pick(step, [rule.quiet for rule in rules])
+    shown = sql("not $quiet or (status = 'fail' and not coalesce(met, true))", quiet=quiet)
+    result = verdicts.add("shown", where=shown, keys=found.keys)
     outputs = own("text", "requirement") + own("float", "value", *(f"value{end}" for end in ends))
-    outputs += own("int", "n") + own("text", "status")
-    return Plan(keep(result, outputs, "step", *AUDIT), outputs, rows, ("step",), reason)
+    outputs += own("int", "n", "n_missing") + own("text", "status")
+    kept = keep(result, outputs, "step", *noticed(data, chosen, settings))
+    return Plan(kept, outputs, rows, ("step",), reason)
 
 
 def assert_check(source: Any, **arguments: Any) -> None:

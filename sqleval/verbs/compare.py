@@ -13,7 +13,7 @@ from sqleval.data import Data
 from sqleval.measure import Terms, at_threshold, measure, private
 from sqleval.observations import observe
 from sqleval.plan import Job, Plan, keep, own
-from sqleval.relation import Relation, guard, merge, passed
+from sqleval.relation import TOTALS, Relation, guard, merge, passed
 from sqleval.tree import Node, column, fill, literal, pick, sql
 from sqleval.verbs import verb
 from sqleval.verbs.evaluate import demand, select_metrics
@@ -66,14 +66,15 @@ def _plan(data: Data, chosen: Chosen, settings: Settings, named: bool) -> Plan:
             values |= {
                 f"{side}_{alias}_by_{c}": slope for c, slope in intervals.slopes(formula).items()
             }
-        return found.select(f"{side}_metrics", values)
+        return found.select(f"{side}_metrics", values | passed(TOTALS))
 
-    swapped = rows.add("swapped", {"score": "baseline", "level": "baseline"})
+    theirs = {"score": "baseline", **({"float32": "baseline_float32"} if data.scores else {})}
+    swapped = rows.add("swapped", theirs).stage("classes")
     first = data if data.predictions else replace(data, scores=(baseline,))
     parts = [measured("model", data, rows), measured("baseline", first, swapped)]
 
     terms = Terms("pair_term")
-    cuts = (data.cut(settings.cut), first.cut(settings.cut))
+    cuts = (data.cut(settings.cut), data.cut(settings.cut, baseline=True))
     variances, null_variances = [], []
     for alias, (_, metric) in zip(aliases, chosen, strict=True):
         variance = null_variance = sql("null::double")
@@ -86,7 +87,9 @@ def _plan(data: Data, chosen: Chosen, settings: Settings, named: bool) -> Plan:
             )
         if metric.family == "probability" and isinstance(metric.tree, exp.Avg):
             loss = metric.tree.this
-            gap = sql("$a - $b", a=loss, b=fill(loss, {"score": column("baseline")}))
+            gap = sql(
+                "$a - $b", a=loss, b=fill(loss, {"probability": sql("as_probability(baseline)")})
+            )
             variance = null_variance = terms.take(intervals.mean_variance(gap))
         if metric.interval == "delong":
             variance = null_variance = sql("$scale * delong", scale=(metric.high - metric.low) ** 2)
@@ -144,11 +147,17 @@ def _plan(data: Data, chosen: Chosen, settings: Settings, named: bool) -> Plan:
         {"score": "case when abs(baseline - 0.5) > abs(score - 0.5) then baseline else score end"},
     )
     return Plan(
-        keep(result, outputs), outputs, audited, ("metric_number",), reason, finish=_p_values
+        keep(result, outputs),
+        outputs,
+        audited,
+        ("metric_number",),
+        reason,
+        ranks=False,
+        finish=_p_values,
     )
 
 
-def _paired_delta(alias: str, cuts: tuple[float, float]) -> Node:
+def _paired_delta(alias: str, cuts: tuple[Node, Node]) -> Node:
     """The delta method over the eight cells of outcome, model's flag and baseline's flag."""
     cell = dict(
         zip([(True, True), (False, True), (True, False), (False, False)], COUNTS, strict=True)

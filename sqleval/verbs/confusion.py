@@ -16,7 +16,7 @@ from sqleval.relation import union
 from sqleval.tree import column, literal, sql
 from sqleval.verbs import verb
 from sqleval.verbs.evaluate import default_threshold
-from sqleval.verbs.multiclass import class_cells, class_job, class_rows
+from sqleval.verbs.multiclass import class_cells, class_job, class_objections, class_rows
 
 
 @verb
@@ -54,7 +54,7 @@ def plan_binary(data: Data, settings: Settings) -> Plan:
     totals = rows.stage("confusion", flagged=sql("score >= $cut", cut=data.cut(settings.cut)))
 
     # The classes are shown as the label spells them, or as it would if one never occurs.
-    coding = Coding([data.label, *data.predictions])
+    coding = Coding([data.label, *data.predictions], match_case=data.match_case)
     named = 1 if data.positive is None else data.positive
     yes = (
         coding.constant(named)
@@ -106,5 +106,10 @@ def _plan_classes(data: Data, classes: tuple[Any, ...] | None) -> Plan:
     result = union(grid, cells).select("cells", values, group=["label", "guess"])
     outputs = _outputs(data)
     return Plan(
-        keep(result, outputs), outputs, rows, ("actual", "predicted"), counted=("classes", names)
+        keep(result, outputs),
+        outputs,
+        rows,
+        ("actual", "predicted"),
+        objections=class_objections(data, cells, names),
+        ranks=False,
     )

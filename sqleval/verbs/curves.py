@@ -11,7 +11,7 @@ from sqleval.catalog import COUNTS, Chosen
 from sqleval.data import Data
 from sqleval.errors import Error
 from sqleval.grids import Grid, filled
-from sqleval.measure import at_threshold, refuse_unfit
+from sqleval.measure import at_threshold, private, refuse_unfit, within_range
 from sqleval.observations import observe
 from sqleval.plan import Job, Output, Plan, keep, metric_outputs, own
 from sqleval.relation import Relation, union
@@ -26,6 +26,10 @@ def with_counts(metrics: Metrics) -> Chosen:
     return tuple(dict(catalog.choose(COUNTS, ()) + catalog.choose(metrics, AT_A_THRESHOLD)).items())
 
 
+def with_unscored(points: Relation, rows: Relation) -> Relation:
+    return union(points, rows.stage("confusion").stage("unscored"))
+
+
 def figures(
     data: Data, counts: Relation, chosen: Chosen, settings: Settings, threshold: Node = None
 ) -> tuple[Relation, list[Output]]:
@@ -33,6 +37,7 @@ def figures(
     refuse_unfit(data, dict(chosen).values(), replace(settings, threshold=0.0))
     rows = counts.add("thresholds", {"threshold": threshold or data.signed(column("score"))})
     rows = rows.add("metrics", at_threshold(chosen, settings, column("threshold")))
+    rows = within_range(rows, {private(*item, chosen): item[1] for item in chosen})
     return rows, own("float", "threshold") + metric_outputs(data, chosen)
 
 
@@ -91,7 +96,9 @@ def _plan_sweep(
     rows = observe(data)
     reason = None
     if thresholds is None:
-        result, outputs = figures(data, sweeps.sweep(data, rows), chosen, settings)
+        result, outputs = figures(
+            data, with_unscored(sweeps.sweep(data, rows), rows), chosen, settings
+        )
     else:
         grid = Grid.of(data, thresholds)
         buckets = sweeps.tally(data, rows.add("buckets", {"level": grid.index(column("score"))}))
@@ -137,5 +144,6 @@ def _plan_curve(data: Data, axes: Chosen, max_points: int | None) -> Plan:
         points = ranges.shared(data, cells).stage("curve_thinned")
     if origin:
         points = union(points, rows.stage("confusion").stage("nobody"))
-    result, outputs = figures(data, points.add("sizes", {"flagged": "tp + fp"}), axes, Settings())
+    points = with_unscored(points, rows).add("sizes", {"flagged": "tp + fp"})
+    result, outputs = figures(data, points, axes, Settings())
     return Plan(keep(result, outputs, "score", "flagged"), outputs, rows, ("-score", "flagged"))

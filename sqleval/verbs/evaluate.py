@@ -21,7 +21,8 @@ from sqleval.data import Data
 from sqleval.errors import Error
 from sqleval.measure import measure, needs_probabilities, private, refuse_unfit
 from sqleval.observations import observe
-from sqleval.plan import AUDIT, Job, Output, Plan, keep, metric_outputs, own
+from sqleval.plan import AUDIT, MOMENTS, Job, Output, Plan, keep, metric_outputs, own
+from sqleval.relation import TOTALS
 from sqleval.tree import column, pick, sql
 from sqleval.verbs import verb
 
@@ -79,8 +80,16 @@ def evaluate(
     chosen, named = select_metrics(metrics, shared)
     if approximate and any(metric.uses("ranking") for _, metric in chosen):
         chosen = tuple((dict(chosen) | {"roc_auc_error": catalog.find("roc_auc_error")}).items())
-    settings = Settings(threshold, beta, max_fpr, ci, bool(approximate))
+    settings = Settings(threshold, beta, max_fpr, ci, approximate)
     return Job(source, shared, plan_evaluate, (chosen, settings, named))
+
+
+def noticed(data: Data, chosen: Chosen, settings: Settings) -> list[str]:
+    """The columns of `measure` that errors and notices are worded from."""
+    columns = [*AUDIT, "n_blurred"] if settings.approximate else [*AUDIT]
+    if any(metric.name == "roc_auc" for _, metric in chosen):
+        return [*columns, *TOTALS, "roc_auc_value"]
+    return [*columns, *(MOMENTS if data.scores else TOTALS)]
 
 
 def plan_evaluate(data: Data, chosen: Chosen, settings: Settings, named: bool) -> Plan:
@@ -88,8 +97,7 @@ def plan_evaluate(data: Data, chosen: Chosen, settings: Settings, named: bool) -
     rows = observe(data)
     outputs = own("int", "n", "positives", "n_missing")
     outputs += metric_outputs(data, chosen, bounds=settings.ci is not None)
-    majority = ["pos_total", "neg_total"] if "accuracy" in dict(chosen) else []
-    result = keep(measure(data, rows, chosen, settings), outputs, *AUDIT, *majority)
+    result = keep(measure(data, rows, chosen, settings), outputs, *noticed(data, chosen, settings))
     return Plan(result, outputs, rows, probabilities=reason)
 
 
@@ -131,6 +139,7 @@ def _plan_summary(
     summary = (
         groups.spread("metric_number", {"value": values}, len(chosen))
         .add("shares", {"share": f"case when value is not null then {SHARES[weighting]} end"})
+        .add("scaled", {"share": "share / max(share) over ()"})  # or their squares could overflow
         .add("metric_values", {"mean": sql("sum(share * value) over () / sum(share) over ()")})
         .stage("summary")
         .add("named", {"metric": pick(column("metric_number"), dict(chosen))})
@@ -142,5 +151,6 @@ def _plan_summary(
         ("max", "highest", "float"),
         ("groups", "n_groups", "int"),
         ("groups_undefined", "n_undefined", "int"),
+        *own("int", "n_missing"),
     ]
     return Plan(keep(summary, outputs), outputs, rows, ("metric_number",), reason)

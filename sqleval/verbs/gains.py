@@ -14,6 +14,7 @@ from sqleval.plan import Job, Plan, keep, own
 from sqleval.relation import steps
 from sqleval.tree import column, fold, pick, sql
 from sqleval.verbs import verb
+from sqleval.verbs.curves import with_unscored
 
 Top = tuple[tuple[float, bool], ...]  # each cut, and whether it is a share
 
@@ -49,7 +50,8 @@ def gains(
 
 def plan_gains(data: Data, cuts: int | Top) -> Plan:
     rows = observe(data)
-    sweep = sweeps.sweep(data, rows).add("sized", {"total": "(tp + fp) + (fn + tn)"})
+    sweep = with_unscored(sweeps.sweep(data, rows), rows)
+    sweep = sweep.add("sized", {"total": "(tp + fp) + (fn + tn)"})
     before, after = sql("tp + fp - pos - neg - slack(total)"), sql("tp + fp + slack(total)")
     if isinstance(cuts, int):
         count = cuts
@@ -67,11 +69,11 @@ def plan_gains(data: Data, cuts: int | Top) -> Plan:
         near = fold(exp.Or, touched)
     # Only the few rows that touch a cut meet the steps, which keeps this linear in the rows.
     bands = (
-        sweep.add("near_cuts", where=near)
+        sweep.add("near_cuts", where=sql("total = 0 or $near", near=near))
         .stage("gains_cuts", join=steps(count), cut=cut)
         .stage("gains")
     )
-    rate = sql("case when n > slack(reached) then positives / n end")
+    rate = sql("case when n > slack(reached) then clip(positives / n, 0.0, 1.0) end")
     figures = {
         "band": "step + 1",
         "low": data.signed(column("high" if data.lower else "low")),

@@ -9,13 +9,13 @@ from sqlglot import exp
 from sqleval import catalog, labels
 from sqleval.arguments import Beta, MaxFpr, Metrics, Settings, Shared, one_of, whole
 from sqleval.catalog import COUNTS, Chosen
-from sqleval.data import Data
+from sqleval.data import NUMERIC, Data
 from sqleval.errors import Error
 from sqleval.labels import Coding
-from sqleval.measure import IN_RANGE, Terms, at_threshold, measure, private
+from sqleval.measure import IN_RANGE, Terms, at_threshold, measure, private, within_range
 from sqleval.observations import any_null, outcomes, typed
-from sqleval.plan import Job, Output, Plan, keep, metric_outputs, own
-from sqleval.relation import Relation, attach, guard, merge, passed
+from sqleval.plan import Job, Objection, Output, Plan, keep, limited, metric_outputs, own
+from sqleval.relation import TOTALS, Relation, attach, guard, merge, passed, union
 from sqleval.tree import Node, case, column, fill, fold, literal, parse, pick, sql
 from sqleval.verbs import verb
 from sqleval.verbs.evaluate import demand
@@ -24,6 +24,7 @@ Average = Literal["macro", "weighted", "micro", None]
 DEFAULT = ("accuracy", "balanced_accuracy", "precision", "recall", "f1", "mcc", "kappa")
 DEFAULT_FOR_SCORES = ("roc_auc", "average_precision", "log_loss", "brier")
 OVERALL = catalog.MULTICLASS
+OFF = "abs(score_sum - 1) > 0.05 + 1e-9"  # too far from 1 for probabilities
 
 
 @verb
@@ -71,8 +72,14 @@ def class_job(source: Any, shared: Shared, build: Callable[..., Plan], *options:
                 'score needs a column for each class, as in score={"cat": "p_cat", "dog": "p_dog"}.'
             )
         classes = tuple(labels.plain(value) for value in score)
-        if len({str(value).strip().lower() for value in classes}) < len(classes):
-            raise Error("score names one class twice. Letter case and outer spaces do not count.")
+        spellings = [str(value).strip() for value in classes]
+        if len(set(spellings if shared.get("match_case") else map(str.lower, spellings))) < len(
+            score
+        ):
+            raise Error(
+                "score names one class twice. Outer spaces do not count, and nor does letter case "
+                "unless match_case=True."
+            )
     return Job(source, shared, build, (classes, *options), needs="classes")
 
 
@@ -80,7 +87,7 @@ def class_rows(data: Data, classes: tuple[Any, ...] | None) -> Relation:
     """Observations with the codes `label` and `guess`, where y says whether they agree."""
     if classes is None:
         guesses = {f"guess_{i}": f"in_prediction_{i}" for i in range(len(data.predictions))}
-        coding = Coding([data.label, *data.predictions])
+        coding = Coding([data.label, *data.predictions], (), data.match_case, binary=False)
         rows = typed(data, coding, {"score": "1.0", "other": "0"}, {"label": "in_label", **guesses})
         picks = {
             f"guess{end}": [column(name + end) for name in guesses] for end in ("", "_spelled")
@@ -90,9 +97,10 @@ def class_rows(data: Data, classes: tuple[Any, ...] | None) -> Relation:
         else:
             rows = rows.add("guessed", {name: only for name, (only,) in picks.items()})
         checked = rows.stage("checked", incomplete=any_null(["guess"]), refused=False)
-        return outcomes(checked, sql("label = guess"))
+        written = {f"{side}_written": f"{side}_spelled" for side in ("label", "guess")}
+        return outcomes(checked, sql("label = guess")).add("written", written)
 
-    coding = Coding([data.label], classes)
+    coding = Coding([data.label], classes, data.match_case, binary=False)
     codes = [coding.constant(value, "score") for value in classes]
     numbers = {
         f"score_{i}": data.signed(s.as_double(f"in_score_{i}")) for i, s in enumerate(data.scores)
@@ -109,13 +117,21 @@ def class_rows(data: Data, classes: tuple[Any, ...] | None) -> Relation:
             "highest": fold(exp.Greatest, scores),
             "lowest": fold(exp.Least, scores),
             "other": "0",
+            "label_written": "label_spelled",
+            "score_sum": fold(exp.Add, [sql("tame($x)", x=score) for score in scores]),
         },
     )
     guess = case((sql("$x = highest", x=score), i) for i, score in enumerate(scores))
     rows = rows.add("guessed", {"guess": guess, "score": pick(column("label"), scores)})
-    checked = rows.stage("checked", incomplete=any_null(list(numbers)), refused=column("stray"))
+    refused = [score.too_long(f"in_score_{i}", f"score_{i}") for i, score in enumerate(data.scores)]
+    checked = rows.stage(
+        "checked",
+        incomplete=any_null(list(numbers)),
+        refused=fold(exp.Or, [column("stray"), *refused]),
+    )
     spelled = codes if coding.numeric else [str(value) for value in classes]
     names = {f"{name}_spelled": pick(column(name), spelled) for name in ("label", "guess")}
+    names["guess_written"] = sql("case when guess < 0 then label_written end")  # none, of its type
     return outcomes(checked, sql("label = guess")).add("spelled", names)
 
 
@@ -126,6 +142,11 @@ def class_cells(rows: Relation, classes: tuple[Any, ...] | None) -> tuple[Relati
         "amount": "sum(weight)",
         "label_spelled": "min(label_spelled)",
         "guess_spelled": "min(guess_spelled)",
+        **{
+            f"{side}_{end}": f"{end}({side}_written)"
+            for side in ("label", "guess")
+            for end in ("min", "max")
+        },
     }
     cells = rows.select("cells", values, where="score is not null", group=["label", "guess"])
     spelling = "coalesce(min(spelled) filter (where side = 0), min(spelled))"
@@ -135,9 +156,63 @@ def class_cells(rows: Relation, classes: tuple[Any, ...] | None) -> tuple[Relati
     return cells, names
 
 
+def class_objections(data: Data, cells: Relation, names: Relation) -> tuple[Objection, ...]:
+    objections = [limited("classes", names)]
+    kinds = {each.kind for each in (data.label, *data.predictions)}
+    if kinds <= set(NUMERIC):
+        return tuple(objections)
+    models = [key for key in cells.keys if key == "model"]
+    ends = {"example": "min(written_min)", "other_spelling": "max(written_max)"}
+    spellings = _sides(cells).select(
+        "spellings", passed(["side", "code"]) | ends, keys=models, group=["side", "code"]
+    )
+    if data.match_case is None:
+        # A column of numbers spells each in one way, so in plain SQL 1 beside 1.0 is text too.
+        twice = "example <> other_spelling and ($untyped or lower(example) = lower(other_spelling))"
+        faults = spellings.add("two_spellings", where=sql(twice, untyped=None in kinds))
+        objections.append(Objection(faults, _differs_in_case))
+    if data.predictions:
+        sides = {"sides": "sum(1.0)", "side": "min(side)", "example": "min(example)"}
+        codes = spellings.select("class_sides", passed(["code"]) | sides, group=["code"])
+        word = "min(example) filter (where side = {} and not is_numeral(code))"
+        words = {
+            "shared": "max(sides) - 1",
+            "label_word": word.format(0),
+            "guess_word": word.format(1),
+        }
+        apart = "shared = 0 and (label_word is null) <> (guess_word is null)"
+        faults = codes.select("class_words", words, group=()).add(
+            "unlike", {"example": "coalesce(label_word, guess_word)"}, where=apart
+        )
+        objections.append(Objection(faults, _names_against_codes))
+    return tuple(objections)
+
+
+def _no_distribution(total: float) -> Error:
+    return Error(
+        f"A row's class scores sum to {total:g}, so they are not probabilities, which sum to 1. "
+        "Divide them by their sum, or use ranking metrics, such as roc_auc."
+    )
+
+
+def _differs_in_case(example: str) -> Error:
+    return Error(
+        f"One column holds the class {example!r} in more than one letter case. Say which: "
+        "match_case=True (two classes) or match_case=False (one)."
+    )
+
+
+def _names_against_codes(example: str) -> Error:
+    return Error(
+        f"label and prediction share no class: one holds numbers, and the other text such as "
+        f"{example!r}. Turn the codes into names with raw()."
+    )
+
+
 def _sides(cells: Relation) -> Relation:
     """Each cell twice: under its true class (side 0) and under its predicted class."""
     pairs = {"code": ("label", "guess"), "spelled": ("label_spelled", "guess_spelled")}
+    pairs |= {f"written_{end}": (f"label_{end}", f"guess_{end}") for end in ("min", "max")}
     return cells.spread("side", {name: [*map(column, pair)] for name, pair in pairs.items()}, 2)
 
 
@@ -153,6 +228,14 @@ def _class_counts(cells: Relation) -> Relation:
     # The subtraction can leave dust where the true count is zero.
     tn = "case when total - (tp + fn) - fp > slack(total) then total - (tp + fn) - fp else 0.0 end"
     return rest.add("class_counts", {"tn": tn}, keys=(*cells.keys, "code"))
+
+
+def _if_unpredicted(formula: Node) -> Node:
+    """Never predicting a class must be no gain, so its precision is that of one false alarm."""
+    if sql("tp + fp") not in formula.find_all(exp.Add):
+        return formula
+    once = fill(formula, {"fp": sql("slack(fn)")})
+    return sql("coalesce($x, case when tp + fp = 0 then $once end)", x=formula, once=once)
 
 
 def _against_rest(rows: Relation, count: int) -> Relation:
@@ -185,22 +268,37 @@ def _plan(
         [n for n, m in chosen if m.family == OVERALL[1] and m.better == "lower"], ()
     )
     reason = demand(data, per_class + losses, free, named)
+    cells, names = class_cells(rows, classes)
+    objections = class_objections(data, cells, names)
+    if reason:
+        off = rows.select("sums", {"example": "score_sum"}, where=f"score is not null and {OFF}")
+        objections += (Objection(off, _no_distribution),)
 
     def scored(binary: Relation, wanted: Chosen, names: dict[str, str]) -> Relation:
-        found = measure(data, binary, wanted, free, flagged=sql("guess = code"))
-        return found.select("scored", {names[n]: private(n, m, wanted) for n, m in wanted})
+        # Any row that is no distribution spoils the probability metrics of every class.
+        worst = {"n_off": f"sum(1.0) filter (where score is not null and {OFF})"}
+        found = measure(data, binary, wanted, free, sql("guess = code"), worst)
+        values = {
+            names[n]: guard(
+                sql("not $needs or n_off = 0", needs=m.uses("probability")),
+                column(private(n, m, wanted)),
+            )
+            for n, m in wanted
+        }
+        return found.select("scored", values | passed(TOTALS if binary is against_rest else []))
 
     def of_counts(counts: Relation) -> Relation:
         values = at_threshold(by_counts, settings, literal(None))
-        return counts.add(
-            "by_counts", {alias[n]: values[private(n, m, by_counts)] for n, m in by_counts}
-        )
+        values = {alias[n]: values[private(n, m, by_counts)] for n, m in by_counts}
+        if average in ("macro", "weighted"):
+            values = {name: _if_unpredicted(value) for name, value in values.items()}
+        return counts.add("by_counts", values)
 
-    cells, names = class_cells(rows, classes)
     counts = _class_counts(cells)
-    parts = [counts]
+    parts = [counts.add("class_sizes", {"pos_total": "tp + fn", "neg_total": "fp + tn"})]
+    against_rest = None
     if classes:
-        binary = _against_rest(rows, len(classes))
+        against_rest = binary = _against_rest(rows, len(classes))
         if by_scores and average != "micro":
             parts.append(scored(binary, by_scores, alias))
         if "roc_auc_ovo" in alias:
@@ -232,7 +330,11 @@ def _plan(
 
     if average is None:
         spelled = names.add("class_names", keys=["code"])
-        rows_out = attach(attach(seen, totals, ["n", "n_missing"]), spelled, ["spelled"])
+        unscored = totals.select(
+            "unscored", {}, where="n_missing > 0 and pos_total + neg_total = 0"
+        )
+        each = union(within_range(seen, {alias[n]: m for n, m in chosen}), unscored)
+        rows_out = attach(attach(each, totals, ["n", "n_missing"]), spelled, ["spelled"])
         outputs = [("class", "spelled", "label"), *outputs, *metric_outputs(data, chosen)]
         return Plan(
             keep(rows_out, outputs),
@@ -240,11 +342,16 @@ def _plan(
             audited,
             ("spelled",),
             reason,
-            counted=("classes", names),
+            objections=objections,
+            ranks=False,
         )
 
     seen = seen.keyed(rows.keys)
-    values: dict[str, Any] = {"n_classes": "sum(1.0)"}
+    values: dict[str, Any] = {
+        "n_classes": "sum(1.0)",
+        "pos_total": "sum(tp)",
+        "neg_total": "sum(fn)",
+    }
     values |= {
         alias[n]: fill(parse(m.formula), weighted=average == "weighted")
         for n, m in chosen
@@ -271,8 +378,11 @@ def _plan(
     outputs += [(name, alias[name], "float") for name, _ in chosen]
     outputs += [("classes", "n_classes", "int"), *left_out]
     tallies = {name: f"coalesce({name}, 0.0)" for _, name, kind in outputs if kind == "int"}
-    result = keep(merge(totals, averaged, *pooled).add("filled", tallies), outputs)
-    return Plan(result, outputs, audited, (), reason, counted=("classes", names))
+    result = merge(totals, averaged, *pooled).add("filled", tallies)
+    result = within_range(result, {alias[name]: metric for name, metric in chosen})
+    return Plan(
+        keep(result, outputs), outputs, audited, (), reason, objections=objections, ranks=False
+    )
 
 
 def _totals(data: Data, rows: Relation, chosen: Chosen, alias: dict[str, str], k: int) -> Relation:
@@ -282,7 +392,7 @@ def _totals(data: Data, rows: Relation, chosen: Chosen, alias: dict[str, str], k
     for name, metric in chosen:
         if metric.family == OVERALL[1]:
             value = terms.take(fill(parse(metric.formula), classes=len(data.scores), k=float(k)))
-            fit = metric.better == "higher" or (not data.lower and parse(IN_RANGE))
+            fit = metric.better == "higher" or (not data.lower and sql(f"{IN_RANGE} and n_off = 0"))
             values[alias[name]] = guard(literal(fit), value)
     if values:
 
@@ -293,13 +403,14 @@ def _totals(data: Data, rows: Relation, chosen: Chosen, alias: dict[str, str], k
         rows = rows.add(
             "standings",
             {
-                "squared_gaps": total("power(case when label = $i then 1 - $x else $x end, 2)"),
+                "squared_gaps": total("power((label = $i)::int::double - as_probability($x), 2)"),
                 "classes_above": total("($x > score)::int::double"),
                 "classes_tied": total("($x = score)::int::double"),
             },
         )
+        terms["n_off"] = sql(f"sum(1.0) filter (where score is not null and {OFF})")
         terms["score_low"] = sql("min(lowest) filter (where score is not null)")
         terms["score_high"] = sql("max(highest) filter (where score is not null)")
     return rows.stage("confusion", terms).select(
-        "overall", {**passed(["n", "n_missing"]), **values}
+        "overall", {**passed(["n", "n_missing", *TOTALS]), **values}
     )
