@@ -56,9 +56,10 @@ class Shared(TypedDict, total=False):
     sheet: Annotated[str | None, "Sheet of a workbook."]
     decimal: Annotated[str | None, "Decimal mark of a text file."]
     encoding: Annotated[str | None, "Encoding of a text file."]
+    date_format: Annotated[str | None, "How a text file spells dates, such as %d/%m/%Y."]
 
 
-FILE_OPTIONS = ("sheet", "decimal", "encoding")
+FILE_OPTIONS = ("sheet", "decimal", "encoding", "date_format")
 
 Metrics = Annotated[MetricList, 'Metric names, or formulas such as "cost = 5 * fn + fp".']
 Threshold = Annotated[float | None, "Flag a row whose score reaches this. The default is 0.5."]

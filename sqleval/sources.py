@@ -24,6 +24,8 @@ def is_file(source: Any) -> bool:
 
 def is_local(source: Any, con: Any) -> bool:
     """Whether the source is read from files on this machine."""
+    if isinstance(source, str) and source.lower().startswith(("file:///", "file://localhost/")):
+        return True
     if isinstance(source, str) and ("://" in source or (con is not None and not is_file(source))):
         return False
     return isinstance(source, str | os.PathLike | list | tuple)

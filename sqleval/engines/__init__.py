@@ -78,13 +78,16 @@ class _Opening:
             raise Error(
                 f'{self.source} is a database. Name a table in it, with con="{self.source}".'
             )
-        options = {name: value for name, value in self.shared.items() if name in FILE_OPTIONS}
-        table = files.read(self.source, self.request.roles, self.scratch(), **options)  # type: ignore[arg-type]
+        request = self.request
+        options: dict[str, Any] = {k: v for k, v in self.shared.items() if k in FILE_OPTIONS}
+        options |= {"classes": request.classes, "sql": request.sql}
+        stored = files.read(self.source, request.roles, self.scratch(), **options)
+        table = stored.answering_to([m.name for text in request.sql for m in files.mentions(text)])
         if self.in_polars() and (
-            self.wish or memory.fits(table.rows * len(self.request.columns) * BYTES_PER_VALUE)
+            self.wish or memory.fits(table.rows * len(request.columns) * BYTES_PER_VALUE)
         ):
-            return PolarsEngine(table.frame, table.name, table.dtypes, rows=table.rows)
-        return self.table(table.sql, table.name, table.dtypes)
+            return PolarsEngine(table.frame, table.name, stored.dtypes, rows=table.rows)
+        return self.table(table.sql, table.name, stored.dtypes)
 
     def frame(self, frame: pl.LazyFrame, name: str) -> Engine:
         rows = self.source.height if isinstance(self.source, pl.DataFrame) else None

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from sqleval.errors import Error
-from sqleval.files.table import Role, column
+from sqleval.files.table import Call, Role, column, first, fold
+from sqleval.files.times import Cells, named_dates, type_dates
 
 # The freer the text around it, the surer a marker must be: NA is also a region, None a class.
 MISSING_KEY = ["", "NULL", r"\N"]
@@ -33,7 +34,7 @@ def type_numbers(
     plain = {name: cell.cast(pl.Float64, strict=False) for name, cell in cells.items()}
     usual = not notation.european and notation.decimal != ","
     if usual and all(_reads_all(frame, cells[name], plain[name]) for name in names):
-        point = any(_first(frame, cell, cell.str.starts_with("0.")) for cell in cells.values())
+        point = any(first(frame, cell, cell.str.starts_with("0.")) for cell in cells.values())
         return frame.with_columns(plain.values()), "." if point else None
 
     marks = {name: _decimal_marks(frame, cell, notation) for name, cell in cells.items()}
@@ -52,45 +53,70 @@ def type_numbers(
     return frame.with_columns(numbers), notation.shown
 
 
-def type_others(frame: pl.LazyFrame, roles: Mapping[str, Role], notation: Notation) -> pl.LazyFrame:
+def tidy(name: str, role: Role, call: Call, marks_missing: bool) -> pl.Expr:
+    """One file's cells, null where they are surely missing, and keys in one spelling."""
+    text = column(name)
+    if role != "label":
+        text = text.str.strip_chars()
+        # Normalizing is slow, and leaves ASCII as it is.
+        accented = pl.when(text.str.contains(r"[^\x00-\x7f]")).then(text)
+        text = accented.str.normalize("NFC").fill_null(text)
+    markers = MISSING_KEY if role != "label" else _unnamed(MISSING_CLASS, call)
+    missing = markers if marks_missing else [""]
+    return pl.when(_cell(name, missing).is_not_null()).then(text)
+
+
+def type_others(
+    frame: pl.LazyFrame, roles: Mapping[str, Role], notation: Notation, call: Call, marked: bool
+) -> pl.LazyFrame:
     """Give labels, keys and filter columns the first type that suits all their cells."""
-    typed = []
+    labels, others, texts = {}, {}, []
     for name, role in roles.items():
         values = frame.select(column(name))
         if role != "any":  # These repeat, so each value is judged once.
             values = values.unique().collect(engine="streaming").lazy()
-        typed.append(_typed(values, name, role, notation).alias(name))
-    return frame.with_columns(typed)
+        if role == "label":
+            missing = _unnamed(MISSING_NUMBER, call) if marked else []
+            labels[name] = _typed(values, _cell(name, missing), role, notation)
+            continue
+        uses = [use for use in call.mentions if fold(use.name) == fold(name)]
+        cells = Cells(name, values, _cell(name, MISSING_NUMBER), role == "key", uses)
+        if not named_dates(cells, call) and (value := _key(cells, notation)) is not None:
+            others[name] = value
+        else:
+            texts.append(cells)
+    # A label and its predictions are text together, or 250.0 in one would not equal the other's.
+    if all(value is not None for value in labels.values()):
+        others |= labels  # type: ignore[arg-type]
+    others |= type_dates(texts, call)
+    return frame.with_columns(value.alias(name) for name, value in others.items())
 
 
-def _typed(values: pl.LazyFrame, name: str, role: Role, notation: Notation) -> pl.Expr:
-    marked = _cell(name, MISSING_CLASS if role == "label" else MISSING_KEY)
-    text = pl.when(marked.is_not_null()).then(column(name))
-    cell = marked if role == "key" else _cell(name, MISSING_NUMBER)
-    if role == "any" and not _first(values, cell, cell.is_not_null()):
-        return text  # Nothing shows that NA stands among numbers.
+def _key(cells: Cells, notation: Notation) -> pl.Expr | None:
+    """A key or filter column as numbers or booleans, or None if it is neither."""
+    cell = _cell(cells.name, ["NaN", "nan", "NAN"]) if cells.is_key else cells.cell
+    markers_only = not first(cells.values, cell, pl.lit(True))
+    if markers_only and (not cells.is_key or first(cells.values, column(cells.name), pl.lit(True))):
+        return None  # Nothing shows that NA stands among numbers.
+    return _typed(cells.values, cell, "key" if cells.is_key else "any", notation)
 
+
+def _typed(values: pl.LazyFrame, cell: pl.Expr, role: Role, notation: Notation) -> pl.Expr | None:
     # pandas writes whole numbers as 1.0 once one of them is missing.
     digits = cell.str.replace(r"\.0+$|,00?$", "") if role == "label" else cell
     integer = digits.cast(pl.Int64, strict=False)
     integer = pl.when(integer.cast(pl.String) == digits.str.strip_prefix("+")).then(integer)
     truth = cell.str.to_lowercase().replace_strict({"true": True, "false": False}, default=None)
-    candidates = [integer, truth]
-    if role != "label":
-        candidates += _dates(cell)
-    for value in candidates:
-        if _reads_all(values, cell, value) and (role != "key" or _apart(values, text, value)):
+    for value in (integer, truth):
+        if _reads_all(values, cell, value) and (role != "key" or _apart(values, cell, value)):
             return value
-    number = _float(values, cell, role, notation)
-    return text if number is None else number
+    return _float(values, cell, role, notation)
 
 
-def _dates(cell: pl.Expr) -> list[pl.Expr]:
-    """The cell as an ISO date, and as an ISO date with or without a time."""
-    date = cell.str.extract(r"^(\d{4}-\d\d-\d\d)$").str.to_date("%Y-%m-%d", strict=False)
-    stamp = cell.str.extract(r"^(\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d{1,6})?)$")
-    moment = stamp.str.replace("T", " ").str.to_datetime("%F %T%.f", time_unit="us", strict=False)
-    return [date, moment.fill_null(date.cast(pl.Datetime("us")))]
+def _unnamed(markers: Sequence[str], call: Call) -> list[str]:
+    """The markers, less those that the call names as a class."""
+    named = {fold(str(value)) for value in call.classes}
+    return [marker for marker in markers if not marker or marker.lower() not in named]
 
 
 def _float(values: pl.LazyFrame, cell: pl.Expr, role: Role, notation: Notation) -> pl.Expr | None:
@@ -101,11 +127,11 @@ def _float(values: pl.LazyFrame, cell: pl.Expr, role: Role, notation: Notation) 
     number = _number(cell, _mark(marks, notation))
     if role == "any":
         # Leading zeros or 16 digits make an identifier. One writer may spell zero 0.00 and -0.00.
-        coded = _first(values, cell, cell.str.contains(r"^[+-]?(0\d|\d{16,}$)"))
+        coded = first(values, cell, cell.str.contains(r"^[+-]?(0\d|\d{16,}$)"))
         return number if not coded and _apart(values.filter(number != 0), cell, number) else None
     # Labels and keys are shown, and version 1.10 must not come back as 1.1.
     spelled = cell.str.replace(",", ".").str.strip_suffix(".0")
-    changed = _first(values, cell, number.cast(pl.String).str.strip_suffix(".0") != spelled)
+    changed = first(values, cell, number.cast(pl.String).str.strip_suffix(".0") != spelled)
     return number if not changed and (role == "label" or _apart(values, cell, number)) else None
 
 
@@ -142,16 +168,16 @@ def _unclear(
     """The first cell whose value depends on a decimal mark that nothing settles."""
     if len(marks) == 1 or notation.shown:
         return None
-    return _first(frame, cell, cell.str.contains("[.,]" if notation.european else ","))
+    return first(frame, cell, cell.str.contains("[.,]" if notation.european else ","))
 
 
 def _not_a_number(frame: pl.LazyFrame, name: str, source: str, decimal: str | None) -> Error:
     cell = _cell(name, MISSING_NUMBER)
     unread = {mark: _number(cell, mark).is_null() for mark in ".,"}
     advice = "which is not a number. Correct it, or leave the cell empty if it is missing."
-    bad = _first(frame, cell, unread["."] & unread[","])
+    bad = first(frame, cell, unread["."] & unread[","])
     if not bad:  # Each cell is a number, but not under the same mark.
-        bad = max(filter(None, (_first(frame, cell, unread[mark]) for mark in decimal or ".,")))
+        bad = max(filter(None, (first(frame, cell, unread[mark]) for mark in decimal or ".,")))
         advice = (
             f'which does not fit decimal="{decimal}".'
             if decimal
@@ -162,15 +188,8 @@ def _not_a_number(frame: pl.LazyFrame, name: str, source: str, decimal: str | No
     )
 
 
-def _first(frame: pl.LazyFrame, cell: pl.Expr, condition: pl.Expr) -> tuple[int, str] | None:
-    """The row number and text of the first cell that is not missing and meets the condition."""
-    hits = frame.select(cell=cell, hit=cell.is_not_null() & condition).with_row_index(offset=1)
-    rows = hits.filter("hit").head(1).collect(engine="streaming").rows()
-    return rows[0][:2] if rows else None
-
-
 def _reads_all(frame: pl.LazyFrame, cell: pl.Expr, value: pl.Expr) -> bool:
-    return not _first(frame, cell, value.is_null())
+    return not first(frame, cell, value.is_null())
 
 
 def _apart(frame: pl.LazyFrame, cell: pl.Expr, value: pl.Expr) -> bool:

@@ -42,7 +42,7 @@ def read_excel(path: Path, name: str, wanted: Mapping[str, Role], sheet: str | N
         }
     )
     filled = text.select(pl.any_horizontal(pl.all().str.strip_chars() != "")).to_series()
-    return Part(name, cells[at + 1 :].filter(filled[at + 1 :]).lazy(), header, untyped=True)
+    return Part(name, cells[at + 1 :].filter(filled[at + 1 :]).lazy(), header, untyped=header)
 
 
 def _choose(

@@ -2,11 +2,13 @@
 
 import glob
 import os
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from urllib.parse import unquote
 
-from sqleval.errors import Error, listed
+from sqleval.errors import Error, listed, notify
+from sqleval.files.table import reading
 
 Source = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
 
@@ -19,33 +21,56 @@ KINDS = {
     **dict.fromkeys([".arrow", ".arrows", ".feather", ".ipc"], "Arrow"),
     **dict.fromkeys([".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"], "Excel"),
 }
+PACKED = {".gz", ".gzip", ".bz2", ".xz", ".zst"}
+NOT_DATA = (
+    r"^(readme|licen[cs]e|changelog|manifest|makefile|thumbs\.db|desktop\.ini)|sums(\.txt)?$"
+    r"|\.(md|rst|crc|md5|sha\d*|sig|ya?ml|toml|py|ipynb|r|sh|sql|html|pdf|png|jpe?g|svg)$"
+)
+COPIES = r"(~|\.(bak|backup|old|orig|copy|te?mp|part|partial|crdownload|inprogress)\b.*)$"
+# What marks a table's root, and the way to its current rows.
+TABLE_FORMATS = {
+    "a Delta": ("_delta_log", "Export it, or open it with polars.scan_delta and pass the frame."),
+    "an Iceberg": (
+        "metadata/*.metadata.json*",
+        "Export it, or open it with polars.scan_iceberg and pass the frame.",
+    ),
+    "a Hudi": (".hoodie", "Export it, or open it with Spark and pass the frame."),
+}
 
 
 def entries(source: Source) -> list[str]:
     items = [source] if isinstance(source, str | os.PathLike) else source
-    return [os.fspath(item) for item in items]
+    return [_as_path(os.fspath(item)) for item in items]
 
 
 def paths(source: Source) -> list[Path]:
     """The local files that a source names. What is missing is left for `read` to report."""
-    return [path for entry in entries(source) for path in _expand(entry) if path != STDIN]
+    return [path for entry in entries(source) for path in _expand(entry, []) if path != STDIN]
 
 
 def locate(source: Source) -> list[Path]:
     """The files to read, each once, with `STDIN` for standard input."""
-    found: dict[str, Path] = {}
+    unique: dict[str, Path] = {}
+    skipped: list[Path] = []
     for entry in entries(source):
-        if not (files := _expand(entry)):
+        if not (files := _expand(entry, skipped)):
+            _refuse_tables([Path(os.path.realpath(os.path.expanduser(entry)))])
             if os.path.isdir(os.path.expanduser(entry)):
                 raise Error(f"The folder {entry} holds no Parquet, CSV, JSON, Arrow or Excel file.")
             if glob.escape(entry) != entry:
                 raise Error(f"No file matches {entry}.")
             raise Error(f"No such file: {entry}.")
         for path in files:
-            found.setdefault(os.path.realpath(path), path)
-    if not found:
+            unique.setdefault(os.path.realpath(path), path)
+    if not unique:
         raise Error("The list of files is empty.")
-    return list(found.values())
+    _refuse_tables(Path(real).parent for real, path in unique.items() if _could_be_in_table(path))
+    if unread := [str(path) for path in skipped if os.path.realpath(path) not in unique]:
+        notify(
+            f"Skipped {listed(unread)}: not plainly the same data as the folder's other files. "
+            "To read other files, pick them with a glob or a list."
+        )
+    return list(unique.values())
 
 
 def partition_keys(path: Path) -> dict[str, str]:
@@ -57,7 +82,16 @@ def partition_keys(path: Path) -> dict[str, str]:
     }
 
 
-def _expand(entry: str) -> list[Path]:
+def _as_path(entry: str) -> str:
+    if not (url := re.match(r"file:(//(localhost)?(?=/)|(?=/[^/]))", entry, re.I)):
+        return entry
+    from urllib.request import url2pathname
+
+    return url2pathname(entry[url.end() :])
+
+
+def _expand(entry: str, skipped: list[Path]) -> list[Path]:
+    """The files to read. Those of a folder that may be data but are not read go in `skipped`."""
     path = Path(os.path.expanduser(entry))
     if entry == "-" or (os.path.exists(path) and not path.is_dir()):
         return [path]
@@ -66,34 +100,50 @@ def _expand(entry: str) -> list[Path]:
     # What exists is taken literally, so that `run[1]/*.csv` works.
     root = next((folder for folder in (path, *path.parents) if os.path.isdir(folder)), path)
     if root == path:
-        return _folder(root)
-    _refuse_delta(root)
+        return _folder(root, skipped)
     files = []
     for match in sorted(glob.glob(str(path.relative_to(root)), root_dir=root, recursive=True)):
         if not _bookkeeping(Path(match)):
-            files += _folder(root / match) if (root / match).is_dir() else [root / match]
+            files += _folder(root / match, skipped) if (root / match).is_dir() else [root / match]
     return files
 
 
-def _folder(root: Path) -> list[Path]:
-    _refuse_delta(root)
+def _folder(root: Path, skipped: list[Path]) -> list[Path]:
+    names = sorted(glob.glob("**", root_dir=root, recursive=True))
     kinds = {
-        root / name: kind
-        for name in sorted(glob.glob("**", root_dir=root, recursive=True))
-        if not _bookkeeping(Path(name)) and (root / name).is_file() and (kind := _kind(root / name))
+        root / name: _kind(root / name)
+        for name in names
+        if not _bookkeeping(Path(name)) and (root / name).is_file()
     }
-    if len(mixed := sorted(set(kinds.values()))) > 1:  # Often the same rows, saved twice.
-        example = root / f"*{next(iter(kinds)).suffix}"
+    data = {path: kind for path, kind in kinds.items() if kind}
+    if len(mixed := sorted(set(data.values()))) > 1:  # Often the same rows, saved twice.
+        _refuse_tables(path.parent.resolve() for path in data)
+        example = root / f"*{next(iter(data)).suffix}"
         raise Error(f"{root} holds {listed(mixed)} files. Pick with a glob such as {example}.")
-    return list(kinds)
+    sample = next(iter(data), None)
+    for path in kinds:
+        if path in data or re.search(NOT_DATA, path.name, re.I) or not path.stat().st_size:
+            continue
+        if sample and not re.search(COPIES, path.name, re.I) and _start(path) == _start(sample):
+            data[path] = data[sample]
+        else:
+            skipped.append(path)
+    return [path for path in kinds if path in data]
 
 
 def _kind(path: Path) -> str | None:
     if not path.suffix:  # Hive and Trino give their files no extension.
-        with path.open("rb") as file:
-            return "Parquet" if file.read(4) == b"PAR1" else None
-    packed = path.suffix.lower() in {".gz", ".gzip", ".bz2", ".xz", ".zst"}
+        return "Parquet" if _start(path) == b"PAR1" else None
+    packed = path.suffix.lower() in PACKED
     return KINDS.get((path.with_suffix("") if packed else path).suffix.lower())
+
+
+def _start(path: Path) -> bytes:
+    """What files of one table share: a format's signature, a first JSON key, or a header."""
+    with reading(str(path)), path.open("rb") as file:
+        line = file.readline(1 << 16).removeprefix(b"\xef\xbb\xbf")
+    signature = re.match(rb'PAR1|ARROW1|\[?\{\s*"[^"]*"', line)
+    return signature[0] if signature else line.strip()
 
 
 def _bookkeeping(path: Path) -> bool:
@@ -104,9 +154,13 @@ def _bookkeeping(path: Path) -> bool:
     )
 
 
-def _refuse_delta(folder: Path) -> None:
-    if (folder / "_delta_log").is_dir():
-        raise Error(
-            f"{folder} is a Delta table, whose files may hold deleted rows. "
-            "Export it, or open it with polars.scan_delta and pass the frame."
-        )
+def _could_be_in_table(path: Path) -> bool:
+    return path != STDIN and KINDS.get(path.suffix.lower()) not in ("CSV", "Excel")
+
+
+def _refuse_tables(folders: Iterable[Path]) -> None:
+    """Only a table's log says which of the files at or below its root are current."""
+    for root in sorted({above for folder in set(folders) for above in (folder, *folder.parents)}):
+        for kind, (marker, advice) in TABLE_FORMATS.items():
+            if glob.glob(marker, root_dir=root):
+                raise Error(f"{root} is {kind} table, whose files may hold deleted rows. {advice}")

@@ -35,13 +35,16 @@ def scan(
 
     # Each engine would guess its own types for partition keys, and both would turn 007 into 7.
     listing = ", ".join(literal(escape(file)) for file in files)
-    reader = f"read_parquet([{listing}], hive_partitioning = false)"
+    # A file's min and max leave NaN out, and DuckDB would drop a test that they seem to settle.
+    reader = f"read_parquet([{listing}], hive_partitioning = false, can_have_nan = true)"
     picks = list(map(identifier, schema))
     if keys is None or not keys.width:
         return frame(files), f"(select {', '.join(picks)} from {reader})"
 
     for key in keys:
-        values = f"cast([{', '.join(map(literal, key))}] as {SQL_TYPES[key.dtype.base_type()]}[])"
+        zoned = getattr(key.dtype, "time_zone", None)
+        kind = "timestamptz" if zoned else SQL_TYPES[key.dtype.base_type()]
+        values = f"cast([{', '.join(map(literal, key))}] as {kind}[])"
         picks.append(f"{values}[cast(file_index as bigint) + 1] as {identifier(key.name)}")
     frames = [
         frame([file]).with_columns(pl.lit(key[i], key.dtype).alias(key.name) for key in keys)

@@ -1,9 +1,7 @@
 """The one reading path: open each file, then scan them in place or stage a typed copy."""
 
-import os
 import shutil
 import sys
-import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -11,11 +9,25 @@ import polars as pl
 
 from sqleval.errors import Error, find_column, listed
 from sqleval.files import parquet
-from sqleval.files.cells import Notation, type_numbers, type_others
+from sqleval.files.arrow import read_ipc, read_parquet
+from sqleval.files.dates import check_format
 from sqleval.files.excel import read_excel
+from sqleval.files.joining import join, require_apart
 from sqleval.files.locate import PARQUET_SUFFIXES, STDIN, Source, entries, locate, partition_keys
-from sqleval.files.table import Part, Role, Table, column, fold, reading, resolve
+from sqleval.files.table import (
+    Call,
+    Part,
+    Role,
+    Table,
+    column,
+    fold,
+    is_text,
+    reading,
+    resolve,
+    room,
+)
 from sqleval.files.text import read_text
+from sqleval.files.usage import mentions
 
 
 def read(
@@ -23,13 +35,21 @@ def read(
     wanted: Mapping[str, Role],
     scratch: Path,
     *,
+    classes: Sequence[object] = (),
+    sql: Sequence[str] = (),
     sheet: str | None = None,
     decimal: str | None = None,
     encoding: str | None = None,
+    date_format: str | None = None,
 ) -> Table:
-    """The wanted columns of some files. Copies go in `scratch`, which must outlive the table."""
+    """The wanted columns of some files. Copies go in `scratch`, which must outlive the table.
+
+    `classes` are the label values that the call names, and `sql` is its own SQL.
+    """
     if decimal not in (None, ".", ","):
         raise Error(f'decimal="{decimal}" is not a decimal mark. Use decimal="." or decimal=",".')
+    if date_format is not None:
+        check_format(date_format)
     files = locate(source)
     keys = dict.fromkeys(key for file in files for key in partition_keys(file))
     # A file need not hold a column that its folder names.
@@ -52,12 +72,14 @@ def read(
 
     in_folders = {key: role for key, role in roles.items() if fold(key) not in stored}
     roles = resolve({c: r for c, r in roles.items() if c not in in_folders}, columns, name)
+    call = Call(name, decimal, date_format, classes, [m for text in sql for m in mentions(text)])
     with reading(name):
-        values = _partition_values(files, in_folders, name)
+        values = _partition_values(files, in_folders, call)
         if schema := _shared_schema(parts, roles):
             scan = parquet.scan([str(part.parquet) for part in parts], schema, values)
         else:
-            scan = _stage(_join(parts, roles, decimal, values), scratch)
+            scan = _stage(join(parts, roles, call, values), scratch)
+            require_apart(scan[0], parts, roles)
     return Table(name, *scan, columns, _widened(parts, roles))
 
 
@@ -69,7 +91,7 @@ def _widened(parts: Sequence[Part], roles: Mapping[str, Role]) -> dict[str, pl.D
         for name, dtype in first.items()
         if name in roles
         and dtype.base_type() in parquet.READ_AS
-        and not (roles[name] == "number" and _is_text(dtype))
+        and not (roles[name] == "number" and is_text(dtype))
         and all(other.get(name) == dtype for other in rest)
     }
 
@@ -91,21 +113,15 @@ def _open(
         if sheet is not None:
             raise Error(f'{name} is not a workbook, so sheet="{sheet}" does not apply.')
         if head.startswith(b"PAR1") or path.suffix.lower() in PARQUET_SUFFIXES:
-            location = os.fspath(path.absolute())
-            frame = pl.scan_parquet(location, glob=False, hive_partitioning=False)
-            return Part(name, frame, frame.collect_schema().names(), parquet=location)
-        if head.startswith(b"ARROW1"):
-            frame = pl.scan_ipc(path.absolute(), glob=False, hive_partitioning=False)
-        elif head.startswith(b"\xff\xff\xff\xff"):
-            frame = pl.read_ipc_stream(path.read_bytes()).lazy()
-        else:
-            return read_text(path, name, head, wanted, _room(scratch), encoding)
-        return Part(name, frame, frame.collect_schema().names())
+            return read_parquet(path, name, wanted, scratch)
+        if head.startswith((b"ARROW1", b"\xff\xff\xff\xff")):
+            return read_ipc(path, name, wanted, scratch, file=head.startswith(b"ARROW1"))
+        return read_text(path, name, head, wanted, room(scratch), encoding)
 
 
 def _spool(pipe: Path, scratch: Path) -> Path:
     """Copy what can be read only once."""
-    copy = _room(scratch) / "piped"
+    copy = room(scratch) / "piped"
     with copy.open("wb") as out:
         if pipe == STDIN:
             shutil.copyfileobj(sys.stdin.buffer, out)
@@ -115,11 +131,7 @@ def _spool(pipe: Path, scratch: Path) -> Path:
     return copy
 
 
-def _room(scratch: Path) -> Path:
-    return Path(tempfile.mkdtemp(dir=scratch)).absolute()
-
-
-def _partition_values(files: Sequence[Path], roles: Mapping[str, Role], name: str) -> pl.DataFrame:
+def _partition_values(files: Sequence[Path], roles: Mapping[str, Role], call: Call) -> pl.DataFrame:
     """A row for each file with the wanted keys of its folders, typed as cells are."""
     if not roles:
         return pl.DataFrame()
@@ -130,7 +142,7 @@ def _partition_values(files: Sequence[Path], roles: Mapping[str, Role], name: st
             for key in roles
         }
     )
-    return _join([Part(name, text, list(roles), untyped=True)], roles, None).collect()
+    return join([Part(call.source, text, list(roles), untyped=roles)], roles, call).collect()
 
 
 def _shared_schema(parts: Sequence[Part], roles: Mapping[str, Role]) -> pl.Schema | None:
@@ -147,47 +159,9 @@ def _shared_schema(parts: Sequence[Part], roles: Mapping[str, Role]) -> pl.Schem
             return None
         shared = schema
     for name, dtype in (shared or {}).items():
-        if dtype.base_type() in parquet.COPIED_AS or (roles[name] == "number" and _is_text(dtype)):
+        if dtype.base_type() in parquet.COPIED_AS or (roles[name] == "number" and is_text(dtype)):
             return None
     return shared
-
-
-def _is_text(dtype: pl.DataType) -> bool:
-    return dtype.base_type() in (pl.String, pl.Categorical, pl.Enum)
-
-
-def _join(
-    parts: Sequence[Part],
-    roles: Mapping[str, Role],
-    decimal: str | None,
-    keys: pl.DataFrame | None = None,
-) -> pl.LazyFrame:
-    """Join the files under one set of names and types."""
-    frames, marks = [], set()
-    for i, part in enumerate(parts):
-        frame = part.frame.select(
-            column(find_column(name, part.columns, part.name)).alias(name) for name in roles
-        )
-        schema = frame.collect_schema()
-        frame = frame.with_columns(
-            column(name).cast(parquet.READ_AS.get(dtype.base_type(), dtype))
-            for name, dtype in schema.items()
-        )
-        numbers = [name for name in roles if roles[name] == "number" and _is_text(schema[name])]
-        frame, mark = type_numbers(frame, numbers, part.name, Notation(decimal, part.european))
-        marks.add(mark)
-        if keys is not None:
-            frame = frame.with_columns(pl.lit(key[i], key.dtype).alias(key.name) for key in keys)
-        frames.append(frame)
-    # Labels and keys are typed after joining: 7 in one file must not become 007 of another.
-    frame = pl.concat(frames, how="vertical_relaxed")
-    if not any(part.untyped for part in parts):
-        return frame
-    schema = frame.collect_schema()
-    others = {name: role for name, role in roles.items() if schema[name] == pl.String}
-    european = any(part.european for part in parts)
-    shown = marks.pop() if len(marks) == 1 else None
-    return type_others(frame, others, Notation(decimal, european, shown))
 
 
 def _stage(frame: pl.LazyFrame, scratch: Path) -> tuple[pl.LazyFrame, str]:
@@ -195,6 +169,6 @@ def _stage(frame: pl.LazyFrame, scratch: Path) -> tuple[pl.LazyFrame, str]:
         column(name).cast(parquet.COPIED_AS.get(dtype.base_type(), dtype))
         for name, dtype in frame.collect_schema().items()
     )
-    staged = _room(scratch) / "staged.parquet"
+    staged = room(scratch) / "staged.parquet"
     frame.sink_parquet(staged, compression="lz4")
     return parquet.scan([str(staged)], frame.collect_schema())

@@ -1,15 +1,18 @@
 """What the readers share: the columns asked for, one opened file, and the finished table."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import tempfile
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Literal, get_args
 
 import polars as pl
 from polars.exceptions import PanicException, PolarsError
 
 from sqleval.errors import Error, find_column
+from sqleval.files.usage import Mention
 
 Role = Literal["number", "label", "key", "any"]  # Strictest first.
 
@@ -30,7 +33,35 @@ class Table:
 
     @cached_property
     def rows(self) -> int:
-        return int(self.frame.select(pl.len()).collect().item())
+        with reading(self.name):
+            return int(self.frame.select(pl.len()).collect().item())
+
+    def answering_to(self, names: Collection[str]) -> "Table":
+        """With each column also under these spellings of its name, as SQL cannot look for it."""
+        have = self.frame.collect_schema().names()
+        known = set(map(fold, have))
+        aliases = {
+            name: find_column(name, have, self.name)
+            for name in names
+            if name not in have and fold(name) in known
+        }
+        frame = self.frame.with_columns(column(old).alias(new) for new, old in aliases.items())
+        # DuckDB ignores letter case by itself.
+        extra = {new.lower(): old for new, old in aliases.items() if new.lower() != old.lower()}
+        picks = "".join(f", {identifier(old)} as {identifier(new)}" for new, old in extra.items())
+        sql = f"(select *{picks} from {self.sql})" if picks else self.sql
+        return replace(self, frame=frame, sql=sql)
+
+
+@dataclass(frozen=True)
+class Call:
+    """What the call says about how to read cells."""
+
+    source: str
+    decimal: str | None = None
+    date_format: str | None = None
+    classes: Sequence[object] = ()
+    mentions: Sequence[Mention] = ()
 
 
 @dataclass
@@ -41,7 +72,8 @@ class Part:
     frame: pl.LazyFrame
     columns: list[str]
     parquet: str | None = None  # Its path, if the engines can scan it where it is.
-    untyped: bool = False  # Every cell is text, as the format has no column types.
+    untyped: Collection[str] = ()  # The columns of text cells, which have yet to get a type.
+    marks_missing: bool = True  # It has no null, so a cell such as NA may stand for one.
     european: bool = False  # Something in it hints that 1.234 could be over a thousand.
 
 
@@ -69,6 +101,21 @@ def column(name: str) -> pl.Expr:
     if name == "*" or name.startswith("^"):
         return pl.col(f"^{pl.escape_regex(name)}$")
     return pl.col(name)
+
+
+def is_text(dtype: pl.DataType) -> bool:
+    return dtype.base_type() in (pl.String, pl.Categorical, pl.Enum)
+
+
+def first(frame: pl.LazyFrame, cell: pl.Expr, condition: pl.Expr) -> tuple[int, str] | None:
+    """The row number and text of the first cell that is not missing and meets the condition."""
+    hits = frame.select(cell=cell, hit=cell.is_not_null() & condition).with_row_index(offset=1)
+    rows = hits.filter("hit").head(1).collect(engine="streaming").rows()
+    return rows[0][:2] if rows else None
+
+
+def room(scratch: Path) -> Path:
+    return Path(tempfile.mkdtemp(dir=scratch)).absolute()
 
 
 def literal(text: object) -> str:

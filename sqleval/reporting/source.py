@@ -23,7 +23,7 @@ def rereadable(source: Any, shared: Mapping[str, Any]) -> Iterator[tuple[Any, di
     for name in shared.keys() - Shared.__annotations__.keys():
         raise Error(f'There is no argument "{name}". {suggest(name, Shared.__annotations__)}')
     shared = dict(shared)
-    roles = Request(verbs.job("evaluate", source, **shared)).roles
+    request = Request(verbs.job("evaluate", source, **shared))
     if hasattr(type(source), "read_all"):
         source = source.read_all()
     if not is_local(source, shared.get("con")) or str(source).endswith(DATABASES):
@@ -32,7 +32,9 @@ def rereadable(source: Any, shared: Mapping[str, Any]) -> Iterator[tuple[Any, di
     with TemporaryDirectory(prefix="sqleval-") as folder:
         scratch = Path(folder)
         options = {name: shared[name] for name in FILE_OPTIONS if name in shared}
-        table = files.read(source, roles, scratch, **options)
+        table = files.read(
+            source, request.roles, scratch, classes=request.classes, sql=request.sql, **options
+        )
         if any(scratch.iterdir()):  # or else it is Parquet, which is scanned where it lies
             # A file, unlike a frame, moves to DuckDB when it would not fit in memory.
             table.frame.sink_parquet(source := scratch / "source.parquet", compression="lz4")

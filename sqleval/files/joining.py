@@ -1,0 +1,112 @@
+"""Joining files under one set of names and types, with no value moved or merged."""
+
+from collections.abc import Mapping, Sequence
+
+import polars as pl
+
+from sqleval.errors import Error, find_column
+from sqleval.files.cells import Notation, tidy, type_numbers, type_others
+from sqleval.files.parquet import READ_AS
+from sqleval.files.table import Call, Part, Role, column, is_text
+
+EXACT_INTEGERS = 2**53  # A double holds every integer below this.
+
+
+def join(
+    parts: Sequence[Part], roles: Mapping[str, Role], call: Call, keys: pl.DataFrame | None = None
+) -> pl.LazyFrame:
+    frames, marks, schemas, cells = [], set(), [], set()
+    for i, part in enumerate(parts):
+        stored = {name: find_column(name, part.columns, part.name) for name in roles}
+        frame = part.frame.select(column(stored[name]).alias(name) for name in roles)
+        schema = dict(frame.collect_schema())
+        numbers = [name for name in roles if roles[name] == "number" and is_text(schema[name])]
+        others = [name for name in roles if stored[name] in part.untyped and name not in numbers]
+        frame = frame.with_columns(
+            *(column(name).cast(pl.String) for name in numbers),
+            *(tidy(name, roles[name], call, part.marks_missing) for name in others),
+        )
+        frame, mark = type_numbers(frame, numbers, part.name, Notation(call.decimal, part.european))
+        if keys is not None:
+            frame = frame.with_columns(pl.lit(key[i], key.dtype).alias(key.name) for key in keys)
+        frames.append(frame)
+        marks.add(mark)
+        schemas.append(schema | dict.fromkeys(numbers, pl.Float64()))
+        cells.update(others)
+
+    for name in roles:
+        types = [schema[name] for schema in schemas]
+        if (values := _alike(name, types, parts)) is not None:
+            frames = [f.with_columns(value) for f, value in zip(frames, values, strict=True)]
+        if any(map(is_text, types)) and not all(is_text(t) or t == pl.Null for t in types):
+            cells.add(name)
+    # Labels and keys are typed after joining: 7 in one file must not become 007 of another.
+    frame = pl.concat(frames, how="vertical_relaxed")
+    european = any(part.european for part in parts)
+    notation = Notation(call.decimal, european, marks.pop() if len(marks) == 1 else None)
+    untyped = {name: role for name, role in roles.items() if name in cells}
+    marked = any(part.marks_missing for part in parts)
+    return type_others(frame, untyped, notation, call, marked)
+
+
+def require_apart(joined: pl.LazyFrame, parts: Sequence[Part], roles: Mapping[str, Role]) -> None:
+    """Refuses long integers that became one double."""
+    doubles = [name for name in roles if joined.collect_schema()[name] == pl.Float64]
+    large = joined.select((column(name).abs() >= EXACT_INTEGERS).any() for name in doubles)
+    for name in [flag.name for flag in large.collect(engine="streaming") if flag.item()]:
+        cells = pl.concat(
+            part.frame.select(x=column(find_column(name, part.columns, part.name)).cast(pl.String))
+            for part in parts
+        )
+        digits = pl.col("x").str.replace_all(r"[\s,'+]", "").str.extract(r"^(-?\d{16,})(\.0*)?$")
+        integers = cells.select(digits).drop_nulls().unique()
+        merged = integers.filter(pl.col("x").cast(pl.Float64).is_duplicated()).head(1).collect()
+        if merged.height:
+            raise Error(
+                f'Column "{name}" holds integers such as {merged.item()}, which are too long for a '
+                "double to tell apart. Subtract a constant from them, or store them as integers "
+                "in every file."
+            )
+
+
+def _alike(name: str, types: Sequence[pl.DataType], parts: Sequence[Part]) -> list[pl.Expr] | None:
+    """Each file's column in a type that joins the others', or None if it has one."""
+    value = column(name)
+    known = {dtype: part.name for dtype, part in zip(types, parts, strict=True) if dtype != pl.Null}
+    if len(known) > 1 and any(map(is_text, known)):
+        return [_spelled(value, dtype) for dtype in types]
+    if len(known) > 1 and all(dtype.is_numeric() or dtype == pl.Boolean for dtype in known):
+        if any(dtype.is_float() for dtype in known):
+            return [_double(value, dtype) for dtype in types]
+        scales = [dtype.scale for dtype in known if isinstance(dtype, pl.Decimal)]
+        return [value.cast(pl.Decimal(38, max(scales)))] * len(types) if scales else None
+    if len(known) > 1 and all(dtype in (pl.Date, pl.Datetime) for dtype in known):
+        zones = {getattr(dtype, "time_zone", None) for dtype in known}
+        if len(zones) == 1:
+            unit = "ns" if all(getattr(t, "time_unit", "") == "ns" for t in known) else "us"
+            return [value.cast(pl.Datetime(unit, zones.pop()))] * len(types)  # type: ignore[arg-type]
+    if len({dtype.base_type() if dtype.is_nested() else dtype for dtype in known}) > 1:
+        (one, here), (other, there), *_ = known.items()
+        raise Error(f'Column "{name}" is {one} in {here} but {other} in {there}. Give it one type.')
+    if any(dtype.base_type() in READ_AS for dtype in known):
+        return [value.cast(READ_AS.get(dtype.base_type(), dtype)) for dtype in types]
+    return None
+
+
+def _double(value: pl.Expr, dtype: pl.DataType) -> pl.Expr:
+    """The double of the shortest decimal form, so that a stored 0.7 is 0.7 in every file."""
+    if dtype == pl.Float16:  # Polars prints these with a float32's digits.
+        wide = value.cast(pl.Float64)
+        forms = [wide.round_sig_figs(digits) for digits in range(1, 6)]
+        return pl.coalesce(*(pl.when(x.cast(dtype) == value).then(x) for x in forms), wide)
+    if dtype == pl.Float32 or dtype.is_decimal():
+        value = value.cast(pl.String)
+    return value.cast(pl.Float64)
+
+
+def _spelled(value: pl.Expr, dtype: pl.DataType) -> pl.Expr:
+    """As a text file would hold it, so that 7.0 in one file is 7 of another."""
+    if dtype.is_float() or dtype.is_decimal():
+        text = value.cast(pl.String) if dtype.is_decimal() else value.fill_nan(None).cast(pl.String)
+        return text.str.replace(r"(\.\d*?)0+$", "${1}").str.strip_suffix(".")
+    return value.cast(pl.String)

@@ -1,0 +1,160 @@
+"""Choosing among the readings of dates. The call is refused only if it depends on the choice."""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+
+import polars as pl
+
+from sqleval.errors import Error, notify
+from sqleval.files.dates import ORDERS, Dates, iso_format, read_as, read_dates
+from sqleval.files.table import Call, first, fold
+from sqleval.files.usage import Mention
+
+DAYLIGHT_SAVING = 60  # Minutes by which the offsets of one zone differ.
+
+
+@dataclass(frozen=True)
+class Cells:
+    """A column of text that may hold dates."""
+
+    name: str
+    values: pl.LazyFrame
+    cell: pl.Expr  # Null where it is missing.
+    is_key: bool
+    mentions: Sequence[Mention]
+
+
+def type_dates(columns: Sequence[Cells], call: Call) -> dict[str, pl.Expr]:
+    """The columns that are dates, as dates."""
+    dated = [(cells, dates) for cells in columns if (dates := _dates(cells, call))]
+    # One writer keeps to one order, so a column that shows it settles the others.
+    shown = {next(iter(d.readings)) for _, d in dated if len(d.readings) == 1} & set(ORDERS)
+    zoned = [fold(cells.name) for cells, dates in dated if dates.offsets != {None}]
+    typed = {}
+    for cells, dates in dated:
+        _require_iso_literals(cells)
+        fits = {order: time for order, time in dates.readings.items() if {order} == shown}
+        if (time := _ordered(cells, fits or dates.readings, call.source)) is not None:
+            typed[cells.name] = _in_zone(cells, dates, time, zoned, call.source)
+    return typed
+
+
+def named_dates(cells: Cells, call: Call) -> bool:
+    """Whether the call says that the cells are dates, though they may look like numbers."""
+    if any(use.needs_date for use in cells.mentions) and first(
+        cells.values, cells.cell, pl.lit(True)
+    ):
+        return True
+    return bool(call.date_format and read_as(cells.values, cells.cell, call.date_format))
+
+
+def _dates(cells: Cells, call: Call) -> Dates | None:
+    uses = cells.mentions
+    start = first(cells.values, cells.cell, pl.lit(True))
+    if not start or (uses and all(use.parses_it for use in uses)):
+        return None
+    for spelling in filter(None, [call.date_format, iso_format(start[1])]):
+        if dates := read_as(cells.values, cells.cell, spelling):
+            return dates
+    needed = any(use.needs_date for use in uses)
+    ordered = any(use.orders_it for use in uses)
+    # One cell rules out most columns, with no need to read them.
+    sample = pl.LazyFrame({"cell": [start[1]]})
+    if not (needed or ordered or read_dates(sample, pl.col("cell"), call.date_format)):
+        return None
+    dates = read_dates(cells.values, cells.cell, call.date_format)
+    if dates and dates.like_versions and not needed:
+        return None
+    if dates and (dates.complete or (needed and all(use.forgives_strays for use in uses))):
+        return dates
+    if not (needed or (dates and ordered)):
+        return None
+    unread = next(iter(dates.readings.values())).is_null() if dates else pl.lit(True)
+    _, text = first(cells.values, cells.cell, unread) or start
+    if call.date_format:
+        problem = f'does not fit date_format="{call.date_format}"'
+    else:
+        problem = "is not a date like the other cells" if dates else "is not a known kind of date"
+    raise Error(
+        f'Column "{cells.name}" of {call.source} is used as a date, but holds {text[:60]!r}, which '
+        f"{problem}. Correct it, leave it empty if it is missing, or name the spelling, as in "
+        f'date_format="%d/%m/%Y". To compare text, write "{cells.name}"::text.'
+    )
+
+
+def _require_iso_literals(cells: Cells) -> None:
+    """DuckDB would take '01/02/24' for a day in the year 1."""
+    for use in cells.mentions:
+        for text in use.compared_with:
+            if re.match(r"\d\d?[-/. ]\w+[-/. ]\d", text):
+                raise Error(
+                    f'Column "{cells.name}" holds dates, and SQL writes a date as '
+                    f"'2024-03-31' whatever the file's spelling or date_format. Rewrite {text!r}."
+                )
+
+
+def _ordered(cells: Cells, readings: Mapping[str, pl.Expr], source: str) -> pl.Expr | None:
+    """The reading to use, or None for a key that is safer as it is written."""
+    times = list(readings.values())
+    if len(times) == 1:
+        return times[0]
+    if cells.mentions and not cells.is_key and not _matters(cells, times):
+        return times[0]
+    _, text = first(cells.values, cells.cell, times[0] != times[-1]) or (0, "")
+    doubt = (
+        f'Column "{cells.name}" of {source} holds dates such as {text!r}, which could be '
+        f"{' or '.join(readings)}."
+    )
+    advice = 'Say which, as in date_format="%d/%m/%Y" or date_format="%m/%d/%Y".'
+    if cells.mentions or not cells.is_key:
+        raise Error(f"{doubt} {advice}")
+    notify(f"{doubt} The groups are kept as text, so they are not in time order. {advice}")
+    return None
+
+
+def _in_zone(
+    cells: Cells, dates: Dates, local: pl.Expr, zoned: Collection[str], source: str
+) -> pl.Expr:
+    """The time as written, with no zone for a session to shift, unless an instant is needed."""
+    offsets = {offset for offset in dates.offsets if offset is not None}
+    if not offsets:
+        return local
+    utc = local - pl.duration(minutes=dates.offset, time_unit="us")
+    instant = utc.dt.replace_time_zone("UTC")
+    column = f'Column "{cells.name}" of {source}'
+
+    if instants := [use for use in cells.mentions if use.needs_instant(zoned)]:
+        if None in dates.offsets:
+            raise Error(f"{column} has times with and without an offset. Give each time one.")
+        if len(instants) == len(cells.mentions):
+            return instant
+        if offsets != {0} or not all(use.is_against_utc_text for use in instants):
+            raise Error(
+                f"{column} is used both in its own zone and against a time of another. Write "
+                "times without an offset, or use AT TIME ZONE on each mention of the column."
+            )
+    if max(offsets) - min(offsets) > DAYLIGHT_SAVING and _matters(cells, [local, utc]):
+        raise Error(
+            f"{column} has times of several zones, and the result depends on which is meant. "
+            f"Name one, as in \"{cells.name}\" at time zone 'UTC'."
+        )
+    if not cells.is_key or None in dates.offsets or cells.mentions:
+        return local
+    if len(offsets) == 1:
+        hours, minutes = divmod(-min(offsets), 60)
+        zone = f"Etc/GMT{hours:+}" if hours else "UTC"
+        return local if minutes else instant.dt.convert_time_zone(zone)
+    # When the clocks go back, one written time is two groups.
+    counts = cells.values.select(
+        a=local.n_unique(), b=utc.n_unique(), both=pl.struct(a=local, b=utc).n_unique()
+    )
+    return local if len(set(counts.collect().row(0))) == 1 else instant
+
+
+def _matters(cells: Cells, times: Sequence[pl.Expr]) -> bool:
+    if not cells.mentions:
+        return False
+    readings = cells.values.select(time.alias(str(i)) for i, time in enumerate(times))
+    distinct = readings.unique().collect(engine="streaming").get_columns()
+    return any(use.differs(distinct) for use in cells.mentions)

@@ -1,0 +1,112 @@
+"""How the call's SQL uses each column, which decides what a column of dates must settle."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+import polars as pl
+import sqlglot
+from sqlglot import exp
+
+ORDERINGS = (exp.LT, exp.LTE, exp.GT, exp.GTE, exp.Between)
+COMPARISONS = (*ORDERINGS, exp.EQ, exp.NEQ, exp.In, exp.NullSafeEQ, exp.NullSafeNEQ)
+DATE = r"(19|20)\d\d[-/](0?[1-9]|1[0-2])[-/][0-3]?\d($|[T ]\d)"
+DATE_TYPES = ("date", "datetime", "timestamp", "timestampntz", "timestamptz")
+OFFSET = r":\d\d(\.\d+)? ?(Z|UTC|[+-]\d\d(:?\d\d)?)$"
+INSTANT_FUNCTIONS = r"\b(timestamptz|now|current_timestamp|to_timestamp)\b"
+
+
+@dataclass(frozen=True)
+class Mention:
+    """One place where SQL names a column."""
+
+    node: exp.Column
+
+    @property
+    def name(self) -> str:
+        return self.node.parts[0].name
+
+    @property
+    def user(self) -> exp.Expr:
+        """What takes the value, past anything that leaves it a time."""
+        node: exp.Expr = self.node
+        while (parent := node.parent) and (
+            isinstance(parent, exp.Paren | exp.Coalesce | exp.Trim | exp.Nullif)
+            or (isinstance(parent, exp.Add | exp.Sub) and parent.find(exp.Interval))
+            or (type(parent) is exp.Cast and parent.to.is_type("timestamp", "timestampntz"))
+        ):
+            node = parent
+        return node.parent or node
+
+    @property
+    def compared_with(self) -> list[str]:
+        if not isinstance(self.user, COMPARISONS):
+            return []
+        return [text.name for text in self.user.find_all(exp.Literal) if text.is_string]
+
+    @property
+    def parses_it(self) -> bool:
+        """The SQL reads the date itself, so it needs the text."""
+        return isinstance(self.user, exp.StrToTime) or self.user.name.lower() == "try_strptime"
+
+    @property
+    def forgives_strays(self) -> bool:
+        return isinstance(self.user, exp.TryCast)
+
+    @property
+    def orders_it(self) -> bool:
+        return isinstance(self.user, (*ORDERINGS, exp.Greatest, exp.Least))
+
+    @property
+    def needs_date(self) -> bool:
+        cast = self.node.parent
+        if isinstance(cast, exp.Cast) and cast.to.is_type(*DATE_TYPES):
+            return True
+        return any(re.match(DATE, text) for text in self.compared_with)
+
+    @property
+    def is_against_utc_text(self) -> bool:
+        texts = self.compared_with
+        in_utc = all(re.search(r"(Z|UTC|\+00(:?00)?)$", text) for text in texts)
+        return bool(texts) and in_utc and not self.user.find(exp.Func)
+
+    def needs_instant(self, zoned: Collection[str]) -> bool:
+        """Whether it meets a time of another zone. `zoned` names the columns that have one."""
+        user = self.user
+        if isinstance(user, exp.AtTimeZone | exp.TimeToUnix | exp.UnixToTime):
+            return True
+        if isinstance(user, exp.Cast):
+            return user.to.is_type("timestamptz")
+        if isinstance(user, exp.Anonymous):
+            return bool(re.match("timezone|epoch", user.name, re.I))
+        if not isinstance(user, (*COMPARISONS, exp.Sub, exp.DateDiff)):
+            return False
+        beside = [other for other in user.find_all(exp.Column) if other is not self.node]
+        return (
+            any(other.name.strip().lower() in zoned for other in beside)
+            or any(re.search(OFFSET, text) for text in self.compared_with)
+            or bool(re.search(INSTANT_FUNCTIONS, user.sql("duckdb"), re.I))
+        )
+
+    def differs(self, readings: Sequence[pl.Series]) -> bool:
+        """Whether the SQL around it gives other values for other readings of the same cells."""
+        import duckdb
+
+        node: exp.Expr = self.node
+        while node.parent and all(c == self.node for c in node.parent.find_all(exp.Column)):
+            node = node.parent
+        query = f"select {node.sql('duckdb')} from reading"
+        with duckdb.connect(config={"autoinstall_known_extensions": False}) as con:
+            try:
+                first, *rest = [
+                    con.register("reading", values.to_frame(self.name)).sql(query).pl()
+                    for values in readings
+                ]
+            except duckdb.Error:  # It cannot stand alone, so nothing shows that it is safe.
+                return True
+        return not all(first.equals(other) for other in rest)
+
+
+def mentions(sql: str) -> list[Mention]:
+    tree = sqlglot.parse_one(sql, read="duckdb")
+    return [Mention(node) for node in tree.find_all(exp.Column)]
