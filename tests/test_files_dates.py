@@ -144,6 +144,11 @@ def test_fractions_of_a_second_in_later_rows():
     assert [key.microsecond for key in keys(source)] == [0, 250_000, 500_000]
 
 
+def test_keys_that_differ_by_a_nanosecond_stay_apart():
+    cells = [f"2024-03-01T10:00:00.12345678{last}Z" for last in "12"]
+    assert keys(save(cells)) == cells
+
+
 def test_mixed_spellings_and_missing_cells():
     source = save(["2024-03-01", "3/15/2024 10:00", "1 Feb 2024", "NA", None])
     assert count(source, "d >= '2024-03-01'") == 2
@@ -187,7 +192,15 @@ def test_a_literal_in_the_files_spelling():
 
 @pytest.mark.parametrize(
     "cells",
-    [["1.10.2", "1.9.1"], ["13.10.12", "2.1.10"], ["2024.1.2"], ["2025-01"], ["1234-5-6"], ["May"]],
+    [
+        ["1.10.2", "1.9.1"],
+        ["13.10.12", "2.1.10"],
+        ["2024.1.2"],
+        ["2025-01"],
+        ["1234-5-6"],
+        ["May"],
+        ["10 20 30"],
+    ],
 )
 def test_what_only_looks_like_a_date(cells):
     assert keys(save(cells)) == cells

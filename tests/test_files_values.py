@@ -64,6 +64,11 @@ def test_a_cell_too_many(header, last):
         result(save(rows + last), "n")
 
 
+def test_a_bad_row_below_escaped_quotes():
+    with pytest.raises(sqleval.Error, match="Line 4 of preds has more than"):
+        result(save('y,p,g\n1,0.9,a\n0,0.1,"x \\"y\\""\n1,0.3,a,b\n'), "n")
+
+
 def test_a_cell_after_the_last_separator():
     with pytest.raises(sqleval.Error, match="Line 4 of preds has more than"):
         result(save("y,g,p\n1,a,0.9,\n0,b,0.6,\n0,flat 4,1,0.2\n"), "n")
@@ -118,7 +123,10 @@ def test_the_same_data_under_another_suffix_is_read(content, engine):
     assert result("out", "n", engine=engine) == [(16,)]
 
 
-@pytest.mark.parametrize(("name", "content"), [("b.orc", "ORC"), ("a.csv.bak", FOUR.write_csv())])
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [("b.orc", "ORC"), ("a.csv.bak", FOUR.write_csv()), ("a.txt", FOUR.write_csv())],
+)
 def test_a_file_that_is_skipped_is_named(name, content):
     save(FOUR.write_csv(), "out/a.csv")
     save(content, f"out/{name}")

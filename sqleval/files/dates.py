@@ -33,6 +33,7 @@ CLOCKS = ["%H:%M:%S%.f", "%H:%M", "%I:%M:%S%.f %p", "%I:%M %p"]
 CLOCK = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?:\s?[AaPp][Mm])?"
 ZONE = r"Z|UTC|GMT|(?:UTC|GMT)?[+-]\d\d(?::?\d\d)?"
 SPLIT = rf"(?s)^(?<day>.+?)(?:(?:T|,?\s+|:)(?<clock>{CLOCK})\s*(?<zone>{ZONE})?)?$"
+LIST_OF_NUMBERS = r"^\d+([,\s]+\d+)+$"
 VERSION = r"^[1-9]\d*\.[1-9]\d?\.[1-9]\d?$"
 
 
@@ -123,7 +124,8 @@ def _days(days: pl.Series, date_format: str | None) -> dict[str, dict[str, objec
     """Each text's date, under the orders that read the most of them."""
     text = pl.col("day")
     fields = (
-        text.str.to_lowercase()
+        pl.when(~text.str.contains(LIST_OF_NUMBERS))
+        .then(text.str.to_lowercase())
         .str.replace(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*[.,]* ", "")
         .str.replace(r"(\d)(st|nd|rd|th)\b", "${1}")
         .str.replace(r"^(\d\d?)([a-z]{3})(\d+)$", "${1} ${2} ${3}")

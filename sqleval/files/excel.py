@@ -6,7 +6,7 @@ from pathlib import Path
 import polars as pl
 
 from sqleval.errors import Error, listed, suggest
-from sqleval.files.header import SEARCHED_ROWS, find_header, found
+from sqleval.files.header import SEARCHED_ROWS, find_header, share_named
 from sqleval.files.table import Part, Role, fold, reading, resolve
 
 
@@ -56,12 +56,12 @@ def _choose(
             tables.append((title, at, list(rows[at])))
     if not tables:
         raise Error(f"{name} is empty.")
-    fits = [title for title, _, header in tables if found(header, wanted) == 1]
+    fits = [title for title, _, header in tables if share_named(header, wanted) == 1]
     if len(fits) > 1:
         raise Error(
             f'Sheets {listed(fits)} of {name} have these columns. Say which: sheet="{fits[0]}".'
         )
-    return max(tables, key=lambda table: found(table[2], wanted))
+    return max(tables, key=lambda table: share_named(table[2], wanted))
 
 
 def _exact(text: pl.Series, number: pl.Series) -> pl.Series:

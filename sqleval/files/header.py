@@ -7,7 +7,7 @@ from sqleval.files.table import Role, fold
 SEARCHED_ROWS = 200
 
 
-def found(row: Sequence[str], wanted: Mapping[str, Role]) -> float:
+def share_named(row: Sequence[str], wanted: Mapping[str, Role]) -> float:
     """The share of the required names that are in this row, or of all names if none is required."""
     names = [name for name, role in wanted.items() if role != "any"] or list(wanted)
     cells = set(map(fold, row))
@@ -18,4 +18,4 @@ def find_header(rows: Sequence[Sequence[str]], wanted: Mapping[str, Role]) -> in
     """The first row with the most wanted names, preferring one as full as a table's rows are."""
     filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
     half = max(filled) / 2
-    return max(range(len(rows)), key=lambda i: (found(rows[i], wanted), filled[i] > half))
+    return max(range(len(rows)), key=lambda i: (share_named(rows[i], wanted), filled[i] > half))

@@ -121,10 +121,12 @@ def _folder(root: Path, skipped: list[Path]) -> list[Path]:
         example = root / f"*{next(iter(data)).suffix}"
         raise Error(f"{root} holds {listed(mixed)} files. Pick with a glob such as {example}.")
     sample = next(iter(data), None)
+    stems = {path.with_suffix("") for path in data}
     for path in kinds:
         if path in data or re.search(NOT_DATA, path.name, re.I) or not path.stat().st_size:
             continue
-        if sample and not re.search(COPIES, path.name, re.I) and _start(path) == _start(sample):
+        is_copy = path.with_suffix("") in stems or re.search(COPIES, path.name, re.I)
+        if sample and not is_copy and _start(path) == _start(sample):
             data[path] = data[sample]
         else:
             skipped.append(path)

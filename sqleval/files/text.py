@@ -21,7 +21,7 @@ from typing import IO, TYPE_CHECKING
 import polars as pl
 
 from sqleval.errors import Error
-from sqleval.files.header import SEARCHED_ROWS, find_header, found
+from sqleval.files.header import SEARCHED_ROWS, find_header, share_named
 from sqleval.files.table import Part, Role, literal, reading, resolve
 
 if TYPE_CHECKING:
@@ -127,7 +127,7 @@ def _csv(
     for delimiter in ",;\t| ":
         rows, ends = _sample(lines, delimiter)
         at = find_header(rows, wanted)
-        share = found(rows[at], wanted)
+        share = share_named(rows[at], wanted)
         # Names often hold spaces, so a space separates only if nothing else finds them all.
         rank = (share == 1, delimiter != " ", share, len(rows[at]))
         layouts.append((rank, delimiter, rows[at], rows[at + 1 :], at, ends[at]))
@@ -159,7 +159,7 @@ def _escape_mark(con: "DuckDBPyConnection", layout: str) -> str:
     import duckdb
 
     try:
-        sniffed = f"sniff_csv({layout}, all_varchar = true, sample_size = -1)"
+        sniffed = f"sniff_csv({layout}, all_varchar = true, ignore_errors = true, sample_size = -1)"
         return "\\" if con.sql(f"select Escape from {sniffed}").fetchall() == [("\\",)] else '"'
     except duckdb.InvalidInputException:  # Reading it will show the line at fault.
         return '"'

@@ -54,6 +54,9 @@ def _dates(cells: Cells, call: Call) -> Dates | None:
     start = first(cells.values, cells.cell, pl.lit(True))
     if not start or (uses and all(use.parses_it for use in uses)):
         return None
+    finer = cells.cell.str.contains(r":\d\d[.,]\d{6}0*[1-9]")
+    if cells.is_key and not uses and first(cells.values, cells.cell, finer):
+        return None  # Microseconds would merge its groups.
     for spelling in filter(None, [call.date_format, iso_format(start[1])]):
         if dates := read_as(cells.values, cells.cell, spelling):
             return dates
