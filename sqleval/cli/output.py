@@ -47,10 +47,11 @@ def emit(
         content = buffer.getvalue()
     elif format == "table":
         if verb == "evaluate_multiclass":  # the notes say these in words
-            frame = frame.select(name for name in frame.columns if not name.endswith("_undefined"))
+            frame = frame[[name for name in frame.columns if not name.endswith("_undefined")]]
         content = tables.draw(verb, frame, groups)
     else:
-        content = render(frame, format)  # type: ignore[arg-type]
+        # Data is UTF-8 whatever the locale, as it is in a file.
+        content = render(frame, format).encode()  # type: ignore[arg-type]
     if path:
         write(path, content, inputs=reads)
     else:

@@ -21,7 +21,9 @@ def draw(verb: str, frame: pl.DataFrame, groups: int) -> str:
     if verb in ("confusion", "compare") and frame.height:
         keys = frame.columns[:groups]
         one = _matrix if verb == "confusion" else _comparison
-        parts = frame.partition_by(keys, maintain_order=True) if keys else [frame]
+        parts = (
+            frame.partition_by(pl.selectors.by_name(keys), maintain_order=True) if keys else [frame]
+        )
         titles = [", ".join(f"{_key(k)} = {_key(part[k][0])}" for k in keys) for part in parts]
         return "\n".join(
             f"{title}\n" * bool(keys) + one(part) for title, part in zip(titles, parts, strict=True)

@@ -1,13 +1,15 @@
 """Writing to the terminal: messages, progress, and results in each format."""
 
+import io
 import os
 import re
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from inspect import signature
 
 from sqleval.arguments import Shared
+from sqleval.errors import Error
 from sqleval.verbs import VERBS
 
 OWN = {name for verb in VERBS.values() for name in signature(verb).parameters}
@@ -19,17 +21,42 @@ def printable(text: str) -> str:
     return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", lambda found: repr(found[0])[1:-1], text)
 
 
+def prepare_streams() -> None:
+    """No character is beyond the locale, and messages never stray into the result."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    sys.stderr = sys.stderr or io.StringIO()
+
+
 def say(message: str) -> None:
-    print(printable(message), file=sys.stderr)
+    """A message that cannot be written changes nothing else."""
+    with suppress(OSError):
+        print(printable(message), file=sys.stderr)
 
 
-def show(text: str) -> None:
+def show(content: str | bytes) -> None:
     """Writes to standard output. A reader that stops early, such as head, is no error."""
+    if sys.stdout is None:
+        raise Error("Cannot write the result: standard output is closed.")
     try:
-        sys.stdout.write(text)
+        if isinstance(content, bytes):
+            sys.stdout.buffer.write(content)
+        else:
+            sys.stdout.write(content)
         sys.stdout.flush()
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        pass
+    except OSError as error:
+        raise Error(f"Cannot write the result: {error.strerror}.") from error
+
+
+def drop_unwritten() -> None:
+    """Python would try again as it exits, and replace the exit code when that fails."""
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def as_flags(message: str) -> str:

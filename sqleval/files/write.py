@@ -28,7 +28,7 @@ def write(
 ) -> None:
     """Write the whole file or nothing, and never over one of `inputs`."""
     path = Path(os.path.expanduser(path))
-    data = content.encode() if isinstance(content, str) else content
+    data = content.encode(errors="backslashreplace") if isinstance(content, str) else content
     try:
         if path.is_file() and any(file.exists() and path.samefile(file) for file in inputs):
             raise Error(f"{path} is an input. Choose another name for the output.")
@@ -84,7 +84,8 @@ def _csv(frame: pl.DataFrame) -> str:
     header = pl.DataFrame(
         [_defuse(pl.Series(str(i), [name])) for i, name in enumerate(frame.columns)]
     )
-    body = pl.DataFrame([_defuse(series) for series in frame])
+    # By number, as a Series takes a name such as ^a$ for a pattern.
+    body = pl.DataFrame([_defuse(series.alias(str(i))) for i, series in enumerate(frame)])
     return header.write_csv(include_header=False) + body.write_csv(include_header=False)
 
 

@@ -1,0 +1,51 @@
+"""Finds the passwords and tokens in addresses, and keeps them out of messages."""
+
+import re
+from collections.abc import Iterable
+from urllib.parse import unquote
+
+from sqleval.errors import EngineError, Error
+
+_NEXT_OPTION = r"[&\s](?:host|port|user|dbname|sslmode)="
+_PLACES = (
+    r"^(?:[\w+]+:/+)?[^:]*:(.*)@",  # after the user's name
+    r"^https?://([^:/@]+)@",  # a token in place of the name
+    # An unescaped & or space may be part of it, so it runs to the next well-known option.
+    rf"(?:password|passwd|pwd|token|secret|(?:api|access|account|private)_?key)\w*\s*=\s*"
+    rf"(.*?)(?={_NEXT_OPTION}|$)",
+)
+# A signed link can call its secret anything.
+_SIGNED = r"^(?:https?|s3[an]?|gc?s|r2|az|azure|abfss?|hf)://[^?]*\?(.*=.*)"
+
+
+def within(address: str) -> set[str]:
+    """With their pieces: a driver splits a password at an unescaped @, and quotes what it finds."""
+    if not re.search(r"://|\?\w+=|^\s*\w+\s*=|^\w\w+:.*@", address):
+        return set()
+    whole = [text for place in _PLACES for text in re.findall(place, address, re.I | re.S)]
+    pieces = [piece for text in whole for piece in re.split(r"[@/:;?#&=,'\s\[\]]", text)]
+    for query in re.findall(_SIGNED, address, re.I):
+        whole.append(query)
+        pieces += re.findall(r"=([^&]{6,})", query)
+    return {text for secret in whole + pieces for text in (secret, unquote(secret)) if text}
+
+
+def hidden(text: str, addresses: Iterable[str]) -> str:
+    secrets = {secret for address in addresses for secret in within(address)}
+    for secret in sorted(secrets, key=len, reverse=True):
+        text = re.sub(rf"(?<![a-zA-Z0-9]){re.escape(secret)}(?![a-zA-Z0-9])", "***", text)
+    return text
+
+
+def hide(error: Error, in_sql: list[str], con: str) -> None:
+    """Changes the error in place, as one raised in its stead would be chained to it."""
+    addresses = [*in_sql, con]
+    if not any(map(within, addresses)):
+        return
+    error.__cause__ = error.__context__ = None
+    if isinstance(error, EngineError):
+        error.summary = hidden(error.summary, addresses)
+        error.sql = error.sql and hidden(error.sql, in_sql)
+        error.args = EngineError(error.summary, error.sql).args
+    else:
+        error.args = (hidden(str(error), addresses),)
