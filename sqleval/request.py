@@ -79,6 +79,11 @@ class Request:
         return [c.parts[0] for c in self.columns if isinstance(c, Raw)] + as_list(self.where)
 
     @property
+    def mentioned(self) -> list[str]:
+        """The columns that the user's SQL may name, as it spells them."""
+        return [name for text in self.sql for name in _mentioned(text)]
+
+    @property
     def classes(self) -> list[Any]:
         """The label values that the call names."""
         scores = self.job.shared.get("score")
@@ -89,7 +94,7 @@ class Request:
     def roles(self) -> dict[str, Any]:
         """What each column is for, which says how a text file's cells are typed."""
         guesses = [*self.models, *as_list(self.others.get("baseline"))]
-        roles: dict[Any, str] = {name: "any" for text in self.sql for name in _mentioned(text)}
+        roles: dict[Any, str] = dict.fromkeys(self.mentioned, "any")
         if "count" in self.numbers:
             roles[TALLY_WEIGHT] = "any"
         roles |= dict.fromkeys([*self.by, *self.job.keys.values()], "key")

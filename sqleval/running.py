@@ -59,7 +59,7 @@ def run_lazily(job: Job) -> pl.LazyFrame:
         job.shared.get(name) is not None for name in ("con", "memory_limit")
     ):
         raise Error("A LazyFrame's methods run in Polars. For another engine, call the function.")
-    engine = PolarsEngine(job.source, "the frame", peeks=False)
+    engine = PolarsEngine(job.source, "the frame", peeks=False).reading(request)
     whole, batches = _resolve(request, engine)
 
     def audited(data: Data, plan: Plan) -> pl.LazyFrame:
@@ -83,7 +83,7 @@ def run_lazily(job: Job) -> pl.LazyFrame:
 
 
 def _resolve(request: Request, engine: Engine) -> tuple[Data, list[Data]]:
-    whole = request.resolve(engine.table, engine.column, list(engine.kinds))
+    whole = engine.steady(request.resolve(engine.table, engine.column, list(engine.kinds)))
     batches = request.batches(whole, apart=engine.local)
     styled = [
         replace(d, style=sweeps.choose(engine.dialect, engine.local, **engine.shape(d)))

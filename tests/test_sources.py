@@ -179,3 +179,13 @@ def test_a_full_disk_is_a_clear_error(tmp_path):
 def test_a_random_condition_picks_its_rows_once():
     perfect = pl.DataFrame({"y": np.arange(4000) >= 3000, "p": np.arange(4000.0)})
     assert auc(perfect, where="random() < 0.5") == 1
+
+
+@pytest.mark.parametrize("name", ["main", "system", "temp", "memory", "ML", "plain"])
+def test_a_database_file_may_have_any_name(tmp_path, name):
+    with duckdb.connect(tmp_path / "new.duckdb") as con:
+        con.register("frame", FRAME)
+        con.sql("create schema ml; create table ml.a as from frame; create table b as from frame")
+    path = (tmp_path / "new.duckdb").rename(tmp_path / f"{name}.duckdb")
+    for table in ("ml.a", "b", "main.b", "plain.ml.a" if name == "plain" else "b"):
+        assert close(auc(table, con=path), WANT)

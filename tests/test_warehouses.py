@@ -231,6 +231,9 @@ def test_no_password_is_ever_shown(run):
         f"postgresql+psycopg://me:{PASSWORD}@{closed}/db",
         f"postgresql://{closed}/db?password=%zz{PASSWORD}",
         f"host=127.0.0.1 password=my {PASSWORD}",
+        f"{run.url}?password=a&{PASSWORD}x".replace(f":{PASSWORD}@", "@"),
+        f"{run.url}?password=a&{PASSWORD}=x".replace(f":{PASSWORD}@", "@"),
+        f"host=127.0.0.1 password=a& {PASSWORD}",
         f"clickhouse://me:{PASSWORD}@{closed}/db",
         f"sqlite://me:{PASSWORD}@{closed}",
     ]
@@ -324,6 +327,81 @@ def test_every_way_into_clickhouse(run):
     row = sqleval.evaluate(raw(query), **YP, by=["a", "at"], con=run.con).row(0, named=True)
     assert (row["a"], row["at"]) == ("a", datetime.datetime(2026, 1, 1, 3))
     assert close(row["roc_auc"], AUC)
+
+
+# The same wall-clock time twice, on the night that New York's clocks went back.
+TWICE = [datetime.datetime(2025, 11, 2, hour, 30, tzinfo=datetime.UTC) for hour in (5, 6)]
+
+
+def instants(column):
+    return column.dt.convert_time_zone("UTC").to_list()
+
+
+@on("postgres")
+@pytest.mark.parametrize("driver", ["psycopg", "psycopg2"])
+def test_postgres_keys_whatever_the_settings(run, driver):
+    need(driver)
+    query = """select y, 0.5 as p, date '02/01/2026' as day, interval '1 day' * (2 + 8 * y) as span,
+        timestamptz '2025-11-02 05:30+00' + y * interval '1 hour' as at
+        from generate_series(0, 1) y"""
+    settings = "-c DateStyle=SQL,DMY -c IntervalStyle=iso_8601 -c TimeZone=America/New_York"
+    with closing(__import__(driver).connect(run.url, options=settings)) as con:
+        result = sqleval.evaluate(raw(query), **YP, by=["span", "day", "at"], con=con)
+    assert result["span"].dt.total_days().to_list() == [2, 10]
+    assert result["day"].to_list() == [datetime.date(2026, 1, 2)] * 2
+    assert instants(result["at"]) == TWICE
+
+
+@on("clickhouse")
+@pytest.mark.parametrize(
+    "setting",
+    [
+        "bool_true_representation = 'yes'",
+        "date_time_output_format = 'unix_timestamp'",
+        "format_tsv_null_representation = 'none'",
+        "output_format_decimal_trailing_zeros = 1",
+        "extremes = 1",
+        "limit = 1",
+    ],
+)
+def test_clickhouse_keys_whatever_the_settings(run, setting):
+    query = r"""select number as y, 0.5 as p, toBool(y) as flag, if(y = 1, '\\N', 'ᴺᵁᴸᴸ\t') as text,
+        toDecimal64(y, 2) as amount, nullIf(y, 1) as gap,
+        toDateTime(1762061400 + 3600 * y, 'America/New_York') as at,
+        toDateTime64(at, 3, 'Asia/Tokyo') as fine from numbers(2)"""
+    keys = ["flag", "text", "amount", "gap", "at", "fine"]
+    run.con.query(f"SET {setting}")
+    try:
+        result = sqleval.evaluate(raw(query), **YP, by=keys, con=run.con)
+    finally:
+        run.con.query(f"SET {setting.split()[0]} = DEFAULT")
+    assert result.select(keys[:4]).rows() == [(False, "ᴺᵁᴸᴸ\t", 0, 0), (True, r"\N", 1, None)]
+    assert instants(result["at"]) == instants(result["fine"]) == TWICE
+    assert [result[key].dtype.time_zone for key in keys[4:]] == ["America/New_York", "Asia/Tokyo"]
+
+
+@on("clickhouse")
+def test_a_read_only_clickhouse_user(run):
+    run.load(FRAME)
+    import chdb
+
+    with closing(chdb.connect()) as session:
+        session.query("SET readonly = 1")
+        assert works(session, "default.preds")
+
+
+@on("spark")
+def test_spark_times_are_in_the_sessions_zone(run):
+    query = (
+        "select id as y, 0.5 as p, timestamp_seconds(1762061400 + 3600 * id) as at from range(2)"
+    )
+    run.con.conf.set("spark.sql.session.timeZone", "America/New_York")
+    try:
+        result = sqleval.evaluate(raw(query), **YP, by="at", metrics="tp", con=run.con)
+    finally:
+        run.con.conf.unset("spark.sql.session.timeZone")
+    assert instants(result["at"]) == TWICE
+    assert result["at"].dt.hour().to_list() == [1, 1]
 
 
 @on("spark")

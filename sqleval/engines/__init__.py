@@ -16,10 +16,10 @@ import polars as pl
 
 from sqleval import files
 from sqleval.arguments import FILE_OPTIONS, Raw, one_of
-from sqleval.engines import memory
-from sqleval.engines.base import Engine
+from sqleval.engines import frames, memory, process
+from sqleval.engines.base import Engine, library
 from sqleval.engines.polars import PolarsEngine
-from sqleval.errors import Error, find_column
+from sqleval.errors import Error
 from sqleval.request import Request
 from sqleval.sources import DATABASES, is_local, table_sql
 from sqleval.tree import literal
@@ -29,13 +29,9 @@ BYTES_PER_VALUE = 60  # Polars' peak for a value that it sorts, in the hungriest
 
 @contextmanager
 def connect(request: Request) -> Iterator[Engine]:
-    with ExitStack() as stack:
-        yield _Opening(request, stack).engine()
-
-
-def library(value: Any) -> str:
-    """Where a value's class comes from, found without importing anything."""
-    return type(value).__module__.split(".")[0].lstrip("_")
+    with process.guarded(request), ExitStack() as stack:
+        engine = _Opening(request, stack).engine()
+        yield stack.enter_context(engine.reading(request).snapshot())
 
 
 class _Opening:
@@ -53,6 +49,8 @@ class _Opening:
         source, con = self.source, self.con
         if isinstance(source, str) and re.match(r"[\w+]+://[^/]*:.*@", source):
             raise Error("The source is a URL with a password. Pass it as con, and name a table.")
+        if isinstance(con, str) and con.startswith(("md:", "motherduck:", "duckdb:///md:")):
+            raise Error("Connect to MotherDuck with duckdb.connect(), and pass that as con.")
         if library(source) == "pyspark" or (con is not None and not _is_duckdb(con)):
             if self.wish or self.memory_limit:
                 raise Error("engine and memory_limit do not apply to a database. Drop them.")
@@ -71,7 +69,7 @@ class _Opening:
             return self.table(literal(source).sql("duckdb"), "the remote file")
         if isinstance(source, str):
             return self.table(table_sql(source, "duckdb"), source)
-        return self.frame(_as_polars(source, self.request), "the frame")
+        return self.frame(frames.as_polars(source, self.request), "the frame")
 
     def files(self) -> Engine:
         if str(self.source).endswith(DATABASES):
@@ -89,17 +87,13 @@ class _Opening:
             return PolarsEngine(table.frame, table.name, stored.dtypes, rows=table.rows)
         return self.table(table.sql, table.name, stored.dtypes)
 
-    def frame(self, frame: pl.LazyFrame, name: str) -> Engine:
-        rows = self.source.height if isinstance(self.source, pl.DataFrame) else None
-        engine = PolarsEngine(frame, name, rows=rows)
+    def frame(self, frame: pl.DataFrame | pl.LazyFrame, name: str) -> Engine:
         if self.in_polars():
-            return engine
+            rows = frame.height if isinstance(frame, pl.DataFrame) else None
+            return PolarsEngine(frame.lazy(), name, rows=rows)
         from sqleval.engines import duckdb
 
-        for wanted in self.request.columns:
-            if isinstance(wanted, str):
-                engine.column(wanted)  # so that a typo is matched against every column
-        narrow = frame.select(pl.selectors.by_name(_used(list(engine.kinds), self.request)))
+        narrow = frames.narrowed(frame.lazy(), self.request)
         con = self.connection()
         view = self.stack.enter_context(duckdb.registered(con, narrow))
         return duckdb.DuckDBEngine(con, view, name, narrow.collect_schema())
@@ -107,10 +101,10 @@ class _Opening:
     def relation(self) -> Engine:
         from sqleval.engines import duckdb
 
-        if self.memory_limit:
-            raise Error("memory_limit cannot change your connection. Run SET memory_limit on it.")
+        self.borrow()
         if self.wish == "polars":
-            return self.frame(self.source.pl().lazy(), "the relation")
+            with duckdb.reported():
+                return self.frame(self.source.pl(), "the relation")
         return self.stack.enter_context(duckdb.over_relation(self.source))
 
     def table(self, sql: str, name: str, dtypes: Mapping[str, Any] = {}) -> Engine:
@@ -129,10 +123,7 @@ class _Opening:
         from sqleval.engines import duckdb
 
         if library(self.con) == "duckdb":
-            if self.memory_limit:
-                raise Error(
-                    "memory_limit cannot change your connection. Run SET memory_limit on it."
-                )
+            self.borrow()
             return self.con
         free = memory.available()
         limit = self.memory_limit or (f"{int(free * 0.6)}B" if free else None)
@@ -142,6 +133,13 @@ class _Opening:
             else Path(str(self.con).removeprefix("duckdb:///")).expanduser()
         )
         return self.stack.enter_context(duckdb.private(self.scratch(), limit, database))
+
+    def borrow(self) -> None:
+        """Waits until no other call is using a DuckDB connection of the user's."""
+        if self.memory_limit:
+            raise Error("memory_limit cannot change your connection. Run SET memory_limit on it.")
+        # One turn for them all, since a relation does not tell which connection is its own.
+        self.stack.enter_context(process.turn("duckdb"))
 
     def scratch(self) -> Path:
         return Path(self.stack.enter_context(TemporaryDirectory(prefix="sqleval-")))
@@ -153,36 +151,3 @@ def _is_duckdb(con: Any) -> bool:
         is_path = not re.search(r"://|^\s*\w+\s*=|^\w\w+:.*@|\.sqlite3?$", text)
         return is_path or text.startswith("duckdb:")
     return library(con) == "duckdb"
-
-
-def _used(names: list[str], request: Request) -> list[str]:
-    wanted = {name.strip().lower() for name in request.roles}
-    return [name for name in names if name.strip().lower() in wanted] or names
-
-
-def _as_polars(source: Any, request: Request) -> pl.LazyFrame:
-    try:
-        if isinstance(source, pl.DataFrame | pl.LazyFrame):
-            return source.lazy()
-        if library(source) == "pandas" and hasattr(source, "columns"):
-            # Only the columns in use, as another may hold objects that Arrow cannot.
-            source = (
-                source.reset_index()
-                if any(source.index.names) and not set(source.index.names) & set(source.columns)
-                else source
-            )
-            source = source.rename(columns=str)
-            for name in request.columns:
-                if isinstance(name, str):
-                    find_column(name, source.columns, "the frame")
-            return pl.from_pandas(source[_used(list(source.columns), request)]).lazy()
-        if library(source) == "pyarrow" and hasattr(source, "scanner"):
-            return pl.scan_pyarrow_dataset(source)
-        if hasattr(source, "__arrow_c_stream__") or isinstance(source, dict):
-            return pl.DataFrame(source).lazy()
-    except (ValueError, TypeError, pl.exceptions.PolarsError) as error:
-        raise Error(f"Cannot read the frame: {error}. Give each column one type.") from error
-    raise Error(
-        f"The source is a {type(source).__name__}. Pass a path, a Polars, pandas, Arrow or Spark "
-        "frame, a DuckDB relation, or a table's name with con."
-    )

@@ -2,9 +2,10 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property, lru_cache
-from typing import Any
+from typing import Any, Self
 
 import polars as pl
 
@@ -12,8 +13,14 @@ from sqleval.arguments import Name, Raw
 from sqleval.data import Column, Data, Kind
 from sqleval.errors import find_column
 from sqleval.relation import Relation, passed
+from sqleval.request import Request
 
 SAMPLE = 100_000
+
+
+def library(value: Any) -> str:
+    """Where a value's class comes from, found without importing anything."""
+    return type(value).__module__.split(".")[0].lstrip("_")
 
 
 class Engine(ABC):
@@ -30,6 +37,19 @@ class Engine(ABC):
     @abstractmethod
     def fetch(self, *relations: Relation) -> Iterator[pl.DataFrame]:
         """Each relation's rows, under its own column names."""
+
+    def reading(self, request: Request) -> Self:
+        """Prepares the source for the user's own SQL."""
+        return self
+
+    @contextmanager
+    def snapshot(self) -> Iterator[Self]:
+        """Inside, queries do not see what others write, if the engine can promise that."""
+        yield self
+
+    def steady(self, data: Data) -> Data:
+        """The same data, such that a sample or a stream gives each query the same rows."""
+        return data
 
     @cached_property
     def kinds(self) -> dict[str, Kind]:
@@ -55,6 +75,24 @@ class Engine(ABC):
             "repeats": sample.n_unique() < SAMPLE / 2,
             "many_groups": keys.width > 0 and keys.n_unique() > SAMPLE / 50,
         }
+
+
+def copied(data: Data, table: str) -> Data:
+    """The data as it is read from a table that holds the rows of data.source()."""
+    columns = {
+        column: replace(column, stored=alias, sql=column.sql and alias)
+        for alias, column in data.inputs.items()
+    }
+    return replace(
+        data,
+        table=table,
+        where=None,
+        label=columns[data.label],
+        scores=tuple(columns[score] for score in data.scores),
+        predictions=tuple(columns[prediction] for prediction in data.predictions),
+        by=tuple(columns[key] for key in data.by),
+        others=tuple((name, columns[column]) for name, column in data.others),
+    )
 
 
 @lru_cache(maxsize=128)

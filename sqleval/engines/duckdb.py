@@ -1,23 +1,28 @@
 """Runs relations in DuckDB."""
 
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
+from itertools import dropwhile
 from pathlib import Path
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, Self
 from uuid import uuid4
 
 import duckdb
 import polars as pl
 
 from sqleval.arguments import Name
-from sqleval.data import Column, Kind
-from sqleval.engines.base import Engine, kind_of
+from sqleval.data import Column, Data, Kind
+from sqleval.engines.base import Engine, copied, kind_of
+from sqleval.engines.user_sql import UserSQL, may_vary
 from sqleval.errors import EngineError, Error
+from sqleval.files.table import identifier, literal
 from sqleval.relation import Relation
 from sqleval.render import bracketed, render
+from sqleval.request import Request
 
 KINDS: dict[str, Kind] = {
     "boolean": "bool",
@@ -28,6 +33,8 @@ KINDS: dict[str, Kind] = {
     "enum": "text",
     "null": "float",
 }
+# Steps of a plan that give the same rows again, unless they sample or call random().
+STEADY = "(PARQUET|PANDAS)_SCAN|READ_(PARQUET|CSV).*|RANGE|FILTER|HASH_JOIN|UNION"
 
 
 class DuckDBEngine(Engine):
@@ -37,54 +44,148 @@ class DuckDBEngine(Engine):
     def __init__(self, con: Any, table: str, name: str, dtypes: Mapping[str, Any] = {}) -> None:
         """`dtypes` are the columns as Polars sees them, if the source is a frame or a file."""
         self.con, self.table, self.name, self.dtypes = con, table, name, dtypes
+        self.moved: dict[str, str] = {}
+        self.zone: str | None = None
+        self.copy: str | None = None
+
+    def reading(self, request: Request) -> Self:
+        self.request = request
+        if self.dtypes:
+            user_sql = UserSQL(request, self.dtypes, self.name)
+            user_sql.refuse_order_of_categories()
+            self.table, self.moved = user_sql.renamed(self.table)
+            self.zone = user_sql.zone()
+        return self
+
+    @contextmanager
+    def snapshot(self) -> Iterator[Self]:
+        with ExitStack() as undo:
+            if self.zone and self.zone != (
+                before := self._ask("SELECT current_setting('TimeZone')")
+            ):
+                if self._in_transaction():  # which an error would abort before we could undo this
+                    raise Error(f"In a transaction, first run SET TimeZone = {literal(self.zone)}.")
+                self._ask(f"SET TimeZone = {literal(self.zone)}")
+                undo.callback(_tidy, self.con, f"SET TimeZone = {literal(before)}")
+            if self._needs_transaction():
+                self._ask("BEGIN")
+                undo.callback(_tidy, self.con, "COMMIT", "ROLLBACK")
+            try:
+                yield self
+            finally:
+                if self.copy:
+                    _tidy(self.con, f"DROP TABLE {self.copy}")
+
+    def _needs_transaction(self) -> bool:
+        return not (self.dtypes or self._in_transaction())
+
+    def _in_transaction(self) -> bool:
+        """Trying BEGIN would abort one. Outside one, each statement gets a new number."""
+        return self._ask("SELECT txid_current()") == self._ask("SELECT txid_current()")
+
+    def steady(self, data: Data) -> Data:
+        if not self.copy and (self.request.sql or not self.dtypes):
+            rows = render(data.source(), "duckdb")
+            with reported(rows):
+                self.con.sql(rows)  # a mistake in a statement that is run would abort a transaction
+            if any(map(may_vary, self.request.sql)) or not (self.dtypes or self.repeats(data)):
+                self.copy = f"sqleval_{uuid4().hex}"
+                self._run(f"CREATE TEMPORARY TABLE {self.copy} AS {rows}", self.con.sql)
+        return copied(data, self.copy) if self.copy else data
+
+    def repeats(self, data: Data) -> bool:
+        """Whether a table, view or query is sure to give the same rows twice.
+
+        A plan hides what a projection computes. But a filter on every column sinks below each
+        projection that is not volatile.
+        """
+        rows = render(data.source(), "duckdb")
+        probe = f"SELECT 1 FROM ({rows}) WHERE hash({', '.join(data.inputs)}) = 0"
+        plan = self._ask(f"EXPLAIN (FORMAT JSON) {probe}")
+        steps = dropwhile(lambda step: step == "PROJECTION", re.findall(r'"name": "(.*?)"', plan))
+        steady = self.steady_steps(data)
+        known = all(re.fullmatch(steady, step) for step in steps)
+        return known and not ("Sample Method" in plan or may_vary(plan))
+
+    def steady_steps(self, data: Data) -> str:
+        return f"{STEADY}|SEQ_SCAN"
+
+    def _ask(self, sql: str) -> Any:
+        """The last value of the answer, if there is one."""
+        with reported(sql):
+            answer = self.con.sql(sql)
+            rows = [] if answer is None else answer.fetchall()
+        return rows[-1][-1] if rows else None
 
     def describe(self, expression: str | None = None) -> dict[str, Kind]:
         if self.dtypes and not expression:
             return {name: kind_of(dtype) for name, dtype in self.dtypes.items()}
-        found = self._bind(bracketed(expression) if expression else "*")
+        with reported():
+            columns = bracketed(expression) if expression else "*"
+            bound = self.con.sql(f"SELECT {columns} FROM {self.table}")
         return {
             name: "int" if kind.id.endswith(("int", "integer")) else KINDS.get(kind.id, "other")
-            for name, kind in zip(found.columns, found.types, strict=True)
+            for name, kind in zip(bound.columns, bound.types, strict=True)
         }
 
-    def _bind(self, columns: str) -> Any:
-        with reported():
-            return self.con.sql(f"SELECT {columns} FROM {self.table}")
-
     def column(self, name: Name) -> Column:
-        found = super().column(name)
-        if (
-            found.sql is None
-            and sum(other.lower() == found.name.lower() for other in self.kinds) > 1
-        ):
-            # DuckDB ignores case, so it renames the second of "p" and "P".
-            return replace(
-                found, stored=self._bind("*").columns[list(self.kinds).index(found.name)]
-            )
-        return found
+        column = super().column(name)
+        return column if column.sql else replace(column, stored=self.moved.get(column.name))
 
     def fetch(self, *relations: Relation) -> Iterator[pl.DataFrame]:
         for relation in relations:
-            # A file or frame gives the same rows twice. A view might not.
-            sql = render(relation, "duckdb", rescan=bool(self.dtypes))
-            # In a thread of its own, because DuckDB can miss Ctrl-C while it holds this one.
-            with reported(sql), ThreadPoolExecutor(1) as thread:
-                query = thread.submit(lambda sql: self.con.sql(sql).pl(), sql)
-                try:
-                    while not wait([query], timeout=0.1).done:
-                        pass
-                except KeyboardInterrupt:
-                    self.con.interrupt()
-                    raise
-                frame = query.result()
-            yield frame
+            # Reading these again costs less than storing their rows.
+            sql = render(relation, "duckdb", rescan=bool(self.dtypes or self.copy))
+            yield self._run(sql, lambda sql: _as_polars(self.con.sql(sql)))
+
+    def _run(self, sql: str, act: Callable[[str], Any]) -> Any:
+        # In a thread of its own, because DuckDB can miss Ctrl-C while it holds this one.
+        with reported(sql), ThreadPoolExecutor(1) as thread:
+            query = thread.submit(act, sql)
+            try:
+                while not wait([query], timeout=0.1).done:
+                    pass
+            except KeyboardInterrupt:
+                self.con.interrupt()
+                raise
+            return query.result()
+
+
+class RelationEngine(DuckDBEngine):
+    """A relation cannot roll back after an error, so it must not begin a transaction."""
+
+    def _needs_transaction(self) -> bool:
+        return False
+
+    def steady_steps(self, data: Data) -> str:
+        """With no transaction, a table stands still for one query only."""
+        one_query = len(self.request.models) == 1 and self.request.plan(data).audits_itself
+        return super().steady_steps(data) if one_query else STEADY
+
+
+def _as_polars(result: Any) -> pl.DataFrame:
+    """Polars has no intervals, so they come over as microseconds."""
+    kinds = zip(result.columns, result.types, strict=True)
+    spans = [name for name, kind in kinds if kind.id == "interval"]
+    if not spans:
+        return result.pl()
+    counts = ", ".join(f"epoch_us({name}) AS {name}" for name in map(identifier, spans))
+    return result.project(f"* REPLACE ({counts})").pl().cast(dict.fromkeys(spans, pl.Duration))
+
+
+def _tidy(con: Any, *attempts: str) -> None:
+    """Runs the first that works. After an error none may, and that error is the one to show."""
+    for sql in attempts:
+        with suppress(duckdb.Error):
+            con.sql(sql)
+            return
 
 
 @contextmanager
 def reported(sql: str | None = None) -> Iterator[None]:
     try:
         yield
-    except (duckdb.Error, pl.exceptions.PolarsError) as error:
+    except (duckdb.Error, pl.exceptions.PolarsError, UnicodeDecodeError) as error:
         summary = str(error).split("\n\n")[0]
         if any(
             sign in summary
@@ -109,9 +210,20 @@ def private(scratch: Path, memory: str | None, database: Path | None = None) -> 
             if memory:
                 con.execute("SET memory_limit = ?", [memory])
             if database:
-                path, name = str(database).replace("'", "''"), database.stem.replace('"', '""')
-                con.execute(f'ATTACH \'{path}\' AS "{name}" (READ_ONLY); USE "{name}"')
+                _attach(con, database)
         yield con
+
+
+def _attach(con: Any, database: Path) -> None:
+    """Under the file's name, unless that is reserved or would hide one of its schemas."""
+    attach = f"ATTACH {literal(database)} AS "
+    name = f"sqleval_{uuid4().hex}"
+    con.execute(f"{attach}{name} (READ_ONLY)")
+    schemas = con.sql("SELECT catalog_name, schema_name FROM information_schema.schemata")
+    if database.stem.lower() not in {part.lower() for row in schemas.fetchall() for part in row}:
+        con.execute(f"DETACH {name}; {attach}{identifier(database.stem)} (READ_ONLY)")
+        name = identifier(database.stem)
+    con.execute(f"USE {name}")
 
 
 @contextmanager
@@ -124,7 +236,8 @@ def registered(con: Any, frame: pl.LazyFrame) -> Iterator[str]:
     try:
         yield name
     finally:
-        con.unregister(name)
+        with suppress(duckdb.TransactionException):  # its rollback drops the view
+            con.unregister(name)
 
 
 @contextmanager
@@ -133,7 +246,6 @@ def over_relation(relation: Any) -> Iterator[Engine]:
     # A relation does not give its connection away, so its queries cannot be interrupted.
     con = SimpleNamespace(sql=lambda sql: relation.query(name, sql), interrupt=lambda: None)
     try:
-        yield DuckDBEngine(con, name, "the relation")
+        yield RelationEngine(con, name, "the relation")
     finally:
-        with reported():
-            relation.query(name, f"DROP VIEW IF EXISTS {name}")
+        _tidy(con, f"DROP VIEW IF EXISTS {name}")

@@ -6,8 +6,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import polars as pl
+
 from sqleval import files, verbs
 from sqleval.arguments import FILE_OPTIONS, Raw, Shared
+from sqleval.engines import frames, process
 from sqleval.errors import Error, suggest
 from sqleval.files.locate import entries
 from sqleval.request import Request
@@ -18,18 +21,22 @@ from sqleval.sources import DATABASES, is_local
 def rereadable(source: Any, shared: Mapping[str, Any]) -> Iterator[tuple[Any, dict[str, Any]]]:
     """A source and shared arguments that are cheap to read again and again.
 
-    A pipe or an Arrow stream gives its rows only once, and text is parsed on every call.
+    A pipe or an Arrow stream gives its rows only once, a LazyFrame may give other rows each time,
+    and text is parsed on every call.
     """
     for name in shared.keys() - Shared.__annotations__.keys():
         raise Error(f'There is no argument "{name}". {suggest(name, Shared.__annotations__)}')
     shared = dict(shared)
     request = Request(verbs.job("evaluate", source, **shared))
-    if hasattr(type(source), "read_all"):
-        source = source.read_all()
+    with process.guarded(request):
+        if hasattr(type(source), "read_all"):
+            source = source.read_all()
+        if isinstance(source, pl.LazyFrame):
+            source = frames.narrowed(source, request).collect()
     if not is_local(source, shared.get("con")) or str(source).endswith(DATABASES):
         yield source, shared
         return
-    with TemporaryDirectory(prefix="sqleval-") as folder:
+    with process.guarded(request), TemporaryDirectory(prefix="sqleval-") as folder:
         scratch = Path(folder)
         options = {name: shared[name] for name in FILE_OPTIONS if name in shared}
         table = files.read(

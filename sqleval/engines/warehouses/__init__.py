@@ -6,8 +6,8 @@ from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from sqleval import dialects
-from sqleval.engines import library
-from sqleval.engines.base import Engine
+from sqleval.engines import process
+from sqleval.engines.base import Engine, library
 from sqleval.engines.warehouses import urls
 from sqleval.engines.warehouses.base import Warehouse, reported
 from sqleval.engines.warehouses.clickhouse import ClickHouse
@@ -32,7 +32,6 @@ DRIVERS: dict[str, tuple[type[Warehouse], str | None]] = {
 def connect(source: Any, con: Any, dialect: str | None) -> Iterator[Engine]:
     """Closes what it opens, and nothing else."""
     with ExitStack() as stack:
-        secrets: list[str] = []
         name = None
         if library(source) == "pyspark":
             if not hasattr(source, "sparkSession"):
@@ -42,12 +41,10 @@ def connect(source: Any, con: Any, dialect: str | None) -> Iterator[Engine]:
             con, name = source.sparkSession, "the frame"
             source = stack.enter_context(registered(source))
         if isinstance(con, str | os.PathLike):
-            secrets = urls.secrets(str(con))
-            con = reported("Cannot connect", secrets, urls.opened, str(con), stack)
+            con = reported("Cannot connect", urls.opened, str(con), stack)
         if _is(con, "sqlalchemy") and hasattr(con, "engine"):
             dialect = dialect or con.dialect.name
-            secrets += urls.secrets(con.engine.url.render_as_string(hide_password=False))
-            con = reported("Cannot connect", secrets, _unwrapped, con, stack)
+            con = reported("Cannot connect", _unwrapped, con, stack)
         kind, usual = next((DRIVERS[key] for key in DRIVERS if _is(con, key)), (Warehouse, None))
         if not any(hasattr(con, method) for method in kind.methods):
             raise Error(
@@ -59,7 +56,9 @@ def connect(source: Any, con: Any, dialect: str | None) -> Iterator[Engine]:
                 f"Say which SQL a {library(con)} connection speaks, as in "
                 f'dialect="snowflake". Choose from {", ".join(dialects.DIALECTS)}.'
             )
-        yield kind(con, dialects.canonical(dialect), source, name, secrets)
+        if kind is not Spark:  # whose session is made to be shared
+            stack.enter_context(process.turn(id(con)))
+        yield kind(con, dialects.canonical(dialect), source, name)
 
 
 def _is(value: Any, origin: str) -> bool:

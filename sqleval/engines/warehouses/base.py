@@ -25,9 +25,7 @@ _LOST = re.compile(
 )
 
 
-def reported(
-    failure: str, secrets: Sequence[str], act: Callable[..., T], *args: Any, sql: str | None = None
-) -> T:
+def reported(failure: str, act: Callable[..., T], *args: Any, sql: str | None = None) -> T:
     """act(*args), with a driver's error turned into ours."""
     try:
         return act(*args)
@@ -39,8 +37,6 @@ def reported(
         if sql and (isinstance(error, ConnectionError) or _LOST.search(summary)):
             failure = "The connection to the database is lost or closed. Connect again. It said"
     # Raised out here, so that the driver's error, which may hold a password, is not chained to it.
-    for secret in sorted(secrets, key=len, reverse=True):
-        summary = re.sub(rf"(?<![a-zA-Z0-9]){re.escape(secret)}(?![a-zA-Z0-9])", "***", summary)
     raise EngineError(f"{failure}: {summary}", sql)
 
 
@@ -49,10 +45,8 @@ class Warehouse(Engine):
 
     methods: tuple[str, ...] = ("cursor",)  # a connection has one of these
 
-    def __init__(
-        self, con: Any, dialect: str, source: Any, name: str | None, secrets: Sequence[str]
-    ) -> None:
-        self.con, self.dialect, self._secrets = con, dialect, secrets
+    def __init__(self, con: Any, dialect: str, source: Any, name: str | None) -> None:
+        self.con, self.dialect = con, dialect
         self.table = table_sql(source, dialect)
         self.name = name or ("the query" if isinstance(source, Raw) else source)
 
@@ -69,7 +63,7 @@ class Warehouse(Engine):
             yield frame.cast({pl.Null: pl.Float64})
 
     def ask(self, act: Callable[[str], T], sql: str) -> T:
-        return reported("The database could not run this", self._secrets, act, sql, sql=sql)
+        return reported("The database could not run this", act, sql, sql=sql)
 
     def schema(self, sql: str) -> dict[str, Any]:
         """Each column's Polars type, or None where the driver does not tell."""
@@ -77,7 +71,9 @@ class Warehouse(Engine):
         return {found[0]: types.described(found, self.dialect) for found in description}
 
     def frame(self, sql: str) -> pl.DataFrame:
-        description, rows = self.rows(sql)
+        return self.typed(*self.rows(sql))
+
+    def typed(self, description: Sequence[Any], rows: Sequence[Any]) -> pl.DataFrame:
         columns = list(zip(*rows, strict=True)) or [()] * len(description)
         return pl.DataFrame(
             self.series(values, types.described(found, self.dialect)).alias(found[0])
@@ -93,6 +89,10 @@ class Warehouse(Engine):
             cursor.execute(sql)  # with no parameters, so that % and ? are only text
             rows = [list(r.values()) if isinstance(r, Mapping) else r for r in cursor.fetchall()]
             return cursor.description, rows
+
+    def send(self, command: str) -> None:
+        with closing(self.cursor()) as cursor:
+            cursor.execute(command)
 
     def cursor(self) -> Any:
         return self.con.cursor()

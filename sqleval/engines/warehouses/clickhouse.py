@@ -1,6 +1,6 @@
 """clickhouse-connect and chDB."""
 
-import json
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,30 +8,74 @@ import polars as pl
 
 from sqleval.engines.warehouses.base import Warehouse
 
-# Every value as text, which is exact whatever the client and the server's settings.
-_FORMAT = "JSONCompactStringsEachRowWithNamesAndTypes"
-_NULL = "ᴺᵁᴸᴸ"
+# Every value as exact text, in which no string can pass for NULL.
+_FORMAT = "TabSeparatedWithNamesAndTypes"
+_ESCAPES = {"0": "\0", "b": "\b", "f": "\f", "n": "\n", "r": "\r", "t": "\t"}
+# What would respell an answer or cut it short. Each is at its default, which even a read-only user
+# may ask for unless it was changed.
+_SETTINGS = ", ".join(
+    [
+        "bool_true_representation = 'true'",
+        "bool_false_representation = 'false'",
+        "date_time_output_format = 'simple'",
+        r"format_tsv_null_representation = '\\N'",
+        "output_format_tsv_crlf_end_of_line = 0",
+        "extremes = 0",
+        "limit = 0",
+        "offset = 0",
+        *(
+            f"{step}_overflow_mode = 'throw'"
+            for step in ("read", "group_by", "sort", "join", "distinct", "result", "timeout")
+        ),
+    ]
+)
 
 
 class ClickHouse(Warehouse):
     methods = ("raw_query", "query")
 
     def rows(self, sql: str) -> tuple[Sequence[Any], Sequence[Any]]:
+        sql = f"{sql}\nSETTINGS {_SETTINGS}"
         if hasattr(self.con, "raw_query"):
-            text = self.con.raw_query(sql, fmt=_FORMAT)
+            answer = self.con.raw_query(sql, fmt=_FORMAT)
         else:
-            text = self.con.query(sql, _FORMAT).bytes()
-        names, types, *rows = map(json.loads, text.splitlines())
+            answer = self.con.query(sql, _FORMAT).bytes()
+        lines = answer.decode().split("\n")[:-1]
+        names, types, *rows = ([_value(cell) for cell in line.split("\t")] for line in lines)
         return list(zip(names, types, strict=True)), rows
 
+    def frame(self, sql: str) -> pl.DataFrame:
+        description, rows = self.rows(sql)
+        frame = self.typed(description, rows)
+        for name, kind in description:
+            if zone := re.search(r"^[\w(]*DateTime[^']*'(.+)'", kind):
+                times = frame[name].dt.replace_time_zone(zone[1], ambiguous="null")
+                if times.null_count() > frame[name].null_count():
+                    # When clocks go back an hour comes twice, and its text does not say which.
+                    in_utc = f"SELECT * REPLACE (toTimeZone({name}, 'UTC') AS {name}) FROM ({sql})"
+                    return self.frame(in_utc).with_columns(
+                        pl.col(name).dt.convert_time_zone(zone[1])
+                    )
+                frame = frame.with_columns(times)
+        return frame
+
     def series(self, values: Sequence[Any], dtype: Any) -> pl.Series:
-        text = pl.Series([None if value == _NULL else value for value in values], dtype=pl.String)
+        text = pl.Series(values, dtype=pl.String)
         if dtype == pl.Boolean:
             return text == "true"
         if dtype == pl.Date:
             return text.str.to_date("%F")
         if dtype == pl.Datetime:
-            return text.str.to_datetime("%F %T%.f", time_unit="us")
+            nanoseconds = text.str.contains(r"\.\d{7}").any()
+            return text.str.to_datetime("%F %T%.f", time_unit="ns" if nanoseconds else "us")
         return (
             text if dtype is None or dtype is pl.Decimal or dtype == pl.Binary else text.cast(dtype)
         )
+
+
+def _value(cell: str) -> str | None:
+    if cell == r"\N":
+        return None
+    if "\\" not in cell:
+        return cell
+    return re.sub(r"\\(.)", lambda escape: _ESCAPES.get(escape[1], escape[1]), cell)

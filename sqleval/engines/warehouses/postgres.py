@@ -1,46 +1,54 @@
 """psycopg and psycopg2."""
 
-from collections.abc import Sequence
-from contextlib import closing
-from typing import Any
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, Self
 
 from sqleval.engines.warehouses.base import Warehouse
 
-# Doubles must come back whole, and a backslash must be only text. Compiling the long expressions
-# of a query takes longer than it saves. The rollback undoes all of this.
+# Doubles must come back whole, times in the form that drivers read, and a backslash must be only
+# text. Compiling the long expressions of a query takes longer than it saves. The rollback undoes
+# all of this.
 _SETTINGS = {
-    "postgres": ["extra_float_digits = 3", "standard_conforming_strings = on", "jit = off"],
+    "postgres": [
+        "extra_float_digits = 3",
+        "DateStyle = ISO",
+        "IntervalStyle = postgres",
+        "standard_conforming_strings = on",
+        "jit = off",
+    ],
     "redshift": ["extra_float_digits = 2"],
 }
 
 
 class Postgres(Warehouse):
-    def rows(self, sql: str) -> tuple[Sequence[Any], Sequence[Any]]:
-        """Runs in a transaction of its own, or in a savepoint of the caller's."""
-        idle = self.con.info.transaction_status == 0
+    @contextmanager
+    def snapshot(self) -> Iterator[Self]:
+        """A transaction of the call's own, or a savepoint in the caller's."""
+        idle = self.ask(lambda _: self.con.info.transaction_status, "BEGIN") == 0
         if not idle and self.dialect == "redshift":  # which has no savepoints
-            return super().rows(sql)
+            yield self
+            return
+        commands = [f"SET LOCAL {setting}" for setting in _SETTINGS.get(self.dialect, [])]
+        if idle and self.dialect == "postgres":  # Redshift's transactions are all snapshots
+            commands.insert(0, "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
         if not idle:
-            self._send("SAVEPOINT sqleval")
+            self.ask(self.send, "SAVEPOINT sqleval")
         elif self.con.autocommit:
-            self._send("BEGIN")
+            self.ask(self.send, "BEGIN")
         try:
-            for setting in _SETTINGS.get(self.dialect, []):
-                self._send(f"SET LOCAL {setting}")
-            return super().rows(sql)
+            for command in commands:
+                self.ask(self.send, command)
+            yield self
         finally:
             if self.con.closed:
                 pass
             elif not idle:
-                self._send("ROLLBACK TO SAVEPOINT sqleval; RELEASE SAVEPOINT sqleval")
+                self.ask(self.send, "ROLLBACK TO SAVEPOINT sqleval; RELEASE SAVEPOINT sqleval")
             elif self.con.autocommit:
-                self._send("ROLLBACK")
+                self.ask(self.send, "ROLLBACK")
             else:
-                self.con.rollback()
-
-    def _send(self, command: str) -> None:
-        with closing(self.cursor()) as cursor:
-            cursor.execute(command)
+                self.ask(lambda _: self.con.rollback(), "ROLLBACK")
 
     def cursor(self) -> Any:
         if not hasattr(self.con, "row_factory"):

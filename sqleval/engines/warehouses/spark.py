@@ -18,7 +18,13 @@ class Spark(Warehouse):
         return {name: types.named(kind) for name, kind in self.con.sql(sql).dtypes}
 
     def frame(self, sql: str) -> pl.DataFrame:
-        return pl.DataFrame(self.con.sql(sql).toArrow())
+        frame = pl.DataFrame(self.con.sql(sql).toArrow())
+        times = pl.selectors.datetime(time_zone="*")
+        if frame.select(times).width:
+            zone = self.con.conf.get("spark.sql.session.timeZone")
+            with suppress(pl.exceptions.ComputeError):  # Java has names that Polars lacks
+                frame = frame.with_columns(times.dt.convert_time_zone(zone))
+        return frame
 
 
 @contextmanager
@@ -26,7 +32,7 @@ def registered(frame: Any) -> Iterator[str]:
     """The name of a temporary view of the frame."""
     name = f"sqleval_{uuid4().hex}"
     # Dropping a view uncaches its plan, so the view must not have the frame's own.
-    reported("Cannot read the frame", [], lambda: frame.where("true").createTempView(name))
+    reported("Cannot read the frame", lambda: frame.where("true").createTempView(name))
     try:
         yield name
     finally:

@@ -1,9 +1,10 @@
 """sqlite3, where values have types and columns do not."""
 
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import polars as pl
 
@@ -19,6 +20,16 @@ _AFFINITIES = {"BOOL": pl.Boolean, "INT": pl.Int64, "CHAR": pl.String, "TEXT": p
 
 
 class SQLite(Warehouse):
+    @contextmanager
+    def snapshot(self) -> Iterator[Self]:
+        """A savepoint is a transaction if none is open, and leaves one that is open as it was."""
+        self.ask(self.send, "SAVEPOINT sqleval")
+        try:
+            yield self
+        finally:
+            if self.con.in_transaction:
+                self.ask(self.send, "RELEASE sqleval")
+
     def cursor(self) -> Any:
         cursor = self.con.cursor()
         cursor.row_factory = None

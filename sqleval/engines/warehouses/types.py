@@ -30,6 +30,7 @@ _NAMES: dict[str, Any] = {
 
 _OIDS = {16: "bool", 20: "int64", 21: "int16", 23: "int32", 700: "float32", 701: "double"}
 _OIDS |= {1082: "date", 1114: "timestamp", 1184: "timestamp", 1700: "decimal"}
+_OIDS |= {1083: "time", 1186: "interval"}
 
 # Type codes that are numbers, and names that mean something else in one dialect.
 _CODES: dict[str, dict[Any, str]] = {

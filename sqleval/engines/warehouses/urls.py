@@ -1,21 +1,12 @@
-"""Opens a database from its URL, and finds the passwords in one."""
+"""Opens a database from its URL."""
 
 import re
 from contextlib import ExitStack, closing
 from importlib import import_module
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote
 
 from sqleval.errors import Error
-
-
-def secrets(url: str) -> list[str]:
-    """With their pieces: a driver splits a password at an unescaped @, and quotes what it finds."""
-    found = re.findall(r"^(?:[\w+]+:/+)?[^:]*:(.*)@", url, re.S)
-    found += re.findall(r"(?:password|pwd|token|secret)\w*\s*=\s*([^&]*)", url, re.I)
-    found += [piece for whole in found for piece in re.split(r"[@/:?#&=,'\s\[\]]", whole)]
-    return [text for secret in found for text in (secret, unquote(secret)) if text]
 
 
 def opened(url: str, stack: ExitStack) -> Any:

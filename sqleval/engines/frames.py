@@ -1,0 +1,113 @@
+"""Other libraries' frames as Polars frames, with each column's meaning kept."""
+
+from typing import Any
+
+import polars as pl
+
+from sqleval.engines.base import library
+from sqleval.errors import Error, find_column
+from sqleval.files.table import fold
+from sqleval.request import Request
+
+# Polars names only whole hours. These places have kept the other offsets for decades.
+_ZONES = {
+    "-09:30": "Pacific/Marquesas",
+    "+04:30": "Asia/Kabul",
+    "+05:30": "Asia/Kolkata",
+    "+05:45": "Asia/Kathmandu",
+    "+06:30": "Asia/Yangon",
+    "+09:30": "Australia/Darwin",
+}
+
+
+def as_polars(source: Any, request: Request) -> pl.DataFrame | pl.LazyFrame:
+    if isinstance(source, pl.DataFrame | pl.LazyFrame):
+        return source
+    import pyarrow as pa
+
+    try:
+        if library(source) == "pyarrow" and hasattr(source, "scanner"):
+            return pl.scan_pyarrow_dataset(source)
+        if library(source) == "pandas" and hasattr(source, "columns"):
+            if any(source.index.names) and not set(source.index.names) & set(source.columns):
+                source = source.reset_index()
+            source = source.rename(columns=str)
+            names = list(source.columns)
+        elif isinstance(source, dict):
+            names = list(source)
+        elif hasattr(source, "__arrow_c_stream__"):
+            source = pa.table(source)
+            names = source.column_names
+        else:
+            raise Error(
+                f"The source is a {type(source).__name__}. Pass a path, a Polars, pandas, Arrow or "
+                "Spark frame, a DuckDB relation, or a table's name with con."
+            )
+        # Only the columns in use, as another may hold what Polars cannot.
+        return pl.DataFrame({name: _column(name, source[name]) for name in _used(names, request)})
+    except (ValueError, TypeError, pa.ArrowException, pl.exceptions.PolarsError) as error:
+        summary = str(error).split("\n\n")[0]
+        raise Error(f"Cannot read the frame: {summary}. Give each column one type.") from error
+
+
+def narrowed(frame: pl.LazyFrame, request: Request) -> pl.LazyFrame:
+    return frame.select(pl.selectors.by_name(_used(frame.collect_schema().names(), request)))
+
+
+def _used(names: list[str], request: Request) -> list[str]:
+    """The columns that the call needs. A typo is matched against all of them."""
+    known = {fold(str(name)) for name in names}
+    wanted = {
+        find_column(name, map(str, names), "the frame")
+        for name, role in request.roles.items()
+        if role != "any" or fold(name) in known
+    }
+    for name in wanted:
+        if names.count(name) > 1:
+            raise Error(f'The frame has more than one column named "{name}". Rename the others.')
+    return [name for name in names if name in wanted] or names
+
+
+def _column(name: str, values: Any) -> Any:
+    if library(values) == "pandas":
+        return _from_pandas(name, values)
+    return _from_arrow(name, values) if library(values) == "pyarrow" else values
+
+
+def _from_pandas(name: str, values: Any) -> Any:
+    import pandas as pd
+    import pyarrow as pa
+
+    values = pd.Series(values, copy=False)
+    spans = pd.PeriodDtype | pd.IntervalDtype
+    if isinstance(values.dtype, spans):
+        values = values.astype("category")
+    if isinstance(values.dtype, pd.CategoricalDtype):
+        categories = values.cat.categories
+        if isinstance(categories.dtype, spans):
+            values = values.cat.rename_categories(list(map(str, categories))).cat.as_ordered()
+    elif not isinstance(values.dtype, pd.DatetimeTZDtype | pd.ArrowDtype):
+        return pl.from_pandas(values)
+    return _from_arrow(name, pa.array(values))
+
+
+def _from_arrow(name: str, values: Any) -> pl.Series:
+    import pyarrow as pa
+
+    kind = values.type
+    if getattr(kind, "extension_name", "").startswith("pandas."):
+        return _from_pandas(name, values.to_pandas())
+    if pa.types.is_dictionary(kind):
+        if isinstance(values, pa.ChunkedArray):
+            values = values.combine_chunks()
+        categories = _from_arrow(name, values.dictionary)
+        if categories.dtype == pl.String:
+            ordered = pl.Enum(categories.drop_nulls().unique(maintain_order=True))
+            categories = categories.cast(ordered if kind.ordered else pl.Categorical)
+        return categories.gather(pl.Series(values.indices))
+    zone = getattr(kind, "tz", None) or ""
+    if zone in _ZONES:
+        values = values.cast(pa.timestamp(kind.unit, _ZONES[zone]))
+    elif zone.startswith(("+", "-")) and not zone.endswith("00"):
+        raise Error(f'Column "{name}" has the offset {zone}. Convert it to a named time zone.')
+    return pl.Series(values)

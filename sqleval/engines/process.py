@@ -1,0 +1,84 @@
+"""Keeps a call safe from the rest of its process: forks, other threads, and failing libraries."""
+
+import os
+import re
+import threading
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
+from typing import Any
+from weakref import WeakValueDictionary
+
+from polars.exceptions import PanicException, PolarsError
+
+from sqleval import secrets
+from sqleval.arguments import Raw
+from sqleval.engines.base import library
+from sqleval.errors import EngineError, Error
+from sqleval.request import Request
+
+_first_caller: int | None = None
+_locks: WeakValueDictionary[Hashable, Any] = WeakValueDictionary()
+_choosing_a_lock = threading.Lock()
+
+
+def refuse_fork() -> None:
+    """A fork copies Polars' pool without its threads, so the child would wait for ever."""
+    global _first_caller
+    _first_caller = _first_caller or os.getpid()
+    if _first_caller != os.getpid():
+        raise Error(
+            "This process was forked from one that had used sqleval, so its engines would hang. "
+            'Start workers with multiprocessing.get_context("spawn").'
+        )
+
+
+@contextmanager
+def turn(connection: Hashable) -> Iterator[None]:
+    """A connection has one transaction, so the calls that share it take turns."""
+    with _choosing_a_lock:
+        lock = _locks.setdefault(connection, threading.RLock())
+    with lock:
+        yield
+
+
+@contextmanager
+def guarded(request: Request) -> Iterator[None]:
+    """Around all of a call's work. A failure leaves it as an Error that shows no secret."""
+    refuse_fork()
+    try:
+        with reported():
+            yield
+    except Error as error:
+        source, con = request.job.source, request.job.shared.get("con")
+        secrets.hide(error, _places(source, request.sql), _address(con))
+        raise
+
+
+@contextmanager
+def reported() -> Iterator[None]:
+    try:
+        yield
+    except MemoryError as error:
+        raise EngineError("Out of memory. Pass memory_limit, or use approximate=True.") from error
+    except (PolarsError, PanicException) as error:
+        summary = str(error).split("\n\n")[0]
+        raise EngineError(f"Polars could not run this: {summary}") from error
+    except OSError as error:
+        raise EngineError(f"Cannot read or write a file: {error}") from error
+
+
+def _places(source: Any, sql: list[str]) -> list[str]:
+    """The texts that may say where the data is: the source's names, and the strings in SQL."""
+    if isinstance(source, Raw):
+        sql = [*sql, source.sql]
+    names = source if isinstance(source, list | tuple) else [source]
+    strings = [string for text in sql for string in re.findall(r"'((?:[^']|'')*)'", text)]
+    return strings + [str(name) for name in names if isinstance(name, str | os.PathLike)]
+
+
+def _address(con: Any) -> str:
+    if isinstance(con, str | os.PathLike):
+        return str(con)
+    if library(con) == "sqlalchemy" and hasattr(con, "engine"):
+        return con.engine.url.render_as_string(hide_password=False)
+    return ""

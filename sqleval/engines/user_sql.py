@@ -1,0 +1,83 @@
+"""What the user's own SQL means over a frame or a file, whose columns DuckDB sees less of."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+import polars as pl
+import sqlglot
+from sqlglot import exp
+
+from sqleval.errors import Error, find_column, listed
+from sqleval.files.table import fold, identifier
+from sqleval.request import Request
+
+
+class UserSQL:
+    def __init__(self, request: Request, dtypes: Mapping[str, Any], source: str) -> None:
+        self.texts, self.dtypes = request.sql, dtypes
+        known = set(map(fold, dtypes))
+        # From each name as it is written to its column, which is found as `label` is.
+        self.columns = {
+            name: find_column(name, dtypes, source)
+            for name in request.mentioned
+            if fold(name) in known
+        }
+
+    def renamed(self, table: str) -> tuple[str, dict[str, str]]:
+        """The table with the names that the SQL uses, and the columns that had to give way.
+
+        DuckDB ignores case, so "p" and "P" cannot both keep their names.
+        """
+        owners: dict[str, tuple[str, str]] = {}
+        for name, column in self.columns.items():
+            if (other := owners.setdefault(name.lower(), (name, column))[1]) != column:
+                raise Error(f"SQL cannot tell {listed([other, column])} apart. Rename one of them.")
+        moved = {}
+        for i, column in enumerate(self.dtypes):
+            if owners.setdefault(column.lower(), (column, column))[1] != column:
+                moved[column] = f"sqleval_column_{i}"
+        if not moved and len(owners) == len(self.dtypes):
+            return table, {}
+        places = {column: i for i, column in enumerate(self.dtypes, 1)}
+        pairs = [*owners.values(), *((name, column) for column, name in moved.items())]
+        picks = ", ".join(f"#{places[column]} as {identifier(name)}" for name, column in pairs)
+        return f"(select {picks} from {table})", moved
+
+    def zone(self) -> str | None:
+        """DuckDB reads every time in the session's zone, so the SQL can use only one."""
+        zones = {
+            zone: column
+            for column in self.columns.values()
+            if (zone := getattr(self.dtypes[column], "time_zone", None))
+        }
+        if len(zones) > 1:
+            raise Error(
+                f"The SQL uses {listed(zones.values())}, whose time zones differ "
+                f"({listed(zones)}). Convert them to one zone first."
+            )
+        return next(iter(zones), None)
+
+    def refuse_order_of_categories(self) -> None:
+        """DuckDB would compare them as text, where "high" is less than "low"."""
+        ordered = {
+            name
+            for name, column in self.columns.items()
+            if isinstance(dtype := self.dtypes[column], pl.Enum)
+            and not dtype.categories.is_sorted()
+        }
+        if not ordered:
+            return
+        orderings = exp.LT, exp.LTE, exp.GT, exp.GTE, exp.Between, exp.Least, exp.Greatest
+        for text in self.texts:
+            for node in sqlglot.parse_one(text, read="duckdb").find_all(exp.Column):
+                if node.name in ordered and isinstance(node.parent, orderings):
+                    raise Error(
+                        f'SQL does not know the order of the categories in "{node.name}". '
+                        f"List the ones that you mean, as in {node.name} in ('a', 'b')."
+                    )
+
+
+def may_vary(text: str) -> bool:
+    """Whether a condition or an expression could give other values when it is run again."""
+    return bool(re.search(r"\b(random|nextval|\w*uuid\w*|over)\s*\(|\bselect\b", text, re.I))
