@@ -7,6 +7,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+from pyarrow.dataset import dataset
 
 import sqleval
 from sqleval import raw
@@ -29,11 +30,32 @@ KEYS = {
 }
 
 
-@pytest.mark.parametrize("library", [pd.DataFrame, dict, lambda c: pa.table(pd.DataFrame(c))])
+def arrow(columns):
+    return pa.table(pd.DataFrame(columns))
+
+
+def arrow_dataset(columns):
+    return dataset(arrow(columns))
+
+
+@pytest.mark.parametrize("library", [pd.DataFrame, dict, arrow, arrow_dataset])
 @pytest.mark.parametrize(("column", "keys"), KEYS.values(), ids=KEYS)
 def test_keys_keep_their_values_and_order(engine, library, column, keys):
     result = sqleval.evaluate(library(FOUR | {"g": column}), **YP, by="g", engine=engine)
     assert result.select("g", "roc_auc").rows() == list(zip(keys, [1, 0]))
+
+
+def test_duckdbs_own_enums_keep_their_order():
+    rows = duckdb.from_arrow(pa.table(FOUR | {"g": SIZES}))
+    result = sqleval.evaluate(rows.project("y, p, g::enum('small', 'big') as g"), **YP, by="g")
+    assert result.select("g", "roc_auc").rows() == [("small", 1), ("big", 0)]
+
+
+def test_spans_too_fine_for_duckdb_are_not_merged():
+    frame = pd.DataFrame(FOUR | {"g": pd.to_timedelta([1, 1, 2, 2], "ns")})
+    assert sqleval.evaluate(frame, **YP, by="g")["roc_auc"].to_list() == [1, 0]
+    with pytest.raises(sqleval.Error, match="nanoseconds"):
+        sqleval.evaluate(frame, **YP, by="g", engine="duckdb")
 
 
 def test_categories_of_numbers_are_numbers(engine):

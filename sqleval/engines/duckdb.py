@@ -60,9 +60,8 @@ class DuckDBEngine(Engine):
     @contextmanager
     def snapshot(self) -> Iterator[Self]:
         with ExitStack() as undo:
-            if self.zone and self.zone != (
-                before := self._ask("SELECT current_setting('TimeZone')")
-            ):
+            before = self.zone and self._ask("SELECT current_setting('TimeZone')")
+            if self.zone != before:
                 if self._in_transaction():  # which an error would abort before we could undo this
                     raise Error(f"In a transaction, first run SET TimeZone = {literal(self.zone)}.")
                 self._ask(f"SET TimeZone = {literal(self.zone)}")
@@ -164,13 +163,16 @@ class RelationEngine(DuckDBEngine):
 
 
 def _as_polars(result: Any) -> pl.DataFrame:
-    """Polars has no intervals, so they come over as microseconds."""
-    kinds = zip(result.columns, result.types, strict=True)
-    spans = [name for name, kind in kinds if kind.id == "interval"]
-    if not spans:
-        return result.pl()
-    counts = ", ".join(f"epoch_us({name}) AS {name}" for name in map(identifier, spans))
-    return result.project(f"* REPLACE ({counts})").pl().cast(dict.fromkeys(spans, pl.Duration))
+    """Polars has no intervals, so they come over as microseconds. An enum keeps its order."""
+    kinds = dict(zip(result.columns, result.types, strict=True))
+    casts: dict[Any, Any] = {}
+    for name, kind in kinds.items():
+        if kind.id == "interval":
+            result = result.project(f"* REPLACE (epoch_us({name}) AS {name})")
+            casts[name] = pl.Duration
+        elif kind.id == "enum":
+            casts[name] = pl.Enum(dict(kind.children)["values"])
+    return result.pl().cast(casts) if casts else result.pl()
 
 
 def _tidy(con: Any, *attempts: str) -> None:
@@ -232,7 +234,11 @@ def registered(con: Any, frame: pl.LazyFrame) -> Iterator[str]:
     name = f"sqleval_{uuid4().hex}"
     narrow = {pl.Float16: pl.Float32, pl.Null: pl.Float64, pl.Categorical: pl.String}
     with reported():
-        con.register(name, frame.cast(narrow).collect().to_arrow())  # type: ignore[arg-type]
+        rows = frame.cast(narrow).collect()  # type: ignore[arg-type]
+        for span in rows.select(pl.selectors.duration("ns")):
+            if (span.alias("").to_physical() % 1000 != 0).any():
+                raise Error(f'DuckDB would drop the nanoseconds of "{span.name}". Round it first.')
+        con.register(name, rows.to_arrow())
     try:
         yield name
     finally:

@@ -27,7 +27,9 @@ def as_polars(source: Any, request: Request) -> pl.DataFrame | pl.LazyFrame:
 
     try:
         if library(source) == "pyarrow" and hasattr(source, "scanner"):
-            return pl.scan_pyarrow_dataset(source)
+            if not any(map(_needs_care, source.schema.types)):
+                return pl.scan_pyarrow_dataset(source)
+            source = source.to_table(columns=_used(source.schema.names, request))
         if library(source) == "pandas" and hasattr(source, "columns"):
             if any(source.index.names) and not set(source.index.names) & set(source.columns):
                 source = source.reset_index()
@@ -66,6 +68,13 @@ def _used(names: list[str], request: Request) -> list[str]:
         if names.count(name) > 1:
             raise Error(f'The frame has more than one column named "{name}". Rename the others.')
     return [name for name in names if name in wanted] or names
+
+
+def _needs_care(kind: Any) -> bool:
+    """Whether Polars alone would lose what an Arrow type means."""
+    if hasattr(kind, "ordered"):  # a dictionary
+        return kind.ordered or _needs_care(kind.value_type)
+    return getattr(kind, "tz", None) in _ZONES or hasattr(kind, "extension_name")
 
 
 def _column(name: str, values: Any) -> Any:
