@@ -6,11 +6,10 @@ Libraries are imported inside the runners, so that a process holds only the one 
 import subprocess
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from importlib import import_module as lib
 from typing import Any
-from unittest import mock
 
 import polars as pl
 
@@ -121,8 +120,9 @@ def polars_ds_default(path: str) -> list[float]:
 
 
 def portable(path: str) -> list[float]:
-    with mock.patch("sqleval.sweeps.choose", return_value="portable"):
-        return auc(engine="duckdb")(path)
+    call = lib("sqleval.verbs").prepare("evaluate", path, **YP, metrics="roc_auc", engine="duckdb")
+    call = replace(call, strategy=lib("sqleval.planning.strategies").PORTABLE)
+    return [lib("sqleval.api.functions").perform(call)["roc_auc"].item()]
 
 
 def bare_scan(path: str) -> list[float]:

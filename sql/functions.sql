@@ -3,8 +3,94 @@
 -- Unlike least() and greatest(), this keeps a NULL on every engine.
 create macro clip(x, low, high) as case when x < low then low when x > high then high else x end;
 
+-- A sum over some of the rows, which is 0 if there are none.
+create macro total(x, condition) as coalesce(sum(x) filter (where condition), 0);
+
+-- How far apart two doubles may be and still stand for the same number.
+create macro slack(x) as 1e-12 * abs(x);
+
+-- sqrt(a * b), where the product could overflow.
+create macro geometric_mean(a, b) as a * sqrt(b / a);
+
+-- A score that is about to be summed or squared. Engines that raise on underflow or overflow
+-- replace this, and take such a score as 0.
+create macro tame(x) as x;
+
+
+-- Reading values
+
+-- Most dialects replace this.
+create macro is_number(x) as not isnan(x);
+
 -- NaN is missing. Left in, it would sort and compare differently on each engine.
-create macro number(x) as case when not isnan(x) then x end;
+create macro number(x) as case when is_number(x) then x end;
+
+-- From the user's scores to the stages', where higher always means positive, and back.
+-- Either way -0.0 becomes 0.0, which some engines would keep apart.
+create macro signed(x, is_reversed) as case when is_reversed then 0.0 - x else x + 0.0 end;
+
+-- Formulas multiply at most two sums of weights, which then stay within a double's range.
+create macro bad_weight(x) as x < 0 or x > 1e100;
+
+create macro bad_count(x) as x < 0 or x > 1e18 or x <> floor(x);
+
+-- From 2^53 up, a double stands for more than one whole number.
+create macro beyond_a_double(x) as abs(x) >= 9007199254740992.0;
+
+-- A threshold as the score's column would store it, so that a stored 0.7 meets a threshold of 0.7.
+create macro as_stored(x, float32) as
+  case when float32 and abs(x) > 1e-44 and abs(x) < 3.4e38 then x::float::double else x end;
+
+-- The short decimal that a 4-byte float stands for: 0.7, and not 0.699999988.
+create macro as_meant(x) as case
+  when abs(x) > 1e9 or abs(x) < 1e-6 then x
+  when (floor(x * 1000 + 0.5) / 1000)::float::double = x then floor(x * 1000 + 0.5) / 1000
+  when (floor(x * 1000000 + 0.5) / 1000000)::float::double = x then floor(x * 1000000 + 0.5) / 1000000
+  else x
+end;
+
+-- Whether text is a number in plain digits, such as -12 or 3.50.
+create macro is_numeral(spelled) as rtrim(spelled, '0123456789.-') = '';
+
+create macro is_digits(spelled) as rtrim(spelled, '0123456789-') = '';
+
+-- What a class is compared by. The flags say which ways to spell a number count as that number.
+create macro class_code(spelled, folded, truths, answers, letters, numerals) as case
+  when (truths and folded = 'true') or (answers and folded = 'yes') or (letters and folded in ('y', 't'))
+    then '1'
+  when (truths and folded = 'false') or (answers and folded = 'no') or (letters and folded in ('n', 'f'))
+    then '0'
+  when numerals and rtrim(rtrim(folded, '0'), '.') <> rtrim(folded, '0')
+    and is_digits(rtrim(rtrim(folded, '0'), '.'))
+    then rtrim(rtrim(folded, '0'), '.')
+  else spelled
+end;
+
+-- Y/N and t/f need no `positive`, but N beside T does.
+create macro pair_of_letters(folded) as
+  case when folded in ('y', 'n') then 1 when folded in ('t', 'f') then 2 end;
+
+
+-- Probabilities
+
+-- A model's own rounding can put a probability a little outside [0, 1].
+create macro are_probabilities(low, high) as coalesce(low >= -0.0001 and high <= 1.0001, true);
+
+create macro as_probability(x) as tame(clip(x, 0, 1));
+
+create macro is_distribution(score_sum) as abs(score_sum - 1) <= 0.050000001;
+
+-- The log loss of giving probability p to what happened, clipped at 2^-52 as in scikit-learn.
+create macro surprise(p) as -ln(clip(p, 2.220446049250313e-16, 0.9999999999999998));
+
+-- Outcome minus probability on the rows in one of ece's ten bins, and zero elsewhere.
+create macro gap_in(bin, tenth, y, p) as case when tenth <> bin then 0 when y then 1 - p else -p end;
+
+
+-- Grids
+
+-- x * steps can land just short of a whole number, so the nearest edge is found, and then tested.
+create macro nearest_edge(x, steps) as floor(clip(x, 0, 1) * steps + 0.5);
 
 -- Veltkamp's split: with factor = 2^k + 1, x rounded to 53 - k significant bits.
 create macro round_bits(x, factor) as x * factor - (x * factor - x);
@@ -17,61 +103,34 @@ create macro snap(x) as case
   else x
 end;
 
--- sqrt(a * b), whose product could overflow.
-create macro geometric_mean(a, b) as a * sqrt(b / a);
+-- The pairs of cases in a cell of that grid, if it holds scores that differ. w sums the weights,
+-- and w2 their squares.
+create macro pairs_in_cell(low, high, w, w2) as case when low < high then w * w - w2 else 0 end;
 
--- How far apart two doubles may be and still stand for the same number.
-create macro slack(x) as 1e-12 * abs(x);
-
--- The variance of a weighted mean, from sums of: w x, w, w^2 x^2, w^2 x and w^2.
--- When every x is the same, the difference leaves only dust, which is dropped.
-create macro mean_variance(wx, w, w2x2, w2x, w2) as case
-  when w2x2 - 2 * wx / w * w2x + power(wx / w, 2) * w2 <= slack(w2x2) then 0.0
-  else w2x2 - 2 * wx / w * w2x + power(wx / w, 2) * w2
-end / (w * w - w2);
-
--- One end of Wilson's interval for the share p of n cases; z is negative for the low end.
-create macro wilson(p, n, z) as (p * n + z * z / 2 + z * sqrt(p * (1 - p) * n + z * z / 4)) / (n + z * z);
-
--- Outcome minus score on the rows in one of ece's ten bins, and zero elsewhere.
-create macro gap_in(bin) as
-  case when tenth <> bin then 0.0 when y then 1 - probability else -probability end;
-
--- The log loss of giving probability p to what happened, clipped at 2^-52 as in scikit-learn.
-create macro surprise(p) as -ln(clip(p, 2.220446049250313e-16, 0.9999999999999998));
-
--- A model's own rounding can put a probability a little outside [0, 1].
-create macro are_probabilities(low, high) as coalesce(low >= -1e-4 and high <= 1 + 1e-4, true);
-
-create macro as_probability(x) as tame(clip(x, 0.0, 1.0));
-
--- Formulas multiply at most two sums of weights, which stays within a double's range.
-create macro bad_weight(x) as x < 0 or x > 1e100;
-
-create macro bad_count(x) as x < 0 or x > 1e18 or x <> floor(x);
-
--- Whether text is a number in plain digits, such as -12 or 3.50.
-create macro is_numeral(text) as rtrim(text, '0123456789.-') = '';
-
--- Whether x, written as text, is a whole number so long that its double stands for others too.
-create macro too_long(x, text) as
-  case when abs(x) >= 9007199254740992.0 then rtrim(text, '0123456789-') = '' else false end;
-
--- The short decimal that a 4-byte float stands for: 0.7, and not 0.699999988.
-create macro as_meant(x) as case
-  when abs(x) > 1e9 then x
-  when (floor(x * 1e3 + 0.5) / 1e3)::float::double = x then floor(x * 1e3 + 0.5) / 1e3
-  when (floor(x * 1e6 + 0.5) / 1e6)::float::double = x then floor(x * 1e6 + 0.5) / 1e6
-  else x
-end;
-
--- Whether the grid ties over a quarter of all pairs of cases. Among fewer than four cases, chance
--- could do that.
+-- Whether the grid ties over a quarter of all pairs. Among fewer than four cases, chance could.
 create macro too_blurred(pairs, w, w2) as w * w >= 4 * w2 and pairs > (w * w - w2) / 4;
 
--- The pairs of cases in a cell of the grid, if it holds scores that differ.
-create macro blurred_pairs(low, high, w, w2) as case when low < high then w * w - w2 else 0.0 end;
 
--- The weight of a typical case, from sums of weights and their squares: in a cell or, if that is
--- empty, in the classes that could have filled it.
-create macro typical(w, w2, class_w, class_w2) as coalesce(w2 / w, class_w2 / class_w);
+-- Requirements
+
+-- A figure that is off the bound by rounding alone counts as on it.
+create macro leeway(bound) as case when bound = 0 then 1e-15 else slack(bound) end;
+
+-- Whether some value from low to high meets the comparison.
+create macro meets(low, high, comparison, bound) as case
+  when comparison = '>=' then high >= bound - leeway(bound)
+  when comparison = '>' then high > bound + leeway(bound)
+  when comparison = '<=' then low <= bound + leeway(bound)
+  when comparison = '<' then low < bound - leeway(bound)
+  else high >= bound - leeway(bound) and low <= bound + leeway(bound)
+end;
+
+
+-- Classes
+
+-- A metric's mean over the classes that it is defined for. Each has a share of 1, or its weight.
+create macro class_average(x, share) as sum(share * x) / sum(share) filter (where x is not null);
+
+-- Never predicting a class must be no gain, so in an average it has the figure of one false alarm.
+create macro or_if_unpredicted(x, flagged, with_a_false_alarm) as
+  coalesce(x, case when flagged = 0 then with_a_false_alarm end);

@@ -1,27 +1,8 @@
 """Evaluate classifiers inside the query engine."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
-
-from sqleval.arguments import raw
-from sqleval.catalog import Metric, metric, metrics
-from sqleval.errors import CheckFailed, EngineError, Error, Notice
-from sqleval.on_import import on_import
-from sqleval.plain_sql import to_sql
-from sqleval.reporting import Report, report
-from sqleval.verbs.best_threshold import best_threshold
-from sqleval.verbs.calibration import calibration
-from sqleval.verbs.check import assert_check, check
-from sqleval.verbs.compare import compare
-from sqleval.verbs.confusion import confusion
-from sqleval.verbs.curves import pr_curve, roc_curve, sweep
-from sqleval.verbs.evaluate import evaluate, summarize
-from sqleval.verbs.gains import gains
-from sqleval.verbs.multiclass import evaluate_multiclass
-from sqleval.verbs.tally import tally
-
-if TYPE_CHECKING:
-    from sqleval import plot, polars
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 __all__ = [
     "CheckFailed",
@@ -53,11 +34,34 @@ __all__ = [
     "to_sql",
 ]
 
-# No engine is imported until it is needed, which keeps `sqleval --help` quick.
-on_import("polars", lambda: import_module("sqleval.namespaces"))
+# The names above need Polars, which `sqleval --help` should not wait for. The command has no use
+# for them. It starts as a script called sqleval, or as `python -m sqleval`.
+_started = sys.orig_argv[-len(sys.argv)] if sys.argv[:1] == ["-m"] else "".join(sys.argv[:1])
+if TYPE_CHECKING or Path(_started).name not in ("sqleval", "sqleval.exe"):
+    from sqleval import plot, polars
+    from sqleval.api import functions, namespaces
+    from sqleval.api.functions import (
+        assert_check,
+        best_threshold,
+        calibration,
+        check,
+        compare,
+        confusion,
+        evaluate,
+        evaluate_multiclass,
+        gains,
+        metrics,
+        pr_curve,
+        roc_curve,
+        summarize,
+        sweep,
+        tally,
+    )
+    from sqleval.api.plain_sql import to_sql
+    from sqleval.arguments import raw
+    from sqleval.catalog import Metric, metric
+    from sqleval.errors import CheckFailed, EngineError, Error, Notice
+    from sqleval.reporting import Report, report
+    from sqleval.verbs import VERBS
 
-
-def __getattr__(name: str) -> Any:
-    if name in ("polars", "plot"):
-        return import_module(f"sqleval.{name}")
-    raise AttributeError(f"module 'sqleval' has no attribute {name!r}")
+    namespaces.register([*(getattr(functions, verb) for verb in VERBS), assert_check, report])

@@ -5,9 +5,8 @@ import numbers
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal, TypedDict, get_args
+from typing import Annotated, Any, Literal, Required, TypedDict, get_args
 
-from sqleval.catalog import Metrics as MetricList
 from sqleval.errors import Error, listed
 
 
@@ -39,7 +38,7 @@ Names = Name | Sequence[Name]
 
 
 class Shared(TypedDict, total=False):
-    label: Annotated[Name, "Column with the true outcome."]
+    label: Annotated[Required[Name], "Column with the true outcome."]
     score: Annotated[Names | Mapping[Any, Name] | None, "Column of scores, or one per model."]
     prediction: Annotated[Names | None, "Instead of a score: a column of predicted classes."]
     by: Annotated[Names | None, "Columns to group by."]
@@ -61,7 +60,6 @@ class Shared(TypedDict, total=False):
 
 FILE_OPTIONS = ("sheet", "decimal", "encoding", "date_format")
 
-Metrics = Annotated[MetricList, 'Metric names, or formulas such as "cost = 5 * fn + fp".']
 Threshold = Annotated[float | None, "Flag a row whose score reaches this. The default is 0.5."]
 Beta = Annotated[float, "For fbeta: how many times more recall matters than precision."]
 MaxFpr = Annotated[float, "For partial_auc: the false positive rate to stop at."]
@@ -125,7 +123,3 @@ class Settings:
     @property
     def cut(self) -> float:
         return 0.5 if self.threshold is None else self.threshold
-
-    @property
-    def digits(self) -> int | None:
-        return int(self.approximate) if self.approximate in (2, 3, 4) else None

@@ -22,6 +22,17 @@ class EngineError(Error):
         self.sql = sql
 
 
+class BadLabels(Error):
+    """The labels are not the two classes that a binary verb needs."""
+
+
+class NotProbabilities(Error):
+    """The scores run from `low` to `high`, which is not within [0, 1]."""
+
+    low: float
+    high: float
+
+
 class CheckFailed(Error, AssertionError):
     """A requirement was not met."""
 

@@ -8,7 +8,7 @@ Type checkers read the generated polars.pyi.
 from functools import partial
 
 from sqleval import catalog
-from sqleval.lazy.expressions import metric
+from sqleval.api.expressions import metric
 
 __all__ = ["metric"]
 

@@ -1,6 +1,6 @@
 # Generated from sql/metrics/ by `make generate`.
-from sqleval.lazy.expressions import MetricFunction
-from sqleval.lazy.expressions import metric as metric
+from sqleval.api.expressions import MetricFunction
+from sqleval.api.expressions import metric as metric
 
 tp: MetricFunction
 fp: MetricFunction

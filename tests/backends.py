@@ -2,26 +2,30 @@
 
 import sqlite3
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from functools import partial
 from tempfile import TemporaryDirectory
-from unittest import mock
 
 import loading
 import pytest
 import servers
 
 import sqleval
+from sqleval.api.functions import perform
+from sqleval.planning import strategies
+from sqleval.verbs import prepare
 
 
 @contextmanager
-def in_process(engine, style=None):
+def in_process(engine, strategy=None):
     def run(verb, frame, **arguments):
-        if style is None:
-            return getattr(sqleval, verb)(frame, engine=engine, **arguments)
-        with mock.patch("sqleval.sweeps.choose", return_value=style):
-            return getattr(sqleval, verb)(frame, engine=engine, **arguments)
+        return planned_as(strategy, verb, frame, engine=engine, **arguments)
 
     yield run
+
+
+def planned_as(strategy, verb, source, /, **arguments):
+    return perform(replace(prepare(verb, source, **arguments), strategy=strategy))
 
 
 @contextmanager
@@ -89,13 +93,13 @@ WAREHOUSES = {
 }
 BACKENDS = {
     "polars": partial(in_process, "polars"),
-    "polars-counted": partial(in_process, "polars", "counted"),
-    "polars-packed": partial(in_process, "polars", "packed"),
+    "polars-counted": partial(in_process, "polars", strategies.Counted()),
+    "polars-packed": partial(in_process, "polars", strategies.Packed()),
     "polars-lazy": lazily,
     "duckdb": partial(in_process, "duckdb"),
-    "duckdb-split": partial(in_process, "duckdb", "split"),
-    "duckdb-portable": partial(in_process, "duckdb", "portable"),
-    "duckdb-ranged": partial(in_process, "duckdb", "ranged"),
+    "duckdb-split": partial(in_process, "duckdb", strategies.Split()),
+    "duckdb-portable": partial(in_process, "duckdb", strategies.PORTABLE),
+    "duckdb-ranged": partial(in_process, "duckdb", strategies.Ranged()),
     **WAREHOUSES,
 }
 # What an engine cannot do, by the end of a test's id. Each is a strict xfail.

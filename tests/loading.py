@@ -7,7 +7,7 @@ from decimal import Decimal
 
 import polars as pl
 
-from sqleval.spelling import Speller
+from sqleval.compile.sql.expressions import Writer
 
 TYPES = {
     pl.Boolean: "boolean",
@@ -27,7 +27,7 @@ def _type(dtype):
 
 
 def _create(con, table, frame, dialect):
-    name = Speller(dialect).name
+    name = Writer(dialect).name
     columns = ", ".join(f"{name(k, quoted=True)} {_type(v)}" for k, v in frame.schema.items())
     con.execute(f"DROP TABLE IF EXISTS {table}")
     return con.execute(f"CREATE TABLE {table} ({columns})")
@@ -68,7 +68,7 @@ def into_clickhouse(session, frame, folder, table="preds"):
     """Columns with no NULL are not Nullable, which is when ClickHouse differs most."""
     path = f"{folder}/{table}.parquet"
     frame.cast({pl.Null: pl.Float64}).write_parquet(path)
-    name = Speller("clickhouse").name
+    name = Writer("clickhouse").name
     columns = ", ".join(
         f"{'' if column.has_nulls() else 'assumeNotNull'}(src.{quoted}) AS {quoted}"
         for column in frame

@@ -110,7 +110,7 @@ def test_a_score_column_per_class(sh):
             "json",
         )
         assert close(json.loads(out)[0]["accuracy"], 2 / 3)
-        assert "precision is undefined for 1 of the classes" in err
+        assert json.loads(out)[0]["precision"] == 0.5 and "undefined" not in err
 
 
 def test_notes_say_what_the_figures_do_not(sh):

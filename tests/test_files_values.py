@@ -112,7 +112,7 @@ def test_a_table_with_a_log_is_refused(marker, kind, source):
         result(source, "n")
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore:Accuracy is no better")
 @pytest.mark.parametrize("content", [FOUR, FOUR.write_csv(), FOUR.write_ndjson()])
 def test_the_same_data_under_another_suffix_is_read(content, engine):
     suffix = "parquet" if content is FOUR else "json" if "{" in content else "csv"

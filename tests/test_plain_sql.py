@@ -16,11 +16,11 @@ from oracles import NAMES, close, sample, with_edge_groups
 
 import sqleval
 from sqleval import raw
-from sqleval.dialects import DIALECTS
+from sqleval.compile.sql.dialects import DIALECTS
+from sqleval.compile.sql.expressions import Writer
+from sqleval.compile.sql.wrapping import wrapped
 from sqleval.engines import warehouses
-from sqleval.layout import wrapped
-from sqleval.spelling import Speller
-from sqleval.tree import literal
+from sqleval.ir.expressions import literal
 from sqleval.verbs import VERBS
 
 YP = {"label": "y", "score": "p"}
@@ -174,7 +174,7 @@ trigger true union unique update using values view when whenever where window wi
 def test_no_private_name_is_reserved_in_snowflake():
     for verb, arguments in CALLS.values():
         text = sqleval.to_sql(verb, "t", dialect="snowflake", by="g", **arguments)
-        bare = re.sub(r"'[^']*'|\"[^\"]*\"", "", text)
+        bare = re.sub(r"--.*|'[^']*'|\"[^\"]*\"", "", text)
         assert not set(re.findall(r"\b[a-z]\w*", bare)) & set(SNOWFLAKE.split())
 
 
@@ -183,7 +183,7 @@ def test_the_layout_is_narrow_and_leaves_strings_whole(dialect):
     text = sqleval.to_sql("evaluate", "t", **YP, by="g", dialect=dialect)
     assert max(map(len, text.splitlines())) < 140
     assert not re.search(r"NOT \(\w+ IS NULL|preceding", text)
-    speller = Speller(dialect)
+    speller = Writer(dialect)
     string = speller.text(literal("it's a + (b, \\' AND \n" * 9 + "\\"))
     lines = wrapped(f"F({string}, {string}) + 1", "  ", speller.backslashes)
     assert lines.count(string) == 2
@@ -194,7 +194,7 @@ def test_sqlite_reads_every_constant_as_its_own_double():
     values = [struct.unpack("d", dice.randbytes(8))[0] for _ in range(500)]
     values += [round(dice.random(), dice.randint(1, 17)) for _ in range(2000)]
     values += [5e-324, -1.7976931348623157e308, 2.0**40, -math.inf]
-    con, speller = sqlite3.connect(":memory:"), Speller("sqlite")
+    con, speller = sqlite3.connect(":memory:"), Writer("sqlite")
     for value in values:
         if not math.isnan(value):
             assert con.execute(f"SELECT {speller.text(literal(value))}").fetchone() == (value,)

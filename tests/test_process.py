@@ -206,6 +206,8 @@ def test_a_forked_child_works_or_says_why_not():
 
 # Polars is in a query that would take hours, with a copy of the CSV in the temporary folder.
 ENDLESS = """
+import sys
+sys.argv[0] = "sqleval"
 from sqleval import cli
 
 def endless(*_):

@@ -1,11 +1,11 @@
 """Invariances that hold for the whole catalog, on small tables full of ties."""
 
 import math
-from unittest import mock
 
 import numpy as np
 import polars as pl
 import pytest
+from backends import planned_as
 from brute_force import best, flagged_positives, table
 from hypothesis import given
 from hypothesis import strategies as st
@@ -13,6 +13,7 @@ from oracles import BETA, MAX_FPR, NAMES, by_counts, close, metric
 
 import sqleval
 from sqleval import catalog
+from sqleval.planning import strategies
 
 YP = {"label": "y", "score": "p"}
 ALL = {**YP, "metrics": NAMES, "threshold": 0.4, "beta": BETA, "max_fpr": MAX_FPR}
@@ -114,15 +115,16 @@ EXTREMES = (
 
 
 @pytest.mark.parametrize(
-    ("engine", "style"),
+    ("engine", "strategy"),
     [
-        ("polars", "searched"),
-        ("polars", "listed"),
-        ("polars", "packed"),
-        ("polars", "counted"),
-        ("duckdb", "ranks"),
-        ("duckdb", "split"),
+        ("polars", strategies.Searched()),
+        ("polars", strategies.Listed()),
+        ("polars", strategies.Packed()),
+        ("polars", strategies.Counted()),
+        ("duckdb", strategies.Ranks()),
+        ("duckdb", strategies.Split()),
     ],
+    ids=lambda value: value if isinstance(value, str) else type(value).__name__,
 )
 @given(
     tables(EXTREMES, min_size=0),
@@ -130,17 +132,15 @@ EXTREMES = (
     st.sampled_from([None, "w"]),
     st.sampled_from(["higher", "lower"]),
 )
-def test_every_plan_equals_the_portable_one(engine, style, frame, by, weight, direction):
-    def results(engine, style):
+def test_every_plan_equals_the_portable_one(engine, strategy, frame, by, weight, direction):
+    def results(engine, strategy):
         options = {**YP, "by": by, "weight": weight, "direction": direction, "engine": engine}
-        with mock.patch("sqleval.sweeps.choose", return_value=style):
-            ranking = sqleval.evaluate(frame, metrics=RANKING, ci=0.9, **options)
-            return [
-                found.drop("g", strict=False).rows()
-                for found in (ranking, sqleval.roc_curve(frame, **options))
-            ]
+        ranking = planned_as(strategy, "evaluate", frame, metrics=RANKING, ci=0.9, **options)
+        curve = planned_as(strategy, "roc_curve", frame, **options)
+        return [result.drop("g", strict=False).rows() for result in (ranking, curve)]
 
-    assert close(results(engine, style), results("duckdb", "portable"), 1e-7 if weight else 1e-9)
+    want = results("duckdb", strategies.PORTABLE)
+    assert close(results(engine, strategy), want, 1e-7 if weight else 1e-9)
 
 
 @pytest.mark.parametrize(

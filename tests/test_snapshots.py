@@ -12,7 +12,8 @@ from backends import on
 from oracles import close, sample
 
 import sqleval
-from sqleval import raw, running
+from sqleval import raw
+from sqleval.engines import audit, running
 
 FRAME = sample(400).with_columns(twin="p", whole=(pl.col("p") * 100).cast(pl.Int64))
 YP = {"label": "y", "score": "p"}
@@ -133,19 +134,20 @@ def test_a_stream_in_duckdb_is_read_once(con):
 )
 def test_rows_that_cannot_change_are_not_copied(con, query, tmp_path):
     FRAME.write_parquet(path := tmp_path / "rows.parquet")
-    outcome = running.run(sqleval.verbs.job("gains", raw(query.format(path)), **YP, con=con))
-    assert query.format(path) in outcome.audits[0][0].table
+    listener = mock.Mock()
+    running.run(sqleval.verbs.prepare("gains", raw(query.format(path)), **YP, con=con), listener)
+    assert query.format(path) in listener.audited.call_args.args[0].table
 
 
 @contextmanager
 def after_each_audit(write):
-    inspect = running._inspect
+    inspect = audit.inspect
 
     def meddle(*arguments):
         write()
         return inspect(*arguments)
 
-    with mock.patch.object(running, "_inspect", meddle):
+    with mock.patch.object(audit, "inspect", meddle):
         yield
 
 

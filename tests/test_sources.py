@@ -9,9 +9,8 @@ import pytest
 from oracles import close, metric, sample
 
 import sqleval
-from sqleval import engines, verbs
-from sqleval.engines import memory
-from sqleval.request import Request
+from sqleval import verbs
+from sqleval.engines import memory, opening
 
 FRAME = sample()
 AUC = {"label": "y", "score": "p", "metrics": ["roc_auc"]}
@@ -123,7 +122,7 @@ def test_the_rule_for_choosing_an_engine(tmp_path, monkeypatch):
     FRAME.write_parquet(path := tmp_path / "rows.parquet")
 
     def chosen(source, **arguments):
-        with engines.connect(Request(verbs.job("evaluate", source, **AUC | arguments))) as engine:
+        with opening.connect(verbs.prepare("evaluate", source, **AUC | arguments)) as engine:
             return engine.dialect
 
     assert chosen(path) == chosen(FRAME) == "polars"

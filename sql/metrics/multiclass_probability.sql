@@ -3,14 +3,14 @@ select
 
 -- Mean surprise at the true class.
 -- range: 0..inf, better: lower
-avg(surprise(probability)) as log_loss,
+weighted_avg(surprise(probability), weight) as log_loss,
 
 -- Mean squared gap summed over the classes; halved for two, where it is the binary Brier score.
 -- range: 0..2, better: lower
-avg(squared_gaps) / case when $classes = 2 then 2.0 else 1.0 end as brier,
+weighted_avg(squared_gaps, weight) / case when $classes = 2 then 2 else 1 end as brier,
 
 -- Share of cases whose true class is among the k highest scores. Ties share the last places.
 -- range: 0..1, better: higher
-avg(clip(($k - classes_above) / classes_tied, 0.0, 1.0)) as top_k_accuracy,
+weighted_avg(clip(($k - classes_above) / classes_tied, 0, 1), weight) as top_k_accuracy,
 
-from observations
+from standings

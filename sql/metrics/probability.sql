@@ -1,22 +1,35 @@
--- Metrics of the scores as probabilities. avg() is weighted: the loader rewrites it as two sums.
+-- Metrics of the scores as probabilities. One that is a weighted_avg() gets an interval and a test.
 select
 
 -- Mean surprise at the outcome. Confident mistakes cost most. Probabilities are clipped at 2^-52.
 -- range: 0..inf, better: lower, interval: log
-avg(surprise(case when y then probability else 1 - probability end)) as log_loss,
+weighted_avg(surprise(case when y then probability else 1 - probability end), weight) as log_loss,
 
 -- Mean squared gap between the score and the outcome.
 -- range: 0..1, better: lower, interval: log
-avg(power(case when y then 1 - probability else probability end, 2)) as brier,
+weighted_avg(power(case when y then 1 - probability else probability end, 2), weight) as brier,
+
+sum(pos) as pos_weight,
+
+sum(neg) as neg_weight,
 
 -- Share of the Brier score saved over always predicting the prevalence; chance is 0.
 -- range: -inf..1, better: higher
-1 - brier * power(pos_total + neg_total, 2) / (pos_total * neg_total) as brier_skill,
+1 - brier * power(pos_weight + neg_weight, 2) / (pos_weight * neg_weight) as brier_skill,
 
 -- Gap between the mean score and the rate of positives, averaged over ten equal-width bins.
 -- range: 0..1, better: lower
-abs(avg(gap_in(0))) + abs(avg(gap_in(1))) + abs(avg(gap_in(2))) + abs(avg(gap_in(3)))
-  + abs(avg(gap_in(4))) + abs(avg(gap_in(5))) + abs(avg(gap_in(6))) + abs(avg(gap_in(7)))
-  + abs(avg(gap_in(8))) + abs(avg(gap_in(9))) as ece,
+(
+  abs(sum(weight * gap_in(0, tenth, y, probability)))
+  + abs(sum(weight * gap_in(1, tenth, y, probability)))
+  + abs(sum(weight * gap_in(2, tenth, y, probability)))
+  + abs(sum(weight * gap_in(3, tenth, y, probability)))
+  + abs(sum(weight * gap_in(4, tenth, y, probability)))
+  + abs(sum(weight * gap_in(5, tenth, y, probability)))
+  + abs(sum(weight * gap_in(6, tenth, y, probability)))
+  + abs(sum(weight * gap_in(7, tenth, y, probability)))
+  + abs(sum(weight * gap_in(8, tenth, y, probability)))
+  + abs(sum(weight * gap_in(9, tenth, y, probability)))
+) / (pos_weight + neg_weight) as ece,
 
-from observations
+from classes

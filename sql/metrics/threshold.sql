@@ -113,8 +113,9 @@ recall / flagged_rate as lift,
 -- True positives per case, less false alarms priced at the threshold's odds (decision curves).
 -- range: -inf..1, better: higher
 case
+  when $lower then null
   when $threshold >= 0 and $threshold < 1 then tp - fp * $threshold / (1 - $threshold)
-  when $threshold > 1 and tp + fp = 0 then 0.0
+  when $threshold > 1 and tp + fp = 0 then 0
 end / (tp + fp + fn + tn) as net_benefit,
 
 from confusion

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-import sqleval
 from sqleval import catalog, verbs
+from sqleval.arguments import FILE_OPTIONS
 from sqleval.cli import options, report
 from sqleval.cli.export import export
 from sqleval.cli.notes import tell
 from sqleval.cli.terminal import as_flags, progress, say, show
+from sqleval.engines.sources import inputs
 from sqleval.errors import Error, collected_notices
-from sqleval.sources import inputs
 
 if TYPE_CHECKING:
     import polars as pl
@@ -30,8 +30,10 @@ WRITES = [
 
 
 def _run(verb: str, arguments: dict[str, Any]) -> tuple["pl.DataFrame", list[str]]:
+    from sqleval.api import functions
+
     with progress(f"Running {verb}"), collected_notices() as notices:
-        frame = getattr(sqleval, verb)(**arguments)
+        frame = getattr(functions, verb)(**arguments)
     return frame, notices
 
 
@@ -116,9 +118,11 @@ def _check_command() -> Callable[..., None]:
 
 def _sql_command(verb: str) -> Callable[..., None]:
     def command(**given: Any) -> None:
-        show(sqleval.to_sql(verb, **options.arguments(verb, given)) + "\n")
+        from sqleval.api.plain_sql import to_sql
 
-    unused = ("con", "engine", "memory_limit", *sqleval.arguments.FILE_OPTIONS)
+        show(to_sql(verb, **options.arguments(verb, given)) + "\n")
+
+    unused = ("con", "engine", "memory_limit", *FILE_OPTIONS)
     return options.signed(
         command,
         [options.source(), *(p for p in options.of(verbs.VERBS[verb]) if p.name not in unused)],
@@ -133,9 +137,10 @@ def metrics(
     known = {found.name: found for found in catalog.everything()} | catalog.builtin()
     chosen = [catalog.find(name, known)] if name else catalog.everything()
     if format not in (None, "table"):
+        from sqleval.api import functions
         from sqleval.cli import output as out
 
-        frame = sqleval.metrics()
+        frame = functions.metrics()
         out.emit(
             "metrics",
             frame.filter(frame["name"].is_in([m.name for m in chosen])),

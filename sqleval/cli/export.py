@@ -8,7 +8,7 @@ import typer
 from sqleval.arguments import one_of
 from sqleval.cli.terminal import say, show
 from sqleval.errors import Error
-from sqleval.tree import SQL_DIR
+from sqleval.ir.files import SQL_DIR
 
 PATH = "File for duckdb (the default is to print it), or folder for dbt."
 

@@ -3,12 +3,12 @@
 import os
 from collections.abc import Callable, Iterable
 from inspect import Parameter, Signature, signature
-from typing import Annotated, Any, Literal, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, Literal, Required, get_args, get_origin, get_type_hints
 
 import typer
 
 from sqleval.arguments import Raw, Shared, raw
-from sqleval.sources import is_file
+from sqleval.engines.sources import is_file
 
 LISTS = {
     "score",
@@ -85,6 +85,7 @@ def of(function: Callable[..., Any]) -> list[Parameter]:
 
 def _option(name: str, hint: Any, default: Any) -> Parameter:
     kind, *_, help = get_args(hint)
+    kind = get_args(kind)[0] if get_origin(kind) is Required else kind
     kinds = (
         [kind]
         if get_origin(kind) is Literal

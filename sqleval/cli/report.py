@@ -11,9 +11,9 @@ from sqleval import plot
 from sqleval.cli import options
 from sqleval.cli.notes import tell
 from sqleval.cli.terminal import progress, say
+from sqleval.engines.sources import inputs
 from sqleval.errors import collected_notices
 from sqleval.reporting import report
-from sqleval.sources import inputs
 
 if TYPE_CHECKING:
     import polars as pl

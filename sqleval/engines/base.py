@@ -10,10 +10,12 @@ from typing import Any, Self
 import polars as pl
 
 from sqleval.arguments import Name, Raw
-from sqleval.data import Column, Data, Kind
 from sqleval.errors import find_column
-from sqleval.relation import Relation, passed
-from sqleval.request import Request
+from sqleval.ir.expressions import column
+from sqleval.ir.graph import Relation, passed
+from sqleval.planning.call import Call
+from sqleval.planning.inputs import Column, Inputs, Kind
+from sqleval.planning.strategies import Strategy, choose
 
 SAMPLE = 100_000
 
@@ -38,7 +40,7 @@ class Engine(ABC):
     def fetch(self, *relations: Relation) -> Iterator[pl.DataFrame]:
         """Each relation's rows, under its own column names."""
 
-    def reading(self, request: Request) -> Self:
+    def reading(self, call: Call) -> Self:
         """Prepares the source for the user's own SQL."""
         return self
 
@@ -47,9 +49,9 @@ class Engine(ABC):
         """Inside, queries do not see what others write, if the engine can promise that."""
         yield self
 
-    def steady(self, data: Data) -> Data:
+    def steady(self, inputs: Inputs) -> Inputs:
         """The same data, such that a sample or a stream gives each query the same rows."""
-        return data
+        return inputs
 
     @cached_property
     def kinds(self) -> dict[str, Kind]:
@@ -63,42 +65,45 @@ class Engine(ABC):
         found = find_column(name, self.kinds, self.name)
         return Column(found, self.kinds[found])
 
-    def shape(self, data: Data) -> dict[str, bool]:
-        """What the choice of plan depends on, judged from the first rows."""
-        if not self.local or not data.scores:
-            return {}
-        sample = next(self.fetch(_sample(data)))
-        if sample.height < SAMPLE:
-            return {}
-        keys = sample.drop("in_score_0")
-        return {
-            "repeats": sample.n_unique() < SAMPLE / 2,
-            "many_groups": keys.width > 0 and keys.n_unique() > SAMPLE / 50,
-        }
+    def strategy(self, inputs: Inputs) -> Strategy:
+        """In process, the first rows decide."""
+        if (
+            self.local
+            and inputs.scores
+            and (sample := next(self.fetch(_sample(inputs)))).height == SAMPLE
+        ):
+            keys = sample.drop("score")
+            many_groups = keys.width > 0 and keys.n_unique() > SAMPLE / 50
+            return choose(self.dialect, True, sample.n_unique() < SAMPLE / 2, many_groups)
+        return choose(self.dialect, self.local)
 
 
-def copied(data: Data, table: str) -> Data:
-    """The data as it is read from a table that holds the rows of data.source()."""
-    columns = {
-        column: replace(column, stored=alias, sql=column.sql and alias)
-        for alias, column in data.inputs.items()
+def copied(inputs: Inputs, table: str) -> Inputs:
+    """The data as it is read from a table that holds the rows of inputs.source()."""
+    stored = {
+        each: replace(each, stored=alias, sql=each.sql and alias)
+        for alias, each in inputs.columns.items()
     }
+
+    def moved(columns: tuple[Column, ...]) -> tuple[Column, ...]:
+        return tuple(stored[each] for each in columns)
+
     return replace(
-        data,
+        inputs,
         table=table,
         where=None,
-        label=columns[data.label],
-        scores=tuple(columns[score] for score in data.scores),
-        predictions=tuple(columns[prediction] for prediction in data.predictions),
-        by=tuple(columns[key] for key in data.by),
-        others=tuple((name, columns[column]) for name, column in data.others),
+        named=tuple((role, stored[each]) for role, each in inputs.named),
+        scores=moved(inputs.scores),
+        predictions=moved(inputs.predictions),
+        by=moved(inputs.by),
+        splits=moved(inputs.splits),
     )
 
 
 @lru_cache(maxsize=128)
-def _sample(data: Data) -> Relation:
-    keys = [*data.keys, *(alias for alias in data.inputs if alias.startswith("in_over_"))]
-    return replace(data.source().select("sample", passed([*keys, "in_score_0"])), detail=SAMPLE)
+def _sample(inputs: Inputs) -> Relation:
+    columns = {**passed(inputs.split_keys), "score": column(inputs.model_aliases[0])}
+    return inputs.source().select("sample", columns, limit=SAMPLE)
 
 
 def kind_of(dtype: Any) -> Kind:

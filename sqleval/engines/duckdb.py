@@ -15,14 +15,16 @@ import duckdb
 import polars as pl
 
 from sqleval.arguments import Name
-from sqleval.data import Column, Data, Kind
+from sqleval.compile.sql.names import bracketed
+from sqleval.compile.sql.statements import render
 from sqleval.engines.base import Engine, copied, kind_of
 from sqleval.engines.user_sql import UserSQL, may_vary
 from sqleval.errors import EngineError, Error
 from sqleval.files.table import identifier, literal
-from sqleval.relation import Relation
-from sqleval.render import bracketed, render
-from sqleval.request import Request
+from sqleval.ir.graph import Relation
+from sqleval.planning.call import Call
+from sqleval.planning.inputs import Column, Inputs, Kind
+from sqleval.planning.plan import planned
 
 KINDS: dict[str, Kind] = {
     "boolean": "bool",
@@ -48,10 +50,10 @@ class DuckDBEngine(Engine):
         self.zone: str | None = None
         self.copy: str | None = None
 
-    def reading(self, request: Request) -> Self:
-        self.request = request
+    def reading(self, call: Call) -> Self:
+        self.call = call
         if self.dtypes:
-            user_sql = UserSQL(request, self.dtypes, self.name)
+            user_sql = UserSQL(call, self.dtypes, self.name)
             user_sql.refuse_order_of_categories()
             self.table, self.moved = user_sql.renamed(self.table)
             self.zone = user_sql.zone()
@@ -82,31 +84,31 @@ class DuckDBEngine(Engine):
         """Trying BEGIN would abort one. Outside one, each statement gets a new number."""
         return self._ask("SELECT txid_current()") == self._ask("SELECT txid_current()")
 
-    def steady(self, data: Data) -> Data:
-        if not self.copy and (self.request.sql or not self.dtypes):
-            rows = render(data.source(), "duckdb")
+    def steady(self, inputs: Inputs) -> Inputs:
+        if not self.copy and (self.call.sql or not self.dtypes):
+            rows = render(inputs.source(), "duckdb")
             with reported(rows):
                 self.con.sql(rows)  # a mistake in a statement that is run would abort a transaction
-            if any(map(may_vary, self.request.sql)) or not (self.dtypes or self.repeats(data)):
+            if any(map(may_vary, self.call.sql)) or not (self.dtypes or self.repeats(inputs)):
                 self.copy = f"sqleval_{uuid4().hex}"
                 self._run(f"CREATE TEMPORARY TABLE {self.copy} AS {rows}", self.con.sql)
-        return copied(data, self.copy) if self.copy else data
+        return copied(inputs, self.copy) if self.copy else inputs
 
-    def repeats(self, data: Data) -> bool:
+    def repeats(self, inputs: Inputs) -> bool:
         """Whether a table, view or query is sure to give the same rows twice.
 
         A plan hides what a projection computes. But a filter on every column sinks below each
         projection that is not volatile.
         """
-        rows = render(data.source(), "duckdb")
-        probe = f"SELECT 1 FROM ({rows}) WHERE hash({', '.join(data.inputs)}) = 0"
+        rows = render(inputs.source(), "duckdb")
+        probe = f"SELECT 1 FROM ({rows}) WHERE hash({', '.join(inputs.columns)}) = 0"
         plan = self._ask(f"EXPLAIN (FORMAT JSON) {probe}")
         steps = dropwhile(lambda step: step == "PROJECTION", re.findall(r'"name": "(.*?)"', plan))
-        steady = self.steady_steps(data)
+        steady = self.steady_steps(inputs)
         known = all(re.fullmatch(steady, step) for step in steps)
         return known and not ("Sample Method" in plan or may_vary(plan))
 
-    def steady_steps(self, data: Data) -> str:
+    def steady_steps(self, inputs: Inputs) -> str:
         return f"{STEADY}|SEQ_SCAN"
 
     def _ask(self, sql: str) -> Any:
@@ -156,10 +158,10 @@ class RelationEngine(DuckDBEngine):
     def _needs_transaction(self) -> bool:
         return False
 
-    def steady_steps(self, data: Data) -> str:
+    def steady_steps(self, inputs: Inputs) -> str:
         """With no transaction, a table stands still for one query only."""
-        one_query = len(self.request.models) == 1 and self.request.plan(data).audits_itself
-        return super().steady_steps(data) if one_query else STEADY
+        one_query = len(self.call.models) == 1 and planned(self.call.planner, inputs).rows is None
+        return super().steady_steps(inputs) if one_query else STEADY
 
 
 def _as_polars(result: Any) -> pl.DataFrame:

@@ -5,14 +5,15 @@ from typing import Any, Self
 
 import polars as pl
 
-from sqleval.data import Data, Kind
+from sqleval.compile.lazy.expressions import named as column
+from sqleval.compile.lazy.frames import compiled
 from sqleval.engines.base import SAMPLE, Engine, copied, kind_of
 from sqleval.engines.process import refuse_fork, reported
 from sqleval.engines.user_sql import UserSQL
-from sqleval.files.table import column
-from sqleval.lazy.frames import compiled
-from sqleval.relation import Relation
-from sqleval.request import Request
+from sqleval.ir.graph import Relation
+from sqleval.planning.call import Call
+from sqleval.planning.inputs import Inputs, Kind
+from sqleval.planning.strategies import Strategy, choose
 
 
 class PolarsEngine(Engine):
@@ -31,31 +32,31 @@ class PolarsEngine(Engine):
         """`rows` is known for a file or a DataFrame, but not for the user's LazyFrame."""
         refuse_fork()
         self.frame, self.name, self.peeks, self.rows = frame, name, peeks, rows
-        self.copy: pl.LazyFrame | None = None
+        self.copies: dict[str, pl.LazyFrame] = {}
         # The streaming engine is faster, but for the time that it takes to start.
         self.small = rows is not None and rows < SAMPLE
         with reported():
             self.dtypes = dtypes or frame.collect_schema()
 
-    def reading(self, request: Request) -> Self:
-        if request.sql:
-            names = UserSQL(request, self.dtypes, self.name).columns
+    def reading(self, call: Call) -> Self:
+        if call.sql:
+            names = UserSQL(call, self.dtypes, self.name).columns
             self.frame = self.frame.with_columns(
                 column(stored).alias(name) for name, stored in names.items() if name != stored
             )
         return self
 
-    def steady(self, data: Data) -> Data:
+    def steady(self, inputs: Inputs) -> Inputs:
         if self.rows is not None:
-            return data
-        if self.copy is None:
-            rows = self.lazy(data.source())
+            return inputs
+        if not self.copies:
+            rows = self.lazy(inputs.source())
             # A cache lasts for one collect, and each model has a collect of its own.
-            if self.peeks and len(data.scores or data.predictions) > 1:
-                self.copy = rows.collect(engine="streaming").lazy()
-            else:
-                self.copy = rows.cache()
-        return copied(data, self.table)
+            is_collected = self.peeks and len(inputs.models) > 1
+            self.copies["copy"] = (
+                rows.collect(engine="streaming").lazy() if is_collected else rows.cache()
+            )
+        return copied(inputs, "copy")
 
     def describe(self, expression: str | None = None) -> dict[str, Kind]:
         with reported():
@@ -68,14 +69,14 @@ class PolarsEngine(Engine):
 
     def lazy(self, relation: Relation) -> pl.LazyFrame:
         with reported():
-            return compiled(relation)(self.frame if self.copy is None else self.copy)
+            return compiled(relation)({self.table: self.frame, **self.copies})
 
     def fetch(self, *relations: Relation) -> Iterator[pl.DataFrame]:
         with reported():
             frames = [self.lazy(relation) for relation in relations]
             return iter(pl.collect_all(frames, engine="in-memory" if self.small else "streaming"))
 
-    def shape(self, data: Data) -> dict[str, bool]:
+    def strategy(self, inputs: Inputs) -> Strategy:
         if not self.peeks:  # so take the plan that has no bad case
-            return {"many_groups": bool(data.by or data.other("over_0"))}
-        return {} if self.small else super().shape(data)
+            return choose("polars", True, many_groups=bool(inputs.by or inputs.splits))
+        return choose("polars", True) if self.small else super().strategy(inputs)

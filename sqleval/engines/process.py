@@ -14,7 +14,7 @@ from sqleval import secrets
 from sqleval.arguments import Raw
 from sqleval.engines.base import library
 from sqleval.errors import EngineError, Error
-from sqleval.request import Request
+from sqleval.planning.call import Call
 
 _first_caller: int | None = None
 _locks: WeakValueDictionary[Hashable, Any] = WeakValueDictionary()
@@ -42,15 +42,15 @@ def turn(connection: Hashable) -> Iterator[None]:
 
 
 @contextmanager
-def guarded(request: Request) -> Iterator[None]:
+def guarded(call: Call) -> Iterator[None]:
     """Around all of a call's work. A failure leaves it as an Error that shows no secret."""
     refuse_fork()
     try:
         with reported():
             yield
     except Error as error:
-        source, con = request.job.source, request.job.shared.get("con")
-        secrets.hide(error, _places(source, request.sql), _address(con))
+        source, con = call.source, call.shared.get("con")
+        secrets.hide(error, _places(source, call.sql), _address(con))
         raise
 
 

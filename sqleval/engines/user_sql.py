@@ -10,17 +10,17 @@ from sqlglot import exp
 
 from sqleval.errors import Error, find_column, listed
 from sqleval.files.table import fold, identifier
-from sqleval.request import Request
+from sqleval.planning.call import Call
 
 
 class UserSQL:
-    def __init__(self, request: Request, dtypes: Mapping[str, Any], source: str) -> None:
-        self.texts, self.dtypes = request.sql, dtypes
+    def __init__(self, call: Call, dtypes: Mapping[str, Any], source: str) -> None:
+        self.texts, self.dtypes = call.sql, dtypes
         known = set(map(fold, dtypes))
         # From each name as it is written to its column, which is found as `label` is.
         self.columns = {
             name: find_column(name, dtypes, source)
-            for name in request.mentioned
+            for name in call.mentioned
             if fold(name) in known
         }
 

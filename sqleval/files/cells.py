@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
+from sqleval.compile.lazy.expressions import named as column
 from sqleval.errors import Error
-from sqleval.files.table import Call, Role, column, first, fold
+from sqleval.files.table import Role, Wishes, first, fold
 from sqleval.files.times import Cells, named_dates, type_dates
 
 # The freer the text around it, the surer a marker must be: NA is also a region, None a class.
@@ -53,7 +54,7 @@ def type_numbers(
     return frame.with_columns(numbers), notation.shown
 
 
-def tidy(name: str, role: Role, call: Call, marks_missing: bool) -> pl.Expr:
+def tidy(name: str, role: Role, call: Wishes, marks_missing: bool) -> pl.Expr:
     """One file's cells, null where they are surely missing, and keys in one spelling."""
     text = column(name)
     if role != "label":
@@ -67,7 +68,7 @@ def tidy(name: str, role: Role, call: Call, marks_missing: bool) -> pl.Expr:
 
 
 def type_others(
-    frame: pl.LazyFrame, roles: Mapping[str, Role], notation: Notation, call: Call, marked: bool
+    frame: pl.LazyFrame, roles: Mapping[str, Role], notation: Notation, call: Wishes, marked: bool
 ) -> pl.LazyFrame:
     """Give labels, keys and filter columns the first type that suits all their cells."""
     labels, others, texts = {}, {}, []
@@ -113,7 +114,7 @@ def _typed(values: pl.LazyFrame, cell: pl.Expr, role: Role, notation: Notation) 
     return _float(values, cell, role, notation)
 
 
-def _unnamed(markers: Sequence[str], call: Call) -> list[str]:
+def _unnamed(markers: Sequence[str], call: Wishes) -> list[str]:
     """The markers, less those that the call names as a class."""
     named = {fold(str(value)) for value in call.classes}
     return [marker for marker in markers if not marker or marker.lower() not in named]

@@ -4,16 +4,17 @@ from collections.abc import Mapping, Sequence
 
 import polars as pl
 
+from sqleval.compile.lazy.expressions import named as column
 from sqleval.errors import Error, find_column
 from sqleval.files.cells import Notation, tidy, type_numbers, type_others
 from sqleval.files.parquet import READ_AS
-from sqleval.files.table import Call, Part, Role, column, is_text
+from sqleval.files.table import Part, Role, Wishes, is_text
 
 EXACT_INTEGERS = 2**53  # A double holds every integer below this.
 
 
 def join(
-    parts: Sequence[Part], roles: Mapping[str, Role], call: Call, keys: pl.DataFrame | None = None
+    parts: Sequence[Part], roles: Mapping[str, Role], call: Wishes, keys: pl.DataFrame | None = None
 ) -> pl.LazyFrame:
     frames, marks, schemas, cells = [], set(), [], set()
     for i, part in enumerate(parts):

@@ -5,7 +5,8 @@ from glob import escape
 
 import polars as pl
 
-from sqleval.files.table import column, identifier, literal
+from sqleval.compile.lazy.expressions import named as column
+from sqleval.files.table import identifier, literal
 
 # Polars types that DuckDB reads as another type.
 READ_AS = {pl.Float16: pl.Float32, pl.Categorical: pl.String, pl.Enum: pl.String}

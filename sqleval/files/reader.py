@@ -7,6 +7,7 @@ from pathlib import Path
 
 import polars as pl
 
+from sqleval.compile.lazy.expressions import named as column
 from sqleval.errors import Error, find_column, listed
 from sqleval.files import parquet
 from sqleval.files.arrow import read_ipc, read_parquet
@@ -14,18 +15,7 @@ from sqleval.files.dates import check_format
 from sqleval.files.excel import read_excel
 from sqleval.files.joining import join, require_apart
 from sqleval.files.locate import PARQUET_SUFFIXES, STDIN, Source, entries, locate, partition_keys
-from sqleval.files.table import (
-    Call,
-    Part,
-    Role,
-    Table,
-    column,
-    fold,
-    is_text,
-    reading,
-    resolve,
-    room,
-)
+from sqleval.files.table import Part, Role, Table, Wishes, fold, is_text, reading, resolve, room
 from sqleval.files.text import read_text
 from sqleval.files.usage import mentions
 
@@ -72,7 +62,7 @@ def read(
 
     in_folders = {key: role for key, role in roles.items() if fold(key) not in stored}
     roles = resolve({c: r for c, r in roles.items() if c not in in_folders}, columns, name)
-    call = Call(name, decimal, date_format, classes, [m for text in sql for m in mentions(text)])
+    call = Wishes(name, decimal, date_format, classes, [m for text in sql for m in mentions(text)])
     with reading(name):
         values = _partition_values(files, in_folders, call)
         if schema := _shared_schema(parts, roles):
@@ -131,7 +121,9 @@ def _spool(pipe: Path, scratch: Path) -> Path:
     return copy
 
 
-def _partition_values(files: Sequence[Path], roles: Mapping[str, Role], call: Call) -> pl.DataFrame:
+def _partition_values(
+    files: Sequence[Path], roles: Mapping[str, Role], call: Wishes
+) -> pl.DataFrame:
     """A row for each file with the wanted keys of its folders, typed as cells are."""
     if not roles:
         return pl.DataFrame()

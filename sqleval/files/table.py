@@ -3,7 +3,7 @@
 import tempfile
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Literal, get_args
@@ -36,25 +36,9 @@ class Table:
         with reading(self.name):
             return int(self.frame.select(pl.len()).collect().item())
 
-    def answering_to(self, names: Collection[str]) -> "Table":
-        """With each column also under these spellings of its name, as SQL cannot look for it."""
-        have = self.frame.collect_schema().names()
-        known = set(map(fold, have))
-        aliases = {
-            name: find_column(name, have, self.name)
-            for name in names
-            if name not in have and fold(name) in known
-        }
-        frame = self.frame.with_columns(column(old).alias(new) for new, old in aliases.items())
-        # DuckDB ignores letter case by itself.
-        extra = {new.lower(): old for new, old in aliases.items() if new.lower() != old.lower()}
-        picks = "".join(f", {identifier(old)} as {identifier(new)}" for new, old in extra.items())
-        sql = f"(select *{picks} from {self.sql})" if picks else self.sql
-        return replace(self, frame=frame, sql=sql)
-
 
 @dataclass(frozen=True)
-class Call:
+class Wishes:
     """What the call says about how to read cells."""
 
     source: str
@@ -94,13 +78,6 @@ def resolve(wanted: Mapping[str, Role], columns: Sequence[str], source: str) -> 
         roles.setdefault(column, role)
     # Without any column the rows would be lost, and a condition such as `true` names none.
     return roles or {next(filter(None, columns), ""): "any"}
-
-
-def column(name: str) -> pl.Expr:
-    """`pl.col`, but names such as `*` and `^a$` are not patterns."""
-    if name == "*" or name.startswith("^"):
-        return pl.col(f"^{pl.escape_regex(name)}$")
-    return pl.col(name)
 
 
 def is_text(dtype: pl.DataType) -> bool:

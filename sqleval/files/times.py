@@ -8,7 +8,7 @@ import polars as pl
 
 from sqleval.errors import Error, notify
 from sqleval.files.dates import ORDERS, Dates, iso_format, read_as, read_dates
-from sqleval.files.table import Call, first, fold
+from sqleval.files.table import Wishes, first, fold
 from sqleval.files.usage import Mention
 
 DAYLIGHT_SAVING = 60  # Minutes by which the offsets of one zone differ.
@@ -25,7 +25,7 @@ class Cells:
     mentions: Sequence[Mention]
 
 
-def type_dates(columns: Sequence[Cells], call: Call) -> dict[str, pl.Expr]:
+def type_dates(columns: Sequence[Cells], call: Wishes) -> dict[str, pl.Expr]:
     """The columns that are dates, as dates."""
     dated = [(cells, dates) for cells in columns if (dates := _dates(cells, call))]
     # One writer keeps to one order, so a column that shows it settles the others.
@@ -40,7 +40,7 @@ def type_dates(columns: Sequence[Cells], call: Call) -> dict[str, pl.Expr]:
     return typed
 
 
-def named_dates(cells: Cells, call: Call) -> bool:
+def named_dates(cells: Cells, call: Wishes) -> bool:
     """Whether the call says that the cells are dates, though they may look like numbers."""
     if any(use.needs_date for use in cells.mentions) and first(
         cells.values, cells.cell, pl.lit(True)
@@ -49,7 +49,7 @@ def named_dates(cells: Cells, call: Call) -> bool:
     return bool(call.date_format and read_as(cells.values, cells.cell, call.date_format))
 
 
-def _dates(cells: Cells, call: Call) -> Dates | None:
+def _dates(cells: Cells, call: Wishes) -> Dates | None:
     uses = cells.mentions
     start = first(cells.values, cells.cell, pl.lit(True))
     if not start or (uses and all(use.parses_it for use in uses)):

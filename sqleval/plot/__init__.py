@@ -6,7 +6,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Unpack
 
-import sqleval
+from sqleval import catalog
 from sqleval.arguments import Shared, as_list, real, whole
 from sqleval.errors import Error
 
@@ -45,9 +45,10 @@ def require() -> None:
 
 def _chart(name: str, verb: str, source: Any, arguments: dict[str, Any]) -> "Chart":
     require()
+    from sqleval.api import functions
     from sqleval.plot.standalone import draw
 
-    return draw(name, getattr(sqleval, verb)(source, **arguments), arguments)
+    return draw(name, getattr(functions, verb)(source, **arguments), arguments)
 
 
 def roc_curve(source: Any, **arguments: Any) -> "Chart":
@@ -97,15 +98,16 @@ def evaluate(source: Any, **arguments: Any) -> "Chart":
 def distribution(source: Any, *, bins: int = 40, **shared: Unpack[Shared]) -> "Chart":
     """A histogram of each class's scores, in about `bins` bins with round edges."""
     require()
+    from sqleval.api import functions
+    from sqleval.api.rereading import rereadable
     from sqleval.plot import histogram, standalone
-    from sqleval.reporting.source import rereadable
 
     bins = whole("bins", bins, least=2)
     with rereadable(source, shared) as (source, given):
         ungrouped: dict[str, Any] = given | {"by": None}
-        percentiles = sqleval.gains(source, bands=100, **ungrouped)
+        percentiles = functions.gains(source, bands=100, **ungrouped)
         edges = histogram.edges(percentiles, bins)
-        counts = sqleval.sweep(source, thresholds=edges.values, metrics=[], **given)
+        counts = functions.sweep(source, thresholds=edges.values, metrics=[], **given)
     return standalone.draw("distribution", counts, {**shared, "edges": edges})
 
 
@@ -114,21 +116,22 @@ def best_threshold(
 ) -> "Chart":
     """Total cost against the share of cases flagged, with the exact minimum marked."""
     require()
+    from sqleval.api import functions
+    from sqleval.api.rereading import rereadable
     from sqleval.plot import standalone
-    from sqleval.reporting.source import rereadable
 
     costs: dict[str, Any] = {
         "cost_fp": real("cost_fp", cost_fp),
         "cost_fn": real("cost_fn", cost_fn),
     }
-    cost = sqleval.catalog.from_formula("cost", "{cost_fp} * fp + {cost_fn} * fn".format(**costs))
+    cost = catalog.from_formula("cost", "{cost_fp} * fp + {cost_fn} * fn".format(**costs))
     points = max(POINTS // max(len(as_list(shared.get("score"))), 1), 2)
     with rereadable(source, shared) as (source, given):
         ungrouped: dict[str, Any] = given | {"by": None}
-        best = sqleval.best_threshold(source, metrics="flagged_rate", **costs, **given)
-        curve = sqleval.roc_curve(source, max_points=points, **ungrouped)
+        best = functions.best_threshold(source, metrics="flagged_rate", **costs, **given)
+        curve = functions.roc_curve(source, max_points=points, **ungrouped)
         thresholds = curve["threshold"].drop_nulls().to_list() or [0.0]
-        swept = sqleval.sweep(
+        swept = functions.sweep(
             source, thresholds=thresholds, metrics=["flagged_rate", cost], **given
         )
     return standalone.draw("best_threshold", swept, {**shared, "best": best})

@@ -7,9 +7,10 @@ from html import escape
 from pathlib import Path
 from typing import Annotated, Any, Unpack
 
-from sqleval.arguments import Level, Settings, Shared, Threshold
+from sqleval import plot
+from sqleval.arguments import Level, Raw, Settings, Shared, Threshold
+from sqleval.engines.sources import inputs, is_local
 from sqleval.errors import Error
-from sqleval.sources import inputs
 
 
 @dataclass(frozen=True, repr=False)
@@ -57,11 +58,9 @@ def report(
     **shared: Unpack[Shared],
 ) -> Report:
     """One page of metrics, curves, segments and a threshold explorer, that opens offline."""
-    from sqleval import plot
-
     plot.require()
+    from sqleval.api.rereading import rereadable
     from sqleval.reporting import findings, page
-    from sqleval.reporting.source import describe, rereadable
 
     if output is not None:
         _page_path(output)
@@ -69,7 +68,20 @@ def report(
     with rereadable(source, shared) as (readable, given):
         found = findings.gather(readable, given, settings, cost_fp, cost_fn)
     con = shared.get("con")
-    result = Report(page.render(found, title, describe(source, con)), inputs(source, con))
+    result = Report(page.render(found, title, _describe(source, con)), inputs(source, con))
     if output is not None:
         result.save(output)
     return result
+
+
+def _describe(source: Any, con: Any) -> str | None:
+    """A name that is safe to mail. Folders, addresses and SQL can all hold secrets."""
+    from sqleval.files.locate import entries
+
+    if is_local(source, con):
+        first, *more = entries(source)
+        name = "standard input" if first == "-" else Path(first).absolute().name
+        return name + f" and {len(more):,} more" * bool(more)
+    if isinstance(source, str):
+        return "a remote file" if "://" in source else source
+    return "a query" if isinstance(source, Raw) else None

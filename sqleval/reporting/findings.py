@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-import sqleval
+from sqleval.api import functions
 from sqleval.arguments import Raw, Settings, as_list, real
 from sqleval.catalog import COUNTS
 from sqleval.errors import Error, collected_notices
@@ -78,13 +78,14 @@ def gather(
     def call(verb: str, models: list[Model] | None = None, /, **own: Any) -> pl.DataFrame:
         chosen = columns if models is None else [model.column for model in models]
         with collected_notices():
-            return getattr(sqleval, verb)(source, **shared | {"by": None, role: chosen} | own)
+            return getattr(functions, verb)(source, **shared | {"by": None, role: chosen} | own)
 
     # First, as it refuses bad costs before any work is done.
     best = call("best_threshold", metrics=[], **costs) if costs else None
     measured: dict[str, Any] = {"threshold": settings.threshold, "ci": settings.ci}
     # Its notices are the report's. The other calls would only repeat them.
-    overall = sqleval.evaluate(source, **shared | {"by": None, role: columns} | measured)
+    ungrouped: dict[str, Any] = shared | {"by": None, role: columns}
+    overall = functions.evaluate(source, **ungrouped | measured)
     models = [
         Model(row["model"], column, row, _no_skill(row))
         for column, row in zip(columns, overall.iter_rows(named=True), strict=True)
@@ -122,7 +123,7 @@ def gather(
         results["compare"] = call("compare", metrics=common, **measured)
     if as_list(shared.get("by")) and (metrics := _for_groups(overall)):
         with collected_notices():
-            groups = sqleval.evaluate(source, metrics=metrics, **measured | shared)
+            groups = functions.evaluate(source, metrics=metrics, **measured | shared)
         results["segments"] = groups
         found.segmented = [name for name in metrics if groups[name].is_not_null().any()]
     return found
@@ -147,7 +148,7 @@ def _no_skill(values: dict[str, Any]) -> dict[str, float | None]:
     if (share := values["prevalence"]) is None:
         return {}
     cases = {"y": [1, 0], "p": [share, share], "w": [share, 1 - share]}
-    constant = sqleval.evaluate(cases, label="y", score="p", weight="w").row(0, named=True)
+    constant = functions.evaluate(cases, label="y", score="p", weight="w").row(0, named=True)
     if values["tp"] is None:
         return constant
     rate = (values["tp"] + values["fp"]) / math.fsum(values[count] for count in COUNTS)
@@ -156,5 +157,5 @@ def _no_skill(values: dict[str, Any]) -> dict[str, float | None]:
         "p": [1, 1, 0, 0],
         "w": [a * b for a in (rate, max(1 - rate, 0.0)) for b in (share, 1 - share)],
     }
-    random = sqleval.evaluate(cells, label="y", prediction="p", weight="w").row(0, named=True)
+    random = functions.evaluate(cells, label="y", prediction="p", weight="w").row(0, named=True)
     return constant | random | {"accuracy": constant["accuracy"]}

@@ -1,42 +1,50 @@
-"""The verbs. Each checks its arguments and returns a Job; `verb` makes a function to run it."""
+"""The verbs. Each checks its arguments and returns a Call, which holds the planner of its query."""
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import wraps
 from inspect import signature
-from typing import TYPE_CHECKING, Any, ParamSpec
+from typing import Any
 
 from sqleval.arguments import Shared
 from sqleval.errors import Error, suggest
-from sqleval.plan import Job
+from sqleval.planning.call import Call
+from sqleval.verbs import (
+    best_threshold,
+    calibration,
+    check,
+    compare,
+    confusion,
+    curves,
+    evaluate,
+    gains,
+    multiclass,
+    summarize,
+    tally,
+)
 
-if TYPE_CHECKING:
-    import polars as pl
-
-P = ParamSpec("P")
-
-VERBS: dict[str, Callable[..., Job]] = {}
-
-
-def verb(prepare: Callable[P, Job]) -> Callable[P, "pl.DataFrame"]:
-    VERBS[prepare.__name__] = prepare
-
-    @wraps(prepare)
-    def run(*args: P.args, **kwargs: P.kwargs) -> "pl.DataFrame":
-        from sqleval.running import run
-
-        return run(job(prepare.__name__, *args, **kwargs))
-
-    run.__signature__ = signature(prepare).replace(return_annotation="polars.DataFrame")  # type: ignore[attr-defined]
-    return run
+_ALL: list[Callable[..., Call]] = [
+    evaluate.evaluate,
+    confusion.confusion,
+    curves.sweep,
+    curves.roc_curve,
+    curves.pr_curve,
+    best_threshold.best_threshold,
+    gains.gains,
+    calibration.calibration,
+    compare.compare,
+    summarize.summarize,
+    multiclass.evaluate_multiclass,
+    check.check,
+    tally.tally,
+]
+VERBS: dict[str, Callable[..., Call]] = {verb.__name__: verb for verb in _ALL}
 
 
-def job(name: str, /, *args: Any, **arguments: Any) -> Job:
-    if name not in VERBS:
-        raise Error(f'No verb "{name}". {suggest(str(name), VERBS)}')
-    prepared = VERBS[name](*args, **arguments)
-    for argument in prepared.shared.keys() - Shared.__annotations__.keys():
-        known = [*signature(VERBS[name]).parameters, *Shared.__annotations__]
-        known.remove("shared")
-        raise Error(f'{name} has no argument "{argument}". {suggest(argument, known)}')
-    return replace(prepared, call={"verb": name, **arguments})
+def prepare(verb: str, /, *args: Any, **arguments: Any) -> Call:
+    if verb not in VERBS:
+        raise Error(f'No verb "{verb}". {suggest(str(verb), VERBS)}')
+    known = [*signature(VERBS[verb]).parameters, *Shared.__annotations__]
+    known.remove("shared")
+    for argument in arguments.keys() - known:
+        raise Error(f'{verb} has no argument "{argument}". {suggest(argument, known)}')
+    return replace(VERBS[verb](*args, **arguments), given={"verb": verb, **arguments})

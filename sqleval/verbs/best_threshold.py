@@ -1,31 +1,40 @@
 """best_threshold: the observed score that is best for an objective, within constraints."""
 
 import math
-from dataclasses import replace
+from dataclasses import dataclass
 from typing import Annotated, Any, Unpack
 
-from sqlglot import exp
-
-from sqleval import catalog, limits, ranges, requirements, sweeps
-from sqleval.arguments import Beta, Metrics, Name, Raw, Settings, Shared, real
-from sqleval.catalog import COUNTS, Chosen, Metric
-from sqleval.data import Data
+from sqleval import catalog, limits
+from sqleval.arguments import Beta, Name, Raw, Settings, Shared, real
+from sqleval.catalog import COUNTS, Chosen, Metric, Metrics, requirements
 from sqleval.errors import Error
-from sqleval.measure import IN_RANGE, at_threshold, private, refuse_unfit
-from sqleval.observations import observe
-from sqleval.plan import Job, Output, Plan, keep, limited, own
-from sqleval.relation import TOTALS, Relation, attach, guard, merge, passed, union
-from sqleval.requirements import Requirement
-from sqleval.tree import Node, column, fill, fold, literal, parse, sql
-from sqleval.verbs import verb
-from sqleval.verbs.curves import figures, with_counts
+from sqleval.ir.expressions import (
+    Flag,
+    Items,
+    Number,
+    Parameter,
+    all_of,
+    column,
+    fill,
+    for_each,
+    sql,
+)
+from sqleval.ir.folding import Expr
+from sqleval.ir.graph import Relation, passed, union
+from sqleval.planning import observations
+from sqleval.planning.call import Call
+from sqleval.planning.formulas import Options, at_threshold
+from sqleval.planning.inputs import Inputs
+from sqleval.planning.observations import flagged
+from sqleval.planning.plan import Objection, Output, Plan, Planner, limited, metric_outputs, own
+from sqleval.planning.readings import attach, merge
+from sqleval.verbs import suitability
+from sqleval.verbs.curves import at_own_scores
+from sqleval.verbs.suitability import metrics_of
 
-Costs = tuple[float | None, float | None] | None
-Goal = tuple[str, Metric, bool] | None  # the name, the metric, and whether to maximize it
 COSTS = ("cost", "cost_at_half", "cost_flag_all", "cost_flag_none")
 
 
-@verb
 def best_threshold(
     source: Any,
     *,
@@ -40,140 +49,167 @@ def best_threshold(
     metrics: Metrics = None,
     beta: Beta = 1.0,
     **shared: Unpack[Shared],
-) -> Job:
+) -> Call:
     """The threshold that minimizes cost or optimizes a metric, exact over all distinct scores."""
-    prices = {"cost_fp": cost_fp, "cost_fn": cost_fn}
-    columns = {name: price for name, price in prices.items() if isinstance(price, str | Raw)}
-    costs = None
-    if (cost_fp is None) != (cost_fn is None):
-        raise Error(
-            "Give both cost_fp, the cost of a false alarm, and cost_fn, the cost of a miss."
-        )
-    if cost_fp is not None:
-        should = "a column or a finite number, 0 or more", lambda x: 0 <= x < math.inf
-        costs = tuple(
-            None if name in columns else real(name, price, *should)
-            for name, price in prices.items()
-        )
-        if costs == (0, 0):
-            raise Error("cost_fp and cost_fn are both 0, so every threshold is as good. Raise one.")
+    prices = _prices({"cost_fp": cost_fp, "cost_fn": cost_fn})
     if maximize is not None and minimize is not None:
         raise Error("Give maximize or minimize, not both. Put the other in subject_to.")
     target = minimize if maximize is None else maximize
-    if target is None and not costs:
+    if target is None and not prices:
         raise Error('Say what is best: cost_fp and cost_fn, or a metric, as in maximize="f1".')
-    by_cost = costs and maximize is None and minimize in (None, "cost")
-    shown = with_counts(metrics)
-    formulas = catalog.formulas_of(shown)
-    goal = (
-        None
-        if by_cost or target is None
-        else (*requirements.named(target, formulas), maximize is not None)
+    chosen, goal = dict(suitability.with_counts(metrics)), Goal()
+    if target is not None and not (prices and minimize == "cost"):
+        name, metric = requirements.named(target, catalog.formulas_of(chosen.items()))
+        chosen[name] = metric
+        goal = Goal(False, column(metric.column), maximize is not None, metric.low == -1)
+    required = requirements.read("subject_to", subject_to, catalog.formulas_of(chosen.items()))
+    chosen |= {each.name: each.metric for each in required}
+    suitability.demand_at_any_threshold(tuple(chosen.items()), shared)
+    planner = BestThreshold(
+        tuple(chosen.items()),
+        Options.of(Settings(beta=beta)),
+        goal,
+        tuple(
+            Constraint(column(each.metric.column), each.comparison, each.bound) for each in required
+        ),
+        tuple(
+            (name, price if isinstance(price, float) else None) for name, price in prices.items()
+        ),
+        any(each.metric.custom or each.metric.is_count for each in required),
     )
-    used = [goal[:2]] if goal else []
-    constraints = requirements.read("subject_to", subject_to, formulas | catalog.formulas_of(used))
-    used += [(rule.name, rule.metric) for rule in constraints]
-    chosen = tuple((dict(shown) | dict(used)).items())
-    options = (goal, constraints, costs, chosen, Settings(beta=beta))
-    keys = {} if fold is None else {"fold": fold}
-    return Job(source, shared, plan_best, options, columns, keys, needs="score")
+    columns = {name: price for name, price in prices.items() if isinstance(price, str | Raw)}
+    return Call(source, shared, planner, "score", columns, [] if fold is None else [fold])
 
 
-def plan_best(
-    data: Data,
-    goal: Goal,
-    constraints: tuple[Requirement, ...],
-    costs: Costs,
-    chosen: Chosen,
-    settings: Settings,
-) -> Plan:
-    # Fixed prices multiply the counts. Columns of prices are summed along the sweep.
-    per_row = costs is not None and None in costs
-    rows = observe(data, costs if per_row else None)
-
-    def cost(fp: str, fn: str) -> Node:
-        if per_row:
-            return sql(
-                "$fp + $fn", fp=parse(fp.replace("#", "_cost")), fn=parse(fn.replace("#", "_cost"))
-            )
-        assert costs
-        return sql(
-            "$a * $fp + $b * $fn",
-            a=costs[0],
-            b=costs[1],
-            fp=parse(fp.replace("#", "")),
-            fn=parse(fn.replace("#", "")),
+def _prices(given: dict[str, Any]) -> dict[str, float | Name]:
+    prices = {name: price for name, price in given.items() if price is not None}
+    if len(prices) == 1:
+        raise Error(
+            "Give both cost_fp, the cost of a false alarm, and cost_fn, the cost of a miss."
         )
+    should = "a column or a finite number, 0 or more"
+    for name, price in prices.items():
+        if not isinstance(price, str | Raw):
+            prices[name] = real(name, price, should, lambda x: 0 <= x < math.inf)
+    if list(prices.values()) == [0, 0]:
+        raise Error("cost_fp and cost_fn are both 0, so every threshold is as good. Raise one.")
+    return prices
 
-    def choose(training: Relation, totals: Relation, whole: Relation | None = None) -> Relation:
+
+@dataclass(frozen=True)
+class Goal:
+    by_cost: Flag = True
+    value: Expr | Parameter | None = None  # or else the column of this metric
+    maximize: Flag = False
+    centered: Flag = False  # on zero, where rounding does not shrink with the value
+
+
+@dataclass(frozen=True)
+class Constraint:
+    value: Expr | Parameter
+    comparison: str | Parameter
+    bound: Number
+
+    def is_met(self) -> Expr:
+        met = "meets($value, $value, $comparison, $bound)"
+        return sql(met, value=self.value, comparison=self.comparison, bound=self.bound)
+
+
+@dataclass(frozen=True)
+class BestThreshold(Planner):
+    chosen: Chosen
+    options: Options
+    goal: Goal
+    constraints: Items[Constraint]
+    prices: tuple[tuple[str, Number | None], ...] = ()  # None for the column of that name
+    constrains_a_count: bool = False
+
+    @property
+    def prices_each_row(self) -> bool:
+        """Fixed prices multiply the counts. Columns of prices are summed along the sweep."""
+        return any(price is None for _, price in self.prices)
+
+    def observe(self, inputs: Inputs) -> Relation:
+        return observations.observe(inputs, dict(self.prices) if self.prices_each_row else {})
+
+    def plan(self, inputs: Inputs, rows: Relation) -> Plan:
+        tested = rows.keyed([*rows.keys, *inputs.split_keys])
+        totals = flagged(inputs, tested, 0.5).stage("totals/confusion")
+        objections: tuple[Objection, ...] = ()
+        if inputs.splits:
+            (key,) = inputs.split_keys
+            folds = rows.select("folds", {"held": key}, keys=(), group=[key])
+            objections = (limited("folds", folds),)
+            best = self._held_out(inputs, tested, _other_folds(rows, folds, key), rows)
+        else:
+            best = self._best(inputs, rows, totals)
+        baselines = self._priced(totals).stage("thresholds/baselines", lower=inputs.lower)
+        result = self._with_metrics(inputs, merge(baselines, best))
+        outputs = [Output(inputs.columns[key].name, key, "key") for key in inputs.split_keys]
+        outputs += own("float", "threshold") + metric_outputs(self.chosen)
+        outputs += own("float", *(COSTS if self.prices else ())) + own("int", "n_missing")
+        return Plan(result, outputs, rows, inputs.split_keys, objections=objections)
+
+    def _priced(self, counts: Relation) -> Relation:
+        if not self.prices or self.prices_each_row:
+            return counts
+        return counts.stage("thresholds/fixed_costs", **dict(self.prices))
+
+    def _with_metrics(self, inputs: Inputs, counts: Relation) -> Relation:
+        metrics = metrics_of(self.chosen)
+        return at_threshold(at_own_scores(inputs, counts), metrics, self.options, inputs.lower)
+
+    def _best(
+        self, inputs: Inputs, rows: Relation, totals: Relation, whole: Relation | None = None
+    ) -> Relation:
         """With `whole`, the totals of all the folds, a constraint on a count is for those."""
-        refuse_unfit(data, dict(chosen).values(), replace(settings, threshold=0.0))
-        values = at_threshold(chosen, settings, data.signed(column("score")))
-        value = {name: values[private(name, metric, chosen)] for name, metric in chosen}
-        objective = value[goal[0]] if goal else cost("fp#", "fn#")
-        counts = union(sweeps.sweep(data, training), totals.stage("nobody"))
-        if whole and any(rule.metric.custom or rule.metric.is_count for rule in constraints):
+        sweep = inputs.strategy.sweep(rows, inputs.weighted)
+        counts = self._priced(union(sweep, totals.stage("sweep/nobody")))
+        allowed = all_of(for_each(self.constraints, Constraint.is_met))
+        if whole:
             sizes = whole.select("whole", {"whole_total": "pos_total + neg_total"})
-            counts = attach(counts, sizes, ["whole_total"])
-            scaled = {c: sql(f"{c} * (whole_total / (tp + fp + fn + tn))") for c in COUNTS}
-            value = {name: fill(formula, scaled) for name, formula in value.items()}
-        allowed = fold(
-            exp.And, [rule.met(value[rule.name], value[rule.name]) for rule in constraints], True
+            counts = attach(counts, sizes, ["whole_total"]).stage("thresholds/whole_counts")
+            scaled = {count: column(f"whole_{count}") for count in COUNTS}
+            threshold = column("threshold")
+            formulas = {
+                metric.column: fill(
+                    self.options.filled(metric.tree, inputs.lower, threshold), scaled
+                )
+                for metric in metrics_of(self.chosen)
+            }
+            allowed = fill(allowed, formulas)
+        objective = sql(
+            "case when $by_cost then -$cost when $maximize then $value else -$value end",
+            cost=sql("fp_cost + fn_cost" if self.prices else "null"),
+            by_cost=self.goal.by_cost,
+            maximize=self.goal.maximize,
+            value=self.goal.value,
         )
-        candidates = counts.add(
-            "objectives",
-            {"objective": objective if goal and goal[2] else sql("-$x", x=objective)},
-            where=allowed,
-        ).add("candidates", {"peak": "max(objective) over ()"})
-        scale = 0.01 if goal and goal[1].low == -1 else 0.0
-        return ranges.shared(data, candidates).stage("best", scale=scale)
-
-    at_half = sql("score >= $cut", cut=data.cut(0.5))
-    outputs: list[Output] = []
-    objections = []
-    if fold_column := data.other("fold"):
-        folds = rows.select("folds", {"held": "in_fold"}, keys=(), group=["in_fold"])
-        objections.append(limited("folds", folds))
-        tested = rows.keyed([*rows.keys, "in_fold"])
-        training = _other_folds(rows, folds)
-        chosen_scores = choose(training, training.stage("confusion"), rows.stage("confusion")).add(
-            "chosen", {"cut": "score"}
+        candidates = (
+            self._with_metrics(inputs, counts)
+            .add("objectives", {"objective": objective}, where=allowed)
+            .add("candidates", {"peak": "max(objective) over ()"})
         )
-        held_out = attach(tested, chosen_scores, ["cut"])
-        found = held_out.stage("confusion", {"score": "max(cut)"}, flagged=sql("score >= cut"))
-        counts = [*COUNTS, "fp_cost", "fn_cost"]
-        best = found.select(
-            "held_out",
-            {"score": "score", **{c: guard("score is not null", column(c)) for c in counts}},
+        return inputs.strategy.windows(candidates).stage(
+            "thresholds/best", centered=self.goal.centered
         )
-        outputs.append((fold_column.name, "in_fold", "key"))
-        totals = tested.stage("confusion", flagged=at_half)
-    else:
-        totals = rows.stage("confusion", flagged=at_half)
-        best = choose(rows, totals)
 
-    baselines: dict[str, Any] = passed(["n_missing", *TOTALS])
-    best = best.add("best_totals", {"pos_total": "tp + fn", "neg_total": "fp + tn"})
-    if costs:
-        best = best.add("priced", {"cost": cost("fp#", "fn#")})
-        baselines |= {
-            "cost_at_half": guard(literal(not data.lower and parse(IN_RANGE)), cost("fp#", "fn#")),
-            "cost_flag_all": cost("neg_total#", "0.0"),
-            "cost_flag_none": cost("0.0", "pos_total#"),
-        }
-    result, shown = figures(
-        data, merge(totals.select("baselines", baselines), best), chosen, settings
-    )
-    outputs += shown + (own("float", *COSTS) if costs else []) + own("int", "n_missing")
-    order = ("in_fold",) if fold_column else ()
-    return Plan(keep(result, outputs), outputs, rows, order, objections=tuple(objections))
+    def _held_out(
+        self, inputs: Inputs, tested: Relation, training: Relation, rows: Relation
+    ) -> Relation:
+        whole = rows.stage("totals/confusion") if self.constrains_a_count else None
+        best = self._best(inputs, training, training.stage("totals/confusion"), whole)
+        cuts = attach(tested, best.select("chosen", {"cut": "score"}), ["cut"])
+        totals = cuts.add("flags", {"flagged": "score >= cut"}).stage(
+            "totals/confusion", {"cut": "max(cut)"}
+        )
+        return self._priced(totals).stage("thresholds/held_out")
 
 
-def _other_folds(rows: Relation, folds: Relation) -> Relation:
+def _other_folds(rows: Relation, folds: Relation, key: str) -> Relation:
     """For each fold, under its key, the rows of all the others."""
     few = folds.add("sized", {"n_folds": "sum(1.0) over ()"}).select(
         "few", passed(["held"]), where=sql("n_folds <= $most", most=limits.LIMITS["folds"])
     )
-    differs = "coalesce(in_fold <> held, in_fold is not null or held is not null)"
-    paired = rows.add("other_folds", {"in_fold": "held"}, where=differs, join=few)
-    return paired.keyed([*rows.keys, "in_fold"])
+    differs = f"coalesce({key} <> held, {key} is not null or held is not null)"
+    return rows.join(few).add("other_folds", {key: "held"}, where=differs).keyed([*rows.keys, key])

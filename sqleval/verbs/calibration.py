@@ -1,21 +1,22 @@
 """calibration: whether a score of 0.3 comes true three times in ten."""
 
+from dataclasses import dataclass
 from typing import Annotated, Any, Literal, Unpack
 
-from sqleval import intervals, limits, sweeps
+from sqleval import limits
 from sqleval.arguments import Level, Settings, Shared, one_of, whole
-from sqleval.data import Data
 from sqleval.errors import Error
-from sqleval.grids import Grid, filled
-from sqleval.observations import observe
-from sqleval.plan import Job, Plan, count_type, keep, own
-from sqleval.tree import column, sql
-from sqleval.verbs import verb
+from sqleval.ir.expressions import Number, Parameter, column, sql
+from sqleval.ir.graph import Relation
+from sqleval.planning.call import Call
+from sqleval.planning.formulas import Options
+from sqleval.planning.grids import EvenGrid, filled
+from sqleval.planning.inputs import Inputs
+from sqleval.planning.plan import Plan, Planner, own
 
 Strategy = Literal["uniform", "quantile"]
 
 
-@verb
 def calibration(
     source: Any,
     *,
@@ -23,64 +24,39 @@ def calibration(
     strategy: Annotated[Strategy, "Bins of equal width, or of equal size."] = "uniform",
     ci: Level = None,
     **shared: Unpack[Shared],
-) -> Job:
+) -> Call:
     """The reliability table: the mean score and the rate of positives in each bin."""
     limits.check("bins", count := whole("bins", bins, least=1))
-    options = (count, one_of("strategy", strategy, Strategy), Settings(ci=ci).ci)
-    return Job(source, shared, plan_calibration, options, needs="score")
-
-
-def plan_calibration(data: Data, bins: int, strategy: Strategy, ci: float | None) -> Plan:
     reason = "calibration needs probabilities of the positive class, from 0 to 1."
-    if data.lower:
+    if shared.get("direction") == "lower":
         raise Error(f'{reason} Scores with direction="lower" are not.')
-    rows = observe(data)
-    if strategy == "uniform":
-        grid = Grid.of(data, bins + 1)
-        binned = rows.add("binned", {"level": grid.bin(column("score"))})
-        edges = {"low": grid.value(column("score")), "high": grid.value(sql("score + 1"))}
-    else:
-        # A tie goes whole to the bin in which it starts.
-        level = "clip(floor((fn + tn) * $bins / (tp + fp + fn + tn) + 1e-9), 0.0, $bins - 1)"
-        binned = sweeps.sweep(data, rows).add("binned", {"level": sql(level, bins=float(bins))})
-        edges = {}
-    parts = {
-        "score_sum": "sum((pos + neg) * as_probability(score))",
-        "low": "min(score)",
-        "high": "max(score)",
-    }
-    again = {"score_sum": "sum(score_sum)", "low": "min(low)", "high": "max(high)"}
-    table = (
-        filled(binned.stage("tally", parts), bins)
-        .stage("tally", again)
-        .add(
-            "bins",
-            {
-                **edges,
-                "bin": "score",
-                "n": "pos + neg",
-                "positives": "pos",
-                "mean_score": "clip(score_sum / (pos + neg), 0.0, 1.0)",
-                "rate": "pos / (pos + neg)",
-            },
-            where="score is not null",
+    planner = Calibration(
+        count, one_of("strategy", strategy, Strategy), Options.of(Settings(ci=ci)).z
+    )
+    return Call(source, shared, planner, needs="score", probabilities=reason)
+
+
+@dataclass(frozen=True)
+class Calibration(Planner):
+    bins: int | Parameter
+    strategy: Strategy
+    z: Number | None
+
+    def plan(self, inputs: Inputs, rows: Relation) -> Plan:
+        grid = EvenGrid(
+            inputs, self.bins + 1 if isinstance(self.bins, int) else sql("$n + 1", n=self.bins)
         )
-    )
-    outputs = (
-        own("int", "bin") + own("float", "low", "high") + own(count_type(data), "n", "positives")
-    )
-    outputs += own("float", "mean_score", "rate")
-    if ci:
-        z = intervals.critical(ci)
-        ends = {"rate_low": -z, "rate_high": z}
-        typical = "typical({0}, {0}_square, sum({0}) over (), sum({0}_square) over ())"
-        pos, neg = (typical.format(side) for side in ("pos", "neg"))
-        weights = sql(f"coalesce({pos}, {neg})"), sql(f"coalesce({neg}, {pos})")
-        size = intervals.share_size(column("rate"), column("n"), *weights)
-        bounds = {
-            name: intervals.wilson(column("rate"), column("size"), z) for name, z in ends.items()
-        }
-        table = table.add("sized", {"size": size}).add("bounds", bounds)
-        table = intervals.clipped(table, {"rate": (0.0, 1.0)})
-        outputs += own("float", *ends)
-    return Plan(keep(table, outputs), outputs, rows, ("bin",), reason, unguarded=True)
+        if self.strategy == "uniform":
+            levels = rows.add("levels", {"level": grid.bin(column("score"))})
+            edges = {"low": grid.value(column("bin")), "high": grid.value(sql("bin + 1"))}
+        else:
+            sweep = inputs.strategy.sweep(rows, inputs.weighted)
+            levels, edges = sweep.stage("calibration/quantiles", bins=self.bins), {}
+        every_bin = filled(levels.stage("calibration/binned"), self.bins)
+        table = every_bin.stage("calibration/reliability").add("edges", edges)
+        outputs = own("int", "bin") + own("float", "low", "high") + own("count", "n", "positives")
+        outputs += own("float", "mean_score", "rate")
+        if self.z is not None:
+            table = table.stage("intervals/calibration", z=self.z)
+            outputs += own("float", "rate_low", "rate_high")
+        return Plan(table, outputs, rows, order=("bin",), needs_probabilities=True)

@@ -1,24 +1,39 @@
 """check: requirements on metrics, as a gate for a build."""
 
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from typing import Annotated, Any, Unpack
 
-from sqleval import catalog, requirements
-from sqleval.arguments import Beta, Level, MaxFpr, Metrics, Settings, Shared, Threshold, real, whole
-from sqleval.data import Data
-from sqleval.errors import CheckFailed, Error
-from sqleval.measure import measure, private
-from sqleval.observations import observe
-from sqleval.plan import Job, Plan, keep, own
-from sqleval.relation import steps, union
-from sqleval.requirements import Requirement
-from sqleval.tree import column, pick, sql
-from sqleval.verbs import verb
-from sqleval.verbs.evaluate import demand, noticed
+from sqleval import catalog
+from sqleval.arguments import Beta, Level, MaxFpr, Settings, Shared, Threshold, real, whole
+from sqleval.catalog import Metrics, requirements
+from sqleval.errors import Error
+from sqleval.ir.expressions import (
+    Flag,
+    Items,
+    Number,
+    Parameter,
+    column,
+    for_each,
+    length,
+    literal,
+    pick,
+    sql,
+)
+from sqleval.ir.folding import Expr
+from sqleval.ir.graph import Relation, passed, steps, union
+from sqleval.planning.call import Call
+from sqleval.planning.formulas import Options
+from sqleval.planning.plan import AUDIT, Plan, own
+from sqleval.verbs import suitability
+from sqleval.verbs.evaluate import FACTS, Evaluate
+from sqleval.verbs.suitability import metrics_of
 
-SIZES = ("n", "positives", "n_missing", "missing_share")
+# What a requirement may name that is no metric, and its column.
+SIZES = {"n": "n", "positives": "n_positive", "n_missing": "n_missing"}
+MISSING_SHARE = "missing_share"
 
 
-@verb
 def check(
     source: Any,
     *,
@@ -33,62 +48,84 @@ def check(
     beta: Beta = 1.0,
     max_fpr: MaxFpr = 0.1,
     **shared: Unpack[Shared],
-) -> Job:
+) -> Call:
     """Tests requirements on metrics: a row per group and requirement, with its status."""
+    options = Options.of(Settings(threshold, beta, max_fpr, ci))
     formulas = catalog.formulas_of(catalog.choose(metrics, ()))
-    if not (rules := requirements.read("require", require, formulas)):
+    if not (required := requirements.read("require", require, formulas)):
         raise Error('check needs something to check, such as require="roc_auc >= 0.8".')
-    min_n = whole("min_n", 0 if min_n is None else min_n, least=0)
+    chosen = tuple({each.name: each.metric for each in required if each.name not in SIZES}.items())
+    reason = suitability.demand(metrics_of(chosen), shared, threshold)
     most = real("max_missing", max_missing, "a share from 0 to 1", lambda x: 0 <= x <= 1)
-    text = f"missing <= {most * 100:g}%"
-    rules += (Requirement(text, "missing_share", catalog.find("fnr"), "<=", most, quiet=True),)
-    return Job(source, shared, plan_check, (rules, min_n, Settings(threshold, beta, max_fpr, ci)))
+    rules = [_rule(each, has_bounds=ci is not None) for each in required]
+    rules.append(Rule(f"missing <= {most * 100:g}%", "<=", most, column(MISSING_SHARE), quiet=True))
+    min_n = whole("min_n", 0 if min_n is None else min_n, least=0)
+    return Call(source, shared, Check(chosen, options, tuple(rules), min_n), probabilities=reason)
 
 
-def plan_check(data: Data, rules: tuple[Requirement, ...], min_n: int, settings: Settings) -> Plan:
-    chosen = tuple({rule.name: rule.metric for rule in rules if rule.name not in SIZES}.items())
-    reason = demand(data, chosen, settings)
-    rows = observe(data)
-    share = {"missing_share": "n_missing / (n + n_missing)", "is_group": "1.0"}
-    found = measure(data, rows, chosen, settings).add("missing_shares", share)
-    aliases = [
-        rule.name if rule.name in SIZES else private(rule.name, rule.metric, chosen)
-        for rule in rules
-    ]
-    step = column("step")
-    ends = ("_low", "_high") if settings.ci else ()
-    values = {
-        f"value{end}": pick(
-            step, [column(a + end) if a + end in found.columns else None for a in aliases]
+@dataclass(frozen=True)
+class Rule:
+    text: str | Parameter
+    comparison: str | Parameter
+    bound: Number
+    value: Expr | Parameter
+    low: Expr | Parameter | None = None
+    high: Expr | Parameter | None = None
+    quiet: Flag = False  # it has a row only where it is not met
+
+
+def _rule(requirement: requirements.Requirement, has_bounds: bool) -> Rule:
+    size, metric = SIZES.get(requirement.name), requirement.metric
+    rule = Rule(
+        requirement.text, requirement.comparison, requirement.bound, column(size or metric.column)
+    )
+    if size or not has_bounds:
+        return rule
+    return replace(rule, low=column(f"{metric.stem}_low"), high=column(f"{metric.stem}_high"))
+
+
+@dataclass(frozen=True)
+class Check(Evaluate):
+    rules: Items[Rule]
+    min_n: int | Parameter
+
+    def shown(self, estimates: Relation) -> Plan:
+        def of_rule(part: Callable[[Rule], object]) -> Expr:
+            return pick(column("step"), for_each(self.rules, part))
+
+        each = steps(length(self.rules))
+        shares = estimates.add("missing_shares", {MISSING_SHARE: "n_missing / (n + n_missing)"})
+        values = {
+            "value": of_rule(lambda rule: rule.value),
+            "value_low": of_rule(lambda rule: rule.low),
+            "value_high": of_rule(lambda rule: rule.high),
+            "is_group": literal(1.0),
+        }
+        kept = passed(["step", *(name for name in FACTS if name in estimates.columns)])
+        # A table with no groups at all still gives rows, which fail.
+        both = union(shares.join(each).select("each_group", kept | values), each)
+        present = both.add("groups_present", {"any_group": "max(is_group) over ()"}, keys=())
+
+        meets = (
+            "meets(coalesce(value_low, value), coalesce(value_high, value), $comparison, $bound)"
         )
-        for end in ("", *ends)
-    }
-    values["requirement"] = pick(step, [rule.text for rule in rules])
-    # A table with no groups at all still gives rows, which fail.
-    each = steps(len(rules))
-    both = union(found.add("each_group", {"step": step}, join=each), each)
-    present = both.add("groups_present", {"any_group": "max(is_group) over ()"}, keys=())
-    listed = present.add("listed", values, where="is_group is not null or any_group is null")
-    low, high = [sql(f"coalesce(value{end}, value)") for end in ends] or [column("value")] * 2
-    met = pick(step, [rule.met(low, high) for rule in rules])
-    models = [key for key in found.keys if key == "model"]
-    verdicts = listed.add("requirements", {"met": met}, keys=models).stage("verdicts", min_n=min_n)
-    quiet = pick(step, [rule.quiet for rule in rules])
-    shown = sql("not $quiet or (status = 'fail' and not coalesce(met, true))", quiet=quiet)
-    result = verdicts.add("shown", where=shown, keys=found.keys)
-    outputs = own("text", "requirement") + own("float", "value", *(f"value{end}" for end in ends))
-    outputs += own("int", "n", "n_missing") + own("text", "status")
-    kept = keep(result, outputs, "step", *noticed(data, chosen, settings))
-    return Plan(kept, outputs, rows, ("step",), reason)
-
-
-def assert_check(source: Any, **arguments: Any) -> None:
-    """Runs `check` and raises an AssertionError that lists what failed. For use in tests."""
-    __tracebackhide__ = True
-    rows = check(source, **arguments).to_dicts()
-    if failed := [row for row in rows if row["status"] == "fail"]:
-        lines = [f"  {describe(row)}" for row in failed[:20]]
-        raise CheckFailed("\n".join([f"{len(failed)} of {len(rows)} checks failed:", *lines]))
+        tests = {
+            "requirement": of_rule(lambda rule: rule.text),
+            "met": of_rule(lambda rule: sql(meets, comparison=rule.comparison, bound=rule.bound)),
+            "quiet": of_rule(lambda rule: rule.quiet),
+        }
+        models = [key for key in estimates.keys if key == "model"]
+        is_listed = "is_group is not null or any_group is null"
+        is_shown = "not quiet or (status = 'fail' and not coalesce(met, true))"
+        result = (
+            present.add("requirements", tests, where=is_listed, keys=models)
+            .stage("check/verdicts", min_n=self.min_n)
+            .add("shown", where=is_shown, keys=estimates.keys)
+        )
+        bounds = [] if self.options.z is None else ["value_low", "value_high"]
+        outputs = own("text", "requirement") + own("float", "value", *bounds)
+        outputs += own("int", "n", "n_missing") + own("text", "status")
+        return Plan(result, outputs, order=("step",), facts=AUDIT)
 
 
 def case_name(row: dict[str, Any]) -> str:

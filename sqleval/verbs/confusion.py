@@ -1,115 +1,109 @@
 """confusion: how many cases of each class got each prediction."""
 
-from dataclasses import replace
+from dataclasses import dataclass
 from typing import Any, Unpack
 
 from sqleval import catalog, limits
 from sqleval.arguments import Settings, Shared, Threshold
-from sqleval.audit import BadLabels
-from sqleval.data import Data
-from sqleval.errors import Error
-from sqleval.labels import Coding
-from sqleval.measure import needs_probabilities, refuse_unfit
-from sqleval.observations import observe
-from sqleval.plan import Job, Output, Plan, count_type, keep
-from sqleval.relation import union
-from sqleval.tree import column, literal, sql
-from sqleval.verbs import verb
-from sqleval.verbs.evaluate import default_threshold
-from sqleval.verbs.multiclass import class_cells, class_job, class_objections, class_rows
+from sqleval.errors import BadLabels, Error
+from sqleval.ir.expressions import Parameter, column, literal, sql
+from sqleval.ir.folding import Expr
+from sqleval.ir.graph import Relation, union
+from sqleval.planning import classes, observations
+from sqleval.planning.call import Call
+from sqleval.planning.formulas import Options
+from sqleval.planning.inputs import Inputs
+from sqleval.planning.observations import flagged
+from sqleval.planning.plan import Plan, Planner, own
+from sqleval.verbs import suitability
+from sqleval.verbs.multiclass import named_classes
+
+OUTPUTS = own("label", "actual", "predicted") + own("count", "n")
+ORDER = ("actual", "predicted")
 
 
-@verb
-def confusion(source: Any, *, threshold: Threshold = None, **shared: Unpack[Shared]) -> Job:
+def confusion(source: Any, *, threshold: Threshold = None, **shared: Unpack[Shared]) -> Call:
     """The confusion matrix of any number of classes, in a row per cell."""
-    settings = Settings(threshold)
+    options = Options.of(Settings(threshold))
     if isinstance(shared.get("score"), dict):
         if threshold is not None:
             raise Error(
                 "With a score per class the highest wins, so there is no threshold. Drop it."
             )
-        return class_job(source, shared, _plan_classes)
+        return Call(source, shared, AnyClasses(named_classes(shared)), needs="classes")
 
-    def any_classes(error: Error | None) -> Job | None:
+    def any_classes(error: Error | None) -> Call | None:
         open_ended = shared.get("prediction") is not None and shared.get("positive") is None
-        if open_ended and threshold is None and isinstance(error, BadLabels | None):
-            return class_job(source, shared, _plan_classes)
+        if open_ended and isinstance(error, BadLabels | None):
+            return Call(source, shared, AnyClasses(), needs="classes")
         return None
 
-    return Job(source, shared, plan_binary, (settings,), fallback=any_classes)
+    reason = suitability.demand([catalog.find("tp")], shared, threshold)
+    return Call(source, shared, TwoClasses(options), probabilities=reason, fallback=any_classes)
 
 
-def _outputs(data: Data) -> list[Output]:
-    return [
-        ("actual", "actual", "label"),
-        ("predicted", "predicted", "label"),
-        ("n", "n", count_type(data)),
-    ]
+@dataclass(frozen=True)
+class TwoClasses(Planner):
+    options: Options
 
-
-def plan_binary(data: Data, settings: Settings) -> Plan:
-    count = replace(catalog.find("tp"), name="confusion")
-    refuse_unfit(data, [count], settings)
-    rows = observe(data)
-    totals = rows.stage("confusion", flagged=sql("score >= $cut", cut=data.cut(settings.cut)))
-
-    # The classes are shown as the label spells them, or as it would if one never occurs.
-    coding = Coding([data.label, *data.predictions], match_case=data.match_case)
-    named = 1 if data.positive is None else data.positive
-    yes = (
-        coding.constant(named)
-        if coding.numeric
-        else literal(str(named).replace("1", "yes", named == 1))
-    )
-    no = literal(int(yes.this == "0") if coding.numeric else "no" if named == 1 else f"not {named}")
-    if data.label.kind is None and data.positive is None:
+    def plan(self, inputs: Inputs, rows: Relation) -> Plan:
+        totals: Relation = flagged(inputs, rows, self.options.threshold).stage("totals/confusion")
         yes, no = literal(1), literal(0)
-    else:
-        spelling = "coalesce(min(label_spelled) filter (where $class), $otherwise)"
-        spelled = {
-            "yes_spelled": sql(spelling, otherwise=yes, **{"class": column("y")}),
-            "no_spelled": sql(spelling, otherwise=no, **{"class": sql("not y")}),
+        if inputs.label.kind or inputs.positive is not None:
+            totals = totals.join(rows.select("spellings", _spellings(inputs), keys=(), group=()))
+            yes, no = column("yes_spelled"), column("no_spelled")
+        cells = {
+            "actual": [no, no, yes, yes],
+            "predicted": [no, yes, no, yes],
+            "n": [column(count) for count in ("tn", "fp", "fn", "tp")],
         }
-        totals = totals.add(
-            "spelled",
-            join=rows.select("spellings", spelled, keys=(), group=()),
-            columns={name: name for name in spelled},
+        given = bool(inputs.predictions) or self.options.threshold_given
+        needs = sql("not $given", given=given)
+        return Plan(totals.spread("cell", cells), OUTPUTS, rows, ORDER, needs_probabilities=needs)
+
+
+def _spellings(inputs: Inputs) -> dict[str, Expr]:
+    """The classes as the label spells them, or as it would if one never occurs."""
+    coding, positive = observations.binary_coding(inputs), inputs.positive
+    if coding.numeric:
+        yes = coding.constant(positive)
+        no = literal(1 if yes == literal(0) else 0)
+    elif positive is None or positive == 1:
+        yes, no = literal("yes"), literal("no")
+    else:
+        yes = literal(positive if isinstance(positive, Parameter) else str(positive))
+        no = sql("'not ' || $yes", yes=yes)
+    spelling = "coalesce(min(label_spelled) filter (where {}), $otherwise)"
+    return {
+        "yes_spelled": sql(spelling.format("y"), otherwise=yes),
+        "no_spelled": sql(spelling.format("not y"), otherwise=no),
+    }
+
+
+@dataclass(frozen=True)
+class AnyClasses(Planner):
+    named: classes.Classes = ()
+
+    def observe(self, inputs: Inputs) -> Relation:
+        return classes.observe(inputs, self.named)
+
+    def plan(self, inputs: Inputs, rows: Relation) -> Plan:
+        cells = rows.stage("classes/cells")
+        names = classes.class_names(inputs, cells, self.named)
+        # Past the limit the grid stays empty, and the call is refused.
+        few = names.add("sized", {"n_classes": "sum(1.0) over ()"}).add(
+            "few", where=sql("n_classes <= $most", most=limits.LIMITS["classes"])
         )
-        yes, no = map(column, spelled)
-    cells = {
-        "actual": [no, no, yes, yes],
-        "predicted": [no, yes, no, yes],
-        "n": [column(c) for c in ("tn", "fp", "fn", "tp")],
-    }
-    result = keep(totals.spread("cell", cells, 4), _outputs(data))
-    reason = default_threshold("confusion") if needs_probabilities(data, count, settings) else None
-    return Plan(result, _outputs(data), rows, ("actual", "predicted"), reason, unguarded=True)
-
-
-def _plan_classes(data: Data, classes: tuple[Any, ...] | None) -> Plan:
-    rows = class_rows(data, classes)
-    cells, names = class_cells(rows, classes)
-    # Past the limit the grid stays empty, and the audit refuses the call.
-    few = names.add("sized", {"n_classes": "sum(1.0) over ()"}).add(
-        "few", where=sql("n_classes <= $most", most=limits.LIMITS["classes"])
-    )
-    actual = few.select("actual_classes", {"label": "code", "actual": "spelled"})
-    guess = few.select("guessed_classes", {"guess": "code", "predicted": "spelled"})
-    groups = rows.select("groups", {"n_rows": "sum(1.0)"}, group=())
-    grid = groups.select("rows_of_grid", {"label": "label", "actual": "actual"}, join=actual)
-    grid = grid.add("grid", {"guess": "guess", "predicted": "predicted"}, join=guess)
-    values = {
-        "actual": "max(actual)",
-        "predicted": "max(predicted)",
-        "n": "coalesce(sum(amount), 0.0)",
-    }
-    result = union(grid, cells).select("cells", values, group=["label", "guess"])
-    outputs = _outputs(data)
-    return Plan(
-        keep(result, outputs),
-        outputs,
-        rows,
-        ("actual", "predicted"),
-        objections=class_objections(data, cells, names),
-        ranks=False,
-    )
+        grid = (
+            rows.select("groups", {"n_rows": "sum(1.0)"}, group=())
+            .join(few.select("actual_classes", {"label": "code", "actual": "spelled"}))
+            .join(few.select("guessed_classes", {"guess": "code", "predicted": "spelled"}))
+        )
+        values = {
+            "actual": "max(actual)",
+            "predicted": "max(predicted)",
+            "n": "coalesce(sum(amount), 0.0)",
+        }
+        result = union(grid, cells).select("matrix", values, group=["label", "guess"])
+        objections = classes.objections(inputs, cells, names)
+        return Plan(result, OUTPUTS, rows, ORDER, objections=objections, ranks=False)

@@ -1,47 +1,26 @@
 """sweep, roc_curve and pr_curve: the confusion matrix at many thresholds."""
 
 import math
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Annotated, Any, Unpack
 
-from sqleval import catalog, limits, ranges, sweeps
-from sqleval.arguments import Beta, Metrics, Settings, Shared, as_list, real, whole
-from sqleval.audit import NotProbabilities
-from sqleval.catalog import COUNTS, Chosen
-from sqleval.data import Data
-from sqleval.errors import Error
-from sqleval.grids import Grid, filled
-from sqleval.measure import at_threshold, private, refuse_unfit, within_range
-from sqleval.observations import observe
-from sqleval.plan import Job, Output, Plan, keep, metric_outputs, own
-from sqleval.relation import Relation, union
-from sqleval.tree import Node, column, sql
-from sqleval.verbs import verb
+from sqleval import catalog, limits
+from sqleval.arguments import Beta, Settings, Shared, as_list, real, whole
+from sqleval.catalog import Chosen, Metrics
+from sqleval.errors import Error, NotProbabilities
+from sqleval.ir.expressions import Parameter, column
+from sqleval.ir.graph import Relation, union
+from sqleval.planning.call import Call
+from sqleval.planning.formulas import Options, at_threshold
+from sqleval.planning.grids import EvenGrid, ListedGrid, filled
+from sqleval.planning.inputs import Inputs
+from sqleval.planning.plan import Plan, Planner, metric_outputs, own
+from sqleval.verbs import suitability
+from sqleval.verbs.suitability import metrics_of
 
-AT_A_THRESHOLD = ("accuracy", "balanced_accuracy", "precision", "recall", "f1", "mcc", "lift")
 MaxPoints = Annotated[int | None, "Thin each curve to at most this many points, keeping its shape."]
 
 
-def with_counts(metrics: Metrics) -> Chosen:
-    return tuple(dict(catalog.choose(COUNTS, ()) + catalog.choose(metrics, AT_A_THRESHOLD)).items())
-
-
-def with_unscored(points: Relation, rows: Relation) -> Relation:
-    return union(points, rows.stage("confusion").stage("unscored"))
-
-
-def figures(
-    data: Data, counts: Relation, chosen: Chosen, settings: Settings, threshold: Node = None
-) -> tuple[Relation, list[Output]]:
-    """Adds the threshold, on the user's scale, and the metrics to rows of counts."""
-    refuse_unfit(data, dict(chosen).values(), replace(settings, threshold=0.0))
-    rows = counts.add("thresholds", {"threshold": threshold or data.signed(column("score"))})
-    rows = rows.add("metrics", at_threshold(chosen, settings, column("threshold")))
-    rows = within_range(rows, {private(*item, chosen): item[1] for item in chosen})
-    return rows, own("float", "threshold") + metric_outputs(data, chosen)
-
-
-@verb
 def sweep(
     source: Any,
     *,
@@ -51,25 +30,24 @@ def sweep(
     metrics: Metrics = None,
     beta: Beta = 1.0,
     **shared: Unpack[Shared],
-) -> Job:
+) -> Call:
     """The confusion matrix and its metrics at each of many thresholds."""
-    grid = _thresholds(thresholds)
-    job = Job(
-        source,
-        shared,
-        _plan_sweep,
-        (grid, with_counts(metrics), Settings(beta=beta)),
-        needs="score",
-    )
+    grid, chosen = _thresholds(thresholds), suitability.with_counts(metrics)
+    suitability.demand_at_any_threshold(chosen, shared)
+    planner = Sweep(chosen, Options.of(Settings(beta=beta)))
+    if not isinstance(grid, int):
+        size = None if grid is None else len(grid)
+        return Call(source, shared, replace(planner, size=size, listed=grid), "score")
 
-    def span_the_scores(error: Error | None) -> Job | None:
+    def span_the_scores(error: Error | None) -> Call | None:
         if not isinstance(error, NotProbabilities) or not math.isfinite(error.high - error.low):
             return None
-        assert isinstance(grid, int)
         even = [error.low + (error.high - error.low) * i / (grid - 1) for i in range(grid - 1)]
-        return replace(job, options=(_thresholds([*even, error.high]), *job.options[1:]))
+        return sweep(source, thresholds=[*even, error.high], metrics=metrics, beta=beta, **shared)
 
-    return replace(job, fallback=span_the_scores)
+    reason = 'These steps run from 0 to 1. Pass thresholds as a list, or as "all".'
+    planner = replace(planner, size=grid)
+    return Call(source, shared, planner, "score", probabilities=reason, fallback=span_the_scores)
 
 
 def _thresholds(given: Any) -> int | tuple[float, ...] | None:
@@ -90,60 +68,80 @@ def _thresholds(given: Any) -> int | tuple[float, ...] | None:
     return count
 
 
-def _plan_sweep(
-    data: Data, thresholds: int | tuple[float, ...] | None, chosen: Chosen, settings: Settings
-) -> Plan:
-    rows = observe(data)
-    reason = None
-    if thresholds is None:
-        result, outputs = figures(
-            data, with_unscored(sweeps.sweep(data, rows), rows), chosen, settings
-        )
-    else:
-        grid = Grid.of(data, thresholds)
-        buckets = sweeps.tally(data, rows.add("buckets", {"level": grid.index(column("score"))}))
-        counts = (
-            filled(buckets, len(grid.values))
-            .stage("tally")
-            .stage("sweep", upward=data.weighted)
-            .add("on_grid", where="score >= 0")
-        )
-        result, outputs = figures(data, counts, chosen, settings, grid.value(column("score")))
-        if grid.even:
-            reason = 'These steps run from 0 to 1. Pass thresholds as a list, or as "all".'
-    return Plan(keep(result, outputs), outputs, rows, ("threshold",), reason)
+@dataclass(frozen=True)
+class Sweep(Planner):
+    chosen: Chosen
+    options: Options
+    size: int | Parameter | None = None  # how many thresholds; None for every distinct score
+    listed: tuple[float, ...] | Parameter | None = None  # their values, unless they are even
+
+    def plan(self, inputs: Inputs, rows: Relation) -> Plan:
+        if self.size is None:
+            counts = at_own_scores(
+                inputs, with_unscored(inputs.strategy.sweep(rows, inputs.weighted), rows)
+            )
+        else:
+            grid = (
+                EvenGrid(inputs, self.size)
+                if self.listed is None
+                else ListedGrid(inputs, self.listed)
+            )
+            buckets = inputs.strategy.tally(
+                rows.add("buckets", {"level": grid.place(column("score"))})
+            )
+            counts = (
+                filled(buckets, self.size)
+                .stage("sweep/tally")
+                .stage("sweep/sweep", upward=inputs.weighted)
+                .add("thresholds", {"threshold": grid.value(column("score"))}, where="score >= 0")
+            )
+        result = at_threshold(counts, metrics_of(self.chosen), self.options, inputs.lower)
+        outputs = own("float", "threshold") + metric_outputs(self.chosen)
+        return Plan(result, outputs, rows, order=("threshold",))
 
 
-@verb
-def roc_curve(source: Any, *, max_points: MaxPoints = None, **shared: Unpack[Shared]) -> Job:
+def with_unscored(points: Relation, rows: Relation) -> Relation:
+    return union(points, rows.stage("totals/confusion").stage("sweep/unscored"))
+
+
+def at_own_scores(inputs: Inputs, counts: Relation) -> Relation:
+    return counts.add("thresholds", {"threshold": inputs.signed(column("score"))})
+
+
+def roc_curve(source: Any, *, max_points: MaxPoints = None, **shared: Unpack[Shared]) -> Call:
     """The ROC curve: a point for each distinct score, after one that flags nobody."""
-    return _curve(source, shared, ("fpr", "tpr"), max_points)
+    return Call(source, shared, Curve(("fpr", "tpr"), True, _most(max_points)), needs="score")
 
 
-@verb
-def pr_curve(source: Any, *, max_points: MaxPoints = None, **shared: Unpack[Shared]) -> Job:
+def pr_curve(source: Any, *, max_points: MaxPoints = None, **shared: Unpack[Shared]) -> Call:
     """The precision-recall curve: a point for each distinct score."""
-    return _curve(source, shared, ("recall", "precision"), max_points)
+    return Call(source, shared, Curve(("recall", "precision"), False, _most(max_points)), "score")
 
 
-def _curve(source: Any, shared: Shared, axes: tuple[str, str], max_points: int | None) -> Job:
-    points = None if max_points is None else whole("max_points", max_points, least=2)
-    return Job(source, shared, _plan_curve, (catalog.choose(axes, ()), points), needs="score")
+def _most(max_points: int | None) -> int | None:
+    return None if max_points is None else whole("max_points", max_points, least=2)
 
 
-def _plan_curve(data: Data, axes: Chosen, max_points: int | None) -> Plan:
-    rows = observe(data)
-    points = sweeps.sweep(data, rows)
-    origin = "fpr" in dict(axes)  # precision is undefined there
-    if max_points:
-        room = float(max_points - origin)
-        rates = {
-            name: sql("coalesce($x, 1.0)", x=catalog.find(name).tree) for name in ("tpr", "fpr")
-        }
-        cells = points.stage("curve_cells", cells=room, points=room, **rates)
-        points = ranges.shared(data, cells).stage("curve_thinned")
-    if origin:
-        points = union(points, rows.stage("confusion").stage("nobody"))
-    points = with_unscored(points, rows).add("sizes", {"flagged": "tp + fp"})
-    result, outputs = figures(data, points, axes, Settings())
-    return Plan(keep(result, outputs, "score", "flagged"), outputs, rows, ("-score", "flagged"))
+@dataclass(frozen=True)
+class Curve(Planner):
+    axes: tuple[str, str]
+    has_origin: bool  # the point that flags nobody
+    max_points: int | None = None
+
+    def plan(self, inputs: Inputs, rows: Relation) -> Plan:
+        points = inputs.strategy.sweep(rows, inputs.weighted)
+        if self.max_points:
+            room = self.max_points - 1 if self.has_origin else self.max_points
+            counted = inputs.strategy.windows(
+                points.add("counted", {"n_points": "sum(1.0) over ()"})
+            )
+            points = counted.stage("curves/stretches", points=room).stage("curves/thinned")
+        totals = rows.stage("totals/confusion")
+        ends = [totals.stage("sweep/nobody")] if self.has_origin else []
+        points = union(points, *ends, totals.stage("sweep/unscored")).add(
+            "sizes", {"size": "tp + fp"}
+        )
+        chosen = catalog.choose(self.axes, ())
+        result = at_threshold(at_own_scores(inputs, points), metrics_of(chosen), Options(), False)
+        outputs = own("float", "threshold") + metric_outputs(chosen)
+        return Plan(result, outputs, rows, order=("-score", "size"))

@@ -100,10 +100,16 @@ def test_a_row_per_class(run):
 def test_undefined_classes_are_left_out_and_counted(run):
     frame = pl.DataFrame({"y": [1, 1, 2, 3, None], "c": [1, 4, 2, 2, 1]})
     row = run(
-        "evaluate_multiclass", frame, label="y", prediction="c", metrics=["precision", "f1"]
+        "evaluate_multiclass",
+        frame,
+        label="y",
+        prediction="c",
+        metrics=["precision", "f1", "recall"],
     ).row(0, named=True)
-    assert close(list(row.values()), [4, 1, (1 + 0.5 + 0) / 3, (2 / 3 + 2 / 3) / 4, 4, 1, 0])
-    assert list(row)[-3:] == ["classes", "precision_undefined", "f1_undefined"]
+    assert close(
+        list(row.values()), [4, 1, (1 + 0.5 + 0 + 0) / 4, (2 / 3 + 2 / 3) / 4, 1.5 / 3, 4, 0, 0, 1]
+    )
+    assert list(row)[-4:-1] == ["classes", "precision_undefined", "f1_undefined"]
 
 
 def test_top_k_shares_ties(run):

@@ -185,6 +185,7 @@ def test_summarize_counts_undefined_groups(run, weighting):
             max(values),
             9,
             3,
+            0,
         ],
     )
 
@@ -192,7 +193,7 @@ def test_summarize_counts_undefined_groups(run, weighting):
 def test_check_never_passes_by_accident(run):
     frame = with_edge_groups(sample(groups=1))
     result = run("check", frame, **YP, by="g", require=["roc_auc >= 0.6", "n > 3"], min_n=3)
-    assert result.columns == ["g", "requirement", "value", "n", "status"]
+    assert result.columns == ["g", "requirement", "value", "n", "n_missing", "status"]
     statuses = {g: rows["status"].to_list() for (g,), rows in result.group_by("g")}
     assert statuses["g0"] == statuses["perfect"] == ["pass", "pass"]
     assert statuses["one score"] == ["fail", "pass"]

@@ -11,15 +11,18 @@ import sqleval
 YP = {"label": "y", "score": "p"}
 STORED = {"label": "label", "score": "score", "count": "count"}
 
-# These values are the format. A change here breaks tallies that users have stored.
+# These values are the format. A change to the cells would part new tallies from stored ones.
 GRID = {
     -math.inf: -math.inf,
-    -7.3: -7.300048828125,
+    -7.31234: -7.312255859375,
+    -7.3: -7.3,
     0.0: 0.0,
     1e-30: float.fromhex("0x1.4484p-100"),
-    0.1: float.fromhex("0x1.9998p-4"),
+    0.1: 0.1,
+    0.12345: float.fromhex("0x1.f9a8p-4"),
     0.5: 0.5,
-    0.9: 1 - float.fromhex("0x1.9998p-4"),
+    0.87655: 1 - float.fromhex("0x1.f9a8p-4"),
+    0.9: 0.9,
     1 - 2**-40: 1 - 2**-40,
     1.0: 1.0,
     1234567.0: 1234560.0,

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from sqleval import dialects
+from sqleval.compile.sql import dialects
 from sqleval.engines import process
 from sqleval.engines.base import Engine, library
 from sqleval.engines.warehouses import urls

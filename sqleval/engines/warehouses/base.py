@@ -8,13 +8,13 @@ from typing import Any, TypeVar
 import polars as pl
 
 from sqleval.arguments import Raw
-from sqleval.data import Kind
+from sqleval.compile.sql.names import SOURCE, bracketed, table_sql
+from sqleval.compile.sql.statements import render
 from sqleval.engines.base import Engine, kind_of
 from sqleval.engines.warehouses import types
 from sqleval.errors import EngineError, Error
-from sqleval.relation import Relation
-from sqleval.render import SOURCE, bracketed, render
-from sqleval.sources import table_sql
+from sqleval.ir.graph import Relation
+from sqleval.planning.inputs import Kind
 
 T = TypeVar("T")
 
@@ -52,8 +52,10 @@ class Warehouse(Engine):
 
     def describe(self, expression: str | None = None) -> dict[str, Kind]:
         columns = bracketed(expression) if expression else "*"
-        found = self.ask(self.schema, f"SELECT {columns} FROM {self.table} AS {SOURCE} LIMIT 0")
-        return {name: None if dtype is None else kind_of(dtype) for name, dtype in found.items()}
+        schema = self.ask(self.schema, f"SELECT {columns} FROM {self.table} AS {SOURCE} LIMIT 0")
+        if not expression:  # a key loses its scale on the way through a query
+            self.dtypes = {name: d for name, d in schema.items() if isinstance(d, pl.Decimal)}
+        return {name: None if dtype is None else kind_of(dtype) for name, dtype in schema.items()}
 
     def fetch(self, *relations: Relation) -> Iterator[pl.DataFrame]:
         for relation in relations:

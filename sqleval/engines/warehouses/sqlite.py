@@ -9,11 +9,11 @@ from typing import Any, Self
 import polars as pl
 
 from sqleval.arguments import Name
-from sqleval.data import Column
+from sqleval.compile.sql.names import SOURCE, user_sql
 from sqleval.engines.base import kind_of
 from sqleval.engines.warehouses.base import Warehouse
 from sqleval.errors import EngineError, Error
-from sqleval.render import SOURCE, user_sql
+from sqleval.planning.inputs import Column
 
 # SQLite's rules for a declared type, in its order.
 _AFFINITIES = {"BOOL": pl.Boolean, "INT": pl.Int64, "CHAR": pl.String, "TEXT": pl.String}

@@ -1,0 +1,30 @@
+-- From an estimate and its uncertainty to the ends of an interval. z is the normal quantile.
+
+-- Wilson's interval for the share p of n cases. Both ends come from `reach`, in forms that rounding
+-- cannot carry past 0 or 1.
+create macro wilson_reach(p, n, z) as p * n + z * z / 2 + z * sqrt(p * (1 - p) * n + z * z / 4);
+
+create macro wilson_low(p, n, reach) as p * p * n / reach;
+
+create macro wilson_high(n, z, reach) as reach / greatest(reach, n + z * z / 2 + z * z / 2);
+
+-- The weight of a typical case, from sums of weights and their squares: in a cell or, if that is
+-- empty, in the classes that could have filled it.
+create macro typical(w, w2, class_w, class_w2) as coalesce(w2 / w, class_w2 / class_w);
+
+-- How many unweighted cases would make the share p of a whole as certain, given the typical
+-- weights of the cases inside and outside it.
+create macro effective_size(p, whole, inside, outside) as whole / (inside * (1 - p) + outside * p);
+
+create macro wald_margin(variance, z) as z * sqrt(abs(variance));
+
+-- With an empty cell the variance can vanish, which shows too little data and not certainty.
+create macro delta_margin(x, variance, z) as
+  case when variance > power(1e-9 * x, 2) then wald_margin(variance, z) end;
+
+-- On the log scale a margin is a factor of x, and on the logit scale a factor of its odds.
+create macro factor(margin, slope) as exp(case when margin > 50 * slope then 50 else margin / slope end);
+
+create macro odds_low(x, factor) as x / (x + (1 - x) * factor);
+
+create macro odds_high(x, factor) as x / (x + (1 - x) / factor);

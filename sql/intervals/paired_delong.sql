@@ -1,0 +1,12 @@
+-- The variance of a difference of two AUCs, from how each row's placement shifts between the models.
+select
+  sum(pos) as pos_total,
+  sum(neg) as neg_total,
+  mean_variance(
+    sum(pos * shift) / sum(pos), sum(pos),
+    sum(pos_square * shift * shift), sum(pos_square * shift), sum(pos_square)
+  ) + mean_variance(
+    sum(neg * shift) / sum(neg), sum(neg),
+    sum(neg_square * shift * shift), sum(neg_square * shift), sum(neg_square)
+  ) as delong
+from shifts

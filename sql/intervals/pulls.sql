@@ -1,0 +1,12 @@
+-- How much one more case at this score would move the AUC and the average precision.
+select
+  *,
+  -- DeLong's placement: the share of the negatives that this score beats.
+  (tn + neg / 2) / (fp + tn) as placement,
+  pos / (tp + fn) as pos_share,
+  -- What a case here does to the precision that the positives at or below it see.
+  sum(pos * fp / power(tp + fp, 2)) over up + tp / (tp + fp) as pos_pull,
+  sum(pos * tp / power(tp + fp, 2)) over up as neg_pull,
+  pos * tp / power(tp + fp, 2) as neg_pull_here
+from sweep
+window up as (order by score rows between unbounded preceding and current row)

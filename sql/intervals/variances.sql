@@ -1,0 +1,26 @@
+-- Variances, from how much each case moves an estimate.
+
+-- A formula's derivative by one count, from its values a little above and below.
+create macro slope(cases, above, below) as
+  case when cases > 0 then (above - below) / (0.00002 * cases) else 0 end;
+
+-- The delta method adds these up over the cells. `square` sums a cell's squared weights.
+create macro cell_spread(square, slope) as square * power(slope, 2);
+
+create macro cell_drift(weight, slope) as weight * slope;
+
+-- The drift is zero for a ratio. For a count it says that the size of the population is fixed,
+-- taking the lightest weight as that of a case that was sure to be sampled.
+create macro delta_variance(spread, drift, lightest, whole) as
+  spread - power(drift, 2) * (lightest / whole);
+
+-- The delta method sees no variance in an empty cell, which is far off if its class is sampled.
+create macro is_seen(cases, typical_weight, lightest) as
+  cases > 0 or typical_weight <= lightest * 1.000001;
+
+-- The variance of a weighted mean m, from sums of: w, w^2 x^2, w^2 x and w^2.
+-- When every x is the same, the difference leaves only dust, which is dropped.
+create macro mean_variance(m, w, w2x2, w2x, w2) as case
+  when w2x2 - 2 * m * w2x + power(m, 2) * w2 <= slack(w2x2) then 0
+  else w2x2 - 2 * m * w2x + power(m, 2) * w2
+end / (w * w - w2);

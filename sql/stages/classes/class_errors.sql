@@ -1,0 +1,8 @@
+-- Each cell comes twice: under its true class (side 0), and under its predicted class (side 1).
+select
+  code,
+  total(amount, side = 0 and label = guess) as tp,
+  total(amount, side = 0 and label <> guess) as fn,
+  total(amount, side = 1 and label <> guess) as fp
+from sides
+group by code

@@ -1,4 +1,0 @@
--- The last point of each stretch. Counts are monotone, so these extremes come from one row.
-select min(score) as score, max(tp) as tp, max(fp) as fp, min(fn) as fn, min(tn) as tn
-from curve_cells
-group by cell, own

@@ -1,0 +1,13 @@
+-- How much each group counts, as a part of the largest, and the mean that this gives.
+select
+  *,
+  case
+    when value is null then null
+    when $weighting = 'rows' then pos_total + neg_total
+    when $weighting = 'positives' then pos_total
+    when $weighting = 'pairs' then pos_total * neg_total
+    else 1.0
+  end as size,
+  size / max(size) over () as share,
+  sum(share * value) over () / sum(share) over () as mean
+from metric_values

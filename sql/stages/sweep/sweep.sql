@@ -1,0 +1,17 @@
+-- The confusion matrix with each score as the threshold.
+select
+  *,
+  sum(pos) over down as tp,
+  sum(neg) over down as fp,
+  case when $upward then coalesce(sum(pos) over below, 0)
+    else sum(pos) over () - sum(pos) over down end as fn,
+  case when $upward then coalesce(sum(neg) over below, 0)
+    else sum(neg) over () - sum(neg) over down end as tn,
+  sum(neg_square) over down as fp_square,
+  sum(neg_square) over () - sum(neg_square) over down as tn_square,
+  sum(neg_cost) over down as fp_cost,
+  coalesce(sum(pos_cost) over below, 0) as fn_cost
+from tally
+window
+  down as (order by score desc rows between unbounded preceding and current row),
+  below as (order by score rows between unbounded preceding and 1 preceding)

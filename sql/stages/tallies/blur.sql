@@ -1,0 +1,10 @@
+-- A group is invalid if the grid cannot tell its scores apart.
+select
+  * replace (
+    case
+      when too_blurred(blurred_pairs, pos_total + neg_total, pos_total_square + neg_total_square)
+      then n else n_invalid
+    end as n_invalid
+  ),
+  too_blurred(blurred_pairs, pos_total + neg_total, pos_total_square + neg_total_square) as blurred
+from audit

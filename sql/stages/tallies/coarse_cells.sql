@@ -1,0 +1,3 @@
+-- Rounds down, which keeps a score on its side of every threshold that has as few digits.
+select * replace (case when nearest <= cell then nearest else coalesce(previous, cell) end as cell)
+from decimals

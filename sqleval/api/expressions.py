@@ -1,0 +1,128 @@
+"""A metric as one Polars expression, for select, agg and over. It runs the plan of `evaluate`."""
+
+from dataclasses import replace
+from typing import Any, Literal, Protocol, TypedDict, Unpack
+
+import polars as pl
+
+from sqleval import catalog, verbs
+from sqleval.api.notices import Notices
+from sqleval.compile.lazy.expressions import named, struct, walk
+from sqleval.compile.lazy.frames import is_total, split
+from sqleval.compile.lazy.tuned import searched_rows
+from sqleval.engines import audit
+from sqleval.engines.base import kind_of
+from sqleval.errors import Error
+from sqleval.ir.expressions import extracted, is_aggregate
+from sqleval.ir.graph import Relation, Select, Tuned, Union
+from sqleval.ir.passes import prune
+from sqleval.planning.call import Call
+from sqleval.planning.inputs import Column, Inputs
+from sqleval.planning.plan import Output, planned, queries
+from sqleval.planning.strategies import Listed
+
+Input = str | pl.Expr
+
+
+class Options(TypedDict, total=False):
+    prediction: Input
+    positive: Any
+    match_case: bool
+    direction: Literal["higher", "lower"]
+    count: Input
+    weight: Input
+    threshold: float
+    beta: float
+    max_fpr: float
+
+
+class MetricFunction(Protocol):
+    def __call__(
+        self, label: Input, score: Input | None = None, **options: Unpack[Options]
+    ) -> pl.Expr: ...
+
+
+def metric(
+    name: str | catalog.Metric, label: Input, score: Input | None = None, **options: Unpack[Options]
+) -> pl.Expr:
+    """Any metric by name, or a formula from `sqleval.metric`, as an expression."""
+    arguments: dict[str, Any] = {"label": label, "score": score, **options}
+    for unknown in options.keys() - Options.__annotations__.keys():
+        raise Error(f'An expression has no argument "{unknown}". Use Polars to group and filter.')
+    given = {
+        role: named(value) if isinstance(value, str) else value
+        for role in ("label", "score", "prediction", "count", "weight")
+        if (value := arguments.get(role)) is not None
+    }
+    if not all(isinstance(value, pl.Expr) for value in given.values()):
+        raise Error("An expression's columns are names or Polars expressions, one each.")
+    call = verbs.prepare("evaluate", None, metrics=[name], **arguments | {r: r for r in given})
+    ((title, _),) = catalog.choose([name], ())
+
+    def build(typed: list[tuple[pl.Expr, Any]]) -> pl.Expr:
+        columns = {
+            role: Column(
+                value.meta.output_name(raise_if_undetermined=False) or role,
+                kind_of(dtype),
+                stored=role,
+            )
+            for (role, value), (_, dtype) in zip(given.items(), typed, strict=True)
+        }
+        inputs = replace(call.resolve("frame", lambda role: columns[str(role)]), strategy=Listed())
+        plan = planned(call.planner, inputs)
+        values = {role: value for role, (value, _) in zip(given, typed, strict=True)}
+        return _checked(
+            call, inputs, plan.outputs[-1], _inline(queries(inputs, plan)[1], inputs, values)
+        )
+
+    return pl.pipe_with_dtype(list(given.values()), build).alias(title)
+
+
+def _inline(result: Relation, inputs: Inputs, values: dict[str, pl.Expr]) -> pl.Expr:
+    """The result as a struct. Each aggregate is a field of it, and so is computed only once."""
+    fields: dict[str, pl.Expr] = {}
+    scopes: dict[Relation, dict[str, pl.Expr]] = {}
+    lists: dict[Relation, pl.Expr] = {}  # for relations whose rows are the elements of a list
+    for relation in prune(result):
+        scope = {name: value for each in relation.inputs for name, value in scopes[each].items()}
+        within = lists.get(relation.inputs[0]) if relation.inputs else None
+        columns = relation.columns
+        if isinstance(relation, Tuned):
+            lists[relation] = searched_rows(relation, scope.__getitem__)
+            scopes[relation] = {name: pl.element().struct.field(name) for name in columns}
+            continue
+        if not relation.inputs:
+            scope = values
+        elif isinstance(relation.inputs[0], Union):  # of one row each, so an aggregate is its value
+            columns = {
+                name: extracted(n, is_aggregate, lambda a: a.this) for name, n in columns.items()
+            }
+        elif isinstance(relation, Select) and relation.group is not None:
+            parts, columns = split(columns, is_total)
+            totals = struct({name: walk(node, scope.__getitem__) for name, node in parts.items()})
+            field = f"totals {len(fields)}"
+            fields[field] = totals if within is None else within.list.agg(totals)
+            scope = {name: pl.field(field).struct.field(name) for name in parts}
+        elif within is not None:
+            lists[relation] = within
+        scopes[relation] = {name: walk(node, scope.__getitem__) for name, node in columns.items()}
+    # An expression cannot read its input again to word an error, so it keeps these as it goes.
+    for alias, source in inputs.columns.items():
+        value = values[str(source.stored)]
+        if source not in inputs.scores or source.kind in ("int", "decimal"):
+            fields |= {f"{alias}_low": value.min(), f"{alias}_high": value.max()}
+    return struct(fields).struct.with_fields(**scopes[relation])
+
+
+def _checked(call: Call, inputs: Inputs, output: Output, result: pl.Expr) -> pl.Expr:
+    dtype = pl.Int64 if output.type == "count" and not inputs.weighted else pl.Float64
+
+    def value(groups: pl.Series) -> pl.Series:
+        facts = groups.struct.unnest()
+        if audit.is_invalid(facts):
+            raise audit.from_extremes(inputs, facts)
+        audit.require_probabilities(inputs, facts, call.probabilities)
+        Notices(call.given).audited(inputs, facts)
+        return facts[output.column].cast(pl.Float64).fill_nan(None).cast(dtype)
+
+    return result.map_batches(value, dtype, is_elementwise=True)

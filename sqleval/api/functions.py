@@ -1,0 +1,59 @@
+"""The verbs as functions that run, and give a DataFrame."""
+
+from collections.abc import Callable
+from functools import wraps
+from inspect import signature
+from typing import Any, ParamSpec
+
+import polars as pl
+
+from sqleval import catalog, verbs
+from sqleval.api.notices import Notices
+from sqleval.engines.running import run
+from sqleval.errors import CheckFailed
+from sqleval.planning.call import Call
+from sqleval.verbs.check import describe
+
+P = ParamSpec("P")
+
+
+def perform(call: Call) -> pl.DataFrame:
+    return run(call, Notices(call.given))
+
+
+def _function(verb: Callable[P, Call]) -> Callable[P, pl.DataFrame]:
+    @wraps(verb)
+    def function(*args: P.args, **arguments: P.kwargs) -> pl.DataFrame:
+        return perform(verbs.prepare(verb.__name__, *args, **arguments))
+
+    function.__signature__ = signature(verb).replace(return_annotation=pl.DataFrame)  # type: ignore[attr-defined]
+    return function
+
+
+evaluate = _function(verbs.evaluate.evaluate)
+confusion = _function(verbs.confusion.confusion)
+sweep = _function(verbs.curves.sweep)
+roc_curve = _function(verbs.curves.roc_curve)
+pr_curve = _function(verbs.curves.pr_curve)
+best_threshold = _function(verbs.best_threshold.best_threshold)
+gains = _function(verbs.gains.gains)
+calibration = _function(verbs.calibration.calibration)
+compare = _function(verbs.compare.compare)
+summarize = _function(verbs.summarize.summarize)
+evaluate_multiclass = _function(verbs.multiclass.evaluate_multiclass)
+check = _function(verbs.check.check)
+tally = _function(verbs.tally.tally)
+
+
+def assert_check(source: Any, **arguments: Any) -> None:
+    """Runs `check` and raises an AssertionError that lists what failed. For use in tests."""
+    __tracebackhide__ = True
+    rows = check(source, **arguments).to_dicts()
+    if failed := [row for row in rows if row["status"] == "fail"]:
+        lines = [f"  {describe(row)}" for row in failed[:20]]
+        raise CheckFailed("\n".join([f"{len(failed)} of {len(rows)} checks failed:", *lines]))
+
+
+def metrics() -> pl.DataFrame:
+    """The catalog: a row for each built-in metric."""
+    return pl.DataFrame([metric.entry for metric in catalog.everything()], infer_schema_length=None)

@@ -1,0 +1,142 @@
+"""What a reader should know about a result, beyond its figures."""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import polars as pl
+
+from sqleval.engines import audit
+from sqleval.errors import listed, notify
+from sqleval.planning.inputs import Inputs
+
+Given = Mapping[str, Any]  # the verb, and its arguments as they were passed
+POSITIVES, NEGATIVES = pl.col("pos_total"), pl.col("neg_total")
+
+
+@dataclass(frozen=True)
+class Notices:
+    given: Given
+
+    def audited(self, inputs: Inputs, facts: pl.DataFrame) -> None:
+        if "step" in facts.columns:  # a check's audit repeats for each requirement
+            facts = facts.filter(step=0)
+        models = self.given.get("score") or self.given.get("prediction")
+        parts = {"": facts}
+        if isinstance(models, list | tuple) and "model" in facts.columns:
+            parts = {f"{m.name}: ": facts.filter(model=i) for i, m in enumerate(inputs.models)}
+        elif isinstance(models, list | tuple) and len(inputs.models) == 1:
+            parts = {f"{inputs.models[0].name}: ": facts}
+        for about, part in parts.items():
+            for message in _of_rows(self.given, inputs, part):
+                notify(about + message)
+
+    def finished(self, inputs: Inputs, result: pl.DataFrame) -> None:
+        for message in _of_result(self.given, inputs, result):
+            notify(message)
+
+
+def _of_rows(given: Given, inputs: Inputs, facts: pl.DataFrame) -> Iterator[str]:
+    if missing := int(facts["n_missing"].sum()):
+        total = missing + int(facts["n"].sum())
+        yield f"{missing:,} of {total:,} cases were left out for a missing value."
+
+    has_defaults = given.get("verb") in ("evaluate", "summarize", "compare")
+    ends = audit.improbable(inputs, facts)
+    if has_defaults and given.get("metrics") is None and inputs.scores and (ends or inputs.lower):
+        cause = "Lower scores mean positive"
+        if ends and not inputs.lower:
+            cause = f"Scores run from {ends[0]:g} to {ends[1]:g}"
+        empty = "log_loss and brier are empty."
+        if given.get("threshold") is None:
+            empty += " So are the metrics at a threshold, until you pass threshold."
+        yield f"{cause}, so they are not probabilities: {empty}"
+
+    if "pos_total" not in facts.columns:
+        return
+    if "roc_auc_value" in facts.columns:
+        yield from _reversed(inputs, facts.with_columns(auc="roc_auc_value"))
+    elif "pos_scores" in facts.columns:
+        yield from _reversed(inputs, facts.with_columns(auc=_implied_auc()))
+    if given.get("verb") == "evaluate" and "accuracy_value" in facts.columns:
+        yield from _no_better_than_majority(facts)
+
+
+def _implied_auc() -> pl.Expr:
+    """Where nothing is sorted: the AUC of normal scores with the classes' means and spread."""
+    total = POSITIVES + NEGATIVES
+    everyone = pl.col("pos_scores") + pl.col("neg_scores")
+    gap = pl.col("pos_scores") / POSITIVES - pl.col("neg_scores") / NEGATIVES
+    spread = pl.col("squared_scores") / total - (everyone / total) ** 2
+    is_spread = spread > 1e-9 * pl.col("squared_scores") / total
+    distance = pl.when(is_spread).then(gap / (2 * spread).sqrt()).fill_nan(None)
+    return 1 / (1 + (-1.702 * distance).exp())  # the logistic curve that is nearest to the normal
+
+
+def _reversed(inputs: Inputs, groups: pl.DataFrame) -> Iterator[str]:
+    """Far below a half, or clearly below: over all the groups or, by a wider margin, in one."""
+    share = POSITIVES / (POSITIVES + NEGATIVES)
+    precision = 12 * pl.col("n") * share * (1 - share)  # one over the AUC's variance, by chance
+    groups = groups.drop_nulls("auc").select(gap=pl.col("auc") - 0.5, precision=precision)
+    if not (total := groups["precision"].sum()):
+        return
+    gap = (groups["gap"] * groups["precision"]).sum() / total  # type: ignore[operator]
+    worst = (groups["gap"] * groups["precision"].sqrt() < -4).sum()
+    other = "higher" if inputs.lower else "lower"
+    advice = f'If {other} scores mean positive, pass direction="{other}". Or check positive.'
+    if gap < max(-0.1, -3 / math.sqrt(total)):
+        yield f"The score ranks worse than chance. {advice}"
+    elif worst:
+        yield f"The score ranks worse than chance in {worst:,} of {groups.height:,} groups."
+
+
+def _no_better_than_majority(facts: pl.DataFrame) -> Iterator[str]:
+    majority = pl.max_horizontal(POSITIVES, NEGATIVES) / (POSITIVES + NEGATIVES)
+    weak = facts.filter(pl.col("accuracy_value") <= majority + 1e-12).select(majority)
+    if weak.height:
+        where = f" in {weak.height:,} of {facts.height:,} groups"
+        if facts.height == 1:
+            where = f" ({weak.item():.1%})"
+        yield (
+            f"Accuracy is no better than always predicting the majority class{where}. "
+            "Look at precision, recall and mcc, and choose a threshold with best_threshold."
+        )
+
+
+def _of_result(given: Given, inputs: Inputs, result: pl.DataFrame) -> Iterator[str]:
+    for group in inputs.by:
+        if group.kind == "text" and (twins := _case_twins(result.get_column(group.name))):
+            yield f'by "{group.name}" holds {listed(twins)}, which differ only in letter case.'
+
+    if given["verb"] == "best_threshold":
+        if unmet := result["threshold"].null_count():
+            where = f" in {unmet:,} of {result.height:,} rows" if result.height > 1 else ""
+            reason = "gives a defined objective"
+            if given.get("subject_to"):
+                reason = "satisfies the constraints"
+            yield f"No threshold {reason}{where}, so the threshold is empty."
+        if given.get("fold") is None and unmet < result.height:
+            yield (
+                "These figures are from the rows that chose the threshold, which flatters them. "
+                "Pass fold for held-out ones."
+            )
+    if given["verb"] == "compare":
+        aucs = result.filter(metric="roc_auc")
+        for side in ("baseline", "model"):
+            for (name,), rows in aucs.group_by(side, maintain_order=True):
+                scored = rows.select("n", auc=f"{side}_value", pos_total=1, neg_total=1)
+                yield from (f"{name}: {message}" for message in _reversed(inputs, scored))
+    if given["verb"] == "evaluate_multiclass":
+        for column in result:
+            if column.name.endswith("_undefined") and (most := column.max()):
+                metric = column.name.removesuffix("_undefined")
+                yield (
+                    f"{metric} is undefined for {most!s} of the classes, which its mean leaves out."
+                )
+
+
+def _case_twins(keys: pl.Series) -> list[str]:
+    distinct = keys.alias("key").cast(pl.String).unique().drop_nulls()
+    twins = distinct.filter(distinct.str.to_lowercase().is_duplicated())
+    return sorted(twins, key=lambda key: (key.lower(), key))

@@ -1,0 +1,98 @@
+"""to_sql: a verb as one SQL statement, written with no connection."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from sqleval import verbs
+from sqleval.arguments import Name, Raw
+from sqleval.compile.sql import dialects
+from sqleval.compile.sql.expressions import Writer
+from sqleval.compile.sql.names import table_sql
+from sqleval.compile.sql.statements import render
+from sqleval.engines.sources import is_file
+from sqleval.errors import Error
+from sqleval.files.table import literal as string
+from sqleval.ir.expressions import column, literal, pick, sql
+from sqleval.ir.folding import Expr
+from sqleval.ir.graph import passed
+from sqleval.planning import strategies
+from sqleval.planning.inputs import STORED_WEIGHT, TALLY_WEIGHT, Column, Inputs
+from sqleval.planning.plan import Output, planned
+from sqleval.planning.statement import self_contained
+
+
+def to_sql(
+    verb: Any, source: str | Path | Raw, *, dialect: str = "duckdb", **arguments: Any
+) -> str:
+    """The SQL of a verb, given that verb's arguments. `source` is a table name, or raw() SQL.
+
+    SQL cannot raise, so a group with a third label or a bad weight has NULL for its figures and a
+    count in the extra column `n_invalid`.
+    """
+    dialect = dialects.canonical(dialect)
+    call = verbs.prepare(getattr(verb, "__name__", verb), source, **arguments)
+    call = call.fallback(None) or call
+    inputs = call.resolve(_table(source, dialect), _untyped)
+    if (count := inputs.get("count")) and count.name.lower() == "count" and not inputs.weighted:
+        inputs = _with_stored_weight(inputs, dialect)
+    inputs = replace(inputs, strategy=strategies.choose(dialect, local=False))
+    plan = self_contained(inputs, planned(call.planner, inputs))
+    outputs = call.outputs(inputs, plan, str.lower)
+
+    has_models = "model" in plan.result.keys
+    number = column("model") if has_models else literal(0)
+    model = pick(number, [each.name for each in inputs.models])
+    values = {
+        f"out_{i}": model if output.type == "model" else _typed(inputs, output)
+        for i, output in enumerate(outputs)
+    }
+    order = (*inputs.keys, *(["model"] if has_models else []), *plan.order)
+    sorted_by = [name.lstrip("-") for name in order]
+    # The columns to sort by come last, where they keep their stages alive and are then dropped.
+    result = plan.result.select("output", values, keys=())
+    result = replace(result, columns={**result.columns, **passed(sorted_by)})
+    return render(result, dialect, tuple(output.name for output in outputs), order)
+
+
+def _typed(inputs: Inputs, output: Output) -> Expr:
+    is_whole = output.type == "int" or (output.type == "count" and not inputs.weighted)
+    return sql("$x::bigint" if is_whole else "$x", x=column(output.column))
+
+
+def _untyped(name: Name) -> Column:
+    return Column(name.parts[1], sql=name.parts[0]) if isinstance(name, Raw) else Column(name)
+
+
+def _with_stored_weight(inputs: Inputs, dialect: str) -> Inputs:
+    """A tally may or may not have a column of weights, and only the engine can see which."""
+    writer = Writer(dialect)
+    if not writer.rules.tally:
+        raise Error(
+            f"{dialect}'s SQL cannot see whether a tally has weights. Say which: "
+            f'weight="{TALLY_WEIGHT}", or weight=raw("1") if it has none.'
+        )
+    table = writer.rules.tally.format(
+        table=inputs.table,
+        weight=writer.name(TALLY_WEIGHT, quoted=True),
+        stored_weight=writer.name(STORED_WEIGHT, quoted=True),
+        null=writer.text(sql("null::double")),
+    )
+    weight = ("weight", Column(STORED_WEIGHT, "float"))
+    return replace(inputs, table=table, named=(*inputs.named, weight), weighted=True)
+
+
+def _table(source: Any, dialect: str) -> str:
+    if not isinstance(source, str | Path | Raw):
+        raise Error("SQL cannot refer to a frame. Give the name of a table, or raw() SQL.")
+    if not is_file(source):
+        return table_sql(source, dialect)
+    if dialect != "duckdb":
+        raise Error(f"{dialect} cannot read the file {source}. Give the name of a table.")
+    suffixes = set(Path(str(source)).suffixes)
+    if suffixes & {".csv", ".tsv"}:
+        # Typed from its first rows alone, a column of 0s and then 0.37 would be rounded.
+        return f"read_csv({string(source)}, sample_size = -1, union_by_name = true)"
+    if suffixes & {".parquet", ".pq"}:  # whose statistics omit NaN
+        return f"read_parquet({string(source)}, can_have_nan = true)"
+    return string(source)

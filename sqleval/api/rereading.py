@@ -1,0 +1,47 @@
+"""One source for the several calls that make a chart or a report."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import polars as pl
+
+from sqleval import files, verbs
+from sqleval.arguments import FILE_OPTIONS, Shared
+from sqleval.engines import frames, process
+from sqleval.engines.sources import DATABASES, is_local
+from sqleval.errors import Error, suggest
+
+
+@contextmanager
+def rereadable(source: Any, shared: Mapping[str, Any]) -> Iterator[tuple[Any, dict[str, Any]]]:
+    """A source and shared arguments that are cheap to read again and again.
+
+    A pipe or an Arrow stream gives its rows only once, a LazyFrame may give other rows each time,
+    and text is parsed on every call.
+    """
+    for name in shared.keys() - Shared.__annotations__.keys():
+        raise Error(f'There is no argument "{name}". {suggest(name, Shared.__annotations__)}')
+    shared = dict(shared)
+    call = verbs.prepare("evaluate", source, **shared)
+    with process.guarded(call):
+        if hasattr(type(source), "read_all"):
+            source = source.read_all()
+        if isinstance(source, pl.LazyFrame):
+            source = frames.narrowed(source, call).collect()
+    if not is_local(source, shared.get("con")) or str(source).endswith(DATABASES):
+        yield source, shared
+        return
+    with process.guarded(call), TemporaryDirectory(prefix="sqleval-") as folder:
+        scratch = Path(folder)
+        options = {name: shared[name] for name in FILE_OPTIONS if name in shared}
+        table = files.read(
+            source, call.roles, scratch, classes=call.classes, sql=call.sql, **options
+        )
+        if any(scratch.iterdir()):  # or else it is Parquet, which is scanned where it lies
+            # A file, unlike a frame, moves to DuckDB when it would not fit in memory.
+            table.frame.sink_parquet(source := scratch / "source.parquet", compression="lz4")
+            shared = {name: value for name, value in shared.items() if name not in options}
+        yield source, shared

@@ -1,0 +1,41 @@
+"""The metrics of sql/metrics/, users' own formulas, and requirements on them."""
+
+from sqleval.catalog.choosing import (
+    Chosen,
+    Metrics,
+    choose,
+    find,
+    formulas_of,
+    from_formula,
+    metric,
+)
+from sqleval.catalog.metrics import (
+    COUNTS,
+    DEFAULT,
+    MULTICLASS,
+    Metric,
+    builtin,
+    everything,
+    read,
+    term_names,
+    variance,
+)
+
+__all__ = [
+    "COUNTS",
+    "DEFAULT",
+    "MULTICLASS",
+    "Chosen",
+    "Metric",
+    "Metrics",
+    "builtin",
+    "choose",
+    "everything",
+    "find",
+    "formulas_of",
+    "from_formula",
+    "metric",
+    "read",
+    "term_names",
+    "variance",
+]

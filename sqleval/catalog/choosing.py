@@ -1,0 +1,89 @@
+"""From the names and formulas that a call gives, to metrics."""
+
+from collections.abc import Iterable, Mapping
+from typing import Annotated
+
+from sqleval import limits
+from sqleval.catalog import formulas
+from sqleval.catalog.metrics import Metric, builtin
+from sqleval.errors import Error, suggest
+from sqleval.ir.expressions import names, parse
+from sqleval.ir.folding import Expr
+
+Metrics = Annotated[
+    str | Metric | Iterable[str | Metric] | None,
+    'Metric names, or formulas such as "cost = 5 * fn + fp".',
+]
+Chosen = tuple[tuple[str, Metric], ...]  # each under the name that its column takes
+
+_defined: dict[str, Metric] = {}
+
+
+def metric(name: str, formula: str) -> Metric:
+    """Defines a metric of your own. Pass the result, or from now on its name, as any other metric.
+
+    The formula is arithmetic over metric names, with abs, sqrt, ln, exp, power, least and greatest.
+
+    >>> cost = metric("cost", "5 * fn + fp")
+    """
+    _defined[name] = _named_formula(name, formula, {})
+    return _defined[name]
+
+
+def _named_formula(name: str, formula: str, own: dict[str, Metric]) -> Metric:
+    if not isinstance(name, str) or not name.strip():
+        raise Error(f'A metric needs a name, as in metric("cost", "5 * fn + fp"), not {name!r}.')
+    if name.lower() in builtin() or name.lower() in formulas.TOTALS:
+        raise Error(f'"{name}" is a built-in name. Give your formula another.')
+    return from_formula(name, formula, own)
+
+
+def from_formula(name: str, formula: str, own: Mapping[str, Metric] = {}) -> Metric:
+    """`own` holds the formulas that the same call has defined."""
+
+    def known(used: str) -> Expr:
+        meant = find(used, {**builtin(), **own})
+        return parse(meant.formula if meant.custom else meant.name)
+
+    text = formulas.read(formula, known)
+    families = {builtin()[used].family for used in names(parse(text))} - {"threshold"}
+    return Metric(name, text, "mixed" if families else "threshold", formula, custom=True)
+
+
+def formulas_of(chosen: Iterable[tuple[str, Metric]]) -> dict[str, Metric]:
+    return {name: metric for name, metric in chosen if metric.custom}
+
+
+def find(name: str, known: dict[str, Metric] | None = None) -> Metric:
+    known = _defined | (known or builtin())
+    if meant := known.get(name) or known.get(name.strip().lower()):
+        return meant
+    raise Error(f'No metric "{name}". {suggest(name, known)}')
+
+
+def choose(
+    metrics: Metrics, default: Iterable[str], known: dict[str, Metric] | None = None
+) -> Chosen:
+    """Each metric asked for, under the name that its column takes. "a = 2 * tp" is a formula."""
+    if metrics is None:
+        metrics = default
+    chosen: dict[str, Metric] = {}
+    for item in (
+        metrics if isinstance(metrics, Iterable) and not isinstance(metrics, str) else [metrics]
+    ):
+        if isinstance(item, Metric):
+            name, meant = item.name, item
+        elif not isinstance(item, str):
+            raise Error(f'metrics takes names, such as ["roc_auc", "recall"], not {item!r}.')
+        elif "=" in item:
+            name, formula = (part.strip() for part in item.split("=", 1))
+            meant = _named_formula(name, formula, formulas_of(chosen.items()))
+        else:
+            name, meant = (
+                item.strip(),
+                find(item, (known or builtin()) | formulas_of(chosen.items())),
+            )
+        if chosen.setdefault(name, meant) != meant:
+            raise Error(f'Two different metrics are called "{name}". Rename one.')
+    limits.check("metrics", len(chosen))
+    return tuple(chosen.items())

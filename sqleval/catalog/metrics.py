@@ -1,0 +1,184 @@
+"""The metrics of sql/metrics/."""
+
+import math
+import re
+from dataclasses import dataclass
+from functools import cache
+from hashlib import sha256
+from typing import Any
+
+from sqlglot import exp
+
+from sqleval.ir import stages
+from sqleval.ir.expressions import called, fill, names, parse
+from sqleval.ir.folding import Expr
+from sqleval.ir.stages import Stage, UnreadableSQL
+
+BINARY = ("threshold", "ranking", "probability")
+MULTICLASS = ("multiclass", "multiclass_probability")
+METHODS = {
+    "wilson": "Wilson",
+    "count": "Wilson",
+    "delta": "delta",
+    "log": "delta, log scale",
+    "logit": "delta, logit scale",
+    "delong": "DeLong",
+}
+COUNTS = ("tp", "fp", "fn", "tn")
+DEFAULT = (
+    *COUNTS,
+    *("prevalence", "accuracy", "balanced_accuracy", "precision", "recall", "f1", "mcc", "lift"),
+    *("roc_auc", "average_precision", "log_loss", "brier"),
+)
+
+
+@dataclass(frozen=True)
+class Metric:
+    """A named formula. `metric` makes one."""
+
+    name: str
+    formula: str
+    family: str
+    description: str = ""
+    low: float = -math.inf
+    high: float = math.inf
+    better: str = "neither"
+    interval: str = "delta"
+    aliases: tuple[str, ...] = ()
+    custom: bool = False
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def stem(self) -> str:
+        """What its columns start with inside a query, where no user's text is a name."""
+        if self.custom:
+            return f"formula_{sha256(self.formula.encode()).hexdigest()[:10]}"
+        return self.name
+
+    @property
+    def column(self) -> str:
+        return f"{self.stem}_value"
+
+    @property
+    def tree(self) -> Expr:
+        """The formula, with the metrics and terms that it names written out."""
+        if self.custom:
+            return fill(parse(self.formula), {leaf.name: leaf.tree for leaf in self.leaves})
+        return _written_out(f"metrics/{self.family}")[self.name]
+
+    @property
+    def loss(self) -> Expr | None:
+        """What it is the mean of, if it is one."""
+        is_mean = not self.custom and called(self.tree) == "weighted_avg"
+        return self.tree.expressions[0] if is_mean else None
+
+    @property
+    def needs_odds(self) -> bool:
+        """Whether it takes the threshold itself for a probability."""
+        return any(slot.name == "threshold" for slot in self.tree.find_all(exp.Placeholder))
+
+    @property
+    def leaves(self) -> list["Metric"]:
+        """The built-in metrics that a user's formula names, or else this one."""
+        return (
+            [builtin()[name] for name in sorted(names(parse(self.formula)))]
+            if self.custom
+            else [self]
+        )
+
+    @property
+    def needs_threshold(self) -> bool:
+        return any(leaf.family == "threshold" and leaf.name != "prevalence" for leaf in self.leaves)
+
+    @property
+    def is_count(self) -> bool:
+        return self.interval == "count"
+
+    @property
+    def entry(self) -> dict[str, Any]:
+        """Its row in the catalog."""
+        has_interval = self.family == "threshold" or self.interval != "delta"
+        return {
+            "name": self.name,
+            "family": self.family.split("_")[0],
+            "description": self.description,
+            "low": self.low,
+            "high": self.high,
+            "better": self.better,
+            "default": self.name in DEFAULT,
+            "aliases": ", ".join(self.aliases),
+            "interval": METHODS[self.interval] if has_interval else None,
+            "formula": self.formula,
+        }
+
+    def uses(self, family: str) -> bool:
+        return any(leaf.family == family for leaf in self.leaves)
+
+
+@cache
+def read(family: str) -> dict[str, Metric]:
+    return metrics_in(stages.load(f"metrics/{family}"))
+
+
+def metrics_in(file: Stage) -> dict[str, Metric]:
+    """Every column of the file is a metric, or a term that one uses. Nothing is passed over."""
+    metrics = {}
+    used = names(*file.columns.values())
+    terms = {name: text for name, text in file.texts.items() if name not in file.notes}
+    for name in file.columns:
+        if name in terms and name in used:
+            continue
+        pattern = r"(.+) range: (\S+?)\.\.(\S+), (better: \w+(?:, (?:interval|aliases): [\w ]+)*)"
+        if not (entry := re.fullmatch(pattern, file.notes.get(name, ""))):
+            raise UnreadableSQL(
+                f"{name} in sql/metrics/{file.name}.sql needs lines of its own, a description, "
+                'and then a comment like "range: 0..1, better: higher".'
+            )
+        facts: dict[str, Any] = dict(fact.split(": ") for fact in entry[4].split(", "))
+        facts["aliases"] = tuple(facts.get("aliases", "").split())
+        formula = re.sub(r"\w+", lambda word: terms.get(word[0], word[0]), file.texts[name])
+        low, high = float(entry[2]), float(entry[3])
+        metrics[name] = Metric(name, formula, file.name, entry[1], low, high, **facts)
+    return metrics
+
+
+@cache
+def _written_out(path: str) -> dict[str, Expr]:
+    earlier = dict(_written_out("metrics/threshold")) if path == "metrics/ranking" else {}
+    for name, node in stages.load(path).columns.items():
+        earlier[name] = fill(node, earlier)
+    return earlier
+
+
+@cache
+def term_names() -> dict[Expr, str]:
+    """The aggregates that have a name of their own."""
+    paths = [*(f"metrics/{family}" for family in (*BINARY, *MULTICLASS)), "intervals/ranking"]
+    return {
+        _written_out(path)[name]: name
+        for path in paths
+        for name in stages.load(path).columns
+        if name not in stages.load(path).notes
+    }
+
+
+def variance(metric: Metric) -> Expr | None:
+    """The variance of a ranking metric that has one."""
+    return (
+        _written_out("intervals/ranking").get(metric.name) if metric.family == "ranking" else None
+    )
+
+
+@cache
+def builtin() -> dict[str, Metric]:
+    """The binary metrics, by name and by alias."""
+    metrics = [metric for family in BINARY for metric in read(family).values()]
+    return {name: metric for metric in metrics for name in (metric.name, *metric.aliases)}
+
+
+def everything() -> list[Metric]:
+    """Each built-in metric once: the binary ones, then those that need more classes."""
+    several = [metric for family in MULTICLASS for metric in read(family).values()]
+    return [*dict.fromkeys(builtin().values()), *(m for m in several if m.name not in builtin())]

@@ -1,0 +1,59 @@
+"""The grammar of `subject_to` and `require`: a metric or formula, a comparison, and a number."""
+
+import math
+import re
+from dataclasses import dataclass
+
+from sqleval import limits
+from sqleval.arguments import as_list
+from sqleval.catalog.choosing import choose, from_formula
+from sqleval.catalog.metrics import Metric, builtin
+from sqleval.errors import Error
+
+
+@dataclass(frozen=True)
+class Requirement:
+    text: str
+    name: str
+    metric: Metric
+    comparison: str
+    bound: float
+
+
+def read(argument: str, texts: object, own: dict[str, Metric]) -> tuple[Requirement, ...]:
+    """`own` holds the formulas that the same call has defined."""
+    texts = as_list(texts)
+    limits.check("requirements", len(texts))
+    return tuple(_read(argument, text, own) for text in texts)
+
+
+def _read(argument: str, text: object, own: dict[str, Metric]) -> Requirement:
+    parts = isinstance(text, str) and re.fullmatch(
+        r"([^<>=!]+)(>=|<=|==|>|<|=)([^<>=%]+)(%?)\s*", text
+    )
+    try:
+        bound = float(parts[3]) / (100 if parts[4] else 1) if parts else math.nan
+    except ValueError:
+        bound = math.nan
+    if not parts or not math.isfinite(bound):
+        raise Error(
+            f"{argument} cannot read {text!r}. Write a metric, one of >=, >, <=, < and =, and a "
+            'number, as in "recall >= 0.6".'
+        )
+    name, metric = named(parts[1], own)
+    return Requirement(parts[0], name, metric, parts[2].replace("==", "="), bound)
+
+
+def named(metric: str | Metric, own: dict[str, Metric]) -> tuple[str, Metric]:
+    """A metric, its name, or a formula that is its own name."""
+    if isinstance(metric, Metric):
+        return metric.name, metric
+    if not isinstance(metric, str):
+        raise Error(f'Name one metric, such as "f1", not {metric!r}.')
+    name = metric.strip()
+    if name == "n_missing":  # only check has it, beside its own n and positives
+        return name, from_formula(name, "n")
+    try:
+        return choose(name, (), builtin() | own)[0]
+    except Error:
+        return name, from_formula(name, name, own)

@@ -1,0 +1,1 @@
+"""A graph of SELECTs as SQL text, or as Polars lazy frames."""

@@ -1,0 +1,158 @@
+"""Turns a SQL expression's tree into a Polars expression with the same meaning."""
+
+import math
+import operator
+from collections.abc import Callable, Mapping
+from functools import reduce
+from typing import Any
+
+import polars as pl
+from sqlglot import exp
+
+from sqleval.ir.expressions import REPLACEABLE, called, literal, sql
+from sqleval.ir.folding import OPERATORS, Expr, number
+
+Resolve = Callable[[str], pl.Expr]
+
+BINARY: dict[type, Callable[[Any, Any], Any]] = {
+    **OPERATORS,
+    exp.And: operator.and_,
+    exp.Or: operator.or_,
+    exp.Pow: operator.pow,
+    exp.DPipe: operator.add,
+    exp.Nullif: lambda a, b: pl.when(a.ne_missing(b)).then(a),
+}
+UNARY: dict[type, Callable[[pl.Expr], pl.Expr]] = {
+    exp.Not: pl.Expr.not_,
+    exp.Neg: pl.Expr.neg,
+    exp.Abs: pl.Expr.abs,
+    exp.Sign: pl.Expr.sign,
+    exp.Sqrt: pl.Expr.sqrt,
+    exp.Ln: pl.Expr.log,
+    exp.Exp: pl.Expr.exp,
+    exp.Floor: pl.Expr.floor,
+    exp.Ceil: pl.Expr.ceil,
+    exp.Round: lambda x: x.round(mode="half_away_from_zero"),
+    exp.IsNan: pl.Expr.is_nan,
+    exp.Lower: lambda text: text.str.to_lowercase(),
+}
+MANY: dict[type, Callable[..., pl.Expr]] = {
+    exp.Coalesce: pl.coalesce,
+    exp.Greatest: pl.max_horizontal,
+    exp.Least: pl.min_horizontal,
+}
+# An int is only ever made from a Boolean.
+TYPES = {
+    "DOUBLE": pl.Float64,
+    "FLOAT": pl.Float32,
+    "BIGINT": pl.Int64,
+    "INT": pl.Int8,
+    "TEXT": pl.String,
+}
+
+
+def walk(node: Expr, resolve: Resolve = pl.col) -> pl.Expr:
+    """`resolve` gives a column's values."""
+
+    def go(part: Expr) -> pl.Expr:
+        return walk(part, resolve)
+
+    kind, this = type(node), node.this
+    if kind is exp.Column:
+        return resolve(node.name)
+    if kind in (exp.Literal, exp.Boolean, exp.Null):
+        value = number(node)
+        return pl.lit(
+            this if value is None else value, pl.Float64 if isinstance(value, float) else None
+        )
+    if kind is exp.Coalesce and _is_sum(this) and list(map(number, node.expressions)) == [0]:
+        return _aggregate(this, go, empty_is_zero=True)
+    if kind in BINARY:
+        return BINARY[kind](go(this), go(node.expression))
+    if kind in UNARY:
+        return UNARY[kind](go(this))
+    if kind in MANY:
+        return MANY[kind](go(this), *map(go, node.expressions))
+    if kind is exp.Div:
+        return _divide(go(this), go(node.expression), node.expression)
+    if kind is exp.Is:
+        return go(this).is_not_null() if node.args.get("negate") else go(this).is_null()
+    if kind is exp.In:
+        return reduce(operator.or_, [go(this) == go(value) for value in node.expressions])
+    if kind is exp.Cast:
+        return go(this).cast(TYPES[node.args["to"].this.name])
+    if kind is exp.Trim:
+        text = go(this).str
+        return (
+            text.strip_chars_end(node.expression.name)
+            if node.expression
+            else text.strip_chars(" \xa0")
+        )
+    if kind is exp.Case:
+        return _case(node, go)
+    if kind in (exp.Filter, exp.Sum, exp.Min, exp.Max):
+        return _aggregate(node, go, empty_is_zero=False)
+    if (name := called(node)) in REPLACEABLE:
+        return go(sql(REPLACEABLE[name], x=node.expressions[0]))
+    if name in ("nth", "last_met"):
+        subject, *listed = node.expressions
+        values = pl.lit(pl.Series(list(map(number, listed)), dtype=pl.Float64))
+        if name == "nth":
+            return values.gather(go(subject).cast(pl.Int64))
+        place = values.search_sorted(go(subject), "right").cast(pl.Float64) - 1
+        return pl.when(go(subject).is_not_null()).then(place)
+    raise NotImplementedError(node.sql())
+
+
+def named(name: str) -> pl.Expr:
+    """`pl.col`, but names such as `*` and `^a$` are not patterns."""
+    if name == "*" or name.startswith("^"):
+        return pl.col(f"^{pl.escape_regex(name)}$")
+    return pl.col(name)
+
+
+def struct(fields: Mapping[str, pl.Expr]) -> pl.Expr:
+    return pl.struct(value.alias(name) for name, value in fields.items())
+
+
+def _divide(top: pl.Expr, bottom: pl.Expr, node: Expr) -> pl.Expr:
+    constant = number(node)
+    if constant and abs(math.frexp(constant)[0]) == 0.5:
+        return top / bottom
+    if constant is not None or isinstance(node, exp.Column):
+        # Polars divides by a scalar through its reciprocal, so that 49 / 49 falls short of 1.
+        bottom = bottom + top.is_null()
+    return top / (bottom if constant else pl.when(bottom != 0).then(bottom))
+
+
+def _case(node: Expr, go: Callable[[Expr], pl.Expr]) -> pl.Expr:
+    ifs, default = node.args["ifs"], node.args.get("default")
+    if len(ifs) == 1 and (ifs[0].args["true"], number(default)) == (literal(1.0), 0):
+        return go(ifs[0].this).fill_null(False).cast(pl.Float64)
+    if len(ifs) > 50:  # a chain of when() nests, and a long one overflows the stack
+        halves = [exp.Case(ifs=half) for half in (ifs[: len(ifs) // 2], ifs[len(ifs) // 2 :])]
+        return pl.coalesce(*map(go, halves), *([go(default)] if default else []))
+    chain: Any = pl
+    for branch in ifs:
+        chain = chain.when(go(branch.this)).then(go(branch.args["true"]))
+    return chain.otherwise(go(default) if default else None)
+
+
+def _is_sum(node: Expr) -> bool:
+    return isinstance(node.this if isinstance(node, exp.Filter) else node, exp.Sum)
+
+
+def _aggregate(node: Expr, go: Callable[[Expr], pl.Expr], empty_is_zero: bool) -> pl.Expr:
+    """A sum of nothing is 0 in Polars, and NULL in SQL."""
+    where = go(node.expression.this) if isinstance(node, exp.Filter) else None
+    function = node if where is None else node.this
+    value, constant = go(function.this), number(function.this)
+    if constant is not None:
+        rows = pl.len() if where is None else where.sum()
+        result = rows.cast(pl.Float64) * constant if _is_sum(node) else value
+    else:
+        value = value if where is None else pl.when(where).then(value)
+        if not _is_sum(node):
+            return value.min() if isinstance(function, exp.Min) else value.max()
+        rows, result = value.count(), value.sum()
+    return result if empty_is_zero else pl.when(rows > 0).then(result)

@@ -1,0 +1,189 @@
+"""Turns a graph into Polars lazy frames."""
+
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+
+import polars as pl
+from sqlglot import exp
+
+from sqleval.compile.lazy import tuned
+from sqleval.compile.lazy.expressions import named, walk
+from sqleval.compile.lazy.tuned import Step
+from sqleval.ir.expressions import column, extracted, is_aggregate
+from sqleval.ir.folding import Expr
+from sqleval.ir.graph import Join, Relation, Select, Source, Spread, Steps, Tuned, Union
+from sqleval.ir.passes import prune
+
+Frames = Mapping[str, pl.LazyFrame]
+
+
+@lru_cache(maxsize=256)
+def compiled(result: Relation) -> Callable[[Frames], pl.LazyFrame]:
+    """A function from the sources, by name, to the result. The expressions are built only once."""
+    steps = [(relation, _step(relation)) for relation in prune(result)]
+
+    def apply(sources: Frames) -> pl.LazyFrame:
+        frames: dict[Relation, pl.LazyFrame] = {}
+        for relation, step in steps:
+            inputs = [frames[each] for each in relation.inputs]
+            frames[relation] = step(
+                *[sources[relation.table]] if isinstance(relation, Source) else inputs
+            )
+        return frames[relation]
+
+    return apply
+
+
+def _step(relation: Relation) -> Step:
+    match relation:
+        case Source():
+            return _source(relation)
+        case Steps(count=int(count)):
+            return lambda: pl.LazyFrame({"step": range(count)}, {"step": pl.Int64})
+        case Select():
+            return _select(relation)
+        case Spread():
+            return _spread(relation)
+        case Join():
+            return _join(relation)
+        case Union():
+            return _union(relation)
+        case Tuned():
+            return tuned.step(relation)
+    raise TypeError(f"Polars cannot run {relation.name}")
+
+
+def _source(relation: Source) -> Step:
+    columns = {
+        name: pl.sql_expr(node.this) if isinstance(node, exp.Var) else named(node.name)
+        for name, node in relation.columns.items()
+    }
+    if not relation.where:
+        return lambda frame: frame.select(**columns)
+    # Only in a query does Polars read a string that is compared with a date as a date.
+    query = f"select * from self where ({relation.where.this}\n)"
+    return lambda frame: frame.sql(query).select(**columns)
+
+
+def _value(node: Expr) -> pl.Expr:
+    return pl.lit(None, pl.Float64) if isinstance(node, exp.Null) else walk(node)
+
+
+def _spread(relation: Spread) -> Step:
+    lists = [name for name in relation.columns if name in relation.lists]
+    values = {
+        name: pl.concat_list(map(_value, relation.lists[name])) if name in lists else _value(node)
+        for name, node in relation.columns.items()
+    }
+    return lambda frame: (
+        frame.with_columns(**values).select(list(values)).explode(lists, empty_as_null=False)
+    )
+
+
+def _join(relation: Join) -> Step:
+    on = list(relation.on)
+    picks = [
+        list(dict.fromkeys([*on, *(name for name in relation.columns if name in offered)]))
+        for offered in relation.offered
+    ]
+
+    def apply(*frames: pl.LazyFrame) -> pl.LazyFrame:
+        left, right = (
+            frame.select(names or pl.first().alias(f"unread {i}"))
+            for i, (frame, names) in enumerate(zip(frames, picks, strict=True))
+        )
+        if not on:
+            return left.join(right, how="cross").select(list(relation.columns))
+        joined = left.join(right, on, "left" if relation.keeps_left else "inner", nulls_equal=True)
+        return joined.select(list(relation.columns))
+
+    return apply
+
+
+def _union(relation: Union) -> Step:
+    picks = [[name for name in relation.columns if name in offered] for offered in relation.offered]
+    # An input that offers no column still gives its rows.
+    blank = pl.first().is_null().alias("unread")
+    return lambda *frames: pl.concat(
+        [frame.select(names or blank) for frame, names in zip(frames, picks, strict=True)],
+        how="diagonal_relaxed",
+    ).select(list(relation.columns))
+
+
+def split(
+    columns: Mapping[str, Expr], is_part: Callable[[Expr], bool]
+) -> tuple[dict[str, Expr], dict[str, Expr]]:
+    """The aggregates or windows in the columns, each once, and the columns in terms of them."""
+    parts: dict[Expr, str] = {}
+
+    def stand_in(part: Expr) -> Expr:
+        return column(parts.setdefault(part, f"part {len(parts)}"))
+
+    outer = {name: extracted(node, is_part, stand_in) for name, node in columns.items()}
+    return {name: node for node, name in parts.items()}, outer
+
+
+def is_total(node: Expr) -> bool:
+    """An aggregate, with the constant that stands in for it where there are no rows."""
+    or_constant = isinstance(node, exp.Coalesce) and not any(
+        e.find(exp.Column) for e in node.expressions
+    )
+    return is_aggregate(node.this if or_constant else node)
+
+
+def _select(relation: Select) -> Step:
+    group = relation.group
+    is_part = is_total if group is not None else lambda node: isinstance(node, exp.Window)
+    parts, outer = split(relation.columns, is_part)
+    final = [_value(node).alias(name) for name, node in outer.items()]
+    where = relation.where and walk(relation.where).cast(pl.Boolean)
+    aggregates = [] if group is None else [walk(node).alias(name) for name, node in parts.items()]
+    windows = _windows(parts, relation.keys) if group is None else []
+    # A select of constants alone would give one row, whatever the input.
+    has_columns = any(node.find(exp.Column) for node in outer.values())
+
+    def apply(frame: pl.LazyFrame) -> pl.LazyFrame:
+        if where is not None:
+            frame = frame.filter(where)
+        if group is not None:
+            frame = (
+                frame.group_by(group).agg(aggregates)
+                if group
+                else frame.select(aggregates or pl.len())
+            )
+        for order, values in windows:
+            if order:
+                descending = [down for _, down in order]
+                frame = frame.sort(
+                    [name for name, _ in order], descending=descending, nulls_last=True
+                )
+            frame = frame.with_columns(values)
+        frame = (
+            frame.select(final) if has_columns else frame.with_columns(final).select(list(outer))
+        )
+        return frame.head(relation.limit) if relation.limit else frame
+
+    return apply
+
+
+def _windows(
+    parts: dict[str, Expr], keys: tuple[str, ...]
+) -> list[tuple[tuple[tuple[str, bool], ...], list[pl.Expr]]]:
+    """Window columns by the order that they need, so that each order is sorted once."""
+    by_order: dict[tuple[tuple[str, bool], ...], list[pl.Expr]] = {}
+    for name, window in parts.items():
+        function, order = window.this, window.args.get("order")
+        ordering = (
+            tuple((key.this.name, bool(key.args.get("desc"))) for key in order.expressions)
+            if order
+            else ()
+        )
+        if order:
+            running = {exp.Sum: pl.Expr.cum_sum, exp.Min: pl.Expr.cum_min, exp.Max: pl.Expr.cum_max}
+            value = running[type(function)](walk(function.this))
+            value = value.fill_null(strategy="forward")  # SQL's aggregates pass over a NULL
+            value = value.shift() if window.args["spec"].args.get("end_side") else value
+        else:
+            value = walk(function)
+        by_order.setdefault(ordering, []).append((value.over(keys) if keys else value).alias(name))
+    return list(by_order.items())

@@ -1,0 +1,199 @@
+"""How each SQL dialect differs from what sqlglot writes for it."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from decimal import Decimal
+
+from sqleval.errors import Error, suggest
+
+# Private names that some engine reserves, and that sqlglot would not quote for it.
+RESERVED = frozenset({"groups", "precision", "rows", "sample", "some", "values"})
+
+
+def _cast(template: str) -> Callable[[float], str]:
+    """A bare 0.7 is a decimal in most engines, and some then miss the nearest double."""
+
+    def write(value: float) -> str:
+        whole = value.is_integer() and abs(value) < 2**31
+        return template.format(int(value) if whole else f"'{value!r}'")
+
+    return write
+
+
+def _short(value: float) -> str:
+    """DuckDB reads an exponent as a double, and casts a decimal of up to 15 digits exactly."""
+    text = repr(value).removesuffix(".0")
+    return text if "e" in text else f"{text}::DOUBLE" if len(text) < 16 else f"'{text}'::DOUBLE"
+
+
+def _quotient(value: float) -> str:
+    """SQLite can misread a decimal by one bit, but arithmetic on whole numbers is exact."""
+    if (value * 1024).is_integer() and abs(value) < 2**31:
+        return repr(value)
+    top, bottom = Decimal(repr(value)).as_integer_ratio()
+    if max(abs(top), bottom) < 2**53:
+        return f"({top}.0 / {bottom})"
+    power = max(math.frexp(value)[1] - 53, -1074)
+    return f"({int(math.ldexp(value, -power))} * POWER(2.0, {power}))"
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """`forms` holds templates for the operations that sqlglot would get wrong, by the name of their
+    sqlglot node, and for the REPLACEABLE functions. `input` is a user's column as first read."""
+
+    writer: str  # sqlglot's name for the dialect
+    double: Callable[[float], str]
+    infinity: str = "CAST('{}Infinity' AS DOUBLE)"
+    forms: Mapping[str, str] = field(default_factory=dict)
+    aliases_shadow: bool = False  # in `sum(x) as x, max(x)`, the last x is the alias
+    substitutes: bool = False  # ${x} is a variable, even inside a string
+    fence: str = ""  # keeps the planner from copying a stage's expressions into each use
+    # A table as one with `stored_weight`, which is its own {weight} if it has that column.
+    tally: str | None = (
+        "(SELECT *, {weight} AS {stored_weight} FROM (SELECT *, 1 AS sqleval_one FROM {table} AS"
+        " tally) AS tally NATURAL LEFT JOIN (SELECT 1 AS sqleval_one, {null} AS {weight}) AS plain)"
+    )
+
+
+_EQUALS_NAN = {"is_number": "({} <> 'NaN')"}
+# For engines in which overflow or underflow is an error.
+_STRICT = {"tame": "CASE WHEN ABS({0}) BETWEEN 1e-50 AND 1e50 THEN {0} ELSE 0 END"}
+# For engines that run a stage again each time that it is read.
+_CHANGED = "'The source gave other rows when it was read again. Store it as a table first.'"
+_FAILS_TO_CAST = {"same_rows": f"(CAST(CASE WHEN {{}} THEN '1' ELSE {_CHANGED} END AS INT) = 1)"}
+
+_POSTGRES = Dialect(
+    "postgres",
+    _cast("{}::float8"),
+    "'{}Infinity'::float8",
+    _EQUALS_NAN | _STRICT | {"is_float32": "(PG_TYPEOF({}) = 'real'::regtype)"},
+    fence="OFFSET 0",
+)
+_SPARK = Dialect(
+    "spark",
+    "{!r}D".format,
+    forms={
+        "is_float32": "(TYPEOF({}) = 'float')",
+        "same_rows": f"(ASSERT_TRUE({{}}, {_CHANGED}) IS NULL)",
+    },
+    substitutes=True,
+)
+_TRINO = Dialect(
+    "trino",
+    "DOUBLE '{!r}'".format,
+    "{}INFINITY()",
+    {
+        "is_number": "(NOT IS_NAN({}))",
+        "is_float32": "(TYPEOF({}) = 'real')",
+        # The double 1 is written 1.0E0.
+        "to_text": "CASE CAST({0} AS VARCHAR) WHEN '1.0E0' THEN '1' WHEN '0E0' THEN '0'"
+        " WHEN '-1.0E0' THEN '-1' ELSE CAST({0} AS VARCHAR) END",
+        "same_rows": f"IF({{}}, TRUE, FAIL({_CHANGED}))",
+    },
+    tally=None,
+)
+
+DIALECTS = {
+    "duckdb": Dialect(
+        "duckdb",
+        _short,
+        forms={
+            # Parquet's statistics omit NaN, and ISNAN is optimized away on their word.
+            "is_number": "(ISFINITE({0}) OR ISINF({0}))",
+            "is_float32": "(TYPEOF({}) = 'FLOAT')",
+            # The cast of a long decimal can miss the nearest double, and that of its text cannot.
+            "untyped_double": "IF(TYPEOF({0}) ^@ 'DECIMAL', {0}::TEXT::DOUBLE, {0}::DOUBLE)",
+        },
+    ),
+    "postgres": _POSTGRES,
+    "spark": _SPARK,
+    "databricks": replace(_SPARK, writer="databricks"),
+    "clickhouse": Dialect(
+        "clickhouse",
+        repr,
+        "{}inf",
+        {
+            # An empty aggregate and an unmatched row give 0, unless their type allows NULL.
+            "input": "toNullable({})",
+            "sum": "sumOrNull({})",
+            "min": "minOrNull({})",
+            "max": "maxOrNull({})",
+            "is_number": "(NOT isNaN({}))",
+            "lower": "lowerUTF8({})",
+            "is_float32": "(position(toTypeName({}), 'Float32') > 0)",
+            "same_rows": f"(throwIf(NOT ({{}}), {_CHANGED}) = 0)",
+            # -0.0 would be a group of its own.
+            "untyped_key": "if(position(toTypeName({0}), 'Float') > 0 AND toString({0}) = '-0',"
+            " defaultValueOfArgumentType(assumeNotNull({0})), {0})",
+            "strict_double": "(toFloat64({0})"
+            " + throwIf({0} IS NOT NULL AND toFloat64({0}) IS NULL, 'A value is not a number'))",
+        },
+        aliases_shadow=True,
+        tally="(SELECT *, coalesce(COLUMNS('^sqleval_weight$'), 1.) AS {stored_weight}"
+        " FROM {table})",
+    ),
+    "trino": _TRINO,
+    "athena": _TRINO,
+    "bigquery": Dialect(
+        "bigquery",
+        repr,
+        "CAST('{}inf' AS FLOAT64)",
+        {
+            "is_number": "(NOT IS_NAN({}))",
+            "same_rows": f"IF({{}}, TRUE, ERROR({_CHANGED}))",
+            **_STRICT,
+        },
+        tally="(SELECT *, CAST(JSON_VALUE(TO_JSON_STRING(tally), '$.sqleval_weight') AS FLOAT64)"
+        " AS {stored_weight} FROM {table} AS tally)",
+    ),
+    "snowflake": Dialect(
+        "snowflake", _cast("{}::DOUBLE"), "'{}inf'::DOUBLE", _EQUALS_NAN | _FAILS_TO_CAST
+    ),
+    "redshift": replace(
+        _POSTGRES, writer="redshift", forms=_EQUALS_NAN | _STRICT | _FAILS_TO_CAST, fence=""
+    ),
+    "sqlite": Dialect(
+        "sqlite",
+        _quotient,
+        "{}9e999",
+        {
+            "is_number": "TRUE",  # NaN is stored as NULL
+            "greatest": "MAX({})",
+            "least": "MIN({})",
+            # CAST reads 'abc' as 0. A bad JSON path is the one way to raise an error that shows it.
+            "strict_double": "CASE WHEN CAST({0} AS REAL) = {0} THEN CAST({0} AS REAL)"
+            " WHEN LOWER(TRIM({0})) IN ('inf', 'infinity') THEN 9e999"
+            " WHEN LOWER(TRIM({0})) IN ('-inf', '-infinity') THEN -9e999"
+            " WHEN LOWER(TRIM({0})) NOT IN ('', 'nan')"
+            " THEN JSON_EXTRACT(0, 'not a number: ' || {0}) END",
+        },
+        fence="LIMIT -1 OFFSET 0",
+    ),
+}
+
+ALIASES = {
+    "awsathena": "athena",
+    "chdb": "clickhouse",
+    "clickhousedb": "clickhouse",
+    "googlesql": "bigquery",
+    "pg": "postgres",
+    "postgresql": "postgres",
+    "pyspark": "spark",
+    "sparksql": "spark",
+    "sqlite3": "sqlite",
+}
+
+
+def canonical(name: str) -> str:
+    """The key of DIALECTS that `name` means."""
+    key = str(name).strip().lower()
+    key = ALIASES.get(key, key)
+    if key not in DIALECTS:
+        raise Error(f'No dialect "{name}". {suggest(key, DIALECTS)}')
+    return key
+
+
+def find(name: str) -> Dialect:
+    return DIALECTS[canonical(name)]

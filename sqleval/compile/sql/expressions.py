@@ -1,0 +1,134 @@
+"""One expression as text that means the same in every dialect."""
+
+import math
+from collections.abc import Mapping, Sequence
+from functools import cache
+
+import sqlglot
+from sqlglot import exp
+
+from sqleval.compile.sql import dialects
+from sqleval.ir.expressions import REPLACEABLE, called, literal, parenthesize, rewrite, sql
+from sqleval.ir.folding import COMPARISONS, Expr, folded, number
+
+_FUNCTIONS = {"isnan": "ISNAN({})", "greatest": "GREATEST({})", "least": "LEAST({})"}
+
+
+class Writer:
+    """The generator's writers extend this, to leave parameters and their lists in."""
+
+    def __init__(self, dialect: str | dialects.Dialect) -> None:
+        self.rules = dialects.find(dialect) if isinstance(dialect, str) else dialect
+        self.forms = _FUNCTIONS | dict(self.rules.forms)
+        self.write = _sqlglot(self.rules.writer).generator().sql
+        self.backslashes = "\\" in _sqlglot(self.rules.writer).tokenizer_class.STRING_ESCAPES
+
+    def name(self, name: str, quoted: bool = False) -> str:
+        return self.write(exp.Identifier(this=name, quoted=quoted or name in dialects.RESERVED))
+
+    def text(self, node: Expr, tables: Mapping[str, str] = {}) -> str:
+        """`tables` qualifies the columns that it names."""
+
+        def spelled(part: Expr) -> Expr:
+            if isinstance(part, exp.Column):
+                path = filter(None, [part.table or tables.get(part.name), part.name])
+                return exp.Column(this=exp.Var(this=".".join(map(self.name, path))))
+            text = self.own_form(part)
+            return part if text is None else exp.Var(this=text)
+
+        settled = rewrite(node, self._settled)
+        return self.write(rewrite(rewrite(settled, lambda x: parenthesize(_portable(x))), spelled))
+
+    def _settled(self, node: Expr) -> Expr:
+        """With no trace of the tests and guards that this dialect has no need of."""
+        name = called(node) or ""
+        if self.forms.get(name) == "TRUE":
+            return exp.true()
+        if name in REPLACEABLE and name not in self.forms:
+            return self._settled(sql(REPLACEABLE[name], x=node.expressions[0]))
+        if name in ("nth", "last_met") and not isinstance(node.expressions[1], exp.Parameter):
+            return _binary_search(node)
+        return folded(node)
+
+    def own_form(self, node: Expr) -> str | None:
+        """The text of a node whose operands are already text, unless sqlglot's will do."""
+        rules, write = self.rules, self.write
+        if isinstance(value := number(node), float):
+            sign = "-" if value < 0 else ""
+            return rules.infinity.format(sign) if math.isinf(value) else rules.double(value)
+        if isinstance(node, exp.Literal) and rules.substitutes and "${" in node.this:
+            return write(node).replace("${", "$\\{")
+        if isinstance(node, exp.Window):
+            return self._window(node)
+        if isinstance(node, exp.Not) and isinstance(inner := node.this.unnest(), exp.Is | exp.In):
+            if isinstance(inner, exp.In):
+                return f"{write(inner.this)} NOT IN ({', '.join(map(write, inner.expressions))})"
+            if not inner.args.get("negate"):
+                return f"{write(inner.this)} IS NOT NULL"
+        if isinstance(node, exp.Placeholder | exp.Parameter):
+            raise LookupError(f"${node.name} was not filled in")
+        if name := called(node):
+            return self.forms[name].format(*map(write, node.expressions))
+        if node.key in self.forms:
+            return self.forms[node.key].format(
+                ", ".join(map(write, [node.this, *node.expressions]))
+            )
+        return None
+
+    def partition(self, keys: Sequence[str]) -> str:
+        return f"PARTITION BY {', '.join(keys)}"
+
+    def _window(self, node: Expr) -> str:
+        """ASC is spelled out, as a session can change the default. No stage depends on where NULLs
+        sort, which engines differ on."""
+        parts = []
+        if keys := node.args.get("partition_by"):
+            parts.append(self.partition([self.write(key) for key in keys]))
+        if order := node.args.get("order"):
+            keys = [
+                f"{self.write(key.this)} {'DESC' if key.args.get('desc') else 'ASC'}"
+                for key in order.expressions
+            ]
+            parts.append("ORDER BY " + ", ".join(keys))
+        if spec := node.args.get("spec"):
+            parts.append(self.write(spec).upper())
+        return f"{self.write(node.this)} OVER ({' '.join(parts)})"
+
+
+@cache
+def _sqlglot(name: str) -> sqlglot.Dialect:
+    return sqlglot.Dialect.get_or_raise(name)
+
+
+def _portable(node: Expr) -> Expr:
+    """One node, whose operands are done, in the form that behaves alike on every engine."""
+    if isinstance(node, exp.Div):
+        divisor = node.expression
+        if not number(divisor):
+            divisor = exp.Nullif(this=divisor, expression=literal(0))
+        return exp.Div(this=node.this, expression=divisor, typed=True)
+    if isinstance(node, exp.Filter):
+        branch = exp.If(this=node.expression.this, true=node.this.this)
+        return type(node.this)(this=exp.Case(ifs=[branch]))
+    if type(node) in COMPARISONS and (whole := number(node.expression)) in (-1, 0, 1):
+        node.set("expression", literal(int(whole)))  # it compares the same, and is shorter
+    return node
+
+
+def _binary_search(node: Expr) -> Expr:
+    """nth(place, values...) or last_met(score, edges...) as nested CASEs, for any engine."""
+    subject, *values = node.expressions
+    by_place = node.name == "nth"
+
+    def search(low: int, high: int) -> Expr:
+        if low == high:
+            return values[low].copy() if by_place else literal(float(low))
+        middle = (low + high + 1) // 2
+        edge = literal(middle) if by_place else values[middle].copy()
+        below = exp.LT(this=subject.copy(), expression=edge)
+        return exp.Case(
+            ifs=[exp.If(this=below, true=search(low, middle - 1))], default=search(middle, high)
+        )
+
+    known = exp.Not(this=exp.Is(this=subject.copy(), expression=exp.Null()))
+    return exp.Case(ifs=[exp.If(this=known, true=search(0 if by_place else -1, len(values) - 1))])

@@ -1,0 +1,297 @@
+"""A graph as one statement: a chain of CTEs, each under its stage's comment."""
+
+import re
+import textwrap
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from itertools import count, groupby
+from typing import NamedTuple
+
+from sqlglot import exp
+
+from sqleval.compile.sql.expressions import Writer
+from sqleval.compile.sql.names import SOURCE, user_sql
+from sqleval.compile.sql.wrapping import INDENT, WIDTH, packed, wrapped
+from sqleval.ir.expressions import column, joined, sql
+from sqleval.ir.folding import Expr
+from sqleval.ir.graph import Join, Relation, Select, Source, Spread, Steps, Union
+from sqleval.ir.passes import prune, rebuilt
+
+
+@lru_cache(maxsize=256)
+def render(
+    result: Relation,
+    dialect: str,
+    names: tuple[str, ...] = (),
+    order: tuple[str, ...] = (),
+    rescan: bool = False,
+) -> str:
+    """`names` replaces the names of the result's first columns, and drops the rest.
+
+    With `rescan`, a row-by-row stage that is read twice is run twice rather than stored.
+    """
+    relations = prune(without_spreads(prune(result)[-1]))
+    return Statement(Writer(dialect), relations, rescan).text(names, order)
+
+
+def without_spreads(result: Relation) -> Relation:
+    return rebuilt(result, lambda _, each: each.as_join() if isinstance(each, Spread) else each)
+
+
+class Item(NamedTuple):
+    """An entry of a select list."""
+
+    value: str
+    name: str  # of its column in the graph
+    alias: str
+    note: str = ""
+    is_verbatim: bool = False  # the user's own SQL, which is never wrapped
+
+    @property
+    def text(self) -> str:
+        return self.alias if self.value == self.alias else f"{self.value} AS {self.alias}"
+
+
+class Statement:
+    """Lays out a pruned graph. The generator's layouts extend this."""
+
+    def __init__(self, writer: Writer, relations: Sequence[Relation], rescan: bool = False) -> None:
+        self.writer, self.rules, self.relations = writer, writer.rules, relations
+        self.titles = self.name_ctes()
+        self.streamed = _row_by_row(relations) if rescan else set()
+        self.held: dict[Relation, set[str]] = {}  # each CTE's columns, those of a * included
+        self.small: set[Relation] = set()  # at most a few rows for each group
+
+    def name_ctes(self) -> dict[Relation, str]:
+        """Names that hide neither each other, a column, nor a table that the user's SQL names."""
+        taken = {name for relation in self.relations for name in relation.columns}
+        taken = taken.union(*(_users_words(r) for r in self.relations if isinstance(r, Source)))
+        titles = {}
+        for relation in self.relations:
+            titles[relation] = _free(relation.name, taken)
+            taken.add(titles[relation])
+        return titles
+
+    def title(self, relation: Relation) -> str:
+        return self.writer.name(self.titles[relation])
+
+    def text(self, names: Sequence[str] = (), order: Sequence[str] = ()) -> str:
+        *stages, last = self.relations
+        parts = ["WITH", ",\n".join(map(self.cte, stages))] if stages else []
+        parts += self.select(last, "", names or None, is_last=True)
+        if order:
+            table, spelled = self.title(last.inputs[0]), self.writer.name
+            keys = [
+                f"{table}.{spelled(name.lstrip('-'))} {'DESC' if name[0] == '-' else 'ASC'}"
+                for name in order
+            ]
+            lines = packed((f"{key} NULLS LAST" for key in keys), "ORDER BY ")
+            parts.append("ORDER BY " + f",\n{INDENT}".join(lines))
+        return "\n".join(parts)
+
+    def cte(self, relation: Relation) -> str:
+        lines = comment(relation.comment if isinstance(relation, Select) else "", "")
+        hint = "NOT MATERIALIZED " if relation in self.streamed else ""
+        body = [INDENT + clause for clause in self.select(relation, INDENT)]
+        return "\n".join([*lines, f"{self.title(relation)} AS {hint}(", *body, ")"])
+
+    def select(
+        self,
+        relation: Relation,
+        indent: str,
+        names: Sequence[str] | None = None,
+        is_last: bool = False,
+    ) -> list[str]:
+        self.held[relation] = set(relation.columns)
+        match relation:
+            case Source():
+                return self.source(relation, indent)
+            case Steps():
+                return self.steps(relation)
+            case Union():
+                return self.union(relation, indent)
+            case Join():
+                return self.join(relation, indent)
+            case Select():
+                return self.stage(relation, indent, names, is_last)
+        raise TypeError(f"SQL has no {type(relation).__name__}")
+
+    def item(self, name: str, value: str | None = None, note: str = "") -> Item:
+        alias = self.writer.name(name)
+        return Item(alias if value is None else value, name, alias, note)
+
+    def select_list(self, relation: Relation, items: Sequence[Item], indent: str) -> list[str]:
+        lines = self.lines(items, indent + INDENT)
+        lines[-1] = lines[-1].removesuffix(",")
+        if len(lines) == 1 and len(lines[0]) < 88 and "\n" not in lines[0]:
+            return [f"SELECT {lines[0]}"]
+        if lines[0] == "*,":
+            return ["SELECT *,", *(INDENT + line for line in lines[1:])]
+        return ["SELECT", *(INDENT + line for line in lines)]
+
+    def lines(self, items: Sequence[Item], indent: str) -> list[str]:
+        """Short entries share lines. Each line ends with a comma."""
+        lines = []
+        for is_short, run in groupby(items, lambda item: len(item.text) < 48 and not item.note):
+            if is_short:
+                lines += [f"{line}," for line in packed((item.text for item in run), indent)]
+                continue
+            for item in run:
+                value = wrapped(item.value, indent, self.writer.backslashes, len(item.alias) + 5)
+                text = item.text if item.is_verbatim else f"{value} AS {item.alias}"
+                lines += [*comment(item.note, indent), f"{text},"]
+        return lines
+
+    def source(self, relation: Source, indent: str) -> list[str]:
+        # Where an alias would hide a column from the user's SQL, it is given only afterwards.
+        words = _users_words(relation) if self.rules.aliases_shadow else set()
+        aliases = {name: _free(name, words) for name in relation.columns}
+        form, dialect = self.rules.forms.get("input", "{}"), self.rules.writer
+        items = [
+            self.item(aliases[name], form.format(user_sql(node, dialect)))._replace(
+                is_verbatim=True
+            )
+            for name, node in relation.columns.items()
+        ]
+        clauses = [*self.select_list(relation, items, indent), f"FROM {relation.table} AS {SOURCE}"]
+        if relation.where:
+            clauses.append(f"WHERE {user_sql(relation.where, dialect)}")
+        if list(aliases) == list(aliases.values()):
+            return clauses
+        outer = [self.item(name, alias) for name, alias in aliases.items()]
+        inner = (INDENT + clause for clause in clauses)
+        return [*self.select_list(relation, outer, indent), "FROM (", *inner, ")"]
+
+    def stage(
+        self, relation: Select, indent: str, names: Sequence[str] | None, is_last: bool
+    ) -> list[str]:
+        (source,) = relation.inputs
+        own = {name: node for name, node in relation.columns.items() if node != column(name)}
+        tables = dict.fromkeys(own if self.rules.aliases_shadow else (), self.titles[source])
+
+        def text(node: Expr) -> str:
+            return self.writer.text(
+                sql("null::double") if isinstance(node, exp.Null) else node, tables
+            )
+
+        if relation.group == relation.keys or source in self.small:
+            self.small.add(relation)
+        shown = relation.columns
+        items = []
+        if not is_last and self.passes_everything(relation, own):
+            self.held[relation] |= self.held[source]
+            shown, items = own, [Item("*", "*", "*")]
+        items += [
+            self.item(name, text(node), relation.notes.get(name, ""))
+            for name, node in shown.items()
+        ]
+        if names:
+            quoted = (self.writer.name(name, quoted=True) for name in names)
+            items = [item._replace(alias=alias) for item, alias in zip(items, quoted, strict=False)]
+        if relation.group == () and not any(node.find(exp.AggFunc) for node in own.values()):
+            items.append(self.item("n_rows", "COUNT(*)"))  # or it would not be an aggregate
+        clauses = [*self.select_list(relation, items, indent), f"FROM {self.title(source)}"]
+        if relation.where and (condition := text(relation.where)) != "TRUE":
+            clauses.append(wrapped(f"WHERE {condition}", indent, self.writer.backslashes))
+        if relation.group:
+            clauses.append(self.group_by([text(column(name)) for name in relation.group]))
+        if relation.limit:
+            clauses.append(f"LIMIT {relation.limit}")
+        elif relation.fenced and self.rules.fence:
+            clauses.append(self.rules.fence)
+        return clauses
+
+    def passes_everything(self, relation: Select, own: Mapping[str, Expr]) -> bool:
+        """Whether * will do. It must not carry a column that nothing reads through many rows."""
+        held = self.held[relation.inputs[0]]
+        if relation.group is not None or held & own.keys():
+            return False
+        return relation in self.small or held <= relation.columns.keys()
+
+    def group_by(self, keys: Sequence[str]) -> str:
+        return "GROUP BY " + ", ".join(keys)
+
+    def join(self, relation: Join, indent: str) -> list[str]:
+        left, right = relation.inputs
+        both = self.held[left] & self.held[right]
+
+        def of(side: Relation, name: str) -> Expr:
+            return exp.column(name, self.titles[side]) if name in both else column(name)
+
+        items = [
+            self.item(
+                name, self.writer.text(of(left if name in relation.offered[0] else right, name))
+            )
+            for name in relation.columns
+        ]
+        clauses = [*self.select_list(relation, items, indent), f"FROM {self.title(left)}"]
+        if not relation.on:
+            return [*clauses, f"CROSS JOIN {self.title(right)}"]
+        same = [
+            exp.NullSafeEQ(this=of(left, key), expression=of(right, key)) for key in relation.on
+        ]
+        kind = "LEFT JOIN" if relation.keeps_left else "JOIN"
+        condition = f"{kind} {self.title(right)} ON {self.writer.text(joined(exp.And, same))}"
+        return [*clauses, wrapped(condition, indent, self.writer.backslashes)]
+
+    def union(self, relation: Union, indent: str) -> list[str]:
+        def absent(name: str) -> str:
+            # PostgreSQL types a union two inputs at a time, and takes two NULLs for text.
+            typed = any(name in early for early in relation.offered[:2])
+            return "NULL" if typed else self.writer.text(sql("null::double"))
+
+        clauses = []
+        for source, offered in zip(relation.inputs, relation.offered, strict=True):
+            items = [self.item(n, None if n in offered else absent(n)) for n in relation.columns]
+            clauses += ["UNION ALL", *self.select_list(relation, items, indent)]
+            clauses.append(f"FROM {self.title(source)}")
+        return clauses[1:]
+
+    def steps(self, relation: Steps) -> list[str]:
+        """Built from digits, as engines limit the length of a UNION and share no way to count."""
+
+        def digits(base: int, name: str) -> list[str]:
+            selects = [f"SELECT 0 AS {name}", *(f"UNION ALL SELECT {i}" for i in range(1, base))]
+            return [" ".join(selects[i : i + 5]) for i in range(0, base, 5)]
+
+        if not isinstance(size := relation.count, int):
+            raise LookupError(f"${size.name} was not filled in")
+        if size <= 20:
+            return digits(size, "step")
+        places = range(len(str(size - 1)))
+        step = " + ".join(f"d{i} * {10**i}" if i else "d0" for i in places)
+        clauses = [f"SELECT {step} AS step"]
+        for i in places:
+            lines = digits(min(10, (size - 1) // 10**i + 1), f"d{i}")
+            opening = "CROSS JOIN (" if i else "FROM ("
+            clauses += [opening, *(INDENT + line for line in lines), f") AS digits_{i}"]
+        return [*clauses, f"WHERE {step} < {size}"]
+
+
+def comment(text: str, indent: str) -> list[str]:
+    return [f"-- {line}" for line in textwrap.wrap(text, WIDTH - len(indent) - 3)]
+
+
+def _row_by_row(relations: Sequence[Relation]) -> set[Relation]:
+    """Stages with no aggregate or window behind them, nor the user's SQL, which may be random."""
+    plain: set[Relation] = set()
+    for relation in relations:
+        nodes = list(relation.columns.values())
+        if isinstance(relation, Select | Source) and relation.where:
+            nodes.append(relation.where)
+        aggregates = isinstance(relation, Select) and relation.group is not None
+        varies = any(node.find(exp.Window, exp.Var) for node in nodes)
+        if not aggregates and not varies and plain.issuperset(relation.inputs):
+            plain.add(relation)
+    return plain
+
+
+def _users_words(source: Source) -> set[str]:
+    nodes = (source.where, *source.columns.values())
+    texts = [source.table, *(node.this for node in nodes if isinstance(node, exp.Var))]
+    return set(re.findall(r"\w+", " ".join(texts).lower()))
+
+
+def _free(name: str, taken: set[str]) -> str:
+    options = (f"{name}_{i}" if i > 1 else name for i in count(1))
+    return next(option for option in options if option not in taken)

@@ -1,0 +1,175 @@
+"""Turns what a query found wrong with the data into one clear error."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import polars as pl
+
+from sqleval.engines.base import Engine
+from sqleval.errors import BadLabels, Error, NotProbabilities, listed
+from sqleval.ir.expressions import column, literal, sql
+from sqleval.ir.folding import Expr
+from sqleval.ir.graph import Relation
+from sqleval.planning.approximation import blurred
+from sqleval.planning.call import Call
+from sqleval.planning.inputs import NUMERIC, Column, Inputs
+from sqleval.planning.plan import planned
+
+AMOUNTS = ("weight", "count", "cost_fp", "cost_fn")
+Fetch = Callable[[Relation], pl.DataFrame]
+
+
+def inspect(call: Call, inputs: Inputs, engine: Engine, facts: pl.DataFrame) -> None:
+    """Raises unless the audit's rows are clean."""
+    if "blurred" in facts.columns and facts["blurred"].cast(pl.Boolean).any():
+        raise blurred(inputs)
+    if is_invalid(facts):
+        classes = call.classes if call.per_class else None
+        raise _diagnosis(inputs, lambda relation: next(engine.fetch(relation)), classes)
+    require_probabilities(inputs, facts, call.probabilities)
+    for i, objection in enumerate(planned(call.planner, inputs).objections):
+        if (example := facts[f"example_{i}"].item()) is not None:
+            raise objection.error(example)
+
+
+def is_invalid(facts: pl.DataFrame) -> bool:
+    """Also across groups, each of which may hold only two of three values."""
+    others = {*facts["other_low"].unique(), *facts["other_high"].unique()} - {None}
+    return bool(facts["n_invalid"].sum()) or len(others) > 1
+
+
+def score_range(inputs: Inputs, facts: pl.DataFrame) -> tuple[float, float] | None:
+    """The lowest and highest score, if there are any."""
+    low: Any = facts["score_low"].min()
+    high: Any = facts["score_high"].max()
+    if low is None:
+        return None
+    return (0.0 - high, 0.0 - low) if inputs.lower else (low, high)
+
+
+def improbable(inputs: Inputs, facts: pl.DataFrame) -> tuple[float, float] | None:
+    """The same, if they cannot be probabilities."""
+    ends = score_range(inputs, facts)
+    fits = not ends or sql("are_probabilities($a, $b)", a=ends[0], b=ends[1]) == literal(True)
+    return None if fits else ends
+
+
+def require_probabilities(inputs: Inputs, facts: pl.DataFrame, reason: str | None) -> None:
+    if reason and (ends := improbable(inputs, facts)):
+        which = " or ".join(f'"{score.name}"' for score in inputs.scores[:3])
+        error = NotProbabilities(f"score {which} runs from {ends[0]:g} to {ends[1]:g}. {reason}")
+        error.low, error.high = ends
+        raise error
+
+
+def _diagnosis(inputs: Inputs, fetch: Fetch, classes: Sequence[Any] | None) -> Error:
+    """Looks at the data again, for the values that made it invalid."""
+    rows, columns = inputs.source(), inputs.columns
+
+    def distinct(value: Expr, where: Expr | None = None) -> list[Any]:
+        kept = where or sql("$x is not null", x=value)
+        values = rows.select("examples", {"example": value}, where=kept, keys=())
+        some = values.select("some", {"example": "example"}, group=["example"], limit=20)
+        return sorted(value for value in fetch(some)["example"] if value == value)
+
+    def number(role: str) -> Expr:
+        source = columns[f"in_{role}"]
+        return source.without_nan(source.as_double(column(f"in_{role}")))
+
+    for role, source in inputs.named:
+        if role in AMOUNTS:
+            bad = sql("bad_count($x)" if role == "count" else "bad_weight($x)", x=number(role))
+            if values := distinct(number(role), bad):
+                return _bad_amount(role, source, values)
+    models = [*inputs.model_aliases, *(["in_baseline"] if inputs.get("baseline") else [])]
+    for alias in models if inputs.scores else ():
+        source, value = columns[alias], column(alias)
+        if distinct(source.as_double(value), source.too_long(value)):
+            return _too_long(source)
+    if inputs.weighted:
+        heaviest = rows.select("heaviest", {"most": sql("max($x)", x=number("weight"))}, group=())
+        if fetch(heaviest.add("vanishing", where="most > 0 and most < 1e-100")).height:
+            return _vanishing(inputs)
+
+    holds = {}
+    for alias in ["in_label", *(models if inputs.predictions else ())]:
+        source, value = columns[alias], column(alias)
+        shown = value if source.kind in NUMERIC else sql("trim($x::text)", x=value)
+        holds[f'{"label" if alias == "in_label" else "prediction"} "{source.name}"'] = distinct(
+            shown
+        )
+    if classes is None:
+        return _bad_labels(holds, inputs)
+    known = {str(value).strip().lower() for value in classes}
+    (name, values), *_ = holds.items()
+    unknown = [value for value in values if str(value).lower() not in known] or values
+    return Error(
+        f"{name} holds {listed(unknown)}, but score has columns only for {listed(classes)}. "
+        "Give every class a score column, or leave rows out with where."
+    )
+
+
+def from_extremes(inputs: Inputs, facts: pl.DataFrame) -> Error:
+    """The same from each column's <alias>_low and _high, where the data cannot be read again."""
+
+    def seen(alias: str) -> list[Any]:
+        ends = pl.concat([facts[f"{alias}_low"], facts[f"{alias}_high"]])
+        return ends.drop_nulls().unique().sort().to_list()
+
+    for role, source in inputs.named:
+        if role in AMOUNTS and source.kind in NUMERIC:
+            if values := [value for value in seen(f"in_{role}") if not 0 <= value <= 1e100]:
+                return _bad_amount(role, source, values)
+            if role == "weight" and any(
+                0 < most < 1e-100 for most in facts["in_weight_high"].drop_nulls()
+            ):
+                return _vanishing(inputs)
+    (alias,), (model,) = inputs.model_aliases, inputs.models
+    if (
+        inputs.scores
+        and model.kind in ("int", "decimal")
+        and max(map(abs, seen(alias)), default=0) >= 2**53
+    ):
+        return _too_long(model)
+    holds = {f'label "{inputs.label.name}"': seen("in_label")}
+    if inputs.predictions:
+        holds[f'prediction "{model.name}"'] = seen(alias)
+    also = " Counts must be whole numbers." if inputs.get("count") else ""
+    return BadLabels(
+        f"{_bad_labels(holds, inputs)} Only the lowest and highest values are shown: "
+        f"a third is an error too.{also}"
+    )
+
+
+def _vanishing(inputs: Inputs) -> Error:
+    weight = inputs.columns["in_weight"].name
+    return Error(f'weight "{weight}" adds up to less than 1e-100. Scale it up with raw().')
+
+
+def _too_long(score: Column) -> Error:
+    return Error(
+        f'score "{score.name}" holds whole numbers beyond 2^53, which doubles cannot tell apart. '
+        "Subtract their offset with raw(), or cast them to a double."
+    )
+
+
+def _bad_amount(role: str, source: Column, values: list[Any]) -> Error:
+    rule = "Counts are whole numbers, 0 or more. For fractions, pass the column as weight."
+    if role != "count":
+        rule = "It must be from 0 to 1e100. Correct it, or leave those rows out with where."
+    return Error(f'{role} "{source.name}" holds {listed(values, most=4)}. {rule}')
+
+
+def _bad_labels(holds: dict[str, list[Any]], inputs: Inputs) -> Error:
+    shown = ", and ".join(f"{name} holds {listed(values)}" for name, values in holds.items())
+    same = str if inputs.match_case else str.lower
+    values = {same(str(value)): value for seen in holds.values() for value in seen}
+    if len(values) > 2:
+        return BadLabels(
+            f"{shown}. A binary metric needs two classes. Leave the others out with where, merge "
+            "them with a raw() label, or use evaluate_multiclass."
+        )
+    start = "Say" if inputs.positive is None else f"None of them is {inputs.positive!r}. Say"
+    options = [f'"{value}"' if isinstance(value, str) else value for value in values.values()]
+    choices = " or ".join(f"positive={option}" for option in options)
+    return BadLabels(f"{shown}. {start} which is positive: {choices}.")

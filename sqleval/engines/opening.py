@@ -1,0 +1,153 @@
+"""Picks the engine for a source, and opens the source in it.
+
+The rule: data in a database is evaluated there. Frames and files go to Polars, which is faster,
+unless the call holds SQL, sets memory_limit or would not fit in memory; those go to DuckDB.
+"""
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import polars as pl
+
+from sqleval import files
+from sqleval.arguments import FILE_OPTIONS, Raw, one_of
+from sqleval.compile.sql.names import table_sql
+from sqleval.engines import frames, memory, process
+from sqleval.engines.base import Engine, library
+from sqleval.engines.polars import PolarsEngine
+from sqleval.engines.sources import DATABASES, is_local
+from sqleval.errors import Error
+from sqleval.ir.expressions import literal
+from sqleval.planning.call import Call
+
+BYTES_PER_VALUE = 60  # Polars' peak for a value that it sorts, in the hungriest verb
+
+
+@contextmanager
+def connect(call: Call) -> Iterator[Engine]:
+    with process.guarded(call), ExitStack() as stack:
+        engine = _Opening(call, stack).engine()
+        yield stack.enter_context(engine.reading(call).snapshot())
+
+
+class _Opening:
+    def __init__(self, call: Call, stack: ExitStack) -> None:
+        self.call, self.stack = call, stack
+        self.source, self.shared = call.source, call.shared
+        self.wish = one_of("engine", self.shared.get("engine"), [None, "duckdb", "polars"])
+        self.con = self.shared.get("con")
+        given = self.shared.get("memory_limit")
+        self.memory_limit = None if given is None else memory.limit(given)
+        if self.memory_limit and self.wish == "polars":
+            raise Error('memory_limit needs DuckDB, which can spill to disk. Drop engine="polars".')
+
+    def engine(self) -> Engine:
+        source, con = self.source, self.con
+        if isinstance(source, str) and re.match(r"[\w+]+://[^/]*:.*@", source):
+            raise Error("The source is a URL with a password. Pass it as con, and name a table.")
+        if isinstance(con, str) and con.startswith(("md:", "motherduck:", "duckdb:///md:")):
+            raise Error("Connect to MotherDuck with duckdb.connect(), and pass that as con.")
+        if library(source) == "pyspark" or (con is not None and not _is_duckdb(con)):
+            if self.wish or self.memory_limit:
+                raise Error("engine and memory_limit do not apply to a database. Drop them.")
+            from sqleval.engines import warehouses
+
+            return self.stack.enter_context(
+                warehouses.connect(source, con, self.shared.get("dialect"))
+            )
+        if library(source) == "duckdb" and hasattr(source, "sql_query"):
+            return self.relation()
+        if is_local(source, con):
+            return self.files()
+        if isinstance(source, Raw):
+            return self.table(table_sql(source, "duckdb"), "the query")
+        if isinstance(source, str) and "://" in source:
+            return self.table(literal(source).sql("duckdb"), "the remote file")
+        if isinstance(source, str):
+            return self.table(table_sql(source, "duckdb"), source)
+        return self.frame(frames.as_polars(source, self.call), "the frame")
+
+    def files(self) -> Engine:
+        if str(self.source).endswith(DATABASES):
+            raise Error(
+                f'{self.source} is a database. Name a table in it, with con="{self.source}".'
+            )
+        call = self.call
+        options: dict[str, Any] = {k: v for k, v in self.shared.items() if k in FILE_OPTIONS}
+        options |= {"classes": call.classes, "sql": call.sql}
+        table = files.read(self.source, call.roles, self.scratch(), **options)
+        if self.in_polars() and (
+            self.wish or memory.fits(table.rows * len(call.columns) * BYTES_PER_VALUE)
+        ):
+            return PolarsEngine(table.frame, table.name, table.dtypes, rows=table.rows)
+        return self.table(table.sql, table.name, table.dtypes)
+
+    def frame(self, frame: pl.DataFrame | pl.LazyFrame, name: str) -> Engine:
+        if self.in_polars():
+            rows = frame.height if isinstance(frame, pl.DataFrame) else None
+            return PolarsEngine(frame.lazy(), name, rows=rows)
+        from sqleval.engines import duckdb
+
+        narrow = frames.narrowed(frame.lazy(), self.call)
+        con = self.connection()
+        view = self.stack.enter_context(duckdb.registered(con, narrow))
+        return duckdb.DuckDBEngine(con, view, name, narrow.collect_schema())
+
+    def relation(self) -> Engine:
+        from sqleval.engines import duckdb
+
+        self.borrow()
+        if self.wish == "polars":
+            with duckdb.reported():
+                return self.frame(self.source.pl(), "the relation")
+        return self.stack.enter_context(duckdb.over_relation(self.source))
+
+    def table(self, sql: str, name: str, dtypes: Mapping[str, Any] = {}) -> Engine:
+        from sqleval.engines import duckdb
+
+        if self.wish == "polars":
+            raise Error(f'Polars cannot read {name}, which is in DuckDB. Drop engine="polars".')
+        return duckdb.DuckDBEngine(self.connection(), sql, name, dtypes)
+
+    def in_polars(self) -> bool:
+        if self.wish:
+            return self.wish == "polars"
+        return not (self.call.sql or self.memory_limit or self.con is not None)
+
+    def connection(self) -> Any:
+        from sqleval.engines import duckdb
+
+        if library(self.con) == "duckdb":
+            self.borrow()
+            return self.con
+        free = memory.available()
+        limit = self.memory_limit or (f"{int(free * 0.6)}B" if free else None)
+        database = (
+            None
+            if self.con is None
+            else Path(str(self.con).removeprefix("duckdb:///")).expanduser()
+        )
+        return self.stack.enter_context(duckdb.private(self.scratch(), limit, database))
+
+    def borrow(self) -> None:
+        """Waits until no other call is using a DuckDB connection of the user's."""
+        if self.memory_limit:
+            raise Error("memory_limit cannot change your connection. Run SET memory_limit on it.")
+        # One turn for them all, since a relation does not tell which connection is its own.
+        self.stack.enter_context(process.turn("duckdb"))
+
+    def scratch(self) -> Path:
+        return Path(self.stack.enter_context(TemporaryDirectory(prefix="sqleval-")))
+
+
+def _is_duckdb(con: Any) -> bool:
+    if isinstance(con, str | os.PathLike):
+        text = str(con)
+        is_path = not re.search(r"://|^\s*\w+\s*=|^\w\w+:.*@|\.sqlite3?$", text)
+        return is_path or text.startswith("duckdb:")
+    return library(con) == "duckdb"

@@ -1,0 +1,157 @@
+"""Runs a call on its engine: the audit, the result, and the result's names, types and order."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, Protocol
+
+import polars as pl
+
+from sqleval.engines import audit
+from sqleval.engines.base import Engine
+from sqleval.engines.opening import connect
+from sqleval.engines.polars import PolarsEngine
+from sqleval.errors import Error, NotProbabilities
+from sqleval.planning.call import Call
+from sqleval.planning.inputs import Inputs
+from sqleval.planning.plan import Output, planned, queries
+
+
+class Listener(Protocol):
+    """Hears what each query's audit showed, and then sees the result."""
+
+    def audited(self, inputs: Inputs, facts: pl.DataFrame) -> None: ...
+
+    def finished(self, inputs: Inputs, result: pl.DataFrame) -> None: ...
+
+
+def run(call: Call, listener: Listener) -> pl.DataFrame:
+    with connect(call) as engine:
+        while True:
+            try:
+                return _run(call, engine, listener)
+            except Error as error:
+                if not (second := call.fallback(error)):
+                    raise
+                call = replace(second, strategy=call.strategy)
+
+
+def _run(call: Call, engine: Engine, listener: Listener) -> pl.DataFrame:
+    whole, batches = _resolve(call, engine)
+    parts, audits, outside = [], [], []
+    for inputs in batches:
+        plan = planned(call.planner, inputs)
+        call.outputs(inputs, plan)  # a collision of names is refused before the work
+        audited, result = queries(inputs, plan)
+        frames = engine.fetch(*dict.fromkeys([audited or result, result]))
+        facts = next(frames)
+        try:
+            if audited:
+                audits.append((inputs, facts))
+                audit.inspect(call, inputs, engine, facts)
+            parts.append(next(frames, facts).lazy())
+        except NotProbabilities as error:
+            outside.append(error)
+    if outside:  # with the range of every model, for a sweep to span
+        ends = [end for inputs, facts in audits for end in audit.score_range(inputs, facts) or ()]
+        outside[0].low, outside[0].high = min(ends), max(ends)
+        raise outside[0]
+    frame = _finish(call, engine, whole, batches, parts).collect(engine="in-memory")
+    for inputs, facts in audits:
+        listener.audited(inputs, facts)
+    listener.finished(whole, frame)
+    return frame
+
+
+def run_lazily(call: Call, listener: Listener) -> pl.LazyFrame:
+    """Nothing is read until the result is collected, and bad data raises then."""
+    call = call.fallback(None) or call
+    needs_duckdb = any(call.shared.get(name) is not None for name in ("con", "memory_limit"))
+    if needs_duckdb or call.shared.get("engine") == "duckdb":
+        raise Error("A LazyFrame's methods run in Polars. For another engine, call the function.")
+    engine = PolarsEngine(call.source, "the frame", peeks=False).reading(call)
+    whole, batches = _resolve(call, engine)
+
+    def checked(inputs: Inputs) -> pl.LazyFrame:
+        def inspect(facts: pl.DataFrame) -> pl.DataFrame:
+            audit.inspect(call, inputs, engine, facts)
+            listener.audited(inputs, facts)
+            return facts
+
+        audited, result = queries(inputs, planned(call.planner, inputs))
+        rows = engine.lazy(result)
+        if audited is None:
+            return rows
+        if audited is result:
+            return rows.map_batches(inspect)
+        schema = rows.collect_schema()
+        gate = engine.lazy(audited).map_batches(
+            lambda facts: (inspect(facts), pl.DataFrame(schema=schema))[1], schema=schema
+        )
+        return pl.concat([gate, rows])
+
+    def finished(result: pl.DataFrame) -> pl.DataFrame:
+        listener.finished(whole, result)
+        return result
+
+    return _finish(call, engine, whole, batches, list(map(checked, batches))).map_batches(finished)
+
+
+def _resolve(call: Call, engine: Engine) -> tuple[Inputs, list[Inputs]]:
+    whole = engine.steady(call.resolve(engine.table, engine.column, list(engine.kinds)))
+    batches = call.batches(whole, apart=engine.local)
+    return whole, [replace(b, strategy=call.strategy or engine.strategy(b)) for b in batches]
+
+
+def _finish(
+    call: Call, engine: Engine, whole: Inputs, batches: Sequence[Inputs], parts: list[pl.LazyFrame]
+) -> pl.LazyFrame:
+    plans = [planned(call.planner, inputs) for inputs in batches]
+    # The models share a column, which is narrow only if all of theirs are.
+    plan = next((p for p in plans if all(o.type != "stored_score" for o in p.outputs)), plans[0])
+    order = [*whole.keys, *plan.order]
+    if call.names_models:
+        start = 0
+        for i, inputs in enumerate(batches):
+            number = pl.col("model") if len(inputs.models) > 1 else pl.lit(0)
+            parts[i] = parts[i].with_columns(model=number.cast(pl.Int64) + start)
+            start += len(inputs.models)
+        order.insert(len(whole.keys), "model")
+    outputs = call.outputs(whole, plan)
+    frame = pl.concat(parts, how="diagonal_relaxed").with_columns(
+        **{output.column: _typed(whole, engine, output) for output in outputs}
+    )
+    if order:
+        names = [name.lstrip("-") for name in order]
+        frame = frame.sort(names, descending=[name[0] == "-" for name in order], nulls_last=True)
+    models = dict(enumerate(model.name for model in whole.models))
+    model = pl.col("model").replace_strict(models, default=None, return_dtype=pl.String)
+    frame = frame.select(
+        (model if output.type == "model" else pl.col(output.column)).alias(output.name)
+        for output in outputs
+    )
+    if plan.p_values:
+        two_sided = pl.col("statistic").map_elements(_two_sided, pl.Float64)
+        return frame.with_columns(p_value=two_sided)
+    return frame
+
+
+def _two_sided(z: float) -> float:
+    return math.erfc(abs(z) / math.sqrt(2))
+
+
+def _typed(inputs: Inputs, engine: Engine, output: Output) -> pl.Expr:
+    value = pl.col(output.column)
+    numbers: dict[str, Any] = {"float": pl.Float64, "int": pl.Int64, "stored_score": pl.Float32}
+    numbers["count"] = pl.Float64 if inputs.weighted else pl.Int64
+    if output.type in numbers:
+        return value.cast(pl.Float64).fill_nan(None).cast(numbers[output.type])
+    dtype: Any = pl.String if output.type == "text" else None
+    if output.type == "key":
+        source = inputs.columns[output.column]
+        dtype = None if source.sql else engine.dtypes.get(source.name)
+        dtype = dtype or (pl.Float32 if source.kind == "float32" else None)
+    if output.type == "label":
+        kinds = {each.kind for each in (inputs.label, *inputs.predictions)}
+        dtype = pl.Boolean if kinds == {"bool"} else pl.Int64 if kinds <= {"bool", "int"} else None
+    return value.cast(dtype) if dtype else value

@@ -1,0 +1,36 @@
+"""What a source given as text names: a file, or a table."""
+
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+DATABASES = (".duckdb", ".ddb", ".db")
+
+
+def is_file(source: Any) -> bool:
+    """For to_sql, which has no connection to ask. Only the form of the name decides."""
+    suffix = r"\.(parquet|pq|csv|tsv|json|jsonl|ndjson)(\.gz)?$|[/\\]"
+    return isinstance(source, os.PathLike) or (
+        isinstance(source, str) and bool(re.search(suffix, source, re.I))
+    )
+
+
+def is_local(source: Any, con: Any) -> bool:
+    """Whether the source is read from files on this machine."""
+    if isinstance(source, str) and source.lower().startswith(("file:///", "file://localhost/")):
+        return True
+    if isinstance(source, str) and ("://" in source or (con is not None and not is_file(source))):
+        return False
+    return isinstance(source, str | os.PathLike | list | tuple)
+
+
+def inputs(source: Any, con: Any) -> list[Path]:
+    """The files that a call reads, which no output may replace."""
+    from sqleval.files import paths
+
+    found = paths(source) if is_local(source, con) else []
+    if isinstance(con, str | os.PathLike):
+        database = os.path.expanduser(str(con).split(":///", 1)[-1])
+        found += [Path(database)] if os.path.isfile(database) else []
+    return [path.absolute() for path in found]

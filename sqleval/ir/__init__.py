@@ -1,0 +1,1 @@
+"""The query before it is compiled: expressions, and a graph of SELECTs."""

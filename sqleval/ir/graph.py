@@ -1,0 +1,274 @@
+"""A query as a graph of small SELECTs, which either becomes CTEs or runs as Polars frames.
+
+Stages are written with no groups. A relation's `keys` are added to each select list, GROUP BY and
+window for them. Stages may offer more than a caller needs: `prune` drops what nothing reads.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Literal, NamedTuple, TypedDict, Unpack
+
+from sqlglot import exp
+
+from sqleval.ir import stages
+from sqleval.ir.expressions import Parameter, column, fill, literal, names, parse, pick
+from sqleval.ir.folding import Expr, is_constant, number
+
+Columns = Mapping[str, Expr | str]
+
+
+class Clauses(TypedDict, total=False):
+    where: Expr | str | None
+    group: Sequence[str] | None  # makes it an aggregate, even if empty
+    keys: Sequence[str]  # in place of the input's
+    limit: int
+    fenced: bool
+    comment: str
+    notes: Mapping[str, str]
+
+
+@dataclass(frozen=True, eq=False)
+class Relation:
+    name: str
+    columns: Mapping[str, Expr]  # each in terms of the inputs' columns
+    inputs: tuple[Relation, ...] = ()
+    keys: tuple[str, ...] = ()
+
+    def reads(self, name: str) -> set[str]:
+        """The inputs' columns that one of its own is made from."""
+        return names(self.columns[name])
+
+    def always_reads(self) -> set[str]:
+        return set()
+
+    @cached_property
+    def known(self) -> Mapping[str, Expr]:
+        """What readers write in place of a column: a short constant, or an equal column."""
+        return {}
+
+    def is_constant(self, name: str) -> bool:
+        return is_constant(self.known.get(name))
+
+    def select(self, name: str, columns: Columns, **clauses: Unpack[Clauses]) -> Select:
+        keys, group = tuple(clauses.get("keys", self.keys)), clauses.get("group")
+        grouping = {*keys, *(group or ())}
+        known = {name: node for name, node in self.known.items() if name not in grouping}
+
+        def prepare(given: Expr | str) -> Expr:
+            node = parse(given) if isinstance(given, str) else given
+            if type(node) is exp.Column and node.name in self.columns:
+                return known.get(node.name, node)
+            node = fill(node, known)
+            if absent := names(node) - self.columns.keys():
+                raise KeyError(f"{name} reads {sorted(absent)}, which {self.name} lacks")
+            for window in node.find_all(exp.Window):
+                window.set("partition_by", [column(key) for key in keys])
+            return node
+
+        where = clauses.get("where")
+        condition = None if where is None else prepare(where)
+        return Select(
+            name,
+            {alias: prepare(node) for alias, node in (passed(keys) | dict(columns)).items()},
+            (self,),
+            keys,
+            where=None if condition == exp.true() else condition,
+            group=None if group is None else (*keys, *group),
+            limit=clauses.get("limit"),
+            fenced=clauses.get("fenced", False),
+            comment=clauses.get("comment", ""),
+            notes=clauses.get("notes", {}),
+        )
+
+    def add(
+        self, name: str, columns: Mapping[str, Expr | str] = {}, **clauses: Unpack[Clauses]
+    ) -> Select:
+        """Every column, with these added or replaced."""
+        return self.select(name, {**passed(self.columns), **columns}, **clauses)
+
+    def without(self, dropped: Iterable[str]) -> Select:
+        return self.select("narrowed", passed([n for n in self.columns if n not in set(dropped)]))
+
+    def keyed(self, keys: Sequence[str]) -> Select:
+        """The same rows, grouped from here on by other columns."""
+        return self.add("regrouped", keys=keys)
+
+    def stage(self, path: str, extra: Mapping[str, Expr | str] = {}, /, **values: object) -> Select:
+        """Runs a file of sql/stages/ or sql/intervals/, with `extra` columns beside its own."""
+        stage = stages.load(path if path.startswith("intervals/") else f"stages/{path}")
+        # A column that uses another of the same SELECT needs a SELECT after it.
+        layers: list[dict[str, Expr]] = [{}]
+        ready = dict.fromkeys(self.columns, 0)
+        for alias, node in stage.columns.items():
+            node = fill(node, **values)
+            if names(node) <= ready.keys():
+                depth = max((ready[name] for name in names(node)), default=0)
+                layers += [{} for _ in range(len(layers), depth + 1)]
+                layers[depth][alias] = node
+                ready.setdefault(alias, depth + 1)
+        result = self.select(
+            stage.name,
+            {**(passed(self.columns) if stage.star else {}), **layers[0], **extra},
+            where=stage.where and fill(stage.where, **values),
+            group=stage.group,
+            comment=stage.comment,
+            notes=stage.notes,
+        )
+        for layer in layers[1:]:
+            result = result.add(stage.name, layer, notes=stage.notes)
+        return result
+
+    def join(self, other: Relation, on: Sequence[str] = (), keeps_left: bool = False) -> Join:
+        """With no keys, every pair of rows. A column that both have is this relation's."""
+        offered = frozenset(self.columns), frozenset(other.columns.keys() - self.columns.keys())
+        columns = passed([*self.columns, *other.columns])
+        name = f"with_{other.name}"
+        return Join(name, columns, (self, other), self.keys, offered, tuple(on), keeps_left)
+
+    def spread(self, key: str, lists: Mapping[str, Sequence[object]]) -> Relation:
+        """Each row once for each place in the lists, numbered by a new group key."""
+        (count,) = {len(values) for values in lists.values()}
+        items = {name: [fill(literal(v), self.known) for v in lists[name]] for name in lists}
+        same = {name: values[0] for name, values in items.items() if len(set(values)) == 1}
+        varying = {name: values for name, values in items.items() if name not in same}
+        varying[key] = [literal(i) for i in range(count)]
+        columns = passed([*self.columns, *varying]) | same
+        return Spread(f"each_{key}", columns, (self,), (*self.keys, key), varying, count)
+
+
+@dataclass(frozen=True, eq=False)
+class Source(Relation):
+    """The user's table. Its columns and `where` are names in it, or SQL of theirs as exp.Var."""
+
+    table: str = ""  # a FROM clause or, for Polars, the key of a frame
+    where: Expr | None = None
+
+    def reads(self, name: str) -> set[str]:
+        return set()
+
+
+@dataclass(frozen=True, eq=False)
+class Steps(Relation):
+    """One column, `step`, of the integers from 0 up to `count`."""
+
+    count: int | Parameter = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Select(Relation):
+    where: Expr | None = None
+    group: tuple[str, ...] | None = None
+    limit: int | None = None
+    fenced: bool = False  # its columns are dear and often read, so an engine must not inline them
+    comment: str = ""
+    notes: Mapping[str, str] = field(default_factory=dict)  # a comment for a column
+
+    def always_reads(self) -> set[str]:
+        return names(self.where) | set(self.group or ())
+
+    @cached_property
+    def known(self) -> Mapping[str, Expr]:
+        return _known(self, self.columns)
+
+
+@dataclass(frozen=True, eq=False)
+class Spread(Relation):
+    lists: Mapping[str, Sequence[Expr]] = field(default_factory=dict)
+    count: int = 0
+
+    def reads(self, name: str) -> set[str]:
+        return names(*self.lists[name]) if name in self.lists else super().reads(name)
+
+    @cached_property
+    def known(self) -> Mapping[str, Expr]:
+        fixed = {name: node for name, node in self.columns.items() if name not in self.lists}
+        return _known(self, {n: fill(node, self.inputs[0].known) for n, node in fixed.items()})
+
+    def as_join(self) -> Select:
+        """For an engine that has no lists."""
+        rows = self.inputs[0].join(steps(self.count))
+        columns = {
+            name: pick(column("step"), self.lists[name]) if name in self.lists else node
+            for name, node in self.columns.items()
+        }
+        return rows.select(
+            self.name, columns | {self.keys[-1]: "step"}, keys=self.keys, fenced=True
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Join(Relation):
+    """Rows whose `on` columns are equal, where NULL equals NULL."""
+
+    offered: tuple[frozenset[str], ...] = ()  # the columns that come from each input
+    on: tuple[str, ...] = ()
+    keeps_left: bool = False  # also the first input's rows that match none
+
+    def always_reads(self) -> set[str]:
+        return set(self.on)
+
+    @cached_property
+    def known(self) -> Mapping[str, Expr]:
+        return self.inputs[0].known
+
+
+@dataclass(frozen=True, eq=False)
+class Union(Relation):
+    """All the inputs' rows. A column that an input does not offer is NULL."""
+
+    offered: tuple[frozenset[str], ...] = ()
+
+
+class Running(NamedTuple):
+    """The sum of an amount over part of a class: from a score up, above it, below it, or all."""
+
+    is_positive: bool
+    amount: str | None  # a column, or None to count rows
+    part: Literal["from", "above", "below", "all"]
+
+
+@dataclass(frozen=True, eq=False)
+class Tuned(Relation):
+    """A plan that is written by hand for Polars, in compile/lazy/tuned.py."""
+
+    method: Literal["counted", "searched", "packed", "running", "placements"] = "counted"
+    needs: frozenset[str] = frozenset()
+    sums: Mapping[str, Running] = field(default_factory=dict)
+    every_score: bool = False  # and not only those that a positive has
+
+    def always_reads(self) -> set[str]:
+        return {*self.needs, *self.keys}
+
+
+def _known(relation: Relation, columns: Mapping[str, Expr]) -> dict[str, Expr]:
+    known: dict[str, Expr] = {}
+    first: dict[Expr, str] = {}
+    for name, node in columns.items():
+        # A long number reads better by its name.
+        if is_constant(node) and (number(node) is None or len(node.this) < 10):
+            known[name] = node
+        elif first.setdefault(node, name) != name:
+            known[name] = column(first[node])
+    return {name: node for name, node in known.items() if name not in relation.keys}
+
+
+def passed(columns: Iterable[str]) -> dict[str, Expr]:
+    return {name: column(name) for name in columns}
+
+
+def steps(count: int | Parameter) -> Steps:
+    return Steps("steps", passed(["step"]), count=count)
+
+
+def union(*relations: Relation) -> Union:
+    """A column that is not a double must be in one of the first two, where PostgreSQL types it."""
+    columns = passed(name for relation in relations for name in relation.columns)
+    offered = tuple(frozenset(relation.columns) for relation in relations)
+    return Union("stacked", columns, relations, relations[0].keys, offered)
+
+
+def fenced(select: Select) -> Select:
+    return replace(select, fenced=True)

@@ -1,0 +1,1 @@
+"""Chooses stages and joins them. The arithmetic is in sql/, and nothing here runs a query."""

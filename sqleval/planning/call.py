@@ -1,0 +1,211 @@
+"""A call of a verb: its arguments checked, and then resolved against the columns of its source."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import groupby
+from typing import Any, Literal
+
+import sqlglot
+from sqlglot import exp
+
+from sqleval import limits
+from sqleval.arguments import Name, Raw, as_list, one_of
+from sqleval.errors import Error
+from sqleval.planning import labels
+from sqleval.planning.inputs import TALLY_WEIGHT, Column, Inputs
+from sqleval.planning.plan import Output, Plan, Planner
+from sqleval.planning.strategies import Strategy
+
+
+@dataclass(frozen=True, eq=False)
+class Call:
+    source: Any
+    shared: Mapping[str, Any]
+    planner: Planner
+    # What it takes beside a label. With "nothing" it takes no label either.
+    needs: Literal["score", "either", "baseline", "classes", "nothing"] = "either"
+    numbers: Mapping[str, Name] = field(default_factory=dict)  # the verb's own columns, by argument
+    splits: Sequence[Name] = ()  # its own group columns
+    probabilities: str | None = None  # the error if a score is outside [0, 1]
+    # Another call, for when the audit refuses this one or (given None) cannot run first.
+    fallback: Callable[[Error | None], "Call | None"] = lambda error: None
+    strategy: Strategy | None = None  # in place of the engine's own choice
+    given: Mapping[str, Any] = field(default_factory=dict)  # the verb, and its arguments as passed
+
+    def __post_init__(self) -> None:
+        if self.needs != "nothing":
+            self._check_models()
+        one_of("match_case", self.shared.get("match_case"), [None, True, False])
+        where = self.shared.get("where")
+        if where is not None and not (isinstance(self.where, str) and self.where.strip()):
+            raise Error(f'where takes a SQL condition as text, such as "week > 3", not {where!r}.')
+        arguments = {role: [name] for role, name in self.named.items()}
+        arguments |= {"score": self.models, "by": self.by, "A group column": list(self.splits)}
+        for argument, names in arguments.items():
+            for name in names:
+                if not isinstance(name, str | Raw):
+                    kind = type(name).__name__
+                    raise Error(f"{argument} takes a column name or raw() SQL, not {kind}.")
+
+    def _check_models(self) -> None:
+        if self.shared.get("label") is None:
+            raise Error('Name the column with the true outcome, as in label="outcome".')
+        if self.hard and self.shared.get("score") is not None:
+            raise Error("Give score or prediction, not both.")
+        if self.hard and self.needs == "score":
+            raise Error("Thresholds need scores, and prediction holds classes. Pass score.")
+        if self.per_class and (self.hard or self.needs != "classes"):
+            raise Error(
+                "A column per class is for evaluate_multiclass. Here, pass a column or a list."
+            )
+        if not self._all_models:
+            raise Error(
+                'Name the column of scores, as in score="risk", or of classes, as prediction.'
+            )
+        limits.check("score columns", len(self._all_models))
+        if self.lower and self.hard:
+            raise Error(
+                'direction="lower" applies to a score, and prediction holds classes. Drop it.'
+            )
+        if self.needs == "baseline" and not self.models:
+            raise Error('compare needs two or more models, as in score=["old", "new"].')
+
+    @property
+    def hard(self) -> bool:
+        return self.shared.get("prediction") is not None
+
+    @property
+    def lower(self) -> bool:
+        direction = self.shared.get("direction") or "higher"
+        return one_of("direction", direction, ["higher", "lower"]) == "lower"
+
+    @property
+    def _models_given(self) -> Any:
+        return self.shared.get("prediction" if self.hard else "score")
+
+    @property
+    def per_class(self) -> bool:
+        return isinstance(self._models_given, Mapping)
+
+    @property
+    def names_models(self) -> bool:
+        """Whether the result has a column `model`."""
+        return not isinstance(self._models_given, Mapping | str | Raw | None)
+
+    @cached_property
+    def _all_models(self) -> list[Name]:
+        return as_list(self._models_given.values() if self.per_class else self._models_given)
+
+    @property
+    def models(self) -> list[Name]:
+        return self._all_models[1:] if self.needs == "baseline" else self._all_models
+
+    @cached_property
+    def by(self) -> list[Name]:
+        return as_list(self.shared.get("by"))
+
+    @property
+    def named(self) -> dict[str, Name]:
+        """The columns that have a role of their own."""
+        given = {role: self.shared.get(role) for role in ("label", "weight", "count")}
+        named = {role: name for role, name in given.items() if name is not None} | dict(
+            self.numbers
+        )
+        return named | {"baseline": self._all_models[0]} if self.needs == "baseline" else named
+
+    @property
+    def where(self) -> str | None:
+        where = self.shared.get("where")
+        return where.sql if isinstance(where, Raw) else where
+
+    @property
+    def columns(self) -> list[Name]:
+        return [*self.named.values(), *self.models, *self.by, *self.splits]
+
+    @property
+    def sql(self) -> list[str]:
+        """Every piece of the user's own SQL, but for the source."""
+        return [c.parts[0] for c in self.columns if isinstance(c, Raw)] + as_list(self.where)
+
+    @property
+    def mentioned(self) -> list[str]:
+        """The columns that the user's SQL may name, as it spells them."""
+        return [name for text in self.sql for name in _mentioned(text)]
+
+    @property
+    def classes(self) -> list[Any]:
+        """The label values that the call names."""
+        named = list(self._models_given) if self.per_class else [self.shared.get("positive")]
+        return [labels.plain(value) for value in named if value is not None]
+
+    @property
+    def roles(self) -> dict[str, Any]:
+        """What each column is for, which says how a text file's cells are typed."""
+        roles: dict[Any, str] = dict.fromkeys(self.mentioned, "any")
+        if "count" in self.named:
+            roles[TALLY_WEIGHT] = "any"
+        roles |= dict.fromkeys([*self.by, *self.splits], "key")
+        roles |= dict.fromkeys([self.named.get("label"), *self._all_models], "label")
+        numbers = [name for role, name in self.named.items() if role not in ("label", "baseline")]
+        roles |= dict.fromkeys(numbers if self.hard else [*numbers, *self._all_models], "number")
+        return {name: role for name, role in roles.items() if isinstance(name, str)}
+
+    def resolve(
+        self, table: str, find: Callable[[Name], Column], known: Sequence[str] = ()
+    ) -> Inputs:
+        """`known` are the source's columns, if they can be seen."""
+        named = self.named
+        if "count" in named and TALLY_WEIGHT in known:
+            named.setdefault("weight", TALLY_WEIGHT)
+        columns = tuple((role, find(name)) for role, name in named.items())
+        models = tuple(map(find, self.models))
+        return Inputs(
+            table,
+            columns,
+            scores=() if self.hard else models,
+            predictions=models if self.hard else (),
+            by=tuple(map(find, self.by)),
+            splits=tuple(map(find, self.splits)),
+            where=self.where,
+            positive=labels.plain(self.shared.get("positive")),
+            lower=self.lower,
+            match_case=self.shared.get("match_case"),
+            weighted="weight" in named,
+        )
+
+    def batches(self, inputs: Inputs, apart: bool) -> list[Inputs]:
+        """The models in runs that can share a query: those of one type, or each one `apart`."""
+        if self.per_class or not inputs.models:
+            return [inputs]
+        runs = [tuple(run) for _, run in groupby(inputs.models, lambda model: model.kind)]
+        if apart:
+            runs = [(model,) for model in inputs.models]
+        return [
+            replace(inputs, predictions=r) if self.hard else replace(inputs, scores=r) for r in runs
+        ]
+
+    def outputs(self, inputs: Inputs, plan: Plan, same: Callable[[str], str] = str) -> list[Output]:
+        """Every column of the result. `same` maps the names that would collide to one."""
+        outputs = [Output(inputs.columns[key].name, key, "key") for key in inputs.keys]
+        if self.names_models:
+            outputs.append(Output("model", "model", "model"))
+        outputs += [output for output in plan.outputs if output.when is not False]
+        seen = {"p_value"} if plan.p_values else set()
+        for name, *_ in outputs:
+            if same(name) in seen:
+                raise Error(
+                    f'The result would have two columns called "{name}". Rename the group column, '
+                    f"as in by=raw('\"{name}\" as segment'), or the metric, or name it only once."
+                )
+            seen.add(same(name))
+        return outputs
+
+
+def _mentioned(text: str) -> list[str]:
+    """The columns that a piece of SQL may name. The engine reports SQL that is wrong."""
+    try:
+        columns = sqlglot.parse_one(text, read="duckdb").find_all(exp.Column)
+    except sqlglot.errors.SqlglotError as error:
+        raise Error(f"Cannot read the SQL {text!r}: {str(error).splitlines()[0]}") from None
+    return [each.parts[0].name for each in columns]

@@ -1,0 +1,138 @@
+"""Observations of any number of classes, and the cells of their confusion matrix."""
+
+from sqlglot import exp
+
+from sqleval.errors import Error
+from sqleval.ir.expressions import any_of, case, column, joined, literal, pick, sql
+from sqleval.ir.graph import Relation, fenced, passed
+from sqleval.planning import observations
+from sqleval.planning.inputs import Inputs
+from sqleval.planning.labels import Class, Coding
+from sqleval.planning.plan import Objection, limited
+
+Classes = tuple[Class, ...]  # those that have a score column; empty for predicted classes
+
+
+def coding_of(inputs: Inputs, classes: Classes) -> Coding:
+    return Coding([inputs.label, *inputs.predictions], classes, inputs.match_case, binary=False)
+
+
+def observe(inputs: Inputs, classes: Classes) -> Relation:
+    """Rows with the codes `label` and `guess`, where y says whether they agree."""
+    if classes:
+        return _scored(inputs, classes)
+    return predicted(inputs, observations.read(inputs, coding_of(inputs, ())))
+
+
+def predicted(inputs: Inputs, rows: Relation) -> Relation:
+    """From the rows that `observations.read` gives."""
+    rows = coding_of(inputs, ()).coded(rows, ["label", "guess"], observations.amounts(inputs, rows))
+    columns = {
+        "outcome": sql("label = guess"),
+        "given_score": literal(1.0),
+        "other_label": literal(None),
+    }
+    return observations.judged(rows, columns, sql("guess is null"), literal(False))
+
+
+def _scored(inputs: Inputs, classes: Classes) -> Relation:
+    """Codes are places in `classes`. The highest score is the guess, and the label's is `score`."""
+    coding = coding_of(inputs, classes)
+    sources = dict(zip(inputs.model_aliases, inputs.scores, strict=True))
+    doubles = {alias: source.as_double(column(alias)) for alias, source in sources.items()}
+    too_long = any_of(tuple(source.too_long(column(alias)) for alias, source in sources.items()))
+    read = observations.shared_columns(inputs, coding) | doubles | {"too_long": too_long}
+    rows: Relation = fenced(inputs.source().select("inputs", read))
+    numbers = {
+        f"score_{i}": observations.score_of(inputs, source, alias)
+        for i, (alias, source) in enumerate(sources.items())
+    }
+    scores = [column(name) for name in numbers]
+    matches = [sql("label = $code", code=coding.constant(value, "score")) for value in classes]
+    rows = coding.coded(rows, ["label"], observations.amounts(inputs, rows) | numbers).add(
+        "numbered",
+        {
+            "label": case((match, i) for i, match in enumerate(matches)),
+            "has_label": "label is not null",
+            "highest": joined(exp.Greatest, scores),
+            "lowest": joined(exp.Least, scores),
+            "score_sum": joined(exp.Add, [sql("tame($x)", x=score) for score in scores]),
+        },
+    )
+    guess = case((sql("$x = highest", x=score), i) for i, score in enumerate(scores))
+    columns = {
+        "outcome": sql("label = guess"),
+        "given_score": pick(column("label"), scores),
+        "other_label": literal(None),
+        "guess_spelled": column("label_spelled"),  # never read, but of the right type
+    }
+    refused = sql("too_long or (has_label and label is null)")
+    return observations.judged(
+        rows.add("guessed", {"guess": guess}), columns, observations.any_null(scores), refused
+    )
+
+
+def sides(cells: Relation) -> Relation:
+    """Each cell twice: under its true class (side 0) and under its predicted class."""
+    ends = {"code": "", "first_spelling": "_first", "last_spelling": "_last"}
+    lists = {name: [column(f"label{end}"), column(f"guess{end}")] for name, end in ends.items()}
+    return cells.spread("side", lists).keyed(cells.keys)
+
+
+def class_names(inputs: Inputs, cells: Relation, classes: Classes) -> Relation:
+    """Every class that occurs in any group: its code, and how it is shown."""
+    spelled = sql("coalesce(min(first_spelling) filter (where side = 0), min(first_spelling))")
+    if classes:
+        coding = coding_of(inputs, classes)
+        shown = [coding.constant(value) if coding.numeric else str(value) for value in classes]
+        spelled = pick(column("code"), shown)
+    columns = {"code": column("code"), "spelled": spelled}
+    return sides(cells).select("class_names", columns, keys=(), group=["code"])
+
+
+def objections(inputs: Inputs, cells: Relation, names: Relation) -> tuple[Objection, ...]:
+    too_many = limited("classes", names)
+    coding = coding_of(inputs, ())
+    if coding.numeric:
+        return (too_many,)
+    written = sides(cells).add(
+        "written", where=sql("$both or side = 0", both=bool(inputs.predictions))
+    )
+    spellings = written.keyed([key for key in cells.keys if key == "model"]).stage(
+        "classes/spellings"
+    )
+    # A column of numbers spells each in one way, so in plain SQL 1 beside 1.0 is text too.
+    twice = sql(
+        "$match_case is null and example <> last_spelling"
+        " and ($untyped or lower(example) = lower(last_spelling))",
+        match_case=inputs.match_case,
+        untyped=None in coding.kinds,
+    )
+    in_two_cases = Objection(spellings.add("spelled_twice", where=twice), _differs_in_case)
+    if not inputs.predictions:
+        return too_many, in_two_cases
+    seen = {"n_sides": "sum(1.0)", "side": "min(side)", "example": "min(example)"}
+    unlike = (
+        spellings.select("class_sides", {**passed(["code"]), **seen}, group=["code"])
+        .stage("classes/vocabularies")
+        .add(
+            "unlike",
+            {"example": "coalesce(label_word, guess_word)"},
+            where="not share_a_class and (label_word is null) <> (guess_word is null)",
+        )
+    )
+    return too_many, in_two_cases, Objection(unlike, _names_against_codes)
+
+
+def _differs_in_case(example: str) -> Error:
+    return Error(
+        f"One column holds the class {example!r} in more than one letter case. Say what is meant: "
+        "match_case=True (two classes) or match_case=False (one)."
+    )
+
+
+def _names_against_codes(example: str) -> Error:
+    return Error(
+        "label and prediction share no class: one holds numbers, and the other text such as "
+        f"{example!r}. Turn the codes into names with raw()."
+    )

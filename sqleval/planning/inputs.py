@@ -1,0 +1,148 @@
+"""What a call evaluates, once its names are resolved against the source."""
+
+import struct
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Literal
+
+from sqlglot import exp
+
+from sqleval.errors import Error
+from sqleval.ir.expressions import Flag, Number, Parameter, call, column, literal, sql
+from sqleval.ir.folding import Expr
+from sqleval.ir.graph import Source
+from sqleval.planning.strategies import PORTABLE, Strategy
+
+# None where the type is not known, as in SQL written with no connection.
+Kind = Literal["bool", "int", "decimal", "float", "float32", "float16", "text", "other"] | None
+FLOATS = ("float", "float32", "float16")
+NUMERIC = ("bool", "int", "decimal", *FLOATS)
+
+# A weighted tally stores its weights here, and reading it with count= applies them.
+TALLY_WEIGHT = "sqleval_weight"
+# The same or NULL, in SQL that cannot know whether the tally has that column.
+STORED_WEIGHT = "sqleval_stored_weight"
+
+
+@dataclass(frozen=True)
+class Column:
+    """One of the user's columns. Its methods take its value, under whatever name that has."""
+
+    name: str
+    kind: Kind = None
+    sql: str | None = None  # set by raw()
+    stored: str | None = None  # the engine's name for it, if that differs
+
+    @property
+    def node(self) -> Expr:
+        if self.sql is not None:
+            return exp.Var(this=self.sql)
+        return exp.Column(this=exp.Identifier(this=self.stored or self.name, quoted=True))
+
+    def as_double(self, value: Expr) -> Expr:
+        if self.kind == "other":
+            raise Error(f'Column "{self.name}" must hold numbers, but has another type.')
+        forms = {
+            None: "untyped_double($x)",
+            "bool": "$x::int::double",
+            "text": "strict_double(nullif(trim($x::text), ''))",
+            # Engines round a long decimal differently, but all parse its text alike.
+            "decimal": "strict_double($x::text)",
+        }
+        return sql(forms.get(self.kind, "$x::double"), x=value)
+
+    def without_nan(self, double: Expr) -> Expr:
+        return double if self.kind in ("bool", "int") else sql("number($x)", x=double)
+
+    def as_key(self, value: Expr) -> Expr:
+        """NaN is missing and -0.0 is 0.0, where engines would each group them in their own way."""
+        if self.kind in FLOATS:
+            return sql("number($x::double) + 0.0", x=value)
+        if self.kind == "decimal":
+            return sql(
+                "case when is_number($double) then $x end", double=self.as_double(value), x=value
+            )
+        return value if self.kind else call("untyped_key", value)
+
+    def is_float32(self, value: Expr) -> Expr:
+        return literal(self.kind == "float32") if self.kind else call("is_float32", value)
+
+    def too_long(self, value: Expr) -> Expr:
+        """True for a whole number that a double cannot tell from its neighbours."""
+        if self.kind in ("bool", *FLOATS):
+            return literal(False)
+        double = self.as_double(value) if self.kind else call("strict_double", value)
+        if self.kind in ("int", "decimal"):
+            return sql("beyond_a_double(number($double))", double=double)
+        is_whole = (
+            "case when beyond_a_double($double) then is_digits(trim($x::text)) else false end"
+        )
+        return sql(is_whole, double=double, x=value)
+
+
+@dataclass(frozen=True)
+class Inputs:
+    table: str
+    named: tuple[tuple[str, Column], ...] = ()  # label, weight, count, and a verb's own columns
+    scores: tuple[Column, ...] = ()
+    predictions: tuple[Column, ...] = ()
+    by: tuple[Column, ...] = ()
+    splits: tuple[Column, ...] = ()  # a verb's own group columns, such as the fold
+    where: str | None = None
+    positive: str | float | Parameter | None = None
+    lower: Flag = False
+    match_case: Flag | None = None
+    weighted: Flag = False
+    strategy: Strategy = PORTABLE
+
+    @property
+    def label(self) -> Column:
+        return dict(self.named)["label"]
+
+    @property
+    def models(self) -> tuple[Column, ...]:
+        return self.predictions or self.scores
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        return tuple(f"group_{i + 1}" for i in range(len(self.by)))
+
+    @property
+    def split_keys(self) -> tuple[str, ...]:
+        return tuple(f"split_{i + 1}" for i in range(len(self.splits)))
+
+    @property
+    def model_aliases(self) -> tuple[str, ...]:
+        return tuple(f"in_model_{i + 1}" for i in range(len(self.models)))
+
+    @property
+    def columns(self) -> dict[str, Column]:
+        """The user's columns under private names, which are all that later stages see."""
+        return {
+            **dict(zip((*self.keys, *self.split_keys), (*self.by, *self.splits), strict=True)),
+            **{f"in_{role}": each for role, each in self.named},
+            **dict(zip(self.model_aliases, self.models, strict=True)),
+        }
+
+    def get(self, role: str) -> Column | None:
+        return dict(self.named).get(role)
+
+    def source(self) -> Source:
+        columns = {alias: each.node for alias, each in self.columns.items()}
+        where = exp.Var(this=self.where) if self.where else None
+        return Source("source", columns, (), self.keys, self.table, where)
+
+    def signed(self, score: Expr) -> Expr:
+        return sql("signed($score, $lower)", score=score, lower=self.lower)
+
+    def cut(self, threshold: Number | Expr, baseline: bool = False) -> Expr:
+        """A threshold on the stages' scale, as the score's or baseline's column stores it."""
+        if self.predictions:
+            return literal(0.5)
+        score = self.columns["in_baseline"] if baseline else self.scores[0]
+        if score.kind == "float16" and isinstance(threshold, float):  # SQL has no such cast
+            with suppress(OverflowError):
+                (threshold,) = struct.unpack("e", struct.pack("e", threshold))
+        is_narrow = column("baseline_float32" if baseline else "float32")
+        float32 = literal(score.kind == "float32") if score.kind else is_narrow
+        return self.signed(sql("as_stored($x, $float32)", x=threshold, float32=float32))

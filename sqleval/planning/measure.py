@@ -1,0 +1,144 @@
+"""Metrics of each group: each aggregate in a formula goes to the stage that it reads."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from sqlglot import exp
+
+from sqleval import catalog
+from sqleval.catalog import Metric
+from sqleval.ir.expressions import column, extracted, fill, guard, is_aggregate, names, parse, sql
+from sqleval.ir.folding import Expr
+from sqleval.ir.graph import Relation, Select, passed
+from sqleval.planning import approximation, intervals
+from sqleval.planning.formulas import Options, Terms, with_metrics
+from sqleval.planning.grids import EvenGrid
+from sqleval.planning.inputs import Inputs
+from sqleval.planning.plan import FINDINGS, audit
+from sqleval.planning.readings import merge
+
+
+@dataclass
+class _Parts:
+    """Formulas, taken apart by the stage that each part is computed in."""
+
+    losses: dict[str, Expr] = field(default_factory=dict)  # on each row
+    of_rows: Terms = field(default_factory=Terms)
+    of_sweep: Terms = field(default_factory=Terms)
+    values: dict[Metric, Expr] = field(default_factory=dict)
+    variances: dict[Metric, Expr] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Measure:
+    inputs: Inputs
+    metrics: tuple[Metric, ...]
+    options: Options
+
+    def of(self, rows: Relation, extra: Mapping[str, str] = {}) -> Relation:
+        """From flagged observations, a row per group: its totals, its audit, and the metrics."""
+        return self.estimates(self.totals(rows, extra))
+
+    @cached_property
+    def _parts(self) -> _Parts:
+        parts = _Parts()
+        for metric in self.metrics:
+            leaves = {leaf.name: self._taken_apart(leaf, parts) for leaf in metric.leaves}
+            formula = fill(parse(metric.formula), leaves) if metric.custom else leaves[metric.name]
+            parts.values[metric] = self._filled(formula)
+            if self.options.z is None:
+                continue
+            if variance := catalog.variance(metric):
+                parts.variances[metric] = parts.of_sweep.take(variance, metric.stem)
+            elif metric.loss:
+                variance = intervals.mean_variance(
+                    column(f"{metric.stem}_each"), column(metric.column)
+                )
+                parts.variances[metric] = parts.of_rows.take(variance, f"{metric.stem}_spread")
+        return parts
+
+    def _taken_apart(self, metric: Metric, parts: _Parts) -> Expr:
+        formula = metric.tree
+        if metric.loss:
+            parts.losses[f"{metric.stem}_each"] = metric.loss
+            formula = sql(f"weighted_avg({metric.stem}_each, weight)")
+        terms = parts.of_sweep if metric.family == "ranking" else parts.of_rows
+        return terms.take(formula, metric.stem)
+
+    def _filled(self, formula: Expr) -> Expr:
+        return self.options.filled(formula, self.inputs.lower)
+
+    def totals(self, rows: Relation, extra: Mapping[str, str] = {}) -> Relation:
+        """The columns of totals/confusion.sql, every formula's aggregates, and the guards."""
+        inputs, options = self.inputs, self.options
+        of_rows, of_sweep = (
+            {name: self._filled(term) for name, term in terms.columns.items()}
+            for terms in (self._parts.of_rows, self._parts.of_sweep)
+        )
+        each = dict(self._parts.losses)
+        if "tenth" in names(*of_rows.values()):
+            each["tenth"] = EvenGrid(inputs, 11).bin(column("score"))
+        rows = rows.add("losses", each)
+        on_a_grid = options.approximate and bool(of_sweep)
+        if on_a_grid:
+            rows = approximation.snapped(rows, options.digits)
+            of_sweep["blurred_pairs"] = sql(approximation.BLURRED_PAIRS)
+        confusion = rows.stage("totals/confusion", {**of_rows, **extra})
+        totals = self._with_ranking(rows, confusion, of_sweep, on_a_grid) if of_sweep else confusion
+
+        if rows.keys and not inputs.strategy.audits_each_group:
+            overall = {f"overall_{name}": name for name in FINDINGS}
+            totals = totals.join(audit(inputs, rows.keyed(())).select("overall", overall))
+            totals = totals.add("audit", {n: f"overall_{n}" for n in FINDINGS if "score" not in n})
+        else:
+            totals = totals.stage("totals/audit", weighted=inputs.weighted)
+        if on_a_grid:
+            totals = totals.stage("tallies/blur")
+        given = bool(inputs.predictions) or options.threshold_given
+        return totals.stage("totals/guards", lower=inputs.lower, threshold_given=given)
+
+    def _with_ranking(
+        self, rows: Relation, totals: Select, terms: dict[str, Expr], on_a_grid: bool
+    ) -> Relation:
+        strategy = self.inputs.strategy
+        ends = approximation.CELL_ENDS if on_a_grid else {}
+        if not (strategy.scans_a_grid_once if on_a_grid else strategy.scans_once):
+            if on_a_grid:
+                sweep = strategy.running(rows.stage("sweep/tally", ends), upward=False)
+            else:
+                sweep = strategy.ranking_sweep(rows, totals)
+            return merge(totals, sweep.stage("intervals/pulls").select("ranking", terms, group=()))
+
+        # For one scan, the totals are taken in parts, per score, and ride along through the sweep.
+        parts: dict[Expr, str] = {}
+        whole = {}
+        for name, node in totals.columns.items():
+
+            def in_parts(term: Expr, name: str = name) -> Expr:
+                function = term.this if isinstance(term, exp.Filter) else term
+                return type(function)(this=column(parts.setdefault(term, f"{name}_part")))
+
+            whole[name] = extracted(node, is_aggregate, in_parts)
+        tally = rows.stage("sweep/tally", {**{name: term for term, name in parts.items()}, **ends})
+        sweep = strategy.windows(strategy.running(tally, upward=False).stage("intervals/pulls"))
+        comment = "Each group's totals, and the sums that its metrics are made of."
+        columns = {**passed(sweep.keys), **whole, **terms}
+        return sweep.select("totals", columns, group=(), keys=rows.keys, comment=comment)
+
+    def estimates(self, totals: Relation) -> Relation:
+        """Adds each metric's column and, for intervals, <stem>_low and <stem>_high."""
+        parts = self._parts
+        guarded = {metric: guard(_guard(metric), value) for metric, value in parts.values.items()}
+        estimates = with_metrics(totals, guarded)
+        if self.options.z is None:
+            return estimates
+        return intervals.bounded(
+            estimates, parts.values, parts.variances, self.options.z, self.inputs.weighted
+        )
+
+
+def _guard(metric: Metric) -> str:
+    if metric.uses("probability"):
+        return "has_probabilities"
+    return "has_threshold" if metric.needs_threshold else "is_valid"

@@ -1,0 +1,148 @@
+"""From the user's columns to observations: an outcome, a score and a weight on every row.
+
+`read` is the one step that depends on the columns' types. The generated macros have their own.
+"""
+
+from collections.abc import Iterable, Mapping
+from itertools import combinations
+
+from sqlglot import exp
+
+from sqleval.ir.expressions import Number, any_of, column, joined, literal, sql
+from sqleval.ir.folding import Expr, number
+from sqleval.ir.graph import Relation, fenced
+from sqleval.planning.inputs import STORED_WEIGHT, TALLY_WEIGHT, Column, Inputs
+from sqleval.planning.labels import Coding
+
+
+def observe(inputs: Inputs, prices: Mapping[str, Number | None] = {}) -> Relation:
+    """The rows of a binary verb. Several models become one more group key, `model`.
+
+    `prices` has cost_fp and cost_fn, each a number or None for the column of that name.
+    """
+    return observations(inputs, read(inputs, binary_coding(inputs), prices))
+
+
+def binary_coding(inputs: Inputs) -> Coding:
+    baseline = inputs.get("baseline")
+    guesses = (
+        [*inputs.predictions, baseline] if inputs.predictions and baseline else inputs.predictions
+    )
+    named = [] if inputs.positive is None else [inputs.positive]
+    return Coding([inputs.label, *guesses], named, inputs.match_case, binary=True)
+
+
+def read(inputs: Inputs, coding: Coding, prices: Mapping[str, Number | None] = {}) -> Relation:
+    """Classes as they are spelled, and numbers as doubles. A baseline is on the model's row."""
+
+    def model(alias: str, prefix: str = "") -> dict[str, Expr]:
+        source, value = inputs.columns[alias], column(alias)
+        if inputs.predictions:
+            return {f"{prefix}guess_spelled": coding.spelled(source, value)}
+        return {
+            f"{prefix}read_score": source.as_double(value),
+            f"{prefix}float32": source.is_float32(value),
+            f"{prefix}too_long": source.too_long(value),
+        }
+
+    columns = shared_columns(inputs, coding)
+    columns |= {f"read_{role}": _amount(inputs, role, price) for role, price in prices.items()}
+    if inputs.get("baseline"):
+        columns |= model("in_baseline", "baseline_")
+    first, *rest = models = [model(alias) for alias in inputs.model_aliases]
+    if not rest:
+        return fenced(inputs.source().select("inputs", columns | first))
+    rows = fenced(inputs.source().add("inputs", columns))
+    return rows.spread("model", {name: [each[name] for each in models] for name in first})
+
+
+def shared_columns(inputs: Inputs, coding: Coding) -> dict[str, Expr]:
+    keys = (*inputs.keys, *inputs.split_keys)
+    return {
+        **{key: inputs.columns[key].as_key(column(key)) for key in keys},
+        "label_spelled": coding.spelled(inputs.label, column("in_label")),
+        "read_weight": _amount(inputs, "weight", 1.0),
+        "read_count": _amount(inputs, "count", 1.0),
+    }
+
+
+def _amount(inputs: Inputs, role: str, otherwise: Number | None) -> Expr:
+    if not (source := inputs.get(role)):
+        return literal(otherwise)
+    value = source.as_double(column(f"in_{role}"))
+    return (
+        sql("coalesce($x, 1)", x=value) if source.name in (TALLY_WEIGHT, STORED_WEIGHT) else value
+    )
+
+
+def amounts(inputs: Inputs, rows: Relation) -> dict[str, Expr]:
+    roles = {
+        "weight": "case_weight",
+        "count": "given_cases",
+        "cost_fp": "cost_fp",
+        "cost_fn": "cost_fn",
+    }
+    return {
+        name: (inputs.get(role) or Column(role)).without_nan(column(f"read_{role}"))
+        for role, name in roles.items()
+        if f"read_{role}" in rows.columns
+    }
+
+
+def score_of(inputs: Inputs, source: Column, name: str) -> Expr:
+    return inputs.signed(source.without_nan(column(name)))
+
+
+def any_null(values: Iterable[Expr]) -> Expr:
+    return any_of(tuple(sql("$x is null", x=value) for value in values))
+
+
+def observations(inputs: Inputs, rows: Relation) -> Relation:
+    """From the rows that `read` gives."""
+    coding, baseline = binary_coding(inputs), inputs.get("baseline")
+    # Each model's prefix in `rows`, the column that its score goes to, and its source.
+    models = [("", "given_score", inputs.models[0])]
+    if baseline:
+        models.append(("baseline_", "baseline", baseline))
+    numbers = amounts(inputs, rows) | {"positive": coding.constant(inputs.positive)}
+    sides, columns, refused = ["label"], {}, []
+    for prefix, name, source in models:
+        if inputs.predictions:
+            sides.append(f"{prefix}guess")
+            columns[name] = sql(f"({prefix}guess = positive)::int::double")
+            columns[f"{prefix}float32"] = literal(False)
+        else:
+            numbers[name] = score_of(inputs, source, f"{prefix}read_score")
+            refused.append(column(f"{prefix}too_long"))
+    rows = coding.coded(rows, sides, numbers)
+
+    others = [sql(f"case when {side} <> positive then {side} end") for side in sides]
+    refused += [sql("$a <> $b", a=a, b=b) for a, b in combinations(others, 2)]
+    if coding.kinds == {"bool"} and number(numbers["positive"]) in (0, 1):
+        others = [literal(None)]  # a Boolean has no third value to look for
+    else:
+        unknown = any_of(tuple(coding.is_unknown(column(side)) for side in sides))
+        refused.append(
+            sql("$positive is null and $unknown", positive=inputs.positive, unknown=unknown)
+        )
+
+    needed = [columns.get("baseline", column("baseline"))] if baseline else []
+    if "cost_fp" in rows.columns:  # a row needs only the price of the error that it can suffer
+        columns["price"] = sql("case when label = positive then cost_fn else cost_fp end")
+        needed.append(columns["price"])
+        refused.append(sql("bad_weight($x)", x=columns["price"]))
+    first, *rest = others
+    other = exp.Coalesce(this=first, expressions=rest) if rest else first
+    columns |= {"outcome": sql("label = positive"), "other_label": other}
+    return judged(rows, columns, any_null(needed), joined(exp.Or, refused, False))
+
+
+def judged(
+    rows: Relation, columns: Mapping[str, Expr], incomplete: Expr, refused: Expr
+) -> Relation:
+    outcomes = rows.add("outcomes", {**columns, "incomplete": incomplete, "refused": refused})
+    return fenced(outcomes.stage("rows/observations")).stage("rows/classes")
+
+
+def flagged(inputs: Inputs, rows: Relation, threshold: Number) -> Relation:
+    return rows.add("flags", {"flagged": sql("score >= $cut", cut=inputs.cut(threshold))})

@@ -1,0 +1,114 @@
+"""What a verb hands over to be run or written as SQL."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any, Literal, NamedTuple
+
+from sqleval import limits
+from sqleval.catalog import Chosen
+from sqleval.errors import Error
+from sqleval.ir.expressions import Flag, sql
+from sqleval.ir.folding import Expr
+from sqleval.ir.graph import Relation, passed
+from sqleval.planning import observations
+from sqleval.planning.inputs import Inputs
+from sqleval.planning.readings import TOTALS
+
+FINDINGS = ("n_invalid", "other_low", "other_high", "score_low", "score_high")
+AUDIT = ("n", "n_missing", *FINDINGS)
+MOMENTS = (*TOTALS, "pos_scores", "neg_scores", "squared_scores")
+
+# A count is whole unless there are weights. A stored score is as narrow as all the models' are.
+Type = Literal["float", "int", "count", "stored_score", "text", "label", "key", "model"]
+
+
+class Output(NamedTuple):
+    name: str
+    column: str  # its private name
+    type: Type
+    when: Flag = True
+
+
+def own(type: Type, *names: str) -> list[Output]:
+    """Outputs whose private names are their public ones."""
+    return [Output(name, name, type) for name in names]
+
+
+def metric_outputs(chosen: Chosen, bounds: bool = False) -> list[Output]:
+    outputs = []
+    for name, metric in chosen:
+        outputs.append(Output(name, metric.column, "count" if metric.is_count else "float"))
+        if bounds:
+            outputs += [Output(name + e, metric.stem + e, "float") for e in ("_low", "_high")]
+    return outputs
+
+
+@dataclass(frozen=True, eq=False)
+class Objection:
+    """A reason to refuse the data that no single row shows. `faults` has a row, with an `example`,
+    for each thing that is wrong, and `error` words the least of those."""
+
+    faults: Relation
+    error: Callable[[Any], Error]
+
+
+def limited(what: str, things: Relation) -> Objection:
+    size = things.select("counted", {"example": "sum(1.0)"}, keys=(), group=())
+    over = size.add("too_many", where=sql("example > $most", most=limits.LIMITS[what]))
+    return Objection(over, lambda count: limits.exceeded(what, int(count)))
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    result: Relation
+    outputs: list[Output]
+    # The observations to audit. With none, the result holds `facts`, or the verb has no label.
+    rows: Relation | None = None
+    order: tuple[str, ...] = ()  # private columns; "-" in front sorts downwards
+    facts: tuple[str, ...] = ()  # the columns of the result that errors and notices are worded from
+    objections: tuple[Objection, ...] = ()
+    # A score outside [0, 1] would give wrong figures, and not just NULLs.
+    needs_probabilities: bool | Expr = False
+    ranks: bool = True  # the score of `rows` is one model's, and should be higher for positives
+    if_invalid: Mapping[str, int] = field(default_factory=dict)  # in plain SQL, in place of NULL
+    p_values: bool = False  # of the column `statistic`: SQL has no normal distribution
+
+
+class Planner(ABC):
+    """A verb's own arguments, checked. It is pure and hashable, so that its plans can be cached."""
+
+    def observe(self, inputs: Inputs) -> Relation:
+        return observations.observe(inputs)
+
+    @abstractmethod
+    def plan(self, inputs: Inputs, rows: Relation) -> Plan: ...
+
+
+@lru_cache(maxsize=128)
+def planned(planner: Planner, inputs: Inputs) -> Plan:
+    return planner.plan(inputs, planner.observe(inputs))
+
+
+def audit(inputs: Inputs, rows: Relation) -> Relation:
+    return rows.stage("totals/confusion").stage("totals/audit", weighted=inputs.weighted)
+
+
+@lru_cache(maxsize=128)
+def queries(inputs: Inputs, plan: Plan) -> tuple[Relation | None, Relation]:
+    """What an engine runs: the audit, if there is one, and the result. They may be the same.
+
+    In the audit, `example_<i>` is not NULL if the i-th objection holds.
+    """
+    columns = [output.column for output in plan.outputs if output.when is not False]
+    columns += [*(name.lstrip("-") for name in plan.order), *plan.facts]
+    result = plan.result.select("result", passed(columns))
+    if plan.rows is None:
+        return result if plan.facts else None, result
+    moments = MOMENTS if plan.ranks and inputs.scores else ()
+    facts: Relation = audit(inputs, plan.rows.keyed(())).select("facts", passed([*AUDIT, *moments]))
+    for i, objection in enumerate(plan.objections):
+        least = {f"example_{i}": "min(example)"}
+        facts = facts.join(objection.faults.select("objection", least, keys=(), group=()))
+    return facts.add("audited"), result

@@ -1,0 +1,40 @@
+"""A plan as one statement that needs no Python: it cannot raise, so it reports in `n_invalid`."""
+
+from dataclasses import replace
+
+from sqleval.ir.expressions import literal, sql
+from sqleval.ir.graph import Relation, passed, union
+from sqleval.planning.inputs import Inputs
+from sqleval.planning.plan import Output, Plan, audit
+from sqleval.planning.readings import merge
+
+
+def self_contained(inputs: Inputs, plan: Plan) -> Plan:
+    """Each invalid group is one row of NULLs, beside its n_invalid."""
+    outputs = [*plan.outputs, Output("n_invalid", "n_invalid", "int")]
+    if plan.rows is None:
+        return replace(plan, outputs=outputs) if plan.facts else plan
+    marks = {name: literal(value) for name, value in plan.if_invalid.items()}
+    invalid = _audited(inputs, plan, plan.rows).select(
+        "invalid_groups", passed(["n_invalid"]) | marks, where="n_invalid > 0"
+    )
+    columns = [output.column for output in plan.outputs] + [n.lstrip("-") for n in plan.order]
+    valid = plan.result.select("valid", passed(columns) | {"n_invalid": literal(0.0)})
+    both = union(valid.keyed(plan.rows.keys), invalid)
+    comment = "An invalid group keeps only the row that says so."
+    worst = both.add("worst", {"most_invalid": "max(n_invalid) over ()"}, comment=comment)
+    kept = worst.add("kept", where="n_invalid = most_invalid")
+    return replace(plan, result=kept, outputs=outputs, rows=None)
+
+
+def _audited(inputs: Inputs, plan: Plan, rows: Relation) -> Relation:
+    outside = "invalid or ($needed and not are_probabilities(score, score))"
+    rows = rows.add("improbable", {"invalid": sql(outside, needed=plan.needs_probabilities)})
+    groups: Relation = audit(inputs, rows).select("own_faults", passed(["n_invalid"]))
+    for objection in plan.objections:
+        # One that is not about each group holds for them all.
+        keys = rows.keys if objection.faults.keys == rows.keys else ()
+        faults = objection.faults.select("faults", {"n_faults": "sum(1.0)"}, keys=keys, group=())
+        both = merge(groups, faults) if keys else groups.join(faults)
+        groups = both.select("objected", {"n_invalid": "n_invalid + coalesce(n_faults, 0)"})
+    return groups

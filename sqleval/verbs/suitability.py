@@ -1,0 +1,74 @@
+"""Which metrics a call's arguments allow, whatever the data."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from sqleval import catalog
+from sqleval.catalog import COUNTS, Chosen, Metric, Metrics
+from sqleval.errors import Error
+
+Arguments = Mapping[str, Any]  # the shared ones
+AT_A_THRESHOLD = ("accuracy", "balanced_accuracy", "precision", "recall", "f1", "mcc", "lift")
+
+
+def select(
+    metrics: Metrics, shared: Arguments, threshold: float | None, default: Iterable[str]
+) -> tuple[Chosen, str | None]:
+    """The metrics to compute, and why they need probabilities, if they do.
+
+    What does not suit the scores is NULL in the default set, and an error only when it is named.
+    """
+    if shared.get("prediction") is not None:
+        default = [name for name in default if catalog.find(name).family == "threshold"]
+    if not (chosen := catalog.choose(metrics, default)):
+        raise Error("metrics is empty. Name some, or leave it out for the default set.")
+    named = [] if metrics is None else [metric for _, metric in chosen]
+    return chosen, demand(named, shared, threshold)
+
+
+def demand(metrics: Iterable[Metric], shared: Arguments, threshold: float | None) -> str | None:
+    """Refuses metrics that these arguments can never give, and says why any need probabilities."""
+    hard, lower = shared.get("prediction") is not None, shared.get("direction") == "lower"
+    if hard and threshold is not None:
+        raise Error("threshold applies to a score, and prediction is already a class. Drop one.")
+    reasons: list[str] = []
+    for metric in metrics:
+        at_default = metric.needs_threshold and threshold is None and not hard
+        if hard and (metric.needs_odds or metric.family != "threshold"):
+            raise Error(f"{metric} needs scores, and prediction holds classes. Pass score instead.")
+        if lower and (metric.needs_odds or metric.uses("probability")):
+            raise Error(
+                f'{metric} needs probabilities of the positive class, but direction="lower". '
+                "Pass a column of such probabilities as score."
+            )
+        if lower and at_default:
+            raise Error(
+                f'With direction="lower" {metric} has no default threshold. Pass threshold.'
+            )
+        if metric.uses("probability"):
+            reason = "needs probabilities, from 0 to 1. Use ranking metrics, such as roc_auc."
+            reasons.insert(0, f"{metric} {reason}")
+        elif at_default:
+            reasons.append(
+                f"The default threshold, 0.5, is for probabilities. Pass threshold for {metric}."
+            )
+    return reasons[0] if reasons else None
+
+
+def with_counts(metrics: Metrics) -> Chosen:
+    return tuple(dict(catalog.choose(COUNTS, ()) + catalog.choose(metrics, AT_A_THRESHOLD)).items())
+
+
+def demand_at_any_threshold(chosen: Chosen, shared: Arguments) -> None:
+    if shared.get("prediction") is None:  # or else the Call says that it needs scores
+        demand((metric for _, metric in chosen), shared, threshold=0.0)
+    for name, metric in chosen:
+        if metric.family != "threshold":
+            raise Error(
+                f"{name} does not depend on the threshold, so it cannot be used here. "
+                "Use a metric of the confusion matrix, such as f1, or get it from evaluate."
+            )
+
+
+def metrics_of(chosen: Chosen) -> tuple[Metric, ...]:
+    return tuple(dict.fromkeys(metric for _, metric in chosen))

@@ -1,0 +1,71 @@
+"""summarize: the spread of each metric across groups."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal, Unpack
+
+from sqleval import catalog
+from sqleval.arguments import Beta, MaxFpr, Names, Settings, Shared, Threshold, as_list, one_of
+from sqleval.catalog import COUNTS, Chosen, Metrics
+from sqleval.errors import Error
+from sqleval.ir.expressions import column, pick
+from sqleval.ir.graph import Relation
+from sqleval.planning.call import Call
+from sqleval.planning.formulas import Options
+from sqleval.planning.inputs import Inputs
+from sqleval.planning.measure import Measure
+from sqleval.planning.observations import flagged
+from sqleval.planning.plan import Output, Plan, Planner, own
+from sqleval.verbs import suitability
+from sqleval.verbs.suitability import metrics_of
+
+Weighting = Literal["equal", "rows", "positives", "pairs"]
+
+
+def summarize(
+    source: Any,
+    *,
+    over: Annotated[Names | None, "Columns whose groups are compared, such as the fold."] = None,
+    weighting: Annotated[Weighting, "How much each group counts in the mean."] = "equal",
+    metrics: Metrics = None,
+    threshold: Threshold = None,
+    beta: Beta = 1.0,
+    max_fpr: MaxFpr = 0.1,
+    **shared: Unpack[Shared],
+) -> Call:
+    """Mean, standard deviation and range of each metric across folds, weeks or users."""
+    if not (splits := as_list(over)):
+        raise Error('summarize needs the column to summarize across, such as over="fold".')
+    options = Options.of(Settings(threshold, beta, max_fpr))
+    default = [name for name in catalog.DEFAULT if name not in COUNTS]
+    chosen, reason = suitability.select(metrics, shared, threshold, default)
+    planner = Summarize(chosen, options, one_of("weighting", weighting, Weighting))
+    return Call(source, shared, planner, splits=splits, probabilities=reason)
+
+
+@dataclass(frozen=True)
+class Summarize(Planner):
+    chosen: Chosen
+    options: Options
+    weighting: Weighting
+
+    def plan(self, inputs: Inputs, rows: Relation) -> Plan:
+        split = flagged(inputs, rows, self.options.threshold).keyed(
+            [*rows.keys, *inputs.split_keys]
+        )
+        groups = Measure(inputs, metrics_of(self.chosen), self.options).of(split).keyed(rows.keys)
+        summary = (
+            groups.spread("metric_number", {"value": [column(m.column) for _, m in self.chosen]})
+            .stage("summary/shares", weighting=self.weighting)
+            .stage("summary/summary")
+            .add("named", {"metric": pick(column("metric_number"), list(dict(self.chosen)))})
+        )
+        outputs = [
+            *own("text", "metric"),
+            *own("float", "mean", "std"),
+            Output("min", "lowest", "float"),
+            Output("max", "highest", "float"),
+            Output("groups", "n_groups", "int"),
+            Output("groups_undefined", "n_undefined", "int"),
+            *own("int", "n_missing"),
+        ]
+        return Plan(summary, outputs, rows, order=("metric_number",))
