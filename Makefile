@@ -14,6 +14,7 @@ lint: $(VENV)/.test $(VENV)/.group-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 generate: $(VENV)/.core
 	$(BIN)/python -m codegen
