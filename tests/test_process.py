@@ -206,8 +206,6 @@ def test_a_forked_child_works_or_says_why_not():
 
 # Polars is in a query that would take hours, with a copy of the CSV in the temporary folder.
 ENDLESS = """
-import sys
-sys.argv[0] = "sqleval"
 from sqleval import cli
 
 def endless(*_):
@@ -230,10 +228,11 @@ cli.main()
 
 @posix
 @pytest.mark.parametrize("stop", ["SIGTERM", "SIGHUP"])
-def test_a_signal_stops_polars_and_leaves_nothing(tmp_path, stop):
+@pytest.mark.parametrize("program", ["sqleval", "-c"])  # which imports Polars late, and early
+def test_a_signal_stops_polars_and_leaves_nothing(tmp_path, stop, program):
     (scratch := tmp_path / "scratch").mkdir()
     with subprocess.Popen(
-        [sys.executable, "-c", ENDLESS, *PASSES],
+        [sys.executable, "-c", f"import sys; sys.argv[0] = {program!r}{ENDLESS}", *PASSES],
         env=os.environ | {"TMPDIR": str(scratch)},
         preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL),
     ) as process:

@@ -16,7 +16,9 @@ def stop_as_for_ctrl_c() -> None:
     heard, told = os.pipe()
     os.set_blocking(told, False)
     signal.set_wakeup_fd(told)
-    signal.signal(signal.SIGINT, signal.default_int_handler)
+    # Setting it afresh would remove the handler that Polars adds when it is imported.
+    if signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
     for stop in stops:
         signal.signal(stop, lambda *_: None)
     main = threading.get_ident()
