@@ -1,6 +1,13 @@
-"""The metric reference in the docs, and the type stub of sqleval.polars."""
+"""The metric reference in the docs, and the stubs that type checkers read."""
+
+import re
+from inspect import formatannotation
+from types import UnionType
+from typing import Union, get_args, get_origin
 
 from sqleval import catalog
+from sqleval.arguments import Shared, declared
+from sqleval.verbs import VERBS
 
 INTRODUCTION = """\
 <!-- Generated from sql/metrics/ by `make generate`. -->
@@ -16,10 +23,31 @@ FAMILIES = {
     "probability": "Of probabilities",
     "multiclass": "Only for more classes",
 }
+OVERLOADS = """\
+# Generated from the verbs' arguments by `make generate`.
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Literal, ParamSpec, Unpack, overload
+
+from polars import DataFrame
+
+from sqleval.arguments import Raw, Shared
+from sqleval.catalog import Metric
+
+_P = ParamSpec("_P")
+
+{}
+@overload
+def to_sql(verb: Callable[_P, DataFrame], *args: _P.args, **arguments: _P.kwargs) -> str: ...
+"""
 
 
 def files() -> dict[str, str]:
-    return {"docs/metrics.md": _page(), "sqleval/polars.pyi": _stub()}
+    return {
+        "docs/metrics.md": _page(),
+        "sqleval/polars.pyi": _stub(),
+        "sqleval/api/overloads.pyi": _overloads(),
+    }
 
 
 def _page() -> str:
@@ -33,9 +61,9 @@ def _page() -> str:
         ]
         for entry in (entry for entry in entries if entry["family"] == family):
             name = f"**`{entry['name']}`**" if entry["default"] else f"`{entry['name']}`"
-            meaning = entry["description"] + f" Aliases: {entry['aliases']}." * bool(
-                entry["aliases"]
-            )
+            meaning = entry["description"]
+            if entry["aliases"]:
+                meaning += f" Aliases: {entry['aliases']}."
             span = f"{entry['low']:g} to {entry['high']:g}"
             cells = [name, meaning, span, entry["better"], entry["interval"] or "none"]
             lines.append(f"| {' | '.join(cells)} |")
@@ -46,7 +74,35 @@ def _page() -> str:
 def _stub() -> str:
     header = (
         "# Generated from sql/metrics/ by `make generate`.\n"
-        "from sqleval.lazy.expressions import MetricFunction\n"
-        "from sqleval.lazy.expressions import metric as metric\n\n"
+        "from sqleval.api.expressions import MetricFunction\n"
+        "from sqleval.api.expressions import metric as metric\n\n"
     )
     return header + "".join(f"{name}: MetricFunction\n" for name in catalog.builtin())
+
+
+def _overloads() -> str:
+    """A verb whose name is known only at run time takes the shared arguments alone."""
+    own = {
+        f'Literal["{verb}"]': [
+            f"{name}: {_spelled(each.type)} = ..."
+            for name, each in declared(function).items()
+            if name not in ("source", *Shared.__annotations__)
+        ]
+        for verb, function in VERBS.items()
+    }
+    overloads = []
+    for verb, keywords in (own | {"str": []}).items():
+        parameters = [f"verb: {verb}", "source: str | Path | Raw"]
+        if keywords:
+            parameters += ["*", *keywords]
+        lines = "".join(f"    {each},\n" for each in [*parameters, "**shared: Unpack[Shared]"])
+        overloads.append(f"@overload\ndef to_sql(\n{lines}) -> str: ...")
+    return OVERLOADS.format("\n".join(overloads))
+
+
+def _spelled(annotation: object) -> str:
+    """A type as source code, with no module before its names."""
+    if get_origin(annotation) in (Union, UnionType):
+        return " | ".join(map(_spelled, get_args(annotation)))
+    text = re.sub(r"(\w+\.)+", "", formatannotation(annotation))
+    return text.replace("NoneType", "None").replace("'", '"')

@@ -1,4 +1,7 @@
-"""Evaluate classifiers inside the query engine."""
+"""Evaluate classifiers inside the query engine.
+
+>>> table = sqleval.evaluate("fixtures/outbreaks.parquet", label="outbreak", score="risk")
+"""
 
 import sys
 from pathlib import Path
@@ -34,12 +37,19 @@ __all__ = [
     "to_sql",
 ]
 
-# The names above need Polars, which `sqleval --help` should not wait for. The command has no use
-# for them. It starts as a script called sqleval, or as `python -m sqleval`.
-_started = sys.orig_argv[-len(sys.argv)] if sys.argv[:1] == ["-m"] else "".join(sys.argv[:1])
-if TYPE_CHECKING or Path(_started).name not in ("sqleval", "sqleval.exe"):
+
+def _is_the_command() -> bool:
+    """Whether the process started as the script `sqleval`, or as `python -m sqleval`."""
+    program = "".join(sys.argv[:1])
+    if program == "-m":  # until the module is found, only the original arguments name it
+        program = sys.orig_argv[-len(sys.argv)]
+    return Path(program).name in ("sqleval", "sqleval.exe")
+
+
+# These need Polars, which `sqleval --help` should not wait for. They cannot load on first use, as
+# frames must have their namespace after `import sqleval`.
+if TYPE_CHECKING or not _is_the_command():
     from sqleval import plot, polars
-    from sqleval.api import functions, namespaces
     from sqleval.api.functions import (
         assert_check,
         best_threshold,
@@ -57,11 +67,16 @@ if TYPE_CHECKING or Path(_started).name not in ("sqleval", "sqleval.exe"):
         sweep,
         tally,
     )
-    from sqleval.api.plain_sql import to_sql
     from sqleval.arguments import raw
     from sqleval.catalog import Metric, metric
     from sqleval.errors import CheckFailed, EngineError, Error, Notice
     from sqleval.reporting import Report, report
-    from sqleval.verbs import VERBS
 
-    namespaces.register([*(getattr(functions, verb) for verb in VERBS), assert_check, report])
+    if TYPE_CHECKING:
+        from sqleval.api.overloads import to_sql
+    else:
+        from sqleval.api import functions, namespaces
+        from sqleval.api.plain_sql import to_sql
+        from sqleval.verbs import VERBS
+
+        namespaces.register([*(getattr(functions, verb) for verb in VERBS), assert_check, report])

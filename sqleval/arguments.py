@@ -1,11 +1,13 @@
-"""The arguments that verbs share, declared once. The command line is built from these too."""
+"""The arguments that verbs share, declared once: for type checkers, help() and the command line."""
 
 import math
 import numbers
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal, Required, TypedDict, get_args
+from inspect import Parameter, signature
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, Required, TypedDict, Union, get_args, get_origin
 
 from sqleval.errors import Error, listed
 
@@ -37,34 +39,110 @@ Name = str | Raw
 Names = Name | Sequence[Name]
 
 
-class Shared(TypedDict, total=False):
-    label: Annotated[Required[Name], "Column with the true outcome."]
+class Columns(TypedDict, total=False):
+    label: Required[Annotated[Name, "Column with the true outcome."]]
     score: Annotated[Names | Mapping[Any, Name] | None, "Column of scores, or one per model."]
     prediction: Annotated[Names | None, "Instead of a score: a column of predicted classes."]
     by: Annotated[Names | None, "Columns to group by."]
-    positive: Annotated[Any, "The label value that counts as positive."]
-    match_case: Annotated[bool | None, "Whether labels that differ in letter case are two classes."]
-    direction: Annotated[Literal["higher", "lower"], "Which end of the score means positive."]
     count: Annotated[Name | None, "Column: the row stands for that many identical cases."]
     weight: Annotated[Name | None, "Column: sampling or importance weight."]
     where: Annotated[str | Raw | None, "SQL condition on the rows."]
-    con: Annotated[Any, "Database to run in: a URL or .duckdb file; by default, $SQLEVAL_DB."]
+
+
+class Meaning(TypedDict, total=False):
+    """How the columns' values are taken. Polars expressions have these too."""
+
+    positive: Annotated[Any, "The label value that counts as positive."]
+    match_case: Annotated[bool | None, "Whether labels that differ in letter case are two classes."]
+    direction: Annotated[
+        Literal["higher", "lower"] | None, "Which end of the score means positive."
+    ]
+
+
+class EngineOptions(TypedDict, total=False):
+    con: Annotated[Any, "Database to run in: a URL or .duckdb file."]
     dialect: Annotated[str | None, "SQL dialect of the database."]
     engine: Annotated[Literal["duckdb", "polars"] | None, "Overrides the choice of engine."]
     memory_limit: Annotated[str | int | None, "Such as 1GB. Runs in DuckDB and spills to disk."]
+
+
+class FileOptions(TypedDict, total=False):
     sheet: Annotated[str | None, "Sheet of a workbook."]
     decimal: Annotated[str | None, "Decimal mark of a text file."]
     encoding: Annotated[str | None, "Encoding of a text file."]
     date_format: Annotated[str | None, "How a text file spells dates, such as %d/%m/%Y."]
 
 
-FILE_OPTIONS = ("sheet", "decimal", "encoding", "date_format")
+class Shared(Columns, Meaning, EngineOptions, FileOptions):
+    """What every verb takes."""
 
+
+FILE_OPTIONS = tuple(FileOptions.__annotations__)
+# Those that say where and how to run, and so have no bearing on the SQL.
+RUN_OPTIONS = (*EngineOptions.__annotations__, *FILE_OPTIONS)
+
+Source = Annotated[Any, "A file, glob or folder; a frame or relation; with con, a table's name."]
 Threshold = Annotated[float | None, "Flag a row whose score reaches this. The default is 0.5."]
 Beta = Annotated[float, "For fbeta: how many times more recall matters than precision."]
 MaxFpr = Annotated[float, "For partial_auc: the false positive rate to stop at."]
 Level = Annotated[float | None, "Confidence level of intervals, such as 0.95."]
 Approximate = Annotated[bool | int, "Snap scores to a fixed grid: no sort, and bounded memory."]
+
+
+@dataclass(frozen=True)
+class Argument:
+    name: str
+    type: Any
+    note: str
+    default: Any = None  # Parameter.empty if it is required
+    kind: Any = Parameter.KEYWORD_ONLY
+
+    @property
+    def types(self) -> list[Any]:
+        """What it may be, but for None."""
+        is_union = get_origin(self.type) in (Union, UnionType)
+        return [t for t in (get_args(self.type) if is_union else [self.type]) if t is not NoneType]
+
+    @property
+    def is_list(self) -> bool:
+        return any(get_origin(each) in (list, Sequence, Iterable) for each in self.types)
+
+    @property
+    def is_column(self) -> bool:
+        return Raw in self.types and self.name != "where"
+
+    @property
+    def help(self) -> str:
+        choices = [c for t in self.types if get_origin(t) is Literal for c in get_args(t)]
+        sentences = [self.note]
+        if choices:
+            sentences.append(f"One of: {', '.join(map(str, choices))}.")
+        if self.default and self.default is not Parameter.empty:
+            sentences[0] = self.note.partition(" The default is")[0]  # that is, for None
+            sentences.append(f"Default: {self.default}.")
+        return " ".join(sentences)
+
+
+def declared(function: Callable[..., Any]) -> dict[str, Argument]:
+    """The arguments of a function that takes **shared, as those in verbs/ do, spelled out."""
+    hints = function.__annotations__
+    source, *others = signature(function).parameters.values()
+    own = [each for each in others if each.name in hints and each.name != "shared"]
+    shared = get_args(hints["shared"])[0].__annotations__
+
+    def argument(name: str, hint: Any, default: Any = None, kind: Any = Argument.kind) -> Argument:
+        if get_origin(hint) is Required:
+            (hint,), default = get_args(hint), Parameter.empty
+        type, *_, note = get_args(hint)
+        return Argument(name, type, note, default, kind)
+
+    arguments = [
+        argument(source.name, Source, source.default, source.kind),
+        *(argument(name, hint) for name, hint in shared.items() if name in Columns.__annotations__),
+        *(argument(each.name, hints[each.name], each.default) for each in own),
+        *(argument(name, hint) for name, hint in shared.items()),
+    ]
+    return {each.name: each for each in arguments}
 
 
 def as_list(value: Any) -> list[Any]:

@@ -5,14 +5,10 @@
 Type checkers read the generated polars.pyi.
 """
 
-from functools import partial
-
 from sqleval import catalog
-from sqleval.api.expressions import metric
+from sqleval.api.expressions import function_of, metric
 
 __all__ = ["metric"]
+__all__ += catalog.builtin()
 
-for _name, _metric in catalog.builtin().items():
-    globals()[_name] = partial(metric, _name)
-    globals()[_name].__doc__ = _metric.description
-    __all__.append(_name)
+globals().update({name: function_of(name) for name in catalog.builtin()})

@@ -1,12 +1,16 @@
 """A metric as one Polars expression, for select, agg and over. It runs the plan of `evaluate`."""
 
 from dataclasses import replace
-from typing import Any, Literal, Protocol, TypedDict, Unpack
+from functools import cache
+from inspect import Parameter
+from typing import Any, Protocol, Unpack
 
 import polars as pl
 
 from sqleval import catalog, verbs
 from sqleval.api.notices import Notices
+from sqleval.api.signatures import presented
+from sqleval.arguments import Argument, Meaning, declared
 from sqleval.compile.lazy.expressions import named, struct, walk
 from sqleval.compile.lazy.frames import is_total, split
 from sqleval.compile.lazy.tuned import searched_rows
@@ -24,16 +28,23 @@ from sqleval.planning.strategies import Listed
 Input = str | pl.Expr
 
 
-class Options(TypedDict, total=False):
+class Options(Meaning, total=False):
+    """Those of evaluate's arguments that an expression takes. A column is an expression here."""
+
     prediction: Input
-    positive: Any
-    match_case: bool
-    direction: Literal["higher", "lower"]
     count: Input
     weight: Input
     threshold: float
     beta: float
     max_fpr: float
+
+
+_EVALUATE = declared(verbs.evaluate.evaluate)
+ARGUMENTS = [
+    replace(_EVALUATE["label"], kind=Parameter.POSITIONAL_OR_KEYWORD),
+    replace(_EVALUATE["score"], kind=Parameter.POSITIONAL_OR_KEYWORD, note="Column of scores."),
+    *(each for name, each in _EVALUATE.items() if name in Options.__annotations__),
+]
 
 
 class MetricFunction(Protocol):
@@ -45,13 +56,17 @@ class MetricFunction(Protocol):
 def metric(
     name: str | catalog.Metric, label: Input, score: Input | None = None, **options: Unpack[Options]
 ) -> pl.Expr:
-    """Any metric by name, or a formula from `sqleval.metric`, as an expression."""
+    """Any metric by name, or a formula from `sqleval.metric`, as an expression.
+
+    >>> cost = sqleval.polars.metric(sqleval.metric("cost", "5 * fn + fp"), "outbreak", "risk")
+    >>> table = pl.read_parquet("fixtures/outbreaks.parquet").group_by("region").agg(cost)
+    """
     arguments: dict[str, Any] = {"label": label, "score": score, **options}
     for unknown in options.keys() - Options.__annotations__.keys():
         raise Error(f'An expression has no argument "{unknown}". Use Polars to group and filter.')
     given = {
         role: named(value) if isinstance(value, str) else value
-        for role in ("label", "score", "prediction", "count", "weight")
+        for role in (each.name for each in ARGUMENTS if each.is_column)
         if (value := arguments.get(role)) is not None
     }
     if not all(isinstance(value, pl.Expr) for value in given.values()):
@@ -76,6 +91,25 @@ def metric(
         )
 
     return pl.pipe_with_dtype(list(given.values()), build).alias(title)
+
+
+_NAME = Argument("name", str, "The metric.", Parameter.empty, Parameter.POSITIONAL_OR_KEYWORD)
+presented(metric, "sqleval.polars.metric", metric.__doc__, [_NAME, *ARGUMENTS])
+
+
+@cache
+def function_of(name: str) -> MetricFunction:
+    def function(label: Input, score: Input | None = None, **options: Unpack[Options]) -> pl.Expr:
+        return metric(name, label, score, **options)
+
+    doc = f"""{catalog.builtin()[name].description}
+
+    A column is a name or an expression. The result is an expression, for select, agg and over.
+
+    >>> frame = pl.read_parquet("fixtures/outbreaks.parquet")
+    >>> table = frame.group_by("region").agg(sqleval.polars.{name}("outbreak", "risk"))
+    """
+    return presented(function, f"sqleval.polars.{name}", doc, ARGUMENTS)
 
 
 def _inline(result: Relation, inputs: Inputs, values: dict[str, pl.Expr]) -> pl.Expr:

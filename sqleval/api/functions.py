@@ -1,14 +1,14 @@
 """The verbs as functions that run, and give a DataFrame."""
 
 from collections.abc import Callable
-from functools import wraps
-from inspect import signature
-from typing import Any, ParamSpec
+from typing import ParamSpec
 
 import polars as pl
 
 from sqleval import catalog, verbs
 from sqleval.api.notices import Notices
+from sqleval.api.signatures import presented
+from sqleval.arguments import declared
 from sqleval.engines.running import run
 from sqleval.errors import CheckFailed
 from sqleval.planning.call import Call
@@ -22,12 +22,10 @@ def perform(call: Call) -> pl.DataFrame:
 
 
 def _function(verb: Callable[P, Call]) -> Callable[P, pl.DataFrame]:
-    @wraps(verb)
     def function(*args: P.args, **arguments: P.kwargs) -> pl.DataFrame:
         return perform(verbs.prepare(verb.__name__, *args, **arguments))
 
-    function.__signature__ = signature(verb).replace(return_annotation=pl.DataFrame)  # type: ignore[attr-defined]
-    return function
+    return presented(function, f"sqleval.{verb.__name__}", verb.__doc__, declared(verb).values())
 
 
 evaluate = _function(verbs.evaluate.evaluate)
@@ -45,13 +43,24 @@ check = _function(verbs.check.check)
 tally = _function(verbs.tally.tally)
 
 
-def assert_check(source: Any, **arguments: Any) -> None:
-    """Runs `check` and raises an AssertionError that lists what failed. For use in tests."""
-    __tracebackhide__ = True
-    rows = check(source, **arguments).to_dicts()
-    if failed := [row for row in rows if row["status"] == "fail"]:
-        lines = [f"  {describe(row)}" for row in failed[:20]]
-        raise CheckFailed("\n".join([f"{len(failed)} of {len(rows)} checks failed:", *lines]))
+def _asserting(verb: Callable[P, Call]) -> Callable[P, None]:
+    def function(*args: P.args, **arguments: P.kwargs) -> None:
+        """Runs `check` and raises an AssertionError that lists what failed. For use in tests.
+
+        >>> sqleval.assert_check(
+        ...     "fixtures/outbreaks.parquet", label="outbreak", score="risk", require="mcc > 0"
+        ... )
+        """
+        __tracebackhide__ = True
+        rows = perform(verbs.prepare(verb.__name__, *args, **arguments)).to_dicts()
+        if failed := [row for row in rows if row["status"] == "fail"]:
+            lines = [f"  {describe(row)}" for row in failed[:20]]
+            raise CheckFailed("\n".join([f"{len(failed)} of {len(rows)} checks failed:", *lines]))
+
+    return presented(function, "sqleval.assert_check", function.__doc__, declared(verb).values())
+
+
+assert_check = _asserting(verbs.check.check)
 
 
 def metrics() -> pl.DataFrame:

@@ -1,59 +1,54 @@
 """The `sqleval` namespace on DataFrame, LazyFrame and Expr. It only forwards."""
 
+import re
 from collections.abc import Callable, Iterable
-from functools import partial
+from functools import wraps
+from inspect import signature
 from typing import Any
 
 import polars as pl
 
 from sqleval import catalog, verbs
-from sqleval.api.expressions import metric
+from sqleval.api.expressions import function_of
 from sqleval.api.notices import Notices
 from sqleval.engines.running import run_lazily
 
 
-def register(functions: Iterable[Callable[..., Any]]) -> None:
-    """Each of the functions takes a source, and becomes a method of frames."""
-    by_name = {function.__name__: function for function in functions}
-
-    @pl.api.register_dataframe_namespace("sqleval")
-    @pl.api.register_lazyframe_namespace("sqleval")
-    class FrameMethods:
-        """Every verb, with the frame as its source. A LazyFrame gives a LazyFrame."""
-
-        def __init__(self, frame: pl.DataFrame | pl.LazyFrame) -> None:
-            self._frame = frame
-
-        def __dir__(self) -> list[str]:
-            return list(by_name)
-
-        def __getattr__(self, name: str) -> Callable[..., Any]:
-            if name not in by_name:
-                raise AttributeError(f"sqleval has no verb {name!r}")
-            is_lazy = name in verbs.VERBS and isinstance(self._frame, pl.LazyFrame)
-            return (
-                partial(_lazily, name, self._frame)
-                if is_lazy
-                else partial(by_name[name], self._frame)
-            )
+class _Namespace:
+    def __init__(self, subject: pl.DataFrame | pl.LazyFrame | pl.Expr) -> None:
+        self._subject = subject
 
 
-def _lazily(verb: str, frame: object, **arguments: Any) -> pl.LazyFrame:
-    call = verbs.prepare(verb, frame, **arguments)
-    return run_lazily(call, Notices(call.given))
+class FrameMethods(_Namespace):
+    """Every verb, with the frame as its source. A LazyFrame gives a LazyFrame."""
 
 
-@pl.api.register_expr_namespace("sqleval")
-class ExprMethods:
+class ExprMethods(_Namespace):
     """Every metric, with the expression as its label: pl.col("y").sqleval.roc_auc("p")."""
 
-    def __init__(self, label: pl.Expr) -> None:
-        self._label = label
 
-    def __dir__(self) -> list[str]:
-        return list(catalog.builtin())
+def register(functions: Iterable[Callable[..., Any]]) -> None:
+    """Each of the functions takes a source, and becomes a method of frames."""
+    for function in functions:
+        setattr(FrameMethods, function.__name__, _method(function))
+    for name in catalog.builtin():
+        setattr(ExprMethods, name, _method(function_of(name)))
+    pl.api.register_dataframe_namespace("sqleval")(FrameMethods)
+    pl.api.register_lazyframe_namespace("sqleval")(FrameMethods)
+    pl.api.register_expr_namespace("sqleval")(ExprMethods)
 
-    def __getattr__(self, name: str) -> Callable[..., pl.Expr]:
-        if name not in dir(self):
-            raise AttributeError(f"sqleval has no metric {name!r}")
-        return partial(metric, name, self._label)
+
+def _method(function: Callable[..., Any]) -> Callable[..., Any]:
+    """The namespace's subject takes the place of the function's first argument."""
+
+    @wraps(function)
+    def method(self: _Namespace, *args: Any, **arguments: Any) -> Any:
+        __tracebackhide__ = True
+        if function.__name__ in verbs.VERBS and isinstance(self._subject, pl.LazyFrame):
+            call = verbs.prepare(function.__name__, self._subject, *args, **arguments)
+            return run_lazily(call, Notices(call.given))
+        return function(self._subject, *args, **arguments)
+
+    first = next(iter(signature(function).parameters))
+    method.__doc__ = re.sub(rf"\n    {first} .*", "", function.__doc__ or "", count=1)
+    return method

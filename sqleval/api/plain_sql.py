@@ -27,8 +27,12 @@ def to_sql(
 ) -> str:
     """The SQL of a verb, given that verb's arguments. `source` is a table name, or raw() SQL.
 
+    The verb is a name or a function, and its own help lists the arguments.
+
     SQL cannot raise, so a group with a third label or a bad weight has NULL for its figures and a
     count in the extra column `n_invalid`.
+
+    >>> text = sqleval.to_sql("evaluate", "scored", label="y", score="p", dialect="postgres")
     """
     dialect = dialects.canonical(dialect)
     call = verbs.prepare(getattr(verb, "__name__", verb), source, **arguments)

@@ -8,9 +8,9 @@ from xml.etree import ElementTree
 
 import polars as pl
 
-from sqleval.cli.options import COLUMNS, with_database, with_sql
+from sqleval.cli.options import columns, with_database, with_sql
 from sqleval.errors import Error
-from sqleval.verbs.check import case_name, describe
+from sqleval.verbs.check import case_name, check, describe
 
 
 def configured(path: Path, flags: dict[str, Any]) -> dict[str, dict[str, Any]]:
@@ -30,7 +30,7 @@ def configured(path: Path, flags: dict[str, Any]) -> dict[str, dict[str, Any]]:
     for i, table in enumerate(tables, 1):
         given = {key.replace("-", "_"): value for key, value in (shared | table).items()}
         given = {
-            "con" if key == "db" else key: with_sql(value) if key in {*COLUMNS, "source"} else value
+            "con" if key == "db" else key: with_sql(value) if key in columns(check) else value
             for key, value in given.items()
         }
         name = str(given.pop("name", f"check {i}"))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from sqleval import catalog, verbs
-from sqleval.arguments import FILE_OPTIONS
+from sqleval.arguments import RUN_OPTIONS
 from sqleval.cli import options, report
 from sqleval.cli.export import export
 from sqleval.cli.notes import tell
@@ -45,7 +45,7 @@ def _verb_command(verb: str) -> Callable[..., None]:
 
         format = out.choose_format(format, output)
         draw = report.plotter(verb, plot)
-        arguments = options.with_database(options.arguments(verb, given))
+        arguments = options.with_database(options.arguments(verbs.VERBS[verb], given))
         frame, notes = _run(verb, arguments)
         reads = inputs(arguments["source"], arguments.get("con")) if output else []
         out.emit(verb, frame, out.group_count(arguments, frame), format, output, reads)
@@ -69,7 +69,7 @@ def _check_command() -> Callable[..., None]:
         from sqleval.files.write import write
 
         format = out.choose_format(format, output)
-        flags = options.arguments("check", given)
+        flags = options.arguments(verbs.VERBS["check"], given)
         if not config and "source" not in flags:
             raise Error("Name the file or table to check, or pass --config.")
         calls = (
@@ -120,13 +120,10 @@ def _sql_command(verb: str) -> Callable[..., None]:
     def command(**given: Any) -> None:
         from sqleval.api.plain_sql import to_sql
 
-        show(to_sql(verb, **options.arguments(verb, given)) + "\n")
+        show(to_sql(verb, **options.arguments(verbs.VERBS[verb], given)) + "\n")
 
-    unused = ("con", "engine", "memory_limit", *FILE_OPTIONS)
-    return options.signed(
-        command,
-        [options.source(), *(p for p in options.of(verbs.VERBS[verb]) if p.name not in unused)],
-    )
+    unused = set(RUN_OPTIONS) - {"dialect"}
+    return options.signed(command, [options.source(), *options.of(verbs.VERBS[verb], unused)])
 
 
 def metrics(
@@ -174,8 +171,8 @@ def _entry(key: str, value: Any) -> str:
 
 
 def _register(target: typer.Typer, verb: str, command: Callable[..., None]) -> None:
-    help = verbs.VERBS[verb].__doc__
-    target.command(verb.replace("_", "-"), help=as_flags(help or ""))(command)
+    help = options.summary(verbs.VERBS[verb])
+    target.command(verb.replace("_", "-"), help=as_flags(help))(command)
     if "_" in verb:
         target.command(verb, help=help, hidden=True)(command)
 

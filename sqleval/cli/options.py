@@ -2,57 +2,22 @@
 
 import os
 from collections.abc import Callable, Iterable
-from inspect import Parameter, Signature, signature
-from typing import Annotated, Any, Literal, Required, get_args, get_origin, get_type_hints
+from inspect import Parameter, Signature
+from typing import Annotated, Any
 
 import typer
 
-from sqleval.arguments import Raw, Shared, raw
+from sqleval.arguments import RUN_OPTIONS, Argument, Raw, Shared, declared, raw
 from sqleval.engines.sources import is_file
 
-LISTS = {
-    "score",
-    "prediction",
-    "by",
-    "over",
-    "metrics",
-    "thresholds",
-    "top",
-    "subject_to",
-    "require",
-}
-COLUMNS = {
-    "label",
-    "score",
-    "prediction",
-    "by",
-    "over",
-    "fold",
-    "count",
-    "weight",
-    "cost_fp",
-    "cost_fn",
-}
 FLAGS = {
     "con": ["--db"],
     "metrics": ["--metrics", "--metric", "-m"],
     "match_case": ["--match-case/--no-match-case"],
 }
-PANELS = {
-    "Columns": (
-        "label",
-        "score",
-        "prediction",
-        "by",
-        "positive",
-        "match_case",
-        "direction",
-        "count",
-        "weight",
-        "where",
-    ),
-    "Source and engine": tuple(Shared.__annotations__),
-}
+PANELS = dict.fromkeys(Shared.__annotations__, "Columns") | dict.fromkeys(
+    RUN_OPTIONS, "Source and engine"
+)
 
 
 def parameter(name: str, kind: Any, declaration: Any, default: Any = None) -> Parameter:
@@ -67,54 +32,54 @@ def source(required: bool = True) -> Parameter:
     return parameter("source", list[str] | None, argument, Parameter.empty if required else None)
 
 
-def of(function: Callable[..., Any]) -> list[Parameter]:
-    """An option for each shared argument, and for each of the function's own that has a note."""
-    own = signature(function).parameters
-    hints = get_type_hints(function, include_extras=True, localns={"pl": None})
-    hints = get_type_hints(Shared, include_extras=True) | hints
-    options = [
-        _option(name, hint, own[name].default if name in own else None)
-        for name, hint in hints.items()
-        if get_origin(hint) is Annotated
-    ]
-    if "approximate" in own:  # a flag cannot also take a number
+def of(function: Callable[..., Any], without: Iterable[str] = ()) -> list[Parameter]:
+    """An option for each argument but the source."""
+    known = declared(function)
+    options = [_option(each) for name, each in known.items() if name not in ("source", *without)]
+    if "approximate" in known:  # a flag cannot also take a number
         digits = typer.Option(help="Approximate on a coarser grid: 2 to 4 significant digits.")
         options.append(parameter("digits", int | None, digits))
     return options
 
 
-def _option(name: str, hint: Any, default: Any) -> Parameter:
-    kind, *_, help = get_args(hint)
-    kind = get_args(kind)[0] if get_origin(kind) is Required else kind
-    kinds = (
-        [kind]
-        if get_origin(kind) is Literal
-        else [k for k in get_args(kind) or [kind] if k is not type(None)]
-    )
-    if len(kinds) == 1 and get_origin(kinds[0]) is Literal:
-        help += " One of: " + ", ".join(str(value).lower() for value in get_args(kinds[0])) + "."
-    simple = kinds[0] if kinds in ([float], [int], [bool], [bool, int]) else str
-    flag = "--" + name.replace("_", "-")
+def _option(argument: Argument) -> Parameter:
+    name, types, help = argument.name, argument.types, argument.help
+    kind = types[0] if types in ([float], [int], [bool], [bool, int]) else str
+    if argument.is_list:
+        kind, help = list[str], f"{help} Repeatable."
+    if name == "con":
+        help += " Default: $SQLEVAL_DB."
     option = typer.Option(
-        *FLAGS.get(name, [flag]),
-        help=help + " Repeatable." * (name in LISTS) + f" Default: {default}." * bool(default),
-        metavar="COLUMN" if name in COLUMNS and not name.startswith("cost") else None,
-        rich_help_panel=next((panel for panel, names in PANELS.items() if name in names), None),
+        *FLAGS.get(name, ["--" + name.replace("_", "-")]),
+        help=help,
+        metavar="COLUMN" if argument.is_column and float not in types else None,
+        rich_help_panel=PANELS.get(name),
         show_default=False,
     )
-    return parameter(name, (list[str] if name in LISTS else simple) | None, option)
+    return parameter(name, kind | None, option)
+
+
+def summary(function: Callable[..., Any]) -> str:
+    """The rest of a docstring is about Python."""
+    return (function.__doc__ or "").partition("\n\n")[0]
+
+
+def columns(function: Callable[..., Any]) -> set[str]:
+    """The arguments that may be sql: text."""
+    return {"source", *(name for name, each in declared(function).items() if each.is_column)}
 
 
 def signed(function: Callable[..., None], parameters: Iterable[Parameter]) -> Callable[..., None]:
     """Gives a function of **options the signature that Typer reads."""
     parameters = list(parameters)
     function.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
-    function.__annotations__ = {found.name: found.annotation for found in parameters}
+    function.__annotations__ = {each.name: each.annotation for each in parameters}
     return function
 
 
-def arguments(verb: str, options: dict[str, Any]) -> dict[str, Any]:
+def arguments(function: Callable[..., Any], options: dict[str, Any]) -> dict[str, Any]:
     """The options that were given, as the Python function takes them."""
+    verb, sql_allowed = function.__name__, columns(function)
     given = {name: value for name, value in options.items() if value is not None and value != []}
     if "digits" in given:
         given["approximate"] = given.pop("digits")
@@ -145,7 +110,7 @@ def arguments(verb: str, options: dict[str, Any]) -> dict[str, Any]:
             }
         elif name == "score" and verb == "evaluate_multiclass":
             value = {item: item for item in value}
-        elif name in COLUMNS or name == "source":
+        elif name in sql_allowed:
             value = with_sql(value)
             value = value[0] if isinstance(value, list) and len(value) == 1 else value
         elif name == "average" and value.lower() == "none":

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import typer
 
 from sqleval import plot
+from sqleval.arguments import declared
 from sqleval.cli import options
 from sqleval.cli.notes import tell
 from sqleval.cli.terminal import progress, say
@@ -22,14 +23,16 @@ if TYPE_CHECKING:
 def command() -> Callable[..., None]:
     def run(output: Path, **given: Any) -> None:
         with progress("Making the report"), collected_notices() as notices:
-            report(output=output, **options.with_database(options.arguments("report", given)))
+            report(output=output, **options.with_database(options.arguments(report, given)))
         tell(notices)
         say(f"Wrote {output}")
 
-    page = typer.Option("--output", "-o", help="File to write: .html.", rich_help_panel="Output")
+    page = typer.Option(
+        "--output", "-o", help=declared(report)["output"].help, rich_help_panel="Output"
+    )
     output = options.parameter("output", Path, page, Parameter.empty)
-    run.__doc__ = report.__doc__
-    return options.signed(run, [options.source(), *options.of(report), output])
+    run.__doc__ = options.summary(report)
+    return options.signed(run, [options.source(), *options.of(report, ["output"]), output])
 
 
 def plot_option(verb: str) -> list[Parameter]:

@@ -6,14 +6,12 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from inspect import signature
 
-from sqleval.arguments import Shared
+from sqleval.arguments import declared
 from sqleval.errors import Error
 from sqleval.verbs import VERBS
 
-OWN = {name for verb in VERBS.values() for name in signature(verb).parameters}
-ARGUMENT = "|".join([*Shared.__annotations__, *OWN - {"source", "shared"}])
+ARGUMENT = "|".join({name for verb in VERBS.values() for name in declared(verb)} - {"source"})
 
 
 def printable(text: str) -> str:

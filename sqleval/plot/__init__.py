@@ -1,14 +1,20 @@
 """Charts as Altair objects. Each takes a source and the arguments of the verb that it draws.
 
->>> chart = roc_curve("predictions.parquet", label="outcome", score=["old", "new"])
+>>> chart = sqleval.plot.roc_curve(
+...     "fixtures/outbreaks.parquet", label="outbreak", score=["risk_old", "risk"]
+... )
 """
 
+from collections.abc import Callable
+from dataclasses import replace
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Annotated, Any, ParamSpec, Unpack, cast
 
-from sqleval import catalog
-from sqleval.arguments import Shared, as_list, real, whole
+from sqleval import catalog, verbs
+from sqleval.api.signatures import presented, spelled_out
+from sqleval.arguments import Shared, as_list, declared, real, whole
 from sqleval.errors import Error
+from sqleval.planning.call import Call
 
 if TYPE_CHECKING:
     from sqleval.plot.style import Chart
@@ -29,6 +35,7 @@ __all__ = [
 # The verbs whose result is all that their chart needs. Their commands take --plot.
 DRAWN = ("roc_curve", "pr_curve", "gains", "calibration", "sweep", "confusion", "evaluate")
 POINTS = 400
+P = ParamSpec("P")
 
 
 def require() -> None:
@@ -43,60 +50,84 @@ def require() -> None:
             ) from None
 
 
-def _chart(name: str, verb: str, source: Any, arguments: dict[str, Any]) -> "Chart":
-    require()
-    from sqleval.api import functions
-    from sqleval.plot.standalone import draw
+def _chart(
+    name: str, verb: Callable[P, Call], summary: str, **defaults: Any
+) -> Callable[P, "Chart"]:
+    def chart(source: Any, **given: Any) -> "Chart":
+        require()
+        from sqleval.api import functions
+        from sqleval.plot.standalone import draw
 
-    return draw(name, getattr(functions, verb)(source, **arguments), arguments)
+        arguments = defaults | given
+        if given.get("top") is not None and "bands" not in given:
+            arguments.pop("bands", None)
+        return draw(name, getattr(functions, verb.__name__)(source, **arguments), arguments)
 
+    doc = f"""{summary}
 
-def roc_curve(source: Any, **arguments: Any) -> "Chart":
-    """Recall against the false positive rate."""
-    return _chart("roc_curve", "roc_curve", source, {"max_points": POINTS} | arguments)
-
-
-def pr_curve(source: Any, **arguments: Any) -> "Chart":
-    """Precision against recall, in the steps that average precision sums."""
-    return _chart("pr_curve", "pr_curve", source, {"max_points": POINTS} | arguments)
-
-
-def gains(source: Any, **arguments: Any) -> "Chart":
-    """The share of positives found by working down the list of scores."""
-    return _chart("gains", "gains", source, _percentiles(arguments))
+    >>> chart = sqleval.plot.{name}("fixtures/outbreaks.parquet", label="outbreak", score="risk")
+    """
+    shown = [replace(a, default=defaults.get(a.name, a.default)) for a in declared(verb).values()]
+    return cast(Callable[P, "Chart"], presented(chart, f"{__name__}.{name}", doc, shown))
 
 
-def lift(source: Any, **arguments: Any) -> "Chart":
-    """How many times better than chance the top of the list is. Takes the arguments of gains."""
-    return _chart("lift", "gains", source, _percentiles(arguments))
+roc_curve = _chart(
+    "roc_curve",
+    verbs.curves.roc_curve,
+    "Recall against the false positive rate.",
+    max_points=POINTS,
+)
+pr_curve = _chart(
+    "pr_curve",
+    verbs.curves.pr_curve,
+    "Precision against recall, in the steps that average precision sums.",
+    max_points=POINTS,
+)
+gains = _chart(
+    "gains",
+    verbs.gains.gains,
+    "The share of positives found by working down the list of scores.",
+    bands=100,
+)
+lift = _chart(
+    "lift",
+    verbs.gains.gains,
+    "How many times better than chance the top of the list is.",
+    bands=100,
+)
+calibration = _chart(
+    "calibration",
+    verbs.calibration.calibration,
+    "The rate of positives against the mean score of each bin, with intervals.",
+    ci=0.95,
+)
+sweep = _chart("sweep", verbs.curves.sweep, "Metrics against the threshold.")
+confusion = _chart(
+    "confusion",
+    verbs.confusion.confusion,
+    "The confusion matrix, shaded by each cell's share of its actual class.",
+)
+evaluate = _chart(
+    "evaluate",
+    verbs.evaluate.evaluate,
+    "Each group's metrics with intervals, worst first, or as lines when the group is a date.",
+    ci=0.95,
+)
 
 
-def _percentiles(arguments: dict[str, Any]) -> dict[str, Any]:
-    return {"bands": 100} | arguments if arguments.get("top") is None else arguments
+@spelled_out(__name__)
+def distribution(
+    source: Any,
+    *,
+    bins: Annotated[int, "About how many bins. Their edges are round numbers."] = 40,
+    **shared: Unpack[Shared],
+) -> "Chart":
+    """A histogram of each class's scores.
 
-
-def calibration(source: Any, **arguments: Any) -> "Chart":
-    """The rate of positives against the mean score of each bin, with intervals."""
-    return _chart("calibration", "calibration", source, {"ci": 0.95} | arguments)
-
-
-def sweep(source: Any, **arguments: Any) -> "Chart":
-    """Metrics against the threshold."""
-    return _chart("sweep", "sweep", source, arguments)
-
-
-def confusion(source: Any, **arguments: Any) -> "Chart":
-    """The confusion matrix, shaded by each cell's share of its actual class."""
-    return _chart("confusion", "confusion", source, arguments)
-
-
-def evaluate(source: Any, **arguments: Any) -> "Chart":
-    """Each group's metrics with intervals, worst first, or as lines when the group is a date."""
-    return _chart("evaluate", "evaluate", source, {"ci": 0.95} | arguments)
-
-
-def distribution(source: Any, *, bins: int = 40, **shared: Unpack[Shared]) -> "Chart":
-    """A histogram of each class's scores, in about `bins` bins with round edges."""
+    >>> chart = sqleval.plot.distribution(
+    ...     "fixtures/outbreaks.parquet", label="outbreak", score="risk"
+    ... )
+    """
     require()
     from sqleval.api import functions
     from sqleval.api.rereading import rereadable
@@ -111,10 +142,20 @@ def distribution(source: Any, *, bins: int = 40, **shared: Unpack[Shared]) -> "C
     return standalone.draw("distribution", counts, {**shared, "edges": edges})
 
 
+@spelled_out(__name__)
 def best_threshold(
-    source: Any, *, cost_fp: float, cost_fn: float, **shared: Unpack[Shared]
+    source: Any,
+    *,
+    cost_fp: Annotated[float, "Cost of a false alarm."],
+    cost_fn: Annotated[float, "Cost of a miss."],
+    **shared: Unpack[Shared],
 ) -> "Chart":
-    """Total cost against the share of cases flagged, with the exact minimum marked."""
+    """Total cost against the share of cases flagged, with the exact minimum marked.
+
+    >>> chart = sqleval.plot.best_threshold(
+    ...     "fixtures/outbreaks.parquet", label="outbreak", score="risk", cost_fp=1, cost_fn=20
+    ... )
+    """
     require()
     from sqleval.api import functions
     from sqleval.api.rereading import rereadable

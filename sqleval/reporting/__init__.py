@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Annotated, Any, Unpack
 
 from sqleval import plot
+from sqleval.api.signatures import spelled_out
 from sqleval.arguments import Level, Raw, Settings, Shared, Threshold
 from sqleval.engines.sources import inputs, is_local
 from sqleval.errors import Error
@@ -46,10 +47,11 @@ def _page_path(path: str | os.PathLike[str]) -> Path:
     return Path(path)
 
 
+@spelled_out("sqleval")
 def report(
     source: Any,
     *,
-    output: str | os.PathLike[str] | None = None,
+    output: Annotated[str | os.PathLike[str] | None, "File to write: .html."] = None,
     threshold: Threshold = None,
     cost_fp: Annotated[float | None, "Cost of a false alarm, for the explorer to start at."] = None,
     cost_fn: Annotated[float | None, "Cost of a miss, for the explorer to start at."] = None,
@@ -57,7 +59,11 @@ def report(
     title: Annotated[str | None, "Heading of the page."] = None,
     **shared: Unpack[Shared],
 ) -> Report:
-    """One page of metrics, curves, segments and a threshold explorer, that opens offline."""
+    """One page of metrics, curves, segments and a threshold explorer, that opens offline.
+
+    >>> page = sqleval.report("fixtures/outbreaks.parquet", label="outbreak", score="risk")
+    >>> page.save("report.html")
+    """
     plot.require()
     from sqleval.api.rereading import rereadable
     from sqleval.reporting import findings, page

@@ -1,6 +1,7 @@
 """best_threshold: the observed score that is best for an objective, within constraints."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Unpack
 
@@ -41,7 +42,7 @@ def best_threshold(
     maximize: Annotated[str | Metric | None, "The metric or formula to make largest."] = None,
     minimize: Annotated[str | Metric | None, "The metric or formula to make smallest."] = None,
     subject_to: Annotated[
-        list[str] | str | None, 'Constraints, such as "precision >= 0.9".'
+        Sequence[str] | str | None, 'Constraints, such as "precision >= 0.9".'
     ] = None,
     cost_fp: Annotated[float | Name | None, "Cost of a false alarm: a number or a column."] = None,
     cost_fn: Annotated[float | Name | None, "Cost of a miss: a number or a column."] = None,
@@ -50,7 +51,22 @@ def best_threshold(
     beta: Beta = 1.0,
     **shared: Unpack[Shared],
 ) -> Call:
-    """The threshold that minimizes cost or optimizes a metric, exact over all distinct scores."""
+    """The threshold that minimizes cost or optimizes a metric, exact over all distinct scores.
+
+    Columns, after the groups:
+        threshold: An observed score. With fold, that column comes before it.
+        tp, fp, fn, tn: The confusion matrix.
+        <metric>: One for each metric.
+        cost: With costs, the total at this threshold.
+        cost_at_half, cost_flag_all, cost_flag_none: With costs, the totals to beat.
+        n_missing: Cases left out for a missing value.
+
+    >>> table = sqleval.best_threshold(
+    ...     "fixtures/outbreaks.parquet", label="outbreak", score="risk", cost_fp=1, cost_fn=20
+    ... )
+    >>> table.select("threshold", "cost").row(0)
+    (0.038, 5242.0)
+    """
     prices = _prices({"cost_fp": cost_fp, "cost_fn": cost_fn})
     if maximize is not None and minimize is not None:
         raise Error("Give maximize or minimize, not both. Put the other in subject_to.")

@@ -25,7 +25,21 @@ def calibration(
     ci: Level = None,
     **shared: Unpack[Shared],
 ) -> Call:
-    """The reliability table: the mean score and the rate of positives in each bin."""
+    """The reliability table: the mean score and the rate of positives in each bin.
+
+    Columns, after the groups:
+        bin: From 0, the lowest scores.
+        low, high: Its edges or, with strategy="quantile", its lowest and highest score.
+        n, positives: Its cases and positives, weighted.
+        mean_score, rate: What was predicted, and what came true.
+        rate_low, rate_high: With ci, the ends of the rate's interval.
+
+    >>> table = sqleval.calibration(
+    ...     "fixtures/outbreaks.parquet", label="outbreak", score="risk", bins=4, ci=0.95
+    ... )
+    >>> table["rate"].round(2).to_list()
+    [0.04, 0.3, 0.42, 0.7]
+    """
     limits.check("bins", count := whole("bins", bins, least=1))
     reason = "calibration needs probabilities of the positive class, from 0 to 1."
     if shared.get("direction") == "lower":

@@ -1,6 +1,6 @@
 """check: requirements on metrics, as a gate for a build."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Annotated, Any, Unpack
 
@@ -37,7 +37,9 @@ MISSING_SHARE = "missing_share"
 def check(
     source: Any,
     *,
-    require: Annotated[list[str] | str | None, 'Requirements, such as "roc_auc >= 0.8".'] = None,
+    require: Annotated[
+        Sequence[str] | str | None, 'Requirements, such as "roc_auc >= 0.8".'
+    ] = None,
     min_n: Annotated[int, "Skip groups with fewer cases than this."] = 0,
     max_missing: Annotated[float, "Fail a group that lost a larger share of its cases."] = 0.1,
     ci: Level = None,
@@ -49,7 +51,23 @@ def check(
     max_fpr: MaxFpr = 0.1,
     **shared: Unpack[Shared],
 ) -> Call:
-    """Tests requirements on metrics: a row per group and requirement, with its status."""
+    """Tests requirements on metrics: a row per group and requirement, with its status.
+
+    Columns, after the groups:
+        requirement: As it was written.
+        value: The figure that it tests.
+        value_low, value_high: With ci, the ends of its interval.
+        n: Cases.
+        n_missing: Cases left out for a missing value.
+        status: pass, fail or skipped.
+
+    >>> table = sqleval.check(
+    ...     "fixtures/outbreaks.parquet", label="outbreak", score="risk",
+    ...     require=["roc_auc >= 0.7", "recall >= 0.9"], ci=0.95,
+    ... )
+    >>> table["status"].to_list()
+    ['pass', 'fail']
+    """
     options = Options.of(Settings(threshold, beta, max_fpr, ci))
     formulas = catalog.formulas_of(catalog.choose(metrics, ()))
     if not (required := requirements.read("require", require, formulas)):

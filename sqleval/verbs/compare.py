@@ -49,7 +49,23 @@ def compare(
     max_fpr: MaxFpr = 0.1,
     **shared: Unpack[Shared],
 ) -> Call:
-    """Each model against the first, on the rows where both have a score, with paired tests."""
+    """Each model against the first, on the rows where both have a score, with paired tests.
+
+    Columns, after the groups:
+        model, baseline, metric: What the row compares.
+        n: Cases that both models score.
+        n_missing: Cases left out for a missing value.
+        model_value, baseline_value: The metric of each.
+        difference, difference_low, difference_high: Model less baseline, and its interval.
+        statistic, p_value: The z statistic, and its two-sided p-value.
+
+    >>> table = sqleval.compare(
+    ...     "fixtures/outbreaks.parquet", label="outbreak", score=["risk_old", "risk"],
+    ...     metrics="roc_auc",
+    ... )
+    >>> table["difference"].round(3).item()
+    0.064
+    """
     options = Options.of(Settings(threshold, beta, max_fpr, 0.95 if ci is None else ci))
     default = DEFAULT if shared.get("prediction") is None else (*DEFAULT, "mcc")
     chosen, reason = suitability.select(metrics, shared, threshold, default)

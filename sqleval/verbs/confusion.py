@@ -23,7 +23,18 @@ ORDER = ("actual", "predicted")
 
 
 def confusion(source: Any, *, threshold: Threshold = None, **shared: Unpack[Shared]) -> Call:
-    """The confusion matrix of any number of classes, in a row per cell."""
+    """The confusion matrix of any number of classes, in a row per cell.
+
+    Columns, after the groups:
+        actual, predicted: The cell's classes.
+        n: Its cases, weighted.
+
+    >>> table = sqleval.confusion(
+    ...     "fixtures/outbreaks.parquet", label="outbreak", score="risk", threshold=0.2
+    ... )
+    >>> table.rows()
+    [(0, 0, 10874), (0, 1, 526), (1, 0, 360), (1, 1, 240)]
+    """
     options = Options.of(Settings(threshold))
     if isinstance(shared.get("score"), dict):
         if threshold is not None:

@@ -1,6 +1,7 @@
 """sweep, roc_curve and pr_curve: the confusion matrix at many thresholds."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Annotated, Any, Unpack
 
@@ -25,13 +26,26 @@ def sweep(
     source: Any,
     *,
     thresholds: Annotated[
-        int | str | list[float], 'A number of even steps, a list, or "all" distinct scores.'
+        int | str | Iterable[float], 'A number of even steps, a list, or "all" distinct scores.'
     ] = 101,
     metrics: Metrics = None,
     beta: Beta = 1.0,
     **shared: Unpack[Shared],
 ) -> Call:
-    """The confusion matrix and its metrics at each of many thresholds."""
+    """The confusion matrix and its metrics at each of many thresholds.
+
+    Columns, after the groups:
+        threshold: In ascending order.
+        tp, fp, fn, tn: The confusion matrix.
+        <metric>: One for each metric.
+
+    >>> table = sqleval.sweep(
+    ...     "fixtures/outbreaks.parquet", label="outbreak", score="risk",
+    ...     thresholds=[0.1, 0.3], metrics="recall",
+    ... )
+    >>> table["recall"].round(2).to_list()
+    [0.61, 0.25]
+    """
     grid, chosen = _thresholds(thresholds), suitability.with_counts(metrics)
     suitability.demand_at_any_threshold(chosen, shared)
     planner = Sweep(chosen, Options.of(Settings(beta=beta)))
@@ -109,12 +123,34 @@ def at_own_scores(inputs: Inputs, counts: Relation) -> Relation:
 
 
 def roc_curve(source: Any, *, max_points: MaxPoints = None, **shared: Unpack[Shared]) -> Call:
-    """The ROC curve: a point for each distinct score, after one that flags nobody."""
+    """The ROC curve: a point for each distinct score, after one that flags nobody.
+
+    Columns, after the groups:
+        threshold: From the one that flags fewest.
+        fpr, tpr: The shares of negatives and of positives that it flags.
+
+    >>> table = sqleval.roc_curve(
+    ...     "fixtures/outbreaks.parquet", label="outbreak", score="risk", max_points=4
+    ... )
+    >>> table["tpr"].round(2).to_list()
+    [0.0, 0.24, 0.78, 1.0]
+    """
     return Call(source, shared, Curve(("fpr", "tpr"), True, _most(max_points)), needs="score")
 
 
 def pr_curve(source: Any, *, max_points: MaxPoints = None, **shared: Unpack[Shared]) -> Call:
-    """The precision-recall curve: a point for each distinct score."""
+    """The precision-recall curve: a point for each distinct score.
+
+    Columns, after the groups:
+        threshold: From the one that flags fewest.
+        recall, precision: At that threshold.
+
+    >>> table = sqleval.pr_curve(
+    ...     "fixtures/outbreaks.parquet", label="outbreak", score="risk", max_points=4
+    ... )
+    >>> table["precision"].round(2).to_list()
+    [0.47, 0.24, 0.11, 0.05]
+    """
     return Call(source, shared, Curve(("recall", "precision"), False, _most(max_points)), "score")
 
 

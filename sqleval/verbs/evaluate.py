@@ -32,7 +32,20 @@ def evaluate(
     approximate: Approximate = False,
     **shared: Unpack[Shared],
 ) -> Call:
-    """Metrics of a binary classifier, in a row per group and model."""
+    """Metrics of a binary classifier, in a row per group and model.
+
+    Columns, after the groups:
+        n, positives: Cases, and the positives among them.
+        n_missing: Cases left out for a missing value.
+        <metric>: One for each metric.
+        <metric>_low, <metric>_high: With ci, the ends of its interval.
+
+    >>> table = sqleval.evaluate(
+    ...     "fixtures/outbreaks.parquet", label="outbreak", score="risk", by="region", ci=0.95
+    ... )
+    >>> table["roc_auc"].round(2).to_list()
+    [0.85, 0.83, 0.87, 0.82]
+    """
     settings = Settings(threshold, beta, max_fpr, ci, approximate)
     chosen, reason = suitability.select(metrics, shared, threshold, catalog.DEFAULT)
     if approximate and any(metric.uses("ranking") for _, metric in chosen):

@@ -1,5 +1,6 @@
 """gains: what working down the list of scores finds, band by band."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Annotated, Any, Unpack
 
@@ -32,10 +33,26 @@ def gains(
     source: Any,
     *,
     bands: Annotated[int | None, "Number of bands of equal size. The default is 10."] = None,
-    top: Annotated[list[float] | None, "Instead of bands: counts (100) or shares (0.01)."] = None,
+    top: Annotated[
+        float | Iterable[float] | None, "Instead of bands: counts (100) or shares (0.01)."
+    ] = None,
     **shared: Unpack[Shared],
 ) -> Call:
-    """The decile table: each band's figures, and precision, recall and lift down to it."""
+    """The decile table: each band's figures, and precision, recall and lift down to it.
+
+    Columns, after the groups:
+        band: From 1, the most positive scores.
+        low, high: Its lowest and highest score.
+        n, positives, rate: Its cases and positives, weighted, and the share that is positive.
+        band_lift: Its rate over the overall rate.
+        flagged, precision, recall, lift, ks: Of all the bands down to it.
+
+    >>> table = sqleval.gains(
+    ...     "fixtures/outbreaks.parquet", label="outbreak", score="risk", top=[100, 0.1]
+    ... )
+    >>> table["recall"].round(2).to_list()
+    [0.08, 0.51]
+    """
     if top is None:
         limits.check("bands", count := whole("bands", 10 if bands is None else bands, least=1))
         return Call(source, shared, Gains(count), needs="score")

@@ -61,7 +61,24 @@ def evaluate_multiclass(
     max_fpr: MaxFpr = 0.1,
     **shared: Unpack[Shared],
 ) -> Call:
-    """Metrics for any number of classes, from predicted classes or a score column per class."""
+    """Metrics for any number of classes, from predicted classes or a score column per class.
+
+    Columns, after the groups:
+        class: With average=None, the class that the row sets against the rest.
+        n: Cases.
+        n_missing: Cases left out for a missing value.
+        <metric>: One for each metric.
+        classes: With an average, how many classes it runs over.
+        <metric>_undefined: With an average, the classes that it leaves out.
+
+    >>> pets = pl.DataFrame({"pet": ["cat", "dog", "eel"], "guess": ["cat", "dog", "dog"]})
+    >>> table = sqleval.evaluate_multiclass(pets, label="pet", prediction="guess")
+    >>> table["recall"].round(2).item()
+    0.67
+    >>> table = sqleval.evaluate_multiclass(pets, label="pet", prediction="guess", average=None)
+    >>> table["recall"].to_list()
+    [1.0, 1.0, 0.0]
+    """
     overall = catalog.read(OF_COUNTS) | catalog.read(OF_ROWS)
     binary = catalog.builtin()
     known = overall | binary if one_of("average", average, Average) is None else binary | overall

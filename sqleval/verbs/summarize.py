@@ -32,7 +32,21 @@ def summarize(
     max_fpr: MaxFpr = 0.1,
     **shared: Unpack[Shared],
 ) -> Call:
-    """Mean, standard deviation and range of each metric across folds, weeks or users."""
+    """Mean, standard deviation and range of each metric across folds, weeks or users.
+
+    Columns, after the groups:
+        metric: Its name.
+        mean, std, min, max: Across the groups of over.
+        groups, groups_undefined: How many there are, and in how many it is undefined.
+        n_missing: Cases left out for a missing value.
+
+    >>> table = sqleval.summarize(
+    ...     "fixtures/outbreaks.parquet", label="outbreak", score="risk",
+    ...     over="fold", metrics="roc_auc",
+    ... )
+    >>> table["mean"].round(2).item()
+    0.85
+    """
     if not (splits := as_list(over)):
         raise Error('summarize needs the column to summarize across, such as over="fold".')
     options = Options.of(Settings(threshold, beta, max_fpr))

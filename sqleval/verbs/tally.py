@@ -14,7 +14,20 @@ from sqleval.planning.plan import Objection, Output, Plan, Planner
 
 
 def tally(source: Any, *, approximate: Approximate = False, **shared: Unpack[Shared]) -> Call:
-    """Counts of each label and score. Stack tallies, and read them with count="count"."""
+    """Counts of each label and score. Stack tallies, and read them with count="count".
+
+    Columns, after the groups:
+        label: 1 or 0, and NULL for the cases left out.
+        score: Each distinct score or, with approximate, each cell of the grid.
+        count: Cases.
+        sqleval_weight: With weight, that of each case.
+
+    >>> table = sqleval.tally(
+    ...     "fixtures/outbreaks.parquet", label="outbreak", score="risk", weight="crop_value"
+    ... )
+    >>> table["count"].sum()
+    12000
+    """
     return Call(source, shared, Tally(Options.of(Settings(approximate=approximate))))
 
 

@@ -1,0 +1,161 @@
+# Generated from the verbs' arguments by `make generate`.
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Literal, ParamSpec, Unpack, overload
+
+from polars import DataFrame
+
+from sqleval.arguments import Raw, Shared
+from sqleval.catalog import Metric
+
+_P = ParamSpec("_P")
+
+@overload
+def to_sql(
+    verb: Literal["evaluate"],
+    source: str | Path | Raw,
+    *,
+    metrics: str | Metric | Iterable[str | Metric] | None = ...,
+    threshold: float | None = ...,
+    beta: float = ...,
+    max_fpr: float = ...,
+    ci: float | None = ...,
+    approximate: bool | int = ...,
+    **shared: Unpack[Shared],
+) -> str: ...
+@overload
+def to_sql(
+    verb: Literal["confusion"],
+    source: str | Path | Raw,
+    *,
+    threshold: float | None = ...,
+    **shared: Unpack[Shared],
+) -> str: ...
+@overload
+def to_sql(
+    verb: Literal["sweep"],
+    source: str | Path | Raw,
+    *,
+    thresholds: int | str | Iterable[float] = ...,
+    metrics: str | Metric | Iterable[str | Metric] | None = ...,
+    beta: float = ...,
+    **shared: Unpack[Shared],
+) -> str: ...
+@overload
+def to_sql(
+    verb: Literal["roc_curve"],
+    source: str | Path | Raw,
+    *,
+    max_points: int | None = ...,
+    **shared: Unpack[Shared],
+) -> str: ...
+@overload
+def to_sql(
+    verb: Literal["pr_curve"],
+    source: str | Path | Raw,
+    *,
+    max_points: int | None = ...,
+    **shared: Unpack[Shared],
+) -> str: ...
+@overload
+def to_sql(
+    verb: Literal["best_threshold"],
+    source: str | Path | Raw,
+    *,
+    maximize: str | Metric | None = ...,
+    minimize: str | Metric | None = ...,
+    subject_to: Sequence[str] | str | None = ...,
+    cost_fp: float | str | Raw | None = ...,
+    cost_fn: float | str | Raw | None = ...,
+    fold: str | Raw | None = ...,
+    metrics: str | Metric | Iterable[str | Metric] | None = ...,
+    beta: float = ...,
+    **shared: Unpack[Shared],
+) -> str: ...
+@overload
+def to_sql(
+    verb: Literal["gains"],
+    source: str | Path | Raw,
+    *,
+    bands: int | None = ...,
+    top: float | Iterable[float] | None = ...,
+    **shared: Unpack[Shared],
+) -> str: ...
+@overload
+def to_sql(
+    verb: Literal["calibration"],
+    source: str | Path | Raw,
+    *,
+    bins: int = ...,
+    strategy: Literal["uniform", "quantile"] = ...,
+    ci: float | None = ...,
+    **shared: Unpack[Shared],
+) -> str: ...
+@overload
+def to_sql(
+    verb: Literal["compare"],
+    source: str | Path | Raw,
+    *,
+    metrics: str | Metric | Iterable[str | Metric] | None = ...,
+    threshold: float | None = ...,
+    ci: float | None = ...,
+    beta: float = ...,
+    max_fpr: float = ...,
+    **shared: Unpack[Shared],
+) -> str: ...
+@overload
+def to_sql(
+    verb: Literal["summarize"],
+    source: str | Path | Raw,
+    *,
+    over: str | Raw | Sequence[str | Raw] | None = ...,
+    weighting: Literal["equal", "rows", "positives", "pairs"] = ...,
+    metrics: str | Metric | Iterable[str | Metric] | None = ...,
+    threshold: float | None = ...,
+    beta: float = ...,
+    max_fpr: float = ...,
+    **shared: Unpack[Shared],
+) -> str: ...
+@overload
+def to_sql(
+    verb: Literal["evaluate_multiclass"],
+    source: str | Path | Raw,
+    *,
+    average: Literal["macro", "weighted", "micro", None] = ...,
+    metrics: str | Metric | Iterable[str | Metric] | None = ...,
+    k: int = ...,
+    beta: float = ...,
+    max_fpr: float = ...,
+    **shared: Unpack[Shared],
+) -> str: ...
+@overload
+def to_sql(
+    verb: Literal["check"],
+    source: str | Path | Raw,
+    *,
+    require: Sequence[str] | str | None = ...,
+    min_n: int = ...,
+    max_missing: float = ...,
+    ci: float | None = ...,
+    metrics: str | Metric | Iterable[str | Metric] | None = ...,
+    threshold: float | None = ...,
+    beta: float = ...,
+    max_fpr: float = ...,
+    **shared: Unpack[Shared],
+) -> str: ...
+@overload
+def to_sql(
+    verb: Literal["tally"],
+    source: str | Path | Raw,
+    *,
+    approximate: bool | int = ...,
+    **shared: Unpack[Shared],
+) -> str: ...
+@overload
+def to_sql(
+    verb: str,
+    source: str | Path | Raw,
+    **shared: Unpack[Shared],
+) -> str: ...
+@overload
+def to_sql(verb: Callable[_P, DataFrame], *args: _P.args, **arguments: _P.kwargs) -> str: ...

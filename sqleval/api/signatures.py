@@ -1,0 +1,40 @@
+"""What help() and inspect.signature show of a function whose arguments are declared elsewhere."""
+
+import textwrap
+from collections.abc import Callable, Iterable
+from inspect import Parameter, cleandoc, signature
+from typing import Any, TypeVar
+
+from sqleval.arguments import Argument, declared
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def presented(function: F, name: str, doc: str | None, arguments: Iterable[Argument]) -> F:
+    """Lists the arguments in the signature, and their help after the docstring's first paragraph.
+
+    `name` is the dotted one that users call it by. The signature has no types, which would bury
+    the names.
+    """
+    arguments = list(arguments)
+    own = signature(function)
+    summary, _, rest = cleandoc(doc or "").partition("\n\n")
+    lines = [line for each in arguments for line in _entry(each)]
+    function.__doc__ = "\n".join([summary, "", "Arguments:", *lines, "", rest]).rstrip()
+    function.__module__, _, function.__name__ = name.rpartition(".")
+    function.__qualname__ = function.__name__
+    parameters = [Parameter(each.name, each.kind, default=each.default) for each in arguments]
+    function.__signature__ = own.replace(parameters=parameters)  # type: ignore[attr-defined]
+    return function
+
+
+def spelled_out(module: str) -> Callable[[F], F]:
+    """For a function that declares its own arguments, and takes the shared ones as **shared."""
+    return lambda function: presented(
+        function, f"{module}.{function.__name__}", function.__doc__, declared(function).values()
+    )
+
+
+def _entry(argument: Argument) -> list[str]:
+    name = f"    {argument.name} ".ljust(18)
+    return textwrap.wrap(argument.help, 96, initial_indent=name, subsequent_indent=" " * 18)
