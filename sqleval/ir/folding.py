@@ -24,7 +24,10 @@ _OF_NUMBERS: dict[type, Callable[[float], object]] = {
     exp.Abs: abs,
     exp.Floor: lambda x: float(math.floor(x)) if math.isfinite(x) else x,
 }
-_KEEP_NULL = (*OPERATORS, *_OF_NUMBERS, exp.Div, exp.Not, exp.In, exp.Lower, exp.Trim)
+_KEEP_NULL = (
+    *(*OPERATORS, *_OF_NUMBERS, exp.Div, exp.Not, exp.In, exp.Lower, exp.Trim),
+    *(exp.Sign, exp.Sqrt, exp.Ln, exp.Exp, exp.Pow, exp.Ceil, exp.Round, exp.IsNan),
+)
 
 
 def constant(value: object) -> Expr:
@@ -77,7 +80,7 @@ def _arithmetic(node: Expr, this: Any, other: Any) -> Expr | None:
         return this
     if (kind, right) in ((exp.LT, -math.inf), (exp.GT, math.inf)):
         return exp.false()
-    if kind in (exp.Sum, exp.Min, exp.Max, exp.Filter) and isinstance(this, exp.Null):
+    if kind in (exp.Sum, exp.Min, exp.Max, exp.Filter, exp.Window) and isinstance(this, exp.Null):
         return this
     narrows = kind is exp.Cast and isinstance(this, exp.Cast) and this.is_type("float")
     if narrows and (wide := number(this.this)) is not None and abs(wide) < 3.4e38:
@@ -87,9 +90,13 @@ def _arithmetic(node: Expr, this: Any, other: Any) -> Expr | None:
 
 def _logic(node: Expr, this: Any, other: Any) -> Expr | None:
     if isinstance(node, exp.And | exp.Or):
+        if isinstance(this, exp.Null) and isinstance(other, exp.Null):
+            return this
         for side, rest in ((this, other), (other, this)):
             if isinstance(side, exp.Boolean):
                 return rest if side.this == isinstance(node, exp.And) else side
+    if isinstance(node, exp.Filter) and is_constant(other.this):
+        return this if other.this == exp.true() else exp.Null()
     if isinstance(node, exp.Not) and isinstance(this, exp.Boolean):
         return constant(not this.this)
     if isinstance(node, exp.Is) and is_constant(this):

@@ -118,11 +118,14 @@ class Relation:
             notes=stage.notes,
         )
         for layer in layers[1:]:
-            result = result.add(stage.name, layer, notes=stage.notes)
+            notes = {alias: note for alias, note in stage.notes.items() if alias in layer}
+            result = result.add(stage.name, layer, notes=notes)
         return result
 
     def join(self, other: Relation, on: Sequence[str] = (), keeps_left: bool = False) -> Join:
         """With no keys, every pair of rows. A column that both have is this relation's."""
+        if keeps_left and not on:
+            raise ValueError("keeps_left needs keys to join on")
         offered = frozenset(self.columns), frozenset(other.columns.keys() - self.columns.keys())
         columns = passed([*self.columns, *other.columns])
         name = f"with_{other.name}"

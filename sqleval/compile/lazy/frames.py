@@ -161,7 +161,7 @@ def _select(relation: Select) -> Step:
         frame = (
             frame.select(final) if has_columns else frame.with_columns(final).select(list(outer))
         )
-        return frame.head(relation.limit) if relation.limit else frame
+        return frame if relation.limit is None else frame.head(relation.limit)
 
     return apply
 
@@ -180,7 +180,10 @@ def _windows(
         )
         if order:
             running = {exp.Sum: pl.Expr.cum_sum, exp.Min: pl.Expr.cum_min, exp.Max: pl.Expr.cum_max}
-            value = running[type(function)](walk(function.this))
+            value = walk(function.this)
+            if not function.find(exp.Column):  # a constant would be one value, and not one a row
+                value = pl.repeat(value, pl.len())
+            value = running[type(function)](value)
             value = value.fill_null(strategy="forward")  # SQL's aggregates pass over a NULL
             value = value.shift() if window.args["spec"].args.get("end_side") else value
         else:

@@ -195,7 +195,7 @@ class Statement:
             clauses.append(wrapped(f"WHERE {condition}", indent, self.writer.backslashes))
         if relation.group:
             clauses.append(self.group_by([text(column(name)) for name in relation.group]))
-        if relation.limit:
+        if relation.limit is not None:
             clauses.append(f"LIMIT {relation.limit}")
         elif relation.fenced and self.rules.fence:
             clauses.append(self.rules.fence)
@@ -214,24 +214,24 @@ class Statement:
     def join(self, relation: Join, indent: str) -> list[str]:
         left, right = relation.inputs
         both = self.held[left] & self.held[right]
+        titles, other = [self.titles[left], self.titles[right]], self.title(right)
+        if left is right:
+            titles[1] += "_again"
+            other += f" AS {titles[1]}"
 
-        def of(side: Relation, name: str) -> Expr:
-            return exp.column(name, self.titles[side]) if name in both else column(name)
+        def of(side: int, name: str) -> Expr:
+            return exp.column(name, titles[side]) if name in both else column(name)
 
         items = [
-            self.item(
-                name, self.writer.text(of(left if name in relation.offered[0] else right, name))
-            )
+            self.item(name, self.writer.text(of(0 if name in relation.offered[0] else 1, name)))
             for name in relation.columns
         ]
         clauses = [*self.select_list(relation, items, indent), f"FROM {self.title(left)}"]
         if not relation.on:
-            return [*clauses, f"CROSS JOIN {self.title(right)}"]
-        same = [
-            exp.NullSafeEQ(this=of(left, key), expression=of(right, key)) for key in relation.on
-        ]
+            return [*clauses, f"CROSS JOIN {other}"]
+        same = [exp.NullSafeEQ(this=of(0, key), expression=of(1, key)) for key in relation.on]
         kind = "LEFT JOIN" if relation.keeps_left else "JOIN"
-        condition = f"{kind} {self.title(right)} ON {self.writer.text(joined(exp.And, same))}"
+        condition = f"{kind} {other} ON {self.writer.text(joined(exp.And, same))}"
         return [*clauses, wrapped(condition, indent, self.writer.backslashes)]
 
     def union(self, relation: Union, indent: str) -> list[str]:
