@@ -79,15 +79,16 @@ class Terms:
 
 def _is_mean(node: Expr) -> bool:
     function = node.this if isinstance(node, exp.Filter) else node
-    return isinstance(function, exp.Avg) or called(node) == "weighted_avg"
+    return isinstance(function, exp.Avg) or called(function) == "weighted_avg"
 
 
 def _as_sums(mean: Expr) -> Expr:
     """Every mean is weighted, and the whole weight is among the totals already."""
+    function = mean.this if isinstance(mean, exp.Filter) else mean
+    value = function.this if isinstance(function, exp.Avg) else function.expressions[0]
     if isinstance(mean, exp.Filter):
         some = "sum(weight * $x) filter (where $kept) / sum(pos + neg) filter (where $kept)"
-        return sql(some, x=mean.this.this, kept=mean.expression.this)
-    value = mean.this if isinstance(mean, exp.Avg) else mean.expressions[0]
+        return sql(some, x=value, kept=mean.expression.this)
     return sql("sum(weight * $x) / (pos_total + neg_total)", x=value)
 
 

@@ -70,6 +70,7 @@ class Summarize(Planner):
         summary = (
             groups.spread("metric_number", {"value": [column(m.column) for _, m in self.chosen]})
             .stage("summary/shares", weighting=self.weighting)
+            .stage("summary/means")
             .stage("summary/summary")
             .add("named", {"metric": pick(column("metric_number"), list(dict(self.chosen)))})
         )

@@ -1,4 +1,4 @@
--- How much each group counts, as a part of the largest, and the mean that this gives.
+-- How much each group counts, as a part of the largest.
 select
   *,
   case
@@ -8,6 +8,5 @@ select
     when $weighting = 'pairs' then pos_total * neg_total
     else 1.0
   end as size,
-  size / max(size) over () as share,
-  sum(share * value) over () / sum(share) over () as mean
+  size / max(size) over () as share
 from metric_values

@@ -9,4 +9,4 @@ select
   sum(1.0) as n_groups,
   total(1.0, value is null) as n_undefined,
   sum(n_missing) as n_missing
-from shares
+from means
