@@ -85,7 +85,7 @@ Source = Annotated[Any, "A file, glob or folder; a frame or relation; with con, 
 Threshold = Annotated[float | None, "Flag a row whose score reaches this. The default is 0.5."]
 Beta = Annotated[float, "For fbeta: how many times more recall matters than precision."]
 MaxFpr = Annotated[float, "For partial_auc: the false positive rate to stop at."]
-Level = Annotated[float | None, "Confidence level of intervals, such as 0.95."]
+Confidence = Annotated[float | None, "Confidence level of intervals, such as 0.95."]
 Approximate = Annotated[bool | int, "Snap scores to a fixed grid: no sort, and bounded memory."]
 
 

@@ -80,12 +80,12 @@ def _check_command() -> Callable[..., None]:
         results, notes = {}, []
         for name, arguments in calls.items():
             try:
-                results[name], found = _run("check", arguments)
+                results[name], notices = _run("check", arguments)
             except Error as error:
                 raise (
                     Error(f"{name}: {getattr(error, 'summary', error)}") if config else error
                 ) from None
-            notes += found
+            notes += notices
         reads = [
             path
             for arguments in calls.values()
@@ -131,7 +131,7 @@ def metrics(
     format: Annotated[str | None, FORMAT] = None,
 ) -> None:
     """List the metrics, or explain one."""
-    known = {found.name: found for found in catalog.everything()} | catalog.builtin()
+    known = {metric.name: metric for metric in catalog.everything()} | catalog.builtin()
     chosen = [catalog.find(name, known)] if name else catalog.everything()
     if format not in (None, "table"):
         from sqleval.api import functions
@@ -155,7 +155,7 @@ def metrics(
             )
         )
     else:
-        show("".join(_entry(found.name, found.description) for found in chosen))
+        show("".join(_entry(metric.name, metric.description) for metric in chosen))
 
 
 def _entry(key: str, value: Any) -> str:

@@ -37,7 +37,7 @@ def command() -> Callable[..., None]:
 
 def plot_option(verb: str) -> list[Parameter]:
     option = typer.Option(help="Also draw a chart: .png, .svg or .html.", rich_help_panel="Output")
-    return [options.parameter("plot", Path | None, option)] * (verb in plot.DRAWN)
+    return [options.parameter("plot", Path | None, option)] if verb in plot.DRAWN else []
 
 
 def plotter(verb: str, path: Path | None) -> Callable[["pl.DataFrame", dict[str, Any]], None]:

@@ -26,13 +26,14 @@ def draw(verb: str, frame: pl.DataFrame, groups: int) -> str:
         )
         titles = [", ".join(f"{_key(k)} = {_key(part[k][0])}" for k in keys) for part in parts]
         return "\n".join(
-            f"{title}\n" * bool(keys) + one(part) for title, part in zip(titles, parts, strict=True)
+            f"{title}\n{one(part)}" if keys else one(part)
+            for title, part in zip(titles, parts, strict=True)
         )
 
     shown = frame.head(MOST_ROWS)
     # A chosen threshold is shown in full, to be passed back.
     chosen = verb == "best_threshold"
-    table = _columns(shown, [*frame.columns[:groups], *["threshold"] * chosen])
+    table = _columns(shown, frame.columns[:groups] + (["threshold"] if chosen else []))
     fixed = groups + (table[groups][0] in ROW_NAMES and not chosen)
     if verb in SIDEWAYS and 0 < frame.height <= (12 if _width(table) > _room() else 1):
         turned = [list(row) for row in zip(*table, strict=True)]
@@ -41,7 +42,7 @@ def draw(verb: str, frame: pl.DataFrame, groups: int) -> str:
         return _blocks(turned, fixed=1, header=max(fixed, 1))
     text = [i for i, (name, *_) in enumerate(table) if i < groups or frame[name].dtype == pl.String]
     hidden = frame.height - shown.height
-    more = f"{hidden:,} more rows. Use -o or --format csv for all.\n" * bool(hidden)
+    more = f"{hidden:,} more rows. Use -o or --format csv for all.\n" if hidden else ""
     return _blocks(table, fixed, left=text) + more
 
 

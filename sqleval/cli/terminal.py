@@ -16,7 +16,7 @@ ARGUMENT = "|".join({name for verb in VERBS.values() for name in declared(verb)}
 
 def printable(text: str) -> str:
     """Shows control characters as escapes, so that a user's text cannot drive the terminal."""
-    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", lambda found: repr(found[0])[1:-1], text)
+    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", lambda match: repr(match[0])[1:-1], text)
 
 
 def prepare_streams() -> None:
@@ -63,16 +63,16 @@ def as_flags(message: str) -> str:
     def flag(name: str) -> str:
         return "--db" if name == "con" else "--" + name.replace("_", "-")
 
-    def example(found: re.Match[str]) -> str:
-        values = found[2]
+    def example(match: re.Match[str]) -> str:
+        values = match[2]
         if values[0] in "[{":
             return " ".join(
-                f"{flag(found[1])} {item}"
+                f"{flag(match[1])} {item}"
                 for item in re.sub(r'[]["{}]', "", values).replace(": ", "=").split(", ")
             )
         if values.startswith("raw("):
-            return f"{flag(found[1])} 'sql:{values[5:-2]}'"
-        return flag(found[1]) + (
+            return f"{flag(match[1])} 'sql:{values[5:-2]}'"
+        return flag(match[1]) + (
             "" if values == "True" else " " + re.sub(r'^"([\w.,-]+)"$', r"\1", values)
         )
 
@@ -83,7 +83,7 @@ def as_flags(message: str) -> str:
     )
     return re.sub(
         rf"\b([Pp]ass|[Gg]ive|[Rr]aise|out with) ({ARGUMENT})\b",
-        lambda found: f"{found[1]} {flag(found[2])}",
+        lambda match: f"{match[1]} {flag(match[2])}",
         message,
     )
 

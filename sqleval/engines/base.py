@@ -62,8 +62,8 @@ class Engine(ABC):
             expression, title = name.parts
             (kind,) = self.describe(expression).values()
             return Column(title, kind, expression)
-        found = find_column(name, self.kinds, self.name)
-        return Column(found, self.kinds[found])
+        stored = find_column(name, self.kinds, self.name)
+        return Column(stored, self.kinds[stored])
 
     def strategy(self, inputs: Inputs) -> Strategy:
         """In process, the first rows decide."""

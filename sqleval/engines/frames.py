@@ -6,7 +6,7 @@ import polars as pl
 
 from sqleval.engines.base import library
 from sqleval.errors import Error, find_column
-from sqleval.files.table import fold
+from sqleval.files.table import caseless
 from sqleval.planning.call import Call
 
 # Polars names only whole hours. These places have kept the other offsets for decades.
@@ -58,11 +58,11 @@ def narrowed(frame: pl.LazyFrame, call: Call) -> pl.LazyFrame:
 
 def _used(names: list[str], call: Call) -> list[str]:
     """The columns that the call needs. A typo is matched against all of them."""
-    known = {fold(str(name)) for name in names}
+    known = {caseless(str(name)) for name in names}
     wanted = {
         find_column(name, map(str, names), "the frame")
         for name, role in call.roles.items()
-        if role != "any" or fold(name) in known
+        if role != "any" or caseless(name) in known
     }
     for name in wanted:
         if names.count(name) > 1:

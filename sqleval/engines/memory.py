@@ -12,10 +12,10 @@ from sqleval.errors import Error
 def limit(given: Any) -> str:
     """The memory_limit argument in DuckDB's form. A number is bytes."""
     text = f"{given}B" if isinstance(given, int) else str(given).strip()
-    found = re.fullmatch(r"(\d+\.?\d*) ?([KMGT]i?B?|B)", text, re.I)
-    if not found or not float(found[1]):
+    match = re.fullmatch(r"(\d+\.?\d*) ?([KMGT]i?B?|B)", text, re.I)
+    if not match or not float(match[1]):
         raise Error(f'memory_limit must be a size, such as "1GB" or "500MB", not {given!r}.')
-    return found[1] + found[2].upper().removesuffix("B") + "B"
+    return match[1] + match[2].upper().removesuffix("B") + "B"
 
 
 def fits(size: int) -> bool:
@@ -25,12 +25,12 @@ def fits(size: int) -> bool:
 
 def available(root: Path = Path("/")) -> int | None:
     """Bytes free on the machine or allowed in the container, whichever is less."""
-    found = []
+    ceilings = []
     with suppress(AttributeError, ValueError, OSError):
-        found.append(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"))
+        ceilings.append(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"))
     with suppress(OSError):
         free = re.findall(r"MemAvailable: *(\d+)", (root / "proc/meminfo").read_text())
-        found += [int(kilobytes) * 1024 for kilobytes in free]
+        ceilings += [int(kilobytes) * 1024 for kilobytes in free]
     groups = ["/"]
     with suppress(OSError):
         groups += re.findall(
@@ -40,5 +40,5 @@ def available(root: Path = Path("/")) -> int | None:
         for level in (group, *group.parents):
             for file in (level / "memory.max", "memory" / level / "memory.limit_in_bytes"):
                 with suppress(OSError, ValueError):  # absent, or "max"
-                    found.append(int((root / "sys/fs/cgroup" / file).read_text()))
-    return min(found, default=None)
+                    ceilings.append(int((root / "sys/fs/cgroup" / file).read_text()))
+    return min(ceilings, default=None)

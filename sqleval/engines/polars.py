@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import polars as pl
 
-from sqleval.compile.lazy.expressions import named as column
+from sqleval.compile.lazy.expressions import named
 from sqleval.compile.lazy.frames import compiled
 from sqleval.engines.base import SAMPLE, Engine, copied, kind_of
 from sqleval.engines.process import refuse_fork, reported
@@ -42,7 +42,7 @@ class PolarsEngine(Engine):
         if call.sql:
             names = UserSQL(call, self.dtypes, self.name).columns
             self.frame = self.frame.with_columns(
-                column(stored).alias(name) for name, stored in names.items() if name != stored
+                named(stored).alias(name) for name, stored in names.items() if name != stored
             )
         return self
 

@@ -29,8 +29,8 @@ def inputs(source: Any, con: Any) -> list[Path]:
     """The files that a call reads, which no output may replace."""
     from sqleval.files import paths
 
-    found = paths(source) if is_local(source, con) else []
+    read = paths(source) if is_local(source, con) else []
     if isinstance(con, str | os.PathLike):
         database = os.path.expanduser(str(con).split(":///", 1)[-1])
-        found += [Path(database)] if os.path.isfile(database) else []
-    return [path.absolute() for path in found]
+        read += [Path(database)] if os.path.isfile(database) else []
+    return [path.absolute() for path in read]

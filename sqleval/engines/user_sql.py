@@ -9,19 +9,19 @@ import sqlglot
 from sqlglot import exp
 
 from sqleval.errors import Error, find_column, listed
-from sqleval.files.table import fold, identifier
+from sqleval.files.table import caseless, identifier
 from sqleval.planning.call import Call
 
 
 class UserSQL:
     def __init__(self, call: Call, dtypes: Mapping[str, Any], source: str) -> None:
         self.texts, self.dtypes = call.sql, dtypes
-        known = set(map(fold, dtypes))
+        known = set(map(caseless, dtypes))
         # From each name as it is written to its column, which is found as `label` is.
         self.columns = {
             name: find_column(name, dtypes, source)
             for name in call.mentioned
-            if fold(name) in known
+            if caseless(name) in known
         }
 
     def renamed(self, table: str) -> tuple[str, dict[str, str]]:

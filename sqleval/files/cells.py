@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
-from sqleval.compile.lazy.expressions import named as column
+from sqleval.compile.lazy.expressions import named
 from sqleval.errors import Error
-from sqleval.files.table import Role, Wishes, first, fold
+from sqleval.files.table import Role, Wishes, caseless, first
 from sqleval.files.times import Cells, named_dates, type_dates
 
 # The freer the text around it, the surer a marker must be: NA is also a region, None a class.
@@ -56,7 +56,7 @@ def type_numbers(
 
 def tidy(name: str, role: Role, call: Wishes, marks_missing: bool) -> pl.Expr:
     """One file's cells, null where they are surely missing, and keys in one spelling."""
-    text = column(name)
+    text = named(name)
     if role != "label":
         text = text.str.strip_chars()
         # Normalizing is slow, and leaves ASCII as it is.
@@ -73,14 +73,14 @@ def type_others(
     """Give labels, keys and filter columns the first type that suits all their cells."""
     labels, others, texts = {}, {}, []
     for name, role in roles.items():
-        values = frame.select(column(name))
+        values = frame.select(named(name))
         if role != "any":  # These repeat, so each value is judged once.
             values = values.unique().collect(engine="streaming").lazy()
         if role == "label":
             missing = _unnamed(MISSING_NUMBER, call) if marked else []
             labels[name] = _typed(values, _cell(name, missing), role, notation)
             continue
-        uses = [use for use in call.mentions if fold(use.name) == fold(name)]
+        uses = [use for use in call.mentions if caseless(use.name) == caseless(name)]
         cells = Cells(name, values, _cell(name, MISSING_NUMBER), role == "key", uses)
         if not named_dates(cells, call) and (value := _key(cells, notation)) is not None:
             others[name] = value
@@ -97,7 +97,7 @@ def _key(cells: Cells, notation: Notation) -> pl.Expr | None:
     """A key or filter column as numbers or booleans, or None if it is neither."""
     cell = _cell(cells.name, ["NaN", "nan", "NAN"]) if cells.is_key else cells.cell
     markers_only = not first(cells.values, cell, pl.lit(True))
-    if markers_only and (not cells.is_key or first(cells.values, column(cells.name), pl.lit(True))):
+    if markers_only and (not cells.is_key or first(cells.values, named(cells.name), pl.lit(True))):
         return None  # Nothing shows that NA stands among numbers.
     return _typed(cells.values, cell, "key" if cells.is_key else "any", notation)
 
@@ -116,8 +116,8 @@ def _typed(values: pl.LazyFrame, cell: pl.Expr, role: Role, notation: Notation) 
 
 def _unnamed(markers: Sequence[str], call: Wishes) -> list[str]:
     """The markers, less those that the call names as a class."""
-    named = {fold(str(value)) for value in call.classes}
-    return [marker for marker in markers if not marker or marker.lower() not in named]
+    classes = {caseless(str(value)) for value in call.classes}
+    return [marker for marker in markers if not marker or marker.lower() not in classes]
 
 
 def _float(values: pl.LazyFrame, cell: pl.Expr, role: Role, notation: Notation) -> pl.Expr | None:
@@ -137,7 +137,7 @@ def _float(values: pl.LazyFrame, cell: pl.Expr, role: Role, notation: Notation) 
 
 
 def _cell(name: str, missing: Sequence[str]) -> pl.Expr:
-    cell = column(name).str.strip_chars()
+    cell = named(name).str.strip_chars()
     return pl.when(~cell.is_in(missing)).then(cell)
 
 

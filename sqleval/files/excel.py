@@ -7,7 +7,7 @@ import polars as pl
 
 from sqleval.errors import Error, listed, suggest
 from sqleval.files.header import SEARCHED_ROWS, find_header, share_named
-from sqleval.files.table import Part, Role, fold, reading, resolve
+from sqleval.files.table import Part, Role, caseless, reading, resolve
 
 
 def read_excel(path: Path, name: str, wanted: Mapping[str, Role], sheet: str | None) -> Part:
@@ -22,7 +22,9 @@ def read_excel(path: Path, name: str, wanted: Mapping[str, Role], sheet: str | N
     with reading(name, fastexcel.FastExcelError):
         book = fastexcel.read_excel(path.read_bytes())
         titles = [
-            title for title in book.sheet_names if sheet is None or fold(title) == fold(sheet)
+            title
+            for title in book.sheet_names
+            if sheet is None or caseless(title) == caseless(sheet)
         ]
         if sheet is not None and not titles:
             raise Error(f'No sheet "{sheet}" in {name}. {suggest(sheet, book.sheet_names)}')

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from sqleval.files.table import Role, fold
+from sqleval.files.table import Role, caseless
 
 SEARCHED_ROWS = 200
 
@@ -10,8 +10,8 @@ SEARCHED_ROWS = 200
 def share_named(row: Sequence[str], wanted: Mapping[str, Role]) -> float:
     """The share of the required names that are in this row, or of all names if none is required."""
     names = [name for name, role in wanted.items() if role != "any"] or list(wanted)
-    cells = set(map(fold, row))
-    return sum(fold(name) in cells for name in names) / max(len(names), 1)
+    cells = set(map(caseless, row))
+    return sum(caseless(name) in cells for name in names) / max(len(names), 1)
 
 
 def find_header(rows: Sequence[Sequence[str]], wanted: Mapping[str, Role]) -> int:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import polars as pl
 
-from sqleval.compile.lazy.expressions import named as column
+from sqleval.compile.lazy.expressions import named
 from sqleval.errors import Error, find_column
 from sqleval.files.cells import Notation, tidy, type_numbers, type_others
 from sqleval.files.parquet import READ_AS
@@ -19,12 +19,12 @@ def join(
     frames, marks, schemas, cells = [], set(), [], set()
     for i, part in enumerate(parts):
         stored = {name: find_column(name, part.columns, part.name) for name in roles}
-        frame = part.frame.select(column(stored[name]).alias(name) for name in roles)
+        frame = part.frame.select(named(stored[name]).alias(name) for name in roles)
         schema = dict(frame.collect_schema())
         numbers = [name for name in roles if roles[name] == "number" and is_text(schema[name])]
         others = [name for name in roles if stored[name] in part.untyped and name not in numbers]
         frame = frame.with_columns(
-            *(column(name).cast(pl.String) for name in numbers),
+            *(named(name).cast(pl.String) for name in numbers),
             *(tidy(name, roles[name], call, part.marks_missing) for name in others),
         )
         frame, mark = type_numbers(frame, numbers, part.name, Notation(call.decimal, part.european))
@@ -53,10 +53,10 @@ def join(
 def require_apart(joined: pl.LazyFrame, parts: Sequence[Part], roles: Mapping[str, Role]) -> None:
     """Refuses long integers that became one double."""
     doubles = [name for name in roles if joined.collect_schema()[name] == pl.Float64]
-    large = joined.select((column(name).abs() >= EXACT_INTEGERS).any() for name in doubles)
+    large = joined.select((named(name).abs() >= EXACT_INTEGERS).any() for name in doubles)
     for name in [flag.name for flag in large.collect(engine="streaming") if flag.item()]:
         cells = pl.concat(
-            part.frame.select(x=column(find_column(name, part.columns, part.name)).cast(pl.String))
+            part.frame.select(x=named(find_column(name, part.columns, part.name)).cast(pl.String))
             for part in parts
         )
         digits = pl.col("x").str.replace_all(r"[\s,'+]", "").str.extract(r"^(-?\d{16,})(\.0*)?$")
@@ -72,7 +72,7 @@ def require_apart(joined: pl.LazyFrame, parts: Sequence[Part], roles: Mapping[st
 
 def _alike(name: str, types: Sequence[pl.DataType], parts: Sequence[Part]) -> list[pl.Expr] | None:
     """Each file's column in a type that joins the others', or None if it has one."""
-    value = column(name)
+    value = named(name)
     known = {dtype: part.name for dtype, part in zip(types, parts, strict=True) if dtype != pl.Null}
     if len(known) > 1 and any(map(is_text, known)):
         return [_spelled(value, dtype) for dtype in types]

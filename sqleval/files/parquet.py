@@ -5,7 +5,7 @@ from glob import escape
 
 import polars as pl
 
-from sqleval.compile.lazy.expressions import named as column
+from sqleval.compile.lazy.expressions import named
 from sqleval.files.table import identifier, literal
 
 # Polars types that DuckDB reads as another type.
@@ -27,7 +27,7 @@ def scan(
     files: Sequence[str], schema: pl.Schema, keys: pl.DataFrame | None = None
 ) -> tuple[pl.LazyFrame, str]:
     """The columns in `schema`, and those of `keys`, which has a row for each file."""
-    casts = [column(name).cast(READ_AS.get(t.base_type(), t)) for name, t in schema.items()]
+    casts = [named(name).cast(READ_AS.get(t.base_type(), t)) for name, t in schema.items()]
 
     def frame(files: Sequence[str]) -> pl.LazyFrame:
         return pl.scan_parquet(

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import polars as pl
 
-from sqleval.compile.lazy.expressions import named as column
+from sqleval.compile.lazy.expressions import named
 from sqleval.errors import Error, find_column, listed
 from sqleval.files import parquet
 from sqleval.files.arrow import read_ipc, read_parquet
@@ -15,7 +15,7 @@ from sqleval.files.dates import check_format
 from sqleval.files.excel import read_excel
 from sqleval.files.joining import join, require_apart
 from sqleval.files.locate import PARQUET_SUFFIXES, STDIN, Source, entries, locate, partition_keys
-from sqleval.files.table import Part, Role, Table, Wishes, fold, is_text, reading, resolve, room
+from sqleval.files.table import Part, Role, Table, Wishes, caseless, is_text, reading, resolve, room
 from sqleval.files.text import read_text
 from sqleval.files.usage import mentions
 
@@ -44,23 +44,24 @@ def read(
     keys = dict.fromkeys(key for file in files for key in partition_keys(file))
     # A file need not hold a column that its folder names.
     inner: dict[str, Role] = {
-        name: "any" if fold(name) in map(fold, keys) else role for name, role in wanted.items()
+        name: "any" if caseless(name) in map(caseless, keys) else role
+        for name, role in wanted.items()
     }
     parts = [_open(file, inner, scratch, sheet, encoding) for file in files]
 
     first, *more = entries(source)
     name = parts[0].name if len(parts) == 1 else first + (f" and {len(more)} more" if more else "")
-    stored = {fold(column) for part in parts for column in part.columns}
-    columns = [*parts[0].columns, *(key for key in keys if fold(key) not in stored)]
-    later = {fold(column): column for part in parts for column in part.columns}
-    columns += [later[column] for column in sorted(stored - set(map(fold, columns)))]
+    stored = {caseless(column) for part in parts for column in part.columns}
+    columns = [*parts[0].columns, *(key for key in keys if caseless(key) not in stored)]
+    later = {caseless(column): column for part in parts for column in part.columns}
+    columns += [later[column] for column in sorted(stored - set(map(caseless, columns)))]
     roles = resolve(wanted, columns, name)
     if len(set(map(str.lower, roles))) < len(roles):
         raise Error(
             f"SQL ignores letter case, so it cannot tell {listed(roles)} apart. Rename one."
         )
 
-    in_folders = {key: role for key, role in roles.items() if fold(key) not in stored}
+    in_folders = {key: role for key, role in roles.items() if caseless(key) not in stored}
     roles = resolve({c: r for c, r in roles.items() if c not in in_folders}, columns, name)
     call = Wishes(name, decimal, date_format, classes, [m for text in sql for m in mentions(text)])
     with reading(name):
@@ -158,7 +159,7 @@ def _shared_schema(parts: Sequence[Part], roles: Mapping[str, Role]) -> pl.Schem
 
 def _stage(frame: pl.LazyFrame, scratch: Path) -> tuple[pl.LazyFrame, str]:
     frame = frame.with_columns(
-        column(name).cast(parquet.COPIED_AS.get(dtype.base_type(), dtype))
+        named(name).cast(parquet.COPIED_AS.get(dtype.base_type(), dtype))
         for name, dtype in frame.collect_schema().items()
     )
     staged = room(scratch) / "staged.parquet"

@@ -61,16 +61,16 @@ class Part:
     european: bool = False  # Something in it hints that 1.234 could be over a thousand.
 
 
-def fold(name: str) -> str:
+def caseless(name: str) -> str:
     return name.strip().lower()
 
 
 def resolve(wanted: Mapping[str, Role], columns: Sequence[str], source: str) -> dict[str, Role]:
     """`wanted` under the source's own names. A column named twice takes the stricter role."""
-    known = set(map(fold, columns))
+    known = set(map(caseless, columns))
     roles: dict[str, Role] = {}
     for name, role in sorted(wanted.items(), key=lambda item: get_args(Role).index(item[1])):
-        if role == "any" and fold(name) not in known:
+        if role == "any" and caseless(name) not in known:
             continue
         column = find_column(name, filter(None, columns), source)
         if columns.count(column) > 1:

@@ -8,7 +8,7 @@ import polars as pl
 
 from sqleval.errors import Error, notify
 from sqleval.files.dates import ORDERS, Dates, iso_format, read_as, read_dates
-from sqleval.files.table import Wishes, first, fold
+from sqleval.files.table import Wishes, caseless, first
 from sqleval.files.usage import Mention
 
 DAYLIGHT_SAVING = 60  # Minutes by which the offsets of one zone differ.
@@ -30,7 +30,7 @@ def type_dates(columns: Sequence[Cells], call: Wishes) -> dict[str, pl.Expr]:
     dated = [(cells, dates) for cells in columns if (dates := _dates(cells, call))]
     # One writer keeps to one order, so a column that shows it settles the others.
     shown = {next(iter(d.readings)) for _, d in dated if len(d.readings) == 1} & set(ORDERS)
-    zoned = [fold(cells.name) for cells, dates in dated if dates.offsets != {None}]
+    zoned = [caseless(cells.name) for cells, dates in dated if dates.offsets != {None}]
     typed = {}
     for cells, dates in dated:
         _require_iso_literals(cells)

@@ -57,7 +57,7 @@ def lines(result: Result, x: Axis, y: Axis, *guides: Chart, interpolate: Any = "
     line = base.mark_line(strokeWidth=2, strokeJoin="round", interpolate=interpolate)
     few = frame.height <= 12 * frame.n_unique(["_group", "_series"])
     points = base.mark_circle(size=40 if few else 90, opacity=int(few), aria=False).encode(
-        tooltip=[*result.tooltip, *[THRESHOLD] * bool(extra), x.tooltip("x"), y.tooltip("y")]
+        tooltip=[*result.tooltip, *([THRESHOLD] if extra else []), x.tooltip("x"), y.tooltip("y")]
     )
     return alt.layer(*guides, line.encode(order="step:Q"), points, data=data)
 
@@ -124,9 +124,10 @@ def calibration(result: Result) -> Chart:
     y = Axis("rate", "Share that were positive", scale={"domain": [0, top]})
     base = alt.Chart().encode(x.encode(alt.X, "x"), y.encode(alt.Y, "y"), result.colour)
     cases = alt.Tooltip("n:Q", title="Cases", format=",.2~f")
+    bars = base.mark_rule(opacity=0.5).encode(y.encode(alt.Y, "low"), y2="high:Q")
     layers = [
         guide(x=0, y=0, x2=top, y2=top),
-        *[base.mark_rule(opacity=0.5).encode(y.encode(alt.Y, "low"), y2="high:Q")] * bool(ends),
+        *([bars] if ends else []),
         base.mark_line(strokeWidth=1.5),
         base.mark_circle(size=50, opacity=1).encode(
             tooltip=[*result.tooltip, x.tooltip("x"), y.tooltip("y"), cases]
@@ -204,10 +205,11 @@ def largest_classes(result: Result) -> Result:
     frame = result.frame.with_columns(share=pl.when(total > 0).then(pl.col("n") / total))
     sizes = frame.group_by("actual").agg(pl.col("n").sum()).sort(-pl.col("n"), "actual")
     kept = sizes["actual"].head(MOST_CLASSES).implode()
-    notes = [f"The {MOST_CLASSES} largest of {sizes.height:,} classes."]
+    notes = []
+    if sizes.height > MOST_CLASSES:
+        notes.append(f"The {MOST_CLASSES} largest of {sizes.height:,} classes.")
     return result.having(
-        frame.filter(pl.col("actual").is_in(kept), pl.col("predicted").is_in(kept)),
-        *notes * (sizes.height > MOST_CLASSES),
+        frame.filter(pl.col("actual").is_in(kept), pl.col("predicted").is_in(kept)), *notes
     )
 
 
@@ -221,7 +223,7 @@ def confusion(result: Result) -> Chart:
     order = alt.Scale(domain=names, paddingInner=0.03)
     base = alt.Chart().encode(
         alt.X("predicted:N", title="Predicted", scale=order).axis(
-            labelAngle=-45 * (len(names) > 4)
+            labelAngle=-45 if len(names) > 4 else 0
         ),
         alt.Y("actual:N", title="Actual", scale=order),
     )

@@ -18,9 +18,9 @@ class Edges:
 def edges(percentiles: pl.DataFrame, bins: int = 40) -> Edges:
     """Round edges, on a log scale if even ones would crowd most scores into a bin or two."""
     scores = pl.concat([percentiles["low"], percentiles["high"]]).drop_nulls()
-    found = sorted(score for score in scores if abs(score) < 1e300) or [0.0, 1.0]
-    low, high = found[0], found[-1]
-    above_zero = [score for score in found if score > 1e-300]
+    ordered = sorted(score for score in scores if abs(score) < 1e300) or [0.0, 1.0]
+    low, high = ordered[0], ordered[-1]
+    above_zero = [score for score in ordered if score > 1e-300]
     if low >= 0 and above_zero and above_zero[len(above_zero) * 3 // 4] < high / 20:
         first = math.floor(math.log10(above_zero[len(above_zero) // 100]))
         each = max(1, round(bins / (math.log10(high) - first)))

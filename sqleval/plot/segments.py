@@ -29,7 +29,7 @@ def draw(
         if frame.height > MOST_DATED_POINTS:
             result = result.having(frame, "There are too many dates for a line.")
         elif frame["_key0"].drop_nulls().n_unique() > 1:
-            notes = ["Cases with no date are not drawn."] * frame["_key0"].has_nulls()
+            notes = ["Cases with no date are not drawn."] if frame["_key0"].has_nulls() else []
             charts = [_over_time(result, *metric) for metric in chosen]
             return charts, [*result.notes, *notes]
     result = _worst(result, *chosen[0])
@@ -70,10 +70,10 @@ def _worst(result: Result, name: str, metric: Metric) -> Result:
 def _fields(result: Result, name: str) -> dict[str, pl.Expr]:
     columns = {"value": name, "low": f"{name}_low", "high": f"{name}_high", "n": "n"}
     frame = result.frame
-    found = {key: frame[column] for key, column in columns.items() if column in frame}
+    present = {key: frame[column] for key, column in columns.items() if column in frame}
     return {
         key: pl.lit(values)
-        for key, values in found.items()
+        for key, values in present.items()
         if key == "value" or values.is_not_null().any()
     }
 
@@ -133,5 +133,7 @@ def _over_time(result: Result, name: str, metric: Metric) -> Chart:
     line = base.encode(_value(alt.Y, "value", name, metric))
     size = 30 if result.frame["_group"].n_unique() <= 60 else 8
     dots = line.mark_circle(size=size, opacity=1).encode(tooltip=_tooltip(result, fields))
-    layers = [*[band] * ("low" in fields), line.mark_line(strokeWidth=1.5), dots]
+    layers = [line.mark_line(strokeWidth=1.5), dots]
+    if "low" in fields:
+        layers.insert(0, band)
     return alt.layer(*layers, data=data, height=220)

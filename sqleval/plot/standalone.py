@@ -37,8 +37,8 @@ def draw(name: str, frame: pl.DataFrame, arguments: Mapping[str, Any]) -> Chart:
     if name == "evaluate":
         default = segments.usual(result.frame) or ["prevalence"]
         panels, notes = segments.draw(result, catalog.choose(arguments.get("metrics"), default))
-        if level := arguments.get("ci"):
-            notes.append(f"With {level * 100:g}% intervals.")
+        if confidence := arguments.get("ci"):
+            notes.append(f"With {confidence * 100:g}% intervals.")
         row = alt.concat(*(panel.properties(width=260) for panel in panels), columns=3)
         return row.properties(title=_title(heading, notes))
 
@@ -91,7 +91,7 @@ def _panel_per_model(result: Result) -> Result:
         return result
     pair = ["_label", "_series"] if result.by else ["_series"]
     pairs = result.frame.select(pair).unique(maintain_order=True)
-    notes = [f"The first {MOST_GROUPS} panels."] * (pairs.height > MOST_GROUPS)
+    notes = [f"The first {MOST_GROUPS} panels."] if pairs.height > MOST_GROUPS else []
     pairs = pairs.head(MOST_GROUPS)
     pairs = pairs.with_columns(_panel=pl.Series(labels(pairs.rows()))).with_row_index("_place")
     frame = result.frame.drop("_place").join(pairs, on=pair, maintain_order="left")

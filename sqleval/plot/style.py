@@ -54,13 +54,13 @@ def title(metric: str) -> str:
 
 def labels(keys: Iterable[Sequence[Any]]) -> list[str]:
     """Short text for each row of key values. No two are alike, so no two rows merge."""
-    found: dict[str, None] = {}
+    taken: dict[str, None] = {}
     for key in keys:
         text = ", ".join("(missing)" if v is None else str(v).strip() or "(blank)" for v in key)
         text = text if len(text) <= LONGEST_LABEL else text[: LONGEST_LABEL - 1] + "…"
-        options = (text if i == 1 else f"{text} ({i})" for i in range(1, len(found) + 2))
-        found[next(option for option in options if option not in found)] = None
-    return list(found)
+        options = (text if i == 1 else f"{text} ({i})" for i in range(1, len(taken) + 2))
+        taken[next(option for option in options if option not in taken)] = None
+    return list(taken)
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,9 @@ class Result:
             frame = frame.with_columns(model=pl.lit(models[0] if models else "Model"))
         models = list(models) or frame["model"].unique(maintain_order=True).to_list()
         shown = dict(zip(models, labels([name] for name in models[: len(PALETTE)]), strict=False))
-        notes = [f"The first {len(shown)} of {len(models):,} models."] * (len(shown) < len(models))
+        notes = []
+        if len(shown) < len(models):
+            notes.append(f"The first {len(shown)} of {len(models):,} models.")
         result = cls(frame, by, list(shown.values()), notes)
         return result.having(
             frame.with_columns(
@@ -113,7 +115,7 @@ class Result:
 
     def first_groups(self) -> "Result":
         count = self.frame["_group"].n_unique()
-        notes = [f"The first {MOST_GROUPS} of {count:,} groups."] * (count > MOST_GROUPS)
+        notes = [f"The first {MOST_GROUPS} of {count:,} groups."] if count > MOST_GROUPS else []
         return self.having(self.frame, *notes).only(range(min(count, MOST_GROUPS)))
 
     def data(self, **fields: str | pl.Expr) -> dict[str, Any]:
@@ -128,7 +130,7 @@ class Result:
 
     @property
     def tooltip(self) -> list[alt.Tooltip]:
-        return [alt.Tooltip("series:N", title="Series")] * (len(self.series) > 1)
+        return [alt.Tooltip("series:N", title="Series")] if len(self.series) > 1 else []
 
 
 def colour(field: str, colours: dict[str, str]) -> alt.Color:

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Unpack
 
 from sqleval import plot
 from sqleval.api.signatures import spelled_out
-from sqleval.arguments import Level, Raw, Settings, Shared, Threshold
+from sqleval.arguments import Confidence, Raw, Settings, Shared, Threshold
 from sqleval.engines.sources import inputs, is_local
 from sqleval.errors import Error
 
@@ -55,7 +55,7 @@ def report(
     threshold: Threshold = None,
     cost_fp: Annotated[float | None, "Cost of a false alarm, for the explorer to start at."] = None,
     cost_fn: Annotated[float | None, "Cost of a miss, for the explorer to start at."] = None,
-    ci: Level = 0.95,
+    ci: Confidence = 0.95,
     title: Annotated[str | None, "Heading of the page."] = None,
     **shared: Unpack[Shared],
 ) -> Report:
@@ -66,15 +66,16 @@ def report(
     """
     plot.require()
     from sqleval.api.rereading import rereadable
-    from sqleval.reporting import findings, page
+    from sqleval.reporting import page
+    from sqleval.reporting.findings import gather
 
     if output is not None:
         _page_path(output)
     settings = Settings(threshold, ci=ci)
     with rereadable(source, shared) as (readable, given):
-        found = findings.gather(readable, given, settings, cost_fp, cost_fn)
+        findings = gather(readable, given, settings, cost_fp, cost_fn)
     con = shared.get("con")
-    result = Report(page.render(found, title, _describe(source, con)), inputs(source, con))
+    result = Report(page.render(findings, title, _describe(source, con)), inputs(source, con))
     if output is not None:
         result.save(output)
     return result
@@ -87,7 +88,7 @@ def _describe(source: Any, con: Any) -> str | None:
     if is_local(source, con):
         first, *more = entries(source)
         name = "standard input" if first == "-" else Path(first).absolute().name
-        return name + f" and {len(more):,} more" * bool(more)
+        return f"{name} and {len(more):,} more" if more else name
     if isinstance(source, str):
         return "a remote file" if "://" in source else source
     return "a query" if isinstance(source, Raw) else None

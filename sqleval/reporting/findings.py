@@ -90,9 +90,9 @@ def gather(
         Model(row["model"], column, row, _no_skill(row))
         for column, row in zip(columns, overall.iter_rows(named=True), strict=True)
     ]
-    found = Findings(shared, settings, costs, models)
-    results = found.results
-    scored = [m for m in models if not found.hard and m.values["prevalence"] is not None]
+    findings = Findings(shared, settings, costs, models)
+    results = findings.results
+    scored = [m for m in models if not findings.hard and m.values["prevalence"] is not None]
     if scored:
         results["gains"] = call("gains", scored, bands=100)
     if ranked := [model for model in models if model.ranks]:
@@ -107,10 +107,10 @@ def gather(
         thresholds = [*model.edges.values, *as_list(model.threshold)]
         if model.ranks:
             scores = results["roc_curve"].filter(own)["threshold"]
-            thresholds += stops.near(scores, found.lower)
+            thresholds += stops.near(scores, findings.lower)
             thresholds += [i / 100 for i in range(101) if model.is_probability]
         if model.ranks and best is not None:
-            thresholds += stops.roundings(best.filter(own)["threshold"].item(), found.lower)
+            thresholds += stops.roundings(best.filter(own)["threshold"].item(), findings.lower)
         model.swept = call("sweep", [model], thresholds=thresholds, metrics=EXPLORED)
 
     if probable := [model for model in models if model.is_probability]:
@@ -125,8 +125,8 @@ def gather(
         with collected_notices():
             groups = functions.evaluate(source, metrics=metrics, **measured | shared)
         results["segments"] = groups
-        found.segmented = [name for name in metrics if groups[name].is_not_null().any()]
-    return found
+        findings.segmented = [name for name in metrics if groups[name].is_not_null().any()]
+    return findings
 
 
 def _for_groups(overall: pl.DataFrame) -> list[str]:

@@ -24,17 +24,17 @@ HEADLINE = {
 }
 
 
-def render(found: Findings, title: str | None, source: str | None) -> str:
+def render(findings: Findings, title: str | None, source: str | None) -> str:
     def asset(name: str) -> str:
         return (files("sqleval.reporting") / name).read_text(encoding="utf-8")
 
-    drawn, segment_notes = _charts(found)
+    drawn, segment_notes = _charts(findings)
     data = {
         "theme": style.THEME | {"legend": {"disable": True}, "background": None},
         "charts": {name: _packed(chart) for name, chart in drawn.items()},
         "models": [
-            _explored(found, model, label)
-            for model, label in zip(found.models, _labels(found), strict=True)
+            _explored(findings, model, label)
+            for model, label in zip(findings.models, _labels(findings), strict=True)
             if model.ranks
         ],
     }
@@ -48,28 +48,28 @@ def render(found: Findings, title: str | None, source: str | None) -> str:
         "count": wording.count,
         "percent": wording.percent,
     }
-    where = found.shared.get("where")
+    where = findings.shared.get("where")
     return environment.from_string(asset("page.html")).render(
-        found=found,
-        models=found.models,
+        findings=findings,
+        models=findings.models,
         title=title,
         source=source,
-        shared=found.shared,
-        by=[name_of(column) for column in as_list(found.shared.get("by"))],
+        shared=findings.shared,
+        by=[name_of(column) for column in as_list(findings.shared.get("by"))],
         where=where.sql if isinstance(where, Raw) else where,
-        omitted=_omitted(found),
+        omitted=_omitted(findings),
         charts=drawn,
         segment_notes=segment_notes,
         headline=HEADLINE,
         having={
             family: [
                 model
-                for model in found.models
+                for model in findings.models
                 if any(model.values.get(name) is not None for name in names)
             ]
             for family, names in HEADLINE.items()
         },
-        place=partial(_place, found),
+        place=partial(_place, findings),
         explored=EXPLORED,
         metric=catalog.find,
         say=wording,
@@ -83,38 +83,38 @@ def render(found: Findings, title: str | None, source: str | None) -> str:
     )
 
 
-def _labels(found: Findings) -> list[str]:
-    return style.labels([model.name] for model in found.models)
+def _labels(findings: Findings) -> list[str]:
+    return style.labels([model.name] for model in findings.models)
 
 
-def _place(found: Findings, name: str, value: float) -> float:
+def _place(findings: Findings, name: str, value: float) -> float:
     """Where a value sits on its metric's track, in percent. A loss has no useful upper end."""
     metric = catalog.find(name)
     low, high = metric.low, metric.high
     if metric.family == "probability":
         ends = [
             (m.values[name], m.values.get(f"{name}_high"), m.no_skill.get(name))
-            for m in found.models
+            for m in findings.models
         ]
         high = 1.1 * max(end or 0 for each in ends for end in each) or 1
     return round(100 * (value - low) / (high - low), 1)
 
 
-def _omitted(found: Findings) -> dict[str, str]:
+def _omitted(findings: Findings) -> dict[str, str]:
     """Why each family of figures is missing, for the models that lack it."""
     reasons: dict[str, dict[str, None]] = {family: {} for family in HEADLINE}
-    for model in found.models:
+    for model in findings.models:
         share = model.values["prevalence"]
         if share is None:
             lacks = dict.fromkeys(HEADLINE, f"{model.name} has no case to evaluate.")
-        elif found.hard:
+        elif findings.hard:
             reason = "The predictions are classes, not scores."
             lacks = {"ranking": reason, "probability": reason}
         else:
             assert model.span
             kind = "positive" if share else "negative"
             span = f"Scores of {model.name} run from {model.span[0]:g} to {model.span[1]:g}"
-            cause = "Lower scores mean positive" if found.lower else span
+            cause = "Lower scores mean positive" if findings.lower else span
             scale = f"{cause}, so they are not probabilities."
             lacks = {}
             if not model.ranks:
@@ -128,15 +128,16 @@ def _omitted(found: Findings) -> dict[str, str]:
     return {family: " ".join(texts) for family, texts in reasons.items()}
 
 
-def _charts(found: Findings) -> tuple[dict[str, Chart], list[str]]:
-    names = [model.name for model in found.models]
+def _charts(findings: Findings) -> tuple[dict[str, Chart], list[str]]:
+    names = [model.name for model in findings.models]
+    n_keys = len(as_list(findings.shared.get("by")))
     results = {
-        verb: Result.of(frame, len(as_list(found.shared.get("by"))) * (verb == "segments"), names)
-        for verb, frame in found.results.items()
+        verb: Result.of(frame, n_keys if verb == "segments" else 0, names)
+        for verb, frame in findings.results.items()
     }
     drawn: dict[str, Chart] = {}
     if roc := results.get("roc_curve"):
-        shares = {model.values["prevalence"] for model in found.models if model.ranks}
+        shares = {model.values["prevalence"] for model in findings.models if model.ranks}
         prevalence = min(shares) if math.isclose(min(shares), max(shares)) else None
         # The script fills in the cost curve and the marked points.
         blank = roc.frame.clear().with_columns(flagged_rate=0.0, cost=0.0, cheapest=False)
@@ -159,17 +160,19 @@ def _charts(found: Findings) -> tuple[dict[str, Chart], list[str]]:
         }
     if "calibration" in results:
         drawn["calibration"] = charts.calibration(results["calibration"])
-    for i, model in enumerate(found.models):
+    for i, model in enumerate(findings.models):
         if model.swept is not None and model.edges:
-            bins = histogram.shares(Result.of(model.swept), model.edges, found.lower)
+            bins = histogram.shares(Result.of(model.swept), model.edges, findings.lower)
             drawn[f"distribution-{i}"] = charts.distribution(bins, model.edges.log)
     drawn = {name: chart.properties(height=240) for name, chart in drawn.items()}
 
     notes: list[str] = []
-    if metrics := found.segmented:
+    if metrics := findings.segmented:
         groups = results["segments"]
         overall = {
-            name: dict(zip(groups.series, (m.values.get(name) for m in found.models), strict=True))
+            name: dict(
+                zip(groups.series, (m.values.get(name) for m in findings.models), strict=True)
+            )
             for name in metrics
         }
         panels, notes = segments.draw(groups, catalog.choose(metrics, ()), overall)
@@ -195,7 +198,7 @@ def _packed(chart: Chart) -> dict[str, Any]:
     return spec | {"width": "container", "autosize": {"type": "fit-x", "contains": "padding"}}
 
 
-def _explored(found: Findings, model: Model, label: str) -> dict[str, Any]:
+def _explored(findings: Findings, model: Model, label: str) -> dict[str, Any]:
     """Everything that the explorer shows at each stop, but for the cost."""
     assert model.swept is not None
     swept = stops.distinct(model.swept, model.threshold)

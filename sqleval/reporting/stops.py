@@ -27,14 +27,14 @@ def roundings(score: float, lower: bool) -> Iterator[float]:
 def near(scores: Iterable[float], lower: bool) -> list[float]:
     """A short threshold close to each score. A thinned curve's scores suit any scale."""
     ordered = sorted(set(scores), reverse=not lower)
-    found = []
+    thresholds = []
     for i, score in enumerate(ordered):
         neighbour = ordered[i + 1] if i + 1 < len(ordered) else math.inf
         room = abs(score - neighbour) / 4
-        found.append(
+        thresholds.append(
             next(t for t in roundings(score, lower) if t == score or abs(t - score) < room)
         )
-    return found
+    return thresholds
 
 
 def distinct(swept: pl.DataFrame, in_use: float | None) -> pl.DataFrame:

@@ -65,20 +65,18 @@ def at_threshold(values: dict[str, Any]) -> str:
         return "flags no case, so it misses every positive." if values["fn"] else "flags no case."
     total = flagged + values["fn"] + values["tn"]
     cases = "cases" if isinstance(total, int) else "weighted cases"
-    found = (
-        ""
-        if values["recall"] is None
-        else f"it finds {percent(values['recall'])} of positives, and "
-    )
+    finds = ""
+    if values["recall"] is not None:
+        finds = f"it finds {percent(values['recall'])} of positives, and "
     right = f"{percent(values['precision'])} of its flags are right"
-    return f"flags {count(flagged)} of {count(total)} {cases}: {found}{right}."
+    return f"flags {count(flagged)} of {count(total)} {cases}: {finds}{right}."
 
 
-def verdict(row: dict[str, Any], level: float) -> str:
+def verdict(row: dict[str, Any], confidence: float) -> str:
     """Of a row of compare."""
     if row["p_value"] is None:
         return "Not tested"
-    if row["p_value"] >= 1 - level:
+    if row["p_value"] >= 1 - confidence:
         return "No clear difference"
     is_better = (row["difference"] > 0) == (catalog.find(row["metric"]).better == "higher")
     return "Better" if is_better else "Worse"

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Annotated, Any, Literal, Unpack
 
 from sqleval import limits
-from sqleval.arguments import Level, Settings, Shared, one_of, whole
+from sqleval.arguments import Confidence, Settings, Shared, one_of, whole
 from sqleval.errors import Error
 from sqleval.ir.expressions import Number, Parameter, column, sql
 from sqleval.ir.graph import Relation
@@ -22,7 +22,7 @@ def calibration(
     *,
     bins: Annotated[int, "Number of bins."] = 10,
     strategy: Annotated[Strategy, "Bins of equal width, or of equal size."] = "uniform",
-    ci: Level = None,
+    ci: Confidence = None,
     **shared: Unpack[Shared],
 ) -> Call:
     """The reliability table: the mean score and the rate of positives in each bin.

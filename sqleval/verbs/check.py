@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Annotated, Any, Unpack
 
 from sqleval import catalog
-from sqleval.arguments import Beta, Level, MaxFpr, Settings, Shared, Threshold, real, whole
+from sqleval.arguments import Beta, Confidence, MaxFpr, Settings, Shared, Threshold, real, whole
 from sqleval.catalog import Metrics, requirements
 from sqleval.errors import Error
 from sqleval.ir.expressions import (
@@ -42,7 +42,7 @@ def check(
     ] = None,
     min_n: Annotated[int, "Skip groups with fewer cases than this."] = 0,
     max_missing: Annotated[float, "Fail a group that lost a larger share of its cases."] = 0.1,
-    ci: Level = None,
+    ci: Confidence = None,
     metrics: Annotated[
         Metrics, 'Formulas that requirements name, such as "cost = 5 * fn + fp".'
     ] = None,

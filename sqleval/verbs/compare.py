@@ -5,7 +5,7 @@ from typing import Any, Unpack
 
 from sqleval.arguments import (
     Beta,
-    Level,
+    Confidence,
     MaxFpr,
     Settings,
     Shared,
@@ -44,7 +44,7 @@ def compare(
     *,
     metrics: Metrics = None,
     threshold: Threshold = None,
-    ci: Level = 0.95,
+    ci: Confidence = 0.95,
     beta: Beta = 1.0,
     max_fpr: MaxFpr = 0.1,
     **shared: Unpack[Shared],

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Unpack
 
 from sqleval import catalog
-from sqleval.arguments import Approximate, Beta, Level, MaxFpr, Settings, Shared, Threshold
+from sqleval.arguments import Approximate, Beta, Confidence, MaxFpr, Settings, Shared, Threshold
 from sqleval.catalog import Chosen, Metrics
 from sqleval.ir.graph import Relation
 from sqleval.planning.call import Call
@@ -28,7 +28,7 @@ def evaluate(
     threshold: Threshold = None,
     beta: Beta = 1.0,
     max_fpr: MaxFpr = 0.1,
-    ci: Level = None,
+    ci: Confidence = None,
     approximate: Approximate = False,
     **shared: Unpack[Shared],
 ) -> Call:

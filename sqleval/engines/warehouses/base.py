@@ -70,7 +70,7 @@ class Warehouse(Engine):
     def schema(self, sql: str) -> dict[str, Any]:
         """Each column's Polars type, or None where the driver does not tell."""
         description, _ = self.rows(sql)
-        return {found[0]: types.described(found, self.dialect) for found in description}
+        return {field[0]: types.described(field, self.dialect) for field in description}
 
     def frame(self, sql: str) -> pl.DataFrame:
         return self.typed(*self.rows(sql))
@@ -78,8 +78,8 @@ class Warehouse(Engine):
     def typed(self, description: Sequence[Any], rows: Sequence[Any]) -> pl.DataFrame:
         columns = list(zip(*rows, strict=True)) or [()] * len(description)
         return pl.DataFrame(
-            self.series(values, types.described(found, self.dialect)).alias(found[0])
-            for found, values in zip(description, columns, strict=True)
+            self.series(values, types.described(field, self.dialect)).alias(field[0])
+            for field, values in zip(description, columns, strict=True)
         )
 
     def series(self, values: Sequence[Any], dtype: Any) -> pl.Series:

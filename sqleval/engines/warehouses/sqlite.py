@@ -51,19 +51,19 @@ class SQLite(Warehouse):
 
     def column(self, name: Name) -> Column:
         """Reads the column to learn what it holds. A mix of text and numbers has no kind."""
-        found = super().column(name)
-        declared = "" if found.sql else self.declared.get(found.name, "")
+        column = super().column(name)
+        declared = "" if column.sql else self.declared.get(column.name, "")
         dtype: Any = next((_AFFINITIES[k] for k in _AFFINITIES if k in declared), pl.Float64)
-        value = user_sql(found.node, self.dialect)
+        value = user_sql(column.node, self.dialect)
         tests = [f"TYPEOF({value}) = '{kind}'" for kind in ("text", "real", "integer")]
         facts = ", ".join(f"MAX({test})" for test in (*tests, f"{value} NOT IN (0, 1)"))
         _, rows = self.ask(self.rows, f"SELECT {facts} FROM {self.table} AS {SOURCE}")
         text, real, integer, beyond = rows[0]
         if text and (real or integer):
-            return found
+            return column
         if text or real:
             dtype = pl.String if text else pl.Float64
         elif integer and (beyond or dtype != pl.Boolean):
             dtype = pl.Int64
-        self.dtypes = {**self.dtypes, found.name: dtype}
-        return replace(found, kind=kind_of(dtype))
+        self.dtypes = {**self.dtypes, column.name: dtype}
+        return replace(column, kind=kind_of(dtype))

@@ -11,7 +11,7 @@ from sqleval.errors import Error
 
 def opened(url: str, stack: ExitStack) -> Any:
     """A connection or a SQLAlchemy engine, which `stack` will close."""
-    scheme = found[1].lower() if (found := re.match(r"([\w+]+)://", url)) else None
+    scheme = match[1].lower() if (match := re.match(r"([\w+]+)://", url)) else None
     if scheme == "sqlite" or (not scheme and url.endswith((".sqlite", ".sqlite3"))):
         path = Path(url.removeprefix("sqlite:///")).expanduser()
         if not path.is_file():
