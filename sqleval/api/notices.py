@@ -10,6 +10,7 @@ import polars as pl
 from sqleval.engines import audit
 from sqleval.errors import listed, notify
 from sqleval.planning.inputs import Inputs
+from sqleval.planning.plan import SCORE_SUMS
 
 Given = Mapping[str, Any]  # the verb, and its arguments as they were passed
 POSITIVES, NEGATIVES = pl.col("pos_total"), pl.col("neg_total")
@@ -31,6 +32,10 @@ class Notices:
         for about, part in parts.items():
             for message in _of_rows(self.given, inputs, part):
                 notify(about + message)
+        if inputs.scores and (baseline := inputs.get("baseline")):
+            theirs = facts.head(1).with_columns(**{name: f"baseline_{name}" for name in SCORE_SUMS})
+            for message in _reversed(inputs, theirs.with_columns(auc=_implied_auc())):
+                notify(f"{baseline.name}: {message}")
 
     def finished(self, inputs: Inputs, result: pl.DataFrame) -> None:
         for message in _of_result(self.given, inputs, result):
@@ -69,15 +74,17 @@ def _implied_auc() -> pl.Expr:
     everyone = pl.col("pos_scores") + pl.col("neg_scores")
     gap = pl.col("pos_scores") / POSITIVES - pl.col("neg_scores") / NEGATIVES
     spread = pl.col("squared_scores") / total - (everyone / total) ** 2
-    is_spread = spread > 1e-9 * pl.col("squared_scores") / total
+    is_spread = spread > 1e-13 * pl.col("squared_scores") / total
     distance = pl.when(is_spread).then(gap / (2 * spread).sqrt()).fill_nan(None)
     return 1 / (1 + (-1.702 * distance).exp())  # the logistic curve that is nearest to the normal
 
 
 def _reversed(inputs: Inputs, groups: pl.DataFrame) -> Iterator[str]:
     """Far below a half, or clearly below: over all the groups or, by a wider margin, in one."""
-    share = POSITIVES / (POSITIVES + NEGATIVES)
-    precision = 12 * pl.col("n") * share * (1 - share)  # one over the AUC's variance, by chance
+    # One over the AUC's variance by chance. Unequal weights make a class count as fewer cases.
+    precision = 12 / (
+        pl.col("pos_total_square") / POSITIVES**2 + pl.col("neg_total_square") / NEGATIVES**2
+    )
     groups = groups.drop_nulls("auc").select(gap=pl.col("auc") - 0.5, precision=precision)
     if not (total := groups["precision"].sum()):
         return
@@ -85,7 +92,7 @@ def _reversed(inputs: Inputs, groups: pl.DataFrame) -> Iterator[str]:
     worst = (groups["gap"] * groups["precision"].sqrt() < -4).sum()
     other = "higher" if inputs.lower else "lower"
     advice = f'If {other} scores mean positive, pass direction="{other}". Or check positive.'
-    if gap < max(-0.1, -3 / math.sqrt(total)):
+    if gap < max(-0.2, -3 / math.sqrt(total)):
         yield f"The score ranks worse than chance. {advice}"
     elif worst:
         yield f"The score ranks worse than chance in {worst:,} of {groups.height:,} groups."
@@ -121,14 +128,10 @@ def _of_result(given: Given, inputs: Inputs, result: pl.DataFrame) -> Iterator[s
                 "These figures are from the rows that chose the threshold, which flatters them. "
                 "Pass fold for held-out ones."
             )
-    if given["verb"] == "compare":
-        aucs = result.filter(metric="roc_auc")
-        for side in ("baseline", "model"):
-            for (name,), rows in aucs.group_by(side, maintain_order=True):
-                scored = rows.select("n", auc=f"{side}_value", pos_total=1, neg_total=1)
-                yield from (f"{name}: {message}" for message in _reversed(inputs, scored))
     if given["verb"] == "evaluate_multiclass":
         for column in result:
+            if column.name == "roc_auc" and (column.to_frame().mean() < 0.3).item():
+                yield "The score ranks worse than chance. Check which column each class has."
             if column.name.endswith("_undefined") and (most := column.max()):
                 metric = column.name.removesuffix("_undefined")
                 yield (

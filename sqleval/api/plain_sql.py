@@ -12,6 +12,7 @@ from sqleval.compile.sql.names import table_sql
 from sqleval.compile.sql.statements import render
 from sqleval.engines.sources import is_file
 from sqleval.errors import Error
+from sqleval.files.locate import as_path
 from sqleval.files.table import literal as string
 from sqleval.ir.expressions import column, literal, pick, sql
 from sqleval.ir.folding import Expr
@@ -93,7 +94,8 @@ def _table(source: Any, dialect: str) -> str:
         return table_sql(source, dialect)
     if dialect != "duckdb":
         raise Error(f"{dialect} cannot read the file {source}. Give the name of a table.")
-    suffixes = set(Path(str(source)).suffixes)
+    source = as_path(str(source))
+    suffixes = set(Path(source).suffixes)
     if suffixes & {".csv", ".tsv"}:
         # Typed from its first rows alone, a column of 0s and then 0.37 would be rounded.
         return f"read_csv({string(source)}, sample_size = -1, union_by_name = true)"

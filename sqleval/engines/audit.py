@@ -28,14 +28,17 @@ def inspect(call: Call, inputs: Inputs, engine: Engine, facts: pl.DataFrame) -> 
         raise _diagnosis(inputs, lambda relation: next(engine.fetch(relation)), classes)
     require_probabilities(inputs, facts, call.probabilities)
     for i, objection in enumerate(planned(call.planner, inputs).objections):
-        if (example := facts[f"example_{i}"].item()) is not None:
+        if (example := facts[f"example_{i}"].first()) is not None:
             raise objection.error(example)
 
 
 def is_invalid(facts: pl.DataFrame) -> bool:
     """Also across groups, each of which may hold only two of three values."""
-    others = {*facts["other_low"].unique(), *facts["other_high"].unique()} - {None}
-    return bool(facts["n_invalid"].sum()) or len(others) > 1
+
+    def varies(name: str) -> bool:
+        return len({*facts[f"{name}_low"].unique(), *facts[f"{name}_high"].unique()} - {None}) > 1
+
+    return bool(facts["n_invalid"].sum()) or varies("other") or varies("letters")
 
 
 def score_range(inputs: Inputs, facts: pl.DataFrame) -> tuple[float, float] | None:

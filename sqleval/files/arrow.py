@@ -3,6 +3,7 @@
 import base64
 import re
 from collections.abc import Mapping
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,7 @@ def read_parquet(path: Path, name: str, wanted: Mapping[str, Role], scratch: Pat
     # Asked first, because Polars prints a panic that cannot be silenced.
     with path.open("rb") as file:
         schema = base64.b64decode(pl.read_parquet_metadata(file).get("ARROW:schema", ""))
-    if not re.search(rf"\x06\0\0\0{ODD_ZONE}\0".encode(), schema):
+    if not re.search(rf"\x06\0\0\0{ODD_ZONE}\0|pandas\.period".encode(), schema):
         frame = pl.scan_parquet(location, glob=False, hive_partitioning=False)
         return Part(name, frame, frame.collect_schema().names(), parquet=location)
 
@@ -52,10 +53,31 @@ def _copy(schema: Any, batches: Any, name: str, wanted: Mapping[str, Role], scra
 
     fields = [schema.field(column) for column in resolve(wanted, schema.names, name)]
     odd = [f.name for f in fields if re.fullmatch(ODD_ZONE, getattr(f.type, "tz", None) or "")]
-    kept = pa.schema(pa.field(f.name, pa.string()) if f.name in odd else f for f in fields)
+    periods = _periods(schema)
+    kept = pa.schema(
+        pa.field(f.name, pa.string()) if f.name in (*odd, *periods) else f for f in fields
+    )
     copy = room(scratch) / "columns.parquet"
     with ParquetWriter(copy, kept) as writer:
         for batch in batches:
-            writer.write(batch.select(kept.names).cast(kept))
+            columns = [
+                _as_text(batch[n], periods[n]) if n in periods else batch[n] for n in kept.names
+            ]
+            writer.write(pa.record_batch(columns, names=kept.names).cast(kept))
     frame = pl.scan_parquet(copy, glob=False, hive_partitioning=False)
     return Part(name, frame, schema.names, untyped=odd)
+
+
+def _periods(schema: Any) -> dict[str, str]:
+    """The type of each column of pandas Periods, which are stored as numbers that only it reads."""
+    columns = (schema.pandas_metadata or {}).get("columns", []) if find_spec("pandas") else []
+    types = {column["field_name"]: column["numpy_type"] for column in columns}
+    return {name: kind for name, kind in types.items() if kind.startswith("period[")}
+
+
+def _as_text(ordinals: Any, period: str) -> Any:
+    import pandas as pd
+    import pyarrow as pa
+
+    periods = pd.api.types.pandas_dtype(period).__from_arrow__(ordinals)
+    return pa.array(list(map(str, periods)), pa.string(), mask=periods.isna())

@@ -40,7 +40,7 @@ TABLE_FORMATS = {
 
 def entries(source: Source) -> list[str]:
     items = [source] if isinstance(source, str | os.PathLike) else source
-    return [_as_path(os.fspath(item)) for item in items]
+    return [as_path(os.fspath(item)) for item in items]
 
 
 def paths(source: Source) -> list[Path]:
@@ -82,7 +82,7 @@ def partition_keys(path: Path) -> dict[str, str]:
     }
 
 
-def _as_path(entry: str) -> str:
+def as_path(entry: str) -> str:
     if not (url := re.match(r"file:(//(localhost)?(?=/)|(?=/[^/]))", entry, re.I)):
         return entry
     from urllib.request import url2pathname

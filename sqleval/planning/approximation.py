@@ -2,7 +2,7 @@
 
 from sqleval.errors import Error
 from sqleval.ir.expressions import Parameter
-from sqleval.ir.graph import Relation
+from sqleval.ir.graph import Relation, fenced
 from sqleval.planning.inputs import Inputs
 
 # A tally of snapped rows takes the ends of each cell, and BLURRED_PAIRS is an aggregate over it.
@@ -24,7 +24,9 @@ def named(cells: Relation) -> Relation:
 
 
 def _by_decimals(cells: Relation, digits: int | Parameter, stage: str) -> Relation:
-    result = cells.stage("tallies/decimals", digits=digits).stage(stage)
+    # Each step names the last one's value many times, and SQLite would copy it into every use.
+    decimals = fenced(cells.add("each_cell")).stage("tallies/decimals", digits=digits)
+    result = fenced(decimals).stage(stage)
     return result.without(result.columns.keys() - cells.columns.keys())
 
 

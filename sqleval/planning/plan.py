@@ -16,9 +16,12 @@ from sqleval.planning import observations
 from sqleval.planning.inputs import Inputs
 from sqleval.planning.readings import TOTALS
 
-FINDINGS = ("n_invalid", "other_low", "other_high", "score_low", "score_high")
+RANGES = [f"{name}_{end}" for name in ("other", "letters", "score") for end in ("low", "high")]
+FINDINGS = ("n_invalid", *RANGES)
 AUDIT = ("n", "n_missing", *FINDINGS)
-MOMENTS = (*TOTALS, "pos_scores", "neg_scores", "squared_scores")
+SIZES = (*TOTALS, "pos_total_square", "neg_total_square")
+SCORE_SUMS = ("pos_scores", "neg_scores", "squared_scores")
+MOMENTS = (*SIZES, *SCORE_SUMS)
 
 # A count is whole unless there are weights. A stored score is as narrow as all the models' are.
 Type = Literal["float", "int", "count", "stored_score", "text", "label", "key", "model"]
@@ -72,6 +75,7 @@ class Plan:
     # A score outside [0, 1] would give wrong figures, and not just NULLs.
     needs_probabilities: bool | Expr = False
     ranks: bool = True  # the score of `rows` is one model's, and should be higher for positives
+    audits: Mapping[str, Expr] = field(default_factory=dict)  # more sums over `rows`, for notices
     if_invalid: Mapping[str, int] = field(default_factory=dict)  # in plain SQL, in place of NULL
     p_values: bool = False  # of the column `statistic`: SQL has no normal distribution
 
@@ -91,8 +95,8 @@ def planned(planner: Planner, inputs: Inputs) -> Plan:
     return planner.plan(inputs, planner.observe(inputs))
 
 
-def audit(inputs: Inputs, rows: Relation) -> Relation:
-    return rows.stage("totals/confusion").stage("totals/audit", weighted=inputs.weighted)
+def audit(inputs: Inputs, rows: Relation, extra: Mapping[str, Expr] = {}) -> Relation:
+    return rows.stage("totals/confusion", extra).stage("totals/audit", weighted=inputs.weighted)
 
 
 @lru_cache(maxsize=128)
@@ -107,7 +111,10 @@ def queries(inputs: Inputs, plan: Plan) -> tuple[Relation | None, Relation]:
     if plan.rows is None:
         return result if plan.facts else None, result
     moments = MOMENTS if plan.ranks and inputs.scores else ()
-    facts: Relation = audit(inputs, plan.rows.keyed(())).select("facts", passed([*AUDIT, *moments]))
+    each_model = plan.rows.keyed([key for key in plan.rows.keys if key == "model"])
+    facts: Relation = audit(inputs, each_model, plan.audits).select(
+        "facts", passed([*AUDIT, *moments, *plan.audits])
+    )
     for i, objection in enumerate(plan.objections):
         least = {f"example_{i}": "min(example)"}
         facts = facts.join(objection.faults.select("objection", least, keys=(), group=()))

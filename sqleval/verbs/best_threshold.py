@@ -1,6 +1,5 @@
 """best_threshold: the observed score that is best for an objective, within constraints."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Unpack
@@ -103,10 +102,10 @@ def _prices(given: dict[str, Any]) -> dict[str, float | Name]:
         raise Error(
             "Give both cost_fp, the cost of a false alarm, and cost_fn, the cost of a miss."
         )
-    should = "a column or a finite number, 0 or more"
+    should = "a column or a number from 0 to 1e100"
     for name, price in prices.items():
         if not isinstance(price, str | Raw):
-            prices[name] = real(name, price, should, lambda x: 0 <= x < math.inf)
+            prices[name] = real(name, price, should, lambda x: 0 <= x <= 1e100)
     if list(prices.values()) == [0, 0]:
         raise Error("cost_fp and cost_fn are both 0, so every threshold is as good. Raise one.")
     return prices

@@ -13,6 +13,7 @@ from sqleval.planning.formulas import Options
 from sqleval.planning.grids import EvenGrid, filled
 from sqleval.planning.inputs import Inputs
 from sqleval.planning.plan import Plan, Planner, own
+from sqleval.verbs.curves import with_unscored
 
 Strategy = Literal["uniform", "quantile"]
 
@@ -64,7 +65,7 @@ class Calibration(Planner):
             levels = rows.add("levels", {"level": grid.bin(column("score"))})
             edges = {"low": grid.value(column("bin")), "high": grid.value(sql("bin + 1"))}
         else:
-            sweep = inputs.strategy.sweep(rows, inputs.weighted)
+            sweep = with_unscored(inputs.strategy.sweep(rows, inputs.weighted), rows)
             levels, edges = sweep.stage("calibration/quantiles", bins=self.bins), {}
         every_bin = filled(levels.stage("calibration/binned"), self.bins)
         table = every_bin.stage("calibration/reliability").add("edges", edges)

@@ -28,7 +28,7 @@ from sqleval.planning.formulas import Options, Terms
 from sqleval.planning.inputs import Inputs
 from sqleval.planning.measure import Measure
 from sqleval.planning.observations import flagged
-from sqleval.planning.plan import Plan, Planner, own
+from sqleval.planning.plan import SCORE_SUMS, SIZES, Plan, Planner, own
 from sqleval.planning.readings import TOTALS, merge
 from sqleval.verbs import suitability
 from sqleval.verbs.suitability import metrics_of
@@ -98,8 +98,10 @@ class Compare(Planner):
         outputs += own("float", "difference_low", "difference_high", "statistic")
         # One audit covers both columns: whichever score is further from [0, 1] stands for the row.
         either = "case when abs(baseline - 0.5) > abs(score - 0.5) then baseline else score end"
-        audited = rows.add("either", {"score": either})
-        return Plan(result, outputs, audited, ("metric_number",), ranks=False, p_values=True)
+        audited = rows.add("either", {"score": either, "model_score": "score"})
+        sums = _moments(rows) if inputs.scores else {}
+        order = ("metric_number",)
+        return Plan(result, outputs, audited, order, ranks=False, audits=sums, p_values=True)
 
     def _measured(self, side: str, inputs: Inputs, rows: Relation) -> Relation:
         """One side's metrics and their slopes, under names that start with the side's."""
@@ -147,6 +149,16 @@ class Compare(Planner):
         return rows.add(
             "metric_names", {"metric": pick(column("metric_number"), list(dict(self.chosen)))}
         )
+
+
+def _moments(rows: Relation) -> dict[str, Expr]:
+    """What shows a reversed score, for the model and for the baseline."""
+    sums = rows.stage("totals/confusion").columns
+    return {name: sums[name] for name in SIZES} | {
+        prefix + name: fill(sums[name], {"score": column(score)})
+        for prefix, score in (("", "model_score"), ("baseline_", "baseline"))
+        for name in SCORE_SUMS
+    }
 
 
 def _variance(metric: Metric, terms: Terms) -> Expr:

@@ -12,8 +12,7 @@ from sqleval.planning.formulas import Options
 from sqleval.planning.inputs import Inputs
 from sqleval.planning.measure import Measure
 from sqleval.planning.observations import flagged
-from sqleval.planning.plan import AUDIT, MOMENTS, Output, Plan, Planner, metric_outputs
-from sqleval.planning.readings import TOTALS
+from sqleval.planning.plan import AUDIT, MOMENTS, SIZES, Output, Plan, Planner, metric_outputs
 from sqleval.verbs import suitability
 from sqleval.verbs.suitability import metrics_of
 
@@ -75,4 +74,4 @@ class Evaluate(Planner):
     def _facts(self, inputs: Inputs, estimates: Relation) -> tuple[str, ...]:
         noticed = [name for name in NOTICED if name in estimates.columns]
         has_means = inputs.scores and "roc_auc_value" not in noticed
-        return (*AUDIT, *noticed, *(MOMENTS if has_means else TOTALS))
+        return (*AUDIT, *noticed, *(MOMENTS if has_means else SIZES))

@@ -40,7 +40,7 @@ from sqleval.planning.plan import (
     metric_outputs,
     own,
 )
-from sqleval.planning.readings import TOTALS, attach, merge
+from sqleval.planning.readings import TOTALS, attach, merge, same_rows
 from sqleval.verbs import suitability
 from sqleval.verbs.suitability import metrics_of
 
@@ -148,7 +148,10 @@ class Multiclass(Planner):
             unscored = overall.select(
                 "unscored", passed(TOTALS), where="n_missing > 0 and pos_total + neg_total = 0"
             )
-            result = attach(union(each_class, unscored), overall, ["n", "n_missing"])
+            sizes = overall.add("sizes", {"overall_whole": "pos_total + neg_total"})
+            result = attach(union(each_class, unscored), sizes, ["n", "n_missing", "overall_whole"])
+            same = same_rows([(column("whole"), column("overall_whole"))])
+            result = result.add("agreed", where=same)
             result = attach(result, names.keyed(["code"]), ["spelled"])
             outputs = [Output("class", "spelled", "label"), *outputs, *metric_outputs(self.chosen)]
         else:

@@ -6,7 +6,7 @@ select
   sum(pos_square) as pos_square,
   sum(neg_square) as neg_square,
   sum((pos + neg) * as_probability(score)) as score_sum,
-  min(score) as low,
-  max(score) as high
+  clip(min(score), 0, 1) as low,
+  clip(max(score), 0, 1) as high
 from classes
 group by level

@@ -5,7 +5,7 @@ select
   case
     when n_invalid > 0 or coalesce(max(n + n_missing) over (), 0) < $min_n then 'fail'
     when n + n_missing < $min_n then 'skipped'
-    when n > 0 and value is not null and met then 'pass'
+    when pos_total + neg_total > 0 and value is not null and met then 'pass'
     else 'fail'
   end as status
 from requirements

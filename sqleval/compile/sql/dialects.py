@@ -57,6 +57,11 @@ class Dialect:
     )
 
 
+def _unless(is_nan: str) -> str:
+    """A key of any type, but NULL for NaN. The text 'NaN' is a key like any other."""
+    return f"CASE WHEN {is_nan} THEN NULL ELSE {{0}} END"
+
+
 _EQUALS_NAN = {"is_number": "({} <> 'NaN')"}
 # For engines in which overflow or underflow is an error.
 _STRICT = {"tame": "CASE WHEN ABS({0}) BETWEEN 1e-50 AND 1e50 THEN {0} ELSE 0 END"}
@@ -68,7 +73,14 @@ _POSTGRES = Dialect(
     "postgres",
     _cast("{}::float8"),
     "'{}Infinity'::float8",
-    _EQUALS_NAN | _STRICT | {"is_float32": "(PG_TYPEOF({}) = 'real'::regtype)"},
+    {
+        **_EQUALS_NAN,
+        **_STRICT,
+        "is_float32": "(PG_TYPEOF({}) = 'real'::regtype)",
+        "untyped_key": _unless(
+            "PG_TYPEOF({0})::text IN ('real', 'double precision', 'numeric') AND {0}::text = 'NaN'"
+        ),
+    },
     fence="OFFSET 0",
 )
 _SPARK = Dialect(
@@ -76,6 +88,13 @@ _SPARK = Dialect(
     "{!r}D".format,
     forms={
         "is_float32": "(TYPEOF({}) = 'float')",
+        "untyped_key": _unless(
+            "TYPEOF({0}) IN ('float', 'double') AND CAST({0} AS STRING) = 'NaN'"
+        ),
+        # With ANSI mode off, a CAST that fails gives NULL.
+        "strict_double": "CASE WHEN {0} IS NOT NULL AND TRY_CAST({0} AS DOUBLE) IS NULL"
+        " THEN RAISE_ERROR(CONCAT('not a number: ', CAST({0} AS STRING)))"
+        " ELSE CAST({0} AS DOUBLE) END",
         "same_rows": f"(ASSERT_TRUE({{}}, {_CHANGED}) IS NULL)",
     },
     substitutes=True,
@@ -87,12 +106,31 @@ _TRINO = Dialect(
     {
         "is_number": "(NOT IS_NAN({}))",
         "is_float32": "(TYPEOF({}) = 'real')",
+        "untyped_key": _unless("TYPEOF({0}) IN ('real', 'double') AND {0} <> {0}"),
         # The double 1 is written 1.0E0.
         "to_text": "CASE CAST({0} AS VARCHAR) WHEN '1.0E0' THEN '1' WHEN '0E0' THEN '0'"
         " WHEN '-1.0E0' THEN '-1' ELSE CAST({0} AS VARCHAR) END",
         "same_rows": f"IF({{}}, TRUE, FAIL({_CHANGED}))",
     },
     tally=None,
+)
+
+# SQLite's LOWER knows only ASCII, so other text goes letter by letter. Each run of Latin, Greek,
+# Cyrillic or Armenian capitals has its first and last code, its step, and the way to lower case.
+_CAPITALS = (
+    "(65, 90, 1, 32), (192, 214, 1, 32), (216, 222, 1, 32), (256, 302, 2, 1), (306, 310, 2, 1),"
+    " (313, 327, 2, 1), (330, 374, 2, 1), (376, 376, 1, -121), (377, 381, 2, 1), (416, 431, 15, 1),"
+    " (536, 538, 2, 1), (902, 902, 1, 38), (904, 906, 1, 37), (908, 908, 1, 64), (910, 911, 1, 63),"
+    " (913, 929, 1, 32), (931, 939, 1, 32), (1024, 1039, 1, 80), (1040, 1071, 1, 32),"
+    " (1162, 1214, 2, 1), (1232, 1326, 2, 1), (1329, 1366, 1, 48), (7680, 7828, 2, 1),"
+    " (7840, 7934, 2, 1)"
+)
+_SQLITE_LOWER = (
+    "CASE WHEN {0} GLOB '*[^ -~]*' THEN (WITH RECURSIVE lowered(done, rest) AS (SELECT '', {0}"
+    " UNION ALL SELECT done || CHAR(UNICODE(rest) + COALESCE((SELECT column4"
+    f" FROM (VALUES {_CAPITALS}) WHERE UNICODE(rest) BETWEEN column1 AND column2"
+    " AND (UNICODE(rest) - column1) % column3 = 0), 0)), SUBSTR(rest, 2) FROM lowered"
+    " WHERE rest <> '') SELECT done FROM lowered WHERE rest = '') ELSE LOWER({0}) END"
 )
 
 DIALECTS = {
@@ -103,6 +141,7 @@ DIALECTS = {
             # Parquet's statistics omit NaN, and ISNAN is optimized away on their word.
             "is_number": "(ISFINITE({0}) OR ISINF({0}))",
             "is_float32": "(TYPEOF({}) = 'FLOAT')",
+            "untyped_key": _unless("TYPEOF({0}) IN ('FLOAT', 'DOUBLE') AND {0}::TEXT LIKE '%nan'"),
             # The cast of a long decimal can miss the nearest double, and that of its text cannot.
             "untyped_double": "IF(TYPEOF({0}) ^@ 'DECIMAL', {0}::TEXT::DOUBLE, {0}::DOUBLE)",
         },
@@ -124,9 +163,9 @@ DIALECTS = {
             "lower": "lowerUTF8({})",
             "is_float32": "(position(toTypeName({}), 'Float32') > 0)",
             "same_rows": f"(throwIf(NOT ({{}}), {_CHANGED}) = 0)",
-            # -0.0 would be a group of its own.
+            # -0.0 and NaN would be groups of their own.
             "untyped_key": "if(position(toTypeName({0}), 'Float') > 0 AND toString({0}) = '-0',"
-            " defaultValueOfArgumentType(assumeNotNull({0})), {0})",
+            " defaultValueOfArgumentType(assumeNotNull({0})), if({0} = {0}, {0}, NULL))",
             "strict_double": "(toFloat64({0})"
             " + throwIf({0} IS NOT NULL AND toFloat64({0}) IS NULL, 'A value is not a number'))",
         },
@@ -142,6 +181,7 @@ DIALECTS = {
         "CAST('{}inf' AS FLOAT64)",
         {
             "is_number": "(NOT IS_NAN({}))",
+            "untyped_key": _unless("{0} <> {0}"),
             "same_rows": f"IF({{}}, TRUE, ERROR({_CHANGED}))",
             **_STRICT,
         },
@@ -160,6 +200,7 @@ DIALECTS = {
         "{}9e999",
         {
             "is_number": "TRUE",  # NaN is stored as NULL
+            "lower": _SQLITE_LOWER,
             "greatest": "MAX({})",
             "least": "MIN({})",
             # CAST reads 'abc' as 0. A bad JSON path is the one way to raise an error that shows it.
