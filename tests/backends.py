@@ -1,17 +1,22 @@
 """Each way of running a verb, as a context manager that gives run(verb, frame, **arguments)."""
 
+import math
+import re
 import sqlite3
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from functools import partial
 from tempfile import TemporaryDirectory
 
+import duckdb
 import loading
+import polars as pl
 import pytest
 import servers
 
 import sqleval
 from sqleval.api.functions import perform
+from sqleval.engines import warehouses
 from sqleval.planning import strategies
 from sqleval.verbs import prepare
 
@@ -33,6 +38,75 @@ def lazily():
     yield lambda verb, frame, **arguments: getattr(frame.lazy().sqleval, verb)(
         **arguments
     ).collect()
+
+
+@contextmanager
+def arriving(as_source, **options):
+    """`as_source(frame, folder)` gives the rows in the form in which a user would have them."""
+    with TemporaryDirectory() as folder:
+
+        def run(verb, frame, **arguments):
+            return getattr(sqleval, verb)(as_source(frame, folder), **options | arguments)
+
+        yield run
+
+
+class Blanked(sqleval.Error):
+    """What SQL reports in n_invalid, as it cannot raise."""
+
+
+def through_sql(execute):
+    """A `run` from execute(verb, frame, **arguments), which gives plain SQL's rows in order."""
+
+    def run(verb, frame, **arguments):
+        result = execute(verb, frame, **arguments)
+        if result["n_invalid"].sum():
+            raise Blanked(f"{verb} has invalid groups")
+        result = result.drop("n_invalid")
+        if verb == "compare":
+            tails = pl.col("statistic").map_elements(lambda z: math.erfc(abs(z) / 2**0.5), float)
+            return result.with_columns(p_value=tails)
+        label = frame.schema.get(arguments["label"])
+        if label and label.is_numeric():  # classes come as text
+            classes = pl.selectors.by_name("class", "actual", "predicted", require_all=False)
+            return result.with_columns(classes.cast(pl.Float64).cast(label))
+        return result
+
+    return run
+
+
+@contextmanager
+def refused(words):
+    """An error with these words or, from plain SQL, a count in n_invalid."""
+    with pytest.raises(sqleval.Error) as caught:
+        yield
+    assert caught.type is Blanked or re.search(words, str(caught.value)), caught.value
+
+
+def executor(run):
+    """execute(verb, frame, **arguments) through to_sql, in a backend's engine."""
+
+    def execute(verb, frame, **arguments):
+        if not hasattr(run, "con"):
+            con = duckdb.connect()
+            con.register("preds", frame.to_arrow())
+            return con.sql(sqleval.to_sql(verb, "preds", **arguments)).pl()
+        with warehouses.connect(run.load(frame), run.con, None) as engine:
+            table = sqleval.raw(engine.table)
+            return engine.frame(sqleval.to_sql(verb, table, dialect=engine.dialect, **arguments))
+
+    return execute
+
+
+@contextmanager
+def to_sql():
+    with TemporaryDirectory() as folder, duckdb.connect() as con:
+
+        def execute(verb, frame, **arguments):
+            con.read_parquet(loading.as_parquet(frame, folder)).create_view("preds")
+            return con.sql(sqleval.to_sql(verb, "preds", **arguments)).pl()
+
+        yield through_sql(execute)
 
 
 def _in_database(con, load):
@@ -91,6 +165,14 @@ WAREHOUSES = {
     "spark": spark,
     "trino": trino,
 }
+ARRIVALS = {
+    "parquet": partial(arriving, loading.as_parquet),
+    "where": partial(arriving, loading.as_parquet, where="1 = 1"),
+    "csv": partial(arriving, loading.as_csv),
+    "pandas": partial(arriving, lambda frame, _: frame.to_pandas()),
+    "memory_limit": partial(arriving, lambda frame, _: frame, memory_limit="1GB"),
+    "relation": partial(arriving, loading.as_relation),
+}
 BACKENDS = {
     "polars": partial(in_process, "polars"),
     "polars-counted": partial(in_process, "polars", strategies.Counted()),
@@ -100,22 +182,55 @@ BACKENDS = {
     "duckdb-split": partial(in_process, "duckdb", strategies.Split()),
     "duckdb-portable": partial(in_process, "duckdb", strategies.PORTABLE),
     "duckdb-ranged": partial(in_process, "duckdb", strategies.Ranged()),
+    **ARRIVALS,
+    "to_sql": to_sql,
     **WAREHOUSES,
 }
-# What an engine cannot do, by the end of a test's id. Each is a strict xfail.
-GAPS = {
-    "meets_its_own_threshold[sqlite-Float32]": "SQLite has no float32",
-    "keys_keep_their_types[sqlite]": "SQLite has no dates",
-    "letter_case_beyond_ascii[sqlite]": "SQLite's LOWER knows only ASCII",
-    "names[trino-('group_1', 'N', 'in_label', 'Tally')]": "Trino stores names in lower case",
-}
-# Spark takes seconds to plan each query, so it skips these variations of tests that it does run.
-SLOW_IN_SPARK = (
+PLAIN_SQL = ["to_sql"]  # the backends that are made with through_sql
+# What a backend cannot do: its names, a pattern for the test's id, and why. Each is a strict xfail.
+GAPS = [
+    (["sqlite"], r"meets_its_own_threshold.*Float32", "SQLite has no float32"),
+    (["sqlite"], r"keys_keep_their_types", "SQLite has no dates"),
+    (["trino"], r"column_names.*group_1", "Trino stores names in lower case"),
+    (["pandas"], r"keys_keep_their_types", "pandas turns dates into times"),
+    (["csv"], r"zero_has_no_sign", "keys that are written differently stay apart, as text"),
+    (["csv"], r"numbers_beside_text", "beside a word, 1.0 and 1 are text and share no class"),
+    (["polars-lazy", *PLAIN_SQL], r"span_every_model", "the scores' range is not known in time"),
+    (PLAIN_SQL, r"scores_do_not_suit", "the metric is NULL, and the group is otherwise valid"),
+    (
+        PLAIN_SQL,
+        r"invalid_data.*'by'|separate_groups",
+        "each group is judged alone, and holds only two labels",
+    ),
+]
+VARIATIONS = (
     r"averages.*(None|weighted|micro)|counts_expand|with_counts_equals|bounds_hold|stacked.*None"
     r"|every_metric.*\{'\w+': '\w'\}|summarize.*(rows|positives|pairs)"
-    r"|best_threshold.*(mcc|formula|costs)"
-    r"|(curves|gains_share|calibration_bins).*None|test_sweep\[.*None|spelling.*\[(-?\d|False)"
+    r"|test_best_threshold.*(mcc|formula|costs)"
+    r"|(curves|gains_share|calibration_bins).*None|test_sweep\[.*None"
 )
+PLANS = [name for name in BACKENDS if "-" in name]
+# What a backend skips to save time, in the same form. SQLEVAL_EVERY_TEST=1 runs these too.
+SLOW = [
+    (
+        ["spark"],
+        VARIATIONS + r"|any_spelling.*\[(-?\d|False)|test_(labels|magnitudes)\.py"
+        r"|test_missing.py::(?!test_nan_is_missing.*64)|coarser|short_decimals|tell_apart"
+        r"|one_story.*\[(?!evaluate)",
+        "Spark takes seconds to plan each query",
+    ),
+    (
+        [*ARRIVALS],
+        VARIATIONS + r"|scale_of_weights|rounding_never|thinned|intervals|test_sweep\[.*lower"
+        r"|held_out|under_fold|coarser|short_decimals|no_scores_stays.*-(?!all])\w+]",
+        "this varies the arithmetic, and not how rows arrive",
+    ),
+    (
+        PLANS,
+        r"test_labels\.py|whole_scores|never_a_score|coarser|short_decimals|class_scores_must",
+        "this varies how values are read, which no plan changes",
+    ),
+]
 LOCAL = ["polars", "duckdb"]
 
 

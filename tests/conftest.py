@@ -2,7 +2,7 @@ import os
 import re
 
 import pytest
-from backends import BACKENDS, GAPS, LOCAL, SLOW_IN_SPARK, each
+from backends import BACKENDS, GAPS, LOCAL, SLOW, each
 from hypothesis import HealthCheck, settings
 
 settings.register_profile(
@@ -22,13 +22,13 @@ def pytest_make_parametrize_id(val, argname):
 
 
 def pytest_collection_modifyitems(items):
+    slow = [] if os.environ.get("SQLEVAL_EVERY_TEST") == "1" else SLOW
     for item in items:
-        for ending, reason in GAPS.items():
-            if item.name.endswith(ending):
-                item.add_marker(pytest.mark.xfail(reason=reason))
-        slow = "[spark" in item.name and re.search(SLOW_IN_SPARK, item.name)
-        if slow and os.environ.get("SQLEVAL_EVERY_TEST") != "1":
-            item.add_marker(pytest.mark.skip(reason="slow in Spark: set SQLEVAL_EVERY_TEST=1"))
+        backend = item.callspec.params.get("run") if hasattr(item, "callspec") else None
+        for table, mark in ((GAPS, pytest.mark.xfail), (slow, pytest.mark.skip)):
+            for backends, pattern, reason in table:
+                if backend in backends and re.search(pattern, item.nodeid):
+                    item.add_marker(mark(reason=reason))
 
 
 @pytest.fixture(scope="session", params=each(BACKENDS))

@@ -4,8 +4,11 @@ import io
 import math
 from datetime import date
 from decimal import Decimal
+from uuid import uuid4
 
+import duckdb
 import polars as pl
+import pyarrow.parquet as pq
 
 from sqleval.compile.sql.expressions import Writer
 
@@ -18,6 +21,22 @@ TYPES = {
     pl.Date: "date",
     pl.Datetime: "timestamp",
 }
+
+
+def as_parquet(frame, folder):
+    """With pyarrow's statistics, whose least and greatest values leave NaN out."""
+    path = f"{folder}/{uuid4().hex}.parquet"
+    pq.write_table(frame.to_arrow(), path, row_group_size=100, write_statistics=True)
+    return path
+
+
+def as_csv(frame, folder):
+    frame.write_csv(path := f"{folder}/preds.csv")
+    return path
+
+
+def as_relation(frame, folder):
+    return duckdb.read_parquet(as_parquet(frame, folder))
 
 
 def _type(dtype):

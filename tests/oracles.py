@@ -130,6 +130,22 @@ def delong_variance(positives, negatives):
 
 
 def sample(n=240, seed=0, groups=3):
+    """The n rows of `complete`, and among them some with a NaN or NULL score, or no label."""
+    frame = complete(n, seed, groups).with_row_index()
+    lacks = [{"p": math.nan, "q": math.nan}, {"p": None, "q": None}, {"y": None}]
+    lost = [
+        frame.gather_every(60, offset=i).with_columns(**lack).cast(frame.schema)
+        for i, lack in enumerate(lacks)
+    ]
+    return pl.concat([frame, *lost]).sort("index", maintain_order=True).drop("index")
+
+
+def usable(frame):
+    """The rows of a sample that an oracle is given."""
+    return frame.filter(pl.col("y").is_not_null(), pl.col("p").is_not_nan())
+
+
+def complete(n=240, seed=0, groups=3):
     """Tied scores from two models, whole counts and fractional weights, some of them zero."""
     random = np.random.default_rng(seed)
     y = (random.random(n) < 0.35).astype(int)
@@ -167,10 +183,10 @@ def with_edge_groups(frame):
 
 
 def parts(frame, result, key="g"):
-    """Each group's rows, beside its rows of the result."""
+    """Each group's usable rows, beside its rows of the result."""
     assert set(result[key]) == set(frame[key])
     for (value,), rows in frame.group_by(key, maintain_order=True):
-        yield rows, result.filter(pl.col(key).eq_missing(value))
+        yield usable(rows), result.filter(pl.col(key).eq_missing(value))
 
 
 def close(got, want, tolerance=1e-9):
@@ -178,4 +194,6 @@ def close(got, want, tolerance=1e-9):
         return len(got) == len(want) and all(close(a, b, tolerance) for a, b in zip(got, want))
     if got is None or want is None:
         return got is want
+    if isinstance(want, str):
+        return got == want
     return math.isclose(got, want, rel_tol=tolerance, abs_tol=tolerance)

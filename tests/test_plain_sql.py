@@ -11,57 +11,18 @@ import polars as pl
 import pytest
 import sqlglot
 import zeta
-from backends import on
-from oracles import NAMES, close, sample, with_edge_groups
+from backends import executor, on, through_sql
+from calls import CALLS, YP
+from oracles import close, metric, sample, usable, with_edge_groups
 
 import sqleval
-from sqleval import raw
 from sqleval.compile.sql.dialects import DIALECTS
 from sqleval.compile.sql.expressions import Writer
 from sqleval.compile.sql.wrapping import wrapped
-from sqleval.engines import warehouses
 from sqleval.ir.expressions import literal
 from sqleval.verbs import VERBS
 
-YP = {"label": "y", "score": "p"}
-PER_CLASS = {"label": "y", "score": {0: "q", 1: "p"}}
-CALLS = {
-    "evaluate": ("evaluate", {**YP, "metrics": NAMES, "weight": "w"}),
-    "intervals": ("evaluate", {"label": "y", "score": ["p", "q"], "count": "k", "ci": 0.9}),
-    "approximate": ("evaluate", {**YP, "approximate": True, "direction": "lower"}),
-    "confusion": ("confusion", {**YP, "threshold": 0.3}),
-    "matrix": ("confusion", {"label": "f", "prediction": "k"}),
-    "sweep": ("sweep", {**YP, "thresholds": 23}),
-    "listed": ("sweep", {**YP, "thresholds": [0.3, -math.inf, 0.7]}),
-    "roc_curve": ("roc_curve", {**YP, "max_points": 8}),
-    "pr_curve": ("pr_curve", YP),
-    "best_threshold": ("best_threshold", {**YP, "maximize": "f1"}),
-    "folds": ("best_threshold", {**YP, "cost_fp": 1, "cost_fn": "k", "fold": "f"}),
-    "gains": ("gains", {**YP, "bands": 4}),
-    "calibration": ("calibration", {**YP, "bins": 4, "ci": 0.9}),
-    "compare": ("compare", {"label": "y", "score": ["p", "q"]}),
-    "summarize": ("summarize", {**YP, "over": "f", "metrics": ["roc_auc", "f1"]}),
-    "multiclass": ("evaluate_multiclass", PER_CLASS),
-    "per_class": ("evaluate_multiclass", {**PER_CLASS, "average": None}),
-    "check": ("check", {**YP, "require": ["roc_auc > 0.6", "tp > 3"]}),
-    "tally": ("tally", YP),
-}
 calls = pytest.mark.parametrize("call", CALLS)
-
-
-def executor(run):
-    """execute(verb, frame, **arguments) through to_sql, in a backend's engine."""
-
-    def execute(verb, frame, **arguments):
-        if not hasattr(run, "con"):
-            con = duckdb.connect()
-            con.register("preds", frame.to_arrow())
-            return con.sql(sqleval.to_sql(verb, "preds", **arguments)).pl()
-        with warehouses.connect(run.load(frame), run.con, None) as engine:
-            table = raw(engine.table)
-            return engine.frame(sqleval.to_sql(verb, table, dialect=engine.dialect, **arguments))
-
-    return execute
 
 
 def in_zetasql(verb, frame, **arguments):
@@ -84,7 +45,7 @@ def check_call(execute, call, rows=60):
     verb, arguments = CALLS[call]
     arguments = {"weight": "one", **arguments, "by": "g"}
     valid = with_edge_groups(sample(rows, groups=2)).with_columns(one=1.0)
-    bad = valid.head(3).with_columns(g=pl.lit("bad"), one=-1.0, w=-1.0)
+    bad = usable(valid).head(3).with_columns(g=pl.lit("bad"), one=-1.0, w=-1.0)
     got = execute(verb, pl.concat([valid, bad]), **arguments)
     is_bad = pl.col("g").eq_missing("bad")
     assert_same(got.filter(~is_bad), getattr(sqleval, verb)(valid, **arguments))
@@ -216,3 +177,62 @@ def test_scores_outside_0_to_1_never_pass_for_probabilities(verb, figure):
     result = con.sql(sqleval.to_sql(verb, "t", label="y", score="p", by="g")).pl()
     assert result.filter(g=2).select(figure, "n_invalid").rows() == [(None, 1)]
     assert result.filter(g=1)[figure].sum() == 1
+
+
+ENGINES = on("duckdb", "postgres", "sqlite", "clickhouse", "spark")
+STORED = {"label": "label", "score": "score", "count": "count"}
+
+
+@on("duckdb", "postgres", "clickhouse", "spark", "trino")
+def test_a_float32_meets_its_own_threshold(run):
+    frame = pl.DataFrame({"y": 1, "p": pl.Series([0.7, 0.6], dtype=pl.Float32)})
+    frame = frame.with_columns(q=pl.col("p").cast(pl.Float64))  # 0.699999988
+    result = executor(run)(
+        "evaluate", frame, label="y", score=["p", "q"], threshold=0.7, metrics="tp"
+    )
+    assert result["tp"].to_list() == [1, 0]
+
+
+def check_tally(execute, weight):
+    rows = sample(30)
+    tally = sqleval.tally(rows, **YP, weight=weight)
+    got = through_sql(execute)("evaluate", tally, **STORED, metrics=["tp", "recall"])
+    y, p, w = usable(rows).with_columns(one=1).select("y", "p", weight or "one")
+    assert close(
+        got.row(0), [30, y.sum(), 3, *(metric(name, y, p, w) for name in ("tp", "recall"))]
+    )
+
+
+@ENGINES
+@pytest.mark.parametrize("weight", [None, "w"])
+def test_a_tally_brings_its_weights(run, weight):
+    check_tally(executor(run), weight)
+
+
+@pytest.mark.xdist_group("zetasql")
+@pytest.mark.parametrize("weight", [None, "w"])
+def test_a_tally_brings_its_weights_in_zetasql(weight):
+    check_tally(in_zetasql, weight)
+
+
+@pytest.mark.parametrize("dialect", ["trino", "athena"])
+def test_a_dialect_that_cannot_see_the_weights_asks(dialect):
+    with pytest.raises(sqleval.Error, match='weight="sqleval_weight"'):
+        sqleval.to_sql("evaluate", "t", **STORED, dialect=dialect)
+    named = sqleval.to_sql("evaluate", "t", **STORED, weight="sqleval_weight", dialect=dialect)
+    assert '"sqleval_weight"' in named
+
+
+@ENGINES
+def test_nan_is_a_null_key_only_among_numbers(run):
+    frame = pl.DataFrame(
+        {"y": 1, "p": 0.9, "x": [math.nan, None, -0.0, 0.0], "name": ["NaN", "NaN", "nan", "nan"]}
+    )
+    result = executor(run)("evaluate", frame, **YP, by=["x", "name"], metrics="tp")
+    assert result.select("x", "name", "n").rows() == [(0, "nan", 2), (None, "NaN", 2)]
+
+
+def test_a_file_url(tmp_path):
+    path = tmp_path / "a b.csv"
+    path.write_text("y,p\n1,0.9\n0,0.1\n")
+    assert duckdb.sql(sqleval.to_sql("evaluate", path.as_uri(), **YP)).pl()["n"].item() == 2

@@ -183,12 +183,13 @@ def test_quantile_bins_hold_whole_ties_in_order(local, frame):
     st.sampled_from([1e-9, 0.25, 0.5, 0.999, 1.0, -3.0]),
 )
 def test_the_approximate_bound_is_guaranteed(local, rows, centre):
-    frame = pl.DataFrame(
-        [(y, centre * (1 + step * 2e-6)) for y, step in rows], ["y", "p"], orient="row"
-    )
+    """The cells that tie the band's scores hold too few of all pairs for a refusal."""
+    band = [(y, centre * (1 + step * 2e-6)) for y, step in rows]
+    apart = [(i % 2, 10.0 + i) for i in range(len(band) + 1)]
+    frame = pl.DataFrame(band + apart, ["y", "p"], orient="row")
     _, _, _, auc, error = local("evaluate", frame, **YP, metrics="roc_auc", approximate=True).row(0)
     exact = metric("roc_auc", frame["y"], frame["p"])
-    assert auc is exact is None or abs(auc - exact) <= error + 1e-12
+    assert abs(auc - exact) <= error + 1e-12
 
 
 SHAPES = {

@@ -9,13 +9,13 @@ import numpy as np
 import polars as pl
 import pytest
 from backends import on
-from oracles import close, sample
+from oracles import close, complete
 
 import sqleval
 from sqleval import raw
 from sqleval.engines import audit, running
 
-FRAME = sample(400).with_columns(twin="p", whole=(pl.col("p") * 100).cast(pl.Int64))
+FRAME = complete(400).with_columns(twin="p", whole=(pl.col("p") * 100).cast(pl.Int64))
 YP = {"label": "y", "score": "p"}
 TWINS = {"label": "y", "score": ["p", "twin"]}
 CALLS = {

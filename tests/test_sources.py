@@ -6,13 +6,13 @@ import duckdb
 import numpy as np
 import polars as pl
 import pytest
-from oracles import close, metric, sample
+from oracles import close, complete, metric
 
 import sqleval
 from sqleval import verbs
 from sqleval.engines import memory, opening
 
-FRAME = sample()
+FRAME = complete()
 AUC = {"label": "y", "score": "p", "metrics": ["roc_auc"]}
 WANT = metric("roc_auc", FRAME["y"], FRAME["p"])
 
@@ -127,7 +127,7 @@ def test_the_rule_for_choosing_an_engine(tmp_path, monkeypatch):
 
     assert chosen(path) == chosen(FRAME) == "polars"
     assert chosen(path, where="f > 0") == chosen(FRAME, memory_limit="1GB") == "duckdb"
-    sample(20_000).write_parquet(path)
+    complete(20_000).write_parquet(path)
     monkeypatch.setattr(memory, "available", lambda: 2_000_000)
     monkeypatch.setattr("sqleval.engines.duckdb.private", lambda *_: duckdb.connect())
     assert chosen(path) == "duckdb"

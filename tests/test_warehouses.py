@@ -17,7 +17,7 @@ import polars as pl
 import pytest
 import sqlalchemy
 from backends import WAREHOUSES, on
-from oracles import close, metric, sample
+from oracles import close, complete, metric
 from servers import PASSWORD, free_port, need
 
 import sqleval
@@ -25,7 +25,7 @@ from sqleval import raw
 from sqleval.errors import EngineError
 
 YP = {"label": "y", "score": "p"}
-FRAME = sample(60)
+FRAME = complete(60)
 AUC = metric("roc_auc", FRAME["y"], FRAME["p"])
 everywhere = on(*WAREHOUSES)
 typed = on(*(name for name in WAREHOUSES if name != "sqlite"))

@@ -3,10 +3,9 @@
 import numpy as np
 import polars as pl
 import pytest
+from backends import refused
 from oracles import close
 from sklearn import metrics as sk
-
-import sqleval
 
 CLASSES = ["Cat", "Dog", "Eel", "Fox"]
 SCORES = {name: f"p{i}" for i, name in enumerate(CLASSES)}
@@ -142,7 +141,7 @@ def test_confusion_of_many_classes(run):
 
 
 def test_a_label_with_no_score_column_is_an_error(run):
-    with pytest.raises(sqleval.Error, match="holds 'Fox', but"):
+    with refused("holds 'Fox', but"):
         run(
             "evaluate_multiclass",
             animals(),

@@ -6,7 +6,8 @@ from decimal import Decimal
 
 import polars as pl
 import pytest
-from oracles import BETA, MAX_FPR, NAMES, close, metric, parts, sample, with_edge_groups
+from backends import refused
+from oracles import BETA, MAX_FPR, NAMES, close, metric, parts, sample, usable, with_edge_groups
 from sklearn import metrics as sk
 
 import sqleval
@@ -38,7 +39,9 @@ def test_every_metric_in_every_group(run, amount):
     for rows, got in parts(frame, result):
         cases = rows["k"] if "count" in amount else pl.Series([1] * rows.height)
         weights = cases * rows["w"] if "weight" in amount else cases
-        assert got.row(0)[1:4] == (cases.sum(), (cases * rows["y"]).sum(), 0)
+        whole = frame.filter(pl.col("g").eq_missing(rows["g"][0]))
+        lost = (whole["k"].sum() if "count" in amount else whole.height) - cases.sum()
+        assert got.row(0)[1:4] == (cases.sum(), (cases * rows["y"]).sum(), lost)
         for name in NAMES:
             want = metric(name, rows["y"], rows["p"], weights, threshold=0.4)
             assert close(got[name].item(), want), (name, rows["g"][0])
@@ -49,6 +52,7 @@ def test_default_set_for_several_models_equals_scikit_learn(run):
     result = run("evaluate", frame, label="y", score=["q", "p"])
     assert result.columns == ["model", "n", "positives", "n_missing", *sqleval.catalog.DEFAULT]
     assert result["model"].to_list() == ["q", "p"]
+    frame = usable(frame)
     hard = {
         "accuracy": sk.accuracy_score,
         "balanced_accuracy": sk.balanced_accuracy_score,
@@ -87,6 +91,7 @@ def test_empty_input(run):
 def test_lower_scores_mean_positive(run):
     frame = sample()
     result = run("evaluate", frame, **YP, direction="lower", threshold=0.3)
+    frame = usable(frame)
     for name in ("tp", "fp", "roc_auc", "average_precision"):
         assert close(result[name].item(), metric(name, frame["y"], -frame["p"], threshold=-0.3))
     assert result["log_loss"].item() is None
@@ -97,8 +102,12 @@ def test_scores_that_are_not_probabilities(run):
     row = run("evaluate", frame, **YP).row(0, named=True)
     assert (row["roc_auc"], row["prevalence"]) == (0.75, 0.5)
     assert row["tp"] is row["f1"] is row["log_loss"] is row["brier"] is None
+
+
+def test_naming_a_metric_that_the_scores_do_not_suit_is_an_error(run):
+    frame = pl.DataFrame({"y": [1, 0], "p": [3.0, 0.4]})
     for name, remedy in [("f1", "threshold"), ("brier", "probabilities")]:
-        with pytest.raises(sqleval.Error, match=remedy):
+        with refused(remedy):
             run("evaluate", frame, **YP, metrics=[name])
 
 
@@ -142,7 +151,7 @@ def test_labels_in_any_spelling(run, labels, positive):
 )
 def test_invalid_data_is_an_error_that_shows_it(run, columns, arguments, words):
     frame = pl.DataFrame({"y": [1, 0, 0], "p": [0.9, 0.5, None], "g": [1, 1, 2]} | columns)
-    with pytest.raises(sqleval.Error, match=words):
+    with refused(words):
         run("evaluate", frame, **YP, **arguments)
 
 
@@ -157,7 +166,7 @@ def test_every_verb_refuses_labels_that_it_cannot_read(run):
         "check": {"require": "f1 > 0"},
     }
     for verb, arguments in calls.items():
-        with pytest.raises(sqleval.Error, match="g0"):
+        with refused("g0"):
             run(verb, frame, **YP, **arguments)
 
 
@@ -180,7 +189,7 @@ def test_hard_predictions(run):
     frame = pl.DataFrame({"y": ["a", "b", "a", "b", "a"], "c": ["A", "a", "b", "b", None]})
     result = run("evaluate", frame, label="y", prediction="c", positive="a")
     assert result.row(0)[:7] == (4, 2, 1, 1, 1, 1, 1)
-    with pytest.raises(sqleval.Error, match="'c'"):
+    with refused("'c'"):
         run("evaluate", frame.with_columns(c=pl.lit("c")), label="y", prediction="c", positive="a")
 
 
@@ -249,6 +258,7 @@ def test_own_formulas_and_aliases(run):
         "worst = least(precision, tp / 0)",
     ]
     row = run("evaluate", frame, **YP, metrics=["sensitivity", *formulas]).row(0)[3:]
+    frame = usable(frame)
     m = {
         name: metric(name, frame["y"], frame["p"])
         for name in ("fn", "fp", "recall", "specificity", "roc_auc", "f1")

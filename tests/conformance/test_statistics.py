@@ -13,6 +13,7 @@ from oracles import (
     parts,
     placements,
     sample,
+    usable,
     with_edge_groups,
 )
 from scipy import stats
@@ -33,7 +34,7 @@ def bounds(row, name):
 
 def test_intervals_equal_their_definitions(run):
     frame = sample(seed=1)
-    y, p = frame["y"].to_numpy(), frame["p"].to_numpy()
+    y, p = (column.to_numpy() for column in usable(frame).select("y", "p"))
     names = [
         "tp",
         "fp",
@@ -140,7 +141,7 @@ def test_compare_is_paired(run):
             z = (new - old) / errors[name]
             if name == "accuracy":  # McNemar
                 z = (right[0] - right[1]).sum() / math.sqrt((right[0] != right[1]).sum())
-            assert (row["n"], row["n_missing"]) == (len(y), rows["q"].null_count())
+            assert (row["n"], row["n_missing"]) == (len(y), len(frame.filter(g=row["g"])) - len(y))
             assert close(
                 [row["model_value"], row["baseline_value"], row["difference"]],
                 [new, old, new - old],
@@ -171,7 +172,7 @@ def test_summarize_counts_undefined_groups(run, weighting):
     ).row(0)
     groups = [
         (metric("roc_auc", rows["y"], rows["p"]), rows.height, rows["y"].sum())
-        for _, rows in frame.group_by("g")
+        for _, rows in usable(frame).group_by("g")
     ]
     values, n, pos = np.array([group for group in groups if group[0] is not None]).T
     shares = {"equal": None, "rows": n, "positives": pos, "pairs": pos * (n - pos)}[weighting]
@@ -185,7 +186,7 @@ def test_summarize_counts_undefined_groups(run, weighting):
             max(values),
             9,
             3,
-            0,
+            frame.height - usable(frame).height,
         ],
     )
 

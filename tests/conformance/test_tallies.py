@@ -1,9 +1,11 @@
 """Tallies are a stored format: the same on every engine, and whole when read back."""
 
 import math
+from decimal import ROUND_FLOOR, Decimal
 
 import polars as pl
 import pytest
+from backends import refused
 from oracles import close, sample
 
 import sqleval
@@ -68,3 +70,34 @@ def test_approximate_evaluate_equals_its_tally(run):
     assert close(got.row(0), sqleval.evaluate(stored, **STORED, **options).row(0))
     exact = sqleval.evaluate(frame, **YP, weight="w", **options)
     assert 0 < abs(got["roc_auc"].item() - exact["roc_auc"].item()) <= got["roc_auc_error"].item()
+
+
+def rounded_down(score, digits):
+    """Between a half and one, the digits are those of the distance from one."""
+    exact = Decimal(str(score))
+    size = 1 - abs(exact) if 0.5 < abs(exact) < 1 else abs(exact)
+    return float(exact.quantize(Decimal(1).scaleb(size.adjusted() - digits + 1), ROUND_FLOOR))
+
+
+@pytest.mark.parametrize("digits", [2, 3, 4])
+def test_a_coarser_grid_rounds_down(run, digits):
+    scores = [-7.3126, -0.7, 0.0, 1.23456e-7, 0.001, 0.1, 0.29, 0.34567, 0.5, 0.57, 0.76543]
+    scores += [0.9, 0.99, 0.9987654, 1.0, 10.0, 45678.0]
+    frame = pl.DataFrame({"g": range(len(scores)), "y": 1, "p": scores})
+    result = run("tally", frame, **YP, by="g", approximate=digits)
+    assert result["score"].to_list() == [rounded_down(score, digits) for score in scores]
+
+
+@pytest.mark.parametrize("direction", ["higher", "lower"])
+def test_short_decimals_keep_their_side_of_a_threshold(run, direction):
+    scores = [i / 10_000 for i in range(0, 10_001, 37)]
+    frame = pl.DataFrame({"y": 1, "p": scores})
+    stored = run("tally", frame, **YP, approximate=True, direction=direction)
+    assert stored["score"].to_list() == scores
+
+
+def test_scores_that_the_grid_cannot_tell_apart_are_refused(run):
+    frame = sample(seed=1).with_columns(p=1.7e9 + 3600 * pl.col("p"))
+    for verb, arguments in [("evaluate", {"metrics": "roc_auc"}), ("tally", {})]:
+        with refused("too close together"):
+            run(verb, frame, **YP, approximate=True, **arguments)

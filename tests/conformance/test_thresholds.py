@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 import pytest
 from brute_force import best, flagged_positives, table
-from oracles import by_counts, close, metric, parts, sample, with_edge_groups
+from oracles import by_counts, close, metric, parts, sample, usable, with_edge_groups
 from sklearn import metrics as sk
 
 YP = {"label": "y", "score": "p"}
@@ -64,7 +64,7 @@ def test_sweep_of_nothing_has_every_threshold(run):
 @weighting
 def test_curves_equal_scikit_learn(run, weight):
     frame = sample(seed=1)
-    kept = frame.filter(pl.col("w") > 0) if weight else frame
+    kept = usable(frame).filter(pl.col("w") > 0 if weight else True)
     given = kept["y"], kept["p"]
     weights = kept["w"] if weight else None
     roc = run("roc_curve", frame, **YP, weight=weight)
@@ -147,7 +147,7 @@ def test_costs_from_a_column_and_held_out_folds(run):
         result = run("best_threshold", frame, **YP, by="g", cost_fp=1, cost_fn="amount", fold=fold)
         assert result.height == (6 if fold else 2)
         for row in result.to_dicts():
-            train = test = frame.filter(g=row["g"])
+            train = test = usable(frame).filter(g=row["g"])
             if fold:
                 train, test = train.filter(pl.col("f") != row["f"]), train.filter(f=row["f"])
             chosen = cheapest(train)

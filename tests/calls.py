@@ -1,0 +1,29 @@
+"""A call of every verb, for the columns of oracles.sample."""
+
+import math
+
+from oracles import NAMES
+
+YP = {"label": "y", "score": "p"}
+PER_CLASS = {"label": "y", "score": {0: "q", 1: "p"}}
+CALLS = {
+    "evaluate": ("evaluate", {**YP, "metrics": NAMES, "weight": "w"}),
+    "intervals": ("evaluate", {"label": "y", "score": ["p", "q"], "count": "k", "ci": 0.9}),
+    "approximate": ("evaluate", {**YP, "approximate": True, "direction": "lower"}),
+    "confusion": ("confusion", {**YP, "threshold": 0.3}),
+    "matrix": ("confusion", {"label": "f", "prediction": "k"}),
+    "sweep": ("sweep", {**YP, "thresholds": 23}),
+    "listed": ("sweep", {**YP, "thresholds": [0.3, -math.inf, 0.7]}),
+    "roc_curve": ("roc_curve", {**YP, "max_points": 8}),
+    "pr_curve": ("pr_curve", YP),
+    "best_threshold": ("best_threshold", {**YP, "maximize": "f1"}),
+    "folds": ("best_threshold", {**YP, "cost_fp": 1, "cost_fn": "k", "fold": "f"}),
+    "gains": ("gains", {**YP, "bands": 4}),
+    "calibration": ("calibration", {**YP, "bins": 4, "ci": 0.9}),
+    "compare": ("compare", {"label": "y", "score": ["p", "q"]}),
+    "summarize": ("summarize", {**YP, "over": "f", "metrics": ["roc_auc", "f1"]}),
+    "multiclass": ("evaluate_multiclass", PER_CLASS),
+    "per_class": ("evaluate_multiclass", {**PER_CLASS, "average": None}),
+    "check": ("check", {**YP, "require": ["roc_auc > 0.6", "tp > 3"]}),
+    "tally": ("tally", YP),
+}
