@@ -190,9 +190,9 @@ PLAIN_SQL = ["to_sql"]  # the backends that are made with through_sql
 # What a backend cannot do: its names, a pattern for the test's id, and why. Each is a strict xfail.
 GAPS = [
     (["sqlite"], r"meets_its_own_threshold.*Float32", "SQLite has no float32"),
-    (["sqlite"], r"keys_keep_their_types", "SQLite has no dates"),
+    (["sqlite"], r"group_keys_keep_their_types", "SQLite has no dates"),
     (["trino"], r"column_names.*group_1", "Trino stores names in lower case"),
-    (["pandas"], r"keys_keep_their_types", "pandas turns dates into times"),
+    (["pandas"], r"group_keys_keep_their_types", "pandas turns dates into times"),
     (["csv"], r"zero_has_no_sign", "keys that are written differently stay apart, as text"),
     (["csv"], r"numbers_beside_text", "beside a word, 1.0 and 1 are text and share no class"),
     (["polars-lazy", *PLAIN_SQL], r"span_every_model", "the scores' range is not known in time"),
@@ -229,6 +229,17 @@ SLOW = [
         PLANS,
         r"test_labels\.py|whole_scores|never_a_score|coarser|short_decimals|class_scores_must",
         "this varies how values are read, which no plan changes",
+    ),
+    (
+        [*PLANS, *PLAIN_SQL],
+        r"scale_of_weights.*-(?!summarize])\w+]|rounding_never|under_fold|has_no_sign.*duckdb",
+        "each engine runs this on its own choice of plan",
+    ),
+    (PLAIN_SQL, r"averages.*(None|micro)|counts_expand|stacked.*None", "its SQL is slow to write"),
+    (
+        ["parquet", "memory_limit", "relation"],
+        r"test_labels\.py|every_verb_refuses|is_paired|averages|stacked|test_best_threshold|gains",
+        "another way of arriving runs this on the same engine",
     ),
 ]
 LOCAL = ["polars", "duckdb"]

@@ -1,7 +1,7 @@
 """A bad call gets one clear message with the way out."""
 
 import pytest
-from oracles import sample
+from oracles import sample, usable
 
 import sqleval
 
@@ -39,7 +39,7 @@ BAD = [
     ("roc_curve", {"score": None, "prediction": "y"}, "Pass score"),
     ("best_threshold", {}, "Say what is best"),
     ("best_threshold", {"cost_fp": 1}, "both"),
-    ("best_threshold", {"cost_fp": -1, "cost_fn": 1}, "0 or more"),
+    ("best_threshold", {"cost_fp": -1, "cost_fn": 1}, "from 0 to 1e100"),
     ("best_threshold", {"cost_fp": 1, "cost_fn": sqleval.raw("k - 1")}, "cost_fn .* holds -1"),
     ("best_threshold", {"maximize": "f1", "minimize": "fp"}, "not both"),
     ("best_threshold", {"maximize": "f2"}, 'No metric "f2"'),
@@ -115,9 +115,9 @@ def test_too_many_classes_are_refused_before_the_grid_is_built(engine):
 
 
 def test_assert_check_lists_what_failed():
-    sqleval.assert_check(FRAME, label="y", score="p", require="roc_auc > 0.5")
+    sqleval.assert_check(usable(FRAME), label="y", score="p", require="roc_auc > 0.5")
     with pytest.raises(AssertionError, match=r"3 of 3 checks failed:\n  n > 99 \[g=g0\]: \d+ on"):
-        sqleval.assert_check(FRAME, label="y", score="p", by="g", require="n > 99")
+        sqleval.assert_check(usable(FRAME), label="y", score="p", by="g", require="n > 99")
 
 
 def test_the_catalog_declares_every_metric():
