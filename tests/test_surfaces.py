@@ -193,3 +193,10 @@ def test_a_source_that_changes_gives_one_story_or_an_error(run, verb):
         assert "other rows when it was read again" in error.summary
     else:
         assert close(ones(result), [1] * len(ones(result)))
+
+
+@on("postgres")
+def test_a_weight_whose_square_underflows_raises_in_postgres(run):
+    frame = FOUR.with_columns(w=pl.Series([1e-170, 1, 1, 1]))
+    with pytest.raises(sqleval.EngineError, match="underflow"):
+        run("evaluate", frame, **YP, weight="w", metrics="recall")
