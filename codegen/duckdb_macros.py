@@ -1,110 +1,125 @@
-"""sql/duckdb/macros.sql: duckdb_macros.sql.in, with each <name> filled from the plans."""
+"""sql/duckdb/macros.sql: duckdb_macros.sql.in, with each <name> filled from the planners' plans."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from sqlglot import exp
 
-from codegen import templates
-from codegen.templates import (
-    Flags,
-    Template,
-    allowed,
-    any_data,
-    any_settings,
-    call,
-    called,
-    every,
-    hole,
-)
+from codegen.symbolic import INPUTS, OPTIONS, every, stand_in
 from sqleval import catalog
 from sqleval.arguments import Settings
-from sqleval.data import Column
-from sqleval.labels import Coding
-from sqleval.layout import INDENT, packed, wrapped
-from sqleval.measure import Terms, measure
-from sqleval.observations import observe
-from sqleval.relation import Relation, guard, passed, prune
-from sqleval.render import render
-from sqleval.spelling import Speller
-from sqleval.tree import Node, column, fill, rewrite, sql
-from sqleval.verbs import curves, evaluate
+from sqleval.catalog import Metric
+from sqleval.compile.sql.expressions import Writer
+from sqleval.compile.sql.statements import Statement, without_spreads
+from sqleval.compile.sql.wrapping import INDENT, packed, wrapped
+from sqleval.ir.expressions import (
+    Parameter,
+    called,
+    column,
+    extracted,
+    guard,
+    is_aggregate,
+    rewrite,
+    sql,
+)
+from sqleval.ir.folding import Expr
+from sqleval.ir.graph import Relation, Select, Source, Steps, passed
+from sqleval.ir.passes import prune
+from sqleval.planning import observations
+from sqleval.planning.formulas import Terms, with_metrics
+from sqleval.planning.measure import Measure
+from sqleval.planning.plan import Plan, Planner
+from sqleval.planning.statement import self_contained
+from sqleval.planning.strategies import Split
+from sqleval.verbs import suitability
+from sqleval.verbs.curves import Curve, Sweep
+from sqleval.verbs.evaluate import Evaluate
 
-# A macro's parameter replaces any column of the same name in its body.
-PARAMETERS = ("label", "score", "weight", "count", "threshold", "thresholds", "groups", "positive")
-FLAGS = {
-    "lower": "direction = 'lower'",
-    "has_positive": "positive IS NOT NULL",
-    "has_threshold": "threshold IS NOT NULL",
+# Each parameter of the plans, from the macros' arguments.
+PARAMETERS = {
+    "lower": "(direction = 'lower')",
+    "positive": "trim(positive::TEXT)",
+    "match_case": "match_case::BOOLEAN",
+    "weighted": "true",
+    "threshold": "sqleval__cut(threshold)",
+    "threshold_given": "(threshold IS NOT NULL)",
+    "beta": "beta::DOUBLE",
+    "max_fpr": "max_fpr::DOUBLE",
+    "steps": "thresholds",
+    "listed": "sqleval__sorted(thresholds, direction)",
+    "n_listed": "len(sqleval__sorted(thresholds, direction))",
 }
-HOLES = {
-    "$threshold": "sqleval__cut(threshold)",
-    "$sign": "if(direction = 'lower', -1, 1)",
-    "$beta": "beta::DOUBLE",
-    "$max_fpr": "max_fpr::DOUBLE",
-    "$size": "thresholds::DOUBLE",
-    "$positive": "sqleval__code(positive)",
-    "$positive_stem": "sqleval__stem(positive)",
-}
-ROW = "label, score, weight, count, positive, direction"
-# The optional parameters of each family's aggregates, and the macro that has all its metrics.
+# An argument replaces any column of the same name in a macro's body.
+ARGUMENTS = ("label", "score", "weight", "count", "threshold", "thresholds", "groups", "positive")
+# The optional arguments of each family's aggregates.
 AGGREGATES = {
-    "threshold": "weight count threshold positive direction beta",
-    "probability": "weight count positive",
-    "ranking": "positive direction max_fpr",
+    "threshold": "weight count threshold positive direction beta match_case",
+    "probability": "weight count positive match_case",
+    "ranking": "positive direction max_fpr match_case",
 }
 DEFAULTS = {"direction": "'higher'", "beta": "1", "max_fpr": "0.1"}
+UNGROUPED = replace(INPUTS, by=())
+
+
+class MacroWriter(Writer):
+    def __init__(self) -> None:
+        super().__init__("duckdb")
+
+    def name(self, name: str, quoted: bool = False) -> str:
+        return f"{name}_" if name in ARGUMENTS and not quoted else super().name(name, quoted)
+
+    def own_form(self, node: Expr) -> str | None:
+        if isinstance(node, exp.Parameter):
+            return PARAMETERS[node.name]
+        if (name := called(node)) in ("nth", "last_met"):
+            return f"sqleval__{name}({', '.join(map(self.write, node.expressions))}, direction)"
+        return super().own_form(node)
+
+
+class MacroBody(Statement):
+    def __init__(self, result: Relation) -> None:
+        super().__init__(MacroWriter(), prune(without_spreads(result)))
+
+    def name_ctes(self) -> dict[Relation, str]:
+        return {relation: f"sqleval__{name}" for relation, name in super().name_ctes().items()}
+
+    def source(self, relation: Source, indent: str) -> list[str]:
+        items = [self.item(name) for name in relation.columns]
+        return [*self.select_list(relation, items, indent), f"FROM {relation.table}"]
+
+    def steps(self, relation: Steps) -> list[str]:
+        size = (
+            relation.count if isinstance(relation.count, int) else PARAMETERS[relation.count.name]
+        )
+        return [f"SELECT range AS step FROM range({size})"]
 
 
 def files() -> dict[str, str]:
-    rows = templates.template(_observed, "lower", "has_positive").result
-    shown = curves.with_counts([*curves.AT_A_THRESHOLD, *_names("threshold")])
+    observed = observations.observe(replace(INPUTS, table="sqleval__given_columns"))
     everything = catalog.choose([*catalog.DEFAULT, *catalog.builtin()], ())
-
-    def evaluated(flags: Flags) -> Template:
-        options = everything, any_settings(flags), False
-        data = replace(any_data(flags), style="split")  # in process, a second scan is cheap
-        return templates.statement(evaluate.plan_evaluate, data, *options)
-
-    def sweep(thresholds: int | tuple[float, ...] | None) -> Callable[[Flags], Template]:
-        return lambda flags: templates.statement(
-            curves._plan_sweep,
-            any_data(flags),
-            thresholds,
-            allowed(shown, flags),
-            any_settings(flags),
-        )
-
-    def curve(*axes: str) -> Callable[[Flags], Template]:
-        return lambda flags: templates.statement(
-            curves._plan_curve, any_data(flags), catalog.choose(axes, ()), None
-        )
-
-    code = Coding([Column("positive")], [templates.POSITIVE]).code("x")
+    at_a_threshold = [name for name, metric in everything if metric.family == "threshold"]
+    sweep = Sweep(suitability.with_counts([*suitability.AT_A_THRESHOLD, *at_a_threshold]), OPTIONS)
+    planners: dict[str, Planner] = {
+        "evaluate": Evaluate(everything, OPTIONS),
+        "sweep_steps": replace(sweep, size=Parameter("steps")),
+        "sweep_list": replace(sweep, size=Parameter("n_listed"), listed=Parameter("listed")),
+        "sweep_all": sweep,
+        "roc_curve": Curve(("fpr", "tpr"), has_origin=True),
+        "pr_curve": Curve(("recall", "precision"), has_origin=False),
+    }
+    tables = {name: _table(planner, observed) for name, planner in planners.items()}
+    read = {name for body, _ in tables.values() for name in body.relations[0].columns}
+    rows = observed.select("rows", passed(name for name in observed.columns if name in read))
     parts = {
-        "rounded": _text(sql(templates.ROUNDED, x=column("x"), float32=column("float32"))),
-        "code": _text(
-            fill(
-                rewrite(code, templates.with_holes),
-                {"x": exp.Var(this="lower(trim(positive::TEXT))")},
-            )
-        ),
-        "rows": _render(_pruned(rows, _row_columns(rows)), "sqleval__source"),
+        "stored": _text(sql("as_stored(x, float32)")),
+        "rows": MacroBody(rows).text(),
         "default_threshold": repr(Settings().cut),
         "default_metrics": _list(catalog.DEFAULT),
-        "default_sweep_metrics": _list(curves.AT_A_THRESHOLD),
-        "evaluate": _table(templates.template(evaluated, "has_threshold", "lower")),
-        "sweep_steps": _table(templates.template(sweep(templates.SIZE), "lower"), "thresholds"),
-        "sweep_list": _table(
-            templates.template(sweep((0.0,)), "lower"),
-            "len(sqleval__sorted(thresholds, direction))",
-        ),
-        "sweep_all": _table(templates.template(sweep(None), "lower")),
-        "roc_curve": _table(templates.template(curve("fpr", "tpr"), "lower")),
-        "pr_curve": _table(templates.template(curve("recall", "precision"), "lower")),
-        **_aggregates(rows),
+        "default_sweep_metrics": _list(suitability.AT_A_THRESHOLD),
+        **{name: text for name, (_, text) in tables.items()},
+        **_aggregates(),
     }
     frame = Path(__file__).with_suffix(".sql.in").read_text(encoding="utf-8")
     text = ""
@@ -115,182 +130,129 @@ def files() -> dict[str, str]:
     return {"sql/duckdb/macros.sql": text}
 
 
-def _observed(flags: Flags) -> Relation:
-    return observe(any_data(flags))
-
-
-def _names(family: str) -> list[str]:
-    return [name for name, metric in catalog.builtin().items() if metric.family == family]
-
-
-def _list(names: tuple[str, ...]) -> str:
+def _list(names: Iterable[str]) -> str:
     return "[" + f",\n{INDENT}".join(packed((f"'{name}'" for name in names), 2 * INDENT)) + "]"
 
 
-def _native(node: Node) -> Node:
-    """A hole or a call as DuckDB SQL."""
-    if isinstance(node, exp.Var) and node.name.startswith("$"):
-        return exp.Var(this=HOLES[node.name])
-    name, arguments = called(node), node.expressions
-    if name == "choose":
-        flag, yes, no = arguments
-        return exp.Case(ifs=[exp.If(this=exp.Var(this=FLAGS[flag.name]), true=yes)], default=no)
-    if name == "rounded":
-        return call("sqleval__rounded", *arguments)
-    if name in ("nth", "last_met"):
-        return call(f"sqleval__{name}", *arguments, exp.Var(this="thresholds, direction"))
-    return node
+def _text(node: Expr) -> str:
+    return wrapped(MacroWriter().text(node), 2 * INDENT, backslashes=False)
 
 
-def _text(node: Node) -> str:
-    return wrapped(Speller("duckdb").text(rewrite(node, _native)), 2 * INDENT, False)
+def _table(planner: Planner, observed: Relation) -> tuple[MacroBody, str]:
+    """A verb's statement. The groups are one struct, which ends in sqleval__unit."""
+    # In process, a second scan is cheap.
+    inputs = replace(INPUTS, strategy=Split())
+
+    def planned(table: str) -> Plan:
+        rows = replace(stand_in("observations", observed), table=table)
+        return self_contained(inputs, planner.plan(inputs, rows))
+
+    names = [output.name for output in planned("").outputs]
+    taken = _list(names).replace("\n", "\n" + INDENT)
+    row = "label, score, weight, count, positive, direction, match_case, groups"
+    plan = planned(f"sqleval__rows(source, {row},\n{2 * INDENT}{taken})")
+    columns: dict[str, Expr] = {"groups": exp.Var(this="unnest(group_1)")}
+    for output in plan.outputs:
+        columns[f"out_{output.name}"] = {
+            "int": sql("$x::bigint", x=column(output.column)),
+            "count": exp.Var(this=f"cast_to_type({output.column}, group_1.sqleval__unit)"),
+        }.get(output.type, column(output.column))
+    # Text hides its columns, so they come after the result's own, and are then dropped.
+    order = ("group_1", *plan.order)
+    kept = [name.lstrip("-") for name in order] + [output.column for output in plan.outputs]
+    body = MacroBody(plan.result.select("output", columns | passed(kept), keys=()))
+    return body, body.text(("groups", *names), order)
 
 
-def _row_columns(rows: Relation) -> list[str]:
-    """What later stages read of the observations, when there are no intervals and no costs."""
-    wanted = "y score level weight cases pos neg missing invalid other in_float32"
-    return [*rows.keys, *wanted.split()]
+# An aggregate is one expression, so its stages run on a list that holds one struct.
 
 
-def _pruned(result: Relation, columns: list[str]) -> Relation:
-    return replace(result, columns={name: result.columns[name] for name in columns})
-
-
-def _render(
-    result: Relation,
-    source: str,
-    steps: str = "",
-    names: tuple[str, ...] = (),
-    order: tuple[str, ...] = (),
-) -> str:
-    """`source` is a CTE with the columns of the first relation that has no inputs."""
-
-    def local(relation: Relation) -> Relation:
-        if relation.kind == "steps":
-            step = {"step": column("range")}
-            return Relation("sqleval__steps", step, kind="source", detail=f"range({steps})")
-        if relation.kind == "source" or (relation.name == "classes" and names):
-            columns = passed(relation.columns)
-            return Relation(
-                "sqleval__read", columns, (), relation.keys, kind="source", detail=source
-            )
-        return replace(relation, name=f"sqleval__{relation.name}")
-
-    native = templates.transformed(templates.rebuilt(prune(result)[-1], local), _native)
-    order = tuple(name + "_" * (name.lstrip("-") in PARAMETERS) for name in order)
-    return render(templates.renamed(native, PARAMETERS), "duckdb", names, order)
-
-
-def _upward(metric: catalog.Metric) -> bool:
-    """Whether it has a meaning only if higher scores are positive."""
-    return bool(templates.refusal(metric, {"lower": True, "has_threshold": True}))
-
-
-def _table(template: Template, steps: str = "") -> str:
-    """The verb's statement. The groups are one struct, which ends in sqleval__unit."""
-    unit = exp.Dot(this=column("group_1"), expression=exp.Var(this="sqleval__unit"))
-    columns = {"groups_": call("unnest", column("group_1"))}
-    for name in template.names:
-        value = template.result.columns[f"out_{name}"]
-        if metric := catalog.builtin().get(name):
-            value = call("cast_to_type", value, unit) if metric.is_count else value
-            value = guard(exp.Var(this="direction <> 'lower'"), value) if _upward(metric) else value
-        columns[f"out_{name}"] = value
-    order = [name.lstrip("-") for name in template.order]
-    result = replace(template.result, columns=columns | passed(["group_1", *order]))
-    taken = _list(template.names).replace("\n", "\n" + INDENT)
-    source = f"sqleval__rows(source, {ROW}, groups,\n{2 * INDENT}{taken})"
-    return _render(result, source, steps, ("groups", *template.names), ("group_1", *template.order))
-
-
-def _step(columns: Mapping[str, Node]) -> str:
-    """One stage, on a list of structs."""
-
-    def field(node: Node) -> Node:
+def _step(columns: Mapping[str, Expr]) -> str:
+    def field(node: Expr) -> Expr:
         return exp.Var(this=f"r__['{node.name}']") if isinstance(node, exp.Column) else node
 
-    fields = [
-        f"{name}: {_text(rewrite(rewrite(node, _native), field))}" for name, node in columns.items()
-    ]
+    fields = [f"{name}: {_text(rewrite(node, field))}" for name, node in columns.items()]
     return ".list_transform(lambda r__: {\n  " + ",\n  ".join(fields) + "\n})"
 
 
-def _aggregates(rows: Relation) -> dict[str, str]:
-    """An aggregate is one expression, so its stages run on a list of one struct."""
-    wanted = [name for name in _row_columns(rows) if name not in rows.keys]
-    _, *stages = prune(_keyless(_pruned(rows, wanted)))
-    parts = {"row": "".join(_step(stage.columns) for stage in stages)}
+def _steps(stages: Sequence[Relation]) -> str:
+    return "".join(_step(stage.columns) for stage in stages if not isinstance(stage, Source))
+
+
+def _aggregates() -> dict[str, str]:
+    observed = observations.observe(UNGROUPED)
+    parts, read = _ranking(), {"y", "score"}
     for family in ("threshold", "probability"):
-        parts |= _summed(family)
-
-    terms = Terms("term")
-    given = {"max_fpr": hole("max_fpr")}
-    formulas = {name: terms.take(fill(metric.tree, **given)) for name, metric in every("ranking")}
-    points = _step({name: term.this for name, term in terms.items()})
-    sums = {
-        name: exp.Var(this=f"list_{term.key}(list_transform(r__, lambda t: t['{name}']))")
-        for name, term in terms.items()
-    }
-    parts |= {"ranking_terms": points, "ranking_metrics": _step(sums) + _step(formulas)}
+        measure = Measure(UNGROUPED, suitability.metrics_of(every(family)), OPTIONS)
+        if family == "probability":
+            measure = replace(measure, inputs=replace(UNGROUPED, lower=False))
+        rows = observations.flagged(UNGROUPED, stand_in("rows", observed), OPTIONS.threshold)
+        stages = prune(_values(measure.of(rows), family, "n_invalid"))
+        parts |= _summed(family, stages)
+        read |= stages[0].columns.keys()
+    row = observed.select("row", passed(name for name in observed.columns if name in read))
     public = [_public(name, metric) for name, metric in catalog.builtin().items()]
-    return parts | {"aggregates": "\n".join(public)}
+    return parts | {"row": _steps(prune(row)), "aggregates": "\n".join(public)}
 
 
-def _keyless(result: Relation) -> Relation:
-    def each(relation: Relation) -> Relation:
-        columns = {k: v for k, v in relation.columns.items() if k not in relation.keys}
-        return replace(relation, columns=columns, keys=(), group=relation.group and ())
-
-    return templates.rebuilt(result, each)
+def _values(estimates: Relation, family: str, *more: str) -> Relation:
+    return estimates.select(
+        "values", passed(more) | {n: column(m.column) for n, m in every(family)}
+    )
 
 
-def _summed(family: str) -> dict[str, str]:
+def _of_each_row(aggregate: Expr) -> tuple[str, Expr]:
+    """An aggregate's function, and the value that it takes from a row."""
+    if isinstance(aggregate, exp.Filter):
+        return aggregate.this.key, guard(aggregate.expression.this, aggregate.this.this)
+    return aggregate.key, aggregate.this
+
+
+def _summed(family: str, stages: list[Relation]) -> dict[str, str]:
     """Metrics that need no sort: each row's terms, their totals, and the formulas."""
-    chosen = every(family)
+    at = next(i for i, s in enumerate(stages) if isinstance(s, Select) and s.group is not None)
+    terms: dict[str, Expr] = {}
+    arguments = ", ".join(["label", "score", *AGGREGATES[family].split()])
 
-    def build(flags: Flags) -> Relation:
-        data = any_data(flags)
-        found = measure(data, observe(data), chosen, any_settings(flags))
-        return found.select(
-            "values", {"n_invalid": "n_invalid", **{n: f"{n}_value" for n, _ in chosen}}
-        )
+    def total(aggregate: Expr) -> Expr:
+        # An aggregate of a bare field lets DuckDB work out each row's struct only once.
+        name = f"term_{len(terms) + 1}"
+        function, terms[name] = _of_each_row(aggregate)
+        return exp.Var(this=f"{function}(sqleval__{family}_terms({arguments}).{name})")
 
-    flags = ("has_threshold", "lower") if family == "threshold" else ()
-    result = templates.transformed(templates.template(build, *flags).result, _native)
-    stages = templates.in_order(prune(_keyless(result))[-1], stop=templates.ROWS)
-    totals = next(stage for stage in stages if stage.group is not None)
-    before, after = stages[: stages.index(totals)], stages[stages.index(totals) + 1 :]
-
-    # An aggregate of a bare field lets DuckDB work out each row's struct only once.
-    terms, sums = {}, []
-    arguments = ", ".join(["label", "score", *_parameters(family)])
-    for name, node in totals.columns.items():
-        function = node.this if isinstance(node, exp.Filter) else node
-        kept = node.expression.this if isinstance(node, exp.Filter) else True
-        terms[name] = sql("case when $kept then $x end", kept=kept, x=function.this)
-        total = f"{function.key}(sqleval__{family}_terms({arguments}).{name})"
-        is_zero = isinstance(node, exp.Filter) and function.key == "sum"
-        sums.append(f"{name}: coalesce({total}, 0)" if is_zero else f"{name}: {total}")
+    totals = [
+        f"{name}: {MacroWriter().text(extracted(node, is_aggregate, total))}"
+        for name, node in stages[at].columns.items()
+    ]
     return {
-        f"{family}_terms": "".join(map(_step, [*(stage.columns for stage in before), terms])),
-        f"{family}_metrics": "[{\n  "
-        + ",\n  ".join(sums)
-        + "\n}]"
-        + "".join(_step(stage.columns) for stage in after),
+        f"{family}_terms": _steps(stages[:at]) + _step(terms),
+        f"{family}_metrics": "[{\n  " + ",\n  ".join(totals) + "\n}]" + _steps(stages[at + 1 :]),
     }
 
 
-def _parameters(family: str) -> list[str]:
-    return AGGREGATES[family].split()
+def _ranking() -> dict[str, str]:
+    """The terms of each row of the sweep, which is a list here, then their totals and formulas."""
+    terms = Terms()
+    formulas = {m: OPTIONS.filled(terms.take(m.tree, m.stem), False) for _, m in every("ranking")}
+    each = {name: _of_each_row(OPTIONS.filled(term, False)) for name, term in terms.columns.items()}
+    totals = {
+        name: exp.Var(this=f"list_{function}(list_transform(r__, lambda t: t['{name}']))")
+        for name, (function, _) in each.items()
+    }
+    stages = prune(_values(with_metrics(Source("totals", passed(totals)), formulas), "ranking"))
+    return {
+        "ranking_terms": _step({name: value for name, (_, value) in each.items()}),
+        "ranking_metrics": _step(totals) + _steps(stages),
+    }
 
 
-def _public(name: str, metric: catalog.Metric) -> str:
-    """Offers only the parameters that the metric has a use for."""
-    used = {found.name for found in metric.tree.find_all(exp.Placeholder)}
-    unused = {"beta", "max_fpr"} - used | ({"direction"} if _upward(metric) else set())
-    parameters = _parameters(metric.family)
-    own = [f"{p} := {DEFAULTS.get(p, 'NULL')}" for p in parameters if p not in unused]
-    passing = [DEFAULTS[p] if p in unused else p for p in parameters]
+def _public(name: str, metric: Metric) -> str:
+    """Offers only the arguments that the metric has a use for."""
+    used = {slot.name for slot in metric.tree.find_all(exp.Placeholder)}
+    unused = {"beta", "max_fpr"} - used | ({"direction"} if metric.needs_odds else set())
+    arguments = AGGREGATES[metric.family].split()
+    own = [f"{each} := {DEFAULTS.get(each, 'NULL')}" for each in arguments if each not in unused]
+    passing = [DEFAULTS[each] if each in unused else each for each in arguments]
     value = f"sqleval__{metric.family}_metrics(label, score, {', '.join(passing)}).{metric.name}"
     if metric.is_count:
         value = f"cast_to_type({value}, sqleval__unit(weight))"

@@ -151,7 +151,7 @@ class Project:
     def build(self, *words):
         """The result of each seed, model and test, by name."""
         done = self.dbt("build", *words)
-        assert done.exception is None
+        assert done.exception is None, str(done.exception)
         return {result.node.name: result for result in done.result}
 
     @cached_property

@@ -45,7 +45,6 @@ class Parameter:
     """An argument whose value comes later, in a generated macro. It can only be put into SQL."""
 
     name: str
-    among: tuple[str, ...] = ()  # if it names a column: those that it may name
 
     def __bool__(self) -> NoReturn:
         raise TypeError(f"${self.name} is not known yet. Decide in SQL, with CASE.")
@@ -82,7 +81,7 @@ def column(name: str) -> Expr:
 def literal(value: object) -> Expr:
     """A Python value in SQL. Text is always a value here, never SQL."""
     if isinstance(value, Parameter):
-        return exp.Parameter(this=value.name, expression=list(map(column, value.among)) or None)
+        return exp.Parameter(this=value.name)
     return value if isinstance(value, Expr) else constant(value)
 
 

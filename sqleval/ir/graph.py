@@ -59,8 +59,6 @@ class Relation:
 
         def prepare(given: Expr | str) -> Expr:
             node = parse(given) if isinstance(given, str) else given
-            if type(node) is exp.Column and node.name in self.columns:
-                return known.get(node.name, node)
             node = fill(node, known)
             if absent := names(node) - self.columns.keys():
                 raise KeyError(f"{name} reads {sorted(absent)}, which {self.name} lacks")
@@ -72,7 +70,10 @@ class Relation:
         condition = None if where is None else prepare(where)
         return Select(
             name,
-            {alias: prepare(node) for alias, node in (passed(keys) | dict(columns)).items()},
+            {
+                alias: column(alias) if _passes(alias, node, self) else prepare(node)
+                for alias, node in (passed(keys) | dict(columns)).items()
+            },
             (self,),
             keys,
             where=None if condition == exp.true() else condition,
@@ -187,8 +188,7 @@ class Spread(Relation):
 
     @cached_property
     def known(self) -> Mapping[str, Expr]:
-        fixed = {name: node for name, node in self.columns.items() if name not in self.lists}
-        return _known(self, {n: fill(node, self.inputs[0].known) for n, node in fixed.items()})
+        return _known(self, {n: node for n, node in self.columns.items() if n not in self.lists})
 
     def as_join(self) -> Select:
         """For an engine that has no lists."""
@@ -246,10 +246,17 @@ class Tuned(Relation):
         return {*self.needs, *self.keys}
 
 
+def _passes(name: str, node: Expr | str, source: Relation) -> bool:
+    is_itself = node.name == name if isinstance(node, exp.Column) else node == name
+    return is_itself and name in source.columns
+
+
 def _known(relation: Relation, columns: Mapping[str, Expr]) -> dict[str, Expr]:
     known: dict[str, Expr] = {}
     first: dict[Expr, str] = {}
     for name, node in columns.items():
+        if isinstance(node, exp.Column):
+            node = relation.inputs[0].known.get(node.name, node)
         # A long number reads better by its name.
         if is_constant(node) and (number(node) is None or len(node.this) < 10):
             known[name] = node

@@ -1,7 +1,7 @@
-{# Checks a call's arguments. The result, q, holds the flags and holes that the stages read. #}
+{# Checks a call's arguments. The result, q, holds the parameters of the generated queries as SQL. #}
 
 {% macro request(verb, given, extra, unknown) %}
-  {% set q = {'verb': verb, 'given': given, 'facts': sqleval.facts(), 'holes': {}, 'costs': {}, 'shown': []} %}
+  {% set q = {'verb': verb, 'given': given, 'facts': sqleval.facts(), 'costs': {}, 'shown': [], 'wanted': []} %}
   {% for name in unknown %}
     {% do sqleval.refuse(q, 'No argument "' ~ name ~ '". Choose from ' ~ given | join(', ') ~ '.') %}
   {% endfor %}
@@ -28,36 +28,40 @@
   {% if hard and (given.direction == 'lower' or given.get('threshold') is not none) %}
     {% do sqleval.refuse(q, 'direction and threshold apply to a score, and prediction holds classes.') %}
   {% endif %}
-  {% if given.get('approximate', false) not in [true, false] %}
-    {% do sqleval.refuse(q, 'approximate must be true or false, not "' ~ given.approximate ~ '".') %}
+  {% if given.get('approximate', false) not in [true, false, 2, 3, 4] %}
+    {% do sqleval.refuse(q, 'approximate must be true, false, or 2 to 4 significant digits, not "' ~ given.approximate ~ '".') %}
+  {% endif %}
+  {% if given.match_case not in [none, true, false] %}
+    {% do sqleval.refuse(q, 'match_case must be true or false, not "' ~ given.match_case ~ '".') %}
   {% endif %}
   {% for name in ['label', 'weight', 'count', 'where'] if given[name] is not none %}
     {% do sqleval.as_sql(q, name, given[name]) %}
   {% endfor %}
 
-  {% do q.update({
-    'dialect': adapter.dispatch('dialect', 'sqleval')(),
-    'prediction': hard,
-    'lower': given.direction == 'lower',
-    'has_positive': given.positive is not none,
-    'has_threshold': hard or given.get('threshold') is not none,
-    'approximate': given.get('approximate', false),
-    'names_models': guesses is not string,
-    'guesses': [],
-    'by': [],
-  }) %}
+  {% do q.update(adapter.dispatch('dialect', 'sqleval')()) %}
+  {% do q.update(
+    prediction=hard,
+    lower=given.direction == 'lower',
+    match_case='CAST(NULL AS BOOLEAN)' if given.match_case is none else given.match_case == true,
+    threshold_given=hard or given.get('threshold') is not none,
+    digits=given.get('approximate', false) | int,
+    names_models=guesses is not string,
+    guesses=[],
+    by=[],
+  ) %}
   {% for guess in sqleval.as_list(guesses) %}
     {% do q.guesses.append(sqleval.named(sqleval.as_sql(q, 'prediction' if hard else 'score', guess))) %}
   {% endfor %}
   {% do q.update({'groups': [], 'models': ['model'] if q.guesses | length > 1 else []}) %}
   {% for group in sqleval.as_list(given.by) %}
-    {% set found = sqleval.named(sqleval.as_sql(q, 'by', group)) %}
-    {% if not found.alias %}
+    {% set column = sqleval.named(sqleval.as_sql(q, 'by', group)) %}
+    {% if not column.alias %}
       {% do sqleval.refuse(q, 'by holds the expression "' ~ group ~ '". Name it, as in "' ~ group ~ ' as segment".') %}
     {% endif %}
-    {% do q.by.append(found) %}
+    {% do q.by.append(column) %}
     {% do q.groups.append('group_' ~ loop.index) %}
   {% endfor %}
+  {% do q.update(group_keys=q.groups + q.models) %}
 
   {% do sqleval.read_settings(q) %}
   {% do sqleval.read_positive(q) %}
@@ -105,7 +109,7 @@
 {% endmacro %}
 
 
-{% macro is_number(value) %}
+{% macro is_real(value) %}
   {% do return(value is number and value is not boolean and value == value) %}
 {% endmacro %}
 
@@ -113,7 +117,7 @@
 {# The argument, if it is a number from `low` to `high`. `ends` says which of those are allowed. #}
 {% macro real(q, name, should, low='-inf', high='inf', ends='[]') %}
   {% set value, low, high = q.given[name], low | float, high | float %}
-  {% if not sqleval.is_number(value) or value < low or value > high
+  {% if not sqleval.is_real(value) or value < low or value > high
     or (value == low and ends[0] == '(') or (value == high and ends[1] == ')') %}
     {% do sqleval.refuse(q, name ~ ' must be ' ~ should ~ ', not "' ~ value ~ '".') %}
   {% endif %}
@@ -141,7 +145,7 @@
 
 {% macro read_settings(q) %}
   {% set given = q.given %}
-  {% set numbers = {'threshold': q.facts.default_threshold} %}
+  {% set numbers = {'threshold': q.facts.default_threshold, 'beta': 1, 'max_fpr': 1, 'z': 1} %}
   {% if given.get('threshold') is not none %}
     {% do numbers.update(threshold=sqleval.real(q, 'threshold', 'a number')) %}
   {% endif %}
@@ -153,13 +157,12 @@
   {% endif %}
   {% do q.update(ci=given.get('ci') is not none) %}
   {% if q.ci %}
-    {% set z = sqleval.critical(sqleval.real(q, 'ci', 'between 0 and 1, such as 0.95', 0, 1, '()')) %}
-    {% do numbers.update(z=z, minus_z=-z) %}
+    {% do numbers.update(z=sqleval.critical(sqleval.real(q, 'ci', 'between 0 and 1, such as 0.95', 0, 1, '()'))) %}
+    {% do q.wanted.append('ci') %}
   {% endif %}
   {% for name, value in numbers.items() %}
-    {% do q.holes.update({name: sqleval.double(q.dialect.double, value)}) %}
+    {% do q.update({name: sqleval.double(q, value)}) %}
   {% endfor %}
-  {% do q.holes.update(sign='-1' if q.lower else '1') %}
 {% endmacro %}
 
 
@@ -181,40 +184,36 @@
 {% endmacro %}
 
 
-{# The positive label, in the form that the stages give to every label. #}
 {% macro read_positive(q) %}
   {% set value = q.given.positive %}
-  {% if value is none %}
-    {% do return(none) %}
-  {% elif value is not string and not sqleval.is_number(value) and value is not boolean %}
+  {% if value is not none and value is not string and not sqleval.is_real(value) and value is not boolean %}
     {% do sqleval.refuse(q, 'positive is one number or text, not "' ~ value ~ '".') %}
   {% endif %}
-  {% set text = value | string | trim %}
-  {% set text = q.facts.words.get(text | lower, text) | string %}
-  {% set whole = modules.re.fullmatch('(-?\\d+)(\\.0*)?', text) %}
-  {% do q.holes.update(
-    positive='LOWER(' ~ sqleval.literal(q, whole.group(1) if whole else text) ~ ')',
-    positive_stem=sqleval.literal(q, (whole.group(1) if whole else '1') ~ '.'),
-    not_positive=sqleval.literal(q, 'not ' ~ value),
-  ) %}
+  {% do q.update(positive='CAST(NULL AS ' ~ q.text ~ ')' if value is none else sqleval.literal(q, value | string | trim)) %}
 {% endmacro %}
 
 
-{# A metric's own name, if this call can have it. #}
+{# A metric's own name, if this call can have it. The query then computes it. #}
 {% macro metric(q, argument, name, at_a_threshold=false) %}
-  {% set found = q.facts.metrics.get(name.strip().lower()) if name is string else none %}
-  {% if not found %}
+  {% set metric = q.facts.metrics.get(name.strip().lower()) if name is string else none %}
+  {% if not metric %}
     {% do sqleval.refuse(q, argument ~ ' names "' ~ name ~ '", which is no metric. Choose from ' ~ q.facts.metrics | join(', ') ~ '.') %}
   {% endif %}
-  {% if at_a_threshold and found not in q.facts.families.threshold %}
+  {% if at_a_threshold and metric not in q.facts.families.threshold %}
     {% do sqleval.refuse(q, argument ~ ' names ' ~ name ~ ', which does not depend on the threshold. Use a metric such as f1.') %}
   {% endif %}
   {% set situation = 'prediction' if q.prediction else none if not q.lower
-    else 'lower' if q.has_threshold or at_a_threshold else 'lower_with_no_threshold' %}
-  {% for message, metrics in q.facts.refusals.get(situation, []) if found in metrics %}
+    else 'lower' if q.threshold_given or at_a_threshold else 'lower_with_no_threshold' %}
+  {% for message, metrics in q.facts.refusals.get(situation, []) if metric in metrics %}
     {% do sqleval.refuse(q, message.format(name)) %}
   {% endfor %}
-  {% do return(found) %}
+  {% do sqleval.want(q, metric) %}
+  {% do return(metric) %}
+{% endmacro %}
+
+
+{% macro want(q, metric) %}
+  {% do q.wanted.extend([metric, metric ~ '_ci'] if q.ci else [metric]) %}
 {% endmacro %}
 
 
@@ -234,17 +233,15 @@
   {% set pattern = '\\s*(\\w+)\\s*(>=|<=|==|>|<|=)\\s*([-+]?(?:\\d+\\.?\\d*|\\.\\d+)(?:[eE][-+]?\\d{1,2})?)\\s*(%?)\\s*' %}
   {% set rules = [] %}
   {% for text in sqleval.as_list(q.given[argument]) %}
-    {% set found = text is string and modules.re.fullmatch(pattern, text) %}
-    {% if not found %}
+    {% set parts = text is string and modules.re.fullmatch(pattern, text) %}
+    {% if not parts %}
       {% do sqleval.refuse(q, argument ~ ' cannot read "' ~ text ~ '". Write a metric, one of >=, >, <=, < and =, and a number, as in "recall >= 0.6".') %}
     {% endif %}
-    {% set bound = found.group(3) | float / (100 if found.group(4) else 1) %}
     {% do rules.append({
-      'text': text,
-      'name': found.group(1),
-      'comparison': found.group(2).replace('==', '='),
-      'bound': sqleval.double('$double', bound),
-      'slack': sqleval.double('$double', q.facts.slack[0] * bound | abs or q.facts.slack[1]),
+      'text': sqleval.literal(q, text),
+      'name': parts.group(1),
+      'comparison': sqleval.literal(q, parts.group(2).replace('==', '=')),
+      'bound': sqleval.double(q, parts.group(3) | float / (100 if parts.group(4) else 1)),
     }) %}
   {% endfor %}
   {% do sqleval.limited(q, 'requirements', rules | length) %}

@@ -1,26 +1,31 @@
-{# The one stage that holds the user's SQL. Later stages see only its private names. #}
+{# The CTEs that hold the user's SQL. Later ones see only their private names. #}
 
 {% macro read_source(q) %}
   {% set types = sqleval.column_types(q.given.source) %}
-  {% for guess in q.guesses %}
+  {% set narrow = [] %}
+  {% for guess in q.guesses if not q.prediction %}
     {% set column = sqleval.named(guess.sql) %}
-    {% set type = types.get(column.name | lower, '') if column.alias else '' %}
-    {% do guess.update(
-      float32=type in ['real', 'float', 'float4'] and not q.prediction,
-      as_text=q.prediction or type.startswith('decimal'),
-    ) %}
+    {% if column.alias and types.get(column.name | lower) in ['real', 'float', 'float4'] %}
+      {% do narrow.append(guess) %}
+    {% endif %}
   {% endfor %}
-  {% set narrow = q.guesses | selectattr('float32') | list %}
-  {% set weight = q.given.weight %}
-  {% if weight is none and q.given['count'] is not none and q.facts.tally_weight in types %}
-    {% set weight = 'COALESCE(' ~ q.facts.tally_weight ~ ', 1)' %}
+  {% do q.update(source=q.given.source, weight=q.given.weight, narrow=narrow == q.guesses) %}
+
+  {# A tally may have a column of weights. Where dbt cannot see whether it does, the SQL looks. #}
+  {% set count = q.given['count'] %}
+  {% if count is not none and q.weight is none %}
+    {% if q.facts.tally_weight in types %}
+      {% do q.update(weight='COALESCE(' ~ q.facts.tally_weight ~ ', 1)') %}
+    {% elif not types and sqleval.named(count).name | lower == 'count' %}
+      {% do q.update(
+        source=q.tally.format('(SELECT * FROM ' ~ q.source ~ ')') ~ ' AS sqleval_stored',
+        weight='COALESCE(' ~ q.facts.stored_weight ~ ', 1)',
+      ) %}
+    {% endif %}
   {% endif %}
-  {% do q.update(
-    any_float32=narrow | length > 0,
-    all_float32=narrow | length == q.guesses | length,
-    weight=weight,
-    weighted=weight is not none,
-  ) %}
+  {% do q.update(weighted=q.weight is not none) %}
+  {% do q.update(count_type=q.double if q.weighted else 'BIGINT', score_type='REAL' if q.narrow else q.double) %}
+  {% do q.wanted.extend(['weights'] if q.weighted else []) %}
 {% endmacro %}
 
 
@@ -55,32 +60,58 @@
 {% endmacro %}
 
 
-{# Several models repeat each row, under one more group key. #}
-{% macro source_stage(q) %}
-  {% set values, narrow, columns = [], [], [] %}
-  {% for guess in q.guesses %}
-    {% set type = q.dialect.text if guess.as_text else q.dialect.double %}
-    {% set value = 'CAST(' ~ sqleval.bracketed(guess.sql) ~ ' AS ' ~ type ~ ')' %}
-    {% do values.append('CAST(' ~ value ~ ' AS ' ~ q.dialect.double ~ ')' if guess.as_text and not q.prediction else value) %}
-    {% do narrow.append('TRUE' if guess.float32 else 'FALSE') %}
-  {% endfor %}
-  {% for group in q.by %}
-    {% do columns.append(sqleval.bracketed(group.sql) ~ ' AS group_' ~ loop.index) %}
-  {% endfor %}
-  {% do columns.extend(['sqleval_step AS model'] if q.models else []) %}
-  {% do columns.append(sqleval.pick('sqleval_step', values) ~ (' AS in_prediction_0' if q.prediction else ' AS in_score_0')) %}
-  {% do columns.extend([sqleval.pick('sqleval_step', narrow) ~ ' AS in_float32'] if q.any_float32 else []) %}
-  {% set inputs = dict(label=q.given.label, weight=q.weight or '1', count=q.given['count'] or '1', **q.costs) %}
-  {% for name, value in inputs.items() %}
-    {% do columns.append(sqleval.bracketed(value) ~ ' AS in_' ~ name) %}
-  {% endfor %}
+{# Classes as they are spelled, and numbers as doubles. Several models repeat each row. #}
+{% macro inputs(q) -%}
+{%- set amounts = dict(weight=q.weight or '1', count=q.given['count'] or '1', **q.costs) -%}
+{%- set models = sqleval.model_columns(q) -%}
+sqleval_source AS (
+  SELECT
+    {%- for group in q.by %}
+    {{ sqleval.bracketed(group.sql) }} AS group_{{ loop.index }},
+    {%- endfor %}
+    {%- for guess in q.guesses %}
+    {{ sqleval.bracketed(guess.sql) }} AS in_model_{{ loop.index }},
+    {%- endfor %}
+    {%- for name, value in amounts.items() %}
+    {{ sqleval.bracketed(value) }} AS in_{{ name }},
+    {%- endfor %}
+    {{ sqleval.bracketed(q.given.label) }} AS in_label
+  FROM {{ q.source }}
+  {%- if q.given.where is not none %}
+  WHERE {{ sqleval.bracketed(q.given.where) }}
+  {%- endif %}
+),
+sqleval_inputs AS (
+  SELECT {{ sqleval.leading(q.models) }}
+    {%- for key in q.groups %}
+    {{ sqleval.as_key(q, key) }} AS {{ key }},
+    {%- endfor %}
+    {%- for name in models[0] %}
+    {{ sqleval.pick('model', models | map(attribute=name) | list) }} AS {{ name }},
+    {%- endfor %}
+    {%- for name in amounts %}
+    {{ sqleval.as_double(q, 'in_' ~ name) }} AS read_{{ name }},
+    {%- endfor %}
+    {{ sqleval.as_spelled(q, 'in_label') }} AS label_spelled
+  FROM sqleval_source
+  {%- if q.models %}
+  CROSS JOIN ({{ sqleval.steps(q.guesses | length, 'model') }}) AS sqleval_models
+  {%- endif %}
+  {{ q.fence }}
+)
+{%- endmacro %}
 
-  {% set lines = ['SELECT\n    ' ~ columns | join(',\n    '), 'FROM ' ~ q.given.source] %}
-  {% if q.models %}
-    {% do lines.append('CROSS JOIN (' ~ sqleval.steps(values | length, 'sqleval_step') ~ ') AS sqleval_models') %}
-  {% endif %}
-  {% if q.given.where is not none %}
-    {% do lines.append('WHERE ' ~ sqleval.bracketed(q.given.where)) %}
-  {% endif %}
-  {% do return(lines | join('\n  ')) %}
+
+{# What is read from each model's column. #}
+{% macro model_columns(q) %}
+  {% set models = [] %}
+  {% for guess in q.guesses %}
+    {% set x = 'in_model_' ~ loop.index %}
+    {% do models.append({'guess_spelled': sqleval.as_spelled(q, x)} if q.prediction else {
+      'read_score': sqleval.as_double(q, x),
+      'float32': sqleval.has_float32(q, x),
+      'too_long': sqleval.too_long(q, x),
+    }) %}
+  {% endfor %}
+  {% do return(models) %}
 {% endmacro %}

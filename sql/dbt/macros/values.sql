@@ -1,14 +1,14 @@
 {# Jinja's numbers, text and lists as SQL. #}
 
 {# A bare 0.7 is a decimal in most engines, and some then miss the nearest double. #}
-{% macro double(type, value) %}
-  {% do return("CAST('" ~ value | float ~ "' AS " ~ type ~ ')') %}
+{% macro double(q, value) %}
+  {% do return("CAST('" ~ value | float ~ "' AS " ~ q.double ~ ')') %}
 {% endmacro %}
 
 
 {% macro literal(q, text) %}
-  {% set text = text.replace('\\', '\\\\').replace("'", "\\'") if q.dialect.backslashes else text.replace("'", "''") %}
-  {% do return("'" ~ (text.replace('${', '$\\{') if q.dialect.substitutes else text) ~ "'") %}
+  {% set text = text.replace('\\', '\\\\').replace("'", "\\'") if q.backslashes else text.replace("'", "''") %}
+  {% do return("'" ~ (text.replace('${', '$\\{') if q.substitutes else text) ~ "'") %}
 {% endmacro %}
 
 
@@ -49,17 +49,13 @@
 {% endmacro %}
 
 
-{% macro nth(q, index) %}
-  {% do return(sqleval.search(index, range(1, q.size) | list, q.thresholds)) %}
+{% macro nth(place, thresholds) %}
+  {% do return(sqleval.search(place, range(1, thresholds.shown | length) | list, thresholds.shown)) %}
 {% endmacro %}
 
 
-{# The last of q.thresholds that the score meets, or -1 if it meets none. #}
-{% macro last_met(q, score) %}
-  {% set edges = [] %}
-  {% for threshold in q.thresholds %}
-    {% do edges.append('$sign * ' ~ sqleval.rounded(q, threshold)) %}
-  {% endfor %}
-  {% set found = sqleval.search(score, edges, range(-1, q.size) | list) %}
-  {% do return('CASE WHEN ' ~ score ~ ' IS NOT NULL THEN CAST(' ~ found ~ ' AS $double) END') %}
+{# The place of the last threshold that the score meets, or -1 if it meets none. #}
+{% macro last_met(score, thresholds, float32) %}
+  {% set place = sqleval.search(score, thresholds.cuts, thresholds.places) %}
+  {% do return('CASE WHEN ' ~ score ~ ' IS NOT NULL THEN ' ~ place ~ ' END') %}
 {% endmacro %}

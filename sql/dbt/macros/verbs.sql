@@ -1,27 +1,22 @@
-{# Each verb reads its own arguments and picks its plans. The public macros are in generated/api.sql. #}
+{# Each verb reads its own arguments and picks its sections, whose SQL is in generated/. #}
 
-{% macro plan_observations(q) %}
-  {% do return(
-    sqleval.plan_rows_predicted(q) if q.prediction else sqleval.plan_rows_priced(q) if q.costs else sqleval.plan_rows(q)
-  ) %}
+{% macro statement(q, sections) %}
+  {% set observe = sqleval.observe_predictions(q) if q.prediction
+    else sqleval.observe_costs(q) if q.costs else sqleval.observe_scores(q) %}
+  {% do return('WITH ' ~ ([sqleval.inputs(q), observe] + sections) | join(',\n')) %}
 {% endmacro %}
 
 
 {% macro is_ranked(q) %}
-  {% do return(q.shown | map('last') | select('in', q.facts.families.ranking) | list | length > 0) %}
+  {% do return(q.wanted | select('in', q.facts.families.ranking) | list | length > 0) %}
 {% endmacro %}
 
 
-{% macro plans_of_metrics(q) %}
-  {% set measure = sqleval.plan_measure_unsorted(q) if not sqleval.is_ranked(q)
-    else sqleval.plan_measure_snapped(q) if q.approximate else sqleval.plan_measure_ranked(q) %}
-  {% do return([sqleval.plan_observations(q), measure, sqleval.plan_intervals(q)]) %}
-{% endmacro %}
-
-
-{% macro sized(q, size) %}
-  {% do q.update(size=size) %}
-  {% do q.holes.update(size=sqleval.double(q.dialect.double, size)) %}
+{% macro measured(q, more=[]) %}
+  {% set totals = sqleval.totals_unsorted(q) if not sqleval.is_ranked(q)
+    else sqleval.totals_coarse(q) if q.digits > 1
+    else sqleval.totals_snapped(q) if q.digits else sqleval.totals_ranked(q) %}
+  {% do return(sqleval.statement(q, [totals, sqleval.estimates(q)] + more)) %}
 {% endmacro %}
 
 
@@ -30,50 +25,60 @@
     {# What does not suit the scores is NULL in the default set, and an error only when named. #}
     {% for name in q.facts.default if not q.prediction or name in q.facts.families.threshold %}
       {% do q.shown.append([name, name]) %}
+      {% do sqleval.want(q, name) %}
     {% endfor %}
   {% endif %}
   {% do sqleval.show(q, 'metrics', q.given.metrics) %}
   {% if not q.shown %}
     {% do sqleval.refuse(q, 'metrics is empty. Name some, or leave it out for the default set.') %}
   {% endif %}
-  {% if q.approximate and sqleval.is_ranked(q) %}
+  {% if q.digits and sqleval.is_ranked(q) %}
     {% do sqleval.show(q, 'metrics', 'roc_auc_error') %}
   {% endif %}
-  {% do return(sqleval.assemble(q, sqleval.plans_of_metrics(q) + [sqleval.plan_evaluate(q)])) %}
+  {% do return(sqleval.measured(q) ~ '\n' ~ sqleval.evaluate_result(q)) %}
 {% endmacro %}
 
 
-{% macro build_check(q, failures_only=false) %}
+{% macro build_check(q) %}
   {% set rules = sqleval.rules(q, 'require') %}
   {% if not rules %}
     {% do sqleval.refuse(q, 'There is nothing to check. Pass require, such as "roc_auc >= 0.8".') %}
   {% endif %}
+  {% set unbounded = 'CAST(NULL AS ' ~ q.double ~ ')' %}
   {% for rule in rules %}
-    {% set is_size = rule.name in q.facts.sizes %}
-    {% set column = '@intervals.' ~ (rule.name if is_size else sqleval.metric(q, 'require', rule.name) ~ '_value') %}
-    {% do sqleval.show(q, 'require', none if is_size else rule.name) %}
-    {% do rule.update(value=column, requirement='$requirement_' ~ loop.index) %}
-    {% for end in ['_low', '_high'] %}
-      {% do rule.update({'value' ~ end: column ~ end if q.ci and not is_size else 'CAST(NULL AS $double)'}) %}
-    {% endfor %}
-    {% do q.holes.update({'requirement_' ~ loop.index: sqleval.literal(q, rule.text)}) %}
+    {% set metric = none if rule.name in q.facts.sizes else sqleval.metric(q, 'require', rule.name) %}
+    {% do rule.update(
+      column=metric ~ '_value' if metric else q.facts.sizes[rule.name],
+      low_column=metric ~ '_low' if metric and q.ci else unbounded,
+      high_column=metric ~ '_high' if metric and q.ci else unbounded,
+      quiet=false,
+    ) %}
   {% endfor %}
-  {% do q.holes.update(min_n=0 if q.given.min_n is none else sqleval.whole(q, 'min_n', 0)) %}
-  {% do q.update(steps=rules, size=rules | length) %}
-  {% set plans = sqleval.plans_of_metrics(q) + [sqleval.plan_check(q)] %}
-  {% do return(sqleval.assemble(q, plans, "out_status = 'fail'" if failures_only else none)) %}
+  {% set most = sqleval.real(q, 'max_missing', 'a share from 0 to 1', 0, 1) %}
+  {% do rules.append(dict(
+    text=sqleval.literal(q, 'missing <= %g%%' | format(most * 100)),
+    comparison="'<='",
+    bound=sqleval.double(q, most),
+    column=q.facts.missing_share,
+    low_column=unbounded,
+    high_column=unbounded,
+    quiet=true,
+  )) %}
+  {% do q.update(rules=rules, n_rules=rules | length) %}
+  {% do q.update(min_n=0 if q.given.min_n is none else sqleval.whole(q, 'min_n', 0)) %}
+  {% do return(sqleval.measured(q, [sqleval.check_result(q)])) %}
 {% endmacro %}
 
 
 {% macro build_confusion(q) %}
-  {% if q.prediction and not q.has_positive %}
-    {% do return(sqleval.assemble(q, [sqleval.plan_confusion_classes(q)])) %}
+  {% set is_named = q.given.positive is not none %}
+  {% if q.prediction and not is_named %}
+    {% do return('WITH ' ~ sqleval.inputs(q) ~ ',\n' ~ sqleval.confusion_classes(q)) %}
   {% endif %}
-  {% if q.lower and not q.has_threshold %}
+  {% if q.lower and not q.threshold_given %}
     {% do sqleval.refuse(q, 'With direction="lower" there is no default threshold. Pass threshold.') %}
   {% endif %}
-  {% set plan = sqleval.plan_confusion_named(q) if q.has_positive else sqleval.plan_confusion(q) %}
-  {% do return(sqleval.assemble(q, [sqleval.plan_observations(q), plan])) %}
+  {% do return(sqleval.statement(q, [sqleval.confusion_named(q) if is_named else sqleval.confusion_numbered(q)])) %}
 {% endmacro %}
 
 
@@ -87,23 +92,23 @@
   {% set given = q.given.thresholds %}
   {% do sqleval.show_with_counts(q) %}
   {% if given == 'all' %}
-    {% set plan = sqleval.plan_sweep_all(q) %}
+    {% do return(sqleval.statement(q, [sqleval.sweep_all(q)])) %}
   {% elif given is integer %}
-    {% do sqleval.sized(q, sqleval.whole(q, 'thresholds', 2, 'steps in thresholds')) %}
-    {% set plan = sqleval.plan_sweep_steps(q) %}
-  {% else %}
-    {% set values = sqleval.as_list(given) %}
-    {% for value in values or [given] if not sqleval.is_number(value) %}
-      {% do sqleval.refuse(q, 'thresholds takes a number of steps, a list of numbers, or "all", not "' ~ given ~ '".') %}
-    {% endfor %}
-    {% do q.update(thresholds=[]) %}
-    {% for value in values | unique | sort(reverse=q.lower) %}
-      {% do q.thresholds.append(sqleval.double('$double', value + 0.0)) %}
-    {% endfor %}
-    {% do sqleval.sized(q, sqleval.limited(q, 'thresholds in a list', q.thresholds | length)) %}
-    {% set plan = sqleval.plan_sweep_list(q) %}
+    {% do q.update(size=sqleval.whole(q, 'thresholds', 2, 'steps in thresholds')) %}
+    {% do return(sqleval.statement(q, [sqleval.sweep_steps(q)])) %}
   {% endif %}
-  {% do return(sqleval.assemble(q, [sqleval.plan_observations(q), plan])) %}
+  {% set values = sqleval.as_list(given) %}
+  {% for value in values or [given] if not sqleval.is_real(value) %}
+    {% do sqleval.refuse(q, 'thresholds takes a number of steps, a list of numbers, or "all", not "' ~ given ~ '".') %}
+  {% endfor %}
+  {% set thresholds = {'shown': [], 'cuts': [], 'places': [sqleval.double(q, -1)]} %}
+  {% for value in values | unique | sort(reverse=q.lower) %}
+    {% do thresholds.shown.append(sqleval.double(q, value + 0.0)) %}
+    {% do thresholds.cuts.append(sqleval.as_cut(q, thresholds.shown[-1])) %}
+    {% do thresholds.places.append(sqleval.double(q, loop.index0)) %}
+  {% endfor %}
+  {% do q.update(thresholds=thresholds, size=sqleval.limited(q, 'thresholds in a list', thresholds.shown | length)) %}
+  {% do return(sqleval.statement(q, [sqleval.sweep_list(q)])) %}
 {% endmacro %}
 
 
@@ -120,54 +125,45 @@
   {% elif target is none and not priced %}
     {% do sqleval.refuse(q, "Say what is best: cost_fp and cost_fn, or a metric, as in maximize='f1'.") %}
   {% endif %}
-  {% for name in ['cost_fp', 'cost_fn'] if priced %}
+  {% for name in ['cost_fp', 'cost_fn'] %}
     {% set price = sqleval.as_sql(q, name, given[name]) if given[name] is string else sqleval.double(
-      q.dialect.double, sqleval.real(q, name, 'a column or a finite number, 0 or more', 0, ends='[)')
+      q, sqleval.real(q, name, 'a column or a finite number, 0 or more', 0, ends='[)') if priced else 0
     ) %}
-    {% do (q.costs if given.cost_fp is string or given.cost_fn is string else q.holes).update({name: price}) %}
+    {% do (q.costs if given.cost_fp is string or given.cost_fn is string else q).update({name: price}) %}
   {% endfor %}
+  {% do q.wanted.extend(['costs'] if priced else []) %}
 
   {% do sqleval.show_with_counts(q) %}
-  {% do q.update(by_cost=priced and given.maximize is none and given.minimize in [none, 'cost'], centered=false) %}
-  {% if not q.by_cost %}
-    {% set argument = 'minimize' if given.maximize is none else 'maximize' %}
-    {% set goal = sqleval.metric(q, argument, target, at_a_threshold=true) %}
-    {% do sqleval.show(q, argument, target, at_a_threshold=true) %}
-    {% do q.update(
-      objective=('-(' if given.maximize is none else '(') ~ sqleval.formula(goal) ~ ')',
-      centered=goal in q.facts.centered,
-    ) %}
-  {% endif %}
-  {% set conditions = [] %}
-  {% for rule in sqleval.rules(q, 'subject_to') %}
-    {% set value = sqleval.formula(sqleval.metric(q, 'subject_to', rule.name, at_a_threshold=true)) %}
+  {% do q.update(by_cost=priced and given.maximize is none and given.minimize in [none, 'cost']) %}
+  {% set argument = 'minimize' if given.maximize is none else 'maximize' %}
+  {% set goal = 'tp' if q.by_cost else sqleval.metric(q, argument, target, at_a_threshold=true) %}
+  {% do sqleval.show(q, argument, none if q.by_cost else target, at_a_threshold=true) %}
+  {% do q.update(goal_column=goal ~ '_value', maximize=given.maximize is not none, centered=goal in q.facts.centered) %}
+  {% do q.update(rules=sqleval.rules(q, 'subject_to')) %}
+  {% for rule in q.rules %}
+    {% do rule.update(column=sqleval.metric(q, 'subject_to', rule.name, at_a_threshold=true) ~ '_value') %}
     {% do sqleval.show(q, 'subject_to', rule.name, at_a_threshold=true) %}
-    {% do conditions.append(sqleval.met(rule, value, value)) %}
   {% endfor %}
-  {% do q.update(allowed=conditions | join(' AND ') or 'TRUE') %}
-
-  {% set plan = sqleval.plan_best_threshold_row_costs(q) if q.costs
-    else sqleval.plan_best_threshold_fixed_costs(q) if priced else sqleval.plan_best_threshold(q) %}
-  {% do return(sqleval.assemble(q, [sqleval.plan_observations(q), plan])) %}
+  {% do return(sqleval.statement(q, [sqleval.best_threshold_priced(q) if q.costs else sqleval.best_threshold_fixed(q)])) %}
 {% endmacro %}
 
 
 {% macro build_gains(q) %}
   {% if q.given.top is none %}
-    {% do sqleval.sized(q, 10 if q.given.bands is none else sqleval.whole(q, 'bands', 1, 'bands')) %}
-    {% do return(sqleval.assemble(q, [sqleval.plan_observations(q), sqleval.plan_gains_bands(q)])) %}
+    {% do q.update(size=10 if q.given.bands is none else sqleval.whole(q, 'bands', 1, 'bands')) %}
+    {% do return(sqleval.statement(q, [sqleval.gains_bands(q)])) %}
   {% elif q.given.bands is not none %}
     {% do sqleval.refuse(q, 'Give bands or top, not both.') %}
   {% endif %}
-  {% do q.update(steps=[]) %}
+  {% set cuts = [] %}
   {% for cut in sqleval.as_list(q.given.top) or [q.given.top] %}
-    {% if not sqleval.is_number(cut) or cut <= 0 or (cut > 1 and cut % 1 != 0) %}
+    {% if not sqleval.is_real(cut) or cut <= 0 or (cut > 1 and cut % 1 != 0) %}
       {% do sqleval.refuse(q, 'Each of top must be a whole number of cases, such as 100, or a share above 0, such as 0.01, not "' ~ cut ~ '".') %}
     {% endif %}
-    {% do q.steps.append(('total * ' if cut is float and cut <= 1 else '') ~ sqleval.double('$double', cut)) %}
+    {% do cuts.append({'size': sqleval.double(q, cut), 'is_share': cut is float and cut <= 1}) %}
   {% endfor %}
-  {% do sqleval.sized(q, sqleval.limited(q, 'cuts in top', q.steps | length)) %}
-  {% do return(sqleval.assemble(q, [sqleval.plan_observations(q), sqleval.plan_gains_top(q)])) %}
+  {% do q.update(cuts=cuts, size=sqleval.limited(q, 'cuts in top', cuts | length)) %}
+  {% do return(sqleval.statement(q, [sqleval.gains_top(q)])) %}
 {% endmacro %}
 
 
@@ -177,12 +173,13 @@
   {% elif q.given.strategy not in ['uniform', 'quantile'] %}
     {% do sqleval.refuse(q, 'strategy is "' ~ q.given.strategy ~ '". Choose from uniform and quantile.') %}
   {% endif %}
-  {% do sqleval.sized(q, sqleval.whole(q, 'bins', 1, 'bins')) %}
-  {% set plan = sqleval.plan_calibration_uniform(q) if q.given.strategy == 'uniform' else sqleval.plan_calibration_quantile(q) %}
-  {% do return(sqleval.assemble(q, [sqleval.plan_observations(q), plan])) %}
+  {% do q.update(size=sqleval.whole(q, 'bins', 1, 'bins')) %}
+  {% set bins = sqleval.calibration_uniform(q) if q.given.strategy == 'uniform' else sqleval.calibration_quantile(q) %}
+  {% do return(sqleval.statement(q, [bins])) %}
 {% endmacro %}
 
 
 {% macro build_tally(q) %}
-  {% do return(sqleval.assemble(q, [sqleval.plan_observations(q), sqleval.plan_tally(q)])) %}
+  {% set tally = sqleval.tally_coarse(q) if q.digits > 1 else sqleval.tally_snapped(q) if q.digits else sqleval.tally_exact(q) %}
+  {% do return(sqleval.statement(q, [tally])) %}
 {% endmacro %}

@@ -16,10 +16,11 @@
   beta=1.0,
   max_fpr=0.1,
   ci=None,
-  approximate=False
-) %}
-{% do return(sqleval.build_evaluate(sqleval.request('evaluate', {'source': source, 'label': label, 'score': score, 'prediction': prediction, 'by': by, 'positive': positive, 'direction': direction, 'count': count, 'weight': weight, 'where': where, 'metrics': metrics, 'threshold': threshold, 'beta': beta, 'max_fpr': max_fpr, 'ci': ci, 'approximate': approximate}, varargs, kwargs))) %}
-{% endmacro %}
+  approximate=False,
+  match_case=None
+) -%}
+{% do return(sqleval.build_evaluate(sqleval.request('evaluate', {'source': source, 'label': label, 'score': score, 'prediction': prediction, 'by': by, 'positive': positive, 'direction': direction, 'count': count, 'weight': weight, 'where': where, 'metrics': metrics, 'threshold': threshold, 'beta': beta, 'max_fpr': max_fpr, 'ci': ci, 'approximate': approximate, 'match_case': match_case}, varargs, kwargs))) %}
+{%- endmacro %}
 
 {% macro confusion(
   source,
@@ -32,10 +33,11 @@
   count=None,
   weight=None,
   where=None,
-  threshold=None
-) %}
-{% do return(sqleval.build_confusion(sqleval.request('confusion', {'source': source, 'label': label, 'score': score, 'prediction': prediction, 'by': by, 'positive': positive, 'direction': direction, 'count': count, 'weight': weight, 'where': where, 'threshold': threshold}, varargs, kwargs))) %}
-{% endmacro %}
+  threshold=None,
+  match_case=None
+) -%}
+{% do return(sqleval.build_confusion(sqleval.request('confusion', {'source': source, 'label': label, 'score': score, 'prediction': prediction, 'by': by, 'positive': positive, 'direction': direction, 'count': count, 'weight': weight, 'where': where, 'threshold': threshold, 'match_case': match_case}, varargs, kwargs))) %}
+{%- endmacro %}
 
 {% macro sweep(
   source,
@@ -50,10 +52,11 @@
   where=None,
   thresholds=101,
   metrics=None,
-  beta=1.0
-) %}
-{% do return(sqleval.build_sweep(sqleval.request('sweep', {'source': source, 'label': label, 'score': score, 'prediction': prediction, 'by': by, 'positive': positive, 'direction': direction, 'count': count, 'weight': weight, 'where': where, 'thresholds': thresholds, 'metrics': metrics, 'beta': beta}, varargs, kwargs))) %}
-{% endmacro %}
+  beta=1.0,
+  match_case=None
+) -%}
+{% do return(sqleval.build_sweep(sqleval.request('sweep', {'source': source, 'label': label, 'score': score, 'prediction': prediction, 'by': by, 'positive': positive, 'direction': direction, 'count': count, 'weight': weight, 'where': where, 'thresholds': thresholds, 'metrics': metrics, 'beta': beta, 'match_case': match_case}, varargs, kwargs))) %}
+{%- endmacro %}
 
 {% macro best_threshold(
   source,
@@ -72,10 +75,11 @@
   cost_fp=None,
   cost_fn=None,
   metrics=None,
-  beta=1.0
-) %}
-{% do return(sqleval.build_best_threshold(sqleval.request('best_threshold', {'source': source, 'label': label, 'score': score, 'prediction': prediction, 'by': by, 'positive': positive, 'direction': direction, 'count': count, 'weight': weight, 'where': where, 'maximize': maximize, 'minimize': minimize, 'subject_to': subject_to, 'cost_fp': cost_fp, 'cost_fn': cost_fn, 'metrics': metrics, 'beta': beta}, varargs, kwargs))) %}
-{% endmacro %}
+  beta=1.0,
+  match_case=None
+) -%}
+{% do return(sqleval.build_best_threshold(sqleval.request('best_threshold', {'source': source, 'label': label, 'score': score, 'prediction': prediction, 'by': by, 'positive': positive, 'direction': direction, 'count': count, 'weight': weight, 'where': where, 'maximize': maximize, 'minimize': minimize, 'subject_to': subject_to, 'cost_fp': cost_fp, 'cost_fn': cost_fn, 'metrics': metrics, 'beta': beta, 'match_case': match_case}, varargs, kwargs))) %}
+{%- endmacro %}
 
 {% macro gains(
   source,
@@ -89,10 +93,11 @@
   weight=None,
   where=None,
   bands=None,
-  top=None
-) %}
-{% do return(sqleval.build_gains(sqleval.request('gains', {'source': source, 'label': label, 'score': score, 'prediction': prediction, 'by': by, 'positive': positive, 'direction': direction, 'count': count, 'weight': weight, 'where': where, 'bands': bands, 'top': top}, varargs, kwargs))) %}
-{% endmacro %}
+  top=None,
+  match_case=None
+) -%}
+{% do return(sqleval.build_gains(sqleval.request('gains', {'source': source, 'label': label, 'score': score, 'prediction': prediction, 'by': by, 'positive': positive, 'direction': direction, 'count': count, 'weight': weight, 'where': where, 'bands': bands, 'top': top, 'match_case': match_case}, varargs, kwargs))) %}
+{%- endmacro %}
 
 {% macro calibration(
   source,
@@ -107,10 +112,11 @@
   where=None,
   bins=10,
   strategy='uniform',
-  ci=None
-) %}
-{% do return(sqleval.build_calibration(sqleval.request('calibration', {'source': source, 'label': label, 'score': score, 'prediction': prediction, 'by': by, 'positive': positive, 'direction': direction, 'count': count, 'weight': weight, 'where': where, 'bins': bins, 'strategy': strategy, 'ci': ci}, varargs, kwargs))) %}
-{% endmacro %}
+  ci=None,
+  match_case=None
+) -%}
+{% do return(sqleval.build_calibration(sqleval.request('calibration', {'source': source, 'label': label, 'score': score, 'prediction': prediction, 'by': by, 'positive': positive, 'direction': direction, 'count': count, 'weight': weight, 'where': where, 'bins': bins, 'strategy': strategy, 'ci': ci, 'match_case': match_case}, varargs, kwargs))) %}
+{%- endmacro %}
 
 {% macro tally(
   source,
@@ -123,10 +129,11 @@
   count=None,
   weight=None,
   where=None,
-  approximate=False
-) %}
-{% do return(sqleval.build_tally(sqleval.request('tally', {'source': source, 'label': label, 'score': score, 'prediction': prediction, 'by': by, 'positive': positive, 'direction': direction, 'count': count, 'weight': weight, 'where': where, 'approximate': approximate}, varargs, kwargs))) %}
-{% endmacro %}
+  approximate=False,
+  match_case=None
+) -%}
+{% do return(sqleval.build_tally(sqleval.request('tally', {'source': source, 'label': label, 'score': score, 'prediction': prediction, 'by': by, 'positive': positive, 'direction': direction, 'count': count, 'weight': weight, 'where': where, 'approximate': approximate, 'match_case': match_case}, varargs, kwargs))) %}
+{%- endmacro %}
 
 {% macro check(
   source,
@@ -144,10 +151,12 @@
   ci=None,
   threshold=None,
   beta=1.0,
-  max_fpr=0.1
-) %}
-{% do return(sqleval.build_check(sqleval.request('check', {'source': source, 'label': label, 'score': score, 'prediction': prediction, 'by': by, 'positive': positive, 'direction': direction, 'count': count, 'weight': weight, 'where': where, 'require': require, 'min_n': min_n, 'ci': ci, 'threshold': threshold, 'beta': beta, 'max_fpr': max_fpr}, varargs, kwargs))) %}
-{% endmacro %}
+  max_fpr=0.1,
+  max_missing=0.1,
+  match_case=None
+) -%}
+{% do return(sqleval.build_check(sqleval.request('check', {'source': source, 'label': label, 'score': score, 'prediction': prediction, 'by': by, 'positive': positive, 'direction': direction, 'count': count, 'weight': weight, 'where': where, 'require': require, 'min_n': min_n, 'ci': ci, 'threshold': threshold, 'beta': beta, 'max_fpr': max_fpr, 'max_missing': max_missing, 'match_case': match_case}, varargs, kwargs))) %}
+{%- endmacro %}
 
 {% test check(
   model,
@@ -165,7 +174,11 @@
   ci=None,
   threshold=None,
   beta=1.0,
-  max_fpr=0.1
+  max_fpr=0.1,
+  max_missing=0.1,
+  match_case=None
 ) %}
-{{ sqleval.build_check(sqleval.request('check', {'source': model, 'label': label, 'score': score, 'prediction': prediction, 'by': by, 'positive': positive, 'direction': direction, 'count': count, 'weight': weight, 'where': where, 'require': require, 'min_n': min_n, 'ci': ci, 'threshold': threshold, 'beta': beta, 'max_fpr': max_fpr}, varargs, kwargs), failures_only=true) }}
+SELECT * FROM (
+{{ sqleval.build_check(sqleval.request('check', {'source': model, 'label': label, 'score': score, 'prediction': prediction, 'by': by, 'positive': positive, 'direction': direction, 'count': count, 'weight': weight, 'where': where, 'require': require, 'min_n': min_n, 'ci': ci, 'threshold': threshold, 'beta': beta, 'max_fpr': max_fpr, 'max_missing': max_missing, 'match_case': match_case}, varargs, kwargs)) }}
+) AS checks WHERE status = 'fail'
 {% endtest %}

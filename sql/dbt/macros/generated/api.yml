@@ -11,16 +11,17 @@ macros:
       - {name: prediction, description: "Instead of a score: a column of predicted classes."}
       - {name: by, description: "Columns to group by. An expression needs a name, as in `lower(region) as region`."}
       - {name: positive, description: "The label value that counts as positive."}
-      - {name: direction, description: "Which end of the score means positive."}
+      - {name: direction, description: "Which end of the score means positive. One of: higher, lower."}
       - {name: count, description: "Column: the row stands for that many identical cases."}
       - {name: weight, description: "Column: sampling or importance weight."}
       - {name: where, description: "SQL condition on the rows."}
       - {name: metrics, description: "Metric names."}
       - {name: threshold, description: "Flag a row whose score reaches this. The default is 0.5."}
-      - {name: beta, description: "For fbeta: how many times more recall matters than precision."}
-      - {name: max_fpr, description: "For partial_auc: the false positive rate to stop at."}
+      - {name: beta, description: "For fbeta: how many times more recall matters than precision. Default: 1.0."}
+      - {name: max_fpr, description: "For partial_auc: the false positive rate to stop at. Default: 0.1."}
       - {name: ci, description: "Confidence level of intervals, such as 0.95."}
       - {name: approximate, description: "Snap scores to a fixed grid: no sort, and bounded memory."}
+      - {name: match_case, description: "Whether labels that differ in letter case are two classes."}
   - name: confusion
     description: "The confusion matrix of any number of classes, in a row per cell. Columns and conditions are SQL as written."
     arguments:
@@ -30,11 +31,12 @@ macros:
       - {name: prediction, description: "Instead of a score: a column of predicted classes."}
       - {name: by, description: "Columns to group by. An expression needs a name, as in `lower(region) as region`."}
       - {name: positive, description: "The label value that counts as positive."}
-      - {name: direction, description: "Which end of the score means positive."}
+      - {name: direction, description: "Which end of the score means positive. One of: higher, lower."}
       - {name: count, description: "Column: the row stands for that many identical cases."}
       - {name: weight, description: "Column: sampling or importance weight."}
       - {name: where, description: "SQL condition on the rows."}
       - {name: threshold, description: "Flag a row whose score reaches this. The default is 0.5."}
+      - {name: match_case, description: "Whether labels that differ in letter case are two classes."}
   - name: sweep
     description: "The confusion matrix and its metrics at each of many thresholds. Columns and conditions are SQL as written."
     arguments:
@@ -44,13 +46,14 @@ macros:
       - {name: prediction, description: "Instead of a score: a column of predicted classes."}
       - {name: by, description: "Columns to group by. An expression needs a name, as in `lower(region) as region`."}
       - {name: positive, description: "The label value that counts as positive."}
-      - {name: direction, description: "Which end of the score means positive."}
+      - {name: direction, description: "Which end of the score means positive. One of: higher, lower."}
       - {name: count, description: "Column: the row stands for that many identical cases."}
       - {name: weight, description: "Column: sampling or importance weight."}
       - {name: where, description: "SQL condition on the rows."}
       - {name: thresholds, description: "A number of even steps from 0 to 1, a list, or \"all\" distinct scores."}
       - {name: metrics, description: "Metric names."}
-      - {name: beta, description: "For fbeta: how many times more recall matters than precision."}
+      - {name: beta, description: "For fbeta: how many times more recall matters than precision. Default: 1.0."}
+      - {name: match_case, description: "Whether labels that differ in letter case are two classes."}
   - name: best_threshold
     description: "The threshold that minimizes cost or optimizes a metric, exact over all distinct scores. Columns and conditions are SQL as written."
     arguments:
@@ -60,7 +63,7 @@ macros:
       - {name: prediction, description: "Instead of a score: a column of predicted classes."}
       - {name: by, description: "Columns to group by. An expression needs a name, as in `lower(region) as region`."}
       - {name: positive, description: "The label value that counts as positive."}
-      - {name: direction, description: "Which end of the score means positive."}
+      - {name: direction, description: "Which end of the score means positive. One of: higher, lower."}
       - {name: count, description: "Column: the row stands for that many identical cases."}
       - {name: weight, description: "Column: sampling or importance weight."}
       - {name: where, description: "SQL condition on the rows."}
@@ -70,7 +73,8 @@ macros:
       - {name: cost_fp, description: "Cost of a false alarm: a number or a column."}
       - {name: cost_fn, description: "Cost of a miss: a number or a column."}
       - {name: metrics, description: "Metric names."}
-      - {name: beta, description: "For fbeta: how many times more recall matters than precision."}
+      - {name: beta, description: "For fbeta: how many times more recall matters than precision. Default: 1.0."}
+      - {name: match_case, description: "Whether labels that differ in letter case are two classes."}
   - name: gains
     description: "The decile table: each band's figures, and precision, recall and lift down to it. Columns and conditions are SQL as written."
     arguments:
@@ -80,12 +84,13 @@ macros:
       - {name: prediction, description: "Instead of a score: a column of predicted classes."}
       - {name: by, description: "Columns to group by. An expression needs a name, as in `lower(region) as region`."}
       - {name: positive, description: "The label value that counts as positive."}
-      - {name: direction, description: "Which end of the score means positive."}
+      - {name: direction, description: "Which end of the score means positive. One of: higher, lower."}
       - {name: count, description: "Column: the row stands for that many identical cases."}
       - {name: weight, description: "Column: sampling or importance weight."}
       - {name: where, description: "SQL condition on the rows."}
       - {name: bands, description: "Number of bands of equal size. The default is 10."}
       - {name: top, description: "Instead of bands: counts (100) or shares (0.01)."}
+      - {name: match_case, description: "Whether labels that differ in letter case are two classes."}
   - name: calibration
     description: "The reliability table: the mean score and the rate of positives in each bin. Columns and conditions are SQL as written."
     arguments:
@@ -95,13 +100,14 @@ macros:
       - {name: prediction, description: "Instead of a score: a column of predicted classes."}
       - {name: by, description: "Columns to group by. An expression needs a name, as in `lower(region) as region`."}
       - {name: positive, description: "The label value that counts as positive."}
-      - {name: direction, description: "Which end of the score means positive."}
+      - {name: direction, description: "Which end of the score means positive. One of: higher, lower."}
       - {name: count, description: "Column: the row stands for that many identical cases."}
       - {name: weight, description: "Column: sampling or importance weight."}
       - {name: where, description: "SQL condition on the rows."}
-      - {name: bins, description: "Number of bins."}
-      - {name: strategy, description: "Bins of equal width, or of equal size."}
+      - {name: bins, description: "Number of bins. Default: 10."}
+      - {name: strategy, description: "Bins of equal width, or of equal size. One of: uniform, quantile. Default: uniform."}
       - {name: ci, description: "Confidence level of intervals, such as 0.95."}
+      - {name: match_case, description: "Whether labels that differ in letter case are two classes."}
   - name: tally
     description: "Counts of each label and score. Stack tallies, and read them with count=\"count\". Columns and conditions are SQL as written."
     arguments:
@@ -111,11 +117,12 @@ macros:
       - {name: prediction, description: "Instead of a score: a column of predicted classes."}
       - {name: by, description: "Columns to group by. An expression needs a name, as in `lower(region) as region`."}
       - {name: positive, description: "The label value that counts as positive."}
-      - {name: direction, description: "Which end of the score means positive."}
+      - {name: direction, description: "Which end of the score means positive. One of: higher, lower."}
       - {name: count, description: "Column: the row stands for that many identical cases."}
       - {name: weight, description: "Column: sampling or importance weight."}
       - {name: where, description: "SQL condition on the rows."}
       - {name: approximate, description: "Snap scores to a fixed grid: no sort, and bounded memory."}
+      - {name: match_case, description: "Whether labels that differ in letter case are two classes."}
   - name: check
     description: "Tests requirements on metrics: a row per group and requirement, with its status. Columns and conditions are SQL as written."
     arguments:
@@ -125,7 +132,7 @@ macros:
       - {name: prediction, description: "Instead of a score: a column of predicted classes."}
       - {name: by, description: "Columns to group by. An expression needs a name, as in `lower(region) as region`."}
       - {name: positive, description: "The label value that counts as positive."}
-      - {name: direction, description: "Which end of the score means positive."}
+      - {name: direction, description: "Which end of the score means positive. One of: higher, lower."}
       - {name: count, description: "Column: the row stands for that many identical cases."}
       - {name: weight, description: "Column: sampling or importance weight."}
       - {name: where, description: "SQL condition on the rows."}
@@ -133,8 +140,10 @@ macros:
       - {name: min_n, description: "Skip groups with fewer cases than this."}
       - {name: ci, description: "Confidence level of intervals, such as 0.95."}
       - {name: threshold, description: "Flag a row whose score reaches this. The default is 0.5."}
-      - {name: beta, description: "For fbeta: how many times more recall matters than precision."}
-      - {name: max_fpr, description: "For partial_auc: the false positive rate to stop at."}
+      - {name: beta, description: "For fbeta: how many times more recall matters than precision. Default: 1.0."}
+      - {name: max_fpr, description: "For partial_auc: the false positive rate to stop at. Default: 0.1."}
+      - {name: max_missing, description: "Fail a group that lost a larger share of its cases. Default: 0.1."}
+      - {name: match_case, description: "Whether labels that differ in letter case are two classes."}
   - name: test_check
     description: "Fails with a row for each group and requirement that is not met. Columns and conditions are SQL as written."
     arguments:
@@ -144,7 +153,7 @@ macros:
       - {name: prediction, description: "Instead of a score: a column of predicted classes."}
       - {name: by, description: "Columns to group by. An expression needs a name, as in `lower(region) as region`."}
       - {name: positive, description: "The label value that counts as positive."}
-      - {name: direction, description: "Which end of the score means positive."}
+      - {name: direction, description: "Which end of the score means positive. One of: higher, lower."}
       - {name: count, description: "Column: the row stands for that many identical cases."}
       - {name: weight, description: "Column: sampling or importance weight."}
       - {name: where, description: "SQL condition on the rows."}
@@ -152,5 +161,7 @@ macros:
       - {name: min_n, description: "Skip groups with fewer cases than this."}
       - {name: ci, description: "Confidence level of intervals, such as 0.95."}
       - {name: threshold, description: "Flag a row whose score reaches this. The default is 0.5."}
-      - {name: beta, description: "For fbeta: how many times more recall matters than precision."}
-      - {name: max_fpr, description: "For partial_auc: the false positive rate to stop at."}
+      - {name: beta, description: "For fbeta: how many times more recall matters than precision. Default: 1.0."}
+      - {name: max_fpr, description: "For partial_auc: the false positive rate to stop at. Default: 0.1."}
+      - {name: max_missing, description: "Fail a group that lost a larger share of its cases. Default: 0.1."}
+      - {name: match_case, description: "Whether labels that differ in letter case are two classes."}

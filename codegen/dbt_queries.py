@@ -1,0 +1,230 @@
+"""The dbt package's queries: the planners' own plans, with their parameters left in.
+
+A statement is a chain of sections: observations, perhaps totals and estimates, and a verb. A call
+picks one macro for each, in sql/dbt/macros/verbs.sql.
+"""
+
+import textwrap
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from sqlglot import exp
+
+from codegen.dbt_layout import ALWAYS, JinjaWriter, Need, Section, condition, macro, needs_of
+from codegen.symbolic import INPUTS, OPTIONS, PREDICTED, every, stand_in
+from sqleval.compile.sql.statements import without_spreads
+from sqleval.ir.expressions import Parameter, Repeated, fill, names
+from sqleval.ir.graph import Relation, Source
+from sqleval.ir.passes import in_order
+from sqleval.planning import classes, observations
+from sqleval.planning.inputs import TALLY_WEIGHT, Column, Inputs
+from sqleval.planning.measure import Measure
+from sqleval.planning.plan import Output, Plan, Planner
+from sqleval.planning.statement import self_contained
+from sqleval.verbs.best_threshold import COSTS, BestThreshold, Constraint, Goal
+from sqleval.verbs.calibration import Calibration
+from sqleval.verbs.check import MISSING_SHARE, SIZES, Check, Rule
+from sqleval.verbs.confusion import AnyClasses, TwoClasses
+from sqleval.verbs.curves import Sweep
+from sqleval.verbs.evaluate import Evaluate
+from sqleval.verbs.gains import Cut, Gains
+from sqleval.verbs.suitability import metrics_of
+from sqleval.verbs.tally import Tally
+
+P = Parameter
+BOUNDED = replace(OPTIONS, z=P("z"))
+GRIDS = {
+    "snapped": replace(BOUNDED, approximate=True),
+    "coarse": replace(BOUNDED, approximate=True, digits=P("digits")),
+}
+PRICES = ("cost_fp", "cost_fn")
+PRICED = replace(INPUTS, named=(*INPUTS.named, *((role, Column(role)) for role in PRICES)))
+
+# When each metric's columns are wanted.
+METRICS: dict[str, Need] = {
+    name + end: frozenset([name if end == "_value" else f"{name}_ci"])
+    for name, _ in every()
+    for end in ("_value", "_low", "_high")
+}
+# What a parameter whose name ends in "column" may name.
+CHOICES = METRICS | dict.fromkeys([*SIZES.values(), MISSING_SHARE], ALWAYS)
+# The other outputs that only some calls have.
+OPTIONAL = {
+    **dict.fromkeys(["value_low", "value_high", "rate_low", "rate_high"], "ci"),
+    **dict.fromkeys(COSTS, "costs"),
+    TALLY_WEIGHT: "weights",
+}
+CASTS = {"int": "BIGINT", "count": "{{ q.count_type }}", "stored_score": "{{ q.score_type }}"}
+
+
+class Query(NamedTuple):
+    file: str
+    name: str
+    result: Relation
+    provides: Source | None = None  # the stand-in that later sections start from
+    plan: Plan | None = None  # of a verb, which ends the statement
+
+
+def _read(inputs: Inputs) -> Relation:
+    prices = dict.fromkeys(role for role in PRICES if inputs.get(role))
+    return observations.read(inputs, observations.binary_coding(inputs), prices)
+
+
+def _queries() -> Iterator[Query]:
+    """Each comes after those that it starts from."""
+
+    def read(inputs: Inputs) -> Relation:
+        return stand_in("inputs", _read(inputs), ["model"])
+
+    scored = observations.observations(INPUTS, read(INPUTS))
+    priced = observations.observations(PRICED, read(PRICED))
+    rows, priced_rows = stand_in("cases", scored), stand_in("cases", priced)
+    predicted = observations.observations(PREDICTED, read(PREDICTED))
+    yield Query("observations", "observe_scores", scored, rows)
+    yield Query("observations", "observe_predictions", predicted, rows)
+    yield Query("observations", "observe_costs", priced, priced_rows)
+
+    measure = Measure(INPUTS, metrics_of(every()), BOUNDED)
+    flagged = observations.flagged(INPUTS, rows, OPTIONS.threshold)
+    totals = stand_in("totals", measure.totals(flagged))
+    unsorted = replace(measure, metrics=metrics_of(every("threshold", "probability")))
+    on_grids = {name: replace(measure, options=options) for name, options in GRIDS.items()}
+    for name, each in {"unsorted": unsorted, "ranked": measure, **on_grids}.items():
+        yield Query("totals", f"totals_{name}", each.totals(flagged), totals)
+    measured = measure.estimates(totals)
+    yield Query("estimates", "estimates", measured, estimates := stand_in("estimates", measured))
+
+    def ending(name: str, plan: Plan, inputs: Inputs = INPUTS) -> Query:
+        whole = self_contained(inputs, plan)
+        return Query(name.rpartition("__")[0], name.replace("__", "_"), whole.result, plan=whole)
+
+    def verb(name: str, planner: Planner, inputs: Inputs = INPUTS, start: Relation = rows) -> Query:
+        # Only the columns that it reads, as an engine stores a CTE that is read twice.
+        return ending(name, planner.plan(inputs, start.add("rows")), inputs)
+
+    yield ending("evaluate__result", Evaluate(every(), BOUNDED).shown(estimates))
+    fields = ("text", "comparison", "bound", "column", "low_column", "high_column", "quiet")
+    rules = Repeated("rules", Rule(*(P(f"rule.{field}") for field in fields)))
+    yield ending("check__result", Check((), BOUNDED, rules, P("min_n")).shown(estimates))
+
+    yield verb("confusion__numbered", TwoClasses(OPTIONS), replace(INPUTS, positive=None))
+    yield verb("confusion__named", TwoClasses(OPTIONS))
+    yield verb(
+        "confusion__classes", AnyClasses(), PREDICTED, classes.predicted(PREDICTED, read(PREDICTED))
+    )
+
+    sweep = Sweep(every("threshold"), OPTIONS)
+    yield verb("sweep__steps", replace(sweep, size=P("size")))
+    yield verb("sweep__list", replace(sweep, size=P("size"), listed=P("thresholds")))
+    yield verb("sweep__all", sweep)
+
+    goal = Goal(P("by_cost"), P("goal_column"), P("maximize"), P("centered"))
+    rule = Constraint(P("rule.column"), P("rule.comparison"), P("rule.bound"))
+    best = BestThreshold(every("threshold"), OPTIONS, goal, Repeated("rules", rule))
+    yield verb("best_threshold__fixed", replace(best, prices=tuple((n, P(n)) for n in PRICES)))
+    per_row = replace(best, prices=tuple((name, None) for name in PRICES))
+    yield verb("best_threshold__priced", per_row, PRICED, priced_rows)
+
+    yield verb("gains__bands", Gains(P("size")))
+    yield verb(
+        "gains__top", Gains(P("size"), Repeated("cuts", Cut(P("cut.size"), P("cut.is_share"))))
+    )
+    yield verb("calibration__uniform", Calibration(P("size"), "uniform", P("z")))
+    yield verb("calibration__quantile", Calibration(P("size"), "quantile", P("z")))
+    yield verb("tally__exact", Tally(OPTIONS, P("narrow")))
+    for name, options in GRIDS.items():
+        yield verb(f"tally__{name}", Tally(options))
+
+
+def files() -> dict[str, list[str]]:
+    """The macros of each file."""
+    queries = [query._replace(result=without_spreads(query.result)) for query in _queries()]
+    asked: dict[str, dict[str, Need]] = {}  # of each stand-in, by the sections that start from it
+    needs = {}
+    for query in reversed(queries):
+        wanted = (
+            _wanted(query.plan)
+            if query.plan
+            else asked[str(query.provides and query.provides.name)]
+        )
+        needs[query.name] = needs_of(query.result, wanted, CHOICES)
+        columns = asked.setdefault((start := _start(query)).name, {})
+        for name, need in needs[query.name][start].items():
+            columns[name] = columns.get(name, need) | need
+
+    texts: dict[str, list[str]] = {"observations": _readers()}
+    providers: dict[str, list[Section]] = {}
+    for query in queries:
+        title = query.provides.name if query.provides else None
+        section = Section(
+            query.result, needs[query.name], providers.get(_start(query).name, []), title
+        )
+        body = section.ctes
+        if query.plan:
+            body += "\n" + _final_select(query.plan, section.title(section.relations[-1]))
+        else:
+            providers.setdefault(str(title), []).append(section)
+        texts.setdefault(query.file, []).append(macro(f"{query.name}(q)", body.strip()))
+    return texts
+
+
+def _start(query: Query) -> Relation:
+    (start,) = (each for each in in_order(query.result) if isinstance(each, Source))
+    return start
+
+
+def _is_chosen(plan: Plan, output: Output) -> bool:
+    """Whether it is one of the metrics that a call picks from, and not of a fixed few."""
+    return output.column in METRICS and sum(each.column in METRICS for each in plan.outputs) > 9
+
+
+def _need(plan: Plan, output: Output) -> Need:
+    if _is_chosen(plan, output):
+        return METRICS[output.column]
+    return frozenset([OPTIONAL[output.name]]) if output.name in OPTIONAL else ALWAYS
+
+
+def _wanted(plan: Plan) -> dict[str, Need]:
+    shown = {output.column: _need(plan, output) for output in plan.outputs}
+    return shown | {name.lstrip("-"): ALWAYS for name in plan.order}
+
+
+def _final_select(plan: Plan, table: str) -> str:
+    fixed = [output for output in plan.outputs if not _is_chosen(plan, output)]
+    lines = [f"SELECT {{{{ sqleval.group_columns(q, {[output.name for output in fixed]}) }}}}"]
+    for output in plan.outputs:
+        cast = CASTS.get(output.type)
+        value = f"CAST({output.column} AS {cast})" if cast else output.column
+        line = f"  {value}," if value == output.name else f"  {value} AS {output.name},"
+        if output not in fixed:
+            line = "  {{ sqleval.metric_columns(q) }}"
+        elif (need := _need(plan, output)) != ALWAYS:
+            line = f"  {{%- if {condition(need)} %}}\n{line}\n  {{%- endif %}}"
+        if line not in lines:
+            lines.append(line)
+    order = [f"{name.lstrip('-')} {'DESC' if name[0] == '-' else 'ASC'}" for name in plan.order]
+    ending = f"FROM {table}\n{{{{ sqleval.order_by('{table}', q.group_keys, {order}) }}}}"
+    return "\n".join(lines).removesuffix(",") + "\n" + ending
+
+
+def _readers() -> list[str]:
+    """What sql/dbt/macros/source.sql makes of one of the user's columns, and of a threshold."""
+    x = exp.Var(this="{{ x }}")
+    read = {**_read(PREDICTED).columns, **_read(INPUTS).columns}
+    formulas = {
+        name: fill(read[column], dict.fromkeys(names(read[column]), x))
+        for name, column in {
+            "as_key": "group_1",
+            "as_spelled": "label_spelled",
+            "as_double": "read_score",
+            "has_float32": "float32",
+            "too_long": "too_long",
+        }.items()
+    }
+    formulas["as_cut"] = INPUTS.cut(x)
+    writer = JinjaWriter()
+    return [
+        macro(f"{name}(q, x)", textwrap.indent(writer.text(formula), "  "))
+        for name, formula in formulas.items()
+    ]

@@ -1,0 +1,55 @@
+{# The parts of a query that depend on the call's lists of groups and metrics. #}
+
+{% macro leading(keys, prefix='') -%}
+  {% for key in keys %}{{ prefix }}{{ key }}, {% endfor %}
+{%- endmacro %}
+
+
+{% macro group_by(keys) -%}
+  {% if keys %}GROUP BY {{ keys | join(', ') }}{% endif %}
+{%- endmacro %}
+
+
+{% macro partition_by(keys) -%}
+  {% if keys %}PARTITION BY {{ keys | join(', ') }}{% endif %}
+{%- endmacro %}
+
+
+{% macro order_by(table, keys, own) -%}
+  {% for key in keys + own -%}
+    {{ 'ORDER BY' if loop.first else ',' }} {{ table }}.{{ key }}{{ ' ASC' if key in keys }} NULLS LAST
+  {%- endfor %}
+{%- endmacro %}
+
+
+{# The result's first columns, whose names must differ from the `rest` and from the metrics'. #}
+{% macro group_columns(q, rest) -%}
+  {%- set taken = rest + (['model'] if q.names_models else []) -%}
+  {%- for name, _ in q.shown -%}
+    {%- do taken.extend([name | lower, name | lower ~ '_low', name | lower ~ '_high'] if q.ci else [name | lower]) -%}
+  {%- endfor -%}
+  {%- for group in q.by -%}
+    {%- if group.name | lower in taken -%}
+      {%- do sqleval.refuse(q, 'The result would have two columns called "' ~ group.name ~ '". Rename the one in by, as in "' ~ group.name ~ ' as segment", or name it only once.') -%}
+    {%- endif -%}
+    {%- do taken.append(group.name | lower) -%}
+    group_{{ loop.index }} AS {{ group.alias }},{{ ' ' }}
+  {%- endfor -%}
+  {%- if q.names_models -%}
+    {%- set names = [] -%}
+    {%- for guess in q.guesses -%}
+      {%- do names.append(sqleval.literal(q, guess.name)) -%}
+    {%- endfor -%}
+    {{ sqleval.pick('model', names) }} AS model,
+  {%- endif -%}
+{%- endmacro %}
+
+
+{% macro metric_columns(q) -%}
+  {%- for name, metric in q.shown %}
+  {{ 'CAST(' ~ metric ~ '_value AS ' ~ q.count_type ~ ')' if metric in q.facts.whole else metric ~ '_value' }} AS {{ adapter.quote(name) }},
+  {%- if q.ci %}
+  {{ metric }}_low AS {{ adapter.quote(name ~ '_low') }}, {{ metric }}_high AS {{ adapter.quote(name ~ '_high') }},
+  {%- endif %}
+  {%- endfor %}
+{%- endmacro %}

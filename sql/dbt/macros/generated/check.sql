@@ -1,0 +1,346 @@
+{# Generated from sql/ by `make generate`. #}
+
+{% macro check_result(q) -%}
+sqleval_missing_shares AS (
+  SELECT *,
+    n_missing / NULLIF(n + n_missing, 0) AS missing_share
+  FROM sqleval_estimates
+),
+sqleval_steps AS (
+  {{ sqleval.steps(q.n_rules) }}
+),
+sqleval_with_steps AS (
+  SELECT {{ sqleval.leading(q.group_keys) }} pos_total, neg_total, n, n_positive, n_missing, n_invalid, missing_share, step
+    {%- if 'tp' in q.wanted %},
+    tp_value
+    {%- endif %}
+    {%- if 'fp' in q.wanted %},
+    fp_value
+    {%- endif %}
+    {%- if 'fn' in q.wanted %},
+    fn_value
+    {%- endif %}
+    {%- if 'tn' in q.wanted %},
+    tn_value
+    {%- endif %}
+    {%- if 'flagged' in q.wanted %},
+    flagged_value
+    {%- endif %}
+    {%- if 'flagged_rate' in q.wanted %},
+    flagged_rate_value
+    {%- endif %}
+    {%- if 'prevalence' in q.wanted %},
+    prevalence_value
+    {%- endif %}
+    {%- if 'accuracy' in q.wanted %},
+    accuracy_value
+    {%- endif %}
+    {%- if 'precision' in q.wanted %},
+    precision_value
+    {%- endif %}
+    {%- if 'recall' in q.wanted %},
+    recall_value
+    {%- endif %}
+    {%- if 'specificity' in q.wanted %},
+    specificity_value
+    {%- endif %}
+    {%- if 'npv' in q.wanted %},
+    npv_value
+    {%- endif %}
+    {%- if 'fpr' in q.wanted %},
+    fpr_value
+    {%- endif %}
+    {%- if 'fnr' in q.wanted %},
+    fnr_value
+    {%- endif %}
+    {%- if 'fdr' in q.wanted %},
+    fdr_value
+    {%- endif %}
+    {%- if 'jaccard' in q.wanted %},
+    jaccard_value
+    {%- endif %}
+    {%- if 'lr_positive' in q.wanted %},
+    lr_positive_value
+    {%- endif %}
+    {%- if 'lr_negative' in q.wanted %},
+    lr_negative_value
+    {%- endif %}
+    {%- if 'odds_ratio' in q.wanted %},
+    odds_ratio_value
+    {%- endif %}
+    {%- if 'lift' in q.wanted %},
+    lift_value
+    {%- endif %}
+    {%- if 'net_benefit' in q.wanted %},
+    net_benefit_value
+    {%- endif %}
+    {%- if 'log_loss' in q.wanted %},
+    log_loss_value
+    {%- endif %}
+    {%- if 'brier_skill' in q.wanted %},
+    brier_skill_value
+    {%- endif %}
+    {%- if 'balanced_accuracy' in q.wanted %},
+    balanced_accuracy_value
+    {%- endif %}
+    {%- if 'f1' in q.wanted %},
+    f1_value
+    {%- endif %}
+    {%- if 'fbeta' in q.wanted %},
+    fbeta_value
+    {%- endif %}
+    {%- if 'mcc' in q.wanted %},
+    mcc_value
+    {%- endif %}
+    {%- if 'kappa' in q.wanted %},
+    kappa_value
+    {%- endif %}
+    {%- if 'youden' in q.wanted %},
+    youden_value
+    {%- endif %}
+    {%- if 'markedness' in q.wanted %},
+    markedness_value
+    {%- endif %}
+    {%- if 'roc_auc' in q.wanted %},
+    roc_auc_value
+    {%- endif %}
+    {%- if 'gini' in q.wanted %},
+    gini_value
+    {%- endif %}
+    {%- if 'average_precision' in q.wanted %},
+    average_precision_value
+    {%- endif %}
+    {%- if 'ks' in q.wanted %},
+    ks_value
+    {%- endif %}
+    {%- if 'partial_auc' in q.wanted %},
+    partial_auc_value
+    {%- endif %}
+    {%- if 'roc_auc_error' in q.wanted %},
+    roc_auc_error_value
+    {%- endif %}
+    {%- if 'brier' in q.wanted %},
+    brier_value
+    {%- endif %}
+    {%- if 'ece' in q.wanted %},
+    ece_value
+    {%- endif %}
+    {%- if 'tp_ci' in q.wanted %},
+    tp_low, tp_high
+    {%- endif %}
+    {%- if 'fp_ci' in q.wanted %},
+    fp_low, fp_high
+    {%- endif %}
+    {%- if 'fn_ci' in q.wanted %},
+    fn_low, fn_high
+    {%- endif %}
+    {%- if 'tn_ci' in q.wanted %},
+    tn_low, tn_high
+    {%- endif %}
+    {%- if 'flagged_ci' in q.wanted %},
+    flagged_low, flagged_high
+    {%- endif %}
+    {%- if 'flagged_rate_ci' in q.wanted %},
+    flagged_rate_low, flagged_rate_high
+    {%- endif %}
+    {%- if 'prevalence_ci' in q.wanted %},
+    prevalence_low, prevalence_high
+    {%- endif %}
+    {%- if 'accuracy_ci' in q.wanted %},
+    accuracy_low, accuracy_high
+    {%- endif %}
+    {%- if 'precision_ci' in q.wanted %},
+    precision_low, precision_high
+    {%- endif %}
+    {%- if 'recall_ci' in q.wanted %},
+    recall_low, recall_high
+    {%- endif %}
+    {%- if 'specificity_ci' in q.wanted %},
+    specificity_low, specificity_high
+    {%- endif %}
+    {%- if 'npv_ci' in q.wanted %},
+    npv_low, npv_high
+    {%- endif %}
+    {%- if 'fpr_ci' in q.wanted %},
+    fpr_low, fpr_high
+    {%- endif %}
+    {%- if 'fnr_ci' in q.wanted %},
+    fnr_low, fnr_high
+    {%- endif %}
+    {%- if 'fdr_ci' in q.wanted %},
+    fdr_low, fdr_high
+    {%- endif %}
+    {%- if 'balanced_accuracy_ci' in q.wanted %},
+    balanced_accuracy_low, balanced_accuracy_high
+    {%- endif %}
+    {%- if 'f1_ci' in q.wanted %},
+    f1_low, f1_high
+    {%- endif %}
+    {%- if 'fbeta_ci' in q.wanted %},
+    fbeta_low, fbeta_high
+    {%- endif %}
+    {%- if 'mcc_ci' in q.wanted %},
+    mcc_low, mcc_high
+    {%- endif %}
+    {%- if 'kappa_ci' in q.wanted %},
+    kappa_low, kappa_high
+    {%- endif %}
+    {%- if 'jaccard_ci' in q.wanted %},
+    jaccard_low, jaccard_high
+    {%- endif %}
+    {%- if 'youden_ci' in q.wanted %},
+    youden_low, youden_high
+    {%- endif %}
+    {%- if 'markedness_ci' in q.wanted %},
+    markedness_low, markedness_high
+    {%- endif %}
+    {%- if 'lr_positive_ci' in q.wanted %},
+    lr_positive_low, lr_positive_high
+    {%- endif %}
+    {%- if 'lr_negative_ci' in q.wanted %},
+    lr_negative_low, lr_negative_high
+    {%- endif %}
+    {%- if 'odds_ratio_ci' in q.wanted %},
+    odds_ratio_low, odds_ratio_high
+    {%- endif %}
+    {%- if 'lift_ci' in q.wanted %},
+    lift_low, lift_high
+    {%- endif %}
+    {%- if 'net_benefit_ci' in q.wanted %},
+    net_benefit_low, net_benefit_high
+    {%- endif %}
+    {%- if 'roc_auc_ci' in q.wanted %},
+    roc_auc_low, roc_auc_high
+    {%- endif %}
+    {%- if 'gini_ci' in q.wanted %},
+    gini_low, gini_high
+    {%- endif %}
+    {%- if 'average_precision_ci' in q.wanted %},
+    average_precision_low, average_precision_high
+    {%- endif %}
+    {%- if 'ks_ci' in q.wanted %},
+    ks_low, ks_high
+    {%- endif %}
+    {%- if 'partial_auc_ci' in q.wanted %},
+    partial_auc_low, partial_auc_high
+    {%- endif %}
+    {%- if 'roc_auc_error_ci' in q.wanted %},
+    roc_auc_error_low, roc_auc_error_high
+    {%- endif %}
+    {%- if 'log_loss_ci' in q.wanted %},
+    log_loss_low, log_loss_high
+    {%- endif %}
+    {%- if 'brier_ci' in q.wanted %},
+    brier_low, brier_high
+    {%- endif %}
+    {%- if 'brier_skill_ci' in q.wanted %},
+    brier_skill_low, brier_skill_high
+    {%- endif %}
+    {%- if 'ece_ci' in q.wanted %},
+    ece_low, ece_high
+    {%- endif %}
+  FROM sqleval_missing_shares
+  CROSS JOIN sqleval_steps
+),
+sqleval_each_group AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    step, n, n_missing, n_invalid, pos_total, neg_total,
+    CASE {% for rule in q.rules %} WHEN step = {{ loop.index0 }}
+      THEN {{ rule.column }} {%- endfor %} END AS value,
+    CASE {% for rule in q.rules %} WHEN step = {{ loop.index0 }}
+      THEN {{ rule.low_column }} {%- endfor %} END AS value_low,
+    CASE {% for rule in q.rules %} WHEN step = {{ loop.index0 }}
+      THEN {{ rule.high_column }} {%- endfor %} END AS value_high,
+    CAST(1 AS {{ q.double }}) AS is_group
+  FROM sqleval_with_steps
+),
+sqleval_stacked AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    step, n, n_missing, n_invalid, pos_total, neg_total, value, value_low, value_high, is_group
+  FROM sqleval_each_group
+  UNION ALL
+  SELECT {{ sqleval.leading(q.group_keys, 'NULL AS ') }}
+    step, NULL AS n, NULL AS n_missing, NULL AS n_invalid, NULL AS pos_total, NULL AS neg_total,
+    NULL AS value, NULL AS value_low, NULL AS value_high, NULL AS is_group
+  FROM sqleval_steps
+),
+sqleval_groups_present AS (
+  SELECT *, MAX(is_group) OVER () AS any_group
+  FROM sqleval_stacked
+),
+sqleval_requirements AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    step, n, n_missing, n_invalid, pos_total, neg_total, value,
+    CASE {% for rule in q.rules %} WHEN step = {{ loop.index0 }}
+      THEN {{ rule.text }} {%- endfor %} END AS requirement,
+    CASE {% for rule in q.rules %} WHEN step = {{ loop.index0 }}
+      THEN CASE WHEN {{ rule.comparison }} = '>='
+        THEN COALESCE(value_high, value)
+        >= {{ rule.bound }} - CASE WHEN {{ rule.bound }} = 0 THEN 1e-15
+          ELSE 1e-12 * ABS({{ rule.bound }}) END
+        WHEN {{ rule.comparison }} = '>'
+        THEN COALESCE(value_high, value)
+        > {{ rule.bound }} + CASE WHEN {{ rule.bound }} = 0 THEN 1e-15
+          ELSE 1e-12 * ABS({{ rule.bound }}) END
+        WHEN {{ rule.comparison }} = '<='
+        THEN COALESCE(value_low, value)
+        <= {{ rule.bound }} + CASE WHEN {{ rule.bound }} = 0 THEN 1e-15
+          ELSE 1e-12 * ABS({{ rule.bound }}) END
+        WHEN {{ rule.comparison }} = '<'
+        THEN COALESCE(value_low, value)
+        < {{ rule.bound }} - CASE WHEN {{ rule.bound }} = 0 THEN 1e-15
+          ELSE 1e-12 * ABS({{ rule.bound }}) END
+        ELSE COALESCE(value_high, value)
+        >= {{ rule.bound }} - CASE WHEN {{ rule.bound }} = 0 THEN 1e-15
+          ELSE 1e-12 * ABS({{ rule.bound }}) END
+        AND COALESCE(value_low, value) <= {{ rule.bound }}
+        + CASE WHEN {{ rule.bound }} = 0 THEN 1e-15 ELSE 1e-12 * ABS({{ rule.bound }}) END
+        END {%- endfor %} END AS met,
+    CASE {% for rule in q.rules %} WHEN step = {{ loop.index0 }}
+      THEN {{ rule.quiet }} {%- endfor %} END AS quiet
+    {%- if 'ci' in q.wanted %},
+    value_low, value_high
+    {%- endif %}
+  FROM sqleval_groups_present
+  WHERE is_group IS NOT NULL OR any_group IS NULL
+),
+-- An undefined value never passes, and nor does a check in which every group is too small. Cases
+-- that were left out count towards a group's size, so that losing them is no way to skip.
+sqleval_verdicts AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    step, COALESCE(n, 0) AS n, COALESCE(n_missing, 0) AS n_missing, n_invalid, value, requirement,
+    met, quiet,
+    CASE WHEN n_invalid > 0 OR COALESCE(MAX(n + n_missing)
+        OVER ({{ sqleval.partition_by(q.models) }}), 0) < {{ q.min_n }} THEN 'fail'
+      WHEN n + n_missing < {{ q.min_n }} THEN 'skipped'
+      WHEN pos_total + neg_total > 0 AND value IS NOT NULL AND met THEN 'pass'
+      ELSE 'fail' END AS status
+    {%- if 'ci' in q.wanted %},
+    value_low, value_high
+    {%- endif %}
+  FROM sqleval_requirements
+),
+sqleval_shown AS (
+  SELECT {{ sqleval.leading(q.group_keys) }} step, n, n_missing, n_invalid, value, requirement, status
+    {%- if 'ci' in q.wanted %},
+    value_low, value_high
+    {%- endif %}
+  FROM sqleval_verdicts
+  WHERE NOT quiet OR (status = 'fail' AND NOT COALESCE(met, TRUE))
+)
+SELECT {{ sqleval.group_columns(q, ['requirement', 'value', 'value_low', 'value_high', 'n', 'n_missing', 'status', 'n_invalid']) }}
+  requirement,
+  value,
+  {%- if 'ci' in q.wanted %}
+  value_low,
+  {%- endif %}
+  {%- if 'ci' in q.wanted %}
+  value_high,
+  {%- endif %}
+  CAST(n AS BIGINT) AS n,
+  CAST(n_missing AS BIGINT) AS n_missing,
+  status,
+  CAST(n_invalid AS BIGINT) AS n_invalid
+FROM sqleval_shown
+{{ sqleval.order_by('sqleval_shown', q.group_keys, ['step ASC']) }}
+{%- endmacro %}

@@ -1,0 +1,12 @@
+{# Generated from sql/ by `make generate`. #}
+
+{% macro evaluate_result(q) -%}
+SELECT {{ sqleval.group_columns(q, ['n', 'positives', 'n_missing', 'n_invalid']) }}
+  CAST(n AS BIGINT) AS n,
+  CAST(n_positive AS BIGINT) AS positives,
+  CAST(n_missing AS BIGINT) AS n_missing,
+  {{ sqleval.metric_columns(q) }}
+  CAST(n_invalid AS BIGINT) AS n_invalid
+FROM sqleval_estimates
+{{ sqleval.order_by('sqleval_estimates', q.group_keys, []) }}
+{%- endmacro %}

@@ -1,0 +1,466 @@
+{# Generated from sql/ by `make generate`. #}
+
+{% macro gains_bands(q) -%}
+sqleval_rows AS (
+  SELECT {{ sqleval.leading(q.group_keys) }} letters, missing, invalid, cases, weight, y, other, level, pos, neg
+  FROM sqleval_cases
+),
+sqleval_scored AS (
+  SELECT {{ sqleval.leading(q.group_keys) }} level, pos, neg
+  FROM sqleval_rows
+  WHERE level IS NOT NULL
+),
+-- The weight of each class at each distinct score, or in each bucket of scores.
+sqleval_tally AS (
+  SELECT {{ sqleval.leading(q.group_keys) }} level AS score, SUM(pos) AS pos, SUM(neg) AS neg
+  FROM sqleval_scored
+  {{ sqleval.group_by(q.group_keys + ['level']) }}
+),
+-- The confusion matrix with each score as the threshold.
+sqleval_sweep AS (
+  SELECT *,
+    SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tp,
+    SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp,
+    CASE WHEN {{ q.weighted }} THEN COALESCE(SUM(pos)
+        OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score ASC
+          ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0)
+      ELSE SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys) }}) - SUM(pos)
+      OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+        ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) END AS fn,
+    CASE WHEN {{ q.weighted }} THEN COALESCE(SUM(neg)
+        OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score ASC
+          ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0)
+      ELSE SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys) }}) - SUM(neg)
+      OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+        ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) END AS tn
+  FROM sqleval_tally
+),
+-- The confusion matrix at one threshold, and all else that needs no sort.
+sqleval_confusion AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    COALESCE(SUM(CASE WHEN y THEN weight END), 0) AS pos_total,
+    COALESCE(SUM(CASE WHEN NOT y THEN weight END), 0) AS neg_total,
+    COALESCE(SUM(CASE WHEN missing AND NOT invalid THEN cases END), 0) AS n_missing
+  FROM sqleval_rows
+  {{ sqleval.group_by(q.group_keys) }}
+),
+-- Stands in the sweep for a group whose cases were all left out, so that it does not vanish.
+sqleval_unscored AS (
+  SELECT
+    *, CAST(NULL AS {{ q.double }}) AS score, CAST(0 AS {{ q.double }}) AS pos,
+    CAST(0 AS {{ q.double }}) AS neg, CAST(0 AS {{ q.double }}) AS tp,
+    CAST(0 AS {{ q.double }}) AS fp, CAST(0 AS {{ q.double }}) AS fn,
+    CAST(0 AS {{ q.double }}) AS tn
+  FROM sqleval_confusion
+  WHERE n_missing > 0 AND pos_total + neg_total = 0
+),
+sqleval_stacked AS (
+  SELECT {{ sqleval.leading(q.group_keys) }} score, pos, neg, tp, fp, fn, tn
+  FROM sqleval_sweep
+  UNION ALL
+  SELECT {{ sqleval.leading(q.group_keys) }} score, pos, neg, tp, fp, fn, tn
+  FROM sqleval_unscored
+),
+sqleval_sized AS (
+  SELECT *, tp + fp + (fn + tn) AS total
+  FROM sqleval_stacked
+),
+sqleval_near_cuts AS (
+  SELECT *
+  FROM sqleval_sized
+  WHERE total = 0 OR FLOOR((tp + fp + 1e-12 * ABS(total)) * {{ q.size }} / NULLIF(total, 0))
+    >= (tp + fp - pos - neg - 1e-12 * ABS(total)) * {{ q.size }} / NULLIF(total, 0)
+),
+sqleval_steps AS (
+  {{ sqleval.steps(q.size) }}
+),
+sqleval_with_steps AS (
+  SELECT {{ sqleval.leading(q.group_keys) }} score, pos, neg, tp, fp, fn, tn, total, step
+  FROM sqleval_near_cuts
+  CROSS JOIN sqleval_steps
+),
+sqleval_sweep_by_steps AS (
+  SELECT *,
+    total * (step + 1) / NULLIF({{ q.size }}, 0) AS cut
+  FROM sqleval_with_steps
+),
+-- Flags the top cases down to each step's cut. A tie that the cut falls in is shared pro rata.
+sqleval_cuts AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    step, MAX(cut) AS flagged,
+    MAX(CASE WHEN tp + fp - pos - neg <= cut + 1e-12 * ABS(total)
+        THEN tp - pos * COALESCE(CASE WHEN (tp + fp - cut) / NULLIF(pos + neg, 0) < 0 THEN 0
+            WHEN (tp + fp - cut) / NULLIF(pos + neg, 0) > 1 THEN 1
+            ELSE (tp + fp - cut) / NULLIF(pos + neg, 0) END, 0) END) AS tp,
+    MAX(tp + fn) AS pos_total, MAX(fp + tn) AS neg_total, MAX(score) AS highest,
+    MAX(CASE WHEN tp + fp >= cut - 1e-12 * ABS(total) THEN score END) AS low,
+    MAX(CASE WHEN tp + fp > cut + 1e-12 * ABS(total) THEN score END) AS next_high
+  FROM sqleval_sweep_by_steps
+  {{ sqleval.group_by(q.group_keys + ['step']) }}
+),
+-- The counts down to each cut, and the band between it and the cut before.
+sqleval_bands AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    flagged, tp, pos_total, neg_total, low, step + 1 AS band,
+    CASE WHEN flagged - tp < 0 THEN 0 WHEN flagged - tp > neg_total THEN neg_total
+      ELSE flagged - tp END AS fp,
+    CASE WHEN pos_total - tp < 0 THEN 0 WHEN pos_total - tp > pos_total THEN pos_total
+      ELSE pos_total - tp END AS fn,
+    CASE WHEN neg_total - (flagged - tp) < 0 THEN 0
+      WHEN neg_total - (flagged - tp) > neg_total THEN neg_total
+      ELSE neg_total - (flagged - tp) END AS tn,
+    flagged - COALESCE(MAX(flagged)
+      OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY flagged ASC,
+        step ASC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0) AS n,
+    tp - COALESCE(MAX(tp) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY flagged ASC,
+        step ASC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0) AS positives,
+    COALESCE(MIN(next_high) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY flagged ASC,
+        step ASC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), highest) AS high
+  FROM sqleval_cuts
+),
+sqleval_bands_2 AS (
+  SELECT *,
+    CASE WHEN n > 1e-12 * ABS(flagged)
+      THEN CASE WHEN positives / NULLIF(n, 0) < 0 THEN 0 WHEN positives / NULLIF(n, 0) > 1 THEN 1
+        ELSE positives / NULLIF(n, 0) END END AS rate
+  FROM sqleval_bands
+),
+sqleval_bands_3 AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    flagged, tp, low, band, fp, fn, tn, n, positives, high, rate,
+    rate * (pos_total + neg_total) / NULLIF(pos_total, 0) AS band_lift
+  FROM sqleval_bands_2
+),
+sqleval_figures AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    flagged, tp, band, fp, fn, tn, n, positives, rate, band_lift,
+    CASE WHEN {{ q.lower }} THEN CAST(0 AS {{ q.double }})
+      - CASE WHEN {{ q.lower }} THEN high ELSE low END
+      ELSE CASE WHEN {{ q.lower }} THEN high ELSE low END + CAST(0 AS {{ q.double }}) END AS least,
+    CASE WHEN {{ q.lower }} THEN CAST(0 AS {{ q.double }})
+      - CASE WHEN {{ q.lower }} THEN low ELSE high END
+      ELSE CASE WHEN {{ q.lower }} THEN low ELSE high END + CAST(0 AS {{ q.double }}) END AS most,
+    ABS(tp / NULLIF(tp + fn, 0) - fp / NULLIF(fp + tn, 0)) AS ks
+  FROM sqleval_bands_3
+),
+sqleval_metrics AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    flagged, band, n, positives, rate, band_lift, least, most, ks,
+    -- Share of flagged cases that are positive.
+    tp / NULLIF(tp + fp, 0) AS precision_value,
+    -- Share of positives that are flagged.
+    tp / NULLIF(tp + fn, 0) AS recall_value,
+    -- How many times more positives are found than by flagging as many at random; chance is 1.
+    tp / NULLIF(tp + fn, 0) / NULLIF((tp + fp) / NULLIF(tp + fp + fn + tn, 0), 0) AS lift_value
+  FROM sqleval_figures
+),
+sqleval_valid AS (
+  SELECT *, CAST(0 AS {{ q.double }}) AS n_invalid
+  FROM sqleval_metrics
+),
+-- The confusion matrix at one threshold, and all else that needs no sort.
+sqleval_confusion_2 AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    COALESCE(SUM(CASE WHEN y THEN weight END), 0) AS pos_total,
+    COALESCE(SUM(CASE WHEN NOT y THEN weight END), 0) AS neg_total,
+    COALESCE(SUM(CASE WHEN y IS NOT NULL THEN cases END), 0) AS n,
+    COALESCE(SUM(CASE WHEN invalid THEN CAST(1 AS {{ q.double }}) END), 0) AS n_refused,
+    COALESCE(SUM(CASE WHEN other IS NOT NULL THEN CAST(1 AS {{ q.double }}) END), 0) AS n_other,
+    MIN(other) AS other_low, MAX(other) AS other_high, MIN(letters) AS letters_low,
+    MAX(letters) AS letters_high
+  FROM sqleval_rows
+  {{ sqleval.group_by(q.group_keys) }}
+),
+-- Counts the rows that spoil a group: bad weights, or labels that are not two classes.
+sqleval_audit AS (
+  SELECT *,
+    n_refused + CASE WHEN other_low <> other_high OR COALESCE(letters_low <> letters_high, FALSE)
+      THEN GREATEST(n_other, 1) WHEN {{ q.weighted }} AND pos_total + neg_total > 0
+      AND pos_total + neg_total < 1e-100 THEN n ELSE 0 END AS n_invalid
+  FROM sqleval_confusion_2
+),
+sqleval_invalid_groups AS (
+  SELECT *
+  FROM sqleval_audit
+  WHERE n_invalid > 0
+),
+sqleval_stacked_2 AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    band, least, most, n, positives, rate, band_lift, flagged, precision_value, recall_value,
+    lift_value, ks, n_invalid
+  FROM sqleval_valid
+  UNION ALL
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    NULL AS band, NULL AS least, NULL AS most, NULL AS n, NULL AS positives, NULL AS rate,
+    NULL AS band_lift, NULL AS flagged, NULL AS precision_value, NULL AS recall_value,
+    NULL AS lift_value, NULL AS ks, n_invalid
+  FROM sqleval_invalid_groups
+),
+-- An invalid group keeps only the row that says so.
+sqleval_worst AS (
+  SELECT *,
+    MAX(n_invalid) OVER ({{ sqleval.partition_by(q.group_keys) }}) AS most_invalid
+  FROM sqleval_stacked_2
+),
+sqleval_kept AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    band, least, most, n, positives, rate, band_lift, flagged, precision_value, recall_value,
+    lift_value, ks, n_invalid
+  FROM sqleval_worst
+  WHERE n_invalid = most_invalid
+)
+SELECT {{ sqleval.group_columns(q, ['band', 'low', 'high', 'n', 'positives', 'rate', 'band_lift', 'flagged', 'precision', 'recall', 'lift', 'ks', 'n_invalid']) }}
+  CAST(band AS BIGINT) AS band,
+  least AS low,
+  most AS high,
+  n,
+  positives,
+  rate,
+  band_lift,
+  flagged,
+  precision_value AS precision,
+  recall_value AS recall,
+  lift_value AS lift,
+  ks,
+  CAST(n_invalid AS BIGINT) AS n_invalid
+FROM sqleval_kept
+{{ sqleval.order_by('sqleval_kept', q.group_keys, ['band ASC']) }}
+{%- endmacro %}
+
+{% macro gains_top(q) -%}
+sqleval_rows AS (
+  SELECT {{ sqleval.leading(q.group_keys) }} letters, missing, invalid, cases, weight, y, other, level, pos, neg
+  FROM sqleval_cases
+),
+sqleval_scored AS (
+  SELECT {{ sqleval.leading(q.group_keys) }} level, pos, neg
+  FROM sqleval_rows
+  WHERE level IS NOT NULL
+),
+-- The weight of each class at each distinct score, or in each bucket of scores.
+sqleval_tally AS (
+  SELECT {{ sqleval.leading(q.group_keys) }} level AS score, SUM(pos) AS pos, SUM(neg) AS neg
+  FROM sqleval_scored
+  {{ sqleval.group_by(q.group_keys + ['level']) }}
+),
+-- The confusion matrix with each score as the threshold.
+sqleval_sweep AS (
+  SELECT *,
+    SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tp,
+    SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp,
+    CASE WHEN {{ q.weighted }} THEN COALESCE(SUM(pos)
+        OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score ASC
+          ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0)
+      ELSE SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys) }}) - SUM(pos)
+      OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+        ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) END AS fn,
+    CASE WHEN {{ q.weighted }} THEN COALESCE(SUM(neg)
+        OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score ASC
+          ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0)
+      ELSE SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys) }}) - SUM(neg)
+      OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+        ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) END AS tn
+  FROM sqleval_tally
+),
+-- The confusion matrix at one threshold, and all else that needs no sort.
+sqleval_confusion AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    COALESCE(SUM(CASE WHEN y THEN weight END), 0) AS pos_total,
+    COALESCE(SUM(CASE WHEN NOT y THEN weight END), 0) AS neg_total,
+    COALESCE(SUM(CASE WHEN missing AND NOT invalid THEN cases END), 0) AS n_missing
+  FROM sqleval_rows
+  {{ sqleval.group_by(q.group_keys) }}
+),
+-- Stands in the sweep for a group whose cases were all left out, so that it does not vanish.
+sqleval_unscored AS (
+  SELECT
+    *, CAST(NULL AS {{ q.double }}) AS score, CAST(0 AS {{ q.double }}) AS pos,
+    CAST(0 AS {{ q.double }}) AS neg, CAST(0 AS {{ q.double }}) AS tp,
+    CAST(0 AS {{ q.double }}) AS fp, CAST(0 AS {{ q.double }}) AS fn,
+    CAST(0 AS {{ q.double }}) AS tn
+  FROM sqleval_confusion
+  WHERE n_missing > 0 AND pos_total + neg_total = 0
+),
+sqleval_stacked AS (
+  SELECT {{ sqleval.leading(q.group_keys) }} score, pos, neg, tp, fp, fn, tn
+  FROM sqleval_sweep
+  UNION ALL
+  SELECT {{ sqleval.leading(q.group_keys) }} score, pos, neg, tp, fp, fn, tn
+  FROM sqleval_unscored
+),
+sqleval_sized AS (
+  SELECT *, tp + fp + (fn + tn) AS total
+  FROM sqleval_stacked
+),
+sqleval_near_cuts AS (
+  SELECT *
+  FROM sqleval_sized
+  WHERE total = 0 OR (tp + fp - pos - neg - 1e-12 * ABS(total) <= 0
+    OR ({% for cut in q.cuts %}(tp + fp - pos - neg - 1e-12 * ABS(total)
+        <= CASE WHEN {{ cut.is_share }} THEN total * {{ cut.size }}
+          ELSE LEAST({{ cut.size }}, total) END
+        AND CASE WHEN {{ cut.is_share }} THEN total * {{ cut.size }}
+          ELSE LEAST({{ cut.size }}, total) END <= tp + fp + 1e-12 * ABS(total))
+      OR {% endfor %}FALSE))
+),
+sqleval_steps AS (
+  {{ sqleval.steps(q.size) }}
+),
+sqleval_with_steps AS (
+  SELECT {{ sqleval.leading(q.group_keys) }} score, pos, neg, tp, fp, fn, tn, total, step
+  FROM sqleval_near_cuts
+  CROSS JOIN sqleval_steps
+),
+sqleval_sweep_by_steps AS (
+  SELECT *,
+    CASE {% for cut in q.cuts %} WHEN step = {{ loop.index0 }}
+      THEN CASE WHEN {{ cut.is_share }} THEN total * {{ cut.size }}
+        ELSE LEAST({{ cut.size }}, total) END {%- endfor %} END AS cut
+  FROM sqleval_with_steps
+),
+-- Flags the top cases down to each step's cut. A tie that the cut falls in is shared pro rata.
+sqleval_cuts AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    step, MAX(cut) AS flagged,
+    MAX(CASE WHEN tp + fp - pos - neg <= cut + 1e-12 * ABS(total)
+        THEN tp - pos * COALESCE(CASE WHEN (tp + fp - cut) / NULLIF(pos + neg, 0) < 0 THEN 0
+            WHEN (tp + fp - cut) / NULLIF(pos + neg, 0) > 1 THEN 1
+            ELSE (tp + fp - cut) / NULLIF(pos + neg, 0) END, 0) END) AS tp,
+    MAX(tp + fn) AS pos_total, MAX(fp + tn) AS neg_total, MAX(score) AS highest,
+    MAX(CASE WHEN tp + fp >= cut - 1e-12 * ABS(total) THEN score END) AS low,
+    MAX(CASE WHEN tp + fp > cut + 1e-12 * ABS(total) THEN score END) AS next_high
+  FROM sqleval_sweep_by_steps
+  {{ sqleval.group_by(q.group_keys + ['step']) }}
+),
+-- The counts down to each cut, and the band between it and the cut before.
+sqleval_bands AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    flagged, tp, pos_total, neg_total, low, step + 1 AS band,
+    CASE WHEN flagged - tp < 0 THEN 0 WHEN flagged - tp > neg_total THEN neg_total
+      ELSE flagged - tp END AS fp,
+    CASE WHEN pos_total - tp < 0 THEN 0 WHEN pos_total - tp > pos_total THEN pos_total
+      ELSE pos_total - tp END AS fn,
+    CASE WHEN neg_total - (flagged - tp) < 0 THEN 0
+      WHEN neg_total - (flagged - tp) > neg_total THEN neg_total
+      ELSE neg_total - (flagged - tp) END AS tn,
+    flagged - COALESCE(MAX(flagged)
+      OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY flagged ASC,
+        step ASC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0) AS n,
+    tp - COALESCE(MAX(tp) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY flagged ASC,
+        step ASC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0) AS positives,
+    COALESCE(MIN(next_high) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY flagged ASC,
+        step ASC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), highest) AS high
+  FROM sqleval_cuts
+),
+sqleval_bands_2 AS (
+  SELECT *,
+    CASE WHEN n > 1e-12 * ABS(flagged)
+      THEN CASE WHEN positives / NULLIF(n, 0) < 0 THEN 0 WHEN positives / NULLIF(n, 0) > 1 THEN 1
+        ELSE positives / NULLIF(n, 0) END END AS rate
+  FROM sqleval_bands
+),
+sqleval_bands_3 AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    flagged, tp, low, band, fp, fn, tn, n, positives, high, rate,
+    rate * (pos_total + neg_total) / NULLIF(pos_total, 0) AS band_lift
+  FROM sqleval_bands_2
+),
+sqleval_figures AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    flagged, tp, band, fp, fn, tn, n, positives, rate, band_lift,
+    CASE WHEN {{ q.lower }} THEN CAST(0 AS {{ q.double }})
+      - CASE WHEN {{ q.lower }} THEN high ELSE low END
+      ELSE CASE WHEN {{ q.lower }} THEN high ELSE low END + CAST(0 AS {{ q.double }}) END AS least,
+    CASE WHEN {{ q.lower }} THEN CAST(0 AS {{ q.double }})
+      - CASE WHEN {{ q.lower }} THEN low ELSE high END
+      ELSE CASE WHEN {{ q.lower }} THEN low ELSE high END + CAST(0 AS {{ q.double }}) END AS most,
+    ABS(tp / NULLIF(tp + fn, 0) - fp / NULLIF(fp + tn, 0)) AS ks
+  FROM sqleval_bands_3
+),
+sqleval_metrics AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    flagged, band, n, positives, rate, band_lift, least, most, ks,
+    -- Share of flagged cases that are positive.
+    tp / NULLIF(tp + fp, 0) AS precision_value,
+    -- Share of positives that are flagged.
+    tp / NULLIF(tp + fn, 0) AS recall_value,
+    -- How many times more positives are found than by flagging as many at random; chance is 1.
+    tp / NULLIF(tp + fn, 0) / NULLIF((tp + fp) / NULLIF(tp + fp + fn + tn, 0), 0) AS lift_value
+  FROM sqleval_figures
+),
+sqleval_valid AS (
+  SELECT *, CAST(0 AS {{ q.double }}) AS n_invalid
+  FROM sqleval_metrics
+),
+-- The confusion matrix at one threshold, and all else that needs no sort.
+sqleval_confusion_2 AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    COALESCE(SUM(CASE WHEN y THEN weight END), 0) AS pos_total,
+    COALESCE(SUM(CASE WHEN NOT y THEN weight END), 0) AS neg_total,
+    COALESCE(SUM(CASE WHEN y IS NOT NULL THEN cases END), 0) AS n,
+    COALESCE(SUM(CASE WHEN invalid THEN CAST(1 AS {{ q.double }}) END), 0) AS n_refused,
+    COALESCE(SUM(CASE WHEN other IS NOT NULL THEN CAST(1 AS {{ q.double }}) END), 0) AS n_other,
+    MIN(other) AS other_low, MAX(other) AS other_high, MIN(letters) AS letters_low,
+    MAX(letters) AS letters_high
+  FROM sqleval_rows
+  {{ sqleval.group_by(q.group_keys) }}
+),
+-- Counts the rows that spoil a group: bad weights, or labels that are not two classes.
+sqleval_audit AS (
+  SELECT *,
+    n_refused + CASE WHEN other_low <> other_high OR COALESCE(letters_low <> letters_high, FALSE)
+      THEN GREATEST(n_other, 1) WHEN {{ q.weighted }} AND pos_total + neg_total > 0
+      AND pos_total + neg_total < 1e-100 THEN n ELSE 0 END AS n_invalid
+  FROM sqleval_confusion_2
+),
+sqleval_invalid_groups AS (
+  SELECT *
+  FROM sqleval_audit
+  WHERE n_invalid > 0
+),
+sqleval_stacked_2 AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    band, least, most, n, positives, rate, band_lift, flagged, precision_value, recall_value,
+    lift_value, ks, n_invalid
+  FROM sqleval_valid
+  UNION ALL
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    NULL AS band, NULL AS least, NULL AS most, NULL AS n, NULL AS positives, NULL AS rate,
+    NULL AS band_lift, NULL AS flagged, NULL AS precision_value, NULL AS recall_value,
+    NULL AS lift_value, NULL AS ks, n_invalid
+  FROM sqleval_invalid_groups
+),
+-- An invalid group keeps only the row that says so.
+sqleval_worst AS (
+  SELECT *,
+    MAX(n_invalid) OVER ({{ sqleval.partition_by(q.group_keys) }}) AS most_invalid
+  FROM sqleval_stacked_2
+),
+sqleval_kept AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    band, least, most, n, positives, rate, band_lift, flagged, precision_value, recall_value,
+    lift_value, ks, n_invalid
+  FROM sqleval_worst
+  WHERE n_invalid = most_invalid
+)
+SELECT {{ sqleval.group_columns(q, ['band', 'low', 'high', 'n', 'positives', 'rate', 'band_lift', 'flagged', 'precision', 'recall', 'lift', 'ks', 'n_invalid']) }}
+  CAST(band AS BIGINT) AS band,
+  least AS low,
+  most AS high,
+  n,
+  positives,
+  rate,
+  band_lift,
+  flagged,
+  precision_value AS precision,
+  recall_value AS recall,
+  lift_value AS lift,
+  ks,
+  CAST(n_invalid AS BIGINT) AS n_invalid
+FROM sqleval_kept
+{{ sqleval.order_by('sqleval_kept', q.group_keys, ['band ASC']) }}
+{%- endmacro %}

@@ -1,0 +1,324 @@
+{# Generated from sql/ by `make generate`. #}
+
+{% macro as_key(q, x) -%}
+  {{ sqleval.untyped_key(x) }}
+{%- endmacro %}
+
+{% macro as_spelled(q, x) -%}
+  NULLIF(TRIM({{ sqleval.to_text(x) }}), '')
+{%- endmacro %}
+
+{% macro as_double(q, x) -%}
+  {{ sqleval.untyped_double(x) }}
+{%- endmacro %}
+
+{% macro has_float32(q, x) -%}
+  {{ sqleval.is_float32(x) }}
+{%- endmacro %}
+
+{% macro too_long(q, x) -%}
+  CASE WHEN ABS({{ sqleval.strict_double(x) }}) >= CAST('9007199254740992.0' AS {{ q.double }}) THEN TRIM(TRAILING '0123456789-' FROM TRIM(CAST({{ x }} AS {{ q.text }}))) = '' ELSE FALSE END
+{%- endmacro %}
+
+{% macro as_cut(q, x) -%}
+  CASE WHEN {{ q.lower }} THEN CAST(0 AS {{ q.double }}) - CASE WHEN float32 AND ABS({{ x }}) > 1e-44 AND ABS({{ x }}) < 3.4e+38 THEN CAST(CAST({{ x }} AS REAL) AS {{ q.double }}) ELSE {{ x }} END ELSE CASE WHEN float32 AND ABS({{ x }}) > 1e-44 AND ABS({{ x }}) < 3.4e+38 THEN CAST(CAST({{ x }} AS REAL) AS {{ q.double }}) ELSE {{ x }} END + CAST(0 AS {{ q.double }}) END
+{%- endmacro %}
+
+{% macro observe_scores(q) -%}
+sqleval_cleaned AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    label_spelled, float32, too_long,
+    CASE WHEN {{ sqleval.is_number("read_weight") }} THEN read_weight END AS case_weight,
+    CASE WHEN {{ sqleval.is_number("read_count") }} THEN read_count END AS given_cases,
+    CASE WHEN LOWER(COALESCE({{ q.positive }}, '1')) = 'true'
+      OR LOWER(COALESCE({{ q.positive }}, '1')) = 'yes' THEN '1'
+      WHEN LOWER(COALESCE({{ q.positive }}, '1')) = 'false'
+      OR LOWER(COALESCE({{ q.positive }}, '1')) = 'no' THEN '0'
+      WHEN TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM LOWER(COALESCE({{ q.positive }}, '1'))))
+      <> TRIM(TRAILING '0' FROM LOWER(COALESCE({{ q.positive }}, '1')))
+      AND TRIM(TRAILING '0123456789-' FROM TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM LOWER(COALESCE({{ q.positive }},
+                '1'))))) = ''
+      THEN TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM LOWER(COALESCE({{ q.positive }}, '1'))))
+      ELSE CASE WHEN COALESCE({{ q.match_case }}, FALSE)
+        AND LOWER(COALESCE({{ q.positive }}, '1')) IS NOT NULL THEN COALESCE({{ q.positive }}, '1')
+        ELSE LOWER(COALESCE({{ q.positive }}, '1')) END END AS positive,
+    CASE WHEN {{ q.lower }} THEN CAST(0 AS {{ q.double }})
+      - CASE WHEN {{ sqleval.is_number("read_score") }} THEN read_score END
+      ELSE CASE WHEN {{ sqleval.is_number("read_score") }} THEN read_score END
+      + CAST(0 AS {{ q.double }}) END AS given_score,
+    CASE WHEN LOWER({{ q.positive }}) = 'nan' OR LOWER(label_spelled) NOT IN ('nan', '-nan')
+      THEN LOWER(label_spelled) END AS label_folded,
+    COALESCE(LOWER({{ q.positive }}) IN ('1', '0', 'true', 'false', 'yes', 'no'),
+      TRUE) AS reads_letters
+  FROM sqleval_inputs
+  {{ q.fence }}
+),
+sqleval_coded AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    label_spelled, float32, too_long, case_weight, given_cases, positive, given_score,
+    CASE WHEN label_folded = 'true' OR label_folded = 'yes'
+      OR (reads_letters AND label_folded IN ('y', 't')) THEN '1'
+      WHEN label_folded = 'false' OR label_folded = 'no'
+      OR (reads_letters AND label_folded IN ('n', 'f')) THEN '0'
+      WHEN TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM label_folded))
+      <> TRIM(TRAILING '0' FROM label_folded)
+      AND TRIM(TRAILING '0123456789-' FROM TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM label_folded)))
+      = '' THEN TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM label_folded))
+      ELSE CASE WHEN COALESCE({{ q.match_case }}, FALSE) AND label_folded IS NOT NULL
+        THEN label_spelled ELSE label_folded END END AS label,
+    CASE WHEN reads_letters THEN CASE WHEN label_folded IN ('y', 'n') THEN 1
+        WHEN label_folded IN ('t', 'f') THEN 2 END END AS letters
+  FROM sqleval_cleaned
+  {{ q.fence }}
+),
+sqleval_outcomes AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    label_spelled, float32, case_weight, given_cases, given_score, label, letters,
+    label = positive AS outcome,
+    CASE WHEN label <> positive THEN label END AS other_label,
+    too_long OR ({{ q.positive }} IS NULL AND label NOT IN ('1', '0', '-1')) AS refused
+  FROM sqleval_coded
+),
+-- Leaves out the rows that lack a value (missing), and those that spoil a result (invalid).
+sqleval_observations AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    label_spelled, float32, case_weight, given_cases, given_score, letters, outcome, other_label,
+    label IS NULL OR given_score IS NULL OR case_weight IS NULL OR given_cases IS NULL AS missing,
+    COALESCE(refused OR (case_weight < 0 OR case_weight > 1e+100)
+      OR (given_cases < 0 OR given_cases > 1e+18 OR given_cases <> FLOOR(given_cases)),
+      FALSE) AS invalid,
+    COALESCE(given_cases, 1) AS cases, case_weight * given_cases AS weight,
+    -- Intervals need the squared weights: count repeats a row, and weight scales it.
+    case_weight * case_weight * given_cases AS square
+  FROM sqleval_outcomes
+),
+sqleval_observations_2 AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    label_spelled, float32, case_weight, given_score, letters, missing, invalid, cases, weight,
+    square,
+    -- The outcome, or NULL on a row that is left out.
+    CASE WHEN NOT missing AND NOT invalid THEN outcome END AS y,
+    CASE WHEN NOT missing AND NOT invalid AND case_weight * given_cases > 0
+      THEN given_score END AS score,
+    CASE WHEN NOT invalid THEN other_label END AS other
+  FROM sqleval_observations
+  {{ q.fence }}
+),
+-- Each row as a tally of one. Rows of equal level tie.
+sqleval_cases AS (
+  SELECT
+    *, score AS level,
+    {{ sqleval.tame("CASE WHEN score < 0 THEN 0 WHEN score > 1 THEN 1 ELSE score END") }} AS probability,
+    CASE WHEN y THEN weight ELSE 0 END AS pos, CASE WHEN NOT y THEN weight ELSE 0 END AS neg,
+    CASE WHEN y THEN square ELSE 0 END AS pos_square,
+    CASE WHEN NOT y THEN square ELSE 0 END AS neg_square
+  FROM sqleval_observations_2
+)
+{%- endmacro %}
+
+{% macro observe_predictions(q) -%}
+sqleval_cleaned AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    label_spelled, guess_spelled,
+    CASE WHEN {{ sqleval.is_number("read_weight") }} THEN read_weight END AS case_weight,
+    CASE WHEN {{ sqleval.is_number("read_count") }} THEN read_count END AS given_cases,
+    CASE WHEN LOWER(COALESCE({{ q.positive }}, '1')) = 'true'
+      OR LOWER(COALESCE({{ q.positive }}, '1')) = 'yes' THEN '1'
+      WHEN LOWER(COALESCE({{ q.positive }}, '1')) = 'false'
+      OR LOWER(COALESCE({{ q.positive }}, '1')) = 'no' THEN '0'
+      WHEN TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM LOWER(COALESCE({{ q.positive }}, '1'))))
+      <> TRIM(TRAILING '0' FROM LOWER(COALESCE({{ q.positive }}, '1')))
+      AND TRIM(TRAILING '0123456789-' FROM TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM LOWER(COALESCE({{ q.positive }},
+                '1'))))) = ''
+      THEN TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM LOWER(COALESCE({{ q.positive }}, '1'))))
+      ELSE CASE WHEN COALESCE({{ q.match_case }}, FALSE)
+        AND LOWER(COALESCE({{ q.positive }}, '1')) IS NOT NULL THEN COALESCE({{ q.positive }}, '1')
+        ELSE LOWER(COALESCE({{ q.positive }}, '1')) END END AS positive,
+    CASE WHEN LOWER({{ q.positive }}) = 'nan' OR LOWER(label_spelled) NOT IN ('nan', '-nan')
+      THEN LOWER(label_spelled) END AS label_folded,
+    CASE WHEN LOWER({{ q.positive }}) = 'nan' OR LOWER(guess_spelled) NOT IN ('nan', '-nan')
+      THEN LOWER(guess_spelled) END AS guess_folded,
+    COALESCE(LOWER({{ q.positive }}) IN ('1', '0', 'true', 'false', 'yes', 'no'),
+      TRUE) AS reads_letters
+  FROM sqleval_inputs
+  {{ q.fence }}
+),
+sqleval_coded AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    label_spelled, case_weight, given_cases, positive,
+    CASE WHEN label_folded = 'true' OR label_folded = 'yes'
+      OR (reads_letters AND label_folded IN ('y', 't')) THEN '1'
+      WHEN label_folded = 'false' OR label_folded = 'no'
+      OR (reads_letters AND label_folded IN ('n', 'f')) THEN '0'
+      WHEN TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM label_folded))
+      <> TRIM(TRAILING '0' FROM label_folded)
+      AND TRIM(TRAILING '0123456789-' FROM TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM label_folded)))
+      = '' THEN TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM label_folded))
+      ELSE CASE WHEN COALESCE({{ q.match_case }}, FALSE) AND label_folded IS NOT NULL
+        THEN label_spelled ELSE label_folded END END AS label,
+    CASE WHEN guess_folded = 'true' OR guess_folded = 'yes'
+      OR (reads_letters AND guess_folded IN ('y', 't')) THEN '1'
+      WHEN guess_folded = 'false' OR guess_folded = 'no'
+      OR (reads_letters AND guess_folded IN ('n', 'f')) THEN '0'
+      WHEN TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM guess_folded))
+      <> TRIM(TRAILING '0' FROM guess_folded)
+      AND TRIM(TRAILING '0123456789-' FROM TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM guess_folded)))
+      = '' THEN TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM guess_folded))
+      ELSE CASE WHEN COALESCE({{ q.match_case }}, FALSE) AND guess_folded IS NOT NULL
+        THEN guess_spelled ELSE guess_folded END END AS guess,
+    CASE WHEN reads_letters THEN CASE WHEN label_folded IN ('y', 'n') THEN 1
+        WHEN label_folded IN ('t', 'f') THEN 2 END END AS letters
+  FROM sqleval_cleaned
+  {{ q.fence }}
+),
+sqleval_outcomes AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    label_spelled, case_weight, given_cases, label, letters,
+    CAST(CAST(guess = positive AS INT) AS {{ q.double }}) AS given_score,
+    FALSE AS float32, label = positive AS outcome,
+    COALESCE(CASE WHEN label <> positive THEN label END,
+      CASE WHEN guess <> positive THEN guess END) AS other_label,
+    CASE WHEN label <> positive THEN label END <> CASE WHEN guess <> positive THEN guess END
+      OR ({{ q.positive }} IS NULL AND (label NOT IN ('1', '0', '-1')
+        OR guess NOT IN ('1', '0', '-1'))) AS refused
+  FROM sqleval_coded
+),
+-- Leaves out the rows that lack a value (missing), and those that spoil a result (invalid).
+sqleval_observations AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    label_spelled, case_weight, given_cases, letters, given_score, float32, outcome, other_label,
+    label IS NULL OR given_score IS NULL OR case_weight IS NULL OR given_cases IS NULL AS missing,
+    COALESCE(refused OR (case_weight < 0 OR case_weight > 1e+100)
+      OR (given_cases < 0 OR given_cases > 1e+18 OR given_cases <> FLOOR(given_cases)),
+      FALSE) AS invalid,
+    COALESCE(given_cases, 1) AS cases, case_weight * given_cases AS weight,
+    -- Intervals need the squared weights: count repeats a row, and weight scales it.
+    case_weight * case_weight * given_cases AS square
+  FROM sqleval_outcomes
+),
+sqleval_observations_2 AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    label_spelled, case_weight, letters, given_score, float32, missing, invalid, cases, weight,
+    square,
+    -- The outcome, or NULL on a row that is left out.
+    CASE WHEN NOT missing AND NOT invalid THEN outcome END AS y,
+    CASE WHEN NOT missing AND NOT invalid AND case_weight * given_cases > 0
+      THEN given_score END AS score,
+    CASE WHEN NOT invalid THEN other_label END AS other
+  FROM sqleval_observations
+  {{ q.fence }}
+),
+-- Each row as a tally of one. Rows of equal level tie.
+sqleval_cases AS (
+  SELECT
+    *, score AS level,
+    {{ sqleval.tame("CASE WHEN score < 0 THEN 0 WHEN score > 1 THEN 1 ELSE score END") }} AS probability,
+    CASE WHEN y THEN weight ELSE 0 END AS pos, CASE WHEN NOT y THEN weight ELSE 0 END AS neg,
+    CASE WHEN y THEN square ELSE 0 END AS pos_square,
+    CASE WHEN NOT y THEN square ELSE 0 END AS neg_square
+  FROM sqleval_observations_2
+)
+{%- endmacro %}
+
+{% macro observe_costs(q) -%}
+sqleval_cleaned AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    label_spelled, float32, too_long,
+    CASE WHEN {{ sqleval.is_number("read_weight") }} THEN read_weight END AS case_weight,
+    CASE WHEN {{ sqleval.is_number("read_count") }} THEN read_count END AS given_cases,
+    CASE WHEN {{ sqleval.is_number("read_cost_fp") }} THEN read_cost_fp END AS cost_fp,
+    CASE WHEN {{ sqleval.is_number("read_cost_fn") }} THEN read_cost_fn END AS cost_fn,
+    CASE WHEN LOWER(COALESCE({{ q.positive }}, '1')) = 'true'
+      OR LOWER(COALESCE({{ q.positive }}, '1')) = 'yes' THEN '1'
+      WHEN LOWER(COALESCE({{ q.positive }}, '1')) = 'false'
+      OR LOWER(COALESCE({{ q.positive }}, '1')) = 'no' THEN '0'
+      WHEN TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM LOWER(COALESCE({{ q.positive }}, '1'))))
+      <> TRIM(TRAILING '0' FROM LOWER(COALESCE({{ q.positive }}, '1')))
+      AND TRIM(TRAILING '0123456789-' FROM TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM LOWER(COALESCE({{ q.positive }},
+                '1'))))) = ''
+      THEN TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM LOWER(COALESCE({{ q.positive }}, '1'))))
+      ELSE CASE WHEN COALESCE({{ q.match_case }}, FALSE)
+        AND LOWER(COALESCE({{ q.positive }}, '1')) IS NOT NULL THEN COALESCE({{ q.positive }}, '1')
+        ELSE LOWER(COALESCE({{ q.positive }}, '1')) END END AS positive,
+    CASE WHEN {{ q.lower }} THEN CAST(0 AS {{ q.double }})
+      - CASE WHEN {{ sqleval.is_number("read_score") }} THEN read_score END
+      ELSE CASE WHEN {{ sqleval.is_number("read_score") }} THEN read_score END
+      + CAST(0 AS {{ q.double }}) END AS given_score,
+    CASE WHEN LOWER({{ q.positive }}) = 'nan' OR LOWER(label_spelled) NOT IN ('nan', '-nan')
+      THEN LOWER(label_spelled) END AS label_folded,
+    COALESCE(LOWER({{ q.positive }}) IN ('1', '0', 'true', 'false', 'yes', 'no'),
+      TRUE) AS reads_letters
+  FROM sqleval_inputs
+  {{ q.fence }}
+),
+sqleval_coded AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    label_spelled, float32, too_long, case_weight, given_cases, cost_fp, cost_fn, positive,
+    given_score,
+    CASE WHEN label_folded = 'true' OR label_folded = 'yes'
+      OR (reads_letters AND label_folded IN ('y', 't')) THEN '1'
+      WHEN label_folded = 'false' OR label_folded = 'no'
+      OR (reads_letters AND label_folded IN ('n', 'f')) THEN '0'
+      WHEN TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM label_folded))
+      <> TRIM(TRAILING '0' FROM label_folded)
+      AND TRIM(TRAILING '0123456789-' FROM TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM label_folded)))
+      = '' THEN TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM label_folded))
+      ELSE CASE WHEN COALESCE({{ q.match_case }}, FALSE) AND label_folded IS NOT NULL
+        THEN label_spelled ELSE label_folded END END AS label,
+    CASE WHEN reads_letters THEN CASE WHEN label_folded IN ('y', 'n') THEN 1
+        WHEN label_folded IN ('t', 'f') THEN 2 END END AS letters
+  FROM sqleval_cleaned
+  {{ q.fence }}
+),
+sqleval_outcomes AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    label_spelled, float32, case_weight, given_cases, given_score, label, letters,
+    CASE WHEN label = positive THEN cost_fn ELSE cost_fp END AS price,
+    label = positive AS outcome,
+    CASE WHEN label <> positive THEN label END AS other_label,
+    CASE WHEN label = positive THEN cost_fn ELSE cost_fp END IS NULL AS incomplete,
+    too_long OR ({{ q.positive }} IS NULL AND label NOT IN ('1', '0', '-1'))
+      OR (CASE WHEN label = positive THEN cost_fn ELSE cost_fp END < 0
+      OR CASE WHEN label = positive THEN cost_fn ELSE cost_fp END > 1e+100) AS refused
+  FROM sqleval_coded
+),
+-- Leaves out the rows that lack a value (missing), and those that spoil a result (invalid).
+sqleval_observations AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    label_spelled, float32, case_weight, given_cases, given_score, letters, outcome, other_label,
+    label IS NULL OR given_score IS NULL OR case_weight IS NULL OR given_cases IS NULL
+      OR incomplete AS missing,
+    COALESCE(refused OR (case_weight < 0 OR case_weight > 1e+100)
+      OR (given_cases < 0 OR given_cases > 1e+18 OR given_cases <> FLOOR(given_cases)),
+      FALSE) AS invalid,
+    COALESCE(given_cases, 1) AS cases, case_weight * given_cases AS weight,
+    -- Intervals need the squared weights: count repeats a row, and weight scales it.
+    case_weight * case_weight * given_cases AS square,
+    case_weight * given_cases * price AS cost
+  FROM sqleval_outcomes
+),
+sqleval_observations_2 AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    label_spelled, float32, case_weight, given_score, letters, missing, invalid, cases, weight,
+    square, cost,
+    -- The outcome, or NULL on a row that is left out.
+    CASE WHEN NOT missing AND NOT invalid THEN outcome END AS y,
+    CASE WHEN NOT missing AND NOT invalid AND case_weight * given_cases > 0
+      THEN given_score END AS score,
+    CASE WHEN NOT invalid THEN other_label END AS other
+  FROM sqleval_observations
+  {{ q.fence }}
+),
+-- Each row as a tally of one. Rows of equal level tie.
+sqleval_cases AS (
+  SELECT
+    *, score AS level,
+    {{ sqleval.tame("CASE WHEN score < 0 THEN 0 WHEN score > 1 THEN 1 ELSE score END") }} AS probability,
+    CASE WHEN y THEN weight ELSE 0 END AS pos, CASE WHEN NOT y THEN weight ELSE 0 END AS neg,
+    CASE WHEN y THEN square ELSE 0 END AS pos_square,
+    CASE WHEN NOT y THEN square ELSE 0 END AS neg_square,
+    CASE WHEN y THEN cost ELSE 0 END AS pos_cost,
+    CASE WHEN NOT y THEN cost ELSE 0 END AS neg_cost
+  FROM sqleval_observations_2
+)
+{%- endmacro %}
