@@ -84,7 +84,7 @@ def _listed(names: Sequence[str]) -> str:
 
 
 def needs_of(result: Relation, wanted: Mapping[str, Need], choices: Mapping[str, Need]) -> Needs:
-    """When each column of each relation is needed. `choices` are those that a parameter may name."""
+    """When each relation's columns are needed. `choices` are those that a parameter may name."""
     order = in_order(result)
     needs: Needs = {relation: dict.fromkeys(relation.keys, ALWAYS) for relation in order}
     needs[result] |= {name: need for name, need in wanted.items() if name in result.columns}
@@ -139,7 +139,7 @@ class Section(Statement):
             return relation
 
         self.last_title = title
-        self.taken = {name for section in before for name in section.taken}
+        self.taken: set[str] = {name for section in before for name in section.taken}
         super().__init__(JinjaWriter(), in_order(rebuilt(result, narrowed)))
         for start in self.relations:
             if isinstance(start, Source):
@@ -147,7 +147,7 @@ class Section(Statement):
                 if before and all(each.relations[-1] in each.small for each in before):
                     self.small.add(start)
         self.ctes = ",\n".join(self.cte(r) for r in self.relations if not isinstance(r, Source))
-        self.offers = self.held[self.relations[-1]]
+        self.offers: set[str] = self.held[self.relations[-1]]
 
     def name_ctes(self) -> dict[Relation, str]:
         titles = {}
@@ -167,6 +167,10 @@ class Section(Statement):
         keys = [item for item in items if item.name in KEYS]
         needs = {item: self.needs[relation].get(item.name, ALWAYS) for item in items}
         always = [item for item in items if needs[item] == ALWAYS and item not in keys]
+        # With no keys there is no GROUP BY, and only an aggregate makes it one row.
+        is_total = isinstance(relation, Select) and relation.group == relation.keys
+        if is_total and not any(relation.columns[i.name].find(exp.AggFunc) for i in always):
+            always.append(self.item("n_rows", "COUNT(*)"))
         lines = super().select_list(relation, always or [self.item("unused", "1")], indent)
         if keys:
             (prefix,) = {item.text.removesuffix(item.alias) for item in keys}

@@ -98,7 +98,8 @@ def _public(verb: str) -> str:
 
 def _test() -> str:
     parameters, request = _signature("check", "model")
-    body = f"SELECT * FROM (\n{{{{ sqleval.build_check({request}) }}}}\n) AS checks WHERE status = 'fail'"
+    checks = f"{{{{ sqleval.build_check({request}) }}}}"
+    body = f"SELECT * FROM (\n{checks}\n) AS checks WHERE status = 'fail'"
     return f"{{% test check{parameters} %}}\n{body}\n{{% endtest %}}\n"
 
 
@@ -149,13 +150,10 @@ def _facts() -> str:
 
 def _dispatched(function: str) -> str:
     """A function that each adapter writes in its own way."""
-    x = exp.Var(this="{{ x }}")
-    forms = [
-        f"{{% macro {adapter}__{function}(x) %}}{Writer(adapter).text(call(function, x))}{{% endmacro %}}"
-        for adapter in ADAPTERS
-    ]
-    dispatch = f"{{{{ adapter.dispatch('{function}', 'sqleval')(x) }}}}"
-    return "\n".join([f"{{% macro {function}(x) %}}{dispatch}{{% endmacro %}}", *forms]) + "\n"
+    form = call(function, exp.Var(this="{{ x }}"))
+    bodies = {function: f"{{{{ adapter.dispatch('{function}', 'sqleval')(x) }}}}"}
+    bodies |= {f"{adapter}__{function}": Writer(adapter).text(form) for adapter in ADAPTERS}
+    return "".join(f"{{% macro {n}(x) %}}{body}{{% endmacro %}}\n" for n, body in bodies.items())
 
 
 def _dialect(adapter: str) -> str:

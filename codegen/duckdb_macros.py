@@ -16,6 +16,7 @@ from sqleval.compile.sql.statements import Statement, without_spreads
 from sqleval.compile.sql.wrapping import INDENT, packed, wrapped
 from sqleval.ir.expressions import (
     Parameter,
+    call,
     called,
     column,
     extracted,
@@ -29,6 +30,7 @@ from sqleval.ir.graph import Relation, Select, Source, Steps, passed
 from sqleval.ir.passes import prune
 from sqleval.planning import observations
 from sqleval.planning.formulas import Terms, with_metrics
+from sqleval.planning.inputs import Column
 from sqleval.planning.measure import Measure
 from sqleval.planning.plan import Plan, Planner
 from sqleval.planning.statement import self_contained
@@ -60,6 +62,7 @@ AGGREGATES = {
     "ranking": "positive direction max_fpr match_case",
 }
 DEFAULTS = {"direction": "'higher'", "beta": "1", "max_fpr": "0.1"}
+GROUPS = "COLUMNS(list_append(groups, 'sqleval__unit'))"
 UNGROUPED = replace(INPUTS, by=())
 
 
@@ -97,7 +100,8 @@ class MacroBody(Statement):
 
 
 def files() -> dict[str, str]:
-    observed = observations.observe(replace(INPUTS, table="sqleval__given_columns"))
+    given = replace(INPUTS, table="sqleval__given_columns", by=(Column("groups", "other"),))
+    observed = observations.observe(given)
     everything = catalog.choose([*catalog.DEFAULT, *catalog.builtin()], ())
     at_a_threshold = [name for name, metric in everything if metric.family == "threshold"]
     sweep = Sweep(suitability.with_counts([*suitability.AT_A_THRESHOLD, *at_a_threshold]), OPTIONS)
@@ -114,6 +118,7 @@ def files() -> dict[str, str]:
     rows = observed.select("rows", passed(name for name in observed.columns if name in read))
     parts = {
         "stored": _text(sql("as_stored(x, float32)")),
+        "key": _text(call("untyped_key", exp.Var(this=GROUPS))),
         "rows": MacroBody(rows).text(),
         "default_threshold": repr(Settings().cut),
         "default_metrics": _list(catalog.DEFAULT),

@@ -82,7 +82,7 @@ def _stub() -> str:
 
 def _overloads() -> str:
     """A verb whose name is known only at run time takes the shared arguments alone."""
-    own = {
+    own: dict[str, list[str]] = {
         f'Literal["{verb}"]': [
             f"{name}: {_spelled(each.type)} = ..."
             for name, each in declared(function).items()

@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 
 import duckdb
 import loading
+import macro_calls
 import polars as pl
 import pytest
 import servers
@@ -17,6 +18,7 @@ import servers
 import sqleval
 from sqleval.api.functions import perform
 from sqleval.engines import warehouses
+from sqleval.ir.files import SQL_DIR
 from sqleval.planning import strategies
 from sqleval.verbs import prepare
 
@@ -99,14 +101,27 @@ def executor(run):
 
 
 @contextmanager
-def to_sql():
+def written_by(sql, setup=""):
+    """Runs sql(verb, table, **arguments) on Parquet, in a session that sorts the other way."""
     with TemporaryDirectory() as folder, duckdb.connect() as con:
+        con.execute(f"SET default_order = 'DESC'; {setup}")
 
         def execute(verb, frame, **arguments):
             con.read_parquet(loading.as_parquet(frame, folder)).create_view("preds")
-            return con.sql(sqleval.to_sql(verb, "preds", **arguments)).pl()
+            return con.sql(sql(verb, "preds", **arguments)).pl()
 
         yield through_sql(execute)
+
+
+@contextmanager
+def dbt():
+    with macro_calls.dbt() as sql, written_by(sql) as run:
+        yield run
+
+
+def duckdb_macros():
+    macros = (SQL_DIR / "duckdb/macros.sql").read_text(encoding="utf-8")
+    return written_by(macro_calls.table_macro, macros)
 
 
 def _in_database(con, load):
@@ -183,10 +198,12 @@ BACKENDS = {
     "duckdb-portable": partial(in_process, "duckdb", strategies.PORTABLE),
     "duckdb-ranged": partial(in_process, "duckdb", strategies.Ranged()),
     **ARRIVALS,
-    "to_sql": to_sql,
+    "to_sql": partial(written_by, sqleval.to_sql),
+    "dbt": dbt,
+    "macros": duckdb_macros,
     **WAREHOUSES,
 }
-PLAIN_SQL = ["to_sql"]  # the backends that are made with through_sql
+PLAIN_SQL = ["to_sql", "dbt", "macros"]  # the backends that are made with through_sql
 # What a backend cannot do: its names, a pattern for the test's id, and why. Each is a strict xfail.
 GAPS = [
     (["sqlite"], r"meets_its_own_threshold.*Float32", "SQLite has no float32"),
@@ -231,11 +248,11 @@ SLOW = [
         "this varies how values are read, which no plan changes",
     ),
     (
-        [*PLANS, *PLAIN_SQL],
+        [*PLANS, "to_sql"],
         r"scale_of_weights.*-(?!summarize])\w+]|rounding_never|under_fold|has_no_sign.*duckdb",
         "each engine runs this on its own choice of plan",
     ),
-    (PLAIN_SQL, r"averages.*(None|micro)|counts_expand|stacked.*None", "its SQL is slow to write"),
+    (["to_sql"], r"averages.*(None|micro)|counts_expand|stacked.*None", "its SQL is slow to write"),
     (
         ["parquet", "memory_limit", "relation"],
         r"test_labels\.py|every_verb_refuses|is_paired|averages|stacked|test_best_threshold|gains",

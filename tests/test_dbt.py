@@ -121,6 +121,14 @@ class Project:
         models["from_ephemeral"] = call("evaluate", "ref('unstored')", **odd)
         inner = call("evaluate", "'tally'", **odd)
         models["from_cte"] = f"with tally as ({renamed}) select * from ({inner}) as found"
+        narrow = {"label": "y", "score": "p32", "threshold": 0.7, "metrics": "tp"}
+        for name, source, given in [
+            ("narrow_in_cte", "cases", narrow),
+            ("tally_in_cte", "weighted_tally", tally),
+        ]:
+            inner = call("evaluate", "'kept'", **given)
+            rows = f"select * from {{{{ ref('{source}') }}}}"
+            models[name] = f"with kept as ({rows}) select * from ({inner}) as found"
         for name, text in models.items():
             (self.folder / f"models/{name}.sql").write_text(text)
 
@@ -251,7 +259,13 @@ def test_quoted_names_in_a_source_that_is_not_a_table(project):
 def test_a_weighted_tally_applies_its_weights(project):
     want = sqleval.evaluate(FRAME, label="y", score="p", weight="w", count="k")
     assert_same(project.table("from_tally"), want)
+    assert_same(project.table("tally_in_cte"), want)
     assert project.first["weights_apply"].status == "pass"
+
+
+def test_a_stored_float32_meets_its_own_threshold_in_a_cte(project):
+    want = sqleval.evaluate(FRAME, label="y", score="p", threshold=0.7, metrics="tp")
+    assert_same(project.table("narrow_in_cte"), want)
 
 
 def test_invalid_rows_never_become_a_number(project):
@@ -361,6 +375,15 @@ def test_export_duckdb(tmp_path):
     for arguments in ([tmp_path], ["-o", tmp_path / "macros.sql"]):
         assert export("duckdb", *arguments).returncode == 0
         assert (tmp_path / "macros.sql").read_text(encoding="utf-8") == macros
+
+
+def test_export_replaces_an_earlier_one(tmp_path):
+    assert export("dbt", tmp_path).returncode == 0
+    fresh = set(tmp_path.rglob("*.*"))
+    (tmp_path / "macros/generated/plans.sql").write_text("{% macro estimates() %}{% endmacro %}")
+    (mine := tmp_path / "macros/mine.sql").write_text("{# mine #}")
+    assert export("dbt", tmp_path).returncode == 0
+    assert set(tmp_path.rglob("*.*")) == fresh | {mine}
 
 
 @pytest.mark.parametrize(

@@ -71,3 +71,11 @@ def test_a_tally_of_an_old_tally_is_a_new_one(kind, engine):
 
 if __name__ == "__main__":
     make()
+
+
+@pytest.mark.parametrize("dtype", [pl.Float16, pl.Float32], ids=str)
+def test_a_tally_of_narrow_scores_meets_their_own_thresholds(dtype):
+    rows = pl.DataFrame({"y": 1, "p": [i / 10 for i in range(11)]}).cast({"p": dtype})
+    tally = sqleval.tally(rows, label="y", score="p")
+    swept = sqleval.sweep(tally, label="label", score="score", count="count", thresholds=11)
+    assert swept["tp"].to_list() == list(range(11, 0, -1))

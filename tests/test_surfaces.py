@@ -82,7 +82,7 @@ def command(tmp_path, monkeypatch, capsys):
 def test_the_flags_for_letter_case(command):
     frame = pl.DataFrame({"y": ["a", "A"], "c": ["A", "A"]})
     error = command("evaluate-multiclass", frame, "--prediction c", code=2)
-    assert "--match-case" in error
+    assert "--match-case" in error and "--no-match-case" in error
     for flag, want in [("--match-case", 0.5), ("--no-match-case", 1)]:
         assert (
             command("evaluate-multiclass", frame, f"--prediction c {flag}")["accuracy"][0] == want

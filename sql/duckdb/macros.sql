@@ -50,17 +50,19 @@ CREATE OR REPLACE MACRO sqleval__last_met(x, sorted, float32, direction) AS
 -- The observations. With no groups there is one more row, which stands for no cases, so that an
 -- empty source still has a result.
 CREATE OR REPLACE MACRO sqleval__rows(source, label, score, weight, count, positive, direction, match_case, groups, taken) AS TABLE
-WITH sqleval__given_columns AS (
+WITH sqleval__named_columns AS (
   SELECT
-    struct_pack(*COLUMNS(list_append(groups, 'sqleval__unit'))) AS group_1,
-    CASE WHEN sqleval__extra IS NULL THEN label END AS in_label,
-    score AS in_model_1,
+    CASE WHEN TYPEOF(COLUMNS(list_append(groups, 'sqleval__unit'))) IN ('FLOAT', 'DOUBLE')
+          AND COLUMNS(list_append(groups, 'sqleval__unit'))::TEXT LIKE '%nan' THEN NULL
+          ELSE COLUMNS(list_append(groups, 'sqleval__unit')) END AS "\0",
+    CASE WHEN sqleval__extra IS NULL THEN label END AS sqleval__label,
+    score AS sqleval__score,
     CASE
       WHEN sqleval__given(weight) THEN weight::DOUBLE
       WHEN sqleval__given(count) THEN coalesce(sqleval_weight::DOUBLE, 1)
       ELSE 1
-    END AS in_weight,
-    CASE WHEN sqleval__extra THEN 0 WHEN sqleval__given(count) THEN count::DOUBLE ELSE 1 END AS in_count
+    END AS sqleval__weight,
+    CASE WHEN sqleval__extra THEN 0 WHEN sqleval__given(count) THEN count::DOUBLE ELSE 1 END AS sqleval__count
   FROM (
     SELECT *, coalesce(sqleval__unit(weight), sqleval__unit(sqleval_weight)) AS sqleval__unit
     FROM (
@@ -69,6 +71,12 @@ WITH sqleval__given_columns AS (
       SELECT NULL AS sqleval_weight, true AS sqleval__extra WHERE len(groups) = 0
     )
   )
+),
+sqleval__given_columns AS (
+  SELECT
+    struct_pack(*COLUMNS(list_append(groups, 'sqleval__unit'))) AS group_1,
+    sqleval__label AS in_label, sqleval__score AS in_model_1, sqleval__weight AS in_weight, sqleval__count AS in_count
+  FROM sqleval__named_columns
 )
 FROM (
   WITH
@@ -78,8 +86,7 @@ FROM (
   ),
   sqleval__inputs AS (
     SELECT
-      CASE WHEN TYPEOF(group_1) IN ('FLOAT', 'DOUBLE') AND group_1::TEXT LIKE '%nan' THEN NULL
-        ELSE group_1 END AS group_1,
+      group_1,
       NULLIF(TRIM(CAST(in_label AS TEXT)), '') AS label_spelled,
       IF(TYPEOF(in_weight) ^@ 'DECIMAL', in_weight::TEXT::DOUBLE, in_weight::DOUBLE) AS read_weight,
       IF(TYPEOF(in_count) ^@ 'DECIMAL', in_count::TEXT::DOUBLE, in_count::DOUBLE) AS read_count,
@@ -89,6 +96,7 @@ FROM (
         THEN RTRIM(TRIM(CAST(in_model_1 AS TEXT)), '0123456789-') = '' ELSE FALSE END AS too_long
     FROM sqleval__source
   ),
+  -- NaN is missing, and a higher score always means positive.
   sqleval__cleaned AS (
     SELECT
       group_1, label_spelled, float32, too_long,
@@ -116,6 +124,7 @@ FROM (
         TRUE) AS reads_letters
     FROM sqleval__inputs
   ),
+  -- One code for each class, however it is spelled: yes, true and 1.0 are all 1.
   sqleval__coded AS (
     SELECT
       group_1, float32, too_long, case_weight, given_cases, positive_, given_score,
@@ -132,6 +141,7 @@ FROM (
           WHEN label_folded IN ('t', 'f') THEN 2 END END AS letters
     FROM sqleval__cleaned
   ),
+  -- Whether each case is positive, and whether it holds a value that has no meaning.
   sqleval__outcomes AS (
     SELECT
       group_1, float32, case_weight, given_cases, given_score, label_, letters,
@@ -342,7 +352,7 @@ FROM (
                   * 10::DOUBLE + 0.5::DOUBLE) END / 10::DOUBLE END END AS INT) END AS tenth
     FROM sqleval__flags
   ),
-  -- The confusion matrix at one threshold, and all else that needs no sort.
+  -- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
   sqleval__confusion AS (
     SELECT
       group_1,
@@ -874,7 +884,7 @@ FROM (
     SELECT *, 0::DOUBLE AS n_invalid
     FROM sqleval__in_range
   ),
-  -- The confusion matrix at one threshold, and all else that needs no sort.
+  -- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
   sqleval__confusion AS (
     SELECT
       group_1,
@@ -1143,7 +1153,7 @@ FROM (
     SELECT *, 0::DOUBLE AS n_invalid
     FROM sqleval__in_range
   ),
-  -- The confusion matrix at one threshold, and all else that needs no sort.
+  -- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
   sqleval__confusion AS (
     SELECT
       group_1,
@@ -1279,7 +1289,7 @@ FROM (
           ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) END AS tn
     FROM sqleval__tally
   ),
-  -- The confusion matrix at one threshold, and all else that needs no sort.
+  -- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
   sqleval__confusion AS (
     SELECT
       group_1,
@@ -1401,7 +1411,7 @@ FROM (
     SELECT *, 0::DOUBLE AS n_invalid
     FROM sqleval__in_range
   ),
-  -- The confusion matrix at one threshold, and all else that needs no sort.
+  -- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
   sqleval__confusion_2 AS (
     SELECT
       group_1,
@@ -1532,7 +1542,7 @@ FROM (
           ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) END AS tn
     FROM sqleval__tally
   ),
-  -- The confusion matrix at one threshold, and all else that needs no sort.
+  -- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
   sqleval__confusion AS (
     SELECT
       group_1,
@@ -1591,7 +1601,7 @@ FROM (
     SELECT *, 0::DOUBLE AS n_invalid
     FROM sqleval__metrics
   ),
-  -- The confusion matrix at one threshold, and all else that needs no sort.
+  -- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
   sqleval__confusion_2 AS (
     SELECT
       group_1,
@@ -1686,7 +1696,7 @@ FROM (
           ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) END AS fn
     FROM sqleval__tally
   ),
-  -- The confusion matrix at one threshold, and all else that needs no sort.
+  -- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
   sqleval__confusion AS (
     SELECT
       group_1,
@@ -1732,7 +1742,7 @@ FROM (
     SELECT *, 0::DOUBLE AS n_invalid
     FROM sqleval__metrics
   ),
-  -- The confusion matrix at one threshold, and all else that needs no sort.
+  -- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
   sqleval__confusion_2 AS (
     SELECT
       group_1,

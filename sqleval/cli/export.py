@@ -44,7 +44,7 @@ def _macros(target: Path) -> Path:
 
 
 def _package(target: Path) -> Path:
-    """Writes into a new folder or over an earlier export, and deletes nothing."""
+    """Writes into a new folder or over an earlier export, whose generated files it replaces."""
     package = SQL_DIR / "dbt"
     project = package / "dbt_project.yml"
     _refuse_other(target / project.name, project)
@@ -52,6 +52,9 @@ def _package(target: Path) -> Path:
     if not (target / project.name).exists():
         for copy in filter(Path.exists, files.values()):
             raise Error(f"{copy} exists, and is not from an export. Name a new folder.")
+    else:  # dbt refuses a macro that is defined twice
+        for stale in set((target / "macros/generated").glob("*.*")) - set(files.values()):
+            stale.unlink()
     for file, copy in {project: target / project.name, **files}.items():
         _copy(file, copy)
     return target

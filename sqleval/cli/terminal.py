@@ -70,6 +70,8 @@ def as_flags(message: str) -> str:
                 f"{flag(match[1])} {item}"
                 for item in re.sub(r'[]["{}]', "", values).replace(": ", "=").split(", ")
             )
+        if values == "False":
+            return flag(f"no_{match[1]}")
         if values.startswith("raw("):
             return f"{flag(match[1])} 'sql:{values[5:-2]}'"
         return flag(match[1]) + (

@@ -142,7 +142,9 @@ def _two_sided(z: float) -> float:
 
 def _typed(inputs: Inputs, engine: Engine, output: Output) -> pl.Expr:
     value = pl.col(output.column)
-    numbers: dict[str, Any] = {"float": pl.Float64, "int": pl.Int64, "stored_score": pl.Float32}
+    numbers: dict[str, Any] = {"float": pl.Float64, "int": pl.Int64}
+    is_half = any(score.kind == "float16" for score in inputs.scores)
+    numbers["stored_score"] = pl.Float16 if is_half else pl.Float32
     numbers["count"] = pl.Float64 if inputs.weighted else pl.Int64
     if output.type in numbers:
         return value.cast(pl.Float64).fill_nan(None).cast(numbers[output.type])

@@ -12,6 +12,7 @@ from sqleval.ir.graph import Relation, fenced
 from sqleval.planning.inputs import FLOATS, NUMERIC, Column
 
 Class = str | float
+CLEANED = "NaN is missing, and a higher score always means positive."
 _WORDS = {"true": 1, "yes": 1, "false": 0, "no": 0}
 
 
@@ -79,18 +80,20 @@ class Coding:
         """Adds each side's code, from its column <side>_spelled, and the columns `beside`."""
         if self.numeric:
             codes = {side: column(f"{side}_spelled") for side in sides}
-            return fenced(rows.add("cleaned", beside | codes | {"letters": literal(None)}))
+            return fenced(
+                rows.add("cleaned", beside | codes | {"letters": literal(None)}, comment=CLEANED)
+            )
         folded = {f"{side}_folded": self._folded(column(f"{side}_spelled")) for side in sides}
-        rows = fenced(
-            rows.add("cleaned", beside | folded | {"reads_letters": self._reads_letters()})
-        )
+        folded["reads_letters"] = self._reads_letters()
+        rows = fenced(rows.add("cleaned", beside | folded, comment=CLEANED))
         letters = column("reads_letters")
         codes = {
             side: self._code(column(f"{side}_spelled"), column(f"{side}_folded"), letters)
             for side in sides
         }
         pairs = sql("case when reads_letters then pair_of_letters(label_folded) end")
-        return fenced(rows.add("coded", codes | {"letters": pairs}))
+        comment = "One code for each class, however it is spelled: yes, true and 1.0 are all 1."
+        return fenced(rows.add("coded", codes | {"letters": pairs}, comment=comment))
 
     def _folded(self, spelled: Expr) -> Expr:
         if None not in self.kinds:

@@ -140,7 +140,9 @@ def observations(inputs: Inputs, rows: Relation) -> Relation:
 def judged(
     rows: Relation, columns: Mapping[str, Expr], incomplete: Expr, refused: Expr
 ) -> Relation:
-    outcomes = rows.add("outcomes", {**columns, "incomplete": incomplete, "refused": refused})
+    comment = "Whether each case is positive, and whether it holds a value that has no meaning."
+    columns = {**columns, "incomplete": incomplete, "refused": refused}
+    outcomes = rows.add("outcomes", columns, comment=comment)
     return fenced(outcomes.stage("rows/observations")).stage("rows/classes")
 
 

@@ -32,6 +32,7 @@ from sqleval.verbs.suitability import metrics_of
 # What a requirement may name that is no metric, and its column.
 SIZES = {"n": "n", "positives": "n_positive", "n_missing": "n_missing"}
 MISSING_SHARE = "missing_share"
+LEEWAY = "Each bound is moved by a part in 10^12, so that rounding alone decides nothing."
 
 
 def check(
@@ -136,7 +137,7 @@ class Check(Evaluate):
         is_listed = "is_group is not null or any_group is null"
         is_shown = "not quiet or (status = 'fail' and not coalesce(met, true))"
         result = (
-            present.add("requirements", tests, where=is_listed, keys=models)
+            present.add("requirements", tests, where=is_listed, keys=models, notes={"met": LEEWAY})
             .stage("check/verdicts", min_n=self.min_n)
             .add("shown", where=is_shown, keys=estimates.keys)
         )

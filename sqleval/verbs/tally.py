@@ -34,13 +34,14 @@ def tally(source: Any, *, approximate: Approximate = False, **shared: Unpack[Sha
 @dataclass(frozen=True)
 class Tally(Planner):
     options: Options
-    narrow: Flag | None = None  # whether its scores are 4-byte floats, if the types do not say
+    narrow: Flag | None = None  # whether its scores are narrow floats, if the types do not say
 
     def plan(self, inputs: Inputs, rows: Relation) -> Plan:
         approximate = self.options.approximate
         narrow = self.narrow
         if narrow is None:
-            narrow = not approximate and {score.kind for score in inputs.scores} == {"float32"}
+            kinds = {score.kind for score in inputs.scores}
+            narrow = not approximate and kinds in ({"float32"}, {"float16"})
         # As a double, a 4-byte 0.7 would no longer meet its threshold.
         score = sql(
             "case when y is null then null when float32 and not $narrow then as_meant(given_score)"

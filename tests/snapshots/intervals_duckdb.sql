@@ -11,6 +11,7 @@ inputs AS (
       THEN RTRIM(TRIM(CAST(in_model_1 AS TEXT)), '0123456789-') = '' ELSE FALSE END AS too_long
   FROM source
 ),
+-- NaN is missing, and a higher score always means positive.
 cleaned AS (
   SELECT
     too_long,
@@ -20,6 +21,7 @@ cleaned AS (
       THEN LOWER(label_spelled) END AS label_folded
   FROM inputs
 ),
+-- One code for each class, however it is spelled: yes, true and 1.0 are all 1.
 coded AS (
   SELECT
     too_long, given_score,
@@ -32,6 +34,7 @@ coded AS (
       WHEN label_folded IN ('t', 'f') THEN 2 END AS letters
   FROM cleaned
 ),
+-- Whether each case is positive, and whether it holds a value that has no meaning.
 outcomes AS (
   SELECT
     given_score, label, letters, label = '1' AS outcome,
@@ -57,7 +60,8 @@ observations_2 AS (
 ),
 -- Each row as a tally of one. Rows of equal level tie.
 classes AS (
-  SELECT *,
+  SELECT
+    *, score AS level,
     CASE WHEN score < 0 THEN 0 WHEN score > 1 THEN 1 ELSE score END AS probability,
     CASE WHEN y THEN 1::DOUBLE ELSE 0 END AS pos,
     CASE WHEN NOT y THEN 1::DOUBLE ELSE 0 END AS neg
@@ -69,7 +73,7 @@ flags AS (
 ),
 losses AS (
   SELECT
-    letters, missing, invalid, y, score, other, score AS level, pos, neg, flagged,
+    letters, missing, invalid, y, score, other, level, pos, neg, flagged,
     -LN(CASE WHEN CASE WHEN y THEN probability ELSE 1 - probability END < 2.220446049250313e-16
         THEN 2.220446049250313e-16 WHEN CASE WHEN y THEN probability ELSE 1 - probability END
         > '0.9999999999999998'::DOUBLE THEN '0.9999999999999998'::DOUBLE

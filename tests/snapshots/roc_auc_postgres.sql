@@ -5,7 +5,8 @@ source AS (
 ),
 inputs AS (
   SELECT
-    group_1,
+    CASE WHEN PG_TYPEOF(group_1)::text IN ('real', 'double precision', 'numeric')
+      AND group_1::text = 'NaN' THEN NULL ELSE group_1 END AS group_1,
     NULLIF(TRIM(CAST(in_label AS TEXT)), '') AS label_spelled,
     CAST(in_model_1 AS DOUBLE PRECISION) AS read_score,
     CASE WHEN ABS(CAST(in_model_1 AS DOUBLE PRECISION)) >= '9007199254740992.0'::float8
@@ -14,6 +15,7 @@ inputs AS (
   FROM source
   OFFSET 0
 ),
+-- NaN is missing, and a higher score always means positive.
 cleaned AS (
   SELECT
     group_1, too_long,
@@ -23,6 +25,7 @@ cleaned AS (
   FROM inputs
   OFFSET 0
 ),
+-- One code for each class, however it is spelled: yes, true and 1.0 are all 1.
 coded AS (
   SELECT
     group_1, too_long, given_score,
@@ -38,6 +41,7 @@ coded AS (
   FROM cleaned
   OFFSET 0
 ),
+-- Whether each case is positive, and whether it holds a value that has no meaning.
 outcomes AS (
   SELECT
     group_1, given_score, label, letters, label = '1' AS outcome,
@@ -65,13 +69,10 @@ observations_2 AS (
 -- Each row as a tally of one. Rows of equal level tie.
 classes AS (
   SELECT
-    *, CASE WHEN y THEN 1::float8 ELSE 0 END AS pos,
+    group_1, letters, missing, invalid, y, other, score AS level,
+    CASE WHEN y THEN 1::float8 ELSE 0 END AS pos,
     CASE WHEN NOT y THEN 1::float8 ELSE 0 END AS neg
   FROM observations_2
-),
-losses AS (
-  SELECT group_1, letters, missing, invalid, y, other, score AS level, pos, neg
-  FROM classes
 ),
 -- The weight of each class at each distinct score, or in each bucket of scores.
 tally AS (
@@ -84,7 +85,7 @@ tally AS (
     SUM(CASE WHEN other IS NOT NULL THEN 1::float8 END) AS n_other_part,
     MIN(other) AS other_low_part, MAX(other) AS other_high_part, MIN(letters) AS letters_low_part,
     MAX(letters) AS letters_high_part
-  FROM losses
+  FROM classes
   GROUP BY group_1, level
 ),
 -- The confusion matrix with each score as the threshold.

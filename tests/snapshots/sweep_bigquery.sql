@@ -11,6 +11,7 @@ inputs AS (
       THEN RTRIM(TRIM(CAST(in_model_1 AS STRING)), '0123456789-') = '' ELSE FALSE END AS too_long
   FROM source
 ),
+-- NaN is missing, and a higher score always means positive.
 cleaned AS (
   SELECT
     float32, too_long,
@@ -19,6 +20,7 @@ cleaned AS (
       THEN LOWER(label_spelled) END AS label_folded
   FROM inputs
 ),
+-- One code for each class, however it is spelled: yes, true and 1.0 are all 1.
 coded AS (
   SELECT
     float32, too_long, given_score,
@@ -31,6 +33,7 @@ coded AS (
       WHEN label_folded IN ('t', 'f') THEN 2 END AS letters
   FROM cleaned
 ),
+-- Whether each case is positive, and whether it holds a value that has no meaning.
 outcomes AS (
   SELECT
     float32, given_score, label, letters, label = '1' AS outcome,
@@ -131,7 +134,16 @@ thresholds AS (
   WHERE score >= 0
 ),
 metrics AS (
-  SELECT *,
+  SELECT
+    threshold,
+    -- Positives that are flagged.
+    tp AS tp_value,
+    -- Negatives that are flagged: false alarms.
+    fp AS fp_value,
+    -- Positives that are not flagged: misses.
+    fn AS fn_value,
+    -- Negatives that are not flagged.
+    tn AS tn_value,
     -- Harmonic mean of precision and recall.
     2 * tp / NULLIF(2 * tp + fp + fn, 0) AS f1_raw
   FROM thresholds
@@ -139,19 +151,15 @@ metrics AS (
 -- Rounding must not carry a metric out of its range.
 in_range AS (
   SELECT
-    tp, fp, fn, tn, threshold,
+    threshold, tp_value, fp_value, fn_value, tn_value,
     CASE WHEN f1_raw < 0 THEN 0 WHEN f1_raw > 1 THEN 1 ELSE f1_raw END AS f1_value
   FROM metrics
 ),
 valid AS (
-  SELECT threshold, tp AS tp_value, fp AS fp_value, fn AS fn_value, tn AS tn_value, f1_value
+  SELECT *, 0.0 AS n_invalid
   FROM in_range
 ),
-regrouped AS (
-  SELECT *, 0.0 AS n_invalid
-  FROM valid
-),
--- The confusion matrix at one threshold, and all else that needs no sort.
+-- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
 confusion AS (
   SELECT
     COALESCE(SUM(CASE WHEN invalid THEN 1.0 END), 0) AS n_refused,
@@ -174,7 +182,7 @@ invalid_groups AS (
 ),
 stacked_2 AS (
   SELECT threshold, tp_value, fp_value, fn_value, tn_value, f1_value, n_invalid
-  FROM regrouped
+  FROM valid
   UNION ALL
   SELECT
     NULL AS threshold, NULL AS tp_value, NULL AS fp_value, NULL AS fn_value, NULL AS tn_value,

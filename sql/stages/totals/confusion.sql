@@ -1,4 +1,4 @@
--- The confusion matrix at one threshold, and all else that needs no sort.
+-- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
 select
   total(weight, y and flagged) as tp,
   total(weight, not y and flagged) as fp,

@@ -186,7 +186,7 @@ sqleval_levels_2 AS (
   FROM sqleval_binned
 ),
 sqleval_groups AS (
-  SELECT {{ sqleval.leading(q.group_keys) }} 1 AS unused
+  SELECT {{ sqleval.leading(q.group_keys) }} COUNT(*) AS n_rows
   FROM sqleval_binned
   {{ sqleval.group_by(q.group_keys) }}
 ),
@@ -289,7 +289,7 @@ sqleval_improbable AS (
     cases, weight, y, other
   FROM sqleval_rows
 ),
--- The confusion matrix at one threshold, and all else that needs no sort.
+-- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
 sqleval_confusion AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     COALESCE(SUM(CASE WHEN y THEN weight END), 0) AS pos_total,
@@ -409,7 +409,7 @@ sqleval_sweep AS (
         ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) END AS tn
   FROM sqleval_tally
 ),
--- The confusion matrix at one threshold, and all else that needs no sort.
+-- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
 sqleval_confusion AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     COALESCE(SUM(CASE WHEN y THEN weight END), 0) AS pos_total,
@@ -476,7 +476,7 @@ sqleval_levels AS (
   FROM sqleval_binned
 ),
 sqleval_groups AS (
-  SELECT {{ sqleval.leading(q.group_keys) }} 1 AS unused
+  SELECT {{ sqleval.leading(q.group_keys) }} COUNT(*) AS n_rows
   FROM sqleval_binned
   {{ sqleval.group_by(q.group_keys) }}
 ),
@@ -572,7 +572,7 @@ sqleval_improbable AS (
     cases, weight, y, other
   FROM sqleval_rows
 ),
--- The confusion matrix at one threshold, and all else that needs no sort.
+-- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
 sqleval_confusion_2 AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     COALESCE(SUM(CASE WHEN y THEN weight END), 0) AS pos_total,

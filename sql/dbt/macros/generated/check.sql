@@ -273,6 +273,7 @@ sqleval_requirements AS (
     step, n, n_missing, n_invalid, pos_total, neg_total, value,
     CASE {% for rule in q.rules %} WHEN step = {{ loop.index0 }}
       THEN {{ rule.text }} {%- endfor %} END AS requirement,
+    -- Each bound is moved by a part in 10^12, so that rounding alone decides nothing.
     CASE {% for rule in q.rules %} WHEN step = {{ loop.index0 }}
       THEN CASE WHEN {{ rule.comparison }} = '>='
         THEN COALESCE(value_high, value)

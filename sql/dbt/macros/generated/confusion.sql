@@ -17,7 +17,7 @@ sqleval_flags AS (
       + CAST(0 AS {{ q.double }}) END AS flagged
   FROM sqleval_rows
 ),
--- The confusion matrix at one threshold, and all else that needs no sort.
+-- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
 sqleval_confusion AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     COALESCE(SUM(CASE WHEN y AND flagged THEN weight END), 0) AS tp,
@@ -59,7 +59,7 @@ sqleval_improbable AS (
     cases, weight, y, other
   FROM sqleval_rows
 ),
--- The confusion matrix at one threshold, and all else that needs no sort.
+-- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
 sqleval_confusion_2 AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     COALESCE(SUM(CASE WHEN y THEN weight END), 0) AS pos_total,
@@ -129,7 +129,7 @@ sqleval_flags AS (
       + CAST(0 AS {{ q.double }}) END AS flagged
   FROM sqleval_rows
 ),
--- The confusion matrix at one threshold, and all else that needs no sort.
+-- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
 sqleval_confusion AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     COALESCE(SUM(CASE WHEN y AND flagged THEN weight END), 0) AS tp,
@@ -182,7 +182,7 @@ sqleval_improbable AS (
     cases, weight, y, other
   FROM sqleval_rows
 ),
--- The confusion matrix at one threshold, and all else that needs no sort.
+-- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
 sqleval_confusion_2 AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     COALESCE(SUM(CASE WHEN y THEN weight END), 0) AS pos_total,
@@ -236,6 +236,7 @@ FROM sqleval_kept
 {%- endmacro %}
 
 {% macro confusion_classes(q) -%}
+-- NaN is missing, and a higher score always means positive.
 sqleval_cleaned AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     label_spelled, guess_spelled,
@@ -248,6 +249,7 @@ sqleval_cleaned AS (
   FROM sqleval_inputs
   {{ q.fence }}
 ),
+-- One code for each class, however it is spelled: yes, true and 1.0 are all 1.
 sqleval_coded AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     label_spelled, guess_spelled, case_weight, given_cases,
@@ -268,6 +270,7 @@ sqleval_coded AS (
   FROM sqleval_cleaned
   {{ q.fence }}
 ),
+-- Whether each case is positive, and whether it holds a value that has no meaning.
 sqleval_outcomes AS (
   SELECT *, label = guess AS outcome, guess IS NULL AS incomplete
   FROM sqleval_coded
@@ -294,7 +297,7 @@ sqleval_observations_2 AS (
   {{ q.fence }}
 ),
 sqleval_groups AS (
-  SELECT {{ sqleval.leading(q.group_keys) }} 1 AS unused
+  SELECT {{ sqleval.leading(q.group_keys) }} COUNT(*) AS n_rows
   FROM sqleval_observations_2
   {{ sqleval.group_by(q.group_keys) }}
 ),
@@ -377,7 +380,7 @@ sqleval_valid AS (
   SELECT *, CAST(0 AS {{ q.double }}) AS n_invalid
   FROM sqleval_matrix
 ),
--- The confusion matrix at one threshold, and all else that needs no sort.
+-- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
 sqleval_confusion AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     COALESCE(SUM(CASE WHEN y THEN weight END), 0) AS pos_total,

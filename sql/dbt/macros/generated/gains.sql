@@ -37,7 +37,7 @@ sqleval_sweep AS (
         ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) END AS tn
   FROM sqleval_tally
 ),
--- The confusion matrix at one threshold, and all else that needs no sort.
+-- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
 sqleval_confusion AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     COALESCE(SUM(CASE WHEN y THEN weight END), 0) AS pos_total,
@@ -160,7 +160,7 @@ sqleval_valid AS (
   SELECT *, CAST(0 AS {{ q.double }}) AS n_invalid
   FROM sqleval_metrics
 ),
--- The confusion matrix at one threshold, and all else that needs no sort.
+-- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
 sqleval_confusion_2 AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     COALESCE(SUM(CASE WHEN y THEN weight END), 0) AS pos_total,
@@ -266,7 +266,7 @@ sqleval_sweep AS (
         ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) END AS tn
   FROM sqleval_tally
 ),
--- The confusion matrix at one threshold, and all else that needs no sort.
+-- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
 sqleval_confusion AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     COALESCE(SUM(CASE WHEN y THEN weight END), 0) AS pos_total,
@@ -396,7 +396,7 @@ sqleval_valid AS (
   SELECT *, CAST(0 AS {{ q.double }}) AS n_invalid
   FROM sqleval_metrics
 ),
--- The confusion matrix at one threshold, and all else that needs no sort.
+-- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
 sqleval_confusion_2 AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     COALESCE(SUM(CASE WHEN y THEN weight END), 0) AS pos_total,

@@ -25,6 +25,7 @@
 {%- endmacro %}
 
 {% macro observe_scores(q) -%}
+-- NaN is missing, and a higher score always means positive.
 sqleval_cleaned AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     label_spelled, float32, too_long,
@@ -53,6 +54,7 @@ sqleval_cleaned AS (
   FROM sqleval_inputs
   {{ q.fence }}
 ),
+-- One code for each class, however it is spelled: yes, true and 1.0 are all 1.
 sqleval_coded AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     label_spelled, float32, too_long, case_weight, given_cases, positive, given_score,
@@ -71,6 +73,7 @@ sqleval_coded AS (
   FROM sqleval_cleaned
   {{ q.fence }}
 ),
+-- Whether each case is positive, and whether it holds a value that has no meaning.
 sqleval_outcomes AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     label_spelled, float32, case_weight, given_cases, given_score, label, letters,
@@ -117,6 +120,7 @@ sqleval_cases AS (
 {%- endmacro %}
 
 {% macro observe_predictions(q) -%}
+-- NaN is missing, and a higher score always means positive.
 sqleval_cleaned AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     label_spelled, guess_spelled,
@@ -143,6 +147,7 @@ sqleval_cleaned AS (
   FROM sqleval_inputs
   {{ q.fence }}
 ),
+-- One code for each class, however it is spelled: yes, true and 1.0 are all 1.
 sqleval_coded AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     label_spelled, case_weight, given_cases, positive,
@@ -171,6 +176,7 @@ sqleval_coded AS (
   FROM sqleval_cleaned
   {{ q.fence }}
 ),
+-- Whether each case is positive, and whether it holds a value that has no meaning.
 sqleval_outcomes AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     label_spelled, case_weight, given_cases, label, letters,
@@ -221,6 +227,7 @@ sqleval_cases AS (
 {%- endmacro %}
 
 {% macro observe_costs(q) -%}
+-- NaN is missing, and a higher score always means positive.
 sqleval_cleaned AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     label_spelled, float32, too_long,
@@ -251,6 +258,7 @@ sqleval_cleaned AS (
   FROM sqleval_inputs
   {{ q.fence }}
 ),
+-- One code for each class, however it is spelled: yes, true and 1.0 are all 1.
 sqleval_coded AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     label_spelled, float32, too_long, case_weight, given_cases, cost_fp, cost_fn, positive,
@@ -270,6 +278,7 @@ sqleval_coded AS (
   FROM sqleval_cleaned
   {{ q.fence }}
 ),
+-- Whether each case is positive, and whether it holds a value that has no meaning.
 sqleval_outcomes AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     label_spelled, float32, case_weight, given_cases, given_score, label, letters,

@@ -68,7 +68,7 @@ sqleval_levels AS (
   FROM sqleval_tally
 ),
 sqleval_groups AS (
-  SELECT {{ sqleval.leading(q.group_keys) }} 1 AS unused
+  SELECT {{ sqleval.leading(q.group_keys) }} COUNT(*) AS n_rows
   FROM sqleval_tally
   {{ sqleval.group_by(q.group_keys) }}
 ),
@@ -284,7 +284,7 @@ sqleval_valid AS (
   SELECT *, CAST(0 AS {{ q.double }}) AS n_invalid
   FROM sqleval_in_range
 ),
--- The confusion matrix at one threshold, and all else that needs no sort.
+-- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
 sqleval_confusion AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     COALESCE(SUM(CASE WHEN y THEN weight END), 0) AS pos_total,
@@ -526,7 +526,7 @@ sqleval_levels AS (
   FROM sqleval_tally
 ),
 sqleval_groups AS (
-  SELECT {{ sqleval.leading(q.group_keys) }} 1 AS unused
+  SELECT {{ sqleval.leading(q.group_keys) }} COUNT(*) AS n_rows
   FROM sqleval_tally
   {{ sqleval.group_by(q.group_keys) }}
 ),
@@ -741,7 +741,7 @@ sqleval_valid AS (
   SELECT *, CAST(0 AS {{ q.double }}) AS n_invalid
   FROM sqleval_in_range
 ),
--- The confusion matrix at one threshold, and all else that needs no sort.
+-- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
 sqleval_confusion AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     COALESCE(SUM(CASE WHEN y THEN weight END), 0) AS pos_total,
@@ -999,7 +999,7 @@ sqleval_sweep AS (
         ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) END AS tn
   FROM sqleval_tally
 ),
--- The confusion matrix at one threshold, and all else that needs no sort.
+-- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
 sqleval_confusion AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     COALESCE(SUM(CASE WHEN y THEN weight END), 0) AS pos_total,
@@ -1186,7 +1186,7 @@ sqleval_valid AS (
   SELECT *, CAST(0 AS {{ q.double }}) AS n_invalid
   FROM sqleval_in_range
 ),
--- The confusion matrix at one threshold, and all else that needs no sort.
+-- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
 sqleval_confusion_2 AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     COALESCE(SUM(CASE WHEN y THEN weight END), 0) AS pos_total,

@@ -53,7 +53,7 @@ sqleval_valid AS (
   SELECT *, CAST(0 AS {{ q.double }}) AS n_invalid
   FROM sqleval_signed
 ),
--- The confusion matrix at one threshold, and all else that needs no sort.
+-- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
 sqleval_confusion AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     COALESCE(SUM(CASE WHEN y THEN weight END), 0) AS pos_total,
@@ -225,7 +225,7 @@ sqleval_valid AS (
   SELECT *, CAST(0 AS {{ q.double }}) AS n_invalid
   FROM sqleval_signed
 ),
--- The confusion matrix at one threshold, and all else that needs no sort.
+-- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
 sqleval_confusion AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     COALESCE(SUM(CASE WHEN y THEN weight END), 0) AS pos_total,
@@ -517,7 +517,7 @@ sqleval_valid AS (
   SELECT *, CAST(0 AS {{ q.double }}) AS n_invalid
   FROM sqleval_signed
 ),
--- The confusion matrix at one threshold, and all else that needs no sort.
+-- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
 sqleval_confusion AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     COALESCE(SUM(CASE WHEN y THEN weight END), 0) AS pos_total,

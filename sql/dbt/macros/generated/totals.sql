@@ -189,7 +189,7 @@ sqleval_losses AS (
     {%- endif %}
   FROM sqleval_flags
 ),
--- The confusion matrix at one threshold, and all else that needs no sort.
+-- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
 sqleval_confusion AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     COALESCE(SUM(CASE WHEN y AND flagged THEN weight END), 0) AS tp,

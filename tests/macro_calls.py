@@ -1,0 +1,111 @@
+"""A verb's call as the SQL of the dbt package or of the DuckDB macros."""
+
+import os
+import shutil
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from unittest import mock
+
+import pytest
+from servers import need
+
+import sqleval
+from codegen import dbt_package
+from sqleval.arguments import Raw, as_list, declared
+from sqleval.catalog import COUNTS
+from sqleval.compile.sql.expressions import Writer
+from sqleval.ir.expressions import literal
+from sqleval.ir.files import SQL_DIR
+from sqleval.verbs import VERBS
+
+PROFILE = "calls: {target: test, outputs: {test: {type: duckdb, path: ':memory:'}}}"
+SHARED = "label score by weight count where positive direction match_case"
+TABLE_MACROS = {
+    "evaluate": f"{SHARED} metrics threshold beta max_fpr".split(),
+    "sweep": f"{SHARED} thresholds metrics beta".split(),
+    "roc_curve": SHARED.split(),
+    "pr_curve": SHARED.split(),
+}
+DUCKDB = Writer("duckdb")
+
+
+def _as_sql(value):
+    if isinstance(value, str):
+        return DUCKDB.name(value, quoted=True)
+    if isinstance(value, list):
+        return list(map(_as_sql, value))
+    return value.sql if isinstance(value, Raw) else value
+
+
+def _offered(verb, given, taken):
+    """The arguments with columns as SQL. The test is skipped if it is of something not offered."""
+    if verb not in taken:
+        pytest.skip("the verb is not offered here")
+    known = declared(VERBS[verb])
+    given = {name: value for name, value in given.items() if value is not known[name].default}
+    metrics = [m for name in ("metrics", "maximize", "minimize") for m in as_list(given.get(name))]
+    if given.keys() - set(taken[verb]) or isinstance(given.get("score"), dict):
+        pytest.skip("the argument is not offered here")
+    if not all(name.isidentifier() for name in metrics):
+        pytest.skip("formulas are not offered here")
+    return {name: _as_sql(v) if known[name].is_column else v for name, v in given.items()}
+
+
+@contextmanager
+def dbt():
+    """sql(verb, source, **arguments) for DuckDB. dbt renders it, with no project to build."""
+    need("dbt.adapters.duckdb")
+    from dbt.adapters.factory import get_adapter_by_type
+    from dbt.cli.main import dbtRunner
+    from dbt.exceptions import CompilationError
+
+    with TemporaryDirectory() as folder, mock.patch.dict(os.environ, DO_NOT_TRACK="1"):
+        shutil.copytree(SQL_DIR / "dbt", Path(folder, "dbt_packages/sqleval"))
+        Path(folder, "dbt_project.yml").write_text("{name: calls, profile: calls}")
+        Path(folder, "profiles.yml").write_text(PROFILE)
+        places = ["--project-dir", folder, "--profiles-dir", folder]
+        parsed = dbtRunner().invoke(["parse", *places, "--log-level", "none"])
+        assert parsed.success, parsed.exception
+        adapter = get_adapter_by_type("duckdb")
+        taken = {verb: dbt_package.arguments(verb) for verb in dbt_package.VERBS}
+
+        def sql(verb, source, **arguments):
+            arguments = {"source": source, **_offered(verb, arguments, taken)}
+            try:
+                return adapter.execute_macro(verb, project="sqleval", kwargs=arguments)
+            except CompilationError as error:
+                raise sqleval.Error(str(error)) from None
+
+        yield sql
+
+
+def _value(value):
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(_value, value))}]"
+    return DUCKDB.text(literal(value))
+
+
+def table_macro(verb, source, **arguments):
+    """The macros put groups and metrics in an order of their own, which this undoes."""
+    given = _offered(verb, arguments, TABLE_MACROS)
+    groups = as_list(arguments.get("by"))
+    if isinstance(given["score"], list) or not all(isinstance(name, str) for name in groups):
+        pytest.skip("the macros take one score, and groups by name")
+    rows = f"FROM {source} WHERE ({given.pop('where', 'true')}\n)"
+    given |= {"by": groups} | ({"metrics": as_list(given["metrics"])} if "metrics" in given else {})
+    named = [
+        f"{'groups' if name == 'by' else name} := "
+        + (value if name in ("label", "score", "weight", "count") else _value(value))
+        for name, value in given.items()
+    ]
+    keys = _as_sql(groups)
+    counts = COUNTS if verb == "sweep" else ()
+    last = [
+        *(_as_sql(name) for name in given.get("metrics", []) if name not in counts),
+        "n_invalid",
+    ]
+    columns = ", ".join([*keys, f"* EXCLUDE ({', '.join(keys + last)})", *last])
+    order = f"ORDER BY {' ASC, '.join(keys)} ASC" if len(keys) > 1 and verb == "evaluate" else ""
+    call = f"sqleval_{verb}(kept, {', '.join(named)})"
+    return f"WITH kept AS ({rows}) SELECT {columns} FROM {call} {order}"
