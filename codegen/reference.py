@@ -82,7 +82,7 @@ def _stub() -> str:
 
 def _overloads() -> str:
     """A verb whose name is known only at run time takes the shared arguments alone."""
-    own: dict[str, list[str]] = {
+    own = {
         f'Literal["{verb}"]': [
             f"{name}: {_spelled(each.type)} = ..."
             for name, each in declared(function).items()
@@ -91,7 +91,8 @@ def _overloads() -> str:
         for verb, function in VERBS.items()
     }
     overloads = []
-    for verb, keywords in (own | {"str": []}).items():
+    own["str"] = []
+    for verb, keywords in own.items():
         parameters = [f"verb: {verb}", "source: str | Path | Raw"]
         if keywords:
             parameters += ["*", *keywords]
