@@ -2,13 +2,17 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: demo test lint generate benchmark engines test-trino
+.PHONY: demo test test-slow lint generate benchmark engines test-trino
 
 demo: $(VENV)/.core
 	$(BIN)/sqleval evaluate fixtures/outbreaks.parquet --label outbreak --score risk --by region
 
 test: $(VENV)/.test
-	$(BIN)/pytest -n 2 --dist loadgroup
+	$(BIN)/pytest -n 2 --dist loadgroup -m "not slow"
+
+# Skips the engines that are not installed, and says so.
+test-slow: $(VENV)/.test
+	$(BIN)/pytest -n 2 --dist loadgroup -m slow
 
 lint: $(VENV)/.test $(VENV)/.group-lint
 	$(BIN)/ruff check .

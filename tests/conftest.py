@@ -15,6 +15,13 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+# These start servers, a browser or other processes, or make thousands of calls.
+SLOW_FILES = {
+    *("cluster", "dbt", "plain_sql", "snapshots", "warehouses"),
+    *("docs", "help", "process", "report"),
+    *("coverage", "duckdb_macros", "properties"),
+}
+
 
 def pytest_make_parametrize_id(val, argname):
     # Packed bytes hold the time, and every worker has to collect the same ids.
@@ -25,6 +32,8 @@ def pytest_collection_modifyitems(items):
     slow = [] if os.environ.get("SQLEVAL_EVERY_TEST") == "1" else SLOW
     for item in items:
         backend = item.callspec.params.get("run") if hasattr(item, "callspec") else None
+        if backend not in (None, *LOCAL) or item.path.stem.removeprefix("test_") in SLOW_FILES:
+            item.add_marker(pytest.mark.slow)
         for table, mark in ((GAPS, pytest.mark.xfail), (slow, pytest.mark.skip)):
             for backends, pattern, reason in table:
                 if backend in backends and re.search(pattern, item.nodeid):
