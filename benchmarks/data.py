@@ -1,5 +1,6 @@
 """The benchmark's files, written once and kept in benchmarks/data/."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +9,7 @@ import pyarrow.parquet
 
 FOLDER = Path(__file__).parent / "data"
 CHUNK = 5_000_000
+COUNTRIES = np.array([f"country {i}" for i in range(20)])
 
 
 def _scores(random: np.random.Generator, y: np.ndarray, shift: float) -> np.ndarray:
@@ -20,12 +22,17 @@ def _columns(
     prevalence = {"balanced": 0.5, "rare": 0.0001, "common": 0.99}.get(shape, 0.05)
     y = (random.random(n) < prevalence).astype(np.int8)
     p = _scores(random, y, 0.75 if shape == "balanced" else 3)
-    more = {
+    more: dict[str, Callable[[], dict[str, np.ndarray]]] = {
         "ties": lambda: {"p": p.round(4)},
         "equal": lambda: {"p": np.full(n, 0.25)},
         "sorted": lambda: {"p": (start + np.arange(n)) / rows},
         "weighted": lambda: {"w": random.random(n) + 0.5},
         "groups": lambda: {"g": random.integers(1000, size=n)},
+        "countries": lambda: {"g": COUNTRIES[random.integers(20, size=n)]},
+        "late": lambda: {
+            "g": random.integers(rows // 50, size=n) * (start + np.arange(n) > 200_000)
+        },
+        "report": lambda: {"q": _scores(random, y * 0.9, 3), **more["countries"]()},
         "users": lambda: {"g": random.integers(rows // 20, size=n)},
         "skewed": lambda: {"g": random.integers(rows // 40, size=n) * (random.random(n) < 0.1)},
         "two": lambda: {"q": _scores(random, y * 0.9, 3)},

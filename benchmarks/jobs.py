@@ -6,12 +6,15 @@ Libraries are imported inside the runners, so that a process holds only the one 
 import subprocess
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from importlib import import_module as lib
+from pathlib import Path
 from typing import Any
 
 import polars as pl
+
+from benchmarks import data
 
 Runner = Callable[[str], list[float]]
 YP = {"label": "y", "score": "p"}
@@ -44,9 +47,11 @@ def verb(name: str, column: str, **options: Any) -> Runner:
 
 
 auc = partial(ours, ["roc_auc"])
+best = partial(verb, "best_threshold", "f1", maximize="f1")
+compare = partial(verb, "compare", "difference", score=["p", "q"])
 
 
-def array_aucs(*weight: str) -> dict[str, Runner]:
+def array_aucs(*weight: str, read: Callable[..., list[Any]] = arrays) -> dict[str, Runner]:
     def sklearn(y: Any, p: Any, w: Any = None) -> float:
         return lib("sklearn.metrics").roc_auc_score(y, p, sample_weight=w)
 
@@ -57,7 +62,12 @@ def array_aucs(*weight: str) -> dict[str, Runner]:
         return lib("rapidstats").metrics.roc_auc(*columns)
 
     functions = {"scikit-learn": sklearn, "rapidstats": rapidstats, "scors": scors}
-    return {name: lambda path, f=f: [f(*arrays(path, *weight))] for name, f in functions.items()}
+    return {name: lambda path, f=f: [f(*read(path, *weight))] for name, f in functions.items()}
+
+
+def filtered(path: str) -> list[Any]:
+    kept = pl.scan_parquet(path).filter(pl.col("g") >= 100).select("y", "p").collect()
+    return [column.to_numpy() for column in kept]
 
 
 def expression(library: str, grouped: bool = False) -> Runner:
@@ -119,10 +129,9 @@ def polars_ds_default(path: str) -> list[float]:
     return [found["roc_auc"], found["avg_precision"], found["f"], loss]
 
 
-def portable(path: str) -> list[float]:
-    call = lib("sqleval.verbs").prepare("evaluate", path, **YP, metrics="roc_auc", engine="duckdb")
-    call = replace(call, strategy=lib("sqleval.planning.strategies").PORTABLE)
-    return [lib("sqleval.api.functions").perform(call)["roc_auc"].item()]
+def report(path: str) -> list[float]:
+    lib("sqleval").report(path, label="y", score=["p", "q"], by="g")
+    return []
 
 
 def bare_scan(path: str) -> list[float]:
@@ -144,6 +153,11 @@ def sklearn_two_aucs(path: str) -> list[float]:
 def unchecked(runner: Runner) -> Runner:
     """Another job's time as a yardstick; its figures are not comparable."""
     return lambda path: runner(path)[:0]
+
+
+def on(shape: str, runner: Runner) -> Runner:
+    """The same on another file of as many rows."""
+    return unchecked(lambda path: runner(data.file(shape, int(Path(path).stem.split("_")[-1]))))
 
 
 def process(*words: str) -> Runner:
@@ -173,6 +187,15 @@ DEFAULTS = {
     "polars-ds": polars_ds_default,
 }
 EVALUATE = {"default evaluate": unchecked(ours())}
+DUCKDB = {"engine": "duckdb"}
+IN_DUCKDB = {"default evaluate": unchecked(ours(**DUCKDB))}
+TWO_AUCS = {"scikit-learn's two AUCs": sklearn_two_aucs}
+GROUPED = {
+    "scikit-learn": in_a_loop("sklearn.metrics", "roc_auc_score"),
+    "rapidstats": in_a_loop("rapidstats.metrics", "roc_auc"),
+    "scors": in_a_loop("scors", "roc_auc"),
+    "polars-ds": expression("polars_ds", grouped=True),
+}
 COMMAND = ["-m", "sqleval", "evaluate", "--label", "y", "--score", "p", "--format", "csv"]
 
 JOBS = {
@@ -181,23 +204,17 @@ JOBS = {
     "ties": Job("AUC, scores of 4 decimals", "ties", auc(), AUCS),
     "default": Job("The default set", "plain", ours(), DEFAULTS),
     "weighted": Job("Weighted AUC", "weighted", auc(weight="w"), array_aucs("w")),
-    "groups": Job(
-        "AUC in 1,000 groups",
-        "groups",
-        auc(by="g"),
-        {
-            "scikit-learn": in_a_loop("sklearn.metrics", "roc_auc_score"),
-            "rapidstats": in_a_loop("rapidstats.metrics", "roc_auc"),
-            "scors": in_a_loop("scors", "roc_auc"),
-            "polars-ds": expression("polars_ds", grouped=True),
-        },
+    "where": Job("AUC with `where`", "groups", auc(where="g >= 100"), array_aucs(read=filtered)),
+    "countries": Job("AUC in 20 groups of text", "countries", auc(by="g"), GROUPED),
+    "groups": Job("AUC in 1,000 groups", "groups", auc(by="g"), GROUPED),
+    "users": Job(
+        "AUC in 500,000 groups", "users", auc(by="g"), {"1,000 groups": on("groups", auc(by="g"))}
     ),
-    "users": Job("AUC in groups of about 20", "users", auc(by="g")),
-    "duckdb": Job(
-        "AUC in DuckDB",
-        "plain",
-        auc(engine="duckdb"),
-        {"rapidstats": AUCS["rapidstats"], "portable plan": portable},
+    "late": Job(
+        "AUC in one group, then 200,000",
+        "late",
+        auc(by="g"),
+        {"500,000 groups": on("users", auc(by="g"))},
     ),
     "select": Job(
         "Expression in select",
@@ -213,17 +230,16 @@ JOBS = {
     ),
     "approximate": Job("Approximate AUC", "plain", auc(approximate=True), {"bare scan": bare_scan}),
     "interval": Job("AUC with its interval", "plain", auc(ci=0.95), {"plain AUC": auc()}),
-    "compare": Job(
-        "compare",
-        "two",
-        verb("compare", "difference", score=["p", "q"]),
-        {"scikit-learn": sklearn_two_aucs},
-    ),
+    "compare": Job("compare", "two", compare(), TWO_AUCS),
     "sweep": Job(
         "101 thresholds", "plain", verb("sweep", "tp"), {"scikit-learn": sklearn_thresholds}
     ),
-    "best": Job("best_threshold", "plain", verb("best_threshold", "f1", maximize="f1"), EVALUATE),
+    "report": Job("report, two models by 20 groups", "report", report, TWO_AUCS),
+    "best": Job("best_threshold", "plain", best(), EVALUATE),
     "gains": Job("gains", "plain", verb("gains", "lift"), EVALUATE),
+    "curve": Job(
+        "roc_curve of 250 points", "plain", verb("roc_curve", "tpr", max_points=250), EVALUATE
+    ),
     "calibration": Job("calibration", "plain", verb("calibration", "n"), EVALUATE),
     "quantiles": Job(
         "calibration, quantile bins",
@@ -231,6 +247,19 @@ JOBS = {
         verb("calibration", "n", strategy="quantile"),
         EVALUATE,
     ),
+    "duckdb": Job("DuckDB: AUC", "plain", auc(**DUCKDB), {"rapidstats": AUCS["rapidstats"]}),
+    "duckdb-weighted": Job(
+        "DuckDB: weighted AUC",
+        "weighted",
+        auc(weight="w", **DUCKDB),
+        {"unweighted": unchecked(auc(**DUCKDB))},
+    ),
+    "duckdb-default": Job(
+        "DuckDB: the default set", "plain", ours(**DUCKDB), {"rapidstats": rapidstats_default}
+    ),
+    "duckdb-best": Job("DuckDB: best_threshold", "plain", best(**DUCKDB), IN_DUCKDB),
+    "duckdb-gains": Job("DuckDB: gains", "plain", verb("gains", "lift", **DUCKDB), IN_DUCKDB),
+    "duckdb-compare": Job("DuckDB: compare", "two", compare(**DUCKDB), TWO_AUCS),
     "small": Job(
         "Default set, 1,000 rows",
         "plain",
