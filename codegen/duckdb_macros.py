@@ -34,7 +34,7 @@ from sqleval.planning.inputs import Column
 from sqleval.planning.measure import Measure
 from sqleval.planning.plan import Plan, Planner
 from sqleval.planning.statement import self_contained
-from sqleval.planning.strategies import Split
+from sqleval.planning.strategies import InProcess
 from sqleval.verbs import suitability
 from sqleval.verbs.curves import Curve, Sweep
 from sqleval.verbs.evaluate import Evaluate
@@ -146,7 +146,7 @@ def _text(node: Expr) -> str:
 def _table(planner: Planner, observed: Relation) -> tuple[MacroBody, str]:
     """A verb's statement. The groups are one struct, which ends in sqleval__unit."""
     # In process, a second scan is cheap.
-    inputs = replace(INPUTS, strategy=Split())
+    inputs = replace(INPUTS, strategy=InProcess(buckets=True))
 
     def planned(table: str) -> Plan:
         rows = replace(stand_in("observations", observed), table=table)

@@ -126,6 +126,15 @@ create macro meets(low, high, comparison, bound) as case
 end;
 
 
+-- Folds
+
+-- The sum of the other rows' x. Taking away a part that is most of the whole would lose the rest.
+create macro others(x, whole) as case
+  when x <= whole / 2 then whole - x
+  else sum(case when x <= whole / 2 then x else 0 end) over ()
+end;
+
+
 -- Classes
 
 -- A metric's mean over the classes that it is defined for. Each has a share of 1, or its weight.

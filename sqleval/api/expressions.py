@@ -23,7 +23,7 @@ from sqleval.ir.passes import prune
 from sqleval.planning.call import Call
 from sqleval.planning.inputs import Column, Inputs
 from sqleval.planning.plan import Output, planned, queries
-from sqleval.planning.strategies import Listed
+from sqleval.planning.strategies import Searched
 
 Input = str | pl.Expr
 
@@ -83,7 +83,9 @@ def metric(
             )
             for (role, value), (_, dtype) in zip(given.items(), typed, strict=True)
         }
-        inputs = replace(call.resolve("frame", lambda role: columns[str(role)]), strategy=Listed())
+        inputs = replace(
+            call.resolve("frame", lambda role: columns[str(role)]), strategy=Searched()
+        )
         plan = planned(call.planner, inputs)
         values = {role: value for role, (value, _) in zip(given, typed, strict=True)}
         return _checked(

@@ -66,16 +66,12 @@ class Engine(ABC):
         return Column(stored, self.kinds[stored])
 
     def strategy(self, inputs: Inputs) -> Strategy:
-        """In process, the first rows decide."""
-        if (
-            self.local
-            and inputs.scores
-            and (sample := next(self.fetch(_sample(inputs)))).height == SAMPLE
-        ):
-            keys = sample.drop("score")
-            many_groups = keys.width > 0 and keys.n_unique() > SAMPLE / 50
-            return choose(self.dialect, True, sample.n_unique() < SAMPLE / 2, many_groups)
         return choose(self.dialect, self.local)
+
+    def starts_with_repeats(self, inputs: Inputs) -> bool | None:
+        """Whether most of the first rows' scores recur. None if there are too few to matter."""
+        rows, distinct = next(self.fetch(_sample(inputs))).row(0)
+        return distinct < SAMPLE / 2 if rows == SAMPLE else None
 
 
 def copied(inputs: Inputs, table: str) -> Inputs:
@@ -103,7 +99,9 @@ def copied(inputs: Inputs, table: str) -> Inputs:
 @lru_cache(maxsize=128)
 def _sample(inputs: Inputs) -> Relation:
     columns = {**passed(inputs.split_keys), "score": column(inputs.model_aliases[0])}
-    return inputs.source().select("sample", columns, limit=SAMPLE)
+    rows = inputs.source().select("first_rows", columns, limit=SAMPLE)
+    kinds = rows.select("kinds", {"n_rows": "sum(1.0)"}, group=list(columns))
+    return kinds.select("sizes", {"n_rows": "sum(n_rows)", "n": "sum(1.0)"}, keys=(), group=())
 
 
 def kind_of(dtype: Any) -> Kind:

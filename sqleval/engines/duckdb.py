@@ -25,6 +25,7 @@ from sqleval.ir.graph import Relation
 from sqleval.planning.call import Call
 from sqleval.planning.inputs import Column, Inputs, Kind
 from sqleval.planning.plan import planned
+from sqleval.planning.strategies import Strategy, choose
 
 KINDS: dict[str, Kind] = {
     "boolean": "bool",
@@ -89,12 +90,12 @@ class DuckDBEngine(Engine):
             rows = render(inputs.source(), "duckdb")
             with reported(rows):
                 self.con.sql(rows)  # a mistake in a statement that is run would abort a transaction
-            if any(map(may_vary, self.call.sql)) or not (self.dtypes or self.repeats(inputs)):
+            if any(map(may_vary, self.call.sql)) or not (self.dtypes or self.is_steady(inputs)):
                 self.copy = f"sqleval_{uuid4().hex}"
                 self._run(f"CREATE TEMPORARY TABLE {self.copy} AS {rows}", self.con.sql)
         return copied(inputs, self.copy) if self.copy else inputs
 
-    def repeats(self, inputs: Inputs) -> bool:
+    def is_steady(self, inputs: Inputs) -> bool:
         """Whether a table, view or query is sure to give the same rows twice.
 
         A plan hides what a projection computes. But a filter on every column sinks below each
@@ -107,6 +108,16 @@ class DuckDBEngine(Engine):
         steady = self.steady_steps(inputs)
         known = all(re.fullmatch(steady, step) for step in steps)
         return known and not ("Sample Method" in plan or may_vary(plan))
+
+    def strategy(self, inputs: Inputs) -> Strategy:
+        """A tally of scores that do not repeat is slow, so the first rows' word is checked."""
+        if repeats := bool(inputs.scores) and self.starts_with_repeats(inputs):
+            kind = ", ".join([*inputs.keys, *inputs.split_keys, inputs.model_aliases[0]])
+            rows = render(inputs.source(), "duckdb")
+            repeats = self._ask(
+                f"SELECT approx_count_distinct(hash({kind})) < count(*) / 20 FROM ({rows})"
+            )
+        return choose("duckdb", True, repeats)
 
     def steady_steps(self, inputs: Inputs) -> str:
         return f"{STEADY}|SEQ_SCAN"

@@ -13,7 +13,6 @@ from sqleval.engines.user_sql import UserSQL
 from sqleval.ir.graph import Relation
 from sqleval.planning.call import Call
 from sqleval.planning.inputs import Inputs, Kind
-from sqleval.planning.strategies import Strategy, choose
 
 
 class PolarsEngine(Engine):
@@ -75,8 +74,3 @@ class PolarsEngine(Engine):
         with reported():
             frames = [self.lazy(relation) for relation in relations]
             return iter(pl.collect_all(frames, engine="in-memory" if self.small else "streaming"))
-
-    def strategy(self, inputs: Inputs) -> Strategy:
-        if not self.peeks:  # so take the plan that has no bad case
-            return choose("polars", True, many_groups=bool(inputs.by or inputs.splits))
-        return choose("polars", True) if self.small else super().strategy(inputs)

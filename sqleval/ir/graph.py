@@ -237,13 +237,20 @@ class Running(NamedTuple):
 class Tuned(Relation):
     """A plan that is written by hand for Polars, in compile/lazy/tuned.py."""
 
-    method: Literal["counted", "searched", "packed", "running", "placements"] = "counted"
+    method: Literal["counted", "searched", "placements"] = "counted"
     needs: frozenset[str] = frozenset()
     sums: Mapping[str, Running] = field(default_factory=dict)
-    every_score: bool = False  # and not only those that a positive has
+    scores: Literal["positive", "positive_or_top", "every"] = "every"  # those that get a row
+
+    def reads(self, name: str) -> set[str]:
+        return {self.sums[name].amount or "y"} if name in self.sums else super().reads(name)
 
     def always_reads(self) -> set[str]:
         return {*self.needs, *self.keys}
+
+    @cached_property
+    def known(self) -> Mapping[str, Expr]:
+        return self.inputs[0].known if self.method == "placements" else {}
 
 
 def _passes(name: str, node: Expr | str, source: Relation) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 from sqlglot import exp
 
@@ -16,7 +17,6 @@ from sqleval.planning.formulas import Options, Terms, with_metrics
 from sqleval.planning.grids import EvenGrid
 from sqleval.planning.inputs import Inputs
 from sqleval.planning.plan import FINDINGS, audit
-from sqleval.planning.readings import merge
 
 
 @dataclass
@@ -108,7 +108,8 @@ class Measure:
                 sweep = strategy.running(rows.stage("sweep/tally", ends), upward=False)
             else:
                 sweep = strategy.ranking_sweep(rows, totals)
-            return merge(totals, sweep.stage("intervals/pulls").select("ranking", terms, group=()))
+            ranking = sweep.stage("intervals/pulls").select("ranking", terms, group=())
+            return totals.join(ranking, on=rows.keys, keeps_left=bool(rows.keys))
 
         # For one scan, the totals are taken in parts, per score, and ride along through the sweep.
         parts: dict[Expr, str] = {}
@@ -120,7 +121,10 @@ class Measure:
                 return type(function)(this=column(parts.setdefault(term, f"{name}_part")))
 
             whole[name] = extracted(node, is_aggregate, in_parts)
-        tally = rows.stage("sweep/tally", {**{name: term for term, name in parts.items()}, **ends})
+        extra: dict[str, Any] = {**{name: term for term, name in parts.items()}, **ends}
+        tally = (
+            rows.stage("sweep/tally", extra) if on_a_grid else strategy.ranking_tally(rows, extra)
+        )
         sweep = strategy.windows(strategy.running(tally, upward=False).stage("intervals/pulls"))
         comment = "Each group's totals, and the sums that its metrics are made of."
         columns = {**passed(sweep.keys), **whole, **terms}

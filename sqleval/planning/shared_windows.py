@@ -36,7 +36,7 @@ def within_ranges(stage: Select, tallied: bool) -> Relation:
         for name, node in stage.columns.items()
     }
     (source,) = stage.inputs
-    rows = source.add("ranged", {RANGE: _range_of("score")})
+    rows = source.add("ranged", {RANGE: range_of("score")})
     offset_rows = _from_tally(rows, windows) if tallied else _from_leaders(rows, windows)
     return offset_rows.select(
         stage.name, columns, keys=stage.keys, comment=stage.comment, notes=stage.notes
@@ -45,7 +45,7 @@ def within_ranges(stage: Select, tallied: bool) -> Relation:
 
 def _from_tally(rows: Select, windows: Windows) -> Relation:
     (tally,) = rows.inputs
-    coarse = tally.inputs[0].add("coarse", {"level": _range_of("level")}).stage("sweep/tally")
+    coarse = tally.inputs[0].add("coarse", {"level": range_of("level")}).stage("sweep/tally")
     inside = {f"inside_{i}": window for window, i in windows.items()}
     outside = {f"outside_{i}": _across(w, w.this.this, "score") for w, i in windows.items()}
     totals = []
@@ -85,8 +85,9 @@ def _over(rows: Relation, name: str, columns: Mapping[str, Expr], by: Sequence[s
     return replace(rows.add(name, columns, keys=(*rows.keys, *by)), keys=rows.keys)
 
 
-def _range_of(score: str) -> Expr:
-    return fill(stages.load("stages/sweep/ranges").columns[RANGE], {"level": column(score)})
+def range_of(score: str, bits: int = 10) -> Expr:
+    formula = stages.load("stages/sweep/ranges").columns[RANGE]
+    return fill(formula, {"level": column(score)}, factor=2.0 ** (53 - bits) + 1)
 
 
 def _across(window: Expr, total: Expr, by: str) -> Expr:

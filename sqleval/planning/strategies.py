@@ -1,18 +1,32 @@
-"""The plans for the steps that sort. Every strategy gives the same numbers."""
+"""The plans for the steps that sort. Every strategy gives the same numbers.
 
+All but the portable one rest on one fact: the negatives between two positives' scores can be one
+row of the tally.
+"""
+
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import ClassVar
+from typing import ClassVar, Literal
 
-from sqleval.ir.expressions import Flag
+from sqlglot import exp
+
+from sqleval.ir import stages
+from sqleval.ir.expressions import Flag, column, literal, sql
+from sqleval.ir.folding import Expr
 from sqleval.ir.graph import Relation, Running, Select, Tuned, passed
 from sqleval.planning import shared_windows
+from sqleval.planning.shared_windows import RANGE, range_of
 
 SIDES = (("pos", "tp", "fn"), ("neg", "fp", "tn"))
+CLUSTERS = ("spark", "databricks", "trino", "athena", "bigquery")
+Extra = Mapping[str, Expr | str]
 
 
 @dataclass(frozen=True)
 class Strategy:
-    """The portable plan: a tally, then running sums. It reads the source once, on any engine."""
+    """A tally, then running sums. It reads the source once, on any engine."""
+
+    buckets: bool = False  # which pays unless scores mostly repeat
 
     scans_once: ClassVar[bool] = True
     scans_a_grid_once: ClassVar[bool] = True  # or DuckDB could store every row
@@ -27,47 +41,98 @@ class Strategy:
 
     def running(self, tally: Relation, upward: Flag) -> Relation:
         """Where sums round, total minus running leaves dust for zero, so `upward` sums the rest."""
-        return self.windows(tally.stage("sweep/sweep", upward=upward), tallied=True)
+        is_bucketed = "tied" in tally.columns
+        sweep = self.windows(tally.stage("sweep/sweep", upward=upward), tallied=not is_bucketed)
+        if not is_bucketed:
+            return sweep
+        comment = "Of a bucket's negatives, only those at its own score tie with its positives."
+        return sweep.add("ties", {"neg": "tied", "neg_square": "tied_square"}, comment=comment)
 
-    def sweep(self, rows: Relation, weighted: Flag) -> Relation:
-        """A row for each distinct score."""
-        return self.running(self.tally(rows.add("scored", where="level is not null")), weighted)
+    def sweep(self, rows: Relation, weighted: Flag, touches: Expr | None = None) -> Relation:
+        """A row for each distinct score. With `touches`, a condition on such a row, the rows between
+        those that meet it may be merged, at their highest score."""
+        return self.running(self.tally(_scored(rows)), weighted)
+
+    def bucketed(self, rows: Relation, tops: Sequence[str] | None = None) -> Relation:
+        """Each row at the level of a positive. With `tops`, the highest score of each such part of
+        a group is a level too."""
+        is_top = literal(False) if tops is None else sql("score = max(score) over ()")
+        marked = rows.add("tops", {"is_top": is_top}, keys=(*rows.keys, *(tops or ())))
+        buckets = marked.keyed(rows.keys).stage("sweep/buckets", in_ranges=RANGE in rows.keys)
+        return buckets.add("levels", {"level": "bucket"})
+
+    def ranking_tally(self, rows: Relation, extra: Extra = {}) -> Relation:
+        """At least the levels that hold a positive, which is all that ranking metrics read."""
+        return (self.bucketed(rows) if self.buckets else rows).stage("sweep/tally", extra)
 
     def ranking_sweep(self, rows: Relation, totals: Relation) -> Relation:
-        """At least the rows that hold a positive, which is all that ranking metrics read."""
-        return self.running(self.tally(rows), upward=False)
+        return self.running(self.ranking_tally(rows), upward=False)
+
+    def threshold_sweep(self, rows: Relation, weighted: Flag) -> Relation:
+        """At least the rows that hold a positive, and the first."""
+        if not self.buckets:
+            return self.sweep(rows, weighted)
+        return self.running(self.bucketed(_scored(rows), ()).stage("sweep/tally"), weighted)
 
     def placements(self, rows: Relation) -> Relation:
         return self.windows(rows.stage("intervals/placements"))
 
 
+@dataclass(frozen=True)
 class Ranged(Strategy):
-    """For a cluster: the running sums are taken within ranges of scores."""
+    """For a cluster: every window runs within ranges of scores."""
+
+    buckets: bool = True
+    repeats: bool = True  # or may: a tie that is not tallied first would all go to one task
+    rereads: bool = False  # a second scan and a join cost less than two more shuffles
 
     def windows(self, stage: Select, tallied: bool = False) -> Relation:
-        return shared_windows.within_ranges(stage, tallied)
+        return shared_windows.within_ranges(stage, tallied and self.rereads)
+
+    def bucketed(self, rows: Relation, tops: Sequence[str] | None = None) -> Relation:
+        ranged = rows.add("ranged", {RANGE: range_of("score")}).keyed([*rows.keys, RANGE])
+        return super().bucketed(ranged, tops).keyed(rows.keys)
+
+    def ranking_tally(self, rows: Relation, extra: Extra = {}) -> Relation:
+        if self.repeats:
+            rows = rows.stage("sweep/tally", extra)
+            extra = {name: _again(name, rows.columns[name]) for name in extra}
+        return super().ranking_tally(rows, extra)
+
+    def threshold_sweep(self, rows: Relation, weighted: Flag) -> Relation:
+        return super().threshold_sweep(self.tally(rows) if self.repeats else rows, weighted)
 
 
-class Split(Strategy):
-    """In process, when scores repeat: the totals come from a second scan."""
+class InProcess(Strategy):
+    """DuckDB, where a second scan is cheap."""
 
     scans_once = False
 
-
-class Ranks(Split):
-    """DuckDB, unweighted: one sort, keeping only the positives' rows."""
+    def sweep(self, rows: Relation, weighted: Flag, touches: Expr | None = None) -> Relation:
+        """A first sweep of ranges, which needs no sort, finds the few that must be opened."""
+        if touches is None or not self.buckets:
+            return super().sweep(rows, weighted)
+        # Wider ranges for groups, each of which has its own.
+        ranged = _scored(rows).add("ranged", {RANGE: range_of("score", 6 if rows.keys else 10)})
+        coarse = ranged.add("coarse", {"level": RANGE}).stage("sweep/tally", {"top": "max(score)"})
+        ranges = self.running(coarse, weighted).select(
+            "ranges", {RANGE: "score", "range_score": "top", "is_touched": touches}
+        )
+        opened = ranged.join(ranges, on=(*rows.keys, RANGE)).stage("sweep/opened")
+        return self.running(self.tally(opened), weighted)
 
     def ranking_sweep(self, rows: Relation, totals: Relation) -> Relation:
-        if not rows.is_constant("weight"):
+        if not (self.buckets and rows.is_constant("weight")):
             return super().ranking_sweep(rows, totals)
         ranked = rows.stage("sweep/ranks").stage("sweep/ranks_tally")
         sweep = ranked.join(totals, on=rows.keys).stage("sweep/ranks_sweep")
         return sweep.add("squares", {f"{name}_square": name for side in SIDES for name in side})
 
 
-class Counted(Split):
-    """Polars, when scores repeat: a faster first tally."""
+class Searched(Strategy):
+    """Polars: each class is sorted as bare integers, and searched. See compile/lazy/tuned.py."""
 
+    scans_once = False
     scans_a_grid_once = False
     # Python refuses the whole call, so one audit will do. It costs far less than one a group.
     audits_each_group = False
@@ -75,86 +140,76 @@ class Counted(Split):
     def tally(self, rows: Relation) -> Relation:
         if not rows.is_constant("weight") or "cost" in rows.columns:
             return super().tally(rows)
-        counts = _tuned(rows, ["level", "pos", "neg"], ["y", "level"])
+        counts = _tuned("counted", rows, ["level", "pos", "neg"], ["y", "level"])
         return super().tally(counts.add("squares", {"pos_square": "pos", "neg_square": "neg"}))
 
-    def placements(self, rows: Relation) -> Relation:
-        placed = _tuned(rows, [*rows.columns, "placement"], ["y", "score", "pos", "neg"])
-        return replace(placed, method="placements")
-
-
-class Packed(Counted):
-    """Polars, for many groups: group, score and class are sorted as one integer."""
-
-    def searches(self, rows: Relation, varying: list[str]) -> bool:
-        return False
-
-    def sweep(self, rows: Relation, weighted: Flag) -> Relation:
-        return self._sorted(rows, rows.stage("totals/confusion"), True, weighted is True)
+    def sweep(self, rows: Relation, weighted: Flag, touches: Expr | None = None) -> Relation:
+        return _searched(rows, "every", weighted is True)
 
     def ranking_sweep(self, rows: Relation, totals: Relation) -> Relation:
-        return self._sorted(rows, totals, False, False)
+        return _searched(rows, "positive", False)
 
-    def _sorted(
-        self, rows: Relation, totals: Relation, every_score: bool, upward: bool
-    ) -> Relation:
-        """A tuned plan's running sums, put together as the sweep's columns."""
-        amounts = {"": "weight", "_square": "square", "_cost": "cost"}
-        amounts = {end: name for end, name in amounts.items() if name in rows.columns}
-        is_one = {name: rows.is_constant(name) and name != "cost" for name in amounts.values()}
-        sums, columns = {}, {"score": "score"}
-        for end, name in amounts.items():
-            amount = None if is_one[name] else name
-            for side, flagged, rest in SIDES:
-                stem = f"{side}_{amount or 'rows'}"
-                for part in ("from", "above", "below", "all"):
-                    sums[f"{stem}_{part}"] = Running(side == "pos", amount, part)
-                columns[side + end] = f"{stem}_from::double - {stem}_above"
-                columns[flagged + end] = f"{stem}_from::double"
-                columns[rest + end] = f"{stem}_all::double - {stem}_from"
-                if upward or amount == "cost":
-                    columns[rest + end] = f"{stem}_below"
-        varying = [name for name in amounts.values() if not is_one[name]]
-        plan = replace(_tuned(rows, ["score", *sums], ["y", "score", *varying]), sums=sums)
-        if not every_score and self.searches(rows, varying):
-            plan = replace(plan, method="searched")
-        elif varying:
-            plan = replace(plan, method="running")
-        else:
-            needs = plan.needs | {"pos_total", "neg_total"}
-            plan = replace(plan, method="packed", inputs=(rows, totals), needs=needs)
-        return replace(plan, every_score=every_score).select("sweep", columns)
+    def threshold_sweep(self, rows: Relation, weighted: Flag) -> Relation:
+        return _searched(rows, "positive_or_top", weighted is True)
+
+    def placements(self, rows: Relation) -> Relation:
+        # The sort carries only what the classes' columns are made from.
+        rows = rows.without(stages.load("stages/rows/classes").columns)
+        needs = ["y", "score", *([] if rows.is_constant("weight") else ["weight"])]
+        placed = _tuned("placements", rows, [*rows.columns, "placement"], needs)
+        return placed.stage("rows/classes")
 
 
-class Searched(Packed):
-    """Polars: each class's bare scores are sorted, and one is searched in the other."""
-
-    def searches(self, rows: Relation, varying: list[str]) -> bool:
-        return bool(rows.keys) or not varying
+def _scored(rows: Relation) -> Relation:
+    return rows.add("scored", where="score is not null")
 
 
-class Listed(Packed):
-    """The same whatever the weights: the one plan that fits inside a Polars expression."""
+def _again(name: str, aggregate: Expr) -> Expr:
+    """The same sum or extreme, of a column that holds it in parts."""
+    function = aggregate.this if isinstance(aggregate, exp.Filter) else aggregate
+    return type(function)(this=column(name))
 
-    def searches(self, rows: Relation, varying: list[str]) -> bool:
-        return True
+
+def _searched(
+    rows: Relation, scores: Literal["positive", "positive_or_top", "every"], upward: bool
+) -> Relation:
+    """A tuned plan's running sums, put together as the sweep's columns."""
+    amounts = {"": "weight", "_square": "square", "_cost": "cost"}
+    amounts = {end: name for end, name in amounts.items() if name in rows.columns}
+    sums, columns = {}, {"score": "score"}
+    for end, name in amounts.items():
+        amount = None if rows.is_constant(name) and name != "cost" else name
+        for side, flagged, rest in SIDES:
+            stem = f"{side}_{amount or 'rows'}"
+            for part in ("from", "above", "below", "all"):
+                sums[f"{stem}_{part}"] = Running(side == "pos", amount, part)
+            columns[side + end] = f"{stem}_from - {stem}_above"
+            columns[flagged + end] = f"{stem}_from"
+            is_summed = upward or amount == "cost"
+            columns[rest + end] = f"{stem}_below" if is_summed else f"{stem}_all - {stem}_from"
+    plan = _tuned("searched", rows, ["score", *sums], ["y", "score"])
+    return replace(plan, sums=sums, scores=scores).select("sweep", columns)
 
 
-def _tuned(rows: Relation, columns: list[str], needs: list[str]) -> Tuned:
-    return Tuned(
-        "tuned", passed([*rows.keys, *columns]), (rows,), rows.keys, needs=frozenset(needs)
-    )
+def _tuned(
+    method: Literal["counted", "searched", "placements"],
+    rows: Relation,
+    columns: list[str],
+    needs: list[str],
+) -> Tuned:
+    offered = passed([*rows.keys, *columns])
+    return Tuned(method, offered, (rows,), rows.keys, method, frozenset(needs))
 
 
 PORTABLE = Strategy()
 
 
-def choose(dialect: str, local: bool, repeats: bool = False, many_groups: bool = False) -> Strategy:
-    """The plan for an engine, given what a sample of the rows shows."""
-    if not local:
-        return Ranged() if dialect in ("spark", "databricks") else PORTABLE
-    if dialect == "duckdb":
-        return Split() if repeats else Ranks()
-    if repeats:
-        return Counted()
-    return Packed() if many_groups else Searched()
+def choose(dialect: str, local: bool, repeats: bool | None = None) -> Strategy:
+    """The plan for an engine. `repeats` says whether most scores do, if it has looked."""
+    if dialect == "polars":
+        return Searched()
+    if local:
+        return InProcess(buckets=not repeats)
+    if dialect in CLUSTERS:
+        return Ranged(repeats=repeats is not False, rereads=dialect in ("spark", "databricks"))
+    return Strategy(buckets=not repeats and dialect in ("duckdb", "postgres", "clickhouse"))

@@ -1,11 +1,11 @@
 -- Cuts the scores into ordered ranges with no look at the data. A range holds the scores whose
--- distance from 0, a half or 1 is alike to 10 bits, as scores crowd at those three.
+-- distance from 0, a half or 1 is alike in its first bits, as scores crowd at those three.
 select
   *,
   case
     when abs(level) < 0.25 or abs(level) > 1.5
-      then round_bits(clip(level, -1e290, 1e290), 8796093022209.0)
-    when abs(level) < 0.75 then sign(level) / 2 + round_bits(level - sign(level) / 2, 8796093022209.0)
-    else sign(level) + round_bits(level - sign(level), 8796093022209.0)
+      then round_bits(clip(level, -1e290, 1e290), $factor)
+    when abs(level) < 0.75 then sign(level) / 2 + round_bits(level - sign(level) / 2, $factor)
+    else sign(level) + round_bits(level - sign(level), $factor)
   end as score_range
 from classes

@@ -6,6 +6,8 @@ select
   sum(pos_square) as pos_square,
   sum(neg_square) as neg_square,
   sum(pos_cost) as pos_cost,
-  sum(neg_cost) as neg_cost
+  sum(neg_cost) as neg_cost,
+  sum(tied) as tied,
+  sum(tied_square) as tied_square
 from classes
 group by level

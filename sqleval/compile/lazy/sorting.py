@@ -1,0 +1,200 @@
+"""Each class in order of group and score. Sorting by one integer is many times as fast as sorting by
+two columns, so both are packed into one."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Literal
+
+import polars as pl
+
+from sqleval.ir.graph import Running
+
+KEY, GROUP, SCORE = pl.col("key"), pl.col("group"), pl.col("score")
+Edge = Literal["group_start", "tie_start", "tie_end", "group_end"]
+SPANS: dict[str, tuple[Edge, Edge]] = {
+    "from": ("tie_start", "group_end"),
+    "above": ("tie_end", "group_end"),
+    "below": ("group_start", "tie_start"),
+    "all": ("group_start", "group_end"),
+}
+
+
+def numbered(
+    rows: pl.DataFrame, keys: Sequence[str]
+) -> tuple[pl.DataFrame, Callable[[pl.Series], pl.DataFrame]]:
+    """The rows with a `group` from 0 in place of the keys, and the way back from such numbers."""
+    if not keys:
+        return rows, lambda _: pl.DataFrame()
+    key = rows[keys[0]]
+    if len(keys) == 1 and key.dtype.is_integer() and not key.has_nulls() and rows.height:
+        low, high = int(key.min()), int(key.max())  # type: ignore[arg-type]
+        if -(2**30) < low <= high < 2**30:
+            return (
+                rows.drop(keys).with_columns(group=key.cast(pl.Int32) - low),
+                lambda group: (group.cast(pl.Int32) + low).cast(key.dtype).to_frame(key.name),
+            )
+    # A sample often shows every group, for a fraction of the cost.
+    for seen in (rows.select(keys).gather_every(rows.height // 10_000 + 1), rows.select(keys)):
+        groups = seen.lazy().unique().collect(engine="streaming")
+        if groups.height < seen.height / 20 or seen.height == rows.height:
+            joined = rows.lazy().join(groups.lazy().with_row_index("group"), keys, nulls_equal=True)
+            if (kept := joined.drop(keys).collect(engine="streaming")).height == rows.height:
+                break
+    return kept, lambda group: groups[group]
+
+
+def _ordered(bits: pl.Expr) -> pl.Expr:
+    """A double's bits as an integer of the same order, in which both zeros are 0, and back."""
+    return pl.when(bits < 0).then(-(2**63) - bits).otherwise(bits)
+
+
+@dataclass(frozen=True)
+class Packing:
+    """The group in the top bits and, below it, how far the score is above the lowest."""
+
+    lowest: int
+    score_bits: int
+    group_bits: int
+    dropped: int = 0  # of the score's last bits
+
+    @classmethod
+    def options(cls, rows: pl.DataFrame, is_exact: bool) -> Iterator["Packing"]:
+        """In 64 bits, which sort faster, even if two scores may then share a key. Then in full."""
+        ends = rows.select(SCORE.min().append(SCORE.max()).fill_null(0.0))
+        low, high = ends.select(_ordered(SCORE.reinterpret(dtype=pl.Int64))).to_series()
+        last: Any = rows["group"].max() if "group" in rows.columns else 0
+        full = cls(low, (high - low).bit_length(), (last or 0).bit_length())
+        if (excess := full.group_bits + full.score_bits - 64) > 0 and not is_exact:
+            yield replace(full, dropped=excess, score_bits=full.score_bits - excess)
+        yield full
+
+    @property
+    def dtype(self) -> pl.DataType:
+        return pl.UInt64() if self.group_bits + self.score_bits <= 64 else pl.Int128()
+
+    @property
+    def score_mask(self) -> pl.Expr:
+        return pl.lit(2**self.score_bits - 1, self.dtype)
+
+    def key(self) -> pl.Expr:
+        bits = SCORE.reinterpret(dtype=pl.Int64)
+        bits = bits if self.lowest > 0 else _ordered(bits)
+        key = (bits - pl.lit(self.lowest, pl.Int64)).reinterpret(dtype=pl.UInt64)
+        key = (key // 2**self.dropped if self.dropped else key).cast(self.dtype)
+        if self.group_bits:
+            key = key + GROUP.cast(self.dtype) * pl.lit(2**self.score_bits, self.dtype)
+        return key.alias("key")
+
+    def group(self) -> pl.Expr:
+        if not self.group_bits:
+            return pl.zeros(pl.len(), pl.UInt32).alias("group")
+        return (KEY // pl.lit(2**self.score_bits, self.dtype)).cast(pl.UInt32).alias("group")
+
+    def score(self) -> pl.Expr:
+        """Rounded down if bits were dropped, and so still in order."""
+        above = (KEY & self.score_mask).cast(pl.UInt64) * 2**self.dropped
+        bits = above.reinterpret(dtype=pl.Int64) + pl.lit(self.lowest, pl.Int64)
+        return _ordered(bits).reinterpret(dtype=pl.Float64).alias("score")
+
+
+class Classes:
+    """The positives and the negatives, each sorted by `key`, with the `carried` columns.
+
+    Unless `is_exact`, negatives that no positive lies between may tie, and keys give no scores back.
+    """
+
+    def __init__(self, rows: pl.DataFrame, carried: Sequence[str], is_exact: bool = False) -> None:
+        for self.packing in Packing.options(rows, is_exact):
+            keyed = rows.lazy().with_columns(self.packing.key())
+            self.sides = {
+                y: keyed.filter(y=y).select("key", *carried).sort("key").collect(engine="streaming")
+                for y in (True, False)
+            }
+            self.sides = {y: side.rechunk() for y, side in self.sides.items()}
+            self.keys = {y: side["key"] for y, side in self.sides.items()}
+            self.at_positives = Search(self, distinct(self.keys[True]), covers=[True])
+            if not (self.packing.dropped and self._collide(keyed)):
+                break
+
+    def _collide(self, keyed: pl.LazyFrame) -> bool:
+        """Whether a positive's key stands for two scores."""
+        shared = self.at_positives.cuts.filter(self.at_positives.sizes(True, False) > 1)
+        if shared.is_empty():
+            return False
+        tied = keyed.select(KEY, SCORE).filter(KEY.is_in(shared.implode()))
+        scores = tied.unique().collect(engine="streaming")
+        return scores.height > scores["key"].n_unique()
+
+
+def distinct(keys: pl.Series) -> pl.Series:
+    return keys.filter(keys.ne_missing(keys.shift())).rechunk()
+
+
+class Search:
+    """Sums over each class on either side of some keys, which are in order.
+
+    The keys hold each key of the classes that they `cover`, once.
+    """
+
+    def __init__(self, classes: Classes, cuts: pl.Series, covers: Sequence[bool] = ()) -> None:
+        self.keys, self.sides, self.packing = classes.keys, classes.sides, classes.packing
+        self.cuts, self.covers = cuts, covers
+        self.places: dict[tuple[bool, Edge], pl.Series] = {}
+        self.running: dict[tuple[bool, str, bool], pl.Series] = {}
+
+    def sums(self, fields: Mapping[str, Running]) -> pl.DataFrame:
+        sums = {name: self._sum(*field) for name, field in fields.items()}
+        return self.cuts.to_frame().with_columns(**sums)
+
+    def sizes(self, *classes: bool) -> pl.Series:
+        """The rows that have each key."""
+        first, *rest = (self._place(y, "tie_end") - self._place(y, "tie_start") for y in classes)
+        return sum(rest, first)
+
+    def _place(self, y: bool, edge: Edge) -> pl.Series:
+        """How many of a class come before an edge of each cut's tie or group."""
+        if (y, edge) not in self.places:
+            self.places[y, edge] = self._find(y, edge)
+        return self.places[y, edge]
+
+    def _find(self, y: bool, edge: Edge) -> pl.Series:
+        keys, cuts = self.keys[y], self.cuts
+        if edge == "tie_start":
+            if y in self.covers and len(keys) == len(cuts) == len(distinct(keys)):
+                return pl.int_range(len(cuts), dtype=pl.get_index_type(), eager=True)
+            return keys.search_sorted(cuts, "left")
+        if edge == "tie_end":
+            starts = self._place(y, "tie_start")
+            if y in self.covers:
+                return starts.shift(-1, fill_value=len(keys))
+            if keys.is_empty() or not (keys.gather(starts.clip(0, len(keys) - 1)) == cuts).any():
+                return starts
+            return keys.search_sorted(cuts, "right")
+        if not self.packing.group_bits:
+            place = len(keys) if edge == "group_end" else 0
+            return pl.repeat(place, len(cuts), dtype=pl.get_index_type(), eager=True)
+        ends, which = self._group_ends
+        if edge == "group_end":
+            return keys.search_sorted(ends, "right").gather(which)
+        return keys.search_sorted(ends - pl.select(self.packing.score_mask).to_series()).gather(
+            which
+        )
+
+    @cached_property
+    def _group_ends(self) -> tuple[pl.Series, pl.Series]:
+        """The last key that each group could have, and which of those goes with each cut."""
+        ends = self.cuts.to_frame().select(KEY | self.packing.score_mask).to_series()
+        return distinct(ends), ends.ne_missing(ends.shift()).cum_sum() - 1
+
+    def _sum(self, y: bool, amount: str | None, part: str) -> pl.Expr:
+        start, end = (pl.lit(self._place(y, edge)) for edge in SPANS[part])
+        if not amount:
+            return (end - start).cast(pl.Float64)
+        downward = part != "below"
+        if (y, amount, downward) not in self.running:
+            total = pl.col(amount).cum_sum(reverse=downward)
+            total = total.over(self.packing.group()) if self.packing.group_bits else total
+            self.running[y, amount, downward] = self.sides[y].select(total).to_series()
+        at = pl.when(start < end).then(start if downward else end - 1)
+        return pl.lit(self.running[y, amount, downward]).gather(at).fill_null(0.0)
