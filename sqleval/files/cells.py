@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache, partial
 
 import polars as pl
 
 from sqleval.compile.lazy.expressions import named
 from sqleval.errors import Error
-from sqleval.files.table import Role, Wishes, caseless, first
+from sqleval.files.table import FILE, Role, Wishes, caseless, first
 from sqleval.files.times import Cells, named_dates, type_dates
 
 # The freer the text around it, the surer a marker must be: NA is also a region, None a class.
@@ -28,30 +29,76 @@ class Notation:
 
 
 def type_numbers(
-    frame: pl.LazyFrame, names: Sequence[str], source: str, notation: Notation
-) -> tuple[pl.LazyFrame, str | None]:
-    """Make these columns Float64, or raise. Also gives the decimal mark that they show."""
+    frame: pl.LazyFrame, names: Sequence[str], files: Sequence[str], notation: Notation
+) -> tuple[pl.LazyFrame, set[str | None]]:
+    """Make these columns Float64, or raise. Also gives the decimal mark that each file shows.
+
+    Each file settles its own mark, but each question is put to all the files in one query.
+    """
     cells = {name: _cell(name, MISSING_NUMBER) for name in names}
     plain = {name: cell.cast(pl.Float64, strict=False) for name, cell in cells.items()}
-    usual = not notation.european and notation.decimal != ","
-    if usual and all(_reads_all(frame, cells[name], plain[name]) for name in names):
-        point = any(first(frame, cell, cell.str.starts_with("0.")) for cell in cells.values())
-        return frame.with_columns(plain.values()), "." if point else None
+    every = set(range(len(files)))
 
-    marks = {name: _decimal_marks(frame, cell, notation) for name, cell in cells.items()}
-    proven = {fits[0] for fits in marks.values() if len(fits) == 1}
-    notation = replace(notation, shown=proven.pop() if len(proven) == 1 else None)
+    files_with = partial(_files_with, frame, len(files))
+    unusual = every.copy() if notation.european or notation.decimal == "," else set()
+    pointed: set[int] = set()
     for name, cell in cells.items():
-        if not marks[name]:
-            raise _not_a_number(frame, name, source, notation.decimal)
-        if unclear := _unclear(frame, cell, marks[name], notation):
-            raise Error(
-                f'Column "{name}" of {source} holds {unclear[1]!r} in data row {unclear[0]}, where '
-                'the mark could be for decimals or thousands. Say which is decimal: decimal="." '
-                'or decimal=",".'
-            )
-    numbers = [_number(cell, _mark(marks[name], notation)) for name, cell in cells.items()]
-    return frame.with_columns(numbers), notation.shown
+        if unusual != every:
+            unusual |= files_with(cell, plain[name].is_null())
+        if unusual | pointed != every:
+            pointed |= files_with(cell, cell.str.starts_with("0."))
+    shown = {"." if file in pointed else None for file in every - unusual}
+    if not unusual:
+        return frame.with_columns(plain.values()), shown
+
+    commas, others = _settle(frame, cells, files, unusual, notation)
+    numbers = []
+    for name, cell in cells.items():
+        number = _number(cell, "," if commas[name] else ".")
+        if 0 < len(commas[name]) < len(files):
+            has_comma = pl.col(FILE).is_in(commas[name])
+            number = pl.when(has_comma).then(number).otherwise(_number(cell, "."))
+        numbers.append(number)
+    return frame.with_columns(numbers), shown | others
+
+
+def _settle(
+    frame: pl.LazyFrame,
+    cells: Mapping[str, pl.Expr],
+    files: Sequence[str],
+    unusual: set[int],
+    notation: Notation,
+) -> tuple[dict[str, list[int]], set[str | None]]:
+    """The unusual files in which each column has decimal commas, and the marks that they show."""
+    files_with = partial(_files_with, frame, len(files))
+    misfits = {
+        name: {m: files_with(cell, _number(cell, m).is_null()) for m in notation.decimal or ".,"}
+        for name, cell in cells.items()
+    }
+    doubts = cache(lambda name: files_with(cells[name], _in_doubt(cells[name], notation)))
+    commas: dict[str, list[int]] = {name: [] for name in cells}
+    shown = set()
+    for file in sorted(unusual):
+        rows = frame.filter(pl.col(FILE) == file)
+        marks = {name: [m for m, bad in misfits[name].items() if file not in bad] for name in cells}
+        proven = {fits[0] for fits in marks.values() if len(fits) == 1}
+        own = replace(notation, shown=proven.pop() if len(proven) == 1 else None)
+        shown.add(own.shown)
+        for name in cells:
+            if not marks[name]:
+                raise _not_a_number(rows, name, files[file], notation.decimal)
+            if not _settled(marks[name], own) and file in doubts(name):
+                raise _unclear(rows, name, files[file], notation)
+            if _mark(marks[name], own) == ",":
+                commas[name].append(file)
+    return commas, shown
+
+
+def _files_with(frame: pl.LazyFrame, files: int, cell: pl.Expr, condition: pl.Expr) -> set[int]:
+    """Which of so many files have a cell that is not missing and meets the condition."""
+    hits = frame.filter(cell.is_not_null() & condition).select(FILE)
+    hits = hits.head(1) if files == 1 else hits.unique()
+    return set(hits.collect(engine="streaming").to_series())
 
 
 def tidy(name: str, role: Role, call: Wishes, marks_missing: bool) -> pl.Expr:
@@ -123,7 +170,9 @@ def _unnamed(markers: Sequence[str], call: Wishes) -> list[str]:
 def _float(values: pl.LazyFrame, cell: pl.Expr, role: Role, notation: Notation) -> pl.Expr | None:
     """The cell as a float, if that is clear and loses nothing."""
     marks = _decimal_marks(values, cell, notation)
-    if not marks or _unclear(values, cell, marks, notation):
+    if not marks:
+        return None
+    if not _settled(marks, notation) and first(values, cell, _in_doubt(cell, notation)):
         return None
     number = _number(cell, _mark(marks, notation))
     if role == "any":
@@ -163,13 +212,22 @@ def _mark(marks: Sequence[str], notation: Notation) -> str:
     return marks[0] if len(marks) == 1 else notation.shown or "."
 
 
-def _unclear(
-    frame: pl.LazyFrame, cell: pl.Expr, marks: Sequence[str], notation: Notation
-) -> tuple[int, str] | None:
-    """The first cell whose value depends on a decimal mark that nothing settles."""
-    if len(marks) == 1 or notation.shown:
-        return None
-    return first(frame, cell, cell.str.contains("[.,]" if notation.european else ","))
+def _settled(marks: Sequence[str], notation: Notation) -> bool:
+    return len(marks) == 1 or bool(notation.shown)
+
+
+def _in_doubt(cell: pl.Expr, notation: Notation) -> pl.Expr:
+    """Whether the cell's value depends on which mark is the decimal one."""
+    return cell.str.contains("[.,]" if notation.european else ",")
+
+
+def _unclear(frame: pl.LazyFrame, name: str, source: str, notation: Notation) -> Error:
+    cell = _cell(name, MISSING_NUMBER)
+    row, text = first(frame, cell, _in_doubt(cell, notation)) or (0, "")
+    return Error(
+        f'Column "{name}" of {source} holds {text!r} in data row {row}, where the mark could be '
+        'for decimals or thousands. Say which is decimal: decimal="." or decimal=",".'
+    )
 
 
 def _not_a_number(frame: pl.LazyFrame, name: str, source: str, decimal: str | None) -> Error:

@@ -16,6 +16,12 @@ def share_named(row: Sequence[str], wanted: Mapping[str, Role]) -> float:
 
 def find_header(rows: Sequence[Sequence[str]], wanted: Mapping[str, Role]) -> int:
     """The first row with the most wanted names, preferring one as full as a table's rows are."""
-    filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
+    if share_named(rows[0], wanted) == 1 and _filled(rows[0]) > max(map(len, rows)) / 2:
+        return 0  # No row can beat it.
+    filled = list(map(_filled, rows))
     half = max(filled) / 2
     return max(range(len(rows)), key=lambda i: (share_named(rows[i], wanted), filled[i] > half))
+
+
+def _filled(row: Sequence[str]) -> int:
+    return sum(bool(cell.strip()) for cell in row)

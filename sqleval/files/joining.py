@@ -8,18 +8,24 @@ from sqleval.compile.lazy.expressions import named
 from sqleval.errors import Error, find_column
 from sqleval.files.cells import Notation, tidy, type_numbers, type_others
 from sqleval.files.parquet import READ_AS
-from sqleval.files.table import Part, Role, Wishes, is_text
+from sqleval.files.table import FILE, Part, Role, Wishes, is_text, with_keys
 
 EXACT_INTEGERS = 2**53  # A double holds every integer below this.
 
 
 def join(
-    parts: Sequence[Part], roles: Mapping[str, Role], call: Wishes, keys: pl.DataFrame | None = None
+    parts: Sequence[Part], roles: Mapping[str, Role], call: Wishes, keys: pl.DataFrame
 ) -> pl.LazyFrame:
+    """The columns in `roles`, and those of `keys`, which has a row for each file."""
     frames, marks, schemas, cells = [], set(), [], set()
-    for i, part in enumerate(parts):
+    before = 0
+    for part in parts:
+        files = part.files or [part.name]
         stored = {name: find_column(name, part.columns, part.name) for name in roles}
-        frame = part.frame.select(named(stored[name]).alias(name) for name in roles)
+        frame = (
+            part.frame if part.files else part.frame.with_columns(pl.lit(0, pl.UInt32).alias(FILE))
+        )
+        frame = frame.select(FILE, *(named(stored[name]).alias(name) for name in roles))
         schema = dict(frame.collect_schema())
         numbers = [name for name in roles if roles[name] == "number" and is_text(schema[name])]
         others = [name for name in roles if stored[name] in part.untyped and name not in numbers]
@@ -27,11 +33,10 @@ def join(
             *(named(name).cast(pl.String) for name in numbers),
             *(tidy(name, roles[name], call, part.marks_missing) for name in others),
         )
-        frame, mark = type_numbers(frame, numbers, part.name, Notation(call.decimal, part.european))
-        if keys is not None:
-            frame = frame.with_columns(pl.lit(key[i], key.dtype).alias(key.name) for key in keys)
-        frames.append(frame)
-        marks.add(mark)
+        frame, shown = type_numbers(frame, numbers, files, Notation(call.decimal, part.european))
+        frames.append(frame.with_columns(pl.col(FILE) + before))
+        before += len(files)
+        marks |= shown
         schemas.append(schema | dict.fromkeys(numbers, pl.Float64()))
         cells.update(others)
 
@@ -42,7 +47,7 @@ def join(
         if any(map(is_text, types)) and not all(is_text(t) or t == pl.Null for t in types):
             cells.add(name)
     # Labels and keys are typed after joining: 7 in one file must not become 007 of another.
-    frame = pl.concat(frames, how="vertical_relaxed")
+    frame = with_keys(pl.concat(frames, how="vertical_relaxed"), range(before), keys)
     european = any(part.european for part in parts)
     notation = Notation(call.decimal, european, marks.pop() if len(marks) == 1 else None)
     untyped = {name: role for name, role in roles.items() if name in cells}

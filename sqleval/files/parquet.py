@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from glob import escape
+from pathlib import Path
 
 import polars as pl
 
 from sqleval.compile.lazy.expressions import named
-from sqleval.files.table import identifier, literal
+from sqleval.files.table import FILE, identifier, literal, with_keys
 
 # Polars types that DuckDB reads as another type.
 READ_AS = {pl.Float16: pl.Float32, pl.Categorical: pl.String, pl.Enum: pl.String}
@@ -23,32 +24,29 @@ SQL_TYPES = {
 }
 
 
-def scan(
-    files: Sequence[str], schema: pl.Schema, keys: pl.DataFrame | None = None
-) -> tuple[pl.LazyFrame, str]:
+def scan(files: Sequence[str], schema: pl.Schema, keys: pl.DataFrame) -> tuple[pl.LazyFrame, str]:
     """The columns in `schema`, and those of `keys`, which has a row for each file."""
     casts = [named(name).cast(READ_AS.get(t.base_type(), t)) for name, t in schema.items()]
-
-    def frame(files: Sequence[str]) -> pl.LazyFrame:
-        return pl.scan_parquet(
-            list(files), glob=False, hive_partitioning=False, extra_columns="ignore", schema=schema
-        ).select(casts)
+    # One scan, as a union of many is slow to plan. Polars gives paths back with forward slashes.
+    paths = [Path(file).as_posix() for file in files]
+    frame = pl.scan_parquet(
+        paths,
+        glob=False,
+        hive_partitioning=False,
+        extra_columns="ignore",
+        schema=schema,
+        include_file_paths=FILE if keys.width else None,
+    )
 
     # Each engine would guess its own types for partition keys, and both would turn 007 into 7.
     listing = ", ".join(literal(escape(file)) for file in files)
     # A file's min and max leave NaN out, and DuckDB would drop a test that they seem to settle.
     reader = f"read_parquet([{listing}], hive_partitioning = false, can_have_nan = true)"
     picks = list(map(identifier, schema))
-    if keys is None or not keys.width:
-        return frame(files), f"(select {', '.join(picks)} from {reader})"
-
     for key in keys:
         zoned = getattr(key.dtype, "time_zone", None)
         kind = "timestamptz" if zoned else SQL_TYPES[key.dtype.base_type()]
         values = f"cast([{', '.join(map(literal, key))}] as {kind}[])"
         picks.append(f"{values}[cast(file_index as bigint) + 1] as {identifier(key.name)}")
-    frames = [
-        frame([file]).with_columns(pl.lit(key[i], key.dtype).alias(key.name) for key in keys)
-        for i, file in enumerate(files)
-    ]
-    return pl.concat(frames), f"(select {', '.join(picks)} from {reader})"
+    frame = with_keys(frame.with_columns(casts), paths, keys)
+    return frame, f"(select {', '.join(picks)} from {reader})"

@@ -16,7 +16,7 @@ from sqleval.files.excel import read_excel
 from sqleval.files.joining import join, require_apart
 from sqleval.files.locate import PARQUET_SUFFIXES, STDIN, Source, entries, locate, partition_keys
 from sqleval.files.table import Part, Role, Table, Wishes, caseless, is_text, reading, resolve, room
-from sqleval.files.text import read_text
+from sqleval.files.text import Text, TextReader
 from sqleval.files.usage import mentions
 
 
@@ -47,10 +47,11 @@ def read(
         name: "any" if caseless(name) in map(caseless, keys) else role
         for name, role in wanted.items()
     }
-    parts = [_open(file, inner, scratch, sheet, encoding) for file in files]
+    with TextReader(inner, scratch, encoding) as texts:
+        parts = list(texts.parts(_open(file, inner, scratch, sheet, texts) for file in files))
 
     first, *more = entries(source)
-    name = parts[0].name if len(parts) == 1 else first + (f" and {len(more)} more" if more else "")
+    name = parts[0].name if len(files) == 1 else first + (f" and {len(more)} more" if more else "")
     stored = {caseless(column) for part in parts for column in part.columns}
     columns = [*parts[0].columns, *(key for key in keys if caseless(key) not in stored)]
     later = {caseless(column): column for part in parts for column in part.columns}
@@ -88,8 +89,8 @@ def _widened(parts: Sequence[Part], roles: Mapping[str, Role]) -> dict[str, pl.D
 
 
 def _open(
-    path: Path, wanted: Mapping[str, Role], scratch: Path, sheet: str | None, encoding: str | None
-) -> Part:
+    path: Path, wanted: Mapping[str, Role], scratch: Path, sheet: str | None, texts: TextReader
+) -> Part | Text:
     """Open a file by its first bytes, since pipes have no extension and downloads a wrong one."""
     name = "standard input" if path == STDIN else str(path)
     with reading(name):
@@ -107,7 +108,7 @@ def _open(
             return read_parquet(path, name, wanted, scratch)
         if head.startswith((b"ARROW1", b"\xff\xff\xff\xff")):
             return read_ipc(path, name, wanted, scratch, file=head.startswith(b"ARROW1"))
-        return read_text(path, name, head, wanted, room(scratch), encoding)
+        return texts.open(path, name, head)
 
 
 def _spool(pipe: Path, scratch: Path) -> Path:
@@ -135,7 +136,8 @@ def _partition_values(
             for key in roles
         }
     )
-    return join([Part(call.source, text, list(roles), untyped=roles)], roles, call).collect()
+    part = Part(call.source, text, list(roles), untyped=roles)
+    return join([part], roles, call, pl.DataFrame()).collect()
 
 
 def _shared_schema(parts: Sequence[Part], roles: Mapping[str, Role]) -> pl.Schema | None:
@@ -164,4 +166,4 @@ def _stage(frame: pl.LazyFrame, scratch: Path) -> tuple[pl.LazyFrame, str]:
     )
     staged = room(scratch) / "staged.parquet"
     frame.sink_parquet(staged, compression="lz4")
-    return parquet.scan([str(staged)], frame.collect_schema())
+    return parquet.scan([str(staged)], frame.collect_schema(), pl.DataFrame())

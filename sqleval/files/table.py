@@ -15,6 +15,7 @@ from sqleval.errors import Error, find_column
 from sqleval.files.usage import Mention
 
 Role = Literal["number", "label", "key", "any"]  # Strictest first.
+FILE = "\0file"  # A column that says which file each row is from, under a name that no user has.
 
 
 @dataclass
@@ -50,7 +51,7 @@ class Wishes:
 
 @dataclass
 class Part:
-    """One opened file. `frame` has at least the wanted ones among `columns`."""
+    """One opened file, or several alike. `frame` has at least the wanted ones among `columns`."""
 
     name: str
     frame: pl.LazyFrame
@@ -59,6 +60,7 @@ class Part:
     untyped: Collection[str] = ()  # The columns of text cells, which have yet to get a type.
     marks_missing: bool = True  # It has no null, so a cell such as NA may stand for one.
     european: bool = False  # Something in it hints that 1.234 could be over a thousand.
+    files: Sequence[str] = ()  # The names of several. A `FILE` column holds places in this list.
 
 
 def caseless(name: str) -> str:
@@ -89,6 +91,14 @@ def first(frame: pl.LazyFrame, cell: pl.Expr, condition: pl.Expr) -> tuple[int, 
     hits = frame.select(cell=cell, hit=cell.is_not_null() & condition).with_row_index(offset=1)
     rows = hits.filter("hit").head(1).collect(engine="streaming").rows()
     return rows[0][:2] if rows else None
+
+
+def with_keys(frame: pl.LazyFrame, files: Sequence[object], keys: pl.DataFrame) -> pl.LazyFrame:
+    """Trades the `FILE` column for `keys`, which has a row for each of its values in `files`."""
+    values = [
+        pl.col(FILE).replace_strict(files, k, return_dtype=k.dtype).alias(k.name) for k in keys
+    ]
+    return frame.with_columns(values).drop(FILE, strict=False)
 
 
 def room(scratch: Path) -> Path:

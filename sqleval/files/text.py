@@ -5,24 +5,24 @@ that Python writes in JSON. DuckDB checks every row and streams.
 """
 
 import bz2
-import csv
 import gzip
 import lzma
 import re
 import zlib
-from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import cached_property
 from glob import escape
-from itertools import islice
+from itertools import count
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
 import polars as pl
 
 from sqleval.errors import Error
-from sqleval.files.header import SEARCHED_ROWS, find_header, share_named
-from sqleval.files.table import Part, Role, literal, reading, resolve
+from sqleval.files.layouts import Layout, csv_layout, json_layout
+from sqleval.files.table import FILE, Part, Role, literal, reading, resolve, room
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -38,54 +38,131 @@ CHUNK = 1 << 24
 BLANK_LINE = r"\n(?:[ \t]+|,,+|;;+)(?=\n|\Z)"
 
 
-def read_text(
-    path: Path, name: str, head: bytes, wanted: Mapping[str, Role], work: Path, encoding: str | None
-) -> Part:
-    plain, cells = work / "plain.txt", work / "cells.parquet"
-    opener = next((unpack for magic, unpack in UNPACK.items() if head.startswith(magic)), open)
-    with reading(name, zlib.error, lzma.LZMAError):
-        end, backslashes = _transcode(opener, path, name, plain, encoding)
-    with plain.open(encoding="utf-8") as file:
-        start = file.read(1 << 20)
-    if not start.strip():
-        raise Error(f"{name} is empty.")
-    is_json = bool(re.match(r"\s*(\{|\[\s*[{\]])", start))
-    # DuckDB accepts an array that stops after a comma.
-    if is_json and end.endswith(","):
-        raise Error(f"Cannot read {name}. Is it cut short or damaged? (It ends with a comma)")
-    with _duckdb(name, work) as con:
-        quoted = literal(escape(str(plain)))
-        columns, values, rest, european = (
-            _json(con, quoted, name) if is_json else _csv(con, quoted, start, wanted, backslashes)
-        )
-        names = list(resolve(wanted, columns, name))
+@dataclass
+class Text:
+    """A file whose layout is known, and whose rows are yet to be parsed."""
+
+    name: str
+    plain: Path  # Its copy in UTF-8.
+    layout: Layout
+    names: list[str]  # The wanted columns.
+
+
+class TextReader(ExitStack):
+    """A connection and a statement each cost more than a small file's rows, so files share them."""
+
+    def __init__(self, wanted: Mapping[str, Role], scratch: Path, encoding: str | None) -> None:
+        super().__init__()
+        self.wanted, self.scratch, self.encoding = wanted, scratch, encoding
+        self.numbers = count()
+
+    @cached_property
+    def work(self) -> Path:
+        return room(self.scratch)
+
+    @cached_property
+    def con(self) -> "DuckDBPyConnection":
+        import duckdb
+
+        con = self.enter_context(duckdb.connect())
+        con.execute(f"set temp_directory = {literal(self.work / 'spill')}")
+        con.execute("set autoinstall_known_extensions = false; set enable_progress_bar = false")
+        return con
+
+    def open(self, path: Path, name: str, head: bytes) -> Text:
+        plain = self.work / f"{next(self.numbers)}.txt"
+        opener = next((unpack for magic, unpack in UNPACK.items() if head.startswith(magic)), open)
+        with reading(name, zlib.error, lzma.LZMAError):
+            start, end, backslashes = _transcode(opener, path, name, plain, self.encoding)
+        if not start.strip():
+            raise Error(f"{name} is empty.")
+        is_json = bool(re.match(r"\s*(\{|\[\s*[{\]])", start))
+        # DuckDB accepts an array that stops after a comma.
+        if is_json and end.endswith(","):
+            raise Error(f"Cannot read {name}. Is it cut short or damaged? (It ends with a comma)")
+        with _explained(name):
+            if is_json:
+                layout = json_layout(self.con, _quoted(plain), name)
+            else:
+                layout = csv_layout(self.con, _quoted(plain), start, self.wanted, backslashes)
+        return Text(name, plain, layout, list(resolve(self.wanted, layout.columns, name)))
+
+    def parts(self, files: Iterable[Part | Text]) -> Iterator[Part]:
+        """The files in order, with each run of texts of one layout as one part."""
+        run: list[Text] = []
+        size = 0
+        for file in files:
+            if run and (isinstance(file, Part) or file.layout != run[0].layout):
+                yield self._parse(run)
+                run, size = [], 0
+            if isinstance(file, Part):
+                yield file
+                continue
+            run.append(file)
+            size += file.plain.stat().st_size
+            if size > CHUNK:  # Or the disk would need room for a copy of them all.
+                yield self._parse(run)
+                run, size = [], 0
+        if run:
+            yield self._parse(run)
+
+    def _parse(self, run: Sequence[Text]) -> Part:
+        name, layout, names = run[0].name, run[0].layout, run[0].names
+        cells = run[0].plain.with_suffix(".parquet")
         # Private names, because DuckDB would rename `a` beside `A`.
-        picks = ", ".join(f"{values[columns.index(n)]} as v{i}" for i, n in enumerate(names))
-        con.execute(f"copy (select {picks} from {rest}) to {literal(cells)} (codec uncompressed)")
-    plain.unlink()
-    frame = pl.scan_parquet(cells, glob=False).rename({f"v{i}": n for i, n in enumerate(names)})
-    return Part(name, frame, columns, untyped=names, marks_missing=not is_json, european=european)
+        picks = [f"{layout.values[layout.columns.index(n)]} as v{i}" for i, n in enumerate(names)]
+        renames = {f"v{i}": n for i, n in enumerate(names)}
+        if len(run) > 1:
+            picks.append("cast(file_index as uinteger) as file")
+            renames["file"] = FILE
+        rows = layout.rows(f"[{', '.join(_quoted(text.plain) for text in run)}]")
+        select = f"select {', '.join(picks)} from {rows}"
+        try:
+            with _explained(name):
+                self.con.execute(f"copy ({select}) to {literal(cells)} (codec uncompressed)")
+        except Error:
+            if len(run) > 1:  # The first that fails alone is the one to name.
+                for text in run:
+                    self._parse([text])
+            raise
+        with reading(name):
+            for text in run:
+                text.plain.unlink()
+        return Part(
+            name,
+            pl.scan_parquet(cells, glob=False).rename(renames),
+            layout.columns,
+            untyped=names,
+            marks_missing=layout.marks_missing,
+            european=layout.european,
+            files=[text.name for text in run] if len(run) > 1 else (),
+        )
+
+
+def _quoted(path: Path) -> str:
+    return literal(escape(str(path)))
 
 
 def _transcode(
     opener: Callable[..., IO], path: Path, name: str, plain: Path, encoding: str | None
-) -> tuple[str, bool]:
+) -> tuple[str, str, bool]:
     """Copy as UTF-8, with one kind of line end and nothing on lines that have no cells.
 
-    Gives the last character, and whether a backslash stands before any quote.
+    Gives the first characters, the last one, and whether a backslash stands before any quote.
     """
     from chardet import detect
 
     with opener(path, "rb") as file:
-        start = file.read(CHUNK)
-    guess = detect(start, max_bytes=CHUNK, include_encodings=ENCODINGS, no_match_encoding=None)
+        sample = file.read(CHUNK)
+    guess = detect(sample, max_bytes=CHUNK, include_encodings=ENCODINGS, no_match_encoding=None)
     encoding = encoding or guess["encoding"] or "utf-8"
-    end, backslashes = "", False
+    start, end, backslashes = "", "", False
     try:
         with opener(path, "rt", encoding=encoding) as file, plain.open("wb") as out:
             while text := file.read(CHUNK) + file.readline():
                 text = re.sub(BLANK_LINE, "\n", "\n" + text.removeprefix("\ufeff"))
                 out.write(text[1:].encode())
+                start = start or text[1 : 1 + (1 << 20)]
                 end = text.rstrip()[-1:] or end
                 backslashes = backslashes or ("\\" in text and '\\"' in text)
     except LookupError:
@@ -96,113 +173,15 @@ def _transcode(
             'If it is text, name its encoding, such as encoding="cp1252". '
             "If it is packed, unpack it."
         ) from None
-    return end, backslashes
-
-
-# A parser gives the column names, each one's SQL, what follows FROM, and `Part.european`.
-Parsed = tuple[list[str], list[str], str, bool]
-
-
-def _json(con: "DuckDBPyConnection", path: str, name: str) -> Parsed:
-    objects = f"read_json_objects({path}, format = 'auto')"
-    rows = con.sql(f"select distinct unnest(json_keys(json)) from {objects} order by 1").fetchall()
-    keys = [key for (key,) in rows]
-    if not keys:
-        raise Error(f"{name} is empty.")
-    pointers = [literal("/" + key.replace("~", "~0").replace("/", "~1")) for key in keys]
-    # A bare NaN is missing, and "NaN" is text.
-    values = [
-        f"case when (json ->> {at}) != 'NaN' or json_type(json, {at}) = 'VARCHAR' "
-        f"then json ->> {at} end"
-        for at in pointers
-    ]
-    return keys, values, objects, False
-
-
-def _csv(
-    con: "DuckDBPyConnection", path: str, start: str, wanted: Mapping[str, Role], backslashes: bool
-) -> Parsed:
-    lines = [line + "\n" for line in start.split("\n")]
-    layouts = []
-    for delimiter in ",;\t| ":
-        rows, ends = _sample(lines, delimiter)
-        at = find_header(rows, wanted)
-        share = share_named(rows[at], wanted)
-        # Names often hold spaces, so a space separates only if nothing else finds them all.
-        rank = (share == 1, delimiter != " ", share, len(rows[at]))
-        layouts.append((rank, delimiter, rows[at], rows[at + 1 :], at, ends[at]))
-    _, delimiter, header, body, at, end = max(layouts, key=lambda layout: layout[0])
-    padded = lines[end].count(delimiter + " ") >= len(header) - 1 > 0
-    body = [row for row in body if any(map(str.strip, row))]
-    if delimiter != "," and _has_row_names(header, body):
-        header = ["", *header]
-    cells = [f"c{i}" for i in range(len(header))]
-    # Where rows end with a separator that the header lacks, what follows it must be empty.
-    ending = {f"end{i}": "enum('')" for i in range(_trailing(header, body))}
-    types = [f"{c}: {literal(t)}" for c, t in (dict.fromkeys(cells, "varchar") | ending).items()]
-    layout = f"""{path}, header = false, skip = {at + 1}, delim = {literal(delimiter)},
-        quote = '"', new_line = '\\n'"""
-    escape_mark = _escape_mark(con, layout) if backslashes else '"'
-    filled = [f"trim({cell}) != ''" for cell in cells] + [f"{cell} != ''" for cell in ending]
-    # DuckDB forgives extra cells that are null, so no cell may be.
-    rest = f"""read_csv(
-        {layout}, escape = {literal(escape_mark)}, auto_detect = false, strict_mode = true,
-        nullstr = chr(1), columns = {{{", ".join(types)}}}
-    ) where {" or ".join(filled)}"""
-    values = [f"ltrim({cell})" for cell in cells] if padded else cells
-    commas = any(re.fullmatch(r"-?\d+,\d+%?", cell) for row in body for cell in row)
-    return header, values, rest, delimiter == ";" or commas
-
-
-def _escape_mark(con: "DuckDBPyConnection", layout: str) -> str:
-    """A backslash if quotes are escaped as Spark writes them, and otherwise a quote."""
-    import duckdb
-
-    try:
-        sniffed = f"sniff_csv({layout}, all_varchar = true, ignore_errors = true, sample_size = -1)"
-        return "\\" if con.sql(f"select Escape from {sniffed}").fetchall() == [("\\",)] else '"'
-    except duckdb.InvalidInputException:  # Reading it will show the line at fault.
-        return '"'
-
-
-def _trailing(header: list[str], body: list[list[str]]) -> int:
-    """How many empty cells most rows have beyond the header's."""
-    extras = Counter(0 if any(row[len(header) :]) else len(row[len(header) :]) for row in body)
-    return max(sorted(extras), key=extras.__getitem__, default=0)
-
-
-def _sample(lines: list[str], delimiter: str) -> tuple[list[list[str]], list[int]]:
-    """The first rows, and the line on which each ends."""
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-    rows: list[list[str]] = []
-    ends = []
-    try:
-        for row in islice(reader, SEARCHED_ROWS):
-            rows.append(row)
-            ends.append(reader.line_num - 1)
-    except csv.Error:  # A huge cell, or the wrong delimiter. DuckDB judges the rows below.
-        pass
-    return rows or [[]], ends or [0]
-
-
-def _has_row_names(header: list[str], body: list[list[str]]) -> bool:
-    """R's `write.table` starts each row with a unique name and gives that column no header."""
-    return (
-        {len(row) for row in body} == {len(header) + 1}
-        and len({row[0] for row in body}) == len(body)
-        and any(row[-1].strip() for row in body)
-    )
+    return start, end, backslashes
 
 
 @contextmanager
-def _duckdb(name: str, work: Path) -> Iterator["DuckDBPyConnection"]:
+def _explained(name: str) -> Iterator[None]:
     import duckdb
 
     try:
-        with duckdb.connect() as con:
-            con.execute(f"set temp_directory = {literal(work / 'spill')}")
-            con.execute("set autoinstall_known_extensions = false; set enable_progress_bar = false")
-            yield con
+        yield
     except duckdb.Error as error:
         raise Error(_explain(str(error), name)) from error
     except RuntimeError as error:
