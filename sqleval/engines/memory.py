@@ -1,12 +1,17 @@
 """How much memory this process may use."""
 
-import os
 import re
-from contextlib import suppress
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from sqleval.errors import Error
+
+# For cgroups v2 and v1: the mount, the limit's file, the use's file, and the prefix in memory.stat.
+CGROUPS = [
+    ("sys/fs/cgroup", "memory.max", "memory.current", ""),
+    ("sys/fs/cgroup/memory", "memory.limit_in_bytes", "memory.usage_in_bytes", "total_"),
+]
 
 
 def limit(given: Any) -> str:
@@ -20,25 +25,31 @@ def limit(given: Any) -> str:
 
 def fits(size: int) -> bool:
     # Asking takes a millisecond, and any process that got this far has room for a megabyte.
-    return size < 2**20 or size < (available() or size + 1)
+    return size < 2**20 or size < available()
 
 
-def available(root: Path = Path("/")) -> int | None:
-    """Bytes free on the machine or allowed in the container, whichever is less."""
-    ceilings = []
-    with suppress(AttributeError, ValueError, OSError):
-        ceilings.append(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"))
-    with suppress(OSError):
-        free = re.findall(r"MemAvailable: *(\d+)", (root / "proc/meminfo").read_text())
-        ceilings += [int(kilobytes) * 1024 for kilobytes in free]
-    groups = ["/"]
-    with suppress(OSError):
-        groups += re.findall(
-            r"^\d+:(?:memory)?:(.*)", (root / "proc/self/cgroup").read_text(), re.M
-        )
-    for group in (Path(name.lstrip("/")) for name in groups):
-        for level in (group, *group.parents):
-            for file in (level / "memory.max", "memory" / level / "memory.limit_in_bytes"):
-                with suppress(OSError, ValueError):  # absent, or "max"
-                    ceilings.append(int((root / "sys/fs/cgroup" / file).read_text()))
-    return min(ceilings, default=None)
+def available(root: Path = Path("/")) -> int:
+    """Bytes free on the machine or left in the container, whichever is less."""
+    import psutil
+
+    return max(0, min([psutil.virtual_memory().available, *_left_in_cgroups(root)]))
+
+
+def _left_in_cgroups(root: Path) -> Iterator[int]:
+    """What each cgroup at or above ours has left. psutil sees only the machine."""
+    groups = ["", *re.findall(r"^\d+:(?:memory)?:/(.*)", _text(root / "proc/self/cgroup"), re.M)]
+    for level in {above for group in map(Path, groups) for above in (group, *group.parents)}:
+        for mount, ceiling, use, prefix in CGROUPS:
+            folder = root / mount / level
+            if (allowed := _text(folder / ceiling)).isdigit():  # Not absent, nor "max".
+                # Cached files count as use, but the kernel gives them up on demand.
+                stat = _text(folder / "memory.stat")
+                cached = re.findall(rf"^{prefix}(?:in)?active_file (\d+)", stat, re.M)
+                yield int(allowed) - int(_text(folder / use) or 0) + sum(map(int, cached))
+
+
+def _text(path: Path) -> str:
+    try:
+        return path.read_text().strip()
+    except OSError:
+        return ""
