@@ -1,6 +1,7 @@
 """Joining files under one set of names and types, with no value moved or merged."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 import polars as pl
 
@@ -8,13 +9,18 @@ from sqleval.compile.lazy.expressions import named
 from sqleval.errors import Error, find_column
 from sqleval.files.cells import Notation, tidy, type_numbers, type_others
 from sqleval.files.parquet import READ_AS
-from sqleval.files.table import FILE, Part, Role, Wishes, is_text, with_keys
+from sqleval.files.table import FILE, Part, Role, Wishes, is_text, room, with_keys
 
 EXACT_INTEGERS = 2**53  # A double holds every integer below this.
+WIDEST_UNION = 32  # Polars' time grows with the square of a union's width.
 
 
 def join(
-    parts: Sequence[Part], roles: Mapping[str, Role], call: Wishes, keys: pl.DataFrame
+    parts: Sequence[Part],
+    roles: Mapping[str, Role],
+    call: Wishes,
+    keys: pl.DataFrame,
+    scratch: Path,
 ) -> pl.LazyFrame:
     """The columns in `roles`, and those of `keys`, which has a row for each file."""
     frames, marks, schemas, cells = [], set(), [], set()
@@ -47,12 +53,25 @@ def join(
         if any(map(is_text, types)) and not all(is_text(t) or t == pl.Null for t in types):
             cells.add(name)
     # Labels and keys are typed after joining: 7 in one file must not become 007 of another.
-    frame = with_keys(pl.concat(frames, how="vertical_relaxed"), range(before), keys)
+    frame = with_keys(_stacked(frames, scratch), range(before), keys)
     european = any(part.european for part in parts)
     notation = Notation(call.decimal, european, marks.pop() if len(marks) == 1 else None)
     untyped = {name: role for name, role in roles.items() if name in cells}
     marked = any(part.marks_missing for part in parts)
     return type_others(frame, untyped, notation, call, marked)
+
+
+def _stacked(frames: Sequence[pl.LazyFrame], scratch: Path) -> pl.LazyFrame:
+    """The frames' rows, in types that hold them all. Many are first copied, a few at a time."""
+    whole = pl.concat(frames, how="vertical_relaxed")
+    if len(frames) <= WIDEST_UNION:
+        return whole
+    types, work = pl.LazyFrame(schema=whole.collect_schema()), room(scratch)
+    copies = {at: work / f"{at}.arrow" for at in range(0, len(frames), WIDEST_UNION)}
+    for at, copy in copies.items():
+        few = pl.concat([types, *frames[at : at + WIDEST_UNION]], how="vertical_relaxed")
+        few.sink_ipc(copy, compression="lz4")
+    return pl.scan_ipc(list(copies.values()), glob=False, hive_partitioning=False)
 
 
 def require_apart(joined: pl.LazyFrame, parts: Sequence[Part], roles: Mapping[str, Role]) -> None:

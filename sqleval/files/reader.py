@@ -66,11 +66,11 @@ def read(
     roles = resolve({c: r for c, r in roles.items() if c not in in_folders}, columns, name)
     call = Wishes(name, decimal, date_format, classes, [m for text in sql for m in mentions(text)])
     with reading(name):
-        values = _partition_values(files, in_folders, call)
+        values = _partition_values(files, in_folders, call, scratch)
         if schema := _shared_schema(parts, roles):
             scan = parquet.scan([str(part.parquet) for part in parts], schema, values)
         else:
-            scan = _stage(join(parts, roles, call, values), scratch)
+            scan = _stage(join(parts, roles, call, values, scratch), scratch)
             require_apart(scan[0], parts, roles)
     return Table(name, *scan, columns, _widened(parts, roles))
 
@@ -124,7 +124,7 @@ def _spool(pipe: Path, scratch: Path) -> Path:
 
 
 def _partition_values(
-    files: Sequence[Path], roles: Mapping[str, Role], call: Wishes
+    files: Sequence[Path], roles: Mapping[str, Role], call: Wishes, scratch: Path
 ) -> pl.DataFrame:
     """A row for each file with the wanted keys of its folders, typed as cells are."""
     if not roles:
@@ -137,7 +137,7 @@ def _partition_values(
         }
     )
     part = Part(call.source, text, list(roles), untyped=roles)
-    return join([part], roles, call, pl.DataFrame()).collect()
+    return join([part], roles, call, pl.DataFrame(), scratch).collect()
 
 
 def _shared_schema(parts: Sequence[Part], roles: Mapping[str, Role]) -> pl.Schema | None:
