@@ -1,11 +1,13 @@
 """A metric as one Polars expression, for select, agg and over. It runs the plan of `evaluate`."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache
 from inspect import Parameter
 from typing import Any, Protocol, Unpack
 
 import polars as pl
+from sqlglot import exp
 
 from sqleval import catalog, verbs
 from sqleval.api.notices import Notices
@@ -17,7 +19,7 @@ from sqleval.compile.lazy.tuned import searched_rows
 from sqleval.engines import audit
 from sqleval.engines.base import kind_of
 from sqleval.errors import Error
-from sqleval.ir.expressions import extracted, is_aggregate
+from sqleval.ir.expressions import column, extracted, is_aggregate
 from sqleval.ir.graph import Relation, Select, Tuned, Union
 from sqleval.ir.passes import prune
 from sqleval.planning.call import Call
@@ -26,6 +28,10 @@ from sqleval.planning.plan import Output, planned, queries
 from sqleval.planning.strategies import Searched
 
 Input = str | pl.Expr
+Scopes = dict[Relation, dict[str, pl.Expr]]
+
+# Up to an expression of this many nodes, repeating work costs little more than storing it.
+MOST_REPEATED = 1_500
 
 
 class Options(Meaning, total=False):
@@ -116,20 +122,19 @@ def function_of(name: str) -> MetricFunction:
 
 def _inline(result: Relation, inputs: Inputs, values: dict[str, pl.Expr]) -> pl.Expr:
     """The result as a struct. Each aggregate is a field of it, and so is computed only once."""
+    relations = prune(result)
+    scopes, of_group = _rows(relations, values)
     fields: dict[str, pl.Expr] = {}
-    scopes: dict[Relation, dict[str, pl.Expr]] = {}
     lists: dict[Relation, pl.Expr] = {}  # for relations whose rows are the elements of a list
-    for relation in prune(result):
+    for relation in (each for each in relations if each not in scopes):
         scope = {name: value for each in relation.inputs for name, value in scopes[each].items()}
-        within = lists.get(relation.inputs[0]) if relation.inputs else None
+        within = lists.get(relation.inputs[0])
         columns = relation.columns
         if isinstance(relation, Tuned):
             lists[relation] = searched_rows(relation, scope.__getitem__)
             scopes[relation] = {name: pl.element().struct.field(name) for name in columns}
             continue
-        if not relation.inputs:
-            scope = values
-        elif isinstance(relation.inputs[0], Union):  # of one row each, so an aggregate is its value
+        if isinstance(relation.inputs[0], Union):  # of one row each, so an aggregate is its value
             columns = {
                 name: extracted(n, is_aggregate, lambda a: a.this) for name, n in columns.items()
             }
@@ -144,10 +149,60 @@ def _inline(result: Relation, inputs: Inputs, values: dict[str, pl.Expr]) -> pl.
         scopes[relation] = {name: walk(node, scope.__getitem__) for name, node in columns.items()}
     # An expression cannot read its input again to word an error, so it keeps these as it goes.
     for alias, source in inputs.columns.items():
-        value = values[str(source.stored)]
+        value = scopes[relations[0]][alias]
         if source not in inputs.scores or source.kind in ("int", "decimal"):
             fields |= {f"{alias}_low": value.min(), f"{alias}_high": value.max()}
-    return struct(fields).struct.with_fields(**scopes[relation])
+    return of_group(struct(fields)).struct.with_fields(**scopes[relations[-1]])
+
+
+def _rows(
+    relations: Sequence[Relation], values: dict[str, pl.Expr]
+) -> tuple[Scopes, Callable[[pl.Expr], pl.Expr]]:
+    """The columns of the row-by-row stages, and what evaluates an aggregate of those columns.
+
+    Polars repeats work wherever it is mentioned. So dear columns, such as a text label's code, are
+    stored as the fields of a struct. That holds the rows in memory, where cheap ones can stream.
+    """
+    source, stages = relations[0], list[Relation]()
+    for each in relations:
+        if isinstance(each, Select) and each.group is None and each.inputs[0] in (source, *stages):
+            stages.append(each)
+    given = {alias: values[node.name] for alias, node in source.columns.items()}
+    if _written_out(relations, [source, *stages]) <= MOST_REPEATED:
+        scopes = {source: given}
+        for stage in stages:
+            resolve = scopes[stage.inputs[0]].__getitem__
+            scopes[stage] = {name: walk(node, resolve) for name, node in stage.columns.items()}
+        return scopes, lambda aggregate: aggregate
+
+    row, fields = pl.element(), {source: {alias: alias for alias in given}}
+    for i, stage in enumerate(stages):
+        before = fields[stage.inputs[0]]
+        resolve = {name: pl.field(field) for name, field in before.items()}.__getitem__
+        own = {name: f"{name} {i}" for name, node in stage.columns.items() if node != column(name)}
+        row = row.struct.with_fields(**{f: walk(stage.columns[n], resolve) for n, f in own.items()})
+        fields[stage] = before | own
+    scopes = {
+        stage: {name: pl.element().struct.field(field) for name, field in stored.items()}
+        for stage, stored in fields.items()
+    }
+    return scopes, struct(given).implode().list.eval(row).list.agg
+
+
+def _written_out(relations: Sequence[Relation], rows: Sequence[Relation]) -> int:
+    """The size of the aggregates of `rows`, with each column written out wherever it is read."""
+    sizes: dict[Relation, dict[str, int]] = {rows[0]: {}}
+    for each in relations:
+        if isinstance(each, Select) and each.inputs[0] in rows:
+            read = sizes[each.inputs[0]]
+            sizes[each] = {
+                name: sum(
+                    read.get(part.name, 0) if isinstance(part, exp.Column) else bool(part.args)
+                    for part in node.walk()
+                )
+                for name, node in each.columns.items()
+            }
+    return sum(sum(sizes[each].values()) for each in sizes if each not in rows)
 
 
 def _checked(call: Call, inputs: Inputs, output: Output, result: pl.Expr) -> pl.Expr:
