@@ -11,6 +11,7 @@ LIMITS = {
     "classes": 2_000,
     "folds": 1_000,
     "score columns": 1_000,
+    "rows in a result": 10_000_000,
     "metrics": 200,
     "requirements": 200,
     "characters in a formula": 2_000,
@@ -18,11 +19,14 @@ LIMITS = {
     "nested brackets in a formula": 20,
     "chained operations in a formula": 100,
 }
+_WAYS_OUT = {
+    "rows in a result": " Ask for fewer groups, or for fewer thresholds, bins, bands or classes."
+}
 
 
 def exceeded(what: str, found: int | None = None) -> Error:
     seen = "" if found is None else f" ({found:,})"
-    return Error(f"Too many {what}{seen}. The limit is {LIMITS[what]:,}.")
+    return Error(f"Too many {what}{seen}. The limit is {LIMITS[what]:,}.{_WAYS_OUT.get(what, '')}")
 
 
 def check(what: str, found: int) -> None:

@@ -5,6 +5,7 @@ from typing import Any
 
 import polars as pl
 
+from sqleval import limits
 from sqleval.engines.base import Engine
 from sqleval.errors import BadLabels, Error, NotProbabilities, listed
 from sqleval.ir.expressions import column, literal, sql
@@ -30,6 +31,8 @@ def inspect(call: Call, inputs: Inputs, engine: Engine, facts: pl.DataFrame) -> 
     for i, objection in enumerate(planned(call.planner, inputs).objections):
         if (example := facts[f"example_{i}"].first()) is not None:
             raise objection.error(example)
+    if "result_rows" in facts.columns and facts.height:
+        limits.check("rows in a result", int(facts["result_rows"][0]))
 
 
 def is_invalid(facts: pl.DataFrame) -> bool:

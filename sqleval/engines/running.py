@@ -42,7 +42,7 @@ def _run(call: Call, engine: Engine, listener: Listener) -> pl.DataFrame:
     for inputs in batches:
         plan = planned(call.planner, inputs)
         call.outputs(inputs, plan)  # a collision of names is refused before the work
-        audited, result = queries(inputs, plan)
+        audited, result = queries(inputs, plan, len(whole.models), engine.dialect == "polars")
         frames = engine.fetch(*dict.fromkeys([audited or result, result]))
         facts = next(frames)
         try:
@@ -78,7 +78,7 @@ def run_lazily(call: Call, listener: Listener) -> pl.LazyFrame:
             listener.audited(inputs, facts)
             return facts
 
-        audited, result = queries(inputs, planned(call.planner, inputs))
+        audited, result = queries(inputs, planned(call.planner, inputs), len(whole.models), True)
         rows = engine.lazy(result)
         if audited is None:
             return rows

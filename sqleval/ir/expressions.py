@@ -165,7 +165,35 @@ def pick(index: Expr, values: Sequence[object] | Repeated[Any]) -> Expr:
         return call("pick", Parameter(values.name), index, values.item)
     if len(set(map(literal, values))) == 1:
         return literal(values[0])
+    if len(values) > 16:
+        return guard(sql("$i is not null", i=index), searched(index, range(1, len(values)), values))
     return case((sql("$index = $i", index=index, i=i), value) for i, value in enumerate(values))
+
+
+def searched(subject: Expr, edges: Sequence[object], results: Sequence[object]) -> Expr:
+    """The result after as many of the sorted edges as `subject` reaches, by a binary search."""
+
+    def below(edge: object, result: object) -> Expr:
+        test = exp.LT(this=subject.copy(), expression=literal(edge))
+        return exp.If(this=test, true=literal(result))
+
+    if len(edges) < 8:
+        ifs, last = list(map(below, edges, results)), literal(results[-1])
+    else:
+        half = len(edges) // 2
+        ifs = [below(edges[half], searched(subject, edges[:half], results[: half + 1]))]
+        last = searched(subject, edges[half + 1 :], results[half + 1 :])
+    return exp.Case(ifs=ifs, default=last) if ifs else last
+
+
+def doubles(values: Iterable[float]) -> Expr:
+    """A constant list as one node, so that its length costs nothing to those who walk a tree."""
+    return literal(",".join(map(repr, values)))
+
+
+def listed(node: Expr) -> list[float]:
+    """The values of `doubles`."""
+    return list(map(float, node.name.split(",")))
 
 
 def for_each(items: Items[T], build: Callable[[T], object]) -> Items[Expr]:

@@ -52,6 +52,8 @@ def number(node: object) -> float | None:
 
 def folded(node: Expr) -> Expr:
     """One node, whose operands are already folded."""
+    if type(node) in (exp.Column, exp.Identifier, exp.Literal, exp.If):  # most of any tree
+        return node
     this, other = node.args.get("this"), node.args.get("expression")
     if isinstance(node, _KEEP_NULL) and exp.Null in (type(this), type(other)):
         return exp.Null()

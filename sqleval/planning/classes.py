@@ -42,14 +42,14 @@ def _scored(inputs: Inputs, classes: Classes) -> Relation:
     doubles = {alias: source.as_double(column(alias)) for alias, source in sources.items()}
     too_long = any_of(tuple(source.too_long(column(alias)) for alias, source in sources.items()))
     read = observations.shared_columns(inputs, coding) | doubles | {"too_long": too_long}
-    rows: Relation = fenced(inputs.source().select("inputs", read))
+    given = fenced(inputs.source().select("inputs", read))
     numbers = {
         f"score_{i}": observations.score_of(inputs, source, alias)
         for i, (alias, source) in enumerate(sources.items())
     }
     scores = [column(name) for name in numbers]
     matches = [sql("label = $code", code=coding.constant(value, "score")) for value in classes]
-    rows = coding.coded(rows, ["label"], observations.amounts(inputs, rows) | numbers).add(
+    rows = coding.coded(given, ["label"], observations.amounts(inputs, given) | numbers).add(
         "numbered",
         {
             "label": case((match, i) for i, match in enumerate(matches)),
@@ -67,9 +67,8 @@ def _scored(inputs: Inputs, classes: Classes) -> Relation:
         "guess_spelled": column("label_spelled"),  # never read, but of the right type
     }
     refused = sql("too_long or (has_label and label is null)")
-    return observations.judged(
-        rows.add("guessed", {"guess": guess}), columns, observations.any_null(scores), refused
-    )
+    guessed = fenced(rows).add("guessed", {"guess": guess})
+    return observations.judged(guessed, columns, observations.any_null(scores), refused)
 
 
 def sides(cells: Relation) -> Relation:

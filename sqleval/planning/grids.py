@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from sqleval.ir.expressions import Parameter, call, column, literal, sql
+from sqleval.ir.expressions import Parameter, call, case, column, doubles, literal, sql
 from sqleval.ir.folding import Expr
-from sqleval.ir.graph import Relation, steps, union
-from sqleval.planning.inputs import Inputs
+from sqleval.ir.graph import Relation, Steps, union
+from sqleval.planning.inputs import Inputs, Kind, as_stored
 
 
 @dataclass(frozen=True)
@@ -57,17 +57,25 @@ class ListedGrid:
     def value(self, place: Expr) -> Expr:
         if isinstance(self.values, Parameter):
             return call("nth", place, self.values)
-        return call("nth", place, *self._in_order())
+        return call("nth", place, doubles(self._in_order()))
 
     def place(self, score: Expr) -> Expr:
         if isinstance(self.values, Parameter):
             return call("last_met", score, self.values, column("float32"))
-        return call("last_met", score, *map(self.inputs.cut, self._in_order()))
+
+        def among(kind: Kind) -> Expr:
+            sign = -1 if self.inputs.lower else 1
+            edges = (sign * as_stored(value, kind) + 0.0 for value in self._in_order())
+            return call("last_met", score, doubles(edges))
+
+        if kind := self.inputs.scores[0].kind:
+            return among(kind)
+        return case([(column("float32"), among("float32"))], among("float"))
 
 
-def filled(tally: Relation, size: int | Parameter) -> Relation:
-    """Adds to each group an empty row at every level from 0 up to `size`."""
+def filled(tally: Relation, levels: Steps) -> Relation:
+    """Adds to each group an empty row at every level."""
     groups = tally.select("groups", {"n_rows": "sum(1.0)"}, group=())
     empty = {"level": sql("step::double"), "pos": literal(0.0), "neg": literal(0.0)}
-    every = groups.join(steps(size)).select("empty_levels", empty)
+    every = groups.join(levels).select("empty_levels", empty)
     return union(tally.add("levels", {"level": "score"}), every)

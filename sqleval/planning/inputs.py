@@ -24,6 +24,15 @@ TALLY_WEIGHT = "sqleval_weight"
 STORED_WEIGHT = "sqleval_stored_weight"
 
 
+def as_stored(value: float, kind: Kind) -> float:
+    """The macro of that name, for float16 too, and quick enough for a long list of thresholds."""
+    if kind == "float16" or (kind == "float32" and 1e-44 < abs(value) < 3.4e38):
+        code = "e" if kind == "float16" else "f"
+        with suppress(OverflowError):
+            (value,) = struct.unpack(code, struct.pack(code, value))
+    return value
+
+
 @dataclass(frozen=True)
 class Column:
     """One of the user's columns. Its methods take its value, under whatever name that has."""
@@ -141,8 +150,7 @@ class Inputs:
             return literal(0.5)
         score = self.columns["in_baseline"] if baseline else self.scores[0]
         if score.kind == "float16" and isinstance(threshold, float):  # SQL has no such cast
-            with suppress(OverflowError):
-                (threshold,) = struct.unpack("e", struct.pack("e", threshold))
+            threshold = as_stored(threshold, score.kind)
         is_narrow = column("baseline_float32" if baseline else "float32")
         float32 = literal(score.kind == "float32") if score.kind else is_narrow
         return self.signed(sql("as_stored($x, $float32)", x=threshold, float32=float32))

@@ -12,7 +12,7 @@ from sqleval.errors import Error
 from sqleval.ir.expressions import Flag, sql
 from sqleval.ir.folding import Expr
 from sqleval.ir.graph import Relation, passed
-from sqleval.planning import observations
+from sqleval.planning import observations, sizes
 from sqleval.planning.inputs import Inputs
 from sqleval.planning.readings import TOTALS
 
@@ -78,6 +78,7 @@ class Plan:
     audits: Mapping[str, Expr] = field(default_factory=dict)  # more sums over `rows`, for notices
     if_invalid: Mapping[str, int] = field(default_factory=dict)  # in plain SQL, in place of NULL
     p_values: bool = False  # of the column `statistic`: SQL has no normal distribution
+    grid: sizes.Grid = ()  # if each group has a row for each of its cells
 
 
 class Planner(ABC):
@@ -100,10 +101,14 @@ def audit(inputs: Inputs, rows: Relation, extra: Mapping[str, Expr] = {}) -> Rel
 
 
 @lru_cache(maxsize=128)
-def queries(inputs: Inputs, plan: Plan) -> tuple[Relation | None, Relation]:
+def queries(
+    inputs: Inputs, plan: Plan, models: int = 1, at_once: bool = False
+) -> tuple[Relation | None, Relation]:
     """What an engine runs: the audit, if there is one, and the result. They may be the same.
 
-    In the audit, `example_<i>` is not NULL if the i-th objection holds.
+    In the audit, `example_<i>` is not NULL if the i-th objection holds, and `result_rows` is the
+    size of the result for all the call's `models`. If the two run `at_once`, the audit would refuse
+    too late, so the result checks its own size.
     """
     columns = [output.column for output in plan.outputs if output.when is not False]
     columns += [*(name.lstrip("-") for name in plan.order), *plan.facts]
@@ -118,4 +123,9 @@ def queries(inputs: Inputs, plan: Plan) -> tuple[Relation | None, Relation]:
     for i, objection in enumerate(plan.objections):
         least = {f"example_{i}": "min(example)"}
         facts = facts.join(objection.faults.select("objection", least, keys=(), group=()))
+    if plan.grid and (inputs.by or models > 1):  # one grid alone has limits of its own
+        if at_once:
+            result = sizes.gated(inputs, result, plan.grid, models)
+        else:
+            facts = facts.join(sizes.of_source(inputs, plan.grid, models))
     return facts.add("audited"), result

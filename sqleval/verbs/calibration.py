@@ -7,7 +7,7 @@ from sqleval import limits
 from sqleval.arguments import Confidence, Settings, Shared, one_of, whole
 from sqleval.errors import Error
 from sqleval.ir.expressions import Number, Parameter, column, sql
-from sqleval.ir.graph import Relation
+from sqleval.ir.graph import Relation, steps
 from sqleval.planning.call import Call
 from sqleval.planning.formulas import Options
 from sqleval.planning.grids import EvenGrid, filled
@@ -67,11 +67,11 @@ class Calibration(Planner):
         else:
             sweep = with_unscored(inputs.strategy.sweep(rows, inputs.weighted), rows)
             levels, edges = sweep.stage("calibration/quantiles", bins=self.bins), {}
-        every_bin = filled(levels.stage("calibration/binned"), self.bins)
+        every_bin = filled(levels.stage("calibration/binned"), bins := steps(self.bins))
         table = every_bin.stage("calibration/reliability").add("edges", edges)
         outputs = own("int", "bin") + own("float", "low", "high") + own("count", "n", "positives")
         outputs += own("float", "mean_score", "rate")
         if self.z is not None:
             table = table.stage("intervals/calibration", z=self.z)
             outputs += own("float", "rate_low", "rate_high")
-        return Plan(table, outputs, rows, order=("bin",), needs_probabilities=True)
+        return Plan(table, outputs, rows, order=("bin",), needs_probabilities=True, grid=(bins,))

@@ -105,11 +105,9 @@ class AnyClasses(Planner):
         few = names.add("sized", {"n_classes": "sum(1.0) over ()"}).add(
             "few", where=sql("n_classes <= $most", most=limits.LIMITS["classes"])
         )
-        grid = (
-            rows.select("groups", {"n_rows": "sum(1.0)"}, group=())
-            .join(few.select("actual_classes", {"label": "code", "actual": "spelled"}))
-            .join(few.select("guessed_classes", {"guess": "code", "predicted": "spelled"}))
-        )
+        actual = few.select("actual_classes", {"label": "code", "actual": "spelled"})
+        guessed = few.select("guessed_classes", {"guess": "code", "predicted": "spelled"})
+        grid = rows.select("groups", {"n_rows": "sum(1.0)"}, group=()).join(actual).join(guessed)
         values = {
             "actual": "max(actual)",
             "predicted": "max(predicted)",
@@ -117,4 +115,6 @@ class AnyClasses(Planner):
         }
         result = union(grid, cells).select("matrix", values, group=["label", "guess"])
         objections = classes.objections(inputs, cells, names)
-        return Plan(result, OUTPUTS, rows, ORDER, objections=objections, ranks=False)
+        return Plan(
+            result, OUTPUTS, rows, ORDER, objections=objections, ranks=False, grid=(actual, actual)
+        )

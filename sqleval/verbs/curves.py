@@ -10,7 +10,7 @@ from sqleval.arguments import Beta, Settings, Shared, as_list, real, whole
 from sqleval.catalog import Chosen, Metrics
 from sqleval.errors import Error, NotProbabilities
 from sqleval.ir.expressions import Parameter, column
-from sqleval.ir.graph import Relation, union
+from sqleval.ir.graph import Relation, steps, union
 from sqleval.planning.call import Call
 from sqleval.planning.formulas import Options, at_threshold
 from sqleval.planning.grids import EvenGrid, ListedGrid, filled
@@ -90,13 +90,14 @@ class Sweep(Planner):
     listed: tuple[float, ...] | Parameter | None = None  # their values, unless they are even
 
     def plan(self, inputs: Inputs, rows: Relation) -> Plan:
-        if self.size is None:
+        levels = None if self.size is None else steps(self.size)
+        if levels is None:
             counts = at_own_scores(
                 inputs, with_unscored(inputs.strategy.sweep(rows, inputs.weighted), rows)
             )
         else:
             grid = (
-                EvenGrid(inputs, self.size)
+                EvenGrid(inputs, levels.count)
                 if self.listed is None
                 else ListedGrid(inputs, self.listed)
             )
@@ -104,14 +105,14 @@ class Sweep(Planner):
                 rows.add("buckets", {"level": grid.place(column("score"))})
             )
             counts = (
-                filled(buckets, self.size)
+                filled(buckets, levels)
                 .stage("sweep/tally")
                 .stage("sweep/sweep", upward=inputs.weighted)
                 .add("thresholds", {"threshold": grid.value(column("score"))}, where="score >= 0")
             )
         result = at_threshold(counts, metrics_of(self.chosen), self.options, inputs.lower)
         outputs = own("float", "threshold") + metric_outputs(self.chosen)
-        return Plan(result, outputs, rows, order=("threshold",))
+        return Plan(result, outputs, rows, order=("threshold",), grid=(levels,) if levels else ())
 
 
 def with_unscored(points: Relation, rows: Relation) -> Relation:

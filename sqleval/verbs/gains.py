@@ -91,7 +91,7 @@ class Gains(Planner):
         bands = (
             sweep.add("sized", {"total": "(tp + fp) + (fn + tn)"})
             .add("near_cuts", where=sql("total = 0 or $touches", touches=touches_a_cut))
-            .join(steps(self.bands))
+            .join(each_band := steps(self.bands))
             .add("sweep_by_steps", {"cut": cut})
             .stage("gains/cuts")
             .stage("gains/bands")
@@ -110,7 +110,8 @@ class Gains(Planner):
             Output("high", "most", "float"),
         ]
         outputs += own("float", "n", "positives", "rate", "band_lift", "flagged")
-        return Plan(result, outputs + metric_outputs(chosen) + own("float", "ks"), rows, ("band",))
+        outputs += metric_outputs(chosen) + own("float", "ks")
+        return Plan(result, outputs, rows, ("band",), grid=(each_band,))
 
     def _cuts(self) -> tuple[Expr, Expr]:
         """The cases that each step flags, and whether a row of the sweep touches any step's cut."""

@@ -9,7 +9,8 @@ from typing import Any
 import polars as pl
 from sqlglot import exp
 
-from sqleval.ir.expressions import REPLACEABLE, called, literal, sql
+from sqleval import limits
+from sqleval.ir.expressions import REPLACEABLE, called, listed, literal, sql
 from sqleval.ir.folding import OPERATORS, Expr, number
 
 Resolve = Callable[[str], pl.Expr]
@@ -95,13 +96,24 @@ def walk(node: Expr, resolve: Resolve = pl.col) -> pl.Expr:
     if (name := called(node)) in REPLACEABLE:
         return go(sql(REPLACEABLE[name], x=node.expressions[0]))
     if name in ("nth", "last_met"):
-        subject, *listed = node.expressions
-        values = pl.lit(pl.Series(list(map(number, listed)), dtype=pl.Float64))
+        subject, constants = node.expressions
+        values = pl.lit(pl.Series(listed(constants), dtype=pl.Float64))
         if name == "nth":
             return values.gather(go(subject).cast(pl.Int64))
         place = values.search_sorted(go(subject), "right").cast(pl.Float64) - 1
         return pl.when(go(subject).is_not_null()).then(place)
+    if name == "result_fits":  # (rows for each group, the groups' keys...)
+        each, *keys = map(go, node.expressions)
+        groups = pl.struct(keys).n_unique() if keys else pl.lit(1)
+        return (groups.cast(pl.Float64) * each.max()).map_batches(
+            _fits, pl.Boolean, returns_scalar=True
+        )
     raise NotImplementedError(node.sql())
+
+
+def _fits(rows: pl.Series) -> bool:
+    limits.check("rows in a result", int(rows.sum()))
+    return True
 
 
 def named(name: str) -> pl.Expr:

@@ -50,6 +50,7 @@ class Dialect:
     aliases_shadow: bool = False  # in `sum(x) as x, max(x)`, the last x is the alias
     substitutes: bool = False  # ${x} is a variable, even inside a string
     fence: str = ""  # keeps the planner from copying a stage's expressions into each use
+    wide_fence: str = ""  # the same, where it pays only for a source of many columns
     # A table as one with `stored_weight`, which is its own {weight} if it has that column.
     tally: str | None = (
         "(SELECT *, {weight} AS {stored_weight} FROM (SELECT *, 1 AS sqleval_one FROM {table} AS"
@@ -145,6 +146,7 @@ DIALECTS = {
             # The cast of a long decimal can miss the nearest double, and that of its text cannot.
             "untyped_double": "IF(TYPEOF({0}) ^@ 'DECIMAL', {0}::TEXT::DOUBLE, {0}::DOUBLE)",
         },
+        wide_fence="OFFSET 0",
     ),
     "postgres": _POSTGRES,
     "spark": _SPARK,
@@ -182,6 +184,8 @@ DIALECTS = {
         {
             "is_number": "(NOT IS_NAN({}))",
             "untyped_key": _unless("{0} <> {0}"),
+            # It cannot partition by a FLOAT64, and an outer join needs a plain `=`.
+            "key": "REGEXP_REPLACE(TO_JSON_STRING({}), '^-0$', '0')",
             "same_rows": f"IF({{}}, TRUE, ERROR({_CHANGED}))",
             **_STRICT,
         },

@@ -7,8 +7,8 @@ from functools import cache
 import sqlglot
 from sqlglot import exp
 
-from sqleval.compile.sql import dialects
-from sqleval.ir.expressions import REPLACEABLE, called, literal, parenthesize, rewrite, sql
+from sqleval.compile.sql import dialects, lists
+from sqleval.ir.expressions import REPLACEABLE, call, called, literal, parenthesize, rewrite, sql
 from sqleval.ir.folding import COMPARISONS, Expr, folded, number
 
 _FUNCTIONS = {"isnan": "ISNAN({})", "greatest": "GREATEST({})", "least": "LEAST({})"}
@@ -28,16 +28,26 @@ class Writer:
 
     def text(self, node: Expr, tables: Mapping[str, str] = {}) -> str:
         """`tables` qualifies the columns that it names."""
+        if isinstance(node, exp.Column):  # most of a wide stage
+            return self._column(node, tables)
 
         def spelled(part: Expr) -> Expr:
             if isinstance(part, exp.Column):
-                path = filter(None, [part.table or tables.get(part.name), part.name])
-                return exp.Column(this=exp.Var(this=".".join(map(self.name, path))))
+                return exp.Column(this=exp.Var(this=self._column(part, tables)))
             text = self.own_form(part)
             return part if text is None else exp.Var(this=text)
 
-        settled = rewrite(node, self._settled)
+        def settle(part: Expr) -> Expr:
+            if called(part) in ("nth", "last_met") and part.expressions[1].is_string:
+                return lists.looked_up(part, self.rules.writer, lambda x: self.text(x, tables))
+            return self._settled(part)
+
+        settled = rewrite(node, settle)
         return self.write(rewrite(rewrite(settled, lambda x: parenthesize(_portable(x))), spelled))
+
+    def _column(self, node: exp.Column, tables: Mapping[str, str]) -> str:
+        path = filter(None, [node.table or tables.get(node.name), node.name])
+        return ".".join(map(self.name, path))
 
     def _settled(self, node: Expr) -> Expr:
         """With no trace of the tests and guards that this dialect has no need of."""
@@ -46,8 +56,8 @@ class Writer:
             return exp.true()
         if name in REPLACEABLE and name not in self.forms:
             return self._settled(sql(REPLACEABLE[name], x=node.expressions[0]))
-        if name in ("nth", "last_met") and not isinstance(node.expressions[1], exp.Parameter):
-            return _binary_search(node)
+        if isinstance(node, exp.NullSafeEQ) and "key" in self.forms:
+            return exp.EQ(this=call("key", node.this), expression=call("key", node.expression))
         return folded(node)
 
     def own_form(self, node: Expr) -> str | None:
@@ -76,7 +86,7 @@ class Writer:
         return None
 
     def partition(self, keys: Sequence[str]) -> str:
-        return f"PARTITION BY {', '.join(keys)}"
+        return f"PARTITION BY {', '.join(map(self.forms.get('key', '{}').format, keys))}"
 
     def _window(self, node: Expr) -> str:
         """ASC is spelled out, as a session can change the default. No stage depends on where NULLs
@@ -113,22 +123,3 @@ def _portable(node: Expr) -> Expr:
     if type(node) in COMPARISONS and (whole := number(node.expression)) in (-1, 0, 1):
         node.set("expression", literal(int(whole)))  # it compares the same, and is shorter
     return node
-
-
-def _binary_search(node: Expr) -> Expr:
-    """nth(place, values...) or last_met(score, edges...) as nested CASEs, for any engine."""
-    subject, *values = node.expressions
-    by_place = node.name == "nth"
-
-    def search(low: int, high: int) -> Expr:
-        if low == high:
-            return values[low].copy() if by_place else literal(float(low))
-        middle = (low + high + 1) // 2
-        edge = literal(middle) if by_place else values[middle].copy()
-        below = exp.LT(this=subject.copy(), expression=edge)
-        return exp.Case(
-            ifs=[exp.If(this=below, true=search(low, middle - 1))], default=search(middle, high)
-        )
-
-    known = exp.Not(this=exp.Is(this=subject.copy(), expression=exp.Null()))
-    return exp.Case(ifs=[exp.If(this=known, true=search(0 if by_place else -1, len(values) - 1))])

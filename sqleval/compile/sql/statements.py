@@ -3,12 +3,14 @@
 import re
 import textwrap
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from itertools import count, groupby
 from typing import NamedTuple
 
 from sqlglot import exp
 
+from sqleval.compile.sql import dialects
 from sqleval.compile.sql.expressions import Writer
 from sqleval.compile.sql.names import SOURCE, user_sql
 from sqleval.compile.sql.wrapping import INDENT, WIDTH, packed, wrapped
@@ -31,7 +33,10 @@ def render(
     With `rescan`, a row-by-row stage that is read twice is run twice rather than stored.
     """
     relations = prune(without_spreads(prune(result)[-1]))
-    return Statement(Writer(dialect), relations, rescan).text(names, order)
+    rules = dialects.find(dialect)
+    if any(isinstance(each, Source) and len(each.columns) > 32 for each in relations):
+        rules = replace(rules, fence=rules.fence or rules.wide_fence)
+    return Statement(Writer(rules), relations, rescan).text(names, order)
 
 
 def without_spreads(result: Relation) -> Relation:
