@@ -27,7 +27,7 @@ KEYS = [0.0, -0.0, 0.1, math.nextafter(0.1, 1), math.inf, math.nan, None]
     ],
 )
 def test_float_keys_in_zetasql(verb, arguments):
-    frame = sample(28).with_columns(x=pl.Series(KEYS * 4), half=pl.col("k") / 2)
+    frame = sample(28).tail(28).with_columns(x=pl.Series(KEYS * 4), half=pl.col("k") / 2)
     assert_same(in_zetasql(verb, frame, **arguments), getattr(sqleval, verb)(frame, **arguments))
 
 
