@@ -80,6 +80,7 @@
             'classes': 2000,
             'folds': 1000,
             'score columns': 1000,
+            'rows in a result': 10000000,
             'metrics': 200,
             'requirements': 200,
             'characters in a formula': 2000,
