@@ -112,7 +112,7 @@ def queries(
     """
     columns = [output.column for output in plan.outputs if output.when is not False]
     columns += [*(name.lstrip("-") for name in plan.order), *plan.facts]
-    result = plan.result.select("result", passed(columns))
+    result: Relation = plan.result.select("result", passed(columns))
     if plan.rows is None:
         return result if plan.facts else None, result
     moments = MOMENTS if plan.ranks and inputs.scores else ()
