@@ -111,6 +111,15 @@ create macro pairs_in_cell(low, high, w, w2) as case when low < high then w * w 
 create macro too_blurred(pairs, w, w2) as w * w >= 4 * w2 and pairs > (w * w - w2) / 4;
 
 
+-- Curves
+
+-- The fourth root stretches a curve's start, where the few highest scores decide its shape.
+create macro along(share) as coalesce(share + sqrt(sqrt(share)), 2);
+
+create macro stretch_at(tp, fn, fp, tn, points) as
+  ceil(points * ((along(tp / (tp + fn)) + along(fp / (fp + tn))) / 4));
+
+
 -- Requirements
 
 -- A figure that is off the bound by rounding alone counts as on it.

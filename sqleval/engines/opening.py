@@ -1,7 +1,8 @@
 """Picks the engine for a source, and opens the source in it.
 
-The rule: data in a database is evaluated there. Frames and files go to Polars, which is faster,
-unless the call holds SQL, sets memory_limit or would not fit in memory; those go to DuckDB.
+The rule: data in a database is evaluated there. Frames and files go to Polars, which is faster, once
+DuckDB has run any SQL that the call holds. With memory_limit, or if they would not fit in memory,
+they stay in DuckDB.
 """
 
 import os
@@ -26,6 +27,7 @@ from sqleval.ir.expressions import literal
 from sqleval.planning.call import Call
 
 BYTES_PER_VALUE = 60  # Polars' peak for a value that it sorts, in the hungriest verb
+LEAST_MEMORY = 2**28  # that DuckDB can work in
 
 
 @contextmanager
@@ -81,14 +83,14 @@ class _Opening:
         options: dict[str, Any] = {k: v for k, v in self.shared.items() if k in FILE_OPTIONS}
         options |= {"classes": call.classes, "sql": call.sql}
         table = files.read(self.source, call.roles, self.scratch(), **options)
-        if self.in_polars() and (
-            self.wish or memory.fits(table.rows * len(call.columns) * BYTES_PER_VALUE)
-        ):
+        size = len(call.columns) * BYTES_PER_VALUE
+        in_polars = self.in_polars() and (self.wish or memory.fits(table.rows * size))
+        if in_polars and (self.wish or not call.sql):
             return PolarsEngine(table.frame, table.name, table.dtypes, rows=table.rows)
-        return self.table(table.sql, table.name, table.dtypes)
+        return self.table(table.sql, table.name, table.dtypes, only_filters=bool(in_polars))
 
     def frame(self, frame: pl.DataFrame | pl.LazyFrame, name: str) -> Engine:
-        if self.in_polars():
+        if self.in_polars() and (self.wish or not self.call.sql):
             rows = frame.height if isinstance(frame, pl.DataFrame) else None
             return PolarsEngine(frame.lazy(), name, rows=rows)
         from sqleval.engines import duckdb
@@ -96,7 +98,7 @@ class _Opening:
         narrow = frames.narrowed(frame.lazy(), self.call)
         con = self.connection()
         view = self.stack.enter_context(duckdb.registered(con, narrow))
-        return duckdb.DuckDBEngine(con, view, name, narrow.collect_schema())
+        return _in_duckdb(self.in_polars())(con, view, name, narrow.collect_schema())
 
     def relation(self) -> Engine:
         from sqleval.engines import duckdb
@@ -107,17 +109,17 @@ class _Opening:
                 return self.frame(self.source.pl(), "the relation")
         return self.stack.enter_context(duckdb.over_relation(self.source))
 
-    def table(self, sql: str, name: str, dtypes: Mapping[str, Any] = {}) -> Engine:
-        from sqleval.engines import duckdb
-
+    def table(
+        self, sql: str, name: str, dtypes: Mapping[str, Any] = {}, only_filters: bool = False
+    ) -> Engine:
         if self.wish == "polars":
             raise Error(f'Polars cannot read {name}, which is in DuckDB. Drop engine="polars".')
-        return duckdb.DuckDBEngine(self.connection(), sql, name, dtypes)
+        return _in_duckdb(only_filters)(self.connection(), sql, name, dtypes)
 
     def in_polars(self) -> bool:
         if self.wish:
             return self.wish == "polars"
-        return not (self.call.sql or self.memory_limit or self.con is not None)
+        return not (self.memory_limit or self.con is not None)
 
     def connection(self) -> Any:
         from sqleval.engines import duckdb
@@ -125,8 +127,7 @@ class _Opening:
         if library(self.con) == "duckdb":
             self.borrow()
             return self.con
-        free = memory.available()
-        limit = self.memory_limit or (f"{int(free * 0.6)}B" if free else None)
+        limit = self.memory_limit or f"{max(int(memory.available() * 0.6), LEAST_MEMORY)}B"
         database = (
             None
             if self.con is None
@@ -143,6 +144,13 @@ class _Opening:
 
     def scratch(self) -> Path:
         return Path(self.stack.enter_context(TemporaryDirectory(prefix="sqleval-")))
+
+
+def _in_duckdb(only_filters: bool) -> Any:
+    from sqleval.engines.duckdb import DuckDBEngine
+    from sqleval.engines.filtered import FilteredEngine
+
+    return FilteredEngine if only_filters else DuckDBEngine
 
 
 def _is_duckdb(con: Any) -> bool:

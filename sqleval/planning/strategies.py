@@ -50,29 +50,47 @@ class Strategy:
 
     def sweep(self, rows: Relation, weighted: Flag, touches: Expr | None = None) -> Relation:
         """A row for each distinct score. With `touches`, a condition on such a row, the rows between
-        those that meet it may be merged, at their highest score."""
+        those that meet it may be merged into the last of them."""
         return self.running(self.tally(_scored(rows)), weighted)
 
-    def bucketed(self, rows: Relation, tops: Sequence[str] | None = None) -> Relation:
+    def compact(self, rows: Relation, extra: Extra = {}) -> Relation:
+        """The rows to bucket: these, or their tally."""
+        return rows
+
+    def with_top(self, rows: Relation) -> Relation:
+        return rows.add("highest", {"top": "max(score) over ()"})
+
+    def bucketed(
+        self, rows: Relation, tops: Sequence[str] | None = None, every: Expr | bool = False
+    ) -> Relation:
         """Each row at the level of a positive. With `tops`, the highest score of each such part of
-        a group is a level too."""
-        is_top = literal(False) if tops is None else sql("score = max(score) over ()")
+        a group is a level too, or `every` score is."""
+        is_top = (
+            literal(False) if tops is None else sql("$all or score = max(score) over ()", all=every)
+        )
         marked = rows.add("tops", {"is_top": is_top}, keys=(*rows.keys, *(tops or ())))
         buckets = marked.keyed(rows.keys).stage("sweep/buckets", in_ranges=RANGE in rows.keys)
         return buckets.add("levels", {"level": "bucket"})
 
     def ranking_tally(self, rows: Relation, extra: Extra = {}) -> Relation:
         """At least the levels that hold a positive, which is all that ranking metrics read."""
-        return (self.bucketed(rows) if self.buckets else rows).stage("sweep/tally", extra)
+        if not self.buckets:
+            return rows.stage("sweep/tally", extra)
+        if (parts := self.compact(rows, extra)) is not rows:
+            extra = {name: _again(name, parts.columns[name]) for name in extra}
+        return self.bucketed(parts).stage("sweep/tally", extra)
 
     def ranking_sweep(self, rows: Relation, totals: Relation) -> Relation:
         return self.running(self.ranking_tally(rows), upward=False)
 
-    def threshold_sweep(self, rows: Relation, weighted: Flag) -> Relation:
-        """At least the rows that hold a positive, and the first."""
-        if not self.buckets:
+    def threshold_sweep(self, rows: Relation, weighted: Flag, positives_do: Flag) -> Relation:
+        """If they will do, only the first row and those that hold a positive need be there."""
+        if not self.buckets or positives_do is False:
             return self.sweep(rows, weighted)
-        return self.running(self.bucketed(_scored(rows), ()).stage("sweep/tally"), weighted)
+        buckets = self.bucketed(
+            _scored(self.compact(rows)), (), every=sql("not $x", x=positives_do)
+        )
+        return self.running(buckets.stage("sweep/tally"), weighted)
 
     def placements(self, rows: Relation) -> Relation:
         return self.windows(rows.stage("intervals/placements"))
@@ -89,22 +107,18 @@ class Ranged(Strategy):
     def windows(self, stage: Select, tallied: bool = False) -> Relation:
         return shared_windows.within_ranges(stage, tallied and self.rereads)
 
-    def bucketed(self, rows: Relation, tops: Sequence[str] | None = None) -> Relation:
+    def compact(self, rows: Relation, extra: Extra = {}) -> Relation:
+        return rows.stage("sweep/tally", extra) if self.repeats else rows
+
+    def bucketed(
+        self, rows: Relation, tops: Sequence[str] | None = None, every: Expr | bool = False
+    ) -> Relation:
         ranged = rows.add("ranged", {RANGE: range_of("score")}).keyed([*rows.keys, RANGE])
-        return super().bucketed(ranged, tops).keyed(rows.keys)
-
-    def ranking_tally(self, rows: Relation, extra: Extra = {}) -> Relation:
-        if self.repeats:
-            rows = rows.stage("sweep/tally", extra)
-            extra = {name: _again(name, rows.columns[name]) for name in extra}
-        return super().ranking_tally(rows, extra)
-
-    def threshold_sweep(self, rows: Relation, weighted: Flag) -> Relation:
-        return super().threshold_sweep(self.tally(rows) if self.repeats else rows, weighted)
+        return super().bucketed(ranged, tops, every).keyed(rows.keys)
 
 
 class InProcess(Strategy):
-    """DuckDB, where a second scan is cheap."""
+    """DuckDB, where a second scan and a join are cheap."""
 
     scans_once = False
 
@@ -114,12 +128,24 @@ class InProcess(Strategy):
             return super().sweep(rows, weighted)
         # Wider ranges for groups, each of which has its own.
         ranged = _scored(rows).add("ranged", {RANGE: range_of("score", 6 if rows.keys else 10)})
-        coarse = ranged.add("coarse", {"level": RANGE}).stage("sweep/tally", {"top": "max(score)"})
+        coarse = ranged.add("coarse", {"level": RANGE}).stage("sweep/tally", {"low": "min(score)"})
         ranges = self.running(coarse, weighted).select(
-            "ranges", {RANGE: "score", "range_score": "top", "is_touched": touches}
+            "ranges", {RANGE: "score", "range_low": "low", "is_touched": touches}
         )
         opened = ranged.join(ranges, on=(*rows.keys, RANGE)).stage("sweep/opened")
         return self.running(self.tally(opened), weighted)
+
+    def with_top(self, rows: Relation) -> Relation:
+        return rows.join(rows.select("highest", {"top": "max(score)"}, group=()), on=rows.keys)
+
+    def placements(self, rows: Relation) -> Relation:
+        own = self.bucketed(rows) if self.buckets else rows.add("levels", {"level": "score"})
+        counts = {f"level_{name}": name for side in SIDES for name in side}
+        levels = self.running(own.stage("sweep/tally"), upward=False).select(
+            "levels", {"level": "score", **counts}
+        )
+        placed = own.join(levels, on=(*rows.keys, "level")).stage("intervals/looked_up")
+        return placed.select("placed", passed([*rows.columns, "placement"]))
 
     def ranking_sweep(self, rows: Relation, totals: Relation) -> Relation:
         if not (self.buckets and rows.is_constant("weight")):
@@ -129,10 +155,12 @@ class InProcess(Strategy):
         return sweep.add("squares", {f"{name}_square": name for side in SIDES for name in side})
 
 
-class Searched(Strategy):
+@dataclass(frozen=True)
+class Searched(InProcess):
     """Polars: each class is sorted as bare integers, and searched. See compile/lazy/tuned.py."""
 
-    scans_once = False
+    buckets: bool = True
+
     scans_a_grid_once = False
     # Python refuses the whole call, so one audit will do. It costs far less than one a group.
     audits_each_group = False
@@ -144,13 +172,15 @@ class Searched(Strategy):
         return super().tally(counts.add("squares", {"pos_square": "pos", "neg_square": "neg"}))
 
     def sweep(self, rows: Relation, weighted: Flag, touches: Expr | None = None) -> Relation:
-        return _searched(rows, "every", weighted is True)
+        if touches is None or rows.keys:
+            return _searched(rows, "every", weighted is True)
+        return super().sweep(rows, weighted, touches)
 
     def ranking_sweep(self, rows: Relation, totals: Relation) -> Relation:
         return _searched(rows, "positive", False)
 
-    def threshold_sweep(self, rows: Relation, weighted: Flag) -> Relation:
-        return _searched(rows, "positive_or_top", weighted is True)
+    def threshold_sweep(self, rows: Relation, weighted: Flag, positives_do: Flag) -> Relation:
+        return _searched(rows, "positive_or_top" if positives_do else "every", weighted is True)
 
     def placements(self, rows: Relation) -> Relation:
         # The sort carries only what the classes' columns are made from.

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Unpack
 
-from sqleval import catalog, limits
+from sqleval import catalog
 from sqleval.arguments import Beta, Name, Raw, Settings, Shared, real
 from sqleval.catalog import COUNTS, Chosen, Metric, Metrics, requirements
 from sqleval.errors import Error
@@ -20,8 +20,8 @@ from sqleval.ir.expressions import (
     sql,
 )
 from sqleval.ir.folding import Expr
-from sqleval.ir.graph import Relation, passed, union
-from sqleval.planning import observations
+from sqleval.ir.graph import Relation, union
+from sqleval.planning import folds, observations
 from sqleval.planning.call import Call
 from sqleval.planning.formulas import Options, at_threshold
 from sqleval.planning.inputs import Inputs
@@ -32,6 +32,15 @@ from sqleval.verbs import suitability
 from sqleval.verbs.curves import at_own_scores
 from sqleval.verbs.suitability import metrics_of
 
+# Which way each metric moves with one more false alarm, if it always moves that way or stays.
+FALLS = (
+    *("tn", "specificity", "precision", "npv", "accuracy", "balanced_accuracy", "f1", "fbeta"),
+    *("mcc", "youden", "markedness", "jaccard", "lift"),
+)
+RISES = ("fp", "flagged", "flagged_rate", "fpr", "fdr", "lr_negative")
+STAYS = ("tp", "fn", "recall", "fnr", "prevalence")
+# For each wish, the metrics with which a false alarm never helps to meet it.
+NO_GAIN = {">": FALLS + STAYS, "<": RISES + STAYS, "=": STAYS}
 COSTS = ("cost", "cost_at_half", "cost_flag_all", "cost_flag_none")
 
 
@@ -72,12 +81,14 @@ def best_threshold(
     target = minimize if maximize is None else maximize
     if target is None and not prices:
         raise Error('Say what is best: cost_fp and cost_fn, or a metric, as in maximize="f1".')
-    chosen, goal = dict(suitability.with_counts(metrics)), Goal()
+    chosen, goal, wishes = dict(suitability.with_counts(metrics)), Goal(), []
     if target is not None and not (prices and minimize == "cost"):
         name, metric = requirements.named(target, catalog.formulas_of(chosen.items()))
         chosen[name] = metric
         goal = Goal(False, column(metric.column), maximize is not None, metric.low == -1)
+        wishes.append((metric, "<" if maximize is None else ">"))
     required = requirements.read("subject_to", subject_to, catalog.formulas_of(chosen.items()))
+    wishes += [(each.metric, each.comparison[0]) for each in required]
     chosen |= {each.name: each.metric for each in required}
     suitability.demand_at_any_threshold(tuple(chosen.items()), shared)
     planner = BestThreshold(
@@ -91,6 +102,7 @@ def best_threshold(
             (name, price if isinstance(price, float) else None) for name, price in prices.items()
         ),
         any(each.metric.custom or each.metric.is_count for each in required),
+        all(not metric.custom and metric.name in NO_GAIN[wish] for metric, wish in wishes),
     )
     columns = {name: price for name, price in prices.items() if isinstance(price, str | Raw)}
     return Call(source, shared, planner, "score", columns, [] if fold is None else [fold])
@@ -138,6 +150,7 @@ class BestThreshold(Planner):
     constraints: Items[Constraint]
     prices: tuple[tuple[str, Number | None], ...] = ()  # None for the column of that name
     constrains_a_count: bool = False
+    turns_at_positives: Flag = False  # so only their scores, and the highest, can be best
 
     @property
     def prices_each_row(self) -> bool:
@@ -152,12 +165,12 @@ class BestThreshold(Planner):
         totals = flagged(inputs, tested, 0.5).stage("totals/confusion")
         objections: tuple[Objection, ...] = ()
         if inputs.splits:
-            (key,) = inputs.split_keys
-            folds = rows.select("folds", {"held": key}, keys=(), group=[key])
-            objections = (limited("folds", folds),)
-            best = self._held_out(inputs, tested, _other_folds(rows, folds, key), rows)
+            each_fold = folds.each(rows, inputs.split_keys[0])
+            objections = (limited("folds", each_fold),)
+            best = self._held_out(inputs, tested, rows, each_fold)
         else:
-            best = self._best(inputs, rows, totals)
+            sweep = inputs.strategy.threshold_sweep(rows, inputs.weighted, self.turns_at_positives)
+            best = self._best(inputs, sweep, totals)
         baselines = self._priced(totals).stage("thresholds/baselines", lower=inputs.lower)
         result = self._with_metrics(inputs, merge(baselines, best))
         outputs = [Output(inputs.columns[key].name, key, "key") for key in inputs.split_keys]
@@ -175,10 +188,9 @@ class BestThreshold(Planner):
         return at_threshold(at_own_scores(inputs, counts), metrics, self.options, inputs.lower)
 
     def _best(
-        self, inputs: Inputs, rows: Relation, totals: Relation, whole: Relation | None = None
+        self, inputs: Inputs, sweep: Relation, totals: Relation, whole: Relation | None = None
     ) -> Relation:
         """With `whole`, the totals of all the folds, a constraint on a count is for those."""
-        sweep = inputs.strategy.sweep(rows, inputs.weighted)
         counts = self._priced(union(sweep, totals.stage("sweep/nobody")))
         allowed = all_of(for_each(self.constraints, Constraint.is_met))
         if whole:
@@ -210,21 +222,21 @@ class BestThreshold(Planner):
         )
 
     def _held_out(
-        self, inputs: Inputs, tested: Relation, training: Relation, rows: Relation
+        self, inputs: Inputs, tested: Relation, rows: Relation, each_fold: Relation
     ) -> Relation:
+        (key,), strategy = inputs.split_keys, inputs.strategy
+        if self.turns_at_positives:
+            tally = folds.other_buckets(rows, each_fold, key, strategy)
+            sweep = strategy.windows(tally.stage("sweep/sweep", upward=inputs.weighted))
+            sizes = tally.stage("thresholds/tally_totals")
+        else:
+            training = folds.other_rows(rows, each_fold, key)
+            sweep = strategy.sweep(training, inputs.weighted)
+            sizes = training.stage("totals/confusion")
         whole = rows.stage("totals/confusion") if self.constrains_a_count else None
-        best = self._best(inputs, training, training.stage("totals/confusion"), whole)
+        best = self._best(inputs, sweep, sizes, whole)
         cuts = attach(tested, best.select("chosen", {"cut": "score"}), ["cut"])
         totals = cuts.add("flags", {"flagged": "score >= cut"}).stage(
             "totals/confusion", {"cut": "max(cut)"}
         )
         return self._priced(totals).stage("thresholds/held_out")
-
-
-def _other_folds(rows: Relation, folds: Relation, key: str) -> Relation:
-    """For each fold, under its key, the rows of all the others."""
-    few = folds.add("sized", {"n_folds": "sum(1.0) over ()"}).select(
-        "few", passed(["held"]), where=sql("n_folds <= $most", most=limits.LIMITS["folds"])
-    )
-    differs = f"coalesce({key} <> held, {key} is not null or held is not null)"
-    return rows.join(few).add("other_folds", {key: "held"}, where=differs).keyed([*rows.keys, key])

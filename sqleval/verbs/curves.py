@@ -9,7 +9,7 @@ from sqleval import catalog, limits
 from sqleval.arguments import Beta, Settings, Shared, as_list, real, whole
 from sqleval.catalog import Chosen, Metrics
 from sqleval.errors import Error, NotProbabilities
-from sqleval.ir.expressions import Parameter, column
+from sqleval.ir.expressions import Parameter, column, sql
 from sqleval.ir.graph import Relation, steps, union
 from sqleval.planning.call import Call
 from sqleval.planning.formulas import Options, at_threshold
@@ -166,13 +166,11 @@ class Curve(Planner):
     max_points: int | None = None
 
     def plan(self, inputs: Inputs, rows: Relation) -> Plan:
-        points = inputs.strategy.sweep(rows, inputs.weighted)
-        if self.max_points:
-            room = self.max_points - 1 if self.has_origin else self.max_points
-            counted = inputs.strategy.windows(
-                points.add("counted", {"n_points": "sum(1.0) over ()"})
-            )
-            points = counted.stage("curves/stretches", points=room).stage("curves/thinned")
+        points = (
+            self._thinned(inputs, rows, self.max_points)
+            if self.max_points
+            else inputs.strategy.sweep(rows, inputs.weighted)
+        )
         totals = rows.stage("totals/confusion")
         ends = [totals.stage("sweep/nobody")] if self.has_origin else []
         points = union(points, *ends, totals.stage("sweep/unscored")).add(
@@ -182,3 +180,14 @@ class Curve(Planner):
         result = at_threshold(at_own_scores(inputs, points), metrics_of(chosen), Options(), False)
         outputs = own("float", "threshold") + metric_outputs(chosen)
         return Plan(result, outputs, rows, order=("-score", "size"))
+
+    def _thinned(self, inputs: Inputs, rows: Relation, most: int) -> Relation:
+        room = most - 1 if self.has_origin else most
+        starts_a_stretch = sql(
+            "sum(1.0) over () <= $n or stretch_at(tp, fn, fp, tn, $n)"
+            " > stretch_at(tp - pos, fn + pos, fp - neg, tn + neg, $n)",
+            n=room,
+        )
+        points = inputs.strategy.sweep(rows, inputs.weighted, starts_a_stretch)
+        counted = inputs.strategy.windows(points.add("counted", {"n_points": "sum(1.0) over ()"}))
+        return counted.stage("curves/stretches", points=room).stage("curves/thinned")

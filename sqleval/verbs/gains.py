@@ -7,26 +7,17 @@ from typing import Annotated, Any, Unpack
 from sqleval import catalog, limits
 from sqleval.arguments import Shared, as_list, real, whole
 from sqleval.errors import Error
-from sqleval.ir.expressions import (
-    Flag,
-    Items,
-    Number,
-    Parameter,
-    any_of,
-    column,
-    for_each,
-    pick,
-    sql,
-)
+from sqleval.ir.expressions import Parameter, call, column, doubles, sql
 from sqleval.ir.folding import Expr
-from sqleval.ir.graph import Relation, steps
+from sqleval.ir.graph import Relation, steps, union
 from sqleval.planning.call import Call
 from sqleval.planning.formulas import with_metrics
 from sqleval.planning.inputs import Inputs
 from sqleval.planning.plan import Output, Plan, Planner, metric_outputs, own
-from sqleval.verbs.curves import with_unscored
+from sqleval.planning.readings import same_rows
 
 CUMULATIVE = ("precision", "recall", "lift")
+Sizes = tuple[float, ...] | Parameter
 
 
 def gains(
@@ -59,43 +50,35 @@ def gains(
     if bands is not None:
         raise Error("Give bands or top, not both.")
     limits.check("cuts in top", len(as_list(top)))
-    cuts = tuple(map(_cut, as_list(top) or [top]))
-    return Call(source, shared, Gains(len(cuts), cuts), needs="score")
+    counts, shares = zip(*map(_cut, as_list(top) or [top]), strict=True)
+    return Call(source, shared, Gains(len(counts), (counts, shares)), needs="score")
 
 
-@dataclass(frozen=True)
-class Cut:
-    size: Number
-    is_share: Flag
-
-    def cases(self) -> Expr:
-        cases = "case when $is_share then total * $size else least($size, total) end"
-        return sql(cases, is_share=self.is_share, size=self.size)
-
-
-def _cut(given: Any) -> Cut:
+def _cut(given: Any) -> tuple[float, float]:
+    """A count and a share, of which one is 0."""
     should = "a whole number of cases, such as 100, or a share above 0, such as 0.01"
     size = real("each of top", given, should, lambda x: 0 < x < 1 or (x >= 1 and x.is_integer()))
-    return Cut(size, size < 1 or (size == 1 and isinstance(given, float)))
+    return (0.0, size) if size < 1 or (size == 1 and isinstance(given, float)) else (size, 0.0)
 
 
 @dataclass(frozen=True)
 class Gains(Planner):
     bands: int | Parameter
-    top: Items[Cut] | None = None  # where each ends, unless they are of equal size
+    top: tuple[Sizes, Sizes] | None = None  # each cut's count and share, unless they are even
 
     def plan(self, inputs: Inputs, rows: Relation) -> Plan:
-        sweep = with_unscored(inputs.strategy.sweep(rows, inputs.weighted), rows)
-        cut, touches_a_cut = self._cuts()
-        # Only the few rows that touch a cut meet the steps, which keeps this linear in the rows.
-        bands = (
-            sweep.add("sized", {"total": "(tp + fp) + (fn + tn)"})
-            .add("near_cuts", where=sql("total = 0 or $touches", touches=touches_a_cut))
-            .join(each_band := steps(self.bands))
-            .add("sweep_by_steps", {"cut": cut})
-            .stage("gains/cuts")
-            .stage("gains/bands")
+        cut, touches = self._cuts()
+        near = inputs.strategy.sweep(rows, inputs.weighted, touches).add("near_cuts", where=touches)
+        groups = rows.stage("totals/confusion").add(
+            "sized",
+            {"total": "pos_total + neg_total"},
+            where="pos_total + neg_total + n_missing > 0",
         )
+        marks = groups.join(each_band := steps(self.bands)).add("each_step", {"cut": cut})
+        both = union(near.stage("gains/points"), marks.stage("gains/marks"))
+        same = same_rows([(column("whole"), sql("pos_total + neg_total"))])
+        neighbours = both.stage("gains/neighbours").add("agreed", where=same)
+        bands = neighbours.stage("gains/cuts").stage("gains/bands")
         ends = "signed(case when $lower then {} else {} end, $lower)"
         figures = {
             "least": sql(ends.format("high", "low"), lower=inputs.lower),
@@ -115,15 +98,34 @@ class Gains(Planner):
 
     def _cuts(self) -> tuple[Expr, Expr]:
         """The cases that each step flags, and whether a row of the sweep touches any step's cut."""
-        span = {
-            "before": sql("tp + fp - pos - neg - slack(total)"),
-            "after": sql("tp + fp + slack(total)"),
-        }
+        total = sql("(tp + fp) + (fn + tn)")
+        # With room to spare, as the cuts come from another sum of the same weights.
+        before = sql("tp + fp - pos - neg - 1000 * slack($total)", total=total)
+        after = sql("tp + fp + 1000 * slack($total)", total=total)
+        span = {"before": before, "after": after, "total": total}
         if self.top is None:
-            touches = "floor($after * $bands / total) >= $before * $bands / total"
+            touches = "floor($after * $bands / $total) >= $before * $bands / $total"
             cut = sql("total * (step + 1) / $bands", bands=self.bands)
             return cut, sql(touches, bands=self.bands, **span)
-        within = "$before <= $cut and $cut <= $after"
-        touched = any_of(for_each(self.top, lambda cut: sql(within, cut=cut.cases(), **span)))
-        cut = pick(column("step"), for_each(self.top, Cut.cases))
-        return cut, sql("$before <= 0 or $touched", touched=touched, **span)
+        counts, shares = self.top
+        cut = sql(
+            "least($count + total * $share, total)", count=_of_step(counts), share=_of_step(shares)
+        )
+        return cut, sql(
+            "$after >= $total or $count or $share",
+            count=_between(before, after, counts),
+            share=_between(
+                *(sql("$x / $total", x=x, total=total) for x in (before, after)), shares
+            ),
+            **span,
+        )
+
+
+def _of_step(sizes: Sizes) -> Expr:
+    return call("nth", column("step"), sizes if isinstance(sizes, Parameter) else doubles(sizes))
+
+
+def _between(low: Expr, high: Expr, sizes: Sizes) -> Expr:
+    """Whether any of the sizes is, by two searches."""
+    among = [sizes] if isinstance(sizes, Parameter) else [doubles(sorted(set(sizes)))]
+    return sql("$a < $b", a=call("last_met", low, *among), b=call("last_met", high, *among))

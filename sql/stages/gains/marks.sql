@@ -1,0 +1,11 @@
+-- Each cut, with a mark just past it and one just short of it, as sums of weights round.
+select
+  step,
+  cut,
+  pos_total,
+  neg_total,
+  score_high as highest,
+  cut + slack(pos_total + neg_total) as past,
+  cut - slack(pos_total + neg_total) as short,
+  1 as is_cut
+from each_step
