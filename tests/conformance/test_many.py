@@ -88,3 +88,15 @@ def test_many_class_columns(run):
         sk.log_loss(labels, scores),
     ]
     assert close(result.select(names).row(0), want)
+
+
+@on("polars", "duckdb", "to_sql", "sqlite", "postgres", "clickhouse")
+def test_many_requirements_each_keep_their_own_value(run):
+    frame = pl.DataFrame({"y": [1, 0, 1, 0], "p": [0.9, 0.6, 0.6, 0.1]})
+    require = [f"n > {i}" for i in range(10)] + [f"roc_auc > {i / 10}" for i in range(10)]
+    result = run("check", frame, label="y", score="p", require=require)
+    assert result["requirement"].to_list() == require
+    assert result["value"].to_list() == [4] * 10 + [0.875] * 10
+    assert result["status"].to_list() == ["pass"] * 4 + ["fail"] * 6 + ["pass"] * 9 + ["fail"]
+    top = run("gains", pl.concat([frame] * 5), label="y", score="p", top=list(range(1, 21)))
+    assert top["flagged"].to_list() == list(range(1, 21))
