@@ -29,7 +29,6 @@ LISTS = {KEYS: "q.group_keys", ("model",): "q.models"}
 TYPES = ("double", "text")  # those that adapters spell differently
 LOOPS = {
     "pick": "CASE {0} WHEN {1} = {{{{ loop.index0 }}}} THEN {2} {{%- endfor %}} END",
-    "any_of": "({0}({1}) OR {{% endfor %}}FALSE)",
     "all_of": "({0}({1}) AND {{% endfor %}}TRUE)",
 }
 

@@ -15,7 +15,9 @@ from sqleval.compile.sql.expressions import Writer
 from sqleval.errors import Error
 from sqleval.ir.expressions import REPLACEABLE, call, sql
 from sqleval.planning.inputs import STORED_WEIGHT, TALLY_WEIGHT
+from sqleval.planning.strategies import CLUSTERS
 from sqleval.verbs import suitability
+from sqleval.verbs.best_threshold import NO_GAIN
 from sqleval.verbs.check import MISSING_SHARE, SIZES
 
 FOLDER = "sql/dbt/macros/generated"
@@ -133,6 +135,7 @@ def _facts() -> str:
         "metrics": {name: metric.name for name, metric in catalog.builtin().items()},
         "families": {family: list(dict(every(family))) for family in ("threshold", "ranking")},
         "centered": [name for name, metric in every("threshold") if metric.low == -1],
+        "no_gain": {wish: list(names) for wish, names in NO_GAIN.items()},
         "counts": list(catalog.COUNTS),
         "whole": [name for name, metric in every() if metric.is_count],
         "default": list(catalog.DEFAULT),
@@ -160,6 +163,7 @@ def _dialect(adapter: str) -> str:
     writer = Writer(adapter)
     facts = {
         **{name: writer.write(exp.DataType.build(name)) for name in TYPES},
+        "is_cluster": adapter in CLUSTERS,
         "fence": writer.rules.fence,
         "backslashes": writer.backslashes,
         "substitutes": writer.rules.substitutes,

@@ -22,13 +22,14 @@ from sqleval.planning.inputs import TALLY_WEIGHT, Column, Inputs
 from sqleval.planning.measure import Measure
 from sqleval.planning.plan import Output, Plan, Planner
 from sqleval.planning.statement import self_contained
+from sqleval.planning.strategies import Ranged
 from sqleval.verbs.best_threshold import COSTS, BestThreshold, Constraint, Goal
 from sqleval.verbs.calibration import Calibration
 from sqleval.verbs.check import MISSING_SHARE, SIZES, Check, Rule
 from sqleval.verbs.confusion import AnyClasses, TwoClasses
 from sqleval.verbs.curves import Sweep
 from sqleval.verbs.evaluate import Evaluate
-from sqleval.verbs.gains import Cut, Gains
+from sqleval.verbs.gains import Gains
 from sqleval.verbs.suitability import metrics_of
 from sqleval.verbs.tally import Tally
 
@@ -71,6 +72,11 @@ def _read(inputs: Inputs) -> Relation:
     return observations.read(inputs, observations.binary_coding(inputs), prices)
 
 
+def _in_ranges(query: Query) -> Query:
+    """A query's form for a cluster, which its usual macro hands over to."""
+    return query._replace(file="in_ranges", name=f"{query.name}_in_ranges")
+
+
 def _queries() -> Iterator[Query]:
     """Each comes after those that it starts from."""
 
@@ -92,6 +98,8 @@ def _queries() -> Iterator[Query]:
     on_grids = {name: replace(measure, options=options) for name, options in GRIDS.items()}
     for name, each in {"unsorted": unsorted, "ranked": measure, **on_grids}.items():
         yield Query("totals", f"totals_{name}", each.totals(flagged), totals)
+    shared = replace(measure, inputs=replace(INPUTS, strategy=Ranged()))
+    yield _in_ranges(Query("totals", "totals_ranked", shared.totals(flagged), totals))
     measured = measure.estimates(totals)
     yield Query("estimates", "estimates", measured, estimates := stand_in("estimates", measured))
 
@@ -102,6 +110,12 @@ def _queries() -> Iterator[Query]:
     def verb(name: str, planner: Planner, inputs: Inputs = INPUTS, start: Relation = rows) -> Query:
         # Only the columns that it reads, as an engine stores a CTE that is read twice.
         return ending(name, planner.plan(inputs, start.add("rows")), inputs)
+
+    def sorting(
+        name: str, planner: Planner, inputs: Inputs = INPUTS, start: Relation = rows
+    ) -> Iterator[Query]:
+        yield verb(name, planner, inputs, start)
+        yield _in_ranges(verb(name, planner, replace(inputs, strategy=Ranged()), start))
 
     yield ending("evaluate__result", Evaluate(every(), BOUNDED).shown(estimates))
     fields = ("text", "comparison", "bound", "column", "low_column", "high_column", "quiet")
@@ -117,21 +131,21 @@ def _queries() -> Iterator[Query]:
     sweep = Sweep(every("threshold"), OPTIONS)
     yield verb("sweep__steps", replace(sweep, size=P("size")))
     yield verb("sweep__list", replace(sweep, size=P("size"), listed=P("thresholds")))
-    yield verb("sweep__all", sweep)
+    yield from sorting("sweep__all", sweep)
 
     goal = Goal(P("by_cost"), P("goal_column"), P("maximize"), P("centered"))
     rule = Constraint(P("rule.column"), P("rule.comparison"), P("rule.bound"))
     best = BestThreshold(every("threshold"), OPTIONS, goal, Repeated("rules", rule))
-    yield verb("best_threshold__fixed", replace(best, prices=tuple((n, P(n)) for n in PRICES)))
+    best = replace(best, turns_at_positives=P("turns_at_positives"))
+    fixed = replace(best, prices=tuple((name, P(name)) for name in PRICES))
     per_row = replace(best, prices=tuple((name, None) for name in PRICES))
-    yield verb("best_threshold__priced", per_row, PRICED, priced_rows)
+    yield from sorting("best_threshold__fixed", fixed)
+    yield from sorting("best_threshold__priced", per_row, PRICED, priced_rows)
 
-    yield verb("gains__bands", Gains(P("size")))
-    yield verb(
-        "gains__top", Gains(P("size"), Repeated("cuts", Cut(P("cut.size"), P("cut.is_share"))))
-    )
+    yield from sorting("gains__bands", Gains(P("size")))
+    yield from sorting("gains__top", Gains(P("size"), (P("counts"), P("shares"))))
     yield verb("calibration__uniform", Calibration(P("size"), "uniform", P("z")))
-    yield verb("calibration__quantile", Calibration(P("size"), "quantile", P("z")))
+    yield from sorting("calibration__quantile", Calibration(P("size"), "quantile", P("z")))
     yield verb("tally__exact", Tally(OPTIONS, P("narrow")))
     for name, options in GRIDS.items():
         yield verb(f"tally__{name}", Tally(options))
@@ -165,6 +179,9 @@ def files() -> dict[str, list[str]]:
             body += "\n" + _final_select(query.plan, section.title(section.relations[-1]))
         else:
             providers.setdefault(str(title), []).append(section)
+        if (other := f"{query.name}_in_ranges") in needs:
+            handed = f"{{%- if q.is_cluster -%}} {{{{ sqleval.{other}(q) }}}} {{%- else -%}}"
+            body = f"{handed}\n{body}\n{{%- endif %}}"
         texts.setdefault(query.file, []).append(macro(f"{query.name}(q)", body.strip()))
     return texts
 

@@ -9,6 +9,7 @@ from sqleval.ir.expressions import Parameter
 from sqleval.ir.graph import Relation, Source, passed
 from sqleval.planning.formulas import Options
 from sqleval.planning.inputs import Column, Inputs
+from sqleval.planning.strategies import Strategy
 
 # No type is known. Weight and count are always read, and are 1 if the call names none.
 INPUTS = Inputs(
@@ -20,6 +21,7 @@ INPUTS = Inputs(
     lower=Parameter("lower"),
     match_case=Parameter("match_case"),
     weighted=Parameter("weighted"),
+    strategy=Strategy(buckets=True),
 )
 PREDICTED = replace(INPUTS, scores=(), predictions=(Column("prediction"),))
 OPTIONS = Options(

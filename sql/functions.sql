@@ -137,11 +137,10 @@ end;
 
 -- Folds
 
--- The sum of the other rows' x. Taking away a part that is most of the whole would lose the rest.
-create macro others(x, whole) as case
-  when x <= whole / 2 then whole - x
-  else sum(case when x <= whole / 2 then x else 0 end) over ()
-end;
+create macro if_minor(x, whole) as case when x <= whole / 2 then x else 0 end;
+
+-- The whole less one part. Taking away a part that is most of it would lose the minor ones.
+create macro others(x, whole, minors) as case when x <= whole / 2 then whole - x else minors end;
 
 
 -- Classes

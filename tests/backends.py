@@ -190,13 +190,12 @@ ARRIVALS = {
 }
 BACKENDS = {
     "polars": partial(in_process, "polars"),
-    "polars-counted": partial(in_process, "polars", strategies.Counted()),
-    "polars-packed": partial(in_process, "polars", strategies.Packed()),
     "polars-lazy": lazily,
     "duckdb": partial(in_process, "duckdb"),
-    "duckdb-split": partial(in_process, "duckdb", strategies.Split()),
+    "duckdb-tallied": partial(in_process, "duckdb", strategies.InProcess()),
     "duckdb-portable": partial(in_process, "duckdb", strategies.PORTABLE),
-    "duckdb-ranged": partial(in_process, "duckdb", strategies.Ranged()),
+    "duckdb-ranged": partial(in_process, "duckdb", strategies.Ranged(rereads=True)),
+    "duckdb-shared": partial(in_process, "duckdb", strategies.Ranged(repeats=False)),
     **ARRIVALS,
     "to_sql": partial(written_by, sqleval.to_sql),
     "dbt": dbt,

@@ -76,10 +76,11 @@ CALLS = [
     ("summarize", WEIGHTED | {"over": "fold", "metrics": ["f1", "brier"], "weighting": "pairs"}),
     ("tally", WEIGHTED | {"score": "old", "approximate": True}),
     ("best_threshold", WEIGHTED | COSTS | {"cost_fn": "price"}),
+    ("best_threshold", WEIGHTED | COSTS | {"cost_fn": "price", "fold": "fold"}),
     ("best_threshold", PLAIN | COSTS | {"fold": "fold", "subject_to": "fp <= 9"}),
     ("evaluate_multiclass", {"label": "pet", "prediction": "guess", "weight": "w"}),
 ]
-TUNED = ("Ranged", "Split", "Ranks", "Counted", "Packed", "Searched", "Listed")
+TUNED = [strategies.Ranged(rereads=True), strategies.InProcess(buckets=True), strategies.Searched()]
 
 
 def plan(verb, arguments, strategy=strategies.PORTABLE):
@@ -109,9 +110,11 @@ def uses():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Relation, "stage", spy)
         plans = [plan(*each) for each in CALLS]
-        for name in TUNED:
-            plan("evaluate", PLAIN | RANKED, getattr(strategies, name)())
-        plans[3].rows.stage("sweep/ranges")  # Ranged borrows this one's column
+        for strategy in TUNED:
+            for verb, arguments in CALLS:
+                if verb in ("evaluate", "gains", "compare") and "approximate" not in arguments:
+                    plan(verb, arguments, strategy)
+        plans[3].rows.stage("sweep/ranges", factor=2.0**43 + 1)  # only its column is borrowed
     return seen
 
 
@@ -217,7 +220,8 @@ def test_a_macro_is_used_and_equals_its_expansion(tables, name):
     assert re.search(rf"(?<!create macro )\b{name}\(", everything)
 
     parameters, body = files.macros()[name]
-    numbers = SHARES if "sqrt(" in body and "abs(" not in body else [*SHARES, -0.6, 3.0, 1e19]
+    takes_roots = re.search(r"sqrt\(|along\(", body) and "abs(" not in body
+    numbers = SHARES if takes_roots else [*SHARES, -0.6, 3.0, 1e19]
     random = np.random.default_rng(0)
     columns = {p: list(random.choice(POOLS.get(p, numbers), 200)) for p in parameters}
     source = tables.put("arguments", pl.DataFrame(columns))

@@ -198,8 +198,8 @@ FROM (
   WITH
   sqleval__observations AS (
     SELECT
-      group_1, float32, letters, missing, invalid, cases, weight_, y, score_, other, level,
-      probability, pos, neg
+      group_1, float32, letters, missing, invalid, cases, weight_, y, score_, other, probability, pos,
+      neg
     FROM sqleval__rows(source, label, score, weight, count, positive, direction, match_case, groups,
       ['n', 'positives', 'n_missing', 'tp', 'fp', 'fn', 'tn', 'prevalence', 'accuracy',
       'balanced_accuracy', 'precision', 'recall', 'f1', 'mcc', 'lift', 'roc_auc', 'average_precision',
@@ -222,8 +222,8 @@ FROM (
   ),
   sqleval__losses AS (
     SELECT
-      group_1, letters, missing, invalid, cases, weight_, y, score_, other, level, probability, pos,
-      neg, flagged,
+      group_1, letters, missing, invalid, cases, weight_, y, score_, other, probability, pos, neg,
+      flagged,
       -LN(CASE WHEN CASE WHEN y THEN probability ELSE 1 - probability END < 2.220446049250313e-16
           THEN 2.220446049250313e-16 WHEN CASE WHEN y THEN probability ELSE 1 - probability END
           > '0.9999999999999998'::DOUBLE THEN '0.9999999999999998'::DOUBLE
@@ -396,16 +396,37 @@ FROM (
     FROM sqleval__losses
     GROUP BY group_1
   ),
+  -- Ranking metrics and the usual thresholds turn only at a positive's score. So each negative joins
+  -- the nearest positive at or below it, and the tally needs a row only for each of those.
+  sqleval__buckets AS (
+    SELECT
+      group_1, score_, pos, neg,
+      COALESCE(MAX(CASE WHEN pos > 0 THEN score_ END)
+        OVER (PARTITION BY group_1 ORDER BY score_ ASC,
+          pos DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW),
+        CAST('-Infinity' AS DOUBLE)) AS bucket
+    FROM sqleval__losses
+  ),
+  sqleval__buckets_2 AS (
+    SELECT
+      group_1, pos, neg, bucket,
+      CASE WHEN score_ = bucket THEN neg ELSE 0 END AS tied
+    FROM sqleval__buckets
+  ),
+  sqleval__levels AS (
+    SELECT group_1, bucket AS level, pos, neg, tied
+    FROM sqleval__buckets_2
+  ),
   -- The weight of each class at each distinct score, or in each bucket of scores.
   sqleval__tally AS (
-    SELECT group_1, level AS score_, SUM(pos) AS pos, SUM(neg) AS neg
-    FROM sqleval__losses
+    SELECT group_1, level AS score_, SUM(pos) AS pos, SUM(neg) AS neg, SUM(tied) AS tied
+    FROM sqleval__levels
     GROUP BY group_1, level
   ),
   -- The confusion matrix with each score as the threshold.
   sqleval__sweep AS (
     SELECT
-      group_1, pos, neg,
+      group_1, pos, tied,
       SUM(pos) OVER (PARTITION BY group_1 ORDER BY score_ DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tp,
       SUM(neg) OVER (PARTITION BY group_1 ORDER BY score_ DESC
@@ -418,10 +439,14 @@ FROM (
         ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tn
     FROM sqleval__tally
   ),
+  -- Of a bucket's negatives, only those at its own score tie with its positives.
+  sqleval__ties AS (
+    SELECT group_1, pos, tied AS neg, tp, fp, fn, tn
+    FROM sqleval__sweep
+  ),
   sqleval__ranking AS (
     SELECT
-      group_1, SUM(pos * (tn + neg / 2)) AS pairs_won, SUM(pos) AS positives,
-      MAX(fp + tn) AS negatives,
+      group_1, SUM(pos * (tn + neg / 2)) AS pairs_won, MAX(fp + tn) AS negatives,
       SUM(pos * (tp / NULLIF(tp + fp, 0))) AS precisions,
       MAX(GREATEST(ABS(tp / NULLIF(tp + fn, 0) - fp / NULLIF(fp + tn, 0)),
           ABS((tp - pos) / NULLIF(tp + fn, 0) - (fp - neg) / NULLIF(fp + tn, 0)))) AS ks_max,
@@ -431,60 +456,38 @@ FROM (
           THEN POWER(max_fpr::DOUBLE * (fp + tn) - (fp - neg), 2) / NULLIF(2 * neg, 0)
           ELSE 0 END) AS pairs_won_early,
       SUM(pos * neg) AS pairs_tied
-    FROM sqleval__sweep
+    FROM sqleval__ties
     GROUP BY group_1
   ),
-  sqleval__stacked AS (
+  sqleval__with_ranking AS (
     SELECT
-      group_1, tp, fp, fn, tn, pos_total, neg_total, n, n_positive, n_missing, n_refused, n_other,
-      other_low, other_high, letters_low, letters_high, score_low, score_high, log_loss_sum,
-      brier_sum, brier_skill_sum, positives, neg_weight, ece_sum, ece_sum_2, ece_sum_3, ece_sum_4,
-      ece_sum_5, ece_sum_6, ece_sum_7, ece_sum_8, ece_sum_9, ece_sum_10, NULL AS pairs_won,
-      NULL AS negatives, NULL AS precisions, NULL AS ks_max, NULL AS pairs_won_early,
-      NULL AS pairs_tied
+      sqleval__confusion.group_1 AS group_1, tp, fp, fn, tn, pos_total, neg_total, n, n_positive,
+      n_missing, n_refused, n_other, other_low, other_high, letters_low, letters_high, score_low,
+      score_high, log_loss_sum, brier_sum, brier_skill_sum, positives, neg_weight, ece_sum, ece_sum_2,
+      ece_sum_3, ece_sum_4, ece_sum_5, ece_sum_6, ece_sum_7, ece_sum_8, ece_sum_9, ece_sum_10,
+      pairs_won, negatives, precisions, ks_max, pairs_won_early, pairs_tied
     FROM sqleval__confusion
-    UNION ALL
-    SELECT
-      group_1, NULL AS tp, NULL AS fp, NULL AS fn, NULL AS tn, NULL AS pos_total, NULL AS neg_total,
-      NULL AS n, NULL AS n_positive, NULL AS n_missing, NULL AS n_refused, NULL AS n_other,
-      NULL AS other_low, NULL AS other_high, NULL AS letters_low, NULL AS letters_high,
-      NULL AS score_low, NULL AS score_high, NULL AS log_loss_sum, NULL AS brier_sum,
-      NULL AS brier_skill_sum, positives, NULL AS neg_weight, NULL AS ece_sum, NULL AS ece_sum_2,
-      NULL AS ece_sum_3, NULL AS ece_sum_4, NULL AS ece_sum_5, NULL AS ece_sum_6, NULL AS ece_sum_7,
-      NULL AS ece_sum_8, NULL AS ece_sum_9, NULL AS ece_sum_10, pairs_won, negatives, precisions,
-      ks_max, pairs_won_early, pairs_tied
-    FROM sqleval__ranking
-  ),
-  sqleval__merged AS (
-    SELECT
-      group_1, MAX(tp) AS tp, MAX(fp) AS fp, MAX(fn) AS fn, MAX(tn) AS tn,
-      MAX(pos_total) AS pos_total, MAX(neg_total) AS neg_total, MAX(n) AS n,
-      MAX(n_positive) AS n_positive, MAX(n_missing) AS n_missing, MAX(n_refused) AS n_refused,
-      MAX(n_other) AS n_other, MAX(other_low) AS other_low, MAX(other_high) AS other_high,
-      MAX(letters_low) AS letters_low, MAX(letters_high) AS letters_high, MAX(score_low) AS score_low,
-      MAX(score_high) AS score_high, MAX(log_loss_sum) AS log_loss_sum, MAX(brier_sum) AS brier_sum,
-      MAX(brier_skill_sum) AS brier_skill_sum, MAX(positives) AS positives,
-      MAX(neg_weight) AS neg_weight, MAX(ece_sum) AS ece_sum, MAX(ece_sum_2) AS ece_sum_2,
-      MAX(ece_sum_3) AS ece_sum_3, MAX(ece_sum_4) AS ece_sum_4, MAX(ece_sum_5) AS ece_sum_5,
-      MAX(ece_sum_6) AS ece_sum_6, MAX(ece_sum_7) AS ece_sum_7, MAX(ece_sum_8) AS ece_sum_8,
-      MAX(ece_sum_9) AS ece_sum_9, MAX(ece_sum_10) AS ece_sum_10, MAX(pairs_won) AS pairs_won,
-      MAX(negatives) AS negatives, MAX(precisions) AS precisions, MAX(ks_max) AS ks_max,
-      MAX(pairs_won_early) AS pairs_won_early, MAX(pairs_tied) AS pairs_tied
-    FROM sqleval__stacked
-    GROUP BY group_1
+    LEFT JOIN sqleval__ranking ON sqleval__confusion.group_1 IS NOT DISTINCT FROM sqleval__ranking.group_1
   ),
   -- Counts the rows that spoil a group: bad weights, or labels that are not two classes.
   sqleval__audit AS (
-    SELECT *,
+    SELECT
+      group_1, tp, fp, fn, tn, pos_total, neg_total, n, n_positive, n_missing, score_low, score_high,
+      log_loss_sum, brier_sum, brier_skill_sum, positives, neg_weight, ece_sum, ece_sum_2, ece_sum_3,
+      ece_sum_4, ece_sum_5, ece_sum_6, ece_sum_7, ece_sum_8, ece_sum_9, ece_sum_10, pairs_won,
+      negatives, precisions, ks_max, pairs_won_early, pairs_tied,
       n_refused + CASE WHEN other_low <> other_high OR COALESCE(letters_low <> letters_high, FALSE)
         THEN GREATEST(n_other, 1) WHEN true AND pos_total + neg_total > 0
         AND pos_total + neg_total < 1e-100 THEN n ELSE 0 END AS n_invalid
-    FROM sqleval__merged
+    FROM sqleval__with_ranking
   ),
   -- Which metrics a group can have. The default threshold suits only probabilities.
   sqleval__guards AS (
     SELECT
-      *, n_invalid = 0 AS is_valid,
+      group_1, tp, fp, fn, tn, pos_total, neg_total, n, n_positive, n_missing, log_loss_sum,
+      brier_sum, brier_skill_sum, positives, neg_weight, ece_sum, ece_sum_2, ece_sum_3, ece_sum_4,
+      ece_sum_5, ece_sum_6, ece_sum_7, ece_sum_8, ece_sum_9, ece_sum_10, pairs_won, negatives,
+      precisions, ks_max, pairs_won_early, pairs_tied, n_invalid, n_invalid = 0 AS is_valid,
       n_invalid = 0 AND NOT (direction = 'lower')
         AND COALESCE(score_low >= -0.0001::DOUBLE AND score_high <= 1.0001::DOUBLE,
         TRUE) AS has_probabilities,
@@ -494,7 +497,8 @@ FROM (
     FROM sqleval__audit
   ),
   sqleval__metrics AS (
-    SELECT *,
+    SELECT
+      group_1, n, n_positive, n_missing, n_invalid,
       -- Positives that are flagged.
       CASE WHEN has_threshold THEN tp END AS tp_value,
       -- Negatives that are flagged: false alarms.
@@ -600,7 +604,12 @@ FROM (
   ),
   -- Rounding must not carry a metric out of its range.
   sqleval__in_range AS (
-    SELECT *,
+    SELECT
+      group_1, n, n_positive, n_missing, n_invalid, tp_value, fp_value, fn_value, tn_value,
+      prevalence_value, accuracy_value, precision_value, recall_value, lift_value, log_loss_value,
+      flagged_value, flagged_rate_value, specificity_value, npv_value, fpr_value, fnr_value,
+      fdr_value, jaccard_value, lr_positive_value, lr_negative_value, odds_ratio_value,
+      net_benefit_value, brier_skill_value,
       CASE WHEN balanced_accuracy_raw < 0 THEN 0 WHEN balanced_accuracy_raw > 1 THEN 1
         ELSE balanced_accuracy_raw END AS balanced_accuracy_value,
       CASE WHEN f1_raw < 0 THEN 0 WHEN f1_raw > 1 THEN 1 ELSE f1_raw END AS f1_value,
@@ -1248,7 +1257,7 @@ SELECT COLUMNS(list_concat(groups, ['threshold', 'tp', 'fp', 'fn', 'tn', 'n_inva
 FROM (
   WITH
   sqleval__observations AS (
-    SELECT group_1, letters, missing, invalid, cases, weight_, y, other, level, pos, neg
+    SELECT group_1, letters, missing, invalid, cases, weight_, y, score_, other, level, pos, neg
     FROM sqleval__rows(source, label, score, weight, count, positive, direction, match_case, groups,
       ['threshold', 'tp', 'fp', 'fn', 'tn', 'accuracy', 'balanced_accuracy', 'precision', 'recall',
       'f1', 'mcc', 'lift', 'prevalence', 'flagged', 'flagged_rate', 'ppv', 'consistency',
@@ -1259,7 +1268,7 @@ FROM (
   sqleval__scored AS (
     SELECT group_1, level, pos, neg
     FROM sqleval__observations
-    WHERE level IS NOT NULL
+    WHERE score_ IS NOT NULL
   ),
   -- The weight of each class at each distinct score, or in each bucket of scores.
   sqleval__tally AS (
@@ -1505,14 +1514,14 @@ SELECT * EXCLUDE (sqleval__unit)
 FROM (
   WITH
   sqleval__observations AS (
-    SELECT group_1, letters, missing, invalid, cases, weight_, y, other, level, pos, neg
+    SELECT group_1, letters, missing, invalid, cases, weight_, y, score_, other, level, pos, neg
     FROM sqleval__rows(source, label, score, weight, count, positive, direction, match_case, groups,
       ['threshold', 'fpr', 'tpr', 'n_invalid'])
   ),
   sqleval__scored AS (
     SELECT group_1, level, pos, neg
     FROM sqleval__observations
-    WHERE level IS NOT NULL
+    WHERE score_ IS NOT NULL
   ),
   -- The weight of each class at each distinct score, or in each bucket of scores.
   sqleval__tally AS (
@@ -1665,14 +1674,14 @@ SELECT * EXCLUDE (sqleval__unit)
 FROM (
   WITH
   sqleval__observations AS (
-    SELECT group_1, letters, missing, invalid, cases, weight_, y, other, level, pos, neg
+    SELECT group_1, letters, missing, invalid, cases, weight_, y, score_, other, level, pos, neg
     FROM sqleval__rows(source, label, score, weight, count, positive, direction, match_case, groups,
       ['threshold', 'recall', 'precision', 'n_invalid'])
   ),
   sqleval__scored AS (
     SELECT group_1, level, pos, neg
     FROM sqleval__observations
-    WHERE level IS NOT NULL
+    WHERE score_ IS NOT NULL
   ),
   -- The weight of each class at each distinct score, or in each bucket of scores.
   sqleval__tally AS (

@@ -202,9 +202,7 @@ def for_each(items: Items[T], build: Callable[[T], object]) -> Items[Expr]:
     return tuple(literal(build(item)) for item in items)
 
 
-def any_of(conditions: Items[Expr]) -> Expr:
-    if isinstance(conditions, Repeated):
-        return call("any_of", Parameter(conditions.name), conditions.item)
+def any_of(conditions: Iterable[Expr]) -> Expr:
     return joined(exp.Or, conditions, False)
 
 

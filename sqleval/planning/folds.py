@@ -32,7 +32,8 @@ def other_buckets(rows: Relation, folds: Relation, key: str, strategy: Strategy)
     amounts = [name for name in AMOUNTS if name in rows.columns]
     buckets = strategy.bucketed(rows.add("scored", where="score is not null"), tops=[key])
     own = buckets.keyed([*rows.keys, key]).stage("sweep/tally")
-    shares = own.keyed([*rows.keys, "score"]).stage("thresholds/other_folds")
+    by_level = own.keyed([*rows.keys, "score"])
+    shares = by_level.stage("thresholds/all_folds").stage("thresholds/other_folds")
     whole = shares.select("all_folds", {name: f"max(all_{name})" for name in amounts}, group=())
     # Each fold starts from all the folds' tally, and has less at the levels that it holds.
     both = union(

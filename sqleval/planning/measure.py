@@ -103,13 +103,14 @@ class Measure:
     ) -> Relation:
         strategy = self.inputs.strategy
         ends = approximation.CELL_ENDS if on_a_grid else {}
-        if not (strategy.scans_a_grid_once if on_a_grid else strategy.scans_once):
+        if not strategy.scans_a_grid_once if on_a_grid else strategy.rereads:
             if on_a_grid:
                 sweep = strategy.running(rows.stage("sweep/tally", ends), upward=False)
             else:
                 sweep = strategy.ranking_sweep(rows, totals)
-            ranking = sweep.stage("intervals/pulls").select("ranking", terms, group=())
-            return totals.join(ranking, on=rows.keys, keeps_left=bool(rows.keys))
+            pulls = strategy.windows(sweep.stage("intervals/pulls"))
+            sizes = {"pos_total": sql("sum(pos)"), "neg_total": sql("max(fp + tn)")}
+            return strategy.beside(totals, pulls.select("ranking", terms | sizes, group=()))
 
         # For one scan, the totals are taken in parts, per score, and ride along through the sweep.
         parts: dict[Expr, str] = {}

@@ -15,6 +15,7 @@ from sqleval.ir.expressions import Flag, column, literal, sql
 from sqleval.ir.folding import Expr
 from sqleval.ir.graph import Relation, Running, Select, Tuned, passed
 from sqleval.planning import shared_windows
+from sqleval.planning.readings import merge
 from sqleval.planning.shared_windows import RANGE, range_of
 
 SIDES = (("pos", "tp", "fn"), ("neg", "fp", "tn"))
@@ -24,17 +25,21 @@ Extra = Mapping[str, Expr | str]
 
 @dataclass(frozen=True)
 class Strategy:
-    """A tally, then running sums. It reads the source once, on any engine."""
+    """A tally, then running sums, on any engine."""
 
     buckets: bool = False  # which pays unless scores mostly repeat
+    rereads: bool = False  # a second scan costs less than carrying the totals through the sort
 
-    scans_once: ClassVar[bool] = True
     scans_a_grid_once: ClassVar[bool] = True  # or DuckDB could store every row
     audits_each_group: ClassVar[bool] = True
 
     def windows(self, stage: Select, tallied: bool = False) -> Relation:
         """A stage that has windows over rows with a `score`, as it should run."""
         return stage
+
+    def beside(self, totals: Relation, ranking: Relation) -> Relation:
+        """What two readings of the source gave for each group."""
+        return merge(totals, ranking)
 
     def tally(self, rows: Relation) -> Relation:
         return rows.stage("sweep/tally")
@@ -65,10 +70,11 @@ class Strategy:
     ) -> Relation:
         """Each row at the level of a positive. With `tops`, the highest score of each such part of
         a group is a level too, or `every` score is."""
-        is_top = (
-            literal(False) if tops is None else sql("$all or score = max(score) over ()", all=every)
-        )
-        marked = rows.add("tops", {"is_top": is_top}, keys=(*rows.keys, *(tops or ())))
+        marked = rows.add("tops", {"is_top": literal(False)})
+        if tops is not None:
+            marked = self.with_top(rows.keyed([*rows.keys, *tops])).add(
+                "tops", {"is_top": sql("$every or score = top", every=every)}
+            )
         buckets = marked.keyed(rows.keys).stage("sweep/buckets", in_ranges=RANGE in rows.keys)
         return buckets.add("levels", {"level": "bucket"})
 
@@ -102,7 +108,6 @@ class Ranged(Strategy):
 
     buckets: bool = True
     repeats: bool = True  # or may: a tie that is not tallied first would all go to one task
-    rereads: bool = False  # a second scan and a join cost less than two more shuffles
 
     def windows(self, stage: Select, tallied: bool = False) -> Relation:
         return shared_windows.within_ranges(stage, tallied and self.rereads)
@@ -117,10 +122,14 @@ class Ranged(Strategy):
         return super().bucketed(ranged, tops, every).keyed(rows.keys)
 
 
+@dataclass(frozen=True)
 class InProcess(Strategy):
-    """DuckDB, where a second scan and a join are cheap."""
+    """DuckDB, where a second scan and a join are cheap, and give the same rows."""
 
-    scans_once = False
+    rereads: bool = True
+
+    def beside(self, totals: Relation, ranking: Relation) -> Relation:
+        return totals.join(ranking, on=totals.keys, keeps_left=bool(totals.keys))
 
     def sweep(self, rows: Relation, weighted: Flag, touches: Expr | None = None) -> Relation:
         """A first sweep of ranges, which needs no sort, finds the few that must be opened."""
@@ -242,4 +251,5 @@ def choose(dialect: str, local: bool, repeats: bool | None = None) -> Strategy:
         return InProcess(buckets=not repeats)
     if dialect in CLUSTERS:
         return Ranged(repeats=repeats is not False, rereads=dialect in ("spark", "databricks"))
-    return Strategy(buckets=not repeats and dialect in ("duckdb", "postgres", "clickhouse"))
+    buckets = not repeats and dialect in ("duckdb", "postgres", "clickhouse")
+    return Strategy(buckets, rereads=buckets and dialect == "clickhouse")

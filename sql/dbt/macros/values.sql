@@ -49,13 +49,27 @@
 {% endmacro %}
 
 
-{% macro nth(place, thresholds) %}
-  {% do return(sqleval.search(place, range(1, thresholds.shown | length) | list, thresholds.shown)) %}
+{# Numbers for nth, in their own order, and for last_met, in ascending order. #}
+{% macro searchable(q, numbers) %}
+  {% set list = {'shown': [], 'cuts': [], 'places': [sqleval.double(q, -1)]} %}
+  {% for value in numbers %}
+    {% do list.shown.append(sqleval.double(q, value + 0.0)) %}
+  {% endfor %}
+  {% for value in numbers | unique | sort %}
+    {% do list.cuts.append(sqleval.double(q, value)) %}
+    {% do list.places.append(sqleval.double(q, loop.index0)) %}
+  {% endfor %}
+  {% do return(list) %}
 {% endmacro %}
 
 
-{# The place of the last threshold that the score meets, or -1 if it meets none. #}
-{% macro last_met(score, thresholds, float32) %}
-  {% set place = sqleval.search(score, thresholds.cuts, thresholds.places) %}
-  {% do return('CASE WHEN ' ~ score ~ ' IS NOT NULL THEN ' ~ place ~ ' END') %}
+{% macro nth(place, list) %}
+  {% do return(sqleval.search(place, range(1, list.shown | length) | list, list.shown)) %}
+{% endmacro %}
+
+
+{# The place of the last cut that the value meets, or -1 if it meets none. Thresholds' cuts read `float32`. #}
+{% macro last_met(value, list, float32=none) %}
+  {% set place = sqleval.search(value, list.cuts, list.places) %}
+  {% do return('CASE WHEN ' ~ value ~ ' IS NOT NULL THEN ' ~ place ~ ' END') %}
 {% endmacro %}

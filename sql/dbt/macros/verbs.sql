@@ -101,11 +101,10 @@
   {% for value in values or [given] if not sqleval.is_real(value) %}
     {% do sqleval.refuse(q, 'thresholds takes a number of steps, a list of numbers, or "all", not "' ~ given ~ '".') %}
   {% endfor %}
-  {% set thresholds = {'shown': [], 'cuts': [], 'places': [sqleval.double(q, -1)]} %}
-  {% for value in values | unique | sort(reverse=q.lower) %}
-    {% do thresholds.shown.append(sqleval.double(q, value + 0.0)) %}
-    {% do thresholds.cuts.append(sqleval.as_cut(q, thresholds.shown[-1])) %}
-    {% do thresholds.places.append(sqleval.double(q, loop.index0)) %}
+  {% set thresholds = sqleval.searchable(q, values | unique | sort(reverse=q.lower)) %}
+  {% do thresholds.update(cuts=[]) %}
+  {% for value in thresholds.shown %}
+    {% do thresholds.cuts.append(sqleval.as_cut(q, value)) %}
   {% endfor %}
   {% do q.update(thresholds=thresholds, size=sqleval.limited(q, 'thresholds in a list', thresholds.shown | length)) %}
   {% do return(sqleval.statement(q, [sqleval.sweep_list(q)])) %}
@@ -140,8 +139,11 @@
   {% do sqleval.show(q, argument, none if q.by_cost else target, at_a_threshold=true) %}
   {% do q.update(goal_column=goal ~ '_value', maximize=given.maximize is not none, centered=goal in q.facts.centered) %}
   {% do q.update(rules=sqleval.rules(q, 'subject_to')) %}
+  {% do q.update(turns_at_positives=goal in q.facts.no_gain['>' if q.maximize else '<']) %}
   {% for rule in q.rules %}
-    {% do rule.update(column=sqleval.metric(q, 'subject_to', rule.name, at_a_threshold=true) ~ '_value') %}
+    {% set metric = sqleval.metric(q, 'subject_to', rule.name, at_a_threshold=true) %}
+    {% do rule.update(column=metric ~ '_value') %}
+    {% do q.update(turns_at_positives=q.turns_at_positives and metric in q.facts.no_gain[rule.comparison[1]]) %}
     {% do sqleval.show(q, 'subject_to', rule.name, at_a_threshold=true) %}
   {% endfor %}
   {% do return(sqleval.statement(q, [sqleval.best_threshold_priced(q) if q.costs else sqleval.best_threshold_fixed(q)])) %}
@@ -155,14 +157,17 @@
   {% elif q.given.bands is not none %}
     {% do sqleval.refuse(q, 'Give bands or top, not both.') %}
   {% endif %}
-  {% set cuts = [] %}
+  {% set counts, shares = [], [] %}
   {% for cut in sqleval.as_list(q.given.top) or [q.given.top] %}
     {% if not sqleval.is_real(cut) or cut <= 0 or (cut > 1 and cut % 1 != 0) %}
       {% do sqleval.refuse(q, 'Each of top must be a whole number of cases, such as 100, or a share above 0, such as 0.01, not "' ~ cut ~ '".') %}
     {% endif %}
-    {% do cuts.append({'size': sqleval.double(q, cut), 'is_share': cut is float and cut <= 1}) %}
+    {% set is_share = cut is float and cut <= 1 %}
+    {% do counts.append(0 if is_share else cut) %}
+    {% do shares.append(cut if is_share else 0) %}
   {% endfor %}
-  {% do q.update(cuts=cuts, size=sqleval.limited(q, 'cuts in top', cuts | length)) %}
+  {% do q.update(size=sqleval.limited(q, 'cuts in top', counts | length)) %}
+  {% do q.update(counts=sqleval.searchable(q, counts), shares=sqleval.searchable(q, shares)) %}
   {% do return(sqleval.statement(q, [sqleval.gains_top(q)])) %}
 {% endmacro %}
 

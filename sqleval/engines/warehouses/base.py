@@ -14,7 +14,8 @@ from sqleval.engines.base import Engine, kind_of
 from sqleval.engines.warehouses import types
 from sqleval.errors import EngineError, Error
 from sqleval.ir.graph import Relation
-from sqleval.planning.inputs import Kind
+from sqleval.planning.inputs import Inputs, Kind
+from sqleval.planning.strategies import Strategy, choose
 
 T = TypeVar("T")
 
@@ -63,6 +64,12 @@ class Warehouse(Engine):
             # By position, as Snowflake answers in upper case.
             frame.columns = list(relation.columns)
             yield frame.cast({pl.Null: pl.Float64})
+
+    def strategy(self, inputs: Inputs) -> Strategy:
+        """Either plan is right for any rows. If the first are not typical, it is only slower."""
+        is_choice = choose(self.dialect, False, True) != choose(self.dialect, False, False)
+        repeats = self.starts_with_repeats(inputs) if is_choice and inputs.scores else None
+        return choose(self.dialect, False, repeats)
 
     def ask(self, act: Callable[[str], T], sql: str) -> T:
         return reported("The database could not run this", act, sql, sql=sql)

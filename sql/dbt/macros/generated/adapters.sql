@@ -43,6 +43,7 @@
 {% macro duckdb__dialect() -%}
 {% do return({'double': 'DOUBLE',
  'text': 'TEXT',
+ 'is_cluster': False,
  'fence': '',
  'backslashes': False,
  'substitutes': False,
@@ -53,6 +54,7 @@
 {% macro postgres__dialect() -%}
 {% do return({'double': 'DOUBLE PRECISION',
  'text': 'TEXT',
+ 'is_cluster': False,
  'fence': 'OFFSET 0',
  'backslashes': False,
  'substitutes': False,
@@ -64,6 +66,7 @@
 {% macro spark__dialect() -%}
 {% do return({'double': 'DOUBLE',
  'text': 'STRING',
+ 'is_cluster': True,
  'fence': '',
  'backslashes': True,
  'substitutes': True,

@@ -1,11 +1,9 @@
 {# Generated from sql/ by `make generate`. #}
 
 {% macro best_threshold_fixed(q) -%}
+{%- if q.is_cluster -%} {{ sqleval.best_threshold_fixed_in_ranges(q) }} {%- else -%}
 sqleval_rows AS (
-  SELECT {{ sqleval.leading(q.group_keys) }} letters, missing, invalid, cases, weight, y, other, level, pos, neg
-    {%- if 'costs' in q.wanted %},
-    score
-    {%- endif %}
+  SELECT {{ sqleval.leading(q.group_keys) }} letters, missing, invalid, cases, weight, y, score, other, pos, neg
   FROM sqleval_cases
 ),
 sqleval_flags AS (
@@ -50,14 +48,40 @@ sqleval_baselines AS (
   FROM sqleval_fixed_costs
 ),
 sqleval_scored AS (
-  SELECT {{ sqleval.leading(q.group_keys) }} level, pos, neg
+  SELECT {{ sqleval.leading(q.group_keys) }} score, pos, neg
   FROM sqleval_rows
-  WHERE level IS NOT NULL
+  WHERE score IS NOT NULL
+),
+sqleval_highest AS (
+  SELECT *,
+    MAX(score) OVER ({{ sqleval.partition_by(q.group_keys) }}) AS top
+  FROM sqleval_scored
+),
+sqleval_tops AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    score, pos, neg,
+    NOT {{ q.turns_at_positives }} OR score = top AS is_top
+  FROM sqleval_highest
+),
+-- Ranking metrics and the usual thresholds turn only at a positive's score. So each negative joins
+-- the nearest positive at or below it, and the tally needs a row only for each of those.
+sqleval_buckets AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    pos, neg,
+    COALESCE(MAX(CASE WHEN pos > 0 OR is_top THEN score END)
+      OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score ASC,
+        pos DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW),
+      CAST('-Infinity' AS {{ q.double }})) AS bucket
+  FROM sqleval_tops
+),
+sqleval_levels AS (
+  SELECT {{ sqleval.leading(q.group_keys) }} bucket AS level, pos, neg
+  FROM sqleval_buckets
 ),
 -- The weight of each class at each distinct score, or in each bucket of scores.
 sqleval_tally AS (
   SELECT {{ sqleval.leading(q.group_keys) }} level AS score, SUM(pos) AS pos, SUM(neg) AS neg
-  FROM sqleval_scored
+  FROM sqleval_levels
   {{ sqleval.group_by(q.group_keys + ['level']) }}
 ),
 -- The confusion matrix with each score as the threshold.
@@ -735,15 +759,14 @@ SELECT {{ sqleval.group_columns(q, ['threshold', 'cost', 'cost_at_half', 'cost_f
   CAST(n_invalid AS BIGINT) AS n_invalid
 FROM sqleval_kept
 {{ sqleval.order_by('sqleval_kept', q.group_keys, []) }}
+{%- endif %}
 {%- endmacro %}
 
 {% macro best_threshold_priced(q) -%}
+{%- if q.is_cluster -%} {{ sqleval.best_threshold_priced_in_ranges(q) }} {%- else -%}
 sqleval_rows AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
-    letters, missing, invalid, cases, weight, cost, y, other, level, pos, neg, pos_cost, neg_cost
-    {%- if 'costs' in q.wanted %},
-    score
-    {%- endif %}
+    letters, missing, invalid, cases, weight, cost, y, score, other, pos, neg, pos_cost, neg_cost
   FROM sqleval_cases
 ),
 sqleval_flags AS (
@@ -781,16 +804,42 @@ sqleval_baselines AS (
   FROM sqleval_confusion
 ),
 sqleval_scored AS (
-  SELECT {{ sqleval.leading(q.group_keys) }} level, pos, neg, pos_cost, neg_cost
+  SELECT {{ sqleval.leading(q.group_keys) }} score, pos, neg, pos_cost, neg_cost
   FROM sqleval_rows
-  WHERE level IS NOT NULL
+  WHERE score IS NOT NULL
+),
+sqleval_highest AS (
+  SELECT *,
+    MAX(score) OVER ({{ sqleval.partition_by(q.group_keys) }}) AS top
+  FROM sqleval_scored
+),
+sqleval_tops AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    score, pos, neg, pos_cost, neg_cost,
+    NOT {{ q.turns_at_positives }} OR score = top AS is_top
+  FROM sqleval_highest
+),
+-- Ranking metrics and the usual thresholds turn only at a positive's score. So each negative joins
+-- the nearest positive at or below it, and the tally needs a row only for each of those.
+sqleval_buckets AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    pos, neg, pos_cost, neg_cost,
+    COALESCE(MAX(CASE WHEN pos > 0 OR is_top THEN score END)
+      OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score ASC,
+        pos DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW),
+      CAST('-Infinity' AS {{ q.double }})) AS bucket
+  FROM sqleval_tops
+),
+sqleval_levels AS (
+  SELECT {{ sqleval.leading(q.group_keys) }} bucket AS level, pos, neg, pos_cost, neg_cost
+  FROM sqleval_buckets
 ),
 -- The weight of each class at each distinct score, or in each bucket of scores.
 sqleval_tally AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     level AS score, SUM(pos) AS pos, SUM(neg) AS neg, SUM(pos_cost) AS pos_cost,
     SUM(neg_cost) AS neg_cost
-  FROM sqleval_scored
+  FROM sqleval_levels
   {{ sqleval.group_by(q.group_keys + ['level']) }}
 ),
 -- The confusion matrix with each score as the threshold.
@@ -1468,4 +1517,5 @@ SELECT {{ sqleval.group_columns(q, ['threshold', 'cost', 'cost_at_half', 'cost_f
   CAST(n_invalid AS BIGINT) AS n_invalid
 FROM sqleval_kept
 {{ sqleval.order_by('sqleval_kept', q.group_keys, []) }}
+{%- endif %}
 {%- endmacro %}

@@ -364,6 +364,7 @@ FROM sqleval_kept
 {%- endmacro %}
 
 {% macro calibration_quantile(q) -%}
+{%- if q.is_cluster -%} {{ sqleval.calibration_quantile_in_ranges(q) }} {%- else -%}
 sqleval_rows AS (
   SELECT {{ sqleval.leading(q.group_keys) }} letters, missing, invalid, cases, weight, y, score, other, level, pos, neg
     {%- if 'ci' in q.wanted %},
@@ -377,7 +378,7 @@ sqleval_scored AS (
     pos_square, neg_square
     {%- endif %}
   FROM sqleval_rows
-  WHERE level IS NOT NULL
+  WHERE score IS NOT NULL
 ),
 -- The weight of each class at each distinct score, or in each bucket of scores.
 sqleval_tally AS (
@@ -644,4 +645,5 @@ SELECT {{ sqleval.group_columns(q, ['bin', 'low', 'high', 'n', 'positives', 'mea
   CAST(n_invalid AS BIGINT) AS n_invalid
 FROM sqleval_kept
 {{ sqleval.order_by('sqleval_kept', q.group_keys, ['bin ASC']) }}
+{%- endif %}
 {%- endmacro %}

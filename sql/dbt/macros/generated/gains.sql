@@ -1,14 +1,15 @@
 {# Generated from sql/ by `make generate`. #}
 
 {% macro gains_bands(q) -%}
+{%- if q.is_cluster -%} {{ sqleval.gains_bands_in_ranges(q) }} {%- else -%}
 sqleval_rows AS (
-  SELECT {{ sqleval.leading(q.group_keys) }} letters, missing, invalid, cases, weight, y, other, level, pos, neg
+  SELECT {{ sqleval.leading(q.group_keys) }} letters, missing, invalid, cases, weight, y, score, other, level, pos, neg
   FROM sqleval_cases
 ),
 sqleval_scored AS (
   SELECT {{ sqleval.leading(q.group_keys) }} level, pos, neg
   FROM sqleval_rows
-  WHERE level IS NOT NULL
+  WHERE score IS NOT NULL
 ),
 -- The weight of each class at each distinct score, or in each bucket of scores.
 sqleval_tally AS (
@@ -37,73 +38,114 @@ sqleval_sweep AS (
         ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) END AS tn
   FROM sqleval_tally
 ),
+sqleval_near_cuts AS (
+  SELECT *
+  FROM sqleval_sweep
+  WHERE FLOOR((tp + fp + 1000 * (1e-12 * ABS(tp + fp + (fn + tn)))) * {{ q.size }}
+    / NULLIF(tp + fp + (fn + tn), 0))
+    >= (tp + fp - pos - neg - 1000 * (1e-12 * ABS(tp + fp + (fn + tn)))) * {{ q.size }}
+    / NULLIF(tp + fp + (fn + tn), 0)
+),
+-- The rows of the sweep that a cut falls in or beside, to be sorted in among the cuts.
+sqleval_points AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    score, tp, tp - pos AS tp_before, tp + fp AS reached, tp + fp - pos - neg AS before,
+    tp + fp AS past, tp + fp AS short, tp + fp + (fn + tn) AS swept, 0 AS is_cut
+  FROM sqleval_near_cuts
+),
 -- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
 sqleval_confusion AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     COALESCE(SUM(CASE WHEN y THEN weight END), 0) AS pos_total,
     COALESCE(SUM(CASE WHEN NOT y THEN weight END), 0) AS neg_total,
-    COALESCE(SUM(CASE WHEN missing AND NOT invalid THEN cases END), 0) AS n_missing
+    COALESCE(SUM(CASE WHEN missing AND NOT invalid THEN cases END), 0) AS n_missing,
+    MAX(score) AS score_high
   FROM sqleval_rows
   {{ sqleval.group_by(q.group_keys) }}
 ),
--- Stands in the sweep for a group whose cases were all left out, so that it does not vanish.
-sqleval_unscored AS (
-  SELECT
-    *, CAST(NULL AS {{ q.double }}) AS score, CAST(0 AS {{ q.double }}) AS pos,
-    CAST(0 AS {{ q.double }}) AS neg, CAST(0 AS {{ q.double }}) AS tp,
-    CAST(0 AS {{ q.double }}) AS fp, CAST(0 AS {{ q.double }}) AS fn,
-    CAST(0 AS {{ q.double }}) AS tn
-  FROM sqleval_confusion
-  WHERE n_missing > 0 AND pos_total + neg_total = 0
-),
-sqleval_stacked AS (
-  SELECT {{ sqleval.leading(q.group_keys) }} score, pos, neg, tp, fp, fn, tn
-  FROM sqleval_sweep
-  UNION ALL
-  SELECT {{ sqleval.leading(q.group_keys) }} score, pos, neg, tp, fp, fn, tn
-  FROM sqleval_unscored
-),
 sqleval_sized AS (
-  SELECT *, tp + fp + (fn + tn) AS total
-  FROM sqleval_stacked
-),
-sqleval_near_cuts AS (
-  SELECT *
-  FROM sqleval_sized
-  WHERE total = 0 OR FLOOR((tp + fp + 1e-12 * ABS(total)) * {{ q.size }} / NULLIF(total, 0))
-    >= (tp + fp - pos - neg - 1e-12 * ABS(total)) * {{ q.size }} / NULLIF(total, 0)
+  SELECT *, pos_total + neg_total AS total
+  FROM sqleval_confusion
+  WHERE pos_total + neg_total + n_missing > 0
 ),
 sqleval_steps AS (
   {{ sqleval.steps(q.size) }}
 ),
 sqleval_with_steps AS (
-  SELECT {{ sqleval.leading(q.group_keys) }} score, pos, neg, tp, fp, fn, tn, total, step
-  FROM sqleval_near_cuts
+  SELECT {{ sqleval.leading(q.group_keys) }} pos_total, neg_total, score_high, total, step
+  FROM sqleval_sized
   CROSS JOIN sqleval_steps
 ),
-sqleval_sweep_by_steps AS (
-  SELECT *,
+sqleval_each_step AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    pos_total, neg_total, score_high, step,
     total * (step + 1) / NULLIF({{ q.size }}, 0) AS cut
   FROM sqleval_with_steps
 ),
+-- Each cut, with a mark just past it and one just short of it, as sums of weights round.
+sqleval_marks AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    step, cut, pos_total, neg_total, score_high AS highest,
+    cut + 1e-12 * ABS(pos_total + neg_total) AS past,
+    cut - 1e-12 * ABS(pos_total + neg_total) AS short,
+    1 AS is_cut
+  FROM sqleval_each_step
+),
+sqleval_stacked AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    score, tp, tp_before, reached, before, past, short, swept, is_cut, NULL AS step, NULL AS cut,
+    NULL AS pos_total, NULL AS neg_total, NULL AS highest
+  FROM sqleval_points
+  UNION ALL
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    NULL AS score, NULL AS tp, NULL AS tp_before, NULL AS reached, NULL AS before, past, short,
+    NULL AS swept, is_cut, step, cut, pos_total, neg_total, highest
+  FROM sqleval_marks
+),
+-- The first row of the sweep that goes past each cut, and the first score that reaches it. Counts
+-- are monotone, so these extremes come from one row.
+sqleval_neighbours AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    is_cut, step, cut, pos_total, neg_total, highest,
+    MIN(tp) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY past DESC,
+      is_cut DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS next_tp,
+    MIN(tp_before) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY past DESC,
+      is_cut DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS last_tp,
+    MIN(reached) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY past DESC,
+      is_cut DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS next_reached,
+    MIN(before) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY past DESC,
+      is_cut DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS last_reached,
+    MAX(swept) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY past DESC,
+      is_cut DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS whole,
+    MAX(score) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY past DESC,
+      is_cut DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS next_high,
+    MAX(score) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY short DESC,
+      is_cut ASC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS low
+  FROM sqleval_stacked
+),
+sqleval_agreed AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    is_cut, step, cut, pos_total, neg_total, highest, next_tp, last_tp, next_reached, last_reached,
+    next_high, low
+  FROM sqleval_neighbours
+  WHERE {{ sqleval.same_rows("COALESCE(ABS(whole - (pos_total + neg_total)) <= 1e-09 * whole, TRUE)") }}
+),
 -- Flags the top cases down to each step's cut. A tie that the cut falls in is shared pro rata.
 sqleval_cuts AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
-    step, MAX(cut) AS flagged,
-    MAX(CASE WHEN tp + fp - pos - neg <= cut + 1e-12 * ABS(total)
-        THEN tp - pos * COALESCE(CASE WHEN (tp + fp - cut) / NULLIF(pos + neg, 0) < 0 THEN 0
-            WHEN (tp + fp - cut) / NULLIF(pos + neg, 0) > 1 THEN 1
-            ELSE (tp + fp - cut) / NULLIF(pos + neg, 0) END, 0) END) AS tp,
-    MAX(tp + fn) AS pos_total, MAX(fp + tn) AS neg_total, MAX(score) AS highest,
-    MAX(CASE WHEN tp + fp >= cut - 1e-12 * ABS(total) THEN score END) AS low,
-    MAX(CASE WHEN tp + fp > cut + 1e-12 * ABS(total) THEN score END) AS next_high
-  FROM sqleval_sweep_by_steps
-  {{ sqleval.group_by(q.group_keys + ['step']) }}
+    step, pos_total, neg_total, highest, low, next_high, cut AS flagged,
+    COALESCE(last_tp + (next_tp - last_tp)
+      * COALESCE(CASE WHEN (cut - last_reached) / NULLIF(next_reached - last_reached, 0) < 0 THEN 0
+          WHEN (cut - last_reached) / NULLIF(next_reached - last_reached, 0) > 1 THEN 1
+          ELSE (cut - last_reached) / NULLIF(next_reached - last_reached, 0) END, 0),
+      pos_total) AS tp
+  FROM sqleval_agreed
+  WHERE is_cut = 1
 ),
 -- The counts down to each cut, and the band between it and the cut before.
 sqleval_bands AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
-    flagged, tp, pos_total, neg_total, low, step + 1 AS band,
+    pos_total, neg_total, low, flagged, tp, step + 1 AS band,
     CASE WHEN flagged - tp < 0 THEN 0 WHEN flagged - tp > neg_total THEN neg_total
       ELSE flagged - tp END AS fp,
     CASE WHEN pos_total - tp < 0 THEN 0 WHEN pos_total - tp > pos_total THEN pos_total
@@ -129,7 +171,7 @@ sqleval_bands_2 AS (
 ),
 sqleval_bands_3 AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
-    flagged, tp, low, band, fp, fn, tn, n, positives, high, rate,
+    low, flagged, tp, band, fp, fn, tn, n, positives, high, rate,
     rate * (pos_total + neg_total) / NULLIF(pos_total, 0) AS band_lift
   FROM sqleval_bands_2
 ),
@@ -227,17 +269,19 @@ SELECT {{ sqleval.group_columns(q, ['band', 'low', 'high', 'n', 'positives', 'ra
   CAST(n_invalid AS BIGINT) AS n_invalid
 FROM sqleval_kept
 {{ sqleval.order_by('sqleval_kept', q.group_keys, ['band ASC']) }}
+{%- endif %}
 {%- endmacro %}
 
 {% macro gains_top(q) -%}
+{%- if q.is_cluster -%} {{ sqleval.gains_top_in_ranges(q) }} {%- else -%}
 sqleval_rows AS (
-  SELECT {{ sqleval.leading(q.group_keys) }} letters, missing, invalid, cases, weight, y, other, level, pos, neg
+  SELECT {{ sqleval.leading(q.group_keys) }} letters, missing, invalid, cases, weight, y, score, other, level, pos, neg
   FROM sqleval_cases
 ),
 sqleval_scored AS (
   SELECT {{ sqleval.leading(q.group_keys) }} level, pos, neg
   FROM sqleval_rows
-  WHERE level IS NOT NULL
+  WHERE score IS NOT NULL
 ),
 -- The weight of each class at each distinct score, or in each bucket of scores.
 sqleval_tally AS (
@@ -266,80 +310,116 @@ sqleval_sweep AS (
         ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) END AS tn
   FROM sqleval_tally
 ),
+sqleval_near_cuts AS (
+  SELECT *
+  FROM sqleval_sweep
+  WHERE tp + fp + 1000 * (1e-12 * ABS(tp + fp + (fn + tn))) >= tp + fp + (fn + tn)
+    OR {{ sqleval.last_met("tp + fp - pos - neg - 1000 * (1e-12 * ABS(tp + fp + (fn + tn)))", q.counts) }}
+    < {{ sqleval.last_met("tp + fp + 1000 * (1e-12 * ABS(tp + fp + (fn + tn)))", q.counts) }}
+    OR {{ sqleval.last_met("(tp + fp - pos - neg - 1000 * (1e-12 * ABS(tp + fp + (fn + tn)))) / NULLIF(tp + fp + (fn + tn), 0)", q.shares) }}
+    < {{ sqleval.last_met("(tp + fp + 1000 * (1e-12 * ABS(tp + fp + (fn + tn)))) / NULLIF(tp + fp + (fn + tn), 0)", q.shares) }}
+),
+-- The rows of the sweep that a cut falls in or beside, to be sorted in among the cuts.
+sqleval_points AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    score, tp, tp - pos AS tp_before, tp + fp AS reached, tp + fp - pos - neg AS before,
+    tp + fp AS past, tp + fp AS short, tp + fp + (fn + tn) AS swept, 0 AS is_cut
+  FROM sqleval_near_cuts
+),
 -- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
 sqleval_confusion AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     COALESCE(SUM(CASE WHEN y THEN weight END), 0) AS pos_total,
     COALESCE(SUM(CASE WHEN NOT y THEN weight END), 0) AS neg_total,
-    COALESCE(SUM(CASE WHEN missing AND NOT invalid THEN cases END), 0) AS n_missing
+    COALESCE(SUM(CASE WHEN missing AND NOT invalid THEN cases END), 0) AS n_missing,
+    MAX(score) AS score_high
   FROM sqleval_rows
   {{ sqleval.group_by(q.group_keys) }}
 ),
--- Stands in the sweep for a group whose cases were all left out, so that it does not vanish.
-sqleval_unscored AS (
-  SELECT
-    *, CAST(NULL AS {{ q.double }}) AS score, CAST(0 AS {{ q.double }}) AS pos,
-    CAST(0 AS {{ q.double }}) AS neg, CAST(0 AS {{ q.double }}) AS tp,
-    CAST(0 AS {{ q.double }}) AS fp, CAST(0 AS {{ q.double }}) AS fn,
-    CAST(0 AS {{ q.double }}) AS tn
-  FROM sqleval_confusion
-  WHERE n_missing > 0 AND pos_total + neg_total = 0
-),
-sqleval_stacked AS (
-  SELECT {{ sqleval.leading(q.group_keys) }} score, pos, neg, tp, fp, fn, tn
-  FROM sqleval_sweep
-  UNION ALL
-  SELECT {{ sqleval.leading(q.group_keys) }} score, pos, neg, tp, fp, fn, tn
-  FROM sqleval_unscored
-),
 sqleval_sized AS (
-  SELECT *, tp + fp + (fn + tn) AS total
-  FROM sqleval_stacked
-),
-sqleval_near_cuts AS (
-  SELECT *
-  FROM sqleval_sized
-  WHERE total = 0 OR (tp + fp - pos - neg - 1e-12 * ABS(total) <= 0
-    OR ({% for cut in q.cuts %}(tp + fp - pos - neg - 1e-12 * ABS(total)
-        <= CASE WHEN {{ cut.is_share }} THEN total * {{ cut.size }}
-          ELSE LEAST({{ cut.size }}, total) END
-        AND CASE WHEN {{ cut.is_share }} THEN total * {{ cut.size }}
-          ELSE LEAST({{ cut.size }}, total) END <= tp + fp + 1e-12 * ABS(total))
-      OR {% endfor %}FALSE))
+  SELECT *, pos_total + neg_total AS total
+  FROM sqleval_confusion
+  WHERE pos_total + neg_total + n_missing > 0
 ),
 sqleval_steps AS (
   {{ sqleval.steps(q.size) }}
 ),
 sqleval_with_steps AS (
-  SELECT {{ sqleval.leading(q.group_keys) }} score, pos, neg, tp, fp, fn, tn, total, step
-  FROM sqleval_near_cuts
+  SELECT {{ sqleval.leading(q.group_keys) }} pos_total, neg_total, score_high, total, step
+  FROM sqleval_sized
   CROSS JOIN sqleval_steps
 ),
-sqleval_sweep_by_steps AS (
-  SELECT *,
-    CASE {% for cut in q.cuts %} WHEN step = {{ loop.index0 }}
-      THEN CASE WHEN {{ cut.is_share }} THEN total * {{ cut.size }}
-        ELSE LEAST({{ cut.size }}, total) END {%- endfor %} END AS cut
+sqleval_each_step AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    pos_total, neg_total, score_high, step,
+    LEAST({{ sqleval.nth("step", q.counts) }} + total * {{ sqleval.nth("step", q.shares) }},
+      total) AS cut
   FROM sqleval_with_steps
+),
+-- Each cut, with a mark just past it and one just short of it, as sums of weights round.
+sqleval_marks AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    step, cut, pos_total, neg_total, score_high AS highest,
+    cut + 1e-12 * ABS(pos_total + neg_total) AS past,
+    cut - 1e-12 * ABS(pos_total + neg_total) AS short,
+    1 AS is_cut
+  FROM sqleval_each_step
+),
+sqleval_stacked AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    score, tp, tp_before, reached, before, past, short, swept, is_cut, NULL AS step, NULL AS cut,
+    NULL AS pos_total, NULL AS neg_total, NULL AS highest
+  FROM sqleval_points
+  UNION ALL
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    NULL AS score, NULL AS tp, NULL AS tp_before, NULL AS reached, NULL AS before, past, short,
+    NULL AS swept, is_cut, step, cut, pos_total, neg_total, highest
+  FROM sqleval_marks
+),
+-- The first row of the sweep that goes past each cut, and the first score that reaches it. Counts
+-- are monotone, so these extremes come from one row.
+sqleval_neighbours AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    is_cut, step, cut, pos_total, neg_total, highest,
+    MIN(tp) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY past DESC,
+      is_cut DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS next_tp,
+    MIN(tp_before) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY past DESC,
+      is_cut DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS last_tp,
+    MIN(reached) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY past DESC,
+      is_cut DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS next_reached,
+    MIN(before) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY past DESC,
+      is_cut DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS last_reached,
+    MAX(swept) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY past DESC,
+      is_cut DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS whole,
+    MAX(score) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY past DESC,
+      is_cut DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS next_high,
+    MAX(score) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY short DESC,
+      is_cut ASC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS low
+  FROM sqleval_stacked
+),
+sqleval_agreed AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    is_cut, step, cut, pos_total, neg_total, highest, next_tp, last_tp, next_reached, last_reached,
+    next_high, low
+  FROM sqleval_neighbours
+  WHERE {{ sqleval.same_rows("COALESCE(ABS(whole - (pos_total + neg_total)) <= 1e-09 * whole, TRUE)") }}
 ),
 -- Flags the top cases down to each step's cut. A tie that the cut falls in is shared pro rata.
 sqleval_cuts AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
-    step, MAX(cut) AS flagged,
-    MAX(CASE WHEN tp + fp - pos - neg <= cut + 1e-12 * ABS(total)
-        THEN tp - pos * COALESCE(CASE WHEN (tp + fp - cut) / NULLIF(pos + neg, 0) < 0 THEN 0
-            WHEN (tp + fp - cut) / NULLIF(pos + neg, 0) > 1 THEN 1
-            ELSE (tp + fp - cut) / NULLIF(pos + neg, 0) END, 0) END) AS tp,
-    MAX(tp + fn) AS pos_total, MAX(fp + tn) AS neg_total, MAX(score) AS highest,
-    MAX(CASE WHEN tp + fp >= cut - 1e-12 * ABS(total) THEN score END) AS low,
-    MAX(CASE WHEN tp + fp > cut + 1e-12 * ABS(total) THEN score END) AS next_high
-  FROM sqleval_sweep_by_steps
-  {{ sqleval.group_by(q.group_keys + ['step']) }}
+    step, pos_total, neg_total, highest, low, next_high, cut AS flagged,
+    COALESCE(last_tp + (next_tp - last_tp)
+      * COALESCE(CASE WHEN (cut - last_reached) / NULLIF(next_reached - last_reached, 0) < 0 THEN 0
+          WHEN (cut - last_reached) / NULLIF(next_reached - last_reached, 0) > 1 THEN 1
+          ELSE (cut - last_reached) / NULLIF(next_reached - last_reached, 0) END, 0),
+      pos_total) AS tp
+  FROM sqleval_agreed
+  WHERE is_cut = 1
 ),
 -- The counts down to each cut, and the band between it and the cut before.
 sqleval_bands AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
-    flagged, tp, pos_total, neg_total, low, step + 1 AS band,
+    pos_total, neg_total, low, flagged, tp, step + 1 AS band,
     CASE WHEN flagged - tp < 0 THEN 0 WHEN flagged - tp > neg_total THEN neg_total
       ELSE flagged - tp END AS fp,
     CASE WHEN pos_total - tp < 0 THEN 0 WHEN pos_total - tp > pos_total THEN pos_total
@@ -365,7 +445,7 @@ sqleval_bands_2 AS (
 ),
 sqleval_bands_3 AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
-    flagged, tp, low, band, fp, fn, tn, n, positives, high, rate,
+    low, flagged, tp, band, fp, fn, tn, n, positives, high, rate,
     rate * (pos_total + neg_total) / NULLIF(pos_total, 0) AS band_lift
   FROM sqleval_bands_2
 ),
@@ -463,4 +543,5 @@ SELECT {{ sqleval.group_columns(q, ['band', 'low', 'high', 'n', 'positives', 'ra
   CAST(n_invalid AS BIGINT) AS n_invalid
 FROM sqleval_kept
 {{ sqleval.order_by('sqleval_kept', q.group_keys, ['band ASC']) }}
+{%- endif %}
 {%- endmacro %}

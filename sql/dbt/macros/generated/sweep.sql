@@ -962,14 +962,15 @@ FROM sqleval_kept
 {%- endmacro %}
 
 {% macro sweep_all(q) -%}
+{%- if q.is_cluster -%} {{ sqleval.sweep_all_in_ranges(q) }} {%- else -%}
 sqleval_rows AS (
-  SELECT {{ sqleval.leading(q.group_keys) }} letters, missing, invalid, cases, weight, y, other, level, pos, neg
+  SELECT {{ sqleval.leading(q.group_keys) }} letters, missing, invalid, cases, weight, y, score, other, level, pos, neg
   FROM sqleval_cases
 ),
 sqleval_scored AS (
   SELECT {{ sqleval.leading(q.group_keys) }} level, pos, neg
   FROM sqleval_rows
-  WHERE level IS NOT NULL
+  WHERE score IS NOT NULL
 ),
 -- The weight of each class at each distinct score, or in each bucket of scores.
 sqleval_tally AS (
@@ -1404,4 +1405,5 @@ SELECT {{ sqleval.group_columns(q, ['threshold', 'n_invalid']) }}
   CAST(n_invalid AS BIGINT) AS n_invalid
 FROM sqleval_kept
 {{ sqleval.order_by('sqleval_kept', q.group_keys, ['threshold ASC']) }}
+{%- endif %}
 {%- endmacro %}

@@ -287,9 +287,10 @@ sqleval_totals AS (
 {%- endmacro %}
 
 {% macro totals_ranked(q) -%}
+{%- if q.is_cluster -%} {{ sqleval.totals_ranked_in_ranges(q) }} {%- else -%}
 sqleval_flags AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
-    letters, missing, invalid, cases, weight, y, score, other, level, probability, pos, neg,
+    letters, missing, invalid, cases, weight, y, score, other, probability, pos, neg,
     score >= CASE WHEN {{ q.lower }}
       THEN CAST(0 AS {{ q.double }}) - CASE WHEN float32 AND ABS({{ q.threshold }}) > 1e-44
         AND ABS({{ q.threshold }}) < 3.4e+38
@@ -312,7 +313,7 @@ sqleval_flags AS (
   FROM sqleval_cases
 ),
 sqleval_losses AS (
-  SELECT {{ sqleval.leading(q.group_keys) }} letters, missing, invalid, cases, weight, y, score, other, level, pos, neg, flagged
+  SELECT {{ sqleval.leading(q.group_keys) }} letters, missing, invalid, cases, weight, y, score, other, pos, neg, flagged
     {%- if 'ci' in q.wanted %},
     case_weight
     {%- endif %}
@@ -478,10 +479,32 @@ sqleval_losses AS (
     {%- endif %}
   FROM sqleval_flags
 ),
+-- Ranking metrics and the usual thresholds turn only at a positive's score. So each negative joins
+-- the nearest positive at or below it, and the tally needs a row only for each of those.
+sqleval_buckets AS (
+  SELECT *,
+    COALESCE(MAX(CASE WHEN pos > 0 THEN score END)
+      OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score ASC,
+        pos DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW),
+      CAST('-Infinity' AS {{ q.double }})) AS bucket
+  FROM sqleval_losses
+),
+sqleval_buckets_2 AS (
+  SELECT *,
+    CASE WHEN score = bucket THEN neg ELSE 0 END AS tied
+    {%- if 'gini_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
+    CASE WHEN score = bucket THEN neg_square ELSE 0 END AS tied_square
+    {%- endif %}
+  FROM sqleval_buckets
+),
+sqleval_levels AS (
+  SELECT *, bucket AS level
+  FROM sqleval_buckets_2
+),
 -- The weight of each class at each distinct score, or in each bucket of scores.
 sqleval_tally AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
-    level AS score, SUM(pos) AS pos, SUM(neg) AS neg,
+    level AS score, SUM(pos) AS pos, SUM(neg) AS neg, SUM(tied) AS tied,
     SUM(CASE WHEN y AND flagged THEN weight END) AS tp_part,
     SUM(CASE WHEN NOT y AND flagged THEN weight END) AS fp_part,
     SUM(CASE WHEN y AND NOT flagged THEN weight END) AS fn_part,
@@ -497,6 +520,9 @@ sqleval_tally AS (
     MAX(letters) AS letters_high_part, MIN(score) AS score_low_part, MAX(score) AS score_high_part
     {%- if 'average_precision_ci' in q.wanted or 'gini_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
     SUM(pos_square) AS pos_square, SUM(neg_square) AS neg_square
+    {%- endif %}
+    {%- if 'gini_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
+    SUM(tied_square) AS tied_square
     {%- endif %}
     {%- if 'ci' in q.wanted %},
     SUM(CASE WHEN y AND flagged THEN square END) AS tp_square_part,
@@ -529,6 +555,9 @@ sqleval_tally AS (
     SUM(weight * POWER(CASE WHEN y THEN 1 - probability ELSE probability END,
         2)) AS brier_skill_sum_part
     {%- endif %}
+    {%- if 'brier_skill' in q.wanted or 'ece' in q.wanted %},
+    SUM(neg) AS neg_weight_part
+    {%- endif %}
     {%- if 'ece' in q.wanted %},
     SUM(weight * CASE WHEN tenth <> 0 THEN 0 WHEN y THEN 1 - probability
         ELSE -probability END) AS ece_sum_part,
@@ -551,7 +580,7 @@ sqleval_tally AS (
     SUM(weight * CASE WHEN tenth <> 9 THEN 0 WHEN y THEN 1 - probability
         ELSE -probability END) AS ece_sum_10_part
     {%- endif %}
-  FROM sqleval_losses
+  FROM sqleval_levels
   {{ sqleval.group_by(q.group_keys + ['level']) }}
 ),
 -- The confusion matrix with each score as the threshold.
@@ -578,6 +607,60 @@ sqleval_sweep AS (
     {%- endif %}
   FROM sqleval_tally
 ),
+-- Of a bucket's negatives, only those at its own score tie with its positives.
+sqleval_ties AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    pos, tied AS neg, tp_part, fp_part, fn_part, tn_part, pos_total_part, neg_total_part, n_part,
+    n_positive_part, n_missing_part, n_refused_part, n_other_part, other_low_part, other_high_part,
+    letters_low_part, letters_high_part, score_low_part, score_high_part, tp, fp, tn
+    {%- if 'average_precision_ci' in q.wanted %},
+    score
+    {%- endif %}
+    {%- if 'average_precision_ci' in q.wanted or 'gini_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
+    pos_square
+    {%- endif %}
+    {%- if 'gini_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
+    tied_square AS neg_square
+    {%- endif %}
+    {%- if 'ci' in q.wanted %},
+    tp_square_part, fp_square_part, fn_square_part, tn_square_part
+    {%- endif %}
+    {%- if 'brier_ci' in q.wanted or 'ci' in q.wanted or 'log_loss_ci' in q.wanted %},
+    pos_total_square_part, neg_total_square_part
+    {%- endif %}
+    {%- if 'ci' in q.wanted %},
+    lightest_part
+    {%- endif %}
+    {%- if 'log_loss' in q.wanted %},
+    log_loss_sum_part
+    {%- endif %}
+    {%- if 'log_loss_ci' in q.wanted %},
+    log_loss_spread_sum_part, log_loss_spread_sum_2_part
+    {%- endif %}
+    {%- if 'brier' in q.wanted %},
+    brier_sum_part
+    {%- endif %}
+    {%- if 'brier_ci' in q.wanted %},
+    brier_spread_sum_part, brier_spread_sum_2_part
+    {%- endif %}
+    {%- if 'brier_skill' in q.wanted %},
+    brier_skill_sum_part
+    {%- endif %}
+    {%- if 'brier_skill' in q.wanted or 'ece' in q.wanted %},
+    neg_weight_part
+    {%- endif %}
+    {%- if 'ece' in q.wanted %},
+    ece_sum_part, ece_sum_2_part, ece_sum_3_part, ece_sum_4_part, ece_sum_5_part, ece_sum_6_part,
+    ece_sum_7_part, ece_sum_8_part, ece_sum_9_part, ece_sum_10_part
+    {%- endif %}
+    {%- if 'gini_ci' in q.wanted or 'ks' in q.wanted or 'roc_auc_ci' in q.wanted %},
+    fn
+    {%- endif %}
+    {%- if 'average_precision_ci' in q.wanted or 'gini_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
+    fp_square, tn_square
+    {%- endif %}
+  FROM sqleval_sweep
+),
 -- How much one more case at this score would move the AUC and the average precision.
 sqleval_pulls AS (
   SELECT *
@@ -596,7 +679,7 @@ sqleval_pulls AS (
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS neg_pull,
     pos * tp / NULLIF(POWER(tp + fp, 2), 0) AS neg_pull_here
     {%- endif %}
-  FROM sqleval_sweep
+  FROM sqleval_ties
 ),
 -- Each group's totals, and the sums that its metrics are made of.
 sqleval_totals_2 AS (
@@ -639,7 +722,7 @@ sqleval_totals_2 AS (
     SUM(brier_skill_sum_part) AS brier_skill_sum
     {%- endif %}
     {%- if 'brier_skill' in q.wanted or 'ece' in q.wanted %},
-    SUM(neg) AS neg_weight
+    SUM(neg_weight_part) AS neg_weight
     {%- endif %}
     {%- if 'ece' in q.wanted %},
     SUM(ece_sum_part) AS ece_sum, SUM(ece_sum_2_part) AS ece_sum_2,
@@ -710,6 +793,7 @@ sqleval_totals AS (
           TRUE))) AS has_threshold
   FROM sqleval_audit
 )
+{%- endif %}
 {%- endmacro %}
 
 {% macro totals_snapped(q) -%}
