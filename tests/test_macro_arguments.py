@@ -64,9 +64,7 @@ SPECIAL = {
 
 
 def each_argument(taken):
-    for verb, names in taken.items():
-        for name in (name for name in names if name != "source"):
-            yield pytest.param(verb, name, id=f"{verb}-{name}")
+    return [(verb, name) for verb, names in taken.items() for name in names if name != "source"]
 
 
 def outcome(run, verb, given):

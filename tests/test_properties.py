@@ -114,33 +114,43 @@ EXTREMES = (
 )
 
 
-@pytest.mark.parametrize(
-    ("engine", "strategy"),
-    [
-        ("polars", strategies.Searched()),
-        ("polars", strategies.Listed()),
-        ("polars", strategies.Packed()),
-        ("polars", strategies.Counted()),
-        ("duckdb", strategies.Ranks()),
-        ("duckdb", strategies.Split()),
-    ],
-    ids=lambda value: value if isinstance(value, str) else type(value).__name__,
-)
+PLANS = {
+    "searched": ("polars", strategies.Searched()),
+    "in process": ("duckdb", strategies.InProcess(buckets=True)),
+    "in process, tallied": ("duckdb", strategies.InProcess()),
+    "buckets": ("duckdb", strategies.Strategy(buckets=True)),
+    "buckets, read twice": ("duckdb", strategies.Strategy(buckets=True, rereads=True)),
+    "ranged": ("duckdb", strategies.Ranged(repeats=False)),
+    "ranged, tallied": ("duckdb", strategies.Ranged(rereads=True)),
+}
+SORTING = [
+    ("evaluate", {"metrics": RANKING, "ci": 0.9}),
+    ("roc_curve", {}),
+    ("pr_curve", {"max_points": 4}),
+    ("best_threshold", {"cost_fp": 1, "cost_fn": 3}),
+    ("gains", {"bands": 3}),
+    ("compare", {"score": ["p", "q"], "metrics": "roc_auc"}),
+]
+
+
+@pytest.mark.parametrize("plan", PLANS)
 @given(
     tables(EXTREMES, min_size=0),
     st.sampled_from([None, "g"]),
     st.sampled_from([None, "w"]),
     st.sampled_from(["higher", "lower"]),
 )
-def test_every_plan_equals_the_portable_one(engine, strategy, frame, by, weight, direction):
-    def results(engine, strategy):
-        options = {**YP, "by": by, "weight": weight, "direction": direction, "engine": engine}
-        ranking = planned_as(strategy, "evaluate", frame, metrics=RANKING, ci=0.9, **options)
-        curve = planned_as(strategy, "roc_curve", frame, **options)
-        return [result.drop("g", strict=False).rows() for result in (ranking, curve)]
+def test_every_plan_equals_the_portable_one(plan, frame, by, weight, direction):
+    frame = frame.with_columns(q=pl.col("p").reverse())
 
-    want = results("duckdb", strategies.PORTABLE)
-    assert close(results(engine, strategy), want, 1e-7 if weight else 1e-9)
+    def result(engine, strategy, verb, own):
+        options = {**YP, "by": by, "weight": weight, "direction": direction, "engine": engine}
+        table = planned_as(strategy, verb, frame, **options | own)
+        return table.select(pl.selectors.numeric()).rows()
+
+    for call in SORTING:
+        want = result("duckdb", strategies.PORTABLE, *call)
+        assert close(result(*PLANS[plan], *call), want, 1e-7 if weight else 1e-9), call
 
 
 @pytest.mark.parametrize(
