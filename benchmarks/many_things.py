@@ -28,16 +28,9 @@ def _rows(size: int, groups: int = 20) -> pl.DataFrame:
 
 def _text_label(metric: str, context: str, size: int, _: Path) -> Timed:
     frame = _rows(size)
-    value = partial(sqleval.polars.metric, metric, "text", "p")
-    evaluate = partial(sqleval.evaluate, frame, label="text", score="p", metrics=metric)
-    contexts: dict[str, Timed] = {
-        "evaluate": evaluate,
-        "select": lambda: frame.select(value()),
-        "evaluate_by": lambda: evaluate(by="g"),
-        "agg": lambda: frame.group_by("g").agg(value()),
-        "over": lambda: frame.select(value().over("g")),
-    }
-    return contexts[context]
+    if context == "agg":
+        return lambda: frame.group_by("g").agg(sqleval.polars.metric(metric, "text", "p"))
+    return lambda: sqleval.evaluate(frame, label="text", score="p", metrics=metric, by="g")
 
 
 def _classes(engine: Any, size: int, _: Path) -> Timed:
@@ -53,6 +46,16 @@ def _thresholds(engine: Any, listed: bool, size: int, _: Path) -> Timed:
     return lambda: sqleval.sweep(frame, **YP, thresholds=thresholds, engine=engine)
 
 
+def _folds(engine: Any, size: int, _: Path) -> Timed:
+    frame = _rows(100_000, groups=size)
+    return lambda: sqleval.best_threshold(frame, **YP, maximize="f1", fold="g", engine=engine)
+
+
+def _cuts(engine: Any, size: int, _: Path) -> Timed:
+    frame, top = _rows(200_000), [100 * (i + 1) for i in range(size)]
+    return lambda: sqleval.gains(frame, **YP, top=top, engine=engine)
+
+
 def _refusal(engine: Any, size: int, _: Path) -> Timed:
     frame = _rows(200_000, groups=size)
 
@@ -64,20 +67,14 @@ def _refusal(engine: Any, size: int, _: Path) -> Timed:
     return refused
 
 
-CONTEXTS = {
-    "evaluate": "evaluate",
-    "select": "expression in select",
-    "evaluate_by": "evaluate by 20 groups",
-    "agg": "expression in agg",
-    "over": "expression in over",
-}
+CONTEXTS = {"evaluate_by": "evaluate", "agg": "expression"}
 JOBS: dict[str, tuple[str, Make, int]] = {
     f"{metric}_{context}": (
-        f"Rows with a text label: {metric}, {title}",
+        f"Rows in 20 groups with a text label: {metric}, {title}",
         partial(_text_label, metric, context),
         200_000,
     )
-    for metric in ("roc_auc", "mcc", "ece")
+    for metric in ("roc_auc", "ece")
     for context, title in CONTEXTS.items()
 }
 for engine, name in {"duckdb": "DuckDB", "polars": "Polars"}.items():
@@ -89,6 +86,8 @@ for engine, name in {"duckdb": "DuckDB", "polars": "Polars"}.items():
             1_000,
         ),
         f"steps_{engine}": (f"Even thresholds, {name}", partial(_thresholds, engine, False), 1_000),
+        f"folds_{engine}": (f"Folds of best_threshold, {name}", partial(_folds, engine), 100),
+        f"cuts_{engine}": (f"Cuts of gains, {name}", partial(_cuts, engine), 100),
         f"refusal_{engine}": (
             f"Groups by 100,001 steps, refused, {name}",
             partial(_refusal, engine),

@@ -1,12 +1,13 @@
-"""Exact AUC in Spark beside MLlib, and in PostgreSQL beside fetching the rows for scikit-learn.
+"""The exact AUC and the default set in each warehouse, beside what its users would do otherwise.
 
-python -m benchmarks.warehouses [--rows N] [--repeats N] [spark] [postgres]
+python -m benchmarks.warehouses [--rows N] [--repeats N] [spark] [postgres] [clickhouse]
 """
 
 import argparse
 import sys
 import time
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -32,13 +33,12 @@ def predictions(rows: int) -> pl.DataFrame:
 
 
 def ours(source: Any, con: Any = None) -> Jobs:
-    def auc(**options: Any) -> float:
-        found = sqleval.evaluate(
-            source, label="y", score="p", con=con, metrics="roc_auc", **options
-        )
+    def auc(metrics: str | None = "roc_auc", **options: Any) -> float:
+        found = sqleval.evaluate(source, label="y", score="p", con=con, metrics=metrics, **options)
         return found["roc_auc"].item()
 
     yield "sqleval", auc
+    yield "sqleval, the default set", lambda: auc(metrics=None)
     yield "sqleval, approximate", lambda: auc(approximate=True)
 
 
@@ -51,13 +51,9 @@ def spark(frame: pl.DataFrame) -> Jobs:
             part.write_parquet(f"{folder}/{i}.parquet")
         table = session.read.parquet(folder)
 
-        def mllib(**options: Any) -> float:
-            columns = {"rawPredictionCol": "p", "labelCol": "y"}
-            return BinaryClassificationEvaluator(**columns, **options).evaluate(table)
-
+        mllib = BinaryClassificationEvaluator(rawPredictionCol="p", labelCol="y", numBins=0)
         yield from ours(table)
-        yield "MLlib, numBins=0", lambda: mllib(numBins=0)
-        yield "MLlib, default of 1,000 bins", mllib
+        yield "MLlib, numBins=0", lambda: mllib.evaluate(table)
 
 
 def postgres(frame: pl.DataFrame) -> Jobs:
@@ -75,10 +71,22 @@ def postgres(frame: pl.DataFrame) -> Jobs:
         yield "fetch, then scikit-learn", fetched
 
 
+def clickhouse(frame: pl.DataFrame) -> Jobs:
+    from chdb.session import Session
+
+    with TemporaryDirectory() as folder, closing(Session()) as con:
+        table = loading.into_clickhouse(con, frame, folder)
+        # One array of pairs, as two arrays may come in different orders.
+        pairs = f"SELECT groupArray((p, y)) AS pairs FROM {table}"
+        native = f"SELECT arrayROCAUC(pairs.1, pairs.2) FROM ({pairs})"
+        yield from ours(table, con)
+        yield "arrayROCAUC", lambda: float(str(con.query(native, "CSV")))
+
+
 def main() -> None:
-    engines = {"spark": spark, "postgres": postgres}
+    engines = {"spark": spark, "postgres": postgres, "clickhouse": clickhouse}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("engines", nargs="*", default=list(engines), metavar="spark|postgres")
+    parser.add_argument("engines", nargs="*", default=list(engines), metavar="ENGINE")
     parser.add_argument("--rows", type=int, default=10_000_000)
     parser.add_argument("--repeats", type=int, default=2, help="the best run is reported")
     given = parser.parse_args()
@@ -92,7 +100,7 @@ def main() -> None:
                 start = time.perf_counter()
                 error = abs(job() - truth)
                 times.append(time.perf_counter() - start)
-            print(f"| {engine} | {name} | {min(times):.1f} | {error:.0e} |", flush=True)
+            print(f"| {engine} | {name} | {min(times):.3g} | {error:.0e} |", flush=True)
 
 
 if __name__ == "__main__":

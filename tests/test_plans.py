@@ -1,4 +1,4 @@
-"""The tuned plans stay exact where their shortcuts are hardest, and at the sizes that choose them."""
+"""The tuned plans stay exact where their shortcuts are hardest, and at sizes that choose them."""
 
 import itertools
 import math

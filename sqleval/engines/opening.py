@@ -1,8 +1,8 @@
 """Picks the engine for a source, and opens the source in it.
 
-The rule: data in a database is evaluated there. Frames and files go to Polars, which is faster, once
-DuckDB has run any SQL that the call holds. With memory_limit, or if they would not fit in memory,
-they stay in DuckDB.
+The rule: data in a database is evaluated there. Frames and files go to Polars, which is faster,
+once DuckDB has run any SQL that the call holds. With memory_limit, or if they would not fit in
+memory, they stay in DuckDB.
 """
 
 import os

@@ -47,7 +47,7 @@ def _from_tally(rows: Select, windows: Windows) -> Relation:
     (tally,) = rows.inputs
     coarse = tally.inputs[0].add("coarse", {"level": range_of("level")}).stage("sweep/tally")
     inside = {f"inside_{i}": window for window, i in windows.items()}
-    outside = {f"outside_{i}": _across(w, w.this.this, "score") for w, i in windows.items()}
+    outside = {f"outside_{i}": _across(w, w.this.this) for w, i in windows.items()}
     totals = []
     for side in ("pos", "neg"):
         inside[f"fine_{side}"], outside[f"coarse_{side}"] = (
@@ -55,7 +55,8 @@ def _from_tally(rows: Select, windows: Windows) -> Relation:
             column(side),
         )
         totals.append((column(f"fine_{side}"), sql(f"coalesce(coarse_{side}, 0)")))
-    offsets = coarse.select("offsets", {RANGE: column("score"), **outside})
+    ranges = coarse.add("ranges", {RANGE: "score"})
+    offsets = ranges.select("offsets", passed([RANGE]) | outside)
     within = rows.add("within_ranges", inside, keys=(*rows.keys, RANGE))
     joined = within.join(offsets, on=within.keys, keeps_left=True)
     return joined.select("agreed", passed(joined.columns), where=same_rows(totals))
@@ -71,7 +72,7 @@ def _from_leaders(rows: Relation, windows: Windows) -> Relation:
     offsets = {
         f"offset_{i}": sql(
             "case when leads then $offset end",
-            offset=_across(window, sql(f"case when leads then total_{i} end"), RANGE),
+            offset=_across(window, sql(f"case when leads then total_{i} end")),
         )
         for window, i in windows.items()
     }
@@ -90,10 +91,10 @@ def range_of(score: str, bits: int = 10) -> Expr:
     return fill(formula, {"level": column(score)}, factor=2.0 ** (53 - bits) + 1)
 
 
-def _across(window: Expr, total: Expr, by: str) -> Expr:
+def _across(window: Expr, total: Expr) -> Expr:
     """The window over a row per range, leaving out the row's own range if it is a running one."""
     frame = ""
     if order := window.args.get("order"):
         direction = "desc" if order.expressions[0].args.get("desc") else ""
-        frame = f"order by {by} {direction} rows between unbounded preceding and 1 preceding"
+        frame = f"order by {RANGE} {direction} rows between unbounded preceding and 1 preceding"
     return sql(f"{window.this.key}($total) over ({frame})", total=total)

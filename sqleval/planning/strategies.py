@@ -20,7 +20,6 @@ from sqleval.planning.shared_windows import RANGE, range_of
 
 SIDES = (("pos", "tp", "fn"), ("neg", "fp", "tn"))
 CLUSTERS = ("spark", "databricks", "trino", "athena", "bigquery")
-Extra = Mapping[str, Expr | str]
 
 
 @dataclass(frozen=True)
@@ -54,11 +53,11 @@ class Strategy:
         return sweep.add("ties", {"neg": "tied", "neg_square": "tied_square"}, comment=comment)
 
     def sweep(self, rows: Relation, weighted: Flag, touches: Expr | None = None) -> Relation:
-        """A row for each distinct score. With `touches`, a condition on such a row, the rows between
-        those that meet it may be merged into the last of them."""
+        """A row for each distinct score. With `touches`, a condition on such a row, the rows
+        between those that meet it may be merged into the last of them."""
         return self.running(self.tally(_scored(rows)), weighted)
 
-    def compact(self, rows: Relation, extra: Extra = {}) -> Relation:
+    def compact(self, rows: Relation, extra: Mapping[str, Expr | str] = {}) -> Relation:
         """The rows to bucket: these, or their tally."""
         return rows
 
@@ -78,7 +77,7 @@ class Strategy:
         buckets = marked.keyed(rows.keys).stage("sweep/buckets", in_ranges=RANGE in rows.keys)
         return buckets.add("levels", {"level": "bucket"})
 
-    def ranking_tally(self, rows: Relation, extra: Extra = {}) -> Relation:
+    def ranking_tally(self, rows: Relation, extra: Mapping[str, Expr | str] = {}) -> Relation:
         """At least the levels that hold a positive, which is all that ranking metrics read."""
         if not self.buckets:
             return rows.stage("sweep/tally", extra)
@@ -112,7 +111,7 @@ class Ranged(Strategy):
     def windows(self, stage: Select, tallied: bool = False) -> Relation:
         return shared_windows.within_ranges(stage, tallied and self.rereads)
 
-    def compact(self, rows: Relation, extra: Extra = {}) -> Relation:
+    def compact(self, rows: Relation, extra: Mapping[str, Expr | str] = {}) -> Relation:
         return rows.stage("sweep/tally", extra) if self.repeats else rows
 
     def bucketed(

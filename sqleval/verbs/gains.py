@@ -114,9 +114,7 @@ class Gains(Planner):
         return cut, sql(
             "$after >= $total or $count or $share",
             count=_between(before, after, counts),
-            share=_between(
-                *(sql("$x / $total", x=x, total=total) for x in (before, after)), shares
-            ),
+            share=_between(sql("$before / $total", **span), sql("$after / $total", **span), shares),
             **span,
         )
 

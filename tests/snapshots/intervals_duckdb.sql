@@ -60,8 +60,7 @@ observations_2 AS (
 ),
 -- Each row as a tally of one. Rows of equal level tie.
 classes AS (
-  SELECT
-    *, score AS level,
+  SELECT *,
     CASE WHEN score < 0 THEN 0 WHEN score > 1 THEN 1 ELSE score END AS probability,
     CASE WHEN y THEN 1::DOUBLE ELSE 0 END AS pos,
     CASE WHEN NOT y THEN 1::DOUBLE ELSE 0 END AS neg
@@ -73,7 +72,7 @@ flags AS (
 ),
 losses AS (
   SELECT
-    letters, missing, invalid, y, score, other, level, pos, neg, flagged,
+    letters, missing, invalid, y, score, other, pos, neg, flagged,
     -LN(CASE WHEN CASE WHEN y THEN probability ELSE 1 - probability END < 2.220446049250313e-16
         THEN 2.220446049250313e-16 WHEN CASE WHEN y THEN probability ELSE 1 - probability END
         > '0.9999999999999998'::DOUBLE THEN '0.9999999999999998'::DOUBLE
@@ -81,10 +80,30 @@ losses AS (
     POWER(CASE WHEN y THEN 1 - probability ELSE probability END, 2) AS brier_each
   FROM flags
 ),
+-- Ranking metrics and the usual thresholds turn only at a positive's score. So each negative joins
+-- the nearest positive at or below it, and the tally needs a row only for each of those.
+buckets AS (
+  SELECT *,
+    COALESCE(MAX(CASE WHEN pos > 0 THEN score END)
+      OVER (ORDER BY score ASC, pos DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW),
+      CAST('-Infinity' AS DOUBLE)) AS bucket
+  FROM losses
+),
+buckets_2 AS (
+  SELECT *,
+    CASE WHEN score = bucket THEN neg ELSE 0 END AS tied
+  FROM buckets
+),
+levels AS (
+  SELECT
+    letters, missing, invalid, y, score, other, bucket AS level, pos, neg, flagged, log_loss_each,
+    brier_each, tied
+  FROM buckets_2
+),
 -- The weight of each class at each distinct score, or in each bucket of scores.
 tally AS (
   SELECT
-    level AS score, SUM(pos) AS pos, SUM(neg) AS neg,
+    level AS score, SUM(pos) AS pos, SUM(neg) AS neg, SUM(tied) AS tied,
     SUM(CASE WHEN y AND flagged THEN 1::DOUBLE END) AS tp_part,
     SUM(CASE WHEN NOT y AND flagged THEN 1::DOUBLE END) AS fp_part,
     SUM(CASE WHEN y AND NOT flagged THEN 1::DOUBLE END) AS fn_part,
@@ -101,12 +120,16 @@ tally AS (
     SUM(POWER(log_loss_each, 2)) AS log_loss_spread_sum_part,
     SUM(brier_each) AS brier_sum_part,
     SUM(POWER(brier_each, 2)) AS brier_spread_sum_part
-  FROM losses
+  FROM levels
   GROUP BY level
 ),
 -- The confusion matrix with each score as the threshold.
 sweep AS (
-  SELECT *,
+  SELECT
+    score, pos, tied, tp_part, fp_part, fn_part, tn_part, pos_total_part, neg_total_part, n_part,
+    n_missing_part, n_refused_part, n_other_part, other_low_part, other_high_part, letters_low_part,
+    letters_high_part, score_low_part, score_high_part, log_loss_sum_part, log_loss_spread_sum_part,
+    brier_sum_part, brier_spread_sum_part,
     SUM(pos) OVER (ORDER BY score DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tp,
     SUM(neg) OVER (ORDER BY score DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp,
     SUM(pos) OVER () - SUM(pos) OVER (ORDER BY score DESC
@@ -114,6 +137,15 @@ sweep AS (
     SUM(neg) OVER () - SUM(neg) OVER (ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tn
   FROM tally
+),
+-- Of a bucket's negatives, only those at its own score tie with its positives.
+ties AS (
+  SELECT
+    score, pos, tied AS neg, tp_part, fp_part, fn_part, tn_part, pos_total_part, neg_total_part,
+    n_part, n_missing_part, n_refused_part, n_other_part, other_low_part, other_high_part,
+    letters_low_part, letters_high_part, score_low_part, score_high_part, log_loss_sum_part,
+    log_loss_spread_sum_part, brier_sum_part, brier_spread_sum_part, tp, fp, fn, tn
+  FROM sweep
 ),
 -- How much one more case at this score would move the AUC and the average precision.
 pulls AS (
@@ -132,7 +164,7 @@ pulls AS (
     SUM(pos * tp / NULLIF(POWER(tp + fp, 2), 0))
       OVER (ORDER BY score ASC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS neg_pull,
     pos * tp / NULLIF(POWER(tp + fp, 2), 0) AS neg_pull_here
-  FROM sweep
+  FROM ties
 ),
 -- Each group's totals, and the sums that its metrics are made of.
 totals AS (

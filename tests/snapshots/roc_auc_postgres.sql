@@ -69,15 +69,33 @@ observations_2 AS (
 -- Each row as a tally of one. Rows of equal level tie.
 classes AS (
   SELECT
-    group_1, letters, missing, invalid, y, other, score AS level,
-    CASE WHEN y THEN 1::float8 ELSE 0 END AS pos,
+    *, CASE WHEN y THEN 1::float8 ELSE 0 END AS pos,
     CASE WHEN NOT y THEN 1::float8 ELSE 0 END AS neg
   FROM observations_2
+),
+-- Ranking metrics and the usual thresholds turn only at a positive's score. So each negative joins
+-- the nearest positive at or below it, and the tally needs a row only for each of those.
+buckets AS (
+  SELECT *,
+    COALESCE(MAX(CASE WHEN pos > 0 THEN score END)
+      OVER (PARTITION BY group_1 ORDER BY score ASC,
+        pos DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW), '-Infinity'::float8) AS bucket
+  FROM classes
+),
+buckets_2 AS (
+  SELECT
+    group_1, letters, missing, invalid, y, other, pos, neg, bucket,
+    CASE WHEN score = bucket THEN neg ELSE 0 END AS tied
+  FROM buckets
+),
+levels AS (
+  SELECT group_1, letters, missing, invalid, y, other, bucket AS level, pos, neg, tied
+  FROM buckets_2
 ),
 -- The weight of each class at each distinct score, or in each bucket of scores.
 tally AS (
   SELECT
-    group_1, level AS score, SUM(pos) AS pos, SUM(neg) AS neg,
+    group_1, level AS score, SUM(pos) AS pos, SUM(neg) AS neg, SUM(tied) AS tied,
     SUM(CASE WHEN y THEN 1::float8 END) AS pos_total_part,
     SUM(CASE WHEN y IS NOT NULL THEN 1::float8 END) AS n_part,
     SUM(CASE WHEN missing AND NOT invalid THEN 1::float8 END) AS n_missing_part,
@@ -85,13 +103,13 @@ tally AS (
     SUM(CASE WHEN other IS NOT NULL THEN 1::float8 END) AS n_other_part,
     MIN(other) AS other_low_part, MAX(other) AS other_high_part, MIN(letters) AS letters_low_part,
     MAX(letters) AS letters_high_part
-  FROM classes
+  FROM levels
   GROUP BY group_1, level
 ),
 -- The confusion matrix with each score as the threshold.
 sweep AS (
   SELECT
-    group_1, pos, neg, pos_total_part, n_part, n_missing_part, n_refused_part, n_other_part,
+    group_1, pos, tied, pos_total_part, n_part, n_missing_part, n_refused_part, n_other_part,
     other_low_part, other_high_part, letters_low_part, letters_high_part,
     SUM(neg) OVER (PARTITION BY group_1 ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp,
@@ -99,6 +117,13 @@ sweep AS (
       OVER (PARTITION BY group_1 ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tn
   FROM tally
+),
+-- Of a bucket's negatives, only those at its own score tie with its positives.
+ties AS (
+  SELECT
+    group_1, pos, tied AS neg, pos_total_part, n_part, n_missing_part, n_refused_part, n_other_part,
+    other_low_part, other_high_part, letters_low_part, letters_high_part, fp, tn
+  FROM sweep
 ),
 -- Each group's totals, and the sums that its metrics are made of.
 totals AS (
@@ -109,7 +134,7 @@ totals AS (
     MAX(other_high_part) AS other_high, MIN(letters_low_part) AS letters_low,
     MAX(letters_high_part) AS letters_high, SUM(pos * (tn + neg / 2)) AS pairs_won,
     SUM(pos) AS positives, MAX(fp + tn) AS negatives
-  FROM sweep
+  FROM ties
   GROUP BY group_1
 ),
 -- Counts the rows that spoil a group: bad weights, or labels that are not two classes.

@@ -1,4 +1,4 @@
-"""Each class in order of group and score. Sorting by one integer is many times as fast as sorting by
+"""Each class in order of group and score. A sort by one integer is many times as fast as one by
 two columns, so both are packed into one."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -101,7 +101,7 @@ class Packing:
 class Classes:
     """The positives and the negatives, each sorted by `key`, with the `carried` columns.
 
-    Unless `is_exact`, negatives that no positive lies between may tie, and keys give no scores back.
+    Unless `is_exact`, negatives with no positive between them may tie, and keys lose their scores.
     """
 
     def __init__(self, rows: pl.DataFrame, carried: Sequence[str], is_exact: bool = False) -> None:
@@ -171,15 +171,11 @@ class Search:
             if keys.is_empty() or not (keys.gather(starts.clip(0, len(keys) - 1)) == cuts).any():
                 return starts
             return keys.search_sorted(cuts, "right")
-        if not self.packing.group_bits:
-            place = len(keys) if edge == "group_end" else 0
-            return pl.repeat(place, len(cuts), dtype=pl.get_index_type(), eager=True)
         ends, which = self._group_ends
         if edge == "group_end":
             return keys.search_sorted(ends, "right").gather(which)
-        return keys.search_sorted(ends - pl.select(self.packing.score_mask).to_series()).gather(
-            which
-        )
+        starts = ends - pl.select(self.packing.score_mask).to_series()
+        return keys.search_sorted(starts).gather(which)
 
     @cached_property
     def _group_ends(self) -> tuple[pl.Series, pl.Series]:
@@ -188,7 +184,13 @@ class Search:
         return distinct(ends), ends.ne_missing(ends.shift()).cum_sum() - 1
 
     def _sum(self, y: bool, amount: str | None, part: str) -> pl.Expr:
-        start, end = (pl.lit(self._place(y, edge)) for edge in SPANS[part])
+        ends = {} if self.packing.group_bits else {"group_start": 0, "group_end": len(self.keys[y])}
+        start, end = (
+            pl.lit(ends[edge], pl.get_index_type())
+            if edge in ends
+            else pl.lit(self._place(y, edge))
+            for edge in SPANS[part]
+        )
         if not amount:
             return (end - start).cast(pl.Float64)
         downward = part != "below"
