@@ -194,7 +194,7 @@ BACKENDS = {
     "duckdb": partial(in_process, "duckdb"),
     "duckdb-tallied": partial(in_process, "duckdb", strategies.InProcess()),
     "duckdb-portable": partial(in_process, "duckdb", strategies.PORTABLE),
-    "duckdb-ranged": partial(in_process, "duckdb", strategies.Ranged(rereads=True)),
+    "duckdb-ranged": partial(in_process, "duckdb", strategies.Ranged(rereads=True, retallies=True)),
     "duckdb-shared": partial(in_process, "duckdb", strategies.Ranged(repeats=False)),
     **ARRIVALS,
     "to_sql": partial(written_by, sqleval.to_sql),

@@ -121,7 +121,7 @@ PLANS = {
     "buckets": ("duckdb", strategies.Strategy(buckets=True)),
     "buckets, read twice": ("duckdb", strategies.Strategy(buckets=True, rereads=True)),
     "ranged": ("duckdb", strategies.Ranged(repeats=False)),
-    "ranged, tallied": ("duckdb", strategies.Ranged(rereads=True)),
+    "ranged, tallied": ("duckdb", strategies.Ranged(rereads=True, retallies=True)),
 }
 SORTING = [
     ("evaluate", {"metrics": RANKING, "ci": 0.9}),

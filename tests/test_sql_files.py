@@ -80,7 +80,11 @@ CALLS = [
     ("best_threshold", PLAIN | COSTS | {"fold": "fold", "subject_to": "fp <= 9"}),
     ("evaluate_multiclass", {"label": "pet", "prediction": "guess", "weight": "w"}),
 ]
-TUNED = [strategies.Ranged(rereads=True), strategies.InProcess(buckets=True), strategies.Searched()]
+TUNED = [
+    strategies.Ranged(rereads=True, retallies=True),
+    strategies.InProcess(buckets=True),
+    strategies.Searched(),
+]
 
 
 def plan(verb, arguments, strategy=strategies.PORTABLE):

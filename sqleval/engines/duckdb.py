@@ -124,9 +124,12 @@ class DuckDBEngine(Engine):
 
     def _ask(self, sql: str) -> Any:
         """The last value of the answer, if there is one."""
-        with reported(sql):
+
+        def fetched(sql: str) -> list[Any]:
             answer = self.con.sql(sql)
-            rows = [] if answer is None else answer.fetchall()
+            return [] if answer is None else answer.fetchall()
+
+        rows = self._run(sql, fetched)
         return rows[-1][-1] if rows else None
 
     def describe(self, expression: str | None = None) -> dict[str, Kind]:

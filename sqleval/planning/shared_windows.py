@@ -55,7 +55,8 @@ def _from_tally(rows: Select, windows: Windows) -> Relation:
             column(side),
         )
         totals.append((column(f"fine_{side}"), sql(f"coalesce(coarse_{side}, 0)")))
-    ranges = coarse.add("ranges", {RANGE: "score"})
+    sums = [name for name in coarse.columns if name != "score"]
+    ranges = coarse.select("ranges", {RANGE: "score", **passed(sums)})
     offsets = ranges.select("offsets", passed([RANGE]) | outside)
     within = rows.add("within_ranges", inside, keys=(*rows.keys, RANGE))
     joined = within.join(offsets, on=within.keys, keeps_left=True)

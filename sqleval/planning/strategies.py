@@ -107,9 +107,10 @@ class Ranged(Strategy):
 
     buckets: bool = True
     repeats: bool = True  # or may: a tie that is not tallied first would all go to one task
+    retallies: bool = False  # a second scan gives the ranges' totals
 
     def windows(self, stage: Select, tallied: bool = False) -> Relation:
-        return shared_windows.within_ranges(stage, tallied and self.rereads)
+        return shared_windows.within_ranges(stage, tallied and self.retallies)
 
     def compact(self, rows: Relation, extra: Mapping[str, Expr | str] = {}) -> Relation:
         return rows.stage("sweep/tally", extra) if self.repeats else rows
@@ -249,6 +250,7 @@ def choose(dialect: str, local: bool, repeats: bool | None = None) -> Strategy:
     if local:
         return InProcess(buckets=not repeats)
     if dialect in CLUSTERS:
-        return Ranged(repeats=repeats is not False, rereads=dialect in ("spark", "databricks"))
+        may_repeat, scans = repeats is not False, dialect in ("spark", "databricks")
+        return Ranged(repeats=may_repeat, rereads=scans and may_repeat, retallies=scans)
     buckets = not repeats and dialect in ("duckdb", "postgres", "clickhouse")
     return Strategy(buckets, rereads=buckets and dialect == "clickhouse")

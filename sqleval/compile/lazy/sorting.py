@@ -199,4 +199,5 @@ class Search:
             total = total.over(self.packing.group()) if self.packing.group_bits else total
             self.running[y, amount, downward] = self.sides[y].select(total).to_series()
         at = pl.when(start < end).then(start if downward else end - 1)
-        return pl.lit(self.running[y, amount, downward]).gather(at).fill_null(0.0)
+        sums = pl.lit(self.running[y, amount, downward]).gather(at).fill_null(0.0)
+        return sums.first() if part == "all" and ends else sums

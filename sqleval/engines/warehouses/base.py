@@ -66,10 +66,12 @@ class Warehouse(Engine):
             yield frame.cast({pl.Null: pl.Float64})
 
     def strategy(self, inputs: Inputs) -> Strategy:
-        """Either plan is right for any rows. If the first are not typical, it is only slower."""
-        is_choice = choose(self.dialect, False, True) != choose(self.dialect, False, False)
-        repeats = self.starts_with_repeats(inputs) if is_choice and inputs.scores else None
-        return choose(self.dialect, False, repeats)
+        return choose(self.dialect, False, self.repeats(inputs) if inputs.scores else None)
+
+    def repeats(self, inputs: Inputs) -> bool | None:
+        """Whether most scores do. Either plan is right for any rows, so a guess will do."""
+        is_cheap = self.dialect in ("spark", "databricks", "clickhouse")  # others bill a whole scan
+        return self.starts_with_repeats(inputs) if is_cheap else None
 
     def ask(self, act: Callable[[str], T], sql: str) -> T:
         return reported("The database could not run this", act, sql, sql=sql)

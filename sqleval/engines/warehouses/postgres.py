@@ -1,10 +1,13 @@
 """psycopg and psycopg2."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, Self
 
+from sqleval.compile.sql.statements import render
 from sqleval.engines.warehouses.base import Warehouse
+from sqleval.planning.inputs import Inputs
 
 # Doubles must come back whole, times in the form that drivers read, and a backslash must be only
 # text. Compiling the long expressions of a query takes longer than it saves. The rollback undoes
@@ -19,6 +22,7 @@ _SETTINGS = {
     ],
     "redshift": ["extra_float_digits = 2"],
 }
+_NO_STATISTICS = 200  # the distinct values that the planner then assumes
 
 
 class Postgres(Warehouse):
@@ -49,6 +53,22 @@ class Postgres(Warehouse):
                 self.ask(self.send, "ROLLBACK")
             else:
                 self.ask(lambda _: self.con.rollback(), "ROLLBACK")
+
+    def repeats(self, inputs: Inputs) -> bool | None:
+        """By the planner's statistics, which cost no scan."""
+        if self.dialect != "postgres":
+            return None
+        rows = render(inputs.source(), self.dialect)
+        kind = ", ".join([*inputs.keys, *inputs.split_keys, inputs.model_aliases[0]])
+        scores = f"SELECT DISTINCT {inputs.model_aliases[0]} FROM ({rows}) AS scores"
+        if self._estimate(scores) == _NO_STATISTICS:
+            return None
+        kinds = f"SELECT DISTINCT {kind} FROM ({rows}) AS scores"
+        return self._estimate(kinds) < self._estimate(rows) / 20
+
+    def _estimate(self, sql: str) -> int:
+        _, ((top, *_), *_) = self.ask(self.rows, f"EXPLAIN {sql}")
+        return int(re.findall(r"rows=(\d+)", top)[-1])
 
     def cursor(self) -> Any:
         if not hasattr(self.con, "row_factory"):
