@@ -122,10 +122,15 @@ def _simple(need: Need) -> Need:
 
 
 class Section(Statement):
-    """Some of a statement's CTEs. They start from the last CTE of the section before."""
+    """Some of a statement's CTEs. They start from the last CTEs of sections `before`, of which a
+    call picks one for each name."""
 
     def __init__(
-        self, result: Relation, needs: Needs, before: Sequence["Section"], title: str | None = None
+        self,
+        result: Relation,
+        needs: Needs,
+        before: Mapping[str, Sequence["Section"]],
+        title: str | None = None,
     ) -> None:
         self.needs: Needs = {}
 
@@ -138,12 +143,15 @@ class Section(Statement):
             return relation
 
         self.last_title = title
-        self.taken: set[str] = {name for section in before for name in section.taken}
+        self.taken: set[str] = {
+            n for either in before.values() for each in either for n in each.taken
+        }
         super().__init__(JinjaWriter(), in_order(rebuilt(result, narrowed)))
         for start in self.relations:
             if isinstance(start, Source):
-                self.held[start] = set(start.columns).union(*(each.offers for each in before))
-                if before and all(each.relations[-1] in each.small for each in before):
+                either = before[start.name]
+                self.held[start] = set(start.columns).union(*(each.offers for each in either))
+                if either and all(each.relations[-1] in each.small for each in either):
                     self.small.add(start)
         self.ctes = ",\n".join(self.cte(r) for r in self.relations if not isinstance(r, Source))
         self.offers: set[str] = self.held[self.relations[-1]]

@@ -2,7 +2,7 @@
 
 import json
 import pprint
-from typing import Any
+from typing import Any, get_args
 
 from sqlglot import exp
 
@@ -10,15 +10,16 @@ from codegen import dbt_queries
 from codegen.dbt_layout import TYPES, macro
 from codegen.symbolic import every
 from sqleval import catalog, limits, verbs
-from sqleval.arguments import RUN_OPTIONS, Settings, declared
+from sqleval.arguments import RUN_OPTIONS, Method, Settings, declared
 from sqleval.compile.sql.expressions import Writer
 from sqleval.errors import Error
 from sqleval.ir.expressions import REPLACEABLE, call, sql
+from sqleval.planning import intervals
 from sqleval.planning.inputs import STORED_WEIGHT, TALLY_WEIGHT
 from sqleval.planning.strategies import CLUSTERS
 from sqleval.verbs import suitability
 from sqleval.verbs.best_threshold import NO_GAIN
-from sqleval.verbs.check import MISSING_SHARE, SIZES
+from sqleval.verbs.check import MISSING_SHARE, SIZES, failing
 
 FOLDER = "sql/dbt/macros/generated"
 NOTICE = "Generated from sql/ by `make generate`."
@@ -37,6 +38,8 @@ VERBS = {
     "tally": "approximate",
     "check": "require min_n ci threshold beta max_fpr max_missing",
 }
+SURE = "ci_method cluster"
+LAST = {"evaluate": SURE, "calibration": SURE, "check": f"{SURE} strict min_positives"}
 LEFT_OUT = {"source", *RUN_OPTIONS, "fold", "check.metrics"}
 # Where a macro takes less than Python does, or takes it in another form.
 HELP = {
@@ -71,7 +74,7 @@ def files() -> dict[str, str]:
 def arguments(verb: str) -> dict[str, tuple[Any, str]]:
     """Each argument's default and help, in the macro's order."""
     known = declared(verbs.VERBS[verb])
-    taken = SHARED.format(VERBS[verb]).split()
+    taken = SHARED.format(VERBS[verb]).split() + LAST.get(verb, "").split()
     for name in known.keys() - taken:
         if not {name, f"{verb}.{name}"} & LEFT_OUT:
             raise LookupError(f"The dbt package must read {verb}'s {name}, or leave it out.")
@@ -101,7 +104,9 @@ def _public(verb: str) -> str:
 def _test() -> str:
     parameters, request = _signature("check", "model")
     checks = f"{{{{ sqleval.build_check({request}) }}}}"
-    body = f"SELECT * FROM (\n{checks}\n) AS checks WHERE status = 'fail'"
+    strictly, usually = (", ".join(map(repr, failing(strict))) for strict in (True, False))
+    statuses = f"{{{{ {strictly!r} if strict else {usually!r} }}}}"
+    body = f"SELECT * FROM (\n{checks}\n) AS checks WHERE status IN ({statuses})"
     return f"{{% test check{parameters} %}}\n{body}\n{{% endtest %}}\n"
 
 
@@ -136,6 +141,10 @@ def _facts() -> str:
         "families": {family: list(dict(every(family))) for family in ("threshold", "ranking")},
         "centered": [name for name, metric in every("threshold") if metric.low == -1],
         "no_gain": {wish: list(names) for wish, names in NO_GAIN.items()},
+        "with_intervals": {
+            way: [name for name, metric in every() if intervals.method(metric, way == "classic")]
+            for way in get_args(Method)
+        },
         "counts": list(catalog.COUNTS),
         "whole": [name for name, metric in every() if metric.is_count],
         "default": list(catalog.DEFAULT),

@@ -1,23 +1,24 @@
 """The dbt package's queries: the planners' own plans, with their parameters left in.
 
-A statement is a chain of sections: observations, perhaps totals and estimates, and a verb. A call
-picks one macro for each, in sql/dbt/macros/verbs.sql.
+A statement is a chain of sections: observations, perhaps totals, estimates and intervals, and a
+verb. A call picks one macro for each, in sql/dbt/macros/verbs.sql.
 """
 
 import textwrap
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from sqlglot import exp
 
 from codegen.dbt_layout import ALWAYS, JinjaWriter, Need, Section, condition, macro, needs_of
-from codegen.symbolic import INPUTS, OPTIONS, PREDICTED, every, stand_in
+from codegen.symbolic import BOUNDED, CLUSTERED, INPUTS, OPTIONS, PREDICTED, every, stand_in
+from sqleval.arguments import Method
 from sqleval.compile.sql.statements import without_spreads
 from sqleval.ir.expressions import Parameter, Repeated, fill, names
 from sqleval.ir.graph import Relation, Source
 from sqleval.ir.passes import in_order
-from sqleval.planning import classes, observations
+from sqleval.planning import classes, intervals, observations
 from sqleval.planning.inputs import TALLY_WEIGHT, Column, Inputs
 from sqleval.planning.measure import Measure
 from sqleval.planning.plan import Output, Plan, Planner
@@ -34,7 +35,7 @@ from sqleval.verbs.suitability import metrics_of
 from sqleval.verbs.tally import Tally
 
 P = Parameter
-BOUNDED = replace(OPTIONS, z=P("z"))
+WITH_CLUSTERS = replace(BOUNDED, clustered=True)
 GRIDS = {
     "snapped": replace(BOUNDED, approximate=True),
     "coarse": replace(BOUNDED, approximate=True, digits=P("digits")),
@@ -55,6 +56,7 @@ OPTIONAL = {
     **dict.fromkeys(["value_low", "value_high", "rate_low", "rate_high"], "ci"),
     **dict.fromkeys(COSTS, "costs"),
     TALLY_WEIGHT: "weights",
+    "clusters": "cluster",
 }
 CASTS = {"int": "BIGINT", "count": "{{ q.count_type }}", "stored_score": "{{ q.score_type }}"}
 
@@ -65,6 +67,7 @@ class Query(NamedTuple):
     result: Relation
     provides: Source | None = None  # the stand-in that later sections start from
     plan: Plan | None = None  # of a verb, which ends the statement
+    follows: str = ""  # a stand-in that it does not read, but whose section comes before it
 
 
 def _read(inputs: Inputs) -> Relation:
@@ -83,7 +86,7 @@ def _queries() -> Iterator[Query]:
     def read(inputs: Inputs) -> Relation:
         return stand_in("inputs", _read(inputs), ["model"])
 
-    scored = observations.observations(INPUTS, read(INPUTS))
+    scored = observations.observations(CLUSTERED, read(CLUSTERED))
     priced = observations.observations(PRICED, read(PRICED))
     rows, priced_rows = stand_in("cases", scored), stand_in("cases", priced)
     predicted = observations.observations(PREDICTED, read(PREDICTED))
@@ -96,12 +99,31 @@ def _queries() -> Iterator[Query]:
     totals = stand_in("totals", measure.totals(flagged))
     unsorted = replace(measure, metrics=metrics_of(every("threshold", "probability")))
     on_grids = {name: replace(measure, options=options) for name, options in GRIDS.items()}
-    for name, each in {"unsorted": unsorted, "ranked": measure, **on_grids}.items():
+    measures = {"unsorted": unsorted, "ranked": measure, **on_grids}
+    for name, each in measures.items():
         yield Query("totals", f"totals_{name}", each.totals(flagged), totals)
     shared = replace(measure, inputs=replace(INPUTS, strategy=Ranged()))
     yield _in_ranges(Query("totals", "totals_ranked", shared.totals(flagged), totals))
     measured = measure.estimates(totals)
-    yield Query("estimates", "estimates", measured, estimates := stand_in("estimates", measured))
+    yield Query("estimates", "figures", measured, figures := stand_in("figures", measured))
+    spread = measure.spreads(figures)
+    yield Query("intervals", "spreads", spread, spreads := stand_in("spreads", spread))
+
+    products = stand_in("products", measure.by_cluster(flagged))
+    for name, each in measures.items():
+        by_cluster = each.by_cluster(flagged)
+        yield Query("clusters", f"products_{name}", by_cluster, products, follows="spreads")
+    by_cluster = shared.by_cluster(flagged)
+    yield _in_ranges(Query("clusters", "products_ranked", by_cluster, products, follows="spreads"))
+    with_effects = measure.with_effects(spreads, products)
+    yield Query("clusters", "effects", with_effects, effects := stand_in("effects", with_effects))
+    ones = {f"{metric.stem}_effect": "effect" for metric in measure.metrics}
+    independent = intervals.independent(spreads, BOUNDED).add("no_effects", ones)
+    yield Query("intervals", "no_effects", independent, effects)
+    for method in get_args(Method):
+        bounded = intervals.bounded(effects, measure.metrics, method == "classic")
+        estimates = stand_in("estimates", bounded)
+        yield Query("intervals", f"bounds_{method}", bounded, estimates)
 
     def ending(name: str, plan: Plan, inputs: Inputs = INPUTS) -> Query:
         whole = self_contained(inputs, plan)
@@ -117,10 +139,12 @@ def _queries() -> Iterator[Query]:
         yield verb(name, planner, inputs, start)
         yield _in_ranges(verb(name, planner, replace(inputs, strategy=Ranged()), start))
 
-    yield ending("evaluate__result", Evaluate(every(), BOUNDED).shown(estimates))
-    fields = ("text", "comparison", "bound", "column", "low_column", "high_column", "quiet")
-    rules = Repeated("rules", Rule(*(P(f"rule.{field}") for field in fields)))
-    yield ending("check__result", Check((), BOUNDED, rules, P("min_n")).shown(estimates))
+    yield ending("evaluate__result", Evaluate(every(), WITH_CLUSTERS).shown(estimates))
+    fields = ("text", "comparison", "bound", "column", "low_column", "high_column")
+    flags = ("has_interval", "quiet")
+    rules = Repeated("rules", Rule(*(P(f"rule.{field}") for field in (*fields, *flags))))
+    check = Check((), WITH_CLUSTERS, rules, P("min_n"), P("min_positives"))
+    yield ending("check__result", check.shown(estimates))
 
     yield verb("confusion__numbered", TwoClasses(OPTIONS), replace(INPUTS, positive=None))
     yield verb("confusion__named", TwoClasses(OPTIONS))
@@ -144,8 +168,11 @@ def _queries() -> Iterator[Query]:
 
     yield from sorting("gains__bands", Gains(P("size")))
     yield from sorting("gains__top", Gains(P("size"), (P("counts"), P("shares"))))
-    yield verb("calibration__uniform", Calibration(P("size"), "uniform", P("z")))
-    yield from sorting("calibration__quantile", Calibration(P("size"), "quantile", P("z")))
+    for suffix, options in {"": BOUNDED, "_clustered": WITH_CLUSTERS}.items():
+        uniform = Calibration(P("size"), "uniform", options)
+        yield verb(f"calibration__uniform{suffix}", uniform)
+        quantile = replace(uniform, strategy="quantile")
+        yield from sorting(f"calibration__quantile{suffix}", quantile)
     yield verb("tally__exact", Tally(OPTIONS, P("narrow")))
     for name, options in GRIDS.items():
         yield verb(f"tally__{name}", Tally(options))
@@ -163,17 +190,18 @@ def files() -> dict[str, list[str]]:
             else asked[str(query.provides and query.provides.name)]
         )
         needs[query.name] = needs_of(query.result, wanted, CHOICES)
-        columns = asked.setdefault((start := _start(query)).name, {})
-        for name, need in needs[query.name][start].items():
-            columns[name] = columns.get(name, need) | need
+        for start in _starts(query):
+            columns = asked.setdefault(start.name, {})
+            for name, need in needs[query.name][start].items():
+                columns[name] = columns.get(name, need) | need
 
     texts: dict[str, list[str]] = {"observations": _readers()}
     providers: dict[str, list[Section]] = {}
     for query in queries:
         title = query.provides.name if query.provides else None
-        section = Section(
-            query.result, needs[query.name], providers.get(_start(query).name, []), title
-        )
+        earlier = [query.follows, *(start.name for start in _starts(query))]
+        before = {name: providers.get(name, []) for name in earlier}
+        section = Section(query.result, needs[query.name], before, title)
         body = section.ctes
         if query.plan:
             body += "\n" + _final_select(query.plan, section.title(section.relations[-1]))
@@ -186,9 +214,8 @@ def files() -> dict[str, list[str]]:
     return texts
 
 
-def _start(query: Query) -> Relation:
-    (start,) = (each for each in in_order(query.result) if isinstance(each, Source))
-    return start
+def _starts(query: Query) -> list[Relation]:
+    return [each for each in in_order(query.result) if isinstance(each, Source)]
 
 
 def _is_chosen(plan: Plan, output: Output) -> bool:

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from sqlglot import exp
 
-from codegen.symbolic import INPUTS, OPTIONS, every, stand_in
+from codegen.symbolic import BOUNDED, CLUSTERED, INPUTS, OPTIONS, every, stand_in
 from sqleval import catalog
 from sqleval.arguments import Settings
 from sqleval.catalog import Metric
@@ -18,19 +18,21 @@ from sqleval.ir.expressions import (
     Parameter,
     call,
     called,
+    case,
     column,
     extracted,
     guard,
     is_aggregate,
+    literal,
     rewrite,
     sql,
 )
 from sqleval.ir.folding import Expr
-from sqleval.ir.graph import Relation, Select, Source, Steps, passed
+from sqleval.ir.graph import Relation, Select, Source, Steps, passed, union
 from sqleval.ir.passes import prune
-from sqleval.planning import observations
+from sqleval.planning import intervals, observations
 from sqleval.planning.formulas import Terms, with_metrics
-from sqleval.planning.inputs import Column
+from sqleval.planning.inputs import Column, Inputs
 from sqleval.planning.measure import Measure
 from sqleval.planning.plan import Plan, Planner
 from sqleval.planning.statement import self_contained
@@ -49,6 +51,10 @@ PARAMETERS = {
     "threshold_given": "(threshold IS NOT NULL)",
     "beta": "beta::DOUBLE",
     "max_fpr": "max_fpr::DOUBLE",
+    "level": "ci",
+    "z": "sqleval__z(ci, ci_method)",
+    "classic": "(ci_method = 'classic')",
+    "clustered": "(cluster IS NOT NULL)",
     "steps": "thresholds",
     "listed": "sqleval__sorted(thresholds, direction)",
     "n_listed": "len(sqleval__sorted(thresholds, direction))",
@@ -99,14 +105,38 @@ class MacroBody(Statement):
         return [f"SELECT range AS step FROM range({size})"]
 
 
+@dataclass(frozen=True)
+class AnyIntervals(Evaluate):
+    """One statement for both methods, with and without clusters. DuckDB drops the idle parts."""
+
+    def plan(self, inputs: Inputs, rows: Relation) -> Plan:
+        measure, clustered = self.measure(inputs), literal(Parameter("clustered"))
+        rows = observations.flagged(inputs, rows, self.options.threshold)
+        spreads = measure.spreads(measure.estimates(measure.totals(rows)))
+        effects = measure.with_effects(
+            spreads, measure.by_cluster(rows.add("any", where=clustered))
+        )
+        plain = {"z": self.options.z} | {n: 1 for n in effects.columns if n.endswith("_effect")}
+        either = effects.add(
+            "either", {n: case([(clustered, column(n))], x) for n, x in plain.items()}
+        )
+        is_classic = literal(self.options.classic)
+        methods = [
+            intervals.bounded(either.add("chosen", where=where), measure.metrics, classic)
+            for classic, where in [(False, sql("not $x", x=is_classic)), (True, is_classic)]
+        ]
+        return self.shown(union(*methods))
+
+
 def files() -> dict[str, str]:
-    given = replace(INPUTS, table="sqleval__given_columns", by=(Column("groups", "other"),))
+    given = replace(CLUSTERED, table="sqleval__given_columns", by=(Column("groups", "other"),))
     observed = observations.observe(given)
     everything = catalog.choose([*catalog.DEFAULT, *catalog.builtin()], ())
     at_a_threshold = [name for name, metric in everything if metric.family == "threshold"]
     sweep = Sweep(suitability.with_counts([*suitability.AT_A_THRESHOLD, *at_a_threshold]), OPTIONS)
     planners: dict[str, Planner] = {
         "evaluate": Evaluate(everything, OPTIONS),
+        "evaluate_with_intervals": AnyIntervals(everything, replace(BOUNDED, clustered=True)),
         "sweep_steps": replace(sweep, size=Parameter("steps")),
         "sweep_list": replace(sweep, size=Parameter("n_listed"), listed=Parameter("listed")),
         "sweep_all": sweep,
@@ -155,6 +185,7 @@ def _table(planner: Planner, observed: Relation) -> tuple[MacroBody, str]:
     names = [output.name for output in planned("").outputs]
     taken = _list(names).replace("\n", "\n" + INDENT)
     row = "label, score, weight, count, positive, direction, match_case, groups"
+    row += ", cluster" if isinstance(planner, AnyIntervals) else ", NULL"
     plan = planned(f"sqleval__rows(source, {row},\n{2 * INDENT}{taken})")
     columns: dict[str, Expr] = {"groups": exp.Var(this="unnest(group_1)")}
     for output in plan.outputs:

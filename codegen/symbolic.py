@@ -11,7 +11,7 @@ from sqleval.planning.formulas import Options
 from sqleval.planning.inputs import Column, Inputs
 from sqleval.planning.strategies import Strategy
 
-# No type is known. Weight and count are always read, and are 1 if the call names none.
+# No type is known. Weight, count and cluster are always read, and are 1 if the call names none.
 INPUTS = Inputs(
     "source",
     named=tuple((role, Column(role)) for role in ("label", "weight", "count")),
@@ -23,10 +23,12 @@ INPUTS = Inputs(
     weighted=Parameter("weighted"),
     strategy=Strategy(buckets=True),
 )
-PREDICTED = replace(INPUTS, scores=(), predictions=(Column("prediction"),))
+CLUSTERED = replace(INPUTS, named=(*INPUTS.named, ("cluster", Column("cluster"))))
+PREDICTED = replace(CLUSTERED, scores=(), predictions=(Column("prediction"),))
 OPTIONS = Options(
     Parameter("threshold"), Parameter("threshold_given"), Parameter("beta"), Parameter("max_fpr")
 )
+BOUNDED = replace(OPTIONS, z=Parameter("z"), level=Parameter("level"), classic=Parameter("classic"))
 
 
 def every(*families: str) -> Chosen:

@@ -83,8 +83,12 @@ create macro is_distribution(score_sum) as abs(score_sum - 1) <= 0.050000001;
 -- The log loss of giving probability p to what happened, clipped at 2^-52 as in scikit-learn.
 create macro surprise(p) as -ln(clip(p, 2.220446049250313e-16, 0.9999999999999998));
 
--- Outcome minus probability on the rows in one of ece's ten bins, and zero elsewhere.
-create macro gap_in(bin, tenth, y, p) as case when tenth <> bin then 0 when y then 1 - p else -p end;
+create macro gap(y, p) as case when y then 1 - p else -p end;
+
+-- The gap on the rows in one of ece's ten bins, and zero elsewhere. Then its variance.
+create macro gap_in(bin, tenth, y, p) as case when tenth <> bin then 0 else gap(y, p) end;
+
+create macro noise_in(bin, tenth, p) as case when tenth <> bin then 0 else p * (1 - p) end;
 
 
 -- Grids
@@ -125,7 +129,7 @@ create macro stretch_at(tp, fn, fp, tn, points) as
 -- A figure that is off the bound by rounding alone counts as on it.
 create macro leeway(bound) as case when bound = 0 then 1e-15 else slack(bound) end;
 
--- Whether some value from low to high meets the comparison.
+-- Whether some value from low to high meets the comparison. With the ends swapped, whether all do.
 create macro meets(low, high, comparison, bound) as case
   when comparison = '>=' then high >= bound - leeway(bound)
   when comparison = '>' then high > bound + leeway(bound)

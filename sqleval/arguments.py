@@ -86,6 +86,9 @@ Threshold = Annotated[float | None, "Flag a row whose score reaches this. The de
 Beta = Annotated[float, "For fbeta: how many times more recall matters than precision."]
 MaxFpr = Annotated[float, "For partial_auc: the false positive rate to stop at."]
 Confidence = Annotated[float | None, "Confidence level of intervals, such as 0.95."]
+Method = Literal["adjusted", "classic"]
+CiMethod = Annotated[Method, "Intervals that also hold in small samples, or the textbook's."]
+Cluster = Annotated[Name | None, "Column, such as the customer, whose rows are not independent."]
 Approximate = Annotated[bool | int, "Snap scores to a fixed grid: no sort, and bounded memory."]
 
 
@@ -181,8 +184,11 @@ class Settings:
     max_fpr: float = 0.1
     ci: float | None = None
     approximate: bool | int = False  # a number is the significant digits of a coarser grid
+    ci_method: Method = "adjusted"
+    cluster: Name | None = None
 
     def __post_init__(self) -> None:
+        one_of("ci_method", self.ci_method or "adjusted", Method)
         if self.approximate not in (None, False, True, 2, 3, 4):
             raise Error(
                 "approximate is True, or the significant digits of a coarser grid: 2, 3 or 4. "

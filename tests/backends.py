@@ -1,6 +1,5 @@
 """Each way of running a verb, as a context manager that gives run(verb, frame, **arguments)."""
 
-import math
 import re
 import sqlite3
 from contextlib import closing, contextmanager
@@ -14,6 +13,7 @@ import macro_calls
 import polars as pl
 import pytest
 import servers
+from oracles import close
 
 import sqleval
 from sqleval.api.functions import perform
@@ -66,8 +66,10 @@ def through_sql(execute):
             raise Blanked(f"{verb} has invalid groups")
         result = result.drop("n_invalid")
         if verb == "compare":
-            tails = pl.col("statistic").map_elements(lambda z: math.erfc(abs(z) / 2**0.5), float)
-            return result.with_columns(p_value=tails)
+            # SQL has no p-values. Python's stand in, once its statistics are seen to be the same.
+            ours = sqleval.compare(frame, **arguments)
+            assert close(result["statistic"], ours["statistic"], 1e-7)
+            return result.with_columns(ours.select("p_value", "p_adjusted"))
         label = frame.schema.get(arguments["label"])
         if label and label.is_numeric():  # classes come as text
             classes = pl.selectors.by_name("class", "actual", "predicted", require_all=False)

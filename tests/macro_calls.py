@@ -22,7 +22,7 @@ from sqleval.verbs import VERBS
 PROFILE = "calls: {target: test, outputs: {test: {type: duckdb, path: ':memory:'}}}"
 SHARED = "label score by weight count where positive direction match_case"
 TABLE_MACROS = {
-    "evaluate": f"{SHARED} metrics threshold beta max_fpr".split(),
+    "evaluate": f"{SHARED} metrics threshold beta max_fpr ci ci_method cluster".split(),
     "sweep": f"{SHARED} thresholds metrics beta".split(),
     "roc_curve": SHARED.split(),
     "pr_curve": SHARED.split(),
@@ -93,6 +93,8 @@ def table_macro(verb, source, **arguments):
     if isinstance(given["score"], list) or not all(isinstance(name, str) for name in groups):
         pytest.skip("the macros take one score, and groups by name")
     rows = f"FROM {source} WHERE ({given.pop('where', 'true')}\n)"
+    if "cluster" in given:
+        given["cluster"] = arguments["cluster"]
     given |= {"by": groups} | ({"metrics": as_list(given["metrics"])} if "metrics" in given else {})
     named = [
         f"{'groups' if name == 'by' else name} := "
@@ -101,8 +103,10 @@ def table_macro(verb, source, **arguments):
     ]
     keys = _as_sql(groups)
     counts = COUNTS if verb == "sweep" else ()
+    shown = [name for name in given.get("metrics", []) if name not in counts]
+    ends = ["", "_low", "_high"] if "ci" in given else [""]
     last = [
-        *(_as_sql(name) for name in given.get("metrics", []) if name not in counts),
+        *(_as_sql(name + end) for name in shown for end in ends),
         "n_invalid",
     ]
     columns = ", ".join([*keys, f"* EXCLUDE ({', '.join(keys + last)})", *last])

@@ -1,8 +1,45 @@
+"""A few of the settings behind the tables in docs/statistics.md."""
+
+import polars as pl
 import pytest
-from simulation import coverage
+from simulation import Setting, coverage, failures_of_calibrated, false_alarms
 
 
-@pytest.mark.parametrize("one_in", [1, 10])
-def test_95_percent_intervals_cover_93_to_97_percent(one_in):
-    found = coverage(0.3, one_in)
-    assert {name: share for name, share in found.items() if not 0.93 <= share <= 0.97} == {}
+@pytest.mark.parametrize(
+    ("setting", "least", "most"),
+    [
+        (Setting(0.5, 8, 0.5), 0.9, 1),
+        (Setting(0.97, 8, 0.5), 0.9, 1),
+        (Setting(0.7, 250, 0.01), 0.9, 1),
+        (Setting(0.97, 250, 0.03), 0.9, 1),
+        (Setting(0.86, 2000, 0.3), 0.93, 0.97),
+        (Setting(0.86, 2000, 0.3, one_in=10), 0.93, 0.97),
+        (Setting(0.86, 2000, 0.05, one_in=10), 0.93, 0.97),
+        (Setting(0.86, 600, 0.05, per_cluster=20), 0.9, 1),
+        (Setting(0.86, 2000, 0.3, per_cluster=20), 0.92, 0.97),
+    ],
+    ids=str,
+)
+def test_95_percent_intervals_hold_their_level(setting, least, most):
+    found = coverage(setting)
+    assert found.filter(~pl.col("covers").is_between(least, most)).rows() == []
+    assert found["null"].max() == found["point"].max() == 0
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        Setting(0.7, 12, 0.5),
+        Setting(0.7, 12, 0.5, per_cluster=3),
+        Setting(0.86, 250, 0.03),
+        Setting(0.7, 600, 0.05, per_cluster=20),
+    ],
+    ids=str,
+)
+def test_equal_models_seldom_differ(setting):
+    assert false_alarms(setting)["alarms"].max() <= 0.07
+
+
+@pytest.mark.parametrize("rows", [30, 250])
+def test_calibrated_groups_seldom_fail_on_ece(rows):
+    assert failures_of_calibrated(rows, 0.3) <= 0.05

@@ -39,6 +39,9 @@ AWAY = {
     "beta": (2.0, {}),
     "max_fpr": (0.35, {}),
     "ci": (0.8, {}),
+    "ci_method": ("classic", {"ci": 0.9, "by": ["g"]}),
+    "cluster": ("k", {"ci": 0.9}),
+    "min_positives": (12, {"by": ["g"]}),
     "approximate": (2, {"score": "fine"}),
     "thresholds": ([0.2, 0.65], {}),
     "maximize": ("npv", {}),
@@ -64,7 +67,9 @@ SPECIAL = {
 
 
 def each_argument(taken):
-    return [(verb, name) for verb, names in taken.items() for name in names if name != "source"]
+    """`strict` changes no row of a result. tests/test_dbt.py shows what it does to a build."""
+    skipped = ("source", "strict")
+    return [(verb, name) for verb, names in taken.items() for name in names if name not in skipped]
 
 
 def outcome(run, verb, given):
@@ -114,9 +119,10 @@ def test_those_are_all_that_the_duckdb_macros_take():
         "SELECT function_name[9:], parameters FROM duckdb_functions()"
         " WHERE function_type = 'table_macro' AND function_name SIMILAR TO 'sqleval_[a-z].*'"
     ).fetchall()
-    assert {verb: {*names, "by", "where"} for verb, names in found} == {
-        verb: {*names, "source", "groups"} for verb, names in TABLE_MACROS.items()
-    }
+    taken = {verb: {"by", "where"} for verb, _ in found}
+    for verb, names in found:  # a macro may have several forms
+        taken[verb] |= set(names)
+    assert taken == {verb: {*names, "source", "groups"} for verb, names in TABLE_MACROS.items()}
 
 
 def test_a_new_shared_argument_stops_the_generator(monkeypatch):

@@ -125,6 +125,7 @@ PLANS = {
 }
 SORTING = [
     ("evaluate", {"metrics": RANKING, "ci": 0.9}),
+    ("evaluate", {"metrics": RANKING, "ci": 0.9, "cluster": "k"}),
     ("roc_curve", {}),
     ("pr_curve", {"max_points": 4}),
     ("best_threshold", {"cost_fp": 1, "cost_fn": 3}),

@@ -15,9 +15,11 @@ from compiling import Tables, assert_same_rows
 
 import sqleval
 from sqleval import catalog
+from sqleval.compile.sql.expressions import Writer
 from sqleval.engines.base import kind_of
 from sqleval.ir import files, stages
 from sqleval.ir.expressions import names
+from sqleval.ir.folding import Expr
 from sqleval.ir.graph import Relation, Tuned
 from sqleval.ir.passes import in_order
 from sqleval.ir.stages import UnreadableSQL
@@ -31,7 +33,11 @@ FILES = {
     for path in (files.SQL_DIR / folder).rglob("*.sql")
 } - set(files.MACRO_FILES)
 FORMULAS = {f"metrics/{family}" for family in ("threshold", "ranking", "probability")}
-FORMULAS |= {*(f"metrics/{family}" for family in catalog.MULTICLASS), "intervals/ranking"}
+FORMULAS |= {
+    *(f"metrics/{family}" for family in catalog.MULTICLASS),
+    "intervals/ranking",
+    "intervals/probability",
+}
 
 
 def predictions(n=60):
@@ -63,6 +69,8 @@ WEIGHTED = PLAIN | {"weight": "w", "count": "c"}
 PETS = {"label": "pet", "score": {pet: f"p_{pet}" for pet in "abc"}, "weight": "w", "count": "c"}
 COSTS = {"cost_fp": 1, "cost_fn": 3}
 RANKED = {"metrics": ["roc_auc", "average_precision", "f1"], "ci": 0.9}
+TESTED = ["roc_auc", "accuracy", "brier"]
+EVERY_METHOD = [*TESTED, "fp", "mcc", "lift", "gini", "average_precision", "ks", "ece"]
 CALLS = [
     ("evaluate", WEIGHTED | RANKED),
     ("evaluate", PLAIN | RANKED | {"direction": "lower", "threshold": 0.4}),
@@ -78,8 +86,13 @@ CALLS = [
     ("best_threshold", WEIGHTED | COSTS | {"cost_fn": "price"}),
     ("best_threshold", WEIGHTED | COSTS | {"cost_fn": "price", "fold": "fold"}),
     ("best_threshold", PLAIN | COSTS | {"fold": "fold", "subject_to": "fp <= 9"}),
+    ("evaluate", WEIGHTED | RANKED | {"metrics": EVERY_METHOD, "cluster": "price"}),
+    ("evaluate", WEIGHTED | RANKED | {"metrics": EVERY_METHOD, "ci_method": "classic"}),
+    ("compare", WEIGHTED | {"score": ["old", "p"], "metrics": TESTED, "cluster": "price"}),
+    ("summarize", WEIGHTED | {"over": "fold", "metrics": "f1", "ci": 0.9, "cluster": "price"}),
     ("evaluate_multiclass", {"label": "pet", "prediction": "guess", "weight": "w"}),
 ]
+TUNED_ALIKE = {"approximate", "cluster", "ci_method"}
 TUNED = [
     strategies.Ranged(rereads=True, retallies=True),
     strategies.InProcess(buckets=True),
@@ -102,7 +115,7 @@ def tables():
 @pytest.fixture(scope="module")
 def uses():
     """For each file, the inputs and values that real plans give it: one of each shape."""
-    seen, stage = defaultdict(dict), Relation.stage
+    seen, stage, each = defaultdict(dict), Relation.stage, Relation.each
 
     def spy(self, path, extra={}, /, **values):  # noqa: B006
         file = path if path.startswith("intervals/") else f"stages/{path}"
@@ -111,12 +124,27 @@ def uses():
         seen[file].setdefault((*shape, in_order(self)[0].where), (self, values))
         return stage(self, path, extra, **values)
 
+    def spy_on_each(self, name, uses):
+        """Each use is the stage on the same rows, with the stem's columns under plain names."""
+        result = each(self, name, uses)
+        for stem, path, values in uses:
+            read = names(*stages.load(path).columns.values()) - stages.load(path).columns.keys()
+            plain = {n: f"{stem}_{n}" if f"{stem}_{n}" in self.columns else n for n in read}
+            rows = self.select("plain", plain, keys=())
+            seen[path][stem, *values.values(), len(seen[path])] = rows, values
+            ours = result.select(
+                "ours", {n: f"{stem}_{n}" for n in stages.load(path).columns}, keys=()
+            )
+            seen["side by side"][len(seen["side by side"])] = ours, stage(rows, path, **values)
+        return result
+
     with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Relation, "each", spy_on_each)
         patch.setattr(Relation, "stage", spy)
-        plans = [plan(*each) for each in CALLS]
+        plans = [plan(*call) for call in CALLS]
         for strategy in TUNED:
             for verb, arguments in CALLS:
-                if verb in ("evaluate", "gains", "compare") and "approximate" not in arguments:
+                if verb in ("evaluate", "gains", "compare") and not TUNED_ALIKE & set(arguments):
                     plan(verb, arguments, strategy)
         plans[3].rows.stage("sweep/ranges", factor=2.0**43 + 1)  # only its column is borrowed
     return seen
@@ -140,6 +168,8 @@ def as_written(tables, path, rows, **values):
     padded = rows.with_columns(**dict.fromkeys(absent, pl.lit(None, pl.Float64)))
     tables.put(re.findall(r"^from (\w+)", text, re.M)[-1], padded)
     used = {name: value for name, value in values.items() if f"${name}" in text}
+    if isinstance(used.get("mistake"), Expr):
+        (used["mistake"],) = tables.query(f"select {Writer('duckdb').text(used['mistake'])}").row(0)
     return tables.query(text, used)
 
 
@@ -163,6 +193,11 @@ def test_a_stage_as_written_equals_the_compiled_one(tables, uses, path):
         if ours.height:
             compared |= set(ours.columns)
     assert compared >= stages.load(path).columns.keys()
+
+
+def test_files_side_by_side_give_what_each_gives_alone(tables, uses):
+    for ours, alone in list(uses["side by side"].values())[::3]:
+        assert_same_rows(rows_of(tables, ours), rows_of(tables, alone).select(list(ours.columns)))
 
 
 def stage_of(tables, name, verb, arguments):
@@ -196,15 +231,29 @@ def test_metrics_as_written_equal_the_verbs(tables, family):
 @pytest.mark.parametrize("columns", [PLAIN, WEIGHTED], ids=["plain", "weighted"])
 def test_variances_as_written_give_the_bounds(tables, columns):
     arguments = columns | {"metrics": ["roc_auc", "gini", "average_precision"], "ci": 0.9}
+    arguments |= {"ci_method": "classic"}
     pulls = stage_of(tables, "pulls", "evaluate", arguments)
     variances = as_written(tables, "intervals/ranking", pulls).row(0, named=True)
     ours = sqleval.evaluate(DATA, **arguments).row(0, named=True)
     for name in arguments["metrics"]:
         x, low = ours[name], ours[f"{name}_low"]
-        margin = x - low
+        margin, variance = x - low, variances[f"{name}_variance"]
         if name == "average_precision":
             margin = math.log(x / (1 - x) * (1 - low) / low) * x * (1 - x)
-        assert margin == pytest.approx(NormalDist().inv_cdf(0.95) * math.sqrt(variances[name]))
+            variance += variances["missed_negative"]
+        assert margin == pytest.approx(NormalDist().inv_cdf(0.95) * math.sqrt(variance))
+
+
+@pytest.mark.parametrize(("family", "stage"), [("ranking", "pulls"), ("probability", "losses")])
+def test_what_intervals_need_as_written_equals_the_products(tables, family, stage):
+    arguments = WEIGHTED | {"metrics": EVERY_METHOD, "ci": 0.9}
+    ours = stage_of(tables, "spreads", "evaluate", arguments).select(
+        list(catalog.for_intervals(family))
+    )
+    written = as_written(
+        tables, f"intervals/{family}", stage_of(tables, stage, "evaluate", arguments)
+    )
+    assert_same_rows(written.select(ours.columns), ours)
 
 
 FLAGS = "condition is_reversed float32 truths answers letters numerals y"

@@ -30,6 +30,14 @@ CREATE OR REPLACE MACRO sqleval__valid(direction, threshold := NULL, beta := 1, 
   ELSE true
 END;
 
+-- The normal quantile of an interval, or an error. DuckDB has no erf, so: Newton's method on its series.
+CREATE OR REPLACE MACRO sqleval__z(ci, ci_method) AS CASE
+  WHEN (ci > 0 AND ci < 1) IS NOT TRUE THEN error('ci must be between 0 and 1, such as 0.95.')
+  WHEN coalesce(ci_method NOT IN ('adjusted', 'classic'), true) THEN error('ci_method must be ''adjusted'' or ''classic''.')
+  ELSE list_reduce(list_resize([0::DOUBLE], 40), lambda z__, unused__: z__ + ci / 2 * sqrt(2 * pi()) * exp(z__ * z__ / 2)
+    - list_sum([pow(z__, 2 * k + 1) * exp(k * ln(2) + lgamma(k + 1) - lgamma(2 * k + 2)) FOR k IN range(150)]))
+END;
+
 CREATE OR REPLACE MACRO sqleval__free(groups, taken) AS if(
   list_has_any([lower(name) FOR name IN groups::TEXT[]], taken),
   error('A column in groups ' || groups::TEXT || ' has the name of a result column. Rename it in a view or CTE.'),
@@ -49,7 +57,7 @@ CREATE OR REPLACE MACRO sqleval__last_met(x, sorted, float32, direction) AS
 
 -- The observations. With no groups there is one more row, which stands for no cases, so that an
 -- empty source still has a result.
-CREATE OR REPLACE MACRO sqleval__rows(source, label, score, weight, count, positive, direction, match_case, groups, taken) AS TABLE
+CREATE OR REPLACE MACRO sqleval__rows(source, label, score, weight, count, positive, direction, match_case, groups, cluster, taken) AS TABLE
 WITH sqleval__named_columns AS (
   SELECT
     CASE WHEN TYPEOF(COLUMNS(list_append(groups, 'sqleval__unit'))) IN ('FLOAT', 'DOUBLE')
@@ -57,6 +65,7 @@ WITH sqleval__named_columns AS (
           ELSE COLUMNS(list_append(groups, 'sqleval__unit')) END AS "\0",
     CASE WHEN sqleval__extra IS NULL THEN label END AS sqleval__label,
     score AS sqleval__score,
+    COLUMNS([coalesce(cluster, 'sqleval__unit')]) AS sqleval__cluster,
     CASE
       WHEN sqleval__given(weight) THEN weight::DOUBLE
       WHEN sqleval__given(count) THEN coalesce(sqleval_weight::DOUBLE, 1)
@@ -75,13 +84,14 @@ WITH sqleval__named_columns AS (
 sqleval__given_columns AS (
   SELECT
     struct_pack(*COLUMNS(list_append(groups, 'sqleval__unit'))) AS group_1,
-    sqleval__label AS in_label, sqleval__score AS in_model_1, sqleval__weight AS in_weight, sqleval__count AS in_count
+    sqleval__label AS in_label, sqleval__score AS in_model_1, sqleval__weight AS in_weight, sqleval__count AS in_count,
+    sqleval__cluster AS in_cluster
   FROM sqleval__named_columns
 )
 FROM (
   WITH
   sqleval__source AS (
-    SELECT group_1, in_label, in_weight, in_count, in_model_1
+    SELECT group_1, in_label, in_weight, in_count, in_cluster, in_model_1
     FROM sqleval__given_columns
   ),
   sqleval__inputs AS (
@@ -90,6 +100,8 @@ FROM (
       NULLIF(TRIM(CAST(in_label AS TEXT)), '') AS label_spelled,
       IF(TYPEOF(in_weight) ^@ 'DECIMAL', in_weight::TEXT::DOUBLE, in_weight::DOUBLE) AS read_weight,
       IF(TYPEOF(in_count) ^@ 'DECIMAL', in_count::TEXT::DOUBLE, in_count::DOUBLE) AS read_count,
+      CASE WHEN TYPEOF(in_cluster) IN ('FLOAT', 'DOUBLE') AND in_cluster::TEXT LIKE '%nan' THEN NULL
+        ELSE in_cluster END AS cluster_key,
       IF(TYPEOF(in_model_1) ^@ 'DECIMAL', in_model_1::TEXT::DOUBLE, in_model_1::DOUBLE) AS read_score,
       (TYPEOF(in_model_1) = 'FLOAT') AS float32,
       CASE WHEN ABS(CAST(in_model_1 AS DOUBLE)) >= '9007199254740992'::DOUBLE
@@ -99,7 +111,7 @@ FROM (
   -- NaN is missing, and a higher score always means positive.
   sqleval__cleaned AS (
     SELECT
-      group_1, label_spelled, float32, too_long,
+      group_1, label_spelled, cluster_key, float32, too_long,
       CASE WHEN (ISFINITE(read_weight) OR ISINF(read_weight)) THEN read_weight END AS case_weight,
       CASE WHEN (ISFINITE(read_count) OR ISINF(read_count)) THEN read_count END AS given_cases,
       CASE WHEN LOWER(COALESCE(trim(positive::TEXT), '1')) = 'true'
@@ -127,7 +139,7 @@ FROM (
   -- One code for each class, however it is spelled: yes, true and 1.0 are all 1.
   sqleval__coded AS (
     SELECT
-      group_1, float32, too_long, case_weight, given_cases, positive_, given_score,
+      group_1, cluster_key, float32, too_long, case_weight, given_cases, positive_, given_score,
       CASE WHEN label_folded = 'true' OR label_folded = 'yes'
         OR (reads_letters AND label_folded IN ('y', 't')) THEN '1'
         WHEN label_folded = 'false' OR label_folded = 'no'
@@ -144,26 +156,31 @@ FROM (
   -- Whether each case is positive, and whether it holds a value that has no meaning.
   sqleval__outcomes AS (
     SELECT
-      group_1, float32, case_weight, given_cases, given_score, label_, letters,
+      group_1, cluster_key, float32, case_weight, given_cases, given_score, label_, letters,
       label_ = positive_ AS outcome,
       CASE WHEN label_ <> positive_ THEN label_ END AS other_label,
+      cluster_key IS NULL AS incomplete,
       too_long OR (trim(positive::TEXT) IS NULL AND label_ NOT IN ('1', '0', '-1')) AS refused
     FROM sqleval__coded
   ),
   -- Leaves out the rows that lack a value (missing), and those that spoil a result (invalid).
   sqleval__observations AS (
     SELECT
-      group_1, float32, case_weight, given_cases, given_score, letters, outcome, other_label,
-      label_ IS NULL OR given_score IS NULL OR case_weight IS NULL OR given_cases IS NULL AS missing,
+      group_1, cluster_key, float32, case_weight, given_cases, given_score, letters, outcome,
+      other_label,
+      label_ IS NULL OR given_score IS NULL OR case_weight IS NULL OR given_cases IS NULL
+        OR incomplete AS missing,
       COALESCE(refused OR (case_weight < 0 OR case_weight > 1e+100)
         OR (given_cases < 0 OR given_cases > 1e+18 OR given_cases <> FLOOR(given_cases)),
         FALSE) AS invalid,
-      COALESCE(given_cases, 1) AS cases, case_weight * given_cases AS weight_
+      COALESCE(given_cases, 1) AS cases, case_weight * given_cases AS weight_,
+      -- Intervals need the squared weights: count repeats a row, and weight scales it.
+      case_weight * case_weight * given_cases AS square
     FROM sqleval__outcomes
   ),
   sqleval__observations_2 AS (
     SELECT
-      group_1, float32, letters, missing, invalid, cases, weight_,
+      group_1, cluster_key, float32, case_weight, letters, missing, invalid, cases, weight_, square,
       -- The outcome, or NULL on a row that is left out.
       CASE WHEN NOT missing AND NOT invalid THEN outcome END AS y,
       CASE WHEN NOT missing AND NOT invalid AND case_weight * given_cases > 0
@@ -176,12 +193,14 @@ FROM (
     SELECT
       *, score_ AS level,
       CASE WHEN score_ < 0 THEN 0 WHEN score_ > 1 THEN 1 ELSE score_ END AS probability,
-      CASE WHEN y THEN weight_ ELSE 0 END AS pos, CASE WHEN NOT y THEN weight_ ELSE 0 END AS neg
+      CASE WHEN y THEN weight_ ELSE 0 END AS pos, CASE WHEN NOT y THEN weight_ ELSE 0 END AS neg,
+      CASE WHEN y THEN square ELSE 0 END AS pos_square,
+      CASE WHEN NOT y THEN square ELSE 0 END AS neg_square
     FROM sqleval__observations_2
   )
   SELECT
-    group_1, float32, letters, missing, invalid, cases, weight_, y, score_, other, level, probability,
-    pos, neg
+    group_1, cluster_key, float32, case_weight, letters, missing, invalid, cases, weight_, square, y,
+    score_, other, level, probability, pos, neg, pos_square, neg_square
   FROM sqleval__classes
 )
 WHERE sqleval__free(groups, taken);
@@ -200,7 +219,7 @@ FROM (
     SELECT
       group_1, float32, letters, missing, invalid, cases, weight_, y, score_, other, probability, pos,
       neg
-    FROM sqleval__rows(source, label, score, weight, count, positive, direction, match_case, groups,
+    FROM sqleval__rows(source, label, score, weight, count, positive, direction, match_case, groups, NULL,
       ['n', 'positives', 'n_missing', 'tp', 'fp', 'fn', 'tn', 'prevalence', 'accuracy',
       'balanced_accuracy', 'precision', 'recall', 'f1', 'mcc', 'lift', 'roc_auc', 'average_precision',
       'log_loss', 'brier', 'flagged', 'flagged_rate', 'ppv', 'consistency', 'sensitivity', 'tpr',
@@ -373,26 +392,26 @@ FROM (
       SUM(weight_ * POWER(CASE WHEN y THEN 1 - probability ELSE probability END,
           2)) AS brier_skill_sum,
       SUM(pos) AS positives, SUM(neg) AS neg_weight,
-      SUM(weight_ * CASE WHEN tenth <> 0 THEN 0 WHEN y THEN 1 - probability
-          ELSE -probability END) AS ece_sum,
-      SUM(weight_ * CASE WHEN tenth <> 1 THEN 0 WHEN y THEN 1 - probability
-          ELSE -probability END) AS ece_sum_2,
-      SUM(weight_ * CASE WHEN tenth <> 2 THEN 0 WHEN y THEN 1 - probability
-          ELSE -probability END) AS ece_sum_3,
-      SUM(weight_ * CASE WHEN tenth <> 3 THEN 0 WHEN y THEN 1 - probability
-          ELSE -probability END) AS ece_sum_4,
-      SUM(weight_ * CASE WHEN tenth <> 4 THEN 0 WHEN y THEN 1 - probability
-          ELSE -probability END) AS ece_sum_5,
-      SUM(weight_ * CASE WHEN tenth <> 5 THEN 0 WHEN y THEN 1 - probability
-          ELSE -probability END) AS ece_sum_6,
-      SUM(weight_ * CASE WHEN tenth <> 6 THEN 0 WHEN y THEN 1 - probability
-          ELSE -probability END) AS ece_sum_7,
-      SUM(weight_ * CASE WHEN tenth <> 7 THEN 0 WHEN y THEN 1 - probability
-          ELSE -probability END) AS ece_sum_8,
-      SUM(weight_ * CASE WHEN tenth <> 8 THEN 0 WHEN y THEN 1 - probability
-          ELSE -probability END) AS ece_sum_9,
-      SUM(weight_ * CASE WHEN tenth <> 9 THEN 0 WHEN y THEN 1 - probability
-          ELSE -probability END) AS ece_sum_10
+      SUM(weight_ * CASE WHEN tenth <> 0 THEN 0
+          ELSE CASE WHEN y THEN 1 - probability ELSE -probability END END) AS ece_sum,
+      SUM(weight_ * CASE WHEN tenth <> 1 THEN 0
+          ELSE CASE WHEN y THEN 1 - probability ELSE -probability END END) AS ece_sum_2,
+      SUM(weight_ * CASE WHEN tenth <> 2 THEN 0
+          ELSE CASE WHEN y THEN 1 - probability ELSE -probability END END) AS ece_sum_3,
+      SUM(weight_ * CASE WHEN tenth <> 3 THEN 0
+          ELSE CASE WHEN y THEN 1 - probability ELSE -probability END END) AS ece_sum_4,
+      SUM(weight_ * CASE WHEN tenth <> 4 THEN 0
+          ELSE CASE WHEN y THEN 1 - probability ELSE -probability END END) AS ece_sum_5,
+      SUM(weight_ * CASE WHEN tenth <> 5 THEN 0
+          ELSE CASE WHEN y THEN 1 - probability ELSE -probability END END) AS ece_sum_6,
+      SUM(weight_ * CASE WHEN tenth <> 6 THEN 0
+          ELSE CASE WHEN y THEN 1 - probability ELSE -probability END END) AS ece_sum_7,
+      SUM(weight_ * CASE WHEN tenth <> 7 THEN 0
+          ELSE CASE WHEN y THEN 1 - probability ELSE -probability END END) AS ece_sum_8,
+      SUM(weight_ * CASE WHEN tenth <> 8 THEN 0
+          ELSE CASE WHEN y THEN 1 - probability ELSE -probability END END) AS ece_sum_9,
+      SUM(weight_ * CASE WHEN tenth <> 9 THEN 0
+          ELSE CASE WHEN y THEN 1 - probability ELSE -probability END END) AS ece_sum_10
     FROM sqleval__losses
     GROUP BY group_1
   ),
@@ -659,6 +678,3752 @@ FROM (
   FROM sqleval__in_range
   ORDER BY sqleval__in_range.group_1 ASC NULLS LAST
 )
+WHERE sqleval__valid(direction, threshold, beta, max_fpr),
+(
+  source, label, score, ci DOUBLE, groups := [], weight := NULL, count := NULL, threshold := NULL,
+  positive := NULL, direction := 'higher', beta := 1, max_fpr := 0.1,
+  metrics := ['tp', 'fp', 'fn', 'tn', 'prevalence', 'accuracy', 'balanced_accuracy', 'precision', 'recall',
+    'f1', 'mcc', 'lift', 'roc_auc', 'average_precision', 'log_loss', 'brier'],
+  match_case := NULL, ci_method := 'adjusted', cluster := NULL
+) AS TABLE
+SELECT COLUMNS(list_concat(
+  groups, ['n', 'positives', 'n_missing', 'n_invalid'], if(cluster IS NULL, [], ['clusters']),
+  flatten([[name, name || '_low', name || '_high'] FOR name IN metrics])
+))
+FROM (
+  WITH
+  sqleval__observations AS (
+    SELECT
+      group_1, cluster_key, float32, case_weight, letters, missing, invalid, cases, weight_, square,
+      y, score_, other, probability, pos, neg, pos_square, neg_square
+    FROM sqleval__rows(source, label, score, weight, count, positive, direction, match_case, groups, cluster,
+      ['n', 'positives', 'n_missing', 'clusters', 'tp', 'tp_low', 'tp_high', 'fp', 'fp_low', 'fp_high',
+      'fn', 'fn_low', 'fn_high', 'tn', 'tn_low', 'tn_high', 'prevalence', 'prevalence_low',
+      'prevalence_high', 'accuracy', 'accuracy_low', 'accuracy_high', 'balanced_accuracy',
+      'balanced_accuracy_low', 'balanced_accuracy_high', 'precision', 'precision_low',
+      'precision_high', 'recall', 'recall_low', 'recall_high', 'f1', 'f1_low', 'f1_high', 'mcc',
+      'mcc_low', 'mcc_high', 'lift', 'lift_low', 'lift_high', 'roc_auc', 'roc_auc_low',
+      'roc_auc_high', 'average_precision', 'average_precision_low', 'average_precision_high',
+      'log_loss', 'log_loss_low', 'log_loss_high', 'brier', 'brier_low', 'brier_high', 'flagged',
+      'flagged_low', 'flagged_high', 'flagged_rate', 'flagged_rate_low', 'flagged_rate_high', 'ppv',
+      'ppv_low', 'ppv_high', 'consistency', 'consistency_low', 'consistency_high', 'sensitivity',
+      'sensitivity_low', 'sensitivity_high', 'tpr', 'tpr_low', 'tpr_high', 'coverage', 'coverage_low',
+      'coverage_high', 'specificity', 'specificity_low', 'specificity_high', 'npv', 'npv_low',
+      'npv_high', 'fpr', 'fpr_low', 'fpr_high', 'fnr', 'fnr_low', 'fnr_high', 'fdr', 'fdr_low',
+      'fdr_high', 'fbeta', 'fbeta_low', 'fbeta_high', 'kappa', 'kappa_low', 'kappa_high', 'jaccard',
+      'jaccard_low', 'jaccard_high', 'youden', 'youden_low', 'youden_high', 'markedness',
+      'markedness_low', 'markedness_high', 'lr_positive', 'lr_positive_low', 'lr_positive_high',
+      'lr_negative', 'lr_negative_low', 'lr_negative_high', 'odds_ratio', 'odds_ratio_low',
+      'odds_ratio_high', 'net_benefit', 'net_benefit_low', 'net_benefit_high', 'gini', 'gini_low',
+      'gini_high', 'ks', 'ks_low', 'ks_high', 'partial_auc', 'partial_auc_low', 'partial_auc_high',
+      'roc_auc_error', 'roc_auc_error_low', 'roc_auc_error_high', 'brier_skill', 'brier_skill_low',
+      'brier_skill_high', 'ece', 'ece_low', 'ece_high', 'n_invalid'])
+  ),
+  sqleval__flags AS (
+    SELECT *,
+      score_ >= CASE WHEN (direction = 'lower')
+        THEN 0::DOUBLE - CASE WHEN float32 AND ABS(sqleval__cut(threshold)) > 1e-44
+          AND ABS(sqleval__cut(threshold)) < 3.4e+38
+          THEN CAST(CAST(sqleval__cut(threshold) AS REAL) AS DOUBLE) ELSE sqleval__cut(threshold) END
+        ELSE CASE WHEN float32 AND ABS(sqleval__cut(threshold)) > 1e-44
+          AND ABS(sqleval__cut(threshold)) < 3.4e+38
+          THEN CAST(CAST(sqleval__cut(threshold) AS REAL) AS DOUBLE) ELSE sqleval__cut(threshold) END
+        + 0::DOUBLE END AS flagged
+    FROM sqleval__observations
+  ),
+  sqleval__losses AS (
+    SELECT
+      group_1, case_weight, letters, missing, invalid, cases, weight_, square, y, score_, other,
+      probability, pos, neg, pos_square, neg_square, flagged,
+      -LN(CASE WHEN CASE WHEN y THEN probability ELSE 1 - probability END < 2.220446049250313e-16
+          THEN 2.220446049250313e-16 WHEN CASE WHEN y THEN probability ELSE 1 - probability END
+          > '0.9999999999999998'::DOUBLE THEN '0.9999999999999998'::DOUBLE
+          ELSE CASE WHEN y THEN probability ELSE 1 - probability END END) AS log_loss_each,
+      POWER(CASE WHEN y THEN 1 - probability ELSE probability END, 2) AS brier_each,
+      CASE WHEN FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END < 0
+            THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1 THEN 1
+            ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END * 10::DOUBLE
+          + 0.5::DOUBLE) - CAST(score_ < CASE WHEN (direction = 'lower')
+            THEN -CASE WHEN float32 THEN CAST(CAST(CASE WHEN (direction = 'lower')
+                  THEN 10::DOUBLE - FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1
+                  ELSE score_ END < 0 THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1
+                  ELSE score_ END > 1 THEN 1 ELSE CASE WHEN (direction = 'lower') THEN score_ + 1
+                  ELSE score_ END END * 10::DOUBLE + 0.5::DOUBLE)
+                  ELSE FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END
+                  < 0 THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1
+                  THEN 1 ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * 10::DOUBLE + 0.5::DOUBLE) END / 10::DOUBLE AS REAL) AS DOUBLE)
+              ELSE CASE WHEN (direction = 'lower')
+                THEN 10::DOUBLE - FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1
+                  ELSE score_ END < 0 THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1
+                  ELSE score_ END > 1 THEN 1 ELSE CASE WHEN (direction = 'lower') THEN score_ + 1
+                  ELSE score_ END END * 10::DOUBLE + 0.5::DOUBLE)
+                ELSE FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END
+                  < 0 THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1
+                  THEN 1 ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * 10::DOUBLE + 0.5::DOUBLE) END / 10::DOUBLE END
+            ELSE CASE WHEN float32 THEN CAST(CAST(CASE WHEN (direction = 'lower')
+                  THEN 10::DOUBLE - FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1
+                  ELSE score_ END < 0 THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1
+                  ELSE score_ END > 1 THEN 1 ELSE CASE WHEN (direction = 'lower') THEN score_ + 1
+                  ELSE score_ END END * 10::DOUBLE + 0.5::DOUBLE)
+                  ELSE FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END
+                  < 0 THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1
+                  THEN 1 ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * 10::DOUBLE + 0.5::DOUBLE) END / 10::DOUBLE AS REAL) AS DOUBLE)
+              ELSE CASE WHEN (direction = 'lower')
+                THEN 10::DOUBLE - FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1
+                  ELSE score_ END < 0 THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1
+                  ELSE score_ END > 1 THEN 1 ELSE CASE WHEN (direction = 'lower') THEN score_ + 1
+                  ELSE score_ END END * 10::DOUBLE + 0.5::DOUBLE)
+                ELSE FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END
+                  < 0 THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1
+                  THEN 1 ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * 10::DOUBLE + 0.5::DOUBLE) END / 10::DOUBLE END END AS INT) < 0 THEN 0
+        WHEN FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END < 0
+            THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1 THEN 1
+            ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END * 10::DOUBLE
+          + 0.5::DOUBLE) - CAST(score_ < CASE WHEN (direction = 'lower')
+            THEN -CASE WHEN float32 THEN CAST(CAST(CASE WHEN (direction = 'lower')
+                  THEN 10::DOUBLE - FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1
+                  ELSE score_ END < 0 THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1
+                  ELSE score_ END > 1 THEN 1 ELSE CASE WHEN (direction = 'lower') THEN score_ + 1
+                  ELSE score_ END END * 10::DOUBLE + 0.5::DOUBLE)
+                  ELSE FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END
+                  < 0 THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1
+                  THEN 1 ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * 10::DOUBLE + 0.5::DOUBLE) END / 10::DOUBLE AS REAL) AS DOUBLE)
+              ELSE CASE WHEN (direction = 'lower')
+                THEN 10::DOUBLE - FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1
+                  ELSE score_ END < 0 THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1
+                  ELSE score_ END > 1 THEN 1 ELSE CASE WHEN (direction = 'lower') THEN score_ + 1
+                  ELSE score_ END END * 10::DOUBLE + 0.5::DOUBLE)
+                ELSE FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END
+                  < 0 THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1
+                  THEN 1 ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * 10::DOUBLE + 0.5::DOUBLE) END / 10::DOUBLE END
+            ELSE CASE WHEN float32 THEN CAST(CAST(CASE WHEN (direction = 'lower')
+                  THEN 10::DOUBLE - FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1
+                  ELSE score_ END < 0 THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1
+                  ELSE score_ END > 1 THEN 1 ELSE CASE WHEN (direction = 'lower') THEN score_ + 1
+                  ELSE score_ END END * 10::DOUBLE + 0.5::DOUBLE)
+                  ELSE FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END
+                  < 0 THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1
+                  THEN 1 ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * 10::DOUBLE + 0.5::DOUBLE) END / 10::DOUBLE AS REAL) AS DOUBLE)
+              ELSE CASE WHEN (direction = 'lower')
+                THEN 10::DOUBLE - FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1
+                  ELSE score_ END < 0 THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1
+                  ELSE score_ END > 1 THEN 1 ELSE CASE WHEN (direction = 'lower') THEN score_ + 1
+                  ELSE score_ END END * 10::DOUBLE + 0.5::DOUBLE)
+                ELSE FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END
+                  < 0 THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1
+                  THEN 1 ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * 10::DOUBLE + 0.5::DOUBLE) END / 10::DOUBLE END END AS INT) > 9::DOUBLE
+        THEN 9::DOUBLE ELSE FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1
+              ELSE score_ END < 0 THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1
+              ELSE score_ END > 1 THEN 1 ELSE CASE WHEN (direction = 'lower') THEN score_ + 1
+              ELSE score_ END END * 10::DOUBLE + 0.5::DOUBLE)
+        - CAST(score_ < CASE WHEN (direction = 'lower')
+            THEN -CASE WHEN float32 THEN CAST(CAST(CASE WHEN (direction = 'lower')
+                  THEN 10::DOUBLE - FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1
+                  ELSE score_ END < 0 THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1
+                  ELSE score_ END > 1 THEN 1 ELSE CASE WHEN (direction = 'lower') THEN score_ + 1
+                  ELSE score_ END END * 10::DOUBLE + 0.5::DOUBLE)
+                  ELSE FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END
+                  < 0 THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1
+                  THEN 1 ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * 10::DOUBLE + 0.5::DOUBLE) END / 10::DOUBLE AS REAL) AS DOUBLE)
+              ELSE CASE WHEN (direction = 'lower')
+                THEN 10::DOUBLE - FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1
+                  ELSE score_ END < 0 THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1
+                  ELSE score_ END > 1 THEN 1 ELSE CASE WHEN (direction = 'lower') THEN score_ + 1
+                  ELSE score_ END END * 10::DOUBLE + 0.5::DOUBLE)
+                ELSE FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END
+                  < 0 THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1
+                  THEN 1 ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * 10::DOUBLE + 0.5::DOUBLE) END / 10::DOUBLE END
+            ELSE CASE WHEN float32 THEN CAST(CAST(CASE WHEN (direction = 'lower')
+                  THEN 10::DOUBLE - FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1
+                  ELSE score_ END < 0 THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1
+                  ELSE score_ END > 1 THEN 1 ELSE CASE WHEN (direction = 'lower') THEN score_ + 1
+                  ELSE score_ END END * 10::DOUBLE + 0.5::DOUBLE)
+                  ELSE FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END
+                  < 0 THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1
+                  THEN 1 ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * 10::DOUBLE + 0.5::DOUBLE) END / 10::DOUBLE AS REAL) AS DOUBLE)
+              ELSE CASE WHEN (direction = 'lower')
+                THEN 10::DOUBLE - FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1
+                  ELSE score_ END < 0 THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1
+                  ELSE score_ END > 1 THEN 1 ELSE CASE WHEN (direction = 'lower') THEN score_ + 1
+                  ELSE score_ END END * 10::DOUBLE + 0.5::DOUBLE)
+                ELSE FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END
+                  < 0 THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1
+                  THEN 1 ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * 10::DOUBLE + 0.5::DOUBLE) END / 10::DOUBLE END END AS INT) END AS tenth
+    FROM sqleval__flags
+  ),
+  -- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
+  sqleval__confusion AS (
+    SELECT
+      group_1,
+      COALESCE(SUM(CASE WHEN y AND flagged THEN weight_ END), 0) AS tp,
+      COALESCE(SUM(CASE WHEN NOT y AND flagged THEN weight_ END), 0) AS fp,
+      COALESCE(SUM(CASE WHEN y AND NOT flagged THEN weight_ END), 0) AS fn,
+      COALESCE(SUM(CASE WHEN NOT y AND NOT flagged THEN weight_ END), 0) AS tn,
+      COALESCE(SUM(CASE WHEN y AND flagged THEN square END), 0) AS tp_square,
+      COALESCE(SUM(CASE WHEN NOT y AND flagged THEN square END), 0) AS fp_square,
+      COALESCE(SUM(CASE WHEN y AND NOT flagged THEN square END), 0) AS fn_square,
+      COALESCE(SUM(CASE WHEN NOT y AND NOT flagged THEN square END), 0) AS tn_square,
+      COALESCE(SUM(CASE WHEN y THEN weight_ END), 0) AS pos_total,
+      COALESCE(SUM(CASE WHEN NOT y THEN weight_ END), 0) AS neg_total,
+      COALESCE(SUM(CASE WHEN y THEN square END), 0) AS pos_total_square,
+      COALESCE(SUM(CASE WHEN NOT y THEN square END), 0) AS neg_total_square,
+      MIN(CASE WHEN score_ IS NOT NULL THEN case_weight END) AS lightest,
+      COALESCE(SUM(CASE WHEN y IS NOT NULL THEN cases END), 0) AS n,
+      COALESCE(SUM(CASE WHEN y THEN cases END), 0) AS n_positive,
+      COALESCE(SUM(CASE WHEN missing AND NOT invalid THEN cases END), 0) AS n_missing,
+      COALESCE(SUM(CASE WHEN invalid THEN 1::DOUBLE END), 0) AS n_refused,
+      COALESCE(SUM(CASE WHEN other IS NOT NULL THEN 1::DOUBLE END), 0) AS n_other,
+      MIN(other) AS other_low, MAX(other) AS other_high, MIN(letters) AS letters_low,
+      MAX(letters) AS letters_high, MIN(score_) AS score_low, MAX(score_) AS score_high,
+      SUM(weight_ * log_loss_each) AS log_loss_sum,
+      SUM(square * POWER(log_loss_each, 2)) AS log_loss_spread_sum,
+      SUM(square * log_loss_each) AS log_loss_spread_sum_2,
+      SUM(weight_ * brier_each) AS brier_sum,
+      SUM(square * POWER(brier_each, 2)) AS brier_spread_sum,
+      SUM(square * brier_each) AS brier_spread_sum_2,
+      SUM(weight_ * POWER(CASE WHEN y THEN 1 - probability ELSE probability END,
+          2)) AS brier_skill_sum,
+      SUM(pos) AS positives, SUM(neg) AS neg_weight,
+      SUM(weight_ * CASE WHEN tenth <> 0 THEN 0
+          ELSE CASE WHEN y THEN 1 - probability ELSE -probability END END) AS ece_sum,
+      SUM(weight_ * CASE WHEN tenth <> 1 THEN 0
+          ELSE CASE WHEN y THEN 1 - probability ELSE -probability END END) AS ece_sum_2,
+      SUM(weight_ * CASE WHEN tenth <> 2 THEN 0
+          ELSE CASE WHEN y THEN 1 - probability ELSE -probability END END) AS ece_sum_3,
+      SUM(weight_ * CASE WHEN tenth <> 3 THEN 0
+          ELSE CASE WHEN y THEN 1 - probability ELSE -probability END END) AS ece_sum_4,
+      SUM(weight_ * CASE WHEN tenth <> 4 THEN 0
+          ELSE CASE WHEN y THEN 1 - probability ELSE -probability END END) AS ece_sum_5,
+      SUM(weight_ * CASE WHEN tenth <> 5 THEN 0
+          ELSE CASE WHEN y THEN 1 - probability ELSE -probability END END) AS ece_sum_6,
+      SUM(weight_ * CASE WHEN tenth <> 6 THEN 0
+          ELSE CASE WHEN y THEN 1 - probability ELSE -probability END END) AS ece_sum_7,
+      SUM(weight_ * CASE WHEN tenth <> 7 THEN 0
+          ELSE CASE WHEN y THEN 1 - probability ELSE -probability END END) AS ece_sum_8,
+      SUM(weight_ * CASE WHEN tenth <> 8 THEN 0
+          ELSE CASE WHEN y THEN 1 - probability ELSE -probability END END) AS ece_sum_9,
+      SUM(weight_ * CASE WHEN tenth <> 9 THEN 0
+          ELSE CASE WHEN y THEN 1 - probability ELSE -probability END END) AS ece_sum_10,
+      SUM(square * POWER(CASE WHEN y THEN 1 - probability ELSE -probability END, 2)) AS gaps_squared,
+      SUM(square * probability * (1 - probability)) AS gaps_expected,
+      SUM(square * CASE WHEN tenth <> 0 THEN 0
+          ELSE probability * (1 - probability) END) AS bins_noise_sum,
+      SUM(square * CASE WHEN tenth <> 1 THEN 0
+          ELSE probability * (1 - probability) END) AS bins_noise_sum_2,
+      SUM(square * CASE WHEN tenth <> 2 THEN 0
+          ELSE probability * (1 - probability) END) AS bins_noise_sum_3,
+      SUM(square * CASE WHEN tenth <> 3 THEN 0
+          ELSE probability * (1 - probability) END) AS bins_noise_sum_4,
+      SUM(square * CASE WHEN tenth <> 4 THEN 0
+          ELSE probability * (1 - probability) END) AS bins_noise_sum_5,
+      SUM(square * CASE WHEN tenth <> 5 THEN 0
+          ELSE probability * (1 - probability) END) AS bins_noise_sum_6,
+      SUM(square * CASE WHEN tenth <> 6 THEN 0
+          ELSE probability * (1 - probability) END) AS bins_noise_sum_7,
+      SUM(square * CASE WHEN tenth <> 7 THEN 0
+          ELSE probability * (1 - probability) END) AS bins_noise_sum_8,
+      SUM(square * CASE WHEN tenth <> 8 THEN 0
+          ELSE probability * (1 - probability) END) AS bins_noise_sum_9,
+      SUM(square * CASE WHEN tenth <> 9 THEN 0
+          ELSE probability * (1 - probability) END) AS bins_noise_sum_10
+    FROM sqleval__losses
+    GROUP BY group_1
+  ),
+  -- Ranking metrics and the usual thresholds turn only at a positive's score. So each negative joins
+  -- the nearest positive at or below it, and the tally needs a row only for each of those.
+  sqleval__buckets AS (
+    SELECT
+      group_1, score_, pos, neg, pos_square, neg_square,
+      COALESCE(MAX(CASE WHEN pos > 0 THEN score_ END)
+        OVER (PARTITION BY group_1 ORDER BY score_ ASC,
+          pos DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW),
+        CAST('-Infinity' AS DOUBLE)) AS bucket
+    FROM sqleval__losses
+  ),
+  sqleval__buckets_2 AS (
+    SELECT
+      group_1, pos, neg, pos_square, neg_square, bucket,
+      CASE WHEN score_ = bucket THEN neg ELSE 0 END AS tied,
+      CASE WHEN score_ = bucket THEN neg_square ELSE 0 END AS tied_square
+    FROM sqleval__buckets
+  ),
+  sqleval__levels AS (
+    SELECT group_1, bucket AS level, pos, neg, pos_square, neg_square, tied, tied_square
+    FROM sqleval__buckets_2
+  ),
+  -- The weight of each class at each distinct score, or in each bucket of scores.
+  sqleval__tally AS (
+    SELECT
+      group_1, level AS score_, SUM(pos) AS pos, SUM(neg) AS neg, SUM(pos_square) AS pos_square,
+      SUM(neg_square) AS neg_square, SUM(tied) AS tied, SUM(tied_square) AS tied_square
+    FROM sqleval__levels
+    GROUP BY group_1, level
+  ),
+  -- The confusion matrix with each score as the threshold.
+  sqleval__sweep AS (
+    SELECT
+      group_1, score_, pos, pos_square, tied, tied_square,
+      SUM(pos) OVER (PARTITION BY group_1 ORDER BY score_ DESC
+        ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tp,
+      SUM(neg) OVER (PARTITION BY group_1 ORDER BY score_ DESC
+        ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp,
+      SUM(pos) OVER (PARTITION BY group_1) - SUM(pos)
+        OVER (PARTITION BY group_1 ORDER BY score_ DESC
+        ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fn,
+      SUM(neg) OVER (PARTITION BY group_1) - SUM(neg)
+        OVER (PARTITION BY group_1 ORDER BY score_ DESC
+        ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tn,
+      SUM(neg_square) OVER (PARTITION BY group_1 ORDER BY score_ DESC
+        ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp_square,
+      SUM(neg_square) OVER (PARTITION BY group_1) - SUM(neg_square)
+        OVER (PARTITION BY group_1 ORDER BY score_ DESC
+        ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tn_square
+    FROM sqleval__tally
+  ),
+  -- Of a bucket's negatives, only those at its own score tie with its positives.
+  sqleval__ties AS (
+    SELECT
+      group_1, score_, pos, tied AS neg, pos_square, tied_square AS neg_square, tp, fp, fn, tn,
+      fp_square, tn_square
+    FROM sqleval__sweep
+  ),
+  -- How much one more case at this score would move the AUC and the average precision.
+  sqleval__pulls AS (
+    SELECT
+      group_1, pos, neg, pos_square, neg_square, tp, fp, fn, tn, fp_square, tn_square,
+      -- DeLong's placement: the share of the negatives that this score beats.
+      (tn + neg / 2) / NULLIF(fp + tn, 0) AS placement,
+      pos / NULLIF(tp + fn, 0) AS pos_share,
+      SUM(pos_square) OVER (PARTITION BY group_1) / NULLIF(POWER(tp + fn, 2), 0) AS lone_share,
+      -- What a case here does to the precision that the positives at or below it see.
+      SUM(pos * fp / NULLIF(POWER(tp + fp, 2), 0))
+        OVER (PARTITION BY group_1 ORDER BY score_ ASC
+        ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) + tp / NULLIF(tp + fp, 0) AS pos_pull,
+      SUM(pos * tp / NULLIF(POWER(tp + fp, 2), 0))
+        OVER (PARTITION BY group_1 ORDER BY score_ ASC
+        ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS neg_pull,
+      pos * tp / NULLIF(POWER(tp + fp, 2), 0) AS neg_pull_here,
+      pos > 0 AND ABS(tp / NULLIF(tp + fn, 0) - fp / NULLIF(fp + tn, 0)) + 1e-12
+        >= MAX(CASE WHEN pos > 0 THEN ABS(tp / NULLIF(tp + fn, 0) - fp / NULLIF(fp + tn, 0)) END)
+        OVER (PARTITION BY group_1) AS is_peak
+    FROM sqleval__ties
+  ),
+  sqleval__ranking AS (
+    SELECT
+      group_1, SUM(pos * (tn + neg / 2)) AS pairs_won, MAX(fp + tn) AS negatives,
+      SUM(pos_square * placement * placement) AS pos_placements_squared,
+      SUM(pos * placement) AS placements, SUM(pos_square * placement) AS pos_placements,
+      SUM(pos_square) AS positive_squares,
+      SUM(pos_share * (neg_square * ((tp - 3 * pos / 4) / NULLIF(tp + fn, 0))
+          + tn_square * ((2 * tp - pos) / NULLIF(tp + fn, 0)))) AS neg_placements_squared,
+      SUM(pos_share * (tn_square + neg_square / 2)) AS neg_placements,
+      MAX(fp_square + tn_square) AS negative_squares,
+      SUM(pos_square * pos_pull * pos_pull) AS pos_pulls_squared,
+      SUM(pos * (tp / NULLIF(tp + fp, 0))) AS precisions,
+      SUM(pos_square * pos_pull) AS pos_pulls,
+      SUM(fp_square * neg_pull_here * (2 * neg_pull - neg_pull_here)) AS neg_pulls_squared,
+      SUM(pos * (tp / NULLIF(tp + fp + (fp_square + tn_square) / NULLIF(fp + tn, 0)
+            * (0.24::DOUBLE + 2 * lone_share), 0))) AS wary_precisions,
+      MAX(CASE WHEN is_peak THEN tp / NULLIF(tp + fn, 0) END) AS peak_recall,
+      MAX(CASE WHEN is_peak THEN fp / NULLIF(fp + tn, 0) END) AS peak_fpr,
+      MAX(GREATEST(ABS(tp / NULLIF(tp + fn, 0) - fp / NULLIF(fp + tn, 0)),
+          ABS((tp - pos) / NULLIF(tp + fn, 0) - (fp - neg) / NULLIF(fp + tn, 0)))) AS ks_max,
+      SUM(pos * CASE WHEN fp / NULLIF(fp + tn, 0) <= max_fpr::DOUBLE
+          THEN max_fpr::DOUBLE * (fp + tn) - (fp - neg / 2)
+          WHEN (fp - neg) / NULLIF(fp + tn, 0) < max_fpr::DOUBLE
+          THEN POWER(max_fpr::DOUBLE * (fp + tn) - (fp - neg), 2) / NULLIF(2 * neg, 0)
+          ELSE 0 END) AS pairs_won_early,
+      SUM(pos * neg) AS pairs_tied
+    FROM sqleval__pulls
+    GROUP BY group_1
+  ),
+  sqleval__with_ranking AS (
+    SELECT
+      sqleval__confusion.group_1 AS group_1, tp, fp, fn, tn, tp_square, fp_square, fn_square,
+      tn_square, pos_total, neg_total, pos_total_square, neg_total_square, lightest, n, n_positive,
+      n_missing, n_refused, n_other, other_low, other_high, letters_low, letters_high, score_low,
+      score_high, log_loss_sum, log_loss_spread_sum, log_loss_spread_sum_2, brier_sum,
+      brier_spread_sum, brier_spread_sum_2, brier_skill_sum, positives, neg_weight, ece_sum,
+      ece_sum_2, ece_sum_3, ece_sum_4, ece_sum_5, ece_sum_6, ece_sum_7, ece_sum_8, ece_sum_9,
+      ece_sum_10, gaps_squared, gaps_expected, bins_noise_sum, bins_noise_sum_2, bins_noise_sum_3,
+      bins_noise_sum_4, bins_noise_sum_5, bins_noise_sum_6, bins_noise_sum_7, bins_noise_sum_8,
+      bins_noise_sum_9, bins_noise_sum_10, pairs_won, negatives, pos_placements_squared, placements,
+      pos_placements, positive_squares, neg_placements_squared, neg_placements, negative_squares,
+      pos_pulls_squared, precisions, pos_pulls, neg_pulls_squared, wary_precisions, peak_recall,
+      peak_fpr, ks_max, pairs_won_early, pairs_tied
+    FROM sqleval__confusion
+    LEFT JOIN sqleval__ranking ON sqleval__confusion.group_1 IS NOT DISTINCT FROM sqleval__ranking.group_1
+  ),
+  -- Counts the rows that spoil a group: bad weights, or labels that are not two classes.
+  sqleval__audit AS (
+    SELECT
+      group_1, tp, fp, fn, tn, tp_square, fp_square, fn_square, tn_square, pos_total, neg_total,
+      pos_total_square, neg_total_square, lightest, n, n_positive, n_missing, score_low, score_high,
+      log_loss_sum, log_loss_spread_sum, log_loss_spread_sum_2, brier_sum, brier_spread_sum,
+      brier_spread_sum_2, brier_skill_sum, positives, neg_weight, ece_sum, ece_sum_2, ece_sum_3,
+      ece_sum_4, ece_sum_5, ece_sum_6, ece_sum_7, ece_sum_8, ece_sum_9, ece_sum_10, gaps_squared,
+      gaps_expected, bins_noise_sum, bins_noise_sum_2, bins_noise_sum_3, bins_noise_sum_4,
+      bins_noise_sum_5, bins_noise_sum_6, bins_noise_sum_7, bins_noise_sum_8, bins_noise_sum_9,
+      bins_noise_sum_10, pairs_won, negatives, pos_placements_squared, placements, pos_placements,
+      positive_squares, neg_placements_squared, neg_placements, negative_squares, pos_pulls_squared,
+      precisions, pos_pulls, neg_pulls_squared, wary_precisions, peak_recall, peak_fpr, ks_max,
+      pairs_won_early, pairs_tied,
+      n_refused + CASE WHEN other_low <> other_high OR COALESCE(letters_low <> letters_high, FALSE)
+        THEN GREATEST(n_other, 1) WHEN true AND pos_total + neg_total > 0
+        AND pos_total + neg_total < 1e-100 THEN n ELSE 0 END AS n_invalid
+    FROM sqleval__with_ranking
+  ),
+  -- Which metrics a group can have. The default threshold suits only probabilities.
+  sqleval__guards AS (
+    SELECT
+      group_1, tp, fp, fn, tn, tp_square, fp_square, fn_square, tn_square, pos_total, neg_total,
+      pos_total_square, neg_total_square, lightest, n, n_positive, n_missing, log_loss_sum,
+      log_loss_spread_sum, log_loss_spread_sum_2, brier_sum, brier_spread_sum, brier_spread_sum_2,
+      brier_skill_sum, positives, neg_weight, ece_sum, ece_sum_2, ece_sum_3, ece_sum_4, ece_sum_5,
+      ece_sum_6, ece_sum_7, ece_sum_8, ece_sum_9, ece_sum_10, gaps_squared, gaps_expected,
+      bins_noise_sum, bins_noise_sum_2, bins_noise_sum_3, bins_noise_sum_4, bins_noise_sum_5,
+      bins_noise_sum_6, bins_noise_sum_7, bins_noise_sum_8, bins_noise_sum_9, bins_noise_sum_10,
+      pairs_won, negatives, pos_placements_squared, placements, pos_placements, positive_squares,
+      neg_placements_squared, neg_placements, negative_squares, pos_pulls_squared, precisions,
+      pos_pulls, neg_pulls_squared, wary_precisions, peak_recall, peak_fpr, ks_max, pairs_won_early,
+      pairs_tied, n_invalid, n_invalid = 0 AS is_valid,
+      n_invalid = 0 AND NOT (direction = 'lower')
+        AND COALESCE(score_low >= -0.0001::DOUBLE AND score_high <= 1.0001::DOUBLE,
+        TRUE) AS has_probabilities,
+      n_invalid = 0 AND ((threshold IS NOT NULL)
+        OR (NOT (direction = 'lower') AND COALESCE(score_low >= -0.0001::DOUBLE
+            AND score_high <= 1.0001::DOUBLE, TRUE))) AS has_threshold
+    FROM sqleval__audit
+  ),
+  sqleval__metrics AS (
+    SELECT
+      group_1, tp, fp, fn, tn, tp_square, fp_square, fn_square, tn_square, pos_total, neg_total,
+      pos_total_square, neg_total_square, lightest, n, n_positive, n_missing, log_loss_spread_sum,
+      log_loss_spread_sum_2, brier_spread_sum, brier_spread_sum_2, positives, gaps_squared,
+      gaps_expected, bins_noise_sum, bins_noise_sum_2, bins_noise_sum_3, bins_noise_sum_4,
+      bins_noise_sum_5, bins_noise_sum_6, bins_noise_sum_7, bins_noise_sum_8, bins_noise_sum_9,
+      bins_noise_sum_10, negatives, pos_placements_squared, placements, pos_placements,
+      positive_squares, neg_placements_squared, neg_placements, negative_squares, pos_pulls_squared,
+      precisions, pos_pulls, neg_pulls_squared, wary_precisions, peak_recall, peak_fpr, n_invalid,
+      -- Positives that are flagged.
+      CASE WHEN has_threshold THEN tp END AS tp_value,
+      -- Negatives that are flagged: false alarms.
+      CASE WHEN has_threshold THEN fp END AS fp_value,
+      -- Positives that are not flagged: misses.
+      CASE WHEN has_threshold THEN fn END AS fn_value,
+      -- Negatives that are not flagged.
+      CASE WHEN has_threshold THEN tn END AS tn_value,
+      -- Share of cases that are positive.
+      CASE WHEN is_valid THEN (tp + fn) / NULLIF(tp + fp + fn + tn, 0) END AS prevalence_value,
+      -- Share of cases called correctly. When positives are rare, flagging nobody scores well.
+      CASE WHEN has_threshold THEN (tp + tn) / NULLIF(tp + fp + fn + tn, 0) END AS accuracy_value,
+      -- Mean of the shares of positives and of negatives called correctly; chance is 0.5.
+      CASE WHEN has_threshold THEN (tp / NULLIF(tp + fn, 0) + tn / NULLIF(tn + fp, 0))
+        / 2 END AS balanced_accuracy_raw,
+      -- Share of flagged cases that are positive.
+      CASE WHEN has_threshold THEN tp / NULLIF(tp + fp, 0) END AS precision_value,
+      -- Share of positives that are flagged.
+      CASE WHEN has_threshold THEN tp / NULLIF(tp + fn, 0) END AS recall_value,
+      -- Harmonic mean of precision and recall.
+      CASE WHEN has_threshold THEN 2 * tp / NULLIF(2 * tp + fp + fn, 0) END AS f1_raw,
+      -- Correlation between the flags and the outcomes (Matthews); chance is 0.
+      CASE WHEN has_threshold THEN (tp * tn - fp * fn)
+        / NULLIF((tp + fp) * (tn + fn) * SQRT((tp + fn) * (tn + fp)
+            / NULLIF((tp + fp) * (tn + fn), 0)), 0) END AS mcc_raw,
+      -- How many times more positives are found than by flagging as many at random; chance is 1.
+      CASE WHEN has_threshold THEN tp / NULLIF(tp + fn, 0)
+        / NULLIF((tp + fp) / NULLIF(tp + fp + fn + tn, 0), 0) END AS lift_value,
+      -- Chance that a positive outscores a negative; a tie counts half.
+      CASE WHEN is_valid THEN pairs_won / NULLIF(positives * negatives, 0) END AS roc_auc_raw,
+      -- Precision at each positive's score, averaged over the positives; chance is the prevalence.
+      CASE WHEN is_valid THEN precisions / NULLIF(positives, 0) END AS average_precision_raw,
+      -- Mean surprise at the outcome. Confident mistakes cost most. Probabilities are clipped at
+      -- 2^-52.
+      CASE WHEN has_probabilities THEN log_loss_sum
+        / NULLIF(pos_total + neg_total, 0) END AS log_loss_value,
+      -- Mean squared gap between the score and the outcome.
+      CASE WHEN has_probabilities THEN brier_sum / NULLIF(pos_total + neg_total, 0) END AS brier_raw,
+      -- Cases that are flagged.
+      CASE WHEN has_threshold THEN tp + fp END AS flagged_value,
+      -- Share of cases that are flagged.
+      CASE WHEN has_threshold THEN (tp + fp) / NULLIF(tp + fp + fn + tn, 0) END AS flagged_rate_value,
+      -- Share of negatives that are not flagged.
+      CASE WHEN has_threshold THEN tn / NULLIF(tn + fp, 0) END AS specificity_value,
+      -- Share of unflagged cases that are negative.
+      CASE WHEN has_threshold THEN tn / NULLIF(tn + fn, 0) END AS npv_value,
+      -- Share of negatives that are flagged.
+      CASE WHEN has_threshold THEN fp / NULLIF(fp + tn, 0) END AS fpr_value,
+      -- Share of positives that are missed.
+      CASE WHEN has_threshold THEN fn / NULLIF(tp + fn, 0) END AS fnr_value,
+      -- Share of flagged cases that are false alarms.
+      CASE WHEN has_threshold THEN fp / NULLIF(tp + fp, 0) END AS fdr_value,
+      -- F1 with recall counting beta times as much as precision.
+      CASE WHEN has_threshold THEN (1 + beta::DOUBLE * beta::DOUBLE) * tp
+        / NULLIF((1 + beta::DOUBLE * beta::DOUBLE) * tp + beta::DOUBLE * beta::DOUBLE * fn + fp, 0)
+        END AS fbeta_raw,
+      -- Agreement beyond chance (Cohen).
+      CASE WHEN has_threshold THEN 2 * (tp * tn - fp * fn)
+        / NULLIF((tp + fp) * (fp + tn) + (tp + fn) * (fn + tn), 0) END AS kappa_raw,
+      -- Overlap of the flagged cases and the positives.
+      CASE WHEN has_threshold THEN tp / NULLIF(tp + fp + fn, 0) END AS jaccard_value,
+      -- Recall minus the false positive rate (Youden's J); chance is 0.
+      CASE WHEN has_threshold THEN tp / NULLIF(tp + fn, 0)
+        - fp / NULLIF(fp + tn, 0) END AS youden_raw,
+      -- Precision minus the share of unflagged cases that are positive; chance is 0.
+      CASE WHEN has_threshold THEN tp / NULLIF(tp + fp, 0)
+        - fn / NULLIF(tn + fn, 0) END AS markedness_raw,
+      -- How much a flag multiplies the odds of being positive.
+      CASE WHEN has_threshold THEN tp / NULLIF(tp + fn, 0)
+        / NULLIF(fp / NULLIF(fp + tn, 0), 0) END AS lr_positive_value,
+      -- How much the lack of a flag multiplies the odds of being positive.
+      CASE WHEN has_threshold THEN fn / NULLIF(tp + fn, 0)
+        / NULLIF(tn / NULLIF(tn + fp, 0), 0) END AS lr_negative_value,
+      -- Odds of being positive when flagged, over the odds when not.
+      CASE WHEN has_threshold THEN tp * tn / NULLIF(fp * fn, 0) END AS odds_ratio_value,
+      -- True positives per case, less false alarms priced at the threshold's odds (decision curves).
+      CASE WHEN has_threshold THEN CASE WHEN (direction = 'lower') THEN NULL
+          WHEN sqleval__cut(threshold) >= 0 AND sqleval__cut(threshold) < 1
+          THEN tp - fp * sqleval__cut(threshold) / NULLIF(1 - sqleval__cut(threshold), 0)
+          WHEN sqleval__cut(threshold) > 1 AND tp + fp = 0 THEN 0 END
+        / NULLIF(tp + fp + fn + tn, 0) END AS net_benefit_value,
+      -- The AUC rescaled so that chance is 0.
+      CASE WHEN is_valid THEN 2 * (pairs_won / NULLIF(positives * negatives, 0)) - 1 END AS gini_raw,
+      -- Largest gap between the score distributions of the two classes (Kolmogorov-Smirnov).
+      CASE WHEN is_valid THEN ks_max END AS ks_raw,
+      -- Area under the ROC curve up to max_fpr, standardized so that chance is 0.5 (McClish).
+      CASE WHEN is_valid THEN (1 + (pairs_won_early / NULLIF(positives * negatives, 0)
+            - max_fpr::DOUBLE * max_fpr::DOUBLE / 2)
+          / NULLIF(max_fpr::DOUBLE - max_fpr::DOUBLE * max_fpr::DOUBLE / 2, 0))
+        / 2 END AS partial_auc_raw,
+      -- Half the share of tied pairs: the most that breaking the ties could move the AUC.
+      CASE WHEN is_valid THEN pairs_tied / 2
+        / NULLIF(positives * negatives, 0) END AS roc_auc_error_raw,
+      -- Share of the Brier score saved over always predicting the prevalence; chance is 0.
+      CASE WHEN has_probabilities THEN 1
+        - brier_skill_sum / NULLIF(pos_total + neg_total, 0) * POWER(positives + neg_weight, 2)
+        / NULLIF(positives * neg_weight, 0) END AS brier_skill_value,
+      -- Gap between the mean score and the rate of positives, averaged over ten equal-width bins.
+      CASE WHEN has_probabilities THEN (ABS(ece_sum) + ABS(ece_sum_2) + ABS(ece_sum_3)
+          + ABS(ece_sum_4) + ABS(ece_sum_5) + ABS(ece_sum_6) + ABS(ece_sum_7) + ABS(ece_sum_8)
+          + ABS(ece_sum_9) + ABS(ece_sum_10)) / NULLIF(positives + neg_weight, 0) END AS ece_raw
+    FROM sqleval__guards
+  ),
+  -- Rounding must not carry a metric out of its range.
+  sqleval__in_range AS (
+    SELECT
+      group_1, tp, fp, fn, tn, tp_square, fp_square, fn_square, tn_square, pos_total, neg_total,
+      pos_total_square, neg_total_square, lightest, n, n_positive, n_missing, log_loss_spread_sum,
+      log_loss_spread_sum_2, brier_spread_sum, brier_spread_sum_2, positives, gaps_squared,
+      gaps_expected, bins_noise_sum, bins_noise_sum_2, bins_noise_sum_3, bins_noise_sum_4,
+      bins_noise_sum_5, bins_noise_sum_6, bins_noise_sum_7, bins_noise_sum_8, bins_noise_sum_9,
+      bins_noise_sum_10, negatives, pos_placements_squared, placements, pos_placements,
+      positive_squares, neg_placements_squared, neg_placements, negative_squares, pos_pulls_squared,
+      precisions, pos_pulls, neg_pulls_squared, wary_precisions, peak_recall, peak_fpr, n_invalid,
+      tp_value, fp_value, fn_value, tn_value, prevalence_value, accuracy_value, precision_value,
+      recall_value, lift_value, log_loss_value, flagged_value, flagged_rate_value, specificity_value,
+      npv_value, fpr_value, fnr_value, fdr_value, jaccard_value, lr_positive_value, lr_negative_value,
+      odds_ratio_value, net_benefit_value, brier_skill_value,
+      CASE WHEN balanced_accuracy_raw < 0 THEN 0 WHEN balanced_accuracy_raw > 1 THEN 1
+        ELSE balanced_accuracy_raw END AS balanced_accuracy_value,
+      CASE WHEN f1_raw < 0 THEN 0 WHEN f1_raw > 1 THEN 1 ELSE f1_raw END AS f1_value,
+      CASE WHEN mcc_raw < -1 THEN -1 WHEN mcc_raw > 1 THEN 1 ELSE mcc_raw END AS mcc_value,
+      CASE WHEN roc_auc_raw < 0 THEN 0 WHEN roc_auc_raw > 1 THEN 1
+        ELSE roc_auc_raw END AS roc_auc_value,
+      CASE WHEN average_precision_raw < 0 THEN 0 WHEN average_precision_raw > 1 THEN 1
+        ELSE average_precision_raw END AS average_precision_value,
+      CASE WHEN brier_raw < 0 THEN 0 WHEN brier_raw > 1 THEN 1 ELSE brier_raw END AS brier_value,
+      CASE WHEN fbeta_raw < 0 THEN 0 WHEN fbeta_raw > 1 THEN 1 ELSE fbeta_raw END AS fbeta_value,
+      CASE WHEN kappa_raw < -1 THEN -1 WHEN kappa_raw > 1 THEN 1 ELSE kappa_raw END AS kappa_value,
+      CASE WHEN youden_raw < -1 THEN -1 WHEN youden_raw > 1 THEN 1
+        ELSE youden_raw END AS youden_value,
+      CASE WHEN markedness_raw < -1 THEN -1 WHEN markedness_raw > 1 THEN 1
+        ELSE markedness_raw END AS markedness_value,
+      CASE WHEN gini_raw < -1 THEN -1 WHEN gini_raw > 1 THEN 1 ELSE gini_raw END AS gini_value,
+      CASE WHEN ks_raw < 0 THEN 0 WHEN ks_raw > 1 THEN 1 ELSE ks_raw END AS ks_value,
+      CASE WHEN partial_auc_raw < 0 THEN 0 WHEN partial_auc_raw > 1 THEN 1
+        ELSE partial_auc_raw END AS partial_auc_value,
+      CASE WHEN roc_auc_error_raw < 0 THEN 0 WHEN roc_auc_error_raw > 0.5::DOUBLE THEN 0.5::DOUBLE
+        ELSE roc_auc_error_raw END AS roc_auc_error_value,
+      CASE WHEN ece_raw < 0 THEN 0 WHEN ece_raw > 1 THEN 1 ELSE ece_raw END AS ece_value
+    FROM sqleval__metrics
+  ),
+  -- How many cases each class amounts to, and the weight of a typical one.
+  sqleval__sizes AS (
+    SELECT
+      group_1, tp, fp, fn, tn, tp_square, fp_square, fn_square, tn_square, pos_total, neg_total,
+      pos_total_square, neg_total_square,
+      CASE WHEN true THEN lightest ELSE 1::DOUBLE END AS lightest,
+      n, n_positive, n_missing, log_loss_spread_sum, log_loss_spread_sum_2, brier_spread_sum,
+      brier_spread_sum_2, positives, gaps_squared, gaps_expected, bins_noise_sum, bins_noise_sum_2,
+      bins_noise_sum_3, bins_noise_sum_4, bins_noise_sum_5, bins_noise_sum_6, bins_noise_sum_7,
+      bins_noise_sum_8, bins_noise_sum_9, bins_noise_sum_10, negatives, pos_placements_squared,
+      placements, pos_placements, positive_squares, neg_placements_squared, neg_placements,
+      negative_squares, pos_pulls_squared, precisions, pos_pulls, neg_pulls_squared, wary_precisions,
+      peak_recall, peak_fpr, n_invalid, tp_value, fp_value, fn_value, tn_value, prevalence_value,
+      accuracy_value, precision_value, recall_value, lift_value, log_loss_value, flagged_value,
+      flagged_rate_value, specificity_value, npv_value, fpr_value, fnr_value, fdr_value,
+      jaccard_value, lr_positive_value, lr_negative_value, odds_ratio_value, net_benefit_value,
+      brier_skill_value, balanced_accuracy_value, f1_value, mcc_value, roc_auc_value,
+      average_precision_value, brier_value, fbeta_value, kappa_value, youden_value, markedness_value,
+      gini_value, ks_value, partial_auc_value, roc_auc_error_value, ece_value,
+      pos_total + neg_total AS whole,
+      pos_total_square + neg_total_square AS whole_square,
+      CASE WHEN true THEN COALESCE(pos_total_square / NULLIF(pos_total, 0), 0)
+        ELSE 1::DOUBLE END AS pos_typical,
+      CASE WHEN true THEN COALESCE(neg_total_square / NULLIF(neg_total, 0), 0)
+        ELSE 1::DOUBLE END AS neg_typical
+    FROM sqleval__in_range
+  ),
+  sqleval__sizes_2 AS (
+    SELECT *,
+      CASE WHEN true THEN whole / NULLIF(whole_square, 0) * whole ELSE whole END AS whole_size,
+      pos_total / NULLIF(pos_typical, 0) AS pos_size, neg_total / NULLIF(neg_typical, 0) AS neg_size
+    FROM sqleval__sizes
+  ),
+  sqleval__sizes_3 AS (
+    SELECT *,
+      LEAST(COALESCE(pos_size, 0), COALESCE(neg_size, 0)) AS fewer
+    FROM sqleval__sizes_2
+  ),
+  -- The counts at which slopes are taken: with one more case in each cell (Agresti and Caffo).
+  sqleval__smoothed AS (
+    SELECT
+      group_1, tp, fp, fn, tn, tp_square, fp_square, fn_square, tn_square, pos_total, neg_total,
+      pos_total_square, neg_total_square, lightest, n, n_positive, n_missing, log_loss_spread_sum,
+      log_loss_spread_sum_2, brier_spread_sum, brier_spread_sum_2, positives, gaps_squared,
+      gaps_expected, bins_noise_sum, bins_noise_sum_2, bins_noise_sum_3, bins_noise_sum_4,
+      bins_noise_sum_5, bins_noise_sum_6, bins_noise_sum_7, bins_noise_sum_8, bins_noise_sum_9,
+      bins_noise_sum_10, negatives, pos_placements_squared, placements, pos_placements,
+      positive_squares, neg_placements_squared, neg_placements, negative_squares, pos_pulls_squared,
+      precisions, pos_pulls, neg_pulls_squared, wary_precisions, peak_recall, peak_fpr, n_invalid,
+      tp_value, fp_value, fn_value, tn_value, prevalence_value, accuracy_value, precision_value,
+      recall_value, lift_value, log_loss_value, flagged_value, flagged_rate_value, specificity_value,
+      npv_value, fpr_value, fnr_value, fdr_value, jaccard_value, lr_positive_value, lr_negative_value,
+      odds_ratio_value, net_benefit_value, brier_skill_value, balanced_accuracy_value, f1_value,
+      mcc_value, roc_auc_value, average_precision_value, brier_value, fbeta_value, kappa_value,
+      youden_value, markedness_value, gini_value, ks_value, partial_auc_value, roc_auc_error_value,
+      ece_value, whole, whole_square, whole_size, pos_size, neg_size, fewer,
+      CASE WHEN (ci_method = 'classic') THEN tp
+        ELSE COALESCE((tp + pos_typical) * (pos_total / NULLIF(pos_total + 2 * pos_typical, 0)), 0)
+        END AS tp_at,
+      CASE WHEN (ci_method = 'classic') THEN fp
+        ELSE COALESCE((fp + neg_typical) * (neg_total / NULLIF(neg_total + 2 * neg_typical, 0)), 0)
+        END AS fp_at,
+      CASE WHEN (ci_method = 'classic') THEN fn
+        ELSE COALESCE((fn + pos_typical) * (pos_total / NULLIF(pos_total + 2 * pos_typical, 0)), 0)
+        END AS fn_at,
+      CASE WHEN (ci_method = 'classic') THEN tn
+        ELSE COALESCE((tn + neg_typical) * (neg_total / NULLIF(neg_total + 2 * neg_typical, 0)), 0)
+        END AS tn_at,
+      CASE WHEN (ci_method = 'classic') THEN tp_square
+        ELSE COALESCE((tp_square + pos_typical * pos_typical)
+          * (pos_total / NULLIF(pos_total + 2 * pos_typical, 0)), 0) END AS tp_at_square,
+      CASE WHEN (ci_method = 'classic') THEN fp_square
+        ELSE COALESCE((fp_square + neg_typical * neg_typical)
+          * (neg_total / NULLIF(neg_total + 2 * neg_typical, 0)), 0) END AS fp_at_square,
+      CASE WHEN (ci_method = 'classic') THEN fn_square
+        ELSE COALESCE((fn_square + pos_typical * pos_typical)
+          * (pos_total / NULLIF(pos_total + 2 * pos_typical, 0)), 0) END AS fn_at_square,
+      CASE WHEN (ci_method = 'classic') THEN tn_square
+        ELSE COALESCE((tn_square + neg_typical * neg_typical)
+          * (neg_total / NULLIF(neg_total + 2 * neg_typical, 0)), 0) END AS tn_at_square
+    FROM sqleval__sizes_3
+  ),
+  -- Each count a little higher and lower, for the slopes of the delta method.
+  sqleval__nudges AS (
+    SELECT
+      *, tp_at * 1.00001::DOUBLE AS tp_up, tp_at * 0.99999::DOUBLE AS tp_down,
+      fp_at * 1.00001::DOUBLE AS fp_up, fp_at * 0.99999::DOUBLE AS fp_down,
+      fn_at * 1.00001::DOUBLE AS fn_up, fn_at * 0.99999::DOUBLE AS fn_down,
+      tn_at * 1.00001::DOUBLE AS tn_up, tn_at * 0.99999::DOUBLE AS tn_down
+    FROM sqleval__smoothed
+  ),
+  -- How each formula changes with each count, for the delta method.
+  sqleval__slopes AS (
+    SELECT
+      group_1, tp, fp, fn, tn, tp_square, fp_square, fn_square, tn_square, pos_total, neg_total,
+      pos_total_square, neg_total_square, lightest, n, n_positive, n_missing, log_loss_spread_sum,
+      log_loss_spread_sum_2, brier_spread_sum, brier_spread_sum_2, positives, gaps_squared,
+      gaps_expected, bins_noise_sum, bins_noise_sum_2, bins_noise_sum_3, bins_noise_sum_4,
+      bins_noise_sum_5, bins_noise_sum_6, bins_noise_sum_7, bins_noise_sum_8, bins_noise_sum_9,
+      bins_noise_sum_10, negatives, pos_placements_squared, placements, pos_placements,
+      positive_squares, neg_placements_squared, neg_placements, negative_squares, pos_pulls_squared,
+      precisions, pos_pulls, neg_pulls_squared, wary_precisions, peak_recall, peak_fpr, n_invalid,
+      tp_value, fp_value, fn_value, tn_value, prevalence_value, accuracy_value, precision_value,
+      recall_value, lift_value, log_loss_value, flagged_value, flagged_rate_value, specificity_value,
+      npv_value, fpr_value, fnr_value, fdr_value, jaccard_value, lr_positive_value, lr_negative_value,
+      odds_ratio_value, net_benefit_value, brier_skill_value, balanced_accuracy_value, f1_value,
+      mcc_value, roc_auc_value, average_precision_value, brier_value, fbeta_value, kappa_value,
+      youden_value, markedness_value, gini_value, ks_value, partial_auc_value, roc_auc_error_value,
+      ece_value, whole, whole_square, whole_size, pos_size, neg_size, fewer, tp_at, fp_at, fn_at,
+      tn_at, tp_at_square, fp_at_square, fn_at_square, tn_at_square,
+      CASE WHEN tp_at > 0 THEN (tp_up - tp_down) / NULLIF(2e-05 * tp_at, 0) ELSE 0 END AS tp_by_tp,
+      CASE WHEN fp_at > 0 THEN (fp_up - fp_down) / NULLIF(2e-05 * fp_at, 0) ELSE 0 END AS fp_by_fp,
+      CASE WHEN fn_at > 0 THEN (fn_up - fn_down) / NULLIF(2e-05 * fn_at, 0) ELSE 0 END AS fn_by_fn,
+      CASE WHEN tn_at > 0 THEN (tn_up - tn_down) / NULLIF(2e-05 * tn_at, 0) ELSE 0 END AS tn_by_tn,
+      CASE WHEN tp_at > 0 THEN ((tp_up + fn_at) / NULLIF(tp_up + fp_at + fn_at + tn_at, 0)
+          - (tp_down + fn_at) / NULLIF(tp_down + fp_at + fn_at + tn_at, 0)) / NULLIF(2e-05 * tp_at, 0)
+        ELSE 0 END AS prevalence_by_tp,
+      CASE WHEN fp_at > 0 THEN ((tp_at + fn_at) / NULLIF(tp_at + fp_up + fn_at + tn_at, 0)
+          - (tp_at + fn_at) / NULLIF(tp_at + fp_down + fn_at + tn_at, 0)) / NULLIF(2e-05 * fp_at, 0)
+        ELSE 0 END AS prevalence_by_fp,
+      CASE WHEN fn_at > 0 THEN ((tp_at + fn_up) / NULLIF(tp_at + fp_at + fn_up + tn_at, 0)
+          - (tp_at + fn_down) / NULLIF(tp_at + fp_at + fn_down + tn_at, 0)) / NULLIF(2e-05 * fn_at, 0)
+        ELSE 0 END AS prevalence_by_fn,
+      CASE WHEN tn_at > 0 THEN ((tp_at + fn_at) / NULLIF(tp_at + fp_at + fn_at + tn_up, 0)
+          - (tp_at + fn_at) / NULLIF(tp_at + fp_at + fn_at + tn_down, 0)) / NULLIF(2e-05 * tn_at, 0)
+        ELSE 0 END AS prevalence_by_tn,
+      CASE WHEN tp_at > 0 THEN ((tp_up + tn_at) / NULLIF(tp_up + fp_at + fn_at + tn_at, 0)
+          - (tp_down + tn_at) / NULLIF(tp_down + fp_at + fn_at + tn_at, 0)) / NULLIF(2e-05 * tp_at, 0)
+        ELSE 0 END AS accuracy_by_tp,
+      CASE WHEN fp_at > 0 THEN ((tp_at + tn_at) / NULLIF(tp_at + fp_up + fn_at + tn_at, 0)
+          - (tp_at + tn_at) / NULLIF(tp_at + fp_down + fn_at + tn_at, 0)) / NULLIF(2e-05 * fp_at, 0)
+        ELSE 0 END AS accuracy_by_fp,
+      CASE WHEN fn_at > 0 THEN ((tp_at + tn_at) / NULLIF(tp_at + fp_at + fn_up + tn_at, 0)
+          - (tp_at + tn_at) / NULLIF(tp_at + fp_at + fn_down + tn_at, 0)) / NULLIF(2e-05 * fn_at, 0)
+        ELSE 0 END AS accuracy_by_fn,
+      CASE WHEN tn_at > 0 THEN ((tp_at + tn_up) / NULLIF(tp_at + fp_at + fn_at + tn_up, 0)
+          - (tp_at + tn_down) / NULLIF(tp_at + fp_at + fn_at + tn_down, 0)) / NULLIF(2e-05 * tn_at, 0)
+        ELSE 0 END AS accuracy_by_tn,
+      CASE WHEN tp_at > 0 THEN ((tp_up / NULLIF(tp_up + fn_at, 0) + tn_at / NULLIF(tn_at + fp_at, 0))
+          / 2 - (tp_down / NULLIF(tp_down + fn_at, 0) + tn_at / NULLIF(tn_at + fp_at, 0)) / 2)
+        / NULLIF(2e-05 * tp_at, 0) ELSE 0 END AS balanced_accuracy_by_tp,
+      CASE WHEN fp_at > 0 THEN ((tp_at / NULLIF(tp_at + fn_at, 0) + tn_at / NULLIF(tn_at + fp_up, 0))
+          / 2 - (tp_at / NULLIF(tp_at + fn_at, 0) + tn_at / NULLIF(tn_at + fp_down, 0)) / 2)
+        / NULLIF(2e-05 * fp_at, 0) ELSE 0 END AS balanced_accuracy_by_fp,
+      CASE WHEN fn_at > 0 THEN ((tp_at / NULLIF(tp_at + fn_up, 0) + tn_at / NULLIF(tn_at + fp_at, 0))
+          / 2 - (tp_at / NULLIF(tp_at + fn_down, 0) + tn_at / NULLIF(tn_at + fp_at, 0)) / 2)
+        / NULLIF(2e-05 * fn_at, 0) ELSE 0 END AS balanced_accuracy_by_fn,
+      CASE WHEN tn_at > 0 THEN ((tp_at / NULLIF(tp_at + fn_at, 0) + tn_up / NULLIF(tn_up + fp_at, 0))
+          / 2 - (tp_at / NULLIF(tp_at + fn_at, 0) + tn_down / NULLIF(tn_down + fp_at, 0)) / 2)
+        / NULLIF(2e-05 * tn_at, 0) ELSE 0 END AS balanced_accuracy_by_tn,
+      CASE WHEN tp_at > 0 THEN (tp_up / NULLIF(tp_up + fp_at, 0)
+          - tp_down / NULLIF(tp_down + fp_at, 0)) / NULLIF(2e-05 * tp_at, 0)
+        ELSE 0 END AS precision_by_tp,
+      CASE WHEN fp_at > 0 THEN (tp_at / NULLIF(tp_at + fp_up, 0) - tp_at / NULLIF(tp_at + fp_down, 0))
+        / NULLIF(2e-05 * fp_at, 0) ELSE 0 END AS precision_by_fp,
+      CASE WHEN tp_at > 0 THEN (tp_up / NULLIF(tp_up + fn_at, 0)
+          - tp_down / NULLIF(tp_down + fn_at, 0)) / NULLIF(2e-05 * tp_at, 0)
+        ELSE 0 END AS recall_by_tp,
+      CASE WHEN fn_at > 0 THEN (tp_at / NULLIF(tp_at + fn_up, 0) - tp_at / NULLIF(tp_at + fn_down, 0))
+        / NULLIF(2e-05 * fn_at, 0) ELSE 0 END AS recall_by_fn,
+      CASE WHEN tp_at > 0 THEN (2 * tp_up / NULLIF(2 * tp_up + fp_at + fn_at, 0)
+          - 2 * tp_down / NULLIF(2 * tp_down + fp_at + fn_at, 0)) / NULLIF(2e-05 * tp_at, 0)
+        ELSE 0 END AS f1_by_tp,
+      CASE WHEN fp_at > 0 THEN (2 * tp_at / NULLIF(2 * tp_at + fp_up + fn_at, 0)
+          - 2 * tp_at / NULLIF(2 * tp_at + fp_down + fn_at, 0)) / NULLIF(2e-05 * fp_at, 0)
+        ELSE 0 END AS f1_by_fp,
+      CASE WHEN fn_at > 0 THEN (2 * tp_at / NULLIF(2 * tp_at + fp_at + fn_up, 0)
+          - 2 * tp_at / NULLIF(2 * tp_at + fp_at + fn_down, 0)) / NULLIF(2e-05 * fn_at, 0)
+        ELSE 0 END AS f1_by_fn,
+      CASE WHEN tp_at > 0 THEN ((tp_up * tn_at - fp_at * fn_at)
+          / NULLIF((tp_up + fp_at) * (tn_at + fn_at)
+            * SQRT((tp_up + fn_at) * (tn_at + fp_at) / NULLIF((tp_up + fp_at) * (tn_at + fn_at), 0)),
+            0) - (tp_down * tn_at - fp_at * fn_at)
+          / NULLIF((tp_down + fp_at) * (tn_at + fn_at)
+            * SQRT((tp_down + fn_at) * (tn_at + fp_at)
+              / NULLIF((tp_down + fp_at) * (tn_at + fn_at), 0)), 0)) / NULLIF(2e-05 * tp_at, 0)
+        ELSE 0 END AS mcc_by_tp,
+      CASE WHEN fp_at > 0 THEN ((tp_at * tn_at - fp_up * fn_at)
+          / NULLIF((tp_at + fp_up) * (tn_at + fn_at)
+            * SQRT((tp_at + fn_at) * (tn_at + fp_up) / NULLIF((tp_at + fp_up) * (tn_at + fn_at), 0)),
+            0) - (tp_at * tn_at - fp_down * fn_at)
+          / NULLIF((tp_at + fp_down) * (tn_at + fn_at)
+            * SQRT((tp_at + fn_at) * (tn_at + fp_down)
+              / NULLIF((tp_at + fp_down) * (tn_at + fn_at), 0)), 0)) / NULLIF(2e-05 * fp_at, 0)
+        ELSE 0 END AS mcc_by_fp,
+      CASE WHEN fn_at > 0 THEN ((tp_at * tn_at - fp_at * fn_up)
+          / NULLIF((tp_at + fp_at) * (tn_at + fn_up)
+            * SQRT((tp_at + fn_up) * (tn_at + fp_at) / NULLIF((tp_at + fp_at) * (tn_at + fn_up), 0)),
+            0) - (tp_at * tn_at - fp_at * fn_down)
+          / NULLIF((tp_at + fp_at) * (tn_at + fn_down)
+            * SQRT((tp_at + fn_down) * (tn_at + fp_at)
+              / NULLIF((tp_at + fp_at) * (tn_at + fn_down), 0)), 0)) / NULLIF(2e-05 * fn_at, 0)
+        ELSE 0 END AS mcc_by_fn,
+      CASE WHEN tn_at > 0 THEN ((tp_at * tn_up - fp_at * fn_at)
+          / NULLIF((tp_at + fp_at) * (tn_up + fn_at)
+            * SQRT((tp_at + fn_at) * (tn_up + fp_at) / NULLIF((tp_at + fp_at) * (tn_up + fn_at), 0)),
+            0) - (tp_at * tn_down - fp_at * fn_at)
+          / NULLIF((tp_at + fp_at) * (tn_down + fn_at)
+            * SQRT((tp_at + fn_at) * (tn_down + fp_at)
+              / NULLIF((tp_at + fp_at) * (tn_down + fn_at), 0)), 0)) / NULLIF(2e-05 * tn_at, 0)
+        ELSE 0 END AS mcc_by_tn,
+      CASE WHEN tp_at > 0 THEN (tp_up / NULLIF(tp_up + fn_at, 0)
+          / NULLIF((tp_up + fp_at) / NULLIF(tp_up + fp_at + fn_at + tn_at, 0), 0)
+          - tp_down / NULLIF(tp_down + fn_at, 0)
+          / NULLIF((tp_down + fp_at) / NULLIF(tp_down + fp_at + fn_at + tn_at, 0), 0))
+        / NULLIF(2e-05 * tp_at, 0) ELSE 0 END AS lift_by_tp,
+      CASE WHEN fp_at > 0 THEN (tp_at / NULLIF(tp_at + fn_at, 0)
+          / NULLIF((tp_at + fp_up) / NULLIF(tp_at + fp_up + fn_at + tn_at, 0), 0)
+          - tp_at / NULLIF(tp_at + fn_at, 0)
+          / NULLIF((tp_at + fp_down) / NULLIF(tp_at + fp_down + fn_at + tn_at, 0), 0))
+        / NULLIF(2e-05 * fp_at, 0) ELSE 0 END AS lift_by_fp,
+      CASE WHEN fn_at > 0 THEN (tp_at / NULLIF(tp_at + fn_up, 0)
+          / NULLIF((tp_at + fp_at) / NULLIF(tp_at + fp_at + fn_up + tn_at, 0), 0)
+          - tp_at / NULLIF(tp_at + fn_down, 0)
+          / NULLIF((tp_at + fp_at) / NULLIF(tp_at + fp_at + fn_down + tn_at, 0), 0))
+        / NULLIF(2e-05 * fn_at, 0) ELSE 0 END AS lift_by_fn,
+      CASE WHEN tn_at > 0 THEN (tp_at / NULLIF(tp_at + fn_at, 0)
+          / NULLIF((tp_at + fp_at) / NULLIF(tp_at + fp_at + fn_at + tn_up, 0), 0)
+          - tp_at / NULLIF(tp_at + fn_at, 0)
+          / NULLIF((tp_at + fp_at) / NULLIF(tp_at + fp_at + fn_at + tn_down, 0), 0))
+        / NULLIF(2e-05 * tn_at, 0) ELSE 0 END AS lift_by_tn,
+      CASE WHEN tp_at > 0 THEN (tp_up + fp_at - (tp_down + fp_at)) / NULLIF(2e-05 * tp_at, 0)
+        ELSE 0 END AS flagged_by_tp,
+      CASE WHEN fp_at > 0 THEN (tp_at + fp_up - (tp_at + fp_down)) / NULLIF(2e-05 * fp_at, 0)
+        ELSE 0 END AS flagged_by_fp,
+      CASE WHEN tp_at > 0 THEN ((tp_up + fp_at) / NULLIF(tp_up + fp_at + fn_at + tn_at, 0)
+          - (tp_down + fp_at) / NULLIF(tp_down + fp_at + fn_at + tn_at, 0)) / NULLIF(2e-05 * tp_at, 0)
+        ELSE 0 END AS flagged_rate_by_tp,
+      CASE WHEN fp_at > 0 THEN ((tp_at + fp_up) / NULLIF(tp_at + fp_up + fn_at + tn_at, 0)
+          - (tp_at + fp_down) / NULLIF(tp_at + fp_down + fn_at + tn_at, 0)) / NULLIF(2e-05 * fp_at, 0)
+        ELSE 0 END AS flagged_rate_by_fp,
+      CASE WHEN fn_at > 0 THEN ((tp_at + fp_at) / NULLIF(tp_at + fp_at + fn_up + tn_at, 0)
+          - (tp_at + fp_at) / NULLIF(tp_at + fp_at + fn_down + tn_at, 0)) / NULLIF(2e-05 * fn_at, 0)
+        ELSE 0 END AS flagged_rate_by_fn,
+      CASE WHEN tn_at > 0 THEN ((tp_at + fp_at) / NULLIF(tp_at + fp_at + fn_at + tn_up, 0)
+          - (tp_at + fp_at) / NULLIF(tp_at + fp_at + fn_at + tn_down, 0)) / NULLIF(2e-05 * tn_at, 0)
+        ELSE 0 END AS flagged_rate_by_tn,
+      CASE WHEN fp_at > 0 THEN (tn_at / NULLIF(tn_at + fp_up, 0) - tn_at / NULLIF(tn_at + fp_down, 0))
+        / NULLIF(2e-05 * fp_at, 0) ELSE 0 END AS specificity_by_fp,
+      CASE WHEN tn_at > 0 THEN (tn_up / NULLIF(tn_up + fp_at, 0)
+          - tn_down / NULLIF(tn_down + fp_at, 0)) / NULLIF(2e-05 * tn_at, 0)
+        ELSE 0 END AS specificity_by_tn,
+      CASE WHEN fn_at > 0 THEN (tn_at / NULLIF(tn_at + fn_up, 0) - tn_at / NULLIF(tn_at + fn_down, 0))
+        / NULLIF(2e-05 * fn_at, 0) ELSE 0 END AS npv_by_fn,
+      CASE WHEN tn_at > 0 THEN (tn_up / NULLIF(tn_up + fn_at, 0)
+          - tn_down / NULLIF(tn_down + fn_at, 0)) / NULLIF(2e-05 * tn_at, 0) ELSE 0 END AS npv_by_tn,
+      CASE WHEN fp_at > 0 THEN (fp_up / NULLIF(fp_up + tn_at, 0)
+          - fp_down / NULLIF(fp_down + tn_at, 0)) / NULLIF(2e-05 * fp_at, 0) ELSE 0 END AS fpr_by_fp,
+      CASE WHEN tn_at > 0 THEN (fp_at / NULLIF(fp_at + tn_up, 0) - fp_at / NULLIF(fp_at + tn_down, 0))
+        / NULLIF(2e-05 * tn_at, 0) ELSE 0 END AS fpr_by_tn,
+      CASE WHEN tp_at > 0 THEN (fn_at / NULLIF(tp_up + fn_at, 0) - fn_at / NULLIF(tp_down + fn_at, 0))
+        / NULLIF(2e-05 * tp_at, 0) ELSE 0 END AS fnr_by_tp,
+      CASE WHEN fn_at > 0 THEN (fn_up / NULLIF(tp_at + fn_up, 0)
+          - fn_down / NULLIF(tp_at + fn_down, 0)) / NULLIF(2e-05 * fn_at, 0) ELSE 0 END AS fnr_by_fn,
+      CASE WHEN tp_at > 0 THEN (fp_at / NULLIF(tp_up + fp_at, 0) - fp_at / NULLIF(tp_down + fp_at, 0))
+        / NULLIF(2e-05 * tp_at, 0) ELSE 0 END AS fdr_by_tp,
+      CASE WHEN fp_at > 0 THEN (fp_up / NULLIF(tp_at + fp_up, 0)
+          - fp_down / NULLIF(tp_at + fp_down, 0)) / NULLIF(2e-05 * fp_at, 0) ELSE 0 END AS fdr_by_fp,
+      CASE WHEN tp_at > 0 THEN ((1 + beta::DOUBLE * beta::DOUBLE) * tp_up
+          / NULLIF((1 + beta::DOUBLE * beta::DOUBLE) * tp_up + beta::DOUBLE * beta::DOUBLE * fn_at
+            + fp_at, 0) - (1 + beta::DOUBLE * beta::DOUBLE) * tp_down
+          / NULLIF((1 + beta::DOUBLE * beta::DOUBLE) * tp_down + beta::DOUBLE * beta::DOUBLE * fn_at
+            + fp_at, 0)) / NULLIF(2e-05 * tp_at, 0) ELSE 0 END AS fbeta_by_tp,
+      CASE WHEN fp_at > 0 THEN ((1 + beta::DOUBLE * beta::DOUBLE) * tp_at
+          / NULLIF((1 + beta::DOUBLE * beta::DOUBLE) * tp_at + beta::DOUBLE * beta::DOUBLE * fn_at
+            + fp_up, 0) - (1 + beta::DOUBLE * beta::DOUBLE) * tp_at
+          / NULLIF((1 + beta::DOUBLE * beta::DOUBLE) * tp_at + beta::DOUBLE * beta::DOUBLE * fn_at
+            + fp_down, 0)) / NULLIF(2e-05 * fp_at, 0) ELSE 0 END AS fbeta_by_fp,
+      CASE WHEN fn_at > 0 THEN ((1 + beta::DOUBLE * beta::DOUBLE) * tp_at
+          / NULLIF((1 + beta::DOUBLE * beta::DOUBLE) * tp_at + beta::DOUBLE * beta::DOUBLE * fn_up
+            + fp_at, 0) - (1 + beta::DOUBLE * beta::DOUBLE) * tp_at
+          / NULLIF((1 + beta::DOUBLE * beta::DOUBLE) * tp_at + beta::DOUBLE * beta::DOUBLE * fn_down
+            + fp_at, 0)) / NULLIF(2e-05 * fn_at, 0) ELSE 0 END AS fbeta_by_fn,
+      CASE WHEN tp_at > 0 THEN (2 * (tp_up * tn_at - fp_at * fn_at)
+          / NULLIF((tp_up + fp_at) * (fp_at + tn_at) + (tp_up + fn_at) * (fn_at + tn_at), 0)
+          - 2 * (tp_down * tn_at - fp_at * fn_at)
+          / NULLIF((tp_down + fp_at) * (fp_at + tn_at) + (tp_down + fn_at) * (fn_at + tn_at), 0))
+        / NULLIF(2e-05 * tp_at, 0) ELSE 0 END AS kappa_by_tp,
+      CASE WHEN fp_at > 0 THEN (2 * (tp_at * tn_at - fp_up * fn_at)
+          / NULLIF((tp_at + fp_up) * (fp_up + tn_at) + (tp_at + fn_at) * (fn_at + tn_at), 0)
+          - 2 * (tp_at * tn_at - fp_down * fn_at)
+          / NULLIF((tp_at + fp_down) * (fp_down + tn_at) + (tp_at + fn_at) * (fn_at + tn_at), 0))
+        / NULLIF(2e-05 * fp_at, 0) ELSE 0 END AS kappa_by_fp,
+      CASE WHEN fn_at > 0 THEN (2 * (tp_at * tn_at - fp_at * fn_up)
+          / NULLIF((tp_at + fp_at) * (fp_at + tn_at) + (tp_at + fn_up) * (fn_up + tn_at), 0)
+          - 2 * (tp_at * tn_at - fp_at * fn_down)
+          / NULLIF((tp_at + fp_at) * (fp_at + tn_at) + (tp_at + fn_down) * (fn_down + tn_at), 0))
+        / NULLIF(2e-05 * fn_at, 0) ELSE 0 END AS kappa_by_fn,
+      CASE WHEN tn_at > 0 THEN (2 * (tp_at * tn_up - fp_at * fn_at)
+          / NULLIF((tp_at + fp_at) * (fp_at + tn_up) + (tp_at + fn_at) * (fn_at + tn_up), 0)
+          - 2 * (tp_at * tn_down - fp_at * fn_at)
+          / NULLIF((tp_at + fp_at) * (fp_at + tn_down) + (tp_at + fn_at) * (fn_at + tn_down), 0))
+        / NULLIF(2e-05 * tn_at, 0) ELSE 0 END AS kappa_by_tn,
+      CASE WHEN tp_at > 0 THEN (tp_up / NULLIF(tp_up + fp_at + fn_at, 0)
+          - tp_down / NULLIF(tp_down + fp_at + fn_at, 0)) / NULLIF(2e-05 * tp_at, 0)
+        ELSE 0 END AS jaccard_by_tp,
+      CASE WHEN fp_at > 0 THEN (tp_at / NULLIF(tp_at + fp_up + fn_at, 0)
+          - tp_at / NULLIF(tp_at + fp_down + fn_at, 0)) / NULLIF(2e-05 * fp_at, 0)
+        ELSE 0 END AS jaccard_by_fp,
+      CASE WHEN fn_at > 0 THEN (tp_at / NULLIF(tp_at + fp_at + fn_up, 0)
+          - tp_at / NULLIF(tp_at + fp_at + fn_down, 0)) / NULLIF(2e-05 * fn_at, 0)
+        ELSE 0 END AS jaccard_by_fn,
+      CASE WHEN tp_at > 0 THEN (tp_up / NULLIF(tp_up + fn_at, 0) - fp_at / NULLIF(fp_at + tn_at, 0)
+          - (tp_down / NULLIF(tp_down + fn_at, 0) - fp_at / NULLIF(fp_at + tn_at, 0)))
+        / NULLIF(2e-05 * tp_at, 0) ELSE 0 END AS youden_by_tp,
+      CASE WHEN fp_at > 0 THEN (tp_at / NULLIF(tp_at + fn_at, 0) - fp_up / NULLIF(fp_up + tn_at, 0)
+          - (tp_at / NULLIF(tp_at + fn_at, 0) - fp_down / NULLIF(fp_down + tn_at, 0)))
+        / NULLIF(2e-05 * fp_at, 0) ELSE 0 END AS youden_by_fp,
+      CASE WHEN fn_at > 0 THEN (tp_at / NULLIF(tp_at + fn_up, 0) - fp_at / NULLIF(fp_at + tn_at, 0)
+          - (tp_at / NULLIF(tp_at + fn_down, 0) - fp_at / NULLIF(fp_at + tn_at, 0)))
+        / NULLIF(2e-05 * fn_at, 0) ELSE 0 END AS youden_by_fn,
+      CASE WHEN tn_at > 0 THEN (tp_at / NULLIF(tp_at + fn_at, 0) - fp_at / NULLIF(fp_at + tn_up, 0)
+          - (tp_at / NULLIF(tp_at + fn_at, 0) - fp_at / NULLIF(fp_at + tn_down, 0)))
+        / NULLIF(2e-05 * tn_at, 0) ELSE 0 END AS youden_by_tn,
+      CASE WHEN tp_at > 0 THEN (tp_up / NULLIF(tp_up + fp_at, 0) - fn_at / NULLIF(tn_at + fn_at, 0)
+          - (tp_down / NULLIF(tp_down + fp_at, 0) - fn_at / NULLIF(tn_at + fn_at, 0)))
+        / NULLIF(2e-05 * tp_at, 0) ELSE 0 END AS markedness_by_tp,
+      CASE WHEN fp_at > 0 THEN (tp_at / NULLIF(tp_at + fp_up, 0) - fn_at / NULLIF(tn_at + fn_at, 0)
+          - (tp_at / NULLIF(tp_at + fp_down, 0) - fn_at / NULLIF(tn_at + fn_at, 0)))
+        / NULLIF(2e-05 * fp_at, 0) ELSE 0 END AS markedness_by_fp,
+      CASE WHEN fn_at > 0 THEN (tp_at / NULLIF(tp_at + fp_at, 0) - fn_up / NULLIF(tn_at + fn_up, 0)
+          - (tp_at / NULLIF(tp_at + fp_at, 0) - fn_down / NULLIF(tn_at + fn_down, 0)))
+        / NULLIF(2e-05 * fn_at, 0) ELSE 0 END AS markedness_by_fn,
+      CASE WHEN tn_at > 0 THEN (tp_at / NULLIF(tp_at + fp_at, 0) - fn_at / NULLIF(tn_up + fn_at, 0)
+          - (tp_at / NULLIF(tp_at + fp_at, 0) - fn_at / NULLIF(tn_down + fn_at, 0)))
+        / NULLIF(2e-05 * tn_at, 0) ELSE 0 END AS markedness_by_tn,
+      CASE WHEN tp_at > 0 THEN (tp_up / NULLIF(tp_up + fn_at, 0)
+          / NULLIF(fp_at / NULLIF(fp_at + tn_at, 0), 0)
+          - tp_down / NULLIF(tp_down + fn_at, 0) / NULLIF(fp_at / NULLIF(fp_at + tn_at, 0), 0))
+        / NULLIF(2e-05 * tp_at, 0) ELSE 0 END AS lr_positive_by_tp,
+      CASE WHEN fp_at > 0 THEN (tp_at / NULLIF(tp_at + fn_at, 0)
+          / NULLIF(fp_up / NULLIF(fp_up + tn_at, 0), 0)
+          - tp_at / NULLIF(tp_at + fn_at, 0) / NULLIF(fp_down / NULLIF(fp_down + tn_at, 0), 0))
+        / NULLIF(2e-05 * fp_at, 0) ELSE 0 END AS lr_positive_by_fp,
+      CASE WHEN fn_at > 0 THEN (tp_at / NULLIF(tp_at + fn_up, 0)
+          / NULLIF(fp_at / NULLIF(fp_at + tn_at, 0), 0)
+          - tp_at / NULLIF(tp_at + fn_down, 0) / NULLIF(fp_at / NULLIF(fp_at + tn_at, 0), 0))
+        / NULLIF(2e-05 * fn_at, 0) ELSE 0 END AS lr_positive_by_fn,
+      CASE WHEN tn_at > 0 THEN (tp_at / NULLIF(tp_at + fn_at, 0)
+          / NULLIF(fp_at / NULLIF(fp_at + tn_up, 0), 0)
+          - tp_at / NULLIF(tp_at + fn_at, 0) / NULLIF(fp_at / NULLIF(fp_at + tn_down, 0), 0))
+        / NULLIF(2e-05 * tn_at, 0) ELSE 0 END AS lr_positive_by_tn,
+      CASE WHEN tp_at > 0 THEN (fn_at / NULLIF(tp_up + fn_at, 0)
+          / NULLIF(tn_at / NULLIF(tn_at + fp_at, 0), 0)
+          - fn_at / NULLIF(tp_down + fn_at, 0) / NULLIF(tn_at / NULLIF(tn_at + fp_at, 0), 0))
+        / NULLIF(2e-05 * tp_at, 0) ELSE 0 END AS lr_negative_by_tp,
+      CASE WHEN fp_at > 0 THEN (fn_at / NULLIF(tp_at + fn_at, 0)
+          / NULLIF(tn_at / NULLIF(tn_at + fp_up, 0), 0)
+          - fn_at / NULLIF(tp_at + fn_at, 0) / NULLIF(tn_at / NULLIF(tn_at + fp_down, 0), 0))
+        / NULLIF(2e-05 * fp_at, 0) ELSE 0 END AS lr_negative_by_fp,
+      CASE WHEN fn_at > 0 THEN (fn_up / NULLIF(tp_at + fn_up, 0)
+          / NULLIF(tn_at / NULLIF(tn_at + fp_at, 0), 0)
+          - fn_down / NULLIF(tp_at + fn_down, 0) / NULLIF(tn_at / NULLIF(tn_at + fp_at, 0), 0))
+        / NULLIF(2e-05 * fn_at, 0) ELSE 0 END AS lr_negative_by_fn,
+      CASE WHEN tn_at > 0 THEN (fn_at / NULLIF(tp_at + fn_at, 0)
+          / NULLIF(tn_up / NULLIF(tn_up + fp_at, 0), 0)
+          - fn_at / NULLIF(tp_at + fn_at, 0) / NULLIF(tn_down / NULLIF(tn_down + fp_at, 0), 0))
+        / NULLIF(2e-05 * tn_at, 0) ELSE 0 END AS lr_negative_by_tn,
+      CASE WHEN tp_at > 0 THEN (tp_up * tn_at / NULLIF(fp_at * fn_at, 0)
+          - tp_down * tn_at / NULLIF(fp_at * fn_at, 0)) / NULLIF(2e-05 * tp_at, 0)
+        ELSE 0 END AS odds_ratio_by_tp,
+      CASE WHEN fp_at > 0 THEN (tp_at * tn_at / NULLIF(fp_up * fn_at, 0)
+          - tp_at * tn_at / NULLIF(fp_down * fn_at, 0)) / NULLIF(2e-05 * fp_at, 0)
+        ELSE 0 END AS odds_ratio_by_fp,
+      CASE WHEN fn_at > 0 THEN (tp_at * tn_at / NULLIF(fp_at * fn_up, 0)
+          - tp_at * tn_at / NULLIF(fp_at * fn_down, 0)) / NULLIF(2e-05 * fn_at, 0)
+        ELSE 0 END AS odds_ratio_by_fn,
+      CASE WHEN tn_at > 0 THEN (tp_at * tn_up / NULLIF(fp_at * fn_at, 0)
+          - tp_at * tn_down / NULLIF(fp_at * fn_at, 0)) / NULLIF(2e-05 * tn_at, 0)
+        ELSE 0 END AS odds_ratio_by_tn,
+      CASE WHEN tp_at > 0 THEN (CASE WHEN (direction = 'lower') THEN NULL
+            WHEN sqleval__cut(threshold) >= 0 AND sqleval__cut(threshold) < 1
+            THEN tp_up - fp_at * sqleval__cut(threshold) / NULLIF(1 - sqleval__cut(threshold), 0)
+            WHEN sqleval__cut(threshold) > 1 AND tp_up + fp_at = 0 THEN 0 END
+          / NULLIF(tp_up + fp_at + fn_at + tn_at, 0)
+          - CASE WHEN (direction = 'lower') THEN NULL
+            WHEN sqleval__cut(threshold) >= 0 AND sqleval__cut(threshold) < 1
+            THEN tp_down - fp_at * sqleval__cut(threshold) / NULLIF(1 - sqleval__cut(threshold), 0)
+            WHEN sqleval__cut(threshold) > 1 AND tp_down + fp_at = 0 THEN 0 END
+          / NULLIF(tp_down + fp_at + fn_at + tn_at, 0)) / NULLIF(2e-05 * tp_at, 0)
+        ELSE 0 END AS net_benefit_by_tp,
+      CASE WHEN fp_at > 0 THEN (CASE WHEN (direction = 'lower') THEN NULL
+            WHEN sqleval__cut(threshold) >= 0 AND sqleval__cut(threshold) < 1
+            THEN tp_at - fp_up * sqleval__cut(threshold) / NULLIF(1 - sqleval__cut(threshold), 0)
+            WHEN sqleval__cut(threshold) > 1 AND tp_at + fp_up = 0 THEN 0 END
+          / NULLIF(tp_at + fp_up + fn_at + tn_at, 0)
+          - CASE WHEN (direction = 'lower') THEN NULL
+            WHEN sqleval__cut(threshold) >= 0 AND sqleval__cut(threshold) < 1
+            THEN tp_at - fp_down * sqleval__cut(threshold) / NULLIF(1 - sqleval__cut(threshold), 0)
+            WHEN sqleval__cut(threshold) > 1 AND tp_at + fp_down = 0 THEN 0 END
+          / NULLIF(tp_at + fp_down + fn_at + tn_at, 0)) / NULLIF(2e-05 * fp_at, 0)
+        ELSE 0 END AS net_benefit_by_fp,
+      CASE WHEN fn_at > 0 THEN (CASE WHEN (direction = 'lower') THEN NULL
+            WHEN sqleval__cut(threshold) >= 0 AND sqleval__cut(threshold) < 1
+            THEN tp_at - fp_at * sqleval__cut(threshold) / NULLIF(1 - sqleval__cut(threshold), 0)
+            WHEN sqleval__cut(threshold) > 1 AND tp_at + fp_at = 0 THEN 0 END
+          / NULLIF(tp_at + fp_at + fn_up + tn_at, 0)
+          - CASE WHEN (direction = 'lower') THEN NULL
+            WHEN sqleval__cut(threshold) >= 0 AND sqleval__cut(threshold) < 1
+            THEN tp_at - fp_at * sqleval__cut(threshold) / NULLIF(1 - sqleval__cut(threshold), 0)
+            WHEN sqleval__cut(threshold) > 1 AND tp_at + fp_at = 0 THEN 0 END
+          / NULLIF(tp_at + fp_at + fn_down + tn_at, 0)) / NULLIF(2e-05 * fn_at, 0)
+        ELSE 0 END AS net_benefit_by_fn,
+      CASE WHEN tn_at > 0 THEN (CASE WHEN (direction = 'lower') THEN NULL
+            WHEN sqleval__cut(threshold) >= 0 AND sqleval__cut(threshold) < 1
+            THEN tp_at - fp_at * sqleval__cut(threshold) / NULLIF(1 - sqleval__cut(threshold), 0)
+            WHEN sqleval__cut(threshold) > 1 AND tp_at + fp_at = 0 THEN 0 END
+          / NULLIF(tp_at + fp_at + fn_at + tn_up, 0)
+          - CASE WHEN (direction = 'lower') THEN NULL
+            WHEN sqleval__cut(threshold) >= 0 AND sqleval__cut(threshold) < 1
+            THEN tp_at - fp_at * sqleval__cut(threshold) / NULLIF(1 - sqleval__cut(threshold), 0)
+            WHEN sqleval__cut(threshold) > 1 AND tp_at + fp_at = 0 THEN 0 END
+          / NULLIF(tp_at + fp_at + fn_at + tn_down, 0)) / NULLIF(2e-05 * tn_at, 0)
+        ELSE 0 END AS net_benefit_by_tn
+    FROM sqleval__nudges
+  ),
+  -- A variance, or the number of cases behind a share.
+  sqleval__spreads AS (
+    SELECT
+      group_1, tp, fp, fn, tn, tp_square, fp_square, fn_square, tn_square, pos_total, n, n_positive,
+      n_missing, gaps_squared, gaps_expected, peak_recall, peak_fpr, n_invalid, tp_value, fp_value,
+      fn_value, tn_value, prevalence_value, accuracy_value, precision_value, recall_value, lift_value,
+      log_loss_value, flagged_value, flagged_rate_value, specificity_value, npv_value, fpr_value,
+      fnr_value, fdr_value, jaccard_value, lr_positive_value, lr_negative_value, odds_ratio_value,
+      net_benefit_value, brier_skill_value, balanced_accuracy_value, f1_value, mcc_value,
+      roc_auc_value, average_precision_value, brier_value, fbeta_value, kappa_value, youden_value,
+      markedness_value, gini_value, ks_value, partial_auc_value, roc_auc_error_value, ece_value,
+      whole, whole_square, whole_size, pos_size, neg_size, fewer, tp_by_tp, fp_by_fp, fn_by_fn,
+      tn_by_tn, prevalence_by_tp, prevalence_by_fp, prevalence_by_fn, prevalence_by_tn,
+      accuracy_by_tp, accuracy_by_fp, accuracy_by_fn, accuracy_by_tn, balanced_accuracy_by_tp,
+      balanced_accuracy_by_fp, balanced_accuracy_by_fn, balanced_accuracy_by_tn, precision_by_tp,
+      precision_by_fp, recall_by_tp, recall_by_fn, f1_by_tp, f1_by_fp, f1_by_fn, mcc_by_tp, mcc_by_fp,
+      mcc_by_fn, mcc_by_tn, lift_by_tp, lift_by_fp, lift_by_fn, lift_by_tn, flagged_by_tp,
+      flagged_by_fp, flagged_rate_by_tp, flagged_rate_by_fp, flagged_rate_by_fn, flagged_rate_by_tn,
+      specificity_by_fp, specificity_by_tn, npv_by_fn, npv_by_tn, fpr_by_fp, fpr_by_tn, fnr_by_tp,
+      fnr_by_fn, fdr_by_tp, fdr_by_fp, fbeta_by_tp, fbeta_by_fp, fbeta_by_fn, kappa_by_tp,
+      kappa_by_fp, kappa_by_fn, kappa_by_tn, jaccard_by_tp, jaccard_by_fp, jaccard_by_fn,
+      youden_by_tp, youden_by_fp, youden_by_fn, youden_by_tn, markedness_by_tp, markedness_by_fp,
+      markedness_by_fn, markedness_by_tn, lr_positive_by_tp, lr_positive_by_fp, lr_positive_by_fn,
+      lr_positive_by_tn, lr_negative_by_tp, lr_negative_by_fp, lr_negative_by_fn, lr_negative_by_tn,
+      odds_ratio_by_tp, odds_ratio_by_fp, odds_ratio_by_fn, odds_ratio_by_tn, net_benefit_by_tp,
+      net_benefit_by_fp, net_benefit_by_fn, net_benefit_by_tn,
+      CASE WHEN pos_placements_squared - 2 * (placements / NULLIF(positives, 0)) * pos_placements
+        + POWER(placements / NULLIF(positives, 0), 2) * positive_squares
+        <= 1e-12 * ABS(pos_placements_squared) THEN 0
+        ELSE pos_placements_squared - 2 * (placements / NULLIF(positives, 0)) * pos_placements
+        + POWER(placements / NULLIF(positives, 0), 2) * positive_squares END
+        / NULLIF(positives * positives - positive_squares, 0)
+        + CASE WHEN neg_placements_squared - 2 * (placements / NULLIF(positives, 0)) * neg_placements
+        + POWER(placements / NULLIF(positives, 0), 2) * negative_squares
+        <= 1e-12 * ABS(neg_placements_squared) THEN 0
+        ELSE neg_placements_squared - 2 * (placements / NULLIF(positives, 0)) * neg_placements
+        + POWER(placements / NULLIF(positives, 0), 2) * negative_squares END
+        / NULLIF(negatives * negatives - negative_squares, 0) AS roc_auc_variance,
+      4 * (CASE WHEN pos_placements_squared - 2 * (placements / NULLIF(positives, 0)) * pos_placements
+          + POWER(placements / NULLIF(positives, 0), 2) * positive_squares
+          <= 1e-12 * ABS(pos_placements_squared) THEN 0
+          ELSE pos_placements_squared - 2 * (placements / NULLIF(positives, 0)) * pos_placements
+          + POWER(placements / NULLIF(positives, 0), 2) * positive_squares END
+        / NULLIF(positives * positives - positive_squares, 0)
+        + CASE WHEN neg_placements_squared - 2 * (placements / NULLIF(positives, 0)) * neg_placements
+          + POWER(placements / NULLIF(positives, 0), 2) * negative_squares
+          <= 1e-12 * ABS(neg_placements_squared) THEN 0
+          ELSE neg_placements_squared - 2 * (placements / NULLIF(positives, 0)) * neg_placements
+          + POWER(placements / NULLIF(positives, 0), 2) * negative_squares END
+        / NULLIF(negatives * negatives - negative_squares, 0)) AS gini_variance,
+      CASE WHEN (ci_method = 'classic')
+        THEN (pos_pulls_squared - 2 * (precisions / NULLIF(positives, 0)) * pos_pulls
+          + POWER(precisions / NULLIF(positives, 0), 2) * positive_squares + neg_pulls_squared)
+        / NULLIF(positives * positives - positive_squares, 0)
+        + POWER(precisions / NULLIF(positives, 0) * (negative_squares / NULLIF(negatives, 0)), 2)
+        / NULLIF(positives * positives - positive_squares, 0)
+        ELSE (pos_pulls_squared - 2 * (precisions / NULLIF(positives, 0)) * pos_pulls
+          + POWER(precisions / NULLIF(positives, 0), 2) * positive_squares + neg_pulls_squared)
+        / NULLIF(positives * positives - positive_squares, 0) END AS average_precision_variance,
+      wary_precisions / NULLIF(positives, 0) AS wary_precision,
+      CASE WHEN log_loss_spread_sum - 2 * log_loss_value * log_loss_spread_sum_2
+        + POWER(log_loss_value, 2) * whole_square <= 1e-12 * ABS(log_loss_spread_sum) THEN 0
+        ELSE log_loss_spread_sum - 2 * log_loss_value * log_loss_spread_sum_2
+        + POWER(log_loss_value, 2) * whole_square END
+        / NULLIF(whole * whole - whole_square, 0) AS log_loss_variance,
+      CASE WHEN brier_spread_sum - 2 * brier_value * brier_spread_sum_2
+        + POWER(brier_value, 2) * whole_square <= 1e-12 * ABS(brier_spread_sum) THEN 0
+        ELSE brier_spread_sum - 2 * brier_value * brier_spread_sum_2
+        + POWER(brier_value, 2) * whole_square END
+        / NULLIF(whole * whole - whole_square, 0) AS brier_variance,
+      SQRT(bins_noise_sum) + SQRT(bins_noise_sum_2) + SQRT(bins_noise_sum_3) + SQRT(bins_noise_sum_4)
+        + SQRT(bins_noise_sum_5) + SQRT(bins_noise_sum_6) + SQRT(bins_noise_sum_7)
+        + SQRT(bins_noise_sum_8) + SQRT(bins_noise_sum_9) + SQRT(bins_noise_sum_10) AS bins_noise,
+      tp_value / NULLIF(CASE WHEN true
+          THEN COALESCE(COALESCE(tp_square / NULLIF(tp, 0), pos_total_square / NULLIF(pos_total, 0)),
+            lightest) ELSE 1::DOUBLE END * (whole / NULLIF(lightest, 0)), 0) AS tp_share,
+      whole / NULLIF(lightest, 0) AS tp_size,
+      CASE WHEN true THEN COALESCE(COALESCE(tp_square / NULLIF(tp, 0),
+            pos_total_square / NULLIF(pos_total, 0)), lightest) ELSE 1::DOUBLE END
+        * (whole / NULLIF(lightest, 0)) AS tp_scale,
+      fp_value / NULLIF(CASE WHEN true
+          THEN COALESCE(COALESCE(fp_square / NULLIF(fp, 0), neg_total_square / NULLIF(neg_total, 0)),
+            lightest) ELSE 1::DOUBLE END * (whole / NULLIF(lightest, 0)), 0) AS fp_share,
+      CASE WHEN true THEN COALESCE(COALESCE(fp_square / NULLIF(fp, 0),
+            neg_total_square / NULLIF(neg_total, 0)), lightest) ELSE 1::DOUBLE END
+        * (whole / NULLIF(lightest, 0)) AS fp_scale,
+      fn_value / NULLIF(CASE WHEN true
+          THEN COALESCE(COALESCE(fn_square / NULLIF(fn, 0), pos_total_square / NULLIF(pos_total, 0)),
+            lightest) ELSE 1::DOUBLE END * (whole / NULLIF(lightest, 0)), 0) AS fn_share,
+      CASE WHEN true THEN COALESCE(COALESCE(fn_square / NULLIF(fn, 0),
+            pos_total_square / NULLIF(pos_total, 0)), lightest) ELSE 1::DOUBLE END
+        * (whole / NULLIF(lightest, 0)) AS fn_scale,
+      tn_value / NULLIF(CASE WHEN true
+          THEN COALESCE(COALESCE(tn_square / NULLIF(tn, 0), neg_total_square / NULLIF(neg_total, 0)),
+            lightest) ELSE 1::DOUBLE END * (whole / NULLIF(lightest, 0)), 0) AS tn_share,
+      CASE WHEN true THEN COALESCE(COALESCE(tn_square / NULLIF(tn, 0),
+            neg_total_square / NULLIF(neg_total, 0)), lightest) ELSE 1::DOUBLE END
+        * (whole / NULLIF(lightest, 0)) AS tn_scale,
+      CASE WHEN true THEN (tp + fp + fn + tn)
+        / NULLIF(CASE WHEN true THEN COALESCE(COALESCE((fn_square + tp_square) / NULLIF(fn + tp, 0),
+                pos_total_square / NULLIF(pos_total, 0)), lightest) ELSE 1::DOUBLE END
+          * (1 - prevalence_value) + CASE WHEN true
+            THEN COALESCE(COALESCE((fp_square + tn_square) / NULLIF(fp + tn, 0),
+                neg_total_square / NULLIF(neg_total, 0)), lightest) ELSE 1::DOUBLE END
+          * prevalence_value, 0) ELSE tp + fp + fn + tn END AS prevalence_size,
+      CASE WHEN true THEN (tp + fp + fn + tn)
+        / NULLIF(CASE WHEN true THEN COALESCE(COALESCE((tn_square + tp_square) / NULLIF(tn + tp, 0),
+                (neg_total_square + pos_total_square) / NULLIF(neg_total + pos_total, 0)), lightest)
+            ELSE 1::DOUBLE END * (1 - accuracy_value)
+          + CASE WHEN true THEN COALESCE(COALESCE((fn_square + fp_square) / NULLIF(fn + fp, 0),
+                (neg_total_square + pos_total_square) / NULLIF(neg_total + pos_total, 0)), lightest)
+            ELSE 1::DOUBLE END * accuracy_value, 0) ELSE tp + fp + fn + tn END AS accuracy_size,
+      (tp_at / NULLIF(tp_at + fn_at, 0) + tn_at / NULLIF(tn_at + fp_at, 0))
+        / 2 AS balanced_accuracy_centre,
+      CASE WHEN (NOT ((ci_method = 'classic') AND true)
+          OR (tp > 0 OR CASE WHEN true THEN COALESCE(COALESCE(tp_square / NULLIF(tp, 0),
+                  pos_total_square / NULLIF(pos_total, 0)), lightest) ELSE 1::DOUBLE END
+            <= lightest * 1.000001::DOUBLE))
+        AND (NOT ((ci_method = 'classic') AND true)
+          OR (fp > 0 OR CASE WHEN true THEN COALESCE(COALESCE(fp_square / NULLIF(fp, 0),
+                  neg_total_square / NULLIF(neg_total, 0)), lightest) ELSE 1::DOUBLE END
+            <= lightest * 1.000001::DOUBLE))
+        AND ((NOT ((ci_method = 'classic') AND true)
+            OR (fn > 0 OR CASE WHEN true THEN COALESCE(COALESCE(fn_square / NULLIF(fn, 0),
+                  pos_total_square / NULLIF(pos_total, 0)), lightest) ELSE 1::DOUBLE END
+              <= lightest * 1.000001::DOUBLE))
+          AND (NOT ((ci_method = 'classic') AND true)
+            OR (tn > 0 OR CASE WHEN true THEN COALESCE(COALESCE(tn_square / NULLIF(tn, 0),
+                  neg_total_square / NULLIF(neg_total, 0)), lightest) ELSE 1::DOUBLE END
+              <= lightest * 1.000001::DOUBLE)))
+        THEN tp_at_square * POWER(balanced_accuracy_by_tp, 2)
+        + fp_at_square * POWER(balanced_accuracy_by_fp, 2)
+        + (fn_at_square * POWER(balanced_accuracy_by_fn, 2)
+          + tn_at_square * POWER(balanced_accuracy_by_tn, 2))
+        - POWER(tp_at * balanced_accuracy_by_tp + fp_at * balanced_accuracy_by_fp
+          + (fn_at * balanced_accuracy_by_fn + tn_at * balanced_accuracy_by_tn), 2)
+        * (lightest / NULLIF(whole, 0)) END AS balanced_accuracy_variance,
+      CASE WHEN true THEN (tp + fp) / NULLIF(CASE WHEN true
+            THEN COALESCE(COALESCE(tp_square / NULLIF(tp, 0),
+                pos_total_square / NULLIF(pos_total, 0)), lightest) ELSE 1::DOUBLE END
+          * (1 - precision_value) + CASE WHEN true
+            THEN COALESCE(COALESCE(fp_square / NULLIF(fp, 0),
+                neg_total_square / NULLIF(neg_total, 0)), lightest) ELSE 1::DOUBLE END
+          * precision_value, 0) ELSE tp + fp END AS precision_size,
+      CASE WHEN true THEN (tp + fn) / NULLIF(CASE WHEN true
+            THEN COALESCE(COALESCE(tp_square / NULLIF(tp, 0),
+                pos_total_square / NULLIF(pos_total, 0)), lightest) ELSE 1::DOUBLE END
+          * (1 - recall_value) + CASE WHEN true
+            THEN COALESCE(COALESCE(fn_square / NULLIF(fn, 0),
+                pos_total_square / NULLIF(pos_total, 0)), lightest) ELSE 1::DOUBLE END * recall_value,
+          0) ELSE tp + fn END AS recall_size,
+      2 * tp_at / NULLIF(2 * tp_at + fp_at + fn_at, 0) AS f1_centre,
+      CASE WHEN (NOT ((ci_method = 'classic') AND true)
+          OR (tp > 0 OR CASE WHEN true THEN COALESCE(COALESCE(tp_square / NULLIF(tp, 0),
+                  pos_total_square / NULLIF(pos_total, 0)), lightest) ELSE 1::DOUBLE END
+            <= lightest * 1.000001::DOUBLE))
+        AND (NOT ((ci_method = 'classic') AND true)
+          OR (fp > 0 OR CASE WHEN true THEN COALESCE(COALESCE(fp_square / NULLIF(fp, 0),
+                  neg_total_square / NULLIF(neg_total, 0)), lightest) ELSE 1::DOUBLE END
+            <= lightest * 1.000001::DOUBLE))
+        AND (NOT ((ci_method = 'classic') AND true)
+          OR (fn > 0 OR CASE WHEN true THEN COALESCE(COALESCE(fn_square / NULLIF(fn, 0),
+                  pos_total_square / NULLIF(pos_total, 0)), lightest) ELSE 1::DOUBLE END
+            <= lightest * 1.000001::DOUBLE))
+        THEN tp_at_square * POWER(f1_by_tp, 2) + fp_at_square * POWER(f1_by_fp, 2)
+        + fn_at_square * POWER(f1_by_fn, 2)
+        - POWER(tp_at * f1_by_tp + fp_at * f1_by_fp + fn_at * f1_by_fn, 2)
+        * (lightest / NULLIF(whole, 0)) END AS f1_variance,
+      (tp_at * tn_at - fp_at * fn_at)
+        / NULLIF((tp_at + fp_at) * (tn_at + fn_at)
+        * SQRT((tp_at + fn_at) * (tn_at + fp_at) / NULLIF((tp_at + fp_at) * (tn_at + fn_at), 0)),
+        0) AS mcc_centre,
+      CASE WHEN (NOT ((ci_method = 'classic') AND true)
+          OR (tp > 0 OR CASE WHEN true THEN COALESCE(COALESCE(tp_square / NULLIF(tp, 0),
+                  pos_total_square / NULLIF(pos_total, 0)), lightest) ELSE 1::DOUBLE END
+            <= lightest * 1.000001::DOUBLE))
+        AND (NOT ((ci_method = 'classic') AND true)
+          OR (fp > 0 OR CASE WHEN true THEN COALESCE(COALESCE(fp_square / NULLIF(fp, 0),
+                  neg_total_square / NULLIF(neg_total, 0)), lightest) ELSE 1::DOUBLE END
+            <= lightest * 1.000001::DOUBLE))
+        AND ((NOT ((ci_method = 'classic') AND true)
+            OR (fn > 0 OR CASE WHEN true THEN COALESCE(COALESCE(fn_square / NULLIF(fn, 0),
+                  pos_total_square / NULLIF(pos_total, 0)), lightest) ELSE 1::DOUBLE END
+              <= lightest * 1.000001::DOUBLE))
+          AND (NOT ((ci_method = 'classic') AND true)
+            OR (tn > 0 OR CASE WHEN true THEN COALESCE(COALESCE(tn_square / NULLIF(tn, 0),
+                  neg_total_square / NULLIF(neg_total, 0)), lightest) ELSE 1::DOUBLE END
+              <= lightest * 1.000001::DOUBLE)))
+        THEN tp_at_square * POWER(mcc_by_tp, 2) + fp_at_square * POWER(mcc_by_fp, 2)
+        + (fn_at_square * POWER(mcc_by_fn, 2) + tn_at_square * POWER(mcc_by_tn, 2))
+        - POWER(tp_at * mcc_by_tp + fp_at * mcc_by_fp + (fn_at * mcc_by_fn + tn_at * mcc_by_tn), 2)
+        * (lightest / NULLIF(whole, 0)) END AS mcc_variance,
+      tp_at / NULLIF(tp_at + fn_at, 0)
+        / NULLIF((tp_at + fp_at) / NULLIF(tp_at + fp_at + fn_at + tn_at, 0), 0) AS lift_centre,
+      CASE WHEN (NOT ((ci_method = 'classic') AND true)
+          OR (tp > 0 OR CASE WHEN true THEN COALESCE(COALESCE(tp_square / NULLIF(tp, 0),
+                  pos_total_square / NULLIF(pos_total, 0)), lightest) ELSE 1::DOUBLE END
+            <= lightest * 1.000001::DOUBLE))
+        AND (NOT ((ci_method = 'classic') AND true)
+          OR (fp > 0 OR CASE WHEN true THEN COALESCE(COALESCE(fp_square / NULLIF(fp, 0),
+                  neg_total_square / NULLIF(neg_total, 0)), lightest) ELSE 1::DOUBLE END
+            <= lightest * 1.000001::DOUBLE))
+        AND ((NOT ((ci_method = 'classic') AND true)
+            OR (fn > 0 OR CASE WHEN true THEN COALESCE(COALESCE(fn_square / NULLIF(fn, 0),
+                  pos_total_square / NULLIF(pos_total, 0)), lightest) ELSE 1::DOUBLE END
+              <= lightest * 1.000001::DOUBLE))
+          AND (NOT ((ci_method = 'classic') AND true)
+            OR (tn > 0 OR CASE WHEN true THEN COALESCE(COALESCE(tn_square / NULLIF(tn, 0),
+                  neg_total_square / NULLIF(neg_total, 0)), lightest) ELSE 1::DOUBLE END
+              <= lightest * 1.000001::DOUBLE)))
+        THEN tp_at_square * POWER(lift_by_tp, 2) + fp_at_square * POWER(lift_by_fp, 2)
+        + (fn_at_square * POWER(lift_by_fn, 2) + tn_at_square * POWER(lift_by_tn, 2))
+        - POWER(tp_at * lift_by_tp + fp_at * lift_by_fp + (fn_at * lift_by_fn + tn_at * lift_by_tn),
+          2) * (lightest / NULLIF(whole, 0)) END AS lift_variance,
+      flagged_value / NULLIF(CASE WHEN true
+          THEN COALESCE(COALESCE((fp_square + tp_square) / NULLIF(fp + tp, 0),
+              (neg_total_square + pos_total_square) / NULLIF(neg_total + pos_total, 0)), lightest)
+          ELSE 1::DOUBLE END * (whole / NULLIF(lightest, 0)), 0) AS flagged_share,
+      CASE WHEN true THEN COALESCE(COALESCE((fp_square + tp_square) / NULLIF(fp + tp, 0),
+            (neg_total_square + pos_total_square) / NULLIF(neg_total + pos_total, 0)), lightest)
+        ELSE 1::DOUBLE END * (whole / NULLIF(lightest, 0)) AS flagged_scale,
+      CASE WHEN true THEN (tp + fp + fn + tn)
+        / NULLIF(CASE WHEN true THEN COALESCE(COALESCE((fp_square + tp_square) / NULLIF(fp + tp, 0),
+                (neg_total_square + pos_total_square) / NULLIF(neg_total + pos_total, 0)), lightest)
+            ELSE 1::DOUBLE END * (1 - flagged_rate_value)
+          + CASE WHEN true THEN COALESCE(COALESCE((fn_square + tn_square) / NULLIF(fn + tn, 0),
+                (neg_total_square + pos_total_square) / NULLIF(neg_total + pos_total, 0)), lightest)
+            ELSE 1::DOUBLE END * flagged_rate_value, 0)
+        ELSE tp + fp + fn + tn END AS flagged_rate_size,
+      CASE WHEN true THEN (tn + fp) / NULLIF(CASE WHEN true
+            THEN COALESCE(COALESCE(tn_square / NULLIF(tn, 0),
+                neg_total_square / NULLIF(neg_total, 0)), lightest) ELSE 1::DOUBLE END
+          * (1 - specificity_value) + CASE WHEN true
+            THEN COALESCE(COALESCE(fp_square / NULLIF(fp, 0),
+                neg_total_square / NULLIF(neg_total, 0)), lightest) ELSE 1::DOUBLE END
+          * specificity_value, 0) ELSE tn + fp END AS specificity_size,
+      CASE WHEN true THEN (tn + fn) / NULLIF(CASE WHEN true
+            THEN COALESCE(COALESCE(tn_square / NULLIF(tn, 0),
+                neg_total_square / NULLIF(neg_total, 0)), lightest) ELSE 1::DOUBLE END
+          * (1 - npv_value) + CASE WHEN true
+            THEN COALESCE(COALESCE(fn_square / NULLIF(fn, 0),
+                pos_total_square / NULLIF(pos_total, 0)), lightest) ELSE 1::DOUBLE END * npv_value, 0)
+        ELSE tn + fn END AS npv_size,
+      CASE WHEN true THEN (fp + tn) / NULLIF(CASE WHEN true
+            THEN COALESCE(COALESCE(fp_square / NULLIF(fp, 0),
+                neg_total_square / NULLIF(neg_total, 0)), lightest) ELSE 1::DOUBLE END
+          * (1 - fpr_value) + CASE WHEN true
+            THEN COALESCE(COALESCE(tn_square / NULLIF(tn, 0),
+                neg_total_square / NULLIF(neg_total, 0)), lightest) ELSE 1::DOUBLE END * fpr_value, 0)
+        ELSE fp + tn END AS fpr_size,
+      CASE WHEN true THEN (tp + fn) / NULLIF(CASE WHEN true
+            THEN COALESCE(COALESCE(fn_square / NULLIF(fn, 0),
+                pos_total_square / NULLIF(pos_total, 0)), lightest) ELSE 1::DOUBLE END
+          * (1 - fnr_value) + CASE WHEN true
+            THEN COALESCE(COALESCE(tp_square / NULLIF(tp, 0),
+                pos_total_square / NULLIF(pos_total, 0)), lightest) ELSE 1::DOUBLE END * fnr_value, 0)
+        ELSE tp + fn END AS fnr_size,
+      CASE WHEN true THEN (tp + fp) / NULLIF(CASE WHEN true
+            THEN COALESCE(COALESCE(fp_square / NULLIF(fp, 0),
+                neg_total_square / NULLIF(neg_total, 0)), lightest) ELSE 1::DOUBLE END
+          * (1 - fdr_value) + CASE WHEN true
+            THEN COALESCE(COALESCE(tp_square / NULLIF(tp, 0),
+                pos_total_square / NULLIF(pos_total, 0)), lightest) ELSE 1::DOUBLE END * fdr_value, 0)
+        ELSE tp + fp END AS fdr_size,
+      (1 + beta::DOUBLE * beta::DOUBLE) * tp_at
+        / NULLIF((1 + beta::DOUBLE * beta::DOUBLE) * tp_at + beta::DOUBLE * beta::DOUBLE * fn_at
+        + fp_at, 0) AS fbeta_centre,
+      CASE WHEN (NOT ((ci_method = 'classic') AND true)
+          OR (tp > 0 OR CASE WHEN true THEN COALESCE(COALESCE(tp_square / NULLIF(tp, 0),
+                  pos_total_square / NULLIF(pos_total, 0)), lightest) ELSE 1::DOUBLE END
+            <= lightest * 1.000001::DOUBLE))
+        AND (NOT ((ci_method = 'classic') AND true)
+          OR (fp > 0 OR CASE WHEN true THEN COALESCE(COALESCE(fp_square / NULLIF(fp, 0),
+                  neg_total_square / NULLIF(neg_total, 0)), lightest) ELSE 1::DOUBLE END
+            <= lightest * 1.000001::DOUBLE))
+        AND (NOT ((ci_method = 'classic') AND true)
+          OR (fn > 0 OR CASE WHEN true THEN COALESCE(COALESCE(fn_square / NULLIF(fn, 0),
+                  pos_total_square / NULLIF(pos_total, 0)), lightest) ELSE 1::DOUBLE END
+            <= lightest * 1.000001::DOUBLE))
+        THEN tp_at_square * POWER(fbeta_by_tp, 2) + fp_at_square * POWER(fbeta_by_fp, 2)
+        + fn_at_square * POWER(fbeta_by_fn, 2)
+        - POWER(tp_at * fbeta_by_tp + fp_at * fbeta_by_fp + fn_at * fbeta_by_fn, 2)
+        * (lightest / NULLIF(whole, 0)) END AS fbeta_variance,
+      2 * (tp_at * tn_at - fp_at * fn_at)
+        / NULLIF((tp_at + fp_at) * (fp_at + tn_at) + (tp_at + fn_at) * (fn_at + tn_at),
+        0) AS kappa_centre,
+      CASE WHEN (NOT ((ci_method = 'classic') AND true)
+          OR (tp > 0 OR CASE WHEN true THEN COALESCE(COALESCE(tp_square / NULLIF(tp, 0),
+                  pos_total_square / NULLIF(pos_total, 0)), lightest) ELSE 1::DOUBLE END
+            <= lightest * 1.000001::DOUBLE))
+        AND (NOT ((ci_method = 'classic') AND true)
+          OR (fp > 0 OR CASE WHEN true THEN COALESCE(COALESCE(fp_square / NULLIF(fp, 0),
+                  neg_total_square / NULLIF(neg_total, 0)), lightest) ELSE 1::DOUBLE END
+            <= lightest * 1.000001::DOUBLE))
+        AND ((NOT ((ci_method = 'classic') AND true)
+            OR (fn > 0 OR CASE WHEN true THEN COALESCE(COALESCE(fn_square / NULLIF(fn, 0),
+                  pos_total_square / NULLIF(pos_total, 0)), lightest) ELSE 1::DOUBLE END
+              <= lightest * 1.000001::DOUBLE))
+          AND (NOT ((ci_method = 'classic') AND true)
+            OR (tn > 0 OR CASE WHEN true THEN COALESCE(COALESCE(tn_square / NULLIF(tn, 0),
+                  neg_total_square / NULLIF(neg_total, 0)), lightest) ELSE 1::DOUBLE END
+              <= lightest * 1.000001::DOUBLE)))
+        THEN tp_at_square * POWER(kappa_by_tp, 2) + fp_at_square * POWER(kappa_by_fp, 2)
+        + (fn_at_square * POWER(kappa_by_fn, 2) + tn_at_square * POWER(kappa_by_tn, 2))
+        - POWER(tp_at * kappa_by_tp + fp_at * kappa_by_fp
+          + (fn_at * kappa_by_fn + tn_at * kappa_by_tn), 2)
+        * (lightest / NULLIF(whole, 0)) END AS kappa_variance,
+      CASE WHEN true THEN (tp + fp + fn)
+        / NULLIF(CASE WHEN true THEN COALESCE(COALESCE(tp_square / NULLIF(tp, 0),
+                pos_total_square / NULLIF(pos_total, 0)), lightest) ELSE 1::DOUBLE END
+          * (1 - jaccard_value) + CASE WHEN true
+            THEN COALESCE(COALESCE((fn_square + fp_square) / NULLIF(fn + fp, 0),
+                (neg_total_square + pos_total_square) / NULLIF(neg_total + pos_total, 0)), lightest)
+            ELSE 1::DOUBLE END * jaccard_value, 0) ELSE tp + fp + fn END AS jaccard_size,
+      tp_at / NULLIF(tp_at + fn_at, 0) - fp_at / NULLIF(fp_at + tn_at, 0) AS youden_centre,
+      CASE WHEN (NOT ((ci_method = 'classic') AND true)
+          OR (tp > 0 OR CASE WHEN true THEN COALESCE(COALESCE(tp_square / NULLIF(tp, 0),
+                  pos_total_square / NULLIF(pos_total, 0)), lightest) ELSE 1::DOUBLE END
+            <= lightest * 1.000001::DOUBLE))
+        AND (NOT ((ci_method = 'classic') AND true)
+          OR (fp > 0 OR CASE WHEN true THEN COALESCE(COALESCE(fp_square / NULLIF(fp, 0),
+                  neg_total_square / NULLIF(neg_total, 0)), lightest) ELSE 1::DOUBLE END
+            <= lightest * 1.000001::DOUBLE))
+        AND ((NOT ((ci_method = 'classic') AND true)
+            OR (fn > 0 OR CASE WHEN true THEN COALESCE(COALESCE(fn_square / NULLIF(fn, 0),
+                  pos_total_square / NULLIF(pos_total, 0)), lightest) ELSE 1::DOUBLE END
+              <= lightest * 1.000001::DOUBLE))
+          AND (NOT ((ci_method = 'classic') AND true)
+            OR (tn > 0 OR CASE WHEN true THEN COALESCE(COALESCE(tn_square / NULLIF(tn, 0),
+                  neg_total_square / NULLIF(neg_total, 0)), lightest) ELSE 1::DOUBLE END
+              <= lightest * 1.000001::DOUBLE)))
+        THEN tp_at_square * POWER(youden_by_tp, 2) + fp_at_square * POWER(youden_by_fp, 2)
+        + (fn_at_square * POWER(youden_by_fn, 2) + tn_at_square * POWER(youden_by_tn, 2))
+        - POWER(tp_at * youden_by_tp + fp_at * youden_by_fp
+          + (fn_at * youden_by_fn + tn_at * youden_by_tn), 2)
+        * (lightest / NULLIF(whole, 0)) END AS youden_variance,
+      tp_at / NULLIF(tp_at + fp_at, 0) - fn_at / NULLIF(tn_at + fn_at, 0) AS markedness_centre,
+      CASE WHEN (NOT ((ci_method = 'classic') AND true)
+          OR (tp > 0 OR CASE WHEN true THEN COALESCE(COALESCE(tp_square / NULLIF(tp, 0),
+                  pos_total_square / NULLIF(pos_total, 0)), lightest) ELSE 1::DOUBLE END
+            <= lightest * 1.000001::DOUBLE))
+        AND (NOT ((ci_method = 'classic') AND true)
+          OR (fp > 0 OR CASE WHEN true THEN COALESCE(COALESCE(fp_square / NULLIF(fp, 0),
+                  neg_total_square / NULLIF(neg_total, 0)), lightest) ELSE 1::DOUBLE END
+            <= lightest * 1.000001::DOUBLE))
+        AND ((NOT ((ci_method = 'classic') AND true)
+            OR (fn > 0 OR CASE WHEN true THEN COALESCE(COALESCE(fn_square / NULLIF(fn, 0),
+                  pos_total_square / NULLIF(pos_total, 0)), lightest) ELSE 1::DOUBLE END
+              <= lightest * 1.000001::DOUBLE))
+          AND (NOT ((ci_method = 'classic') AND true)
+            OR (tn > 0 OR CASE WHEN true THEN COALESCE(COALESCE(tn_square / NULLIF(tn, 0),
+                  neg_total_square / NULLIF(neg_total, 0)), lightest) ELSE 1::DOUBLE END
+              <= lightest * 1.000001::DOUBLE)))
+        THEN tp_at_square * POWER(markedness_by_tp, 2) + fp_at_square * POWER(markedness_by_fp, 2)
+        + (fn_at_square * POWER(markedness_by_fn, 2) + tn_at_square * POWER(markedness_by_tn, 2))
+        - POWER(tp_at * markedness_by_tp + fp_at * markedness_by_fp
+          + (fn_at * markedness_by_fn + tn_at * markedness_by_tn), 2)
+        * (lightest / NULLIF(whole, 0)) END AS markedness_variance,
+      tp_at / NULLIF(tp_at + fn_at, 0)
+        / NULLIF(fp_at / NULLIF(fp_at + tn_at, 0), 0) AS lr_positive_centre,
+      CASE WHEN (NOT ((ci_method = 'classic') AND true)
+          OR (tp > 0 OR CASE WHEN true THEN COALESCE(COALESCE(tp_square / NULLIF(tp, 0),
+                  pos_total_square / NULLIF(pos_total, 0)), lightest) ELSE 1::DOUBLE END
+            <= lightest * 1.000001::DOUBLE))
+        AND (NOT ((ci_method = 'classic') AND true)
+          OR (fp > 0 OR CASE WHEN true THEN COALESCE(COALESCE(fp_square / NULLIF(fp, 0),
+                  neg_total_square / NULLIF(neg_total, 0)), lightest) ELSE 1::DOUBLE END
+            <= lightest * 1.000001::DOUBLE))
+        AND ((NOT ((ci_method = 'classic') AND true)
+            OR (fn > 0 OR CASE WHEN true THEN COALESCE(COALESCE(fn_square / NULLIF(fn, 0),
+                  pos_total_square / NULLIF(pos_total, 0)), lightest) ELSE 1::DOUBLE END
+              <= lightest * 1.000001::DOUBLE))
+          AND (NOT ((ci_method = 'classic') AND true)
+            OR (tn > 0 OR CASE WHEN true THEN COALESCE(COALESCE(tn_square / NULLIF(tn, 0),
+                  neg_total_square / NULLIF(neg_total, 0)), lightest) ELSE 1::DOUBLE END
+              <= lightest * 1.000001::DOUBLE)))
+        THEN tp_at_square * POWER(lr_positive_by_tp, 2) + fp_at_square * POWER(lr_positive_by_fp, 2)
+        + (fn_at_square * POWER(lr_positive_by_fn, 2) + tn_at_square * POWER(lr_positive_by_tn, 2))
+        - POWER(tp_at * lr_positive_by_tp + fp_at * lr_positive_by_fp
+          + (fn_at * lr_positive_by_fn + tn_at * lr_positive_by_tn), 2)
+        * (lightest / NULLIF(whole, 0)) END AS lr_positive_variance,
+      fn_at / NULLIF(tp_at + fn_at, 0)
+        / NULLIF(tn_at / NULLIF(tn_at + fp_at, 0), 0) AS lr_negative_centre,
+      CASE WHEN (NOT ((ci_method = 'classic') AND true)
+          OR (tp > 0 OR CASE WHEN true THEN COALESCE(COALESCE(tp_square / NULLIF(tp, 0),
+                  pos_total_square / NULLIF(pos_total, 0)), lightest) ELSE 1::DOUBLE END
+            <= lightest * 1.000001::DOUBLE))
+        AND (NOT ((ci_method = 'classic') AND true)
+          OR (fp > 0 OR CASE WHEN true THEN COALESCE(COALESCE(fp_square / NULLIF(fp, 0),
+                  neg_total_square / NULLIF(neg_total, 0)), lightest) ELSE 1::DOUBLE END
+            <= lightest * 1.000001::DOUBLE))
+        AND ((NOT ((ci_method = 'classic') AND true)
+            OR (fn > 0 OR CASE WHEN true THEN COALESCE(COALESCE(fn_square / NULLIF(fn, 0),
+                  pos_total_square / NULLIF(pos_total, 0)), lightest) ELSE 1::DOUBLE END
+              <= lightest * 1.000001::DOUBLE))
+          AND (NOT ((ci_method = 'classic') AND true)
+            OR (tn > 0 OR CASE WHEN true THEN COALESCE(COALESCE(tn_square / NULLIF(tn, 0),
+                  neg_total_square / NULLIF(neg_total, 0)), lightest) ELSE 1::DOUBLE END
+              <= lightest * 1.000001::DOUBLE)))
+        THEN tp_at_square * POWER(lr_negative_by_tp, 2) + fp_at_square * POWER(lr_negative_by_fp, 2)
+        + (fn_at_square * POWER(lr_negative_by_fn, 2) + tn_at_square * POWER(lr_negative_by_tn, 2))
+        - POWER(tp_at * lr_negative_by_tp + fp_at * lr_negative_by_fp
+          + (fn_at * lr_negative_by_fn + tn_at * lr_negative_by_tn), 2)
+        * (lightest / NULLIF(whole, 0)) END AS lr_negative_variance,
+      tp_at * tn_at / NULLIF(fp_at * fn_at, 0) AS odds_ratio_centre,
+      CASE WHEN (NOT ((ci_method = 'classic') AND true)
+          OR (tp > 0 OR CASE WHEN true THEN COALESCE(COALESCE(tp_square / NULLIF(tp, 0),
+                  pos_total_square / NULLIF(pos_total, 0)), lightest) ELSE 1::DOUBLE END
+            <= lightest * 1.000001::DOUBLE))
+        AND (NOT ((ci_method = 'classic') AND true)
+          OR (fp > 0 OR CASE WHEN true THEN COALESCE(COALESCE(fp_square / NULLIF(fp, 0),
+                  neg_total_square / NULLIF(neg_total, 0)), lightest) ELSE 1::DOUBLE END
+            <= lightest * 1.000001::DOUBLE))
+        AND ((NOT ((ci_method = 'classic') AND true)
+            OR (fn > 0 OR CASE WHEN true THEN COALESCE(COALESCE(fn_square / NULLIF(fn, 0),
+                  pos_total_square / NULLIF(pos_total, 0)), lightest) ELSE 1::DOUBLE END
+              <= lightest * 1.000001::DOUBLE))
+          AND (NOT ((ci_method = 'classic') AND true)
+            OR (tn > 0 OR CASE WHEN true THEN COALESCE(COALESCE(tn_square / NULLIF(tn, 0),
+                  neg_total_square / NULLIF(neg_total, 0)), lightest) ELSE 1::DOUBLE END
+              <= lightest * 1.000001::DOUBLE)))
+        THEN tp_at_square * POWER(odds_ratio_by_tp, 2) + fp_at_square * POWER(odds_ratio_by_fp, 2)
+        + (fn_at_square * POWER(odds_ratio_by_fn, 2) + tn_at_square * POWER(odds_ratio_by_tn, 2))
+        - POWER(tp_at * odds_ratio_by_tp + fp_at * odds_ratio_by_fp
+          + (fn_at * odds_ratio_by_fn + tn_at * odds_ratio_by_tn), 2)
+        * (lightest / NULLIF(whole, 0)) END AS odds_ratio_variance,
+      CASE WHEN (direction = 'lower') THEN NULL
+        WHEN sqleval__cut(threshold) >= 0 AND sqleval__cut(threshold) < 1
+        THEN tp_at - fp_at * sqleval__cut(threshold) / NULLIF(1 - sqleval__cut(threshold), 0)
+        WHEN sqleval__cut(threshold) > 1 AND tp_at + fp_at = 0 THEN 0 END
+        / NULLIF(tp_at + fp_at + fn_at + tn_at, 0) AS net_benefit_centre,
+      CASE WHEN (NOT ((ci_method = 'classic') AND true)
+          OR (tp > 0 OR CASE WHEN true THEN COALESCE(COALESCE(tp_square / NULLIF(tp, 0),
+                  pos_total_square / NULLIF(pos_total, 0)), lightest) ELSE 1::DOUBLE END
+            <= lightest * 1.000001::DOUBLE))
+        AND (NOT ((ci_method = 'classic') AND true)
+          OR (fp > 0 OR CASE WHEN true THEN COALESCE(COALESCE(fp_square / NULLIF(fp, 0),
+                  neg_total_square / NULLIF(neg_total, 0)), lightest) ELSE 1::DOUBLE END
+            <= lightest * 1.000001::DOUBLE))
+        AND ((NOT ((ci_method = 'classic') AND true)
+            OR (fn > 0 OR CASE WHEN true THEN COALESCE(COALESCE(fn_square / NULLIF(fn, 0),
+                  pos_total_square / NULLIF(pos_total, 0)), lightest) ELSE 1::DOUBLE END
+              <= lightest * 1.000001::DOUBLE))
+          AND (NOT ((ci_method = 'classic') AND true)
+            OR (tn > 0 OR CASE WHEN true THEN COALESCE(COALESCE(tn_square / NULLIF(tn, 0),
+                  neg_total_square / NULLIF(neg_total, 0)), lightest) ELSE 1::DOUBLE END
+              <= lightest * 1.000001::DOUBLE)))
+        THEN tp_at_square * POWER(net_benefit_by_tp, 2) + fp_at_square * POWER(net_benefit_by_fp, 2)
+        + (fn_at_square * POWER(net_benefit_by_fn, 2) + tn_at_square * POWER(net_benefit_by_tn, 2))
+        - POWER(tp_at * net_benefit_by_tp + fp_at * net_benefit_by_fp
+          + (fn_at * net_benefit_by_fn + tn_at * net_benefit_by_tn), 2)
+        * (lightest / NULLIF(whole, 0)) END AS net_benefit_variance
+    FROM sqleval__slopes
+  ),
+  sqleval__any AS (
+    SELECT group_1, cluster_key, weight_, square, y, score_, probability, pos, neg, flagged
+    FROM sqleval__flags
+    WHERE (cluster IS NOT NULL)
+  ),
+  sqleval__scored AS (
+    SELECT *
+    FROM sqleval__any
+    WHERE score_ IS NOT NULL
+  ),
+  -- Ranking metrics and the usual thresholds turn only at a positive's score. So each negative joins
+  -- the nearest positive at or below it, and the tally needs a row only for each of those.
+  sqleval__buckets_3 AS (
+    SELECT *,
+      COALESCE(MAX(CASE WHEN pos > 0 THEN score_ END)
+        OVER (PARTITION BY group_1 ORDER BY score_ ASC,
+          pos DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW),
+        CAST('-Infinity' AS DOUBLE)) AS bucket
+    FROM sqleval__scored
+  ),
+  sqleval__buckets_4 AS (
+    SELECT *,
+      CASE WHEN score_ = bucket THEN neg ELSE 0 END AS tied
+    FROM sqleval__buckets_3
+  ),
+  sqleval__levels_2 AS (
+    SELECT
+      group_1, cluster_key, weight_, square, y, score_, bucket AS level, probability, pos, neg,
+      flagged, tied
+    FROM sqleval__buckets_4
+  ),
+  -- The weight of each class at each distinct score, or in each bucket of scores.
+  sqleval__tally_2 AS (
+    SELECT group_1, level AS score_, SUM(pos) AS pos, SUM(neg) AS neg, SUM(tied) AS tied
+    FROM sqleval__levels_2
+    GROUP BY group_1, level
+  ),
+  -- The confusion matrix with each score as the threshold.
+  sqleval__sweep_2 AS (
+    SELECT
+      group_1, score_, pos, tied,
+      SUM(pos) OVER (PARTITION BY group_1 ORDER BY score_ DESC
+        ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tp,
+      SUM(neg) OVER (PARTITION BY group_1 ORDER BY score_ DESC
+        ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp,
+      SUM(pos) OVER (PARTITION BY group_1) - SUM(pos)
+        OVER (PARTITION BY group_1 ORDER BY score_ DESC
+        ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fn,
+      SUM(neg) OVER (PARTITION BY group_1) - SUM(neg)
+        OVER (PARTITION BY group_1 ORDER BY score_ DESC
+        ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tn
+    FROM sqleval__tally_2
+  ),
+  -- Of a bucket's negatives, only those at its own score tie with its positives.
+  sqleval__ties_2 AS (
+    SELECT group_1, score_, pos, tied AS neg, tp, fp, fn, tn
+    FROM sqleval__sweep_2
+  ),
+  -- How much one more case at this score would move the AUC and the average precision.
+  sqleval__pulls_2 AS (
+    SELECT *,
+      -- What a case here does to the precision that the positives at or below it see.
+      SUM(pos * fp / NULLIF(POWER(tp + fp, 2), 0))
+        OVER (PARTITION BY group_1 ORDER BY score_ ASC
+        ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) + tp / NULLIF(tp + fp, 0) AS pos_pull,
+      SUM(pos * tp / NULLIF(POWER(tp + fp, 2), 0))
+        OVER (PARTITION BY group_1 ORDER BY score_ ASC
+        ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS neg_pull
+    FROM sqleval__ties_2
+  ),
+  sqleval__levels_3 AS (
+    SELECT
+      group_1, score_ AS level, pos AS level_pos, tp AS level_tp, fn AS level_fn, neg AS level_neg,
+      fp AS level_fp, tn AS level_tn, pos_pull AS level_pos_pull, neg_pull AS level_neg_pull
+    FROM sqleval__pulls_2
+  ),
+  sqleval__with_levels AS (
+    SELECT
+      sqleval__levels_2.group_1 AS group_1, cluster_key, weight_, square, y, score_,
+      sqleval__levels_2.level AS level, probability, pos, flagged, level_pos, level_tp, level_fn,
+      level_neg, level_fp, level_tn, level_pos_pull, level_neg_pull
+    FROM sqleval__levels_2
+    JOIN sqleval__levels_3 ON sqleval__levels_2.group_1 IS NOT DISTINCT FROM sqleval__levels_3.group_1
+      AND sqleval__levels_2.level IS NOT DISTINCT FROM sqleval__levels_3.level
+  ),
+  -- The same placements from each row's level of the sweep, with no sort of their own.
+  sqleval__looked_up AS (
+    SELECT
+      group_1, cluster_key, weight_, square, y, probability, pos, flagged, level_tp, level_fn,
+      level_fp, level_tn, level_pos_pull, level_neg_pull,
+      CASE WHEN y THEN (level_tn + level_neg / 2) / NULLIF(level_fp + level_tn, 0)
+        ELSE (level_fn + CASE WHEN score_ = level THEN level_pos / 2 ELSE level_pos END)
+        / NULLIF(level_tp + level_fn, 0) END AS placement
+    FROM sqleval__with_levels
+  ),
+  -- Each row's part in the AUC and in the average precision, for clusters to add up.
+  sqleval__influences AS (
+    SELECT
+      group_1, cluster_key, weight_, square, y, probability, pos, flagged, placement,
+      weight_ / NULLIF(CASE WHEN y THEN level_tp + level_fn ELSE level_fp + level_tn END,
+        0) AS class_share,
+      weight_ * CASE WHEN y THEN level_pos_pull ELSE -level_neg_pull END AS pull
+    FROM sqleval__looked_up
+  ),
+  sqleval__influences_2 AS (
+    SELECT
+      group_1, cluster_key, weight_, square, y, probability, pos, flagged, class_share, pull,
+      class_share * CASE WHEN y THEN placement ELSE 1 - placement END AS wins
+    FROM sqleval__influences
+  ),
+  sqleval__losses_2 AS (
+    SELECT *,
+      -LN(CASE WHEN CASE WHEN y THEN probability ELSE 1 - probability END < 2.220446049250313e-16
+          THEN 2.220446049250313e-16 WHEN CASE WHEN y THEN probability ELSE 1 - probability END
+          > '0.9999999999999998'::DOUBLE THEN '0.9999999999999998'::DOUBLE
+          ELSE CASE WHEN y THEN probability ELSE 1 - probability END END) AS log_loss_each,
+      POWER(CASE WHEN y THEN 1 - probability ELSE probability END, 2) AS brier_each
+    FROM sqleval__influences_2
+  ),
+  -- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
+  sqleval__confusion_2 AS (
+    SELECT
+      group_1, cluster_key,
+      COALESCE(SUM(CASE WHEN y AND flagged THEN weight_ END), 0) AS tp,
+      COALESCE(SUM(CASE WHEN NOT y AND flagged THEN weight_ END), 0) AS fp,
+      COALESCE(SUM(CASE WHEN y AND NOT flagged THEN weight_ END), 0) AS fn,
+      COALESCE(SUM(CASE WHEN NOT y AND NOT flagged THEN weight_ END), 0) AS tn,
+      COALESCE(SUM(CASE WHEN y THEN weight_ END), 0) AS pos_total,
+      COALESCE(SUM(CASE WHEN NOT y THEN weight_ END), 0) AS neg_total,
+      COALESCE(SUM(CASE WHEN y THEN square END), 0) AS pos_total_square,
+      COALESCE(SUM(CASE WHEN NOT y THEN square END), 0) AS neg_total_square,
+      SUM(weight_) AS mass, SUM(pos) AS pos_mass,
+      SUM(weight_ * CASE WHEN y THEN 1 - probability ELSE -probability END) AS gaps,
+      SUM(wins) AS wins, SUM(class_share) AS class_share, SUM(pull) AS pull,
+      SUM(weight_ * log_loss_each) AS log_loss_total, SUM(weight_ * brier_each) AS brier_total
+    FROM sqleval__losses_2
+    GROUP BY group_1, cluster_key
+  ),
+  -- From a row for each cluster. Crowding is how many cases of a class come together, at the least.
+  sqleval__clusters_2 AS (
+    SELECT
+      group_1, COALESCE(SUM(1::DOUBLE), 0) AS clusters,
+      SUM(pos_total * pos_total) / NULLIF(SUM(pos_total_square), 0) AS pos_crowding,
+      SUM(neg_total * neg_total) / NULLIF(SUM(neg_total_square), 0) AS neg_crowding,
+      -- 0 if every cluster holds as much of each class, and more as a few of them hold most of one.
+      CASE WHEN GREATEST(COALESCE(SUM(pos_total * pos_total) / NULLIF(POWER(SUM(pos_total), 2), 0),
+            0), COALESCE(SUM(neg_total * neg_total) / NULLIF(POWER(SUM(neg_total), 2), 0), 0))
+        - 1 / NULLIF(SUM(1::DOUBLE), 0) < 0 THEN 0
+        WHEN GREATEST(COALESCE(SUM(pos_total * pos_total) / NULLIF(POWER(SUM(pos_total), 2), 0), 0),
+          COALESCE(SUM(neg_total * neg_total) / NULLIF(POWER(SUM(neg_total), 2), 0), 0))
+        - 1 / NULLIF(SUM(1::DOUBLE), 0) > 0.2::DOUBLE THEN 0.2::DOUBLE
+        ELSE GREATEST(COALESCE(SUM(pos_total * pos_total) / NULLIF(POWER(SUM(pos_total), 2), 0), 0),
+          COALESCE(SUM(neg_total * neg_total) / NULLIF(POWER(SUM(neg_total), 2), 0), 0))
+        - 1 / NULLIF(SUM(1::DOUBLE), 0) END AS lumpiness,
+      SUM(fn * fn) AS fn_x_fn, SUM(fn * fp) AS fn_x_fp, SUM(fn * tn) AS fn_x_tn,
+      SUM(fn * tp) AS fn_x_tp, SUM(fp * fp) AS fp_x_fp, SUM(fp * tn) AS fp_x_tn,
+      SUM(fp * tp) AS fp_x_tp, SUM(tn * tn) AS tn_x_tn, SUM(tn * tp) AS tn_x_tp,
+      SUM(tp * tp) AS tp_x_tp,
+      SUM(class_share * class_share) AS class_share_x_class_share,
+      SUM(class_share * wins) AS class_share_x_wins, SUM(wins * wins) AS wins_x_wins,
+      SUM(pos_mass * pos_mass) AS pos_mass_x_pos_mass, SUM(pos_mass * pull) AS pos_mass_x_pull,
+      SUM(pull * pull) AS pull_x_pull,
+      SUM(log_loss_total * log_loss_total) AS log_loss_total_x_log_loss_total,
+      SUM(log_loss_total * mass) AS log_loss_total_x_mass,
+      SUM(mass * mass) AS mass_x_mass,
+      SUM(brier_total * brier_total) AS brier_total_x_brier_total,
+      SUM(brier_total * mass) AS brier_total_x_mass, SUM(gaps * gaps) AS gaps_x_gaps,
+      SUM(gaps * mass) AS gaps_x_mass, SUM(mass) AS all_mass, SUM(pos_mass) AS all_pos_mass,
+      SUM(gaps) AS all_gaps, SUM(wins) AS all_wins, SUM(class_share) AS all_class_share,
+      SUM(pull) AS all_pull, SUM(log_loss_total) AS all_log_loss_total,
+      SUM(brier_total) AS all_brier_total
+    FROM sqleval__confusion_2
+    GROUP BY group_1
+  ),
+  sqleval__clusters_3 AS (
+    SELECT *,
+      LEAST(COALESCE(pos_crowding, neg_crowding), COALESCE(neg_crowding, pos_crowding)) AS crowding
+    FROM sqleval__clusters_2
+  ),
+  sqleval__with_clusters AS (
+    SELECT
+      sqleval__spreads.group_1 AS group_1, tp, fp, fn, tn, tp_square, fp_square, fn_square, tn_square,
+      pos_total, n, n_positive, n_missing, gaps_squared, gaps_expected, peak_recall, peak_fpr,
+      n_invalid, tp_value, fp_value, fn_value, tn_value, prevalence_value, accuracy_value,
+      precision_value, recall_value, lift_value, log_loss_value, flagged_value, flagged_rate_value,
+      specificity_value, npv_value, fpr_value, fnr_value, fdr_value, jaccard_value, lr_positive_value,
+      lr_negative_value, odds_ratio_value, net_benefit_value, brier_skill_value,
+      balanced_accuracy_value, f1_value, mcc_value, roc_auc_value, average_precision_value,
+      brier_value, fbeta_value, kappa_value, youden_value, markedness_value, gini_value, ks_value,
+      partial_auc_value, roc_auc_error_value, ece_value, whole, whole_square, whole_size, pos_size,
+      neg_size, fewer, tp_by_tp, fp_by_fp, fn_by_fn, tn_by_tn, prevalence_by_tp, prevalence_by_fp,
+      prevalence_by_fn, prevalence_by_tn, accuracy_by_tp, accuracy_by_fp, accuracy_by_fn,
+      accuracy_by_tn, balanced_accuracy_by_tp, balanced_accuracy_by_fp, balanced_accuracy_by_fn,
+      balanced_accuracy_by_tn, precision_by_tp, precision_by_fp, recall_by_tp, recall_by_fn, f1_by_tp,
+      f1_by_fp, f1_by_fn, mcc_by_tp, mcc_by_fp, mcc_by_fn, mcc_by_tn, lift_by_tp, lift_by_fp,
+      lift_by_fn, lift_by_tn, flagged_by_tp, flagged_by_fp, flagged_rate_by_tp, flagged_rate_by_fp,
+      flagged_rate_by_fn, flagged_rate_by_tn, specificity_by_fp, specificity_by_tn, npv_by_fn,
+      npv_by_tn, fpr_by_fp, fpr_by_tn, fnr_by_tp, fnr_by_fn, fdr_by_tp, fdr_by_fp, fbeta_by_tp,
+      fbeta_by_fp, fbeta_by_fn, kappa_by_tp, kappa_by_fp, kappa_by_fn, kappa_by_tn, jaccard_by_tp,
+      jaccard_by_fp, jaccard_by_fn, youden_by_tp, youden_by_fp, youden_by_fn, youden_by_tn,
+      markedness_by_tp, markedness_by_fp, markedness_by_fn, markedness_by_tn, lr_positive_by_tp,
+      lr_positive_by_fp, lr_positive_by_fn, lr_positive_by_tn, lr_negative_by_tp, lr_negative_by_fp,
+      lr_negative_by_fn, lr_negative_by_tn, odds_ratio_by_tp, odds_ratio_by_fp, odds_ratio_by_fn,
+      odds_ratio_by_tn, net_benefit_by_tp, net_benefit_by_fp, net_benefit_by_fn, net_benefit_by_tn,
+      roc_auc_variance, gini_variance, average_precision_variance, wary_precision, log_loss_variance,
+      brier_variance, bins_noise, tp_share, tp_size, tp_scale, fp_share, fp_scale, fn_share, fn_scale,
+      tn_share, tn_scale, prevalence_size, accuracy_size, balanced_accuracy_centre,
+      balanced_accuracy_variance, precision_size, recall_size, f1_centre, f1_variance, mcc_centre,
+      mcc_variance, lift_centre, lift_variance, flagged_share, flagged_scale, flagged_rate_size,
+      specificity_size, npv_size, fpr_size, fnr_size, fdr_size, fbeta_centre, fbeta_variance,
+      kappa_centre, kappa_variance, jaccard_size, youden_centre, youden_variance, markedness_centre,
+      markedness_variance, lr_positive_centre, lr_positive_variance, lr_negative_centre,
+      lr_negative_variance, odds_ratio_centre, odds_ratio_variance, net_benefit_centre,
+      net_benefit_variance, clusters, lumpiness, fn_x_fn, fn_x_fp, fn_x_tn, fn_x_tp, fp_x_fp, fp_x_tn,
+      fp_x_tp, tn_x_tn, tn_x_tp, tp_x_tp, class_share_x_class_share, class_share_x_wins, wins_x_wins,
+      pos_mass_x_pos_mass, pos_mass_x_pull, pull_x_pull, log_loss_total_x_log_loss_total,
+      log_loss_total_x_mass, mass_x_mass, brier_total_x_brier_total, brier_total_x_mass, gaps_x_gaps,
+      gaps_x_mass, all_mass, all_pos_mass, all_gaps, all_wins, all_class_share, all_pull,
+      all_log_loss_total, all_brier_total, crowding
+    FROM sqleval__spreads
+    LEFT JOIN sqleval__clusters_3 ON sqleval__spreads.group_1 IS NOT DISTINCT FROM sqleval__clusters_3.group_1
+  ),
+  sqleval__net_slopes AS (
+    SELECT
+      group_1, tp_square, fp_square, fn_square, tn_square, pos_total, n, n_positive, n_missing,
+      gaps_squared, gaps_expected, peak_recall, peak_fpr, n_invalid, tp_value, fp_value, fn_value,
+      tn_value, prevalence_value, accuracy_value, precision_value, recall_value, lift_value,
+      log_loss_value, flagged_value, flagged_rate_value, specificity_value, npv_value, fpr_value,
+      fnr_value, fdr_value, jaccard_value, lr_positive_value, lr_negative_value, odds_ratio_value,
+      net_benefit_value, brier_skill_value, balanced_accuracy_value, f1_value, mcc_value,
+      roc_auc_value, average_precision_value, brier_value, fbeta_value, kappa_value, youden_value,
+      markedness_value, gini_value, ks_value, partial_auc_value, roc_auc_error_value, ece_value,
+      whole, whole_square, whole_size, pos_size, neg_size, fewer, roc_auc_variance, gini_variance,
+      average_precision_variance, wary_precision, log_loss_variance, brier_variance, bins_noise,
+      tp_share, tp_size, tp_scale, fp_share, fp_scale, fn_share, fn_scale, tn_share, tn_scale,
+      prevalence_size, accuracy_size, balanced_accuracy_centre, balanced_accuracy_variance,
+      precision_size, recall_size, f1_centre, f1_variance, mcc_centre, mcc_variance, lift_centre,
+      lift_variance, flagged_share, flagged_scale, flagged_rate_size, specificity_size, npv_size,
+      fpr_size, fnr_size, fdr_size, fbeta_centre, fbeta_variance, kappa_centre, kappa_variance,
+      jaccard_size, youden_centre, youden_variance, markedness_centre, markedness_variance,
+      lr_positive_centre, lr_positive_variance, lr_negative_centre, lr_negative_variance,
+      odds_ratio_centre, odds_ratio_variance, net_benefit_centre, net_benefit_variance, clusters,
+      lumpiness, fn_x_fn, fn_x_fp, fn_x_tn, fn_x_tp, fp_x_fp, fp_x_tn, fp_x_tp, tn_x_tn, tn_x_tp,
+      tp_x_tp, class_share_x_class_share, class_share_x_wins, wins_x_wins, pos_mass_x_pos_mass,
+      pos_mass_x_pull, pull_x_pull, log_loss_total_x_log_loss_total, log_loss_total_x_mass,
+      mass_x_mass, brier_total_x_brier_total, brier_total_x_mass, gaps_x_gaps, gaps_x_mass, all_mass,
+      all_pos_mass, all_gaps, all_wins, all_class_share, all_pull, all_log_loss_total,
+      all_brier_total, crowding,
+      tp_by_tp - (tp * tp_by_tp + fp * 0::DOUBLE + (fn * 0::DOUBLE + tn * 0::DOUBLE))
+        / NULLIF(whole, 0) AS tp_net_tp,
+      0::DOUBLE - (tp * tp_by_tp + fp * 0::DOUBLE + (fn * 0::DOUBLE + tn * 0::DOUBLE))
+        / NULLIF(whole, 0) AS tp_net_fp,
+      0::DOUBLE - (tp * 0::DOUBLE + fp * fp_by_fp + (fn * 0::DOUBLE + tn * 0::DOUBLE))
+        / NULLIF(whole, 0) AS fp_net_tp,
+      fp_by_fp - (tp * 0::DOUBLE + fp * fp_by_fp + (fn * 0::DOUBLE + tn * 0::DOUBLE))
+        / NULLIF(whole, 0) AS fp_net_fp,
+      0::DOUBLE - (tp * 0::DOUBLE + fp * 0::DOUBLE + (fn * fn_by_fn + tn * 0::DOUBLE))
+        / NULLIF(whole, 0) AS fn_net_tp,
+      fn_by_fn - (tp * 0::DOUBLE + fp * 0::DOUBLE + (fn * fn_by_fn + tn * 0::DOUBLE))
+        / NULLIF(whole, 0) AS fn_net_fn,
+      0::DOUBLE - (tp * 0::DOUBLE + fp * 0::DOUBLE + (fn * 0::DOUBLE + tn * tn_by_tn))
+        / NULLIF(whole, 0) AS tn_net_tp,
+      tn_by_tn - (tp * 0::DOUBLE + fp * 0::DOUBLE + (fn * 0::DOUBLE + tn * tn_by_tn))
+        / NULLIF(whole, 0) AS tn_net_tn,
+      prevalence_by_tp - (tp * prevalence_by_tp + fp * prevalence_by_fp
+        + (fn * prevalence_by_fn + tn * prevalence_by_tn)) / NULLIF(whole, 0) AS prevalence_net_tp,
+      prevalence_by_fp - (tp * prevalence_by_tp + fp * prevalence_by_fp
+        + (fn * prevalence_by_fn + tn * prevalence_by_tn)) / NULLIF(whole, 0) AS prevalence_net_fp,
+      prevalence_by_fn - (tp * prevalence_by_tp + fp * prevalence_by_fp
+        + (fn * prevalence_by_fn + tn * prevalence_by_tn)) / NULLIF(whole, 0) AS prevalence_net_fn,
+      prevalence_by_tn - (tp * prevalence_by_tp + fp * prevalence_by_fp
+        + (fn * prevalence_by_fn + tn * prevalence_by_tn)) / NULLIF(whole, 0) AS prevalence_net_tn,
+      accuracy_by_tp - (tp * accuracy_by_tp + fp * accuracy_by_fp
+        + (fn * accuracy_by_fn + tn * accuracy_by_tn)) / NULLIF(whole, 0) AS accuracy_net_tp,
+      accuracy_by_fp - (tp * accuracy_by_tp + fp * accuracy_by_fp
+        + (fn * accuracy_by_fn + tn * accuracy_by_tn)) / NULLIF(whole, 0) AS accuracy_net_fp,
+      accuracy_by_fn - (tp * accuracy_by_tp + fp * accuracy_by_fp
+        + (fn * accuracy_by_fn + tn * accuracy_by_tn)) / NULLIF(whole, 0) AS accuracy_net_fn,
+      accuracy_by_tn - (tp * accuracy_by_tp + fp * accuracy_by_fp
+        + (fn * accuracy_by_fn + tn * accuracy_by_tn)) / NULLIF(whole, 0) AS accuracy_net_tn,
+      balanced_accuracy_by_tp - (tp * balanced_accuracy_by_tp + fp * balanced_accuracy_by_fp
+        + (fn * balanced_accuracy_by_fn + tn * balanced_accuracy_by_tn))
+        / NULLIF(whole, 0) AS balanced_accuracy_net_tp,
+      balanced_accuracy_by_fp - (tp * balanced_accuracy_by_tp + fp * balanced_accuracy_by_fp
+        + (fn * balanced_accuracy_by_fn + tn * balanced_accuracy_by_tn))
+        / NULLIF(whole, 0) AS balanced_accuracy_net_fp,
+      balanced_accuracy_by_fn - (tp * balanced_accuracy_by_tp + fp * balanced_accuracy_by_fp
+        + (fn * balanced_accuracy_by_fn + tn * balanced_accuracy_by_tn))
+        / NULLIF(whole, 0) AS balanced_accuracy_net_fn,
+      balanced_accuracy_by_tn - (tp * balanced_accuracy_by_tp + fp * balanced_accuracy_by_fp
+        + (fn * balanced_accuracy_by_fn + tn * balanced_accuracy_by_tn))
+        / NULLIF(whole, 0) AS balanced_accuracy_net_tn,
+      precision_by_tp - (tp * precision_by_tp + fp * precision_by_fp
+        + (fn * 0::DOUBLE + tn * 0::DOUBLE)) / NULLIF(whole, 0) AS precision_net_tp,
+      precision_by_fp - (tp * precision_by_tp + fp * precision_by_fp
+        + (fn * 0::DOUBLE + tn * 0::DOUBLE)) / NULLIF(whole, 0) AS precision_net_fp,
+      0::DOUBLE - (tp * precision_by_tp + fp * precision_by_fp + (fn * 0::DOUBLE + tn * 0::DOUBLE))
+        / NULLIF(whole, 0) AS precision_net_fn,
+      recall_by_tp - (tp * recall_by_tp + fp * 0::DOUBLE + (fn * recall_by_fn + tn * 0::DOUBLE))
+        / NULLIF(whole, 0) AS recall_net_tp,
+      0::DOUBLE - (tp * recall_by_tp + fp * 0::DOUBLE + (fn * recall_by_fn + tn * 0::DOUBLE))
+        / NULLIF(whole, 0) AS recall_net_fp,
+      recall_by_fn - (tp * recall_by_tp + fp * 0::DOUBLE + (fn * recall_by_fn + tn * 0::DOUBLE))
+        / NULLIF(whole, 0) AS recall_net_fn,
+      f1_by_tp - (tp * f1_by_tp + fp * f1_by_fp + (fn * f1_by_fn + tn * 0::DOUBLE))
+        / NULLIF(whole, 0) AS f1_net_tp,
+      f1_by_fp - (tp * f1_by_tp + fp * f1_by_fp + (fn * f1_by_fn + tn * 0::DOUBLE))
+        / NULLIF(whole, 0) AS f1_net_fp,
+      f1_by_fn - (tp * f1_by_tp + fp * f1_by_fp + (fn * f1_by_fn + tn * 0::DOUBLE))
+        / NULLIF(whole, 0) AS f1_net_fn,
+      0::DOUBLE - (tp * f1_by_tp + fp * f1_by_fp + (fn * f1_by_fn + tn * 0::DOUBLE))
+        / NULLIF(whole, 0) AS f1_net_tn,
+      mcc_by_tp - (tp * mcc_by_tp + fp * mcc_by_fp + (fn * mcc_by_fn + tn * mcc_by_tn))
+        / NULLIF(whole, 0) AS mcc_net_tp,
+      mcc_by_fp - (tp * mcc_by_tp + fp * mcc_by_fp + (fn * mcc_by_fn + tn * mcc_by_tn))
+        / NULLIF(whole, 0) AS mcc_net_fp,
+      mcc_by_fn - (tp * mcc_by_tp + fp * mcc_by_fp + (fn * mcc_by_fn + tn * mcc_by_tn))
+        / NULLIF(whole, 0) AS mcc_net_fn,
+      mcc_by_tn - (tp * mcc_by_tp + fp * mcc_by_fp + (fn * mcc_by_fn + tn * mcc_by_tn))
+        / NULLIF(whole, 0) AS mcc_net_tn,
+      lift_by_tp - (tp * lift_by_tp + fp * lift_by_fp + (fn * lift_by_fn + tn * lift_by_tn))
+        / NULLIF(whole, 0) AS lift_net_tp,
+      lift_by_fp - (tp * lift_by_tp + fp * lift_by_fp + (fn * lift_by_fn + tn * lift_by_tn))
+        / NULLIF(whole, 0) AS lift_net_fp,
+      lift_by_fn - (tp * lift_by_tp + fp * lift_by_fp + (fn * lift_by_fn + tn * lift_by_tn))
+        / NULLIF(whole, 0) AS lift_net_fn,
+      lift_by_tn - (tp * lift_by_tp + fp * lift_by_fp + (fn * lift_by_fn + tn * lift_by_tn))
+        / NULLIF(whole, 0) AS lift_net_tn,
+      flagged_by_tp - (tp * flagged_by_tp + fp * flagged_by_fp + (fn * 0::DOUBLE + tn * 0::DOUBLE))
+        / NULLIF(whole, 0) AS flagged_net_tp,
+      flagged_by_fp - (tp * flagged_by_tp + fp * flagged_by_fp + (fn * 0::DOUBLE + tn * 0::DOUBLE))
+        / NULLIF(whole, 0) AS flagged_net_fp,
+      0::DOUBLE - (tp * flagged_by_tp + fp * flagged_by_fp + (fn * 0::DOUBLE + tn * 0::DOUBLE))
+        / NULLIF(whole, 0) AS flagged_net_fn,
+      flagged_rate_by_tp - (tp * flagged_rate_by_tp + fp * flagged_rate_by_fp
+        + (fn * flagged_rate_by_fn + tn * flagged_rate_by_tn))
+        / NULLIF(whole, 0) AS flagged_rate_net_tp,
+      flagged_rate_by_fp - (tp * flagged_rate_by_tp + fp * flagged_rate_by_fp
+        + (fn * flagged_rate_by_fn + tn * flagged_rate_by_tn))
+        / NULLIF(whole, 0) AS flagged_rate_net_fp,
+      flagged_rate_by_fn - (tp * flagged_rate_by_tp + fp * flagged_rate_by_fp
+        + (fn * flagged_rate_by_fn + tn * flagged_rate_by_tn))
+        / NULLIF(whole, 0) AS flagged_rate_net_fn,
+      flagged_rate_by_tn - (tp * flagged_rate_by_tp + fp * flagged_rate_by_fp
+        + (fn * flagged_rate_by_fn + tn * flagged_rate_by_tn))
+        / NULLIF(whole, 0) AS flagged_rate_net_tn,
+      0::DOUBLE - (tp * 0::DOUBLE + fp * specificity_by_fp
+        + (fn * 0::DOUBLE + tn * specificity_by_tn)) / NULLIF(whole, 0) AS specificity_net_tp,
+      specificity_by_fp - (tp * 0::DOUBLE + fp * specificity_by_fp
+        + (fn * 0::DOUBLE + tn * specificity_by_tn)) / NULLIF(whole, 0) AS specificity_net_fp,
+      specificity_by_tn - (tp * 0::DOUBLE + fp * specificity_by_fp
+        + (fn * 0::DOUBLE + tn * specificity_by_tn)) / NULLIF(whole, 0) AS specificity_net_tn,
+      0::DOUBLE - (tp * 0::DOUBLE + fp * 0::DOUBLE + (fn * npv_by_fn + tn * npv_by_tn))
+        / NULLIF(whole, 0) AS npv_net_tp,
+      npv_by_fn - (tp * 0::DOUBLE + fp * 0::DOUBLE + (fn * npv_by_fn + tn * npv_by_tn))
+        / NULLIF(whole, 0) AS npv_net_fn,
+      npv_by_tn - (tp * 0::DOUBLE + fp * 0::DOUBLE + (fn * npv_by_fn + tn * npv_by_tn))
+        / NULLIF(whole, 0) AS npv_net_tn,
+      0::DOUBLE - (tp * 0::DOUBLE + fp * fpr_by_fp + (fn * 0::DOUBLE + tn * fpr_by_tn))
+        / NULLIF(whole, 0) AS fpr_net_tp,
+      fpr_by_fp - (tp * 0::DOUBLE + fp * fpr_by_fp + (fn * 0::DOUBLE + tn * fpr_by_tn))
+        / NULLIF(whole, 0) AS fpr_net_fp,
+      fpr_by_tn - (tp * 0::DOUBLE + fp * fpr_by_fp + (fn * 0::DOUBLE + tn * fpr_by_tn))
+        / NULLIF(whole, 0) AS fpr_net_tn,
+      fnr_by_tp - (tp * fnr_by_tp + fp * 0::DOUBLE + (fn * fnr_by_fn + tn * 0::DOUBLE))
+        / NULLIF(whole, 0) AS fnr_net_tp,
+      0::DOUBLE - (tp * fnr_by_tp + fp * 0::DOUBLE + (fn * fnr_by_fn + tn * 0::DOUBLE))
+        / NULLIF(whole, 0) AS fnr_net_fp,
+      fnr_by_fn - (tp * fnr_by_tp + fp * 0::DOUBLE + (fn * fnr_by_fn + tn * 0::DOUBLE))
+        / NULLIF(whole, 0) AS fnr_net_fn,
+      fdr_by_tp - (tp * fdr_by_tp + fp * fdr_by_fp + (fn * 0::DOUBLE + tn * 0::DOUBLE))
+        / NULLIF(whole, 0) AS fdr_net_tp,
+      fdr_by_fp - (tp * fdr_by_tp + fp * fdr_by_fp + (fn * 0::DOUBLE + tn * 0::DOUBLE))
+        / NULLIF(whole, 0) AS fdr_net_fp,
+      0::DOUBLE - (tp * fdr_by_tp + fp * fdr_by_fp + (fn * 0::DOUBLE + tn * 0::DOUBLE))
+        / NULLIF(whole, 0) AS fdr_net_fn,
+      fbeta_by_tp - (tp * fbeta_by_tp + fp * fbeta_by_fp + (fn * fbeta_by_fn + tn * 0::DOUBLE))
+        / NULLIF(whole, 0) AS fbeta_net_tp,
+      fbeta_by_fp - (tp * fbeta_by_tp + fp * fbeta_by_fp + (fn * fbeta_by_fn + tn * 0::DOUBLE))
+        / NULLIF(whole, 0) AS fbeta_net_fp,
+      fbeta_by_fn - (tp * fbeta_by_tp + fp * fbeta_by_fp + (fn * fbeta_by_fn + tn * 0::DOUBLE))
+        / NULLIF(whole, 0) AS fbeta_net_fn,
+      0::DOUBLE - (tp * fbeta_by_tp + fp * fbeta_by_fp + (fn * fbeta_by_fn + tn * 0::DOUBLE))
+        / NULLIF(whole, 0) AS fbeta_net_tn,
+      kappa_by_tp - (tp * kappa_by_tp + fp * kappa_by_fp + (fn * kappa_by_fn + tn * kappa_by_tn))
+        / NULLIF(whole, 0) AS kappa_net_tp,
+      kappa_by_fp - (tp * kappa_by_tp + fp * kappa_by_fp + (fn * kappa_by_fn + tn * kappa_by_tn))
+        / NULLIF(whole, 0) AS kappa_net_fp,
+      kappa_by_fn - (tp * kappa_by_tp + fp * kappa_by_fp + (fn * kappa_by_fn + tn * kappa_by_tn))
+        / NULLIF(whole, 0) AS kappa_net_fn,
+      kappa_by_tn - (tp * kappa_by_tp + fp * kappa_by_fp + (fn * kappa_by_fn + tn * kappa_by_tn))
+        / NULLIF(whole, 0) AS kappa_net_tn,
+      jaccard_by_tp - (tp * jaccard_by_tp + fp * jaccard_by_fp
+        + (fn * jaccard_by_fn + tn * 0::DOUBLE)) / NULLIF(whole, 0) AS jaccard_net_tp,
+      jaccard_by_fp - (tp * jaccard_by_tp + fp * jaccard_by_fp
+        + (fn * jaccard_by_fn + tn * 0::DOUBLE)) / NULLIF(whole, 0) AS jaccard_net_fp,
+      jaccard_by_fn - (tp * jaccard_by_tp + fp * jaccard_by_fp
+        + (fn * jaccard_by_fn + tn * 0::DOUBLE)) / NULLIF(whole, 0) AS jaccard_net_fn,
+      0::DOUBLE - (tp * jaccard_by_tp + fp * jaccard_by_fp + (fn * jaccard_by_fn + tn * 0::DOUBLE))
+        / NULLIF(whole, 0) AS jaccard_net_tn,
+      youden_by_tp - (tp * youden_by_tp + fp * youden_by_fp + (fn * youden_by_fn + tn * youden_by_tn))
+        / NULLIF(whole, 0) AS youden_net_tp,
+      youden_by_fp - (tp * youden_by_tp + fp * youden_by_fp + (fn * youden_by_fn + tn * youden_by_tn))
+        / NULLIF(whole, 0) AS youden_net_fp,
+      youden_by_fn - (tp * youden_by_tp + fp * youden_by_fp + (fn * youden_by_fn + tn * youden_by_tn))
+        / NULLIF(whole, 0) AS youden_net_fn,
+      youden_by_tn - (tp * youden_by_tp + fp * youden_by_fp + (fn * youden_by_fn + tn * youden_by_tn))
+        / NULLIF(whole, 0) AS youden_net_tn,
+      markedness_by_tp - (tp * markedness_by_tp + fp * markedness_by_fp
+        + (fn * markedness_by_fn + tn * markedness_by_tn)) / NULLIF(whole, 0) AS markedness_net_tp,
+      markedness_by_fp - (tp * markedness_by_tp + fp * markedness_by_fp
+        + (fn * markedness_by_fn + tn * markedness_by_tn)) / NULLIF(whole, 0) AS markedness_net_fp,
+      markedness_by_fn - (tp * markedness_by_tp + fp * markedness_by_fp
+        + (fn * markedness_by_fn + tn * markedness_by_tn)) / NULLIF(whole, 0) AS markedness_net_fn,
+      markedness_by_tn - (tp * markedness_by_tp + fp * markedness_by_fp
+        + (fn * markedness_by_fn + tn * markedness_by_tn)) / NULLIF(whole, 0) AS markedness_net_tn,
+      lr_positive_by_tp - (tp * lr_positive_by_tp + fp * lr_positive_by_fp
+        + (fn * lr_positive_by_fn + tn * lr_positive_by_tn)) / NULLIF(whole, 0) AS lr_positive_net_tp,
+      lr_positive_by_fp - (tp * lr_positive_by_tp + fp * lr_positive_by_fp
+        + (fn * lr_positive_by_fn + tn * lr_positive_by_tn)) / NULLIF(whole, 0) AS lr_positive_net_fp,
+      lr_positive_by_fn - (tp * lr_positive_by_tp + fp * lr_positive_by_fp
+        + (fn * lr_positive_by_fn + tn * lr_positive_by_tn)) / NULLIF(whole, 0) AS lr_positive_net_fn,
+      lr_positive_by_tn - (tp * lr_positive_by_tp + fp * lr_positive_by_fp
+        + (fn * lr_positive_by_fn + tn * lr_positive_by_tn)) / NULLIF(whole, 0) AS lr_positive_net_tn,
+      lr_negative_by_tp - (tp * lr_negative_by_tp + fp * lr_negative_by_fp
+        + (fn * lr_negative_by_fn + tn * lr_negative_by_tn)) / NULLIF(whole, 0) AS lr_negative_net_tp,
+      lr_negative_by_fp - (tp * lr_negative_by_tp + fp * lr_negative_by_fp
+        + (fn * lr_negative_by_fn + tn * lr_negative_by_tn)) / NULLIF(whole, 0) AS lr_negative_net_fp,
+      lr_negative_by_fn - (tp * lr_negative_by_tp + fp * lr_negative_by_fp
+        + (fn * lr_negative_by_fn + tn * lr_negative_by_tn)) / NULLIF(whole, 0) AS lr_negative_net_fn,
+      lr_negative_by_tn - (tp * lr_negative_by_tp + fp * lr_negative_by_fp
+        + (fn * lr_negative_by_fn + tn * lr_negative_by_tn)) / NULLIF(whole, 0) AS lr_negative_net_tn,
+      odds_ratio_by_tp - (tp * odds_ratio_by_tp + fp * odds_ratio_by_fp
+        + (fn * odds_ratio_by_fn + tn * odds_ratio_by_tn)) / NULLIF(whole, 0) AS odds_ratio_net_tp,
+      odds_ratio_by_fp - (tp * odds_ratio_by_tp + fp * odds_ratio_by_fp
+        + (fn * odds_ratio_by_fn + tn * odds_ratio_by_tn)) / NULLIF(whole, 0) AS odds_ratio_net_fp,
+      odds_ratio_by_fn - (tp * odds_ratio_by_tp + fp * odds_ratio_by_fp
+        + (fn * odds_ratio_by_fn + tn * odds_ratio_by_tn)) / NULLIF(whole, 0) AS odds_ratio_net_fn,
+      odds_ratio_by_tn - (tp * odds_ratio_by_tp + fp * odds_ratio_by_fp
+        + (fn * odds_ratio_by_fn + tn * odds_ratio_by_tn)) / NULLIF(whole, 0) AS odds_ratio_net_tn,
+      net_benefit_by_tp - (tp * net_benefit_by_tp + fp * net_benefit_by_fp
+        + (fn * net_benefit_by_fn + tn * net_benefit_by_tn)) / NULLIF(whole, 0) AS net_benefit_net_tp,
+      net_benefit_by_fp - (tp * net_benefit_by_tp + fp * net_benefit_by_fp
+        + (fn * net_benefit_by_fn + tn * net_benefit_by_tn)) / NULLIF(whole, 0) AS net_benefit_net_fp,
+      net_benefit_by_fn - (tp * net_benefit_by_tp + fp * net_benefit_by_fp
+        + (fn * net_benefit_by_fn + tn * net_benefit_by_tn)) / NULLIF(whole, 0) AS net_benefit_net_fn,
+      net_benefit_by_tn - (tp * net_benefit_by_tp + fp * net_benefit_by_fp
+        + (fn * net_benefit_by_fn + tn * net_benefit_by_tn)) / NULLIF(whole, 0) AS net_benefit_net_tn
+    FROM sqleval__with_clusters
+  ),
+  -- The variance with each row on its own, and with each cluster's influence added up.
+  sqleval__variances AS (
+    SELECT
+      group_1, n, n_positive, n_missing, gaps_squared, gaps_expected, peak_recall, peak_fpr,
+      n_invalid, tp_value, fp_value, fn_value, tn_value, prevalence_value, accuracy_value,
+      precision_value, recall_value, lift_value, log_loss_value, flagged_value, flagged_rate_value,
+      specificity_value, npv_value, fpr_value, fnr_value, fdr_value, jaccard_value, lr_positive_value,
+      lr_negative_value, odds_ratio_value, net_benefit_value, brier_skill_value,
+      balanced_accuracy_value, f1_value, mcc_value, roc_auc_value, average_precision_value,
+      brier_value, fbeta_value, kappa_value, youden_value, markedness_value, gini_value, ks_value,
+      partial_auc_value, roc_auc_error_value, ece_value, whole, whole_square, whole_size, pos_size,
+      neg_size, fewer, roc_auc_variance, gini_variance, average_precision_variance, wary_precision,
+      log_loss_variance, brier_variance, bins_noise, tp_share, tp_size, tp_scale, fp_share, fp_scale,
+      fn_share, fn_scale, tn_share, tn_scale, prevalence_size, accuracy_size,
+      balanced_accuracy_centre, balanced_accuracy_variance, precision_size, recall_size, f1_centre,
+      f1_variance, mcc_centre, mcc_variance, lift_centre, lift_variance, flagged_share, flagged_scale,
+      flagged_rate_size, specificity_size, npv_size, fpr_size, fnr_size, fdr_size, fbeta_centre,
+      fbeta_variance, kappa_centre, kappa_variance, jaccard_size, youden_centre, youden_variance,
+      markedness_centre, markedness_variance, lr_positive_centre, lr_positive_variance,
+      lr_negative_centre, lr_negative_variance, odds_ratio_centre, odds_ratio_variance,
+      net_benefit_centre, net_benefit_variance, clusters, lumpiness, crowding,
+      tp_square * POWER(tp_net_tp, 2) + fp_square * POWER(tp_net_fp, 2)
+        + (fn_square * POWER(tp_net_fp, 2) + tn_square * POWER(tp_net_fp, 2)) AS tp_independent,
+      ABS(fn_x_fn * tp_net_fp * tp_net_fp + 2 * fn_x_fp * tp_net_fp * tp_net_fp
+        + 2 * fn_x_tn * tp_net_fp * tp_net_fp
+        + (2 * fn_x_tp * tp_net_fp * tp_net_tp + fp_x_fp * tp_net_fp * tp_net_fp)
+        + (2 * fp_x_tn * tp_net_fp * tp_net_fp + 2 * fp_x_tp * tp_net_fp * tp_net_tp
+          + tn_x_tn * tp_net_fp * tp_net_fp
+          + (2 * tn_x_tp * tp_net_fp * tp_net_tp + tp_x_tp * tp_net_tp * tp_net_tp)))
+        * (clusters / NULLIF(clusters - 1, 0)) AS tp_by_cluster,
+      tp_square * POWER(fp_net_tp, 2) + fp_square * POWER(fp_net_fp, 2)
+        + (fn_square * POWER(fp_net_tp, 2) + tn_square * POWER(fp_net_tp, 2)) AS fp_independent,
+      ABS(fn_x_fn * fp_net_tp * fp_net_tp + 2 * fn_x_fp * fp_net_tp * fp_net_fp
+        + 2 * fn_x_tn * fp_net_tp * fp_net_tp
+        + (2 * fn_x_tp * fp_net_tp * fp_net_tp + fp_x_fp * fp_net_fp * fp_net_fp)
+        + (2 * fp_x_tn * fp_net_fp * fp_net_tp + 2 * fp_x_tp * fp_net_fp * fp_net_tp
+          + tn_x_tn * fp_net_tp * fp_net_tp
+          + (2 * tn_x_tp * fp_net_tp * fp_net_tp + tp_x_tp * fp_net_tp * fp_net_tp)))
+        * (clusters / NULLIF(clusters - 1, 0)) AS fp_by_cluster,
+      tp_square * POWER(fn_net_tp, 2) + fp_square * POWER(fn_net_tp, 2)
+        + (fn_square * POWER(fn_net_fn, 2) + tn_square * POWER(fn_net_tp, 2)) AS fn_independent,
+      ABS(fn_x_fn * fn_net_fn * fn_net_fn + 2 * fn_x_fp * fn_net_fn * fn_net_tp
+        + 2 * fn_x_tn * fn_net_fn * fn_net_tp
+        + (2 * fn_x_tp * fn_net_fn * fn_net_tp + fp_x_fp * fn_net_tp * fn_net_tp)
+        + (2 * fp_x_tn * fn_net_tp * fn_net_tp + 2 * fp_x_tp * fn_net_tp * fn_net_tp
+          + tn_x_tn * fn_net_tp * fn_net_tp
+          + (2 * tn_x_tp * fn_net_tp * fn_net_tp + tp_x_tp * fn_net_tp * fn_net_tp)))
+        * (clusters / NULLIF(clusters - 1, 0)) AS fn_by_cluster,
+      tp_square * POWER(tn_net_tp, 2) + fp_square * POWER(tn_net_tp, 2)
+        + (fn_square * POWER(tn_net_tp, 2) + tn_square * POWER(tn_net_tn, 2)) AS tn_independent,
+      ABS(fn_x_fn * tn_net_tp * tn_net_tp + 2 * fn_x_fp * tn_net_tp * tn_net_tp
+        + 2 * fn_x_tn * tn_net_tp * tn_net_tn
+        + (2 * fn_x_tp * tn_net_tp * tn_net_tp + fp_x_fp * tn_net_tp * tn_net_tp)
+        + (2 * fp_x_tn * tn_net_tp * tn_net_tn + 2 * fp_x_tp * tn_net_tp * tn_net_tp
+          + tn_x_tn * tn_net_tn * tn_net_tn
+          + (2 * tn_x_tp * tn_net_tn * tn_net_tp + tp_x_tp * tn_net_tp * tn_net_tp)))
+        * (clusters / NULLIF(clusters - 1, 0)) AS tn_by_cluster,
+      tp_square * POWER(prevalence_net_tp, 2) + fp_square * POWER(prevalence_net_fp, 2)
+        + (fn_square * POWER(prevalence_net_fn, 2)
+        + tn_square * POWER(prevalence_net_tn, 2)) AS prevalence_independent,
+      ABS(fn_x_fn * prevalence_net_fn * prevalence_net_fn
+        + 2 * fn_x_fp * prevalence_net_fn * prevalence_net_fp
+        + 2 * fn_x_tn * prevalence_net_fn * prevalence_net_tn
+        + (2 * fn_x_tp * prevalence_net_fn * prevalence_net_tp
+          + fp_x_fp * prevalence_net_fp * prevalence_net_fp)
+        + (2 * fp_x_tn * prevalence_net_fp * prevalence_net_tn
+          + 2 * fp_x_tp * prevalence_net_fp * prevalence_net_tp
+          + tn_x_tn * prevalence_net_tn * prevalence_net_tn
+          + (2 * tn_x_tp * prevalence_net_tn * prevalence_net_tp
+            + tp_x_tp * prevalence_net_tp * prevalence_net_tp)))
+        * (clusters / NULLIF(clusters - 1, 0)) AS prevalence_by_cluster,
+      tp_square * POWER(accuracy_net_tp, 2) + fp_square * POWER(accuracy_net_fp, 2)
+        + (fn_square * POWER(accuracy_net_fn, 2)
+        + tn_square * POWER(accuracy_net_tn, 2)) AS accuracy_independent,
+      ABS(fn_x_fn * accuracy_net_fn * accuracy_net_fn
+        + 2 * fn_x_fp * accuracy_net_fn * accuracy_net_fp
+        + 2 * fn_x_tn * accuracy_net_fn * accuracy_net_tn
+        + (2 * fn_x_tp * accuracy_net_fn * accuracy_net_tp
+          + fp_x_fp * accuracy_net_fp * accuracy_net_fp)
+        + (2 * fp_x_tn * accuracy_net_fp * accuracy_net_tn
+          + 2 * fp_x_tp * accuracy_net_fp * accuracy_net_tp
+          + tn_x_tn * accuracy_net_tn * accuracy_net_tn
+          + (2 * tn_x_tp * accuracy_net_tn * accuracy_net_tp
+            + tp_x_tp * accuracy_net_tp * accuracy_net_tp)))
+        * (clusters / NULLIF(clusters - 1, 0)) AS accuracy_by_cluster,
+      tp_square * POWER(balanced_accuracy_net_tp, 2) + fp_square * POWER(balanced_accuracy_net_fp, 2)
+        + (fn_square * POWER(balanced_accuracy_net_fn, 2)
+        + tn_square * POWER(balanced_accuracy_net_tn, 2)) AS balanced_accuracy_independent,
+      ABS(fn_x_fn * balanced_accuracy_net_fn * balanced_accuracy_net_fn
+        + 2 * fn_x_fp * balanced_accuracy_net_fn * balanced_accuracy_net_fp
+        + 2 * fn_x_tn * balanced_accuracy_net_fn * balanced_accuracy_net_tn
+        + (2 * fn_x_tp * balanced_accuracy_net_fn * balanced_accuracy_net_tp
+          + fp_x_fp * balanced_accuracy_net_fp * balanced_accuracy_net_fp)
+        + (2 * fp_x_tn * balanced_accuracy_net_fp * balanced_accuracy_net_tn
+          + 2 * fp_x_tp * balanced_accuracy_net_fp * balanced_accuracy_net_tp
+          + tn_x_tn * balanced_accuracy_net_tn * balanced_accuracy_net_tn
+          + (2 * tn_x_tp * balanced_accuracy_net_tn * balanced_accuracy_net_tp
+            + tp_x_tp * balanced_accuracy_net_tp * balanced_accuracy_net_tp)))
+        * (clusters / NULLIF(clusters - 1, 0)) AS balanced_accuracy_by_cluster,
+      tp_square * POWER(precision_net_tp, 2) + fp_square * POWER(precision_net_fp, 2)
+        + (fn_square * POWER(precision_net_fn, 2)
+        + tn_square * POWER(precision_net_fn, 2)) AS precision_independent,
+      ABS(fn_x_fn * precision_net_fn * precision_net_fn
+        + 2 * fn_x_fp * precision_net_fn * precision_net_fp
+        + 2 * fn_x_tn * precision_net_fn * precision_net_fn
+        + (2 * fn_x_tp * precision_net_fn * precision_net_tp
+          + fp_x_fp * precision_net_fp * precision_net_fp)
+        + (2 * fp_x_tn * precision_net_fp * precision_net_fn
+          + 2 * fp_x_tp * precision_net_fp * precision_net_tp
+          + tn_x_tn * precision_net_fn * precision_net_fn
+          + (2 * tn_x_tp * precision_net_fn * precision_net_tp
+            + tp_x_tp * precision_net_tp * precision_net_tp)))
+        * (clusters / NULLIF(clusters - 1, 0)) AS precision_by_cluster,
+      tp_square * POWER(recall_net_tp, 2) + fp_square * POWER(recall_net_fp, 2)
+        + (fn_square * POWER(recall_net_fn, 2)
+        + tn_square * POWER(recall_net_fp, 2)) AS recall_independent,
+      ABS(fn_x_fn * recall_net_fn * recall_net_fn + 2 * fn_x_fp * recall_net_fn * recall_net_fp
+        + 2 * fn_x_tn * recall_net_fn * recall_net_fp
+        + (2 * fn_x_tp * recall_net_fn * recall_net_tp + fp_x_fp * recall_net_fp * recall_net_fp)
+        + (2 * fp_x_tn * recall_net_fp * recall_net_fp + 2 * fp_x_tp * recall_net_fp * recall_net_tp
+          + tn_x_tn * recall_net_fp * recall_net_fp
+          + (2 * tn_x_tp * recall_net_fp * recall_net_tp + tp_x_tp * recall_net_tp * recall_net_tp)))
+        * (clusters / NULLIF(clusters - 1, 0)) AS recall_by_cluster,
+      tp_square * POWER(f1_net_tp, 2) + fp_square * POWER(f1_net_fp, 2)
+        + (fn_square * POWER(f1_net_fn, 2) + tn_square * POWER(f1_net_tn, 2)) AS f1_independent,
+      ABS(fn_x_fn * f1_net_fn * f1_net_fn + 2 * fn_x_fp * f1_net_fn * f1_net_fp
+        + 2 * fn_x_tn * f1_net_fn * f1_net_tn
+        + (2 * fn_x_tp * f1_net_fn * f1_net_tp + fp_x_fp * f1_net_fp * f1_net_fp)
+        + (2 * fp_x_tn * f1_net_fp * f1_net_tn + 2 * fp_x_tp * f1_net_fp * f1_net_tp
+          + tn_x_tn * f1_net_tn * f1_net_tn
+          + (2 * tn_x_tp * f1_net_tn * f1_net_tp + tp_x_tp * f1_net_tp * f1_net_tp)))
+        * (clusters / NULLIF(clusters - 1, 0)) AS f1_by_cluster,
+      tp_square * POWER(mcc_net_tp, 2) + fp_square * POWER(mcc_net_fp, 2)
+        + (fn_square * POWER(mcc_net_fn, 2) + tn_square * POWER(mcc_net_tn, 2)) AS mcc_independent,
+      ABS(fn_x_fn * mcc_net_fn * mcc_net_fn + 2 * fn_x_fp * mcc_net_fn * mcc_net_fp
+        + 2 * fn_x_tn * mcc_net_fn * mcc_net_tn
+        + (2 * fn_x_tp * mcc_net_fn * mcc_net_tp + fp_x_fp * mcc_net_fp * mcc_net_fp)
+        + (2 * fp_x_tn * mcc_net_fp * mcc_net_tn + 2 * fp_x_tp * mcc_net_fp * mcc_net_tp
+          + tn_x_tn * mcc_net_tn * mcc_net_tn
+          + (2 * tn_x_tp * mcc_net_tn * mcc_net_tp + tp_x_tp * mcc_net_tp * mcc_net_tp)))
+        * (clusters / NULLIF(clusters - 1, 0)) AS mcc_by_cluster,
+      tp_square * POWER(lift_net_tp, 2) + fp_square * POWER(lift_net_fp, 2)
+        + (fn_square * POWER(lift_net_fn, 2) + tn_square * POWER(lift_net_tn, 2)) AS lift_independent,
+      ABS(fn_x_fn * lift_net_fn * lift_net_fn + 2 * fn_x_fp * lift_net_fn * lift_net_fp
+        + 2 * fn_x_tn * lift_net_fn * lift_net_tn
+        + (2 * fn_x_tp * lift_net_fn * lift_net_tp + fp_x_fp * lift_net_fp * lift_net_fp)
+        + (2 * fp_x_tn * lift_net_fp * lift_net_tn + 2 * fp_x_tp * lift_net_fp * lift_net_tp
+          + tn_x_tn * lift_net_tn * lift_net_tn
+          + (2 * tn_x_tp * lift_net_tn * lift_net_tp + tp_x_tp * lift_net_tp * lift_net_tp)))
+        * (clusters / NULLIF(clusters - 1, 0)) AS lift_by_cluster,
+      ABS(class_share_x_class_share * (-all_wins / NULLIF(all_class_share, 0))
+        * (-all_wins / NULLIF(all_class_share, 0))
+        + 2 * class_share_x_wins * (-all_wins / NULLIF(all_class_share, 0)) + wins_x_wins)
+        * (clusters / NULLIF(clusters - 1, 0)) AS roc_auc_by_cluster,
+      ABS(pos_mass_x_pos_mass * (-all_pull / NULLIF(all_pos_mass, 0) / NULLIF(pos_total, 0))
+        * (-all_pull / NULLIF(all_pos_mass, 0) / NULLIF(pos_total, 0))
+        + 2 * pos_mass_x_pull * (-all_pull / NULLIF(all_pos_mass, 0) / NULLIF(pos_total, 0))
+        * (1::DOUBLE / NULLIF(pos_total, 0))
+        + pull_x_pull * (1::DOUBLE / NULLIF(pos_total, 0)) * (1::DOUBLE / NULLIF(pos_total, 0)))
+        * (clusters / NULLIF(clusters - 1, 0)) AS average_precision_by_cluster,
+      ABS(log_loss_total_x_log_loss_total * (1::DOUBLE / NULLIF(whole, 0))
+        * (1::DOUBLE / NULLIF(whole, 0))
+        + 2 * log_loss_total_x_mass * (1::DOUBLE / NULLIF(whole, 0))
+        * (-all_log_loss_total / NULLIF(all_mass, 0) / NULLIF(whole, 0))
+        + mass_x_mass * (-all_log_loss_total / NULLIF(all_mass, 0) / NULLIF(whole, 0))
+        * (-all_log_loss_total / NULLIF(all_mass, 0) / NULLIF(whole, 0)))
+        * (clusters / NULLIF(clusters - 1, 0)) AS log_loss_by_cluster,
+      ABS(brier_total_x_brier_total * (1::DOUBLE / NULLIF(whole, 0)) * (1::DOUBLE / NULLIF(whole, 0))
+        + 2 * brier_total_x_mass * (1::DOUBLE / NULLIF(whole, 0))
+        * (-all_brier_total / NULLIF(all_mass, 0) / NULLIF(whole, 0))
+        + mass_x_mass * (-all_brier_total / NULLIF(all_mass, 0) / NULLIF(whole, 0))
+        * (-all_brier_total / NULLIF(all_mass, 0) / NULLIF(whole, 0)))
+        * (clusters / NULLIF(clusters - 1, 0)) AS brier_by_cluster,
+      tp_square * POWER(flagged_net_tp, 2) + fp_square * POWER(flagged_net_fp, 2)
+        + (fn_square * POWER(flagged_net_fn, 2)
+        + tn_square * POWER(flagged_net_fn, 2)) AS flagged_independent,
+      ABS(fn_x_fn * flagged_net_fn * flagged_net_fn + 2 * fn_x_fp * flagged_net_fn * flagged_net_fp
+        + 2 * fn_x_tn * flagged_net_fn * flagged_net_fn
+        + (2 * fn_x_tp * flagged_net_fn * flagged_net_tp + fp_x_fp * flagged_net_fp * flagged_net_fp)
+        + (2 * fp_x_tn * flagged_net_fp * flagged_net_fn
+          + 2 * fp_x_tp * flagged_net_fp * flagged_net_tp + tn_x_tn * flagged_net_fn * flagged_net_fn
+          + (2 * tn_x_tp * flagged_net_fn * flagged_net_tp
+            + tp_x_tp * flagged_net_tp * flagged_net_tp)))
+        * (clusters / NULLIF(clusters - 1, 0)) AS flagged_by_cluster,
+      tp_square * POWER(flagged_rate_net_tp, 2) + fp_square * POWER(flagged_rate_net_fp, 2)
+        + (fn_square * POWER(flagged_rate_net_fn, 2)
+        + tn_square * POWER(flagged_rate_net_tn, 2)) AS flagged_rate_independent,
+      ABS(fn_x_fn * flagged_rate_net_fn * flagged_rate_net_fn
+        + 2 * fn_x_fp * flagged_rate_net_fn * flagged_rate_net_fp
+        + 2 * fn_x_tn * flagged_rate_net_fn * flagged_rate_net_tn
+        + (2 * fn_x_tp * flagged_rate_net_fn * flagged_rate_net_tp
+          + fp_x_fp * flagged_rate_net_fp * flagged_rate_net_fp)
+        + (2 * fp_x_tn * flagged_rate_net_fp * flagged_rate_net_tn
+          + 2 * fp_x_tp * flagged_rate_net_fp * flagged_rate_net_tp
+          + tn_x_tn * flagged_rate_net_tn * flagged_rate_net_tn
+          + (2 * tn_x_tp * flagged_rate_net_tn * flagged_rate_net_tp
+            + tp_x_tp * flagged_rate_net_tp * flagged_rate_net_tp)))
+        * (clusters / NULLIF(clusters - 1, 0)) AS flagged_rate_by_cluster,
+      tp_square * POWER(specificity_net_tp, 2) + fp_square * POWER(specificity_net_fp, 2)
+        + (fn_square * POWER(specificity_net_tp, 2)
+        + tn_square * POWER(specificity_net_tn, 2)) AS specificity_independent,
+      ABS(fn_x_fn * specificity_net_tp * specificity_net_tp
+        + 2 * fn_x_fp * specificity_net_tp * specificity_net_fp
+        + 2 * fn_x_tn * specificity_net_tp * specificity_net_tn
+        + (2 * fn_x_tp * specificity_net_tp * specificity_net_tp
+          + fp_x_fp * specificity_net_fp * specificity_net_fp)
+        + (2 * fp_x_tn * specificity_net_fp * specificity_net_tn
+          + 2 * fp_x_tp * specificity_net_fp * specificity_net_tp
+          + tn_x_tn * specificity_net_tn * specificity_net_tn
+          + (2 * tn_x_tp * specificity_net_tn * specificity_net_tp
+            + tp_x_tp * specificity_net_tp * specificity_net_tp)))
+        * (clusters / NULLIF(clusters - 1, 0)) AS specificity_by_cluster,
+      tp_square * POWER(npv_net_tp, 2) + fp_square * POWER(npv_net_tp, 2)
+        + (fn_square * POWER(npv_net_fn, 2) + tn_square * POWER(npv_net_tn, 2)) AS npv_independent,
+      ABS(fn_x_fn * npv_net_fn * npv_net_fn + 2 * fn_x_fp * npv_net_fn * npv_net_tp
+        + 2 * fn_x_tn * npv_net_fn * npv_net_tn
+        + (2 * fn_x_tp * npv_net_fn * npv_net_tp + fp_x_fp * npv_net_tp * npv_net_tp)
+        + (2 * fp_x_tn * npv_net_tp * npv_net_tn + 2 * fp_x_tp * npv_net_tp * npv_net_tp
+          + tn_x_tn * npv_net_tn * npv_net_tn
+          + (2 * tn_x_tp * npv_net_tn * npv_net_tp + tp_x_tp * npv_net_tp * npv_net_tp)))
+        * (clusters / NULLIF(clusters - 1, 0)) AS npv_by_cluster,
+      tp_square * POWER(fpr_net_tp, 2) + fp_square * POWER(fpr_net_fp, 2)
+        + (fn_square * POWER(fpr_net_tp, 2) + tn_square * POWER(fpr_net_tn, 2)) AS fpr_independent,
+      ABS(fn_x_fn * fpr_net_tp * fpr_net_tp + 2 * fn_x_fp * fpr_net_tp * fpr_net_fp
+        + 2 * fn_x_tn * fpr_net_tp * fpr_net_tn
+        + (2 * fn_x_tp * fpr_net_tp * fpr_net_tp + fp_x_fp * fpr_net_fp * fpr_net_fp)
+        + (2 * fp_x_tn * fpr_net_fp * fpr_net_tn + 2 * fp_x_tp * fpr_net_fp * fpr_net_tp
+          + tn_x_tn * fpr_net_tn * fpr_net_tn
+          + (2 * tn_x_tp * fpr_net_tn * fpr_net_tp + tp_x_tp * fpr_net_tp * fpr_net_tp)))
+        * (clusters / NULLIF(clusters - 1, 0)) AS fpr_by_cluster,
+      tp_square * POWER(fnr_net_tp, 2) + fp_square * POWER(fnr_net_fp, 2)
+        + (fn_square * POWER(fnr_net_fn, 2) + tn_square * POWER(fnr_net_fp, 2)) AS fnr_independent,
+      ABS(fn_x_fn * fnr_net_fn * fnr_net_fn + 2 * fn_x_fp * fnr_net_fn * fnr_net_fp
+        + 2 * fn_x_tn * fnr_net_fn * fnr_net_fp
+        + (2 * fn_x_tp * fnr_net_fn * fnr_net_tp + fp_x_fp * fnr_net_fp * fnr_net_fp)
+        + (2 * fp_x_tn * fnr_net_fp * fnr_net_fp + 2 * fp_x_tp * fnr_net_fp * fnr_net_tp
+          + tn_x_tn * fnr_net_fp * fnr_net_fp
+          + (2 * tn_x_tp * fnr_net_fp * fnr_net_tp + tp_x_tp * fnr_net_tp * fnr_net_tp)))
+        * (clusters / NULLIF(clusters - 1, 0)) AS fnr_by_cluster,
+      tp_square * POWER(fdr_net_tp, 2) + fp_square * POWER(fdr_net_fp, 2)
+        + (fn_square * POWER(fdr_net_fn, 2) + tn_square * POWER(fdr_net_fn, 2)) AS fdr_independent,
+      ABS(fn_x_fn * fdr_net_fn * fdr_net_fn + 2 * fn_x_fp * fdr_net_fn * fdr_net_fp
+        + 2 * fn_x_tn * fdr_net_fn * fdr_net_fn
+        + (2 * fn_x_tp * fdr_net_fn * fdr_net_tp + fp_x_fp * fdr_net_fp * fdr_net_fp)
+        + (2 * fp_x_tn * fdr_net_fp * fdr_net_fn + 2 * fp_x_tp * fdr_net_fp * fdr_net_tp
+          + tn_x_tn * fdr_net_fn * fdr_net_fn
+          + (2 * tn_x_tp * fdr_net_fn * fdr_net_tp + tp_x_tp * fdr_net_tp * fdr_net_tp)))
+        * (clusters / NULLIF(clusters - 1, 0)) AS fdr_by_cluster,
+      tp_square * POWER(fbeta_net_tp, 2) + fp_square * POWER(fbeta_net_fp, 2)
+        + (fn_square * POWER(fbeta_net_fn, 2)
+        + tn_square * POWER(fbeta_net_tn, 2)) AS fbeta_independent,
+      ABS(fn_x_fn * fbeta_net_fn * fbeta_net_fn + 2 * fn_x_fp * fbeta_net_fn * fbeta_net_fp
+        + 2 * fn_x_tn * fbeta_net_fn * fbeta_net_tn
+        + (2 * fn_x_tp * fbeta_net_fn * fbeta_net_tp + fp_x_fp * fbeta_net_fp * fbeta_net_fp)
+        + (2 * fp_x_tn * fbeta_net_fp * fbeta_net_tn + 2 * fp_x_tp * fbeta_net_fp * fbeta_net_tp
+          + tn_x_tn * fbeta_net_tn * fbeta_net_tn
+          + (2 * tn_x_tp * fbeta_net_tn * fbeta_net_tp + tp_x_tp * fbeta_net_tp * fbeta_net_tp)))
+        * (clusters / NULLIF(clusters - 1, 0)) AS fbeta_by_cluster,
+      tp_square * POWER(kappa_net_tp, 2) + fp_square * POWER(kappa_net_fp, 2)
+        + (fn_square * POWER(kappa_net_fn, 2)
+        + tn_square * POWER(kappa_net_tn, 2)) AS kappa_independent,
+      ABS(fn_x_fn * kappa_net_fn * kappa_net_fn + 2 * fn_x_fp * kappa_net_fn * kappa_net_fp
+        + 2 * fn_x_tn * kappa_net_fn * kappa_net_tn
+        + (2 * fn_x_tp * kappa_net_fn * kappa_net_tp + fp_x_fp * kappa_net_fp * kappa_net_fp)
+        + (2 * fp_x_tn * kappa_net_fp * kappa_net_tn + 2 * fp_x_tp * kappa_net_fp * kappa_net_tp
+          + tn_x_tn * kappa_net_tn * kappa_net_tn
+          + (2 * tn_x_tp * kappa_net_tn * kappa_net_tp + tp_x_tp * kappa_net_tp * kappa_net_tp)))
+        * (clusters / NULLIF(clusters - 1, 0)) AS kappa_by_cluster,
+      tp_square * POWER(jaccard_net_tp, 2) + fp_square * POWER(jaccard_net_fp, 2)
+        + (fn_square * POWER(jaccard_net_fn, 2)
+        + tn_square * POWER(jaccard_net_tn, 2)) AS jaccard_independent,
+      ABS(fn_x_fn * jaccard_net_fn * jaccard_net_fn + 2 * fn_x_fp * jaccard_net_fn * jaccard_net_fp
+        + 2 * fn_x_tn * jaccard_net_fn * jaccard_net_tn
+        + (2 * fn_x_tp * jaccard_net_fn * jaccard_net_tp + fp_x_fp * jaccard_net_fp * jaccard_net_fp)
+        + (2 * fp_x_tn * jaccard_net_fp * jaccard_net_tn
+          + 2 * fp_x_tp * jaccard_net_fp * jaccard_net_tp + tn_x_tn * jaccard_net_tn * jaccard_net_tn
+          + (2 * tn_x_tp * jaccard_net_tn * jaccard_net_tp
+            + tp_x_tp * jaccard_net_tp * jaccard_net_tp)))
+        * (clusters / NULLIF(clusters - 1, 0)) AS jaccard_by_cluster,
+      tp_square * POWER(youden_net_tp, 2) + fp_square * POWER(youden_net_fp, 2)
+        + (fn_square * POWER(youden_net_fn, 2)
+        + tn_square * POWER(youden_net_tn, 2)) AS youden_independent,
+      ABS(fn_x_fn * youden_net_fn * youden_net_fn + 2 * fn_x_fp * youden_net_fn * youden_net_fp
+        + 2 * fn_x_tn * youden_net_fn * youden_net_tn
+        + (2 * fn_x_tp * youden_net_fn * youden_net_tp + fp_x_fp * youden_net_fp * youden_net_fp)
+        + (2 * fp_x_tn * youden_net_fp * youden_net_tn + 2 * fp_x_tp * youden_net_fp * youden_net_tp
+          + tn_x_tn * youden_net_tn * youden_net_tn
+          + (2 * tn_x_tp * youden_net_tn * youden_net_tp + tp_x_tp * youden_net_tp * youden_net_tp)))
+        * (clusters / NULLIF(clusters - 1, 0)) AS youden_by_cluster,
+      tp_square * POWER(markedness_net_tp, 2) + fp_square * POWER(markedness_net_fp, 2)
+        + (fn_square * POWER(markedness_net_fn, 2)
+        + tn_square * POWER(markedness_net_tn, 2)) AS markedness_independent,
+      ABS(fn_x_fn * markedness_net_fn * markedness_net_fn
+        + 2 * fn_x_fp * markedness_net_fn * markedness_net_fp
+        + 2 * fn_x_tn * markedness_net_fn * markedness_net_tn
+        + (2 * fn_x_tp * markedness_net_fn * markedness_net_tp
+          + fp_x_fp * markedness_net_fp * markedness_net_fp)
+        + (2 * fp_x_tn * markedness_net_fp * markedness_net_tn
+          + 2 * fp_x_tp * markedness_net_fp * markedness_net_tp
+          + tn_x_tn * markedness_net_tn * markedness_net_tn
+          + (2 * tn_x_tp * markedness_net_tn * markedness_net_tp
+            + tp_x_tp * markedness_net_tp * markedness_net_tp)))
+        * (clusters / NULLIF(clusters - 1, 0)) AS markedness_by_cluster,
+      tp_square * POWER(lr_positive_net_tp, 2) + fp_square * POWER(lr_positive_net_fp, 2)
+        + (fn_square * POWER(lr_positive_net_fn, 2)
+        + tn_square * POWER(lr_positive_net_tn, 2)) AS lr_positive_independent,
+      ABS(fn_x_fn * lr_positive_net_fn * lr_positive_net_fn
+        + 2 * fn_x_fp * lr_positive_net_fn * lr_positive_net_fp
+        + 2 * fn_x_tn * lr_positive_net_fn * lr_positive_net_tn
+        + (2 * fn_x_tp * lr_positive_net_fn * lr_positive_net_tp
+          + fp_x_fp * lr_positive_net_fp * lr_positive_net_fp)
+        + (2 * fp_x_tn * lr_positive_net_fp * lr_positive_net_tn
+          + 2 * fp_x_tp * lr_positive_net_fp * lr_positive_net_tp
+          + tn_x_tn * lr_positive_net_tn * lr_positive_net_tn
+          + (2 * tn_x_tp * lr_positive_net_tn * lr_positive_net_tp
+            + tp_x_tp * lr_positive_net_tp * lr_positive_net_tp)))
+        * (clusters / NULLIF(clusters - 1, 0)) AS lr_positive_by_cluster,
+      tp_square * POWER(lr_negative_net_tp, 2) + fp_square * POWER(lr_negative_net_fp, 2)
+        + (fn_square * POWER(lr_negative_net_fn, 2)
+        + tn_square * POWER(lr_negative_net_tn, 2)) AS lr_negative_independent,
+      ABS(fn_x_fn * lr_negative_net_fn * lr_negative_net_fn
+        + 2 * fn_x_fp * lr_negative_net_fn * lr_negative_net_fp
+        + 2 * fn_x_tn * lr_negative_net_fn * lr_negative_net_tn
+        + (2 * fn_x_tp * lr_negative_net_fn * lr_negative_net_tp
+          + fp_x_fp * lr_negative_net_fp * lr_negative_net_fp)
+        + (2 * fp_x_tn * lr_negative_net_fp * lr_negative_net_tn
+          + 2 * fp_x_tp * lr_negative_net_fp * lr_negative_net_tp
+          + tn_x_tn * lr_negative_net_tn * lr_negative_net_tn
+          + (2 * tn_x_tp * lr_negative_net_tn * lr_negative_net_tp
+            + tp_x_tp * lr_negative_net_tp * lr_negative_net_tp)))
+        * (clusters / NULLIF(clusters - 1, 0)) AS lr_negative_by_cluster,
+      tp_square * POWER(odds_ratio_net_tp, 2) + fp_square * POWER(odds_ratio_net_fp, 2)
+        + (fn_square * POWER(odds_ratio_net_fn, 2)
+        + tn_square * POWER(odds_ratio_net_tn, 2)) AS odds_ratio_independent,
+      ABS(fn_x_fn * odds_ratio_net_fn * odds_ratio_net_fn
+        + 2 * fn_x_fp * odds_ratio_net_fn * odds_ratio_net_fp
+        + 2 * fn_x_tn * odds_ratio_net_fn * odds_ratio_net_tn
+        + (2 * fn_x_tp * odds_ratio_net_fn * odds_ratio_net_tp
+          + fp_x_fp * odds_ratio_net_fp * odds_ratio_net_fp)
+        + (2 * fp_x_tn * odds_ratio_net_fp * odds_ratio_net_tn
+          + 2 * fp_x_tp * odds_ratio_net_fp * odds_ratio_net_tp
+          + tn_x_tn * odds_ratio_net_tn * odds_ratio_net_tn
+          + (2 * tn_x_tp * odds_ratio_net_tn * odds_ratio_net_tp
+            + tp_x_tp * odds_ratio_net_tp * odds_ratio_net_tp)))
+        * (clusters / NULLIF(clusters - 1, 0)) AS odds_ratio_by_cluster,
+      tp_square * POWER(net_benefit_net_tp, 2) + fp_square * POWER(net_benefit_net_fp, 2)
+        + (fn_square * POWER(net_benefit_net_fn, 2)
+        + tn_square * POWER(net_benefit_net_tn, 2)) AS net_benefit_independent,
+      ABS(fn_x_fn * net_benefit_net_fn * net_benefit_net_fn
+        + 2 * fn_x_fp * net_benefit_net_fn * net_benefit_net_fp
+        + 2 * fn_x_tn * net_benefit_net_fn * net_benefit_net_tn
+        + (2 * fn_x_tp * net_benefit_net_fn * net_benefit_net_tp
+          + fp_x_fp * net_benefit_net_fp * net_benefit_net_fp)
+        + (2 * fp_x_tn * net_benefit_net_fp * net_benefit_net_tn
+          + 2 * fp_x_tp * net_benefit_net_fp * net_benefit_net_tp
+          + tn_x_tn * net_benefit_net_tn * net_benefit_net_tn
+          + (2 * tn_x_tp * net_benefit_net_tn * net_benefit_net_tp
+            + tp_x_tp * net_benefit_net_tp * net_benefit_net_tp)))
+        * (clusters / NULLIF(clusters - 1, 0)) AS net_benefit_by_cluster,
+      gaps_squared / NULLIF(whole, 0) / NULLIF(whole, 0) AS ece_independent,
+      ABS(gaps_x_gaps * (1::DOUBLE / NULLIF(whole, 0)) * (1::DOUBLE / NULLIF(whole, 0))
+        + 2 * gaps_x_mass * (1::DOUBLE / NULLIF(whole, 0))
+        * (-all_gaps / NULLIF(all_mass, 0) / NULLIF(whole, 0))
+        + mass_x_mass * (-all_gaps / NULLIF(all_mass, 0) / NULLIF(whole, 0))
+        * (-all_gaps / NULLIF(all_mass, 0) / NULLIF(whole, 0)))
+        * (clusters / NULLIF(clusters - 1, 0)) AS ece_by_cluster
+    FROM sqleval__net_slopes
+  ),
+  sqleval__counted AS (
+    SELECT
+      group_1, n, n_positive, n_missing, gaps_squared, gaps_expected, peak_recall, peak_fpr,
+      n_invalid, tp_value, fp_value, fn_value, tn_value, prevalence_value, accuracy_value,
+      precision_value, recall_value, lift_value, log_loss_value, flagged_value, flagged_rate_value,
+      specificity_value, npv_value, fpr_value, fnr_value, fdr_value, jaccard_value, lr_positive_value,
+      lr_negative_value, odds_ratio_value, net_benefit_value, brier_skill_value,
+      balanced_accuracy_value, f1_value, mcc_value, roc_auc_value, average_precision_value,
+      brier_value, fbeta_value, kappa_value, youden_value, markedness_value, gini_value, ks_value,
+      partial_auc_value, roc_auc_error_value, ece_value, whole, whole_square, whole_size, pos_size,
+      neg_size, fewer, roc_auc_variance, gini_variance, average_precision_variance, wary_precision,
+      log_loss_variance, brier_variance, bins_noise, tp_share, tp_size, tp_scale, fp_share, fp_scale,
+      fn_share, fn_scale, tn_share, tn_scale, prevalence_size, accuracy_size,
+      balanced_accuracy_centre, balanced_accuracy_variance, precision_size, recall_size, f1_centre,
+      f1_variance, mcc_centre, mcc_variance, lift_centre, lift_variance, flagged_share, flagged_scale,
+      flagged_rate_size, specificity_size, npv_size, fpr_size, fnr_size, fdr_size, fbeta_centre,
+      fbeta_variance, kappa_centre, kappa_variance, jaccard_size, youden_centre, youden_variance,
+      markedness_centre, markedness_variance, lr_positive_centre, lr_positive_variance,
+      lr_negative_centre, lr_negative_variance, odds_ratio_centre, odds_ratio_variance,
+      net_benefit_centre, net_benefit_variance, COALESCE(clusters, 0) AS clusters, lumpiness,
+      crowding, tp_independent, tp_by_cluster, fp_independent, fp_by_cluster, fn_independent,
+      fn_by_cluster, tn_independent, tn_by_cluster, prevalence_independent, prevalence_by_cluster,
+      accuracy_independent, accuracy_by_cluster, balanced_accuracy_independent,
+      balanced_accuracy_by_cluster, precision_independent, precision_by_cluster, recall_independent,
+      recall_by_cluster, f1_independent, f1_by_cluster, mcc_independent, mcc_by_cluster,
+      lift_independent, lift_by_cluster, roc_auc_by_cluster, average_precision_by_cluster,
+      log_loss_by_cluster, brier_by_cluster, flagged_independent, flagged_by_cluster,
+      flagged_rate_independent, flagged_rate_by_cluster, specificity_independent,
+      specificity_by_cluster, npv_independent, npv_by_cluster, fpr_independent, fpr_by_cluster,
+      fnr_independent, fnr_by_cluster, fdr_independent, fdr_by_cluster, fbeta_independent,
+      fbeta_by_cluster, kappa_independent, kappa_by_cluster, jaccard_independent, jaccard_by_cluster,
+      youden_independent, youden_by_cluster, markedness_independent, markedness_by_cluster,
+      lr_positive_independent, lr_positive_by_cluster, lr_negative_independent,
+      lr_negative_by_cluster, odds_ratio_independent, odds_ratio_by_cluster, net_benefit_independent,
+      net_benefit_by_cluster, ece_independent, ece_by_cluster
+    FROM sqleval__variances
+  ),
+  sqleval__effects AS (
+    SELECT
+      group_1, n, n_positive, n_missing, gaps_squared, gaps_expected, peak_recall, peak_fpr,
+      n_invalid, tp_value, fp_value, fn_value, tn_value, prevalence_value, accuracy_value,
+      precision_value, recall_value, lift_value, log_loss_value, flagged_value, flagged_rate_value,
+      specificity_value, npv_value, fpr_value, fnr_value, fdr_value, jaccard_value, lr_positive_value,
+      lr_negative_value, odds_ratio_value, net_benefit_value, brier_skill_value,
+      balanced_accuracy_value, f1_value, mcc_value, roc_auc_value, average_precision_value,
+      brier_value, fbeta_value, kappa_value, youden_value, markedness_value, gini_value, ks_value,
+      partial_auc_value, roc_auc_error_value, ece_value, whole, whole_square, whole_size, pos_size,
+      neg_size, fewer, roc_auc_variance, gini_variance, average_precision_variance, wary_precision,
+      log_loss_variance, brier_variance, bins_noise, tp_share, tp_size, tp_scale, fp_share, fp_scale,
+      fn_share, fn_scale, tn_share, tn_scale, prevalence_size, accuracy_size,
+      balanced_accuracy_centre, balanced_accuracy_variance, precision_size, recall_size, f1_centre,
+      f1_variance, mcc_centre, mcc_variance, lift_centre, lift_variance, flagged_share, flagged_scale,
+      flagged_rate_size, specificity_size, npv_size, fpr_size, fnr_size, fdr_size, fbeta_centre,
+      fbeta_variance, kappa_centre, kappa_variance, jaccard_size, youden_centre, youden_variance,
+      markedness_centre, markedness_variance, lr_positive_centre, lr_positive_variance,
+      lr_negative_centre, lr_negative_variance, odds_ratio_centre, odds_ratio_variance,
+      net_benefit_centre, net_benefit_variance, clusters, lumpiness,
+      -- The design effect: how many times the variance grows as rows come in clusters. Where the rows
+      -- show no spread, a cluster counts as one case.
+      CASE WHEN tp_independent > POWER(1e-09 * tp_value, 2)
+        THEN tp_by_cluster / NULLIF(tp_independent, 0) ELSE crowding END AS tp_found,
+      CASE WHEN fp_independent > POWER(1e-09 * fp_value, 2)
+        THEN fp_by_cluster / NULLIF(fp_independent, 0) ELSE crowding END AS fp_found,
+      CASE WHEN fn_independent > POWER(1e-09 * fn_value, 2)
+        THEN fn_by_cluster / NULLIF(fn_independent, 0) ELSE crowding END AS fn_found,
+      CASE WHEN tn_independent > POWER(1e-09 * tn_value, 2)
+        THEN tn_by_cluster / NULLIF(tn_independent, 0) ELSE crowding END AS tn_found,
+      CASE WHEN prevalence_independent > POWER(1e-09 * prevalence_value, 2)
+        THEN prevalence_by_cluster / NULLIF(prevalence_independent, 0)
+        ELSE crowding END AS prevalence_found,
+      CASE WHEN accuracy_independent > POWER(1e-09 * accuracy_value, 2)
+        THEN accuracy_by_cluster / NULLIF(accuracy_independent, 0)
+        ELSE crowding END AS accuracy_found,
+      CASE WHEN balanced_accuracy_independent > POWER(1e-09 * balanced_accuracy_value, 2)
+        THEN balanced_accuracy_by_cluster / NULLIF(balanced_accuracy_independent, 0)
+        ELSE crowding END AS balanced_accuracy_found,
+      CASE WHEN precision_independent > POWER(1e-09 * precision_value, 2)
+        THEN precision_by_cluster / NULLIF(precision_independent, 0)
+        ELSE crowding END AS precision_found,
+      CASE WHEN recall_independent > POWER(1e-09 * recall_value, 2)
+        THEN recall_by_cluster / NULLIF(recall_independent, 0) ELSE crowding END AS recall_found,
+      CASE WHEN f1_independent > POWER(1e-09 * f1_value, 2)
+        THEN f1_by_cluster / NULLIF(f1_independent, 0) ELSE crowding END AS f1_found,
+      CASE WHEN mcc_independent > POWER(1e-09 * mcc_value, 2)
+        THEN mcc_by_cluster / NULLIF(mcc_independent, 0) ELSE crowding END AS mcc_found,
+      CASE WHEN lift_independent > POWER(1e-09 * lift_value, 2)
+        THEN lift_by_cluster / NULLIF(lift_independent, 0) ELSE crowding END AS lift_found,
+      CASE WHEN roc_auc_variance > POWER(1e-09 * roc_auc_value, 2)
+        THEN roc_auc_by_cluster / NULLIF(roc_auc_variance, 0) ELSE crowding END AS roc_auc_found,
+      CASE WHEN average_precision_variance > POWER(1e-09 * average_precision_value, 2)
+        THEN average_precision_by_cluster / NULLIF(average_precision_variance, 0)
+        ELSE crowding END AS average_precision_found,
+      CASE WHEN log_loss_variance > POWER(1e-09 * log_loss_value, 2)
+        THEN log_loss_by_cluster / NULLIF(log_loss_variance, 0) ELSE crowding END AS log_loss_found,
+      CASE WHEN brier_variance > POWER(1e-09 * brier_value, 2)
+        THEN brier_by_cluster / NULLIF(brier_variance, 0) ELSE crowding END AS brier_found,
+      CASE WHEN flagged_independent > POWER(1e-09 * flagged_value, 2)
+        THEN flagged_by_cluster / NULLIF(flagged_independent, 0) ELSE crowding END AS flagged_found,
+      CASE WHEN flagged_rate_independent > POWER(1e-09 * flagged_rate_value, 2)
+        THEN flagged_rate_by_cluster / NULLIF(flagged_rate_independent, 0)
+        ELSE crowding END AS flagged_rate_found,
+      CASE WHEN specificity_independent > POWER(1e-09 * specificity_value, 2)
+        THEN specificity_by_cluster / NULLIF(specificity_independent, 0)
+        ELSE crowding END AS specificity_found,
+      CASE WHEN npv_independent > POWER(1e-09 * npv_value, 2)
+        THEN npv_by_cluster / NULLIF(npv_independent, 0) ELSE crowding END AS npv_found,
+      CASE WHEN fpr_independent > POWER(1e-09 * fpr_value, 2)
+        THEN fpr_by_cluster / NULLIF(fpr_independent, 0) ELSE crowding END AS fpr_found,
+      CASE WHEN fnr_independent > POWER(1e-09 * fnr_value, 2)
+        THEN fnr_by_cluster / NULLIF(fnr_independent, 0) ELSE crowding END AS fnr_found,
+      CASE WHEN fdr_independent > POWER(1e-09 * fdr_value, 2)
+        THEN fdr_by_cluster / NULLIF(fdr_independent, 0) ELSE crowding END AS fdr_found,
+      CASE WHEN fbeta_independent > POWER(1e-09 * fbeta_value, 2)
+        THEN fbeta_by_cluster / NULLIF(fbeta_independent, 0) ELSE crowding END AS fbeta_found,
+      CASE WHEN kappa_independent > POWER(1e-09 * kappa_value, 2)
+        THEN kappa_by_cluster / NULLIF(kappa_independent, 0) ELSE crowding END AS kappa_found,
+      CASE WHEN jaccard_independent > POWER(1e-09 * jaccard_value, 2)
+        THEN jaccard_by_cluster / NULLIF(jaccard_independent, 0) ELSE crowding END AS jaccard_found,
+      CASE WHEN youden_independent > POWER(1e-09 * youden_value, 2)
+        THEN youden_by_cluster / NULLIF(youden_independent, 0) ELSE crowding END AS youden_found,
+      CASE WHEN markedness_independent > POWER(1e-09 * markedness_value, 2)
+        THEN markedness_by_cluster / NULLIF(markedness_independent, 0)
+        ELSE crowding END AS markedness_found,
+      CASE WHEN lr_positive_independent > POWER(1e-09 * lr_positive_value, 2)
+        THEN lr_positive_by_cluster / NULLIF(lr_positive_independent, 0)
+        ELSE crowding END AS lr_positive_found,
+      CASE WHEN lr_negative_independent > POWER(1e-09 * lr_negative_value, 2)
+        THEN lr_negative_by_cluster / NULLIF(lr_negative_independent, 0)
+        ELSE crowding END AS lr_negative_found,
+      CASE WHEN odds_ratio_independent > POWER(1e-09 * odds_ratio_value, 2)
+        THEN odds_ratio_by_cluster / NULLIF(odds_ratio_independent, 0)
+        ELSE crowding END AS odds_ratio_found,
+      CASE WHEN net_benefit_independent > POWER(1e-09 * net_benefit_value, 2)
+        THEN net_benefit_by_cluster / NULLIF(net_benefit_independent, 0)
+        ELSE crowding END AS net_benefit_found,
+      CASE WHEN roc_auc_variance > POWER(1e-09 * gini_value, 2)
+        THEN roc_auc_by_cluster / NULLIF(roc_auc_variance, 0) ELSE crowding END AS gini_found,
+      CASE WHEN roc_auc_variance > POWER(1e-09 * ks_value, 2)
+        THEN roc_auc_by_cluster / NULLIF(roc_auc_variance, 0) ELSE crowding END AS ks_found,
+      CASE WHEN ece_independent > POWER(1e-09 * ece_value, 2)
+        THEN ece_by_cluster / NULLIF(ece_independent, 0) ELSE crowding END AS ece_found
+    FROM sqleval__counted
+  ),
+  sqleval__effects_2 AS (
+    SELECT
+      group_1, n, n_positive, n_missing, gaps_squared, gaps_expected, peak_recall, peak_fpr,
+      n_invalid, tp_value, fp_value, fn_value, tn_value, prevalence_value, accuracy_value,
+      precision_value, recall_value, lift_value, log_loss_value, flagged_value, flagged_rate_value,
+      specificity_value, npv_value, fpr_value, fnr_value, fdr_value, jaccard_value, lr_positive_value,
+      lr_negative_value, odds_ratio_value, net_benefit_value, brier_skill_value,
+      balanced_accuracy_value, f1_value, mcc_value, roc_auc_value, average_precision_value,
+      brier_value, fbeta_value, kappa_value, youden_value, markedness_value, gini_value, ks_value,
+      partial_auc_value, roc_auc_error_value, ece_value, whole, whole_square, whole_size, pos_size,
+      neg_size, fewer, roc_auc_variance, gini_variance, average_precision_variance, wary_precision,
+      log_loss_variance, brier_variance, bins_noise, tp_share, tp_size, tp_scale, fp_share, fp_scale,
+      fn_share, fn_scale, tn_share, tn_scale, prevalence_size, accuracy_size,
+      balanced_accuracy_centre, balanced_accuracy_variance, precision_size, recall_size, f1_centre,
+      f1_variance, mcc_centre, mcc_variance, lift_centre, lift_variance, flagged_share, flagged_scale,
+      flagged_rate_size, specificity_size, npv_size, fpr_size, fnr_size, fdr_size, fbeta_centre,
+      fbeta_variance, kappa_centre, kappa_variance, jaccard_size, youden_centre, youden_variance,
+      markedness_centre, markedness_variance, lr_positive_centre, lr_positive_variance,
+      lr_negative_centre, lr_negative_variance, odds_ratio_centre, odds_ratio_variance,
+      net_benefit_centre, net_benefit_variance, clusters,
+      CASE WHEN (ci_method = 'classic') THEN tp_found
+        ELSE 1 + GREATEST(tp_found - 1, 0) * (1 + 6 * lumpiness) END AS tp_effect,
+      CASE WHEN (ci_method = 'classic') THEN fp_found
+        ELSE 1 + GREATEST(fp_found - 1, 0) * (1 + 6 * lumpiness) END AS fp_effect,
+      CASE WHEN (ci_method = 'classic') THEN fn_found
+        ELSE 1 + GREATEST(fn_found - 1, 0) * (1 + 6 * lumpiness) END AS fn_effect,
+      CASE WHEN (ci_method = 'classic') THEN tn_found
+        ELSE 1 + GREATEST(tn_found - 1, 0) * (1 + 6 * lumpiness) END AS tn_effect,
+      CASE WHEN (ci_method = 'classic') THEN prevalence_found
+        ELSE 1 + GREATEST(prevalence_found - 1, 0) * (1 + 6 * lumpiness) END AS prevalence_effect,
+      CASE WHEN (ci_method = 'classic') THEN accuracy_found
+        ELSE 1 + GREATEST(accuracy_found - 1, 0) * (1 + 6 * lumpiness) END AS accuracy_effect,
+      CASE WHEN (ci_method = 'classic') THEN balanced_accuracy_found
+        ELSE 1 + GREATEST(balanced_accuracy_found - 1, 0)
+        * (1 + 6 * lumpiness) END AS balanced_accuracy_effect,
+      CASE WHEN (ci_method = 'classic') THEN precision_found
+        ELSE 1 + GREATEST(precision_found - 1, 0) * (1 + 6 * lumpiness) END AS precision_effect,
+      CASE WHEN (ci_method = 'classic') THEN recall_found
+        ELSE 1 + GREATEST(recall_found - 1, 0) * (1 + 6 * lumpiness) END AS recall_effect,
+      CASE WHEN (ci_method = 'classic') THEN f1_found
+        ELSE 1 + GREATEST(f1_found - 1, 0) * (1 + 6 * lumpiness) END AS f1_effect,
+      CASE WHEN (ci_method = 'classic') THEN mcc_found
+        ELSE 1 + GREATEST(mcc_found - 1, 0) * (1 + 6 * lumpiness) END AS mcc_effect,
+      CASE WHEN (ci_method = 'classic') THEN lift_found
+        ELSE 1 + GREATEST(lift_found - 1, 0) * (1 + 6 * lumpiness) END AS lift_effect,
+      CASE WHEN (ci_method = 'classic') THEN roc_auc_found
+        ELSE 1 + GREATEST(roc_auc_found - 1, 0) * (1 + 6 * lumpiness) END AS roc_auc_effect,
+      CASE WHEN (ci_method = 'classic') THEN average_precision_found
+        ELSE 1 + GREATEST(average_precision_found - 1, 0)
+        * (1 + 6 * lumpiness) END AS average_precision_effect,
+      CASE WHEN (ci_method = 'classic') THEN log_loss_found
+        ELSE 1 + GREATEST(log_loss_found - 1, 0) * (1 + 6 * lumpiness) END AS log_loss_effect,
+      CASE WHEN (ci_method = 'classic') THEN brier_found
+        ELSE 1 + GREATEST(brier_found - 1, 0) * (1 + 6 * lumpiness) END AS brier_effect,
+      CASE WHEN (ci_method = 'classic') THEN flagged_found
+        ELSE 1 + GREATEST(flagged_found - 1, 0) * (1 + 6 * lumpiness) END AS flagged_effect,
+      CASE WHEN (ci_method = 'classic') THEN flagged_rate_found
+        ELSE 1 + GREATEST(flagged_rate_found - 1, 0) * (1 + 6 * lumpiness) END AS flagged_rate_effect,
+      CASE WHEN (ci_method = 'classic') THEN specificity_found
+        ELSE 1 + GREATEST(specificity_found - 1, 0) * (1 + 6 * lumpiness) END AS specificity_effect,
+      CASE WHEN (ci_method = 'classic') THEN npv_found
+        ELSE 1 + GREATEST(npv_found - 1, 0) * (1 + 6 * lumpiness) END AS npv_effect,
+      CASE WHEN (ci_method = 'classic') THEN fpr_found
+        ELSE 1 + GREATEST(fpr_found - 1, 0) * (1 + 6 * lumpiness) END AS fpr_effect,
+      CASE WHEN (ci_method = 'classic') THEN fnr_found
+        ELSE 1 + GREATEST(fnr_found - 1, 0) * (1 + 6 * lumpiness) END AS fnr_effect,
+      CASE WHEN (ci_method = 'classic') THEN fdr_found
+        ELSE 1 + GREATEST(fdr_found - 1, 0) * (1 + 6 * lumpiness) END AS fdr_effect,
+      CASE WHEN (ci_method = 'classic') THEN fbeta_found
+        ELSE 1 + GREATEST(fbeta_found - 1, 0) * (1 + 6 * lumpiness) END AS fbeta_effect,
+      CASE WHEN (ci_method = 'classic') THEN kappa_found
+        ELSE 1 + GREATEST(kappa_found - 1, 0) * (1 + 6 * lumpiness) END AS kappa_effect,
+      CASE WHEN (ci_method = 'classic') THEN jaccard_found
+        ELSE 1 + GREATEST(jaccard_found - 1, 0) * (1 + 6 * lumpiness) END AS jaccard_effect,
+      CASE WHEN (ci_method = 'classic') THEN youden_found
+        ELSE 1 + GREATEST(youden_found - 1, 0) * (1 + 6 * lumpiness) END AS youden_effect,
+      CASE WHEN (ci_method = 'classic') THEN markedness_found
+        ELSE 1 + GREATEST(markedness_found - 1, 0) * (1 + 6 * lumpiness) END AS markedness_effect,
+      CASE WHEN (ci_method = 'classic') THEN lr_positive_found
+        ELSE 1 + GREATEST(lr_positive_found - 1, 0) * (1 + 6 * lumpiness) END AS lr_positive_effect,
+      CASE WHEN (ci_method = 'classic') THEN lr_negative_found
+        ELSE 1 + GREATEST(lr_negative_found - 1, 0) * (1 + 6 * lumpiness) END AS lr_negative_effect,
+      CASE WHEN (ci_method = 'classic') THEN odds_ratio_found
+        ELSE 1 + GREATEST(odds_ratio_found - 1, 0) * (1 + 6 * lumpiness) END AS odds_ratio_effect,
+      CASE WHEN (ci_method = 'classic') THEN net_benefit_found
+        ELSE 1 + GREATEST(net_benefit_found - 1, 0) * (1 + 6 * lumpiness) END AS net_benefit_effect,
+      CASE WHEN (ci_method = 'classic') THEN gini_found
+        ELSE 1 + GREATEST(gini_found - 1, 0) * (1 + 6 * lumpiness) END AS gini_effect,
+      CASE WHEN (ci_method = 'classic') THEN ks_found
+        ELSE 1 + GREATEST(ks_found - 1, 0) * (1 + 6 * lumpiness) END AS ks_effect,
+      CASE WHEN (ci_method = 'classic') THEN ece_found
+        ELSE 1 + GREATEST(ece_found - 1, 0) * (1 + 6 * lumpiness) END AS ece_effect
+    FROM sqleval__effects
+  ),
+  sqleval__freedoms AS (
+    SELECT *, clusters - 1 AS freedom
+    FROM sqleval__effects_2
+  ),
+  -- Student's t in place of the normal quantile. With 1 or 2 degrees of freedom it has a closed form.
+  -- With more, (freedom - 1/2) ln(1 + t^2 / freedom) is nearly z^2, and a series gives the rest, to
+  -- five digits at levels up to 0.999.
+  sqleval__student AS (
+    SELECT *,
+      sqleval__z(ci, ci_method) * sqleval__z(ci, ci_method) AS z2,
+      CASE WHEN freedom >= 1 THEN freedom - 0.5::DOUBLE END AS t_a
+    FROM sqleval__freedoms
+  ),
+  sqleval__student_2 AS (
+    SELECT
+      *, 48 * t_a * t_a AS t_b,
+      95.28::DOUBLE + z2 * (1.639::DOUBLE + z2 * 1.051::DOUBLE)
+        - (43.59::DOUBLE + z2 * (4.307::DOUBLE - z2 * (0.6911::DOUBLE - z2 * 0.0688::DOUBLE)))
+        / NULLIF(t_a, 0) AS t_tail
+    FROM sqleval__student
+  ),
+  sqleval__student_3 AS (
+    SELECT
+      group_1, n, n_positive, n_missing, gaps_squared, gaps_expected, peak_recall, peak_fpr,
+      n_invalid, tp_value, fp_value, fn_value, tn_value, prevalence_value, accuracy_value,
+      precision_value, recall_value, lift_value, log_loss_value, flagged_value, flagged_rate_value,
+      specificity_value, npv_value, fpr_value, fnr_value, fdr_value, jaccard_value, lr_positive_value,
+      lr_negative_value, odds_ratio_value, net_benefit_value, brier_skill_value,
+      balanced_accuracy_value, f1_value, mcc_value, roc_auc_value, average_precision_value,
+      brier_value, fbeta_value, kappa_value, youden_value, markedness_value, gini_value, ks_value,
+      partial_auc_value, roc_auc_error_value, ece_value, whole, whole_square, whole_size, pos_size,
+      neg_size, fewer, roc_auc_variance, gini_variance, average_precision_variance, wary_precision,
+      log_loss_variance, brier_variance, bins_noise, tp_share, tp_size, tp_scale, fp_share, fp_scale,
+      fn_share, fn_scale, tn_share, tn_scale, prevalence_size, accuracy_size,
+      balanced_accuracy_centre, balanced_accuracy_variance, precision_size, recall_size, f1_centre,
+      f1_variance, mcc_centre, mcc_variance, lift_centre, lift_variance, flagged_share, flagged_scale,
+      flagged_rate_size, specificity_size, npv_size, fpr_size, fnr_size, fdr_size, fbeta_centre,
+      fbeta_variance, kappa_centre, kappa_variance, jaccard_size, youden_centre, youden_variance,
+      markedness_centre, markedness_variance, lr_positive_centre, lr_positive_variance,
+      lr_negative_centre, lr_negative_variance, odds_ratio_centre, odds_ratio_variance,
+      net_benefit_centre, net_benefit_variance, clusters, tp_effect, fp_effect, fn_effect, tn_effect,
+      prevalence_effect, accuracy_effect, balanced_accuracy_effect, precision_effect, recall_effect,
+      f1_effect, mcc_effect, lift_effect, roc_auc_effect, average_precision_effect, log_loss_effect,
+      brier_effect, flagged_effect, flagged_rate_effect, specificity_effect, npv_effect, fpr_effect,
+      fnr_effect, fdr_effect, fbeta_effect, kappa_effect, jaccard_effect, youden_effect,
+      markedness_effect, lr_positive_effect, lr_negative_effect, odds_ratio_effect,
+      net_benefit_effect, gini_effect, ks_effect, ece_effect, freedom, z2, t_a,
+      1 - (z2 + 3) / NULLIF(t_b, 0) + (94.5::DOUBLE
+        + z2 * (36 + z2 * (6.3::DOUBLE + z2 * 0.4::DOUBLE))) / NULLIF(t_b, 0)
+        / NULLIF(t_b + t_tail, 0) AS t_series
+    FROM sqleval__student_2
+  ),
+  sqleval__student_4 AS (
+    SELECT
+      group_1, n, n_positive, n_missing, gaps_squared, gaps_expected, peak_recall, peak_fpr,
+      n_invalid, tp_value, fp_value, fn_value, tn_value, prevalence_value, accuracy_value,
+      precision_value, recall_value, lift_value, log_loss_value, flagged_value, flagged_rate_value,
+      specificity_value, npv_value, fpr_value, fnr_value, fdr_value, jaccard_value, lr_positive_value,
+      lr_negative_value, odds_ratio_value, net_benefit_value, brier_skill_value,
+      balanced_accuracy_value, f1_value, mcc_value, roc_auc_value, average_precision_value,
+      brier_value, fbeta_value, kappa_value, youden_value, markedness_value, gini_value, ks_value,
+      partial_auc_value, roc_auc_error_value, ece_value, whole, whole_square, whole_size, pos_size,
+      neg_size, fewer, roc_auc_variance, gini_variance, average_precision_variance, wary_precision,
+      log_loss_variance, brier_variance, bins_noise, tp_share, tp_size, tp_scale, fp_share, fp_scale,
+      fn_share, fn_scale, tn_share, tn_scale, prevalence_size, accuracy_size,
+      balanced_accuracy_centre, balanced_accuracy_variance, precision_size, recall_size, f1_centre,
+      f1_variance, mcc_centre, mcc_variance, lift_centre, lift_variance, flagged_share, flagged_scale,
+      flagged_rate_size, specificity_size, npv_size, fpr_size, fnr_size, fdr_size, fbeta_centre,
+      fbeta_variance, kappa_centre, kappa_variance, jaccard_size, youden_centre, youden_variance,
+      markedness_centre, markedness_variance, lr_positive_centre, lr_positive_variance,
+      lr_negative_centre, lr_negative_variance, odds_ratio_centre, odds_ratio_variance,
+      net_benefit_centre, net_benefit_variance, clusters, tp_effect, fp_effect, fn_effect, tn_effect,
+      prevalence_effect, accuracy_effect, balanced_accuracy_effect, precision_effect, recall_effect,
+      f1_effect, mcc_effect, lift_effect, roc_auc_effect, average_precision_effect, log_loss_effect,
+      brier_effect, flagged_effect, flagged_rate_effect, specificity_effect, npv_effect, fpr_effect,
+      fnr_effect, fdr_effect, fbeta_effect, kappa_effect, jaccard_effect, youden_effect,
+      markedness_effect, lr_positive_effect, lr_negative_effect, odds_ratio_effect,
+      net_benefit_effect, gini_effect, ks_effect, ece_effect, freedom,
+      CASE WHEN z2 * t_series * t_series / NULLIF(t_a, 0) < 0 THEN 0
+        WHEN z2 * t_series * t_series / NULLIF(t_a, 0) > 200 THEN 200
+        ELSE z2 * t_series * t_series / NULLIF(t_a, 0) END AS t_log
+    FROM sqleval__student_3
+  ),
+  sqleval__student_5 AS (
+    SELECT
+      group_1, n, n_positive, n_missing, gaps_squared, gaps_expected, peak_recall, peak_fpr,
+      n_invalid, tp_value, fp_value, fn_value, tn_value, prevalence_value, accuracy_value,
+      precision_value, recall_value, lift_value, log_loss_value, flagged_value, flagged_rate_value,
+      specificity_value, npv_value, fpr_value, fnr_value, fdr_value, jaccard_value, lr_positive_value,
+      lr_negative_value, odds_ratio_value, net_benefit_value, brier_skill_value,
+      balanced_accuracy_value, f1_value, mcc_value, roc_auc_value, average_precision_value,
+      brier_value, fbeta_value, kappa_value, youden_value, markedness_value, gini_value, ks_value,
+      partial_auc_value, roc_auc_error_value, ece_value, whole, whole_square, whole_size, pos_size,
+      neg_size, fewer, roc_auc_variance, gini_variance, average_precision_variance, wary_precision,
+      log_loss_variance, brier_variance, bins_noise, tp_share, tp_size, tp_scale, fp_share, fp_scale,
+      fn_share, fn_scale, tn_share, tn_scale, prevalence_size, accuracy_size,
+      balanced_accuracy_centre, balanced_accuracy_variance, precision_size, recall_size, f1_centre,
+      f1_variance, mcc_centre, mcc_variance, lift_centre, lift_variance, flagged_share, flagged_scale,
+      flagged_rate_size, specificity_size, npv_size, fpr_size, fnr_size, fdr_size, fbeta_centre,
+      fbeta_variance, kappa_centre, kappa_variance, jaccard_size, youden_centre, youden_variance,
+      markedness_centre, markedness_variance, lr_positive_centre, lr_positive_variance,
+      lr_negative_centre, lr_negative_variance, odds_ratio_centre, odds_ratio_variance,
+      net_benefit_centre, net_benefit_variance, clusters, tp_effect, fp_effect, fn_effect, tn_effect,
+      prevalence_effect, accuracy_effect, balanced_accuracy_effect, precision_effect, recall_effect,
+      f1_effect, mcc_effect, lift_effect, roc_auc_effect, average_precision_effect, log_loss_effect,
+      brier_effect, flagged_effect, flagged_rate_effect, specificity_effect, npv_effect, fpr_effect,
+      fnr_effect, fdr_effect, fbeta_effect, kappa_effect, jaccard_effect, youden_effect,
+      markedness_effect, lr_positive_effect, lr_negative_effect, odds_ratio_effect,
+      net_benefit_effect, gini_effect, ks_effect, ece_effect,
+      CASE WHEN freedom = 1 THEN TAN('1.5707963267948966'::DOUBLE * ci)
+        WHEN freedom = 2 THEN ci * SQRT(2 / NULLIF(1 - ci * ci, 0))
+        WHEN t_log < 0.01::DOUBLE THEN SQRT(freedom * t_log
+          * (1 + t_log / 2 * (1 + t_log / 3 * (1 + t_log / 4))))
+        ELSE SQRT(freedom * (EXP(t_log) - 1)) END AS z
+    FROM sqleval__student_4
+  ),
+  sqleval__either AS (
+    SELECT
+      group_1, n, n_positive, n_missing, gaps_squared, gaps_expected, peak_recall, peak_fpr,
+      n_invalid, tp_value, fp_value, fn_value, tn_value, prevalence_value, accuracy_value,
+      precision_value, recall_value, lift_value, log_loss_value, flagged_value, flagged_rate_value,
+      specificity_value, npv_value, fpr_value, fnr_value, fdr_value, jaccard_value, lr_positive_value,
+      lr_negative_value, odds_ratio_value, net_benefit_value, brier_skill_value,
+      balanced_accuracy_value, f1_value, mcc_value, roc_auc_value, average_precision_value,
+      brier_value, fbeta_value, kappa_value, youden_value, markedness_value, gini_value, ks_value,
+      partial_auc_value, roc_auc_error_value, ece_value, whole, whole_square, whole_size, pos_size,
+      neg_size, fewer, roc_auc_variance, gini_variance, average_precision_variance, wary_precision,
+      log_loss_variance, brier_variance, bins_noise, tp_share, tp_size, tp_scale, fp_share, fp_scale,
+      fn_share, fn_scale, tn_share, tn_scale, prevalence_size, accuracy_size,
+      balanced_accuracy_centre, balanced_accuracy_variance, precision_size, recall_size, f1_centre,
+      f1_variance, mcc_centre, mcc_variance, lift_centre, lift_variance, flagged_share, flagged_scale,
+      flagged_rate_size, specificity_size, npv_size, fpr_size, fnr_size, fdr_size, fbeta_centre,
+      fbeta_variance, kappa_centre, kappa_variance, jaccard_size, youden_centre, youden_variance,
+      markedness_centre, markedness_variance, lr_positive_centre, lr_positive_variance,
+      lr_negative_centre, lr_negative_variance, odds_ratio_centre, odds_ratio_variance,
+      net_benefit_centre, net_benefit_variance, clusters,
+      CASE WHEN (cluster IS NOT NULL) THEN tp_effect ELSE 1 END AS tp_effect,
+      CASE WHEN (cluster IS NOT NULL) THEN fp_effect ELSE 1 END AS fp_effect,
+      CASE WHEN (cluster IS NOT NULL) THEN fn_effect ELSE 1 END AS fn_effect,
+      CASE WHEN (cluster IS NOT NULL) THEN tn_effect ELSE 1 END AS tn_effect,
+      CASE WHEN (cluster IS NOT NULL) THEN prevalence_effect ELSE 1 END AS prevalence_effect,
+      CASE WHEN (cluster IS NOT NULL) THEN accuracy_effect ELSE 1 END AS accuracy_effect,
+      CASE WHEN (cluster IS NOT NULL) THEN balanced_accuracy_effect
+        ELSE 1 END AS balanced_accuracy_effect,
+      CASE WHEN (cluster IS NOT NULL) THEN precision_effect ELSE 1 END AS precision_effect,
+      CASE WHEN (cluster IS NOT NULL) THEN recall_effect ELSE 1 END AS recall_effect,
+      CASE WHEN (cluster IS NOT NULL) THEN f1_effect ELSE 1 END AS f1_effect,
+      CASE WHEN (cluster IS NOT NULL) THEN mcc_effect ELSE 1 END AS mcc_effect,
+      CASE WHEN (cluster IS NOT NULL) THEN lift_effect ELSE 1 END AS lift_effect,
+      CASE WHEN (cluster IS NOT NULL) THEN roc_auc_effect ELSE 1 END AS roc_auc_effect,
+      CASE WHEN (cluster IS NOT NULL) THEN average_precision_effect
+        ELSE 1 END AS average_precision_effect,
+      CASE WHEN (cluster IS NOT NULL) THEN log_loss_effect ELSE 1 END AS log_loss_effect,
+      CASE WHEN (cluster IS NOT NULL) THEN brier_effect ELSE 1 END AS brier_effect,
+      CASE WHEN (cluster IS NOT NULL) THEN flagged_effect ELSE 1 END AS flagged_effect,
+      CASE WHEN (cluster IS NOT NULL) THEN flagged_rate_effect ELSE 1 END AS flagged_rate_effect,
+      CASE WHEN (cluster IS NOT NULL) THEN specificity_effect ELSE 1 END AS specificity_effect,
+      CASE WHEN (cluster IS NOT NULL) THEN npv_effect ELSE 1 END AS npv_effect,
+      CASE WHEN (cluster IS NOT NULL) THEN fpr_effect ELSE 1 END AS fpr_effect,
+      CASE WHEN (cluster IS NOT NULL) THEN fnr_effect ELSE 1 END AS fnr_effect,
+      CASE WHEN (cluster IS NOT NULL) THEN fdr_effect ELSE 1 END AS fdr_effect,
+      CASE WHEN (cluster IS NOT NULL) THEN fbeta_effect ELSE 1 END AS fbeta_effect,
+      CASE WHEN (cluster IS NOT NULL) THEN kappa_effect ELSE 1 END AS kappa_effect,
+      CASE WHEN (cluster IS NOT NULL) THEN jaccard_effect ELSE 1 END AS jaccard_effect,
+      CASE WHEN (cluster IS NOT NULL) THEN youden_effect ELSE 1 END AS youden_effect,
+      CASE WHEN (cluster IS NOT NULL) THEN markedness_effect ELSE 1 END AS markedness_effect,
+      CASE WHEN (cluster IS NOT NULL) THEN lr_positive_effect ELSE 1 END AS lr_positive_effect,
+      CASE WHEN (cluster IS NOT NULL) THEN lr_negative_effect ELSE 1 END AS lr_negative_effect,
+      CASE WHEN (cluster IS NOT NULL) THEN odds_ratio_effect ELSE 1 END AS odds_ratio_effect,
+      CASE WHEN (cluster IS NOT NULL) THEN net_benefit_effect ELSE 1 END AS net_benefit_effect,
+      CASE WHEN (cluster IS NOT NULL) THEN gini_effect ELSE 1 END AS gini_effect,
+      CASE WHEN (cluster IS NOT NULL) THEN ks_effect ELSE 1 END AS ks_effect,
+      CASE WHEN (cluster IS NOT NULL) THEN ece_effect ELSE 1 END AS ece_effect,
+      CASE WHEN (cluster IS NOT NULL) THEN z ELSE sqleval__z(ci, ci_method) END AS z
+    FROM sqleval__student_5
+  ),
+  sqleval__chosen AS (
+    SELECT *
+    FROM sqleval__either
+    WHERE NOT (ci_method = 'classic')
+  ),
+  sqleval__no_method AS (
+    SELECT
+      *, CAST(NULL AS DOUBLE) AS partial_auc_low, CAST(NULL AS DOUBLE) AS partial_auc_high,
+      CAST(NULL AS DOUBLE) AS roc_auc_error_low, CAST(NULL AS DOUBLE) AS roc_auc_error_high,
+      CAST(NULL AS DOUBLE) AS brier_skill_low, CAST(NULL AS DOUBLE) AS brier_skill_high
+    FROM sqleval__chosen
+  ),
+  sqleval__intervals AS (
+    SELECT
+      group_1, n, n_positive, n_missing, n_invalid, tp_value, fp_value, fn_value, tn_value,
+      prevalence_value, accuracy_value, precision_value, recall_value, lift_value, log_loss_value,
+      flagged_value, flagged_rate_value, specificity_value, npv_value, fpr_value, fnr_value,
+      fdr_value, jaccard_value, lr_positive_value, lr_negative_value, odds_ratio_value,
+      net_benefit_value, brier_skill_value, balanced_accuracy_value, f1_value, mcc_value,
+      roc_auc_value, average_precision_value, brier_value, fbeta_value, kappa_value, youden_value,
+      markedness_value, gini_value, ks_value, partial_auc_value, roc_auc_error_value, ece_value,
+      pos_size, neg_size, fewer, wary_precision, log_loss_variance, brier_variance, tp_size, tp_scale,
+      fp_scale, fn_scale, tn_scale, prevalence_size, accuracy_size, precision_size, recall_size,
+      lift_centre, flagged_scale, flagged_rate_size, specificity_size, npv_size, fpr_size, fnr_size,
+      fdr_size, jaccard_size, lr_positive_centre, lr_negative_centre, odds_ratio_centre, clusters,
+      tp_effect, fp_effect, fn_effect, tn_effect, prevalence_effect, accuracy_effect,
+      precision_effect, recall_effect, roc_auc_effect, average_precision_effect, log_loss_effect,
+      brier_effect, flagged_effect, flagged_rate_effect, specificity_effect, npv_effect, fpr_effect,
+      fnr_effect, fdr_effect, jaccard_effect, gini_effect, ks_effect, z, partial_auc_low,
+      partial_auc_high, roc_auc_error_low, roc_auc_error_high, brier_skill_low, brier_skill_high,
+      -- Wilson's interval for a share of `size` cases. A count is such a share, times `scale`.
+      GREATEST(tp_share / 2, LEAST(tp_share,
+          (11 * tp_share - 6 / NULLIF(tp_size / NULLIF(tp_effect, 0), 0)) / 10)) AS tp_hits,
+      GREATEST((1 - tp_share) / 2, LEAST(1 - tp_share,
+          (11 * (1 - tp_share) - 6 / NULLIF(tp_size / NULLIF(tp_effect, 0), 0)) / 10)) AS tp_misses,
+      GREATEST(fp_share / 2, LEAST(fp_share,
+          (11 * fp_share - 6 / NULLIF(tp_size / NULLIF(fp_effect, 0), 0)) / 10)) AS fp_hits,
+      GREATEST((1 - fp_share) / 2, LEAST(1 - fp_share,
+          (11 * (1 - fp_share) - 6 / NULLIF(tp_size / NULLIF(fp_effect, 0), 0)) / 10)) AS fp_misses,
+      GREATEST(fn_share / 2, LEAST(fn_share,
+          (11 * fn_share - 6 / NULLIF(tp_size / NULLIF(fn_effect, 0), 0)) / 10)) AS fn_hits,
+      GREATEST((1 - fn_share) / 2, LEAST(1 - fn_share,
+          (11 * (1 - fn_share) - 6 / NULLIF(tp_size / NULLIF(fn_effect, 0), 0)) / 10)) AS fn_misses,
+      GREATEST(tn_share / 2, LEAST(tn_share,
+          (11 * tn_share - 6 / NULLIF(tp_size / NULLIF(tn_effect, 0), 0)) / 10)) AS tn_hits,
+      GREATEST((1 - tn_share) / 2, LEAST(1 - tn_share,
+          (11 * (1 - tn_share) - 6 / NULLIF(tp_size / NULLIF(tn_effect, 0), 0)) / 10)) AS tn_misses,
+      GREATEST(prevalence_value / 2, LEAST(prevalence_value,
+          (11 * prevalence_value - 6 / NULLIF(prevalence_size / NULLIF(prevalence_effect, 0), 0))
+          / 10)) AS prevalence_hits,
+      GREATEST((1 - prevalence_value) / 2,
+        LEAST(1 - prevalence_value, (11 * (1 - prevalence_value)
+            - 6 / NULLIF(prevalence_size / NULLIF(prevalence_effect, 0), 0))
+          / 10)) AS prevalence_misses,
+      GREATEST(accuracy_value / 2, LEAST(accuracy_value,
+          (11 * accuracy_value - 6 / NULLIF(accuracy_size / NULLIF(accuracy_effect, 0), 0))
+          / 10)) AS accuracy_hits,
+      GREATEST((1 - accuracy_value) / 2,
+        LEAST(1 - accuracy_value, (11 * (1 - accuracy_value)
+            - 6 / NULLIF(accuracy_size / NULLIF(accuracy_effect, 0), 0)) / 10)) AS accuracy_misses,
+      -- The delta method at the smoothed counts, around their figure and halfway to the estimate.
+      (3 * balanced_accuracy_centre + balanced_accuracy_value) / 4 AS balanced_accuracy_middle,
+      CASE WHEN balanced_accuracy_variance * balanced_accuracy_effect
+        > POWER(1e-09 * balanced_accuracy_value, 2)
+        THEN z * SQRT(ABS(balanced_accuracy_variance * balanced_accuracy_effect)) END
+        + ABS(balanced_accuracy_centre - balanced_accuracy_value) / 4 AS balanced_accuracy_margin,
+      GREATEST(precision_value / 2, LEAST(precision_value,
+          (11 * precision_value - 6 / NULLIF(precision_size / NULLIF(precision_effect, 0), 0))
+          / 10)) AS precision_hits,
+      GREATEST((1 - precision_value) / 2,
+        LEAST(1 - precision_value, (11 * (1 - precision_value)
+            - 6 / NULLIF(precision_size / NULLIF(precision_effect, 0), 0)) / 10)) AS precision_misses,
+      GREATEST(recall_value / 2, LEAST(recall_value,
+          (11 * recall_value - 6 / NULLIF(recall_size / NULLIF(recall_effect, 0), 0))
+          / 10)) AS recall_hits,
+      GREATEST((1 - recall_value) / 2,
+        LEAST(1 - recall_value, (11 * (1 - recall_value)
+            - 6 / NULLIF(recall_size / NULLIF(recall_effect, 0), 0)) / 10)) AS recall_misses,
+      (3 * f1_centre + f1_value) / 4 AS f1_middle,
+      CASE WHEN f1_variance * f1_effect > POWER(1e-09 * f1_value, 2)
+        THEN z * SQRT(ABS(f1_variance * f1_effect)) END + ABS(f1_centre - f1_value) / 4 AS f1_margin,
+      (3 * mcc_centre + mcc_value) / 4 AS mcc_middle,
+      CASE WHEN mcc_variance * mcc_effect > POWER(1e-09 * mcc_value, 2)
+        THEN z * SQRT(ABS(mcc_variance * mcc_effect)) END
+        + ABS(mcc_centre - mcc_value) / 4 AS mcc_margin,
+      (3 * lift_centre + lift_value) / 4 AS lift_middle,
+      CASE WHEN lift_variance * lift_effect > POWER(1e-09 * lift_value, 2)
+        THEN z * SQRT(ABS(lift_variance * lift_effect)) END
+        + ABS(lift_centre - lift_value) / 4 AS lift_margin,
+      -- Wilson's interval for the AUC, as a share of as many cases as DeLong's variance implies.
+      COALESCE(roc_auc_variance / NULLIF(roc_auc_value * (1 - roc_auc_value), 0), 0) AS roc_auc_seen,
+      -- Wilson's interval for the average precision. The estimate runs high, as a negative that
+      -- belongs near the top is often not among the rows, so the ends start from a figure that allows
+      -- for one.
+      COALESCE(average_precision_variance
+        / NULLIF(average_precision_value * (1 - average_precision_value), 0),
+        0) AS average_precision_seen,
+      LEAST(fewer - 1, 4 * fewer * average_precision_value
+        * (1 - average_precision_value)) AS average_precision_cases,
+      1 - (3 * average_precision_value + wary_precision) / 4 AS average_precision_rest,
+      -- The score interval for a mean whose variance grows in step with it. Half a case with the loss
+      -- of a bad mistake is added to the spread, as few rows may hold none.
+      -LN(0.15::DOUBLE) / NULLIF(whole_size, 0) AS log_loss_step,
+      POWER(0.85::DOUBLE, 2) / NULLIF(whole_size, 0) AS brier_step,
+      GREATEST(flagged_share / 2, LEAST(flagged_share,
+          (11 * flagged_share - 6 / NULLIF(tp_size / NULLIF(flagged_effect, 0), 0))
+          / 10)) AS flagged_hits,
+      GREATEST((1 - flagged_share) / 2,
+        LEAST(1 - flagged_share, (11 * (1 - flagged_share)
+            - 6 / NULLIF(tp_size / NULLIF(flagged_effect, 0), 0)) / 10)) AS flagged_misses,
+      GREATEST(flagged_rate_value / 2,
+        LEAST(flagged_rate_value, (11 * flagged_rate_value
+            - 6 / NULLIF(flagged_rate_size / NULLIF(flagged_rate_effect, 0), 0))
+          / 10)) AS flagged_rate_hits,
+      GREATEST((1 - flagged_rate_value) / 2,
+        LEAST(1 - flagged_rate_value, (11 * (1 - flagged_rate_value)
+            - 6 / NULLIF(flagged_rate_size / NULLIF(flagged_rate_effect, 0), 0))
+          / 10)) AS flagged_rate_misses,
+      GREATEST(specificity_value / 2,
+        LEAST(specificity_value, (11 * specificity_value
+            - 6 / NULLIF(specificity_size / NULLIF(specificity_effect, 0), 0))
+          / 10)) AS specificity_hits,
+      GREATEST((1 - specificity_value) / 2,
+        LEAST(1 - specificity_value, (11 * (1 - specificity_value)
+            - 6 / NULLIF(specificity_size / NULLIF(specificity_effect, 0), 0))
+          / 10)) AS specificity_misses,
+      GREATEST(npv_value / 2, LEAST(npv_value,
+          (11 * npv_value - 6 / NULLIF(npv_size / NULLIF(npv_effect, 0), 0)) / 10)) AS npv_hits,
+      GREATEST((1 - npv_value) / 2, LEAST(1 - npv_value,
+          (11 * (1 - npv_value) - 6 / NULLIF(npv_size / NULLIF(npv_effect, 0), 0))
+          / 10)) AS npv_misses,
+      GREATEST(fpr_value / 2, LEAST(fpr_value,
+          (11 * fpr_value - 6 / NULLIF(fpr_size / NULLIF(fpr_effect, 0), 0)) / 10)) AS fpr_hits,
+      GREATEST((1 - fpr_value) / 2, LEAST(1 - fpr_value,
+          (11 * (1 - fpr_value) - 6 / NULLIF(fpr_size / NULLIF(fpr_effect, 0), 0))
+          / 10)) AS fpr_misses,
+      GREATEST(fnr_value / 2, LEAST(fnr_value,
+          (11 * fnr_value - 6 / NULLIF(fnr_size / NULLIF(fnr_effect, 0), 0)) / 10)) AS fnr_hits,
+      GREATEST((1 - fnr_value) / 2, LEAST(1 - fnr_value,
+          (11 * (1 - fnr_value) - 6 / NULLIF(fnr_size / NULLIF(fnr_effect, 0), 0))
+          / 10)) AS fnr_misses,
+      GREATEST(fdr_value / 2, LEAST(fdr_value,
+          (11 * fdr_value - 6 / NULLIF(fdr_size / NULLIF(fdr_effect, 0), 0)) / 10)) AS fdr_hits,
+      GREATEST((1 - fdr_value) / 2, LEAST(1 - fdr_value,
+          (11 * (1 - fdr_value) - 6 / NULLIF(fdr_size / NULLIF(fdr_effect, 0), 0))
+          / 10)) AS fdr_misses,
+      (3 * fbeta_centre + fbeta_value) / 4 AS fbeta_middle,
+      CASE WHEN fbeta_variance * fbeta_effect > POWER(1e-09 * fbeta_value, 2)
+        THEN z * SQRT(ABS(fbeta_variance * fbeta_effect)) END
+        + ABS(fbeta_centre - fbeta_value) / 4 AS fbeta_margin,
+      (3 * kappa_centre + kappa_value) / 4 AS kappa_middle,
+      CASE WHEN kappa_variance * kappa_effect > POWER(1e-09 * kappa_value, 2)
+        THEN z * SQRT(ABS(kappa_variance * kappa_effect)) END
+        + ABS(kappa_centre - kappa_value) / 4 AS kappa_margin,
+      GREATEST(jaccard_value / 2, LEAST(jaccard_value,
+          (11 * jaccard_value - 6 / NULLIF(jaccard_size / NULLIF(jaccard_effect, 0), 0))
+          / 10)) AS jaccard_hits,
+      GREATEST((1 - jaccard_value) / 2,
+        LEAST(1 - jaccard_value, (11 * (1 - jaccard_value)
+            - 6 / NULLIF(jaccard_size / NULLIF(jaccard_effect, 0), 0)) / 10)) AS jaccard_misses,
+      (3 * youden_centre + youden_value) / 4 AS youden_middle,
+      CASE WHEN youden_variance * youden_effect > POWER(1e-09 * youden_value, 2)
+        THEN z * SQRT(ABS(youden_variance * youden_effect)) END
+        + ABS(youden_centre - youden_value) / 4 AS youden_margin,
+      (3 * markedness_centre + markedness_value) / 4 AS markedness_middle,
+      CASE WHEN markedness_variance * markedness_effect > POWER(1e-09 * markedness_value, 2)
+        THEN z * SQRT(ABS(markedness_variance * markedness_effect)) END
+        + ABS(markedness_centre - markedness_value) / 4 AS markedness_margin,
+      (3 * lr_positive_centre + lr_positive_value) / 4 AS lr_positive_middle,
+      CASE WHEN lr_positive_variance * lr_positive_effect > POWER(1e-09 * lr_positive_value, 2)
+        THEN z * SQRT(ABS(lr_positive_variance * lr_positive_effect)) END
+        + ABS(lr_positive_centre - lr_positive_value) / 4 AS lr_positive_margin,
+      (3 * lr_negative_centre + lr_negative_value) / 4 AS lr_negative_middle,
+      CASE WHEN lr_negative_variance * lr_negative_effect > POWER(1e-09 * lr_negative_value, 2)
+        THEN z * SQRT(ABS(lr_negative_variance * lr_negative_effect)) END
+        + ABS(lr_negative_centre - lr_negative_value) / 4 AS lr_negative_margin,
+      (3 * odds_ratio_centre + odds_ratio_value) / 4 AS odds_ratio_middle,
+      CASE WHEN odds_ratio_variance * odds_ratio_effect > POWER(1e-09 * odds_ratio_value, 2)
+        THEN z * SQRT(ABS(odds_ratio_variance * odds_ratio_effect)) END
+        + ABS(odds_ratio_centre - odds_ratio_value) / 4 AS odds_ratio_margin,
+      (3 * net_benefit_centre + net_benefit_value) / 4 AS net_benefit_middle,
+      CASE WHEN net_benefit_variance * net_benefit_effect > POWER(1e-09 * net_benefit_value, 2)
+        THEN z * SQRT(ABS(net_benefit_variance * net_benefit_effect)) END
+        + ABS(net_benefit_centre - net_benefit_value) / 4 AS net_benefit_margin,
+      COALESCE(gini_variance / NULLIF((gini_value - -1) * (1 - gini_value), 0), 0) AS gini_seen,
+      (gini_value - -1) / 2 AS gini_share,
+      -- Wilson's interval for the balanced accuracy, (1 + ks) / 2, at the threshold of the largest
+      -- gap.
+      SQRT(1 / NULLIF(pos_size, 0) + 1 / NULLIF(neg_size, 0)) AS ks_chance,
+      (peak_recall * pos_size + 1) / NULLIF(pos_size + 2, 0) AS ks_r,
+      (peak_fpr * neg_size + 1) / NULLIF(neg_size + 2, 0) AS ks_f,
+      -- Noise adds to each bin's gap and never takes away, so the lower end also takes off its mean.
+      SQRT(ece_effect * GREATEST(gaps_squared, gaps_expected, whole_square / NULLIF(whole_size, 0)))
+        / NULLIF(whole, 0) AS ece_error,
+      -- The mean of |x| for a normal x is 0.798 of its standard deviation, and the spread 0.603.
+      0.798::DOUBLE * SQRT(ece_effect) * bins_noise / NULLIF(whole, 0) AS ece_bias
+    FROM sqleval__no_method
+  ),
+  sqleval__intervals_2 AS (
+    SELECT
+      group_1, n, n_positive, n_missing, n_invalid, tp_value, fp_value, fn_value, tn_value,
+      prevalence_value, accuracy_value, precision_value, recall_value, lift_value, log_loss_value,
+      flagged_value, flagged_rate_value, specificity_value, npv_value, fpr_value, fnr_value,
+      fdr_value, jaccard_value, lr_positive_value, lr_negative_value, odds_ratio_value,
+      net_benefit_value, brier_skill_value, balanced_accuracy_value, f1_value, mcc_value,
+      roc_auc_value, average_precision_value, brier_value, fbeta_value, kappa_value, youden_value,
+      markedness_value, gini_value, ks_value, partial_auc_value, roc_auc_error_value, ece_value,
+      pos_size, neg_size, wary_precision, clusters, roc_auc_effect, gini_effect, ks_effect, z,
+      partial_auc_low, partial_auc_high, roc_auc_error_low, roc_auc_error_high, brier_skill_low,
+      brier_skill_high, lift_middle,
+      -- Wilson's interval for the AUC, as a share of as many cases as DeLong's variance implies.
+      roc_auc_seen AS roc_auc_seen,
+      average_precision_rest, lr_positive_middle, lr_negative_middle, odds_ratio_middle, gini_seen,
+      gini_share,
+      -- Wilson's interval for the balanced accuracy, (1 + ks) / 2, at the threshold of the largest
+      -- gap.
+      ks_chance AS ks_chance,
+      ks_r, ks_f,
+      tp_hits * tp_hits * (tp_size / NULLIF(tp_effect, 0))
+        / NULLIF(tp_hits * (tp_size / NULLIF(tp_effect, 0)) + z * z / 2
+        + z * SQRT(tp_hits * (1 - tp_hits) * (tp_size / NULLIF(tp_effect, 0)) + z * z / 4), 0)
+        * tp_scale AS tp_low,
+      (1 - tp_misses * tp_misses * (tp_size / NULLIF(tp_effect, 0))
+        / NULLIF(tp_misses * (tp_size / NULLIF(tp_effect, 0)) + z * z / 2
+          + z * SQRT(tp_misses * (1 - tp_misses) * (tp_size / NULLIF(tp_effect, 0)) + z * z / 4), 0))
+        * tp_scale AS tp_high,
+      fp_hits * fp_hits * (tp_size / NULLIF(fp_effect, 0))
+        / NULLIF(fp_hits * (tp_size / NULLIF(fp_effect, 0)) + z * z / 2
+        + z * SQRT(fp_hits * (1 - fp_hits) * (tp_size / NULLIF(fp_effect, 0)) + z * z / 4), 0)
+        * fp_scale AS fp_low,
+      (1 - fp_misses * fp_misses * (tp_size / NULLIF(fp_effect, 0))
+        / NULLIF(fp_misses * (tp_size / NULLIF(fp_effect, 0)) + z * z / 2
+          + z * SQRT(fp_misses * (1 - fp_misses) * (tp_size / NULLIF(fp_effect, 0)) + z * z / 4), 0))
+        * fp_scale AS fp_high,
+      fn_hits * fn_hits * (tp_size / NULLIF(fn_effect, 0))
+        / NULLIF(fn_hits * (tp_size / NULLIF(fn_effect, 0)) + z * z / 2
+        + z * SQRT(fn_hits * (1 - fn_hits) * (tp_size / NULLIF(fn_effect, 0)) + z * z / 4), 0)
+        * fn_scale AS fn_low,
+      (1 - fn_misses * fn_misses * (tp_size / NULLIF(fn_effect, 0))
+        / NULLIF(fn_misses * (tp_size / NULLIF(fn_effect, 0)) + z * z / 2
+          + z * SQRT(fn_misses * (1 - fn_misses) * (tp_size / NULLIF(fn_effect, 0)) + z * z / 4), 0))
+        * fn_scale AS fn_high,
+      tn_hits * tn_hits * (tp_size / NULLIF(tn_effect, 0))
+        / NULLIF(tn_hits * (tp_size / NULLIF(tn_effect, 0)) + z * z / 2
+        + z * SQRT(tn_hits * (1 - tn_hits) * (tp_size / NULLIF(tn_effect, 0)) + z * z / 4), 0)
+        * tn_scale AS tn_low,
+      (1 - tn_misses * tn_misses * (tp_size / NULLIF(tn_effect, 0))
+        / NULLIF(tn_misses * (tp_size / NULLIF(tn_effect, 0)) + z * z / 2
+          + z * SQRT(tn_misses * (1 - tn_misses) * (tp_size / NULLIF(tn_effect, 0)) + z * z / 4), 0))
+        * tn_scale AS tn_high,
+      prevalence_hits * prevalence_hits * (prevalence_size / NULLIF(prevalence_effect, 0))
+        / NULLIF(prevalence_hits * (prevalence_size / NULLIF(prevalence_effect, 0)) + z * z / 2
+        + z * SQRT(prevalence_hits * (1 - prevalence_hits)
+          * (prevalence_size / NULLIF(prevalence_effect, 0)) + z * z / 4), 0) AS prevalence_low,
+      1 - prevalence_misses * prevalence_misses * (prevalence_size / NULLIF(prevalence_effect, 0))
+        / NULLIF(prevalence_misses * (prevalence_size / NULLIF(prevalence_effect, 0)) + z * z / 2
+        + z * SQRT(prevalence_misses * (1 - prevalence_misses)
+          * (prevalence_size / NULLIF(prevalence_effect, 0)) + z * z / 4), 0) AS prevalence_high,
+      accuracy_hits * accuracy_hits * (accuracy_size / NULLIF(accuracy_effect, 0))
+        / NULLIF(accuracy_hits * (accuracy_size / NULLIF(accuracy_effect, 0)) + z * z / 2
+        + z * SQRT(accuracy_hits * (1 - accuracy_hits) * (accuracy_size / NULLIF(accuracy_effect, 0))
+          + z * z / 4), 0) AS accuracy_low,
+      1 - accuracy_misses * accuracy_misses * (accuracy_size / NULLIF(accuracy_effect, 0))
+        / NULLIF(accuracy_misses * (accuracy_size / NULLIF(accuracy_effect, 0)) + z * z / 2
+        + z * SQRT(accuracy_misses * (1 - accuracy_misses)
+          * (accuracy_size / NULLIF(accuracy_effect, 0)) + z * z / 4), 0) AS accuracy_high,
+      CASE WHEN balanced_accuracy_middle - balanced_accuracy_margin < 0 THEN 0
+        WHEN balanced_accuracy_middle - balanced_accuracy_margin > balanced_accuracy_value
+        THEN balanced_accuracy_value ELSE balanced_accuracy_middle
+        - balanced_accuracy_margin END AS balanced_accuracy_low,
+      CASE WHEN balanced_accuracy_middle + balanced_accuracy_margin < balanced_accuracy_value
+        THEN balanced_accuracy_value WHEN balanced_accuracy_middle + balanced_accuracy_margin > 1
+        THEN 1 ELSE balanced_accuracy_middle + balanced_accuracy_margin END AS balanced_accuracy_high,
+      precision_hits * precision_hits * (precision_size / NULLIF(precision_effect, 0))
+        / NULLIF(precision_hits * (precision_size / NULLIF(precision_effect, 0)) + z * z / 2
+        + z * SQRT(precision_hits * (1 - precision_hits)
+          * (precision_size / NULLIF(precision_effect, 0)) + z * z / 4), 0) AS precision_low,
+      1 - precision_misses * precision_misses * (precision_size / NULLIF(precision_effect, 0))
+        / NULLIF(precision_misses * (precision_size / NULLIF(precision_effect, 0)) + z * z / 2
+        + z * SQRT(precision_misses * (1 - precision_misses)
+          * (precision_size / NULLIF(precision_effect, 0)) + z * z / 4), 0) AS precision_high,
+      recall_hits * recall_hits * (recall_size / NULLIF(recall_effect, 0))
+        / NULLIF(recall_hits * (recall_size / NULLIF(recall_effect, 0)) + z * z / 2
+        + z * SQRT(recall_hits * (1 - recall_hits) * (recall_size / NULLIF(recall_effect, 0))
+          + z * z / 4), 0) AS recall_low,
+      1 - recall_misses * recall_misses * (recall_size / NULLIF(recall_effect, 0))
+        / NULLIF(recall_misses * (recall_size / NULLIF(recall_effect, 0)) + z * z / 2
+        + z * SQRT(recall_misses * (1 - recall_misses) * (recall_size / NULLIF(recall_effect, 0))
+          + z * z / 4), 0) AS recall_high,
+      CASE WHEN f1_middle - f1_margin < 0 THEN 0 WHEN f1_middle - f1_margin > f1_value THEN f1_value
+        ELSE f1_middle - f1_margin END AS f1_low,
+      CASE WHEN f1_middle + f1_margin < f1_value THEN f1_value WHEN f1_middle + f1_margin > 1 THEN 1
+        ELSE f1_middle + f1_margin END AS f1_high,
+      CASE WHEN mcc_middle - mcc_margin < -1 THEN -1
+        WHEN mcc_middle - mcc_margin > mcc_value THEN mcc_value
+        ELSE mcc_middle - mcc_margin END AS mcc_low,
+      CASE WHEN mcc_middle + mcc_margin < mcc_value THEN mcc_value
+        WHEN mcc_middle + mcc_margin > 1 THEN 1 ELSE mcc_middle + mcc_margin END AS mcc_high,
+      EXP(CASE WHEN lift_margin > 50 * lift_centre THEN 50
+          ELSE lift_margin / NULLIF(lift_centre, 0) END) AS lift_factor,
+      -- Newcombe's variance, and more for a class so small that it could be all at the two ends.
+      (1 + ((pos_size + neg_size) / 2 - 1)
+        * ((1 - roc_auc_value) / NULLIF(2 - roc_auc_value, 0)
+          + roc_auc_value / NULLIF(1 + roc_auc_value, 0))) / NULLIF(pos_size * neg_size, 0)
+        + 1 / NULLIF(POWER(fewer, 2), 0) AS roc_auc_usual,
+      LEAST(fewer - 1, 4 * fewer * roc_auc_value * (1 - roc_auc_value)) AS roc_auc_cases,
+      1 / NULLIF(GREATEST(average_precision_seen,
+          (average_precision_cases * average_precision_seen
+            + 2 * ((average_precision_value + 2 / NULLIF(fewer, 0)) / NULLIF(fewer, 0)))
+          / NULLIF(average_precision_cases + 2, 0)), 0)
+        / NULLIF(average_precision_effect, 0) AS average_precision_size,
+      z * z * log_loss_effect * (log_loss_variance + log_loss_step * log_loss_step / 2)
+        / NULLIF(log_loss_value + log_loss_step / 2, 0) AS log_loss_growth,
+      z * z * brier_effect * (brier_variance + brier_step * brier_step / 2)
+        / NULLIF(brier_value + brier_step / 2, 0) AS brier_growth,
+      flagged_hits * flagged_hits * (tp_size / NULLIF(flagged_effect, 0))
+        / NULLIF(flagged_hits * (tp_size / NULLIF(flagged_effect, 0)) + z * z / 2
+        + z * SQRT(flagged_hits * (1 - flagged_hits) * (tp_size / NULLIF(flagged_effect, 0))
+          + z * z / 4), 0) * flagged_scale AS flagged_low,
+      (1 - flagged_misses * flagged_misses * (tp_size / NULLIF(flagged_effect, 0))
+        / NULLIF(flagged_misses * (tp_size / NULLIF(flagged_effect, 0)) + z * z / 2
+          + z * SQRT(flagged_misses * (1 - flagged_misses) * (tp_size / NULLIF(flagged_effect, 0))
+            + z * z / 4), 0)) * flagged_scale AS flagged_high,
+      flagged_rate_hits * flagged_rate_hits * (flagged_rate_size / NULLIF(flagged_rate_effect, 0))
+        / NULLIF(flagged_rate_hits * (flagged_rate_size / NULLIF(flagged_rate_effect, 0)) + z * z / 2
+        + z * SQRT(flagged_rate_hits * (1 - flagged_rate_hits)
+          * (flagged_rate_size / NULLIF(flagged_rate_effect, 0)) + z * z / 4), 0) AS flagged_rate_low,
+      1 - flagged_rate_misses * flagged_rate_misses
+        * (flagged_rate_size / NULLIF(flagged_rate_effect, 0))
+        / NULLIF(flagged_rate_misses * (flagged_rate_size / NULLIF(flagged_rate_effect, 0))
+        + z * z / 2 + z * SQRT(flagged_rate_misses * (1 - flagged_rate_misses)
+          * (flagged_rate_size / NULLIF(flagged_rate_effect, 0)) + z * z / 4),
+        0) AS flagged_rate_high,
+      specificity_hits * specificity_hits * (specificity_size / NULLIF(specificity_effect, 0))
+        / NULLIF(specificity_hits * (specificity_size / NULLIF(specificity_effect, 0)) + z * z / 2
+        + z * SQRT(specificity_hits * (1 - specificity_hits)
+          * (specificity_size / NULLIF(specificity_effect, 0)) + z * z / 4), 0) AS specificity_low,
+      1 - specificity_misses * specificity_misses * (specificity_size / NULLIF(specificity_effect, 0))
+        / NULLIF(specificity_misses * (specificity_size / NULLIF(specificity_effect, 0)) + z * z / 2
+        + z * SQRT(specificity_misses * (1 - specificity_misses)
+          * (specificity_size / NULLIF(specificity_effect, 0)) + z * z / 4), 0) AS specificity_high,
+      npv_hits * npv_hits * (npv_size / NULLIF(npv_effect, 0))
+        / NULLIF(npv_hits * (npv_size / NULLIF(npv_effect, 0)) + z * z / 2
+        + z * SQRT(npv_hits * (1 - npv_hits) * (npv_size / NULLIF(npv_effect, 0)) + z * z / 4),
+        0) AS npv_low,
+      1 - npv_misses * npv_misses * (npv_size / NULLIF(npv_effect, 0))
+        / NULLIF(npv_misses * (npv_size / NULLIF(npv_effect, 0)) + z * z / 2
+        + z * SQRT(npv_misses * (1 - npv_misses) * (npv_size / NULLIF(npv_effect, 0)) + z * z / 4),
+        0) AS npv_high,
+      fpr_hits * fpr_hits * (fpr_size / NULLIF(fpr_effect, 0))
+        / NULLIF(fpr_hits * (fpr_size / NULLIF(fpr_effect, 0)) + z * z / 2
+        + z * SQRT(fpr_hits * (1 - fpr_hits) * (fpr_size / NULLIF(fpr_effect, 0)) + z * z / 4),
+        0) AS fpr_low,
+      1 - fpr_misses * fpr_misses * (fpr_size / NULLIF(fpr_effect, 0))
+        / NULLIF(fpr_misses * (fpr_size / NULLIF(fpr_effect, 0)) + z * z / 2
+        + z * SQRT(fpr_misses * (1 - fpr_misses) * (fpr_size / NULLIF(fpr_effect, 0)) + z * z / 4),
+        0) AS fpr_high,
+      fnr_hits * fnr_hits * (fnr_size / NULLIF(fnr_effect, 0))
+        / NULLIF(fnr_hits * (fnr_size / NULLIF(fnr_effect, 0)) + z * z / 2
+        + z * SQRT(fnr_hits * (1 - fnr_hits) * (fnr_size / NULLIF(fnr_effect, 0)) + z * z / 4),
+        0) AS fnr_low,
+      1 - fnr_misses * fnr_misses * (fnr_size / NULLIF(fnr_effect, 0))
+        / NULLIF(fnr_misses * (fnr_size / NULLIF(fnr_effect, 0)) + z * z / 2
+        + z * SQRT(fnr_misses * (1 - fnr_misses) * (fnr_size / NULLIF(fnr_effect, 0)) + z * z / 4),
+        0) AS fnr_high,
+      fdr_hits * fdr_hits * (fdr_size / NULLIF(fdr_effect, 0))
+        / NULLIF(fdr_hits * (fdr_size / NULLIF(fdr_effect, 0)) + z * z / 2
+        + z * SQRT(fdr_hits * (1 - fdr_hits) * (fdr_size / NULLIF(fdr_effect, 0)) + z * z / 4),
+        0) AS fdr_low,
+      1 - fdr_misses * fdr_misses * (fdr_size / NULLIF(fdr_effect, 0))
+        / NULLIF(fdr_misses * (fdr_size / NULLIF(fdr_effect, 0)) + z * z / 2
+        + z * SQRT(fdr_misses * (1 - fdr_misses) * (fdr_size / NULLIF(fdr_effect, 0)) + z * z / 4),
+        0) AS fdr_high,
+      CASE WHEN fbeta_middle - fbeta_margin < 0 THEN 0
+        WHEN fbeta_middle - fbeta_margin > fbeta_value THEN fbeta_value
+        ELSE fbeta_middle - fbeta_margin END AS fbeta_low,
+      CASE WHEN fbeta_middle + fbeta_margin < fbeta_value THEN fbeta_value
+        WHEN fbeta_middle + fbeta_margin > 1 THEN 1
+        ELSE fbeta_middle + fbeta_margin END AS fbeta_high,
+      CASE WHEN kappa_middle - kappa_margin < -1 THEN -1
+        WHEN kappa_middle - kappa_margin > kappa_value THEN kappa_value
+        ELSE kappa_middle - kappa_margin END AS kappa_low,
+      CASE WHEN kappa_middle + kappa_margin < kappa_value THEN kappa_value
+        WHEN kappa_middle + kappa_margin > 1 THEN 1
+        ELSE kappa_middle + kappa_margin END AS kappa_high,
+      jaccard_hits * jaccard_hits * (jaccard_size / NULLIF(jaccard_effect, 0))
+        / NULLIF(jaccard_hits * (jaccard_size / NULLIF(jaccard_effect, 0)) + z * z / 2
+        + z * SQRT(jaccard_hits * (1 - jaccard_hits) * (jaccard_size / NULLIF(jaccard_effect, 0))
+          + z * z / 4), 0) AS jaccard_low,
+      1 - jaccard_misses * jaccard_misses * (jaccard_size / NULLIF(jaccard_effect, 0))
+        / NULLIF(jaccard_misses * (jaccard_size / NULLIF(jaccard_effect, 0)) + z * z / 2
+        + z * SQRT(jaccard_misses * (1 - jaccard_misses) * (jaccard_size / NULLIF(jaccard_effect, 0))
+          + z * z / 4), 0) AS jaccard_high,
+      CASE WHEN youden_middle - youden_margin < -1 THEN -1
+        WHEN youden_middle - youden_margin > youden_value THEN youden_value
+        ELSE youden_middle - youden_margin END AS youden_low,
+      CASE WHEN youden_middle + youden_margin < youden_value THEN youden_value
+        WHEN youden_middle + youden_margin > 1 THEN 1
+        ELSE youden_middle + youden_margin END AS youden_high,
+      CASE WHEN markedness_middle - markedness_margin < -1 THEN -1
+        WHEN markedness_middle - markedness_margin > markedness_value THEN markedness_value
+        ELSE markedness_middle - markedness_margin END AS markedness_low,
+      CASE WHEN markedness_middle + markedness_margin < markedness_value THEN markedness_value
+        WHEN markedness_middle + markedness_margin > 1 THEN 1
+        ELSE markedness_middle + markedness_margin END AS markedness_high,
+      EXP(CASE WHEN lr_positive_margin > 50 * lr_positive_centre THEN 50
+          ELSE lr_positive_margin / NULLIF(lr_positive_centre, 0) END) AS lr_positive_factor,
+      EXP(CASE WHEN lr_negative_margin > 50 * lr_negative_centre THEN 50
+          ELSE lr_negative_margin / NULLIF(lr_negative_centre, 0) END) AS lr_negative_factor,
+      EXP(CASE WHEN odds_ratio_margin > 50 * odds_ratio_centre THEN 50
+          ELSE odds_ratio_margin / NULLIF(odds_ratio_centre, 0) END) AS odds_ratio_factor,
+      CASE WHEN net_benefit_middle - net_benefit_margin > net_benefit_value THEN net_benefit_value
+        ELSE net_benefit_middle - net_benefit_margin END AS net_benefit_low,
+      CASE WHEN net_benefit_middle + net_benefit_margin < net_benefit_value THEN net_benefit_value
+        WHEN net_benefit_middle + net_benefit_margin > 1 THEN 1
+        ELSE net_benefit_middle + net_benefit_margin END AS net_benefit_high,
+      (1 + ((pos_size + neg_size) / 2 - 1)
+        * ((1 - gini_share) / NULLIF(2 - gini_share, 0) + gini_share / NULLIF(1 + gini_share, 0)))
+        / NULLIF(pos_size * neg_size, 0) + 1 / NULLIF(POWER(fewer, 2), 0) AS gini_usual,
+      LEAST(fewer - 1, 4 * fewer * gini_share * (1 - gini_share)) AS gini_cases,
+      (1 - POWER(ks_r - ks_f, 2)) * ks_chance * ks_chance / 4 AS ks_usual,
+      CASE WHEN ece_value - GREATEST(ece_bias + 0.603::DOUBLE * z * ece_error, z * ece_error) < 0
+        THEN 0 WHEN ece_value - GREATEST(ece_bias + 0.603::DOUBLE * z * ece_error, z * ece_error) > 1
+        THEN 1 ELSE ece_value - GREATEST(ece_bias + 0.603::DOUBLE * z * ece_error, z * ece_error)
+        END AS ece_low,
+      CASE WHEN ece_value + z * ece_error < 0 THEN 0 WHEN ece_value + z * ece_error > 1 THEN 1
+        ELSE ece_value + z * ece_error END AS ece_high
+    FROM sqleval__intervals
+  ),
+  sqleval__intervals_3 AS (
+    SELECT
+      group_1, n, n_positive, n_missing, n_invalid, tp_value, fp_value, fn_value, tn_value,
+      prevalence_value, accuracy_value, precision_value, recall_value, lift_value, log_loss_value,
+      flagged_value, flagged_rate_value, specificity_value, npv_value, fpr_value, fnr_value,
+      fdr_value, jaccard_value, lr_positive_value, lr_negative_value, odds_ratio_value,
+      net_benefit_value, brier_skill_value, balanced_accuracy_value, f1_value, mcc_value,
+      roc_auc_value, average_precision_value, brier_value, fbeta_value, kappa_value, youden_value,
+      markedness_value, gini_value, ks_value, partial_auc_value, roc_auc_error_value, ece_value,
+      clusters, ks_effect, z, partial_auc_low, partial_auc_high, roc_auc_error_low,
+      roc_auc_error_high, brier_skill_low, brier_skill_high, gini_share,
+      -- Wilson's interval for the balanced accuracy, (1 + ks) / 2, at the threshold of the largest
+      -- gap.
+      ks_chance AS ks_chance,
+      tp_low, tp_high, fp_low, fp_high, fn_low, fn_high, tn_low, tn_high, prevalence_low,
+      prevalence_high, accuracy_low, accuracy_high, balanced_accuracy_low, balanced_accuracy_high,
+      precision_low, precision_high, recall_low, recall_high, f1_low, f1_high, mcc_low, mcc_high,
+      flagged_low, flagged_high, flagged_rate_low, flagged_rate_high, specificity_low,
+      specificity_high, npv_low, npv_high, fpr_low, fpr_high, fnr_low, fnr_high, fdr_low, fdr_high,
+      fbeta_low, fbeta_high, kappa_low, kappa_high, jaccard_low, jaccard_high, youden_low,
+      youden_high, markedness_low, markedness_high, net_benefit_low, net_benefit_high, ks_usual,
+      ece_low, ece_high,
+      CASE WHEN lift_middle / NULLIF(lift_factor, 0) < 0 THEN 0
+        WHEN lift_middle / NULLIF(lift_factor, 0) > lift_value THEN lift_value
+        ELSE lift_middle / NULLIF(lift_factor, 0) END AS lift_low,
+      CASE WHEN lift_middle * lift_factor < lift_value THEN lift_value
+        ELSE lift_middle * lift_factor END AS lift_high,
+      1 / NULLIF(GREATEST(roc_auc_seen,
+          (roc_auc_cases * roc_auc_seen + 4 * roc_auc_usual) / NULLIF(roc_auc_cases + 4, 0)), 0)
+        / NULLIF(roc_auc_effect, 0) AS roc_auc_size,
+      wary_precision * wary_precision * average_precision_size
+        / NULLIF(wary_precision * average_precision_size + z * z / 2
+        + z * SQRT(wary_precision * (1 - wary_precision) * average_precision_size + z * z / 4),
+        0) AS average_precision_low,
+      1 - average_precision_rest * average_precision_rest * average_precision_size
+        / NULLIF(average_precision_rest * average_precision_size + z * z / 2
+        + z * SQRT(average_precision_rest * (1 - average_precision_rest) * average_precision_size
+          + z * z / 4), 0) AS average_precision_reach,
+      log_loss_value + log_loss_growth / 2
+        + SQRT(log_loss_growth * (log_loss_value + log_loss_growth / 4)) AS log_loss_reach,
+      brier_value + brier_growth / 2 + SQRT(brier_growth
+        * (brier_value + brier_growth / 4)) AS brier_reach,
+      CASE WHEN lr_positive_middle / NULLIF(lr_positive_factor, 0) < 0 THEN 0
+        WHEN lr_positive_middle / NULLIF(lr_positive_factor, 0) > lr_positive_value
+        THEN lr_positive_value ELSE lr_positive_middle
+        / NULLIF(lr_positive_factor, 0) END AS lr_positive_low,
+      CASE WHEN lr_positive_middle * lr_positive_factor < lr_positive_value THEN lr_positive_value
+        ELSE lr_positive_middle * lr_positive_factor END AS lr_positive_high,
+      CASE WHEN lr_negative_middle / NULLIF(lr_negative_factor, 0) < 0 THEN 0
+        WHEN lr_negative_middle / NULLIF(lr_negative_factor, 0) > lr_negative_value
+        THEN lr_negative_value ELSE lr_negative_middle
+        / NULLIF(lr_negative_factor, 0) END AS lr_negative_low,
+      CASE WHEN lr_negative_middle * lr_negative_factor < lr_negative_value THEN lr_negative_value
+        ELSE lr_negative_middle * lr_negative_factor END AS lr_negative_high,
+      CASE WHEN odds_ratio_middle / NULLIF(odds_ratio_factor, 0) < 0 THEN 0
+        WHEN odds_ratio_middle / NULLIF(odds_ratio_factor, 0) > odds_ratio_value THEN odds_ratio_value
+        ELSE odds_ratio_middle / NULLIF(odds_ratio_factor, 0) END AS odds_ratio_low,
+      CASE WHEN odds_ratio_middle * odds_ratio_factor < odds_ratio_value THEN odds_ratio_value
+        ELSE odds_ratio_middle * odds_ratio_factor END AS odds_ratio_high,
+      1 / NULLIF(GREATEST(gini_seen, (gini_cases * gini_seen + 4 * gini_usual)
+          / NULLIF(gini_cases + 4, 0)), 0) / NULLIF(gini_effect, 0) AS gini_size,
+      -- A peak no higher than chance would give could be anywhere, so its place says little.
+      1 + CASE WHEN POWER(ks_value / NULLIF(ks_chance, 0) / 3, 2) < 0 THEN 0
+        WHEN POWER(ks_value / NULLIF(ks_chance, 0) / 3, 2) > 1 THEN 1
+        ELSE POWER(ks_value / NULLIF(ks_chance, 0) / 3, 2) END
+        * ((ks_r * (1 - ks_r) / NULLIF(pos_size, 0) + ks_f * (1 - ks_f) / NULLIF(neg_size, 0))
+        / NULLIF(ks_usual, 0) - 1) AS ks_unevenness
+    FROM sqleval__intervals_2
+  ),
+  sqleval__intervals_4 AS (
+    SELECT
+      group_1, n, n_positive, n_missing, n_invalid, tp_value, fp_value, fn_value, tn_value,
+      prevalence_value, accuracy_value, precision_value, recall_value, lift_value, log_loss_value,
+      flagged_value, flagged_rate_value, specificity_value, npv_value, fpr_value, fnr_value,
+      fdr_value, jaccard_value, lr_positive_value, lr_negative_value, odds_ratio_value,
+      net_benefit_value, brier_skill_value, balanced_accuracy_value, f1_value, mcc_value,
+      roc_auc_value, average_precision_value, brier_value, fbeta_value, kappa_value, youden_value,
+      markedness_value, gini_value, ks_value, partial_auc_value, roc_auc_error_value, ece_value,
+      clusters, z, partial_auc_low, partial_auc_high, roc_auc_error_low, roc_auc_error_high,
+      brier_skill_low, brier_skill_high, tp_low, tp_high, fp_low, fp_high, fn_low, fn_high, tn_low,
+      tn_high, prevalence_low, prevalence_high, accuracy_low, accuracy_high, balanced_accuracy_low,
+      balanced_accuracy_high, precision_low, precision_high, recall_low, recall_high, f1_low, f1_high,
+      mcc_low, mcc_high, flagged_low, flagged_high, flagged_rate_low, flagged_rate_high,
+      specificity_low, specificity_high, npv_low, npv_high, fpr_low, fpr_high, fnr_low, fnr_high,
+      fdr_low, fdr_high, fbeta_low, fbeta_high, kappa_low, kappa_high, jaccard_low, jaccard_high,
+      youden_low, youden_high, markedness_low, markedness_high, net_benefit_low, net_benefit_high,
+      ece_low, ece_high, lift_low, lift_high, average_precision_low, lr_positive_low,
+      lr_positive_high, lr_negative_low, lr_negative_high, odds_ratio_low, odds_ratio_high,
+      roc_auc_value * roc_auc_value * roc_auc_size
+        / NULLIF(roc_auc_value * roc_auc_size + z * z / 2
+        + z * SQRT(roc_auc_value * (1 - roc_auc_value) * roc_auc_size + z * z / 4), 0) AS roc_auc_low,
+      1 - (1 - roc_auc_value) * (1 - roc_auc_value) * roc_auc_size
+        / NULLIF((1 - roc_auc_value) * roc_auc_size + z * z / 2
+        + z * SQRT((1 - roc_auc_value) * (1 - (1 - roc_auc_value)) * roc_auc_size + z * z / 4),
+        0) AS roc_auc_high,
+      CASE WHEN average_precision_reach < average_precision_value THEN average_precision_value
+        ELSE average_precision_reach END AS average_precision_high,
+      log_loss_value * (log_loss_value / NULLIF(log_loss_reach, 0)) AS log_loss_low,
+      log_loss_reach AS log_loss_high,
+      brier_value * (brier_value / NULLIF(brier_reach, 0)) AS brier_low,
+      CASE WHEN brier_reach > 1 THEN 1 ELSE brier_reach END AS brier_high,
+      -1 + 2 * (gini_share * gini_share * gini_size
+        / NULLIF(gini_share * gini_size + z * z / 2
+          + z * SQRT(gini_share * (1 - gini_share) * gini_size + z * z / 4), 0)) AS gini_low,
+      -1 + 2 * (1 - (1 - gini_share) * (1 - gini_share) * gini_size
+        / NULLIF((1 - gini_share) * gini_size + z * z / 2
+          + z * SQRT((1 - gini_share) * (1 - (1 - gini_share)) * gini_size + z * z / 4),
+          0)) AS gini_high,
+      4 / NULLIF(ks_chance * ks_chance * ks_unevenness * ks_effect, 0) AS ks_size,
+      -- The largest of many noisy gaps runs high, by less as the classes lie further apart.
+      SQRT(ks_usual * ks_unevenness * ks_effect)
+        * CASE WHEN ks_value < 0.512::DOUBLE * ks_chance THEN 1
+        ELSE 0.8::DOUBLE * POWER(ks_chance / NULLIF(ks_value, 0), 1::DOUBLE / 3) END AS ks_bias
+    FROM sqleval__intervals_3
+  ),
+  sqleval__intervals_5 AS (
+    SELECT
+      group_1, n, n_positive, n_missing, n_invalid, tp_value, fp_value, fn_value, tn_value,
+      prevalence_value, accuracy_value, precision_value, recall_value, lift_value, log_loss_value,
+      flagged_value, flagged_rate_value, specificity_value, npv_value, fpr_value, fnr_value,
+      fdr_value, jaccard_value, lr_positive_value, lr_negative_value, odds_ratio_value,
+      net_benefit_value, brier_skill_value, balanced_accuracy_value, f1_value, mcc_value,
+      roc_auc_value, average_precision_value, brier_value, fbeta_value, kappa_value, youden_value,
+      markedness_value, gini_value, ks_value, partial_auc_value, roc_auc_error_value, ece_value,
+      clusters, z, partial_auc_low, partial_auc_high, roc_auc_error_low, roc_auc_error_high,
+      brier_skill_low, brier_skill_high, tp_low, tp_high, fp_low, fp_high, fn_low, fn_high, tn_low,
+      tn_high, prevalence_low, prevalence_high, accuracy_low, accuracy_high, balanced_accuracy_low,
+      balanced_accuracy_high, precision_low, precision_high, recall_low, recall_high, f1_low, f1_high,
+      mcc_low, mcc_high, flagged_low, flagged_high, flagged_rate_low, flagged_rate_high,
+      specificity_low, specificity_high, npv_low, npv_high, fpr_low, fpr_high, fnr_low, fnr_high,
+      fdr_low, fdr_high, fbeta_low, fbeta_high, kappa_low, kappa_high, jaccard_low, jaccard_high,
+      youden_low, youden_high, markedness_low, markedness_high, net_benefit_low, net_benefit_high,
+      ece_low, ece_high, lift_low, lift_high, average_precision_low, lr_positive_low,
+      lr_positive_high, lr_negative_low, lr_negative_high, odds_ratio_low, odds_ratio_high,
+      roc_auc_low, roc_auc_high, average_precision_high, log_loss_low, log_loss_high, brier_low,
+      brier_high, gini_low, gini_high, ks_size,
+      CASE WHEN (1 + ks_value - ks_bias) / 2 < 0 THEN 0 WHEN (1 + ks_value - ks_bias) / 2 > 1 THEN 1
+        ELSE (1 + ks_value - ks_bias) / 2 END AS ks_hits,
+      CASE WHEN (1 - ks_value + ks_bias * (1 - POWER(ks_value, 3))) / 2 < 0 THEN 0
+        WHEN (1 - ks_value + ks_bias * (1 - POWER(ks_value, 3))) / 2 > 1 THEN 1
+        ELSE (1 - ks_value + ks_bias * (1 - POWER(ks_value, 3))) / 2 END AS ks_misses
+    FROM sqleval__intervals_4
+  ),
+  sqleval__intervals_6 AS (
+    SELECT
+      group_1, n, n_positive, n_missing, n_invalid, tp_value, fp_value, fn_value, tn_value,
+      prevalence_value, accuracy_value, precision_value, recall_value, lift_value, log_loss_value,
+      flagged_value, flagged_rate_value, specificity_value, npv_value, fpr_value, fnr_value,
+      fdr_value, jaccard_value, lr_positive_value, lr_negative_value, odds_ratio_value,
+      net_benefit_value, brier_skill_value, balanced_accuracy_value, f1_value, mcc_value,
+      roc_auc_value, average_precision_value, brier_value, fbeta_value, kappa_value, youden_value,
+      markedness_value, gini_value, ks_value, partial_auc_value, roc_auc_error_value, ece_value,
+      clusters, partial_auc_low, partial_auc_high, roc_auc_error_low, roc_auc_error_high,
+      brier_skill_low, brier_skill_high, tp_low, tp_high, fp_low, fp_high, fn_low, fn_high, tn_low,
+      tn_high, prevalence_low, prevalence_high, accuracy_low, accuracy_high, balanced_accuracy_low,
+      balanced_accuracy_high, precision_low, precision_high, recall_low, recall_high, f1_low, f1_high,
+      mcc_low, mcc_high, flagged_low, flagged_high, flagged_rate_low, flagged_rate_high,
+      specificity_low, specificity_high, npv_low, npv_high, fpr_low, fpr_high, fnr_low, fnr_high,
+      fdr_low, fdr_high, fbeta_low, fbeta_high, kappa_low, kappa_high, jaccard_low, jaccard_high,
+      youden_low, youden_high, markedness_low, markedness_high, net_benefit_low, net_benefit_high,
+      ece_low, ece_high, lift_low, lift_high, average_precision_low, lr_positive_low,
+      lr_positive_high, lr_negative_low, lr_negative_high, odds_ratio_low, odds_ratio_high,
+      roc_auc_low, roc_auc_high, average_precision_high, log_loss_low, log_loss_high, brier_low,
+      brier_high, gini_low, gini_high,
+      2 * (ks_hits * ks_hits * ks_size
+        / NULLIF(ks_hits * ks_size + z * z / 2
+          + z * SQRT(ks_hits * (1 - ks_hits) * ks_size + z * z / 4), 0)) - 1 AS ks_lowest,
+      1 - 2 * (ks_misses * ks_misses * ks_size
+        / NULLIF(ks_misses * ks_size + z * z / 2
+          + z * SQRT(ks_misses * (1 - ks_misses) * ks_size + z * z / 4), 0)) AS ks_highest
+    FROM sqleval__intervals_5
+  ),
+  sqleval__intervals_7 AS (
+    SELECT
+      group_1, n, n_positive, n_missing, n_invalid, tp_value, fp_value, fn_value, tn_value,
+      prevalence_value, accuracy_value, precision_value, recall_value, lift_value, log_loss_value,
+      flagged_value, flagged_rate_value, specificity_value, npv_value, fpr_value, fnr_value,
+      fdr_value, jaccard_value, lr_positive_value, lr_negative_value, odds_ratio_value,
+      net_benefit_value, brier_skill_value, balanced_accuracy_value, f1_value, mcc_value,
+      roc_auc_value, average_precision_value, brier_value, fbeta_value, kappa_value, youden_value,
+      markedness_value, gini_value, ks_value, partial_auc_value, roc_auc_error_value, ece_value,
+      clusters, partial_auc_low, partial_auc_high, roc_auc_error_low, roc_auc_error_high,
+      brier_skill_low, brier_skill_high, tp_low, tp_high, fp_low, fp_high, fn_low, fn_high, tn_low,
+      tn_high, prevalence_low, prevalence_high, accuracy_low, accuracy_high, balanced_accuracy_low,
+      balanced_accuracy_high, precision_low, precision_high, recall_low, recall_high, f1_low, f1_high,
+      mcc_low, mcc_high, flagged_low, flagged_high, flagged_rate_low, flagged_rate_high,
+      specificity_low, specificity_high, npv_low, npv_high, fpr_low, fpr_high, fnr_low, fnr_high,
+      fdr_low, fdr_high, fbeta_low, fbeta_high, kappa_low, kappa_high, jaccard_low, jaccard_high,
+      youden_low, youden_high, markedness_low, markedness_high, net_benefit_low, net_benefit_high,
+      ece_low, ece_high, lift_low, lift_high, average_precision_low, lr_positive_low,
+      lr_positive_high, lr_negative_low, lr_negative_high, odds_ratio_low, odds_ratio_high,
+      roc_auc_low, roc_auc_high, average_precision_high, log_loss_low, log_loss_high, brier_low,
+      brier_high, gini_low, gini_high,
+      CASE WHEN ks_lowest < 0 THEN 0 WHEN ks_lowest > ks_value THEN ks_value
+        ELSE ks_lowest END AS ks_low,
+      CASE WHEN ks_highest < ks_value THEN ks_value WHEN ks_highest > 1 THEN 1
+        ELSE ks_highest END AS ks_high
+    FROM sqleval__intervals_6
+  ),
+  sqleval__chosen_2 AS (
+    SELECT
+      group_1, n, n_positive, n_missing, n_invalid, tp_value, fp_value, fn_value, tn_value,
+      prevalence_value, accuracy_value, precision_value, recall_value, lift_value, log_loss_value,
+      flagged_value, flagged_rate_value, specificity_value, npv_value, fpr_value, fnr_value,
+      fdr_value, jaccard_value, lr_positive_value, lr_negative_value, odds_ratio_value,
+      net_benefit_value, brier_skill_value, balanced_accuracy_value, f1_value, mcc_value,
+      roc_auc_value, average_precision_value, brier_value, fbeta_value, kappa_value, youden_value,
+      markedness_value, gini_value, ks_value, partial_auc_value, roc_auc_error_value, ece_value,
+      roc_auc_variance, gini_variance, average_precision_variance, log_loss_variance, brier_variance,
+      tp_share, tp_size, tp_scale, fp_share, fp_scale, fn_share, fn_scale, tn_share, tn_scale,
+      prevalence_size, accuracy_size, balanced_accuracy_variance, precision_size, recall_size,
+      f1_variance, mcc_variance, lift_variance, flagged_share, flagged_scale, flagged_rate_size,
+      specificity_size, npv_size, fpr_size, fnr_size, fdr_size, fbeta_variance, kappa_variance,
+      jaccard_size, youden_variance, markedness_variance, lr_positive_variance, lr_negative_variance,
+      odds_ratio_variance, net_benefit_variance, clusters, tp_effect, fp_effect, fn_effect, tn_effect,
+      prevalence_effect, accuracy_effect, balanced_accuracy_effect, precision_effect, recall_effect,
+      f1_effect, mcc_effect, lift_effect, roc_auc_effect, average_precision_effect, log_loss_effect,
+      brier_effect, flagged_effect, flagged_rate_effect, specificity_effect, npv_effect, fpr_effect,
+      fnr_effect, fdr_effect, fbeta_effect, kappa_effect, jaccard_effect, youden_effect,
+      markedness_effect, lr_positive_effect, lr_negative_effect, odds_ratio_effect,
+      net_benefit_effect, gini_effect, z
+    FROM sqleval__either
+    WHERE (ci_method = 'classic')
+  ),
+  sqleval__no_method_2 AS (
+    SELECT
+      *, CAST(NULL AS DOUBLE) AS ks_low, CAST(NULL AS DOUBLE) AS ks_high,
+      CAST(NULL AS DOUBLE) AS partial_auc_low, CAST(NULL AS DOUBLE) AS partial_auc_high,
+      CAST(NULL AS DOUBLE) AS roc_auc_error_low, CAST(NULL AS DOUBLE) AS roc_auc_error_high,
+      CAST(NULL AS DOUBLE) AS brier_skill_low, CAST(NULL AS DOUBLE) AS brier_skill_high,
+      CAST(NULL AS DOUBLE) AS ece_low, CAST(NULL AS DOUBLE) AS ece_high
+    FROM sqleval__chosen_2
+  ),
+  sqleval__intervals_8 AS (
+    SELECT
+      group_1, n, n_positive, n_missing, n_invalid, tp_value, fp_value, fn_value, tn_value,
+      prevalence_value, accuracy_value, precision_value, recall_value, lift_value, log_loss_value,
+      flagged_value, flagged_rate_value, specificity_value, npv_value, fpr_value, fnr_value,
+      fdr_value, jaccard_value, lr_positive_value, lr_negative_value, odds_ratio_value,
+      net_benefit_value, brier_skill_value, balanced_accuracy_value, f1_value, mcc_value,
+      roc_auc_value, average_precision_value, brier_value, fbeta_value, kappa_value, youden_value,
+      markedness_value, gini_value, ks_value, partial_auc_value, roc_auc_error_value, ece_value,
+      tp_share, tp_size, tp_scale, fp_share, fp_scale, fn_share, fn_scale, tn_share, tn_scale,
+      prevalence_size, accuracy_size, precision_size, recall_size, flagged_share, flagged_scale,
+      flagged_rate_size, specificity_size, npv_size, fpr_size, fnr_size, fdr_size, jaccard_size,
+      clusters, tp_effect, fp_effect, fn_effect, tn_effect, prevalence_effect, accuracy_effect,
+      precision_effect, recall_effect, flagged_effect, flagged_rate_effect, specificity_effect,
+      npv_effect, fpr_effect, fnr_effect, fdr_effect, jaccard_effect, z, ks_low, ks_high,
+      partial_auc_low, partial_auc_high, roc_auc_error_low, roc_auc_error_high, brier_skill_low,
+      brier_skill_high, ece_low, ece_high,
+      -- Wilson's interval for a share of `size` cases. A count is such a share, times `scale`.
+      1 - tp_share AS tp_misses,
+      1 - fp_share AS fp_misses, 1 - fn_share AS fn_misses, 1 - tn_share AS tn_misses,
+      1 - prevalence_value AS prevalence_misses, 1 - accuracy_value AS accuracy_misses,
+      -- Wald's interval, on the plain, log or logit scale.
+      CASE WHEN balanced_accuracy_variance * balanced_accuracy_effect
+        > POWER(1e-09 * balanced_accuracy_value, 2)
+        THEN z * SQRT(ABS(balanced_accuracy_variance * balanced_accuracy_effect))
+        END AS balanced_accuracy_margin,
+      1 - precision_value AS precision_misses, 1 - recall_value AS recall_misses,
+      CASE WHEN f1_variance * f1_effect > POWER(1e-09 * f1_value, 2)
+        THEN z * SQRT(ABS(f1_variance * f1_effect)) END AS f1_margin,
+      CASE WHEN mcc_variance * mcc_effect > POWER(1e-09 * mcc_value, 2)
+        THEN z * SQRT(ABS(mcc_variance * mcc_effect)) END AS mcc_margin,
+      CASE WHEN lift_variance * lift_effect > POWER(1e-09 * lift_value, 2)
+        THEN z * SQRT(ABS(lift_variance * lift_effect)) END AS lift_margin,
+      z * SQRT(ABS(roc_auc_variance * roc_auc_effect)) AS roc_auc_margin,
+      CASE WHEN average_precision_variance * average_precision_effect
+        > POWER(1e-09 * average_precision_value, 2)
+        THEN z * SQRT(ABS(average_precision_variance * average_precision_effect))
+        END AS average_precision_margin,
+      CASE WHEN log_loss_variance * log_loss_effect > POWER(1e-09 * log_loss_value, 2)
+        THEN z * SQRT(ABS(log_loss_variance * log_loss_effect)) END AS log_loss_margin,
+      CASE WHEN brier_variance * brier_effect > POWER(1e-09 * brier_value, 2)
+        THEN z * SQRT(ABS(brier_variance * brier_effect)) END AS brier_margin,
+      1 - flagged_share AS flagged_misses, 1 - flagged_rate_value AS flagged_rate_misses,
+      1 - specificity_value AS specificity_misses, 1 - npv_value AS npv_misses,
+      1 - fpr_value AS fpr_misses, 1 - fnr_value AS fnr_misses, 1 - fdr_value AS fdr_misses,
+      CASE WHEN fbeta_variance * fbeta_effect > POWER(1e-09 * fbeta_value, 2)
+        THEN z * SQRT(ABS(fbeta_variance * fbeta_effect)) END AS fbeta_margin,
+      CASE WHEN kappa_variance * kappa_effect > POWER(1e-09 * kappa_value, 2)
+        THEN z * SQRT(ABS(kappa_variance * kappa_effect)) END AS kappa_margin,
+      1 - jaccard_value AS jaccard_misses,
+      CASE WHEN youden_variance * youden_effect > POWER(1e-09 * youden_value, 2)
+        THEN z * SQRT(ABS(youden_variance * youden_effect)) END AS youden_margin,
+      CASE WHEN markedness_variance * markedness_effect > POWER(1e-09 * markedness_value, 2)
+        THEN z * SQRT(ABS(markedness_variance * markedness_effect)) END AS markedness_margin,
+      CASE WHEN lr_positive_variance * lr_positive_effect > POWER(1e-09 * lr_positive_value, 2)
+        THEN z * SQRT(ABS(lr_positive_variance * lr_positive_effect)) END AS lr_positive_margin,
+      CASE WHEN lr_negative_variance * lr_negative_effect > POWER(1e-09 * lr_negative_value, 2)
+        THEN z * SQRT(ABS(lr_negative_variance * lr_negative_effect)) END AS lr_negative_margin,
+      CASE WHEN odds_ratio_variance * odds_ratio_effect > POWER(1e-09 * odds_ratio_value, 2)
+        THEN z * SQRT(ABS(odds_ratio_variance * odds_ratio_effect)) END AS odds_ratio_margin,
+      CASE WHEN net_benefit_variance * net_benefit_effect > POWER(1e-09 * net_benefit_value, 2)
+        THEN z * SQRT(ABS(net_benefit_variance * net_benefit_effect)) END AS net_benefit_margin,
+      z * SQRT(ABS(gini_variance * gini_effect)) AS gini_margin
+    FROM sqleval__no_method_2
+  ),
+  sqleval__intervals_9 AS (
+    SELECT
+      group_1, n, n_positive, n_missing, n_invalid, tp_value, fp_value, fn_value, tn_value,
+      prevalence_value, accuracy_value, precision_value, recall_value, lift_value, log_loss_value,
+      flagged_value, flagged_rate_value, specificity_value, npv_value, fpr_value, fnr_value,
+      fdr_value, jaccard_value, lr_positive_value, lr_negative_value, odds_ratio_value,
+      net_benefit_value, brier_skill_value, balanced_accuracy_value, f1_value, mcc_value,
+      roc_auc_value, average_precision_value, brier_value, fbeta_value, kappa_value, youden_value,
+      markedness_value, gini_value, ks_value, partial_auc_value, roc_auc_error_value, ece_value,
+      clusters, ks_low, ks_high, partial_auc_low, partial_auc_high, roc_auc_error_low,
+      roc_auc_error_high, brier_skill_low, brier_skill_high, ece_low, ece_high,
+      tp_share * tp_share * (tp_size / NULLIF(tp_effect, 0))
+        / NULLIF(tp_share * (tp_size / NULLIF(tp_effect, 0)) + z * z / 2
+        + z * SQRT(tp_share * (1 - tp_share) * (tp_size / NULLIF(tp_effect, 0)) + z * z / 4), 0)
+        * tp_scale AS tp_low,
+      (1 - tp_misses * tp_misses * (tp_size / NULLIF(tp_effect, 0))
+        / NULLIF(tp_misses * (tp_size / NULLIF(tp_effect, 0)) + z * z / 2
+          + z * SQRT(tp_misses * (1 - tp_misses) * (tp_size / NULLIF(tp_effect, 0)) + z * z / 4), 0))
+        * tp_scale AS tp_high,
+      fp_share * fp_share * (tp_size / NULLIF(fp_effect, 0))
+        / NULLIF(fp_share * (tp_size / NULLIF(fp_effect, 0)) + z * z / 2
+        + z * SQRT(fp_share * (1 - fp_share) * (tp_size / NULLIF(fp_effect, 0)) + z * z / 4), 0)
+        * fp_scale AS fp_low,
+      (1 - fp_misses * fp_misses * (tp_size / NULLIF(fp_effect, 0))
+        / NULLIF(fp_misses * (tp_size / NULLIF(fp_effect, 0)) + z * z / 2
+          + z * SQRT(fp_misses * (1 - fp_misses) * (tp_size / NULLIF(fp_effect, 0)) + z * z / 4), 0))
+        * fp_scale AS fp_high,
+      fn_share * fn_share * (tp_size / NULLIF(fn_effect, 0))
+        / NULLIF(fn_share * (tp_size / NULLIF(fn_effect, 0)) + z * z / 2
+        + z * SQRT(fn_share * (1 - fn_share) * (tp_size / NULLIF(fn_effect, 0)) + z * z / 4), 0)
+        * fn_scale AS fn_low,
+      (1 - fn_misses * fn_misses * (tp_size / NULLIF(fn_effect, 0))
+        / NULLIF(fn_misses * (tp_size / NULLIF(fn_effect, 0)) + z * z / 2
+          + z * SQRT(fn_misses * (1 - fn_misses) * (tp_size / NULLIF(fn_effect, 0)) + z * z / 4), 0))
+        * fn_scale AS fn_high,
+      tn_share * tn_share * (tp_size / NULLIF(tn_effect, 0))
+        / NULLIF(tn_share * (tp_size / NULLIF(tn_effect, 0)) + z * z / 2
+        + z * SQRT(tn_share * (1 - tn_share) * (tp_size / NULLIF(tn_effect, 0)) + z * z / 4), 0)
+        * tn_scale AS tn_low,
+      (1 - tn_misses * tn_misses * (tp_size / NULLIF(tn_effect, 0))
+        / NULLIF(tn_misses * (tp_size / NULLIF(tn_effect, 0)) + z * z / 2
+          + z * SQRT(tn_misses * (1 - tn_misses) * (tp_size / NULLIF(tn_effect, 0)) + z * z / 4), 0))
+        * tn_scale AS tn_high,
+      prevalence_value * prevalence_value * (prevalence_size / NULLIF(prevalence_effect, 0))
+        / NULLIF(prevalence_value * (prevalence_size / NULLIF(prevalence_effect, 0)) + z * z / 2
+        + z * SQRT(prevalence_value * (1 - prevalence_value)
+          * (prevalence_size / NULLIF(prevalence_effect, 0)) + z * z / 4), 0) AS prevalence_low,
+      1 - prevalence_misses * prevalence_misses * (prevalence_size / NULLIF(prevalence_effect, 0))
+        / NULLIF(prevalence_misses * (prevalence_size / NULLIF(prevalence_effect, 0)) + z * z / 2
+        + z * SQRT(prevalence_misses * (1 - prevalence_misses)
+          * (prevalence_size / NULLIF(prevalence_effect, 0)) + z * z / 4), 0) AS prevalence_high,
+      accuracy_value * accuracy_value * (accuracy_size / NULLIF(accuracy_effect, 0))
+        / NULLIF(accuracy_value * (accuracy_size / NULLIF(accuracy_effect, 0)) + z * z / 2
+        + z * SQRT(accuracy_value * (1 - accuracy_value)
+          * (accuracy_size / NULLIF(accuracy_effect, 0)) + z * z / 4), 0) AS accuracy_low,
+      1 - accuracy_misses * accuracy_misses * (accuracy_size / NULLIF(accuracy_effect, 0))
+        / NULLIF(accuracy_misses * (accuracy_size / NULLIF(accuracy_effect, 0)) + z * z / 2
+        + z * SQRT(accuracy_misses * (1 - accuracy_misses)
+          * (accuracy_size / NULLIF(accuracy_effect, 0)) + z * z / 4), 0) AS accuracy_high,
+      CASE WHEN balanced_accuracy_value - balanced_accuracy_margin < 0 THEN 0
+        ELSE balanced_accuracy_value - balanced_accuracy_margin END AS balanced_accuracy_low,
+      CASE WHEN balanced_accuracy_value + balanced_accuracy_margin > 1 THEN 1
+        ELSE balanced_accuracy_value + balanced_accuracy_margin END AS balanced_accuracy_high,
+      precision_value * precision_value * (precision_size / NULLIF(precision_effect, 0))
+        / NULLIF(precision_value * (precision_size / NULLIF(precision_effect, 0)) + z * z / 2
+        + z * SQRT(precision_value * (1 - precision_value)
+          * (precision_size / NULLIF(precision_effect, 0)) + z * z / 4), 0) AS precision_low,
+      1 - precision_misses * precision_misses * (precision_size / NULLIF(precision_effect, 0))
+        / NULLIF(precision_misses * (precision_size / NULLIF(precision_effect, 0)) + z * z / 2
+        + z * SQRT(precision_misses * (1 - precision_misses)
+          * (precision_size / NULLIF(precision_effect, 0)) + z * z / 4), 0) AS precision_high,
+      recall_value * recall_value * (recall_size / NULLIF(recall_effect, 0))
+        / NULLIF(recall_value * (recall_size / NULLIF(recall_effect, 0)) + z * z / 2
+        + z * SQRT(recall_value * (1 - recall_value) * (recall_size / NULLIF(recall_effect, 0))
+          + z * z / 4), 0) AS recall_low,
+      1 - recall_misses * recall_misses * (recall_size / NULLIF(recall_effect, 0))
+        / NULLIF(recall_misses * (recall_size / NULLIF(recall_effect, 0)) + z * z / 2
+        + z * SQRT(recall_misses * (1 - recall_misses) * (recall_size / NULLIF(recall_effect, 0))
+          + z * z / 4), 0) AS recall_high,
+      CASE WHEN f1_value - f1_margin < 0 THEN 0 ELSE f1_value - f1_margin END AS f1_low,
+      CASE WHEN f1_value + f1_margin > 1 THEN 1 ELSE f1_value + f1_margin END AS f1_high,
+      CASE WHEN mcc_value - mcc_margin < -1 THEN -1 ELSE mcc_value - mcc_margin END AS mcc_low,
+      CASE WHEN mcc_value + mcc_margin > 1 THEN 1 ELSE mcc_value + mcc_margin END AS mcc_high,
+      EXP(CASE WHEN lift_margin > 50 * lift_value THEN 50
+          ELSE lift_margin / NULLIF(lift_value, 0) END) AS lift_factor,
+      CASE WHEN roc_auc_value - roc_auc_margin < 0 THEN 0
+        ELSE roc_auc_value - roc_auc_margin END AS roc_auc_low,
+      CASE WHEN roc_auc_value + roc_auc_margin > 1 THEN 1
+        ELSE roc_auc_value + roc_auc_margin END AS roc_auc_high,
+      EXP(CASE WHEN average_precision_margin
+          > 50 * (average_precision_value * (1 - average_precision_value)) THEN 50
+          ELSE average_precision_margin / NULLIF(average_precision_value
+            * (1 - average_precision_value), 0) END) AS average_precision_factor,
+      EXP(CASE WHEN log_loss_margin > 50 * log_loss_value THEN 50
+          ELSE log_loss_margin / NULLIF(log_loss_value, 0) END) AS log_loss_factor,
+      EXP(CASE WHEN brier_margin > 50 * brier_value THEN 50
+          ELSE brier_margin / NULLIF(brier_value, 0) END) AS brier_factor,
+      flagged_share * flagged_share * (tp_size / NULLIF(flagged_effect, 0))
+        / NULLIF(flagged_share * (tp_size / NULLIF(flagged_effect, 0)) + z * z / 2
+        + z * SQRT(flagged_share * (1 - flagged_share) * (tp_size / NULLIF(flagged_effect, 0))
+          + z * z / 4), 0) * flagged_scale AS flagged_low,
+      (1 - flagged_misses * flagged_misses * (tp_size / NULLIF(flagged_effect, 0))
+        / NULLIF(flagged_misses * (tp_size / NULLIF(flagged_effect, 0)) + z * z / 2
+          + z * SQRT(flagged_misses * (1 - flagged_misses) * (tp_size / NULLIF(flagged_effect, 0))
+            + z * z / 4), 0)) * flagged_scale AS flagged_high,
+      flagged_rate_value * flagged_rate_value * (flagged_rate_size / NULLIF(flagged_rate_effect, 0))
+        / NULLIF(flagged_rate_value * (flagged_rate_size / NULLIF(flagged_rate_effect, 0)) + z * z / 2
+        + z * SQRT(flagged_rate_value * (1 - flagged_rate_value)
+          * (flagged_rate_size / NULLIF(flagged_rate_effect, 0)) + z * z / 4), 0) AS flagged_rate_low,
+      1 - flagged_rate_misses * flagged_rate_misses
+        * (flagged_rate_size / NULLIF(flagged_rate_effect, 0))
+        / NULLIF(flagged_rate_misses * (flagged_rate_size / NULLIF(flagged_rate_effect, 0))
+        + z * z / 2 + z * SQRT(flagged_rate_misses * (1 - flagged_rate_misses)
+          * (flagged_rate_size / NULLIF(flagged_rate_effect, 0)) + z * z / 4),
+        0) AS flagged_rate_high,
+      specificity_value * specificity_value * (specificity_size / NULLIF(specificity_effect, 0))
+        / NULLIF(specificity_value * (specificity_size / NULLIF(specificity_effect, 0)) + z * z / 2
+        + z * SQRT(specificity_value * (1 - specificity_value)
+          * (specificity_size / NULLIF(specificity_effect, 0)) + z * z / 4), 0) AS specificity_low,
+      1 - specificity_misses * specificity_misses * (specificity_size / NULLIF(specificity_effect, 0))
+        / NULLIF(specificity_misses * (specificity_size / NULLIF(specificity_effect, 0)) + z * z / 2
+        + z * SQRT(specificity_misses * (1 - specificity_misses)
+          * (specificity_size / NULLIF(specificity_effect, 0)) + z * z / 4), 0) AS specificity_high,
+      npv_value * npv_value * (npv_size / NULLIF(npv_effect, 0))
+        / NULLIF(npv_value * (npv_size / NULLIF(npv_effect, 0)) + z * z / 2
+        + z * SQRT(npv_value * (1 - npv_value) * (npv_size / NULLIF(npv_effect, 0)) + z * z / 4),
+        0) AS npv_low,
+      1 - npv_misses * npv_misses * (npv_size / NULLIF(npv_effect, 0))
+        / NULLIF(npv_misses * (npv_size / NULLIF(npv_effect, 0)) + z * z / 2
+        + z * SQRT(npv_misses * (1 - npv_misses) * (npv_size / NULLIF(npv_effect, 0)) + z * z / 4),
+        0) AS npv_high,
+      fpr_value * fpr_value * (fpr_size / NULLIF(fpr_effect, 0))
+        / NULLIF(fpr_value * (fpr_size / NULLIF(fpr_effect, 0)) + z * z / 2
+        + z * SQRT(fpr_value * (1 - fpr_value) * (fpr_size / NULLIF(fpr_effect, 0)) + z * z / 4),
+        0) AS fpr_low,
+      1 - fpr_misses * fpr_misses * (fpr_size / NULLIF(fpr_effect, 0))
+        / NULLIF(fpr_misses * (fpr_size / NULLIF(fpr_effect, 0)) + z * z / 2
+        + z * SQRT(fpr_misses * (1 - fpr_misses) * (fpr_size / NULLIF(fpr_effect, 0)) + z * z / 4),
+        0) AS fpr_high,
+      fnr_value * fnr_value * (fnr_size / NULLIF(fnr_effect, 0))
+        / NULLIF(fnr_value * (fnr_size / NULLIF(fnr_effect, 0)) + z * z / 2
+        + z * SQRT(fnr_value * (1 - fnr_value) * (fnr_size / NULLIF(fnr_effect, 0)) + z * z / 4),
+        0) AS fnr_low,
+      1 - fnr_misses * fnr_misses * (fnr_size / NULLIF(fnr_effect, 0))
+        / NULLIF(fnr_misses * (fnr_size / NULLIF(fnr_effect, 0)) + z * z / 2
+        + z * SQRT(fnr_misses * (1 - fnr_misses) * (fnr_size / NULLIF(fnr_effect, 0)) + z * z / 4),
+        0) AS fnr_high,
+      fdr_value * fdr_value * (fdr_size / NULLIF(fdr_effect, 0))
+        / NULLIF(fdr_value * (fdr_size / NULLIF(fdr_effect, 0)) + z * z / 2
+        + z * SQRT(fdr_value * (1 - fdr_value) * (fdr_size / NULLIF(fdr_effect, 0)) + z * z / 4),
+        0) AS fdr_low,
+      1 - fdr_misses * fdr_misses * (fdr_size / NULLIF(fdr_effect, 0))
+        / NULLIF(fdr_misses * (fdr_size / NULLIF(fdr_effect, 0)) + z * z / 2
+        + z * SQRT(fdr_misses * (1 - fdr_misses) * (fdr_size / NULLIF(fdr_effect, 0)) + z * z / 4),
+        0) AS fdr_high,
+      CASE WHEN fbeta_value - fbeta_margin < 0 THEN 0
+        ELSE fbeta_value - fbeta_margin END AS fbeta_low,
+      CASE WHEN fbeta_value + fbeta_margin > 1 THEN 1
+        ELSE fbeta_value + fbeta_margin END AS fbeta_high,
+      CASE WHEN kappa_value - kappa_margin < -1 THEN -1
+        ELSE kappa_value - kappa_margin END AS kappa_low,
+      CASE WHEN kappa_value + kappa_margin > 1 THEN 1
+        ELSE kappa_value + kappa_margin END AS kappa_high,
+      jaccard_value * jaccard_value * (jaccard_size / NULLIF(jaccard_effect, 0))
+        / NULLIF(jaccard_value * (jaccard_size / NULLIF(jaccard_effect, 0)) + z * z / 2
+        + z * SQRT(jaccard_value * (1 - jaccard_value) * (jaccard_size / NULLIF(jaccard_effect, 0))
+          + z * z / 4), 0) AS jaccard_low,
+      1 - jaccard_misses * jaccard_misses * (jaccard_size / NULLIF(jaccard_effect, 0))
+        / NULLIF(jaccard_misses * (jaccard_size / NULLIF(jaccard_effect, 0)) + z * z / 2
+        + z * SQRT(jaccard_misses * (1 - jaccard_misses) * (jaccard_size / NULLIF(jaccard_effect, 0))
+          + z * z / 4), 0) AS jaccard_high,
+      CASE WHEN youden_value - youden_margin < -1 THEN -1
+        ELSE youden_value - youden_margin END AS youden_low,
+      CASE WHEN youden_value + youden_margin > 1 THEN 1
+        ELSE youden_value + youden_margin END AS youden_high,
+      CASE WHEN markedness_value - markedness_margin < -1 THEN -1
+        ELSE markedness_value - markedness_margin END AS markedness_low,
+      CASE WHEN markedness_value + markedness_margin > 1 THEN 1
+        ELSE markedness_value + markedness_margin END AS markedness_high,
+      EXP(CASE WHEN lr_positive_margin > 50 * lr_positive_value THEN 50
+          ELSE lr_positive_margin / NULLIF(lr_positive_value, 0) END) AS lr_positive_factor,
+      EXP(CASE WHEN lr_negative_margin > 50 * lr_negative_value THEN 50
+          ELSE lr_negative_margin / NULLIF(lr_negative_value, 0) END) AS lr_negative_factor,
+      EXP(CASE WHEN odds_ratio_margin > 50 * odds_ratio_value THEN 50
+          ELSE odds_ratio_margin / NULLIF(odds_ratio_value, 0) END) AS odds_ratio_factor,
+      net_benefit_value - net_benefit_margin AS net_benefit_low,
+      CASE WHEN net_benefit_value + net_benefit_margin > 1 THEN 1
+        ELSE net_benefit_value + net_benefit_margin END AS net_benefit_high,
+      CASE WHEN gini_value - gini_margin < -1 THEN -1 ELSE gini_value - gini_margin END AS gini_low,
+      CASE WHEN gini_value + gini_margin > 1 THEN 1 ELSE gini_value + gini_margin END AS gini_high
+    FROM sqleval__intervals_8
+  ),
+  sqleval__intervals_10 AS (
+    SELECT
+      group_1, n, n_positive, n_missing, n_invalid, tp_value, fp_value, fn_value, tn_value,
+      prevalence_value, accuracy_value, precision_value, recall_value, lift_value, log_loss_value,
+      flagged_value, flagged_rate_value, specificity_value, npv_value, fpr_value, fnr_value,
+      fdr_value, jaccard_value, lr_positive_value, lr_negative_value, odds_ratio_value,
+      net_benefit_value, brier_skill_value, balanced_accuracy_value, f1_value, mcc_value,
+      roc_auc_value, average_precision_value, brier_value, fbeta_value, kappa_value, youden_value,
+      markedness_value, gini_value, ks_value, partial_auc_value, roc_auc_error_value, ece_value,
+      clusters, ks_low, ks_high, partial_auc_low, partial_auc_high, roc_auc_error_low,
+      roc_auc_error_high, brier_skill_low, brier_skill_high, ece_low, ece_high, tp_low, tp_high,
+      fp_low, fp_high, fn_low, fn_high, tn_low, tn_high, prevalence_low, prevalence_high,
+      accuracy_low, accuracy_high, balanced_accuracy_low, balanced_accuracy_high, precision_low,
+      precision_high, recall_low, recall_high, f1_low, f1_high, mcc_low, mcc_high, roc_auc_low,
+      roc_auc_high, flagged_low, flagged_high, flagged_rate_low, flagged_rate_high, specificity_low,
+      specificity_high, npv_low, npv_high, fpr_low, fpr_high, fnr_low, fnr_high, fdr_low, fdr_high,
+      fbeta_low, fbeta_high, kappa_low, kappa_high, jaccard_low, jaccard_high, youden_low,
+      youden_high, markedness_low, markedness_high, net_benefit_low, net_benefit_high, gini_low,
+      gini_high, lift_value / NULLIF(lift_factor, 0) AS lift_low,
+      lift_value * lift_factor AS lift_high,
+      average_precision_value / NULLIF(average_precision_value
+        + (1 - average_precision_value) * average_precision_factor, 0) AS average_precision_low,
+      average_precision_value / NULLIF(average_precision_value
+        + (1 - average_precision_value) / NULLIF(average_precision_factor, 0),
+        0) AS average_precision_high,
+      log_loss_value / NULLIF(log_loss_factor, 0) AS log_loss_low,
+      log_loss_value * log_loss_factor AS log_loss_high,
+      brier_value / NULLIF(brier_factor, 0) AS brier_low,
+      CASE WHEN brier_value * brier_factor > 1 THEN 1
+        ELSE brier_value * brier_factor END AS brier_high,
+      lr_positive_value / NULLIF(lr_positive_factor, 0) AS lr_positive_low,
+      lr_positive_value * lr_positive_factor AS lr_positive_high,
+      lr_negative_value / NULLIF(lr_negative_factor, 0) AS lr_negative_low,
+      lr_negative_value * lr_negative_factor AS lr_negative_high,
+      odds_ratio_value / NULLIF(odds_ratio_factor, 0) AS odds_ratio_low,
+      odds_ratio_value * odds_ratio_factor AS odds_ratio_high
+    FROM sqleval__intervals_9
+  ),
+  sqleval__stacked AS (
+    SELECT
+      group_1, n, n_positive, n_missing, n_invalid, tp_value, fp_value, fn_value, tn_value,
+      prevalence_value, accuracy_value, precision_value, recall_value, lift_value, log_loss_value,
+      flagged_value, flagged_rate_value, specificity_value, npv_value, fpr_value, fnr_value,
+      fdr_value, jaccard_value, lr_positive_value, lr_negative_value, odds_ratio_value,
+      net_benefit_value, brier_skill_value, balanced_accuracy_value, f1_value, mcc_value,
+      roc_auc_value, average_precision_value, brier_value, fbeta_value, kappa_value, youden_value,
+      markedness_value, gini_value, ks_value, partial_auc_value, roc_auc_error_value, ece_value,
+      clusters, partial_auc_low, partial_auc_high, roc_auc_error_low, roc_auc_error_high,
+      brier_skill_low, brier_skill_high, tp_low, tp_high, fp_low, fp_high, fn_low, fn_high, tn_low,
+      tn_high, prevalence_low, prevalence_high, accuracy_low, accuracy_high, balanced_accuracy_low,
+      balanced_accuracy_high, precision_low, precision_high, recall_low, recall_high, f1_low, f1_high,
+      mcc_low, mcc_high, flagged_low, flagged_high, flagged_rate_low, flagged_rate_high,
+      specificity_low, specificity_high, npv_low, npv_high, fpr_low, fpr_high, fnr_low, fnr_high,
+      fdr_low, fdr_high, fbeta_low, fbeta_high, kappa_low, kappa_high, jaccard_low, jaccard_high,
+      youden_low, youden_high, markedness_low, markedness_high, net_benefit_low, net_benefit_high,
+      ece_low, ece_high, lift_low, lift_high, average_precision_low, lr_positive_low,
+      lr_positive_high, lr_negative_low, lr_negative_high, odds_ratio_low, odds_ratio_high,
+      roc_auc_low, roc_auc_high, average_precision_high, log_loss_low, log_loss_high, brier_low,
+      brier_high, gini_low, gini_high, ks_low, ks_high
+    FROM sqleval__intervals_7
+    UNION ALL
+    SELECT
+      group_1, n, n_positive, n_missing, n_invalid, tp_value, fp_value, fn_value, tn_value,
+      prevalence_value, accuracy_value, precision_value, recall_value, lift_value, log_loss_value,
+      flagged_value, flagged_rate_value, specificity_value, npv_value, fpr_value, fnr_value,
+      fdr_value, jaccard_value, lr_positive_value, lr_negative_value, odds_ratio_value,
+      net_benefit_value, brier_skill_value, balanced_accuracy_value, f1_value, mcc_value,
+      roc_auc_value, average_precision_value, brier_value, fbeta_value, kappa_value, youden_value,
+      markedness_value, gini_value, ks_value, partial_auc_value, roc_auc_error_value, ece_value,
+      clusters, partial_auc_low, partial_auc_high, roc_auc_error_low, roc_auc_error_high,
+      brier_skill_low, brier_skill_high, tp_low, tp_high, fp_low, fp_high, fn_low, fn_high, tn_low,
+      tn_high, prevalence_low, prevalence_high, accuracy_low, accuracy_high, balanced_accuracy_low,
+      balanced_accuracy_high, precision_low, precision_high, recall_low, recall_high, f1_low, f1_high,
+      mcc_low, mcc_high, flagged_low, flagged_high, flagged_rate_low, flagged_rate_high,
+      specificity_low, specificity_high, npv_low, npv_high, fpr_low, fpr_high, fnr_low, fnr_high,
+      fdr_low, fdr_high, fbeta_low, fbeta_high, kappa_low, kappa_high, jaccard_low, jaccard_high,
+      youden_low, youden_high, markedness_low, markedness_high, net_benefit_low, net_benefit_high,
+      ece_low, ece_high, lift_low, lift_high, average_precision_low, lr_positive_low,
+      lr_positive_high, lr_negative_low, lr_negative_high, odds_ratio_low, odds_ratio_high,
+      roc_auc_low, roc_auc_high, average_precision_high, log_loss_low, log_loss_high, brier_low,
+      brier_high, gini_low, gini_high, ks_low, ks_high
+    FROM sqleval__intervals_10
+  )
+  SELECT
+    unnest(group_1) AS "groups", CAST(n AS BIGINT) AS "n", CAST(n_positive AS BIGINT) AS "positives",
+    CAST(n_missing AS BIGINT) AS "n_missing", CAST(clusters AS BIGINT) AS "clusters",
+    cast_to_type(tp_value, group_1.sqleval__unit) AS "tp",
+    tp_low AS "tp_low", tp_high AS "tp_high",
+    cast_to_type(fp_value, group_1.sqleval__unit) AS "fp",
+    fp_low AS "fp_low", fp_high AS "fp_high",
+    cast_to_type(fn_value, group_1.sqleval__unit) AS "fn",
+    fn_low AS "fn_low", fn_high AS "fn_high",
+    cast_to_type(tn_value, group_1.sqleval__unit) AS "tn",
+    tn_low AS "tn_low", tn_high AS "tn_high", prevalence_value AS "prevalence",
+    prevalence_low AS "prevalence_low", prevalence_high AS "prevalence_high",
+    accuracy_value AS "accuracy", accuracy_low AS "accuracy_low", accuracy_high AS "accuracy_high",
+    balanced_accuracy_value AS "balanced_accuracy",
+    balanced_accuracy_low AS "balanced_accuracy_low",
+    balanced_accuracy_high AS "balanced_accuracy_high",
+    precision_value AS "precision", precision_low AS "precision_low",
+    precision_high AS "precision_high", recall_value AS "recall", recall_low AS "recall_low",
+    recall_high AS "recall_high", f1_value AS "f1", f1_low AS "f1_low", f1_high AS "f1_high",
+    mcc_value AS "mcc", mcc_low AS "mcc_low", mcc_high AS "mcc_high", lift_value AS "lift",
+    lift_low AS "lift_low", lift_high AS "lift_high", roc_auc_value AS "roc_auc",
+    roc_auc_low AS "roc_auc_low", roc_auc_high AS "roc_auc_high",
+    average_precision_value AS "average_precision",
+    average_precision_low AS "average_precision_low",
+    average_precision_high AS "average_precision_high",
+    log_loss_value AS "log_loss", log_loss_low AS "log_loss_low", log_loss_high AS "log_loss_high",
+    brier_value AS "brier", brier_low AS "brier_low", brier_high AS "brier_high",
+    cast_to_type(flagged_value, group_1.sqleval__unit) AS "flagged",
+    flagged_low AS "flagged_low", flagged_high AS "flagged_high",
+    flagged_rate_value AS "flagged_rate", flagged_rate_low AS "flagged_rate_low",
+    flagged_rate_high AS "flagged_rate_high", precision_value AS "ppv", precision_low AS "ppv_low",
+    precision_high AS "ppv_high", precision_value AS "consistency",
+    precision_low AS "consistency_low", precision_high AS "consistency_high",
+    recall_value AS "sensitivity", recall_low AS "sensitivity_low", recall_high AS "sensitivity_high",
+    recall_value AS "tpr", recall_low AS "tpr_low", recall_high AS "tpr_high",
+    recall_value AS "coverage", recall_low AS "coverage_low", recall_high AS "coverage_high",
+    specificity_value AS "specificity", specificity_low AS "specificity_low",
+    specificity_high AS "specificity_high", npv_value AS "npv", npv_low AS "npv_low",
+    npv_high AS "npv_high", fpr_value AS "fpr", fpr_low AS "fpr_low", fpr_high AS "fpr_high",
+    fnr_value AS "fnr", fnr_low AS "fnr_low", fnr_high AS "fnr_high", fdr_value AS "fdr",
+    fdr_low AS "fdr_low", fdr_high AS "fdr_high", fbeta_value AS "fbeta", fbeta_low AS "fbeta_low",
+    fbeta_high AS "fbeta_high", kappa_value AS "kappa", kappa_low AS "kappa_low",
+    kappa_high AS "kappa_high", jaccard_value AS "jaccard", jaccard_low AS "jaccard_low",
+    jaccard_high AS "jaccard_high", youden_value AS "youden", youden_low AS "youden_low",
+    youden_high AS "youden_high", markedness_value AS "markedness",
+    markedness_low AS "markedness_low", markedness_high AS "markedness_high",
+    lr_positive_value AS "lr_positive", lr_positive_low AS "lr_positive_low",
+    lr_positive_high AS "lr_positive_high", lr_negative_value AS "lr_negative",
+    lr_negative_low AS "lr_negative_low", lr_negative_high AS "lr_negative_high",
+    odds_ratio_value AS "odds_ratio", odds_ratio_low AS "odds_ratio_low",
+    odds_ratio_high AS "odds_ratio_high", net_benefit_value AS "net_benefit",
+    net_benefit_low AS "net_benefit_low", net_benefit_high AS "net_benefit_high",
+    gini_value AS "gini", gini_low AS "gini_low", gini_high AS "gini_high", ks_value AS "ks",
+    ks_low AS "ks_low", ks_high AS "ks_high", partial_auc_value AS "partial_auc",
+    partial_auc_low AS "partial_auc_low", partial_auc_high AS "partial_auc_high",
+    roc_auc_error_value AS "roc_auc_error", roc_auc_error_low AS "roc_auc_error_low",
+    roc_auc_error_high AS "roc_auc_error_high", brier_skill_value AS "brier_skill",
+    brier_skill_low AS "brier_skill_low", brier_skill_high AS "brier_skill_high", ece_value AS "ece",
+    ece_low AS "ece_low", ece_high AS "ece_high", CAST(n_invalid AS BIGINT) AS "n_invalid"
+  FROM sqleval__stacked
+  ORDER BY sqleval__stacked.group_1 ASC NULLS LAST
+)
 WHERE sqleval__valid(direction, threshold, beta, max_fpr);
 
 CREATE OR REPLACE MACRO sqleval_sweep(
@@ -672,7 +4437,7 @@ FROM (
   WITH
   sqleval__observations AS (
     SELECT group_1, float32, letters, invalid, cases, weight_, y, score_, other, pos, neg
-    FROM sqleval__rows(source, label, score, weight, count, positive, direction, match_case, groups,
+    FROM sqleval__rows(source, label, score, weight, count, positive, direction, match_case, groups, NULL,
       ['threshold', 'tp', 'fp', 'fn', 'tn', 'accuracy', 'balanced_accuracy', 'precision', 'recall',
       'f1', 'mcc', 'lift', 'prevalence', 'flagged', 'flagged_rate', 'ppv', 'consistency',
       'sensitivity', 'tpr', 'coverage', 'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'fbeta', 'kappa',
@@ -989,7 +4754,7 @@ FROM (
   WITH
   sqleval__observations AS (
     SELECT group_1, float32, letters, invalid, cases, weight_, y, score_, other, pos, neg
-    FROM sqleval__rows(source, label, score, weight, count, positive, direction, match_case, groups,
+    FROM sqleval__rows(source, label, score, weight, count, positive, direction, match_case, groups, NULL,
       ['threshold', 'tp', 'fp', 'fn', 'tn', 'accuracy', 'balanced_accuracy', 'precision', 'recall',
       'f1', 'mcc', 'lift', 'prevalence', 'flagged', 'flagged_rate', 'ppv', 'consistency',
       'sensitivity', 'tpr', 'coverage', 'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'fbeta', 'kappa',
@@ -1258,7 +5023,7 @@ FROM (
   WITH
   sqleval__observations AS (
     SELECT group_1, letters, missing, invalid, cases, weight_, y, score_, other, level, pos, neg
-    FROM sqleval__rows(source, label, score, weight, count, positive, direction, match_case, groups,
+    FROM sqleval__rows(source, label, score, weight, count, positive, direction, match_case, groups, NULL,
       ['threshold', 'tp', 'fp', 'fn', 'tn', 'accuracy', 'balanced_accuracy', 'precision', 'recall',
       'f1', 'mcc', 'lift', 'prevalence', 'flagged', 'flagged_rate', 'ppv', 'consistency',
       'sensitivity', 'tpr', 'coverage', 'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'fbeta', 'kappa',
@@ -1515,7 +5280,7 @@ FROM (
   WITH
   sqleval__observations AS (
     SELECT group_1, letters, missing, invalid, cases, weight_, y, score_, other, level, pos, neg
-    FROM sqleval__rows(source, label, score, weight, count, positive, direction, match_case, groups,
+    FROM sqleval__rows(source, label, score, weight, count, positive, direction, match_case, groups, NULL,
       ['threshold', 'fpr', 'tpr', 'n_invalid'])
   ),
   sqleval__scored AS (
@@ -1675,7 +5440,7 @@ FROM (
   WITH
   sqleval__observations AS (
     SELECT group_1, letters, missing, invalid, cases, weight_, y, score_, other, level, pos, neg
-    FROM sqleval__rows(source, label, score, weight, count, positive, direction, match_case, groups,
+    FROM sqleval__rows(source, label, score, weight, count, positive, direction, match_case, groups, NULL,
       ['threshold', 'recall', 'precision', 'n_invalid'])
   ),
   sqleval__scored AS (
@@ -2188,26 +5953,26 @@ sqleval__row(label, score, weight, count, positive, 'higher', match_case).list_t
         ELSE r__['probability'] END, 2),
   term_15: r__['pos'],
   term_16: r__['neg'],
-  term_17: r__['weight'] * CASE WHEN r__['tenth'] <> 0 THEN 0 WHEN r__['y'] THEN 1 - r__['probability']
-      ELSE -r__['probability'] END,
-  term_18: r__['weight'] * CASE WHEN r__['tenth'] <> 1 THEN 0 WHEN r__['y'] THEN 1 - r__['probability']
-      ELSE -r__['probability'] END,
-  term_19: r__['weight'] * CASE WHEN r__['tenth'] <> 2 THEN 0 WHEN r__['y'] THEN 1 - r__['probability']
-      ELSE -r__['probability'] END,
-  term_20: r__['weight'] * CASE WHEN r__['tenth'] <> 3 THEN 0 WHEN r__['y'] THEN 1 - r__['probability']
-      ELSE -r__['probability'] END,
-  term_21: r__['weight'] * CASE WHEN r__['tenth'] <> 4 THEN 0 WHEN r__['y'] THEN 1 - r__['probability']
-      ELSE -r__['probability'] END,
-  term_22: r__['weight'] * CASE WHEN r__['tenth'] <> 5 THEN 0 WHEN r__['y'] THEN 1 - r__['probability']
-      ELSE -r__['probability'] END,
-  term_23: r__['weight'] * CASE WHEN r__['tenth'] <> 6 THEN 0 WHEN r__['y'] THEN 1 - r__['probability']
-      ELSE -r__['probability'] END,
-  term_24: r__['weight'] * CASE WHEN r__['tenth'] <> 7 THEN 0 WHEN r__['y'] THEN 1 - r__['probability']
-      ELSE -r__['probability'] END,
-  term_25: r__['weight'] * CASE WHEN r__['tenth'] <> 8 THEN 0 WHEN r__['y'] THEN 1 - r__['probability']
-      ELSE -r__['probability'] END,
-  term_26: r__['weight'] * CASE WHEN r__['tenth'] <> 9 THEN 0 WHEN r__['y'] THEN 1 - r__['probability']
-      ELSE -r__['probability'] END
+  term_17: r__['weight'] * CASE WHEN r__['tenth'] <> 0 THEN 0
+      ELSE CASE WHEN r__['y'] THEN 1 - r__['probability'] ELSE -r__['probability'] END END,
+  term_18: r__['weight'] * CASE WHEN r__['tenth'] <> 1 THEN 0
+      ELSE CASE WHEN r__['y'] THEN 1 - r__['probability'] ELSE -r__['probability'] END END,
+  term_19: r__['weight'] * CASE WHEN r__['tenth'] <> 2 THEN 0
+      ELSE CASE WHEN r__['y'] THEN 1 - r__['probability'] ELSE -r__['probability'] END END,
+  term_20: r__['weight'] * CASE WHEN r__['tenth'] <> 3 THEN 0
+      ELSE CASE WHEN r__['y'] THEN 1 - r__['probability'] ELSE -r__['probability'] END END,
+  term_21: r__['weight'] * CASE WHEN r__['tenth'] <> 4 THEN 0
+      ELSE CASE WHEN r__['y'] THEN 1 - r__['probability'] ELSE -r__['probability'] END END,
+  term_22: r__['weight'] * CASE WHEN r__['tenth'] <> 5 THEN 0
+      ELSE CASE WHEN r__['y'] THEN 1 - r__['probability'] ELSE -r__['probability'] END END,
+  term_23: r__['weight'] * CASE WHEN r__['tenth'] <> 6 THEN 0
+      ELSE CASE WHEN r__['y'] THEN 1 - r__['probability'] ELSE -r__['probability'] END END,
+  term_24: r__['weight'] * CASE WHEN r__['tenth'] <> 7 THEN 0
+      ELSE CASE WHEN r__['y'] THEN 1 - r__['probability'] ELSE -r__['probability'] END END,
+  term_25: r__['weight'] * CASE WHEN r__['tenth'] <> 8 THEN 0
+      ELSE CASE WHEN r__['y'] THEN 1 - r__['probability'] ELSE -r__['probability'] END END,
+  term_26: r__['weight'] * CASE WHEN r__['tenth'] <> 9 THEN 0
+      ELSE CASE WHEN r__['y'] THEN 1 - r__['probability'] ELSE -r__['probability'] END END
 })[1];
 
 CREATE OR REPLACE MACRO sqleval__probability_metrics(label, score, weight, count, positive, match_case) AS

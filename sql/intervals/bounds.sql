@@ -1,12 +1,21 @@
 -- From an estimate and its uncertainty to the ends of an interval. z is the normal quantile.
 
--- Wilson's interval for the share p of n cases. Both ends come from `reach`, in forms that rounding
--- cannot carry past 0 or 1.
-create macro wilson_reach(p, n, z) as p * n + z * z / 2 + z * sqrt(p * (1 - p) * n + z * z / 4);
+-- Wilson's interval for the share p of n cases, in forms that rounding cannot carry past 0 or 1.
+create macro wilson_low(p, n, z) as
+  p * p * n / (p * n + z * z / 2 + z * sqrt(p * (1 - p) * n + z * z / 4));
 
-create macro wilson_low(p, n, reach) as p * p * n / reach;
+create macro wilson_high(p, n, z) as 1 - wilson_low(1 - p, n, z);
 
-create macro wilson_high(n, z, reach) as reach / greatest(reach, n + z * z / 2 + z * z / 2);
+-- Wilson's bound is too bold when it rests on a few cases. One then counts as a half, two as 1.6,
+-- and so on, up to six.
+create macro discounted(p, n) as greatest(p / 2, least(p, (11 * p - 6 / n) / 10));
+
+-- Few cases often show too little spread, so a usual figure counts as `prior` cases beside them.
+create macro tempered(seen, cases, usual, prior) as
+  greatest(seen, (cases * seen + prior * usual) / (cases + prior));
+
+-- The cases that show the spread of a share p: fewer, the nearer it is to 0 or 1.
+create macro telling(p, n) as least(n - 1, 4 * n * p * (1 - p));
 
 -- The weight of a typical case, from sums of weights and their squares: in a cell or, if that is
 -- empty, in the classes that could have filled it.

@@ -1,10 +1,8 @@
--- Wilson's interval for each bin's rate. A class that no bin holds borrows the other's weight.
+-- The cases behind each bin's rate. A class that no bin holds borrows the other's weight.
 select
   *,
   typical(positives, pos_square, sum(positives) over (), sum(pos_square) over ()) as pos_weight,
   typical(negatives, neg_square, sum(negatives) over (), sum(neg_square) over ()) as neg_weight,
-  effective_size(rate, n, coalesce(pos_weight, neg_weight), coalesce(neg_weight, pos_weight)) as size,
-  wilson_reach(rate, size, $z) as reach,
-  wilson_low(rate, size, reach) as rate_low,
-  wilson_high(size, $z, reach) as rate_high
+  effective_size(rate, n, coalesce(pos_weight, neg_weight), coalesce(neg_weight, pos_weight))
+    as rate_size
 from reliability

@@ -24,3 +24,14 @@ create macro mean_variance(m, w, w2x2, w2x, w2) as case
   when w2x2 - 2 * m * w2x + power(m, 2) * w2 <= slack(w2x2) then 0
   else w2x2 - 2 * m * w2x + power(m, 2) * w2
 end / (w * w - w2);
+
+-- A cell of a class that gains `more` in each of its two cells, and is scaled back to its weight.
+create macro smoothed(cell, more, class_weight, typical_weight) as
+  coalesce((cell + more) * (class_weight / (class_weight + 2 * typical_weight)), 0);
+
+-- The variance from the sum of the squares of the clusters' influences.
+create macro clustered(squares, clusters) as abs(squares) * (clusters / (clusters - 1));
+
+-- Clusters are never taken to help. What they add runs low when a few of them hold most of a class.
+create macro wary(by_cluster, by_row, lumpiness) as
+  by_row + greatest(by_cluster - by_row, 0) * (1 + 6 * lumpiness);

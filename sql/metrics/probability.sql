@@ -18,7 +18,7 @@ sum(neg) as neg_weight,
 1 - brier * power(pos_weight + neg_weight, 2) / (pos_weight * neg_weight) as brier_skill,
 
 -- Gap between the mean score and the rate of positives, averaged over ten equal-width bins.
--- range: 0..1, better: lower
+-- range: 0..1, better: lower, interval: ece
 (
   abs(sum(weight * gap_in(0, tenth, y, probability)))
   + abs(sum(weight * gap_in(1, tenth, y, probability)))

@@ -25,7 +25,7 @@ pairs_won / (positives * negatives) as roc_auc,
 precisions / positives as average_precision,
 
 -- Largest gap between the score distributions of the two classes (Kolmogorov-Smirnov).
--- range: 0..1, better: higher
+-- range: 0..1, better: higher, interval: ks
 max(greatest(
   abs(tp / (tp + fn) - fp / (fp + tn)), abs((tp - pos) / (tp + fn) - (fp - neg) / (fp + tn))
 )) as ks,

@@ -12,7 +12,7 @@ from sqleval.arguments import declared
 from sqleval.engines.running import run
 from sqleval.errors import CheckFailed
 from sqleval.planning.call import Call
-from sqleval.verbs.check import describe
+from sqleval.verbs.check import describe, failing
 
 P = ParamSpec("P")
 
@@ -53,7 +53,8 @@ def _asserting(verb: Callable[P, Call]) -> Callable[P, None]:
         """
         __tracebackhide__ = True
         rows = perform(verbs.prepare(verb.__name__, *args, **arguments)).to_dicts()
-        if failed := [row for row in rows if row["status"] == "fail"]:
+        statuses = failing(bool(arguments.get("strict")))
+        if failed := [row for row in rows if row["status"] in statuses]:
             lines = [f"  {describe(row)}" for row in failed[:20]]
             raise CheckFailed("\n".join([f"{len(failed)} of {len(rows)} checks failed:", *lines]))
 

@@ -13,6 +13,7 @@ from sqleval.planning.inputs import Inputs
 from sqleval.planning.plan import SCORE_SUMS
 
 Given = Mapping[str, Any]  # the verb, and its arguments as they were passed
+FEW_CLUSTERS = 30
 POSITIVES, NEGATIVES = pl.col("pos_total"), pl.col("neg_total")
 
 
@@ -116,6 +117,8 @@ def _of_result(given: Given, inputs: Inputs, result: pl.DataFrame) -> Iterator[s
         if group.kind == "text" and (twins := _case_twins(result.get_column(group.name))):
             yield f'by "{group.name}" holds {listed(twins)}, which differ only in letter case.'
 
+    if given.get("cluster") is not None and any(name.endswith("_low") for name in result.columns):
+        yield from _few_clusters(result["clusters"])
     if given["verb"] == "best_threshold":
         if unmet := result["threshold"].null_count():
             where = f" in {unmet:,} of {result.height:,} rows" if result.height > 1 else ""
@@ -137,6 +140,16 @@ def _of_result(given: Given, inputs: Inputs, result: pl.DataFrame) -> Iterator[s
                 yield (
                     f"{metric} is undefined for {most!s} of the classes, which its mean leaves out."
                 )
+
+
+def _few_clusters(clusters: pl.Series) -> Iterator[str]:
+    few = clusters.filter(clusters.is_between(1, FEW_CLUSTERS - 1))
+    if not few.is_empty():
+        where = (
+            "" if few.len() == clusters.len() else f" in {few.len():,} of {clusters.len():,} rows"
+        )
+        none = " One cluster gives no interval." if (few == 1).any() else ""
+        yield f"With fewer than {FEW_CLUSTERS} clusters{where}, intervals may be too narrow.{none}"
 
 
 def _case_twins(keys: pl.Series) -> list[str]:

@@ -20,6 +20,8 @@ def to_sql(
     beta: float = ...,
     max_fpr: float = ...,
     ci: float | None = ...,
+    ci_method: Literal["adjusted", "classic"] = ...,
+    cluster: str | Raw | None = ...,
     approximate: bool | int = ...,
     **shared: Unpack[Shared],
 ) -> str: ...
@@ -89,6 +91,8 @@ def to_sql(
     bins: int = ...,
     strategy: Literal["uniform", "quantile"] = ...,
     ci: float | None = ...,
+    ci_method: Literal["adjusted", "classic"] = ...,
+    cluster: str | Raw | None = ...,
     **shared: Unpack[Shared],
 ) -> str: ...
 @overload
@@ -99,6 +103,9 @@ def to_sql(
     metrics: str | Metric | Iterable[str | Metric] | None = ...,
     threshold: float | None = ...,
     ci: float | None = ...,
+    ci_method: Literal["adjusted", "classic"] = ...,
+    cluster: str | Raw | None = ...,
+    over: str | Raw | Sequence[str | Raw] | None = ...,
     beta: float = ...,
     max_fpr: float = ...,
     **shared: Unpack[Shared],
@@ -114,6 +121,9 @@ def to_sql(
     threshold: float | None = ...,
     beta: float = ...,
     max_fpr: float = ...,
+    ci: float | None = ...,
+    ci_method: Literal["adjusted", "classic"] = ...,
+    cluster: str | Raw | None = ...,
     **shared: Unpack[Shared],
 ) -> str: ...
 @overload
@@ -135,8 +145,12 @@ def to_sql(
     *,
     require: Sequence[str] | str | None = ...,
     min_n: int = ...,
+    min_positives: int = ...,
     max_missing: float = ...,
     ci: float | None = ...,
+    ci_method: Literal["adjusted", "classic"] = ...,
+    cluster: str | Raw | None = ...,
+    strict: bool = ...,
     metrics: str | Metric | Iterable[str | Metric] | None = ...,
     threshold: float | None = ...,
     beta: float = ...,

@@ -9,14 +9,16 @@ from typing import Any
 import polars as pl
 
 from sqleval import files, verbs
-from sqleval.arguments import FILE_OPTIONS, Shared
+from sqleval.arguments import FILE_OPTIONS, Name, Shared
 from sqleval.engines import frames, process
 from sqleval.engines.sources import DATABASES, is_local
 from sqleval.errors import Error, suggest
 
 
 @contextmanager
-def rereadable(source: Any, shared: Mapping[str, Any]) -> Iterator[tuple[Any, dict[str, Any]]]:
+def rereadable(
+    source: Any, shared: Mapping[str, Any], cluster: Name | None = None
+) -> Iterator[tuple[Any, dict[str, Any]]]:
     """A source and shared arguments that are cheap to read again and again.
 
     A pipe or an Arrow stream gives its rows only once, a LazyFrame may give other rows each time,
@@ -25,7 +27,7 @@ def rereadable(source: Any, shared: Mapping[str, Any]) -> Iterator[tuple[Any, di
     for name in shared.keys() - Shared.__annotations__.keys():
         raise Error(f'There is no argument "{name}". {suggest(name, Shared.__annotations__)}')
     shared = dict(shared)
-    call = verbs.prepare("evaluate", source, **shared)
+    call = verbs.prepare("evaluate", source, cluster=cluster, **shared)
     with process.guarded(call):
         if hasattr(type(source), "read_all"):
             source = source.read_all()

@@ -16,9 +16,9 @@ from sqleval.catalog.metrics import (
     Metric,
     builtin,
     everything,
+    for_intervals,
     read,
     term_names,
-    variance,
 )
 
 __all__ = [
@@ -32,10 +32,10 @@ __all__ = [
     "choose",
     "everything",
     "find",
+    "for_intervals",
     "formulas_of",
     "from_formula",
     "metric",
     "read",
     "term_names",
-    "variance",
 ]

@@ -21,8 +21,10 @@ METHODS = {
     "count": "Wilson",
     "delta": "delta",
     "log": "delta, log scale",
-    "logit": "delta, logit scale",
+    "logit": "influences",
     "delong": "DeLong",
+    "ks": "Wilson, less its bias",
+    "ece": "normal, less its bias",
 }
 COUNTS = ("tp", "fp", "fn", "tn")
 DEFAULT = (
@@ -99,6 +101,7 @@ class Metric:
     @property
     def entry(self) -> dict[str, Any]:
         """Its row in the catalog."""
+        method = "score, for a mean" if self.loss else METHODS[self.interval]
         has_interval = self.family == "threshold" or self.interval != "delta"
         return {
             "name": self.name,
@@ -109,7 +112,7 @@ class Metric:
             "better": self.better,
             "default": self.name in DEFAULT,
             "aliases": ", ".join(self.aliases),
-            "interval": METHODS[self.interval] if has_interval else None,
+            "interval": method if has_interval else None,
             "formula": self.formula,
         }
 
@@ -161,14 +164,13 @@ def term_names() -> dict[Expr, str]:
         for path in paths
         for name in stages.load(path).columns
         if name not in stages.load(path).notes
-    }
+    } | {node: name for f in ("ranking", "probability") for name, node in for_intervals(f).items()}
 
 
-def variance(metric: Metric) -> Expr | None:
-    """The variance of a ranking metric that has one."""
-    return (
-        _written_out("intervals/ranking").get(metric.name) if metric.family == "ranking" else None
-    )
+def for_intervals(family: str) -> dict[str, Expr]:
+    """The variances and other figures that the intervals of a family's metrics need."""
+    path = f"intervals/{family}"
+    return {name: _written_out(path)[name] for name in stages.load(path).notes}
 
 
 @cache

@@ -10,7 +10,7 @@ import polars as pl
 
 from sqleval.cli.options import columns, with_database, with_sql
 from sqleval.errors import Error
-from sqleval.verbs.check import case_name, check, describe
+from sqleval.verbs.check import case_name, check, describe, failing
 
 
 def configured(path: Path, flags: dict[str, Any]) -> dict[str, dict[str, Any]]:
@@ -61,30 +61,38 @@ def stacked(results: dict[str, pl.DataFrame]) -> pl.DataFrame:
         ]
         frames.append(pl.DataFrame({"check": name, "group": groups}).hstack(frame[:, len(keys) :]))
     table = pl.concat(frames, how="diagonal")
-    return table.select(pl.exclude("n", "n_missing", "status"), "n", "n_missing", "status")
+    last = [name for name in ("n", "n_missing", "clusters", "status") if name in table.columns]
+    return table.select(pl.exclude(last), *last)
 
 
-def junit(results: dict[str, pl.DataFrame]) -> bytes:
+def outcomes(frame: pl.DataFrame, strict: bool | None) -> list[str]:
+    """Each row's part in the build, in JUnit's words. A pass has none."""
+    return [
+        "failure" if status in failing(strict) else "" if status == "pass" else "skipped"
+        for status in frame["status"]
+    ]
+
+
+def junit(results: dict[str, pl.DataFrame], tags: dict[str, list[str]]) -> bytes:
     def text(value: str) -> str:  # XML has no way to write most control characters
         return re.sub(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", "?", value)
 
     root = ElementTree.Element("testsuites")
     for name, frame in results.items():
-        statuses = frame["status"].to_list()
         counts = {
-            "tests": len(statuses),
-            "failures": statuses.count("fail"),
+            "tests": frame.height,
+            "failures": tags[name].count("failure"),
             "errors": 0,
-            "skipped": statuses.count("skipped"),
+            "skipped": tags[name].count("skipped"),
         }
         suite = ElementTree.SubElement(
             root, "testsuite", {k: str(v) for k, v in counts.items()}, name=text(name)
         )
-        for row in frame.iter_rows(named=True):
+        for row, tag in zip(frame.iter_rows(named=True), tags[name], strict=True):
             case = ElementTree.SubElement(
                 suite, "testcase", classname=text(name), name=text(case_name(row))
             )
-            if tag := {"fail": "failure", "skipped": "skipped"}.get(row["status"]):
+            if tag:
                 ElementTree.SubElement(case, tag, message=text(describe(row)))
     ElementTree.indent(root)
     return ElementTree.tostring(root, encoding="utf-8", xml_declaration=True)

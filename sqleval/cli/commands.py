@@ -94,13 +94,16 @@ def _check_command() -> Callable[..., None]:
         reads += [config] if config else []
         frame = checks.stacked(results) if config else results["sqleval"]
         out.emit("check", frame, frame.columns.index("requirement"), format, output, reads)
+        tags = {name: checks.outcomes(results[name], calls[name].get("strict")) for name in calls}
         if junit:
-            write(junit, checks.junit(results), inputs=reads)
+            write(junit, checks.junit(results, tags), inputs=reads)
         statuses = frame["status"].to_list()
         tell(notes)
         words = {"pass": "passed", "fail": "failed", "skipped": "skipped"}
+        if "value_low" in frame.columns:
+            words["inconclusive"] = "inconclusive"
         say(", ".join(f"{statuses.count(status)} {word}" for status, word in words.items()))
-        raise typer.Exit(1 if "fail" in statuses else 0)
+        raise typer.Exit(1 if any("failure" in each for each in tags.values()) else 0)
 
     extra = [
         options.parameter("config", Path | None, typer.Option(help="TOML file of many checks.")),

@@ -55,11 +55,16 @@ def _matrix(cells: pl.DataFrame) -> str:
 
 
 def _comparison(rows: pl.DataFrame) -> str:
-    table = _columns(
-        rows.select("metric", "^(model|baseline)_value$", "^difference(_low|_high)?$", "p_value")
-    )
+    shown = "^(metric|(model|baseline)_value|difference(_low|_high)?|p_value|p_adjusted)$"
+    is_over = "groups_undefined" in rows.columns
+    table = _columns(rows.select(shown, *(["groups_undefined"] if is_over else [])))
     table[1][0], table[2][0] = rows["model"][0], rows["baseline"][0]
-    return _blocks(table, fixed=1) + f"on {rows['n'][0]:,} cases\n"
+    sizes = [f"on {rows['n'][0]:,} cases"]
+    if is_over:
+        sizes.append(f"as the mean of {rows['groups'][0]:,} groups")
+    if "clusters" in rows.columns:
+        sizes.append(f"in {max(rows['clusters']):,} clusters")
+    return _blocks(table, fixed=1) + ", ".join(sizes) + "\n"
 
 
 def _columns(frame: pl.DataFrame, exact: Sequence[str] = ()) -> Cells:

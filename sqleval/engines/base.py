@@ -68,10 +68,10 @@ class Engine(ABC):
     def strategy(self, inputs: Inputs) -> Strategy:
         return choose(self.dialect, self.local)
 
-    def starts_with_repeats(self, inputs: Inputs) -> bool | None:
+    def starts_with_repeats(self, inputs: Inputs, size: int = SAMPLE) -> bool | None:
         """Whether most of the first rows' scores recur. None if there are too few to matter."""
-        rows, distinct = next(self.fetch(_sample(inputs))).row(0)
-        return distinct < SAMPLE / 2 if rows == SAMPLE else None
+        rows, distinct = next(self.fetch(_sample(inputs, size))).row(0)
+        return distinct < size / 2 if rows == size else None
 
 
 def copied(inputs: Inputs, table: str) -> Inputs:
@@ -97,9 +97,9 @@ def copied(inputs: Inputs, table: str) -> Inputs:
 
 
 @lru_cache(maxsize=128)
-def _sample(inputs: Inputs) -> Relation:
+def _sample(inputs: Inputs, size: int) -> Relation:
     columns = {**passed(inputs.split_keys), "score": column(inputs.model_aliases[0])}
-    rows = inputs.source().select("first_rows", columns, limit=SAMPLE)
+    rows = inputs.source().select("first_rows", columns, limit=size)
     kinds = rows.select("kinds", {"n_rows": "sum(1.0)"}, group=list(columns))
     return kinds.select("sizes", {"n_rows": "sum(n_rows)", "n": "sum(1.0)"}, keys=(), group=())
 

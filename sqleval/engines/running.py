@@ -1,6 +1,5 @@
 """Runs a call on its engine: the audit, the result, and the result's names, types and order."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, Protocol
@@ -11,10 +10,11 @@ from sqleval.engines import audit
 from sqleval.engines.base import Engine
 from sqleval.engines.opening import connect
 from sqleval.engines.polars import PolarsEngine
+from sqleval.engines.significance import with_p_values
 from sqleval.errors import Error, NotProbabilities
 from sqleval.planning.call import Call
 from sqleval.planning.inputs import Inputs
-from sqleval.planning.plan import Output, planned, queries
+from sqleval.planning.plan import Output, own, planned, queries
 
 
 class Listener(Protocol):
@@ -126,18 +126,13 @@ def _finish(
         frame = frame.sort(names, descending=[name[0] == "-" for name in order], nulls_last=True)
     models = dict(enumerate(model.name for model in whole.models))
     model = pl.col("model").replace_strict(models, default=None, return_dtype=pl.String)
-    frame = frame.select(
+    if plan.p_values:
+        frame = with_p_values(frame.cast({"freedom": pl.Float64}))
+        outputs += own("float", "p_value", "p_adjusted")
+    return frame.select(
         (model if output.type == "model" else pl.col(output.column)).alias(output.name)
         for output in outputs
     )
-    if plan.p_values:
-        two_sided = pl.col("statistic").map_elements(_two_sided, pl.Float64)
-        return frame.with_columns(p_value=two_sided)
-    return frame
-
-
-def _two_sided(z: float) -> float:
-    return math.erfc(abs(z) / math.sqrt(2))
 
 
 def _typed(inputs: Inputs, engine: Engine, output: Output) -> pl.Expr:

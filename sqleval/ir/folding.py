@@ -26,7 +26,7 @@ _OF_NUMBERS: dict[type, Callable[[float], object]] = {
 }
 _KEEP_NULL = (
     *(*OPERATORS, *_OF_NUMBERS, exp.Div, exp.Not, exp.In, exp.Lower, exp.Trim),
-    *(exp.Sign, exp.Sqrt, exp.Ln, exp.Exp, exp.Pow, exp.Ceil, exp.Round, exp.IsNan),
+    *(exp.Sign, exp.Sqrt, exp.Ln, exp.Exp, exp.Pow, exp.Ceil, exp.Round, exp.IsNan, exp.Tan),
 )
 
 
@@ -80,6 +80,8 @@ def _arithmetic(node: Expr, this: Any, other: Any) -> Expr | None:
         return this
     if kind in (exp.Add, exp.Sub) and right == 0 and isinstance(right, int):
         return this
+    if kind is exp.Add and left == 0 and isinstance(left, int):
+        return other
     if (kind, right) in ((exp.LT, -math.inf), (exp.GT, math.inf)):
         return exp.false()
     if kind in (exp.Sum, exp.Min, exp.Max, exp.Filter, exp.Window) and isinstance(this, exp.Null):

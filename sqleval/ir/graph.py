@@ -30,6 +30,14 @@ class Clauses(TypedDict, total=False):
     notes: Mapping[str, str]
 
 
+class Use(NamedTuple):
+    """A file of sql/ for one of several things, such as a metric."""
+
+    stem: str
+    path: str
+    values: Mapping[str, object]
+
+
 @dataclass(frozen=True, eq=False)
 class Relation:
     name: str
@@ -100,28 +108,56 @@ class Relation:
     def stage(self, path: str, extra: Mapping[str, Expr | str] = {}, /, **values: object) -> Select:
         """Runs a file of sql/stages/ or sql/intervals/, with `extra` columns beside its own."""
         stage = stages.load(path if path.startswith("intervals/") else f"stages/{path}")
-        # A column that uses another of the same SELECT needs a SELECT after it.
-        layers: list[dict[str, Expr]] = [{}]
-        ready = dict.fromkeys(self.columns, 0)
-        for alias, node in stage.columns.items():
-            node = fill(node, **values)
-            if names(node) <= ready.keys():
-                depth = max((ready[name] for name in names(node)), default=0)
-                layers += [{} for _ in range(len(layers), depth + 1)]
-                layers[depth][alias] = node
-                ready.setdefault(alias, depth + 1)
+        own = {alias: fill(node, **values) for alias, node in stage.columns.items()}
+        first, *later = self._layers(own)
         result = self.select(
             stage.name,
-            {**(passed(self.columns) if stage.star else {}), **layers[0], **extra},
+            {**(passed(self.columns) if stage.star else {}), **first, **extra},
             where=stage.where and fill(stage.where, **values),
             group=stage.group,
             comment=stage.comment,
             notes=stage.notes,
         )
-        for layer in layers[1:]:
+        for layer in later:
             notes = {alias: note for alias, note in stage.notes.items() if alias in layer}
             result = result.add(stage.name, layer, notes=notes)
         return result
+
+    def each(self, name: str, uses: Iterable[Use]) -> Relation:
+        """Runs files that add columns, side by side. In each use, a column is <stem>_<its name> if
+        the file adds it or these rows have it."""
+        columns: dict[str, Expr] = {}
+        notes: dict[str, str] = {}
+        for stem, path, values in uses:
+            stage = stages.load(path)
+            renamed = {
+                name: column(f"{stem}_{name}")
+                for name in names(*stage.columns.values())
+                if name in stage.columns or f"{stem}_{name}" in self.columns
+            }
+            own = {alias: fill(node, renamed, **values) for alias, node in stage.columns.items()}
+            first = next(alias for alias, node in own.items() if not isinstance(node, exp.Column))
+            columns |= {f"{stem}_{alias}": node for alias, node in own.items()}
+            for alias, note in {**stage.notes, first: stage.comment}.items():
+                if note not in notes.values():
+                    notes[f"{stem}_{alias}"] = note
+        result = self
+        for layer in self._layers(columns):
+            # A planner that copies each column into its uses would copy these thousands of times.
+            result = result.add(name, layer, notes=notes, fenced=True)
+        return result
+
+    def _layers(self, columns: Mapping[str, Expr]) -> list[dict[str, Expr]]:
+        """A column that uses another of the same SELECT needs a SELECT after it."""
+        layers: list[dict[str, Expr]] = [{}]
+        ready = dict.fromkeys(self.columns, 0)
+        for alias, node in columns.items():
+            if names(node) <= ready.keys():
+                depth = max((ready[name] for name in names(node)), default=0)
+                layers += [{} for _ in range(len(layers), depth + 1)]
+                layers[depth][alias] = node
+                ready.setdefault(alias, depth + 1)
+        return layers
 
     def join(self, other: Relation, on: Sequence[str] = (), keeps_left: bool = False) -> Join:
         """With no keys, every pair of rows. A column that both have is this relation's."""
@@ -225,6 +261,9 @@ class Union(Relation):
     offered: tuple[frozenset[str], ...] = ()
 
 
+TunedMethod = Literal["counted", "searched", "placements", "buckets"]
+
+
 class Running(NamedTuple):
     """The sum of an amount over part of a class: from a score up, above it, below it, or all."""
 
@@ -237,7 +276,7 @@ class Running(NamedTuple):
 class Tuned(Relation):
     """A plan that is written by hand for Polars, in compile/lazy/tuned.py."""
 
-    method: Literal["counted", "searched", "placements"] = "counted"
+    method: TunedMethod = "counted"
     needs: frozenset[str] = frozenset()
     sums: Mapping[str, Running] = field(default_factory=dict)
     scores: Literal["positive", "positive_or_top", "every"] = "every"  # those that get a row
@@ -250,7 +289,7 @@ class Tuned(Relation):
 
     @cached_property
     def known(self) -> Mapping[str, Expr]:
-        return self.inputs[0].known if self.method == "placements" else {}
+        return self.inputs[0].known if self.method in ("placements", "buckets") else {}
 
 
 def _passes(name: str, node: Expr | str, source: Relation) -> bool:

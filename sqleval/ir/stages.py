@@ -15,6 +15,7 @@ from sqleval.ir.folding import OPERATORS, Expr
 SUPPORTED = {
     *OPERATORS,
     *(exp.Div, exp.Neg, exp.Abs, exp.Sign, exp.Sqrt, exp.Ln, exp.Exp, exp.Pow, exp.Floor, exp.Ceil),
+    exp.Tan,
     *(exp.And, exp.Or, exp.Not, exp.Is, exp.In, exp.IsNan, exp.Lower, exp.Trim, exp.Round),
     *(exp.Case, exp.If, exp.Coalesce, exp.Nullif, exp.Greatest, exp.Least, exp.Cast, exp.DataType),
     *(exp.Column, exp.Identifier, exp.Literal, exp.Boolean, exp.Null, exp.Placeholder),

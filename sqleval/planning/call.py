@@ -27,6 +27,7 @@ class Call:
     needs: Literal["score", "either", "baseline", "classes", "nothing"] = "either"
     numbers: Mapping[str, Name] = field(default_factory=dict)  # the verb's own columns, by argument
     splits: Sequence[Name] = ()  # its own group columns
+    cluster: Name | None = None
     probabilities: str | None = None  # the error if a score is outside [0, 1]
     # Another call, for when the audit refuses this one or (given None) cannot run first.
     fallback: Callable[[Error | None], "Call | None"] = lambda error: None
@@ -109,9 +110,8 @@ class Call:
     def named(self) -> dict[str, Name]:
         """The columns that have a role of their own."""
         given = {role: self.shared.get(role) for role in ("label", "weight", "count")}
-        named = {role: name for role, name in given.items() if name is not None} | dict(
-            self.numbers
-        )
+        given |= {"cluster": self.cluster, **self.numbers}
+        named = {role: name for role, name in given.items() if name is not None}
         return named | {"baseline": self._all_models[0]} if self.needs == "baseline" else named
 
     @property
@@ -145,9 +145,10 @@ class Call:
         roles: dict[Any, str] = dict.fromkeys(self.mentioned, "any")
         if "count" in self.named:
             roles[TALLY_WEIGHT] = "any"
-        roles |= dict.fromkeys([*self.by, *self.splits], "key")
+        roles |= dict.fromkeys([*self.by, *self.splits, self.cluster], "key")
         roles |= dict.fromkeys([self.named.get("label"), *self._all_models], "label")
-        numbers = [name for role, name in self.named.items() if role not in ("label", "baseline")]
+        others = ("label", "baseline", "cluster")
+        numbers = [name for role, name in self.named.items() if role not in others]
         roles |= dict.fromkeys(numbers if self.hard else [*numbers, *self._all_models], "number")
         return {name: role for name, role in roles.items() if isinstance(name, str)}
 
@@ -191,7 +192,7 @@ class Call:
         if self.names_models:
             outputs.append(Output("model", "model", "model"))
         outputs += [output for output in plan.outputs if output.when is not False]
-        seen = {"p_value"} if plan.p_values else set()
+        seen = {"p_value", "p_adjusted"} if plan.p_values else set()
         for name, *_ in outputs:
             if same(name) in seen:
                 raise Error(

@@ -36,6 +36,9 @@ class Options:
     z: Number | None = None  # the normal quantile of intervals, if there are any
     approximate: bool = False
     digits: int | Parameter | None = None  # of a coarser grid
+    level: Number | None = None  # of intervals
+    classic: Flag = False
+    clustered: bool = False
 
     @classmethod
     def of(cls, settings: Settings) -> "Options":
@@ -47,6 +50,9 @@ class Options:
             settings.ci and -NormalDist().inv_cdf((1 - settings.ci) / 2),
             bool(settings.approximate),
             int(settings.approximate) if settings.approximate in (2, 3, 4) else None,
+            settings.ci,
+            settings.ci_method == "classic",
+            settings.cluster is not None,
         )
 
     def filled(self, formula: Expr, lower: Flag, threshold: Expr | None = None) -> Expr:

@@ -1,34 +1,43 @@
-"""Gives each metric its interval. The formulas are macros of sql/intervals/."""
+"""Gives each metric its interval: its spread, then its ends by a file of intervals/methods/."""
 
 from collections.abc import Iterable, Mapping
 
 from sqlglot import exp
 
 from sqleval.catalog import COUNTS, Metric
-from sqleval.ir.expressions import Flag, Number, all_of, column, fill, guard, joined, names, sql
+from sqleval.ir.expressions import Flag, all_of, column, fill, guard, joined, literal, names, sql
 from sqleval.ir.folding import Expr
-from sqleval.ir.graph import Relation
-from sqleval.planning.formulas import clipped
+from sqleval.ir.graph import Relation, Use
+from sqleval.planning.formulas import Options
 
 CLASSES = {"tp": "pos_total", "fn": "pos_total", "fp": "neg_total", "tn": "neg_total"}
-STEPS = {
-    "slopes": "How each formula changes with each count, for the delta method.",
-    "spreads": "A variance, or the number of cases behind a share.",
-    "margins": "Wilson's for shares and counts, and otherwise Wald's.",
-    "factors": "A ratio's margin is taken on the log scale, and average precision's on the logit.",
-    "intervals": "The ends, within each metric's range.",
-}
-Parts = dict[str, dict[str, Expr]]  # for some of STEPS, a metric's columns without its stem
+AT = {count: column(f"{count}_at") for count in COUNTS}  # of intervals/smoothed.sql
+# By a metric's `interval`. The classic method is Wald's, or none.
+ADJUSTED = {"delong": "auc", "logit": "average_precision", "ks": "ks", "ece": "ece"}
+MISTAKE = {"y": True, "probability": 0.15}
 
 
-def slopes(metric: Metric, formula: Expr) -> dict[str, Expr]:
+def method(metric: Metric, classic: bool) -> str | None:
+    """The file that gives a metric's interval, if it has one."""
+    if metric.interval == "wilson" or metric.is_count:
+        return "share"
+    if metric.family == "threshold":
+        return "wald" if classic else "cells"
+    if metric.loss:
+        return "loss" if metric.interval == "log" and not classic else "wald"
+    if classic:
+        return "wald" if metric.interval in ("delong", "logit") else None
+    return ADJUSTED.get(metric.interval)
+
+
+def slopes(stem: str, formula: Expr) -> dict[str, Expr]:
     """Columns <stem>_by_<count>, on rows that have those of intervals/nudges.sql."""
     return {
-        f"{metric.stem}_by_{count}": sql(
+        f"{stem}_by_{count}": sql(
             "slope($count, $above, $below)",
-            count=column(count),
-            above=fill(formula, {count: column(f"{count}_up")}),
-            below=fill(formula, {count: column(f"{count}_down")}),
+            count=AT[count],
+            above=fill(formula, AT | {count: column(f"{count}_up")}),
+            below=fill(formula, AT | {count: column(f"{count}_down")}),
         )
         if count in names(formula)
         else sql("0.0")
@@ -36,15 +45,24 @@ def slopes(metric: Metric, formula: Expr) -> dict[str, Expr]:
     }
 
 
+def nudged(estimates: Relation, weighted: Flag, classic: Flag) -> Relation:
+    sizes = estimates.stage("intervals/sizes", weighted=weighted)
+    return sizes.stage("intervals/smoothed", classic=classic).stage("intervals/nudges")
+
+
 def delta_variance(slope_by_cell: Mapping[str, Expr]) -> Expr:
     """A cell is a column of weight, beside which is <cell>_square."""
     spread = [sql(f"cell_spread({c}_square, $slope)", slope=s) for c, s in slope_by_cell.items()]
-    drift = [sql(f"cell_drift({c}, $slope)", slope=s) for c, s in slope_by_cell.items()]
     return sql(
         "delta_variance($spread, $drift, lightest, whole)",
         spread=joined(exp.Add, spread, 0.0),
-        drift=joined(exp.Add, drift, 0.0),
+        drift=drift(slope_by_cell),
     )
+
+
+def drift(slope_by_cell: Mapping[str, Expr]) -> Expr:
+    parts = [sql(f"cell_drift({c}, $slope)", slope=s) for c, s in slope_by_cell.items()]
+    return joined(exp.Add, parts, 0.0)
 
 
 def mean_variance(value: Expr, mean: Expr) -> Expr:
@@ -53,31 +71,67 @@ def mean_variance(value: Expr, mean: Expr) -> Expr:
     return sql(f"mean_variance($mean, whole, {sums}, whole_square)", x=value, mean=mean)
 
 
-def bounded(
+def spreads(
     estimates: Relation,
     formulas: Mapping[Metric, Expr],
-    variances: Mapping[Metric, Expr],
-    z: Number,
+    figures: Mapping[str, Expr],
     weighted: Flag,
+    classic: Flag,
 ) -> Relation:
-    """Adds <stem>_low and <stem>_high, which are NULL for a metric that has no method."""
-    steps: dict[str, dict[str, Expr]] = {name: {} for name in STEPS}
+    """Adds what the methods read, as if rows were independent. `figures` are those of metrics that
+    are not of the four counts."""
+    each_slope, own = {}, dict(figures)
     for metric, formula in formulas.items():
-        if metric.interval == "wilson" or metric.is_count:
-            parts = _wilson(metric, formula, weighted)
-        elif metric.family == "threshold":
-            steps["slopes"] |= slopes(metric, formula)
-            parts = _wald(metric, _by_cells(metric, formula, weighted))
-        elif metric in variances:
-            parts = _wald(metric, variances[metric])
-        else:
-            parts = {"intervals": dict.fromkeys(["low", "high"], sql("null::double"))}
-        for step, columns in parts.items():
-            steps[step] |= {f"{metric.stem}_{name}": node for name, node in columns.items()}
-    rows = estimates.stage("intervals/nudges", z=z, weighted=weighted)
-    for name, comment in STEPS.items():
-        rows = rows.add(name, steps[name], comment=comment)
-    return rows
+        if metric.family == "threshold":
+            each_slope |= slopes(metric.stem, formula)
+            if method(metric, classic=True) == "share":
+                parts = _as_a_share(metric, formula, weighted)
+            else:
+                variance = _by_cells(metric, formula, weighted, classic)
+                parts = {"centre": fill(formula, AT), "variance": variance}
+            own |= {f"{metric.stem}_{name}": node for name, node in parts.items()}
+        elif metric.interval == "logit":
+            own[f"{metric.stem}_variance"] = sql(
+                "case when $classic then $variance + $missed else $variance end",
+                classic=classic,
+                variance=figures[f"{metric.stem}_variance"],
+                missed=figures["missed_negative"],
+            )
+    changes = "How each formula changes with each count, for the delta method."
+    rows = nudged(estimates, weighted, classic).add("slopes", each_slope, comment=changes)
+    comment = "A variance, or the number of cases behind a share."
+    return rows.add("spreads", own, comment=comment, fenced=True)
+
+
+def independent(rows: Relation, options: Options) -> Relation:
+    """With no clusters, nothing has a design effect."""
+    return rows.add("independent", {"z": literal(options.z), "effect": literal(1)})
+
+
+def with_student(rows: Relation, freedom: Expr | str, options: Options) -> Relation:
+    """Adds `freedom`, and in `z` the quantile of Student's t."""
+    freedoms = rows.add("freedoms", {"freedom": freedom}, fenced=True)
+    return freedoms.stage("intervals/student", z=options.z, level=options.level)
+
+
+def bounded(rows: Relation, metrics: Iterable[Metric], classic: bool) -> Relation:
+    """Adds <stem>_low and <stem>_high, which are NULL for a metric that has no method."""
+    uses, blank = [], {}
+    for metric in metrics:
+        if not (name := method(metric, classic)):
+            blank |= {f"{metric.stem}_{end}": sql("null::double") for end in ("low", "high")}
+            continue
+        lowest, highest = (int(x) if x.is_integer() else x for x in (metric.low, metric.high))
+        values = {
+            "lowest": lowest,
+            "highest": highest,
+            "classic": classic,
+            "scale": metric.interval,
+        }
+        if name == "loss" and metric.loss:
+            values["mistake"] = fill(metric.loss, MISTAKE)
+        uses.append(Use(metric.stem, f"intervals/methods/{name}", values))
+    return rows.add("no_method", blank).each("intervals", uses)
 
 
 def _typical(counts: Iterable[str], weighted: Flag) -> Expr:
@@ -92,59 +146,31 @@ def _typical(counts: Iterable[str], weighted: Flag) -> Expr:
     return sql(f"case when $weighted then {typical} else 1.0 end", weighted=weighted)
 
 
-def _wilson(metric: Metric, formula: Expr, weighted: Flag) -> Parts:
+def _as_a_share(metric: Metric, formula: Expr, weighted: Flag) -> dict[str, Expr]:
     """A count is the share of the population that was sampled into its cells, times `scale`."""
-    value = share = column(metric.column)
-    scale = sql("1")
+    value = column(metric.column)
     if metric.is_count:
         size = sql("whole / lightest")
         scale = sql("$weight * $size", weight=_typical(names(formula), weighted), size=size)
-        share = sql("$x / $scale", x=value, scale=scale)
-    else:
-        part, whole = names(formula.this), formula.expression
-        size = sql(
-            "case when $weighted then effective_size($x, $whole, $inside, $outside)"
-            " else $whole end",
-            weighted=weighted,
-            x=value,
-            whole=whole,
-            inside=_typical(part, weighted),
-            outside=_typical(names(whole) - part, weighted),
-        )
-    p, n, reach, times = (f"{metric.stem}_{name}" for name in ("share", "size", "reach", "scale"))
-    ends = {"low": f"wilson_low({p}, {n}, {reach})", "high": f"wilson_high({n}, z, {reach})"}
-    return {
-        "spreads": {"share": share, "size": size, "scale": scale},
-        "margins": {"reach": sql(f"wilson_reach({p}, {n}, z)")},
-        "intervals": {end: sql(f"{bound} * {times}") for end, bound in ends.items()},
-    }
-
-
-def _by_cells(metric: Metric, formula: Expr, weighted: Flag) -> Expr:
-    seen = "not $weighted or is_seen($cell, $typical, lightest)"
-    conditions = tuple(
-        sql(seen, weighted=weighted, cell=column(cell), typical=_typical([cell], weighted))
-        for cell in sorted(names(formula))
+        return {"share": sql("$x / $scale", x=value, scale=scale), "size": size, "scale": scale}
+    part, whole = names(formula.this), formula.expression
+    size = sql(
+        "case when $weighted then effective_size($x, $whole, $inside, $outside) else $whole end",
+        weighted=weighted,
+        x=value,
+        whole=whole,
+        inside=_typical(part, weighted),
+        outside=_typical(names(whole) - part, weighted),
     )
+    return {"share": value, "size": size, "scale": literal(1)}
+
+
+def _by_cells(metric: Metric, formula: Expr, weighted: Flag, classic: Flag) -> Expr:
+    seen = "not ($classic and $weighted) or is_seen($cell, $typical, lightest)"
+    flags = {"classic": classic, "weighted": weighted}
     cells = [cell for cell in COUNTS if cell in names(formula)]
-    variance = delta_variance({cell: column(f"{metric.stem}_by_{cell}") for cell in cells})
-    return guard(all_of(conditions), variance)
-
-
-def _wald(metric: Metric, variance: Expr) -> Parts:
-    x, v, margin, factor = (f"{metric.stem}_{n}" for n in ("value", "variance", "margin", "factor"))
-    width = f"wald_margin({v}, z)" if metric.interval == "delong" else f"delta_margin({x}, {v}, z)"
-    parts = {"spreads": {"variance": variance}, "margins": {"margin": sql(width)}}
-    least, most = metric.low, metric.high
-    if metric.interval == "logit":
-        parts["factors"] = {"factor": sql(f"factor({margin}, {x} * (1 - {x}))")}
-        low, high = sql(f"odds_low({x}, {factor})"), sql(f"odds_high({x}, {factor})")
-    elif metric.interval == "log":
-        parts["factors"] = {"factor": sql(f"factor({margin}, {x})")}
-        low, high = sql(f"{x} / {factor}"), clipped(sql(f"{x} * {factor}"), high=most)
-    else:
-        low, high = (
-            clipped(sql(f"{x} - {margin}"), low=least),
-            clipped(sql(f"{x} + {margin}"), high=most),
-        )
-    return parts | {"intervals": {"low": low, "high": high}}
+    conditions = (
+        sql(seen, cell=column(c), typical=_typical([c], weighted), **flags) for c in cells
+    )
+    variance = delta_variance({f"{c}_at": column(f"{metric.stem}_by_{c}") for c in cells})
+    return guard(all_of(tuple(conditions)), variance)

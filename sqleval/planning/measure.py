@@ -12,7 +12,7 @@ from sqleval.catalog import Metric
 from sqleval.ir.expressions import column, extracted, fill, guard, is_aggregate, names, parse, sql
 from sqleval.ir.folding import Expr
 from sqleval.ir.graph import Relation, Select, passed
-from sqleval.planning import approximation, intervals
+from sqleval.planning import approximation, clusters, intervals
 from sqleval.planning.formulas import Options, Terms, with_metrics
 from sqleval.planning.grids import EvenGrid
 from sqleval.planning.inputs import Inputs
@@ -27,7 +27,7 @@ class _Parts:
     of_rows: Terms = field(default_factory=Terms)
     of_sweep: Terms = field(default_factory=Terms)
     values: dict[Metric, Expr] = field(default_factory=dict)
-    variances: dict[Metric, Expr] = field(default_factory=dict)
+    figures: dict[str, Expr] = field(default_factory=dict)  # that intervals need
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,13 @@ class Measure:
 
     def of(self, rows: Relation, extra: Mapping[str, str] = {}) -> Relation:
         """From flagged observations, a row per group: its totals, its audit, and the metrics."""
-        return self.estimates(self.totals(rows, extra))
+        estimates = self.estimates(self.totals(rows, extra))
+        if self.options.z is None and not self.options.clustered:
+            return estimates
+        spreads = self.spreads(estimates)
+        if not self.options.clustered:
+            return self.bounded(intervals.independent(spreads, self.options))
+        return self.bounded(self.with_effects(spreads, self.by_cluster(rows)))
 
     @cached_property
     def _parts(self) -> _Parts:
@@ -49,13 +55,15 @@ class Measure:
             parts.values[metric] = self._filled(formula)
             if self.options.z is None:
                 continue
-            if variance := catalog.variance(metric):
-                parts.variances[metric] = parts.of_sweep.take(variance, metric.stem)
-            elif metric.loss:
-                variance = intervals.mean_variance(
-                    column(f"{metric.stem}_each"), column(metric.column)
+            if metric.loss:
+                each, mean = column(f"{metric.stem}_each"), column(metric.column)
+                parts.figures[f"{metric.stem}_variance"] = parts.of_rows.take(
+                    intervals.mean_variance(each, mean), f"{metric.stem}_spread"
                 )
-                parts.variances[metric] = parts.of_rows.take(variance, f"{metric.stem}_spread")
+            elif metric.family != "threshold" and intervals.method(metric, classic=False):
+                terms = parts.of_sweep if metric.family == "ranking" else parts.of_rows
+                for name, figure in catalog.for_intervals(metric.family).items():
+                    parts.figures[name] = terms.take(figure, name)
         return parts
 
     def _taken_apart(self, metric: Metric, parts: _Parts) -> Expr:
@@ -132,15 +140,36 @@ class Measure:
         return sweep.select("totals", columns, group=(), keys=rows.keys, comment=comment)
 
     def estimates(self, totals: Relation) -> Relation:
-        """Adds each metric's column and, for intervals, <stem>_low and <stem>_high."""
-        parts = self._parts
-        guarded = {metric: guard(_guard(metric), value) for metric, value in parts.values.items()}
-        estimates = with_metrics(totals, guarded)
-        if self.options.z is None:
-            return estimates
-        return intervals.bounded(
-            estimates, parts.values, parts.variances, self.options.z, self.inputs.weighted
+        """Adds each metric's column."""
+        values = self._parts.values
+        return with_metrics(totals, {m: guard(_guard(m), value) for m, value in values.items()})
+
+    @property
+    def _with_intervals(self) -> tuple[Metric, ...]:
+        return () if self.options.z is None else self.metrics
+
+    def spreads(self, estimates: Relation) -> Relation:
+        formulas = {metric: self._parts.values[metric] for metric in self._with_intervals}
+        return intervals.spreads(
+            estimates, formulas, self._parts.figures, self.inputs.weighted, self.options.classic
         )
+
+    def by_cluster(self, rows: Relation) -> Relation:
+        """From the same rows as `totals`, what each group's clusters add to its variances."""
+        rows = rows.add("scored", where="score is not null")
+        if any(metric.family == "ranking" for metric in self._with_intervals):
+            if on_a_grid := self.options.approximate:
+                rows = approximation.snapped(rows, self.options.digits)
+            rows = self.inputs.strategy.looked_up(rows, on_a_grid).stage("intervals/influences")
+        return clusters.of_metrics(rows.add("losses", self._parts.losses), self._with_intervals)
+
+    def with_effects(self, spreads: Relation, by_cluster: Relation) -> Relation:
+        both = self.inputs.strategy.beside(spreads, by_cluster)
+        return clusters.with_effects(both, self._with_intervals, self.options)
+
+    def bounded(self, rows: Relation) -> Relation:
+        """Adds <stem>_low and <stem>_high."""
+        return intervals.bounded(rows, self._with_intervals, bool(self.options.classic))
 
 
 def _guard(metric: Metric) -> str:

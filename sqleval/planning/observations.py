@@ -14,6 +14,8 @@ from sqleval.ir.graph import Relation, fenced
 from sqleval.planning.inputs import STORED_WEIGHT, TALLY_WEIGHT, Column, Inputs
 from sqleval.planning.labels import Coding
 
+CLUSTER = "cluster_key"
+
 
 def observe(inputs: Inputs, prices: Mapping[str, Number | None] = {}) -> Relation:
     """The rows of a binary verb. Several models become one more group key, `model`.
@@ -47,6 +49,8 @@ def read(inputs: Inputs, coding: Coding, prices: Mapping[str, Number | None] = {
 
     columns = shared_columns(inputs, coding)
     columns |= {f"read_{role}": _amount(inputs, role, price) for role, price in prices.items()}
+    if cluster := inputs.get("cluster"):
+        columns[CLUSTER] = cluster.as_key(column("in_cluster"))
     if inputs.get("baseline"):
         columns |= model("in_baseline", "baseline_")
     first, *rest = models = [model(alias) for alias in inputs.model_aliases]
@@ -127,6 +131,8 @@ def observations(inputs: Inputs, rows: Relation) -> Relation:
         )
 
     needed = [columns.get("baseline", column("baseline"))] if baseline else []
+    if CLUSTER in rows.columns:
+        needed.append(column(CLUSTER))
     if "cost_fp" in rows.columns:  # a row needs only the price of the error that it can suffer
         columns["price"] = sql("case when label = positive then cost_fn else cost_fp end")
         needed.append(columns["price"])

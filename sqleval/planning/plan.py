@@ -77,7 +77,7 @@ class Plan:
     ranks: bool = True  # the score of `rows` is one model's, and should be higher for positives
     audits: Mapping[str, Expr] = field(default_factory=dict)  # more sums over `rows`, for notices
     if_invalid: Mapping[str, int] = field(default_factory=dict)  # in plain SQL, in place of NULL
-    p_values: bool = False  # of the column `statistic`: SQL has no normal distribution
+    p_values: bool = False  # of the columns `statistic` and `freedom`, which SQL cannot find
     grid: sizes.Grid = ()  # if each group has a row for each of its cells
 
 

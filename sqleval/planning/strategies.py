@@ -13,9 +13,9 @@ from sqlglot import exp
 from sqleval.ir import stages
 from sqleval.ir.expressions import Flag, column, literal, sql
 from sqleval.ir.folding import Expr
-from sqleval.ir.graph import Relation, Running, Select, Tuned, passed
+from sqleval.ir.graph import Relation, Running, Select, Tuned, TunedMethod, passed
 from sqleval.planning import shared_windows
-from sqleval.planning.readings import merge
+from sqleval.planning.readings import attach, merge
 from sqleval.planning.shared_windows import RANGE, range_of
 
 SIDES = (("pos", "tp", "fn"), ("neg", "fp", "tn"))
@@ -100,6 +100,25 @@ class Strategy:
     def placements(self, rows: Relation) -> Relation:
         return self.windows(rows.stage("intervals/placements"))
 
+    def lookup(self, rows: Relation, values: Relation, on: Sequence[str]) -> Relation:
+        """`rows`, with the other columns of the row of `values` that has the same keys and `on`."""
+        keys = [*rows.keys, *on]
+        columns = [name for name in values.columns if name not in keys]
+        return attach(rows.keyed(keys), values.keyed(keys), columns).keyed(rows.keys)
+
+    def looked_up(self, rows: Relation, on_a_grid: bool = False) -> Relation:
+        """Scored rows, each with its level's figures in the sweep, and its placement."""
+        if on_a_grid:
+            own: Relation = rows.add("on_the_grid", {"score": "level"})
+        else:
+            own = self.bucketed(rows) if self.buckets else rows.add("levels", {"level": "score"})
+        sweep = self.running(own.stage("sweep/tally"), upward=False)
+        figures = [*(name for side in SIDES for name in side), "pos_pull", "neg_pull"]
+        levels = self.windows(sweep.stage("intervals/pulls")).select(
+            "levels", {"level": "score", **{f"level_{name}": name for name in figures}}
+        )
+        return self.lookup(own, levels, ["level"]).stage("intervals/looked_up")
+
 
 @dataclass(frozen=True)
 class Ranged(Strategy):
@@ -147,14 +166,11 @@ class InProcess(Strategy):
     def with_top(self, rows: Relation) -> Relation:
         return rows.join(rows.select("highest", {"top": "max(score)"}, group=()), on=rows.keys)
 
+    def lookup(self, rows: Relation, values: Relation, on: Sequence[str]) -> Relation:
+        return rows.join(values, on=(*rows.keys, *on))
+
     def placements(self, rows: Relation) -> Relation:
-        own = self.bucketed(rows) if self.buckets else rows.add("levels", {"level": "score"})
-        counts = {f"level_{name}": name for side in SIDES for name in side}
-        levels = self.running(own.stage("sweep/tally"), upward=False).select(
-            "levels", {"level": "score", **counts}
-        )
-        placed = own.join(levels, on=(*rows.keys, "level")).stage("intervals/looked_up")
-        return placed.select("placed", passed([*rows.columns, "placement"]))
+        return self.looked_up(rows).select("placed", passed([*rows.columns, "placement"]))
 
     def ranking_sweep(self, rows: Relation, totals: Relation) -> Relation:
         if not (self.buckets and rows.is_constant("weight")):
@@ -192,11 +208,23 @@ class Searched(InProcess):
         return _searched(rows, "positive_or_top" if positives_do else "every", weighted is True)
 
     def placements(self, rows: Relation) -> Relation:
-        # The sort carries only what the classes' columns are made from.
-        rows = rows.without(stages.load("stages/rows/classes").columns)
-        needs = ["y", "score", *([] if rows.is_constant("weight") else ["weight"])]
-        placed = _tuned("placements", rows, [*rows.columns, "placement"], needs)
-        return placed.stage("rows/classes")
+        return _each_row("placements", rows, "placement")
+
+    def bucketed(
+        self, rows: Relation, tops: Sequence[str] | None = None, every: Expr | bool = False
+    ) -> Relation:
+        if tops is not None:
+            return super().bucketed(rows, tops, every)
+        formulas = stages.load("stages/sweep/buckets").columns
+        ties = {name: formulas[name] for name in ("tied", "tied_square")}
+        return _each_row("buckets", rows, "bucket").add("levels", {"level": "bucket", **ties})
+
+
+def _each_row(method: TunedMethod, rows: Relation, found: str) -> Relation:
+    """Scored rows with one more column. The sort carries only what the classes' are made from."""
+    rows = rows.without(stages.load("stages/rows/classes").columns)
+    needs = ["y", "score", *([] if rows.is_constant("weight") else ["weight"])]
+    return _tuned(method, rows, [*rows.columns, found], needs).stage("rows/classes")
 
 
 def _scored(rows: Relation) -> Relation:
@@ -231,7 +259,7 @@ def _searched(
 
 
 def _tuned(
-    method: Literal["counted", "searched", "placements"],
+    method: TunedMethod,
     rows: Relation,
     columns: list[str],
     needs: list[str],

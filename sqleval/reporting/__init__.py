@@ -9,7 +9,7 @@ from typing import Annotated, Any, Unpack
 
 from sqleval import plot
 from sqleval.api.signatures import spelled_out
-from sqleval.arguments import Confidence, Raw, Settings, Shared, Threshold
+from sqleval.arguments import CiMethod, Cluster, Confidence, Raw, Settings, Shared, Threshold
 from sqleval.engines.sources import inputs, is_local
 from sqleval.errors import Error
 
@@ -56,6 +56,8 @@ def report(
     cost_fp: Annotated[float | None, "Cost of a false alarm, for the explorer to start at."] = None,
     cost_fn: Annotated[float | None, "Cost of a miss, for the explorer to start at."] = None,
     ci: Confidence = 0.95,
+    ci_method: CiMethod = "adjusted",
+    cluster: Cluster = None,
     title: Annotated[str | None, "Heading of the page."] = None,
     **shared: Unpack[Shared],
 ) -> Report:
@@ -71,8 +73,8 @@ def report(
 
     if output is not None:
         _page_path(output)
-    settings = Settings(threshold, ci=ci)
-    with rereadable(source, shared) as (readable, given):
+    settings = Settings(threshold, ci=ci, ci_method=ci_method, cluster=cluster)
+    with rereadable(source, shared, cluster) as (readable, given):
         findings = gather(readable, given, settings, cost_fp, cost_fn)
     con = shared.get("con")
     result = Report(page.render(findings, title, _describe(source, con)), inputs(source, con))

@@ -82,7 +82,8 @@ def gather(
 
     # First, as it refuses bad costs before any work is done.
     best = call("best_threshold", metrics=[], **costs) if costs else None
-    measured: dict[str, Any] = {"threshold": settings.threshold, "ci": settings.ci}
+    sure = {"ci": settings.ci, "ci_method": settings.ci_method, "cluster": settings.cluster}
+    measured: dict[str, Any] = {"threshold": settings.threshold, **sure}
     # Its notices are the report's. The other calls would only repeat them.
     ungrouped: dict[str, Any] = shared | {"by": None, role: columns}
     overall = functions.evaluate(source, **ungrouped | measured)
@@ -117,7 +118,7 @@ def gather(
         # Bins of equal width would put nearly all of a rare outcome's scores in the first.
         crowded = any(m.edges and (m.edges.log or m.edges.values[-1] <= 0.3) for m in probable)
         strategy = "quantile" if crowded else "uniform"
-        results["calibration"] = call("calibration", probable, strategy=strategy, ci=settings.ci)
+        results["calibration"] = call("calibration", probable, strategy=strategy, **sure)
     common = [name for name in COMPARED if all(m.values.get(name) is not None for m in models)]
     if len(models) > 1 and common:
         results["compare"] = call("compare", metrics=common, **measured)

@@ -74,9 +74,9 @@ def at_threshold(values: dict[str, Any]) -> str:
 
 def verdict(row: dict[str, Any], confidence: float) -> str:
     """Of a row of compare."""
-    if row["p_value"] is None:
+    if row["p_adjusted"] is None:
         return "Not tested"
-    if row["p_value"] >= 1 - confidence:
+    if row["p_adjusted"] >= 1 - confidence:
         return "No clear difference"
     is_better = (row["difference"] > 0) == (catalog.find(row["metric"]).better == "higher")
     return "Better" if is_better else "Worse"

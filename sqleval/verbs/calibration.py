@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from typing import Annotated, Any, Literal, Unpack
 
 from sqleval import limits
-from sqleval.arguments import Confidence, Settings, Shared, one_of, whole
+from sqleval.arguments import CiMethod, Cluster, Confidence, Settings, Shared, one_of, whole
 from sqleval.errors import Error
-from sqleval.ir.expressions import Number, Parameter, column, sql
-from sqleval.ir.graph import Relation, steps
+from sqleval.ir.expressions import Parameter, column, sql
+from sqleval.ir.graph import Relation, Use, passed, steps
+from sqleval.planning import clusters, intervals
 from sqleval.planning.call import Call
 from sqleval.planning.formulas import Options
 from sqleval.planning.grids import EvenGrid, filled
@@ -24,6 +25,8 @@ def calibration(
     bins: Annotated[int, "Number of bins."] = 10,
     strategy: Annotated[Strategy, "Bins of equal width, or of equal size."] = "uniform",
     ci: Confidence = None,
+    ci_method: CiMethod = "adjusted",
+    cluster: Cluster = None,
     **shared: Unpack[Shared],
 ) -> Call:
     """The reliability table: the mean score and the rate of positives in each bin.
@@ -32,6 +35,7 @@ def calibration(
         bin: From 0, the lowest scores.
         low, high: Its edges or, with strategy="quantile", its lowest and highest score.
         n, positives: Its cases and positives, weighted.
+        clusters: With cluster, how many of them it holds.
         mean_score, rate: What was predicted, and what came true.
         rate_low, rate_high: With ci, the ends of the rate's interval.
 
@@ -45,17 +49,16 @@ def calibration(
     reason = "calibration needs probabilities of the positive class, from 0 to 1."
     if shared.get("direction") == "lower":
         raise Error(f'{reason} Scores with direction="lower" are not.')
-    planner = Calibration(
-        count, one_of("strategy", strategy, Strategy), Options.of(Settings(ci=ci)).z
-    )
-    return Call(source, shared, planner, needs="score", probabilities=reason)
+    options = Options.of(Settings(ci=ci, ci_method=ci_method, cluster=cluster))
+    planner = Calibration(count, one_of("strategy", strategy, Strategy), options)
+    return Call(source, shared, planner, needs="score", cluster=cluster, probabilities=reason)
 
 
 @dataclass(frozen=True)
 class Calibration(Planner):
     bins: int | Parameter
     strategy: Strategy
-    z: Number | None
+    options: Options
 
     def plan(self, inputs: Inputs, rows: Relation) -> Plan:
         grid = EvenGrid(
@@ -68,10 +71,39 @@ class Calibration(Planner):
             sweep = with_unscored(inputs.strategy.sweep(rows, inputs.weighted), rows)
             levels, edges = sweep.stage("calibration/quantiles", bins=self.bins), {}
         every_bin = filled(levels.stage("calibration/binned"), bins := steps(self.bins))
-        table = every_bin.stage("calibration/reliability").add("edges", edges)
+        reliability = every_bin.stage("calibration/reliability").add("edges", edges)
+        table: Relation = reliability.stage("intervals/calibration")
+        if self.options.clustered:
+            table = self._with_effects(inputs, table, rows, levels)
+        else:
+            table = intervals.independent(table, self.options)
+        share = Use("rate", "intervals/methods/share", {"classic": self.options.classic})
+        table = table.add("shares", {"rate_share": "rate", "rate_scale": "1"}).each(
+            "bounds", [share]
+        )
         outputs = own("int", "bin") + own("float", "low", "high") + own("count", "n", "positives")
-        outputs += own("float", "mean_score", "rate")
-        if self.z is not None:
-            table = table.stage("intervals/calibration", z=self.z)
+        outputs += clusters.outputs(self.options) + own("float", "mean_score", "rate")
+        if self.options.z is not None:
             outputs += own("float", "rate_low", "rate_high")
         return Plan(table, outputs, rows, order=("bin",), needs_probabilities=True, grid=(bins,))
+
+    def _with_effects(
+        self, inputs: Inputs, table: Relation, rows: Relation, levels: Relation
+    ) -> Relation:
+        """Each bin is a group of its own clusters."""
+        binned: Relation = levels.add("binned", {"bin": "level"}, where="score is not null")
+        if self.strategy == "quantile":
+            scored = rows.add("scored", where="score is not null")
+            binned = inputs.strategy.lookup(
+                scored, binned.select("bins", passed(["score", "bin"])), ["score"]
+            )
+        keys = [*rows.keys, "bin"]
+        slopes = clusters.of_a_mean("pos_mass", "mass", "n")
+        by_cluster = clusters.products(binned.keyed(keys), clusters.SUMS, [slopes])
+        both = clusters.counted(inputs.strategy.beside(table.keyed(keys), by_cluster))
+        independent = "(pos_square * power(1 - rate, 2) + neg_square * power(rate, 2)) / n / n"
+        variances = {"value": "rate", "independent": independent}
+        effects = both.add(
+            "variances", variances | {"by_cluster": clusters.variance(slopes)}
+        ).stage("intervals/methods/effect", classic=self.options.classic)
+        return intervals.with_student(effects, "clusters - 1", self.options).keyed(rows.keys)

@@ -5,7 +5,19 @@ from dataclasses import dataclass, replace
 from typing import Annotated, Any, Unpack
 
 from sqleval import catalog
-from sqleval.arguments import Beta, Confidence, MaxFpr, Settings, Shared, Threshold, real, whole
+from sqleval.arguments import (
+    Beta,
+    CiMethod,
+    Cluster,
+    Confidence,
+    MaxFpr,
+    Settings,
+    Shared,
+    Threshold,
+    one_of,
+    real,
+    whole,
+)
 from sqleval.catalog import Metrics, requirements
 from sqleval.errors import Error
 from sqleval.ir.expressions import (
@@ -22,6 +34,7 @@ from sqleval.ir.expressions import (
 )
 from sqleval.ir.folding import Expr
 from sqleval.ir.graph import Relation, passed, steps, union
+from sqleval.planning import clusters, intervals
 from sqleval.planning.call import Call
 from sqleval.planning.formulas import Options
 from sqleval.planning.plan import AUDIT, Plan, own
@@ -42,8 +55,12 @@ def check(
         Sequence[str] | str | None, 'Requirements, such as "roc_auc >= 0.8".'
     ] = None,
     min_n: Annotated[int, "Skip groups with fewer cases than this."] = 0,
+    min_positives: Annotated[int, "Skip groups with fewer cases in their smaller class."] = 0,
     max_missing: Annotated[float, "Fail a group that lost a larger share of its cases."] = 0.1,
     ci: Confidence = None,
+    ci_method: CiMethod = "adjusted",
+    cluster: Cluster = None,
+    strict: Annotated[bool, "An inconclusive requirement fails the build too."] = False,
     metrics: Annotated[
         Metrics, 'Formulas that requirements name, such as "cost = 5 * fn + fp".'
     ] = None,
@@ -60,7 +77,8 @@ def check(
         value_low, value_high: With ci, the ends of its interval.
         n: Cases.
         n_missing: Cases left out for a missing value.
-        status: pass, fail or skipped.
+        clusters: With cluster, how many there are.
+        status: pass, fail, skipped or, with ci, inconclusive.
 
     >>> table = sqleval.check(
     ...     "fixtures/outbreaks.parquet", label="outbreak", score="risk",
@@ -69,17 +87,22 @@ def check(
     >>> table["status"].to_list()
     ['pass', 'fail']
     """
-    options = Options.of(Settings(threshold, beta, max_fpr, ci))
+    options = Options.of(
+        Settings(threshold, beta, max_fpr, ci, ci_method=ci_method, cluster=cluster)
+    )
+    one_of("strict", strict, [None, True, False])
     formulas = catalog.formulas_of(catalog.choose(metrics, ()))
     if not (required := requirements.read("require", require, formulas)):
         raise Error('check needs something to check, such as require="roc_auc >= 0.8".')
     chosen = tuple({each.name: each.metric for each in required if each.name not in SIZES}.items())
     reason = suitability.demand(metrics_of(chosen), shared, threshold)
     most = real("max_missing", max_missing, "a share from 0 to 1", lambda x: 0 <= x <= 1)
-    rules = [_rule(each, has_bounds=ci is not None) for each in required]
+    rules = [_rule(each, options) for each in required]
     rules.append(Rule(f"missing <= {most * 100:g}%", "<=", most, column(MISSING_SHARE), quiet=True))
-    min_n = whole("min_n", 0 if min_n is None else min_n, least=0)
-    return Call(source, shared, Check(chosen, options, tuple(rules), min_n), probabilities=reason)
+    least = {"min_n": min_n, "min_positives": min_positives}
+    sizes = (whole(name, 0 if size is None else size, least=0) for name, size in least.items())
+    planner = Check(chosen, options, tuple(rules), *sizes)
+    return Call(source, shared, planner, cluster=cluster, probabilities=reason)
 
 
 @dataclass(frozen=True)
@@ -90,23 +113,26 @@ class Rule:
     value: Expr | Parameter
     low: Expr | Parameter | None = None
     high: Expr | Parameter | None = None
+    has_interval: Flag = False  # or else its value decides
     quiet: Flag = False  # it has a row only where it is not met
 
 
-def _rule(requirement: requirements.Requirement, has_bounds: bool) -> Rule:
+def _rule(requirement: requirements.Requirement, options: Options) -> Rule:
     size, metric = SIZES.get(requirement.name), requirement.metric
     rule = Rule(
         requirement.text, requirement.comparison, requirement.bound, column(size or metric.column)
     )
-    if size or not has_bounds:
+    if size or options.z is None or not intervals.method(metric, bool(options.classic)):
         return rule
-    return replace(rule, low=column(f"{metric.stem}_low"), high=column(f"{metric.stem}_high"))
+    low, high = column(f"{metric.stem}_low"), column(f"{metric.stem}_high")
+    return replace(rule, low=low, high=high, has_interval=True)
 
 
 @dataclass(frozen=True)
 class Check(Evaluate):
     rules: Items[Rule]
     min_n: int | Parameter
+    min_positives: int | Parameter
 
     def shown(self, estimates: Relation) -> Plan:
         def of_rule(part: Callable[[Rule], object]) -> Expr:
@@ -120,31 +146,48 @@ class Check(Evaluate):
             "value_high": of_rule(lambda rule: rule.high),
             "is_group": literal(1.0),
         }
-        kept = passed(["step", *(name for name in FACTS if name in estimates.columns)])
+        carried = (*FACTS, "known_positives", "known_negatives", "clusters")
+        kept = passed(["step", *(name for name in carried if name in estimates.columns)])
         # A table with no groups at all still gives rows, which fail.
         both = union(shares.join(each).select("each_group", kept | values), each)
         present = both.add("groups_present", {"any_group": "max(is_group) over ()"}, keys=())
 
-        meets = (
-            "meets(coalesce(value_low, value), coalesce(value_high, value), $comparison, $bound)"
-        )
+        def meets(first: str, second: str) -> Expr:
+            test = (
+                f"case when $has_interval then meets({first}, {second}, $comparison, $bound)"
+                " else meets(value, value, $comparison, $bound) end"
+            )
+            return of_rule(
+                lambda r: sql(
+                    test, has_interval=r.has_interval, comparison=r.comparison, bound=r.bound
+                )
+            )
+
         tests = {
             "requirement": of_rule(lambda rule: rule.text),
-            "met": of_rule(lambda rule: sql(meets, comparison=rule.comparison, bound=rule.bound)),
+            "maybe_met": meets("value_low", "value_high"),
+            "surely_met": meets("value_high", "value_low"),
             "quiet": of_rule(lambda rule: rule.quiet),
         }
         models = [key for key in estimates.keys if key == "model"]
         is_listed = "is_group is not null or any_group is null"
-        is_shown = "not quiet or (status = 'fail' and not coalesce(met, true))"
+        is_shown = "not quiet or (status = 'fail' and not coalesce(maybe_met, true))"
+        notes = {"maybe_met": LEEWAY}
         result = (
-            present.add("requirements", tests, where=is_listed, keys=models, notes={"met": LEEWAY})
-            .stage("check/verdicts", min_n=self.min_n)
+            present.add("requirements", tests, where=is_listed, keys=models, notes=notes)
+            .stage("check/verdicts", min_n=self.min_n, min_positives=self.min_positives)
             .add("shown", where=is_shown, keys=estimates.keys)
         )
         bounds = [] if self.options.z is None else ["value_low", "value_high"]
         outputs = own("text", "requirement") + own("float", "value", *bounds)
-        outputs += own("int", "n", "n_missing") + own("text", "status")
+        outputs += own("int", "n", "n_missing") + clusters.outputs(self.options)
+        outputs += own("text", "status")
         return Plan(result, outputs, order=("step",), facts=AUDIT)
+
+
+def failing(strict: bool | None) -> tuple[str, ...]:
+    """The statuses that fail a build."""
+    return ("fail", "inconclusive") if strict else ("fail",)
 
 
 def case_name(row: dict[str, Any]) -> str:
@@ -158,4 +201,5 @@ def describe(row: dict[str, Any]) -> str:
     value = "undefined" if row["value"] is None else f"{row['value']:.6g}"
     if row.get("value_low") is not None:
         value += f" ({row['value_low']:.4g} to {row['value_high']:.4g})"
-    return f"{case_name(row)}: {value} on {row['n']:,} cases"
+    doubt = " is inconclusive" if row["status"] == "inconclusive" else ""
+    return f"{case_name(row)}: {value} on {row['n']:,} cases{doubt}"

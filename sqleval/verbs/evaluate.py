@@ -4,9 +4,20 @@ from dataclasses import dataclass, replace
 from typing import Any, Unpack
 
 from sqleval import catalog
-from sqleval.arguments import Approximate, Beta, Confidence, MaxFpr, Settings, Shared, Threshold
+from sqleval.arguments import (
+    Approximate,
+    Beta,
+    CiMethod,
+    Cluster,
+    Confidence,
+    MaxFpr,
+    Settings,
+    Shared,
+    Threshold,
+)
 from sqleval.catalog import Chosen, Metrics
 from sqleval.ir.graph import Relation
+from sqleval.planning import clusters
 from sqleval.planning.call import Call
 from sqleval.planning.formulas import Options
 from sqleval.planning.inputs import Inputs
@@ -28,6 +39,8 @@ def evaluate(
     beta: Beta = 1.0,
     max_fpr: MaxFpr = 0.1,
     ci: Confidence = None,
+    ci_method: CiMethod = "adjusted",
+    cluster: Cluster = None,
     approximate: Approximate = False,
     **shared: Unpack[Shared],
 ) -> Call:
@@ -36,6 +49,7 @@ def evaluate(
     Columns, after the groups:
         n, positives: Cases, and the positives among them.
         n_missing: Cases left out for a missing value.
+        clusters: With cluster, how many there are.
         <metric>: One for each metric.
         <metric>_low, <metric>_high: With ci, the ends of its interval.
 
@@ -45,11 +59,12 @@ def evaluate(
     >>> table["roc_auc"].round(2).to_list()
     [0.85, 0.83, 0.87, 0.82]
     """
-    settings = Settings(threshold, beta, max_fpr, ci, approximate)
+    settings = Settings(threshold, beta, max_fpr, ci, approximate, ci_method, cluster)
     chosen, reason = suitability.select(metrics, shared, threshold, catalog.DEFAULT)
     if approximate and any(metric.uses("ranking") for _, metric in chosen):
         chosen = tuple((dict(chosen) | {"roc_auc_error": catalog.find("roc_auc_error")}).items())
-    return Call(source, shared, Evaluate(chosen, Options.of(settings)), probabilities=reason)
+    planner = Evaluate(chosen, Options.of(settings))
+    return Call(source, shared, planner, cluster=cluster, probabilities=reason)
 
 
 @dataclass(frozen=True)
@@ -68,6 +83,7 @@ class Evaluate(Planner):
         """From the rows of `measure`, which are their own audit."""
         sizes = {"n": "n", "positives": "n_positive", "n_missing": "n_missing"}
         outputs = [Output(name, private, "int") for name, private in sizes.items()]
+        outputs += clusters.outputs(self.options)
         outputs += metric_outputs(self.chosen, bounds=self.options.z is not None)
         return Plan(estimates, outputs, facts=AUDIT)
 

@@ -1,14 +1,27 @@
 """summarize: the spread of each metric across groups."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Any, Literal, Unpack
 
 from sqleval import catalog
-from sqleval.arguments import Beta, MaxFpr, Names, Settings, Shared, Threshold, as_list, one_of
+from sqleval.arguments import (
+    Beta,
+    CiMethod,
+    Cluster,
+    Confidence,
+    MaxFpr,
+    Names,
+    Settings,
+    Shared,
+    Threshold,
+    as_list,
+    one_of,
+)
 from sqleval.catalog import COUNTS, Chosen, Metrics
 from sqleval.errors import Error
 from sqleval.ir.expressions import column, pick
 from sqleval.ir.graph import Relation
+from sqleval.planning import clusters, summaries
 from sqleval.planning.call import Call
 from sqleval.planning.formulas import Options
 from sqleval.planning.inputs import Inputs
@@ -30,6 +43,9 @@ def summarize(
     threshold: Threshold = None,
     beta: Beta = 1.0,
     max_fpr: MaxFpr = 0.1,
+    ci: Confidence = None,
+    ci_method: CiMethod = "adjusted",
+    cluster: Cluster = None,
     **shared: Unpack[Shared],
 ) -> Call:
     """Mean, standard deviation and range of each metric across folds, weeks or users.
@@ -37,8 +53,10 @@ def summarize(
     Columns, after the groups:
         metric: Its name.
         mean, std, min, max: Across the groups of over.
+        mean_low, mean_high: With ci, the ends of the mean's interval. They follow the mean.
         groups, groups_undefined: How many there are, and in how many it is undefined.
         n_missing: Cases left out for a missing value.
+        clusters: With cluster, how many there are.
 
     >>> table = sqleval.summarize(
     ...     "fixtures/outbreaks.parquet", label="outbreak", score="risk",
@@ -49,11 +67,13 @@ def summarize(
     """
     if not (splits := as_list(over)):
         raise Error('summarize needs the column to summarize across, such as over="fold".')
-    options = Options.of(Settings(threshold, beta, max_fpr))
+    options = Options.of(
+        Settings(threshold, beta, max_fpr, ci, ci_method=ci_method, cluster=cluster)
+    )
     default = [name for name in catalog.DEFAULT if name not in COUNTS]
     chosen, reason = suitability.select(metrics, shared, threshold, default)
     planner = Summarize(chosen, options, one_of("weighting", weighting, Weighting))
-    return Call(source, shared, planner, splits=splits, probabilities=reason)
+    return Call(source, shared, planner, splits=splits, cluster=cluster, probabilities=reason)
 
 
 @dataclass(frozen=True)
@@ -66,21 +86,25 @@ class Summarize(Planner):
         split = flagged(inputs, rows, self.options.threshold).keyed(
             [*rows.keys, *inputs.split_keys]
         )
-        groups = Measure(inputs, metrics_of(self.chosen), self.options).of(split).keyed(rows.keys)
-        summary = (
-            groups.spread("metric_number", {"value": [column(m.column) for _, m in self.chosen]})
-            .stage("summary/shares", weighting=self.weighting)
-            .stage("summary/means")
-            .stage("summary/summary")
-            .add("named", {"metric": pick(column("metric_number"), list(dict(self.chosen)))})
-        )
+        bare = replace(self.options, z=None, clustered=False)
+        groups = Measure(inputs, metrics_of(self.chosen), bare).of(split).keyed(rows.keys)
+        metrics, number = [metric for _, metric in self.chosen], column("metric_number")
+        values = groups.spread("metric_number", {"value": [column(m.column) for m in metrics]})
+        named = {
+            "metric": pick(number, list(dict(self.chosen))),
+            "least_possible": pick(number, [metric.low for metric in metrics]),
+            "most_possible": pick(number, [metric.high for metric in metrics]),
+        }
+        summary = summaries.across(inputs, rows, values, len(metrics), self.options, self.weighting)
         outputs = [
             *own("text", "metric"),
-            *own("float", "mean", "std"),
+            *own("float", "mean", *([] if self.options.z is None else ["mean_low", "mean_high"])),
+            *own("float", "std"),
             Output("min", "lowest", "float"),
             Output("max", "highest", "float"),
-            Output("groups", "n_groups", "int"),
-            Output("groups_undefined", "n_undefined", "int"),
+            *summaries.GROUPS,
             *own("int", "n_missing"),
+            *clusters.outputs(self.options),
         ]
-        return Plan(summary, outputs, rows, order=("metric_number",))
+        result = summary.add("named", named).stage("intervals/mean")
+        return Plan(result, outputs, rows, order=("metric_number",))

@@ -17,6 +17,7 @@ from oracles import (
     with_edge_groups,
 )
 from scipy import stats
+from statsmodels.stats.proportion import proportion_confint
 
 import sqleval
 
@@ -32,7 +33,7 @@ def bounds(row, name):
     return [row[f"{name}_low"], row[f"{name}_high"]]
 
 
-def test_intervals_equal_their_definitions(run):
+def test_classic_intervals_equal_their_definitions(run):
     frame = sample(seed=1)
     y, p = (column.to_numpy() for column in usable(frame).select("y", "p"))
     names = [
@@ -50,7 +51,9 @@ def test_intervals_equal_their_definitions(run):
         "average_precision",
         "ks",
     ]
-    row = run("evaluate", frame, **YP, ci=0.9, metrics=names).row(0, named=True)
+    row = run("evaluate", frame, **YP, ci=0.9, ci_method="classic", metrics=names).row(
+        0, named=True
+    )
     tp, fp, fn, tn = (row[name] for name in names[:4])
     sides = np.array([-Z, Z])
     assert close(bounds(row, "recall"), wilson(tp, tp + fn))
@@ -108,16 +111,74 @@ def test_bounds_hold_the_estimate_and_stay_in_range(run):
                 or known.low <= low <= value + 1e-12 <= high + 2e-12 <= known.high + 2e-12
             ), name
     assert result.filter(g="one row")["roc_auc_low"].item() is None
+    perfect = result.filter(g="perfect").row(0, named=True)
+    for name in [*sqleval.catalog.DEFAULT, "ks", "ece"]:
+        assert perfect[f"{name}_low"] < perfect[f"{name}_high"], name
+
+
+def test_adjusted_intervals_equal_their_definitions(run):
+    frame = sample(40, seed=1)
+    y, p = (column.to_numpy() for column in usable(frame).select("y", "p"))
+    names = ["tp", "fp", "fn", "tn", "recall", "specificity", "youden", "roc_auc", "gini"]
+    row = run("evaluate", frame, **YP, ci=0.9, threshold=0.7, metrics=names).row(0, named=True)
+    tp, fp, fn, tn = (row[name] for name in names[:4])
+    m, n = tp + fn, fp + tn
+
+    def low(hits, size):
+        return proportion_confint(hits, size, 0.1, "wilson")[0]
+
+    def discounted(hits):
+        return {1: 0.5, 2: 1.6, 3: 2.7, 4: 3.8, 5: 4.9}.get(hits, hits)
+
+    assert 0 < fp < 6
+    for name, hits, size in [("recall", tp, m), ("specificity", tn, n)]:
+        want = [low(discounted(hits), size), 1 - low(discounted(size - hits), size)]
+        assert close(bounds(row, name), want)
+
+    r, f = (tp + 1) / (m + 2), (fp + 1) / (n + 2)
+    margin = Z * math.sqrt(r * (1 - r) / m + f * (1 - f) / n)
+    centres = sorted([r - f, (r - f + row["youden"]) / 2])
+    assert close(bounds(row, "youden"), [centres[0] - margin, centres[1] + margin], 1e-8)
+
+    a, s = row["roc_auc"], min(m, n)
+    seen = delong_variance(*placements(y, p)) / (a * (1 - a))
+    usual = (1 + ((m + n) / 2 - 1) * ((1 - a) / (2 - a) + a / (1 + a))) / (m * n) + 1 / s**2
+    cases = min(s - 1, 4 * s * a * (1 - a))
+    size = 1 / max(seen, (cases * seen + 4 * usual) / (cases + 4))
+    auc = np.array(proportion_confint(a * size, size, 0.1, "wilson"))
+    assert close(bounds(row, "roc_auc"), auc)
+    assert close(bounds(row, "gini"), 2 * auc - 1)
+
+
+def test_a_few_cases_that_differ_are_near_the_exact_test(run):
+    flips = [(3, 0), (6, 0), (7, 1), (12, 5), (0, 0)]
+    rows = [
+        (g, 1, old, new)
+        for g, (gained, lost) in enumerate(flips)
+        for old, new in [(0.1, 0.9)] * gained + [(0.9, 0.1)] * lost + [(0.9, 0.9)] * 2
+    ]
+    rows += [(g, 0, 0.1, 0.1) for g in range(len(flips))] * 9
+    frame = pl.DataFrame(rows, ["g", "y", "p", "q"], orient="row")
+    names = ["recall", "accuracy"]
+    result = run("compare", frame, label="y", score=["p", "q"], by="g", metrics=names)
+    for row in result.to_dicts():
+        gained, lost = flips[row["g"]]
+        exact = stats.binomtest(gained, gained + lost).pvalue if gained else 1
+        assert abs(row["p_value"] - exact) < 0.011
+        assert (row["difference_low"] > 0) == (exact < 0.05)
+        assert row["difference_low"] < row["difference_high"]
 
 
 def test_calibration_intervals(run):
-    for row in run("calibration", sample(), **YP, bins=3, ci=0.9).to_dicts():
+    for row in run("calibration", sample(), **YP, bins=3, ci=0.9, ci_method="classic").to_dicts():
         assert close(bounds(row, "rate"), wilson(row["positives"], row["n"]))
 
 
 def test_compare_is_paired(run):
     frame = sample(seed=1, groups=2).with_columns(q=pl.when(pl.col("k") > 0).then("q"), same="p")
-    result = run("compare", frame, label="y", score=["p", "q", "same"], by="g", ci=0.9)
+    result = run(
+        "compare", frame, label="y", score=["p", "q", "same"], by="g", ci=0.9, ci_method="classic"
+    )
     assert result["metric"].to_list() == ["roc_auc", "accuracy", "log_loss", "brier"] * 4
     assert set(result["baseline"]) == {"p"}
     assert set(result.filter(model="same").select("difference", "statistic", "p_value").rows()) == {
@@ -209,20 +270,39 @@ def test_check_never_passes_by_accident(run):
         ]
 
 
-def test_check_with_intervals_fails_only_when_sure(run):
+def test_check_with_intervals_decides_only_when_sure(run):
     frame = sample(60)
     value, low, high = run("evaluate", frame, **YP, ci=0.95, metrics="roc_auc").row(0)[3:]
-    require = [
-        f"roc_auc >= {(value + high) / 2}",
-        f"roc_auc >= {high + 0.01}",
-        f"roc_auc < {(low + value) / 2}",
-        f"roc_auc < {low - 0.01}",
-        "ks > 0.99",
+    wanted = {
+        f"roc_auc >= {low - 0.01}": "pass",
+        f"roc_auc >= {(low + value) / 2}": "inconclusive",
+        f"roc_auc >= {(value + high) / 2}": "inconclusive",
+        f"roc_auc >= {high + 0.01}": "fail",
+        f"roc_auc < {high + 0.01}": "pass",
+        f"roc_auc < {(low + value) / 2}": "inconclusive",
+        f"roc_auc < {low - 0.01}": "fail",
+        f"roc_auc = {value}": "inconclusive",
+        "partial_auc > 0.99": "fail",  # it has no interval, so its value decides
+        "partial_auc > 0.01": "pass",
+        "n = 60": "pass",
+    }
+    result = run("check", frame, **YP, ci=0.95, require=list(wanted))
+    assert dict(result.select("requirement", "status").rows()) == wanted
+
+
+def test_check_skips_a_group_with_too_few_of_a_class(run):
+    labels = {"few positives": [1, 0, 0, 0], "few negatives": [1, 1, 1, 0], "enough": [1, 1, 0, 0]}
+    rows = [(g, y, 0.1 + y / 2) for g, each in labels.items() for y in each]
+    rows += [("lost scores", 1, None)] * 2 + [("lost scores", 0, 0.1)] * 30
+    rows += [("lost labels", None, 0.6)] * 2 + [("lost labels", 0, 0.1)] * 2
+    frame = pl.DataFrame(rows, ["g", "y", "p"], orient="row")
+    options = {**YP, "by": "g", "require": "roc_auc > 0.9"}
+    assert run("check", frame, **options, min_positives=2).select("g", "status").rows() == [
+        ("enough", "pass"),
+        ("few negatives", "skipped"),
+        ("few positives", "skipped"),
+        ("lost labels", "skipped"),
+        ("lost labels", "fail"),
+        ("lost scores", "fail"),
     ]
-    assert run("check", frame, **YP, ci=0.95, require=require)["status"].to_list() == [
-        "pass",
-        "fail",
-        "pass",
-        "fail",
-        "fail",
-    ]
+    assert set(run("check", frame, **options, min_positives=3)["status"]) == {"fail"}

@@ -186,10 +186,11 @@ totals AS (
     SUM(pos_share * (neg * ((tp - 3 * pos / 4) / NULLIF(tp + fn, 0))
         + tn * ((2 * tp - pos) / NULLIF(tp + fn, 0)))) AS neg_placements_squared,
     SUM(pos_share * (tn + neg / 2)) AS neg_placements,
-    SUM(pos * (tp / NULLIF(tp + fp, 0))) AS precisions,
     SUM(pos * pos_pull * pos_pull) AS pos_pulls_squared,
+    SUM(pos * (tp / NULLIF(tp + fp, 0))) AS precisions,
     SUM(pos * pos_pull) AS pos_pulls,
-    SUM(fp * neg_pull_here * (2 * neg_pull - neg_pull_here)) AS neg_pulls_squared
+    SUM(fp * neg_pull_here * (2 * neg_pull - neg_pull_here)) AS neg_pulls_squared,
+    SUM(pos * (tp / NULLIF(tp + fp + (fp + tn) / NULLIF(fp + tn, 0) / 4, 0))) AS wary_precisions
   FROM pulls
 ),
 -- Counts the rows that spoil a group: bad weights, or labels that are not two classes.
@@ -263,103 +264,115 @@ in_range AS (
     CASE WHEN brier_raw < 0 THEN 0 WHEN brier_raw > 1 THEN 1 ELSE brier_raw END AS brier_value
   FROM metrics
 ),
+-- How many cases each class amounts to, and the weight of a typical one.
+sizes AS (
+  SELECT *, pos_total + neg_total AS whole
+  FROM in_range
+),
+sizes_2 AS (
+  SELECT *,
+    LEAST(COALESCE(pos_total, 0), COALESCE(neg_total, 0)) AS fewer
+  FROM sizes
+),
+-- The counts at which slopes are taken: with one more case in each cell (Agresti and Caffo).
+smoothed AS (
+  SELECT *,
+    COALESCE((tp + 1::DOUBLE) * (pos_total / NULLIF(pos_total + 2::DOUBLE, 0)), 0) AS tp_at,
+    COALESCE((fp + 1::DOUBLE) * (neg_total / NULLIF(neg_total + 2::DOUBLE, 0)), 0) AS fp_at,
+    COALESCE((fn + 1::DOUBLE) * (pos_total / NULLIF(pos_total + 2::DOUBLE, 0)), 0) AS fn_at,
+    COALESCE((tn + 1::DOUBLE) * (neg_total / NULLIF(neg_total + 2::DOUBLE, 0)), 0) AS tn_at
+  FROM sizes_2
+),
 -- Each count a little higher and lower, for the slopes of the delta method.
 nudges AS (
   SELECT
-    *, '1.9599639845400536'::DOUBLE AS z, pos_total + neg_total AS whole,
-    tp * 1.00001::DOUBLE AS tp_up, tp * 0.99999::DOUBLE AS tp_down, fp * 1.00001::DOUBLE AS fp_up,
-    fp * 0.99999::DOUBLE AS fp_down, fn * 1.00001::DOUBLE AS fn_up, fn * 0.99999::DOUBLE AS fn_down,
-    tn * 1.00001::DOUBLE AS tn_up, tn * 0.99999::DOUBLE AS tn_down
-  FROM in_range
+    *, tp_at * 1.00001::DOUBLE AS tp_up, tp_at * 0.99999::DOUBLE AS tp_down,
+    fp_at * 1.00001::DOUBLE AS fp_up, fp_at * 0.99999::DOUBLE AS fp_down,
+    fn_at * 1.00001::DOUBLE AS fn_up, fn_at * 0.99999::DOUBLE AS fn_down,
+    tn_at * 1.00001::DOUBLE AS tn_up, tn_at * 0.99999::DOUBLE AS tn_down
+  FROM smoothed
 ),
 -- How each formula changes with each count, for the delta method.
 slopes AS (
   SELECT *,
-    CASE WHEN tp > 0 THEN ((tp_up / NULLIF(tp_up + fn, 0) + tn / NULLIF(tn + fp, 0)) / 2
-        - (tp_down / NULLIF(tp_down + fn, 0) + tn / NULLIF(tn + fp, 0)) / 2) / NULLIF(2e-05 * tp, 0)
-      ELSE 0 END AS balanced_accuracy_by_tp,
-    CASE WHEN fp > 0 THEN ((tp / NULLIF(tp + fn, 0) + tn / NULLIF(tn + fp_up, 0)) / 2
-        - (tp / NULLIF(tp + fn, 0) + tn / NULLIF(tn + fp_down, 0)) / 2) / NULLIF(2e-05 * fp, 0)
-      ELSE 0 END AS balanced_accuracy_by_fp,
-    CASE WHEN fn > 0 THEN ((tp / NULLIF(tp + fn_up, 0) + tn / NULLIF(tn + fp, 0)) / 2
-        - (tp / NULLIF(tp + fn_down, 0) + tn / NULLIF(tn + fp, 0)) / 2) / NULLIF(2e-05 * fn, 0)
-      ELSE 0 END AS balanced_accuracy_by_fn,
-    CASE WHEN tn > 0 THEN ((tp / NULLIF(tp + fn, 0) + tn_up / NULLIF(tn_up + fp, 0)) / 2
-        - (tp / NULLIF(tp + fn, 0) + tn_down / NULLIF(tn_down + fp, 0)) / 2) / NULLIF(2e-05 * tn, 0)
-      ELSE 0 END AS balanced_accuracy_by_tn,
-    CASE WHEN tp > 0 THEN (2 * tp_up / NULLIF(2 * tp_up + fp + fn, 0)
-        - 2 * tp_down / NULLIF(2 * tp_down + fp + fn, 0)) / NULLIF(2e-05 * tp, 0)
+    CASE WHEN tp_at > 0 THEN ((tp_up / NULLIF(tp_up + fn_at, 0) + tn_at / NULLIF(tn_at + fp_at, 0))
+        / 2 - (tp_down / NULLIF(tp_down + fn_at, 0) + tn_at / NULLIF(tn_at + fp_at, 0)) / 2)
+      / NULLIF(2e-05 * tp_at, 0) ELSE 0 END AS balanced_accuracy_by_tp,
+    CASE WHEN fp_at > 0 THEN ((tp_at / NULLIF(tp_at + fn_at, 0) + tn_at / NULLIF(tn_at + fp_up, 0))
+        / 2 - (tp_at / NULLIF(tp_at + fn_at, 0) + tn_at / NULLIF(tn_at + fp_down, 0)) / 2)
+      / NULLIF(2e-05 * fp_at, 0) ELSE 0 END AS balanced_accuracy_by_fp,
+    CASE WHEN fn_at > 0 THEN ((tp_at / NULLIF(tp_at + fn_up, 0) + tn_at / NULLIF(tn_at + fp_at, 0))
+        / 2 - (tp_at / NULLIF(tp_at + fn_down, 0) + tn_at / NULLIF(tn_at + fp_at, 0)) / 2)
+      / NULLIF(2e-05 * fn_at, 0) ELSE 0 END AS balanced_accuracy_by_fn,
+    CASE WHEN tn_at > 0 THEN ((tp_at / NULLIF(tp_at + fn_at, 0) + tn_up / NULLIF(tn_up + fp_at, 0))
+        / 2 - (tp_at / NULLIF(tp_at + fn_at, 0) + tn_down / NULLIF(tn_down + fp_at, 0)) / 2)
+      / NULLIF(2e-05 * tn_at, 0) ELSE 0 END AS balanced_accuracy_by_tn,
+    CASE WHEN tp_at > 0 THEN (2 * tp_up / NULLIF(2 * tp_up + fp_at + fn_at, 0)
+        - 2 * tp_down / NULLIF(2 * tp_down + fp_at + fn_at, 0)) / NULLIF(2e-05 * tp_at, 0)
       ELSE 0 END AS f1_by_tp,
-    CASE WHEN fp > 0 THEN (2 * tp / NULLIF(2 * tp + fp_up + fn, 0)
-        - 2 * tp / NULLIF(2 * tp + fp_down + fn, 0)) / NULLIF(2e-05 * fp, 0) ELSE 0 END AS f1_by_fp,
-    CASE WHEN fn > 0 THEN (2 * tp / NULLIF(2 * tp + fp + fn_up, 0)
-        - 2 * tp / NULLIF(2 * tp + fp + fn_down, 0)) / NULLIF(2e-05 * fn, 0) ELSE 0 END AS f1_by_fn,
-    CASE WHEN tp > 0 THEN ((tp_up * tn - fp * fn)
-        / NULLIF((tp_up + fp) * (tn + fn)
-          * SQRT((tp_up + fn) * (tn + fp) / NULLIF((tp_up + fp) * (tn + fn), 0)), 0)
-        - (tp_down * tn - fp * fn) / NULLIF((tp_down + fp) * (tn + fn)
-          * SQRT((tp_down + fn) * (tn + fp) / NULLIF((tp_down + fp) * (tn + fn), 0)), 0))
-      / NULLIF(2e-05 * tp, 0) ELSE 0 END AS mcc_by_tp,
-    CASE WHEN fp > 0 THEN ((tp * tn - fp_up * fn)
-        / NULLIF((tp + fp_up) * (tn + fn)
-          * SQRT((tp + fn) * (tn + fp_up) / NULLIF((tp + fp_up) * (tn + fn), 0)), 0)
-        - (tp * tn - fp_down * fn) / NULLIF((tp + fp_down) * (tn + fn)
-          * SQRT((tp + fn) * (tn + fp_down) / NULLIF((tp + fp_down) * (tn + fn), 0)), 0))
-      / NULLIF(2e-05 * fp, 0) ELSE 0 END AS mcc_by_fp,
-    CASE WHEN fn > 0 THEN ((tp * tn - fp * fn_up)
-        / NULLIF((tp + fp) * (tn + fn_up)
-          * SQRT((tp + fn_up) * (tn + fp) / NULLIF((tp + fp) * (tn + fn_up), 0)), 0)
-        - (tp * tn - fp * fn_down) / NULLIF((tp + fp) * (tn + fn_down)
-          * SQRT((tp + fn_down) * (tn + fp) / NULLIF((tp + fp) * (tn + fn_down), 0)), 0))
-      / NULLIF(2e-05 * fn, 0) ELSE 0 END AS mcc_by_fn,
-    CASE WHEN tn > 0 THEN ((tp * tn_up - fp * fn)
-        / NULLIF((tp + fp) * (tn_up + fn)
-          * SQRT((tp + fn) * (tn_up + fp) / NULLIF((tp + fp) * (tn_up + fn), 0)), 0)
-        - (tp * tn_down - fp * fn) / NULLIF((tp + fp) * (tn_down + fn)
-          * SQRT((tp + fn) * (tn_down + fp) / NULLIF((tp + fp) * (tn_down + fn), 0)), 0))
-      / NULLIF(2e-05 * tn, 0) ELSE 0 END AS mcc_by_tn,
-    CASE WHEN tp > 0 THEN (tp_up / NULLIF(tp_up + fn, 0)
-        / NULLIF((tp_up + fp) / NULLIF(tp_up + fp + fn + tn, 0), 0)
-        - tp_down / NULLIF(tp_down + fn, 0)
-        / NULLIF((tp_down + fp) / NULLIF(tp_down + fp + fn + tn, 0), 0)) / NULLIF(2e-05 * tp, 0)
-      ELSE 0 END AS lift_by_tp,
-    CASE WHEN fp > 0 THEN (tp / NULLIF(tp + fn, 0)
-        / NULLIF((tp + fp_up) / NULLIF(tp + fp_up + fn + tn, 0), 0)
-        - tp / NULLIF(tp + fn, 0) / NULLIF((tp + fp_down) / NULLIF(tp + fp_down + fn + tn, 0), 0))
-      / NULLIF(2e-05 * fp, 0) ELSE 0 END AS lift_by_fp,
-    CASE WHEN fn > 0 THEN (tp / NULLIF(tp + fn_up, 0)
-        / NULLIF((tp + fp) / NULLIF(tp + fp + fn_up + tn, 0), 0)
-        - tp / NULLIF(tp + fn_down, 0) / NULLIF((tp + fp) / NULLIF(tp + fp + fn_down + tn, 0), 0))
-      / NULLIF(2e-05 * fn, 0) ELSE 0 END AS lift_by_fn,
-    CASE WHEN tn > 0 THEN (tp / NULLIF(tp + fn, 0)
-        / NULLIF((tp + fp) / NULLIF(tp + fp + fn + tn_up, 0), 0)
-        - tp / NULLIF(tp + fn, 0) / NULLIF((tp + fp) / NULLIF(tp + fp + fn + tn_down, 0), 0))
-      / NULLIF(2e-05 * tn, 0) ELSE 0 END AS lift_by_tn
+    CASE WHEN fp_at > 0 THEN (2 * tp_at / NULLIF(2 * tp_at + fp_up + fn_at, 0)
+        - 2 * tp_at / NULLIF(2 * tp_at + fp_down + fn_at, 0)) / NULLIF(2e-05 * fp_at, 0)
+      ELSE 0 END AS f1_by_fp,
+    CASE WHEN fn_at > 0 THEN (2 * tp_at / NULLIF(2 * tp_at + fp_at + fn_up, 0)
+        - 2 * tp_at / NULLIF(2 * tp_at + fp_at + fn_down, 0)) / NULLIF(2e-05 * fn_at, 0)
+      ELSE 0 END AS f1_by_fn,
+    CASE WHEN tp_at > 0 THEN ((tp_up * tn_at - fp_at * fn_at)
+        / NULLIF((tp_up + fp_at) * (tn_at + fn_at)
+          * SQRT((tp_up + fn_at) * (tn_at + fp_at) / NULLIF((tp_up + fp_at) * (tn_at + fn_at), 0)),
+          0) - (tp_down * tn_at - fp_at * fn_at)
+        / NULLIF((tp_down + fp_at) * (tn_at + fn_at)
+          * SQRT((tp_down + fn_at) * (tn_at + fp_at)
+            / NULLIF((tp_down + fp_at) * (tn_at + fn_at), 0)), 0)) / NULLIF(2e-05 * tp_at, 0)
+      ELSE 0 END AS mcc_by_tp,
+    CASE WHEN fp_at > 0 THEN ((tp_at * tn_at - fp_up * fn_at)
+        / NULLIF((tp_at + fp_up) * (tn_at + fn_at)
+          * SQRT((tp_at + fn_at) * (tn_at + fp_up) / NULLIF((tp_at + fp_up) * (tn_at + fn_at), 0)),
+          0) - (tp_at * tn_at - fp_down * fn_at)
+        / NULLIF((tp_at + fp_down) * (tn_at + fn_at)
+          * SQRT((tp_at + fn_at) * (tn_at + fp_down)
+            / NULLIF((tp_at + fp_down) * (tn_at + fn_at), 0)), 0)) / NULLIF(2e-05 * fp_at, 0)
+      ELSE 0 END AS mcc_by_fp,
+    CASE WHEN fn_at > 0 THEN ((tp_at * tn_at - fp_at * fn_up)
+        / NULLIF((tp_at + fp_at) * (tn_at + fn_up)
+          * SQRT((tp_at + fn_up) * (tn_at + fp_at) / NULLIF((tp_at + fp_at) * (tn_at + fn_up), 0)),
+          0) - (tp_at * tn_at - fp_at * fn_down)
+        / NULLIF((tp_at + fp_at) * (tn_at + fn_down)
+          * SQRT((tp_at + fn_down) * (tn_at + fp_at)
+            / NULLIF((tp_at + fp_at) * (tn_at + fn_down), 0)), 0)) / NULLIF(2e-05 * fn_at, 0)
+      ELSE 0 END AS mcc_by_fn,
+    CASE WHEN tn_at > 0 THEN ((tp_at * tn_up - fp_at * fn_at)
+        / NULLIF((tp_at + fp_at) * (tn_up + fn_at)
+          * SQRT((tp_at + fn_at) * (tn_up + fp_at) / NULLIF((tp_at + fp_at) * (tn_up + fn_at), 0)),
+          0) - (tp_at * tn_down - fp_at * fn_at)
+        / NULLIF((tp_at + fp_at) * (tn_down + fn_at)
+          * SQRT((tp_at + fn_at) * (tn_down + fp_at)
+            / NULLIF((tp_at + fp_at) * (tn_down + fn_at), 0)), 0)) / NULLIF(2e-05 * tn_at, 0)
+      ELSE 0 END AS mcc_by_tn,
+    CASE WHEN tp_at > 0 THEN (tp_up / NULLIF(tp_up + fn_at, 0)
+        / NULLIF((tp_up + fp_at) / NULLIF(tp_up + fp_at + fn_at + tn_at, 0), 0)
+        - tp_down / NULLIF(tp_down + fn_at, 0)
+        / NULLIF((tp_down + fp_at) / NULLIF(tp_down + fp_at + fn_at + tn_at, 0), 0))
+      / NULLIF(2e-05 * tp_at, 0) ELSE 0 END AS lift_by_tp,
+    CASE WHEN fp_at > 0 THEN (tp_at / NULLIF(tp_at + fn_at, 0)
+        / NULLIF((tp_at + fp_up) / NULLIF(tp_at + fp_up + fn_at + tn_at, 0), 0)
+        - tp_at / NULLIF(tp_at + fn_at, 0)
+        / NULLIF((tp_at + fp_down) / NULLIF(tp_at + fp_down + fn_at + tn_at, 0), 0))
+      / NULLIF(2e-05 * fp_at, 0) ELSE 0 END AS lift_by_fp,
+    CASE WHEN fn_at > 0 THEN (tp_at / NULLIF(tp_at + fn_up, 0)
+        / NULLIF((tp_at + fp_at) / NULLIF(tp_at + fp_at + fn_up + tn_at, 0), 0)
+        - tp_at / NULLIF(tp_at + fn_down, 0)
+        / NULLIF((tp_at + fp_at) / NULLIF(tp_at + fp_at + fn_down + tn_at, 0), 0))
+      / NULLIF(2e-05 * fn_at, 0) ELSE 0 END AS lift_by_fn,
+    CASE WHEN tn_at > 0 THEN (tp_at / NULLIF(tp_at + fn_at, 0)
+        / NULLIF((tp_at + fp_at) / NULLIF(tp_at + fp_at + fn_at + tn_up, 0), 0)
+        - tp_at / NULLIF(tp_at + fn_at, 0)
+        / NULLIF((tp_at + fp_at) / NULLIF(tp_at + fp_at + fn_at + tn_down, 0), 0))
+      / NULLIF(2e-05 * tn_at, 0) ELSE 0 END AS lift_by_tn
   FROM nudges
 ),
 -- A variance, or the number of cases behind a share.
 spreads AS (
-  SELECT
-    *, tp_value / NULLIF(whole, 0) AS tp_share, fp_value / NULLIF(whole, 0) AS fp_share,
-    fn_value / NULLIF(whole, 0) AS fn_share, tn_value / NULLIF(whole, 0) AS tn_share,
-    tp + fp + fn + tn AS prevalence_size,
-    tp * POWER(balanced_accuracy_by_tp, 2) + fp * POWER(balanced_accuracy_by_fp, 2)
-      + (fn * POWER(balanced_accuracy_by_fn, 2) + tn * POWER(balanced_accuracy_by_tn, 2))
-      - POWER(tp * balanced_accuracy_by_tp + fp * balanced_accuracy_by_fp
-      + (fn * balanced_accuracy_by_fn + tn * balanced_accuracy_by_tn), 2)
-      * (1::DOUBLE / NULLIF(whole, 0)) AS balanced_accuracy_variance,
-    tp + fp AS precision_size, tp + fn AS recall_size,
-    tp * POWER(f1_by_tp, 2) + fp * POWER(f1_by_fp, 2) + fn * POWER(f1_by_fn, 2)
-      - POWER(tp * f1_by_tp + fp * f1_by_fp + fn * f1_by_fn, 2)
-      * (1::DOUBLE / NULLIF(whole, 0)) AS f1_variance,
-    tp * POWER(mcc_by_tp, 2) + fp * POWER(mcc_by_fp, 2)
-      + (fn * POWER(mcc_by_fn, 2) + tn * POWER(mcc_by_tn, 2))
-      - POWER(tp * mcc_by_tp + fp * mcc_by_fp + (fn * mcc_by_fn + tn * mcc_by_tn), 2)
-      * (1::DOUBLE / NULLIF(whole, 0)) AS mcc_variance,
-    tp * POWER(lift_by_tp, 2) + fp * POWER(lift_by_fp, 2)
-      + (fn * POWER(lift_by_fn, 2) + tn * POWER(lift_by_tn, 2))
-      - POWER(tp * lift_by_tp + fp * lift_by_fp + (fn * lift_by_fn + tn * lift_by_tn), 2)
-      * (1::DOUBLE / NULLIF(whole, 0)) AS lift_variance,
+  SELECT *,
     CASE WHEN pos_placements_squared - 2 * (placements / NULLIF(positives, 0)) * placements
       + POWER(placements / NULLIF(positives, 0), 2) * positives
       <= 1e-12 * ABS(pos_placements_squared) THEN 0
@@ -373,9 +386,9 @@ spreads AS (
       + POWER(placements / NULLIF(positives, 0), 2) * negatives END
       / NULLIF(negatives * negatives - negatives, 0) AS roc_auc_variance,
     (pos_pulls_squared - 2 * (precisions / NULLIF(positives, 0)) * pos_pulls
-      + POWER(precisions / NULLIF(positives, 0), 2) * positives + neg_pulls_squared
-      + POWER(precisions / NULLIF(positives, 0) * (negatives / NULLIF(negatives, 0)), 2))
+      + POWER(precisions / NULLIF(positives, 0), 2) * positives + neg_pulls_squared)
       / NULLIF(positives * positives - positives, 0) AS average_precision_variance,
+    wary_precisions / NULLIF(positives, 0) AS wary_precision,
     CASE WHEN log_loss_spread_sum - 2 * log_loss_value * log_loss_sum
       + POWER(log_loss_value, 2) * whole <= 1e-12 * ABS(log_loss_spread_sum) THEN 0
       ELSE log_loss_spread_sum - 2 * log_loss_value * log_loss_sum
@@ -384,112 +397,266 @@ spreads AS (
     CASE WHEN brier_spread_sum - 2 * brier_value * brier_sum + POWER(brier_value, 2) * whole
       <= 1e-12 * ABS(brier_spread_sum) THEN 0
       ELSE brier_spread_sum - 2 * brier_value * brier_sum + POWER(brier_value, 2) * whole END
-      / NULLIF(whole * whole - whole, 0) AS brier_variance
+      / NULLIF(whole * whole - whole, 0) AS brier_variance,
+    tp_value / NULLIF(whole, 0) AS tp_share, fp_value / NULLIF(whole, 0) AS fp_share,
+    fn_value / NULLIF(whole, 0) AS fn_share, tn_value / NULLIF(whole, 0) AS tn_share,
+    tp + fp + fn + tn AS prevalence_size,
+    (tp_at / NULLIF(tp_at + fn_at, 0) + tn_at / NULLIF(tn_at + fp_at, 0))
+      / 2 AS balanced_accuracy_centre,
+    tp_at * POWER(balanced_accuracy_by_tp, 2) + fp_at * POWER(balanced_accuracy_by_fp, 2)
+      + (fn_at * POWER(balanced_accuracy_by_fn, 2) + tn_at * POWER(balanced_accuracy_by_tn, 2))
+      - POWER(tp_at * balanced_accuracy_by_tp + fp_at * balanced_accuracy_by_fp
+      + (fn_at * balanced_accuracy_by_fn + tn_at * balanced_accuracy_by_tn), 2)
+      * (1::DOUBLE / NULLIF(whole, 0)) AS balanced_accuracy_variance,
+    tp + fp AS precision_size, tp + fn AS recall_size,
+    2 * tp_at / NULLIF(2 * tp_at + fp_at + fn_at, 0) AS f1_centre,
+    tp_at * POWER(f1_by_tp, 2) + fp_at * POWER(f1_by_fp, 2) + fn_at * POWER(f1_by_fn, 2)
+      - POWER(tp_at * f1_by_tp + fp_at * f1_by_fp + fn_at * f1_by_fn, 2)
+      * (1::DOUBLE / NULLIF(whole, 0)) AS f1_variance,
+    (tp_at * tn_at - fp_at * fn_at)
+      / NULLIF((tp_at + fp_at) * (tn_at + fn_at)
+      * SQRT((tp_at + fn_at) * (tn_at + fp_at) / NULLIF((tp_at + fp_at) * (tn_at + fn_at), 0)),
+      0) AS mcc_centre,
+    tp_at * POWER(mcc_by_tp, 2) + fp_at * POWER(mcc_by_fp, 2)
+      + (fn_at * POWER(mcc_by_fn, 2) + tn_at * POWER(mcc_by_tn, 2))
+      - POWER(tp_at * mcc_by_tp + fp_at * mcc_by_fp + (fn_at * mcc_by_fn + tn_at * mcc_by_tn), 2)
+      * (1::DOUBLE / NULLIF(whole, 0)) AS mcc_variance,
+    tp_at / NULLIF(tp_at + fn_at, 0)
+      / NULLIF((tp_at + fp_at) / NULLIF(tp_at + fp_at + fn_at + tn_at, 0), 0) AS lift_centre,
+    tp_at * POWER(lift_by_tp, 2) + fp_at * POWER(lift_by_fp, 2)
+      + (fn_at * POWER(lift_by_fn, 2) + tn_at * POWER(lift_by_tn, 2))
+      - POWER(tp_at * lift_by_tp + fp_at * lift_by_fp + (fn_at * lift_by_fn + tn_at * lift_by_tn),
+      2) * (1::DOUBLE / NULLIF(whole, 0)) AS lift_variance
   FROM slopes
 ),
--- Wilson's for shares and counts, and otherwise Wald's.
-margins AS (
-  SELECT *,
-    tp_share * whole + z * z / 2 + z
-      * SQRT(tp_share * (1 - tp_share) * whole + z * z / 4) AS tp_reach,
-    fp_share * whole + z * z / 2 + z
-      * SQRT(fp_share * (1 - fp_share) * whole + z * z / 4) AS fp_reach,
-    fn_share * whole + z * z / 2 + z
-      * SQRT(fn_share * (1 - fn_share) * whole + z * z / 4) AS fn_reach,
-    tn_share * whole + z * z / 2 + z
-      * SQRT(tn_share * (1 - tn_share) * whole + z * z / 4) AS tn_reach,
-    prevalence_value * prevalence_size + z * z / 2
-      + z * SQRT(prevalence_value * (1 - prevalence_value) * prevalence_size
-      + z * z / 4) AS prevalence_reach,
-    accuracy_value * prevalence_size + z * z / 2
-      + z * SQRT(accuracy_value * (1 - accuracy_value) * prevalence_size
-      + z * z / 4) AS accuracy_reach,
-    CASE WHEN balanced_accuracy_variance > POWER(1e-09 * balanced_accuracy_value, 2)
-      THEN z * SQRT(ABS(balanced_accuracy_variance)) END AS balanced_accuracy_margin,
-    precision_value * precision_size + z * z / 2
-      + z * SQRT(precision_value * (1 - precision_value) * precision_size
-      + z * z / 4) AS precision_reach,
-    recall_value * recall_size + z * z / 2
-      + z * SQRT(recall_value * (1 - recall_value) * recall_size + z * z / 4) AS recall_reach,
-    CASE WHEN f1_variance > POWER(1e-09 * f1_value, 2)
-      THEN z * SQRT(ABS(f1_variance)) END AS f1_margin,
-    CASE WHEN mcc_variance > POWER(1e-09 * mcc_value, 2)
-      THEN z * SQRT(ABS(mcc_variance)) END AS mcc_margin,
-    CASE WHEN lift_variance > POWER(1e-09 * lift_value, 2)
-      THEN z * SQRT(ABS(lift_variance)) END AS lift_margin,
-    z * SQRT(ABS(roc_auc_variance)) AS roc_auc_margin,
-    CASE WHEN average_precision_variance > POWER(1e-09 * average_precision_value, 2)
-      THEN z * SQRT(ABS(average_precision_variance)) END AS average_precision_margin,
-    CASE WHEN log_loss_variance > POWER(1e-09 * log_loss_value, 2)
-      THEN z * SQRT(ABS(log_loss_variance)) END AS log_loss_margin,
-    CASE WHEN brier_variance > POWER(1e-09 * brier_value, 2)
-      THEN z * SQRT(ABS(brier_variance)) END AS brier_margin
+independent AS (
+  SELECT *, '1.9599639845400536'::DOUBLE AS z
   FROM spreads
 ),
--- A ratio's margin is taken on the log scale, and average precision's on the logit.
-factors AS (
-  SELECT *,
-    EXP(CASE WHEN lift_margin > 50 * lift_value THEN 50
-        ELSE lift_margin / NULLIF(lift_value, 0) END) AS lift_factor,
-    EXP(CASE WHEN average_precision_margin
-        > 50 * (average_precision_value * (1 - average_precision_value)) THEN 50
-        ELSE average_precision_margin / NULLIF(average_precision_value
-          * (1 - average_precision_value), 0) END) AS average_precision_factor,
-    EXP(CASE WHEN log_loss_margin > 50 * log_loss_value THEN 50
-        ELSE log_loss_margin / NULLIF(log_loss_value, 0) END) AS log_loss_factor,
-    EXP(CASE WHEN brier_margin > 50 * brier_value THEN 50
-        ELSE brier_margin / NULLIF(brier_value, 0) END) AS brier_factor
-  FROM margins
-),
--- The ends, within each metric's range.
 intervals AS (
   SELECT *,
-    tp_share * tp_share * whole / NULLIF(tp_reach, 0) * whole AS tp_low,
-    tp_reach / NULLIF(GREATEST(tp_reach, whole + z * z / 2 + z * z / 2), 0) * whole AS tp_high,
-    fp_share * fp_share * whole / NULLIF(fp_reach, 0) * whole AS fp_low,
-    fp_reach / NULLIF(GREATEST(fp_reach, whole + z * z / 2 + z * z / 2), 0) * whole AS fp_high,
-    fn_share * fn_share * whole / NULLIF(fn_reach, 0) * whole AS fn_low,
-    fn_reach / NULLIF(GREATEST(fn_reach, whole + z * z / 2 + z * z / 2), 0) * whole AS fn_high,
-    tn_share * tn_share * whole / NULLIF(tn_reach, 0) * whole AS tn_low,
-    tn_reach / NULLIF(GREATEST(tn_reach, whole + z * z / 2 + z * z / 2), 0) * whole AS tn_high,
-    prevalence_value * prevalence_value * prevalence_size
-      / NULLIF(prevalence_reach, 0) AS prevalence_low,
-    prevalence_reach / NULLIF(GREATEST(prevalence_reach, prevalence_size + z * z / 2 + z * z / 2),
+    GREATEST(tp_share / 2, LEAST(tp_share,
+        1.1::DOUBLE * tp_share - 0.6::DOUBLE / NULLIF(whole, 0))) AS tp_hits,
+    GREATEST((1 - tp_share) / 2, LEAST(1 - tp_share,
+        1.1::DOUBLE * (1 - tp_share) - 0.6::DOUBLE / NULLIF(whole, 0))) AS tp_misses,
+    GREATEST(fp_share / 2, LEAST(fp_share,
+        1.1::DOUBLE * fp_share - 0.6::DOUBLE / NULLIF(whole, 0))) AS fp_hits,
+    GREATEST((1 - fp_share) / 2, LEAST(1 - fp_share,
+        1.1::DOUBLE * (1 - fp_share) - 0.6::DOUBLE / NULLIF(whole, 0))) AS fp_misses,
+    GREATEST(fn_share / 2, LEAST(fn_share,
+        1.1::DOUBLE * fn_share - 0.6::DOUBLE / NULLIF(whole, 0))) AS fn_hits,
+    GREATEST((1 - fn_share) / 2, LEAST(1 - fn_share,
+        1.1::DOUBLE * (1 - fn_share) - 0.6::DOUBLE / NULLIF(whole, 0))) AS fn_misses,
+    GREATEST(tn_share / 2, LEAST(tn_share,
+        1.1::DOUBLE * tn_share - 0.6::DOUBLE / NULLIF(whole, 0))) AS tn_hits,
+    GREATEST((1 - tn_share) / 2, LEAST(1 - tn_share,
+        1.1::DOUBLE * (1 - tn_share) - 0.6::DOUBLE / NULLIF(whole, 0))) AS tn_misses,
+    GREATEST(prevalence_value / 2, LEAST(prevalence_value,
+        1.1::DOUBLE * prevalence_value - 0.6::DOUBLE
+        / NULLIF(prevalence_size, 0))) AS prevalence_hits,
+    GREATEST((1 - prevalence_value) / 2,
+      LEAST(1 - prevalence_value, 1.1::DOUBLE * (1 - prevalence_value)
+        - 0.6::DOUBLE / NULLIF(prevalence_size, 0))) AS prevalence_misses,
+    GREATEST(accuracy_value / 2, LEAST(accuracy_value,
+        1.1::DOUBLE * accuracy_value - 0.6::DOUBLE / NULLIF(prevalence_size, 0))) AS accuracy_hits,
+    GREATEST((1 - accuracy_value) / 2,
+      LEAST(1 - accuracy_value, 1.1::DOUBLE * (1 - accuracy_value)
+        - 0.6::DOUBLE / NULLIF(prevalence_size, 0))) AS accuracy_misses,
+    (3 * balanced_accuracy_centre + balanced_accuracy_value) / 4 AS balanced_accuracy_middle,
+    CASE WHEN balanced_accuracy_variance > POWER(1e-09 * balanced_accuracy_value, 2)
+      THEN z * SQRT(ABS(balanced_accuracy_variance)) END
+      + ABS(balanced_accuracy_centre - balanced_accuracy_value) / 4 AS balanced_accuracy_margin,
+    GREATEST(precision_value / 2, LEAST(precision_value,
+        1.1::DOUBLE * precision_value - 0.6::DOUBLE / NULLIF(precision_size, 0))) AS precision_hits,
+    GREATEST((1 - precision_value) / 2,
+      LEAST(1 - precision_value, 1.1::DOUBLE * (1 - precision_value)
+        - 0.6::DOUBLE / NULLIF(precision_size, 0))) AS precision_misses,
+    GREATEST(recall_value / 2, LEAST(recall_value,
+        1.1::DOUBLE * recall_value - 0.6::DOUBLE / NULLIF(recall_size, 0))) AS recall_hits,
+    GREATEST((1 - recall_value) / 2,
+      LEAST(1 - recall_value, 1.1::DOUBLE * (1 - recall_value)
+        - 0.6::DOUBLE / NULLIF(recall_size, 0))) AS recall_misses,
+    (3 * f1_centre + f1_value) / 4 AS f1_middle,
+    CASE WHEN f1_variance > POWER(1e-09 * f1_value, 2) THEN z * SQRT(ABS(f1_variance)) END
+      + ABS(f1_centre - f1_value) / 4 AS f1_margin,
+    (3 * mcc_centre + mcc_value) / 4 AS mcc_middle,
+    CASE WHEN mcc_variance > POWER(1e-09 * mcc_value, 2) THEN z * SQRT(ABS(mcc_variance)) END
+      + ABS(mcc_centre - mcc_value) / 4 AS mcc_margin,
+    (3 * lift_centre + lift_value) / 4 AS lift_middle,
+    CASE WHEN lift_variance > POWER(1e-09 * lift_value, 2) THEN z * SQRT(ABS(lift_variance)) END
+      + ABS(lift_centre - lift_value) / 4 AS lift_margin,
+    COALESCE(roc_auc_variance / NULLIF(roc_auc_value * (1 - roc_auc_value), 0), 0) AS roc_auc_seen,
+    COALESCE(average_precision_variance
+      / NULLIF(average_precision_value * (1 - average_precision_value), 0),
+      0) AS average_precision_seen,
+    CASE WHEN wary_precision < 0 THEN 0
+      WHEN wary_precision > average_precision_value THEN average_precision_value
+      ELSE wary_precision END AS average_precision_wary,
+    -LN(0.2::DOUBLE) * (whole / NULLIF(whole, 0) / NULLIF(whole, 0)) AS log_loss_step,
+    POWER(0.8::DOUBLE, 2) * (whole / NULLIF(whole, 0) / NULLIF(whole, 0)) AS brier_step
+  FROM independent
+),
+intervals_2 AS (
+  SELECT *,
+    tp_hits * tp_hits * whole / NULLIF(tp_hits * whole + z * z / 2
+      + z * SQRT(tp_hits * (1 - tp_hits) * whole + z * z / 4), 0) * whole AS tp_low,
+    -- Wilson's interval for a share of `size` cases. A count is such a share, times `scale`.
+    (1 - tp_misses * tp_misses * whole
+      / NULLIF(tp_misses * whole + z * z / 2
+        + z * SQRT(tp_misses * (1 - tp_misses) * whole + z * z / 4), 0)) * whole AS tp_high,
+    fp_hits * fp_hits * whole / NULLIF(fp_hits * whole + z * z / 2
+      + z * SQRT(fp_hits * (1 - fp_hits) * whole + z * z / 4), 0) * whole AS fp_low,
+    (1 - fp_misses * fp_misses * whole
+      / NULLIF(fp_misses * whole + z * z / 2
+        + z * SQRT(fp_misses * (1 - fp_misses) * whole + z * z / 4), 0)) * whole AS fp_high,
+    fn_hits * fn_hits * whole / NULLIF(fn_hits * whole + z * z / 2
+      + z * SQRT(fn_hits * (1 - fn_hits) * whole + z * z / 4), 0) * whole AS fn_low,
+    (1 - fn_misses * fn_misses * whole
+      / NULLIF(fn_misses * whole + z * z / 2
+        + z * SQRT(fn_misses * (1 - fn_misses) * whole + z * z / 4), 0)) * whole AS fn_high,
+    tn_hits * tn_hits * whole / NULLIF(tn_hits * whole + z * z / 2
+      + z * SQRT(tn_hits * (1 - tn_hits) * whole + z * z / 4), 0) * whole AS tn_low,
+    (1 - tn_misses * tn_misses * whole
+      / NULLIF(tn_misses * whole + z * z / 2
+        + z * SQRT(tn_misses * (1 - tn_misses) * whole + z * z / 4), 0)) * whole AS tn_high,
+    prevalence_hits * prevalence_hits * prevalence_size
+      / NULLIF(prevalence_hits * prevalence_size + z * z / 2
+      + z * SQRT(prevalence_hits * (1 - prevalence_hits) * prevalence_size + z * z / 4),
+      0) AS prevalence_low,
+    1 - prevalence_misses * prevalence_misses * prevalence_size
+      / NULLIF(prevalence_misses * prevalence_size + z * z / 2
+      + z * SQRT(prevalence_misses * (1 - prevalence_misses) * prevalence_size + z * z / 4),
       0) AS prevalence_high,
-    accuracy_value * accuracy_value * prevalence_size / NULLIF(accuracy_reach, 0) AS accuracy_low,
-    accuracy_reach / NULLIF(GREATEST(accuracy_reach, prevalence_size + z * z / 2 + z * z / 2),
+    accuracy_hits * accuracy_hits * prevalence_size
+      / NULLIF(accuracy_hits * prevalence_size + z * z / 2
+      + z * SQRT(accuracy_hits * (1 - accuracy_hits) * prevalence_size + z * z / 4),
+      0) AS accuracy_low,
+    1 - accuracy_misses * accuracy_misses * prevalence_size
+      / NULLIF(accuracy_misses * prevalence_size + z * z / 2
+      + z * SQRT(accuracy_misses * (1 - accuracy_misses) * prevalence_size + z * z / 4),
       0) AS accuracy_high,
-    CASE WHEN balanced_accuracy_value - balanced_accuracy_margin < 0 THEN 0
-      ELSE balanced_accuracy_value - balanced_accuracy_margin END AS balanced_accuracy_low,
-    CASE WHEN balanced_accuracy_value + balanced_accuracy_margin > 1 THEN 1
-      ELSE balanced_accuracy_value + balanced_accuracy_margin END AS balanced_accuracy_high,
-    precision_value * precision_value * precision_size
-      / NULLIF(precision_reach, 0) AS precision_low,
-    precision_reach / NULLIF(GREATEST(precision_reach, precision_size + z * z / 2 + z * z / 2),
+    CASE WHEN balanced_accuracy_middle - balanced_accuracy_margin < 0 THEN 0
+      WHEN balanced_accuracy_middle - balanced_accuracy_margin > balanced_accuracy_value
+      THEN balanced_accuracy_value ELSE balanced_accuracy_middle
+      - balanced_accuracy_margin END AS balanced_accuracy_low,
+    -- The delta method at the smoothed counts, around their figure and halfway to the estimate.
+    CASE WHEN balanced_accuracy_middle + balanced_accuracy_margin < balanced_accuracy_value
+      THEN balanced_accuracy_value WHEN balanced_accuracy_middle + balanced_accuracy_margin > 1
+      THEN 1 ELSE balanced_accuracy_middle + balanced_accuracy_margin END AS balanced_accuracy_high,
+    precision_hits * precision_hits * precision_size
+      / NULLIF(precision_hits * precision_size + z * z / 2
+      + z * SQRT(precision_hits * (1 - precision_hits) * precision_size + z * z / 4),
+      0) AS precision_low,
+    1 - precision_misses * precision_misses * precision_size
+      / NULLIF(precision_misses * precision_size + z * z / 2
+      + z * SQRT(precision_misses * (1 - precision_misses) * precision_size + z * z / 4),
       0) AS precision_high,
-    recall_value * recall_value * recall_size / NULLIF(recall_reach, 0) AS recall_low,
-    recall_reach / NULLIF(GREATEST(recall_reach, recall_size + z * z / 2 + z * z / 2),
-      0) AS recall_high,
-    CASE WHEN f1_value - f1_margin < 0 THEN 0 ELSE f1_value - f1_margin END AS f1_low,
-    CASE WHEN f1_value + f1_margin > 1 THEN 1 ELSE f1_value + f1_margin END AS f1_high,
-    CASE WHEN mcc_value - mcc_margin < -1 THEN -1 ELSE mcc_value - mcc_margin END AS mcc_low,
-    CASE WHEN mcc_value + mcc_margin > 1 THEN 1 ELSE mcc_value + mcc_margin END AS mcc_high,
-    lift_value / NULLIF(lift_factor, 0) AS lift_low, lift_value * lift_factor AS lift_high,
-    CASE WHEN roc_auc_value - roc_auc_margin < 0 THEN 0
-      ELSE roc_auc_value - roc_auc_margin END AS roc_auc_low,
-    CASE WHEN roc_auc_value + roc_auc_margin > 1 THEN 1
-      ELSE roc_auc_value + roc_auc_margin END AS roc_auc_high,
-    average_precision_value / NULLIF(average_precision_value
-      + (1 - average_precision_value) * average_precision_factor, 0) AS average_precision_low,
-    average_precision_value / NULLIF(average_precision_value
-      + (1 - average_precision_value) / NULLIF(average_precision_factor, 0),
-      0) AS average_precision_high,
-    log_loss_value / NULLIF(log_loss_factor, 0) AS log_loss_low,
-    log_loss_value * log_loss_factor AS log_loss_high,
-    brier_value / NULLIF(brier_factor, 0) AS brier_low,
-    CASE WHEN brier_value * brier_factor > 1 THEN 1
-      ELSE brier_value * brier_factor END AS brier_high
-  FROM factors
+    recall_hits * recall_hits * recall_size
+      / NULLIF(recall_hits * recall_size + z * z / 2
+      + z * SQRT(recall_hits * (1 - recall_hits) * recall_size + z * z / 4), 0) AS recall_low,
+    1 - recall_misses * recall_misses * recall_size
+      / NULLIF(recall_misses * recall_size + z * z / 2
+      + z * SQRT(recall_misses * (1 - recall_misses) * recall_size + z * z / 4), 0) AS recall_high,
+    CASE WHEN f1_middle - f1_margin < 0 THEN 0 WHEN f1_middle - f1_margin > f1_value THEN f1_value
+      ELSE f1_middle - f1_margin END AS f1_low,
+    CASE WHEN f1_middle + f1_margin < f1_value THEN f1_value WHEN f1_middle + f1_margin > 1 THEN 1
+      ELSE f1_middle + f1_margin END AS f1_high,
+    CASE WHEN mcc_middle - mcc_margin < -1 THEN -1
+      WHEN mcc_middle - mcc_margin > mcc_value THEN mcc_value
+      ELSE mcc_middle - mcc_margin END AS mcc_low,
+    CASE WHEN mcc_middle + mcc_margin < mcc_value THEN mcc_value
+      WHEN mcc_middle + mcc_margin > 1 THEN 1 ELSE mcc_middle + mcc_margin END AS mcc_high,
+    EXP(CASE WHEN lift_margin > 50 * lift_centre THEN 50
+        ELSE lift_margin / NULLIF(lift_centre, 0) END) AS lift_factor,
+    -- Newcombe's variance, and more for a class so small that it could be all at the two ends.
+    (1 + ((pos_total + neg_total) / 2 - 1)
+      * ((1 - roc_auc_value) / NULLIF(2 - roc_auc_value, 0)
+        + roc_auc_value / NULLIF(1 + roc_auc_value, 0))) / NULLIF(pos_total * neg_total, 0)
+      + 1 / NULLIF(POWER(fewer, 2), 0) AS roc_auc_usual,
+    1 / NULLIF(GREATEST(average_precision_seen,
+        (LEAST(fewer - 1, 4 * fewer * average_precision_value * (1 - average_precision_value))
+          * average_precision_seen + 2 * ((average_precision_value + 2 / NULLIF(fewer, 0))
+            / NULLIF(fewer, 0))) / NULLIF(LEAST(fewer - 1,
+            4 * fewer * average_precision_value * (1 - average_precision_value)) + 2, 0)),
+      0) AS average_precision_size,
+    z * z * (log_loss_variance + log_loss_step * log_loss_step / 2)
+      / NULLIF(log_loss_value + log_loss_step / 2, 0) AS log_loss_growth,
+    z * z * (brier_variance + brier_step * brier_step / 2)
+      / NULLIF(brier_value + brier_step / 2, 0) AS brier_growth
+  FROM intervals
+),
+intervals_3 AS (
+  SELECT *,
+    CASE WHEN lift_middle / NULLIF(lift_factor, 0) < 0 THEN 0
+      WHEN lift_middle / NULLIF(lift_factor, 0) > lift_value THEN lift_value
+      ELSE lift_middle / NULLIF(lift_factor, 0) END AS lift_low,
+    CASE WHEN lift_middle * lift_factor < lift_value THEN lift_value
+      ELSE lift_middle * lift_factor END AS lift_high,
+    1 / NULLIF(GREATEST(roc_auc_seen,
+        (LEAST(fewer - 1, 4 * fewer * roc_auc_value * (1 - roc_auc_value)) * roc_auc_seen
+          + 4 * roc_auc_usual) / NULLIF(LEAST(fewer - 1,
+            4 * fewer * roc_auc_value * (1 - roc_auc_value)) + 4, 0)), 0) AS roc_auc_size,
+    average_precision_wary * average_precision_wary * average_precision_size
+      / NULLIF(average_precision_wary * average_precision_size + z * z / 2
+      + z * SQRT(average_precision_wary * (1 - average_precision_wary) * average_precision_size
+        + z * z / 4), 0) AS average_precision_low,
+    -- Wilson's interval in the same way. The estimate runs high, as a negative that belongs near
+    -- the top is often not among the rows, so the ends start from a figure that allows for one.
+    CASE WHEN 1 - (1 - (average_precision_value
+          - (average_precision_value - average_precision_wary) / 4))
+      * (1 - (average_precision_value - (average_precision_value - average_precision_wary) / 4))
+      * average_precision_size / NULLIF((1
+          - (average_precision_value - (average_precision_value - average_precision_wary) / 4))
+        * average_precision_size + z * z / 2
+        + z * SQRT((1 - (average_precision_value
+              - (average_precision_value - average_precision_wary) / 4))
+          * (1 - (1 - (average_precision_value
+                - (average_precision_value - average_precision_wary) / 4))) * average_precision_size
+          + z * z / 4), 0) < average_precision_value THEN average_precision_value
+      WHEN 1 - (1 - (average_precision_value
+          - (average_precision_value - average_precision_wary) / 4))
+      * (1 - (average_precision_value - (average_precision_value - average_precision_wary) / 4))
+      * average_precision_size / NULLIF((1
+          - (average_precision_value - (average_precision_value - average_precision_wary) / 4))
+        * average_precision_size + z * z / 2
+        + z * SQRT((1 - (average_precision_value
+              - (average_precision_value - average_precision_wary) / 4))
+          * (1 - (1 - (average_precision_value
+                - (average_precision_value - average_precision_wary) / 4))) * average_precision_size
+          + z * z / 4), 0) > 1 THEN 1 ELSE 1
+      - (1 - (average_precision_value - (average_precision_value - average_precision_wary) / 4))
+      * (1 - (average_precision_value - (average_precision_value - average_precision_wary) / 4))
+      * average_precision_size / NULLIF((1
+          - (average_precision_value - (average_precision_value - average_precision_wary) / 4))
+        * average_precision_size + z * z / 2
+        + z * SQRT((1 - (average_precision_value
+              - (average_precision_value - average_precision_wary) / 4))
+          * (1 - (1 - (average_precision_value
+                - (average_precision_value - average_precision_wary) / 4))) * average_precision_size
+          + z * z / 4), 0) END AS average_precision_high,
+    log_loss_value + log_loss_growth / 2
+      + SQRT(log_loss_growth * (log_loss_value + log_loss_growth / 4)) AS log_loss_reach,
+    brier_value + brier_growth / 2 + SQRT(brier_growth
+      * (brier_value + brier_growth / 4)) AS brier_reach
+  FROM intervals_2
+),
+intervals_4 AS (
+  SELECT *,
+    0 + roc_auc_value * roc_auc_value * roc_auc_size
+      / NULLIF(roc_auc_value * roc_auc_size + z * z / 2
+      + z * SQRT(roc_auc_value * (1 - roc_auc_value) * roc_auc_size + z * z / 4), 0) AS roc_auc_low,
+    -- Wilson's interval for the AUC, as a share of as many cases as DeLong's variance implies.
+    0 + (1 - (1 - roc_auc_value) * (1 - roc_auc_value) * roc_auc_size
+      / NULLIF((1 - roc_auc_value) * roc_auc_size + z * z / 2
+        + z * SQRT((1 - roc_auc_value) * (1 - (1 - roc_auc_value)) * roc_auc_size + z * z / 4),
+        0)) AS roc_auc_high,
+    log_loss_value * (log_loss_value / NULLIF(log_loss_reach, 0)) AS log_loss_low,
+    -- The score interval for a mean whose variance grows in step with it. Half a case with the loss
+    -- of a bad mistake is added to the spread, as few rows may hold none.
+    CASE WHEN log_loss_reach < 0 THEN 0 ELSE log_loss_reach END AS log_loss_high,
+    brier_value * (brier_value / NULLIF(brier_reach, 0)) AS brier_low,
+    CASE WHEN brier_reach < 0 THEN 0 WHEN brier_reach > 1 THEN 1 ELSE brier_reach END AS brier_high
+  FROM intervals_3
 )
 SELECT
   CAST(n AS BIGINT) AS "n", CAST(pos_total AS BIGINT) AS "positives",
@@ -515,4 +682,4 @@ SELECT
   log_loss_value AS "log_loss", log_loss_low AS "log_loss_low", log_loss_high AS "log_loss_high",
   brier_value AS "brier", brier_low AS "brier_low", brier_high AS "brier_high",
   CAST(n_invalid AS BIGINT) AS "n_invalid"
-FROM intervals
+FROM intervals_4

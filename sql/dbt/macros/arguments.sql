@@ -31,10 +31,10 @@
   {% if given.get('approximate', false) not in [true, false, 2, 3, 4] %}
     {% do sqleval.refuse(q, 'approximate must be true, false, or 2 to 4 significant digits, not "' ~ given.approximate ~ '".') %}
   {% endif %}
-  {% if given.match_case not in [none, true, false] %}
-    {% do sqleval.refuse(q, 'match_case must be true or false, not "' ~ given.match_case ~ '".') %}
-  {% endif %}
-  {% for name in ['label', 'weight', 'count', 'where'] if given[name] is not none %}
+  {% for name in ['match_case', 'strict'] if given.get(name) not in [none, true, false] %}
+    {% do sqleval.refuse(q, name ~ ' must be true or false, not "' ~ given[name] ~ '".') %}
+  {% endfor %}
+  {% for name in ['label', 'weight', 'count', 'where', 'cluster'] if given.get(name) is not none %}
     {% do sqleval.as_sql(q, name, given[name]) %}
   {% endfor %}
 
@@ -145,7 +145,7 @@
 
 {% macro read_settings(q) %}
   {% set given = q.given %}
-  {% set numbers = {'threshold': q.facts.default_threshold, 'beta': 1, 'max_fpr': 1, 'z': 1} %}
+  {% set numbers = {'threshold': q.facts.default_threshold, 'beta': 1, 'max_fpr': 1, 'z': 1, 'level': 0.5} %}
   {% if given.get('threshold') is not none %}
     {% do numbers.update(threshold=sqleval.real(q, 'threshold', 'a number')) %}
   {% endif %}
@@ -155,9 +155,15 @@
   {% if 'max_fpr' in given %}
     {% do numbers.update(max_fpr=sqleval.real(q, 'max_fpr', 'above 0 and at most 1', 0, 1, '(]')) %}
   {% endif %}
-  {% do q.update(ci=given.get('ci') is not none) %}
+  {% do q.update(ci=given.get('ci') is not none, ci_method=given.get('ci_method') or 'adjusted') %}
+  {% if q.ci_method not in q.facts.with_intervals %}
+    {% do sqleval.refuse(q, 'ci_method is "' ~ q.ci_method ~ '". Choose from adjusted and classic.') %}
+  {% endif %}
+  {% do q.update(classic=q.ci_method == 'classic', clustered=given.get('cluster') is not none) %}
+  {% do q.wanted.extend(['cluster'] if q.clustered else []) %}
   {% if q.ci %}
-    {% do numbers.update(z=sqleval.critical(sqleval.real(q, 'ci', 'between 0 and 1, such as 0.95', 0, 1, '()'))) %}
+    {% set level = sqleval.real(q, 'ci', 'between 0 and 1, such as 0.95', 0, 1, '()') %}
+    {% do numbers.update(level=level, z=sqleval.critical(level)) %}
     {% do q.wanted.append('ci') %}
   {% endif %}
   {% for name, value in numbers.items() %}

@@ -75,6 +75,9 @@ sqleval_source AS (
     {%- for name, value in amounts.items() %}
     {{ sqleval.bracketed(value) }} AS in_{{ name }},
     {%- endfor %}
+    {%- if q.clustered %}
+    {{ sqleval.bracketed(q.given.cluster) }} AS in_cluster,
+    {%- endif %}
     {{ sqleval.bracketed(q.given.label) }} AS in_label
   FROM {{ q.source }}
   {%- if q.given.where is not none %}
@@ -92,6 +95,7 @@ sqleval_inputs AS (
     {%- for name in amounts %}
     {{ sqleval.as_double(q, 'in_' ~ name) }} AS read_{{ name }},
     {%- endfor %}
+    {{ sqleval.as_key(q, 'in_cluster') if q.clustered else 1 }} AS cluster_key,
     {{ sqleval.as_spelled(q, 'in_label') }} AS label_spelled
   FROM sqleval_source
   {%- if q.models %}

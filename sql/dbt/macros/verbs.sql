@@ -13,10 +13,19 @@
 
 
 {% macro measured(q, more=[]) %}
-  {% set totals = sqleval.totals_unsorted(q) if not sqleval.is_ranked(q)
-    else sqleval.totals_coarse(q) if q.digits > 1
-    else sqleval.totals_snapped(q) if q.digits else sqleval.totals_ranked(q) %}
-  {% do return(sqleval.statement(q, [totals, sqleval.estimates(q)] + more)) %}
+  {% set totals, products = (sqleval.totals_unsorted, sqleval.products_unsorted) if not sqleval.is_ranked(q)
+    else (sqleval.totals_coarse, sqleval.products_coarse) if q.digits > 1
+    else (sqleval.totals_snapped, sqleval.products_snapped) if q.digits
+    else (sqleval.totals_ranked, sqleval.products_ranked) %}
+  {% set sections = [totals(q), sqleval.figures(q)] %}
+  {% if q.ci or q.clustered %}
+    {% do sections.append(sqleval.spreads(q)) %}
+    {% do sections.extend([products(q), sqleval.effects(q)] if q.clustered else [sqleval.no_effects(q)]) %}
+    {% do sections.append(sqleval.bounds_classic(q) if q.classic else sqleval.bounds_adjusted(q)) %}
+  {% else %}
+    {% do sections.append('sqleval_estimates AS (SELECT * FROM sqleval_figures)') %}
+  {% endif %}
+  {% do return(sqleval.statement(q, sections + more)) %}
 {% endmacro %}
 
 
@@ -51,6 +60,7 @@
       column=metric ~ '_value' if metric else q.facts.sizes[rule.name],
       low_column=metric ~ '_low' if metric and q.ci else unbounded,
       high_column=metric ~ '_high' if metric and q.ci else unbounded,
+      has_interval=q.ci and metric in q.facts.with_intervals[q.ci_method],
       quiet=false,
     ) %}
   {% endfor %}
@@ -62,10 +72,13 @@
     column=q.facts.missing_share,
     low_column=unbounded,
     high_column=unbounded,
+    has_interval=false,
     quiet=true,
   )) %}
   {% do q.update(rules=rules, n_rules=rules | length) %}
-  {% do q.update(min_n=0 if q.given.min_n is none else sqleval.whole(q, 'min_n', 0)) %}
+  {% for name in ['min_n', 'min_positives'] %}
+    {% do q.update({name: 0 if q.given[name] is none else sqleval.whole(q, name, 0)}) %}
+  {% endfor %}
   {% do return(sqleval.measured(q, [sqleval.check_result(q)])) %}
 {% endmacro %}
 
@@ -179,8 +192,9 @@
     {% do sqleval.refuse(q, 'strategy is "' ~ q.given.strategy ~ '". Choose from uniform and quantile.') %}
   {% endif %}
   {% do q.update(size=sqleval.whole(q, 'bins', 1, 'bins')) %}
-  {% set bins = sqleval.calibration_uniform(q) if q.given.strategy == 'uniform' else sqleval.calibration_quantile(q) %}
-  {% do return(sqleval.statement(q, [bins])) %}
+  {% set uniform, quantile = (sqleval.calibration_uniform_clustered, sqleval.calibration_quantile_clustered)
+    if q.clustered else (sqleval.calibration_uniform, sqleval.calibration_quantile) %}
+  {% do return(sqleval.statement(q, [uniform(q) if q.given.strategy == 'uniform' else quantile(q)])) %}
 {% endmacro %}
 
 

@@ -4,6 +4,9 @@ select
   sqrt(
     sum(share * power(value - mean, 2)) * sum(share) / (sum(share) * sum(share) - sum(share * share))
   ) as std,
+  -- The variance of the mean, and how many groups of equal share would give as much.
+  sum(power(share * (value - mean), 2)) / (sum(share) * sum(share) - sum(share * share)) as variance,
+  sum(share) * sum(share) / sum(share * share) as size,
   min(value) as lowest,
   max(value) as highest,
   sum(1.0) as n_groups,

@@ -19,6 +19,8 @@ select
   min(case_weight) filter (where score is not null) as lightest,
   total(cases, y is not null) as n,
   total(cases, y) as n_positive,
+  total(cases, outcome and not invalid) as known_positives,
+  total(cases, not outcome and not invalid) as known_negatives,
   total(cases, missing and not invalid) as n_missing,
   total(1.0, invalid) as n_refused,
   total(1.0, other is not null) as n_other,

@@ -31,6 +31,7 @@ UNARY: dict[type, Callable[[pl.Expr], pl.Expr]] = {
     exp.Sqrt: pl.Expr.sqrt,
     exp.Ln: pl.Expr.log,
     exp.Exp: pl.Expr.exp,
+    exp.Tan: pl.Expr.tan,
     exp.Floor: pl.Expr.floor,
     exp.Ceil: pl.Expr.ceil,
     exp.Round: lambda x: x.round(mode="half_away_from_zero"),

@@ -1,5 +1,6 @@
 """Native plans for the stages that sort every row."""
 
+import math
 from collections.abc import Callable, Mapping
 from functools import partial
 
@@ -15,9 +16,8 @@ SAMPLE = 50_000
 
 
 def step(relation: Tuned) -> Step:
-    return {"searched": searched, "counted": counted, "placements": placements}[relation.method](
-        relation
-    )
+    steps = {"searched": searched, "counted": counted, "placements": placements, "buckets": buckets}
+    return steps[relation.method](relation)
 
 
 def _fields(relation: Tuned) -> dict[str, Running]:
@@ -153,25 +153,53 @@ def searched_rows(relation: Tuned, resolve: Resolve) -> pl.Expr:
 def placements(relation: Tuned) -> Step:
     """sql/intervals/placements.sql, with each class looked up in the other."""
     amount = "weight" if "weight" in relation.needs else None
-    carried = sorted({*relation.columns, amount or "y"} - {*relation.keys, "y", "placement"})
 
-    def placed(frame: pl.DataFrame) -> pl.DataFrame:
+    def placed(classes: Classes, y: bool) -> pl.DataFrame:
+        fields: dict[str, Running] = {
+            p: Running(not y, amount, p) for p in ("from", "above", "all")
+        }
+        sums = Search(classes, classes.keys[y]).sums(fields)
+        beaten = pl.col("all") - (pl.col("from") + pl.col("above")) / 2
+        return sums.select(placement=pl.when(pl.col("all") > 0).then(beaten / pl.col("all")))
+
+    return _sorted_rows(relation, placed, ["placement"], is_exact=False)
+
+
+def buckets(relation: Tuned) -> Step:
+    """The `bucket` of sql/stages/sweep/buckets.sql."""
+
+    def nearest(classes: Classes, y: bool) -> pl.DataFrame:
+        packing, keys = classes.packing, classes.keys[y].to_frame()
+        cuts = classes.at_positives.cuts
+        levels = cuts.to_frame().select(packing.score(), packing.group())
+        below = pl.concat([levels.clear(1), levels], rechunk=True)[
+            cuts.search_sorted(keys["key"], "right")
+        ]
+        bucket = pl.when(packing.group() == below["group"]).then(below["score"])
+        return keys.select(packing.score(), bucket=bucket.otherwise(-math.inf))
+
+    return _sorted_rows(relation, nearest, ["score", "bucket"], is_exact=True)
+
+
+def _sorted_rows(
+    relation: Tuned, find: Callable[[Classes, bool], pl.DataFrame], found: list[str], is_exact: bool
+) -> Step:
+    """Every row, with the columns that are `found` for each class once both are sorted."""
+    carried = sorted(
+        {*relation.columns, *relation.needs - {"score"}} - {*relation.keys, "y", *found}
+    )
+
+    def whole(frame: pl.DataFrame) -> pl.DataFrame:
         rows, names = numbered(frame, relation.keys)
-        classes, parts = Classes(rows, carried), []
+        classes, parts = Classes(rows, carried, is_exact), []
         for y, side in classes.sides.items():
-            fields: dict[str, Running] = {
-                part: Running(not y, amount, part) for part in ("from", "above", "all")
-            }
-            sums = Search(classes, classes.keys[y]).sums(fields)
-            beaten = pl.col("all") - (pl.col("from") + pl.col("above")) / 2
-            share = sums.select(placement=pl.when(pl.col("all") > 0).then(beaten / pl.col("all")))
             groups = names(side.select(classes.packing.group()).to_series())
-            parts.append(side.with_columns(*groups, *share, y=y))
+            parts.append(side.with_columns(*groups, *find(classes, y), y=y))
         return pl.concat(parts)
 
     def apply(frame: pl.LazyFrame) -> pl.LazyFrame:
         types = frame.collect_schema()
         schema = {name: types.get(name, pl.Float64) for name in relation.columns}
-        return _whole(frame.select({*relation.keys, "y", "score", *carried}), placed, schema)
+        return _whole(frame.select({*relation.keys, "y", "score", *carried}), whole, schema)
 
     return apply

@@ -71,7 +71,7 @@ class Warehouse(Engine):
     def repeats(self, inputs: Inputs) -> bool | None:
         """Whether most scores do. Either plan is right for any rows, so a guess will do."""
         is_cheap = self.dialect in ("spark", "databricks", "clickhouse")  # others bill a whole scan
-        return self.starts_with_repeats(inputs) if is_cheap else None
+        return self.starts_with_repeats(inputs, 10_000) if is_cheap else None
 
     def ask(self, act: Callable[[str], T], sql: str) -> T:
         return reported("The database could not run this", act, sql, sql=sql)

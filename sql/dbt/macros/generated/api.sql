@@ -17,9 +17,11 @@
   max_fpr=0.1,
   ci=None,
   approximate=False,
-  match_case=None
+  match_case=None,
+  ci_method='adjusted',
+  cluster=None
 ) -%}
-{% do return(sqleval.build_evaluate(sqleval.request('evaluate', {'source': source, 'label': label, 'score': score, 'prediction': prediction, 'by': by, 'positive': positive, 'direction': direction, 'count': count, 'weight': weight, 'where': where, 'metrics': metrics, 'threshold': threshold, 'beta': beta, 'max_fpr': max_fpr, 'ci': ci, 'approximate': approximate, 'match_case': match_case}, varargs, kwargs))) %}
+{% do return(sqleval.build_evaluate(sqleval.request('evaluate', {'source': source, 'label': label, 'score': score, 'prediction': prediction, 'by': by, 'positive': positive, 'direction': direction, 'count': count, 'weight': weight, 'where': where, 'metrics': metrics, 'threshold': threshold, 'beta': beta, 'max_fpr': max_fpr, 'ci': ci, 'approximate': approximate, 'match_case': match_case, 'ci_method': ci_method, 'cluster': cluster}, varargs, kwargs))) %}
 {%- endmacro %}
 
 {% macro confusion(
@@ -113,9 +115,11 @@
   bins=10,
   strategy='uniform',
   ci=None,
-  match_case=None
+  match_case=None,
+  ci_method='adjusted',
+  cluster=None
 ) -%}
-{% do return(sqleval.build_calibration(sqleval.request('calibration', {'source': source, 'label': label, 'score': score, 'prediction': prediction, 'by': by, 'positive': positive, 'direction': direction, 'count': count, 'weight': weight, 'where': where, 'bins': bins, 'strategy': strategy, 'ci': ci, 'match_case': match_case}, varargs, kwargs))) %}
+{% do return(sqleval.build_calibration(sqleval.request('calibration', {'source': source, 'label': label, 'score': score, 'prediction': prediction, 'by': by, 'positive': positive, 'direction': direction, 'count': count, 'weight': weight, 'where': where, 'bins': bins, 'strategy': strategy, 'ci': ci, 'match_case': match_case, 'ci_method': ci_method, 'cluster': cluster}, varargs, kwargs))) %}
 {%- endmacro %}
 
 {% macro tally(
@@ -153,9 +157,13 @@
   beta=1.0,
   max_fpr=0.1,
   max_missing=0.1,
-  match_case=None
+  match_case=None,
+  ci_method='adjusted',
+  cluster=None,
+  strict=False,
+  min_positives=0
 ) -%}
-{% do return(sqleval.build_check(sqleval.request('check', {'source': source, 'label': label, 'score': score, 'prediction': prediction, 'by': by, 'positive': positive, 'direction': direction, 'count': count, 'weight': weight, 'where': where, 'require': require, 'min_n': min_n, 'ci': ci, 'threshold': threshold, 'beta': beta, 'max_fpr': max_fpr, 'max_missing': max_missing, 'match_case': match_case}, varargs, kwargs))) %}
+{% do return(sqleval.build_check(sqleval.request('check', {'source': source, 'label': label, 'score': score, 'prediction': prediction, 'by': by, 'positive': positive, 'direction': direction, 'count': count, 'weight': weight, 'where': where, 'require': require, 'min_n': min_n, 'ci': ci, 'threshold': threshold, 'beta': beta, 'max_fpr': max_fpr, 'max_missing': max_missing, 'match_case': match_case, 'ci_method': ci_method, 'cluster': cluster, 'strict': strict, 'min_positives': min_positives}, varargs, kwargs))) %}
 {%- endmacro %}
 
 {% test check(
@@ -176,9 +184,13 @@
   beta=1.0,
   max_fpr=0.1,
   max_missing=0.1,
-  match_case=None
+  match_case=None,
+  ci_method='adjusted',
+  cluster=None,
+  strict=False,
+  min_positives=0
 ) %}
 SELECT * FROM (
-{{ sqleval.build_check(sqleval.request('check', {'source': model, 'label': label, 'score': score, 'prediction': prediction, 'by': by, 'positive': positive, 'direction': direction, 'count': count, 'weight': weight, 'where': where, 'require': require, 'min_n': min_n, 'ci': ci, 'threshold': threshold, 'beta': beta, 'max_fpr': max_fpr, 'max_missing': max_missing, 'match_case': match_case}, varargs, kwargs)) }}
-) AS checks WHERE status = 'fail'
+{{ sqleval.build_check(sqleval.request('check', {'source': model, 'label': label, 'score': score, 'prediction': prediction, 'by': by, 'positive': positive, 'direction': direction, 'count': count, 'weight': weight, 'where': where, 'require': require, 'min_n': min_n, 'ci': ci, 'threshold': threshold, 'beta': beta, 'max_fpr': max_fpr, 'max_missing': max_missing, 'match_case': match_case, 'ci_method': ci_method, 'cluster': cluster, 'strict': strict, 'min_positives': min_positives}, varargs, kwargs)) }}
+) AS checks WHERE status IN ({{ "'fail', 'inconclusive'" if strict else "'fail'" }})
 {% endtest %}

@@ -22,6 +22,8 @@ macros:
       - {name: ci, description: "Confidence level of intervals, such as 0.95."}
       - {name: approximate, description: "Snap scores to a fixed grid: no sort, and bounded memory."}
       - {name: match_case, description: "Whether labels that differ in letter case are two classes."}
+      - {name: ci_method, description: "Intervals that also hold in small samples, or the textbook's. One of: adjusted, classic. Default: adjusted."}
+      - {name: cluster, description: "Column, such as the customer, whose rows are not independent."}
   - name: confusion
     description: "The confusion matrix of any number of classes, in a row per cell. Columns and conditions are SQL as written."
     arguments:
@@ -108,6 +110,8 @@ macros:
       - {name: strategy, description: "Bins of equal width, or of equal size. One of: uniform, quantile. Default: uniform."}
       - {name: ci, description: "Confidence level of intervals, such as 0.95."}
       - {name: match_case, description: "Whether labels that differ in letter case are two classes."}
+      - {name: ci_method, description: "Intervals that also hold in small samples, or the textbook's. One of: adjusted, classic. Default: adjusted."}
+      - {name: cluster, description: "Column, such as the customer, whose rows are not independent."}
   - name: tally
     description: "Counts of each label and score. Stack tallies, and read them with count=\"count\". Columns and conditions are SQL as written."
     arguments:
@@ -144,6 +148,10 @@ macros:
       - {name: max_fpr, description: "For partial_auc: the false positive rate to stop at. Default: 0.1."}
       - {name: max_missing, description: "Fail a group that lost a larger share of its cases. Default: 0.1."}
       - {name: match_case, description: "Whether labels that differ in letter case are two classes."}
+      - {name: ci_method, description: "Intervals that also hold in small samples, or the textbook's. One of: adjusted, classic. Default: adjusted."}
+      - {name: cluster, description: "Column, such as the customer, whose rows are not independent."}
+      - {name: strict, description: "An inconclusive requirement fails the build too."}
+      - {name: min_positives, description: "Skip groups with fewer cases in their smaller class."}
   - name: test_check
     description: "Fails with a row for each group and requirement that is not met. Columns and conditions are SQL as written."
     arguments:
@@ -165,3 +173,7 @@ macros:
       - {name: max_fpr, description: "For partial_auc: the false positive rate to stop at. Default: 0.1."}
       - {name: max_missing, description: "Fail a group that lost a larger share of its cases. Default: 0.1."}
       - {name: match_case, description: "Whether labels that differ in letter case are two classes."}
+      - {name: ci_method, description: "Intervals that also hold in small samples, or the textbook's. One of: adjusted, classic. Default: adjusted."}
+      - {name: cluster, description: "Column, such as the customer, whose rows are not independent."}
+      - {name: strict, description: "An inconclusive requirement fails the build too."}
+      - {name: min_positives, description: "Skip groups with fewer cases in their smaller class."}

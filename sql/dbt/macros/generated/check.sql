@@ -10,7 +10,9 @@ sqleval_steps AS (
   {{ sqleval.steps(q.n_rules) }}
 ),
 sqleval_with_steps AS (
-  SELECT {{ sqleval.leading(q.group_keys) }} pos_total, neg_total, n, n_positive, n_missing, n_invalid, missing_share, step
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    pos_total, neg_total, n, n_positive, known_positives, known_negatives, n_missing, n_invalid,
+    missing_share, step
     {%- if 'tp' in q.wanted %},
     tp_value
     {%- endif %}
@@ -125,6 +127,24 @@ sqleval_with_steps AS (
     {%- if 'ece' in q.wanted %},
     ece_value
     {%- endif %}
+    {%- if 'cluster' in q.wanted %},
+    clusters
+    {%- endif %}
+    {%- if 'ks_ci' in q.wanted %},
+    ks_low, ks_high
+    {%- endif %}
+    {%- if 'partial_auc_ci' in q.wanted %},
+    partial_auc_low, partial_auc_high
+    {%- endif %}
+    {%- if 'roc_auc_error_ci' in q.wanted %},
+    roc_auc_error_low, roc_auc_error_high
+    {%- endif %}
+    {%- if 'brier_skill_ci' in q.wanted %},
+    brier_skill_low, brier_skill_high
+    {%- endif %}
+    {%- if 'ece_ci' in q.wanted %},
+    ece_low, ece_high
+    {%- endif %}
     {%- if 'tp_ci' in q.wanted %},
     tp_low, tp_high
     {%- endif %}
@@ -194,6 +214,15 @@ sqleval_with_steps AS (
     {%- if 'markedness_ci' in q.wanted %},
     markedness_low, markedness_high
     {%- endif %}
+    {%- if 'net_benefit_ci' in q.wanted %},
+    net_benefit_low, net_benefit_high
+    {%- endif %}
+    {%- if 'roc_auc_ci' in q.wanted %},
+    roc_auc_low, roc_auc_high
+    {%- endif %}
+    {%- if 'gini_ci' in q.wanted %},
+    gini_low, gini_high
+    {%- endif %}
     {%- if 'lr_positive_ci' in q.wanted %},
     lr_positive_low, lr_positive_high
     {%- endif %}
@@ -206,26 +235,8 @@ sqleval_with_steps AS (
     {%- if 'lift_ci' in q.wanted %},
     lift_low, lift_high
     {%- endif %}
-    {%- if 'net_benefit_ci' in q.wanted %},
-    net_benefit_low, net_benefit_high
-    {%- endif %}
-    {%- if 'roc_auc_ci' in q.wanted %},
-    roc_auc_low, roc_auc_high
-    {%- endif %}
-    {%- if 'gini_ci' in q.wanted %},
-    gini_low, gini_high
-    {%- endif %}
     {%- if 'average_precision_ci' in q.wanted %},
     average_precision_low, average_precision_high
-    {%- endif %}
-    {%- if 'ks_ci' in q.wanted %},
-    ks_low, ks_high
-    {%- endif %}
-    {%- if 'partial_auc_ci' in q.wanted %},
-    partial_auc_low, partial_auc_high
-    {%- endif %}
-    {%- if 'roc_auc_error_ci' in q.wanted %},
-    roc_auc_error_low, roc_auc_error_high
     {%- endif %}
     {%- if 'log_loss_ci' in q.wanted %},
     log_loss_low, log_loss_high
@@ -233,18 +244,12 @@ sqleval_with_steps AS (
     {%- if 'brier_ci' in q.wanted %},
     brier_low, brier_high
     {%- endif %}
-    {%- if 'brier_skill_ci' in q.wanted %},
-    brier_skill_low, brier_skill_high
-    {%- endif %}
-    {%- if 'ece_ci' in q.wanted %},
-    ece_low, ece_high
-    {%- endif %}
   FROM sqleval_missing_shares
   CROSS JOIN sqleval_steps
 ),
 sqleval_each_group AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
-    step, n, n_missing, n_invalid, pos_total, neg_total,
+    step, n, n_missing, n_invalid, pos_total, neg_total, known_positives, known_negatives,
     CASE {% for rule in q.rules %} WHEN step = {{ loop.index0 }}
       THEN {{ rule.column }} {%- endfor %} END AS value,
     CASE {% for rule in q.rules %} WHEN step = {{ loop.index0 }}
@@ -252,53 +257,112 @@ sqleval_each_group AS (
     CASE {% for rule in q.rules %} WHEN step = {{ loop.index0 }}
       THEN {{ rule.high_column }} {%- endfor %} END AS value_high,
     CAST(1 AS {{ q.double }}) AS is_group
+    {%- if 'cluster' in q.wanted %},
+    clusters
+    {%- endif %}
   FROM sqleval_with_steps
 ),
-sqleval_stacked AS (
+sqleval_stacked_3 AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
-    step, n, n_missing, n_invalid, pos_total, neg_total, value, value_low, value_high, is_group
+    step, n, n_missing, n_invalid, pos_total, neg_total, known_positives, known_negatives, value,
+    value_low, value_high, is_group
+    {%- if 'cluster' in q.wanted %},
+    clusters
+    {%- endif %}
   FROM sqleval_each_group
   UNION ALL
   SELECT {{ sqleval.leading(q.group_keys, 'NULL AS ') }}
     step, NULL AS n, NULL AS n_missing, NULL AS n_invalid, NULL AS pos_total, NULL AS neg_total,
-    NULL AS value, NULL AS value_low, NULL AS value_high, NULL AS is_group
+    NULL AS known_positives, NULL AS known_negatives, NULL AS value, NULL AS value_low,
+    NULL AS value_high, NULL AS is_group
+    {%- if 'cluster' in q.wanted %},
+    NULL AS clusters
+    {%- endif %}
   FROM sqleval_steps
 ),
 sqleval_groups_present AS (
   SELECT *, MAX(is_group) OVER () AS any_group
-  FROM sqleval_stacked
+  FROM sqleval_stacked_3
 ),
 sqleval_requirements AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
-    step, n, n_missing, n_invalid, pos_total, neg_total, value,
+    step, n, n_missing, n_invalid, pos_total, neg_total, known_positives, known_negatives, value,
     CASE {% for rule in q.rules %} WHEN step = {{ loop.index0 }}
       THEN {{ rule.text }} {%- endfor %} END AS requirement,
     -- Each bound is moved by a part in 10^12, so that rounding alone decides nothing.
     CASE {% for rule in q.rules %} WHEN step = {{ loop.index0 }}
-      THEN CASE WHEN {{ rule.comparison }} = '>='
-        THEN COALESCE(value_high, value)
-        >= {{ rule.bound }} - CASE WHEN {{ rule.bound }} = 0 THEN 1e-15
-          ELSE 1e-12 * ABS({{ rule.bound }}) END
-        WHEN {{ rule.comparison }} = '>'
-        THEN COALESCE(value_high, value)
-        > {{ rule.bound }} + CASE WHEN {{ rule.bound }} = 0 THEN 1e-15
-          ELSE 1e-12 * ABS({{ rule.bound }}) END
-        WHEN {{ rule.comparison }} = '<='
-        THEN COALESCE(value_low, value)
-        <= {{ rule.bound }} + CASE WHEN {{ rule.bound }} = 0 THEN 1e-15
-          ELSE 1e-12 * ABS({{ rule.bound }}) END
-        WHEN {{ rule.comparison }} = '<'
-        THEN COALESCE(value_low, value)
-        < {{ rule.bound }} - CASE WHEN {{ rule.bound }} = 0 THEN 1e-15
-          ELSE 1e-12 * ABS({{ rule.bound }}) END
-        ELSE COALESCE(value_high, value)
-        >= {{ rule.bound }} - CASE WHEN {{ rule.bound }} = 0 THEN 1e-15
-          ELSE 1e-12 * ABS({{ rule.bound }}) END
-        AND COALESCE(value_low, value) <= {{ rule.bound }}
-        + CASE WHEN {{ rule.bound }} = 0 THEN 1e-15 ELSE 1e-12 * ABS({{ rule.bound }}) END
-        END {%- endfor %} END AS met,
+      THEN CASE WHEN {{ rule.has_interval }}
+        THEN CASE WHEN {{ rule.comparison }} = '>='
+          THEN value_high >= {{ rule.bound }}
+          - CASE WHEN {{ rule.bound }} = 0 THEN 1e-15 ELSE 1e-12 * ABS({{ rule.bound }}) END
+          WHEN {{ rule.comparison }} = '>'
+          THEN value_high > {{ rule.bound }}
+          + CASE WHEN {{ rule.bound }} = 0 THEN 1e-15 ELSE 1e-12 * ABS({{ rule.bound }}) END
+          WHEN {{ rule.comparison }} = '<='
+          THEN value_low <= {{ rule.bound }}
+          + CASE WHEN {{ rule.bound }} = 0 THEN 1e-15 ELSE 1e-12 * ABS({{ rule.bound }}) END
+          WHEN {{ rule.comparison }} = '<'
+          THEN value_low < {{ rule.bound }}
+          - CASE WHEN {{ rule.bound }} = 0 THEN 1e-15 ELSE 1e-12 * ABS({{ rule.bound }}) END
+          ELSE value_high >= {{ rule.bound }}
+          - CASE WHEN {{ rule.bound }} = 0 THEN 1e-15 ELSE 1e-12 * ABS({{ rule.bound }}) END
+          AND value_low <= {{ rule.bound }}
+          + CASE WHEN {{ rule.bound }} = 0 THEN 1e-15 ELSE 1e-12 * ABS({{ rule.bound }}) END END
+        ELSE CASE WHEN {{ rule.comparison }} = '>='
+          THEN value >= {{ rule.bound }} - CASE WHEN {{ rule.bound }} = 0 THEN 1e-15
+            ELSE 1e-12 * ABS({{ rule.bound }}) END
+          WHEN {{ rule.comparison }} = '>'
+          THEN value > {{ rule.bound }} + CASE WHEN {{ rule.bound }} = 0 THEN 1e-15
+            ELSE 1e-12 * ABS({{ rule.bound }}) END
+          WHEN {{ rule.comparison }} = '<='
+          THEN value <= {{ rule.bound }} + CASE WHEN {{ rule.bound }} = 0 THEN 1e-15
+            ELSE 1e-12 * ABS({{ rule.bound }}) END
+          WHEN {{ rule.comparison }} = '<'
+          THEN value < {{ rule.bound }} - CASE WHEN {{ rule.bound }} = 0 THEN 1e-15
+            ELSE 1e-12 * ABS({{ rule.bound }}) END
+          ELSE value >= {{ rule.bound }} - CASE WHEN {{ rule.bound }} = 0 THEN 1e-15
+            ELSE 1e-12 * ABS({{ rule.bound }}) END
+          AND value <= {{ rule.bound }} + CASE WHEN {{ rule.bound }} = 0 THEN 1e-15
+            ELSE 1e-12 * ABS({{ rule.bound }}) END END END {%- endfor %} END AS maybe_met,
+    CASE {% for rule in q.rules %} WHEN step = {{ loop.index0 }}
+      THEN CASE WHEN {{ rule.has_interval }}
+        THEN CASE WHEN {{ rule.comparison }} = '>='
+          THEN value_low >= {{ rule.bound }}
+          - CASE WHEN {{ rule.bound }} = 0 THEN 1e-15 ELSE 1e-12 * ABS({{ rule.bound }}) END
+          WHEN {{ rule.comparison }} = '>'
+          THEN value_low > {{ rule.bound }}
+          + CASE WHEN {{ rule.bound }} = 0 THEN 1e-15 ELSE 1e-12 * ABS({{ rule.bound }}) END
+          WHEN {{ rule.comparison }} = '<='
+          THEN value_high <= {{ rule.bound }}
+          + CASE WHEN {{ rule.bound }} = 0 THEN 1e-15 ELSE 1e-12 * ABS({{ rule.bound }}) END
+          WHEN {{ rule.comparison }} = '<'
+          THEN value_high < {{ rule.bound }}
+          - CASE WHEN {{ rule.bound }} = 0 THEN 1e-15 ELSE 1e-12 * ABS({{ rule.bound }}) END
+          ELSE value_low >= {{ rule.bound }}
+          - CASE WHEN {{ rule.bound }} = 0 THEN 1e-15 ELSE 1e-12 * ABS({{ rule.bound }}) END
+          AND value_high <= {{ rule.bound }}
+          + CASE WHEN {{ rule.bound }} = 0 THEN 1e-15 ELSE 1e-12 * ABS({{ rule.bound }}) END END
+        ELSE CASE WHEN {{ rule.comparison }} = '>='
+          THEN value >= {{ rule.bound }} - CASE WHEN {{ rule.bound }} = 0 THEN 1e-15
+            ELSE 1e-12 * ABS({{ rule.bound }}) END
+          WHEN {{ rule.comparison }} = '>'
+          THEN value > {{ rule.bound }} + CASE WHEN {{ rule.bound }} = 0 THEN 1e-15
+            ELSE 1e-12 * ABS({{ rule.bound }}) END
+          WHEN {{ rule.comparison }} = '<='
+          THEN value <= {{ rule.bound }} + CASE WHEN {{ rule.bound }} = 0 THEN 1e-15
+            ELSE 1e-12 * ABS({{ rule.bound }}) END
+          WHEN {{ rule.comparison }} = '<'
+          THEN value < {{ rule.bound }} - CASE WHEN {{ rule.bound }} = 0 THEN 1e-15
+            ELSE 1e-12 * ABS({{ rule.bound }}) END
+          ELSE value >= {{ rule.bound }} - CASE WHEN {{ rule.bound }} = 0 THEN 1e-15
+            ELSE 1e-12 * ABS({{ rule.bound }}) END
+          AND value <= {{ rule.bound }} + CASE WHEN {{ rule.bound }} = 0 THEN 1e-15
+            ELSE 1e-12 * ABS({{ rule.bound }}) END END END {%- endfor %} END AS surely_met,
     CASE {% for rule in q.rules %} WHEN step = {{ loop.index0 }}
       THEN {{ rule.quiet }} {%- endfor %} END AS quiet
+    {%- if 'cluster' in q.wanted %},
+    clusters
+    {%- endif %}
     {%- if 'ci' in q.wanted %},
     value_low, value_high
     {%- endif %}
@@ -309,27 +373,46 @@ sqleval_requirements AS (
 -- that were left out count towards a group's size, so that losing them is no way to skip.
 sqleval_verdicts AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
-    step, COALESCE(n, 0) AS n, COALESCE(n_missing, 0) AS n_missing, n_invalid, value, requirement,
-    met, quiet,
-    CASE WHEN n_invalid > 0 OR COALESCE(MAX(n + n_missing)
-        OVER ({{ sqleval.partition_by(q.models) }}), 0) < {{ q.min_n }} THEN 'fail'
-      WHEN n + n_missing < {{ q.min_n }} THEN 'skipped'
-      WHEN pos_total + neg_total > 0 AND value IS NOT NULL AND met THEN 'pass'
-      ELSE 'fail' END AS status
+    step, COALESCE(n, 0) AS n, COALESCE(n_missing, 0) AS n_missing, n_invalid, pos_total, neg_total,
+    value, requirement, maybe_met, surely_met, quiet, n + n_missing >= {{ q.min_n }} AS has_cases,
+    {{ q.min_positives }} = 0 OR LEAST(known_positives, known_negatives)
+      >= {{ q.min_positives }} AS has_classes
+    {%- if 'cluster' in q.wanted %},
+    clusters
+    {%- endif %}
     {%- if 'ci' in q.wanted %},
     value_low, value_high
     {%- endif %}
   FROM sqleval_requirements
 ),
-sqleval_shown AS (
-  SELECT {{ sqleval.leading(q.group_keys) }} step, n, n_missing, n_invalid, value, requirement, status
+sqleval_verdicts_2 AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    step, n, n_missing, n_invalid, value, requirement, maybe_met, quiet,
+    CASE WHEN n_invalid > 0 OR MAX(CASE WHEN has_cases AND has_classes THEN 1 ELSE 0 END)
+      OVER ({{ sqleval.partition_by(q.models) }}) = 0 THEN 'fail'
+      WHEN NOT has_cases OR NOT (has_classes OR quiet) THEN 'skipped'
+      WHEN NOT COALESCE(pos_total + neg_total > 0, FALSE) OR value IS NULL THEN 'fail'
+      WHEN surely_met THEN 'pass' WHEN NOT maybe_met THEN 'fail' ELSE 'inconclusive' END AS status
+    {%- if 'cluster' in q.wanted %},
+    clusters
+    {%- endif %}
     {%- if 'ci' in q.wanted %},
     value_low, value_high
     {%- endif %}
   FROM sqleval_verdicts
-  WHERE NOT quiet OR (status = 'fail' AND NOT COALESCE(met, TRUE))
+),
+sqleval_shown AS (
+  SELECT {{ sqleval.leading(q.group_keys) }} step, n, n_missing, n_invalid, value, requirement, status
+    {%- if 'cluster' in q.wanted %},
+    clusters
+    {%- endif %}
+    {%- if 'ci' in q.wanted %},
+    value_low, value_high
+    {%- endif %}
+  FROM sqleval_verdicts_2
+  WHERE NOT quiet OR (status = 'fail' AND NOT COALESCE(maybe_met, TRUE))
 )
-SELECT {{ sqleval.group_columns(q, ['requirement', 'value', 'value_low', 'value_high', 'n', 'n_missing', 'status', 'n_invalid']) }}
+SELECT {{ sqleval.group_columns(q, ['requirement', 'value', 'value_low', 'value_high', 'n', 'n_missing', 'clusters', 'status', 'n_invalid']) }}
   requirement,
   value,
   {%- if 'ci' in q.wanted %}
@@ -340,6 +423,9 @@ SELECT {{ sqleval.group_columns(q, ['requirement', 'value', 'value_low', 'value_
   {%- endif %}
   CAST(n AS BIGINT) AS n,
   CAST(n_missing AS BIGINT) AS n_missing,
+  {%- if 'cluster' in q.wanted %}
+  CAST(clusters AS BIGINT) AS clusters,
+  {%- endif %}
   status,
   CAST(n_invalid AS BIGINT) AS n_invalid
 FROM sqleval_shown

@@ -1,10 +1,13 @@
 {# Generated from sql/ by `make generate`. #}
 
 {% macro evaluate_result(q) -%}
-SELECT {{ sqleval.group_columns(q, ['n', 'positives', 'n_missing', 'n_invalid']) }}
+SELECT {{ sqleval.group_columns(q, ['n', 'positives', 'n_missing', 'clusters', 'n_invalid']) }}
   CAST(n AS BIGINT) AS n,
   CAST(n_positive AS BIGINT) AS positives,
   CAST(n_missing AS BIGINT) AS n_missing,
+  {%- if 'cluster' in q.wanted %}
+  CAST(clusters AS BIGINT) AS clusters,
+  {%- endif %}
   {{ sqleval.metric_columns(q) }}
   CAST(n_invalid AS BIGINT) AS n_invalid
 FROM sqleval_estimates

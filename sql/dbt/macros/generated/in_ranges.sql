@@ -3,7 +3,8 @@
 {% macro totals_ranked_in_ranges(q) -%}
 sqleval_flags AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
-    letters, missing, invalid, cases, weight, y, score, other, level, probability, pos, neg,
+    letters, outcome, missing, invalid, cases, weight, y, score, other, level, probability, pos,
+    neg,
     score >= CASE WHEN {{ q.lower }}
       THEN CAST(0 AS {{ q.double }}) - CASE WHEN float32 AND ABS({{ q.threshold }}) > 1e-44
         AND ABS({{ q.threshold }}) < 3.4e+38
@@ -15,29 +16,30 @@ sqleval_flags AS (
     float32
     {%- endif %}
     {%- if 'ci' in q.wanted %},
-    case_weight
+    case_weight, square
     {%- endif %}
-    {%- if 'brier_ci' in q.wanted or 'ci' in q.wanted or 'log_loss_ci' in q.wanted %},
-    square
+    {%- if 'average_precision_ci' in q.wanted or 'ci' in q.wanted %},
+    pos_square
     {%- endif %}
-    {%- if 'average_precision_ci' in q.wanted or 'gini_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
-    pos_square, neg_square
+    {%- if 'ci' in q.wanted %},
+    neg_square
     {%- endif %}
   FROM sqleval_cases
 ),
 sqleval_losses AS (
-  SELECT {{ sqleval.leading(q.group_keys) }} letters, missing, invalid, cases, weight, y, score, other, level, pos, neg, flagged
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    letters, outcome, missing, invalid, cases, weight, y, score, other, level, pos, neg, flagged
     {%- if 'ci' in q.wanted %},
-    case_weight
-    {%- endif %}
-    {%- if 'brier_ci' in q.wanted or 'ci' in q.wanted or 'log_loss_ci' in q.wanted %},
-    square
+    case_weight, square
     {%- endif %}
     {%- if 'brier_skill' in q.wanted or 'ece' in q.wanted %},
     probability
     {%- endif %}
-    {%- if 'average_precision_ci' in q.wanted or 'gini_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
-    pos_square, neg_square
+    {%- if 'average_precision_ci' in q.wanted or 'ci' in q.wanted %},
+    pos_square
+    {%- endif %}
+    {%- if 'ci' in q.wanted %},
+    neg_square
     {%- endif %}
     {%- if 'log_loss' in q.wanted %},
     -LN(CASE WHEN CASE WHEN y THEN probability ELSE 1 - probability END
@@ -204,25 +206,24 @@ sqleval_tally AS (
     SUM(CASE WHEN NOT y THEN weight END) AS neg_total_part,
     SUM(CASE WHEN y IS NOT NULL THEN cases END) AS n_part,
     SUM(CASE WHEN y THEN cases END) AS n_positive_part,
+    SUM(CASE WHEN outcome AND NOT invalid THEN cases END) AS known_positives_part,
+    SUM(CASE WHEN NOT outcome AND NOT invalid THEN cases END) AS known_negatives_part,
     SUM(CASE WHEN missing AND NOT invalid THEN cases END) AS n_missing_part,
     SUM(CASE WHEN invalid THEN CAST(1 AS {{ q.double }}) END) AS n_refused_part,
     SUM(CASE WHEN other IS NOT NULL THEN CAST(1 AS {{ q.double }}) END) AS n_other_part,
     MIN(other) AS other_low_part, MAX(other) AS other_high_part, MIN(letters) AS letters_low_part,
     MAX(letters) AS letters_high_part, MIN(score) AS score_low_part, MAX(score) AS score_high_part
-    {%- if 'average_precision_ci' in q.wanted or 'gini_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
-    SUM(pos_square) AS pos_square, SUM(neg_square) AS neg_square
+    {%- if 'average_precision_ci' in q.wanted or 'ci' in q.wanted %},
+    SUM(pos_square) AS pos_square
     {%- endif %}
     {%- if 'ci' in q.wanted %},
+    SUM(neg_square) AS neg_square,
     SUM(CASE WHEN y AND flagged THEN square END) AS tp_square_part,
     SUM(CASE WHEN NOT y AND flagged THEN square END) AS fp_square_part,
     SUM(CASE WHEN y AND NOT flagged THEN square END) AS fn_square_part,
-    SUM(CASE WHEN NOT y AND NOT flagged THEN square END) AS tn_square_part
-    {%- endif %}
-    {%- if 'brier_ci' in q.wanted or 'ci' in q.wanted or 'log_loss_ci' in q.wanted %},
+    SUM(CASE WHEN NOT y AND NOT flagged THEN square END) AS tn_square_part,
     SUM(CASE WHEN y THEN square END) AS pos_total_square_part,
-    SUM(CASE WHEN NOT y THEN square END) AS neg_total_square_part
-    {%- endif %}
-    {%- if 'ci' in q.wanted %},
+    SUM(CASE WHEN NOT y THEN square END) AS neg_total_square_part,
     MIN(CASE WHEN score IS NOT NULL THEN case_weight END) AS lightest_part
     {%- endif %}
     {%- if 'log_loss' in q.wanted %},
@@ -244,26 +245,51 @@ sqleval_tally AS (
         2)) AS brier_skill_sum_part
     {%- endif %}
     {%- if 'ece' in q.wanted %},
-    SUM(weight * CASE WHEN tenth <> 0 THEN 0 WHEN y THEN 1 - probability
-        ELSE -probability END) AS ece_sum_part,
-    SUM(weight * CASE WHEN tenth <> 1 THEN 0 WHEN y THEN 1 - probability
-        ELSE -probability END) AS ece_sum_2_part,
-    SUM(weight * CASE WHEN tenth <> 2 THEN 0 WHEN y THEN 1 - probability
-        ELSE -probability END) AS ece_sum_3_part,
-    SUM(weight * CASE WHEN tenth <> 3 THEN 0 WHEN y THEN 1 - probability
-        ELSE -probability END) AS ece_sum_4_part,
-    SUM(weight * CASE WHEN tenth <> 4 THEN 0 WHEN y THEN 1 - probability
-        ELSE -probability END) AS ece_sum_5_part,
-    SUM(weight * CASE WHEN tenth <> 5 THEN 0 WHEN y THEN 1 - probability
-        ELSE -probability END) AS ece_sum_6_part,
-    SUM(weight * CASE WHEN tenth <> 6 THEN 0 WHEN y THEN 1 - probability
-        ELSE -probability END) AS ece_sum_7_part,
-    SUM(weight * CASE WHEN tenth <> 7 THEN 0 WHEN y THEN 1 - probability
-        ELSE -probability END) AS ece_sum_8_part,
-    SUM(weight * CASE WHEN tenth <> 8 THEN 0 WHEN y THEN 1 - probability
-        ELSE -probability END) AS ece_sum_9_part,
-    SUM(weight * CASE WHEN tenth <> 9 THEN 0 WHEN y THEN 1 - probability
-        ELSE -probability END) AS ece_sum_10_part
+    SUM(weight * CASE WHEN tenth <> 0 THEN 0
+        ELSE CASE WHEN y THEN 1 - probability ELSE -probability END END) AS ece_sum_part,
+    SUM(weight * CASE WHEN tenth <> 1 THEN 0
+        ELSE CASE WHEN y THEN 1 - probability ELSE -probability END END) AS ece_sum_2_part,
+    SUM(weight * CASE WHEN tenth <> 2 THEN 0
+        ELSE CASE WHEN y THEN 1 - probability ELSE -probability END END) AS ece_sum_3_part,
+    SUM(weight * CASE WHEN tenth <> 3 THEN 0
+        ELSE CASE WHEN y THEN 1 - probability ELSE -probability END END) AS ece_sum_4_part,
+    SUM(weight * CASE WHEN tenth <> 4 THEN 0
+        ELSE CASE WHEN y THEN 1 - probability ELSE -probability END END) AS ece_sum_5_part,
+    SUM(weight * CASE WHEN tenth <> 5 THEN 0
+        ELSE CASE WHEN y THEN 1 - probability ELSE -probability END END) AS ece_sum_6_part,
+    SUM(weight * CASE WHEN tenth <> 6 THEN 0
+        ELSE CASE WHEN y THEN 1 - probability ELSE -probability END END) AS ece_sum_7_part,
+    SUM(weight * CASE WHEN tenth <> 7 THEN 0
+        ELSE CASE WHEN y THEN 1 - probability ELSE -probability END END) AS ece_sum_8_part,
+    SUM(weight * CASE WHEN tenth <> 8 THEN 0
+        ELSE CASE WHEN y THEN 1 - probability ELSE -probability END END) AS ece_sum_9_part,
+    SUM(weight * CASE WHEN tenth <> 9 THEN 0
+        ELSE CASE WHEN y THEN 1 - probability ELSE -probability END END) AS ece_sum_10_part
+    {%- endif %}
+    {%- if 'ece_ci' in q.wanted %},
+    SUM(square * POWER(CASE WHEN y THEN 1 - probability ELSE -probability END,
+        2)) AS gaps_squared_part,
+    SUM(square * probability * (1 - probability)) AS gaps_expected_part,
+    SUM(square * CASE WHEN tenth <> 0 THEN 0
+        ELSE probability * (1 - probability) END) AS bins_noise_sum_part,
+    SUM(square * CASE WHEN tenth <> 1 THEN 0
+        ELSE probability * (1 - probability) END) AS bins_noise_sum_2_part,
+    SUM(square * CASE WHEN tenth <> 2 THEN 0
+        ELSE probability * (1 - probability) END) AS bins_noise_sum_3_part,
+    SUM(square * CASE WHEN tenth <> 3 THEN 0
+        ELSE probability * (1 - probability) END) AS bins_noise_sum_4_part,
+    SUM(square * CASE WHEN tenth <> 4 THEN 0
+        ELSE probability * (1 - probability) END) AS bins_noise_sum_5_part,
+    SUM(square * CASE WHEN tenth <> 5 THEN 0
+        ELSE probability * (1 - probability) END) AS bins_noise_sum_6_part,
+    SUM(square * CASE WHEN tenth <> 6 THEN 0
+        ELSE probability * (1 - probability) END) AS bins_noise_sum_7_part,
+    SUM(square * CASE WHEN tenth <> 7 THEN 0
+        ELSE probability * (1 - probability) END) AS bins_noise_sum_8_part,
+    SUM(square * CASE WHEN tenth <> 8 THEN 0
+        ELSE probability * (1 - probability) END) AS bins_noise_sum_9_part,
+    SUM(square * CASE WHEN tenth <> 9 THEN 0
+        ELSE probability * (1 - probability) END) AS bins_noise_sum_10_part
     {%- endif %}
   FROM sqleval_losses
   {{ sqleval.group_by(q.group_keys + ['level']) }}
@@ -299,7 +325,7 @@ sqleval_buckets AS (
 sqleval_buckets_2 AS (
   SELECT *,
     CASE WHEN score = bucket THEN neg ELSE 0 END AS tied
-    {%- if 'gini_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
+    {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
     CASE WHEN score = bucket THEN neg_square ELSE 0 END AS tied_square
     {%- endif %}
   FROM sqleval_buckets
@@ -315,26 +341,24 @@ sqleval_tally_2 AS (
     SUM(fp_part) AS fp_part, SUM(fn_part) AS fn_part, SUM(tn_part) AS tn_part,
     SUM(pos_total_part) AS pos_total_part, SUM(neg_total_part) AS neg_total_part,
     SUM(n_part) AS n_part, SUM(n_positive_part) AS n_positive_part,
+    SUM(known_positives_part) AS known_positives_part,
+    SUM(known_negatives_part) AS known_negatives_part,
     SUM(n_missing_part) AS n_missing_part, SUM(n_refused_part) AS n_refused_part,
     SUM(n_other_part) AS n_other_part, MIN(other_low_part) AS other_low_part,
     MAX(other_high_part) AS other_high_part, MIN(letters_low_part) AS letters_low_part,
     MAX(letters_high_part) AS letters_high_part, MIN(score_low_part) AS score_low_part,
     MAX(score_high_part) AS score_high_part
-    {%- if 'average_precision_ci' in q.wanted or 'gini_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
+    {%- if 'average_precision_ci' in q.wanted or 'ci' in q.wanted %},
     SUM(pos_square) AS pos_square, SUM(neg_square) AS neg_square
     {%- endif %}
-    {%- if 'gini_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
+    {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
     SUM(tied_square) AS tied_square
     {%- endif %}
     {%- if 'ci' in q.wanted %},
     SUM(tp_square_part) AS tp_square_part, SUM(fp_square_part) AS fp_square_part,
-    SUM(fn_square_part) AS fn_square_part, SUM(tn_square_part) AS tn_square_part
-    {%- endif %}
-    {%- if 'brier_ci' in q.wanted or 'ci' in q.wanted or 'log_loss_ci' in q.wanted %},
+    SUM(fn_square_part) AS fn_square_part, SUM(tn_square_part) AS tn_square_part,
     SUM(pos_total_square_part) AS pos_total_square_part,
-    SUM(neg_total_square_part) AS neg_total_square_part
-    {%- endif %}
-    {%- if 'ci' in q.wanted %},
+    SUM(neg_total_square_part) AS neg_total_square_part,
     MIN(lightest_part) AS lightest_part
     {%- endif %}
     {%- if 'log_loss' in q.wanted %},
@@ -363,6 +387,19 @@ sqleval_tally_2 AS (
     SUM(ece_sum_5_part) AS ece_sum_5_part, SUM(ece_sum_6_part) AS ece_sum_6_part,
     SUM(ece_sum_7_part) AS ece_sum_7_part, SUM(ece_sum_8_part) AS ece_sum_8_part,
     SUM(ece_sum_9_part) AS ece_sum_9_part, SUM(ece_sum_10_part) AS ece_sum_10_part
+    {%- endif %}
+    {%- if 'ece_ci' in q.wanted %},
+    SUM(gaps_squared_part) AS gaps_squared_part, SUM(gaps_expected_part) AS gaps_expected_part,
+    SUM(bins_noise_sum_part) AS bins_noise_sum_part,
+    SUM(bins_noise_sum_2_part) AS bins_noise_sum_2_part,
+    SUM(bins_noise_sum_3_part) AS bins_noise_sum_3_part,
+    SUM(bins_noise_sum_4_part) AS bins_noise_sum_4_part,
+    SUM(bins_noise_sum_5_part) AS bins_noise_sum_5_part,
+    SUM(bins_noise_sum_6_part) AS bins_noise_sum_6_part,
+    SUM(bins_noise_sum_7_part) AS bins_noise_sum_7_part,
+    SUM(bins_noise_sum_8_part) AS bins_noise_sum_8_part,
+    SUM(bins_noise_sum_9_part) AS bins_noise_sum_9_part,
+    SUM(bins_noise_sum_10_part) AS bins_noise_sum_10_part
     {%- endif %}
   FROM sqleval_levels
   {{ sqleval.group_by(q.group_keys + ['level']) }}
@@ -394,7 +431,7 @@ sqleval_within_ranges AS (
     SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS total_1,
     SUM(CAST(1 AS {{ q.double }})) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}
       ORDER BY score ASC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) = 1 AS leads
-    {%- if 'average_precision_ci' in q.wanted or 'gini_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
+    {%- if 'average_precision_ci' in q.wanted or 'ci' in q.wanted %},
     SUM(neg_square) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}
       ORDER BY score DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS inside_4,
     SUM(neg_square) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS total_4
@@ -414,16 +451,16 @@ sqleval_offsets AS (
     CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_1 END)
       OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }} ORDER BY score_range DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_1,
+    CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_0 END)
+      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }}) END AS offset_2,
     CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_1 END)
       OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }}) END AS offset_3
-    {%- if 'gini_ci' in q.wanted or 'ks' in q.wanted or 'roc_auc_ci' in q.wanted %},
-    CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_0 END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }}) END AS offset_2
-    {%- endif %}
-    {%- if 'average_precision_ci' in q.wanted or 'gini_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
+    {%- if 'average_precision_ci' in q.wanted or 'ci' in q.wanted %},
     CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_4 END)
       OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }} ORDER BY score_range DESC
-        ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_4,
+        ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_4
+    {%- endif %}
+    {%- if 'ci' in q.wanted %},
     CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_4 END)
       OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }}) END AS offset_5
     {%- endif %}
@@ -433,12 +470,12 @@ sqleval_with_offsets AS (
   SELECT *,
     MAX(offset_0) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_0,
     MAX(offset_1) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_1,
+    MAX(offset_2) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_2,
     MAX(offset_3) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_3
-    {%- if 'gini_ci' in q.wanted or 'ks' in q.wanted or 'roc_auc_ci' in q.wanted %},
-    MAX(offset_2) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_2
+    {%- if 'average_precision_ci' in q.wanted or 'ci' in q.wanted %},
+    MAX(offset_4) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_4
     {%- endif %}
-    {%- if 'average_precision_ci' in q.wanted or 'gini_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
-    MAX(offset_4) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_4,
+    {%- if 'ci' in q.wanted %},
     MAX(offset_5) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_5
     {%- endif %}
   FROM sqleval_offsets
@@ -448,12 +485,12 @@ sqleval_sweep AS (
   SELECT *,
     COALESCE(outside_0, 0) + COALESCE(inside_0, 0) AS tp,
     COALESCE(outside_1, 0) + COALESCE(inside_1, 0) AS fp,
+    outside_2 - (COALESCE(outside_0, 0) + COALESCE(inside_0, 0)) AS fn,
     outside_3 - (COALESCE(outside_1, 0) + COALESCE(inside_1, 0)) AS tn
-    {%- if 'gini_ci' in q.wanted or 'ks' in q.wanted or 'roc_auc_ci' in q.wanted %},
-    outside_2 - (COALESCE(outside_0, 0) + COALESCE(inside_0, 0)) AS fn
+    {%- if 'average_precision_ci' in q.wanted or 'ci' in q.wanted %},
+    COALESCE(outside_4, 0) + COALESCE(inside_4, 0) AS fp_square
     {%- endif %}
-    {%- if 'average_precision_ci' in q.wanted or 'gini_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
-    COALESCE(outside_4, 0) + COALESCE(inside_4, 0) AS fp_square,
+    {%- if 'ci' in q.wanted %},
     outside_5 - (COALESCE(outside_4, 0) + COALESCE(inside_4, 0)) AS tn_square
     {%- endif %}
   FROM sqleval_with_offsets
@@ -462,25 +499,21 @@ sqleval_sweep AS (
 sqleval_ties AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     pos, tied AS neg, tp_part, fp_part, fn_part, tn_part, pos_total_part, neg_total_part, n_part,
-    n_positive_part, n_missing_part, n_refused_part, n_other_part, other_low_part, other_high_part,
-    letters_low_part, letters_high_part, score_low_part, score_high_part, tp, fp, tn
-    {%- if 'average_precision_ci' in q.wanted %},
+    n_positive_part, known_positives_part, known_negatives_part, n_missing_part, n_refused_part,
+    n_other_part, other_low_part, other_high_part, letters_low_part, letters_high_part,
+    score_low_part, score_high_part, tp, fp, fn, tn
+    {%- if 'average_precision_ci' in q.wanted or 'ks_ci' in q.wanted %},
     score
     {%- endif %}
-    {%- if 'average_precision_ci' in q.wanted or 'gini_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
+    {%- if 'average_precision_ci' in q.wanted or 'ci' in q.wanted %},
     pos_square
     {%- endif %}
-    {%- if 'gini_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
+    {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
     tied_square AS neg_square
     {%- endif %}
     {%- if 'ci' in q.wanted %},
-    tp_square_part, fp_square_part, fn_square_part, tn_square_part
-    {%- endif %}
-    {%- if 'brier_ci' in q.wanted or 'ci' in q.wanted or 'log_loss_ci' in q.wanted %},
-    pos_total_square_part, neg_total_square_part
-    {%- endif %}
-    {%- if 'ci' in q.wanted %},
-    lightest_part
+    tp_square_part, fp_square_part, fn_square_part, tn_square_part, pos_total_square_part,
+    neg_total_square_part, lightest_part
     {%- endif %}
     {%- if 'log_loss' in q.wanted %},
     log_loss_sum_part
@@ -504,17 +537,22 @@ sqleval_ties AS (
     ece_sum_part, ece_sum_2_part, ece_sum_3_part, ece_sum_4_part, ece_sum_5_part, ece_sum_6_part,
     ece_sum_7_part, ece_sum_8_part, ece_sum_9_part, ece_sum_10_part
     {%- endif %}
-    {%- if 'gini_ci' in q.wanted or 'ks' in q.wanted or 'roc_auc_ci' in q.wanted %},
-    fn
+    {%- if 'ece_ci' in q.wanted %},
+    gaps_squared_part, gaps_expected_part, bins_noise_sum_part, bins_noise_sum_2_part,
+    bins_noise_sum_3_part, bins_noise_sum_4_part, bins_noise_sum_5_part, bins_noise_sum_6_part,
+    bins_noise_sum_7_part, bins_noise_sum_8_part, bins_noise_sum_9_part, bins_noise_sum_10_part
     {%- endif %}
-    {%- if 'average_precision_ci' in q.wanted or 'gini_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
-    fp_square, tn_square
+    {%- if 'average_precision_ci' in q.wanted or 'ci' in q.wanted %},
+    fp_square
+    {%- endif %}
+    {%- if 'ci' in q.wanted %},
+    tn_square
     {%- endif %}
   FROM sqleval_sweep
 ),
 sqleval_ranged_3 AS (
   SELECT *
-    {%- if 'average_precision_ci' in q.wanted %},
+    {%- if 'average_precision_ci' in q.wanted or 'ks_ci' in q.wanted %},
     CASE WHEN ABS(score) < 0.25 OR ABS(score) > 1.5
       THEN CASE WHEN score < -1e+290 THEN -1e+290 WHEN score > 1e+290 THEN 1e+290 ELSE score END
       * CAST('8796093022209.0' AS {{ q.double }})
@@ -536,14 +574,21 @@ sqleval_within_ranges_2 AS (
     {%- if 'average_precision_ci' in q.wanted %},
     SUM(pos * fp / NULLIF(POWER(tp + fp, 2), 0))
       OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }} ORDER BY score ASC
-      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS inside_0,
+      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS inside_1,
     SUM(pos * tp / NULLIF(POWER(tp + fp, 2), 0))
       OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }} ORDER BY score ASC
-      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS inside_1,
+      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS inside_2,
+    SUM(pos_square) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS total_0,
     SUM(pos * fp / NULLIF(POWER(tp + fp, 2), 0))
-      OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS total_0,
-    SUM(pos * tp / NULLIF(POWER(tp + fp, 2), 0))
       OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS total_1,
+    SUM(pos * tp / NULLIF(POWER(tp + fp, 2), 0))
+      OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS total_2
+    {%- endif %}
+    {%- if 'ks_ci' in q.wanted %},
+    MAX(CASE WHEN pos > 0 THEN ABS(tp / NULLIF(tp + fn, 0) - fp / NULLIF(fp + tn, 0)) END)
+      OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS total_3
+    {%- endif %}
+    {%- if 'average_precision_ci' in q.wanted or 'ks_ci' in q.wanted %},
     SUM(CAST(1 AS {{ q.double }})) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}
       ORDER BY score ASC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) = 1 AS leads
     {%- endif %}
@@ -551,7 +596,7 @@ sqleval_within_ranges_2 AS (
 ),
 sqleval_leaders_2 AS (
   SELECT *
-    {%- if 'average_precision_ci' in q.wanted %},
+    {%- if 'average_precision_ci' in q.wanted or 'ks_ci' in q.wanted %},
     CASE WHEN NOT leads THEN score_range END AS led_range
     {%- endif %}
   FROM sqleval_within_ranges_2
@@ -560,11 +605,17 @@ sqleval_offsets_2 AS (
   SELECT *
     {%- if 'average_precision_ci' in q.wanted %},
     CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_0 END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }} ORDER BY score_range ASC
-        ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_0,
+      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }}) END AS offset_0,
     CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_1 END)
       OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }} ORDER BY score_range ASC
-        ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_1
+        ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_1,
+    CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_2 END)
+      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }} ORDER BY score_range ASC
+        ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_2
+    {%- endif %}
+    {%- if 'ks_ci' in q.wanted %},
+    CASE WHEN leads THEN MAX(CASE WHEN leads THEN total_3 END)
+      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }}) END AS offset_3
     {%- endif %}
   FROM sqleval_leaders_2
 ),
@@ -572,23 +623,32 @@ sqleval_with_offsets_2 AS (
   SELECT *
     {%- if 'average_precision_ci' in q.wanted %},
     MAX(offset_0) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_0,
-    MAX(offset_1) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_1
+    MAX(offset_1) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_1,
+    MAX(offset_2) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_2
+    {%- endif %}
+    {%- if 'ks_ci' in q.wanted %},
+    MAX(offset_3) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_3
     {%- endif %}
   FROM sqleval_offsets_2
 ),
 -- How much one more case at this score would move the AUC and the average precision.
 sqleval_pulls AS (
   SELECT *
-    {%- if 'gini_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
+    {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
     -- DeLong's placement: the share of the negatives that this score beats.
     (tn + neg / 2) / NULLIF(fp + tn, 0) AS placement,
     pos / NULLIF(tp + fn, 0) AS pos_share
     {%- endif %}
     {%- if 'average_precision_ci' in q.wanted %},
+    outside_0 / NULLIF(POWER(tp + fn, 2), 0) AS lone_share,
     -- What a case here does to the precision that the positives at or below it see.
-    COALESCE(outside_0, 0) + COALESCE(inside_0, 0) + tp / NULLIF(tp + fp, 0) AS pos_pull,
-    COALESCE(outside_1, 0) + COALESCE(inside_1, 0) AS neg_pull,
+    COALESCE(outside_1, 0) + COALESCE(inside_1, 0) + tp / NULLIF(tp + fp, 0) AS pos_pull,
+    COALESCE(outside_2, 0) + COALESCE(inside_2, 0) AS neg_pull,
     pos * tp / NULLIF(POWER(tp + fp, 2), 0) AS neg_pull_here
+    {%- endif %}
+    {%- if 'ks_ci' in q.wanted %},
+    pos > 0 AND ABS(tp / NULLIF(tp + fn, 0) - fp / NULLIF(fp + tn, 0)) + 1e-12
+      >= outside_3 AS is_peak
     {%- endif %}
   FROM sqleval_with_offsets_2
 ),
@@ -599,6 +659,8 @@ sqleval_totals_2 AS (
     COALESCE(SUM(fn_part), 0) AS fn, COALESCE(SUM(tn_part), 0) AS tn,
     COALESCE(SUM(pos_total_part), 0) AS pos_total, COALESCE(SUM(neg_total_part), 0) AS neg_total,
     COALESCE(SUM(n_part), 0) AS n, COALESCE(SUM(n_positive_part), 0) AS n_positive,
+    COALESCE(SUM(known_positives_part), 0) AS known_positives,
+    COALESCE(SUM(known_negatives_part), 0) AS known_negatives,
     COALESCE(SUM(n_missing_part), 0) AS n_missing, COALESCE(SUM(n_refused_part), 0) AS n_refused,
     COALESCE(SUM(n_other_part), 0) AS n_other, MIN(other_low_part) AS other_low,
     MAX(other_high_part) AS other_high, MIN(letters_low_part) AS letters_low,
@@ -606,13 +668,9 @@ sqleval_totals_2 AS (
     MAX(score_high_part) AS score_high, SUM(pos) AS positives, MAX(fp + tn) AS negatives
     {%- if 'ci' in q.wanted %},
     COALESCE(SUM(tp_square_part), 0) AS tp_square, COALESCE(SUM(fp_square_part), 0) AS fp_square,
-    COALESCE(SUM(fn_square_part), 0) AS fn_square, COALESCE(SUM(tn_square_part), 0) AS tn_square
-    {%- endif %}
-    {%- if 'brier_ci' in q.wanted or 'ci' in q.wanted or 'log_loss_ci' in q.wanted %},
+    COALESCE(SUM(fn_square_part), 0) AS fn_square, COALESCE(SUM(tn_square_part), 0) AS tn_square,
     COALESCE(SUM(pos_total_square_part), 0) AS pos_total_square,
-    COALESCE(SUM(neg_total_square_part), 0) AS neg_total_square
-    {%- endif %}
-    {%- if 'ci' in q.wanted %},
+    COALESCE(SUM(neg_total_square_part), 0) AS neg_total_square,
     MIN(lightest_part) AS lightest
     {%- endif %}
     {%- if 'log_loss' in q.wanted %},
@@ -642,31 +700,48 @@ sqleval_totals_2 AS (
     SUM(ece_sum_7_part) AS ece_sum_7, SUM(ece_sum_8_part) AS ece_sum_8,
     SUM(ece_sum_9_part) AS ece_sum_9, SUM(ece_sum_10_part) AS ece_sum_10
     {%- endif %}
+    {%- if 'ece_ci' in q.wanted %},
+    SUM(gaps_squared_part) AS gaps_squared, SUM(gaps_expected_part) AS gaps_expected,
+    SUM(bins_noise_sum_part) AS bins_noise_sum, SUM(bins_noise_sum_2_part) AS bins_noise_sum_2,
+    SUM(bins_noise_sum_3_part) AS bins_noise_sum_3, SUM(bins_noise_sum_4_part) AS bins_noise_sum_4,
+    SUM(bins_noise_sum_5_part) AS bins_noise_sum_5, SUM(bins_noise_sum_6_part) AS bins_noise_sum_6,
+    SUM(bins_noise_sum_7_part) AS bins_noise_sum_7, SUM(bins_noise_sum_8_part) AS bins_noise_sum_8,
+    SUM(bins_noise_sum_9_part) AS bins_noise_sum_9,
+    SUM(bins_noise_sum_10_part) AS bins_noise_sum_10
+    {%- endif %}
     {%- if 'gini' in q.wanted or 'roc_auc' in q.wanted %},
     SUM(pos * (tn + neg / 2)) AS pairs_won
     {%- endif %}
-    {%- if 'gini_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
+    {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
     SUM(pos_square * placement * placement) AS pos_placements_squared,
     SUM(pos * placement) AS placements, SUM(pos_square * placement) AS pos_placements
     {%- endif %}
-    {%- if 'average_precision_ci' in q.wanted or 'gini_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
+    {%- if 'ci' in q.wanted %},
     SUM(pos_square) AS positive_squares
     {%- endif %}
-    {%- if 'gini_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
+    {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
     SUM(pos_share * (neg_square * ((tp - 3 * pos / 4) / NULLIF(tp + fn, 0))
         + tn_square * ((2 * tp - pos) / NULLIF(tp + fn, 0)))) AS neg_placements_squared,
     SUM(pos_share * (tn_square + neg_square / 2)) AS neg_placements
     {%- endif %}
-    {%- if 'average_precision_ci' in q.wanted or 'gini_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
+    {%- if 'ci' in q.wanted %},
     MAX(fp_square + tn_square) AS negative_squares
+    {%- endif %}
+    {%- if 'average_precision_ci' in q.wanted %},
+    SUM(pos_square * pos_pull * pos_pull) AS pos_pulls_squared
     {%- endif %}
     {%- if 'average_precision' in q.wanted %},
     SUM(pos * (tp / NULLIF(tp + fp, 0))) AS precisions
     {%- endif %}
     {%- if 'average_precision_ci' in q.wanted %},
-    SUM(pos_square * pos_pull * pos_pull) AS pos_pulls_squared,
     SUM(pos_square * pos_pull) AS pos_pulls,
-    SUM(fp_square * neg_pull_here * (2 * neg_pull - neg_pull_here)) AS neg_pulls_squared
+    SUM(fp_square * neg_pull_here * (2 * neg_pull - neg_pull_here)) AS neg_pulls_squared,
+    SUM(pos * (tp / NULLIF(tp + fp + (fp_square + tn_square) / NULLIF(fp + tn, 0)
+          * (0.24 + 2 * lone_share), 0))) AS wary_precisions
+    {%- endif %}
+    {%- if 'ks_ci' in q.wanted %},
+    MAX(CASE WHEN is_peak THEN tp / NULLIF(tp + fn, 0) END) AS peak_recall,
+    MAX(CASE WHEN is_peak THEN fp / NULLIF(fp + tn, 0) END) AS peak_fpr
     {%- endif %}
     {%- if 'ks' in q.wanted %},
     MAX(GREATEST(ABS(tp / NULLIF(tp + fn, 0) - fp / NULLIF(fp + tn, 0)),
@@ -703,6 +778,607 @@ sqleval_totals AS (
       OR (NOT {{ q.lower }} AND COALESCE(score_low >= -0.0001 AND score_high <= 1.0001,
           TRUE))) AS has_threshold
   FROM sqleval_audit
+)
+{%- endmacro %}
+
+{% macro products_ranked_in_ranges(q) -%}
+sqleval_flags_2 AS (
+  SELECT {{ sqleval.leading(q.group_keys) }} cluster_key, weight, y, score, pos
+    {%- if 'ci' in q.wanted %},
+    square
+    {%- endif %}
+    {%- if 'brier_ci' in q.wanted or 'ece_ci' in q.wanted or 'log_loss_ci' in q.wanted %},
+    probability
+    {%- endif %}
+    {%- if 'ci' in q.wanted %},
+    neg,
+    score >= CASE WHEN {{ q.lower }}
+      THEN CAST(0 AS {{ q.double }}) - CASE WHEN float32 AND ABS({{ q.threshold }}) > 1e-44
+        AND ABS({{ q.threshold }}) < 3.4e+38
+        THEN CAST(CAST({{ q.threshold }} AS REAL) AS {{ q.double }}) ELSE {{ q.threshold }} END
+      ELSE CASE WHEN float32 AND ABS({{ q.threshold }}) > 1e-44 AND ABS({{ q.threshold }}) < 3.4e+38
+        THEN CAST(CAST({{ q.threshold }} AS REAL) AS {{ q.double }}) ELSE {{ q.threshold }} END
+      + CAST(0 AS {{ q.double }}) END AS flagged
+    {%- endif %}
+  FROM sqleval_cases
+),
+sqleval_scored AS (
+  SELECT *
+  FROM sqleval_flags_2
+  WHERE score IS NOT NULL
+),
+sqleval_ranged_4 AS (
+  SELECT *,
+    CASE WHEN ABS(score) < 0.25 OR ABS(score) > 1.5
+      THEN CASE WHEN score < -1e+290 THEN -1e+290 WHEN score > 1e+290 THEN 1e+290 ELSE score END
+      * CAST('8796093022209.0' AS {{ q.double }})
+      - (CASE WHEN score < -1e+290 THEN -1e+290 WHEN score > 1e+290 THEN 1e+290 ELSE score END
+        * CAST('8796093022209.0' AS {{ q.double }})
+        - CASE WHEN score < -1e+290 THEN -1e+290 WHEN score > 1e+290 THEN 1e+290 ELSE score END)
+      WHEN ABS(score) < 0.75 THEN SIGN(score) / 2
+      + ((score - SIGN(score) / 2) * CAST('8796093022209.0' AS {{ q.double }})
+        - ((score - SIGN(score) / 2) * CAST('8796093022209.0' AS {{ q.double }})
+          - (score - SIGN(score) / 2))) ELSE SIGN(score)
+      + ((score - SIGN(score)) * CAST('8796093022209.0' AS {{ q.double }})
+        - ((score - SIGN(score)) * CAST('8796093022209.0' AS {{ q.double }})
+          - (score - SIGN(score)))) END AS score_range
+  FROM sqleval_scored
+),
+-- Ranking metrics and the usual thresholds turn only at a positive's score. So each negative joins
+-- the nearest positive at or below it, and the tally needs a row only for each of those.
+sqleval_buckets_3 AS (
+  SELECT *,
+    COALESCE(MAX(CASE WHEN pos > 0 THEN score END)
+      OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }} ORDER BY score ASC,
+        pos DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW),
+      MIN(score) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}
+        ORDER BY score ASC, pos DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW)) AS bucket
+  FROM sqleval_ranged_4
+),
+sqleval_buckets_4 AS (
+  SELECT *
+    {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
+    CASE WHEN score = bucket THEN neg ELSE 0 END AS tied
+    {%- endif %}
+  FROM sqleval_buckets_3
+),
+sqleval_levels_2 AS (
+  SELECT {{ sqleval.leading(q.group_keys) }} score_range, cluster_key, weight, y, bucket AS level
+    {%- if 'ci' in q.wanted %},
+    square
+    {%- endif %}
+    {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
+    score
+    {%- endif %}
+    {%- if 'brier_ci' in q.wanted or 'ece_ci' in q.wanted or 'log_loss_ci' in q.wanted %},
+    probability
+    {%- endif %}
+    {%- if 'average_precision_ci' in q.wanted or 'ci' in q.wanted %},
+    pos
+    {%- endif %}
+    {%- if 'ci' in q.wanted %},
+    neg, flagged
+    {%- endif %}
+    {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
+    tied
+    {%- endif %}
+  FROM sqleval_buckets_4
+),
+sqleval_marked AS (
+  SELECT {{ sqleval.leading(q.group_keys) }} level, cluster_key, weight, y, 1 AS is_row
+    {%- if 'ci' in q.wanted %},
+    square
+    {%- endif %}
+    {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
+    score
+    {%- endif %}
+    {%- if 'brier_ci' in q.wanted or 'ece_ci' in q.wanted or 'log_loss_ci' in q.wanted %},
+    probability
+    {%- endif %}
+    {%- if 'average_precision_ci' in q.wanted %},
+    pos
+    {%- endif %}
+    {%- if 'ci' in q.wanted %},
+    flagged
+    {%- endif %}
+  FROM sqleval_levels_2
+),
+-- The weight of each class at each distinct score, or in each bucket of scores.
+sqleval_tally_3 AS (
+  SELECT {{ sqleval.leading(q.group_keys) }} level AS score
+    {%- if 'ci' in q.wanted %},
+    SUM(pos) AS pos, SUM(neg) AS neg
+    {%- endif %}
+    {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
+    SUM(tied) AS tied
+    {%- endif %}
+  FROM sqleval_levels_2
+  {{ sqleval.group_by(q.group_keys + ['level']) }}
+),
+sqleval_ranged_5 AS (
+  SELECT *
+    {%- if 'ci' in q.wanted %},
+    CASE WHEN ABS(score) < 0.25 OR ABS(score) > 1.5
+      THEN CASE WHEN score < -1e+290 THEN -1e+290 WHEN score > 1e+290 THEN 1e+290 ELSE score END
+      * CAST('8796093022209.0' AS {{ q.double }})
+      - (CASE WHEN score < -1e+290 THEN -1e+290 WHEN score > 1e+290 THEN 1e+290 ELSE score END
+        * CAST('8796093022209.0' AS {{ q.double }})
+        - CASE WHEN score < -1e+290 THEN -1e+290 WHEN score > 1e+290 THEN 1e+290 ELSE score END)
+      WHEN ABS(score) < 0.75 THEN SIGN(score) / 2
+      + ((score - SIGN(score) / 2) * CAST('8796093022209.0' AS {{ q.double }})
+        - ((score - SIGN(score) / 2) * CAST('8796093022209.0' AS {{ q.double }})
+          - (score - SIGN(score) / 2))) ELSE SIGN(score)
+      + ((score - SIGN(score)) * CAST('8796093022209.0' AS {{ q.double }})
+        - ((score - SIGN(score)) * CAST('8796093022209.0' AS {{ q.double }})
+          - (score - SIGN(score)))) END AS score_range
+    {%- endif %}
+  FROM sqleval_tally_3
+),
+sqleval_within_ranges_3 AS (
+  SELECT {{ sqleval.leading(q.group_keys) }} score
+    {%- if 'ci' in q.wanted %},
+    score_range, pos
+    {%- endif %}
+    {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
+    tied
+    {%- endif %}
+    {%- if 'ci' in q.wanted %},
+    SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }} ORDER BY score DESC
+      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS inside_0,
+    SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }} ORDER BY score DESC
+      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS inside_1,
+    SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS total_0,
+    SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS total_1,
+    SUM(CAST(1 AS {{ q.double }})) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}
+      ORDER BY score ASC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) = 1 AS leads
+    {%- endif %}
+  FROM sqleval_ranged_5
+),
+sqleval_leaders_3 AS (
+  SELECT *
+    {%- if 'ci' in q.wanted %},
+    CASE WHEN NOT leads THEN score_range END AS led_range
+    {%- endif %}
+  FROM sqleval_within_ranges_3
+),
+sqleval_offsets_3 AS (
+  SELECT *
+    {%- if 'ci' in q.wanted %},
+    CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_0 END)
+      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }} ORDER BY score_range DESC
+        ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_0,
+    CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_1 END)
+      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }} ORDER BY score_range DESC
+        ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_1
+    {%- endif %}
+    {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
+    CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_0 END)
+      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }}) END AS offset_2,
+    CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_1 END)
+      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }}) END AS offset_3
+    {%- endif %}
+  FROM sqleval_leaders_3
+),
+sqleval_with_offsets_3 AS (
+  SELECT {{ sqleval.leading(q.group_keys) }} score
+    {%- if 'ci' in q.wanted %},
+    pos
+    {%- endif %}
+    {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
+    tied
+    {%- endif %}
+    {%- if 'ci' in q.wanted %},
+    inside_0, inside_1,
+    MAX(offset_0) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_0,
+    MAX(offset_1) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_1
+    {%- endif %}
+    {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
+    MAX(offset_2) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_2,
+    MAX(offset_3) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_3
+    {%- endif %}
+  FROM sqleval_offsets_3
+),
+-- The confusion matrix with each score as the threshold.
+sqleval_sweep_2 AS (
+  SELECT {{ sqleval.leading(q.group_keys) }} score
+    {%- if 'ci' in q.wanted %},
+    pos
+    {%- endif %}
+    {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
+    tied
+    {%- endif %}
+    {%- if 'average_precision_ci' in q.wanted or 'ci' in q.wanted %},
+    COALESCE(outside_0, 0) + COALESCE(inside_0, 0) AS tp,
+    COALESCE(outside_1, 0) + COALESCE(inside_1, 0) AS fp
+    {%- endif %}
+    {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
+    outside_2 - (COALESCE(outside_0, 0) + COALESCE(inside_0, 0)) AS fn,
+    outside_3 - (COALESCE(outside_1, 0) + COALESCE(inside_1, 0)) AS tn
+    {%- endif %}
+  FROM sqleval_with_offsets_3
+),
+-- Of a bucket's negatives, only those at its own score tie with its positives.
+sqleval_ties_2 AS (
+  SELECT {{ sqleval.leading(q.group_keys) }} score
+    {%- if 'ci' in q.wanted %},
+    pos
+    {%- endif %}
+    {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
+    tied AS neg
+    {%- endif %}
+    {%- if 'average_precision_ci' in q.wanted or 'ci' in q.wanted %},
+    tp, fp
+    {%- endif %}
+    {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
+    fn, tn
+    {%- endif %}
+  FROM sqleval_sweep_2
+),
+sqleval_ranged_6 AS (
+  SELECT *
+    {%- if 'average_precision_ci' in q.wanted %},
+    CASE WHEN ABS(score) < 0.25 OR ABS(score) > 1.5
+      THEN CASE WHEN score < -1e+290 THEN -1e+290 WHEN score > 1e+290 THEN 1e+290 ELSE score END
+      * CAST('8796093022209.0' AS {{ q.double }})
+      - (CASE WHEN score < -1e+290 THEN -1e+290 WHEN score > 1e+290 THEN 1e+290 ELSE score END
+        * CAST('8796093022209.0' AS {{ q.double }})
+        - CASE WHEN score < -1e+290 THEN -1e+290 WHEN score > 1e+290 THEN 1e+290 ELSE score END)
+      WHEN ABS(score) < 0.75 THEN SIGN(score) / 2
+      + ((score - SIGN(score) / 2) * CAST('8796093022209.0' AS {{ q.double }})
+        - ((score - SIGN(score) / 2) * CAST('8796093022209.0' AS {{ q.double }})
+          - (score - SIGN(score) / 2))) ELSE SIGN(score)
+      + ((score - SIGN(score)) * CAST('8796093022209.0' AS {{ q.double }})
+        - ((score - SIGN(score)) * CAST('8796093022209.0' AS {{ q.double }})
+          - (score - SIGN(score)))) END AS score_range
+    {%- endif %}
+  FROM sqleval_ties_2
+),
+sqleval_within_ranges_4 AS (
+  SELECT *
+    {%- if 'average_precision_ci' in q.wanted %},
+    SUM(pos * fp / NULLIF(POWER(tp + fp, 2), 0))
+      OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }} ORDER BY score ASC
+      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS inside_1,
+    SUM(pos * tp / NULLIF(POWER(tp + fp, 2), 0))
+      OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }} ORDER BY score ASC
+      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS inside_2,
+    SUM(pos * fp / NULLIF(POWER(tp + fp, 2), 0))
+      OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS total_1,
+    SUM(pos * tp / NULLIF(POWER(tp + fp, 2), 0))
+      OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS total_2,
+    SUM(CAST(1 AS {{ q.double }})) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}
+      ORDER BY score ASC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) = 1 AS leads
+    {%- endif %}
+  FROM sqleval_ranged_6
+),
+sqleval_leaders_4 AS (
+  SELECT *
+    {%- if 'average_precision_ci' in q.wanted %},
+    CASE WHEN NOT leads THEN score_range END AS led_range
+    {%- endif %}
+  FROM sqleval_within_ranges_4
+),
+sqleval_offsets_4 AS (
+  SELECT *
+    {%- if 'average_precision_ci' in q.wanted %},
+    CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_1 END)
+      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }} ORDER BY score_range ASC
+        ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_1,
+    CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_2 END)
+      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }} ORDER BY score_range ASC
+        ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_2
+    {%- endif %}
+  FROM sqleval_leaders_4
+),
+sqleval_with_offsets_4 AS (
+  SELECT *
+    {%- if 'average_precision_ci' in q.wanted %},
+    MAX(offset_1) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_1,
+    MAX(offset_2) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_2
+    {%- endif %}
+  FROM sqleval_offsets_4
+),
+-- How much one more case at this score would move the AUC and the average precision.
+sqleval_pulls_2 AS (
+  SELECT {{ sqleval.leading(q.group_keys) }} score
+    {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
+    pos, neg, tp, fp, fn, tn
+    {%- endif %}
+    {%- if 'average_precision_ci' in q.wanted %},
+    -- What a case here does to the precision that the positives at or below it see.
+    COALESCE(outside_1, 0) + COALESCE(inside_1, 0) + tp / NULLIF(tp + fp, 0) AS pos_pull,
+    COALESCE(outside_2, 0) + COALESCE(inside_2, 0) AS neg_pull
+    {%- endif %}
+  FROM sqleval_with_offsets_4
+),
+sqleval_levels_3 AS (
+  SELECT {{ sqleval.leading(q.group_keys) }} score AS level
+    {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
+    pos AS level_pos, tp AS level_tp, fn AS level_fn, neg AS level_neg, fp AS level_fp,
+    tn AS level_tn
+    {%- endif %}
+    {%- if 'average_precision_ci' in q.wanted %},
+    pos_pull AS level_pos_pull, neg_pull AS level_neg_pull
+    {%- endif %}
+  FROM sqleval_pulls_2
+),
+sqleval_stacked AS (
+  SELECT {{ sqleval.leading(q.group_keys) }} level, cluster_key, weight, y, is_row
+    {%- if 'ci' in q.wanted %},
+    square
+    {%- endif %}
+    {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
+    score
+    {%- endif %}
+    {%- if 'brier_ci' in q.wanted or 'ece_ci' in q.wanted or 'log_loss_ci' in q.wanted %},
+    probability
+    {%- endif %}
+    {%- if 'average_precision_ci' in q.wanted %},
+    pos
+    {%- endif %}
+    {%- if 'ci' in q.wanted %},
+    flagged
+    {%- endif %}
+    {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
+    NULL AS level_pos, NULL AS level_tp, NULL AS level_fn, NULL AS level_neg, NULL AS level_fp,
+    NULL AS level_tn
+    {%- endif %}
+    {%- if 'average_precision_ci' in q.wanted %},
+    NULL AS level_pos_pull, NULL AS level_neg_pull
+    {%- endif %}
+  FROM sqleval_marked
+  UNION ALL
+  SELECT {{ sqleval.leading(q.group_keys) }} level, NULL AS cluster_key, NULL AS weight, NULL AS y, NULL AS is_row
+    {%- if 'ci' in q.wanted %},
+    NULL AS square
+    {%- endif %}
+    {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
+    NULL AS score
+    {%- endif %}
+    {%- if 'brier_ci' in q.wanted or 'ece_ci' in q.wanted or 'log_loss_ci' in q.wanted %},
+    NULL AS probability
+    {%- endif %}
+    {%- if 'average_precision_ci' in q.wanted %},
+    NULL AS pos
+    {%- endif %}
+    {%- if 'ci' in q.wanted %},
+    NULL AS flagged
+    {%- endif %}
+    {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
+    level_pos, level_tp, level_fn, level_neg, level_fp, level_tn
+    {%- endif %}
+    {%- if 'average_precision_ci' in q.wanted %},
+    level_pos_pull, level_neg_pull
+    {%- endif %}
+  FROM sqleval_levels_3
+),
+sqleval_attached AS (
+  SELECT {{ sqleval.leading(q.group_keys) }} level, cluster_key, weight, y, is_row
+    {%- if 'ci' in q.wanted %},
+    square
+    {%- endif %}
+    {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
+    score
+    {%- endif %}
+    {%- if 'brier_ci' in q.wanted or 'ece_ci' in q.wanted or 'log_loss_ci' in q.wanted %},
+    probability
+    {%- endif %}
+    {%- if 'average_precision_ci' in q.wanted %},
+    pos
+    {%- endif %}
+    {%- if 'ci' in q.wanted %},
+    flagged
+    {%- endif %}
+    {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
+    MAX(level_pos) OVER ({{ sqleval.partition_by(q.group_keys + ['level']) }}) AS level_pos,
+    MAX(level_tp) OVER ({{ sqleval.partition_by(q.group_keys + ['level']) }}) AS level_tp,
+    MAX(level_fn) OVER ({{ sqleval.partition_by(q.group_keys + ['level']) }}) AS level_fn,
+    MAX(level_neg) OVER ({{ sqleval.partition_by(q.group_keys + ['level']) }}) AS level_neg,
+    MAX(level_fp) OVER ({{ sqleval.partition_by(q.group_keys + ['level']) }}) AS level_fp,
+    MAX(level_tn) OVER ({{ sqleval.partition_by(q.group_keys + ['level']) }}) AS level_tn
+    {%- endif %}
+    {%- if 'average_precision_ci' in q.wanted %},
+    MAX(level_pos_pull)
+      OVER ({{ sqleval.partition_by(q.group_keys + ['level']) }}) AS level_pos_pull,
+    MAX(level_neg_pull)
+      OVER ({{ sqleval.partition_by(q.group_keys + ['level']) }}) AS level_neg_pull
+    {%- endif %}
+  FROM sqleval_stacked
+),
+sqleval_rows AS (
+  SELECT *
+  FROM sqleval_attached
+  WHERE is_row = 1
+),
+-- The same placements from each row's level of the sweep, with no sort of their own.
+sqleval_looked_up AS (
+  SELECT *
+    {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
+    CASE WHEN y THEN (level_tn + level_neg / 2) / NULLIF(level_fp + level_tn, 0)
+      ELSE (level_fn + CASE WHEN score = level THEN level_pos / 2 ELSE level_pos END)
+      / NULLIF(level_tp + level_fn, 0) END AS placement
+    {%- endif %}
+  FROM sqleval_rows
+),
+-- Each row's part in the AUC and in the average precision, for clusters to add up.
+sqleval_influences AS (
+  SELECT {{ sqleval.leading(q.group_keys) }} cluster_key, weight, y
+    {%- if 'ci' in q.wanted %},
+    square
+    {%- endif %}
+    {%- if 'brier_ci' in q.wanted or 'ece_ci' in q.wanted or 'log_loss_ci' in q.wanted %},
+    probability
+    {%- endif %}
+    {%- if 'average_precision_ci' in q.wanted %},
+    pos
+    {%- endif %}
+    {%- if 'ci' in q.wanted %},
+    flagged
+    {%- endif %}
+    {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
+    placement,
+    weight / NULLIF(CASE WHEN y THEN level_tp + level_fn ELSE level_fp + level_tn END,
+      0) AS class_share
+    {%- endif %}
+    {%- if 'average_precision_ci' in q.wanted %},
+    weight * CASE WHEN y THEN level_pos_pull ELSE -level_neg_pull END AS pull
+    {%- endif %}
+  FROM sqleval_looked_up
+),
+sqleval_influences_2 AS (
+  SELECT {{ sqleval.leading(q.group_keys) }} cluster_key, weight, y
+    {%- if 'ci' in q.wanted %},
+    square
+    {%- endif %}
+    {%- if 'brier_ci' in q.wanted or 'ece_ci' in q.wanted or 'log_loss_ci' in q.wanted %},
+    probability
+    {%- endif %}
+    {%- if 'average_precision_ci' in q.wanted %},
+    pos
+    {%- endif %}
+    {%- if 'ci' in q.wanted %},
+    flagged
+    {%- endif %}
+    {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
+    class_share
+    {%- endif %}
+    {%- if 'average_precision_ci' in q.wanted %},
+    pull
+    {%- endif %}
+    {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
+    class_share * CASE WHEN y THEN placement ELSE 1 - placement END AS wins
+    {%- endif %}
+  FROM sqleval_influences
+),
+sqleval_losses_2 AS (
+  SELECT *
+    {%- if 'log_loss_ci' in q.wanted %},
+    -LN(CASE WHEN CASE WHEN y THEN probability ELSE 1 - probability END
+        < CAST('2.220446049250313e-16' AS {{ q.double }})
+        THEN CAST('2.220446049250313e-16' AS {{ q.double }})
+        WHEN CASE WHEN y THEN probability ELSE 1 - probability END
+        > CAST('0.9999999999999998' AS {{ q.double }})
+        THEN CAST('0.9999999999999998' AS {{ q.double }})
+        ELSE CASE WHEN y THEN probability ELSE 1 - probability END END) AS log_loss_each
+    {%- endif %}
+    {%- if 'brier_ci' in q.wanted %},
+    POWER(CASE WHEN y THEN 1 - probability ELSE probability END, 2) AS brier_each
+    {%- endif %}
+  FROM sqleval_influences_2
+),
+-- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
+sqleval_confusion_2 AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    cluster_key,
+    COALESCE(SUM(CASE WHEN y THEN weight END), 0) AS pos_total,
+    COALESCE(SUM(CASE WHEN NOT y THEN weight END), 0) AS neg_total
+    {%- if 'ci' in q.wanted %},
+    COALESCE(SUM(CASE WHEN y AND flagged THEN weight END), 0) AS tp,
+    COALESCE(SUM(CASE WHEN NOT y AND flagged THEN weight END), 0) AS fp,
+    COALESCE(SUM(CASE WHEN y AND NOT flagged THEN weight END), 0) AS fn,
+    COALESCE(SUM(CASE WHEN NOT y AND NOT flagged THEN weight END), 0) AS tn,
+    COALESCE(SUM(CASE WHEN y THEN square END), 0) AS pos_total_square,
+    COALESCE(SUM(CASE WHEN NOT y THEN square END), 0) AS neg_total_square
+    {%- endif %}
+    {%- if 'brier_ci' in q.wanted or 'ece_ci' in q.wanted or 'log_loss_ci' in q.wanted %},
+    SUM(weight) AS mass
+    {%- endif %}
+    {%- if 'average_precision_ci' in q.wanted %},
+    SUM(pos) AS pos_mass
+    {%- endif %}
+    {%- if 'ece_ci' in q.wanted %},
+    SUM(weight * CASE WHEN y THEN 1 - probability ELSE -probability END) AS gaps
+    {%- endif %}
+    {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
+    SUM(wins) AS wins, SUM(class_share) AS class_share
+    {%- endif %}
+    {%- if 'average_precision_ci' in q.wanted %},
+    SUM(pull) AS pull
+    {%- endif %}
+    {%- if 'log_loss_ci' in q.wanted %},
+    SUM(weight * log_loss_each) AS log_loss_total
+    {%- endif %}
+    {%- if 'brier_ci' in q.wanted %},
+    SUM(weight * brier_each) AS brier_total
+    {%- endif %}
+  FROM sqleval_losses_2
+  {{ sqleval.group_by(q.group_keys + ['cluster_key']) }}
+),
+-- From a row for each cluster. Crowding is how many cases of a class come together, at the least.
+sqleval_clusters AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    COALESCE(SUM(CAST(1 AS {{ q.double }})), 0) AS clusters,
+    COALESCE(SUM(pos_total), 0) AS pos_total, COALESCE(SUM(neg_total), 0) AS neg_total
+    {%- if 'ci' in q.wanted %},
+    SUM(pos_total * pos_total) / NULLIF(SUM(pos_total_square), 0) AS pos_crowding,
+    SUM(neg_total * neg_total) / NULLIF(SUM(neg_total_square), 0) AS neg_crowding,
+    -- 0 if every cluster holds as much of each class, and more as a few of them hold most of one.
+    CASE WHEN GREATEST(COALESCE(SUM(pos_total * pos_total) / NULLIF(POWER(SUM(pos_total), 2), 0),
+          0), COALESCE(SUM(neg_total * neg_total) / NULLIF(POWER(SUM(neg_total), 2), 0), 0))
+      - 1 / NULLIF(SUM(CAST(1 AS {{ q.double }})), 0) < 0 THEN 0
+      WHEN GREATEST(COALESCE(SUM(pos_total * pos_total) / NULLIF(POWER(SUM(pos_total), 2), 0), 0),
+        COALESCE(SUM(neg_total * neg_total) / NULLIF(POWER(SUM(neg_total), 2), 0), 0))
+      - 1 / NULLIF(SUM(CAST(1 AS {{ q.double }})), 0) > 0.2 THEN 0.2
+      ELSE GREATEST(COALESCE(SUM(pos_total * pos_total) / NULLIF(POWER(SUM(pos_total), 2), 0), 0),
+        COALESCE(SUM(neg_total * neg_total) / NULLIF(POWER(SUM(neg_total), 2), 0), 0))
+      - 1 / NULLIF(SUM(CAST(1 AS {{ q.double }})), 0) END AS lumpiness,
+    SUM(fn * fn) AS fn_x_fn, SUM(fn * fp) AS fn_x_fp, SUM(fn * tn) AS fn_x_tn,
+    SUM(fn * tp) AS fn_x_tp, SUM(fp * fp) AS fp_x_fp, SUM(fp * tn) AS fp_x_tn,
+    SUM(fp * tp) AS fp_x_tp, SUM(tn * tn) AS tn_x_tn, SUM(tn * tp) AS tn_x_tp,
+    SUM(tp * tp) AS tp_x_tp
+    {%- endif %}
+    {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
+    SUM(class_share * class_share) AS class_share_x_class_share,
+    SUM(class_share * wins) AS class_share_x_wins, SUM(wins * wins) AS wins_x_wins
+    {%- endif %}
+    {%- if 'average_precision_ci' in q.wanted %},
+    SUM(pos_mass * pos_mass) AS pos_mass_x_pos_mass, SUM(pos_mass * pull) AS pos_mass_x_pull,
+    SUM(pull * pull) AS pull_x_pull
+    {%- endif %}
+    {%- if 'log_loss_ci' in q.wanted %},
+    SUM(log_loss_total * log_loss_total) AS log_loss_total_x_log_loss_total,
+    SUM(log_loss_total * mass) AS log_loss_total_x_mass
+    {%- endif %}
+    {%- if 'brier_ci' in q.wanted or 'ece_ci' in q.wanted or 'log_loss_ci' in q.wanted %},
+    SUM(mass * mass) AS mass_x_mass
+    {%- endif %}
+    {%- if 'brier_ci' in q.wanted %},
+    SUM(brier_total * brier_total) AS brier_total_x_brier_total,
+    SUM(brier_total * mass) AS brier_total_x_mass
+    {%- endif %}
+    {%- if 'ece_ci' in q.wanted %},
+    SUM(gaps * gaps) AS gaps_x_gaps, SUM(gaps * mass) AS gaps_x_mass
+    {%- endif %}
+    {%- if 'brier_ci' in q.wanted or 'ece_ci' in q.wanted or 'log_loss_ci' in q.wanted %},
+    SUM(mass) AS all_mass
+    {%- endif %}
+    {%- if 'average_precision_ci' in q.wanted %},
+    SUM(pos_mass) AS all_pos_mass
+    {%- endif %}
+    {%- if 'ece_ci' in q.wanted %},
+    SUM(gaps) AS all_gaps
+    {%- endif %}
+    {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
+    SUM(wins) AS all_wins, SUM(class_share) AS all_class_share
+    {%- endif %}
+    {%- if 'average_precision_ci' in q.wanted %},
+    SUM(pull) AS all_pull
+    {%- endif %}
+    {%- if 'log_loss_ci' in q.wanted %},
+    SUM(log_loss_total) AS all_log_loss_total
+    {%- endif %}
+    {%- if 'brier_ci' in q.wanted %},
+    SUM(brier_total) AS all_brier_total
+    {%- endif %}
+  FROM sqleval_confusion_2
+  {{ sqleval.group_by(q.group_keys) }}
+),
+sqleval_products AS (
+  SELECT *
+    {%- if 'ci' in q.wanted %},
+    LEAST(COALESCE(pos_crowding, neg_crowding), COALESCE(neg_crowding, pos_crowding)) AS crowding
+    {%- endif %}
+  FROM sqleval_clusters
 )
 {%- endmacro %}
 
@@ -3912,7 +4588,7 @@ sqleval_reliability AS (
   WHERE level IS NOT NULL
   {{ sqleval.group_by(q.group_keys + ['level']) }}
 ),
--- Wilson's interval for each bin's rate. A class that no bin holds borrows the other's weight.
+-- The cases behind each bin's rate. A class that no bin holds borrows the other's weight.
 sqleval_calibration AS (
   SELECT {{ sqleval.leading(q.group_keys) }} bin, low, high, n, positives, mean_score, rate
     {%- if 'ci' in q.wanted %},
@@ -3929,30 +4605,47 @@ sqleval_calibration_2 AS (
   SELECT {{ sqleval.leading(q.group_keys) }} bin, low, high, n, positives, mean_score, rate
     {%- if 'ci' in q.wanted %},
     n / NULLIF(COALESCE(pos_weight, neg_weight) * (1 - rate)
-      + COALESCE(neg_weight, pos_weight) * rate, 0) AS size
+      + COALESCE(neg_weight, pos_weight) * rate, 0) AS rate_size
     {%- endif %}
   FROM sqleval_calibration
 ),
-sqleval_calibration_3 AS (
+sqleval_independent AS (
   SELECT *
     {%- if 'ci' in q.wanted %},
-    rate * size + {{ q.z }} * {{ q.z }} / 2
-      + {{ q.z }} * SQRT(rate * (1 - rate) * size + {{ q.z }} * {{ q.z }} / 4) AS reach
+    {{ q.z }} AS z
     {%- endif %}
   FROM sqleval_calibration_2
 ),
-sqleval_calibration_4 AS (
+sqleval_bounds AS (
+  SELECT *
+    {%- if 'ci' in q.wanted %},
+    -- Wilson's interval for a share of `size` cases. A count is such a share, times `scale`.
+    CASE WHEN {{ q.classic }} THEN rate
+      ELSE GREATEST(rate / 2, LEAST(rate, (11 * rate - 6 / NULLIF(rate_size, 0)) / 10))
+      END AS rate_hits,
+    CASE WHEN {{ q.classic }} THEN 1 - rate
+      ELSE GREATEST((1 - rate) / 2, LEAST(1 - rate,
+          (11 * (1 - rate) - 6 / NULLIF(rate_size, 0)) / 10)) END AS rate_misses
+    {%- endif %}
+  FROM sqleval_independent
+  {{ q.fence }}
+),
+sqleval_bounds_2 AS (
   SELECT {{ sqleval.leading(q.group_keys) }} bin, low, high, n, positives, mean_score, rate
     {%- if 'ci' in q.wanted %},
-    rate * rate * size / NULLIF(reach, 0) AS rate_low,
-    reach / NULLIF(GREATEST(reach, size + {{ q.z }} * {{ q.z }} / 2 + {{ q.z }} * {{ q.z }} / 2),
-      0) AS rate_high
+    rate_hits * rate_hits * rate_size
+      / NULLIF(rate_hits * rate_size + z * z / 2
+      + z * SQRT(rate_hits * (1 - rate_hits) * rate_size + z * z / 4), 0) AS rate_low,
+    1 - rate_misses * rate_misses * rate_size
+      / NULLIF(rate_misses * rate_size + z * z / 2
+      + z * SQRT(rate_misses * (1 - rate_misses) * rate_size + z * z / 4), 0) AS rate_high
     {%- endif %}
-  FROM sqleval_calibration_3
+  FROM sqleval_bounds
+  {{ q.fence }}
 ),
 sqleval_valid AS (
   SELECT *, CAST(0 AS {{ q.double }}) AS n_invalid
-  FROM sqleval_calibration_4
+  FROM sqleval_bounds_2
 ),
 sqleval_improbable AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
@@ -4022,6 +4715,626 @@ SELECT {{ sqleval.group_columns(q, ['bin', 'low', 'high', 'n', 'positives', 'mea
   high,
   CAST(n AS {{ q.count_type }}) AS n,
   CAST(positives AS {{ q.count_type }}) AS positives,
+  mean_score,
+  rate,
+  {%- if 'ci' in q.wanted %}
+  rate_low,
+  {%- endif %}
+  {%- if 'ci' in q.wanted %}
+  rate_high,
+  {%- endif %}
+  CAST(n_invalid AS BIGINT) AS n_invalid
+FROM sqleval_kept
+{{ sqleval.order_by('sqleval_kept', q.group_keys, ['bin ASC']) }}
+{%- endmacro %}
+
+{% macro calibration_quantile_clustered_in_ranges(q) -%}
+sqleval_rows AS (
+  SELECT {{ sqleval.leading(q.group_keys) }} cluster_key, letters, missing, invalid, cases, weight, y, score, other, level, pos, neg
+    {%- if 'ci' in q.wanted %},
+    square, pos_square, neg_square
+    {%- endif %}
+  FROM sqleval_cases
+),
+sqleval_scored AS (
+  SELECT {{ sqleval.leading(q.group_keys) }} level, pos, neg
+    {%- if 'ci' in q.wanted %},
+    pos_square, neg_square
+    {%- endif %}
+  FROM sqleval_rows
+  WHERE score IS NOT NULL
+),
+-- The weight of each class at each distinct score, or in each bucket of scores.
+sqleval_tally AS (
+  SELECT {{ sqleval.leading(q.group_keys) }} level AS score, SUM(pos) AS pos, SUM(neg) AS neg
+    {%- if 'ci' in q.wanted %},
+    SUM(pos_square) AS pos_square, SUM(neg_square) AS neg_square
+    {%- endif %}
+  FROM sqleval_scored
+  {{ sqleval.group_by(q.group_keys + ['level']) }}
+),
+sqleval_ranged AS (
+  SELECT *,
+    CASE WHEN ABS(score) < 0.25 OR ABS(score) > 1.5
+      THEN CASE WHEN score < -1e+290 THEN -1e+290 WHEN score > 1e+290 THEN 1e+290 ELSE score END
+      * CAST('8796093022209.0' AS {{ q.double }})
+      - (CASE WHEN score < -1e+290 THEN -1e+290 WHEN score > 1e+290 THEN 1e+290 ELSE score END
+        * CAST('8796093022209.0' AS {{ q.double }})
+        - CASE WHEN score < -1e+290 THEN -1e+290 WHEN score > 1e+290 THEN 1e+290 ELSE score END)
+      WHEN ABS(score) < 0.75 THEN SIGN(score) / 2
+      + ((score - SIGN(score) / 2) * CAST('8796093022209.0' AS {{ q.double }})
+        - ((score - SIGN(score) / 2) * CAST('8796093022209.0' AS {{ q.double }})
+          - (score - SIGN(score) / 2))) ELSE SIGN(score)
+      + ((score - SIGN(score)) * CAST('8796093022209.0' AS {{ q.double }})
+        - ((score - SIGN(score)) * CAST('8796093022209.0' AS {{ q.double }})
+          - (score - SIGN(score)))) END AS score_range
+  FROM sqleval_tally
+),
+sqleval_within_ranges AS (
+  SELECT *,
+    SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }} ORDER BY score DESC
+      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS inside_0,
+    SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }} ORDER BY score DESC
+      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS inside_1,
+    SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }} ORDER BY score ASC
+      ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS inside_2,
+    SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }} ORDER BY score ASC
+      ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS inside_4,
+    SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS total_0,
+    SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS total_1,
+    SUM(CAST(1 AS {{ q.double }})) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}
+      ORDER BY score ASC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) = 1 AS leads
+  FROM sqleval_ranged
+),
+sqleval_leaders AS (
+  SELECT *,
+    CASE WHEN NOT leads THEN score_range END AS led_range
+  FROM sqleval_within_ranges
+),
+sqleval_offsets AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    score_range, score, pos, neg, inside_0, inside_1, inside_2, inside_4,
+    CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_0 END)
+      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }} ORDER BY score_range DESC
+        ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_0,
+    CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_1 END)
+      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }} ORDER BY score_range DESC
+        ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_1,
+    CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_0 END)
+      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }} ORDER BY score_range ASC
+        ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_2,
+    CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_0 END)
+      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }}) END AS offset_3,
+    CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_1 END)
+      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }} ORDER BY score_range ASC
+        ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_4,
+    CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_1 END)
+      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }}) END AS offset_5
+    {%- if 'ci' in q.wanted %},
+    pos_square, neg_square
+    {%- endif %}
+  FROM sqleval_leaders
+),
+sqleval_with_offsets AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    score, pos, neg, inside_0, inside_1, inside_2, inside_4,
+    MAX(offset_0) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_0,
+    MAX(offset_1) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_1,
+    MAX(offset_2) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_2,
+    MAX(offset_3) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_3,
+    MAX(offset_4) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_4,
+    MAX(offset_5) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_5
+    {%- if 'ci' in q.wanted %},
+    pos_square, neg_square
+    {%- endif %}
+  FROM sqleval_offsets
+),
+-- The confusion matrix with each score as the threshold.
+sqleval_sweep AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    score, pos, neg,
+    COALESCE(outside_0, 0) + COALESCE(inside_0, 0) AS tp,
+    COALESCE(outside_1, 0) + COALESCE(inside_1, 0) AS fp,
+    CASE WHEN {{ q.weighted }} THEN COALESCE(COALESCE(outside_2, 0) + COALESCE(inside_2, 0), 0)
+      ELSE outside_3 - (COALESCE(outside_0, 0) + COALESCE(inside_0, 0)) END AS fn,
+    CASE WHEN {{ q.weighted }} THEN COALESCE(COALESCE(outside_4, 0) + COALESCE(inside_4, 0), 0)
+      ELSE outside_5 - (COALESCE(outside_1, 0) + COALESCE(inside_1, 0)) END AS tn
+    {%- if 'ci' in q.wanted %},
+    pos_square, neg_square
+    {%- endif %}
+  FROM sqleval_with_offsets
+),
+-- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
+sqleval_confusion AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    COALESCE(SUM(CASE WHEN y THEN weight END), 0) AS pos_total,
+    COALESCE(SUM(CASE WHEN NOT y THEN weight END), 0) AS neg_total,
+    COALESCE(SUM(CASE WHEN missing AND NOT invalid THEN cases END), 0) AS n_missing
+  FROM sqleval_rows
+  {{ sqleval.group_by(q.group_keys) }}
+),
+-- Stands in the sweep for a group whose cases were all left out, so that it does not vanish.
+sqleval_unscored AS (
+  SELECT
+    *, CAST(NULL AS {{ q.double }}) AS score, CAST(0 AS {{ q.double }}) AS pos,
+    CAST(0 AS {{ q.double }}) AS neg, CAST(0 AS {{ q.double }}) AS tp,
+    CAST(0 AS {{ q.double }}) AS fp, CAST(0 AS {{ q.double }}) AS fn,
+    CAST(0 AS {{ q.double }}) AS tn
+  FROM sqleval_confusion
+  WHERE n_missing > 0 AND pos_total + neg_total = 0
+),
+sqleval_stacked AS (
+  SELECT {{ sqleval.leading(q.group_keys) }} score, pos, neg, tp, fp, fn, tn
+    {%- if 'ci' in q.wanted %},
+    pos_square, neg_square
+    {%- endif %}
+  FROM sqleval_sweep
+  UNION ALL
+  SELECT {{ sqleval.leading(q.group_keys) }} score, pos, neg, tp, fp, fn, tn
+    {%- if 'ci' in q.wanted %},
+    NULL AS pos_square, NULL AS neg_square
+    {%- endif %}
+  FROM sqleval_unscored
+),
+-- Bins of equal weight. A tie goes whole to the bin in which it starts.
+sqleval_quantiles AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    score, pos, neg,
+    CASE WHEN FLOOR((fn + tn) * {{ q.size }} / NULLIF(tp + fp + fn + tn, 0) + 1e-09) < 0 THEN 0
+      WHEN FLOOR((fn + tn) * {{ q.size }} / NULLIF(tp + fp + fn + tn, 0) + 1e-09) > {{ q.size }} - 1
+      THEN {{ q.size }} - 1 ELSE FLOOR((fn + tn) * {{ q.size }} / NULLIF(tp + fp + fn + tn, 0)
+        + 1e-09) END AS level
+    {%- if 'ci' in q.wanted %},
+    pos_square, neg_square
+    {%- endif %}
+  FROM sqleval_stacked
+),
+-- The cases in each bin that holds any.
+sqleval_binned AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    level AS score, SUM(pos) AS pos, SUM(neg) AS neg,
+    SUM((pos + neg)
+      * {{ sqleval.tame("CASE WHEN score < 0 THEN 0 WHEN score > 1 THEN 1 ELSE score END") }}) AS score_sum,
+    CASE WHEN MIN(score) < 0 THEN 0 WHEN MIN(score) > 1 THEN 1 ELSE MIN(score) END AS low,
+    CASE WHEN MAX(score) < 0 THEN 0 WHEN MAX(score) > 1 THEN 1 ELSE MAX(score) END AS high
+    {%- if 'ci' in q.wanted %},
+    SUM(pos_square) AS pos_square, SUM(neg_square) AS neg_square
+    {%- endif %}
+  FROM sqleval_quantiles
+  {{ sqleval.group_by(q.group_keys + ['level']) }}
+),
+sqleval_levels AS (
+  SELECT {{ sqleval.leading(q.group_keys) }} pos, neg, score_sum, low, high, score AS level
+    {%- if 'ci' in q.wanted %},
+    pos_square, neg_square
+    {%- endif %}
+  FROM sqleval_binned
+),
+sqleval_groups AS (
+  SELECT {{ sqleval.leading(q.group_keys) }} COUNT(*) AS n_rows
+  FROM sqleval_binned
+  {{ sqleval.group_by(q.group_keys) }}
+),
+sqleval_steps AS (
+  {{ sqleval.steps(q.size) }}
+),
+sqleval_with_steps AS (
+  SELECT {{ sqleval.leading(q.group_keys) }} step
+  FROM sqleval_groups
+  CROSS JOIN sqleval_steps
+),
+sqleval_empty_levels AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    CAST(step AS {{ q.double }}) AS level, CAST(0 AS {{ q.double }}) AS pos,
+    CAST(0 AS {{ q.double }}) AS neg
+  FROM sqleval_with_steps
+),
+sqleval_stacked_2 AS (
+  SELECT {{ sqleval.leading(q.group_keys) }} pos, neg, score_sum, low, high, level
+    {%- if 'ci' in q.wanted %},
+    pos_square, neg_square
+    {%- endif %}
+  FROM sqleval_levels
+  UNION ALL
+  SELECT {{ sqleval.leading(q.group_keys) }} pos, neg, NULL AS score_sum, NULL AS low, NULL AS high, level
+    {%- if 'ci' in q.wanted %},
+    NULL AS pos_square, NULL AS neg_square
+    {%- endif %}
+  FROM sqleval_empty_levels
+),
+-- The mean score of each bin, beside the share of its cases that are positive.
+sqleval_reliability AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    level AS bin, MIN(low) AS low, MAX(high) AS high, SUM(pos) + SUM(neg) AS n,
+    SUM(pos) AS positives,
+    CASE WHEN SUM(score_sum) / NULLIF(SUM(pos) + SUM(neg), 0) < 0 THEN 0
+      WHEN SUM(score_sum) / NULLIF(SUM(pos) + SUM(neg), 0) > 1 THEN 1
+      ELSE SUM(score_sum) / NULLIF(SUM(pos) + SUM(neg), 0) END AS mean_score,
+    SUM(pos) / NULLIF(SUM(pos) + SUM(neg), 0) AS rate
+    {%- if 'ci' in q.wanted %},
+    SUM(neg) AS negatives, SUM(pos_square) AS pos_square, SUM(neg_square) AS neg_square
+    {%- endif %}
+  FROM sqleval_stacked_2
+  WHERE level IS NOT NULL
+  {{ sqleval.group_by(q.group_keys + ['level']) }}
+),
+-- The cases behind each bin's rate. A class that no bin holds borrows the other's weight.
+sqleval_calibration AS (
+  SELECT {{ sqleval.leading(q.group_keys) }} bin, low, high, n, positives, mean_score, rate
+    {%- if 'ci' in q.wanted %},
+    pos_square, neg_square,
+    COALESCE(pos_square / NULLIF(positives, 0),
+      SUM(pos_square) OVER ({{ sqleval.partition_by(q.group_keys) }})
+      / NULLIF(SUM(positives) OVER ({{ sqleval.partition_by(q.group_keys) }}), 0)) AS pos_weight,
+    COALESCE(neg_square / NULLIF(negatives, 0),
+      SUM(neg_square) OVER ({{ sqleval.partition_by(q.group_keys) }})
+      / NULLIF(SUM(negatives) OVER ({{ sqleval.partition_by(q.group_keys) }}), 0)) AS neg_weight
+    {%- endif %}
+  FROM sqleval_reliability
+),
+sqleval_calibration_2 AS (
+  SELECT {{ sqleval.leading(q.group_keys) }} bin, low, high, n, positives, mean_score, rate
+    {%- if 'ci' in q.wanted %},
+    pos_square, neg_square,
+    n / NULLIF(COALESCE(pos_weight, neg_weight) * (1 - rate)
+      + COALESCE(neg_weight, pos_weight) * rate, 0) AS rate_size
+    {%- endif %}
+  FROM sqleval_calibration
+),
+sqleval_scored_2 AS (
+  SELECT {{ sqleval.leading(q.group_keys) }} cluster_key, score
+    {%- if 'ci' in q.wanted %},
+    weight, square, y, pos
+    {%- endif %}
+  FROM sqleval_rows
+  WHERE score IS NOT NULL
+),
+sqleval_marked AS (
+  SELECT *, 1 AS is_row
+  FROM sqleval_scored_2
+),
+sqleval_binned_2 AS (
+  SELECT {{ sqleval.leading(q.group_keys) }} score, level AS bin
+  FROM sqleval_quantiles
+  WHERE score IS NOT NULL
+),
+sqleval_stacked_3 AS (
+  SELECT {{ sqleval.leading(q.group_keys) }} score, cluster_key, is_row, NULL AS bin
+    {%- if 'ci' in q.wanted %},
+    weight, square, y, pos
+    {%- endif %}
+  FROM sqleval_marked
+  UNION ALL
+  SELECT {{ sqleval.leading(q.group_keys) }} score, NULL AS cluster_key, NULL AS is_row, bin
+    {%- if 'ci' in q.wanted %},
+    NULL AS weight, NULL AS square, NULL AS y, NULL AS pos
+    {%- endif %}
+  FROM sqleval_binned_2
+),
+sqleval_attached AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    score, cluster_key, is_row,
+    MAX(bin) OVER ({{ sqleval.partition_by(q.group_keys + ['score']) }}) AS bin
+    {%- if 'ci' in q.wanted %},
+    weight, square, y, pos
+    {%- endif %}
+  FROM sqleval_stacked_3
+),
+sqleval_rows_2 AS (
+  SELECT {{ sqleval.leading(q.group_keys) }} score, cluster_key, bin
+    {%- if 'ci' in q.wanted %},
+    weight, square, y, pos
+    {%- endif %}
+  FROM sqleval_attached
+  WHERE is_row = 1
+),
+-- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
+sqleval_confusion_2 AS (
+  SELECT {{ sqleval.leading(q.group_keys) }} bin, cluster_key, COUNT(*) AS n_rows
+    {%- if 'ci' in q.wanted %},
+    COALESCE(SUM(CASE WHEN y THEN weight END), 0) AS pos_total,
+    COALESCE(SUM(CASE WHEN NOT y THEN weight END), 0) AS neg_total,
+    COALESCE(SUM(CASE WHEN y THEN square END), 0) AS pos_total_square,
+    COALESCE(SUM(CASE WHEN NOT y THEN square END), 0) AS neg_total_square,
+    SUM(weight) AS mass, SUM(pos) AS pos_mass
+    {%- endif %}
+  FROM sqleval_rows_2
+  {{ sqleval.group_by(q.group_keys + ['bin', 'cluster_key']) }}
+),
+-- From a row for each cluster. Crowding is how many cases of a class come together, at the least.
+sqleval_clusters AS (
+  SELECT {{ sqleval.leading(q.group_keys) }} bin, COUNT(*) AS n_rows
+    {%- if 'ci' in q.wanted or 'cluster' in q.wanted %},
+    COALESCE(SUM(CAST(1 AS {{ q.double }})), 0) AS clusters
+    {%- endif %}
+    {%- if 'ci' in q.wanted %},
+    SUM(pos_total * pos_total) / NULLIF(SUM(pos_total_square), 0) AS pos_crowding,
+    SUM(neg_total * neg_total) / NULLIF(SUM(neg_total_square), 0) AS neg_crowding,
+    -- 0 if every cluster holds as much of each class, and more as a few of them hold most of one.
+    CASE WHEN GREATEST(COALESCE(SUM(pos_total * pos_total) / NULLIF(POWER(SUM(pos_total), 2), 0),
+          0), COALESCE(SUM(neg_total * neg_total) / NULLIF(POWER(SUM(neg_total), 2), 0), 0))
+      - 1 / NULLIF(SUM(CAST(1 AS {{ q.double }})), 0) < 0 THEN 0
+      WHEN GREATEST(COALESCE(SUM(pos_total * pos_total) / NULLIF(POWER(SUM(pos_total), 2), 0), 0),
+        COALESCE(SUM(neg_total * neg_total) / NULLIF(POWER(SUM(neg_total), 2), 0), 0))
+      - 1 / NULLIF(SUM(CAST(1 AS {{ q.double }})), 0) > 0.2 THEN 0.2
+      ELSE GREATEST(COALESCE(SUM(pos_total * pos_total) / NULLIF(POWER(SUM(pos_total), 2), 0), 0),
+        COALESCE(SUM(neg_total * neg_total) / NULLIF(POWER(SUM(neg_total), 2), 0), 0))
+      - 1 / NULLIF(SUM(CAST(1 AS {{ q.double }})), 0) END AS lumpiness,
+    SUM(mass * mass) AS mass_x_mass, SUM(mass * pos_mass) AS mass_x_pos_mass,
+    SUM(pos_mass * pos_mass) AS pos_mass_x_pos_mass, SUM(mass) AS all_mass,
+    SUM(pos_mass) AS all_pos_mass
+    {%- endif %}
+  FROM sqleval_confusion_2
+  {{ sqleval.group_by(q.group_keys + ['bin']) }}
+),
+sqleval_clusters_2 AS (
+  SELECT *
+    {%- if 'ci' in q.wanted %},
+    LEAST(COALESCE(pos_crowding, neg_crowding), COALESCE(neg_crowding, pos_crowding)) AS crowding
+    {%- endif %}
+  FROM sqleval_clusters
+),
+sqleval_stacked_4 AS (
+  SELECT {{ sqleval.leading(q.group_keys) }} bin, low, high, n, positives, mean_score, rate
+    {%- if 'ci' in q.wanted %},
+    pos_square, neg_square, rate_size
+    {%- endif %}
+    {%- if 'ci' in q.wanted or 'cluster' in q.wanted %},
+    NULL AS clusters
+    {%- endif %}
+    {%- if 'ci' in q.wanted %},
+    NULL AS lumpiness, NULL AS mass_x_mass, NULL AS mass_x_pos_mass, NULL AS pos_mass_x_pos_mass,
+    NULL AS all_mass, NULL AS all_pos_mass, NULL AS crowding
+    {%- endif %}
+  FROM sqleval_calibration_2
+  UNION ALL
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    bin, NULL AS low, NULL AS high, NULL AS n, NULL AS positives, NULL AS mean_score, NULL AS rate
+    {%- if 'ci' in q.wanted %},
+    NULL AS pos_square, NULL AS neg_square, NULL AS rate_size
+    {%- endif %}
+    {%- if 'ci' in q.wanted or 'cluster' in q.wanted %},
+    clusters
+    {%- endif %}
+    {%- if 'ci' in q.wanted %},
+    lumpiness, mass_x_mass, mass_x_pos_mass, pos_mass_x_pos_mass, all_mass, all_pos_mass, crowding
+    {%- endif %}
+  FROM sqleval_clusters_2
+),
+sqleval_merged AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    bin, MAX(low) AS low, MAX(high) AS high, MAX(n) AS n, MAX(positives) AS positives,
+    MAX(mean_score) AS mean_score, MAX(rate) AS rate
+    {%- if 'ci' in q.wanted %},
+    MAX(pos_square) AS pos_square, MAX(neg_square) AS neg_square, MAX(rate_size) AS rate_size
+    {%- endif %}
+    {%- if 'ci' in q.wanted or 'cluster' in q.wanted %},
+    MAX(clusters) AS clusters
+    {%- endif %}
+    {%- if 'ci' in q.wanted %},
+    MAX(lumpiness) AS lumpiness, MAX(mass_x_mass) AS mass_x_mass,
+    MAX(mass_x_pos_mass) AS mass_x_pos_mass, MAX(pos_mass_x_pos_mass) AS pos_mass_x_pos_mass,
+    MAX(all_mass) AS all_mass, MAX(all_pos_mass) AS all_pos_mass, MAX(crowding) AS crowding
+    {%- endif %}
+  FROM sqleval_stacked_4
+  {{ sqleval.group_by(q.group_keys + ['bin']) }}
+),
+sqleval_counted AS (
+  SELECT {{ sqleval.leading(q.group_keys) }} bin, low, high, n, positives, mean_score, rate
+    {%- if 'ci' in q.wanted %},
+    pos_square, neg_square, rate_size
+    {%- endif %}
+    {%- if 'ci' in q.wanted or 'cluster' in q.wanted %},
+    COALESCE(clusters, 0) AS clusters
+    {%- endif %}
+    {%- if 'ci' in q.wanted %},
+    lumpiness, mass_x_mass, mass_x_pos_mass, pos_mass_x_pos_mass, all_mass, all_pos_mass, crowding
+    {%- endif %}
+  FROM sqleval_merged
+),
+sqleval_variances AS (
+  SELECT *
+    {%- if 'ci' in q.wanted %},
+    (pos_square * POWER(1 - rate, 2) + neg_square * POWER(rate, 2)) / NULLIF(n, 0)
+      / NULLIF(n, 0) AS independent,
+    ABS(mass_x_mass * (-all_pos_mass / NULLIF(all_mass, 0) / NULLIF(n, 0))
+      * (-all_pos_mass / NULLIF(all_mass, 0) / NULLIF(n, 0))
+      + 2 * mass_x_pos_mass * (-all_pos_mass / NULLIF(all_mass, 0) / NULLIF(n, 0))
+      * (CAST(1 AS {{ q.double }}) / NULLIF(n, 0))
+      + pos_mass_x_pos_mass * (CAST(1 AS {{ q.double }}) / NULLIF(n, 0))
+      * (CAST(1 AS {{ q.double }}) / NULLIF(n, 0)))
+      * (clusters / NULLIF(clusters - 1, 0)) AS by_cluster
+    {%- endif %}
+  FROM sqleval_counted
+),
+-- The design effect: how many times the variance grows as rows come in clusters. Where the rows
+-- show no spread, a cluster counts as one case.
+sqleval_effect AS (
+  SELECT *
+    {%- if 'ci' in q.wanted %},
+    CASE WHEN independent > POWER(1e-09 * rate, 2) THEN by_cluster / NULLIF(independent, 0)
+      ELSE crowding END AS found
+    {%- endif %}
+  FROM sqleval_variances
+),
+sqleval_effect_2 AS (
+  SELECT *
+    {%- if 'ci' in q.wanted %},
+    CASE WHEN {{ q.classic }} THEN found
+      ELSE 1 + GREATEST(found - 1, 0) * (1 + 6 * lumpiness) END AS effect
+    {%- endif %}
+  FROM sqleval_effect
+),
+sqleval_freedoms AS (
+  SELECT *
+    {%- if 'ci' in q.wanted %},
+    clusters - 1 AS freedom
+    {%- endif %}
+  FROM sqleval_effect_2
+  {{ q.fence }}
+),
+-- Student's t in place of the normal quantile. With 1 or 2 degrees of freedom it has a closed form.
+-- With more, (freedom - 1/2) ln(1 + t^2 / freedom) is nearly z^2, and a series gives the rest, to
+-- five digits at levels up to 0.999.
+sqleval_student AS (
+  SELECT *
+    {%- if 'ci' in q.wanted %},
+    {{ q.z }} * {{ q.z }} AS z2,
+    CASE WHEN freedom >= 1 THEN freedom - 0.5 END AS t_a
+    {%- endif %}
+  FROM sqleval_freedoms
+),
+sqleval_student_2 AS (
+  SELECT *
+    {%- if 'ci' in q.wanted %},
+    48 * t_a * t_a AS t_b,
+    95.28 + z2 * (1.639 + z2 * 1.051)
+      - (43.59 + z2 * (4.307 - z2 * (0.6911 - z2 * 0.0688))) / NULLIF(t_a, 0) AS t_tail
+    {%- endif %}
+  FROM sqleval_student
+),
+sqleval_student_3 AS (
+  SELECT *
+    {%- if 'ci' in q.wanted %},
+    1 - (z2 + 3) / NULLIF(t_b, 0) + (94.5 + z2 * (36 + z2 * (6.3 + z2 * 0.4))) / NULLIF(t_b, 0)
+      / NULLIF(t_b + t_tail, 0) AS t_series
+    {%- endif %}
+  FROM sqleval_student_2
+),
+sqleval_student_4 AS (
+  SELECT *
+    {%- if 'ci' in q.wanted %},
+    CASE WHEN z2 * t_series * t_series / NULLIF(t_a, 0) < 0 THEN 0
+      WHEN z2 * t_series * t_series / NULLIF(t_a, 0) > 200 THEN 200
+      ELSE z2 * t_series * t_series / NULLIF(t_a, 0) END AS t_log
+    {%- endif %}
+  FROM sqleval_student_3
+),
+sqleval_student_5 AS (
+  SELECT *
+    {%- if 'ci' in q.wanted %},
+    CASE WHEN freedom = 1 THEN TAN(CAST('1.5707963267948966' AS {{ q.double }}) * {{ q.level }})
+      WHEN freedom = 2 THEN {{ q.level }} * SQRT(2 / NULLIF(1 - {{ q.level }} * {{ q.level }}, 0))
+      WHEN t_log < 0.01 THEN SQRT(freedom * t_log
+        * (1 + t_log / 2 * (1 + t_log / 3 * (1 + t_log / 4))))
+      ELSE SQRT(freedom * (EXP(t_log) - 1)) END AS z
+    {%- endif %}
+  FROM sqleval_student_4
+),
+sqleval_bounds AS (
+  SELECT *
+    {%- if 'ci' in q.wanted %},
+    -- Wilson's interval for a share of `size` cases. A count is such a share, times `scale`.
+    CASE WHEN {{ q.classic }} THEN rate
+      ELSE GREATEST(rate / 2, LEAST(rate,
+          (11 * rate - 6 / NULLIF(rate_size / NULLIF(effect, 0), 0)) / 10)) END AS rate_hits,
+    CASE WHEN {{ q.classic }} THEN 1 - rate
+      ELSE GREATEST((1 - rate) / 2, LEAST(1 - rate,
+          (11 * (1 - rate) - 6 / NULLIF(rate_size / NULLIF(effect, 0), 0)) / 10))
+      END AS rate_misses
+    {%- endif %}
+  FROM sqleval_student_5
+  {{ q.fence }}
+),
+sqleval_bounds_2 AS (
+  SELECT *
+    {%- if 'ci' in q.wanted %},
+    rate_hits * rate_hits * (rate_size / NULLIF(effect, 0))
+      / NULLIF(rate_hits * (rate_size / NULLIF(effect, 0)) + z * z / 2
+      + z * SQRT(rate_hits * (1 - rate_hits) * (rate_size / NULLIF(effect, 0)) + z * z / 4),
+      0) AS rate_low,
+    1 - rate_misses * rate_misses * (rate_size / NULLIF(effect, 0))
+      / NULLIF(rate_misses * (rate_size / NULLIF(effect, 0)) + z * z / 2
+      + z * SQRT(rate_misses * (1 - rate_misses) * (rate_size / NULLIF(effect, 0)) + z * z / 4),
+      0) AS rate_high
+    {%- endif %}
+  FROM sqleval_bounds
+  {{ q.fence }}
+),
+sqleval_valid AS (
+  SELECT *, CAST(0 AS {{ q.double }}) AS n_invalid
+  FROM sqleval_bounds_2
+),
+sqleval_improbable AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    letters,
+    invalid OR NOT COALESCE(score >= -0.0001 AND score <= 1.0001, TRUE) AS invalid,
+    cases, weight, y, other
+  FROM sqleval_rows
+),
+-- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
+sqleval_confusion_3 AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    COALESCE(SUM(CASE WHEN y THEN weight END), 0) AS pos_total,
+    COALESCE(SUM(CASE WHEN NOT y THEN weight END), 0) AS neg_total,
+    COALESCE(SUM(CASE WHEN y IS NOT NULL THEN cases END), 0) AS n,
+    COALESCE(SUM(CASE WHEN invalid THEN CAST(1 AS {{ q.double }}) END), 0) AS n_refused,
+    COALESCE(SUM(CASE WHEN other IS NOT NULL THEN CAST(1 AS {{ q.double }}) END), 0) AS n_other,
+    MIN(other) AS other_low, MAX(other) AS other_high, MIN(letters) AS letters_low,
+    MAX(letters) AS letters_high
+  FROM sqleval_improbable
+  {{ sqleval.group_by(q.group_keys) }}
+),
+-- Counts the rows that spoil a group: bad weights, or labels that are not two classes.
+sqleval_audit AS (
+  SELECT *,
+    n_refused + CASE WHEN other_low <> other_high OR COALESCE(letters_low <> letters_high, FALSE)
+      THEN GREATEST(n_other, 1) WHEN {{ q.weighted }} AND pos_total + neg_total > 0
+      AND pos_total + neg_total < 1e-100 THEN n ELSE 0 END AS n_invalid
+  FROM sqleval_confusion_3
+),
+sqleval_invalid_groups AS (
+  SELECT *
+  FROM sqleval_audit
+  WHERE n_invalid > 0
+),
+sqleval_stacked_5 AS (
+  SELECT {{ sqleval.leading(q.group_keys) }} bin, low, high, n, positives, mean_score, rate, n_invalid
+    {%- if 'cluster' in q.wanted %},
+    clusters
+    {%- endif %}
+    {%- if 'ci' in q.wanted %},
+    rate_low, rate_high
+    {%- endif %}
+  FROM sqleval_valid
+  UNION ALL
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    NULL AS bin, NULL AS low, NULL AS high, NULL AS n, NULL AS positives, NULL AS mean_score,
+    NULL AS rate, n_invalid
+    {%- if 'cluster' in q.wanted %},
+    NULL AS clusters
+    {%- endif %}
+    {%- if 'ci' in q.wanted %},
+    NULL AS rate_low, NULL AS rate_high
+    {%- endif %}
+  FROM sqleval_invalid_groups
+),
+-- An invalid group keeps only the row that says so.
+sqleval_worst AS (
+  SELECT *,
+    MAX(n_invalid) OVER ({{ sqleval.partition_by(q.group_keys) }}) AS most_invalid
+  FROM sqleval_stacked_5
+),
+sqleval_kept AS (
+  SELECT {{ sqleval.leading(q.group_keys) }} bin, low, high, n, positives, mean_score, rate, n_invalid
+    {%- if 'cluster' in q.wanted %},
+    clusters
+    {%- endif %}
+    {%- if 'ci' in q.wanted %},
+    rate_low, rate_high
+    {%- endif %}
+  FROM sqleval_worst
+  WHERE n_invalid = most_invalid
+)
+SELECT {{ sqleval.group_columns(q, ['bin', 'low', 'high', 'n', 'positives', 'clusters', 'mean_score', 'rate', 'rate_low', 'rate_high', 'n_invalid']) }}
+  CAST(bin AS BIGINT) AS bin,
+  low,
+  high,
+  CAST(n AS {{ q.count_type }}) AS n,
+  CAST(positives AS {{ q.count_type }}) AS positives,
+  {%- if 'cluster' in q.wanted %}
+  CAST(clusters AS BIGINT) AS clusters,
+  {%- endif %}
   mean_score,
   rate,
   {%- if 'ci' in q.wanted %}

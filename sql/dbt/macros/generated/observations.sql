@@ -28,7 +28,7 @@
 -- NaN is missing, and a higher score always means positive.
 sqleval_cleaned AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
-    label_spelled, float32, too_long,
+    label_spelled, cluster_key, float32, too_long,
     CASE WHEN {{ sqleval.is_number("read_weight") }} THEN read_weight END AS case_weight,
     CASE WHEN {{ sqleval.is_number("read_count") }} THEN read_count END AS given_cases,
     CASE WHEN LOWER(COALESCE({{ q.positive }}, '1')) = 'true'
@@ -57,7 +57,7 @@ sqleval_cleaned AS (
 -- One code for each class, however it is spelled: yes, true and 1.0 are all 1.
 sqleval_coded AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
-    label_spelled, float32, too_long, case_weight, given_cases, positive, given_score,
+    label_spelled, cluster_key, float32, too_long, case_weight, given_cases, positive, given_score,
     CASE WHEN label_folded = 'true' OR label_folded = 'yes'
       OR (reads_letters AND label_folded IN ('y', 't')) THEN '1'
       WHEN label_folded = 'false' OR label_folded = 'no'
@@ -76,17 +76,20 @@ sqleval_coded AS (
 -- Whether each case is positive, and whether it holds a value that has no meaning.
 sqleval_outcomes AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
-    label_spelled, float32, case_weight, given_cases, given_score, label, letters,
+    label_spelled, cluster_key, float32, case_weight, given_cases, given_score, label, letters,
     label = positive AS outcome,
     CASE WHEN label <> positive THEN label END AS other_label,
+    cluster_key IS NULL AS incomplete,
     too_long OR ({{ q.positive }} IS NULL AND label NOT IN ('1', '0', '-1')) AS refused
   FROM sqleval_coded
 ),
 -- Leaves out the rows that lack a value (missing), and those that spoil a result (invalid).
 sqleval_observations AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
-    label_spelled, float32, case_weight, given_cases, given_score, letters, outcome, other_label,
-    label IS NULL OR given_score IS NULL OR case_weight IS NULL OR given_cases IS NULL AS missing,
+    label_spelled, cluster_key, float32, case_weight, given_cases, given_score, letters, outcome,
+    other_label,
+    label IS NULL OR given_score IS NULL OR case_weight IS NULL OR given_cases IS NULL
+      OR incomplete AS missing,
     COALESCE(refused OR (case_weight < 0 OR case_weight > 1e+100)
       OR (given_cases < 0 OR given_cases > 1e+18 OR given_cases <> FLOOR(given_cases)),
       FALSE) AS invalid,
@@ -97,8 +100,8 @@ sqleval_observations AS (
 ),
 sqleval_observations_2 AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
-    label_spelled, float32, case_weight, given_score, letters, missing, invalid, cases, weight,
-    square,
+    label_spelled, cluster_key, float32, case_weight, given_score, letters, outcome, missing,
+    invalid, cases, weight, square,
     -- The outcome, or NULL on a row that is left out.
     CASE WHEN NOT missing AND NOT invalid THEN outcome END AS y,
     CASE WHEN NOT missing AND NOT invalid AND case_weight * given_cases > 0
@@ -123,7 +126,7 @@ sqleval_cases AS (
 -- NaN is missing, and a higher score always means positive.
 sqleval_cleaned AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
-    label_spelled, guess_spelled,
+    label_spelled, cluster_key, guess_spelled,
     CASE WHEN {{ sqleval.is_number("read_weight") }} THEN read_weight END AS case_weight,
     CASE WHEN {{ sqleval.is_number("read_count") }} THEN read_count END AS given_cases,
     CASE WHEN LOWER(COALESCE({{ q.positive }}, '1')) = 'true'
@@ -150,7 +153,7 @@ sqleval_cleaned AS (
 -- One code for each class, however it is spelled: yes, true and 1.0 are all 1.
 sqleval_coded AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
-    label_spelled, case_weight, given_cases, positive,
+    label_spelled, cluster_key, case_weight, given_cases, positive,
     CASE WHEN label_folded = 'true' OR label_folded = 'yes'
       OR (reads_letters AND label_folded IN ('y', 't')) THEN '1'
       WHEN label_folded = 'false' OR label_folded = 'no'
@@ -179,11 +182,12 @@ sqleval_coded AS (
 -- Whether each case is positive, and whether it holds a value that has no meaning.
 sqleval_outcomes AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
-    label_spelled, case_weight, given_cases, label, letters,
+    label_spelled, cluster_key, case_weight, given_cases, label, letters,
     CAST(CAST(guess = positive AS INT) AS {{ q.double }}) AS given_score,
     FALSE AS float32, label = positive AS outcome,
     COALESCE(CASE WHEN label <> positive THEN label END,
       CASE WHEN guess <> positive THEN guess END) AS other_label,
+    cluster_key IS NULL AS incomplete,
     CASE WHEN label <> positive THEN label END <> CASE WHEN guess <> positive THEN guess END
       OR ({{ q.positive }} IS NULL AND (label NOT IN ('1', '0', '-1')
         OR guess NOT IN ('1', '0', '-1'))) AS refused
@@ -192,8 +196,10 @@ sqleval_outcomes AS (
 -- Leaves out the rows that lack a value (missing), and those that spoil a result (invalid).
 sqleval_observations AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
-    label_spelled, case_weight, given_cases, letters, given_score, float32, outcome, other_label,
-    label IS NULL OR given_score IS NULL OR case_weight IS NULL OR given_cases IS NULL AS missing,
+    label_spelled, cluster_key, case_weight, given_cases, letters, given_score, float32, outcome,
+    other_label,
+    label IS NULL OR given_score IS NULL OR case_weight IS NULL OR given_cases IS NULL
+      OR incomplete AS missing,
     COALESCE(refused OR (case_weight < 0 OR case_weight > 1e+100)
       OR (given_cases < 0 OR given_cases > 1e+18 OR given_cases <> FLOOR(given_cases)),
       FALSE) AS invalid,
@@ -204,8 +210,8 @@ sqleval_observations AS (
 ),
 sqleval_observations_2 AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
-    label_spelled, case_weight, letters, given_score, float32, missing, invalid, cases, weight,
-    square,
+    label_spelled, cluster_key, case_weight, letters, given_score, float32, outcome, missing,
+    invalid, cases, weight, square,
     -- The outcome, or NULL on a row that is left out.
     CASE WHEN NOT missing AND NOT invalid THEN outcome END AS y,
     CASE WHEN NOT missing AND NOT invalid AND case_weight * given_cases > 0
@@ -308,8 +314,8 @@ sqleval_observations AS (
 ),
 sqleval_observations_2 AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
-    label_spelled, float32, case_weight, given_score, letters, missing, invalid, cases, weight,
-    square, cost,
+    label_spelled, float32, case_weight, given_score, letters, outcome, missing, invalid, cases,
+    weight, square, cost,
     -- The outcome, or NULL on a row that is left out.
     CASE WHEN NOT missing AND NOT invalid THEN outcome END AS y,
     CASE WHEN NOT missing AND NOT invalid AND case_weight * given_cases > 0

@@ -3,7 +3,7 @@
 {% macro totals_unsorted(q) -%}
 sqleval_flags AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
-    letters, missing, invalid, cases, weight, y, score, other, probability, pos,
+    letters, outcome, missing, invalid, cases, weight, y, score, other, probability, pos,
     score >= CASE WHEN {{ q.lower }}
       THEN CAST(0 AS {{ q.double }}) - CASE WHEN float32 AND ABS({{ q.threshold }}) > 1e-44
         AND ABS({{ q.threshold }}) < 3.4e+38
@@ -15,10 +15,7 @@ sqleval_flags AS (
     float32
     {%- endif %}
     {%- if 'ci' in q.wanted %},
-    case_weight
-    {%- endif %}
-    {%- if 'brier_ci' in q.wanted or 'ci' in q.wanted or 'log_loss_ci' in q.wanted %},
-    square
+    case_weight, square
     {%- endif %}
     {%- if 'brier_skill' in q.wanted or 'ece' in q.wanted %},
     neg
@@ -26,12 +23,9 @@ sqleval_flags AS (
   FROM sqleval_cases
 ),
 sqleval_losses AS (
-  SELECT {{ sqleval.leading(q.group_keys) }} letters, missing, invalid, cases, weight, y, score, other, pos, flagged
+  SELECT {{ sqleval.leading(q.group_keys) }} letters, outcome, missing, invalid, cases, weight, y, score, other, pos, flagged
     {%- if 'ci' in q.wanted %},
-    case_weight
-    {%- endif %}
-    {%- if 'brier_ci' in q.wanted or 'ci' in q.wanted or 'log_loss_ci' in q.wanted %},
-    square
+    case_weight, square
     {%- endif %}
     {%- if 'brier_skill' in q.wanted or 'ece' in q.wanted %},
     probability, neg
@@ -200,6 +194,8 @@ sqleval_confusion AS (
     COALESCE(SUM(CASE WHEN NOT y THEN weight END), 0) AS neg_total,
     COALESCE(SUM(CASE WHEN y IS NOT NULL THEN cases END), 0) AS n,
     COALESCE(SUM(CASE WHEN y THEN cases END), 0) AS n_positive,
+    COALESCE(SUM(CASE WHEN outcome AND NOT invalid THEN cases END), 0) AS known_positives,
+    COALESCE(SUM(CASE WHEN NOT outcome AND NOT invalid THEN cases END), 0) AS known_negatives,
     COALESCE(SUM(CASE WHEN missing AND NOT invalid THEN cases END), 0) AS n_missing,
     COALESCE(SUM(CASE WHEN invalid THEN CAST(1 AS {{ q.double }}) END), 0) AS n_refused,
     COALESCE(SUM(CASE WHEN other IS NOT NULL THEN CAST(1 AS {{ q.double }}) END), 0) AS n_other,
@@ -210,13 +206,9 @@ sqleval_confusion AS (
     COALESCE(SUM(CASE WHEN y AND flagged THEN square END), 0) AS tp_square,
     COALESCE(SUM(CASE WHEN NOT y AND flagged THEN square END), 0) AS fp_square,
     COALESCE(SUM(CASE WHEN y AND NOT flagged THEN square END), 0) AS fn_square,
-    COALESCE(SUM(CASE WHEN NOT y AND NOT flagged THEN square END), 0) AS tn_square
-    {%- endif %}
-    {%- if 'brier_ci' in q.wanted or 'ci' in q.wanted or 'log_loss_ci' in q.wanted %},
+    COALESCE(SUM(CASE WHEN NOT y AND NOT flagged THEN square END), 0) AS tn_square,
     COALESCE(SUM(CASE WHEN y THEN square END), 0) AS pos_total_square,
-    COALESCE(SUM(CASE WHEN NOT y THEN square END), 0) AS neg_total_square
-    {%- endif %}
-    {%- if 'ci' in q.wanted %},
+    COALESCE(SUM(CASE WHEN NOT y THEN square END), 0) AS neg_total_square,
     MIN(CASE WHEN score IS NOT NULL THEN case_weight END) AS lightest
     {%- endif %}
     {%- if 'log_loss' in q.wanted %},
@@ -241,26 +233,50 @@ sqleval_confusion AS (
     SUM(neg) AS neg_weight
     {%- endif %}
     {%- if 'ece' in q.wanted %},
-    SUM(weight * CASE WHEN tenth <> 0 THEN 0 WHEN y THEN 1 - probability
-        ELSE -probability END) AS ece_sum,
-    SUM(weight * CASE WHEN tenth <> 1 THEN 0 WHEN y THEN 1 - probability
-        ELSE -probability END) AS ece_sum_2,
-    SUM(weight * CASE WHEN tenth <> 2 THEN 0 WHEN y THEN 1 - probability
-        ELSE -probability END) AS ece_sum_3,
-    SUM(weight * CASE WHEN tenth <> 3 THEN 0 WHEN y THEN 1 - probability
-        ELSE -probability END) AS ece_sum_4,
-    SUM(weight * CASE WHEN tenth <> 4 THEN 0 WHEN y THEN 1 - probability
-        ELSE -probability END) AS ece_sum_5,
-    SUM(weight * CASE WHEN tenth <> 5 THEN 0 WHEN y THEN 1 - probability
-        ELSE -probability END) AS ece_sum_6,
-    SUM(weight * CASE WHEN tenth <> 6 THEN 0 WHEN y THEN 1 - probability
-        ELSE -probability END) AS ece_sum_7,
-    SUM(weight * CASE WHEN tenth <> 7 THEN 0 WHEN y THEN 1 - probability
-        ELSE -probability END) AS ece_sum_8,
-    SUM(weight * CASE WHEN tenth <> 8 THEN 0 WHEN y THEN 1 - probability
-        ELSE -probability END) AS ece_sum_9,
-    SUM(weight * CASE WHEN tenth <> 9 THEN 0 WHEN y THEN 1 - probability
-        ELSE -probability END) AS ece_sum_10
+    SUM(weight * CASE WHEN tenth <> 0 THEN 0
+        ELSE CASE WHEN y THEN 1 - probability ELSE -probability END END) AS ece_sum,
+    SUM(weight * CASE WHEN tenth <> 1 THEN 0
+        ELSE CASE WHEN y THEN 1 - probability ELSE -probability END END) AS ece_sum_2,
+    SUM(weight * CASE WHEN tenth <> 2 THEN 0
+        ELSE CASE WHEN y THEN 1 - probability ELSE -probability END END) AS ece_sum_3,
+    SUM(weight * CASE WHEN tenth <> 3 THEN 0
+        ELSE CASE WHEN y THEN 1 - probability ELSE -probability END END) AS ece_sum_4,
+    SUM(weight * CASE WHEN tenth <> 4 THEN 0
+        ELSE CASE WHEN y THEN 1 - probability ELSE -probability END END) AS ece_sum_5,
+    SUM(weight * CASE WHEN tenth <> 5 THEN 0
+        ELSE CASE WHEN y THEN 1 - probability ELSE -probability END END) AS ece_sum_6,
+    SUM(weight * CASE WHEN tenth <> 6 THEN 0
+        ELSE CASE WHEN y THEN 1 - probability ELSE -probability END END) AS ece_sum_7,
+    SUM(weight * CASE WHEN tenth <> 7 THEN 0
+        ELSE CASE WHEN y THEN 1 - probability ELSE -probability END END) AS ece_sum_8,
+    SUM(weight * CASE WHEN tenth <> 8 THEN 0
+        ELSE CASE WHEN y THEN 1 - probability ELSE -probability END END) AS ece_sum_9,
+    SUM(weight * CASE WHEN tenth <> 9 THEN 0
+        ELSE CASE WHEN y THEN 1 - probability ELSE -probability END END) AS ece_sum_10
+    {%- endif %}
+    {%- if 'ece_ci' in q.wanted %},
+    SUM(square * POWER(CASE WHEN y THEN 1 - probability ELSE -probability END, 2)) AS gaps_squared,
+    SUM(square * probability * (1 - probability)) AS gaps_expected,
+    SUM(square * CASE WHEN tenth <> 0 THEN 0
+        ELSE probability * (1 - probability) END) AS bins_noise_sum,
+    SUM(square * CASE WHEN tenth <> 1 THEN 0
+        ELSE probability * (1 - probability) END) AS bins_noise_sum_2,
+    SUM(square * CASE WHEN tenth <> 2 THEN 0
+        ELSE probability * (1 - probability) END) AS bins_noise_sum_3,
+    SUM(square * CASE WHEN tenth <> 3 THEN 0
+        ELSE probability * (1 - probability) END) AS bins_noise_sum_4,
+    SUM(square * CASE WHEN tenth <> 4 THEN 0
+        ELSE probability * (1 - probability) END) AS bins_noise_sum_5,
+    SUM(square * CASE WHEN tenth <> 5 THEN 0
+        ELSE probability * (1 - probability) END) AS bins_noise_sum_6,
+    SUM(square * CASE WHEN tenth <> 6 THEN 0
+        ELSE probability * (1 - probability) END) AS bins_noise_sum_7,
+    SUM(square * CASE WHEN tenth <> 7 THEN 0
+        ELSE probability * (1 - probability) END) AS bins_noise_sum_8,
+    SUM(square * CASE WHEN tenth <> 8 THEN 0
+        ELSE probability * (1 - probability) END) AS bins_noise_sum_9,
+    SUM(square * CASE WHEN tenth <> 9 THEN 0
+        ELSE probability * (1 - probability) END) AS bins_noise_sum_10
     {%- endif %}
   FROM sqleval_losses
   {{ sqleval.group_by(q.group_keys) }}
@@ -290,7 +306,7 @@ sqleval_totals AS (
 {%- if q.is_cluster -%} {{ sqleval.totals_ranked_in_ranges(q) }} {%- else -%}
 sqleval_flags AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
-    letters, missing, invalid, cases, weight, y, score, other, probability, pos, neg,
+    letters, outcome, missing, invalid, cases, weight, y, score, other, probability, pos, neg,
     score >= CASE WHEN {{ q.lower }}
       THEN CAST(0 AS {{ q.double }}) - CASE WHEN float32 AND ABS({{ q.threshold }}) > 1e-44
         AND ABS({{ q.threshold }}) < 3.4e+38
@@ -302,29 +318,29 @@ sqleval_flags AS (
     float32
     {%- endif %}
     {%- if 'ci' in q.wanted %},
-    case_weight
+    case_weight, square
     {%- endif %}
-    {%- if 'brier_ci' in q.wanted or 'ci' in q.wanted or 'log_loss_ci' in q.wanted %},
-    square
+    {%- if 'average_precision_ci' in q.wanted or 'ci' in q.wanted %},
+    pos_square
     {%- endif %}
-    {%- if 'average_precision_ci' in q.wanted or 'gini_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
-    pos_square, neg_square
+    {%- if 'ci' in q.wanted %},
+    neg_square
     {%- endif %}
   FROM sqleval_cases
 ),
 sqleval_losses AS (
-  SELECT {{ sqleval.leading(q.group_keys) }} letters, missing, invalid, cases, weight, y, score, other, pos, neg, flagged
+  SELECT {{ sqleval.leading(q.group_keys) }} letters, outcome, missing, invalid, cases, weight, y, score, other, pos, neg, flagged
     {%- if 'ci' in q.wanted %},
-    case_weight
-    {%- endif %}
-    {%- if 'brier_ci' in q.wanted or 'ci' in q.wanted or 'log_loss_ci' in q.wanted %},
-    square
+    case_weight, square
     {%- endif %}
     {%- if 'brier_skill' in q.wanted or 'ece' in q.wanted %},
     probability
     {%- endif %}
-    {%- if 'average_precision_ci' in q.wanted or 'gini_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
-    pos_square, neg_square
+    {%- if 'average_precision_ci' in q.wanted or 'ci' in q.wanted %},
+    pos_square
+    {%- endif %}
+    {%- if 'ci' in q.wanted %},
+    neg_square
     {%- endif %}
     {%- if 'log_loss' in q.wanted %},
     -LN(CASE WHEN CASE WHEN y THEN probability ELSE 1 - probability END
@@ -492,7 +508,7 @@ sqleval_buckets AS (
 sqleval_buckets_2 AS (
   SELECT *,
     CASE WHEN score = bucket THEN neg ELSE 0 END AS tied
-    {%- if 'gini_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
+    {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
     CASE WHEN score = bucket THEN neg_square ELSE 0 END AS tied_square
     {%- endif %}
   FROM sqleval_buckets
@@ -513,28 +529,26 @@ sqleval_tally AS (
     SUM(CASE WHEN NOT y THEN weight END) AS neg_total_part,
     SUM(CASE WHEN y IS NOT NULL THEN cases END) AS n_part,
     SUM(CASE WHEN y THEN cases END) AS n_positive_part,
+    SUM(CASE WHEN outcome AND NOT invalid THEN cases END) AS known_positives_part,
+    SUM(CASE WHEN NOT outcome AND NOT invalid THEN cases END) AS known_negatives_part,
     SUM(CASE WHEN missing AND NOT invalid THEN cases END) AS n_missing_part,
     SUM(CASE WHEN invalid THEN CAST(1 AS {{ q.double }}) END) AS n_refused_part,
     SUM(CASE WHEN other IS NOT NULL THEN CAST(1 AS {{ q.double }}) END) AS n_other_part,
     MIN(other) AS other_low_part, MAX(other) AS other_high_part, MIN(letters) AS letters_low_part,
     MAX(letters) AS letters_high_part, MIN(score) AS score_low_part, MAX(score) AS score_high_part
-    {%- if 'average_precision_ci' in q.wanted or 'gini_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
+    {%- if 'average_precision_ci' in q.wanted or 'ci' in q.wanted %},
     SUM(pos_square) AS pos_square, SUM(neg_square) AS neg_square
     {%- endif %}
-    {%- if 'gini_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
+    {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
     SUM(tied_square) AS tied_square
     {%- endif %}
     {%- if 'ci' in q.wanted %},
     SUM(CASE WHEN y AND flagged THEN square END) AS tp_square_part,
     SUM(CASE WHEN NOT y AND flagged THEN square END) AS fp_square_part,
     SUM(CASE WHEN y AND NOT flagged THEN square END) AS fn_square_part,
-    SUM(CASE WHEN NOT y AND NOT flagged THEN square END) AS tn_square_part
-    {%- endif %}
-    {%- if 'brier_ci' in q.wanted or 'ci' in q.wanted or 'log_loss_ci' in q.wanted %},
+    SUM(CASE WHEN NOT y AND NOT flagged THEN square END) AS tn_square_part,
     SUM(CASE WHEN y THEN square END) AS pos_total_square_part,
-    SUM(CASE WHEN NOT y THEN square END) AS neg_total_square_part
-    {%- endif %}
-    {%- if 'ci' in q.wanted %},
+    SUM(CASE WHEN NOT y THEN square END) AS neg_total_square_part,
     MIN(CASE WHEN score IS NOT NULL THEN case_weight END) AS lightest_part
     {%- endif %}
     {%- if 'log_loss' in q.wanted %},
@@ -559,26 +573,51 @@ sqleval_tally AS (
     SUM(neg) AS neg_weight_part
     {%- endif %}
     {%- if 'ece' in q.wanted %},
-    SUM(weight * CASE WHEN tenth <> 0 THEN 0 WHEN y THEN 1 - probability
-        ELSE -probability END) AS ece_sum_part,
-    SUM(weight * CASE WHEN tenth <> 1 THEN 0 WHEN y THEN 1 - probability
-        ELSE -probability END) AS ece_sum_2_part,
-    SUM(weight * CASE WHEN tenth <> 2 THEN 0 WHEN y THEN 1 - probability
-        ELSE -probability END) AS ece_sum_3_part,
-    SUM(weight * CASE WHEN tenth <> 3 THEN 0 WHEN y THEN 1 - probability
-        ELSE -probability END) AS ece_sum_4_part,
-    SUM(weight * CASE WHEN tenth <> 4 THEN 0 WHEN y THEN 1 - probability
-        ELSE -probability END) AS ece_sum_5_part,
-    SUM(weight * CASE WHEN tenth <> 5 THEN 0 WHEN y THEN 1 - probability
-        ELSE -probability END) AS ece_sum_6_part,
-    SUM(weight * CASE WHEN tenth <> 6 THEN 0 WHEN y THEN 1 - probability
-        ELSE -probability END) AS ece_sum_7_part,
-    SUM(weight * CASE WHEN tenth <> 7 THEN 0 WHEN y THEN 1 - probability
-        ELSE -probability END) AS ece_sum_8_part,
-    SUM(weight * CASE WHEN tenth <> 8 THEN 0 WHEN y THEN 1 - probability
-        ELSE -probability END) AS ece_sum_9_part,
-    SUM(weight * CASE WHEN tenth <> 9 THEN 0 WHEN y THEN 1 - probability
-        ELSE -probability END) AS ece_sum_10_part
+    SUM(weight * CASE WHEN tenth <> 0 THEN 0
+        ELSE CASE WHEN y THEN 1 - probability ELSE -probability END END) AS ece_sum_part,
+    SUM(weight * CASE WHEN tenth <> 1 THEN 0
+        ELSE CASE WHEN y THEN 1 - probability ELSE -probability END END) AS ece_sum_2_part,
+    SUM(weight * CASE WHEN tenth <> 2 THEN 0
+        ELSE CASE WHEN y THEN 1 - probability ELSE -probability END END) AS ece_sum_3_part,
+    SUM(weight * CASE WHEN tenth <> 3 THEN 0
+        ELSE CASE WHEN y THEN 1 - probability ELSE -probability END END) AS ece_sum_4_part,
+    SUM(weight * CASE WHEN tenth <> 4 THEN 0
+        ELSE CASE WHEN y THEN 1 - probability ELSE -probability END END) AS ece_sum_5_part,
+    SUM(weight * CASE WHEN tenth <> 5 THEN 0
+        ELSE CASE WHEN y THEN 1 - probability ELSE -probability END END) AS ece_sum_6_part,
+    SUM(weight * CASE WHEN tenth <> 6 THEN 0
+        ELSE CASE WHEN y THEN 1 - probability ELSE -probability END END) AS ece_sum_7_part,
+    SUM(weight * CASE WHEN tenth <> 7 THEN 0
+        ELSE CASE WHEN y THEN 1 - probability ELSE -probability END END) AS ece_sum_8_part,
+    SUM(weight * CASE WHEN tenth <> 8 THEN 0
+        ELSE CASE WHEN y THEN 1 - probability ELSE -probability END END) AS ece_sum_9_part,
+    SUM(weight * CASE WHEN tenth <> 9 THEN 0
+        ELSE CASE WHEN y THEN 1 - probability ELSE -probability END END) AS ece_sum_10_part
+    {%- endif %}
+    {%- if 'ece_ci' in q.wanted %},
+    SUM(square * POWER(CASE WHEN y THEN 1 - probability ELSE -probability END,
+        2)) AS gaps_squared_part,
+    SUM(square * probability * (1 - probability)) AS gaps_expected_part,
+    SUM(square * CASE WHEN tenth <> 0 THEN 0
+        ELSE probability * (1 - probability) END) AS bins_noise_sum_part,
+    SUM(square * CASE WHEN tenth <> 1 THEN 0
+        ELSE probability * (1 - probability) END) AS bins_noise_sum_2_part,
+    SUM(square * CASE WHEN tenth <> 2 THEN 0
+        ELSE probability * (1 - probability) END) AS bins_noise_sum_3_part,
+    SUM(square * CASE WHEN tenth <> 3 THEN 0
+        ELSE probability * (1 - probability) END) AS bins_noise_sum_4_part,
+    SUM(square * CASE WHEN tenth <> 4 THEN 0
+        ELSE probability * (1 - probability) END) AS bins_noise_sum_5_part,
+    SUM(square * CASE WHEN tenth <> 5 THEN 0
+        ELSE probability * (1 - probability) END) AS bins_noise_sum_6_part,
+    SUM(square * CASE WHEN tenth <> 6 THEN 0
+        ELSE probability * (1 - probability) END) AS bins_noise_sum_7_part,
+    SUM(square * CASE WHEN tenth <> 7 THEN 0
+        ELSE probability * (1 - probability) END) AS bins_noise_sum_8_part,
+    SUM(square * CASE WHEN tenth <> 8 THEN 0
+        ELSE probability * (1 - probability) END) AS bins_noise_sum_9_part,
+    SUM(square * CASE WHEN tenth <> 9 THEN 0
+        ELSE probability * (1 - probability) END) AS bins_noise_sum_10_part
     {%- endif %}
   FROM sqleval_levels
   {{ sqleval.group_by(q.group_keys + ['level']) }}
@@ -590,17 +629,17 @@ sqleval_sweep AS (
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tp,
     SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp,
+    SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys) }}) - SUM(pos)
+      OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fn,
     SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys) }}) - SUM(neg)
       OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tn
-    {%- if 'gini_ci' in q.wanted or 'ks' in q.wanted or 'roc_auc_ci' in q.wanted %},
-    SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys) }}) - SUM(pos)
-      OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
-      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fn
-    {%- endif %}
-    {%- if 'average_precision_ci' in q.wanted or 'gini_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
+    {%- if 'average_precision_ci' in q.wanted or 'ci' in q.wanted %},
     SUM(neg_square) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
-      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp_square,
+      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp_square
+    {%- endif %}
+    {%- if 'ci' in q.wanted %},
     SUM(neg_square) OVER ({{ sqleval.partition_by(q.group_keys) }}) - SUM(neg_square)
       OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tn_square
@@ -611,25 +650,21 @@ sqleval_sweep AS (
 sqleval_ties AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     pos, tied AS neg, tp_part, fp_part, fn_part, tn_part, pos_total_part, neg_total_part, n_part,
-    n_positive_part, n_missing_part, n_refused_part, n_other_part, other_low_part, other_high_part,
-    letters_low_part, letters_high_part, score_low_part, score_high_part, tp, fp, tn
+    n_positive_part, known_positives_part, known_negatives_part, n_missing_part, n_refused_part,
+    n_other_part, other_low_part, other_high_part, letters_low_part, letters_high_part,
+    score_low_part, score_high_part, tp, fp, fn, tn
     {%- if 'average_precision_ci' in q.wanted %},
     score
     {%- endif %}
-    {%- if 'average_precision_ci' in q.wanted or 'gini_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
+    {%- if 'average_precision_ci' in q.wanted or 'ci' in q.wanted %},
     pos_square
     {%- endif %}
-    {%- if 'gini_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
+    {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
     tied_square AS neg_square
     {%- endif %}
     {%- if 'ci' in q.wanted %},
-    tp_square_part, fp_square_part, fn_square_part, tn_square_part
-    {%- endif %}
-    {%- if 'brier_ci' in q.wanted or 'ci' in q.wanted or 'log_loss_ci' in q.wanted %},
-    pos_total_square_part, neg_total_square_part
-    {%- endif %}
-    {%- if 'ci' in q.wanted %},
-    lightest_part
+    tp_square_part, fp_square_part, fn_square_part, tn_square_part, pos_total_square_part,
+    neg_total_square_part, lightest_part
     {%- endif %}
     {%- if 'log_loss' in q.wanted %},
     log_loss_sum_part
@@ -653,23 +688,30 @@ sqleval_ties AS (
     ece_sum_part, ece_sum_2_part, ece_sum_3_part, ece_sum_4_part, ece_sum_5_part, ece_sum_6_part,
     ece_sum_7_part, ece_sum_8_part, ece_sum_9_part, ece_sum_10_part
     {%- endif %}
-    {%- if 'gini_ci' in q.wanted or 'ks' in q.wanted or 'roc_auc_ci' in q.wanted %},
-    fn
+    {%- if 'ece_ci' in q.wanted %},
+    gaps_squared_part, gaps_expected_part, bins_noise_sum_part, bins_noise_sum_2_part,
+    bins_noise_sum_3_part, bins_noise_sum_4_part, bins_noise_sum_5_part, bins_noise_sum_6_part,
+    bins_noise_sum_7_part, bins_noise_sum_8_part, bins_noise_sum_9_part, bins_noise_sum_10_part
     {%- endif %}
-    {%- if 'average_precision_ci' in q.wanted or 'gini_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
-    fp_square, tn_square
+    {%- if 'average_precision_ci' in q.wanted or 'ci' in q.wanted %},
+    fp_square
+    {%- endif %}
+    {%- if 'ci' in q.wanted %},
+    tn_square
     {%- endif %}
   FROM sqleval_sweep
 ),
 -- How much one more case at this score would move the AUC and the average precision.
 sqleval_pulls AS (
   SELECT *
-    {%- if 'gini_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
+    {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
     -- DeLong's placement: the share of the negatives that this score beats.
     (tn + neg / 2) / NULLIF(fp + tn, 0) AS placement,
     pos / NULLIF(tp + fn, 0) AS pos_share
     {%- endif %}
     {%- if 'average_precision_ci' in q.wanted %},
+    SUM(pos_square) OVER ({{ sqleval.partition_by(q.group_keys) }})
+      / NULLIF(POWER(tp + fn, 2), 0) AS lone_share,
     -- What a case here does to the precision that the positives at or below it see.
     SUM(pos * fp / NULLIF(POWER(tp + fp, 2), 0))
       OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score ASC
@@ -678,6 +720,11 @@ sqleval_pulls AS (
       OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score ASC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS neg_pull,
     pos * tp / NULLIF(POWER(tp + fp, 2), 0) AS neg_pull_here
+    {%- endif %}
+    {%- if 'ks_ci' in q.wanted %},
+    pos > 0 AND ABS(tp / NULLIF(tp + fn, 0) - fp / NULLIF(fp + tn, 0)) + 1e-12
+      >= MAX(CASE WHEN pos > 0 THEN ABS(tp / NULLIF(tp + fn, 0) - fp / NULLIF(fp + tn, 0)) END)
+      OVER ({{ sqleval.partition_by(q.group_keys) }}) AS is_peak
     {%- endif %}
   FROM sqleval_ties
 ),
@@ -688,6 +735,8 @@ sqleval_totals_2 AS (
     COALESCE(SUM(fn_part), 0) AS fn, COALESCE(SUM(tn_part), 0) AS tn,
     COALESCE(SUM(pos_total_part), 0) AS pos_total, COALESCE(SUM(neg_total_part), 0) AS neg_total,
     COALESCE(SUM(n_part), 0) AS n, COALESCE(SUM(n_positive_part), 0) AS n_positive,
+    COALESCE(SUM(known_positives_part), 0) AS known_positives,
+    COALESCE(SUM(known_negatives_part), 0) AS known_negatives,
     COALESCE(SUM(n_missing_part), 0) AS n_missing, COALESCE(SUM(n_refused_part), 0) AS n_refused,
     COALESCE(SUM(n_other_part), 0) AS n_other, MIN(other_low_part) AS other_low,
     MAX(other_high_part) AS other_high, MIN(letters_low_part) AS letters_low,
@@ -695,13 +744,9 @@ sqleval_totals_2 AS (
     MAX(score_high_part) AS score_high, SUM(pos) AS positives, MAX(fp + tn) AS negatives
     {%- if 'ci' in q.wanted %},
     COALESCE(SUM(tp_square_part), 0) AS tp_square, COALESCE(SUM(fp_square_part), 0) AS fp_square,
-    COALESCE(SUM(fn_square_part), 0) AS fn_square, COALESCE(SUM(tn_square_part), 0) AS tn_square
-    {%- endif %}
-    {%- if 'brier_ci' in q.wanted or 'ci' in q.wanted or 'log_loss_ci' in q.wanted %},
+    COALESCE(SUM(fn_square_part), 0) AS fn_square, COALESCE(SUM(tn_square_part), 0) AS tn_square,
     COALESCE(SUM(pos_total_square_part), 0) AS pos_total_square,
-    COALESCE(SUM(neg_total_square_part), 0) AS neg_total_square
-    {%- endif %}
-    {%- if 'ci' in q.wanted %},
+    COALESCE(SUM(neg_total_square_part), 0) AS neg_total_square,
     MIN(lightest_part) AS lightest
     {%- endif %}
     {%- if 'log_loss' in q.wanted %},
@@ -731,31 +776,48 @@ sqleval_totals_2 AS (
     SUM(ece_sum_7_part) AS ece_sum_7, SUM(ece_sum_8_part) AS ece_sum_8,
     SUM(ece_sum_9_part) AS ece_sum_9, SUM(ece_sum_10_part) AS ece_sum_10
     {%- endif %}
+    {%- if 'ece_ci' in q.wanted %},
+    SUM(gaps_squared_part) AS gaps_squared, SUM(gaps_expected_part) AS gaps_expected,
+    SUM(bins_noise_sum_part) AS bins_noise_sum, SUM(bins_noise_sum_2_part) AS bins_noise_sum_2,
+    SUM(bins_noise_sum_3_part) AS bins_noise_sum_3, SUM(bins_noise_sum_4_part) AS bins_noise_sum_4,
+    SUM(bins_noise_sum_5_part) AS bins_noise_sum_5, SUM(bins_noise_sum_6_part) AS bins_noise_sum_6,
+    SUM(bins_noise_sum_7_part) AS bins_noise_sum_7, SUM(bins_noise_sum_8_part) AS bins_noise_sum_8,
+    SUM(bins_noise_sum_9_part) AS bins_noise_sum_9,
+    SUM(bins_noise_sum_10_part) AS bins_noise_sum_10
+    {%- endif %}
     {%- if 'gini' in q.wanted or 'roc_auc' in q.wanted %},
     SUM(pos * (tn + neg / 2)) AS pairs_won
     {%- endif %}
-    {%- if 'gini_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
+    {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
     SUM(pos_square * placement * placement) AS pos_placements_squared,
     SUM(pos * placement) AS placements, SUM(pos_square * placement) AS pos_placements
     {%- endif %}
-    {%- if 'average_precision_ci' in q.wanted or 'gini_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
+    {%- if 'ci' in q.wanted %},
     SUM(pos_square) AS positive_squares
     {%- endif %}
-    {%- if 'gini_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
+    {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
     SUM(pos_share * (neg_square * ((tp - 3 * pos / 4) / NULLIF(tp + fn, 0))
         + tn_square * ((2 * tp - pos) / NULLIF(tp + fn, 0)))) AS neg_placements_squared,
     SUM(pos_share * (tn_square + neg_square / 2)) AS neg_placements
     {%- endif %}
-    {%- if 'average_precision_ci' in q.wanted or 'gini_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
+    {%- if 'ci' in q.wanted %},
     MAX(fp_square + tn_square) AS negative_squares
+    {%- endif %}
+    {%- if 'average_precision_ci' in q.wanted %},
+    SUM(pos_square * pos_pull * pos_pull) AS pos_pulls_squared
     {%- endif %}
     {%- if 'average_precision' in q.wanted %},
     SUM(pos * (tp / NULLIF(tp + fp, 0))) AS precisions
     {%- endif %}
     {%- if 'average_precision_ci' in q.wanted %},
-    SUM(pos_square * pos_pull * pos_pull) AS pos_pulls_squared,
     SUM(pos_square * pos_pull) AS pos_pulls,
-    SUM(fp_square * neg_pull_here * (2 * neg_pull - neg_pull_here)) AS neg_pulls_squared
+    SUM(fp_square * neg_pull_here * (2 * neg_pull - neg_pull_here)) AS neg_pulls_squared,
+    SUM(pos * (tp / NULLIF(tp + fp + (fp_square + tn_square) / NULLIF(fp + tn, 0)
+          * (0.24 + 2 * lone_share), 0))) AS wary_precisions
+    {%- endif %}
+    {%- if 'ks_ci' in q.wanted %},
+    MAX(CASE WHEN is_peak THEN tp / NULLIF(tp + fn, 0) END) AS peak_recall,
+    MAX(CASE WHEN is_peak THEN fp / NULLIF(fp + tn, 0) END) AS peak_fpr
     {%- endif %}
     {%- if 'ks' in q.wanted %},
     MAX(GREATEST(ABS(tp / NULLIF(tp + fn, 0) - fp / NULLIF(fp + tn, 0)),
@@ -799,8 +861,8 @@ sqleval_totals AS (
 {% macro totals_snapped(q) -%}
 sqleval_flags AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
-    letters, missing, invalid, cases, weight, square, y, score, other, probability, pos, neg,
-    pos_square, neg_square,
+    letters, outcome, missing, invalid, cases, weight, square, y, score, other, probability, pos,
+    neg, pos_square, neg_square,
     score >= CASE WHEN {{ q.lower }}
       THEN CAST(0 AS {{ q.double }}) - CASE WHEN float32 AND ABS({{ q.threshold }}) > 1e-44
         AND ABS({{ q.threshold }}) < 3.4e+38
@@ -818,8 +880,8 @@ sqleval_flags AS (
 ),
 sqleval_losses AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
-    letters, missing, invalid, cases, weight, square, y, score, other, pos, neg, pos_square,
-    neg_square, flagged
+    letters, outcome, missing, invalid, cases, weight, square, y, score, other, pos, neg,
+    pos_square, neg_square, flagged
     {%- if 'ci' in q.wanted %},
     case_weight
     {%- endif %}
@@ -991,8 +1053,8 @@ sqleval_cells AS (
 ),
 sqleval_snapped AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
-    letters, missing, invalid, cases, weight, square, y, score, other, cell AS level, pos, neg,
-    pos_square, neg_square, flagged, NULLIF(score, cell) AS off_grid
+    letters, outcome, missing, invalid, cases, weight, square, y, score, other, cell AS level, pos,
+    neg, pos_square, neg_square, flagged, NULLIF(score, cell) AS off_grid
     {%- if 'ci' in q.wanted %},
     case_weight
     {%- endif %}
@@ -1025,6 +1087,8 @@ sqleval_tally AS (
     SUM(CASE WHEN NOT y THEN square END) AS neg_total_square_part,
     SUM(CASE WHEN y IS NOT NULL THEN cases END) AS n_part,
     SUM(CASE WHEN y THEN cases END) AS n_positive_part,
+    SUM(CASE WHEN outcome AND NOT invalid THEN cases END) AS known_positives_part,
+    SUM(CASE WHEN NOT outcome AND NOT invalid THEN cases END) AS known_negatives_part,
     SUM(CASE WHEN missing AND NOT invalid THEN cases END) AS n_missing_part,
     SUM(CASE WHEN invalid THEN CAST(1 AS {{ q.double }}) END) AS n_refused_part,
     SUM(CASE WHEN other IS NOT NULL THEN CAST(1 AS {{ q.double }}) END) AS n_other_part,
@@ -1057,26 +1121,51 @@ sqleval_tally AS (
         2)) AS brier_skill_sum_part
     {%- endif %}
     {%- if 'ece' in q.wanted %},
-    SUM(weight * CASE WHEN tenth <> 0 THEN 0 WHEN y THEN 1 - probability
-        ELSE -probability END) AS ece_sum_part,
-    SUM(weight * CASE WHEN tenth <> 1 THEN 0 WHEN y THEN 1 - probability
-        ELSE -probability END) AS ece_sum_2_part,
-    SUM(weight * CASE WHEN tenth <> 2 THEN 0 WHEN y THEN 1 - probability
-        ELSE -probability END) AS ece_sum_3_part,
-    SUM(weight * CASE WHEN tenth <> 3 THEN 0 WHEN y THEN 1 - probability
-        ELSE -probability END) AS ece_sum_4_part,
-    SUM(weight * CASE WHEN tenth <> 4 THEN 0 WHEN y THEN 1 - probability
-        ELSE -probability END) AS ece_sum_5_part,
-    SUM(weight * CASE WHEN tenth <> 5 THEN 0 WHEN y THEN 1 - probability
-        ELSE -probability END) AS ece_sum_6_part,
-    SUM(weight * CASE WHEN tenth <> 6 THEN 0 WHEN y THEN 1 - probability
-        ELSE -probability END) AS ece_sum_7_part,
-    SUM(weight * CASE WHEN tenth <> 7 THEN 0 WHEN y THEN 1 - probability
-        ELSE -probability END) AS ece_sum_8_part,
-    SUM(weight * CASE WHEN tenth <> 8 THEN 0 WHEN y THEN 1 - probability
-        ELSE -probability END) AS ece_sum_9_part,
-    SUM(weight * CASE WHEN tenth <> 9 THEN 0 WHEN y THEN 1 - probability
-        ELSE -probability END) AS ece_sum_10_part
+    SUM(weight * CASE WHEN tenth <> 0 THEN 0
+        ELSE CASE WHEN y THEN 1 - probability ELSE -probability END END) AS ece_sum_part,
+    SUM(weight * CASE WHEN tenth <> 1 THEN 0
+        ELSE CASE WHEN y THEN 1 - probability ELSE -probability END END) AS ece_sum_2_part,
+    SUM(weight * CASE WHEN tenth <> 2 THEN 0
+        ELSE CASE WHEN y THEN 1 - probability ELSE -probability END END) AS ece_sum_3_part,
+    SUM(weight * CASE WHEN tenth <> 3 THEN 0
+        ELSE CASE WHEN y THEN 1 - probability ELSE -probability END END) AS ece_sum_4_part,
+    SUM(weight * CASE WHEN tenth <> 4 THEN 0
+        ELSE CASE WHEN y THEN 1 - probability ELSE -probability END END) AS ece_sum_5_part,
+    SUM(weight * CASE WHEN tenth <> 5 THEN 0
+        ELSE CASE WHEN y THEN 1 - probability ELSE -probability END END) AS ece_sum_6_part,
+    SUM(weight * CASE WHEN tenth <> 6 THEN 0
+        ELSE CASE WHEN y THEN 1 - probability ELSE -probability END END) AS ece_sum_7_part,
+    SUM(weight * CASE WHEN tenth <> 7 THEN 0
+        ELSE CASE WHEN y THEN 1 - probability ELSE -probability END END) AS ece_sum_8_part,
+    SUM(weight * CASE WHEN tenth <> 8 THEN 0
+        ELSE CASE WHEN y THEN 1 - probability ELSE -probability END END) AS ece_sum_9_part,
+    SUM(weight * CASE WHEN tenth <> 9 THEN 0
+        ELSE CASE WHEN y THEN 1 - probability ELSE -probability END END) AS ece_sum_10_part
+    {%- endif %}
+    {%- if 'ece_ci' in q.wanted %},
+    SUM(square * POWER(CASE WHEN y THEN 1 - probability ELSE -probability END,
+        2)) AS gaps_squared_part,
+    SUM(square * probability * (1 - probability)) AS gaps_expected_part,
+    SUM(square * CASE WHEN tenth <> 0 THEN 0
+        ELSE probability * (1 - probability) END) AS bins_noise_sum_part,
+    SUM(square * CASE WHEN tenth <> 1 THEN 0
+        ELSE probability * (1 - probability) END) AS bins_noise_sum_2_part,
+    SUM(square * CASE WHEN tenth <> 2 THEN 0
+        ELSE probability * (1 - probability) END) AS bins_noise_sum_3_part,
+    SUM(square * CASE WHEN tenth <> 3 THEN 0
+        ELSE probability * (1 - probability) END) AS bins_noise_sum_4_part,
+    SUM(square * CASE WHEN tenth <> 4 THEN 0
+        ELSE probability * (1 - probability) END) AS bins_noise_sum_5_part,
+    SUM(square * CASE WHEN tenth <> 5 THEN 0
+        ELSE probability * (1 - probability) END) AS bins_noise_sum_6_part,
+    SUM(square * CASE WHEN tenth <> 6 THEN 0
+        ELSE probability * (1 - probability) END) AS bins_noise_sum_7_part,
+    SUM(square * CASE WHEN tenth <> 7 THEN 0
+        ELSE probability * (1 - probability) END) AS bins_noise_sum_8_part,
+    SUM(square * CASE WHEN tenth <> 8 THEN 0
+        ELSE probability * (1 - probability) END) AS bins_noise_sum_9_part,
+    SUM(square * CASE WHEN tenth <> 9 THEN 0
+        ELSE probability * (1 - probability) END) AS bins_noise_sum_10_part
     {%- endif %}
   FROM sqleval_snapped
   {{ sqleval.group_by(q.group_keys + ['level']) }}
@@ -1088,17 +1177,17 @@ sqleval_sweep AS (
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tp,
     SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp,
+    SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys) }}) - SUM(pos)
+      OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fn,
     SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys) }}) - SUM(neg)
       OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tn
-    {%- if 'gini_ci' in q.wanted or 'ks' in q.wanted or 'roc_auc_ci' in q.wanted %},
-    SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys) }}) - SUM(pos)
-      OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
-      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fn
-    {%- endif %}
-    {%- if 'average_precision_ci' in q.wanted or 'gini_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
+    {%- if 'average_precision_ci' in q.wanted or 'ci' in q.wanted %},
     SUM(neg_square) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
-      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp_square,
+      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp_square
+    {%- endif %}
+    {%- if 'ci' in q.wanted %},
     SUM(neg_square) OVER ({{ sqleval.partition_by(q.group_keys) }}) - SUM(neg_square)
       OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tn_square
@@ -1108,12 +1197,14 @@ sqleval_sweep AS (
 -- How much one more case at this score would move the AUC and the average precision.
 sqleval_pulls AS (
   SELECT *
-    {%- if 'gini_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
+    {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
     -- DeLong's placement: the share of the negatives that this score beats.
     (tn + neg / 2) / NULLIF(fp + tn, 0) AS placement,
     pos / NULLIF(tp + fn, 0) AS pos_share
     {%- endif %}
     {%- if 'average_precision_ci' in q.wanted %},
+    SUM(pos_square) OVER ({{ sqleval.partition_by(q.group_keys) }})
+      / NULLIF(POWER(tp + fn, 2), 0) AS lone_share,
     -- What a case here does to the precision that the positives at or below it see.
     SUM(pos * fp / NULLIF(POWER(tp + fp, 2), 0))
       OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score ASC
@@ -1122,6 +1213,11 @@ sqleval_pulls AS (
       OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score ASC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS neg_pull,
     pos * tp / NULLIF(POWER(tp + fp, 2), 0) AS neg_pull_here
+    {%- endif %}
+    {%- if 'ks_ci' in q.wanted %},
+    pos > 0 AND ABS(tp / NULLIF(tp + fn, 0) - fp / NULLIF(fp + tn, 0)) + 1e-12
+      >= MAX(CASE WHEN pos > 0 THEN ABS(tp / NULLIF(tp + fn, 0) - fp / NULLIF(fp + tn, 0)) END)
+      OVER ({{ sqleval.partition_by(q.group_keys) }}) AS is_peak
     {%- endif %}
   FROM sqleval_sweep
 ),
@@ -1134,6 +1230,8 @@ sqleval_totals_2 AS (
     COALESCE(SUM(pos_total_square_part), 0) AS pos_total_square,
     COALESCE(SUM(neg_total_square_part), 0) AS neg_total_square,
     COALESCE(SUM(n_part), 0) AS n, COALESCE(SUM(n_positive_part), 0) AS n_positive,
+    COALESCE(SUM(known_positives_part), 0) AS known_positives,
+    COALESCE(SUM(known_negatives_part), 0) AS known_negatives,
     COALESCE(SUM(n_missing_part), 0) AS n_missing, COALESCE(SUM(n_refused_part), 0) AS n_refused,
     COALESCE(SUM(n_other_part), 0) AS n_other, MIN(other_low_part) AS other_low,
     MAX(other_high_part) AS other_high, MIN(letters_low_part) AS letters_low,
@@ -1173,31 +1271,48 @@ sqleval_totals_2 AS (
     SUM(ece_sum_7_part) AS ece_sum_7, SUM(ece_sum_8_part) AS ece_sum_8,
     SUM(ece_sum_9_part) AS ece_sum_9, SUM(ece_sum_10_part) AS ece_sum_10
     {%- endif %}
+    {%- if 'ece_ci' in q.wanted %},
+    SUM(gaps_squared_part) AS gaps_squared, SUM(gaps_expected_part) AS gaps_expected,
+    SUM(bins_noise_sum_part) AS bins_noise_sum, SUM(bins_noise_sum_2_part) AS bins_noise_sum_2,
+    SUM(bins_noise_sum_3_part) AS bins_noise_sum_3, SUM(bins_noise_sum_4_part) AS bins_noise_sum_4,
+    SUM(bins_noise_sum_5_part) AS bins_noise_sum_5, SUM(bins_noise_sum_6_part) AS bins_noise_sum_6,
+    SUM(bins_noise_sum_7_part) AS bins_noise_sum_7, SUM(bins_noise_sum_8_part) AS bins_noise_sum_8,
+    SUM(bins_noise_sum_9_part) AS bins_noise_sum_9,
+    SUM(bins_noise_sum_10_part) AS bins_noise_sum_10
+    {%- endif %}
     {%- if 'gini' in q.wanted or 'roc_auc' in q.wanted %},
     SUM(pos * (tn + neg / 2)) AS pairs_won
     {%- endif %}
-    {%- if 'gini_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
+    {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
     SUM(pos_square * placement * placement) AS pos_placements_squared,
     SUM(pos * placement) AS placements, SUM(pos_square * placement) AS pos_placements
     {%- endif %}
-    {%- if 'average_precision_ci' in q.wanted or 'gini_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
+    {%- if 'ci' in q.wanted %},
     SUM(pos_square) AS positive_squares
     {%- endif %}
-    {%- if 'gini_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
+    {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
     SUM(pos_share * (neg_square * ((tp - 3 * pos / 4) / NULLIF(tp + fn, 0))
         + tn_square * ((2 * tp - pos) / NULLIF(tp + fn, 0)))) AS neg_placements_squared,
     SUM(pos_share * (tn_square + neg_square / 2)) AS neg_placements
     {%- endif %}
-    {%- if 'average_precision_ci' in q.wanted or 'gini_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
+    {%- if 'ci' in q.wanted %},
     MAX(fp_square + tn_square) AS negative_squares
+    {%- endif %}
+    {%- if 'average_precision_ci' in q.wanted %},
+    SUM(pos_square * pos_pull * pos_pull) AS pos_pulls_squared
     {%- endif %}
     {%- if 'average_precision' in q.wanted %},
     SUM(pos * (tp / NULLIF(tp + fp, 0))) AS precisions
     {%- endif %}
     {%- if 'average_precision_ci' in q.wanted %},
-    SUM(pos_square * pos_pull * pos_pull) AS pos_pulls_squared,
     SUM(pos_square * pos_pull) AS pos_pulls,
-    SUM(fp_square * neg_pull_here * (2 * neg_pull - neg_pull_here)) AS neg_pulls_squared
+    SUM(fp_square * neg_pull_here * (2 * neg_pull - neg_pull_here)) AS neg_pulls_squared,
+    SUM(pos * (tp / NULLIF(tp + fp + (fp_square + tn_square) / NULLIF(fp + tn, 0)
+          * (0.24 + 2 * lone_share), 0))) AS wary_precisions
+    {%- endif %}
+    {%- if 'ks_ci' in q.wanted %},
+    MAX(CASE WHEN is_peak THEN tp / NULLIF(tp + fn, 0) END) AS peak_recall,
+    MAX(CASE WHEN is_peak THEN fp / NULLIF(fp + tn, 0) END) AS peak_fpr
     {%- endif %}
     {%- if 'ks' in q.wanted %},
     MAX(GREATEST(ABS(tp / NULLIF(tp + fn, 0) - fp / NULLIF(fp + tn, 0)),
@@ -1227,20 +1342,14 @@ sqleval_audit AS (
 -- A group is invalid if the grid cannot tell its scores apart.
 sqleval_blur AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
-    tp, fp, fn, tn, pos_total, neg_total, n, n_positive, n_missing, score_low, score_high,
-    positives, negatives,
+    tp, fp, fn, tn, pos_total, neg_total, n, n_positive, known_positives, known_negatives,
+    n_missing, score_low, score_high, positives, negatives,
     CASE WHEN (pos_total + neg_total) * (pos_total + neg_total)
       >= 4 * (pos_total_square + neg_total_square)
       AND blurred_pairs > ((pos_total + neg_total) * (pos_total + neg_total)
         - (pos_total_square + neg_total_square)) / 4 THEN n ELSE n_invalid END AS n_invalid
     {%- if 'ci' in q.wanted %},
-    tp_square, fp_square, fn_square, tn_square
-    {%- endif %}
-    {%- if 'brier_ci' in q.wanted or 'ci' in q.wanted or 'log_loss_ci' in q.wanted %},
-    pos_total_square, neg_total_square
-    {%- endif %}
-    {%- if 'ci' in q.wanted %},
-    lightest
+    tp_square, fp_square, fn_square, tn_square, pos_total_square, neg_total_square, lightest
     {%- endif %}
     {%- if 'log_loss' in q.wanted %},
     log_loss_sum
@@ -1264,26 +1373,37 @@ sqleval_blur AS (
     ece_sum, ece_sum_2, ece_sum_3, ece_sum_4, ece_sum_5, ece_sum_6, ece_sum_7, ece_sum_8, ece_sum_9,
     ece_sum_10
     {%- endif %}
+    {%- if 'ece_ci' in q.wanted %},
+    gaps_squared, gaps_expected, bins_noise_sum, bins_noise_sum_2, bins_noise_sum_3,
+    bins_noise_sum_4, bins_noise_sum_5, bins_noise_sum_6, bins_noise_sum_7, bins_noise_sum_8,
+    bins_noise_sum_9, bins_noise_sum_10
+    {%- endif %}
     {%- if 'gini' in q.wanted or 'roc_auc' in q.wanted %},
     pairs_won
     {%- endif %}
-    {%- if 'gini_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
+    {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
     pos_placements_squared, placements, pos_placements
     {%- endif %}
-    {%- if 'average_precision_ci' in q.wanted or 'gini_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
+    {%- if 'ci' in q.wanted %},
     positive_squares
     {%- endif %}
-    {%- if 'gini_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
+    {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
     neg_placements_squared, neg_placements
     {%- endif %}
-    {%- if 'average_precision_ci' in q.wanted or 'gini_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
+    {%- if 'ci' in q.wanted %},
     negative_squares
+    {%- endif %}
+    {%- if 'average_precision_ci' in q.wanted %},
+    pos_pulls_squared
     {%- endif %}
     {%- if 'average_precision' in q.wanted %},
     precisions
     {%- endif %}
     {%- if 'average_precision_ci' in q.wanted %},
-    pos_pulls_squared, pos_pulls, neg_pulls_squared
+    pos_pulls, neg_pulls_squared, wary_precisions
+    {%- endif %}
+    {%- if 'ks_ci' in q.wanted %},
+    peak_recall, peak_fpr
     {%- endif %}
     {%- if 'ks' in q.wanted %},
     ks_max
@@ -1312,8 +1432,8 @@ sqleval_totals AS (
 {% macro totals_coarse(q) -%}
 sqleval_flags AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
-    letters, missing, invalid, cases, weight, square, y, score, other, probability, pos, neg,
-    pos_square, neg_square,
+    letters, outcome, missing, invalid, cases, weight, square, y, score, other, probability, pos,
+    neg, pos_square, neg_square,
     score >= CASE WHEN {{ q.lower }}
       THEN CAST(0 AS {{ q.double }}) - CASE WHEN float32 AND ABS({{ q.threshold }}) > 1e-44
         AND ABS({{ q.threshold }}) < 3.4e+38
@@ -1331,8 +1451,8 @@ sqleval_flags AS (
 ),
 sqleval_losses AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
-    letters, missing, invalid, cases, weight, square, y, score, other, pos, neg, pos_square,
-    neg_square, flagged
+    letters, outcome, missing, invalid, cases, weight, square, y, score, other, pos, neg,
+    pos_square, neg_square, flagged
     {%- if 'ci' in q.wanted %},
     case_weight
     {%- endif %}
@@ -1515,8 +1635,8 @@ sqleval_decimals AS (
 ),
 sqleval_decimals_2 AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
-    letters, missing, invalid, cases, weight, square, y, score, other, pos, neg, pos_square,
-    neg_square, flagged, cell,
+    letters, outcome, missing, invalid, cases, weight, square, y, score, other, pos, neg,
+    pos_square, neg_square, flagged, cell,
     -- The last place is worth tens / parts. Both are whole, so one division rounds exactly.
     FLOOR(POWER(CAST(10 AS {{ q.double }}),
         CASE WHEN places < 0 THEN 0 WHEN places > 15 THEN 15 ELSE places END) + 0.5) AS parts,
@@ -1541,8 +1661,8 @@ sqleval_decimals_2 AS (
 ),
 sqleval_decimals_3 AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
-    letters, missing, invalid, cases, weight, square, y, score, other, pos, neg, pos_square,
-    neg_square, flagged, cell,
+    letters, outcome, missing, invalid, cases, weight, square, y, score, other, pos, neg,
+    pos_square, neg_square, flagged, cell,
     FLOOR(cell * parts / NULLIF(tens, 0) + 0.5) * tens / NULLIF(parts, 0) AS nearest
     {%- if 'ci' in q.wanted %},
     case_weight
@@ -1565,8 +1685,8 @@ sqleval_decimals_3 AS (
 -- A cell that holds a short decimal takes its value, so that a score of 0.7 stays 0.7.
 sqleval_named_cells AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
-    letters, missing, invalid, cases, weight, square, y, score, other, pos, neg, pos_square,
-    neg_square, flagged,
+    letters, outcome, missing, invalid, cases, weight, square, y, score, other, pos, neg,
+    pos_square, neg_square, flagged,
     CASE WHEN CASE WHEN ABS(nearest) > 0.5 AND ABS(nearest) < 1
         THEN SIGN(nearest) - ((SIGN(nearest) - nearest) * CAST('274877906945.0' AS {{ q.double }})
           - ((SIGN(nearest) - nearest) * CAST('274877906945.0' AS {{ q.double }})
@@ -1605,8 +1725,8 @@ sqleval_decimals_4 AS (
 ),
 sqleval_decimals_5 AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
-    letters, missing, invalid, cases, weight, square, y, score, other, pos, neg, pos_square,
-    neg_square, flagged, cell,
+    letters, outcome, missing, invalid, cases, weight, square, y, score, other, pos, neg,
+    pos_square, neg_square, flagged, cell,
     -- The last place is worth tens / parts. Both are whole, so one division rounds exactly.
     FLOOR(POWER(CAST(10 AS {{ q.double }}),
         CASE WHEN places < 0 THEN 0 WHEN places > 15 THEN 15 ELSE places END) + 0.5) AS parts,
@@ -1631,8 +1751,8 @@ sqleval_decimals_5 AS (
 ),
 sqleval_decimals_6 AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
-    letters, missing, invalid, cases, weight, square, y, score, other, pos, neg, pos_square,
-    neg_square, flagged, cell,
+    letters, outcome, missing, invalid, cases, weight, square, y, score, other, pos, neg,
+    pos_square, neg_square, flagged, cell,
     FLOOR(cell * parts / NULLIF(tens, 0) + 0.5) * tens / NULLIF(parts, 0) AS nearest,
     FLOOR(cell * parts / NULLIF(tens, 0) - 0.5) * tens / NULLIF(parts, 0) AS previous
     {%- if 'ci' in q.wanted %},
@@ -1656,8 +1776,8 @@ sqleval_decimals_6 AS (
 -- Rounds down, which keeps a score on its side of every threshold that has as few digits.
 sqleval_coarse_cells AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
-    letters, missing, invalid, cases, weight, square, y, score, other, pos, neg, pos_square,
-    neg_square, flagged,
+    letters, outcome, missing, invalid, cases, weight, square, y, score, other, pos, neg,
+    pos_square, neg_square, flagged,
     CASE WHEN nearest <= cell THEN nearest ELSE COALESCE(previous, cell) END AS cell
     {%- if 'ci' in q.wanted %},
     case_weight
@@ -1678,8 +1798,8 @@ sqleval_coarse_cells AS (
 ),
 sqleval_snapped AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
-    letters, missing, invalid, cases, weight, square, y, score, other, cell AS level, pos, neg,
-    pos_square, neg_square, flagged, NULLIF(score, cell) AS off_grid
+    letters, outcome, missing, invalid, cases, weight, square, y, score, other, cell AS level, pos,
+    neg, pos_square, neg_square, flagged, NULLIF(score, cell) AS off_grid
     {%- if 'ci' in q.wanted %},
     case_weight
     {%- endif %}
@@ -1712,6 +1832,8 @@ sqleval_tally AS (
     SUM(CASE WHEN NOT y THEN square END) AS neg_total_square_part,
     SUM(CASE WHEN y IS NOT NULL THEN cases END) AS n_part,
     SUM(CASE WHEN y THEN cases END) AS n_positive_part,
+    SUM(CASE WHEN outcome AND NOT invalid THEN cases END) AS known_positives_part,
+    SUM(CASE WHEN NOT outcome AND NOT invalid THEN cases END) AS known_negatives_part,
     SUM(CASE WHEN missing AND NOT invalid THEN cases END) AS n_missing_part,
     SUM(CASE WHEN invalid THEN CAST(1 AS {{ q.double }}) END) AS n_refused_part,
     SUM(CASE WHEN other IS NOT NULL THEN CAST(1 AS {{ q.double }}) END) AS n_other_part,
@@ -1744,26 +1866,51 @@ sqleval_tally AS (
         2)) AS brier_skill_sum_part
     {%- endif %}
     {%- if 'ece' in q.wanted %},
-    SUM(weight * CASE WHEN tenth <> 0 THEN 0 WHEN y THEN 1 - probability
-        ELSE -probability END) AS ece_sum_part,
-    SUM(weight * CASE WHEN tenth <> 1 THEN 0 WHEN y THEN 1 - probability
-        ELSE -probability END) AS ece_sum_2_part,
-    SUM(weight * CASE WHEN tenth <> 2 THEN 0 WHEN y THEN 1 - probability
-        ELSE -probability END) AS ece_sum_3_part,
-    SUM(weight * CASE WHEN tenth <> 3 THEN 0 WHEN y THEN 1 - probability
-        ELSE -probability END) AS ece_sum_4_part,
-    SUM(weight * CASE WHEN tenth <> 4 THEN 0 WHEN y THEN 1 - probability
-        ELSE -probability END) AS ece_sum_5_part,
-    SUM(weight * CASE WHEN tenth <> 5 THEN 0 WHEN y THEN 1 - probability
-        ELSE -probability END) AS ece_sum_6_part,
-    SUM(weight * CASE WHEN tenth <> 6 THEN 0 WHEN y THEN 1 - probability
-        ELSE -probability END) AS ece_sum_7_part,
-    SUM(weight * CASE WHEN tenth <> 7 THEN 0 WHEN y THEN 1 - probability
-        ELSE -probability END) AS ece_sum_8_part,
-    SUM(weight * CASE WHEN tenth <> 8 THEN 0 WHEN y THEN 1 - probability
-        ELSE -probability END) AS ece_sum_9_part,
-    SUM(weight * CASE WHEN tenth <> 9 THEN 0 WHEN y THEN 1 - probability
-        ELSE -probability END) AS ece_sum_10_part
+    SUM(weight * CASE WHEN tenth <> 0 THEN 0
+        ELSE CASE WHEN y THEN 1 - probability ELSE -probability END END) AS ece_sum_part,
+    SUM(weight * CASE WHEN tenth <> 1 THEN 0
+        ELSE CASE WHEN y THEN 1 - probability ELSE -probability END END) AS ece_sum_2_part,
+    SUM(weight * CASE WHEN tenth <> 2 THEN 0
+        ELSE CASE WHEN y THEN 1 - probability ELSE -probability END END) AS ece_sum_3_part,
+    SUM(weight * CASE WHEN tenth <> 3 THEN 0
+        ELSE CASE WHEN y THEN 1 - probability ELSE -probability END END) AS ece_sum_4_part,
+    SUM(weight * CASE WHEN tenth <> 4 THEN 0
+        ELSE CASE WHEN y THEN 1 - probability ELSE -probability END END) AS ece_sum_5_part,
+    SUM(weight * CASE WHEN tenth <> 5 THEN 0
+        ELSE CASE WHEN y THEN 1 - probability ELSE -probability END END) AS ece_sum_6_part,
+    SUM(weight * CASE WHEN tenth <> 6 THEN 0
+        ELSE CASE WHEN y THEN 1 - probability ELSE -probability END END) AS ece_sum_7_part,
+    SUM(weight * CASE WHEN tenth <> 7 THEN 0
+        ELSE CASE WHEN y THEN 1 - probability ELSE -probability END END) AS ece_sum_8_part,
+    SUM(weight * CASE WHEN tenth <> 8 THEN 0
+        ELSE CASE WHEN y THEN 1 - probability ELSE -probability END END) AS ece_sum_9_part,
+    SUM(weight * CASE WHEN tenth <> 9 THEN 0
+        ELSE CASE WHEN y THEN 1 - probability ELSE -probability END END) AS ece_sum_10_part
+    {%- endif %}
+    {%- if 'ece_ci' in q.wanted %},
+    SUM(square * POWER(CASE WHEN y THEN 1 - probability ELSE -probability END,
+        2)) AS gaps_squared_part,
+    SUM(square * probability * (1 - probability)) AS gaps_expected_part,
+    SUM(square * CASE WHEN tenth <> 0 THEN 0
+        ELSE probability * (1 - probability) END) AS bins_noise_sum_part,
+    SUM(square * CASE WHEN tenth <> 1 THEN 0
+        ELSE probability * (1 - probability) END) AS bins_noise_sum_2_part,
+    SUM(square * CASE WHEN tenth <> 2 THEN 0
+        ELSE probability * (1 - probability) END) AS bins_noise_sum_3_part,
+    SUM(square * CASE WHEN tenth <> 3 THEN 0
+        ELSE probability * (1 - probability) END) AS bins_noise_sum_4_part,
+    SUM(square * CASE WHEN tenth <> 4 THEN 0
+        ELSE probability * (1 - probability) END) AS bins_noise_sum_5_part,
+    SUM(square * CASE WHEN tenth <> 5 THEN 0
+        ELSE probability * (1 - probability) END) AS bins_noise_sum_6_part,
+    SUM(square * CASE WHEN tenth <> 6 THEN 0
+        ELSE probability * (1 - probability) END) AS bins_noise_sum_7_part,
+    SUM(square * CASE WHEN tenth <> 7 THEN 0
+        ELSE probability * (1 - probability) END) AS bins_noise_sum_8_part,
+    SUM(square * CASE WHEN tenth <> 8 THEN 0
+        ELSE probability * (1 - probability) END) AS bins_noise_sum_9_part,
+    SUM(square * CASE WHEN tenth <> 9 THEN 0
+        ELSE probability * (1 - probability) END) AS bins_noise_sum_10_part
     {%- endif %}
   FROM sqleval_snapped
   {{ sqleval.group_by(q.group_keys + ['level']) }}
@@ -1775,17 +1922,17 @@ sqleval_sweep AS (
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tp,
     SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp,
+    SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys) }}) - SUM(pos)
+      OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fn,
     SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys) }}) - SUM(neg)
       OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tn
-    {%- if 'gini_ci' in q.wanted or 'ks' in q.wanted or 'roc_auc_ci' in q.wanted %},
-    SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys) }}) - SUM(pos)
-      OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
-      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fn
-    {%- endif %}
-    {%- if 'average_precision_ci' in q.wanted or 'gini_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
+    {%- if 'average_precision_ci' in q.wanted or 'ci' in q.wanted %},
     SUM(neg_square) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
-      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp_square,
+      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp_square
+    {%- endif %}
+    {%- if 'ci' in q.wanted %},
     SUM(neg_square) OVER ({{ sqleval.partition_by(q.group_keys) }}) - SUM(neg_square)
       OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tn_square
@@ -1795,12 +1942,14 @@ sqleval_sweep AS (
 -- How much one more case at this score would move the AUC and the average precision.
 sqleval_pulls AS (
   SELECT *
-    {%- if 'gini_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
+    {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
     -- DeLong's placement: the share of the negatives that this score beats.
     (tn + neg / 2) / NULLIF(fp + tn, 0) AS placement,
     pos / NULLIF(tp + fn, 0) AS pos_share
     {%- endif %}
     {%- if 'average_precision_ci' in q.wanted %},
+    SUM(pos_square) OVER ({{ sqleval.partition_by(q.group_keys) }})
+      / NULLIF(POWER(tp + fn, 2), 0) AS lone_share,
     -- What a case here does to the precision that the positives at or below it see.
     SUM(pos * fp / NULLIF(POWER(tp + fp, 2), 0))
       OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score ASC
@@ -1809,6 +1958,11 @@ sqleval_pulls AS (
       OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score ASC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS neg_pull,
     pos * tp / NULLIF(POWER(tp + fp, 2), 0) AS neg_pull_here
+    {%- endif %}
+    {%- if 'ks_ci' in q.wanted %},
+    pos > 0 AND ABS(tp / NULLIF(tp + fn, 0) - fp / NULLIF(fp + tn, 0)) + 1e-12
+      >= MAX(CASE WHEN pos > 0 THEN ABS(tp / NULLIF(tp + fn, 0) - fp / NULLIF(fp + tn, 0)) END)
+      OVER ({{ sqleval.partition_by(q.group_keys) }}) AS is_peak
     {%- endif %}
   FROM sqleval_sweep
 ),
@@ -1821,6 +1975,8 @@ sqleval_totals_2 AS (
     COALESCE(SUM(pos_total_square_part), 0) AS pos_total_square,
     COALESCE(SUM(neg_total_square_part), 0) AS neg_total_square,
     COALESCE(SUM(n_part), 0) AS n, COALESCE(SUM(n_positive_part), 0) AS n_positive,
+    COALESCE(SUM(known_positives_part), 0) AS known_positives,
+    COALESCE(SUM(known_negatives_part), 0) AS known_negatives,
     COALESCE(SUM(n_missing_part), 0) AS n_missing, COALESCE(SUM(n_refused_part), 0) AS n_refused,
     COALESCE(SUM(n_other_part), 0) AS n_other, MIN(other_low_part) AS other_low,
     MAX(other_high_part) AS other_high, MIN(letters_low_part) AS letters_low,
@@ -1860,31 +2016,48 @@ sqleval_totals_2 AS (
     SUM(ece_sum_7_part) AS ece_sum_7, SUM(ece_sum_8_part) AS ece_sum_8,
     SUM(ece_sum_9_part) AS ece_sum_9, SUM(ece_sum_10_part) AS ece_sum_10
     {%- endif %}
+    {%- if 'ece_ci' in q.wanted %},
+    SUM(gaps_squared_part) AS gaps_squared, SUM(gaps_expected_part) AS gaps_expected,
+    SUM(bins_noise_sum_part) AS bins_noise_sum, SUM(bins_noise_sum_2_part) AS bins_noise_sum_2,
+    SUM(bins_noise_sum_3_part) AS bins_noise_sum_3, SUM(bins_noise_sum_4_part) AS bins_noise_sum_4,
+    SUM(bins_noise_sum_5_part) AS bins_noise_sum_5, SUM(bins_noise_sum_6_part) AS bins_noise_sum_6,
+    SUM(bins_noise_sum_7_part) AS bins_noise_sum_7, SUM(bins_noise_sum_8_part) AS bins_noise_sum_8,
+    SUM(bins_noise_sum_9_part) AS bins_noise_sum_9,
+    SUM(bins_noise_sum_10_part) AS bins_noise_sum_10
+    {%- endif %}
     {%- if 'gini' in q.wanted or 'roc_auc' in q.wanted %},
     SUM(pos * (tn + neg / 2)) AS pairs_won
     {%- endif %}
-    {%- if 'gini_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
+    {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
     SUM(pos_square * placement * placement) AS pos_placements_squared,
     SUM(pos * placement) AS placements, SUM(pos_square * placement) AS pos_placements
     {%- endif %}
-    {%- if 'average_precision_ci' in q.wanted or 'gini_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
+    {%- if 'ci' in q.wanted %},
     SUM(pos_square) AS positive_squares
     {%- endif %}
-    {%- if 'gini_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
+    {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
     SUM(pos_share * (neg_square * ((tp - 3 * pos / 4) / NULLIF(tp + fn, 0))
         + tn_square * ((2 * tp - pos) / NULLIF(tp + fn, 0)))) AS neg_placements_squared,
     SUM(pos_share * (tn_square + neg_square / 2)) AS neg_placements
     {%- endif %}
-    {%- if 'average_precision_ci' in q.wanted or 'gini_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
+    {%- if 'ci' in q.wanted %},
     MAX(fp_square + tn_square) AS negative_squares
+    {%- endif %}
+    {%- if 'average_precision_ci' in q.wanted %},
+    SUM(pos_square * pos_pull * pos_pull) AS pos_pulls_squared
     {%- endif %}
     {%- if 'average_precision' in q.wanted %},
     SUM(pos * (tp / NULLIF(tp + fp, 0))) AS precisions
     {%- endif %}
     {%- if 'average_precision_ci' in q.wanted %},
-    SUM(pos_square * pos_pull * pos_pull) AS pos_pulls_squared,
     SUM(pos_square * pos_pull) AS pos_pulls,
-    SUM(fp_square * neg_pull_here * (2 * neg_pull - neg_pull_here)) AS neg_pulls_squared
+    SUM(fp_square * neg_pull_here * (2 * neg_pull - neg_pull_here)) AS neg_pulls_squared,
+    SUM(pos * (tp / NULLIF(tp + fp + (fp_square + tn_square) / NULLIF(fp + tn, 0)
+          * (0.24 + 2 * lone_share), 0))) AS wary_precisions
+    {%- endif %}
+    {%- if 'ks_ci' in q.wanted %},
+    MAX(CASE WHEN is_peak THEN tp / NULLIF(tp + fn, 0) END) AS peak_recall,
+    MAX(CASE WHEN is_peak THEN fp / NULLIF(fp + tn, 0) END) AS peak_fpr
     {%- endif %}
     {%- if 'ks' in q.wanted %},
     MAX(GREATEST(ABS(tp / NULLIF(tp + fn, 0) - fp / NULLIF(fp + tn, 0)),
@@ -1914,20 +2087,14 @@ sqleval_audit AS (
 -- A group is invalid if the grid cannot tell its scores apart.
 sqleval_blur AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
-    tp, fp, fn, tn, pos_total, neg_total, n, n_positive, n_missing, score_low, score_high,
-    positives, negatives,
+    tp, fp, fn, tn, pos_total, neg_total, n, n_positive, known_positives, known_negatives,
+    n_missing, score_low, score_high, positives, negatives,
     CASE WHEN (pos_total + neg_total) * (pos_total + neg_total)
       >= 4 * (pos_total_square + neg_total_square)
       AND blurred_pairs > ((pos_total + neg_total) * (pos_total + neg_total)
         - (pos_total_square + neg_total_square)) / 4 THEN n ELSE n_invalid END AS n_invalid
     {%- if 'ci' in q.wanted %},
-    tp_square, fp_square, fn_square, tn_square
-    {%- endif %}
-    {%- if 'brier_ci' in q.wanted or 'ci' in q.wanted or 'log_loss_ci' in q.wanted %},
-    pos_total_square, neg_total_square
-    {%- endif %}
-    {%- if 'ci' in q.wanted %},
-    lightest
+    tp_square, fp_square, fn_square, tn_square, pos_total_square, neg_total_square, lightest
     {%- endif %}
     {%- if 'log_loss' in q.wanted %},
     log_loss_sum
@@ -1951,26 +2118,37 @@ sqleval_blur AS (
     ece_sum, ece_sum_2, ece_sum_3, ece_sum_4, ece_sum_5, ece_sum_6, ece_sum_7, ece_sum_8, ece_sum_9,
     ece_sum_10
     {%- endif %}
+    {%- if 'ece_ci' in q.wanted %},
+    gaps_squared, gaps_expected, bins_noise_sum, bins_noise_sum_2, bins_noise_sum_3,
+    bins_noise_sum_4, bins_noise_sum_5, bins_noise_sum_6, bins_noise_sum_7, bins_noise_sum_8,
+    bins_noise_sum_9, bins_noise_sum_10
+    {%- endif %}
     {%- if 'gini' in q.wanted or 'roc_auc' in q.wanted %},
     pairs_won
     {%- endif %}
-    {%- if 'gini_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
+    {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
     pos_placements_squared, placements, pos_placements
     {%- endif %}
-    {%- if 'average_precision_ci' in q.wanted or 'gini_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
+    {%- if 'ci' in q.wanted %},
     positive_squares
     {%- endif %}
-    {%- if 'gini_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
+    {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
     neg_placements_squared, neg_placements
     {%- endif %}
-    {%- if 'average_precision_ci' in q.wanted or 'gini_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
+    {%- if 'ci' in q.wanted %},
     negative_squares
+    {%- endif %}
+    {%- if 'average_precision_ci' in q.wanted %},
+    pos_pulls_squared
     {%- endif %}
     {%- if 'average_precision' in q.wanted %},
     precisions
     {%- endif %}
     {%- if 'average_precision_ci' in q.wanted %},
-    pos_pulls_squared, pos_pulls, neg_pulls_squared
+    pos_pulls, neg_pulls_squared, wary_precisions
+    {%- endif %}
+    {%- if 'ks_ci' in q.wanted %},
+    peak_recall, peak_fpr
     {%- endif %}
     {%- if 'ks' in q.wanted %},
     ks_max

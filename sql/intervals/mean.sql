@@ -1,0 +1,6 @@
+-- Student's interval for the mean across groups.
+select
+  *,
+  clip(mean - wald_margin(variance, z), least_possible, most_possible) as mean_low,
+  clip(mean + wald_margin(variance, z), least_possible, most_possible) as mean_high
+from student

@@ -1,0 +1,15 @@
+-- The adjusted method takes the largest of the variances. The classic one takes the textbook's.
+select
+  *,
+  case
+    when $classic then case when $clustered then by_cluster else by_row end
+    when by_row is not null and not ($clustered and by_cluster is null)
+      then case when $clustered then wary(by_cluster, by_row, lumpiness) else by_row end
+  end as variance,
+  case
+    when $classic then case when is_accuracy and not $clustered then mcnemar else variance end
+    when variance is not null then greatest(variance, coalesce(least_variance, 0))
+  end as null_variance,
+  case when $classic then 0 else typical_step end as correction,
+  case when $classic then clusters - 1 else least(clusters - 1, greatest(own_freedom, 1)) end as freedom
+from paired_adjusted

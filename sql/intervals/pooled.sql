@@ -1,0 +1,8 @@
+-- The counts halfway between the models', for slopes under no difference. None is quite empty.
+select
+  *,
+  greatest((model_tp + baseline_tp) / 2, pos_typical / 100) as tp_at,
+  greatest((model_fp + baseline_fp) / 2, neg_typical / 100) as fp_at,
+  greatest((model_fn + baseline_fn) / 2, pos_typical / 100) as fn_at,
+  greatest((model_tn + baseline_tn) / 2, neg_typical / 100) as tn_at
+from sizes

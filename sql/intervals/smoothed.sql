@@ -1,0 +1,20 @@
+-- The counts at which slopes are taken: with one more case in each cell (Agresti and Caffo).
+select
+  *,
+  case when $classic then tp
+    else smoothed(tp, pos_typical, pos_total, pos_typical) end as tp_at,
+  case when $classic then fp
+    else smoothed(fp, neg_typical, neg_total, neg_typical) end as fp_at,
+  case when $classic then fn
+    else smoothed(fn, pos_typical, pos_total, pos_typical) end as fn_at,
+  case when $classic then tn
+    else smoothed(tn, neg_typical, neg_total, neg_typical) end as tn_at,
+  case when $classic then tp_square
+    else smoothed(tp_square, pos_typical * pos_typical, pos_total, pos_typical) end as tp_at_square,
+  case when $classic then fp_square
+    else smoothed(fp_square, neg_typical * neg_typical, neg_total, neg_typical) end as fp_at_square,
+  case when $classic then fn_square
+    else smoothed(fn_square, pos_typical * pos_typical, pos_total, pos_typical) end as fn_at_square,
+  case when $classic then tn_square
+    else smoothed(tn_square, neg_typical * neg_typical, neg_total, neg_typical) end as tn_at_square
+from sizes

@@ -1,0 +1,210 @@
+"""The variance of the difference between two models, for intervals/paired_tests.sql."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from sqleval.catalog import COUNTS, Metric
+from sqleval.ir.expressions import column, fill, literal, sql
+from sqleval.ir.folding import Expr
+from sqleval.ir.graph import Relation, passed
+from sqleval.planning import clusters, intervals, summaries
+from sqleval.planning.formulas import Options, Terms
+from sqleval.planning.inputs import Inputs
+from sqleval.planning.measure import Measure
+from sqleval.planning.observations import flagged
+from sqleval.planning.readings import TOTALS, merge
+
+SIDES = ("model", "baseline")
+# The cells of intervals/paired_cells.sql: the model's count, and the baseline's.
+CELLS = {f"{a}_{b}": (a, b) for side in (("tp", "fn"), ("fp", "tn")) for a in side for b in side}
+# A negative's placement rises as the AUC falls.
+AUC_SLOPES = {
+    **clusters.of_a_mean("pos_shift", "pos_mass", "pos_total"),
+    **clusters.of_a_mean("neg_shift", "neg_mass", "-neg_total"),
+}
+NORMAL = 1e18  # degrees of freedom
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """Its methods give a row for each group and metric."""
+
+    inputs: Inputs
+    rows: Relation  # with a `baseline` wherever there is a score
+    metrics: tuple[Metric, ...]
+    options: Options
+
+    def across_groups(self) -> Relation:
+        """The metric is taken in each group of `over`, and those are the units."""
+        split = self.rows.keyed([*self.rows.keys, *self.inputs.split_keys])
+        sizes = split.stage("totals/confusion").select("sizes", passed(["n", "n_missing", *TOTALS]))
+        groups = merge(sizes, *self._sides(split)).keyed(self.rows.keys)
+        values = self._each_metric(groups, {}).add(
+            "gaps", {"value": "model_value - baseline_value"}
+        )
+        means = {f"{side}_value": f"sum({side}_value * share) / sum(share)" for side in SIDES}
+        extra = means | {"n": "sum(n)", "widest": "max(widest)"}
+        summary = summaries.across(
+            self.inputs, self.rows, values, len(self.metrics), self.options, extra=extra
+        )
+        return summary.add("variances", {"correction": "0", "null_variance": "variance"})
+
+    def across_rows(self) -> Relation:
+        """Rows are the units, or their clusters are."""
+        terms, gaps = Terms(), self._gaps()
+        own = [self._own_variance(metric, gaps, terms) for metric in self.metrics]
+        totals = merge(*self._sides(self.rows), *self._sums(gaps, terms))
+        sized = totals.stage("intervals/sizes", weighted=self.inputs.weighted)
+        pooled: dict[str, Expr] = {}
+        for metric in self._distinct:
+            pooled |= self._slopes("pooled", metric)
+        slopes = sized.stage("intervals/pooled").stage("intervals/nudges").add("slopes", pooled)
+
+        def by(side: str, count: str) -> list[Expr]:
+            return [
+                column(f"{side}_{m.stem}_by_{count}") if _kind(m) == "cells" else sql("0.0")
+                for m in self.metrics
+            ]
+
+        def less(ours: list[Expr], theirs: list[Expr]) -> list[Expr]:
+            return [sql("$a - $b", a=a, b=b) for a, b in zip(ours, theirs, strict=True)]
+
+        lists: dict[str, list[Any]] = {
+            "kind": [_kind(metric) or "none" for metric in self.metrics],
+            "own_variance": own,
+            "is_accuracy": [metric.stem == "accuracy" for metric in self.metrics],
+            "pos_step": less(by("pooled", "tp"), by("pooled", "fn")),
+            "neg_step": less(by("pooled", "fp"), by("pooled", "tn")),
+        }
+        for cell, (a, b) in CELLS.items():
+            lists[f"by_{cell}"] = less(by("model", a), by("baseline", b))
+        if self.options.clustered:
+            lists["own_by_cluster"] = [self._own_by_cluster(metric) for metric in self.metrics]
+        return self._variances(self._each_metric(slopes, lists))
+
+    def _variances(self, rows: Relation) -> Relation:
+        slopes = {cell: column(f"by_{cell}") for cell in CELLS}
+        either = "case when kind = 'cells' then $cells else $own end"
+        delta = intervals.delta_variance(slopes)
+        columns = {"by_row": sql(either, cells=delta, own=column("own_variance"))}
+        if self.options.clustered:
+            net = {f"net_{cell}": slope for cell, slope in clusters.centred(slopes).items()}
+            rows = clusters.counted(rows).add("net_slopes", net, fenced=True)
+            cells = clusters.variance({cell: column(f"net_{cell}") for cell in CELLS})
+            columns["by_cluster"] = sql(either, cells=cells, own=column("own_by_cluster"))
+        else:
+            columns |= {"clusters": literal(NORMAL)}
+        rows = rows.add("units", columns, fenced=True).stage("intervals/paired_adjusted")
+        flags = {"classic": self.options.classic, "clustered": self.options.clustered}
+        chosen = rows.stage("intervals/paired_variances", **flags)
+        if self.options.classic and not self.options.clustered:
+            return intervals.independent(chosen, self.options)
+        return intervals.with_student(chosen, "freedom", self.options)
+
+    @property
+    def _distinct(self) -> tuple[Metric, ...]:
+        return tuple(dict.fromkeys(self.metrics))
+
+    def _each_metric(self, totals: Relation, lists: dict[str, list[Any]]) -> Relation:
+        values = {
+            f"{side}_value": [column(f"{side}_{metric.column}") for metric in self.metrics]
+            for side in SIDES
+        }
+        widest = [min(metric.high - metric.low, 1e100) for metric in self.metrics]
+        return totals.spread("metric_number", values | lists | {"widest": widest})
+
+    def _slopes(self, side: str, metric: Metric) -> dict[str, Expr]:
+        if metric.family != "threshold":
+            return {}
+        formula = self.options.filled(metric.tree, self.inputs.lower)
+        return intervals.slopes(f"{side}_{metric.stem}", formula)
+
+    def _sides(self, rows: Relation) -> list[Relation]:
+        """Each model's metrics, counts and slopes, under names that start with its side."""
+        inputs, options = self.inputs, replace(self.options, z=None, clustered=False)
+        theirs = {"score": "baseline", "float32": "baseline_float32"}
+        swapped = rows.add("swapped", theirs).stage("rows/classes")
+        first = inputs
+        if not inputs.predictions:
+            first = replace(inputs, scores=(inputs.columns["in_baseline"],))
+        sides: list[Relation] = []
+        for side, given, own in zip(SIDES, (inputs, first), (rows, swapped), strict=True):
+            measure = Measure(given, self._distinct, options)
+            estimates = measure.of(flagged(given, own, options.threshold))
+            names = [*COUNTS, *(metric.column for metric in self._distinct)]
+            columns = {f"{side}_{name}": column(name) for name in names}
+            for metric in self._distinct:
+                columns |= self._slopes(side, metric)
+            nudged = intervals.nudged(estimates, inputs.weighted, classic=True)
+            sides.append(nudged.select(f"{side}_metrics", columns | passed(TOTALS)))
+        return sides
+
+    def _gaps(self) -> dict[Metric, Expr]:
+        """For each loss, the model's less the baseline's on a row."""
+        theirs = {"probability": sql("as_probability(baseline)")}
+        return {
+            metric: sql("$ours - $theirs", ours=metric.loss, theirs=fill(metric.loss, theirs))
+            for metric in self._distinct
+            if metric.loss
+        }
+
+    def _sums(self, gaps: dict[Metric, Expr], terms: Terms) -> list[Relation]:
+        """The sums over rows that hold both models' scores."""
+        inputs, pairs = self.inputs, self._flagged(self.rows)
+        confusion = pairs.stage("totals/confusion").columns
+        sizes = ["n", "n_missing", "lightest", *TOTALS, *(f"{name}_square" for name in TOTALS)]
+        extra = {name: confusion[name] for name in sizes} | terms.columns
+        cells = pairs.stage("intervals/paired_cells", extra)
+        parts: list[Relation] = [cells]
+        scored: Relation = self.rows.add("scored", where="score is not null")
+        sums = {name: sql(total) for name, total in clusters.SUMS.items()}
+        together = [list(CELLS), *([f"{metric.stem}_gaps", "mass"] for metric in gaps)]
+        if any(_kind(metric) == "delong" for metric in self.metrics):
+            # One placement for each model. The rows come through both, for the clusters' sums.
+            once = inputs.strategy.placements(scored)
+            turn = {"score": "baseline", "baseline": "score", "first_placement": "placement"}
+            twice = inputs.strategy.placements(once.add("swapped", turn).without(["placement"]))
+            back = {
+                "score": "baseline",
+                "baseline": "score",
+                "shift": "first_placement - placement",
+            }
+            scored = twice.add("shifts", back).stage("rows/classes")
+            parts.append(scored.stage("intervals/paired_delong"))
+            sums |= {f"{side}_shift": sql(f"sum({side} * shift)") for side in ("pos", "neg")}
+            together.append(list(AUC_SLOPES))
+        else:
+            parts[0] = cells.add("unranked", {"pos_part": "null::double"})
+        if self.options.clustered:
+            sums |= {cell: cells.columns[cell] for cell in CELLS}
+            sums |= {f"{m.stem}_gaps": sql("sum(weight * $x)", x=x) for m, x in gaps.items()}
+            parts.append(clusters.products(self._flagged(scored), sums, together))
+        return parts
+
+    def _flagged(self, rows: Relation) -> Relation:
+        threshold = self.options.threshold
+        flag = sql("baseline >= $cut", cut=self.inputs.cut(threshold, baseline=True))
+        return flagged(self.inputs, rows, threshold).add("pairs", {"baseline_flagged": flag})
+
+    def _own_variance(self, metric: Metric, gaps: dict[Metric, Expr], terms: Terms) -> Expr:
+        """Of a metric that is not of the four counts."""
+        if metric.loss:
+            mean = sql("weighted_avg($x, weight)", x=gaps[metric])
+            return terms.take(intervals.mean_variance(gaps[metric], mean), f"{metric.stem}_gap")
+        if _kind(metric) == "delong":
+            return sql("$scale * delong", scale=(metric.high - metric.low) ** 2)
+        return sql("null::double")
+
+    def _own_by_cluster(self, metric: Metric) -> Expr:
+        if metric.loss:
+            return clusters.variance(clusters.of_a_mean(f"{metric.stem}_gaps", "mass", "whole"))
+        if _kind(metric) == "delong":
+            scale = (metric.high - metric.low) ** 2
+            return sql("$scale * $variance", scale=scale, variance=clusters.variance(AUC_SLOPES))
+        return sql("null::double")
+
+
+def _kind(metric: Metric) -> str | None:
+    if metric.family == "threshold":
+        return "cells"
+    return "mean" if metric.loss else "delong" if metric.interval == "delong" else None
