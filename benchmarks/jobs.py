@@ -231,6 +231,12 @@ JOBS = {
     "approximate": Job("Approximate AUC", "plain", auc(approximate=True), {"bare scan": bare_scan}),
     "interval": Job("AUC with its interval", "plain", auc(ci=0.95), {"plain AUC": auc()}),
     "compare": Job("compare", "two", compare(), TWO_AUCS),
+    "cluster": Job(
+        "Default set with intervals, 500,000 clusters",
+        "users",
+        ours(ci=0.95, cluster="g"),
+        {"compare": on("two", compare())},
+    ),
     "sweep": Job(
         "101 thresholds", "plain", verb("sweep", "tp"), {"scikit-learn": sklearn_thresholds}
     ),
@@ -260,6 +266,12 @@ JOBS = {
     "duckdb-best": Job("DuckDB: best_threshold", "plain", best(**DUCKDB), IN_DUCKDB),
     "duckdb-gains": Job("DuckDB: gains", "plain", verb("gains", "lift", **DUCKDB), IN_DUCKDB),
     "duckdb-compare": Job("DuckDB: compare", "two", compare(**DUCKDB), TWO_AUCS),
+    "duckdb-cluster": Job(
+        "DuckDB: default set with intervals, 500,000 clusters",
+        "users",
+        ours(ci=0.95, cluster="g", **DUCKDB),
+        {"compare": on("two", compare(**DUCKDB))},
+    ),
     "small": Job(
         "Default set, 1,000 rows",
         "plain",

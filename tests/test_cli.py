@@ -190,6 +190,17 @@ def test_checks_from_a_file_with_junit(sh):
     assert cases["roc_auc >= 0.6 [g=b]"] == ["failure"]
 
 
+@pytest.mark.parametrize(
+    ("flags", "code", "tag"), [([], 0, "skipped"), (["--strict"], 1, "failure")]
+)
+def test_an_inconclusive_check_fails_only_if_strict(sh, flags, code, tag):
+    doubtful = ["--ci", "0.95", "--require", "roc_auc >= 0.85", "--junit", "out.xml"]
+    _, err = sh("check", *RISK, *doubtful, *flags, code=code)
+    assert "0 passed, 0 failed, 0 skipped, 1 inconclusive" in err
+    (case,) = ElementTree.parse("out.xml").iter("testcase")
+    assert [child.tag for child in case] == [tag]
+
+
 def test_help_imports_no_engine():
     command = [sys.executable, "-X", "importtime", *COMMAND[1:], "--help"]
     done = subprocess.run(command, capture_output=True, text=True, check=True)

@@ -63,7 +63,7 @@ SCALARS = [
     *(f"x {operator} y" for operator in ("+", "-", "*", "/", "=", "<>", "<", "<=", ">", ">=")),
     *(f"{function}(x)" for function in ("-", "abs", "sign", "exp", "floor", "ceil", "round")),
     *(f"{function}(x, y)" for function in ("coalesce", "nullif", "greatest", "least")),
-    *("sqrt(abs(x))", "ln(abs(x) + 1)", "power(x, 2)", "power(2.0, y)", "isnan(x)"),
+    *("sqrt(abs(x))", "ln(abs(x) + 1)", "power(x, 2)", "power(2.0, y)", "isnan(x)", "tan(y)"),
     *("x - (y - 1)", "-(-x)", "x / (y * 2)", "x / 0", "1 / y", "0 * x", "x / 3"),
     *("a and b", "a or b", "not a", "not (a and b)", "(a or b) and x > 0", "a = b", "(x > y) = a"),
     *("x is null", "x is not null", "not (x is not null)", "a and null", "(x > 0) is null"),

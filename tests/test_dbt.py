@@ -32,7 +32,7 @@ GATES = {
     "empty": ("require: ['n >= 0'], by: [g], where: f < 0", 1),
     "all_skipped": ("require: ['roc_auc >= 0'], by: [f], min_n: 1000", 3),
     "third_label": ("require: ['n >= 0'], label: k, min_n: 1", 1),
-    "strict": ("require: ['roc_auc >= 0.8'], ci: 0.999, strict: true", 1),
+    "strict": ("require: ['roc_auc >= 0.8'], ci: 0.999999, strict: true", 1),
     "not_probabilities": ("require: ['recall >= 0'], score: logit", 1),
 }
 ODD_NAMES = ('a "b".%', "select", "It's p")

@@ -29,7 +29,7 @@ def test_the_sql_is_as_last_reviewed(name):
 
 def test_evaluate_with_intervals_is_short_and_explains_itself():
     text = printed("intervals_duckdb")
-    assert text.count("\n") < 500
+    assert text.count("\n") < 650  # 16 metrics, by five methods
     assert "pairs_won / NULLIF(positives * negatives, 0)" in text
     comments = " ".join(re.findall(r"^ *-- (.*)", text, re.M))
     for path in ("rows/observations", "sweep/tally", "sweep/sweep", "totals/audit"):

@@ -1808,10 +1808,7 @@ FROM (
         THEN tp_at_square * POWER(balanced_accuracy_by_tp, 2)
         + fp_at_square * POWER(balanced_accuracy_by_fp, 2)
         + (fn_at_square * POWER(balanced_accuracy_by_fn, 2)
-          + tn_at_square * POWER(balanced_accuracy_by_tn, 2))
-        - POWER(tp_at * balanced_accuracy_by_tp + fp_at * balanced_accuracy_by_fp
-          + (fn_at * balanced_accuracy_by_fn + tn_at * balanced_accuracy_by_tn), 2)
-        * (lightest / NULLIF(whole, 0)) END AS balanced_accuracy_variance,
+          + tn_at_square * POWER(balanced_accuracy_by_tn, 2)) END AS balanced_accuracy_variance,
       CASE WHEN true THEN (tp + fp) / NULLIF(CASE WHEN true
             THEN COALESCE(COALESCE(tp_square / NULLIF(tp, 0),
                 pos_total_square / NULLIF(pos_total, 0)), lightest) ELSE 1::DOUBLE END
@@ -1840,9 +1837,7 @@ FROM (
                   pos_total_square / NULLIF(pos_total, 0)), lightest) ELSE 1::DOUBLE END
             <= lightest * 1.000001::DOUBLE))
         THEN tp_at_square * POWER(f1_by_tp, 2) + fp_at_square * POWER(f1_by_fp, 2)
-        + fn_at_square * POWER(f1_by_fn, 2)
-        - POWER(tp_at * f1_by_tp + fp_at * f1_by_fp + fn_at * f1_by_fn, 2)
-        * (lightest / NULLIF(whole, 0)) END AS f1_variance,
+        + fn_at_square * POWER(f1_by_fn, 2) END AS f1_variance,
       (tp_at * tn_at - fp_at * fn_at)
         / NULLIF((tp_at + fp_at) * (tn_at + fn_at)
         * SQRT((tp_at + fn_at) * (tn_at + fp_at) / NULLIF((tp_at + fp_at) * (tn_at + fn_at), 0)),
@@ -1865,8 +1860,7 @@ FROM (
               <= lightest * 1.000001::DOUBLE)))
         THEN tp_at_square * POWER(mcc_by_tp, 2) + fp_at_square * POWER(mcc_by_fp, 2)
         + (fn_at_square * POWER(mcc_by_fn, 2) + tn_at_square * POWER(mcc_by_tn, 2))
-        - POWER(tp_at * mcc_by_tp + fp_at * mcc_by_fp + (fn_at * mcc_by_fn + tn_at * mcc_by_tn), 2)
-        * (lightest / NULLIF(whole, 0)) END AS mcc_variance,
+        END AS mcc_variance,
       tp_at / NULLIF(tp_at + fn_at, 0)
         / NULLIF((tp_at + fp_at) / NULLIF(tp_at + fp_at + fn_at + tn_at, 0), 0) AS lift_centre,
       CASE WHEN (NOT ((ci_method = 'classic') AND true)
@@ -1887,8 +1881,7 @@ FROM (
               <= lightest * 1.000001::DOUBLE)))
         THEN tp_at_square * POWER(lift_by_tp, 2) + fp_at_square * POWER(lift_by_fp, 2)
         + (fn_at_square * POWER(lift_by_fn, 2) + tn_at_square * POWER(lift_by_tn, 2))
-        - POWER(tp_at * lift_by_tp + fp_at * lift_by_fp + (fn_at * lift_by_fn + tn_at * lift_by_tn),
-          2) * (lightest / NULLIF(whole, 0)) END AS lift_variance,
+        END AS lift_variance,
       flagged_value / NULLIF(CASE WHEN true
           THEN COALESCE(COALESCE((fp_square + tp_square) / NULLIF(fp + tp, 0),
               (neg_total_square + pos_total_square) / NULLIF(neg_total + pos_total, 0)), lightest)
@@ -1955,9 +1948,7 @@ FROM (
                   pos_total_square / NULLIF(pos_total, 0)), lightest) ELSE 1::DOUBLE END
             <= lightest * 1.000001::DOUBLE))
         THEN tp_at_square * POWER(fbeta_by_tp, 2) + fp_at_square * POWER(fbeta_by_fp, 2)
-        + fn_at_square * POWER(fbeta_by_fn, 2)
-        - POWER(tp_at * fbeta_by_tp + fp_at * fbeta_by_fp + fn_at * fbeta_by_fn, 2)
-        * (lightest / NULLIF(whole, 0)) END AS fbeta_variance,
+        + fn_at_square * POWER(fbeta_by_fn, 2) END AS fbeta_variance,
       2 * (tp_at * tn_at - fp_at * fn_at)
         / NULLIF((tp_at + fp_at) * (fp_at + tn_at) + (tp_at + fn_at) * (fn_at + tn_at),
         0) AS kappa_centre,
@@ -1979,9 +1970,7 @@ FROM (
               <= lightest * 1.000001::DOUBLE)))
         THEN tp_at_square * POWER(kappa_by_tp, 2) + fp_at_square * POWER(kappa_by_fp, 2)
         + (fn_at_square * POWER(kappa_by_fn, 2) + tn_at_square * POWER(kappa_by_tn, 2))
-        - POWER(tp_at * kappa_by_tp + fp_at * kappa_by_fp
-          + (fn_at * kappa_by_fn + tn_at * kappa_by_tn), 2)
-        * (lightest / NULLIF(whole, 0)) END AS kappa_variance,
+        END AS kappa_variance,
       CASE WHEN true THEN (tp + fp + fn)
         / NULLIF(CASE WHEN true THEN COALESCE(COALESCE(tp_square / NULLIF(tp, 0),
                 pos_total_square / NULLIF(pos_total, 0)), lightest) ELSE 1::DOUBLE END
@@ -2008,9 +1997,7 @@ FROM (
               <= lightest * 1.000001::DOUBLE)))
         THEN tp_at_square * POWER(youden_by_tp, 2) + fp_at_square * POWER(youden_by_fp, 2)
         + (fn_at_square * POWER(youden_by_fn, 2) + tn_at_square * POWER(youden_by_tn, 2))
-        - POWER(tp_at * youden_by_tp + fp_at * youden_by_fp
-          + (fn_at * youden_by_fn + tn_at * youden_by_tn), 2)
-        * (lightest / NULLIF(whole, 0)) END AS youden_variance,
+        END AS youden_variance,
       tp_at / NULLIF(tp_at + fp_at, 0) - fn_at / NULLIF(tn_at + fn_at, 0) AS markedness_centre,
       CASE WHEN (NOT ((ci_method = 'classic') AND true)
           OR (tp > 0 OR CASE WHEN true THEN COALESCE(COALESCE(tp_square / NULLIF(tp, 0),
@@ -2030,9 +2017,7 @@ FROM (
               <= lightest * 1.000001::DOUBLE)))
         THEN tp_at_square * POWER(markedness_by_tp, 2) + fp_at_square * POWER(markedness_by_fp, 2)
         + (fn_at_square * POWER(markedness_by_fn, 2) + tn_at_square * POWER(markedness_by_tn, 2))
-        - POWER(tp_at * markedness_by_tp + fp_at * markedness_by_fp
-          + (fn_at * markedness_by_fn + tn_at * markedness_by_tn), 2)
-        * (lightest / NULLIF(whole, 0)) END AS markedness_variance,
+        END AS markedness_variance,
       tp_at / NULLIF(tp_at + fn_at, 0)
         / NULLIF(fp_at / NULLIF(fp_at + tn_at, 0), 0) AS lr_positive_centre,
       CASE WHEN (NOT ((ci_method = 'classic') AND true)
@@ -2053,9 +2038,7 @@ FROM (
               <= lightest * 1.000001::DOUBLE)))
         THEN tp_at_square * POWER(lr_positive_by_tp, 2) + fp_at_square * POWER(lr_positive_by_fp, 2)
         + (fn_at_square * POWER(lr_positive_by_fn, 2) + tn_at_square * POWER(lr_positive_by_tn, 2))
-        - POWER(tp_at * lr_positive_by_tp + fp_at * lr_positive_by_fp
-          + (fn_at * lr_positive_by_fn + tn_at * lr_positive_by_tn), 2)
-        * (lightest / NULLIF(whole, 0)) END AS lr_positive_variance,
+        END AS lr_positive_variance,
       fn_at / NULLIF(tp_at + fn_at, 0)
         / NULLIF(tn_at / NULLIF(tn_at + fp_at, 0), 0) AS lr_negative_centre,
       CASE WHEN (NOT ((ci_method = 'classic') AND true)
@@ -2076,9 +2059,7 @@ FROM (
               <= lightest * 1.000001::DOUBLE)))
         THEN tp_at_square * POWER(lr_negative_by_tp, 2) + fp_at_square * POWER(lr_negative_by_fp, 2)
         + (fn_at_square * POWER(lr_negative_by_fn, 2) + tn_at_square * POWER(lr_negative_by_tn, 2))
-        - POWER(tp_at * lr_negative_by_tp + fp_at * lr_negative_by_fp
-          + (fn_at * lr_negative_by_fn + tn_at * lr_negative_by_tn), 2)
-        * (lightest / NULLIF(whole, 0)) END AS lr_negative_variance,
+        END AS lr_negative_variance,
       tp_at * tn_at / NULLIF(fp_at * fn_at, 0) AS odds_ratio_centre,
       CASE WHEN (NOT ((ci_method = 'classic') AND true)
           OR (tp > 0 OR CASE WHEN true THEN COALESCE(COALESCE(tp_square / NULLIF(tp, 0),
@@ -2098,9 +2079,7 @@ FROM (
               <= lightest * 1.000001::DOUBLE)))
         THEN tp_at_square * POWER(odds_ratio_by_tp, 2) + fp_at_square * POWER(odds_ratio_by_fp, 2)
         + (fn_at_square * POWER(odds_ratio_by_fn, 2) + tn_at_square * POWER(odds_ratio_by_tn, 2))
-        - POWER(tp_at * odds_ratio_by_tp + fp_at * odds_ratio_by_fp
-          + (fn_at * odds_ratio_by_fn + tn_at * odds_ratio_by_tn), 2)
-        * (lightest / NULLIF(whole, 0)) END AS odds_ratio_variance,
+        END AS odds_ratio_variance,
       CASE WHEN (direction = 'lower') THEN NULL
         WHEN sqleval__cut(threshold) >= 0 AND sqleval__cut(threshold) < 1
         THEN tp_at - fp_at * sqleval__cut(threshold) / NULLIF(1 - sqleval__cut(threshold), 0)
@@ -2124,9 +2103,7 @@ FROM (
               <= lightest * 1.000001::DOUBLE)))
         THEN tp_at_square * POWER(net_benefit_by_tp, 2) + fp_at_square * POWER(net_benefit_by_fp, 2)
         + (fn_at_square * POWER(net_benefit_by_fn, 2) + tn_at_square * POWER(net_benefit_by_tn, 2))
-        - POWER(tp_at * net_benefit_by_tp + fp_at * net_benefit_by_fp
-          + (fn_at * net_benefit_by_fn + tn_at * net_benefit_by_tn), 2)
-        * (lightest / NULLIF(whole, 0)) END AS net_benefit_variance
+        END AS net_benefit_variance
     FROM sqleval__slopes
   ),
   sqleval__any AS (
@@ -3893,7 +3870,7 @@ FROM (
       -1 + 2 * (gini_share * gini_share * gini_size
         / NULLIF(gini_share * gini_size + z * z / 2
           + z * SQRT(gini_share * (1 - gini_share) * gini_size + z * z / 4), 0)) AS gini_low,
-      -1 + 2 * (1 - (1 - gini_share) * (1 - gini_share) * gini_size
+      1 - 2 * ((1 - gini_share) * (1 - gini_share) * gini_size
         / NULLIF((1 - gini_share) * gini_size + z * z / 2
           + z * SQRT((1 - gini_share) * (1 - (1 - gini_share)) * gini_size + z * z / 4),
           0)) AS gini_high,

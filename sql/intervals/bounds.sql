@@ -1,10 +1,9 @@
 -- From an estimate and its uncertainty to the ends of an interval. z is the normal quantile.
 
--- Wilson's interval for the share p of n cases, in forms that rounding cannot carry past 0 or 1.
+-- Wilson's lower bound for the share p of n cases, in a form that rounding cannot carry past 0.
+-- The upper bound is 1 less that of the other cases.
 create macro wilson_low(p, n, z) as
   p * p * n / (p * n + z * z / 2 + z * sqrt(p * (1 - p) * n + z * z / 4));
-
-create macro wilson_high(p, n, z) as 1 - wilson_low(1 - p, n, z);
 
 -- Wilson's bound is too bold when it rests on a few cases. One then counts as a half, two as 1.6,
 -- and so on, up to six.

@@ -95,14 +95,15 @@ def of_metrics(rows: Relation, metrics: Sequence[Metric]) -> Relation:
 
 def with_effects(rows: Relation, metrics: Sequence[Metric], options: Options) -> Relation:
     """From spreads beside their products: `z`, and each <stem>_effect."""
-    net, variances, uses = {}, {}, []
+    net: dict[str, Expr] = {}
+    variances: dict[str, Expr] = {}
+    uses = []
     for metric in filter(_influence, metrics):
         stem, slopes = metric.stem, _influence(metric)
         if metric.family == "threshold":
             by_cell = centred({cell: column(f"{stem}_by_{cell}") for cell in COUNTS})
             net |= {f"{stem}_net_{cell}": slope for cell, slope in by_cell.items()}
-            parts = (sql(f"cell_spread({cell}_square, $x)", x=x) for cell, x in slopes.items())
-            independent = joined(exp.Add, parts)
+            independent = intervals.delta_variance(slopes, is_ratio=True)
         elif metric.interval == "ece":
             independent = sql("gaps_squared / whole / whole")
         else:

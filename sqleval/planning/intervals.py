@@ -50,12 +50,15 @@ def nudged(estimates: Relation, weighted: Flag, classic: Flag) -> Relation:
     return sizes.stage("intervals/smoothed", classic=classic).stage("intervals/nudges")
 
 
-def delta_variance(slope_by_cell: Mapping[str, Expr]) -> Expr:
+def delta_variance(slope_by_cell: Mapping[str, Expr], is_ratio: bool = False) -> Expr:
     """A cell is a column of weight, beside which is <cell>_square."""
-    spread = [sql(f"cell_spread({c}_square, $slope)", slope=s) for c, s in slope_by_cell.items()]
+    parts = [sql(f"cell_spread({c}_square, $slope)", slope=s) for c, s in slope_by_cell.items()]
+    spread = joined(exp.Add, parts, 0.0)
+    if is_ratio:
+        return spread
     return sql(
         "delta_variance($spread, $drift, lightest, whole)",
-        spread=joined(exp.Add, spread, 0.0),
+        spread=spread,
         drift=drift(slope_by_cell),
     )
 
@@ -80,7 +83,8 @@ def spreads(
 ) -> Relation:
     """Adds what the methods read, as if rows were independent. `figures` are those of metrics that
     are not of the four counts."""
-    each_slope, own = {}, dict(figures)
+    each_slope: dict[str, Expr] = {}
+    own = dict(figures)
     for metric, formula in formulas.items():
         if metric.family == "threshold":
             each_slope |= slopes(metric.stem, formula)
@@ -116,21 +120,16 @@ def with_student(rows: Relation, freedom: Expr | str, options: Options) -> Relat
 
 def bounded(rows: Relation, metrics: Iterable[Metric], classic: bool) -> Relation:
     """Adds <stem>_low and <stem>_high, which are NULL for a metric that has no method."""
-    uses, blank = [], {}
+    uses = []
+    blank: dict[str, Expr] = {}
     for metric in metrics:
         if not (name := method(metric, classic)):
             blank |= {f"{metric.stem}_{end}": sql("null::double") for end in ("low", "high")}
             continue
         lowest, highest = (int(x) if x.is_integer() else x for x in (metric.low, metric.high))
-        values = {
-            "lowest": lowest,
-            "highest": highest,
-            "classic": classic,
-            "scale": metric.interval,
-        }
-        if name == "loss" and metric.loss:
-            values["mistake"] = fill(metric.loss, MISTAKE)
-        uses.append(Use(metric.stem, f"intervals/methods/{name}", values))
+        values = {"lowest": lowest, "highest": highest, "scale": metric.interval}
+        more = {"classic": classic, "mistake": metric.loss and fill(metric.loss, MISTAKE)}
+        uses.append(Use(metric.stem, f"intervals/methods/{name}", {**values, **more}))
     return rows.add("no_method", blank).each("intervals", uses)
 
 
@@ -172,5 +171,6 @@ def _by_cells(metric: Metric, formula: Expr, weighted: Flag, classic: Flag) -> E
     conditions = (
         sql(seen, cell=column(c), typical=_typical([c], weighted), **flags) for c in cells
     )
-    variance = delta_variance({f"{c}_at": column(f"{metric.stem}_by_{c}") for c in cells})
+    by_cell = {f"{cell}_at": column(f"{metric.stem}_by_{cell}") for cell in cells}
+    variance = delta_variance(by_cell, is_ratio=not metric.custom)
     return guard(all_of(tuple(conditions)), variance)

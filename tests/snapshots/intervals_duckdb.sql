@@ -157,6 +157,7 @@ pulls AS (
     -- DeLong's placement: the share of the negatives that this score beats.
     (tn + neg / 2) / NULLIF(fp + tn, 0) AS placement,
     pos / NULLIF(tp + fn, 0) AS pos_share,
+    SUM(pos) OVER () / NULLIF(POWER(tp + fn, 2), 0) AS lone_share,
     -- What a case here does to the precision that the positives at or below it see.
     SUM(pos * fp / NULLIF(POWER(tp + fp, 2), 0))
       OVER (ORDER BY score ASC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW)
@@ -190,7 +191,8 @@ totals AS (
     SUM(pos * (tp / NULLIF(tp + fp, 0))) AS precisions,
     SUM(pos * pos_pull) AS pos_pulls,
     SUM(fp * neg_pull_here * (2 * neg_pull - neg_pull_here)) AS neg_pulls_squared,
-    SUM(pos * (tp / NULLIF(tp + fp + (fp + tn) / NULLIF(fp + tn, 0) / 4, 0))) AS wary_precisions
+    SUM(pos * (tp / NULLIF(tp + fp + (fp + tn) / NULLIF(fp + tn, 0)
+          * (0.24::DOUBLE + 2 * lone_share), 0))) AS wary_precisions
   FROM pulls
 ),
 -- Counts the rows that spoil a group: bad weights, or labels that are not two classes.
@@ -404,29 +406,22 @@ spreads AS (
     (tp_at / NULLIF(tp_at + fn_at, 0) + tn_at / NULLIF(tn_at + fp_at, 0))
       / 2 AS balanced_accuracy_centre,
     tp_at * POWER(balanced_accuracy_by_tp, 2) + fp_at * POWER(balanced_accuracy_by_fp, 2)
-      + (fn_at * POWER(balanced_accuracy_by_fn, 2) + tn_at * POWER(balanced_accuracy_by_tn, 2))
-      - POWER(tp_at * balanced_accuracy_by_tp + fp_at * balanced_accuracy_by_fp
-      + (fn_at * balanced_accuracy_by_fn + tn_at * balanced_accuracy_by_tn), 2)
-      * (1::DOUBLE / NULLIF(whole, 0)) AS balanced_accuracy_variance,
+      + (fn_at * POWER(balanced_accuracy_by_fn, 2)
+      + tn_at * POWER(balanced_accuracy_by_tn, 2)) AS balanced_accuracy_variance,
     tp + fp AS precision_size, tp + fn AS recall_size,
     2 * tp_at / NULLIF(2 * tp_at + fp_at + fn_at, 0) AS f1_centre,
-    tp_at * POWER(f1_by_tp, 2) + fp_at * POWER(f1_by_fp, 2) + fn_at * POWER(f1_by_fn, 2)
-      - POWER(tp_at * f1_by_tp + fp_at * f1_by_fp + fn_at * f1_by_fn, 2)
-      * (1::DOUBLE / NULLIF(whole, 0)) AS f1_variance,
+    tp_at * POWER(f1_by_tp, 2) + fp_at * POWER(f1_by_fp, 2)
+      + fn_at * POWER(f1_by_fn, 2) AS f1_variance,
     (tp_at * tn_at - fp_at * fn_at)
       / NULLIF((tp_at + fp_at) * (tn_at + fn_at)
       * SQRT((tp_at + fn_at) * (tn_at + fp_at) / NULLIF((tp_at + fp_at) * (tn_at + fn_at), 0)),
       0) AS mcc_centre,
     tp_at * POWER(mcc_by_tp, 2) + fp_at * POWER(mcc_by_fp, 2)
-      + (fn_at * POWER(mcc_by_fn, 2) + tn_at * POWER(mcc_by_tn, 2))
-      - POWER(tp_at * mcc_by_tp + fp_at * mcc_by_fp + (fn_at * mcc_by_fn + tn_at * mcc_by_tn), 2)
-      * (1::DOUBLE / NULLIF(whole, 0)) AS mcc_variance,
+      + (fn_at * POWER(mcc_by_fn, 2) + tn_at * POWER(mcc_by_tn, 2)) AS mcc_variance,
     tp_at / NULLIF(tp_at + fn_at, 0)
       / NULLIF((tp_at + fp_at) / NULLIF(tp_at + fp_at + fn_at + tn_at, 0), 0) AS lift_centre,
     tp_at * POWER(lift_by_tp, 2) + fp_at * POWER(lift_by_fp, 2)
-      + (fn_at * POWER(lift_by_fn, 2) + tn_at * POWER(lift_by_tn, 2))
-      - POWER(tp_at * lift_by_tp + fp_at * lift_by_fp + (fn_at * lift_by_fn + tn_at * lift_by_tn),
-      2) * (1::DOUBLE / NULLIF(whole, 0)) AS lift_variance
+      + (fn_at * POWER(lift_by_fn, 2) + tn_at * POWER(lift_by_tn, 2)) AS lift_variance
   FROM slopes
 ),
 independent AS (
@@ -435,47 +430,44 @@ independent AS (
 ),
 intervals AS (
   SELECT *,
-    GREATEST(tp_share / 2, LEAST(tp_share,
-        1.1::DOUBLE * tp_share - 0.6::DOUBLE / NULLIF(whole, 0))) AS tp_hits,
+    -- Wilson's interval for a share of `size` cases. A count is such a share, times `scale`.
+    GREATEST(tp_share / 2, LEAST(tp_share, (11 * tp_share - 6 / NULLIF(whole, 0)) / 10)) AS tp_hits,
     GREATEST((1 - tp_share) / 2, LEAST(1 - tp_share,
-        1.1::DOUBLE * (1 - tp_share) - 0.6::DOUBLE / NULLIF(whole, 0))) AS tp_misses,
-    GREATEST(fp_share / 2, LEAST(fp_share,
-        1.1::DOUBLE * fp_share - 0.6::DOUBLE / NULLIF(whole, 0))) AS fp_hits,
+        (11 * (1 - tp_share) - 6 / NULLIF(whole, 0)) / 10)) AS tp_misses,
+    GREATEST(fp_share / 2, LEAST(fp_share, (11 * fp_share - 6 / NULLIF(whole, 0)) / 10)) AS fp_hits,
     GREATEST((1 - fp_share) / 2, LEAST(1 - fp_share,
-        1.1::DOUBLE * (1 - fp_share) - 0.6::DOUBLE / NULLIF(whole, 0))) AS fp_misses,
-    GREATEST(fn_share / 2, LEAST(fn_share,
-        1.1::DOUBLE * fn_share - 0.6::DOUBLE / NULLIF(whole, 0))) AS fn_hits,
+        (11 * (1 - fp_share) - 6 / NULLIF(whole, 0)) / 10)) AS fp_misses,
+    GREATEST(fn_share / 2, LEAST(fn_share, (11 * fn_share - 6 / NULLIF(whole, 0)) / 10)) AS fn_hits,
     GREATEST((1 - fn_share) / 2, LEAST(1 - fn_share,
-        1.1::DOUBLE * (1 - fn_share) - 0.6::DOUBLE / NULLIF(whole, 0))) AS fn_misses,
-    GREATEST(tn_share / 2, LEAST(tn_share,
-        1.1::DOUBLE * tn_share - 0.6::DOUBLE / NULLIF(whole, 0))) AS tn_hits,
+        (11 * (1 - fn_share) - 6 / NULLIF(whole, 0)) / 10)) AS fn_misses,
+    GREATEST(tn_share / 2, LEAST(tn_share, (11 * tn_share - 6 / NULLIF(whole, 0)) / 10)) AS tn_hits,
     GREATEST((1 - tn_share) / 2, LEAST(1 - tn_share,
-        1.1::DOUBLE * (1 - tn_share) - 0.6::DOUBLE / NULLIF(whole, 0))) AS tn_misses,
+        (11 * (1 - tn_share) - 6 / NULLIF(whole, 0)) / 10)) AS tn_misses,
     GREATEST(prevalence_value / 2, LEAST(prevalence_value,
-        1.1::DOUBLE * prevalence_value - 0.6::DOUBLE
-        / NULLIF(prevalence_size, 0))) AS prevalence_hits,
+        (11 * prevalence_value - 6 / NULLIF(prevalence_size, 0)) / 10)) AS prevalence_hits,
     GREATEST((1 - prevalence_value) / 2,
-      LEAST(1 - prevalence_value, 1.1::DOUBLE * (1 - prevalence_value)
-        - 0.6::DOUBLE / NULLIF(prevalence_size, 0))) AS prevalence_misses,
+      LEAST(1 - prevalence_value, (11 * (1 - prevalence_value) - 6 / NULLIF(prevalence_size, 0))
+        / 10)) AS prevalence_misses,
     GREATEST(accuracy_value / 2, LEAST(accuracy_value,
-        1.1::DOUBLE * accuracy_value - 0.6::DOUBLE / NULLIF(prevalence_size, 0))) AS accuracy_hits,
+        (11 * accuracy_value - 6 / NULLIF(prevalence_size, 0)) / 10)) AS accuracy_hits,
     GREATEST((1 - accuracy_value) / 2,
-      LEAST(1 - accuracy_value, 1.1::DOUBLE * (1 - accuracy_value)
-        - 0.6::DOUBLE / NULLIF(prevalence_size, 0))) AS accuracy_misses,
+      LEAST(1 - accuracy_value, (11 * (1 - accuracy_value) - 6 / NULLIF(prevalence_size, 0))
+        / 10)) AS accuracy_misses,
+    -- The delta method at the smoothed counts, around their figure and halfway to the estimate.
     (3 * balanced_accuracy_centre + balanced_accuracy_value) / 4 AS balanced_accuracy_middle,
     CASE WHEN balanced_accuracy_variance > POWER(1e-09 * balanced_accuracy_value, 2)
       THEN z * SQRT(ABS(balanced_accuracy_variance)) END
       + ABS(balanced_accuracy_centre - balanced_accuracy_value) / 4 AS balanced_accuracy_margin,
     GREATEST(precision_value / 2, LEAST(precision_value,
-        1.1::DOUBLE * precision_value - 0.6::DOUBLE / NULLIF(precision_size, 0))) AS precision_hits,
+        (11 * precision_value - 6 / NULLIF(precision_size, 0)) / 10)) AS precision_hits,
     GREATEST((1 - precision_value) / 2,
-      LEAST(1 - precision_value, 1.1::DOUBLE * (1 - precision_value)
-        - 0.6::DOUBLE / NULLIF(precision_size, 0))) AS precision_misses,
+      LEAST(1 - precision_value, (11 * (1 - precision_value) - 6 / NULLIF(precision_size, 0))
+        / 10)) AS precision_misses,
     GREATEST(recall_value / 2, LEAST(recall_value,
-        1.1::DOUBLE * recall_value - 0.6::DOUBLE / NULLIF(recall_size, 0))) AS recall_hits,
+        (11 * recall_value - 6 / NULLIF(recall_size, 0)) / 10)) AS recall_hits,
     GREATEST((1 - recall_value) / 2,
-      LEAST(1 - recall_value, 1.1::DOUBLE * (1 - recall_value)
-        - 0.6::DOUBLE / NULLIF(recall_size, 0))) AS recall_misses,
+      LEAST(1 - recall_value, (11 * (1 - recall_value) - 6 / NULLIF(recall_size, 0))
+        / 10)) AS recall_misses,
     (3 * f1_centre + f1_value) / 4 AS f1_middle,
     CASE WHEN f1_variance > POWER(1e-09 * f1_value, 2) THEN z * SQRT(ABS(f1_variance)) END
       + ABS(f1_centre - f1_value) / 4 AS f1_margin,
@@ -485,22 +477,27 @@ intervals AS (
     (3 * lift_centre + lift_value) / 4 AS lift_middle,
     CASE WHEN lift_variance > POWER(1e-09 * lift_value, 2) THEN z * SQRT(ABS(lift_variance)) END
       + ABS(lift_centre - lift_value) / 4 AS lift_margin,
+    -- Wilson's interval for the AUC, as a share of as many cases as DeLong's variance implies.
     COALESCE(roc_auc_variance / NULLIF(roc_auc_value * (1 - roc_auc_value), 0), 0) AS roc_auc_seen,
+    -- Wilson's interval for the average precision. The estimate runs high, as a negative that
+    -- belongs near the top is often not among the rows, so the ends start from a figure that allows
+    -- for one.
     COALESCE(average_precision_variance
       / NULLIF(average_precision_value * (1 - average_precision_value), 0),
       0) AS average_precision_seen,
-    CASE WHEN wary_precision < 0 THEN 0
-      WHEN wary_precision > average_precision_value THEN average_precision_value
-      ELSE wary_precision END AS average_precision_wary,
-    -LN(0.2::DOUBLE) * (whole / NULLIF(whole, 0) / NULLIF(whole, 0)) AS log_loss_step,
-    POWER(0.8::DOUBLE, 2) * (whole / NULLIF(whole, 0) / NULLIF(whole, 0)) AS brier_step
+    LEAST(fewer - 1, 4 * fewer * average_precision_value
+      * (1 - average_precision_value)) AS average_precision_cases,
+    1 - (3 * average_precision_value + wary_precision) / 4 AS average_precision_rest,
+    -- The score interval for a mean whose variance grows in step with it. Half a case with the loss
+    -- of a bad mistake is added to the spread, as few rows may hold none.
+    -LN(0.15::DOUBLE) / NULLIF(whole, 0) AS log_loss_step,
+    POWER(0.85::DOUBLE, 2) / NULLIF(whole, 0) AS brier_step
   FROM independent
 ),
 intervals_2 AS (
   SELECT *,
     tp_hits * tp_hits * whole / NULLIF(tp_hits * whole + z * z / 2
       + z * SQRT(tp_hits * (1 - tp_hits) * whole + z * z / 4), 0) * whole AS tp_low,
-    -- Wilson's interval for a share of `size` cases. A count is such a share, times `scale`.
     (1 - tp_misses * tp_misses * whole
       / NULLIF(tp_misses * whole + z * z / 2
         + z * SQRT(tp_misses * (1 - tp_misses) * whole + z * z / 4), 0)) * whole AS tp_high,
@@ -539,7 +536,6 @@ intervals_2 AS (
       WHEN balanced_accuracy_middle - balanced_accuracy_margin > balanced_accuracy_value
       THEN balanced_accuracy_value ELSE balanced_accuracy_middle
       - balanced_accuracy_margin END AS balanced_accuracy_low,
-    -- The delta method at the smoothed counts, around their figure and halfway to the estimate.
     CASE WHEN balanced_accuracy_middle + balanced_accuracy_margin < balanced_accuracy_value
       THEN balanced_accuracy_value WHEN balanced_accuracy_middle + balanced_accuracy_margin > 1
       THEN 1 ELSE balanced_accuracy_middle + balanced_accuracy_margin END AS balanced_accuracy_high,
@@ -573,12 +569,11 @@ intervals_2 AS (
       * ((1 - roc_auc_value) / NULLIF(2 - roc_auc_value, 0)
         + roc_auc_value / NULLIF(1 + roc_auc_value, 0))) / NULLIF(pos_total * neg_total, 0)
       + 1 / NULLIF(POWER(fewer, 2), 0) AS roc_auc_usual,
+    LEAST(fewer - 1, 4 * fewer * roc_auc_value * (1 - roc_auc_value)) AS roc_auc_cases,
     1 / NULLIF(GREATEST(average_precision_seen,
-        (LEAST(fewer - 1, 4 * fewer * average_precision_value * (1 - average_precision_value))
-          * average_precision_seen + 2 * ((average_precision_value + 2 / NULLIF(fewer, 0))
-            / NULLIF(fewer, 0))) / NULLIF(LEAST(fewer - 1,
-            4 * fewer * average_precision_value * (1 - average_precision_value)) + 2, 0)),
-      0) AS average_precision_size,
+        (average_precision_cases * average_precision_seen
+          + 2 * ((average_precision_value + 2 / NULLIF(fewer, 0)) / NULLIF(fewer, 0)))
+        / NULLIF(average_precision_cases + 2, 0)), 0) AS average_precision_size,
     z * z * (log_loss_variance + log_loss_step * log_loss_step / 2)
       / NULLIF(log_loss_value + log_loss_step / 2, 0) AS log_loss_growth,
     z * z * (brier_variance + brier_step * brier_step / 2)
@@ -593,47 +588,16 @@ intervals_3 AS (
     CASE WHEN lift_middle * lift_factor < lift_value THEN lift_value
       ELSE lift_middle * lift_factor END AS lift_high,
     1 / NULLIF(GREATEST(roc_auc_seen,
-        (LEAST(fewer - 1, 4 * fewer * roc_auc_value * (1 - roc_auc_value)) * roc_auc_seen
-          + 4 * roc_auc_usual) / NULLIF(LEAST(fewer - 1,
-            4 * fewer * roc_auc_value * (1 - roc_auc_value)) + 4, 0)), 0) AS roc_auc_size,
-    average_precision_wary * average_precision_wary * average_precision_size
-      / NULLIF(average_precision_wary * average_precision_size + z * z / 2
-      + z * SQRT(average_precision_wary * (1 - average_precision_wary) * average_precision_size
-        + z * z / 4), 0) AS average_precision_low,
-    -- Wilson's interval in the same way. The estimate runs high, as a negative that belongs near
-    -- the top is often not among the rows, so the ends start from a figure that allows for one.
-    CASE WHEN 1 - (1 - (average_precision_value
-          - (average_precision_value - average_precision_wary) / 4))
-      * (1 - (average_precision_value - (average_precision_value - average_precision_wary) / 4))
-      * average_precision_size / NULLIF((1
-          - (average_precision_value - (average_precision_value - average_precision_wary) / 4))
-        * average_precision_size + z * z / 2
-        + z * SQRT((1 - (average_precision_value
-              - (average_precision_value - average_precision_wary) / 4))
-          * (1 - (1 - (average_precision_value
-                - (average_precision_value - average_precision_wary) / 4))) * average_precision_size
-          + z * z / 4), 0) < average_precision_value THEN average_precision_value
-      WHEN 1 - (1 - (average_precision_value
-          - (average_precision_value - average_precision_wary) / 4))
-      * (1 - (average_precision_value - (average_precision_value - average_precision_wary) / 4))
-      * average_precision_size / NULLIF((1
-          - (average_precision_value - (average_precision_value - average_precision_wary) / 4))
-        * average_precision_size + z * z / 2
-        + z * SQRT((1 - (average_precision_value
-              - (average_precision_value - average_precision_wary) / 4))
-          * (1 - (1 - (average_precision_value
-                - (average_precision_value - average_precision_wary) / 4))) * average_precision_size
-          + z * z / 4), 0) > 1 THEN 1 ELSE 1
-      - (1 - (average_precision_value - (average_precision_value - average_precision_wary) / 4))
-      * (1 - (average_precision_value - (average_precision_value - average_precision_wary) / 4))
-      * average_precision_size / NULLIF((1
-          - (average_precision_value - (average_precision_value - average_precision_wary) / 4))
-        * average_precision_size + z * z / 2
-        + z * SQRT((1 - (average_precision_value
-              - (average_precision_value - average_precision_wary) / 4))
-          * (1 - (1 - (average_precision_value
-                - (average_precision_value - average_precision_wary) / 4))) * average_precision_size
-          + z * z / 4), 0) END AS average_precision_high,
+        (roc_auc_cases * roc_auc_seen + 4 * roc_auc_usual) / NULLIF(roc_auc_cases + 4, 0)),
+      0) AS roc_auc_size,
+    wary_precision * wary_precision * average_precision_size
+      / NULLIF(wary_precision * average_precision_size + z * z / 2
+      + z * SQRT(wary_precision * (1 - wary_precision) * average_precision_size + z * z / 4),
+      0) AS average_precision_low,
+    1 - average_precision_rest * average_precision_rest * average_precision_size
+      / NULLIF(average_precision_rest * average_precision_size + z * z / 2
+      + z * SQRT(average_precision_rest * (1 - average_precision_rest) * average_precision_size
+        + z * z / 4), 0) AS average_precision_reach,
     log_loss_value + log_loss_growth / 2
       + SQRT(log_loss_growth * (log_loss_value + log_loss_growth / 4)) AS log_loss_reach,
     brier_value + brier_growth / 2 + SQRT(brier_growth
@@ -642,20 +606,18 @@ intervals_3 AS (
 ),
 intervals_4 AS (
   SELECT *,
-    0 + roc_auc_value * roc_auc_value * roc_auc_size
+    roc_auc_value * roc_auc_value * roc_auc_size
       / NULLIF(roc_auc_value * roc_auc_size + z * z / 2
       + z * SQRT(roc_auc_value * (1 - roc_auc_value) * roc_auc_size + z * z / 4), 0) AS roc_auc_low,
-    -- Wilson's interval for the AUC, as a share of as many cases as DeLong's variance implies.
-    0 + (1 - (1 - roc_auc_value) * (1 - roc_auc_value) * roc_auc_size
+    1 - (1 - roc_auc_value) * (1 - roc_auc_value) * roc_auc_size
       / NULLIF((1 - roc_auc_value) * roc_auc_size + z * z / 2
-        + z * SQRT((1 - roc_auc_value) * (1 - (1 - roc_auc_value)) * roc_auc_size + z * z / 4),
-        0)) AS roc_auc_high,
+      + z * SQRT((1 - roc_auc_value) * (1 - (1 - roc_auc_value)) * roc_auc_size + z * z / 4),
+      0) AS roc_auc_high,
+    CASE WHEN average_precision_reach < average_precision_value THEN average_precision_value
+      ELSE average_precision_reach END AS average_precision_high,
     log_loss_value * (log_loss_value / NULLIF(log_loss_reach, 0)) AS log_loss_low,
-    -- The score interval for a mean whose variance grows in step with it. Half a case with the loss
-    -- of a bad mistake is added to the spread, as few rows may hold none.
-    CASE WHEN log_loss_reach < 0 THEN 0 ELSE log_loss_reach END AS log_loss_high,
     brier_value * (brier_value / NULLIF(brier_reach, 0)) AS brier_low,
-    CASE WHEN brier_reach < 0 THEN 0 WHEN brier_reach > 1 THEN 1 ELSE brier_reach END AS brier_high
+    CASE WHEN brier_reach > 1 THEN 1 ELSE brier_reach END AS brier_high
   FROM intervals_3
 )
 SELECT
@@ -679,7 +641,7 @@ SELECT
   average_precision_value AS "average_precision",
   average_precision_low AS "average_precision_low",
   average_precision_high AS "average_precision_high",
-  log_loss_value AS "log_loss", log_loss_low AS "log_loss_low", log_loss_high AS "log_loss_high",
+  log_loss_value AS "log_loss", log_loss_low AS "log_loss_low", log_loss_reach AS "log_loss_high",
   brier_value AS "brier", brier_low AS "brier_low", brier_high AS "brier_high",
   CAST(n_invalid AS BIGINT) AS "n_invalid"
 FROM intervals_4

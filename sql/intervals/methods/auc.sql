@@ -9,5 +9,5 @@ select
   telling(share, fewer) as cases,
   1 / tempered(seen, cases, usual, 4) / effect as size,
   $lowest + (1 - $lowest) * wilson_low(share, size, z) as low,
-  $lowest + (1 - $lowest) * wilson_high(share, size, z) as high
+  1 - (1 - $lowest) * wilson_low(1 - share, size, z) as high
 from spreads

@@ -879,10 +879,7 @@ sqleval_spreads AS (
       THEN tp_at_square * POWER(balanced_accuracy_by_tp, 2)
       + fp_at_square * POWER(balanced_accuracy_by_fp, 2)
       + (fn_at_square * POWER(balanced_accuracy_by_fn, 2)
-        + tn_at_square * POWER(balanced_accuracy_by_tn, 2))
-      - POWER(tp_at * balanced_accuracy_by_tp + fp_at * balanced_accuracy_by_fp
-        + (fn_at * balanced_accuracy_by_fn + tn_at * balanced_accuracy_by_tn), 2)
-      * (lightest / NULLIF(whole, 0)) END AS balanced_accuracy_variance
+        + tn_at_square * POWER(balanced_accuracy_by_tn, 2)) END AS balanced_accuracy_variance
     {%- endif %}
     {%- if 'f1_ci' in q.wanted %},
     2 * tp_at / NULLIF(2 * tp_at + fp_at + fn_at, 0) AS f1_centre,
@@ -902,9 +899,7 @@ sqleval_spreads AS (
                 pos_total_square / NULLIF(pos_total, 0)), lightest)
             ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001))
       THEN tp_at_square * POWER(f1_by_tp, 2) + fp_at_square * POWER(f1_by_fp, 2)
-      + fn_at_square * POWER(f1_by_fn, 2)
-      - POWER(tp_at * f1_by_tp + fp_at * f1_by_fp + fn_at * f1_by_fn, 2)
-      * (lightest / NULLIF(whole, 0)) END AS f1_variance
+      + fn_at_square * POWER(f1_by_fn, 2) END AS f1_variance
     {%- endif %}
     {%- if 'fbeta_ci' in q.wanted %},
     (1 + {{ q.beta }} * {{ q.beta }}) * tp_at
@@ -926,9 +921,7 @@ sqleval_spreads AS (
                 pos_total_square / NULLIF(pos_total, 0)), lightest)
             ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001))
       THEN tp_at_square * POWER(fbeta_by_tp, 2) + fp_at_square * POWER(fbeta_by_fp, 2)
-      + fn_at_square * POWER(fbeta_by_fn, 2)
-      - POWER(tp_at * fbeta_by_tp + fp_at * fbeta_by_fp + fn_at * fbeta_by_fn, 2)
-      * (lightest / NULLIF(whole, 0)) END AS fbeta_variance
+      + fn_at_square * POWER(fbeta_by_fn, 2) END AS fbeta_variance
     {%- endif %}
     {%- if 'mcc_ci' in q.wanted %},
     (tp_at * tn_at - fp_at * fn_at)
@@ -957,8 +950,7 @@ sqleval_spreads AS (
               ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001)))
       THEN tp_at_square * POWER(mcc_by_tp, 2) + fp_at_square * POWER(mcc_by_fp, 2)
       + (fn_at_square * POWER(mcc_by_fn, 2) + tn_at_square * POWER(mcc_by_tn, 2))
-      - POWER(tp_at * mcc_by_tp + fp_at * mcc_by_fp + (fn_at * mcc_by_fn + tn_at * mcc_by_tn), 2)
-      * (lightest / NULLIF(whole, 0)) END AS mcc_variance
+      END AS mcc_variance
     {%- endif %}
     {%- if 'kappa_ci' in q.wanted %},
     2 * (tp_at * tn_at - fp_at * fn_at)
@@ -986,9 +978,7 @@ sqleval_spreads AS (
               ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001)))
       THEN tp_at_square * POWER(kappa_by_tp, 2) + fp_at_square * POWER(kappa_by_fp, 2)
       + (fn_at_square * POWER(kappa_by_fn, 2) + tn_at_square * POWER(kappa_by_tn, 2))
-      - POWER(tp_at * kappa_by_tp + fp_at * kappa_by_fp
-        + (fn_at * kappa_by_fn + tn_at * kappa_by_tn), 2)
-      * (lightest / NULLIF(whole, 0)) END AS kappa_variance
+      END AS kappa_variance
     {%- endif %}
     {%- if 'jaccard_ci' in q.wanted %},
     jaccard_value AS jaccard_share,
@@ -1027,9 +1017,7 @@ sqleval_spreads AS (
               ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001)))
       THEN tp_at_square * POWER(youden_by_tp, 2) + fp_at_square * POWER(youden_by_fp, 2)
       + (fn_at_square * POWER(youden_by_fn, 2) + tn_at_square * POWER(youden_by_tn, 2))
-      - POWER(tp_at * youden_by_tp + fp_at * youden_by_fp
-        + (fn_at * youden_by_fn + tn_at * youden_by_tn), 2)
-      * (lightest / NULLIF(whole, 0)) END AS youden_variance
+      END AS youden_variance
     {%- endif %}
     {%- if 'markedness_ci' in q.wanted %},
     tp_at / NULLIF(tp_at + fp_at, 0) - fn_at / NULLIF(tn_at + fn_at, 0) AS markedness_centre,
@@ -1055,9 +1043,7 @@ sqleval_spreads AS (
               ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001)))
       THEN tp_at_square * POWER(markedness_by_tp, 2) + fp_at_square * POWER(markedness_by_fp, 2)
       + (fn_at_square * POWER(markedness_by_fn, 2) + tn_at_square * POWER(markedness_by_tn, 2))
-      - POWER(tp_at * markedness_by_tp + fp_at * markedness_by_fp
-        + (fn_at * markedness_by_fn + tn_at * markedness_by_tn), 2)
-      * (lightest / NULLIF(whole, 0)) END AS markedness_variance
+      END AS markedness_variance
     {%- endif %}
     {%- if 'lr_positive_ci' in q.wanted %},
     tp_at / NULLIF(tp_at + fn_at, 0)
@@ -1084,9 +1070,7 @@ sqleval_spreads AS (
               ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001)))
       THEN tp_at_square * POWER(lr_positive_by_tp, 2) + fp_at_square * POWER(lr_positive_by_fp, 2)
       + (fn_at_square * POWER(lr_positive_by_fn, 2) + tn_at_square * POWER(lr_positive_by_tn, 2))
-      - POWER(tp_at * lr_positive_by_tp + fp_at * lr_positive_by_fp
-        + (fn_at * lr_positive_by_fn + tn_at * lr_positive_by_tn), 2)
-      * (lightest / NULLIF(whole, 0)) END AS lr_positive_variance
+      END AS lr_positive_variance
     {%- endif %}
     {%- if 'lr_negative_ci' in q.wanted %},
     fn_at / NULLIF(tp_at + fn_at, 0)
@@ -1113,9 +1097,7 @@ sqleval_spreads AS (
               ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001)))
       THEN tp_at_square * POWER(lr_negative_by_tp, 2) + fp_at_square * POWER(lr_negative_by_fp, 2)
       + (fn_at_square * POWER(lr_negative_by_fn, 2) + tn_at_square * POWER(lr_negative_by_tn, 2))
-      - POWER(tp_at * lr_negative_by_tp + fp_at * lr_negative_by_fp
-        + (fn_at * lr_negative_by_fn + tn_at * lr_negative_by_tn), 2)
-      * (lightest / NULLIF(whole, 0)) END AS lr_negative_variance
+      END AS lr_negative_variance
     {%- endif %}
     {%- if 'odds_ratio_ci' in q.wanted %},
     tp_at * tn_at / NULLIF(fp_at * fn_at, 0) AS odds_ratio_centre,
@@ -1141,9 +1123,7 @@ sqleval_spreads AS (
               ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001)))
       THEN tp_at_square * POWER(odds_ratio_by_tp, 2) + fp_at_square * POWER(odds_ratio_by_fp, 2)
       + (fn_at_square * POWER(odds_ratio_by_fn, 2) + tn_at_square * POWER(odds_ratio_by_tn, 2))
-      - POWER(tp_at * odds_ratio_by_tp + fp_at * odds_ratio_by_fp
-        + (fn_at * odds_ratio_by_fn + tn_at * odds_ratio_by_tn), 2)
-      * (lightest / NULLIF(whole, 0)) END AS odds_ratio_variance
+      END AS odds_ratio_variance
     {%- endif %}
     {%- if 'lift_ci' in q.wanted %},
     tp_at / NULLIF(tp_at + fn_at, 0)
@@ -1170,8 +1150,7 @@ sqleval_spreads AS (
               ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001)))
       THEN tp_at_square * POWER(lift_by_tp, 2) + fp_at_square * POWER(lift_by_fp, 2)
       + (fn_at_square * POWER(lift_by_fn, 2) + tn_at_square * POWER(lift_by_tn, 2))
-      - POWER(tp_at * lift_by_tp + fp_at * lift_by_fp + (fn_at * lift_by_fn + tn_at * lift_by_tn),
-        2) * (lightest / NULLIF(whole, 0)) END AS lift_variance
+      END AS lift_variance
     {%- endif %}
     {%- if 'net_benefit_ci' in q.wanted %},
     CASE WHEN {{ q.lower }} THEN NULL
@@ -1201,9 +1180,7 @@ sqleval_spreads AS (
               ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001)))
       THEN tp_at_square * POWER(net_benefit_by_tp, 2) + fp_at_square * POWER(net_benefit_by_fp, 2)
       + (fn_at_square * POWER(net_benefit_by_fn, 2) + tn_at_square * POWER(net_benefit_by_tn, 2))
-      - POWER(tp_at * net_benefit_by_tp + fp_at * net_benefit_by_fp
-        + (fn_at * net_benefit_by_fn + tn_at * net_benefit_by_tn), 2)
-      * (lightest / NULLIF(whole, 0)) END AS net_benefit_variance
+      END AS net_benefit_variance
     {%- endif %}
   FROM sqleval_slopes
   {{ q.fence }}
@@ -1966,7 +1943,7 @@ sqleval_intervals_4 AS (
     -1 + 2 * (gini_share * gini_share * gini_size
       / NULLIF(gini_share * gini_size + z * z / 2
         + z * SQRT(gini_share * (1 - gini_share) * gini_size + z * z / 4), 0)) AS gini_low,
-    -1 + 2 * (1 - (1 - gini_share) * (1 - gini_share) * gini_size
+    1 - 2 * ((1 - gini_share) * (1 - gini_share) * gini_size
       / NULLIF((1 - gini_share) * gini_size + z * z / 2
         + z * SQRT((1 - gini_share) * (1 - (1 - gini_share)) * gini_size + z * z / 4),
         0)) AS gini_high
