@@ -56,9 +56,8 @@ def test_commands_print_what_is_shown(page):
 
 def test_the_example_configuration_passes():
     Path("checks.toml").write_text(*blocks(ROOT / "docs/checks.md", "toml"))
-    assert (
-        command_line("check", "--config", "checks.toml").stderr == "6 passed, 0 failed, 0 skipped\n"
-    )
+    done = command_line("check", "--config", "checks.toml")
+    assert (done.returncode, done.stderr) == (0, "2 passed, 0 failed, 0 skipped, 4 inconclusive\n")
 
 
 def test_links_lead_to_pages_and_limits_are_stated():

@@ -57,7 +57,8 @@ def _matrix(cells: pl.DataFrame) -> str:
 def _comparison(rows: pl.DataFrame) -> str:
     shown = "^(metric|(model|baseline)_value|difference(_low|_high)?|p_value|p_adjusted)$"
     is_over = "groups_undefined" in rows.columns
-    table = _columns(rows.select(shown, *(["groups_undefined"] if is_over else [])))
+    has_undefined = is_over and rows["groups_undefined"].sum()
+    table = _columns(rows.select(shown, *(["groups_undefined"] if has_undefined else [])))
     table[1][0], table[2][0] = rows["model"][0], rows["baseline"][0]
     sizes = [f"on {rows['n'][0]:,} cases"]
     if is_over:
