@@ -110,6 +110,8 @@ class Relation:
         stage = stages.load(path if path.startswith("intervals/") else f"stages/{path}")
         own = {alias: fill(node, **values) for alias, node in stage.columns.items()}
         first, *later = self._layers(own)
+        # Some planners copy each column into its uses, which here would be thousands of times.
+        is_fenced = stage.star and path.startswith("intervals/") and bool(later)
         result = self.select(
             stage.name,
             {**(passed(self.columns) if stage.star else {}), **first, **extra},
@@ -117,10 +119,11 @@ class Relation:
             group=stage.group,
             comment=stage.comment,
             notes=stage.notes,
+            fenced=is_fenced,
         )
         for layer in later:
             notes = {alias: note for alias, note in stage.notes.items() if alias in layer}
-            result = result.add(stage.name, layer, notes=notes)
+            result = result.add(stage.name, layer, notes=notes, fenced=is_fenced)
         return result
 
     def each(self, name: str, uses: Iterable[Use]) -> Relation:
@@ -143,7 +146,6 @@ class Relation:
                     notes[f"{stem}_{alias}"] = note
         result = self
         for layer in self._layers(columns):
-            # A planner that copies each column into its uses would copy these thousands of times.
             result = result.add(name, layer, notes=notes, fenced=True)
         return result
 

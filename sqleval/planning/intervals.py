@@ -7,7 +7,7 @@ from sqlglot import exp
 from sqleval.catalog import COUNTS, Metric
 from sqleval.ir.expressions import Flag, all_of, column, fill, guard, joined, literal, names, sql
 from sqleval.ir.folding import Expr
-from sqleval.ir.graph import Relation, Use
+from sqleval.ir.graph import Relation, Use, fenced
 from sqleval.planning.formulas import Options
 
 CLASSES = {"tp": "pos_total", "fn": "pos_total", "fp": "neg_total", "tn": "neg_total"}
@@ -47,7 +47,7 @@ def slopes(stem: str, formula: Expr) -> dict[str, Expr]:
 
 def nudged(estimates: Relation, weighted: Flag, classic: Flag) -> Relation:
     sizes = estimates.stage("intervals/sizes", weighted=weighted)
-    return sizes.stage("intervals/smoothed", classic=classic).stage("intervals/nudges")
+    return fenced(sizes.stage("intervals/smoothed", classic=classic)).stage("intervals/nudges")
 
 
 def delta_variance(slope_by_cell: Mapping[str, Expr], is_ratio: bool = False) -> Expr:
@@ -102,7 +102,9 @@ def spreads(
                 missed=figures["missed_negative"],
             )
     changes = "How each formula changes with each count, for the delta method."
-    rows = nudged(estimates, weighted, classic).add("slopes", each_slope, comment=changes)
+    rows = nudged(estimates, weighted, classic).add(
+        "slopes", each_slope, comment=changes, fenced=True
+    )
     comment = "A variance, or the number of cases behind a share."
     return rows.add("spreads", own, comment=comment, fenced=True)
 

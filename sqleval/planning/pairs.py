@@ -6,7 +6,7 @@ from typing import Any
 from sqleval.catalog import COUNTS, Metric
 from sqleval.ir.expressions import column, fill, literal, sql
 from sqleval.ir.folding import Expr
-from sqleval.ir.graph import Relation, passed
+from sqleval.ir.graph import Relation, fenced, passed
 from sqleval.planning import clusters, intervals, summaries
 from sqleval.planning.formulas import Options, Terms
 from sqleval.planning.inputs import Inputs
@@ -58,7 +58,11 @@ class Pairs:
         pooled: dict[str, Expr] = {}
         for metric in self._distinct:
             pooled |= self._slopes("pooled", metric)
-        slopes = sized.stage("intervals/pooled").stage("intervals/nudges").add("slopes", pooled)
+        slopes = (
+            fenced(sized.stage("intervals/pooled"))
+            .stage("intervals/nudges")
+            .add("slopes", pooled, fenced=True)
+        )
 
         def by(side: str, count: str) -> list[Expr]:
             return [

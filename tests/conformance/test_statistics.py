@@ -120,7 +120,7 @@ def test_adjusted_intervals_equal_their_definitions(run):
     frame = sample(40, seed=1)
     y, p = (column.to_numpy() for column in usable(frame).select("y", "p"))
     names = ["tp", "fp", "fn", "tn", "recall", "specificity", "youden", "roc_auc", "gini"]
-    row = run("evaluate", frame, **YP, ci=0.9, threshold=0.6, metrics=names).row(0, named=True)
+    row = run("evaluate", frame, **YP, ci=0.9, threshold=0.5, metrics=names).row(0, named=True)
     tp, fp, fn, tn = (row[name] for name in names[:4])
     m, n = tp + fn, fp + tn
 

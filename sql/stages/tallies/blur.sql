@@ -6,5 +6,5 @@ select
       then n else n_invalid
     end as n_invalid
   ),
-  too_blurred(blurred_pairs, pos_total + neg_total, pos_total_square + neg_total_square) as blurred
+  too_blurred(blurred_pairs, pos_total + neg_total, pos_total_square + neg_total_square)::int as blurred
 from audit

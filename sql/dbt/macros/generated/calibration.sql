@@ -252,6 +252,7 @@ sqleval_calibration AS (
       / NULLIF(SUM(negatives) OVER ({{ sqleval.partition_by(q.group_keys) }}), 0)) AS neg_weight
     {%- endif %}
   FROM sqleval_edges
+  {{ q.fence }}
 ),
 sqleval_calibration_2 AS (
   SELECT {{ sqleval.leading(q.group_keys) }} bin, low, high, n, positives, mean_score, rate
@@ -260,6 +261,7 @@ sqleval_calibration_2 AS (
       + COALESCE(neg_weight, pos_weight) * rate, 0) AS rate_size
     {%- endif %}
   FROM sqleval_calibration
+  {{ q.fence }}
 ),
 sqleval_independent AS (
   SELECT *
@@ -553,6 +555,7 @@ sqleval_calibration AS (
       / NULLIF(SUM(negatives) OVER ({{ sqleval.partition_by(q.group_keys) }}), 0)) AS neg_weight
     {%- endif %}
   FROM sqleval_reliability
+  {{ q.fence }}
 ),
 sqleval_calibration_2 AS (
   SELECT {{ sqleval.leading(q.group_keys) }} bin, low, high, n, positives, mean_score, rate
@@ -561,6 +564,7 @@ sqleval_calibration_2 AS (
       + COALESCE(neg_weight, pos_weight) * rate, 0) AS rate_size
     {%- endif %}
   FROM sqleval_calibration
+  {{ q.fence }}
 ),
 sqleval_independent AS (
   SELECT *
@@ -935,6 +939,7 @@ sqleval_calibration AS (
       / NULLIF(SUM(negatives) OVER ({{ sqleval.partition_by(q.group_keys) }}), 0)) AS neg_weight
     {%- endif %}
   FROM sqleval_edges
+  {{ q.fence }}
 ),
 sqleval_calibration_2 AS (
   SELECT {{ sqleval.leading(q.group_keys) }} bin, low, high, n, positives, mean_score, rate
@@ -944,6 +949,7 @@ sqleval_calibration_2 AS (
       + COALESCE(neg_weight, pos_weight) * rate, 0) AS rate_size
     {%- endif %}
   FROM sqleval_calibration
+  {{ q.fence }}
 ),
 sqleval_binned_2 AS (
   SELECT {{ sqleval.leading(q.group_keys) }} cluster_key, level AS bin
@@ -1081,6 +1087,7 @@ sqleval_effect AS (
       ELSE crowding END AS found
     {%- endif %}
   FROM sqleval_variances
+  {{ q.fence }}
 ),
 sqleval_effect_2 AS (
   SELECT *
@@ -1089,6 +1096,7 @@ sqleval_effect_2 AS (
       ELSE 1 + GREATEST(found - 1, 0) * (1 + 6 * lumpiness) END AS effect
     {%- endif %}
   FROM sqleval_effect
+  {{ q.fence }}
 ),
 sqleval_freedoms AS (
   SELECT *
@@ -1108,6 +1116,7 @@ sqleval_student AS (
     CASE WHEN freedom >= 1 THEN freedom - 0.5 END AS t_a
     {%- endif %}
   FROM sqleval_freedoms
+  {{ q.fence }}
 ),
 sqleval_student_2 AS (
   SELECT *
@@ -1117,6 +1126,7 @@ sqleval_student_2 AS (
       - (43.59 + z2 * (4.307 - z2 * (0.6911 - z2 * 0.0688))) / NULLIF(t_a, 0) AS t_tail
     {%- endif %}
   FROM sqleval_student
+  {{ q.fence }}
 ),
 sqleval_student_3 AS (
   SELECT *
@@ -1125,6 +1135,7 @@ sqleval_student_3 AS (
       / NULLIF(t_b + t_tail, 0) AS t_series
     {%- endif %}
   FROM sqleval_student_2
+  {{ q.fence }}
 ),
 sqleval_student_4 AS (
   SELECT *
@@ -1134,6 +1145,7 @@ sqleval_student_4 AS (
       ELSE z2 * t_series * t_series / NULLIF(t_a, 0) END AS t_log
     {%- endif %}
   FROM sqleval_student_3
+  {{ q.fence }}
 ),
 sqleval_student_5 AS (
   SELECT *
@@ -1145,6 +1157,7 @@ sqleval_student_5 AS (
       ELSE SQRT(freedom * (EXP(t_log) - 1)) END AS z
     {%- endif %}
   FROM sqleval_student_4
+  {{ q.fence }}
 ),
 sqleval_bounds AS (
   SELECT *
@@ -1447,6 +1460,7 @@ sqleval_calibration AS (
       / NULLIF(SUM(negatives) OVER ({{ sqleval.partition_by(q.group_keys) }}), 0)) AS neg_weight
     {%- endif %}
   FROM sqleval_reliability
+  {{ q.fence }}
 ),
 sqleval_calibration_2 AS (
   SELECT {{ sqleval.leading(q.group_keys) }} bin, low, high, n, positives, mean_score, rate
@@ -1456,6 +1470,7 @@ sqleval_calibration_2 AS (
       + COALESCE(neg_weight, pos_weight) * rate, 0) AS rate_size
     {%- endif %}
   FROM sqleval_calibration
+  {{ q.fence }}
 ),
 sqleval_scored_2 AS (
   SELECT {{ sqleval.leading(q.group_keys) }} cluster_key, score
@@ -1632,6 +1647,7 @@ sqleval_effect AS (
       ELSE crowding END AS found
     {%- endif %}
   FROM sqleval_variances
+  {{ q.fence }}
 ),
 sqleval_effect_2 AS (
   SELECT *
@@ -1640,6 +1656,7 @@ sqleval_effect_2 AS (
       ELSE 1 + GREATEST(found - 1, 0) * (1 + 6 * lumpiness) END AS effect
     {%- endif %}
   FROM sqleval_effect
+  {{ q.fence }}
 ),
 sqleval_freedoms AS (
   SELECT *
@@ -1659,6 +1676,7 @@ sqleval_student AS (
     CASE WHEN freedom >= 1 THEN freedom - 0.5 END AS t_a
     {%- endif %}
   FROM sqleval_freedoms
+  {{ q.fence }}
 ),
 sqleval_student_2 AS (
   SELECT *
@@ -1668,6 +1686,7 @@ sqleval_student_2 AS (
       - (43.59 + z2 * (4.307 - z2 * (0.6911 - z2 * 0.0688))) / NULLIF(t_a, 0) AS t_tail
     {%- endif %}
   FROM sqleval_student
+  {{ q.fence }}
 ),
 sqleval_student_3 AS (
   SELECT *
@@ -1676,6 +1695,7 @@ sqleval_student_3 AS (
       / NULLIF(t_b + t_tail, 0) AS t_series
     {%- endif %}
   FROM sqleval_student_2
+  {{ q.fence }}
 ),
 sqleval_student_4 AS (
   SELECT *
@@ -1685,6 +1705,7 @@ sqleval_student_4 AS (
       ELSE z2 * t_series * t_series / NULLIF(t_a, 0) END AS t_log
     {%- endif %}
   FROM sqleval_student_3
+  {{ q.fence }}
 ),
 sqleval_student_5 AS (
   SELECT *
@@ -1696,6 +1717,7 @@ sqleval_student_5 AS (
       ELSE SQRT(freedom * (EXP(t_log) - 1)) END AS z
     {%- endif %}
   FROM sqleval_student_4
+  {{ q.fence }}
 ),
 sqleval_bounds AS (
   SELECT *

@@ -438,6 +438,7 @@ sqleval_influences AS (
     weight * CASE WHEN y THEN level_pos_pull ELSE -level_neg_pull END AS pull
     {%- endif %}
   FROM sqleval_looked_up
+  {{ q.fence }}
 ),
 sqleval_influences_2 AS (
   SELECT {{ sqleval.leading(q.group_keys) }} cluster_key, weight, y
@@ -463,6 +464,7 @@ sqleval_influences_2 AS (
     class_share * CASE WHEN y THEN placement ELSE 1 - placement END AS wins
     {%- endif %}
   FROM sqleval_influences
+  {{ q.fence }}
 ),
 sqleval_losses_2 AS (
   SELECT *
@@ -866,6 +868,7 @@ sqleval_influences AS (
     weight * CASE WHEN y THEN level_pos_pull ELSE -level_neg_pull END AS pull
     {%- endif %}
   FROM sqleval_looked_up
+  {{ q.fence }}
 ),
 sqleval_influences_2 AS (
   SELECT {{ sqleval.leading(q.group_keys) }} cluster_key, weight, y
@@ -891,6 +894,7 @@ sqleval_influences_2 AS (
     class_share * CASE WHEN y THEN placement ELSE 1 - placement END AS wins
     {%- endif %}
   FROM sqleval_influences
+  {{ q.fence }}
 ),
 sqleval_losses_2 AS (
   SELECT *
@@ -1443,6 +1447,7 @@ sqleval_influences AS (
     weight * CASE WHEN y THEN level_pos_pull ELSE -level_neg_pull END AS pull
     {%- endif %}
   FROM sqleval_looked_up
+  {{ q.fence }}
 ),
 sqleval_influences_2 AS (
   SELECT {{ sqleval.leading(q.group_keys) }} cluster_key, weight, y
@@ -1468,6 +1473,7 @@ sqleval_influences_2 AS (
     class_share * CASE WHEN y THEN placement ELSE 1 - placement END AS wins
     {%- endif %}
   FROM sqleval_influences
+  {{ q.fence }}
 ),
 sqleval_losses_2 AS (
   SELECT *
@@ -4182,6 +4188,7 @@ sqleval_student AS (
     CASE WHEN freedom >= 1 THEN freedom - 0.5 END AS t_a
     {%- endif %}
   FROM sqleval_freedoms
+  {{ q.fence }}
 ),
 sqleval_student_2 AS (
   SELECT *
@@ -4191,6 +4198,7 @@ sqleval_student_2 AS (
       - (43.59 + z2 * (4.307 - z2 * (0.6911 - z2 * 0.0688))) / NULLIF(t_a, 0) AS t_tail
     {%- endif %}
   FROM sqleval_student
+  {{ q.fence }}
 ),
 sqleval_student_3 AS (
   SELECT *
@@ -4199,6 +4207,7 @@ sqleval_student_3 AS (
       / NULLIF(t_b + t_tail, 0) AS t_series
     {%- endif %}
   FROM sqleval_student_2
+  {{ q.fence }}
 ),
 sqleval_student_4 AS (
   SELECT *
@@ -4208,6 +4217,7 @@ sqleval_student_4 AS (
       ELSE z2 * t_series * t_series / NULLIF(t_a, 0) END AS t_log
     {%- endif %}
   FROM sqleval_student_3
+  {{ q.fence }}
 ),
 sqleval_effects AS (
   SELECT *
@@ -4219,5 +4229,6 @@ sqleval_effects AS (
       ELSE SQRT(freedom * (EXP(t_log) - 1)) END AS z
     {%- endif %}
   FROM sqleval_student_4
+  {{ q.fence }}
 )
 {%- endmacro %}

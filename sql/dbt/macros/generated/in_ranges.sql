@@ -1224,6 +1224,7 @@ sqleval_influences AS (
     weight * CASE WHEN y THEN level_pos_pull ELSE -level_neg_pull END AS pull
     {%- endif %}
   FROM sqleval_looked_up
+  {{ q.fence }}
 ),
 sqleval_influences_2 AS (
   SELECT {{ sqleval.leading(q.group_keys) }} cluster_key, weight, y
@@ -1249,6 +1250,7 @@ sqleval_influences_2 AS (
     class_share * CASE WHEN y THEN placement ELSE 1 - placement END AS wins
     {%- endif %}
   FROM sqleval_influences
+  {{ q.fence }}
 ),
 sqleval_losses_2 AS (
   SELECT *
@@ -4600,6 +4602,7 @@ sqleval_calibration AS (
       / NULLIF(SUM(negatives) OVER ({{ sqleval.partition_by(q.group_keys) }}), 0)) AS neg_weight
     {%- endif %}
   FROM sqleval_reliability
+  {{ q.fence }}
 ),
 sqleval_calibration_2 AS (
   SELECT {{ sqleval.leading(q.group_keys) }} bin, low, high, n, positives, mean_score, rate
@@ -4608,6 +4611,7 @@ sqleval_calibration_2 AS (
       + COALESCE(neg_weight, pos_weight) * rate, 0) AS rate_size
     {%- endif %}
   FROM sqleval_calibration
+  {{ q.fence }}
 ),
 sqleval_independent AS (
   SELECT *
@@ -4971,6 +4975,7 @@ sqleval_calibration AS (
       / NULLIF(SUM(negatives) OVER ({{ sqleval.partition_by(q.group_keys) }}), 0)) AS neg_weight
     {%- endif %}
   FROM sqleval_reliability
+  {{ q.fence }}
 ),
 sqleval_calibration_2 AS (
   SELECT {{ sqleval.leading(q.group_keys) }} bin, low, high, n, positives, mean_score, rate
@@ -4980,6 +4985,7 @@ sqleval_calibration_2 AS (
       + COALESCE(neg_weight, pos_weight) * rate, 0) AS rate_size
     {%- endif %}
   FROM sqleval_calibration
+  {{ q.fence }}
 ),
 sqleval_scored_2 AS (
   SELECT {{ sqleval.leading(q.group_keys) }} cluster_key, score
@@ -5156,6 +5162,7 @@ sqleval_effect AS (
       ELSE crowding END AS found
     {%- endif %}
   FROM sqleval_variances
+  {{ q.fence }}
 ),
 sqleval_effect_2 AS (
   SELECT *
@@ -5164,6 +5171,7 @@ sqleval_effect_2 AS (
       ELSE 1 + GREATEST(found - 1, 0) * (1 + 6 * lumpiness) END AS effect
     {%- endif %}
   FROM sqleval_effect
+  {{ q.fence }}
 ),
 sqleval_freedoms AS (
   SELECT *
@@ -5183,6 +5191,7 @@ sqleval_student AS (
     CASE WHEN freedom >= 1 THEN freedom - 0.5 END AS t_a
     {%- endif %}
   FROM sqleval_freedoms
+  {{ q.fence }}
 ),
 sqleval_student_2 AS (
   SELECT *
@@ -5192,6 +5201,7 @@ sqleval_student_2 AS (
       - (43.59 + z2 * (4.307 - z2 * (0.6911 - z2 * 0.0688))) / NULLIF(t_a, 0) AS t_tail
     {%- endif %}
   FROM sqleval_student
+  {{ q.fence }}
 ),
 sqleval_student_3 AS (
   SELECT *
@@ -5200,6 +5210,7 @@ sqleval_student_3 AS (
       / NULLIF(t_b + t_tail, 0) AS t_series
     {%- endif %}
   FROM sqleval_student_2
+  {{ q.fence }}
 ),
 sqleval_student_4 AS (
   SELECT *
@@ -5209,6 +5220,7 @@ sqleval_student_4 AS (
       ELSE z2 * t_series * t_series / NULLIF(t_a, 0) END AS t_log
     {%- endif %}
   FROM sqleval_student_3
+  {{ q.fence }}
 ),
 sqleval_student_5 AS (
   SELECT *
@@ -5220,6 +5232,7 @@ sqleval_student_5 AS (
       ELSE SQRT(freedom * (EXP(t_log) - 1)) END AS z
     {%- endif %}
   FROM sqleval_student_4
+  {{ q.fence }}
 ),
 sqleval_bounds AS (
   SELECT *

@@ -171,6 +171,7 @@ sqleval_sizes AS (
       ELSE CAST(1 AS {{ q.double }}) END AS neg_typical
     {%- endif %}
   FROM sqleval_figures
+  {{ q.fence }}
 ),
 sqleval_sizes_2 AS (
   SELECT *
@@ -182,6 +183,7 @@ sqleval_sizes_2 AS (
     pos_total / NULLIF(pos_typical, 0) AS pos_size, neg_total / NULLIF(neg_typical, 0) AS neg_size
     {%- endif %}
   FROM sqleval_sizes
+  {{ q.fence }}
 ),
 sqleval_sizes_3 AS (
   SELECT *
@@ -189,6 +191,7 @@ sqleval_sizes_3 AS (
     LEAST(COALESCE(pos_size, 0), COALESCE(neg_size, 0)) AS fewer
     {%- endif %}
   FROM sqleval_sizes_2
+  {{ q.fence }}
 ),
 -- The counts at which slopes are taken: with one more case in each cell (Agresti and Caffo).
 sqleval_smoothed AS (
@@ -220,6 +223,7 @@ sqleval_smoothed AS (
         * (neg_total / NULLIF(neg_total + 2 * neg_typical, 0)), 0) END AS tn_at_square
     {%- endif %}
   FROM sqleval_sizes_3
+  {{ q.fence }}
 ),
 -- Each count a little higher and lower, for the slopes of the delta method.
 sqleval_nudges AS (
@@ -618,6 +622,7 @@ sqleval_slopes AS (
       ELSE 0 END AS net_benefit_by_tn
     {%- endif %}
   FROM sqleval_nudges
+  {{ q.fence }}
 ),
 -- A variance, or the number of cases behind a share.
 sqleval_spreads AS (
