@@ -14,7 +14,7 @@ from sqleval.arguments import RUN_OPTIONS, Method, Settings, declared
 from sqleval.compile.sql.expressions import Writer
 from sqleval.errors import Error
 from sqleval.ir.expressions import REPLACEABLE, call, sql
-from sqleval.planning import intervals
+from sqleval.planning import intervals, late_labels
 from sqleval.planning.inputs import STORED_WEIGHT, TALLY_WEIGHT
 from sqleval.planning.strategies import CLUSTERS
 from sqleval.verbs import suitability
@@ -40,7 +40,16 @@ VERBS = {
 }
 SURE = "ci_method cluster"
 LAST = {"evaluate": SURE, "calibration": SURE, "check": f"{SURE} strict min_positives"}
-LEFT_OUT = {"source", *RUN_OPTIONS, "fold", "check.metrics"}
+LEFT_OUT = {
+    "source",
+    *RUN_OPTIONS,
+    "fold",
+    "check.metrics",
+    "per",
+    "evaluate.cost_fp",
+    "evaluate.cost_fn",
+}
+LEFT_OUT |= {f"{verb}.top" for verb in ("evaluate", "confusion", "check")}
 # Where a macro takes less than Python does, or takes it in another form.
 HELP = {
     "source": "A ref(), a source(), or the name of a CTE.",
@@ -153,6 +162,8 @@ def _facts() -> str:
         "sizes": SIZES,
         "missing_share": MISSING_SHARE,
         "refusals": {name: _refusals(*situation) for name, situation in SITUATIONS.items()},
+        "conflict": late_labels.CONFLICT,
+        "seconds": late_labels.SECONDS,
         "limits": limits.LIMITS,
         "tally_weight": TALLY_WEIGHT,
         "stored_weight": STORED_WEIGHT,

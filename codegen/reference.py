@@ -31,6 +31,7 @@ from typing import Literal, ParamSpec, Unpack, overload
 
 from polars import DataFrame
 
+from sqleval.api.labels import Labeled
 from sqleval.arguments import Raw, Shared
 from sqleval.catalog import Metric
 
@@ -93,7 +94,7 @@ def _overloads() -> str:
     overloads = []
     own["str"] = []
     for verb, keywords in own.items():
-        parameters = [f"verb: {verb}", "source: str | Path | Raw"]
+        parameters = [f"verb: {verb}", "source: str | Path | Raw | Labeled"]
         if keywords:
             parameters += ["*", *keywords]
         lines = "".join(f"    {each},\n" for each in [*parameters, "**shared: Unpack[Shared]"])

@@ -11,6 +11,7 @@ __all__ = [
     "CheckFailed",
     "EngineError",
     "Error",
+    "Labeled",
     "Metric",
     "Notice",
     "Report",
@@ -23,6 +24,7 @@ __all__ = [
     "evaluate",
     "evaluate_multiclass",
     "gains",
+    "join_labels",
     "metric",
     "metrics",
     "plot",
@@ -67,6 +69,7 @@ if TYPE_CHECKING or not _is_the_command():
         sweep,
         tally,
     )
+    from sqleval.api.labels import Labeled, join_labels
     from sqleval.arguments import raw
     from sqleval.catalog import Metric, metric
     from sqleval.errors import CheckFailed, EngineError, Error, Notice

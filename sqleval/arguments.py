@@ -73,16 +73,26 @@ class FileOptions(TypedDict, total=False):
     date_format: Annotated[str | None, "How a text file spells dates, such as %d/%m/%Y."]
 
 
-class Shared(Columns, Meaning, EngineOptions, FileOptions):
+class RunOptions(EngineOptions, FileOptions):
+    """Those that say where and how to run, and so have no bearing on the SQL."""
+
+
+class Shared(Columns, Meaning, RunOptions):
     """What every verb takes."""
 
 
 FILE_OPTIONS = tuple(FileOptions.__annotations__)
-# Those that say where and how to run, and so have no bearing on the SQL.
-RUN_OPTIONS = (*EngineOptions.__annotations__, *FILE_OPTIONS)
+RUN_OPTIONS = tuple(RunOptions.__annotations__)
 
 Source = Annotated[Any, "A file, glob or folder; a frame or relation; with con, a table's name."]
 Threshold = Annotated[float | None, "Flag a row whose score reaches this. The default is 0.5."]
+Top = Annotated[
+    int | float | None, "Instead of a threshold: flag the highest cases (500) or share (0.02)."
+]
+Per = Annotated[Names | None, "Columns, such as the day, within each of which top is flagged."]
+Cost = float | Name | None
+CostFp = Annotated[Cost, "Cost of a false alarm: a number or a column."]
+CostFn = Annotated[Cost, "Cost of a miss: a number or a column."]
 Beta = Annotated[float, "For fbeta: how many times more recall matters than precision."]
 MaxFpr = Annotated[float, "For partial_auc: the false positive rate to stop at."]
 Confidence = Annotated[float | None, "Confidence level of intervals, such as 0.95."]
@@ -167,6 +177,30 @@ def whole(name: str, value: Any, least: int) -> int:
     return int(real(name, value, should, lambda x: x >= least and x.is_integer()))
 
 
+def count_or_share(name: str, given: Any) -> tuple[float, float]:
+    """A count and a share, of which one is 0. 1 is a case, and 1.0 is all of them."""
+    should = "a whole number of cases, such as 100, or a share above 0, such as 0.01"
+    size = real(name, given, should, lambda x: 0 < x < 1 or (x >= 1 and x.is_integer()))
+    return (0.0, size) if size < 1 or (size == 1 and isinstance(given, float)) else (size, 0.0)
+
+
+def prices(cost_fp: Any, cost_fn: Any) -> dict[str, float | Name]:
+    """Both or neither, each a number or a column."""
+    both = {"cost_fp": cost_fp, "cost_fn": cost_fn}
+    given = {name: price for name, price in both.items() if price is not None}
+    if len(given) == 1:
+        raise Error(
+            "Give both cost_fp, the cost of a false alarm, and cost_fn, the cost of a miss."
+        )
+    should = "a column or a number from 0 to 1e100"
+    return {
+        name: price
+        if isinstance(price, Name)
+        else real(name, price, should, lambda x: 0 <= x <= 1e100)
+        for name, price in given.items()
+    }
+
+
 def one_of(name: str, value: Any, options: Any) -> Any:
     """`options` is a list or a Literal type."""
     options = get_args(options) or options
@@ -186,8 +220,16 @@ class Settings:
     approximate: bool | int = False  # a number is the significant digits of a coarser grid
     ci_method: Method = "adjusted"
     cluster: Name | None = None
+    top: int | float | None = None
+    per: Names | None = None
 
     def __post_init__(self) -> None:
+        if self.top is not None:
+            count_or_share("top", self.top)
+            if self.threshold is not None:
+                raise Error("Give top or threshold, not both. top flags the highest cases instead.")
+        elif as_list(self.per):
+            raise Error("per says where top applies. Pass top too, as in top=500, or use by.")
         one_of("ci_method", self.ci_method or "adjusted", Method)
         if self.approximate not in (None, False, True, 2, 3, 4):
             raise Error(

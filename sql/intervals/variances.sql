@@ -35,3 +35,6 @@ create macro clustered(squares, clusters) as abs(squares) * (clusters / (cluster
 -- Clusters are never taken to help. What they add runs low when a few of them hold most of a class.
 create macro wary(by_cluster, by_row, lumpiness) as
   by_row + greatest(by_cluster - by_row, 0) * (1 + 6 * lumpiness);
+
+-- How many times the variance at a fixed threshold is that at a cut which moves with the sample.
+create macro moved_cut(moved, fixed) as case when moved > 0 and fixed > 0 then moved / fixed else 1 end;

@@ -14,12 +14,21 @@ from sqleval.planning.plan import SCORE_SUMS
 
 Given = Mapping[str, Any]  # the verb, and its arguments as they were passed
 FEW_CLUSTERS = 30
+FAR_APART = 1.25  # times as many flags
 POSITIVES, NEGATIVES = pl.col("pos_total"), pl.col("neg_total")
 
 
 @dataclass(frozen=True)
 class Notices:
     given: Given
+
+    def joined(self, audit: dict[str, int]) -> None:
+        if count := audit["immature"]:
+            notify(f"{count:,} of {audit['n']:,} predictions are immature, and were left out.")
+        if count := audit["duplicates"]:
+            notify(f"The outcomes hold duplicates, which count once: {count:,} extra rows.")
+        if count := audit["orphans"]:
+            notify(f"The outcomes hold orphans, which match no prediction: {count:,}.")
 
     def audited(self, inputs: Inputs, facts: pl.DataFrame) -> None:
         if "step" in facts.columns:  # a check's audit repeats for each requirement
@@ -55,7 +64,7 @@ def _of_rows(given: Given, inputs: Inputs, facts: pl.DataFrame) -> Iterator[str]
         if ends and not inputs.lower:
             cause = f"Scores run from {ends[0]:g} to {ends[1]:g}"
         empty = "log_loss and brier are empty."
-        if given.get("threshold") is None:
+        if given.get("threshold") is None and given.get("top") is None:
             empty += " So are the metrics at a threshold, until you pass threshold."
         yield f"{cause}, so they are not probabilities: {empty}"
 
@@ -65,7 +74,12 @@ def _of_rows(given: Given, inputs: Inputs, facts: pl.DataFrame) -> Iterator[str]
         yield from _reversed(inputs, facts.with_columns(auc="roc_auc_value"))
     elif "pos_scores" in facts.columns:
         yield from _reversed(inputs, facts.with_columns(auc=_implied_auc()))
-    if given.get("verb") == "evaluate" and "accuracy_value" in facts.columns:
+    # Under a budget, the cut is not there to be chosen.
+    if (
+        given.get("verb") == "evaluate"
+        and "accuracy_value" in facts.columns
+        and not given.get("top")
+    ):
         yield from _no_better_than_majority(facts)
 
 
@@ -119,6 +133,8 @@ def _of_result(given: Given, inputs: Inputs, result: pl.DataFrame) -> Iterator[s
 
     if given.get("cluster") is not None and any(name.endswith("_low") for name in result.columns):
         yield from _few_clusters(result["clusters"])
+    if given["verb"] == "compare":
+        yield from _unlike_rates(result.filter(metric="flagged_rate"))
     if given["verb"] == "best_threshold":
         if unmet := result["threshold"].null_count():
             where = f" in {unmet:,} of {result.height:,} rows" if result.height > 1 else ""
@@ -140,6 +156,19 @@ def _of_result(given: Given, inputs: Inputs, result: pl.DataFrame) -> Iterator[s
                 yield (
                     f"{metric} is undefined for {most!s} of the classes, which its mean leaves out."
                 )
+
+
+def _unlike_rates(rates: pl.DataFrame) -> Iterator[str]:
+    both = ("model_value", "baseline_value")
+    apart = rates.filter(pl.max_horizontal(both) > FAR_APART * pl.min_horizontal(both))
+    if apart.height:
+        row = apart.row(0, named=True)
+        others = f" So it is in {apart.height - 1:,} more rows." if apart.height > 1 else ""
+        yield (
+            f"{row['model']} flags {row['model_value']:.2%} of the cases and {row['baseline']} "
+            f"{row['baseline_value']:.2%}, and flagged_rate alone moves the metrics at a threshold."
+            f"{others} To compare at the same rate, pass top."
+        )
 
 
 def _few_clusters(clusters: pl.Series) -> Iterator[str]:

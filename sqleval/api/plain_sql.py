@@ -6,9 +6,9 @@ from typing import Any
 
 from sqleval import verbs
 from sqleval.arguments import Name, Raw
-from sqleval.compile.sql import dialects
+from sqleval.compile.sql import dialects, joins
 from sqleval.compile.sql.expressions import Writer
-from sqleval.compile.sql.names import table_sql
+from sqleval.compile.sql.names import table_sql, user_sql
 from sqleval.compile.sql.statements import render
 from sqleval.engines.sources import is_file
 from sqleval.errors import Error
@@ -19,12 +19,13 @@ from sqleval.ir.folding import Expr
 from sqleval.ir.graph import passed
 from sqleval.planning import strategies
 from sqleval.planning.inputs import STORED_WEIGHT, TALLY_WEIGHT, Column, Inputs
+from sqleval.planning.late_labels import CONFLICT, Join, LateLabels
 from sqleval.planning.plan import Output, planned
 from sqleval.planning.statement import self_contained
 
 
 def to_sql(
-    verb: Any, source: str | Path | Raw, *, dialect: str = "duckdb", **arguments: Any
+    verb: Any, source: str | Path | Raw | LateLabels, *, dialect: str = "duckdb", **arguments: Any
 ) -> str:
     """The SQL of a verb, given that verb's arguments. `source` is a table name, or raw() SQL.
 
@@ -38,9 +39,11 @@ def to_sql(
     dialect = dialects.canonical(dialect)
     call = verbs.prepare(getattr(verb, "__name__", verb), source, **arguments)
     call = call.fallback(None) or call
-    inputs = call.resolve(_table(source, dialect), _untyped)
+    inputs = call.resolve(_table(source, dialect, call.shared.get("match_case")), _untyped)
     if (count := inputs.get("count")) and count.name.lower() == "count" and not inputs.weighted:
         inputs = _with_stored_weight(inputs, dialect)
+    if isinstance(source, LateLabels):
+        inputs = _refusing_conflicts(inputs, dialect)
     inputs = replace(inputs, strategy=strategies.choose(dialect, local=False))
     plan = self_contained(inputs, planned(call.planner, inputs))
     outputs = call.outputs(inputs, plan, str.lower)
@@ -87,7 +90,20 @@ def _with_stored_weight(inputs: Inputs, dialect: str) -> Inputs:
     return replace(inputs, table=table, named=(*inputs.named, weight), weighted=True)
 
 
-def _table(source: Any, dialect: str) -> str:
+def _refusing_conflicts(inputs: Inputs, dialect: str) -> Inputs:
+    """A row whose outcomes conflict gets a negative count, which makes its group invalid."""
+    count = inputs.get("count")
+    cases = user_sql(count.node, dialect) if count else "1"
+    conflict = user_sql(Column(CONFLICT).node, dialect)
+    counted = Column("count", sql=f"CASE WHEN {conflict} > 0 THEN -1 ELSE {cases} END")
+    return replace(inputs, named=tuple((dict(inputs.named) | {"count": counted}).items()))
+
+
+def _table(source: Any, dialect: str, match_case: bool | None = None) -> str:
+    if isinstance(source, LateLabels):
+        join = Join.of(source, _untyped, _untyped, _table(source.outcomes, dialect), match_case)
+        cutoff = source.as_of - source.wait if source.as_of and source.wait is not None else None
+        return joins.joined(join, _table(source.predictions, dialect), dialect, cutoff)
     if not isinstance(source, str | Path | Raw):
         raise Error("SQL cannot refer to a frame. Give the name of a table, or raw() SQL.")
     if not is_file(source):

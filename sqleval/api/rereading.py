@@ -9,7 +9,7 @@ from typing import Any
 import polars as pl
 
 from sqleval import files, verbs
-from sqleval.arguments import FILE_OPTIONS, Name, Shared
+from sqleval.arguments import FILE_OPTIONS, Shared
 from sqleval.engines import frames, process
 from sqleval.engines.sources import DATABASES, is_local
 from sqleval.errors import Error, suggest
@@ -17,22 +17,22 @@ from sqleval.errors import Error, suggest
 
 @contextmanager
 def rereadable(
-    source: Any, shared: Mapping[str, Any], cluster: Name | None = None
+    source: Any, shared: Mapping[str, Any], **own: Any
 ) -> Iterator[tuple[Any, dict[str, Any]]]:
     """A source and shared arguments that are cheap to read again and again.
 
     A pipe or an Arrow stream gives its rows only once, a LazyFrame may give other rows each time,
-    and text is parsed on every call.
+    and text is parsed on every call. `own` are arguments of evaluate that name more columns.
     """
     for name in shared.keys() - Shared.__annotations__.keys():
         raise Error(f'There is no argument "{name}". {suggest(name, Shared.__annotations__)}')
     shared = dict(shared)
-    call = verbs.prepare("evaluate", source, cluster=cluster, **shared)
+    call = verbs.prepare("evaluate", source, **own, **shared)
     with process.guarded(call):
         if hasattr(type(source), "read_all"):
             source = source.read_all()
         if isinstance(source, pl.LazyFrame):
-            source = frames.narrowed(source, call).collect()
+            source = frames.narrowed(source, call.roles).collect()
     if not is_local(source, shared.get("con")) or str(source).endswith(DATABASES):
         yield source, shared
         return

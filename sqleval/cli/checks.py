@@ -35,12 +35,9 @@ def configured(path: Path, flags: dict[str, Any]) -> dict[str, dict[str, Any]]:
         }
         name = str(given.pop("name", f"check {i}"))
         # A path in the file is relative to the file, wherever the command is run from.
-        if (
-            "con" not in with_database(given | flags)
-            and isinstance(given.get("source"), str)
-            and "://" not in given["source"]
-        ):
-            given["source"] = str(path.parent / Path(given["source"]).expanduser())
+        for key in () if "con" in with_database(given | flags) else ("source", "labels"):
+            if isinstance(place := given.get(key), str) and not re.match("sql:|.*://", place):
+                given[key] = str(path.parent / Path(place).expanduser())
         if name in checks:
             raise Error(f'Two checks in {path} are called "{name}". Rename one.')
         checks[name] = with_database(given | flags)

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from sqleval import catalog, verbs
-from sqleval.arguments import RUN_OPTIONS
-from sqleval.cli import options, report
+from sqleval.arguments import RUN_OPTIONS, declared
+from sqleval.cli import labels, options, report
 from sqleval.cli.export import export
 from sqleval.cli.notes import tell
 from sqleval.cli.terminal import as_flags, progress, say, show
@@ -45,14 +45,16 @@ def _verb_command(verb: str) -> Callable[..., None]:
 
         format = out.choose_format(format, output)
         draw = report.plotter(verb, plot)
-        arguments = options.with_database(options.arguments(verbs.VERBS[verb], given))
+        arguments = labels.joined(
+            options.with_database(options.arguments(verbs.VERBS[verb], given))
+        )
         frame, notes = _run(verb, arguments)
         reads = inputs(arguments["source"], arguments.get("con")) if output else []
         out.emit(verb, frame, out.group_count(arguments, frame), format, output, reads)
         draw(frame, arguments)
         tell(notes)
 
-    own = [*options.of(verbs.VERBS[verb]), *WRITES, *report.plot_option(verb)]
+    own = [*options.of(verbs.VERBS[verb]), *labels.options(), *WRITES, *report.plot_option(verb)]
     return options.signed(command, [options.source(), *own])
 
 
@@ -77,6 +79,7 @@ def _check_command() -> Callable[..., None]:
             if config
             else {"sqleval": options.with_database(flags)}
         )
+        calls = {name: labels.joined(arguments) for name, arguments in calls.items()}
         results, notes = {}, []
         for name, arguments in calls.items():
             try:
@@ -115,7 +118,13 @@ def _check_command() -> Callable[..., None]:
     ]
     return options.signed(
         command,
-        [options.source(required=False), *options.of(verbs.VERBS["check"]), *extra, *WRITES],
+        [
+            options.source(required=False),
+            *options.of(verbs.VERBS["check"]),
+            *labels.options(),
+            *extra,
+            *WRITES,
+        ],
     )
 
 
@@ -123,10 +132,33 @@ def _sql_command(verb: str) -> Callable[..., None]:
     def command(**given: Any) -> None:
         from sqleval.api.plain_sql import to_sql
 
-        show(to_sql(verb, **options.arguments(verbs.VERBS[verb], given)) + "\n")
+        show(to_sql(verb, **labels.joined(options.arguments(verbs.VERBS[verb], given))) + "\n")
 
     unused = set(RUN_OPTIONS) - {"dialect"}
-    return options.signed(command, [options.source(), *options.of(verbs.VERBS[verb], unused)])
+    return options.signed(
+        command, [options.source(), *options.of(verbs.VERBS[verb], unused), *labels.options()]
+    )
+
+
+def _audit_command() -> Callable[..., None]:
+    def command(format: str | None, output: Path | None, **given: Any) -> None:
+        """How the predictions and their outcomes join: labeled, assumed, immature, and the rest."""
+        from sqleval.cli import output as out
+
+        format = out.choose_format(format, output)
+        arguments = options.with_database(options.arguments(evaluate, given))
+        run_options = {name: arguments[name] for name in RUN_OPTIONS if name in arguments}
+        source = labels.joined({"absent": None} | arguments, **run_options)["source"]
+        with progress("Joining"), collected_notices() as notes:
+            frame = source.audit(by=arguments.get("by"))
+        reads = inputs(source, None) if output else []
+        out.emit("audit", frame, frame.columns.index("n"), format, output, reads)
+        tell(notes)
+
+    evaluate = verbs.VERBS["evaluate"]
+    others = declared(evaluate).keys() - {"label", "by", *RUN_OPTIONS}
+    own = [each for each in options.of(evaluate, others) if each.name != "digits"]
+    return options.signed(command, [options.source(), *own, *labels.options(), *WRITES])
 
 
 def metrics(
@@ -202,6 +234,7 @@ def build(words: list[str]) -> typer.Typer:
         else:
             _register(target, verb, _check_command() if verb == "check" else _verb_command(verb))
     app.command("report")(report.command())
+    app.command("audit")(_audit_command())
     app.command()(metrics)
     app.command()(export)
     app.add_typer(sql_app, name="sql")

@@ -88,6 +88,10 @@ def arguments(function: Callable[..., Any], options: dict[str, Any]) -> dict[str
             value = [
                 part for item in value for part in ([item] if "=" in item else item.split(","))
             ]
+        elif name == "top" and verb != "gains":
+            value = _number(value)
+        elif name == "threshold" and verb == "compare":
+            value = [_number(part) for item in value for part in item.split(",")]
         elif name in ("thresholds", "top"):
             value = [_number(part) for item in value for part in item.split(",")]
             # A lone 101 is a number of steps; write 101.0 for a threshold there.

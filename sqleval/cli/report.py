@@ -9,7 +9,7 @@ import typer
 
 from sqleval import plot
 from sqleval.arguments import declared
-from sqleval.cli import options
+from sqleval.cli import labels, options
 from sqleval.cli.notes import tell
 from sqleval.cli.terminal import progress, say
 from sqleval.engines.sources import inputs
@@ -23,7 +23,10 @@ if TYPE_CHECKING:
 def command() -> Callable[..., None]:
     def run(output: Path, **given: Any) -> None:
         with progress("Making the report"), collected_notices() as notices:
-            report(output=output, **options.with_database(options.arguments(report, given)))
+            report(
+                output=output,
+                **labels.joined(options.with_database(options.arguments(report, given))),
+            )
         tell(notices)
         say(f"Wrote {output}")
 
@@ -32,7 +35,9 @@ def command() -> Callable[..., None]:
     )
     output = options.parameter("output", Path, page, Parameter.empty)
     run.__doc__ = options.summary(report)
-    return options.signed(run, [options.source(), *options.of(report, ["output"]), output])
+    return options.signed(
+        run, [options.source(), *options.of(report, ["output"]), *labels.options(), output]
+    )
 
 
 def plot_option(verb: str) -> list[Parameter]:

@@ -1,7 +1,7 @@
 """What every engine offers: the source's columns, and the rows of a relation."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property, lru_cache
@@ -31,6 +31,7 @@ class Engine(ABC):
     name: str  # of the source, for messages
     table: str  # the source as a FROM clause
     dtypes: Mapping[str, Any] = {}  # the types to give group keys back in, where they are known
+    join: Callable[[], dict[str, int]] | None = None  # checks a source from join_labels
 
     @abstractmethod
     def describe(self, expression: str | None = None) -> dict[str, Kind]:
@@ -93,6 +94,7 @@ def copied(inputs: Inputs, table: str) -> Inputs:
         predictions=moved(inputs.predictions),
         by=moved(inputs.by),
         splits=moved(inputs.splits),
+        per=moved(inputs.per),
     )
 
 

@@ -143,6 +143,10 @@ class DuckDBEngine(Engine):
             for name, kind in zip(bound.columns, bound.types, strict=True)
         }
 
+    def polars_schema(self) -> pl.Schema:
+        with reported():
+            return _as_polars(self.con.sql(f"FROM {self.table} LIMIT 0")).schema
+
     def column(self, name: Name) -> Column:
         column = super().column(name)
         return column if column.sql else replace(column, stored=self.moved.get(column.name))

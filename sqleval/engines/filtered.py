@@ -13,13 +13,15 @@ from sqleval.planning.strategies import Strategy
 
 
 class FilteredEngine(DuckDBEngine):
+    polars: PolarsEngine | None = None  # once it has the rows
+
     def steady(self, inputs: Inputs) -> Inputs:
         rows = next(super().fetch(inputs.source()))
         self.polars = PolarsEngine(rows.lazy(), self.name, rows=rows.height)
         return copied(inputs, self.polars.table)
 
     def strategy(self, inputs: Inputs) -> Strategy:
-        return self.polars.strategy(inputs)
+        return (self.polars or super()).strategy(inputs)
 
     def fetch(self, *relations: Relation) -> Iterator[pl.DataFrame]:
-        return self.polars.fetch(*relations)
+        return (self.polars or super()).fetch(*relations)

@@ -1,5 +1,6 @@
 """Other libraries' frames as Polars frames, with each column's meaning kept."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import polars as pl
@@ -7,7 +8,8 @@ import polars as pl
 from sqleval.engines.base import library
 from sqleval.errors import Error, find_column
 from sqleval.files.table import caseless
-from sqleval.planning.call import Call
+
+Roles = Mapping[str, Any]  # what each column that a call names is for
 
 # Polars names only whole hours. These places have kept the other offsets for decades.
 _ZONES = {
@@ -20,7 +22,7 @@ _ZONES = {
 }
 
 
-def as_polars(source: Any, call: Call) -> pl.DataFrame | pl.LazyFrame:
+def as_polars(source: Any, roles: Roles) -> pl.DataFrame | pl.LazyFrame:
     if isinstance(source, pl.DataFrame | pl.LazyFrame):
         return source
     import pyarrow as pa
@@ -29,7 +31,7 @@ def as_polars(source: Any, call: Call) -> pl.DataFrame | pl.LazyFrame:
         if library(source) == "pyarrow" and hasattr(source, "scanner"):
             if not any(map(_needs_care, source.schema.types)):
                 return pl.scan_pyarrow_dataset(source)
-            source = source.to_table(columns=_used(source.schema.names, call))
+            source = source.to_table(columns=_used(source.schema.names, roles))
         if library(source) == "pandas" and hasattr(source, "columns"):
             if any(source.index.names) and not set(source.index.names) & set(source.columns):
                 source = source.reset_index()
@@ -46,22 +48,22 @@ def as_polars(source: Any, call: Call) -> pl.DataFrame | pl.LazyFrame:
                 "Spark frame, a DuckDB relation, or a table's name with con."
             )
         # Only the columns in use, as another may hold what Polars cannot.
-        return pl.DataFrame({name: _column(name, source[name]) for name in _used(names, call)})
+        return pl.DataFrame({name: _column(name, source[name]) for name in _used(names, roles)})
     except (ValueError, TypeError, pa.ArrowException, pl.exceptions.PolarsError) as error:
         summary = str(error).split("\n\n")[0]
         raise Error(f"Cannot read the frame: {summary}. Give each column one type.") from error
 
 
-def narrowed(frame: pl.LazyFrame, call: Call) -> pl.LazyFrame:
-    return frame.select(pl.selectors.by_name(_used(frame.collect_schema().names(), call)))
+def narrowed(frame: pl.LazyFrame, roles: Roles) -> pl.LazyFrame:
+    return frame.select(pl.selectors.by_name(_used(frame.collect_schema().names(), roles)))
 
 
-def _used(names: list[str], call: Call) -> list[str]:
+def _used(names: list[str], roles: Roles) -> list[str]:
     """The columns that the call needs. A typo is matched against all of them."""
     known = {caseless(str(name)) for name in names}
     wanted = {
         find_column(name, map(str, names), "the frame")
-        for name, role in call.roles.items()
+        for name, role in roles.items()
         if role != "any" or caseless(name) in known
     }
     for name in wanted:

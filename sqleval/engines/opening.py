@@ -16,15 +16,17 @@ from typing import Any
 import polars as pl
 
 from sqleval import files
-from sqleval.arguments import FILE_OPTIONS, Raw, one_of
+from sqleval.arguments import FILE_OPTIONS, Raw, as_list, one_of
 from sqleval.compile.sql.names import table_sql
 from sqleval.engines import frames, memory, process
 from sqleval.engines.base import Engine, library
 from sqleval.engines.polars import PolarsEngine
 from sqleval.engines.sources import DATABASES, is_local
 from sqleval.errors import Error
+from sqleval.files.table import caseless, identifier
 from sqleval.ir.expressions import literal
 from sqleval.planning.call import Call
+from sqleval.planning.late_labels import AUDITED, Audit, LateLabels
 
 BYTES_PER_VALUE = 60  # Polars' peak for a value that it sorts, in the hungriest verb
 LEAST_MEMORY = 2**28  # that DuckDB can work in
@@ -33,7 +35,8 @@ LEAST_MEMORY = 2**28  # that DuckDB can work in
 @contextmanager
 def connect(call: Call) -> Iterator[Engine]:
     with process.guarded(call), ExitStack() as stack:
-        engine = _Opening(call, stack).engine()
+        is_join = isinstance(call.source, LateLabels)
+        engine = _joined(call, call.source, stack) if is_join else _Opening(call, stack).engine()
         yield stack.enter_context(engine.reading(call).snapshot())
 
 
@@ -41,6 +44,8 @@ class _Opening:
     def __init__(self, call: Call, stack: ExitStack) -> None:
         self.call, self.stack = call, stack
         self.source, self.shared = call.source, call.shared
+        self.roles, self.sql, self.classes = call.roles, call.sql, call.classes
+        self.open_connection: Any = None  # to DuckDB, of another table of the same call
         self.wish = one_of("engine", self.shared.get("engine"), [None, "duckdb", "polars"])
         self.con = self.shared.get("con")
         given = self.shared.get("memory_limit")
@@ -72,7 +77,7 @@ class _Opening:
             return self.table(literal(source).sql("duckdb"), "the remote file")
         if isinstance(source, str):
             return self.table(table_sql(source, "duckdb"), source)
-        return self.frame(frames.as_polars(source, self.call), "the frame")
+        return self.frame(frames.as_polars(source, self.roles), "the frame")
 
     def files(self) -> Engine:
         if str(self.source).endswith(DATABASES):
@@ -81,8 +86,8 @@ class _Opening:
             )
         call = self.call
         options: dict[str, Any] = {k: v for k, v in self.shared.items() if k in FILE_OPTIONS}
-        options |= {"classes": call.classes, "sql": call.sql}
-        table = files.read(self.source, call.roles, self.scratch(), **options)
+        options |= {"classes": self.classes, "sql": self.sql}
+        table = files.read(self.source, self.roles, self.scratch(), **options)
         size = len(call.columns) * BYTES_PER_VALUE
         in_polars = self.in_polars() and (self.wish or memory.fits(table.rows * size))
         if in_polars and (self.wish or not call.sql):
@@ -95,7 +100,7 @@ class _Opening:
             return PolarsEngine(frame.lazy(), name, rows=rows)
         from sqleval.engines import duckdb
 
-        narrow = frames.narrowed(frame.lazy(), self.call)
+        narrow = frames.narrowed(frame.lazy(), self.roles)
         con = self.connection()
         view = self.stack.enter_context(duckdb.registered(con, narrow))
         return _in_duckdb(self.in_polars())(con, view, name, narrow.collect_schema())
@@ -124,6 +129,8 @@ class _Opening:
     def connection(self) -> Any:
         from sqleval.engines import duckdb
 
+        if self.open_connection:
+            return self.open_connection
         if library(self.con) == "duckdb":
             self.borrow()
             return self.con
@@ -144,6 +151,47 @@ class _Opening:
 
     def scratch(self) -> Path:
         return Path(self.stack.enter_context(TemporaryDirectory(prefix="sqleval-")))
+
+
+def _joined(call: Call, spec: LateLabels, stack: ExitStack) -> Engine:
+    """The predictions choose the engine, and the outcomes are opened in the same one."""
+    from sqleval.engines import duckdb, joining
+
+    ours, theirs = _Opening(call, stack), _Opening(call, stack)
+    keys = dict.fromkeys(spec.on, "key")
+    added = {caseless(name) for name in (spec.name, *AUDITED.values())}
+    ours.source, theirs.source = spec.predictions, spec.outcomes
+    ours.roles = {
+        name: role
+        for name, role in call.roles.items()
+        if caseless(name) not in added and not name.startswith("sqleval_key_")
+    } | keys
+    if spec.time:  # a text file's dates are settled by how SQL uses them
+        ours.roles.setdefault(spec.time, "key")
+        ours.sql = [*call.sql, f"{identifier(spec.time)} < '2000-01-01'"]
+    label = Call(None, {}, call.planner, "nothing", {"label": spec.label})
+    theirs.roles, theirs.sql = label.roles | keys, label.sql
+    theirs.classes = [*call.classes, *as_list(spec.absent)]
+    is_remote = isinstance(spec.outcomes, str) and not is_local(spec.outcomes, None)
+    if ours.in_polars() and (is_remote or isinstance(spec.outcomes, Raw)):
+        ours.wish = ours.wish or "duckdb"
+    engine = ours.engine()
+    if isinstance(engine, PolarsEngine):
+        theirs.wish = "polars"
+    elif isinstance(engine, duckdb.RelationEngine):
+        if library(spec.outcomes) != "duckdb":
+            raise Error(
+                "The predictions are a relation. Pass the outcomes as one of its connection."
+            )
+    elif isinstance(engine, duckdb.DuckDBEngine):
+        theirs.wish, theirs.open_connection = "duckdb", engine.con
+        if library(spec.outcomes) == "duckdb":  # whose connection may be another
+            theirs.source = spec.outcomes.pl()
+    else:
+        theirs.con, theirs.shared = engine.con, {"dialect": engine.dialect}  # type: ignore[attr-defined]
+    is_audit = isinstance(call.planner, Audit)
+    joining.attach(engine, theirs.engine(), spec, call.shared.get("match_case"), is_audit)
+    return engine
 
 
 def _in_duckdb(only_filters: bool) -> Any:

@@ -31,7 +31,7 @@ class PolarsEngine(Engine):
         """`rows` is known for a file or a DataFrame, but not for the user's LazyFrame."""
         refuse_fork()
         self.frame, self.name, self.peeks, self.rows = frame, name, peeks, rows
-        self.copies: dict[str, pl.LazyFrame] = {}
+        self.frames: dict[str, pl.LazyFrame] = {}  # other tables, by name
         # The streaming engine is faster, but for the time that it takes to start.
         self.small = rows is not None and rows < SAMPLE
         with reported():
@@ -48,11 +48,11 @@ class PolarsEngine(Engine):
     def steady(self, inputs: Inputs) -> Inputs:
         if self.rows is not None:
             return inputs
-        if not self.copies:
+        if "copy" not in self.frames:
             rows = self.lazy(inputs.source())
             # A cache lasts for one collect, and each model has a collect of its own.
             is_collected = self.peeks and len(inputs.models) > 1
-            self.copies["copy"] = (
+            self.frames["copy"] = (
                 rows.collect(engine="streaming").lazy() if is_collected else rows.cache()
             )
         return copied(inputs, "copy")
@@ -68,7 +68,7 @@ class PolarsEngine(Engine):
 
     def lazy(self, relation: Relation) -> pl.LazyFrame:
         with reported():
-            return compiled(relation)({self.table: self.frame, **self.copies})
+            return compiled(relation)({self.table: self.frame, **self.frames})
 
     def fetch(self, *relations: Relation) -> Iterator[pl.DataFrame]:
         with reported():

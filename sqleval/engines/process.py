@@ -15,6 +15,7 @@ from sqleval.arguments import Raw
 from sqleval.engines.base import library
 from sqleval.errors import EngineError, Error
 from sqleval.planning.call import Call
+from sqleval.planning.late_labels import LateLabels
 
 _first_caller: int | None = None
 _locks: WeakValueDictionary[Hashable, Any] = WeakValueDictionary()
@@ -69,6 +70,8 @@ def reported() -> Iterator[None]:
 
 def _places(source: Any, sql: list[str]) -> list[str]:
     """The texts that may say where the data is: the source's names, and the strings in SQL."""
+    if isinstance(source, LateLabels):
+        return _places(source.predictions, sql) + _places(source.outcomes, [])
     if isinstance(source, Raw):
         sql = [*sql, source.sql]
     names = source if isinstance(source, list | tuple) else [source]

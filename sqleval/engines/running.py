@@ -20,6 +20,8 @@ from sqleval.planning.plan import Output, own, planned, queries
 class Listener(Protocol):
     """Hears what each query's audit showed, and then sees the result."""
 
+    def joined(self, audit: dict[str, int]) -> None: ...
+
     def audited(self, inputs: Inputs, facts: pl.DataFrame) -> None: ...
 
     def finished(self, inputs: Inputs, result: pl.DataFrame) -> None: ...
@@ -27,6 +29,8 @@ class Listener(Protocol):
 
 def run(call: Call, listener: Listener) -> pl.DataFrame:
     with connect(call) as engine:
+        if engine.join:
+            listener.joined(engine.join())
         while True:
             try:
                 return _run(call, engine, listener)

@@ -5,6 +5,8 @@ import re
 from pathlib import Path
 from typing import Any
 
+from sqleval.planning.late_labels import LateLabels
+
 DATABASES = (".duckdb", ".ddb", ".db")
 
 
@@ -29,6 +31,9 @@ def inputs(source: Any, con: Any) -> list[Path]:
     """The files that a call reads, which no output may replace."""
     from sqleval.files import paths
 
+    if isinstance(source, LateLabels):
+        con = con or source.options.get("con")
+        return inputs(source.predictions, con) + inputs(source.outcomes, con)
     read = paths(source) if is_local(source, con) else []
     if isinstance(con, str | os.PathLike):
         database = os.path.expanduser(str(con).split(":///", 1)[-1])

@@ -28,6 +28,8 @@ class Call:
     numbers: Mapping[str, Name] = field(default_factory=dict)  # the verb's own columns, by argument
     splits: Sequence[Name] = ()  # its own group columns
     cluster: Name | None = None
+    per: Sequence[Name] = ()
+    thresholds: Sequence[float] = ()  # if each model has its own
     probabilities: str | None = None  # the error if a score is outside [0, 1]
     # Another call, for when the audit refuses this one or (given None) cannot run first.
     fallback: Callable[[Error | None], "Call | None"] = lambda error: None
@@ -42,7 +44,11 @@ class Call:
         if where is not None and not (isinstance(self.where, str) and self.where.strip()):
             raise Error(f'where takes a SQL condition as text, such as "week > 3", not {where!r}.')
         arguments = {role: [name] for role, name in self.named.items()}
-        arguments |= {"score": self.models, "by": self.by, "A group column": list(self.splits)}
+        arguments |= {
+            "score": self.models,
+            "by": self.by,
+            "A group column": [*self.splits, *self.per],
+        }
         for argument, names in arguments.items():
             for name in names:
                 if not isinstance(name, str | Raw):
@@ -121,7 +127,7 @@ class Call:
 
     @property
     def columns(self) -> list[Name]:
-        return [*self.named.values(), *self.models, *self.by, *self.splits]
+        return [*self.named.values(), *self.models, *self.by, *self.splits, *self.per]
 
     @property
     def sql(self) -> list[str]:
@@ -145,7 +151,7 @@ class Call:
         roles: dict[Any, str] = dict.fromkeys(self.mentioned, "any")
         if "count" in self.named:
             roles[TALLY_WEIGHT] = "any"
-        roles |= dict.fromkeys([*self.by, *self.splits, self.cluster], "key")
+        roles |= dict.fromkeys([*self.by, *self.splits, *self.per, self.cluster], "key")
         roles |= dict.fromkeys([self.named.get("label"), *self._all_models], "label")
         others = ("label", "baseline", "cluster")
         numbers = [name for role, name in self.named.items() if role not in others]
@@ -159,15 +165,19 @@ class Call:
         named = self.named
         if "count" in named and TALLY_WEIGHT in known:
             named.setdefault("weight", TALLY_WEIGHT)
-        columns = tuple((role, find(name)) for role, name in named.items())
-        models = tuple(map(find, self.models))
+        columns = {role: find(name) for role, name in named.items()}
+        models = list(map(find, self.models))
+        if self.thresholds:
+            both = zip([columns["baseline"], *models], self.thresholds, strict=True)
+            columns["baseline"], *models = (replace(each, threshold=at) for each, at in both)
         return Inputs(
             table,
-            columns,
-            scores=() if self.hard else models,
-            predictions=models if self.hard else (),
+            tuple(columns.items()),
+            scores=() if self.hard else tuple(models),
+            predictions=tuple(models) if self.hard else (),
             by=tuple(map(find, self.by)),
             splits=tuple(map(find, self.splits)),
+            per=tuple(map(find, self.per)),
             where=self.where,
             positive=labels.plain(self.shared.get("positive")),
             lower=self.lower,

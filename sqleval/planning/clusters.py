@@ -13,7 +13,7 @@ from sqleval.catalog import COUNTS, Metric
 from sqleval.ir.expressions import column, joined, sql
 from sqleval.ir.folding import Expr
 from sqleval.ir.graph import Relation, Use
-from sqleval.planning import intervals
+from sqleval.planning import budgets, intervals
 from sqleval.planning.formulas import Options
 from sqleval.planning.observations import CLUSTER
 from sqleval.planning.plan import Output
@@ -38,7 +38,7 @@ def products(
     rows: Relation, sums: Mapping[str, Expr | str], together: Iterable[Iterable[str]]
 ) -> Relation:
     """A row per group, with the products of the sums that go `together`."""
-    each = rows.keyed([*rows.keys, CLUSTER]).stage("totals/confusion", sums).keyed(rows.keys)
+    each = budgets.confusion(rows.keyed([*rows.keys, CLUSTER]), sums).keyed(rows.keys)
     pairs = (pair for names in together for pair in _pairs(names))
     columns = {f"{a}_x_{b}": f"sum({a} * {b})" for a, b in pairs}
     return each.stage("intervals/clusters", columns | {f"all_{n}": f"sum({n})" for n in sums})
@@ -59,12 +59,6 @@ def variance(slopes: Slopes) -> Expr:
 def of_a_mean(total: str, weight: str, whole: str) -> dict[str, Expr]:
     """The slopes of a ratio of two of the sums. `whole` is the divisor of its influences."""
     return {total: sql(f"1.0 / {whole}"), weight: sql(f"-all_{total} / all_{weight} / {whole}")}
-
-
-def centred(slopes: Slopes) -> dict[str, Expr]:
-    """Slopes by cells of weight, for a population of fixed size."""
-    mean = sql("$drift / whole", drift=intervals.drift(slopes))
-    return {cell: sql("$slope - $mean", slope=slope, mean=mean) for cell, slope in slopes.items()}
 
 
 def counted(rows: Relation) -> Relation:
@@ -101,7 +95,7 @@ def with_effects(rows: Relation, metrics: Sequence[Metric], options: Options) ->
     for metric in filter(_influence, metrics):
         stem, slopes = metric.stem, _influence(metric)
         if metric.family == "threshold":
-            by_cell = centred({cell: column(f"{stem}_by_{cell}") for cell in COUNTS})
+            by_cell = intervals.centred({cell: column(f"{stem}_by_{cell}") for cell in COUNTS})
             net |= {f"{stem}_net_{cell}": slope for cell, slope in by_cell.items()}
             independent = intervals.delta_variance(slopes, is_ratio=True)
         elif metric.interval == "ece":

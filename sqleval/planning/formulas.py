@@ -8,7 +8,7 @@ from statistics import NormalDist
 from sqlglot import exp
 
 from sqleval import catalog
-from sqleval.arguments import Settings
+from sqleval.arguments import Settings, count_or_share
 from sqleval.catalog import Metric
 from sqleval.ir.expressions import (
     Flag,
@@ -23,13 +23,14 @@ from sqleval.ir.expressions import (
 )
 from sqleval.ir.folding import Expr
 from sqleval.ir.graph import Relation
+from sqleval.planning.budgets import Budget
 
 
 @dataclass(frozen=True)
 class Options:
     """A call's settings as the stages take them. Any may be a parameter."""
 
-    threshold: Number = 0.5
+    threshold: Number | Expr = 0.5
     threshold_given: Flag = False
     beta: Number = 1.0
     max_fpr: Number = 0.1
@@ -39,12 +40,13 @@ class Options:
     level: Number | None = None  # of intervals
     classic: Flag = False
     clustered: bool = False
+    budget: Budget | None = None  # in place of the threshold
 
     @classmethod
     def of(cls, settings: Settings) -> "Options":
         return cls(
             settings.cut,
-            settings.threshold is not None,
+            settings.threshold is not None or settings.top is not None,
             settings.beta,
             settings.max_fpr,
             settings.ci and -NormalDist().inv_cdf((1 - settings.ci) / 2),
@@ -53,7 +55,14 @@ class Options:
             settings.ci,
             settings.ci_method == "classic",
             settings.cluster is not None,
+            Budget(*count_or_share("top", settings.top), settings.ci is not None)
+            if settings.top
+            else None,
         )
+
+    def fixes(self, metric: Metric) -> bool:
+        """Whether the budget leaves nothing of it to chance."""
+        return self.budget is not None and metric.name in ("flagged", "flagged_rate")
 
     def filled(self, formula: Expr, lower: Flag, threshold: Expr | None = None) -> Expr:
         cut = self.threshold if threshold is None else threshold

@@ -41,6 +41,7 @@ class Column:
     kind: Kind = None
     sql: str | None = None  # set by raw()
     stored: str | None = None  # the engine's name for it, if that differs
+    threshold: float | None = None  # of a model that has its own
 
     @property
     def node(self) -> Expr:
@@ -97,6 +98,7 @@ class Inputs:
     predictions: tuple[Column, ...] = ()
     by: tuple[Column, ...] = ()
     splits: tuple[Column, ...] = ()  # a verb's own group columns, such as the fold
+    per: tuple[Column, ...] = ()  # within which a budget applies
     where: str | None = None
     positive: str | float | Parameter | None = None
     lower: Flag = False
@@ -121,6 +123,10 @@ class Inputs:
         return tuple(f"split_{i + 1}" for i in range(len(self.splits)))
 
     @property
+    def per_keys(self) -> tuple[str, ...]:
+        return tuple(f"per_{i + 1}" for i in range(len(self.per)))
+
+    @property
     def model_aliases(self) -> tuple[str, ...]:
         return tuple(f"in_model_{i + 1}" for i in range(len(self.models)))
 
@@ -129,6 +135,7 @@ class Inputs:
         """The user's columns under private names, which are all that later stages see."""
         return {
             **dict(zip((*self.keys, *self.split_keys), (*self.by, *self.splits), strict=True)),
+            **dict(zip(self.per_keys, self.per, strict=True)),
             **{f"in_{role}": each for role, each in self.named},
             **dict(zip(self.model_aliases, self.models, strict=True)),
         }

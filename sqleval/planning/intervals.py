@@ -1,6 +1,6 @@
 """Gives each metric its interval: its spread, then its ends by a file of intervals/methods/."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from sqlglot import exp
 
@@ -68,6 +68,38 @@ def drift(slope_by_cell: Mapping[str, Expr]) -> Expr:
     return joined(exp.Add, parts, 0.0)
 
 
+def centred(slopes: Mapping[str, Expr]) -> dict[str, Expr]:
+    """Slopes by cells of weight, for a population of fixed size."""
+    mean = sql("$drift / whole", drift=drift(slopes))
+    return {cell: sql("$slope - $mean", slope=slope, mean=mean) for cell, slope in slopes.items()}
+
+
+def pushed(rows: Relation, stems: Sequence[str]) -> Relation:
+    """Under a budget, the slopes <stem>_by_<count> allow for the cut being estimated."""
+    if "pushed" not in rows.columns:
+        return rows
+    both = rows.each("pushes", [Use(stem, "intervals/methods/pushed", {}) for stem in stems])
+    moved = {f"{s}_by_{cell}": f"{s}_top_by_{cell}" for s in stems for cell in ("tp", "fp")}
+    return both.add("moved", moved, fenced=True)
+
+
+def _under_a_budget(rows: Relation, stems: Sequence[str]) -> Relation:
+    """Each spread changes as the variance does once the slopes are `pushed`."""
+
+    def variances(name: str) -> dict[str, Expr]:
+        slopes = {s: {f"{c}_at": column(f"{s}_by_{c}") for c in COUNTS} for s in stems}
+        return {f"{s}_{name}": delta_variance(centred(slopes[s]), is_ratio=True) for s in stems}
+
+    both = pushed(rows.add("at_a_threshold", variances("fixed")), stems)
+    changed = {}
+    for stem in stems:
+        name, change = (
+            (f"{stem}_size", "/") if f"{stem}_size" in rows.columns else (f"{stem}_variance", "*")
+        )
+        changed[name] = sql(f"{name} {change} moved_cut({stem}_moved, {stem}_fixed)")
+    return both.add("under_a_budget", variances("moved"), fenced=True).add("spreads", changed)
+
+
 def mean_variance(value: Expr, mean: Expr) -> Expr:
     """The variance of the weighted mean of a value on each row."""
     sums = "sum(square * power($x, 2)), sum(square * $x)"
@@ -102,11 +134,13 @@ def spreads(
                 missed=figures["missed_negative"],
             )
     changes = "How each formula changes with each count, for the delta method."
-    rows = nudged(estimates, weighted, classic).add(
+    rows: Relation = nudged(estimates, weighted, classic).add(
         "slopes", each_slope, comment=changes, fenced=True
     )
     comment = "A variance, or the number of cases behind a share."
-    return rows.add("spreads", own, comment=comment, fenced=True)
+    rows = rows.add("spreads", own, comment=comment, fenced=True)
+    stems = [metric.stem for metric in formulas if metric.family == "threshold"]
+    return _under_a_budget(rows, stems) if "pushed" in rows.columns else rows
 
 
 def independent(rows: Relation, options: Options) -> Relation:
@@ -122,17 +156,20 @@ def with_student(rows: Relation, freedom: Expr | str, options: Options) -> Relat
 
 def bounded(rows: Relation, metrics: Iterable[Metric], classic: bool) -> Relation:
     """Adds <stem>_low and <stem>_high, which are NULL for a metric that has no method."""
-    uses = []
-    blank: dict[str, Expr] = {}
+    uses, without = [], []
     for metric in metrics:
         if not (name := method(metric, classic)):
-            blank |= {f"{metric.stem}_{end}": sql("null::double") for end in ("low", "high")}
+            without.append(metric)
             continue
         lowest, highest = (int(x) if x.is_integer() else x for x in (metric.low, metric.high))
         values = {"lowest": lowest, "highest": highest, "scale": metric.interval}
         more = {"classic": classic, "mistake": metric.loss and fill(metric.loss, MISTAKE)}
         uses.append(Use(metric.stem, f"intervals/methods/{name}", {**values, **more}))
-    return rows.add("no_method", blank).each("intervals", uses)
+    return rows.add("no_method", blank(without)).each("intervals", uses)
+
+
+def blank(metrics: Iterable[Metric]) -> dict[str, Expr]:
+    return {f"{m.stem}_{end}": sql("null::double") for m in metrics for end in ("low", "high")}
 
 
 def _typical(counts: Iterable[str], weighted: Flag) -> Expr:

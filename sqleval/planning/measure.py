@@ -12,7 +12,7 @@ from sqleval.catalog import Metric
 from sqleval.ir.expressions import column, extracted, fill, guard, is_aggregate, names, parse, sql
 from sqleval.ir.folding import Expr
 from sqleval.ir.graph import Relation, Select, passed
-from sqleval.planning import approximation, clusters, intervals
+from sqleval.planning import approximation, budgets, clusters, intervals
 from sqleval.planning.formulas import Options, Terms, with_metrics
 from sqleval.planning.grids import EvenGrid
 from sqleval.planning.inputs import Inputs
@@ -92,7 +92,7 @@ class Measure:
         if on_a_grid:
             rows = approximation.snapped(rows, options.digits)
             of_sweep["blurred_pairs"] = sql(approximation.BLURRED_PAIRS)
-        confusion = rows.stage("totals/confusion", {**of_rows, **extra})
+        confusion = budgets.confusion(self._budgeted(rows), {**of_rows, **extra})
         totals = self._with_ranking(rows, confusion, of_sweep, on_a_grid) if of_sweep else confusion
 
         if rows.keys and not inputs.strategy.audits_each_group:
@@ -105,6 +105,12 @@ class Measure:
             totals = totals.stage("tallies/blur")
         given = bool(inputs.predictions) or options.threshold_given
         return totals.stage("totals/guards", lower=inputs.lower, threshold_given=given)
+
+    def _budgeted(self, rows: Relation) -> Relation:
+        if not self.options.budget or "flag" in rows.columns:
+            return rows
+        cuts = budgets.cuts(self.inputs, rows, self.options.budget)
+        return budgets.flagged(self.inputs, rows, cuts)
 
     def _with_ranking(
         self, rows: Relation, totals: Select, terms: dict[str, Expr], on_a_grid: bool
@@ -120,6 +126,7 @@ class Measure:
             sizes = {"pos_total": sql("sum(pos)"), "neg_total": sql("max(fp + tn)")}
             return strategy.beside(totals, pulls.select("ranking", terms | sizes, group=()))
 
+        (rows,) = totals.inputs  # with whatever flags those read
         # For one scan, the totals are taken in parts, per score, and ride along through the sweep.
         parts: dict[Expr, str] = {}
         whole = {}
@@ -146,7 +153,8 @@ class Measure:
 
     @property
     def _with_intervals(self) -> tuple[Metric, ...]:
-        return () if self.options.z is None else self.metrics
+        wanted = () if self.options.z is None else self.metrics
+        return tuple(metric for metric in wanted if not self.options.fixes(metric))
 
     def spreads(self, estimates: Relation) -> Relation:
         formulas = {metric: self._parts.values[metric] for metric in self._with_intervals}
@@ -156,7 +164,7 @@ class Measure:
 
     def by_cluster(self, rows: Relation) -> Relation:
         """From the same rows as `totals`, what each group's clusters add to its variances."""
-        rows = rows.add("scored", where="score is not null")
+        rows = self._budgeted(rows).add("scored", where="score is not null")
         if any(metric.family == "ranking" for metric in self._with_intervals):
             if on_a_grid := self.options.approximate:
                 rows = approximation.snapped(rows, self.options.digits)
@@ -169,6 +177,8 @@ class Measure:
 
     def bounded(self, rows: Relation) -> Relation:
         """Adds <stem>_low and <stem>_high."""
+        fixed = [metric for metric in self.metrics if self.options.fixes(metric)]
+        rows = rows.add("fixed", intervals.blank(fixed))
         return intervals.bounded(rows, self._with_intervals, bool(self.options.classic))
 
 

@@ -8,6 +8,7 @@ from itertools import combinations
 
 from sqlglot import exp
 
+from sqleval.arguments import Name
 from sqleval.ir.expressions import Number, any_of, column, joined, literal, sql
 from sqleval.ir.folding import Expr, number
 from sqleval.ir.graph import Relation, fenced
@@ -15,6 +16,15 @@ from sqleval.planning.inputs import STORED_WEIGHT, TALLY_WEIGHT, Column, Inputs
 from sqleval.planning.labels import Coding
 
 CLUSTER = "cluster_key"
+Prices = tuple[tuple[str, Number | None], ...]  # None for the column of that name
+
+
+def fixed(prices: Mapping[str, float | Name]) -> Prices:
+    return tuple((name, x if isinstance(x, float) else None) for name, x in prices.items())
+
+
+def price_columns(prices: Mapping[str, float | Name]) -> dict[str, Name]:
+    return {name: x for name, x in prices.items() if not isinstance(x, float)}
 
 
 def observe(inputs: Inputs, prices: Mapping[str, Number | None] = {}) -> Relation:
@@ -61,7 +71,7 @@ def read(inputs: Inputs, coding: Coding, prices: Mapping[str, Number | None] = {
 
 
 def shared_columns(inputs: Inputs, coding: Coding) -> dict[str, Expr]:
-    keys = (*inputs.keys, *inputs.split_keys)
+    keys = (*inputs.keys, *inputs.split_keys, *inputs.per_keys)
     return {
         **{key: inputs.columns[key].as_key(column(key)) for key in keys},
         "label_spelled": coding.spelled(inputs.label, column("in_label")),
@@ -152,5 +162,5 @@ def judged(
     return fenced(outcomes.stage("rows/observations")).stage("rows/classes")
 
 
-def flagged(inputs: Inputs, rows: Relation, threshold: Number) -> Relation:
+def flagged(inputs: Inputs, rows: Relation, threshold: Number | Expr) -> Relation:
     return rows.add("flags", {"flagged": sql("score >= $cut", cut=inputs.cut(threshold))})

@@ -1,13 +1,14 @@
 """The variance of the difference between two models, for intervals/paired_tests.sql."""
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
 from sqleval.catalog import COUNTS, Metric
-from sqleval.ir.expressions import column, fill, literal, sql
+from sqleval.ir.expressions import column, fill, literal, pick, sql
 from sqleval.ir.folding import Expr
 from sqleval.ir.graph import Relation, fenced, passed
-from sqleval.planning import clusters, intervals, summaries
+from sqleval.planning import budgets, clusters, intervals, summaries
 from sqleval.planning.formulas import Options, Terms
 from sqleval.planning.inputs import Inputs
 from sqleval.planning.measure import Measure
@@ -22,6 +23,7 @@ AUC_SLOPES = {
     **clusters.of_a_mean("pos_shift", "pos_mass", "pos_total"),
     **clusters.of_a_mean("neg_shift", "neg_mass", "-neg_total"),
 }
+PUSHES = ["pushed", "pushed_pos"]
 NORMAL = 1e18  # degrees of freedom
 
 
@@ -58,11 +60,14 @@ class Pairs:
         pooled: dict[str, Expr] = {}
         for metric in self._distinct:
             pooled |= self._slopes("pooled", metric)
-        slopes = (
+        slopes: Relation = (
             fenced(sized.stage("intervals/pooled"))
             .stage("intervals/nudges")
             .add("slopes", pooled, fenced=True)
         )
+        if self.options.budget:
+            both = {name: f"model_{name} + baseline_{name}" for name in ("tp", "fp", *PUSHES)}
+            slopes = intervals.pushed(slopes.add("both_models", both), self._stems("pooled"))
 
         def by(side: str, count: str) -> list[Expr]:
             return [
@@ -76,7 +81,7 @@ class Pairs:
         lists: dict[str, list[Any]] = {
             "kind": [_kind(metric) or "none" for metric in self.metrics],
             "own_variance": own,
-            "is_accuracy": [metric.stem == "accuracy" for metric in self.metrics],
+            "is_accuracy": [m.stem == "accuracy" and not self.options.budget for m in self.metrics],
             "pos_step": less(by("pooled", "tp"), by("pooled", "fn")),
             "neg_step": less(by("pooled", "fp"), by("pooled", "tn")),
         }
@@ -92,7 +97,7 @@ class Pairs:
         delta = intervals.delta_variance(slopes)
         columns = {"by_row": sql(either, cells=delta, own=column("own_variance"))}
         if self.options.clustered:
-            net = {f"net_{cell}": slope for cell, slope in clusters.centred(slopes).items()}
+            net = {f"net_{cell}": slope for cell, slope in intervals.centred(slopes).items()}
             rows = clusters.counted(rows).add("net_slopes", net, fenced=True)
             cells = clusters.variance({cell: column(f"net_{cell}") for cell in CELLS})
             columns["by_cluster"] = sql(either, cells=cells, own=column("own_by_cluster"))
@@ -117,30 +122,48 @@ class Pairs:
         widest = [min(metric.high - metric.low, 1e100) for metric in self.metrics]
         return totals.spread("metric_number", values | lists | {"widest": widest})
 
+    def _stems(self, side: str) -> list[str]:
+        return [f"{side}_{metric.stem}" for metric in self._distinct if _kind(metric) == "cells"]
+
+    def _options(self, side: str) -> Options:
+        """With the side's own threshold, if it has one."""
+        models = [self.inputs.columns["in_baseline"]] if side == "baseline" else self.inputs.models
+        first, *rest = thresholds = [model.threshold for model in models]
+        if first is None:
+            return self.options
+        return replace(self.options, threshold=pick(column("model"), thresholds) if rest else first)
+
     def _slopes(self, side: str, metric: Metric) -> dict[str, Expr]:
         if metric.family != "threshold":
             return {}
-        formula = self.options.filled(metric.tree, self.inputs.lower)
+        formula = self._options(side).filled(metric.tree, self.inputs.lower)
         return intervals.slopes(f"{side}_{metric.stem}", formula)
 
     def _sides(self, rows: Relation) -> list[Relation]:
         """Each model's metrics, counts and slopes, under names that start with its side."""
-        inputs, options = self.inputs, replace(self.options, z=None, clustered=False)
-        theirs = {"score": "baseline", "float32": "baseline_float32"}
-        swapped = rows.add("swapped", theirs).stage("rows/classes")
-        first = inputs
+        first = inputs = self.inputs
         if not inputs.predictions:
             first = replace(inputs, scores=(inputs.columns["in_baseline"],))
         sides: list[Relation] = []
-        for side, given, own in zip(SIDES, (inputs, first), (rows, swapped), strict=True):
-            measure = Measure(given, self._distinct, options)
-            estimates = measure.of(flagged(given, own, options.threshold))
-            names = [*COUNTS, *(metric.column for metric in self._distinct)]
-            columns = {f"{side}_{name}": column(name) for name in names}
+        for side, given, own in zip(SIDES, (inputs, first), (rows, _swapped(rows)), strict=True):
+            options = replace(self._options(side), z=None, clustered=False)
+            if options.budget:
+                own = budgets.flagged(inputs, own, budgets.cuts(inputs, own, options.budget))
+            estimates = Measure(given, self._distinct, options).of(
+                flagged(given, own, options.threshold)
+            )
+            slopes: dict[str, Expr] = {}
             for metric in self._distinct:
-                columns |= self._slopes(side, metric)
-            nudged = intervals.nudged(estimates, inputs.weighted, classic=True)
-            sides.append(nudged.select(f"{side}_metrics", columns | passed(TOTALS)))
+                slopes |= self._slopes(side, metric)
+            nudged = intervals.nudged(estimates, inputs.weighted, classic=True).add(
+                "slopes", slopes
+            )
+            names = [*COUNTS, *(metric.column for metric in self._distinct)]
+            columns = {
+                f"{side}_{name}": name for name in names + (PUSHES if options.budget else [])
+            }
+            moved = intervals.pushed(nudged, self._stems(side))
+            sides.append(moved.select(f"{side}_metrics", {**columns, **passed([*slopes, *TOTALS])}))
         return sides
 
     def _gaps(self) -> dict[Metric, Expr]:
@@ -158,7 +181,11 @@ class Pairs:
         confusion = pairs.stage("totals/confusion").columns
         sizes = ["n", "n_missing", "lightest", *TOTALS, *(f"{name}_square" for name in TOTALS)]
         extra = {name: confusion[name] for name in sizes} | terms.columns
-        cells = pairs.stage("intervals/paired_cells", extra)
+        if self.options.budget:  # McNemar's variance is for fixed thresholds
+            extra["mcnemar"] = sql("null::double")
+        cells = pairs.stage(
+            "top/paired_cells" if self.options.budget else "intervals/paired_cells", extra
+        )
         parts: list[Relation] = [cells]
         scored: Relation = self.rows.add("scored", where="score is not null")
         sums = {name: sql(total) for name, total in clusters.SUMS.items()}
@@ -186,9 +213,18 @@ class Pairs:
         return parts
 
     def _flagged(self, rows: Relation) -> Relation:
-        threshold = self.options.threshold
-        flag = sql("baseline >= $cut", cut=self.inputs.cut(threshold, baseline=True))
-        return flagged(self.inputs, rows, threshold).add("pairs", {"baseline_flagged": flag})
+        """Some of this pair's rows, with both models' flags."""
+        inputs = self.inputs
+        if budget := self.options.budget:
+            theirs = budgets.cuts(inputs, _swapped(self.rows), budget)
+            turn = {"score": "baseline", "baseline": "score"}
+            once = budgets.flagged(inputs, rows.add("swapped", turn), theirs)
+            back = once.add("back", turn | {"baseline_flag": "flag"})
+            back = back.select("flagged_once", passed([*rows.columns, "baseline_flag"]))
+            return budgets.flagged(inputs, back, budgets.cuts(inputs, self.rows, budget))
+        cut = inputs.cut(self._options("baseline").threshold, baseline=True)
+        ours = flagged(inputs, rows, self._options("model").threshold)
+        return ours.add("pairs", {"baseline_flagged": sql("baseline >= $cut", cut=cut)})
 
     def _own_variance(self, metric: Metric, gaps: dict[Metric, Expr], terms: Terms) -> Expr:
         """Of a metric that is not of the four counts."""
@@ -206,6 +242,13 @@ class Pairs:
             scale = (metric.high - metric.low) ** 2
             return sql("$scale * $variance", scale=scale, variance=clusters.variance(AUC_SLOPES))
         return sql("null::double")
+
+
+@lru_cache(maxsize=128)
+def _swapped(rows: Relation) -> Relation:
+    """The baseline's rows. It is one relation for all its readers, so that they share its cuts."""
+    theirs = {"score": "baseline", "float32": "baseline_float32"}
+    return rows.add("swapped", theirs).stage("rows/classes")
 
 
 def _kind(metric: Metric) -> str | None:

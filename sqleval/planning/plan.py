@@ -39,10 +39,10 @@ def own(type: Type, *names: str) -> list[Output]:
     return [Output(name, name, type) for name in names]
 
 
-def metric_outputs(chosen: Chosen, bounds: bool = False) -> list[Output]:
+def metric_outputs(chosen: Chosen, bounds: bool = False, counts: Type = "count") -> list[Output]:
     outputs = []
     for name, metric in chosen:
-        outputs.append(Output(name, metric.column, "count" if metric.is_count else "float"))
+        outputs.append(Output(name, metric.column, counts if metric.is_count else "float"))
         if bounds:
             outputs += [Output(name + e, metric.stem + e, "float") for e in ("_low", "_high")]
     return outputs

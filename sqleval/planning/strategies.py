@@ -102,7 +102,8 @@ class Strategy:
 
     def lookup(self, rows: Relation, values: Relation, on: Sequence[str]) -> Relation:
         """`rows`, with the other columns of the row of `values` that has the same keys and `on`."""
-        keys = [*rows.keys, *on]
+        if not (keys := [*rows.keys, *on]):
+            return rows.join(values)
         columns = [name for name in values.columns if name not in keys]
         return attach(rows.keyed(keys), values.keyed(keys), columns).keyed(rows.keys)
 
@@ -130,6 +131,9 @@ class Ranged(Strategy):
 
     def windows(self, stage: Select, tallied: bool = False) -> Relation:
         return shared_windows.within_ranges(stage, tallied and self.retallies)
+
+    def lookup(self, rows: Relation, values: Relation, on: Sequence[str]) -> Relation:
+        return _joined(rows, values, on)
 
     def compact(self, rows: Relation, extra: Mapping[str, Expr | str] = {}) -> Relation:
         return rows.stage("sweep/tally", extra) if self.repeats else rows
@@ -167,7 +171,7 @@ class InProcess(Strategy):
         return rows.join(rows.select("highest", {"top": "max(score)"}, group=()), on=rows.keys)
 
     def lookup(self, rows: Relation, values: Relation, on: Sequence[str]) -> Relation:
-        return rows.join(values, on=(*rows.keys, *on))
+        return _joined(rows, values, on)
 
     def placements(self, rows: Relation) -> Relation:
         return self.looked_up(rows).select("placed", passed([*rows.columns, "placement"]))
@@ -225,6 +229,11 @@ def _each_row(method: TunedMethod, rows: Relation, found: str) -> Relation:
     rows = rows.without(stages.load("stages/rows/classes").columns)
     needs = ["y", "score", *([] if rows.is_constant("weight") else ["weight"])]
     return _tuned(method, rows, [*rows.columns, found], needs).stage("rows/classes")
+
+
+def _joined(rows: Relation, values: Relation, on: Sequence[str]) -> Relation:
+    keys = (*rows.keys, *on)
+    return rows.join(values, on=keys, keeps_left=bool(keys))
 
 
 def _scored(rows: Relation) -> Relation:

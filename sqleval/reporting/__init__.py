@@ -9,9 +9,20 @@ from typing import Annotated, Any, Unpack
 
 from sqleval import plot
 from sqleval.api.signatures import spelled_out
-from sqleval.arguments import CiMethod, Cluster, Confidence, Raw, Settings, Shared, Threshold
+from sqleval.arguments import (
+    CiMethod,
+    Cluster,
+    Confidence,
+    Per,
+    Raw,
+    Settings,
+    Shared,
+    Threshold,
+    Top,
+)
 from sqleval.engines.sources import inputs, is_local
 from sqleval.errors import Error
+from sqleval.planning.late_labels import LateLabels
 
 
 @dataclass(frozen=True, repr=False)
@@ -53,6 +64,8 @@ def report(
     *,
     output: Annotated[str | os.PathLike[str] | None, "File to write: .html."] = None,
     threshold: Threshold = None,
+    top: Top = None,
+    per: Per = None,
     cost_fp: Annotated[float | None, "Cost of a false alarm, for the explorer to start at."] = None,
     cost_fn: Annotated[float | None, "Cost of a miss, for the explorer to start at."] = None,
     ci: Confidence = 0.95,
@@ -73,8 +86,8 @@ def report(
 
     if output is not None:
         _page_path(output)
-    settings = Settings(threshold, ci=ci, ci_method=ci_method, cluster=cluster)
-    with rereadable(source, shared, cluster) as (readable, given):
+    settings = Settings(threshold, ci=ci, ci_method=ci_method, cluster=cluster, top=top, per=per)
+    with rereadable(source, shared, cluster=cluster, top=top, per=per) as (readable, given):
         findings = gather(readable, given, settings, cost_fp, cost_fn)
     con = shared.get("con")
     result = Report(page.render(findings, title, _describe(source, con)), inputs(source, con))
@@ -87,6 +100,8 @@ def _describe(source: Any, con: Any) -> str | None:
     """A name that is safe to mail. Folders, addresses and SQL can all hold secrets."""
     from sqleval.files.locate import entries
 
+    if isinstance(source, LateLabels):
+        return _describe(source.predictions, con or source.options.get("con"))
     if is_local(source, con):
         first, *more = entries(source)
         name = "standard input" if first == "-" else Path(first).absolute().name

@@ -83,7 +83,12 @@ def gather(
     # First, as it refuses bad costs before any work is done.
     best = call("best_threshold", metrics=[], **costs) if costs else None
     sure = {"ci": settings.ci, "ci_method": settings.ci_method, "cluster": settings.cluster}
-    measured: dict[str, Any] = {"threshold": settings.threshold, **sure}
+    measured: dict[str, Any] = {
+        "threshold": settings.threshold,
+        "top": settings.top,
+        "per": settings.per,
+        **sure,
+    }
     # Its notices are the report's. The other calls would only repeat them.
     ungrouped: dict[str, Any] = shared | {"by": None, role: columns}
     overall = functions.evaluate(source, **ungrouped | measured)
@@ -104,7 +109,7 @@ def gather(
         percentiles = results["gains"].filter(own)
         model.span = percentiles.select(pl.col("low").min(), pl.col("high").max()).row(0)
         model.edges = histogram.edges(percentiles)
-        model.threshold = None if model.values["tp"] is None else settings.cut
+        model.threshold = None if model.values["tp"] is None or settings.top else settings.cut
         thresholds = [*model.edges.values, *as_list(model.threshold)]
         if model.ranks:
             scores = results["roc_curve"].filter(own)["threshold"]
@@ -113,6 +118,11 @@ def gather(
         if model.ranks and best is not None:
             thresholds += stops.roundings(best.filter(own)["threshold"].item(), findings.lower)
         model.swept = call("sweep", [model], thresholds=thresholds, metrics=EXPLORED)
+        if settings.top:  # the explorer starts where about as many are flagged
+            flags = model.values["tp"] + model.values["fp"]
+            model.threshold = model.swept.sort((pl.col("tp") + pl.col("fp") - flags).abs())[
+                "threshold"
+            ][0]
 
     if probable := [model for model in models if model.is_probability]:
         # Bins of equal width would put nearly all of a rare outcome's scores in the first.

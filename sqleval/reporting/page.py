@@ -48,7 +48,7 @@ def render(findings: Findings, title: str | None, source: str | None) -> str:
         "count": wording.count,
         "percent": wording.percent,
     }
-    where = findings.shared.get("where")
+    where, top = findings.shared.get("where"), findings.settings.top
     return environment.from_string(asset("page.html")).render(
         findings=findings,
         models=findings.models,
@@ -57,6 +57,7 @@ def render(findings: Findings, title: str | None, source: str | None) -> str:
         shared=findings.shared,
         by=[name_of(column) for column in as_list(findings.shared.get("by"))],
         where=where.sql if isinstance(where, Raw) else where,
+        budget=top and wording.budget(top, list(map(name_of, as_list(findings.settings.per)))),
         omitted=_omitted(findings),
         charts=drawn,
         segment_notes=segment_notes,

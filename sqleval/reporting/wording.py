@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 from sqleval import catalog
+from sqleval.arguments import count_or_share
 
 UNDEFINED = "undefined"
 # Where the catalog's description leans on a term of art.
@@ -72,12 +73,22 @@ def at_threshold(values: dict[str, Any]) -> str:
     return f"flags {count(flagged)} of {count(total)} {cases}: {finds}{right}."
 
 
+def budget(top: float, per: list[str]) -> str:
+    cases, share = count_or_share("top", top)
+    size = (
+        f"{share * 100:g}% of cases" if share else f"{cases:,.0f} case{'' if cases == 1 else 's'}"
+    )
+    return f"the top {size}" + (f" of each {' and '.join(per)}" if per else "")
+
+
 def verdict(row: dict[str, Any], confidence: float) -> str:
     """Of a row of compare."""
     if row["p_adjusted"] is None:
         return "Not tested"
     if row["p_adjusted"] >= 1 - confidence:
         return "No clear difference"
+    if row["metric"] == "flagged_rate":
+        return "Flagging more" if row["difference"] > 0 else "Flagging fewer"
     is_better = (row["difference"] > 0) == (catalog.find(row["metric"]).better == "higher")
     return "Better" if is_better else "Worse"
 

@@ -8,6 +8,7 @@ from typing import Any
 from sqleval.arguments import Shared
 from sqleval.errors import Error, suggest
 from sqleval.planning.call import Call
+from sqleval.planning.late_labels import LateLabels
 from sqleval.verbs import (
     best_threshold,
     calibration,
@@ -47,4 +48,6 @@ def prepare(verb: str, /, *args: Any, **arguments: Any) -> Call:
     known.remove("shared")
     for argument in arguments.keys() - known:
         raise Error(f'{verb} has no argument "{argument}". {suggest(argument, known)}')
+    if isinstance(source := args[0] if args else arguments.get("source"), LateLabels):
+        arguments |= {k: v for k, v in source.options.items() if arguments.get(k) is None}
     return replace(VERBS[verb](*args, **arguments), given={"verb": verb, **arguments})

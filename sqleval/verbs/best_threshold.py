@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Unpack
 
-from sqleval import catalog
-from sqleval.arguments import Beta, Name, Raw, Settings, Shared, real
+from sqleval import arguments, catalog
+from sqleval.arguments import Beta, CostFn, CostFp, Name, Settings, Shared
 from sqleval.catalog import COUNTS, Chosen, Metric, Metrics, requirements
 from sqleval.errors import Error
 from sqleval.ir.expressions import (
@@ -52,8 +52,8 @@ def best_threshold(
     subject_to: Annotated[
         Sequence[str] | str | None, 'Constraints, such as "precision >= 0.9".'
     ] = None,
-    cost_fp: Annotated[float | Name | None, "Cost of a false alarm: a number or a column."] = None,
-    cost_fn: Annotated[float | Name | None, "Cost of a miss: a number or a column."] = None,
+    cost_fp: CostFp = None,
+    cost_fn: CostFn = None,
     fold: Annotated[Name | None, "Column of folds: choose on the others, report on each."] = None,
     metrics: Metrics = None,
     beta: Beta = 1.0,
@@ -75,7 +75,9 @@ def best_threshold(
     >>> table.select("threshold", "cost").row(0)
     (0.038, 5242.0)
     """
-    prices = _prices({"cost_fp": cost_fp, "cost_fn": cost_fn})
+    prices = arguments.prices(cost_fp, cost_fn)
+    if list(prices.values()) == [0, 0]:
+        raise Error("cost_fp and cost_fn are both 0, so every threshold is as good. Raise one.")
     if maximize is not None and minimize is not None:
         raise Error("Give maximize or minimize, not both. Put the other in subject_to.")
     target = minimize if maximize is None else maximize
@@ -98,29 +100,12 @@ def best_threshold(
         tuple(
             Constraint(column(each.metric.column), each.comparison, each.bound) for each in required
         ),
-        tuple(
-            (name, price if isinstance(price, float) else None) for name, price in prices.items()
-        ),
+        observations.fixed(prices),
         any(each.metric.custom or each.metric.is_count for each in required),
         all(not metric.custom and metric.name in NO_GAIN[wish] for metric, wish in wishes),
     )
-    columns = {name: price for name, price in prices.items() if isinstance(price, str | Raw)}
+    columns = observations.price_columns(prices)
     return Call(source, shared, planner, "score", columns, [] if fold is None else [fold])
-
-
-def _prices(given: dict[str, Any]) -> dict[str, float | Name]:
-    prices = {name: price for name, price in given.items() if price is not None}
-    if len(prices) == 1:
-        raise Error(
-            "Give both cost_fp, the cost of a false alarm, and cost_fn, the cost of a miss."
-        )
-    should = "a column or a number from 0 to 1e100"
-    for name, price in prices.items():
-        if not isinstance(price, str | Raw):
-            prices[name] = real(name, price, should, lambda x: 0 <= x <= 1e100)
-    if list(prices.values()) == [0, 0]:
-        raise Error("cost_fp and cost_fn are both 0, so every threshold is as good. Raise one.")
-    return prices
 
 
 @dataclass(frozen=True)
@@ -148,7 +133,7 @@ class BestThreshold(Planner):
     options: Options
     goal: Goal
     constraints: Items[Constraint]
-    prices: tuple[tuple[str, Number | None], ...] = ()  # None for the column of that name
+    prices: observations.Prices = ()
     constrains_a_count: bool = False
     turns_at_positives: Flag = False  # so only their scores, and the highest, can be best
 

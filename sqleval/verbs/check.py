@@ -11,9 +11,12 @@ from sqleval.arguments import (
     Cluster,
     Confidence,
     MaxFpr,
+    Per,
     Settings,
     Shared,
     Threshold,
+    Top,
+    as_list,
     one_of,
     real,
     whole,
@@ -65,6 +68,8 @@ def check(
         Metrics, 'Formulas that requirements name, such as "cost = 5 * fn + fp".'
     ] = None,
     threshold: Threshold = None,
+    top: Top = None,
+    per: Per = None,
     beta: Beta = 1.0,
     max_fpr: MaxFpr = 0.1,
     **shared: Unpack[Shared],
@@ -88,21 +93,23 @@ def check(
     ['pass', 'fail']
     """
     options = Options.of(
-        Settings(threshold, beta, max_fpr, ci, ci_method=ci_method, cluster=cluster)
+        Settings(
+            threshold, beta, max_fpr, ci, ci_method=ci_method, cluster=cluster, top=top, per=per
+        )
     )
     one_of("strict", strict, [None, True, False])
     formulas = catalog.formulas_of(catalog.choose(metrics, ()))
     if not (required := requirements.read("require", require, formulas)):
         raise Error('check needs something to check, such as require="roc_auc >= 0.8".')
     chosen = tuple({each.name: each.metric for each in required if each.name not in SIZES}.items())
-    reason = suitability.demand(metrics_of(chosen), shared, threshold)
+    reason = suitability.demand(metrics_of(chosen), shared, threshold, top)
     most = real("max_missing", max_missing, "a share from 0 to 1", lambda x: 0 <= x <= 1)
     rules = [_rule(each, options) for each in required]
     rules.append(Rule(f"missing <= {most * 100:g}%", "<=", most, column(MISSING_SHARE), quiet=True))
     least = {"min_n": min_n, "min_positives": min_positives}
     sizes = (whole(name, 0 if size is None else size, least=0) for name, size in least.items())
     planner = Check(chosen, options, tuple(rules), *sizes)
-    return Call(source, shared, planner, cluster=cluster, probabilities=reason)
+    return Call(source, shared, planner, cluster=cluster, per=as_list(per), probabilities=reason)
 
 
 @dataclass(frozen=True)
@@ -122,7 +129,8 @@ def _rule(requirement: requirements.Requirement, options: Options) -> Rule:
     rule = Rule(
         requirement.text, requirement.comparison, requirement.bound, column(size or metric.column)
     )
-    if size or options.z is None or not intervals.method(metric, bool(options.classic)):
+    has_method = intervals.method(metric, bool(options.classic)) and not options.fixes(metric)
+    if size or options.z is None or not has_method:
         return rule
     low, high = column(f"{metric.stem}_low"), column(f"{metric.stem}_high")
     return replace(rule, low=low, high=high, has_interval=True)

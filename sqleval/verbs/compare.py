@@ -1,8 +1,10 @@
 """compare: each model against the first on the same rows, with paired tests."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Unpack
 
+from sqleval import catalog
 from sqleval.arguments import (
     Beta,
     CiMethod,
@@ -10,12 +12,15 @@ from sqleval.arguments import (
     Confidence,
     MaxFpr,
     Names,
+    Per,
     Settings,
     Shared,
-    Threshold,
+    Top,
     as_list,
+    real,
 )
 from sqleval.catalog import Chosen, Metrics
+from sqleval.errors import Error
 from sqleval.ir.expressions import column, fill, guard, literal, pick
 from sqleval.ir.folding import Expr
 from sqleval.ir.graph import Relation
@@ -34,7 +39,12 @@ def compare(
     source: Any,
     *,
     metrics: Metrics = None,
-    threshold: Threshold = None,
+    threshold: Annotated[
+        float | Sequence[float] | None,
+        "Flag a row whose score reaches this, or one for each model.",
+    ] = None,
+    top: Top = None,
+    per: Per = None,
     ci: Confidence = 0.95,
     ci_method: CiMethod = "adjusted",
     cluster: Cluster = None,
@@ -46,7 +56,7 @@ def compare(
     """Each model against the first, on the rows where both have a score, with paired tests.
 
     Columns, after the groups:
-        model, baseline, metric: What the row compares.
+        model, baseline, metric: What the row compares. A metric at a threshold adds flagged_rate.
         n: Cases that both models score.
         n_missing: Cases left out for a missing value.
         clusters: With cluster, how many there are.
@@ -63,13 +73,30 @@ def compare(
     >>> table["difference"].round(3).item()
     0.064
     """
-    level = 0.95 if ci is None else ci
-    settings = Settings(threshold, beta, max_fpr, level, ci_method=ci_method, cluster=cluster)
+    thresholds = [real("threshold", each) for each in as_list(threshold)]
+    n_models = len(as_list(shared.get("score")))
+    if threshold is not None and shared.get("score") and len(thresholds) not in (1, n_models):
+        raise Error(
+            f"threshold has {len(thresholds)} values for {n_models} models. "
+            "Give one for them all, or one for each."
+        )
+    first, level = next(iter(thresholds), None), 0.95 if ci is None else ci
+    settings = Settings(first, beta, max_fpr, level, False, ci_method, cluster, top, per)
     default = DEFAULT if shared.get("prediction") is None else (*DEFAULT, "mcc")
-    chosen, reason = suitability.select(metrics, shared, threshold, default)
-    planner, splits = Compare(chosen, Options.of(settings)), as_list(over)
+    chosen, reason = suitability.select(metrics, shared, first, default, top)
+    # A model can win at a threshold just by flagging more.
+    if any(metric.needs_threshold for _, metric in chosen):
+        chosen = tuple((dict(chosen) | dict(catalog.choose("flagged_rate", ()))).items())
     return Call(
-        source, shared, planner, "baseline", splits=splits, cluster=cluster, probabilities=reason
+        source,
+        shared,
+        Compare(chosen, Options.of(settings)),
+        "baseline",
+        splits=as_list(over),
+        cluster=cluster,
+        per=as_list(per),
+        thresholds=thresholds if len(thresholds) > 1 else (),
+        probabilities=reason,
     )
 
 

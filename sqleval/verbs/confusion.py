@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from typing import Any, Unpack
 
 from sqleval import catalog, limits
-from sqleval.arguments import Settings, Shared, Threshold
+from sqleval.arguments import Per, Settings, Shared, Threshold, Top, as_list
 from sqleval.errors import BadLabels, Error
 from sqleval.ir.expressions import Parameter, column, literal, sql
 from sqleval.ir.folding import Expr
 from sqleval.ir.graph import Relation, union
-from sqleval.planning import classes, observations
+from sqleval.planning import budgets, classes, observations
 from sqleval.planning.call import Call
 from sqleval.planning.formulas import Options
 from sqleval.planning.inputs import Inputs
@@ -22,7 +22,14 @@ OUTPUTS = own("label", "actual", "predicted") + own("count", "n")
 ORDER = ("actual", "predicted")
 
 
-def confusion(source: Any, *, threshold: Threshold = None, **shared: Unpack[Shared]) -> Call:
+def confusion(
+    source: Any,
+    *,
+    threshold: Threshold = None,
+    top: Top = None,
+    per: Per = None,
+    **shared: Unpack[Shared],
+) -> Call:
     """The confusion matrix of any number of classes, in a row per cell.
 
     Columns, after the groups:
@@ -35,11 +42,11 @@ def confusion(source: Any, *, threshold: Threshold = None, **shared: Unpack[Shar
     >>> table.rows()
     [(0, 0, 10874), (0, 1, 526), (1, 0, 360), (1, 1, 240)]
     """
-    options = Options.of(Settings(threshold))
+    options = Options.of(Settings(threshold, top=top, per=per))
     if isinstance(shared.get("score"), dict):
-        if threshold is not None:
+        if options.threshold_given:
             raise Error(
-                "With a score per class the highest wins, so there is no threshold. Drop it."
+                "With a score per class the highest wins, so there is no threshold or top. Drop it."
             )
         return Call(source, shared, AnyClasses(named_classes(shared)), needs="classes")
 
@@ -49,8 +56,15 @@ def confusion(source: Any, *, threshold: Threshold = None, **shared: Unpack[Shar
             return Call(source, shared, AnyClasses(), needs="classes")
         return None
 
-    reason = suitability.demand([catalog.find("tp")], shared, threshold)
-    return Call(source, shared, TwoClasses(options), probabilities=reason, fallback=any_classes)
+    reason = suitability.demand([catalog.find("tp")], shared, threshold, top)
+    return Call(
+        source,
+        shared,
+        TwoClasses(options),
+        per=as_list(per),
+        probabilities=reason,
+        fallback=any_classes,
+    )
 
 
 @dataclass(frozen=True)
@@ -58,7 +72,11 @@ class TwoClasses(Planner):
     options: Options
 
     def plan(self, inputs: Inputs, rows: Relation) -> Plan:
-        totals: Relation = flagged(inputs, rows, self.options.threshold).stage("totals/confusion")
+        if budget := self.options.budget:
+            flags = budgets.flagged(inputs, rows, budgets.cuts(inputs, rows, budget))
+        else:
+            flags = flagged(inputs, rows, self.options.threshold)
+        totals: Relation = budgets.confusion(flags)
         yes, no = literal(1), literal(0)
         if inputs.label.kind or inputs.positive is not None:
             totals = totals.join(rows.select("spellings", _spellings(inputs), keys=(), group=()))
@@ -70,7 +88,8 @@ class TwoClasses(Planner):
         }
         given = bool(inputs.predictions) or self.options.threshold_given
         needs = sql("not $given", given=given)
-        return Plan(totals.spread("cell", cells), OUTPUTS, rows, ORDER, needs_probabilities=needs)
+        outputs = [*OUTPUTS[:-1], *own("float", "n")] if budget else OUTPUTS
+        return Plan(totals.spread("cell", cells), outputs, rows, ORDER, needs_probabilities=needs)
 
 
 def _spellings(inputs: Inputs) -> dict[str, Expr]:

@@ -1,6 +1,6 @@
 """evaluate: the metrics of each group."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Unpack
 
 from sqleval import catalog
@@ -10,23 +10,31 @@ from sqleval.arguments import (
     CiMethod,
     Cluster,
     Confidence,
+    CostFn,
+    CostFp,
     MaxFpr,
+    Per,
     Settings,
     Shared,
     Threshold,
+    Top,
+    as_list,
+    prices,
 )
 from sqleval.catalog import Chosen, Metrics
+from sqleval.ir.expressions import guard, sql
 from sqleval.ir.graph import Relation
-from sqleval.planning import clusters
+from sqleval.planning import clusters, observations
 from sqleval.planning.call import Call
 from sqleval.planning.formulas import Options
 from sqleval.planning.inputs import Inputs
 from sqleval.planning.measure import Measure
 from sqleval.planning.observations import flagged
-from sqleval.planning.plan import AUDIT, MOMENTS, SIZES, Output, Plan, Planner, metric_outputs
+from sqleval.planning.plan import AUDIT, MOMENTS, SIZES, Output, Plan, Planner, Type, metric_outputs
 from sqleval.verbs import suitability
 from sqleval.verbs.suitability import metrics_of
 
+COST = catalog.from_formula("cost", "fp + fn")  # the same scores suit it, whatever the prices
 NOTICED = ("blurred", "roc_auc_value")
 FACTS = (*AUDIT, *NOTICED, *MOMENTS)  # all that errors and notices may be worded from
 
@@ -36,6 +44,10 @@ def evaluate(
     *,
     metrics: Metrics = None,
     threshold: Threshold = None,
+    top: Top = None,
+    per: Per = None,
+    cost_fp: CostFp = None,
+    cost_fn: CostFn = None,
     beta: Beta = 1.0,
     max_fpr: MaxFpr = 0.1,
     ci: Confidence = None,
@@ -52,6 +64,7 @@ def evaluate(
         clusters: With cluster, how many there are.
         <metric>: One for each metric.
         <metric>_low, <metric>_high: With ci, the ends of its interval.
+        cost: With costs, the total of the false alarms and the misses.
 
     >>> table = sqleval.evaluate(
     ...     "fixtures/outbreaks.parquet", label="outbreak", score="risk", by="region", ci=0.95
@@ -59,18 +72,33 @@ def evaluate(
     >>> table["roc_auc"].round(2).to_list()
     [0.85, 0.83, 0.87, 0.82]
     """
-    settings = Settings(threshold, beta, max_fpr, ci, approximate, ci_method, cluster)
-    chosen, reason = suitability.select(metrics, shared, threshold, catalog.DEFAULT)
+    settings = Settings(threshold, beta, max_fpr, ci, approximate, ci_method, cluster, top, per)
+    chosen, reason = suitability.select(metrics, shared, threshold, catalog.DEFAULT, top)
+    if priced := prices(cost_fp, cost_fn):
+        reason = reason or suitability.demand([COST], shared, threshold, top)
     if approximate and any(metric.uses("ranking") for _, metric in chosen):
         chosen = tuple((dict(chosen) | {"roc_auc_error": catalog.find("roc_auc_error")}).items())
-    planner = Evaluate(chosen, Options.of(settings))
-    return Call(source, shared, planner, cluster=cluster, probabilities=reason)
+    planner = Evaluate(chosen, Options.of(settings), prices=observations.fixed(priced))
+    columns = observations.price_columns(priced)
+    return Call(
+        source,
+        shared,
+        planner,
+        numbers=columns,
+        cluster=cluster,
+        per=as_list(per),
+        probabilities=reason,
+    )
 
 
 @dataclass(frozen=True)
 class Evaluate(Planner):
     chosen: Chosen
     options: Options
+    prices: observations.Prices = field(default=(), kw_only=True)
+
+    def observe(self, inputs: Inputs) -> Relation:
+        return observations.observe(inputs, dict(self.prices))
 
     def measure(self, inputs: Inputs) -> Measure:
         return Measure(inputs, metrics_of(self.chosen), self.options)
@@ -84,7 +112,12 @@ class Evaluate(Planner):
         sizes = {"n": "n", "positives": "n_positive", "n_missing": "n_missing"}
         outputs = [Output(name, private, "int") for name, private in sizes.items()]
         outputs += clusters.outputs(self.options)
-        outputs += metric_outputs(self.chosen, bounds=self.options.z is not None)
+        counts: Type = "float" if self.options.budget else "count"
+        outputs += metric_outputs(self.chosen, self.options.z is not None, counts)
+        if self.prices:
+            total = guard("has_threshold", sql("fp_cost + fn_cost"))
+            estimates = estimates.add("priced", {"total_cost": total})
+            outputs.append(Output("cost", "total_cost", "float"))
         return Plan(estimates, outputs, facts=AUDIT)
 
     def _facts(self, inputs: Inputs, estimates: Relation) -> tuple[str, ...]:

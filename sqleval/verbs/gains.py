@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Annotated, Any, Unpack
 
 from sqleval import catalog, limits
-from sqleval.arguments import Shared, as_list, real, whole
+from sqleval.arguments import Shared, as_list, count_or_share, whole
 from sqleval.errors import Error
 from sqleval.ir.expressions import Parameter, call, column, doubles, sql
 from sqleval.ir.folding import Expr
@@ -50,15 +50,10 @@ def gains(
     if bands is not None:
         raise Error("Give bands or top, not both.")
     limits.check("cuts in top", len(as_list(top)))
-    counts, shares = zip(*map(_cut, as_list(top) or [top]), strict=True)
+    counts, shares = zip(
+        *(count_or_share("each of top", cut) for cut in as_list(top) or [top]), strict=True
+    )
     return Call(source, shared, Gains(len(counts), (counts, shares)), needs="score")
-
-
-def _cut(given: Any) -> tuple[float, float]:
-    """A count and a share, of which one is 0."""
-    should = "a whole number of cases, such as 100, or a share above 0, such as 0.01"
-    size = real("each of top", given, should, lambda x: 0 < x < 1 or (x >= 1 and x.is_integer()))
-    return (0.0, size) if size < 1 or (size == 1 and isinstance(given, float)) else (size, 0.0)
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,11 @@ AT_A_THRESHOLD = ("accuracy", "balanced_accuracy", "precision", "recall", "f1", 
 
 
 def select(
-    metrics: Metrics, shared: Arguments, threshold: float | None, default: Iterable[str]
+    metrics: Metrics,
+    shared: Arguments,
+    threshold: float | None,
+    default: Iterable[str],
+    top: Any = None,
 ) -> tuple[Chosen, str | None]:
     """The metrics to compute, and why they need probabilities, if they do.
 
@@ -23,17 +27,23 @@ def select(
     if not (chosen := catalog.choose(metrics, default)):
         raise Error("metrics is empty. Name some, or leave it out for the default set.")
     named = [] if metrics is None else [metric for _, metric in chosen]
-    return chosen, demand(named, shared, threshold)
+    return chosen, demand(named, shared, threshold, top)
 
 
-def demand(metrics: Iterable[Metric], shared: Arguments, threshold: float | None) -> str | None:
+def demand(
+    metrics: Iterable[Metric], shared: Arguments, threshold: float | None, top: Any = None
+) -> str | None:
     """Refuses metrics that these arguments can never give, and says why any need probabilities."""
     hard, lower = shared.get("prediction") is not None, shared.get("direction") == "lower"
     if hard and threshold is not None:
         raise Error("threshold applies to a score, and prediction is already a class. Drop one.")
+    if hard and top is not None:
+        raise Error("top ranks cases by their scores, and prediction holds classes. Pass score.")
     reasons: list[str] = []
     for metric in metrics:
-        at_default = metric.needs_threshold and threshold is None and not hard
+        at_default = metric.needs_threshold and threshold is None and top is None and not hard
+        if top is not None and metric.needs_odds:
+            raise Error(f"{metric} prices errors by the threshold. Pass threshold instead of top.")
         if hard and (metric.needs_odds or metric.family != "threshold"):
             raise Error(f"{metric} needs scores, and prediction holds classes. Pass score instead.")
         if lower and (metric.needs_odds or metric.uses("probability")):

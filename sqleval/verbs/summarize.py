@@ -11,9 +11,11 @@ from sqleval.arguments import (
     Confidence,
     MaxFpr,
     Names,
+    Per,
     Settings,
     Shared,
     Threshold,
+    Top,
     as_list,
     one_of,
 )
@@ -41,6 +43,8 @@ def summarize(
     weighting: Annotated[Weighting, "How much each group counts in the mean."] = "equal",
     metrics: Metrics = None,
     threshold: Threshold = None,
+    top: Top = None,
+    per: Per = None,
     beta: Beta = 1.0,
     max_fpr: MaxFpr = 0.1,
     ci: Confidence = None,
@@ -68,12 +72,22 @@ def summarize(
     if not (splits := as_list(over)):
         raise Error('summarize needs the column to summarize across, such as over="fold".')
     options = Options.of(
-        Settings(threshold, beta, max_fpr, ci, ci_method=ci_method, cluster=cluster)
+        Settings(
+            threshold, beta, max_fpr, ci, ci_method=ci_method, cluster=cluster, top=top, per=per
+        )
     )
     default = [name for name in catalog.DEFAULT if name not in COUNTS]
-    chosen, reason = suitability.select(metrics, shared, threshold, default)
+    chosen, reason = suitability.select(metrics, shared, threshold, default, top)
     planner = Summarize(chosen, options, one_of("weighting", weighting, Weighting))
-    return Call(source, shared, planner, splits=splits, cluster=cluster, probabilities=reason)
+    return Call(
+        source,
+        shared,
+        planner,
+        splits=splits,
+        cluster=cluster,
+        per=as_list(per),
+        probabilities=reason,
+    )
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,13 @@
   {% endfor %}
   {% do q.update(source=q.given.source, weight=q.given.weight, narrow=narrow == q.guesses) %}
 
+  {# A row whose outcomes conflict gets a negative count, which makes its group invalid. #}
+  {% set is_join = q.source is string and 'AS ' ~ q.facts.conflict in q.source and q.source.endswith(')') %}
+  {% do q.update(cases=q.given['count'] or '1') %}
+  {% if is_join or q.facts.conflict in types %}
+    {% do q.update(cases='CASE WHEN ' ~ q.facts.conflict ~ ' > 0 THEN -1 ELSE ' ~ sqleval.bracketed(q.cases) ~ ' END') %}
+  {% endif %}
+
   {# A tally may have a column of weights. Where dbt cannot see whether it does, the SQL looks. #}
   {% set count = q.given['count'] %}
   {% if count is not none and q.weight is none %}
@@ -22,6 +29,9 @@
         weight='COALESCE(' ~ q.facts.stored_weight ~ ', 1)',
       ) %}
     {% endif %}
+  {% endif %}
+  {% if is_join and q.source == q.given.source %}
+    {% do q.update(source=q.source ~ ' AS sqleval_labeled') %}
   {% endif %}
   {% do q.update(weighted=q.weight is not none) %}
   {% do q.update(count_type=q.double if q.weighted else 'BIGINT', score_type='REAL' if q.narrow else q.double) %}
@@ -62,7 +72,7 @@
 
 {# Classes as they are spelled, and numbers as doubles. Several models repeat each row. #}
 {% macro inputs(q) -%}
-{%- set amounts = dict(weight=q.weight or '1', count=q.given['count'] or '1', **q.costs) -%}
+{%- set amounts = dict(weight=q.weight or '1', count=q.cases, **q.costs) -%}
 {%- set models = sqleval.model_columns(q) -%}
 sqleval_source AS (
   SELECT

@@ -1,0 +1,9 @@
+-- What became of the predictions.
+select
+  coalesce(sum(n), 0) as n,
+  coalesce(sum(labeled), 0) as labeled,
+  coalesce(sum(assumed), 0) as assumed,
+  coalesce(sum(immature), 0) as immature,
+  coalesce(sum(repeats - 1), 0) as duplicates,
+  total(1.0, repeats is not null) as matched
+from keys

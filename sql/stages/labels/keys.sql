@@ -1,0 +1,8 @@
+-- The predictions of each key that has an outcome, and in one more row all the others.
+select
+  sum(1.0) as n,
+  total(1.0, is_kept and label is not null and repeats is not null) as labeled,
+  total(1.0, is_kept and label is not null and repeats is null) as assumed,
+  total(1.0, not is_kept) as immature,
+  max(repeats) as repeats
+from states

@@ -1,0 +1,16 @@
+-- The confusion matrix of rows that may be flagged in part.
+select
+  total(weight * flag, y) as tp,
+  total(weight * flag, not y) as fp,
+  total(weight * (1 - flag), y) as fn,
+  total(weight * (1 - flag), not y) as tn,
+  total(square * flag, y) as tp_square,
+  total(square * flag, not y) as fp_square,
+  total(square * (1 - flag), y) as fn_square,
+  total(square * (1 - flag), not y) as tn_square,
+  total(cost * flag, not y) as fp_cost,
+  total(cost * (1 - flag), y) as fn_cost,
+  -- The flags that each keep another case out, and the positives among the cases kept out.
+  total(weight * flag, y is not null and edge_rate is not null) as pushed,
+  total(weight * flag * edge_rate, y is not null) as pushed_pos
+from flags

@@ -1,0 +1,44 @@
+"""--labels: every command can take its labels from another table."""
+
+from inspect import Parameter
+from typing import Any
+
+import typer
+
+from sqleval.cli.options import parameter, with_sql
+from sqleval.errors import Error
+
+HELP = {
+    "labels": "File or table of outcomes, which holds the --label column.",
+    "on": "Key column that both have. Repeatable.",
+    "absent": "The label of a prediction with no outcome. By default it has none.",
+    "time": "Column: when each prediction was made.",
+    "wait": "How long an outcome may take, such as 90d. More recent rows are left out.",
+    "as_of": "When the outcomes were gathered, such as 2026-06-01. Default: now.",
+}
+
+
+def options() -> list[Parameter]:
+    return [
+        parameter(
+            name,
+            list[str] | None if name == "on" else str | None,
+            typer.Option(help=help, rich_help_panel="Labels that arrive later", show_default=False),
+        )
+        for name, help in HELP.items()
+    ]
+
+
+def joined(arguments: dict[str, Any], **run_options: Any) -> dict[str, Any]:
+    """A verb's arguments, whose source is the join if they ask for one."""
+    own = {name: arguments[name] for name in HELP if name in arguments}
+    if not own:
+        return arguments
+    if not own.keys() >= {"labels", "on"} or "label" not in arguments:
+        raise Error("To join outcomes, give all of --labels SOURCE, --on KEY and --label COLUMN.")
+    from sqleval.api.labels import join_labels
+
+    outcomes, label = with_sql(own.pop("labels")), arguments["label"]
+    source = join_labels(arguments["source"], outcomes, label=label, **own, **run_options)
+    rest = {name: value for name, value in arguments.items() if name not in HELP}
+    return rest | {"source": source, "label": source.name}

@@ -1,0 +1,46 @@
+"""`top`: flags the highest cases of each group, or of each of its `per`, with no threshold."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+
+from sqleval.ir import stages
+from sqleval.ir.expressions import fill, sql
+from sqleval.ir.folding import Expr
+from sqleval.ir.graph import Relation, Select
+from sqleval.planning.inputs import Inputs
+
+# Whether a row of the sweep reaches the cut or its band. With room to spare, as sums round.
+TOUCHES = (
+    "tp + fp + 1000 * slack(cases) >= budget - band"
+    " and before - 1000 * slack(cases) <= budget + band"
+)
+
+
+@dataclass(frozen=True)
+class Budget:
+    count: float  # it or the share is 0
+    share: float
+    with_band: bool = False  # which intervals need
+
+
+@lru_cache(maxsize=128)
+def cuts(inputs: Inputs, rows: Relation, budget: Budget) -> Relation:
+    """A row for each group and `per`."""
+    touches = sql(TOUCHES)
+    for name, formula in reversed(list(stages.load("stages/top/places").columns.items())):
+        touches = fill(touches, {name: fill(formula, **vars(budget))})
+    each = rows.keyed([*rows.keys, *inputs.per_keys])
+    near = inputs.strategy.sweep(each, inputs.weighted, touches).add("near_cuts", where=touches)
+    return near.stage("top/places", **vars(budget)).stage("top/cuts")
+
+
+def flagged(inputs: Inputs, rows: Relation, cuts: Relation) -> Relation:
+    """Adds `flag`, from 0 to 1."""
+    return inputs.strategy.lookup(rows, cuts, inputs.per_keys).stage("top/flags")
+
+
+def confusion(rows: Relation, extra: Mapping[str, Expr | str] = {}) -> Select:
+    """totals/confusion.sql, of rows that are `flagged` or have a `flag`."""
+    cells = rows.stage("top/cells").columns if "flag" in rows.columns else {}
+    return rows.stage("totals/confusion", {**cells, **extra})
