@@ -35,6 +35,10 @@ def _columns(
         "report": lambda: {"q": _scores(random, y * 0.9, 3), **more["countries"]()},
         "users": lambda: {"g": random.integers(rows // 20, size=n)},
         "skewed": lambda: {"g": random.integers(rows // 40, size=n) * (random.random(n) < 0.1)},
+        "days": lambda: {
+            "g": (start + np.arange(n)) * 100 // rows,
+            "id": start + random.permutation(n),
+        },
         "two": lambda: {"q": _scores(random, y * 0.9, 3)},
         "wide": lambda: {
             f"unused_{i}": np.resize(np.arange(i + 2, dtype=np.int8), n) for i in range(200)
@@ -61,3 +65,11 @@ def file(shape: str, rows: int) -> str:
         writer.close()
         partial.rename(path)
     return str(path)
+
+
+def outcomes(path: str) -> str:
+    """The positives of a file, as a table of their own."""
+    target = Path(path).with_name(f"outcomes_{Path(path).name}")
+    if not target.exists():
+        pl.scan_parquet(path).filter(y=1).select("id", fraud="y").sink_parquet(target)
+    return str(target)

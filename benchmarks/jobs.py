@@ -134,6 +134,21 @@ def report(path: str) -> list[float]:
     return []
 
 
+def joined(**options: Any) -> Runner:
+    def run(path: str) -> list[float]:
+        sqleval = lib("sqleval")
+        labeled = sqleval.join_labels(path, data.outcomes(path), on="id", label="fraud", absent=0)
+        return [sqleval.evaluate(labeled, label="fraud", score="p", **options)["roc_auc"].item()]
+
+    return run
+
+
+def bare_join(path: str) -> list[float]:
+    both = pl.scan_parquet(path).join(pl.scan_parquet(data.outcomes(path)), "id", "left")
+    rows = both.select("p", y=pl.col("fraud").fill_null(0)).collect(engine="streaming")
+    return [lib("sqleval").evaluate(rows, **YP)["roc_auc"].item()]
+
+
 def bare_scan(path: str) -> list[float]:
     pl.scan_parquet(path).select(pl.col("y", "p").sum()).collect()
     return []
@@ -242,6 +257,15 @@ JOBS = {
     ),
     "report": Job("report, two models by 20 groups", "report", report, TWO_AUCS),
     "best": Job("best_threshold", "plain", best(), EVALUATE),
+    "top": Job(
+        "top=500 per 100 days",
+        "days",
+        ours(top=500, per="g"),
+        {"evaluate by day": unchecked(ours(by="g"))},
+    ),
+    "join": Job(
+        "join_labels, 500,000 outcomes", "days", joined(), {"a bare join, then evaluate": bare_join}
+    ),
     "gains": Job("gains", "plain", verb("gains", "lift"), EVALUATE),
     "curve": Job(
         "roc_curve of 250 points", "plain", verb("roc_curve", "tpr", max_points=250), EVALUATE
@@ -265,6 +289,12 @@ JOBS = {
     ),
     "duckdb-best": Job("DuckDB: best_threshold", "plain", best(**DUCKDB), IN_DUCKDB),
     "duckdb-gains": Job("DuckDB: gains", "plain", verb("gains", "lift", **DUCKDB), IN_DUCKDB),
+    "duckdb-top": Job(
+        "DuckDB: top=500 per 100 days",
+        "days",
+        ours(top=500, per="g", **DUCKDB),
+        {"evaluate by day": unchecked(ours(by="g", **DUCKDB))},
+    ),
     "duckdb-compare": Job("DuckDB: compare", "two", compare(**DUCKDB), TWO_AUCS),
     "duckdb-cluster": Job(
         "DuckDB: default set with intervals, 500,000 clusters",
@@ -314,6 +344,7 @@ SCALE = {
     "limited": Job(
         "Default set, memory_limit 1GB, 100M rows", "plain", ours(memory_limit="1GB"), rows=10**8
     ),
+    "join-limited": Job("join_labels, memory_limit 1GB", "days", joined(memory_limit="1GB")),
     "billion": Job(
         "Approximate default set, 1 billion generated rows", "plain", generated, rows=1000
     ),

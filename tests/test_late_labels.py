@@ -257,6 +257,6 @@ def test_a_bad_operating_point_is_named(verb, arguments, words):
 
 
 def test_unlike_alert_rates_get_a_notice():
-    rows = JOINED.with_columns(bolder=pl.col("p").sqrt())
+    rows = JOINED.with_columns(bolder=pl.col("p") ** 0.25)
     with pytest.warns(sqleval.Notice, match=r"bolder flags .* pass top"):
         sqleval.compare(rows, label="fraud", score=["p", "bolder"])

@@ -2188,7 +2188,7 @@ FROM (
       sqleval__levels_2.level AS level, probability, pos, flagged, level_pos, level_tp, level_fn,
       level_neg, level_fp, level_tn, level_pos_pull, level_neg_pull
     FROM sqleval__levels_2
-    JOIN sqleval__levels_3 ON sqleval__levels_2.group_1 IS NOT DISTINCT FROM sqleval__levels_3.group_1
+    LEFT JOIN sqleval__levels_3 ON sqleval__levels_2.group_1 IS NOT DISTINCT FROM sqleval__levels_3.group_1
       AND sqleval__levels_2.level IS NOT DISTINCT FROM sqleval__levels_3.level
   ),
   -- The same placements from each row's level of the sweep, with no sort of their own.

@@ -5,6 +5,7 @@ from typing import Literal, ParamSpec, Unpack, overload
 
 from polars import DataFrame
 
+from sqleval.api.labels import Labeled
 from sqleval.arguments import Raw, Shared
 from sqleval.catalog import Metric
 
@@ -13,10 +14,14 @@ _P = ParamSpec("_P")
 @overload
 def to_sql(
     verb: Literal["evaluate"],
-    source: str | Path | Raw,
+    source: str | Path | Raw | Labeled,
     *,
     metrics: str | Metric | Iterable[str | Metric] | None = ...,
     threshold: float | None = ...,
+    top: int | float | None = ...,
+    per: str | Raw | Sequence[str | Raw] | None = ...,
+    cost_fp: float | str | Raw | None = ...,
+    cost_fn: float | str | Raw | None = ...,
     beta: float = ...,
     max_fpr: float = ...,
     ci: float | None = ...,
@@ -28,15 +33,17 @@ def to_sql(
 @overload
 def to_sql(
     verb: Literal["confusion"],
-    source: str | Path | Raw,
+    source: str | Path | Raw | Labeled,
     *,
     threshold: float | None = ...,
+    top: int | float | None = ...,
+    per: str | Raw | Sequence[str | Raw] | None = ...,
     **shared: Unpack[Shared],
 ) -> str: ...
 @overload
 def to_sql(
     verb: Literal["sweep"],
-    source: str | Path | Raw,
+    source: str | Path | Raw | Labeled,
     *,
     thresholds: int | str | Iterable[float] = ...,
     metrics: str | Metric | Iterable[str | Metric] | None = ...,
@@ -46,7 +53,7 @@ def to_sql(
 @overload
 def to_sql(
     verb: Literal["roc_curve"],
-    source: str | Path | Raw,
+    source: str | Path | Raw | Labeled,
     *,
     max_points: int | None = ...,
     **shared: Unpack[Shared],
@@ -54,7 +61,7 @@ def to_sql(
 @overload
 def to_sql(
     verb: Literal["pr_curve"],
-    source: str | Path | Raw,
+    source: str | Path | Raw | Labeled,
     *,
     max_points: int | None = ...,
     **shared: Unpack[Shared],
@@ -62,7 +69,7 @@ def to_sql(
 @overload
 def to_sql(
     verb: Literal["best_threshold"],
-    source: str | Path | Raw,
+    source: str | Path | Raw | Labeled,
     *,
     maximize: str | Metric | None = ...,
     minimize: str | Metric | None = ...,
@@ -77,7 +84,7 @@ def to_sql(
 @overload
 def to_sql(
     verb: Literal["gains"],
-    source: str | Path | Raw,
+    source: str | Path | Raw | Labeled,
     *,
     bands: int | None = ...,
     top: float | Iterable[float] | None = ...,
@@ -86,7 +93,7 @@ def to_sql(
 @overload
 def to_sql(
     verb: Literal["calibration"],
-    source: str | Path | Raw,
+    source: str | Path | Raw | Labeled,
     *,
     bins: int = ...,
     strategy: Literal["uniform", "quantile"] = ...,
@@ -98,10 +105,12 @@ def to_sql(
 @overload
 def to_sql(
     verb: Literal["compare"],
-    source: str | Path | Raw,
+    source: str | Path | Raw | Labeled,
     *,
     metrics: str | Metric | Iterable[str | Metric] | None = ...,
-    threshold: float | None = ...,
+    threshold: float | Sequence[float] | None = ...,
+    top: int | float | None = ...,
+    per: str | Raw | Sequence[str | Raw] | None = ...,
     ci: float | None = ...,
     ci_method: Literal["adjusted", "classic"] = ...,
     cluster: str | Raw | None = ...,
@@ -113,12 +122,14 @@ def to_sql(
 @overload
 def to_sql(
     verb: Literal["summarize"],
-    source: str | Path | Raw,
+    source: str | Path | Raw | Labeled,
     *,
     over: str | Raw | Sequence[str | Raw] | None = ...,
     weighting: Literal["equal", "rows", "positives", "pairs"] = ...,
     metrics: str | Metric | Iterable[str | Metric] | None = ...,
     threshold: float | None = ...,
+    top: int | float | None = ...,
+    per: str | Raw | Sequence[str | Raw] | None = ...,
     beta: float = ...,
     max_fpr: float = ...,
     ci: float | None = ...,
@@ -129,7 +140,7 @@ def to_sql(
 @overload
 def to_sql(
     verb: Literal["evaluate_multiclass"],
-    source: str | Path | Raw,
+    source: str | Path | Raw | Labeled,
     *,
     average: Literal["macro", "weighted", "micro", None] = ...,
     metrics: str | Metric | Iterable[str | Metric] | None = ...,
@@ -141,7 +152,7 @@ def to_sql(
 @overload
 def to_sql(
     verb: Literal["check"],
-    source: str | Path | Raw,
+    source: str | Path | Raw | Labeled,
     *,
     require: Sequence[str] | str | None = ...,
     min_n: int = ...,
@@ -153,6 +164,8 @@ def to_sql(
     strict: bool = ...,
     metrics: str | Metric | Iterable[str | Metric] | None = ...,
     threshold: float | None = ...,
+    top: int | float | None = ...,
+    per: str | Raw | Sequence[str | Raw] | None = ...,
     beta: float = ...,
     max_fpr: float = ...,
     **shared: Unpack[Shared],
@@ -160,7 +173,7 @@ def to_sql(
 @overload
 def to_sql(
     verb: Literal["tally"],
-    source: str | Path | Raw,
+    source: str | Path | Raw | Labeled,
     *,
     approximate: bool | int = ...,
     **shared: Unpack[Shared],
@@ -168,7 +181,7 @@ def to_sql(
 @overload
 def to_sql(
     verb: str,
-    source: str | Path | Raw,
+    source: str | Path | Raw | Labeled,
     **shared: Unpack[Shared],
 ) -> str: ...
 @overload

@@ -181,6 +181,16 @@ class RelationEngine(DuckDBEngine):
         one_query = len(self.call.models) == 1 and planned(self.call.planner, inputs).rows is None
         return super().steady_steps(inputs) if one_query else STEADY
 
+    @contextmanager
+    def stored(self) -> Iterator[Self]:
+        """As a temporary table, since only its own queries can name a relation."""
+        view, self.table = self.table, f"{self.table}_rows"
+        self._ask(f"CREATE TEMPORARY TABLE {self.table} AS FROM {view}")
+        try:
+            yield self
+        finally:
+            _tidy(self.con, f"DROP TABLE {self.table}")
+
 
 def _as_polars(result: Any) -> pl.DataFrame:
     """Polars has no intervals, so they come over as microseconds. An enum keeps its order."""

@@ -94,7 +94,7 @@ def _in_polars(
     return (
         engine.frame.join(
             outcomes.select(*(pl.col(name).cast(types[name]) for name in keys), *theirs),
-            left_on=[key.cast(types[name]).alias(name) for name, key in keys.items()],
+            left_on=[key.cast(types[name]) for name, key in keys.items()],
             right_on=list(keys),
             how="left",
             coalesce=False,

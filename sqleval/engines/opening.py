@@ -189,8 +189,10 @@ def _joined(call: Call, spec: LateLabels, stack: ExitStack) -> Engine:
             theirs.source = spec.outcomes.pl()
     else:
         theirs.con, theirs.shared = engine.con, {"dialect": engine.dialect}  # type: ignore[attr-defined]
+    if isinstance(other := theirs.engine(), duckdb.RelationEngine):
+        stack.enter_context(other.stored())
     is_audit = isinstance(call.planner, Audit)
-    joining.attach(engine, theirs.engine(), spec, call.shared.get("match_case"), is_audit)
+    joining.attach(engine, other, spec, call.shared.get("match_case"), is_audit)
     return engine
 
 

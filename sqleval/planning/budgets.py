@@ -37,7 +37,7 @@ def cuts(inputs: Inputs, rows: Relation, budget: Budget) -> Relation:
 
 def flagged(inputs: Inputs, rows: Relation, cuts: Relation) -> Relation:
     """Adds `flag`, from 0 to 1."""
-    return inputs.strategy.lookup(rows, cuts, inputs.per_keys).stage("top/flags")
+    return inputs.strategy.broadcast(rows, cuts, inputs.per_keys).stage("top/flags")
 
 
 def confusion(rows: Relation, extra: Mapping[str, Expr | str] = {}) -> Select:

@@ -102,10 +102,13 @@ class Strategy:
 
     def lookup(self, rows: Relation, values: Relation, on: Sequence[str]) -> Relation:
         """`rows`, with the other columns of the row of `values` that has the same keys and `on`."""
-        if not (keys := [*rows.keys, *on]):
-            return rows.join(values)
+        keys = [*rows.keys, *on]
         columns = [name for name in values.columns if name not in keys]
         return attach(rows.keyed(keys), values.keyed(keys), columns).keyed(rows.keys)
+
+    def broadcast(self, rows: Relation, values: Relation, on: Sequence[str]) -> Relation:
+        """The same where `values` are few, each for a great many rows."""
+        return self.lookup(rows, values, on) if rows.keys or on else rows.join(values)
 
     def looked_up(self, rows: Relation, on_a_grid: bool = False) -> Relation:
         """Scored rows, each with its level's figures in the sweep, and its placement."""
@@ -132,7 +135,7 @@ class Ranged(Strategy):
     def windows(self, stage: Select, tallied: bool = False) -> Relation:
         return shared_windows.within_ranges(stage, tallied and self.retallies)
 
-    def lookup(self, rows: Relation, values: Relation, on: Sequence[str]) -> Relation:
+    def broadcast(self, rows: Relation, values: Relation, on: Sequence[str]) -> Relation:
         return _joined(rows, values, on)
 
     def compact(self, rows: Relation, extra: Mapping[str, Expr | str] = {}) -> Relation:
