@@ -30,6 +30,8 @@ class Setting(NamedTuple):
     one_in: int = 1  # of the negatives is kept, with that weight
     per_cluster: int = 1  # rows that share half of the evidence's variance, and 30% of the label's
     spread: float = 1.0  # of the positives' evidence
+    top: float | None = None  # a share of the rows, in place of the threshold of 0.5
+    days: int = 1  # within each of which it applies
 
     def scores(self, y, noise):
         gap = stats.norm.ppf(self.auc) * np.hypot(1, self.spread)
@@ -49,7 +51,9 @@ def draw(setting, trials, seed=0):
     p, q = (setting.scores(y, (both + normal(0.5)) / np.sqrt(2)) for _ in range(2))
     place, w = np.arange(size), np.where(y, 1.0, setting.one_in)
     rows = pl.DataFrame({"y": y, "p": p, "q": q, "w": w})
-    rows = rows.with_columns(trial=place // setting.rows, c=place // setting.per_cluster)
+    rows = rows.with_columns(
+        trial=place // setting.rows, c=place // setting.per_cluster, day=place % setting.days
+    )
     fewer = pl.min_horizontal(pl.col("y").sum(), (~pl.col("y")).sum()).over("trial")
     return rows.filter(random.random(size) < 1 / w).filter(fewer >= 3)
 
@@ -61,14 +65,17 @@ def truth(setting):
     noise = np.tile(stats.norm.ppf((np.arange(POPULATION) + 0.5) / POPULATION), 2)
     w = np.where(y, setting.prevalence, 1 - setting.prevalence) * setting.rows / POPULATION
     rows = {"y": y, "p": setting.scores(y, noise), "w": w}
-    found = sqleval.evaluate(rows, label="y", score="p", weight="w", metrics=METRICS)
+    found = sqleval.evaluate(
+        rows, label="y", score="p", weight="w", metrics=METRICS, top=setting.top
+    )
     return found.row(0, named=True)
 
 
 def arguments(setting):
     weight = "w" if setting.one_in > 1 else None
     cluster = "c" if setting.per_cluster > 1 else None
-    return {"label": "y", "by": "trial", "ci": 0.95, "weight": weight, "cluster": cluster}
+    budget = {"top": setting.top, "per": "day" if setting.days > 1 else None}
+    return {"label": "y", "by": "trial", "ci": 0.95, "weight": weight, "cluster": cluster, **budget}
 
 
 def coverage(setting, trials=2000, **more):
@@ -113,6 +120,10 @@ COLUMNS = {
     "Unequal spreads": at_each_auc((250, 0.02), (2000, 0.05), spread=2.0),
     "30 clusters": at_each_auc((600, 0.05, 1, 20), (600, 0.3, 1, 20)),
     "100 clusters": at_each_auc((2000, 0.05, 1, 20), (2000, 0.3, 1, 20)),
+    "`top`": [
+        *at_each_auc((500, 0.05), (2000, 0.05), (2000, 0.3), top=0.02),
+        *at_each_auc((2000, 0.05), top=0.1, days=4),
+    ],
 }
 ALARMS = {
     "12 rows": at_each_auc((12, 0.5), (12, 0.3)),
@@ -121,6 +132,7 @@ ALARMS = {
     "12 rows in 4 clusters": at_each_auc((12, 0.5, 1, 3)),
     "30 clusters": at_each_auc((600, 0.05, 1, 20), (600, 0.3, 1, 20)),
     "500 clusters": [Setting(0.86, 10_000, 0.05, 1, 20)],
+    "`top`": at_each_auc((250, 0.08), (2000, 0.05), top=0.04),
 }
 
 

@@ -201,6 +201,29 @@ def test_an_inconclusive_check_fails_only_if_strict(sh, flags, code, tag):
     assert [child.tag for child in case] == [tag]
 
 
+def test_labels_from_another_file_on_every_kind_of_command(sh):
+    Path("p.csv").write_text(
+        "id,day,p,q\n007,2026-01-01,0.9,0.2\n7,2026-01-01,0.1,0.8\n8,2026-03-01,1,1\n"
+    )
+    Path("o.csv").write_text("id,fraud\n007,1\n007,1\n8,1\n")
+    join = ["p.csv", "--labels", "o.csv", "--on", "id", "--label", "fraud", "--absent", "0"]
+    join += ["--time", "day", "--wait", "30d", "--as-of", "2026-03-02"]
+
+    def result(*words, code=0):
+        return json.loads(sh(words[0], *join, *words[1:], "--format", "json", code=code)[0])
+
+    assert list(result("audit")[0].values()) == [3, 1, 1, 1, 1, 0]
+    assert result("evaluate", "--score", "p", "--top", "1", "--per", "day")[0]["recall"] == 1
+    assert result("evaluate", "--score", "p", "--top", "25%")[0]["tp"] == 0.5
+    assert result("check", "--score", "q", "--require", "roc_auc > 0.5", code=1)[0]["value"] == 0
+    two = ["--score", "p", "--score", "q", "--threshold", "0.95", "--threshold", "0.1"]
+    rates = result("compare", *two, "-m", "recall")[-1]
+    assert (rates["baseline_value"], rates["model_value"]) == (0, 1)
+    assert "LEFT JOIN" in sh("sql", "evaluate", *join, "--score", "p")[0]
+    assert "--on KEY" in sh("evaluate", *join[:3], "--label", "fraud", "--score", "p", code=2)[1]
+    sh("evaluate", *join, "--score", "p", "-o", "o.csv", code=2)
+
+
 def test_help_imports_no_engine():
     command = [sys.executable, "-X", "importtime", *COMMAND[1:], "--help"]
     done = subprocess.run(command, capture_output=True, text=True, check=True)

@@ -35,6 +35,14 @@ GATES = {
     "strict": ("require: ['roc_auc >= 0.8'], ci: 0.999999, strict: true", 1),
     "not_probabilities": ("require: ['recall >= 0'], score: logit", 1),
 }
+OUTCOMES = pl.DataFrame(
+    {
+        "g": ["g0"] * 4 + ["g1"] * 2 + [None],
+        "k": [1, 1, 2, 2, 3, 3, 2],
+        "fraud": [1, 1, None, 1, 0, 1, 1],
+    }
+)
+JOINED = {"label": "fraud", "score": "p", "by": "g", "metrics": ["tp", "prevalence"]}
 ODD_NAMES = ('a "b".%', "select", "It's p")
 INVALID = ["evaluate", "confusion", "sweep", "best_threshold", "gains", "calibration", "tally"]
 
@@ -130,6 +138,15 @@ class Project:
             inner = call("evaluate", "'kept'", **given)
             rows = f"select * from {{{{ ref('{source}') }}}}"
             models[name] = f"with kept as ({rows}) select * from ({inner}) as found"
+        models["scored"] = (
+            "select *, date '2026-01-01' + cast(f as int) as day from {{ ref('cases') }}"
+        )
+        models["outcomes"] = selects(OUTCOMES, spark)
+        late = "on=['g', 'k'], label='fraud', absent=0, time='day', wait='1w', as_of='2026-01-09'"
+        join = f"sqleval.join_labels(ref('scored'), ref('outcomes'), {late})"
+        models["labeled"] = f"{{{{ {join} }}}}"
+        for name, source in {"stored": "ref('labeled')", "inline": join}.items():
+            models[f"{name}_join"] = call("evaluate", source, **JOINED)
         for name, text in models.items():
             (self.folder / f"models/{name}.sql").write_text(text)
 
@@ -282,6 +299,18 @@ def test_invalid_rows_never_become_a_number(project):
     for name in (name for name in project.first if name.startswith("logits_")):
         (row,) = project.table(name).rows()
         assert set(row[:-1]) == {None} and row[-1] > 0
+
+
+def test_joined_labels_count_once_and_conflicts_are_invalid(project):
+    mature = FRAME.filter(pl.col("f") < 2).with_columns(
+        fraud=((pl.col("g") == "g0") & pl.col("k").is_in([1, 2])).fill_null(False)
+    )
+    want = sqleval.evaluate(mature.filter(pl.col("g").ne_missing("g1")), **JOINED)
+    assert project.table("labeled").height == mature.height
+    for name in ("stored_join", "inline_join"):
+        got = project.table(name)
+        assert got.filter(g="g1")["n_invalid"].item() == mature.filter(g="g1", k=3).height > 0
+        assert_same(got.filter(pl.col("g").ne_missing("g1")), want)
 
 
 def test_a_check_never_passes_by_accident(project):

@@ -193,3 +193,15 @@ def test_a_step_that_collects_inside_a_query_does_not_wait_on_itself(threads):
         timeout=60,
     )
     assert done.stdout.strip() == "{(0.8506, 0.8331, 0.8677, 0.8248)}", done.stderr
+
+
+@pytest.mark.parametrize(("top", "weight"), [(50, None), (0.01, "w")])
+@pytest.mark.parametrize("per", [None, "g"])
+def test_a_budget_is_exact_where_only_the_highest_are_sorted(local, top, per, weight):
+    """One group's scores are all below the others' highest."""
+    frame = with_scores(UNIFORM.round(4), groups=5).with_columns(
+        pl.col("p") / (1 + (pl.col("g") == 3))
+    )
+    options = {**YP, "top": top, "per": per, "weight": weight, "metrics": ["tp", "mcc"], "ci": 0.9}
+    want = planned_as(strategies.PORTABLE, "evaluate", frame, engine="duckdb", **options)
+    assert close(local("evaluate", frame, **options).rows(), want.rows())

@@ -126,6 +126,7 @@ PLANS = {
 SORTING = [
     ("evaluate", {"metrics": RANKING, "ci": 0.9}),
     ("evaluate", {"metrics": RANKING, "ci": 0.9, "cluster": "k"}),
+    ("evaluate", {"metrics": ["tp", "f1"], "top": 0.4, "per": "k"}),
     ("roc_curve", {}),
     ("pr_curve", {"max_points": 4}),
     ("best_threshold", {"cost_fp": 1, "cost_fn": 3}),

@@ -376,3 +376,13 @@ def test_bad_arguments(arguments, message):
 def test_rounding_never_claims_none_or_all():
     shares = [0, 0.00004, 0.5, 0.99996, 1]
     assert [*map(wording.percent, shares)] == ["0.0%", "0.0040%", "50.0%", "99.9960%", "100.0%"]
+
+
+def test_a_budget_takes_the_place_of_the_threshold():
+    files = "fixtures/payments.parquet", "fixtures/chargebacks.csv"
+    labeled = sqleval.join_labels(*files, on="payment_id", label="fraud", absent=0)
+    page = sqleval.report(
+        labeled, label="fraud", score=["risk", "challenger"], top=5, per="day"
+    ).html
+    assert "it is among the top 5 cases of each day" in page
+    assert page.count("flags 750 of 15,000 cases") == 2

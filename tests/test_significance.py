@@ -75,7 +75,7 @@ def test_few_clusters_get_a_notice():
         sqleval.evaluate(frame, **YP, ci=0.95, cluster="f")
     with pytest.warns(sqleval.Notice, match="One cluster gives no interval"):
         result = sqleval.compare(frame, label="y", score=["p", "q"], cluster="one")
-    assert result.select("difference_low", "p_value", "p_adjusted").null_count().row(0) == (4, 4, 4)
+    assert result.select("difference_low", "p_value", "p_adjusted").null_count().row(0) == (5, 5, 5)
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         sqleval.evaluate(frame, **YP, ci=0.95, cluster="many")

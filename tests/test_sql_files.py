@@ -25,6 +25,7 @@ from sqleval.ir.passes import in_order
 from sqleval.ir.stages import UnreadableSQL
 from sqleval.planning import strategies
 from sqleval.planning.inputs import Column
+from sqleval.planning.late_labels import Join
 from sqleval.verbs import prepare
 
 FILES = {
@@ -90,9 +91,11 @@ CALLS = [
     ("evaluate", WEIGHTED | RANKED | {"metrics": EVERY_METHOD, "ci_method": "classic"}),
     ("compare", WEIGHTED | {"score": ["old", "p"], "metrics": TESTED, "cluster": "price"}),
     ("summarize", WEIGHTED | {"over": "fold", "metrics": "f1", "ci": 0.9, "cluster": "price"}),
+    ("evaluate", WEIGHTED | COSTS | {"metrics": "mcc", "top": 0.3, "per": "fold", "ci": 0.9}),
+    ("compare", WEIGHTED | {"score": ["old", "p"], "metrics": "recall", "top": 20}),
     ("evaluate_multiclass", {"label": "pet", "prediction": "guess", "weight": "w"}),
 ]
-TUNED_ALIKE = {"approximate", "cluster", "ci_method"}
+TUNED_ALIKE = {"approximate", "cluster", "ci_method", "top"}
 TUNED = [
     strategies.Ranged(rereads=True, retallies=True),
     strategies.InProcess(buckets=True),
@@ -105,6 +108,16 @@ def plan(verb, arguments, strategy=strategies.PORTABLE):
     inputs = call.resolve("data", lambda name: Column(name, kind_of(DATA.schema[name])))
     inputs = replace(inputs, strategy=strategy)
     return call.planner.plan(inputs, call.planner.observe(inputs))
+
+
+def late_labels():
+    """The table stands for the outcomes, and for the join as it is audited."""
+    label, key = Column("y", "int"), Column("price", "int")
+    join = Join(None, ((key, key),), label, None, "data", match_case=False)
+    join.known()
+    read = {"mature": "sqleval_key_1 > 2", "absent": "0", "repeats": "nullif(repeats, 7)"}
+    states = join.outcomes().keyed(()).add("joined", read).stage("labels/states")
+    states.keyed(["sqleval_key_1"]).stage("labels/keys").keyed(()).stage("labels/audit")
 
 
 @pytest.fixture(scope="module")
@@ -147,6 +160,7 @@ def uses():
                 if verb in ("evaluate", "gains", "compare") and not TUNED_ALIKE & set(arguments):
                     plan(verb, arguments, strategy)
         plans[3].rows.stage("sweep/ranges", factor=2.0**43 + 1)  # only its column is borrowed
+        late_labels()
     return seen
 
 

@@ -263,6 +263,7 @@ class Union(Relation):
     offered: tuple[frozenset[str], ...] = ()
 
 
+Reach = tuple[float, float]  # from a group's highest score: so many cases, and such a share of them
 TunedMethod = Literal["counted", "searched", "placements", "buckets"]
 
 
@@ -282,6 +283,7 @@ class Tuned(Relation):
     needs: frozenset[str] = frozenset()
     sums: Mapping[str, Running] = field(default_factory=dict)
     scores: Literal["positive", "positive_or_top", "every"] = "every"  # those that get a row
+    reach: Reach | None = None  # beyond which they need not
 
     def reads(self, name: str) -> set[str]:
         return {self.sums[name].amount or "y"} if name in self.sums else super().reads(name)

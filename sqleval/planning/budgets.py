@@ -31,7 +31,9 @@ def cuts(inputs: Inputs, rows: Relation, budget: Budget) -> Relation:
     for name, formula in reversed(list(stages.load("stages/top/places").columns.items())):
         touches = fill(touches, {name: fill(formula, **vars(budget))})
     each = rows.keyed([*rows.keys, *inputs.per_keys])
-    near = inputs.strategy.sweep(each, inputs.weighted, touches).add("near_cuts", where=touches)
+    reach = (1.3 * budget.count, 1.3 * budget.share)  # past the band
+    sweep = inputs.strategy.highest(each, inputs.weighted, touches, reach)
+    near = sweep.add("near_cuts", where=touches)
     return near.stage("top/places", **vars(budget)).stage("top/cuts")
 
 

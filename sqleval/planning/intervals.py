@@ -118,7 +118,14 @@ def spreads(
     each_slope: dict[str, Expr] = {}
     own = dict(figures)
     for metric, formula in formulas.items():
-        if metric.family == "threshold":
+        if metric.name in ("tp", "fp") and "pushed" in estimates.columns:  # shares of the budget
+            formula, flags = sql("$x / (tp + fp)", x=formula), sql("tp + fp")
+            each_slope |= slopes(metric.stem, formula)
+            parts = _of_cells(sql(f"{metric.column} / (tp + fp)"), formula, weighted) | {
+                "scale": flags
+            }
+            own |= {f"{metric.stem}_{name}": node for name, node in parts.items()}
+        elif metric.family == "threshold":
             each_slope |= slopes(metric.stem, formula)
             if method(metric, classic=True) == "share":
                 parts = _as_a_share(metric, formula, weighted)
@@ -191,6 +198,10 @@ def _as_a_share(metric: Metric, formula: Expr, weighted: Flag) -> dict[str, Expr
         size = sql("whole / lightest")
         scale = sql("$weight * $size", weight=_typical(names(formula), weighted), size=size)
         return {"share": sql("$x / $scale", x=value, scale=scale), "size": size, "scale": scale}
+    return _of_cells(value, formula, weighted)
+
+
+def _of_cells(value: Expr, formula: Expr, weighted: Flag) -> dict[str, Expr]:
     part, whole = names(formula.this), formula.expression
     size = sql(
         "case when $weighted then effective_size($x, $whole, $inside, $outside) else $whole end",

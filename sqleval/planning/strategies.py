@@ -13,7 +13,7 @@ from sqlglot import exp
 from sqleval.ir import stages
 from sqleval.ir.expressions import Flag, column, literal, sql
 from sqleval.ir.folding import Expr
-from sqleval.ir.graph import Relation, Running, Select, Tuned, TunedMethod, passed
+from sqleval.ir.graph import Reach, Relation, Running, Select, Tuned, TunedMethod, passed
 from sqleval.planning import shared_windows
 from sqleval.planning.readings import attach, merge
 from sqleval.planning.shared_windows import RANGE, range_of
@@ -56,6 +56,10 @@ class Strategy:
         """A row for each distinct score. With `touches`, a condition on such a row, the rows
         between those that meet it may be merged into the last of them."""
         return self.running(self.tally(_scored(rows)), weighted)
+
+    def highest(self, rows: Relation, weighted: Flag, touches: Expr, reach: Reach) -> Relation:
+        """The same, where no row that `touches` lies beyond `reach`."""
+        return self.sweep(rows, weighted, touches)
 
     def compact(self, rows: Relation, extra: Mapping[str, Expr | str] = {}) -> Relation:
         """The rows to bucket: these, or their tally."""
@@ -208,6 +212,9 @@ class Searched(InProcess):
             return _searched(rows, "every", weighted is True)
         return super().sweep(rows, weighted, touches)
 
+    def highest(self, rows: Relation, weighted: Flag, touches: Expr, reach: Reach) -> Relation:
+        return _searched(rows, "every", weighted is True, reach)
+
     def ranking_sweep(self, rows: Relation, totals: Relation) -> Relation:
         return _searched(rows, "positive", False)
 
@@ -250,7 +257,10 @@ def _again(name: str, aggregate: Expr) -> Expr:
 
 
 def _searched(
-    rows: Relation, scores: Literal["positive", "positive_or_top", "every"], upward: bool
+    rows: Relation,
+    scores: Literal["positive", "positive_or_top", "every"],
+    upward: bool,
+    reach: Reach | None = None,
 ) -> Relation:
     """A tuned plan's running sums, put together as the sweep's columns."""
     amounts = {"": "weight", "_square": "square", "_cost": "cost"}
@@ -267,7 +277,7 @@ def _searched(
             is_summed = upward or amount == "cost"
             columns[rest + end] = f"{stem}_below" if is_summed else f"{stem}_all - {stem}_from"
     plan = _tuned("searched", rows, ["score", *sums], ["y", "score"])
-    return replace(plan, sums=sums, scores=scores).select("sweep", columns)
+    return replace(plan, sums=sums, scores=scores, reach=reach).select("sweep", columns)
 
 
 def _tuned(

@@ -65,7 +65,7 @@ def at_threshold(values: dict[str, Any]) -> str:
     if not flagged:
         return "flags no case, so it misses every positive." if values["fn"] else "flags no case."
     total = flagged + values["fn"] + values["tn"]
-    cases = "cases" if isinstance(total, int) else "weighted cases"
+    cases = "cases" if math.isclose(total, values["n"]) else "weighted cases"
     finds = ""
     if values["recall"] is not None:
         finds = f"it finds {percent(values['recall'])} of positives, and "

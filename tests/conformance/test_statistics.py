@@ -22,6 +22,7 @@ from statsmodels.stats.proportion import proportion_confint
 import sqleval
 
 YP = {"label": "y", "score": "p"}
+DEFAULT = ["roc_auc", "accuracy", "log_loss", "brier"]
 Z = stats.norm.ppf(0.95)
 
 
@@ -161,7 +162,7 @@ def test_a_few_cases_that_differ_are_near_the_exact_test(run):
     frame = pl.DataFrame(rows, ["g", "y", "p", "q"], orient="row")
     names = ["recall", "accuracy"]
     result = run("compare", frame, label="y", score=["p", "q"], by="g", metrics=names)
-    for row in result.to_dicts():
+    for row in result.filter(pl.col("metric").is_in(names)).to_dicts():
         gained, lost = flips[row["g"]]
         exact = stats.binomtest(gained, gained + lost).pvalue if gained else 1
         assert abs(row["p_value"] - exact) < 0.011
@@ -179,7 +180,7 @@ def test_compare_is_paired(run):
     result = run(
         "compare", frame, label="y", score=["p", "q", "same"], by="g", ci=0.9, ci_method="classic"
     )
-    assert result["metric"].to_list() == ["roc_auc", "accuracy", "log_loss", "brier"] * 4
+    assert result["metric"].to_list() == [*DEFAULT, "flagged_rate"] * 4
     assert set(result["baseline"]) == {"p"}
     assert set(result.filter(model="same").select("difference", "statistic", "p_value").rows()) == {
         (0, 0, 1)
@@ -196,6 +197,7 @@ def test_compare_is_paired(run):
             "log_loss": stats.sem(surprise[0] - surprise[1]),
             "brier": stats.sem((y - q) ** 2 - (y - p) ** 2),
         }
+        errors["flagged_rate"] = stats.sem((q >= 0.5) * 1 - (p >= 0.5), ddof=0)
         for row in got.to_dicts():
             name = row["metric"]
             new, old = (float(metric(name, y, s)) for s in (q, p))
@@ -222,7 +224,7 @@ def test_compare_with_counts_equals_the_expanded_rows(run):
         "compare", frame.select(pl.all().repeat_by("k").explode(empty_as_null=False)), **options
     )
     assert close(counted[:, 3:].rows(), expanded[:, 3:].rows())
-    assert counted["p_value"].is_null().to_list() == [False, False, False, True]
+    assert counted["p_value"].is_null().to_list() == [False, False, False, True, False]
 
 
 @pytest.mark.parametrize("weighting", ["equal", "rows", "positives", "pairs"])

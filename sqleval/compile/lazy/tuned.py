@@ -68,6 +68,8 @@ def _sweep(relation: Tuned, rows: pl.DataFrame) -> pl.DataFrame:
     fields = _fields(relation)
     scored = rows.drop_nulls("score") if rows["score"].has_nulls() else rows
     rows, names = numbered(scored, relation.keys)
+    if relation.reach and rows.height >= 2 * SAMPLE:
+        rows = _within(rows, *relation.reach)
     if _repeats(rows):
         rows = _tallied(rows, _amounts(fields))
         fields = {name: f._replace(amount=f.amount or "rows") for name, f in fields.items()}
@@ -84,6 +86,24 @@ def _sweep(relation: Tuned, rows: pl.DataFrame) -> pl.DataFrame:
     if relation.keys:
         sums = sums.with_columns(names(sums.select(packing.group()).to_series()))
     return sums.with_columns(packing.score()) if "score" in relation.columns else sums
+
+
+def _within(rows: pl.DataFrame, count: float, share: float) -> pl.DataFrame:
+    """The low scores become one, in each group that has enough of its cases above them."""
+    group = pl.col("group") if "group" in rows.columns else pl.lit(0).alias("group")
+    weight = (
+        pl.col("weight") if "weight" in rows.columns else pl.col("y").is_not_null().cast(pl.Int8)
+    )
+    total, n_groups = rows.select(total=weight.sum(), n=group.max() + 1).row(0)
+    kept = 2 * (count * n_groups / total + share)
+    if kept > 0.3:
+        return rows
+    bound = rows["score"].gather_every(rows.height // SAMPLE).quantile(1 - kept, "lower")
+    is_high = pl.col("score") >= bound
+    has_enough = (weight * is_high).sum() > count + share * weight.sum()
+    groups = rows.lazy().group_by(group).agg(ok=has_enough).collect(engine="streaming")
+    is_kept = is_high | group.is_in(groups.filter(~pl.col("ok"))["group"].implode())
+    return rows.with_columns(pl.when(is_kept).then("score").otherwise(-math.inf))
 
 
 def _repeats(rows: pl.DataFrame) -> bool:
