@@ -163,11 +163,11 @@ def _unlike_rates(rates: pl.DataFrame) -> Iterator[str]:
     apart = rates.filter(pl.max_horizontal(both) > FAR_APART * pl.min_horizontal(both))
     if apart.height:
         row = apart.row(0, named=True)
-        others = f" So it is in {apart.height - 1:,} more rows." if apart.height > 1 else ""
+        others = f" {apart.height - 1:,} more rows are as far apart." if apart.height > 1 else ""
         yield (
-            f"{row['model']} flags {row['model_value']:.2%} of the cases and {row['baseline']} "
-            f"{row['baseline_value']:.2%}, and flagged_rate alone moves the metrics at a threshold."
-            f"{others} To compare at the same rate, pass top."
+            f"{row['model']} flags {row['model_value']:.2%} of the cases, and {row['baseline']} "
+            f"{row['baseline_value']:.2%}.{others} Such a gap in flagged_rate moves the metrics at "
+            "a threshold by itself. To compare at the same rate, pass top."
         )
 
 

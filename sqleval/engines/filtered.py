@@ -21,7 +21,7 @@ class FilteredEngine(DuckDBEngine):
         return copied(inputs, self.polars.table)
 
     def strategy(self, inputs: Inputs) -> Strategy:
-        return (self.polars or super()).strategy(inputs)
+        return self.polars.strategy(inputs) if self.polars else super().strategy(inputs)
 
     def fetch(self, *relations: Relation) -> Iterator[pl.DataFrame]:
-        return (self.polars or super()).fetch(*relations)
+        return self.polars.fetch(*relations) if self.polars else super().fetch(*relations)

@@ -89,7 +89,7 @@ def _in_polars(
     read = {
         name: column(f"sqleval_{name}") for name in ("outcome", "repeats", "conflict", "mature")
     }
-    states = join.states(read)
+    states = read | join.states(read)
     theirs = [pl.col(name).alias(f"sqleval_{name}") for name in read if name != "mature"]
     return (
         engine.frame.join(
@@ -103,10 +103,7 @@ def _in_polars(
         .select(
             *map(named, kept),
             value(states["label"]).alias(join.spec.name),
-            *(
-                value(states.get(name, read.get(name))).alias(alias)
-                for name, alias in AUDITED.items()
-            ),
+            *(value(states[name]).alias(alias) for name, alias in AUDITED.items()),
             *keys,
         )
     )
