@@ -234,7 +234,8 @@ SLOW = [
         ["spark"],
         VARIATIONS + r"|any_spelling.*\[(-?\d|False)|test_(labels|magnitudes)\.py"
         r"|test_missing.py::(?!test_nan_is_missing.*64)|coarser|short_decimals|tell_apart"
-        r"|one_story.*\[(?!evaluate)",
+        r"|one_story.*\[(?!evaluate)|test_clusters.py::(?!test_classic|test_compare_over)"
+        r"|test_budgets.py::(?!test_top_shares.*0.3|test_each_model)|only_large.*at first",
         "Spark takes seconds to plan each query",
     ),
     (
@@ -252,6 +253,11 @@ SLOW = [
         [*PLANS, "to_sql"],
         r"scale_of_weights.*-(?!summarize])\w+]|rounding_never|under_fold|has_no_sign.*duckdb",
         "each engine runs this on its own choice of plan",
+    ),
+    (
+        ["parquet", "pandas", "memory_limit", "relation"],
+        r"test_(clusters|budgets)\.py",
+        "text files and `where` show that these columns arrive",
     ),
     (["to_sql"], r"averages.*(None|micro)|counts_expand|stacked.*None", "its SQL is slow to write"),
     (

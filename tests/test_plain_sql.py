@@ -30,8 +30,8 @@ def in_zetasql(verb, frame, **arguments):
 
 
 def assert_same(got, want):
-    """Plain SQL adds n_invalid, has no p_value, and spells classes as text."""
-    want = want.drop("p_value", strict=False)
+    """Plain SQL adds n_invalid, has no p-values, and spells classes as text."""
+    want = want.drop("p_value", "p_adjusted", strict=False)
     assert got.columns == [*want.columns, "n_invalid"]
     assert got["n_invalid"].to_list() == [0] * want.height
     for column in want:
@@ -77,6 +77,16 @@ def test_the_statement_equals_the_verb_in_spark(run, call):
 @pytest.mark.parametrize("call", list(CALLS)[2:])  # the two longest take it minutes
 def test_the_statement_equals_the_verb_in_zetasql(call):
     check_call(in_zetasql, call, rows=20)
+
+
+@pytest.mark.xdist_group("zetasql")
+def test_a_budget_on_joined_labels_with_clusters_in_zetasql():
+    rows = usable(sample(20)).with_columns(id=pl.int_range(pl.len()), t=pl.lit("2020-01-01"))
+    options = {**YP, "top": 2, "per": "g", "metrics": "recall", "ci": 0.9, "cluster": "k"}
+    tables = sqleval.raw("select id, t, g, k, p from preds"), sqleval.raw("select * from preds")
+    labeled = sqleval.join_labels(*tables, on="id", label="y", time="t", wait="9d")
+    text = sqleval.to_sql("evaluate", labeled, dialect="bigquery", **options)
+    assert_same(zeta.execute(text, rows), sqleval.evaluate(rows, **options))
 
 
 def check_awkward(execute):
