@@ -25,7 +25,7 @@ from sqleval.ir.passes import in_order
 from sqleval.ir.stages import UnreadableSQL
 from sqleval.planning import strategies
 from sqleval.planning.inputs import Column
-from sqleval.planning.late_labels import Join
+from sqleval.planning.late_labels import Join, LateLabels
 from sqleval.verbs import prepare
 
 FILES = {
@@ -113,7 +113,14 @@ def plan(verb, arguments, strategy=strategies.PORTABLE):
 def late_labels():
     """The table stands for the outcomes, and for the join as it is audited."""
     label, key = Column("y", "int"), Column("price", "int")
-    join = Join(None, ((key, key),), label, None, "data", match_case=False)
+    join = Join(
+        LateLabels(None, None, ("price",), "y"),
+        ((key, key),),
+        label,
+        None,
+        "data",
+        match_case=False,
+    )
     join.known()
     read = {"mature": "sqleval_key_1 > 2", "absent": "0", "repeats": "nullif(repeats, 7)"}
     states = join.outcomes().keyed(()).add("joined", read).stage("labels/states")

@@ -33,22 +33,14 @@ class Labeled(LateLabels):
             duplicates: Extra rows of outcomes that repeat.
             orphans: Outcomes with no prediction. They are in no group, so their keys are NULL.
         """
-        keys = [f"sqleval_key_{i + 1}" for i in range(len(self.on))]
-        call = Call(self, {**self.options, "by": by}, Audit(), "nothing", AUDITED, keys)
+        call = Call(self, {**self.options, "by": by}, Audit(), "nothing", AUDITED, self.key_names)
         table = run(call, listener := _Whole({})).with_columns(orphans=pl.lit(0, pl.Int64))
-        whole, groups = listener.audit, table.columns[: len(as_list(by))]
-        rest = {
-            "duplicates": whole["duplicates"] - table["duplicates"].sum(),
-            "orphans": whole["orphans"],
-        }
-        if not whole["orphans"]:
+        if not (orphans := listener.audit["orphans"]):
             return table
-        ungrouped = (
-            table.clear(1)
-            .with_columns(pl.nth(range(len(groups), table.width)).fill_null(0))
-            .with_columns(**rest)
-        )
-        both = pl.concat([table, ungrouped.cast(table.schema)])
+        theirs = max(listener.audit["duplicates"] - int(table["duplicates"].sum()), 0)
+        rest = pl.DataFrame({"duplicates": theirs, "orphans": orphans})
+        both = pl.concat([table, rest], how="diagonal_relaxed")
+        groups = table.columns[: table.columns.index("n")]
         if not groups:
             return both.sum()
         return both.group_by(pl.selectors.by_name(groups), maintain_order=True).sum()

@@ -74,7 +74,9 @@ def _in_polars(
     def value(node: exp.Expr) -> pl.Expr:
         return walk(node, named)
 
-    keys = dict(zip(join.key_names, map(value, join.our_keys(lambda each: each.node)), strict=True))
+    keys = dict(
+        zip(join.spec.key_names, map(value, join.our_keys(lambda each: each.node)), strict=True)
+    )
     outcomes = engine.lazy(join.outcomes())
     # Whole numbers of two widths, or times in two units.
     both = [engine.frame.select(**keys), outcomes.select(*keys)]
@@ -119,7 +121,7 @@ class Joined:
         """The audit of the whole join, with its `orphans`. Raises unless the join is sound."""
         join, engine = self.join, self.engine
         columns = tuple((name, Column(alias)) for name, alias in AUDITED.items())
-        inputs = Inputs(self.audited, columns, splits=tuple(map(Column, join.key_names)))
+        inputs = Inputs(self.audited, columns, splits=tuple(map(Column, join.spec.key_names)))
         results = engine.fetch(planned(Audit(), inputs).result, join.known())
         ours, theirs = ({k: int(v) for k, v in each.row(0, named=True).items()} for each in results)
         if theirs["conflicts"]:

@@ -159,13 +159,10 @@ def _joined(call: Call, spec: LateLabels, stack: ExitStack) -> Engine:
 
     ours, theirs = _Opening(call, stack), _Opening(call, stack)
     keys = dict.fromkeys(spec.on, "key")
-    added = {caseless(name) for name in (spec.name, *AUDITED.values())}
+    added = {caseless(name) for name in (spec.name, *AUDITED.values(), *spec.key_names)}
     ours.source, theirs.source = spec.predictions, spec.outcomes
-    ours.roles = {
-        name: role
-        for name, role in call.roles.items()
-        if caseless(name) not in added and not name.startswith("sqleval_key_")
-    } | keys
+    ours.roles = {name: role for name, role in call.roles.items() if caseless(name) not in added}
+    ours.roles |= keys
     if spec.time:  # a text file's dates are settled by how SQL uses them
         ours.roles.setdefault(spec.time, "key")
         ours.sql = [*call.sql, f"{identifier(spec.time)} < '2000-01-01'"]

@@ -13,7 +13,7 @@ from sqleval.catalog import COUNTS, Metric
 from sqleval.ir.expressions import column, joined, sql
 from sqleval.ir.folding import Expr
 from sqleval.ir.graph import Relation, Use
-from sqleval.planning import budgets, intervals
+from sqleval.planning import budgets, delta, intervals
 from sqleval.planning.formulas import Options
 from sqleval.planning.observations import CLUSTER
 from sqleval.planning.plan import Output
@@ -95,9 +95,9 @@ def with_effects(rows: Relation, metrics: Sequence[Metric], options: Options) ->
     for metric in filter(_influence, metrics):
         stem, slopes = metric.stem, _influence(metric)
         if metric.family == "threshold":
-            by_cell = intervals.centred({cell: column(f"{stem}_by_{cell}") for cell in COUNTS})
+            by_cell = delta.centred({cell: column(f"{stem}_by_{cell}") for cell in COUNTS})
             net |= {f"{stem}_net_{cell}": slope for cell, slope in by_cell.items()}
-            independent = intervals.delta_variance(slopes, is_ratio=True)
+            independent = delta.variance(slopes, is_ratio=True)
         elif metric.interval == "ece":
             independent = sql("gaps_squared / whole / whole")
         else:

@@ -2,16 +2,14 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from sqlglot import exp
-
 from sqleval.catalog import COUNTS, Metric
-from sqleval.ir.expressions import Flag, all_of, column, fill, guard, joined, literal, names, sql
+from sqleval.ir.expressions import Flag, all_of, column, fill, guard, literal, names, sql
 from sqleval.ir.folding import Expr
-from sqleval.ir.graph import Relation, Use, fenced
+from sqleval.ir.graph import Relation, Use
+from sqleval.planning import delta
 from sqleval.planning.formulas import Options
 
 CLASSES = {"tp": "pos_total", "fn": "pos_total", "fp": "neg_total", "tn": "neg_total"}
-AT = {count: column(f"{count}_at") for count in COUNTS}  # of intervals/smoothed.sql
 # By a metric's `interval`. The classic method is Wald's, or none.
 ADJUSTED = {"delong": "auc", "logit": "average_precision", "ks": "ks", "ece": "ece"}
 MISTAKE = {"y": True, "probability": 0.15}
@@ -30,67 +28,16 @@ def method(metric: Metric, classic: bool) -> str | None:
     return ADJUSTED.get(metric.interval)
 
 
-def slopes(stem: str, formula: Expr) -> dict[str, Expr]:
-    """Columns <stem>_by_<count>, on rows that have those of intervals/nudges.sql."""
-    return {
-        f"{stem}_by_{count}": sql(
-            "slope($count, $above, $below)",
-            count=AT[count],
-            above=fill(formula, AT | {count: column(f"{count}_up")}),
-            below=fill(formula, AT | {count: column(f"{count}_down")}),
-        )
-        if count in names(formula)
-        else sql("0.0")
-        for count in COUNTS
-    }
-
-
-def nudged(estimates: Relation, weighted: Flag, classic: Flag) -> Relation:
-    sizes = estimates.stage("intervals/sizes", weighted=weighted)
-    return fenced(sizes.stage("intervals/smoothed", classic=classic)).stage("intervals/nudges")
-
-
-def delta_variance(slope_by_cell: Mapping[str, Expr], is_ratio: bool = False) -> Expr:
-    """A cell is a column of weight, beside which is <cell>_square."""
-    parts = [sql(f"cell_spread({c}_square, $slope)", slope=s) for c, s in slope_by_cell.items()]
-    spread = joined(exp.Add, parts, 0.0)
-    if is_ratio:
-        return spread
-    return sql(
-        "delta_variance($spread, $drift, lightest, whole)",
-        spread=spread,
-        drift=drift(slope_by_cell),
-    )
-
-
-def drift(slope_by_cell: Mapping[str, Expr]) -> Expr:
-    parts = [sql(f"cell_drift({c}, $slope)", slope=s) for c, s in slope_by_cell.items()]
-    return joined(exp.Add, parts, 0.0)
-
-
-def centred(slopes: Mapping[str, Expr]) -> dict[str, Expr]:
-    """Slopes by cells of weight, for a population of fixed size."""
-    mean = sql("$drift / whole", drift=drift(slopes))
-    return {cell: sql("$slope - $mean", slope=slope, mean=mean) for cell, slope in slopes.items()}
-
-
-def pushed(rows: Relation, stems: Sequence[str]) -> Relation:
-    """Under a budget, the slopes <stem>_by_<count> allow for the cut being estimated."""
-    if "pushed" not in rows.columns:
-        return rows
-    both = rows.each("pushes", [Use(stem, "intervals/methods/pushed", {}) for stem in stems])
-    moved = {f"{s}_by_{cell}": f"{s}_top_by_{cell}" for s in stems for cell in ("tp", "fp")}
-    return both.add("moved", moved, fenced=True)
-
-
 def _under_a_budget(rows: Relation, stems: Sequence[str]) -> Relation:
     """Each spread changes as the variance does once the slopes are `pushed`."""
 
     def variances(name: str) -> dict[str, Expr]:
         slopes = {s: {f"{c}_at": column(f"{s}_by_{c}") for c in COUNTS} for s in stems}
-        return {f"{s}_{name}": delta_variance(centred(slopes[s]), is_ratio=True) for s in stems}
+        return {
+            f"{s}_{name}": delta.variance(delta.centred(slopes[s]), is_ratio=True) for s in stems
+        }
 
-    both = pushed(rows.add("at_a_threshold", variances("fixed")), stems)
+    both = delta.pushed(rows.add("at_a_threshold", variances("fixed")), stems)
     changed = {}
     for stem in stems:
         name, change = (
@@ -118,20 +65,17 @@ def spreads(
     each_slope: dict[str, Expr] = {}
     own = dict(figures)
     for metric, formula in formulas.items():
-        if metric.name in ("tp", "fp") and "pushed" in estimates.columns:  # shares of the budget
-            formula, flags = sql("$x / (tp + fp)", x=formula), sql("tp + fp")
-            each_slope |= slopes(metric.stem, formula)
-            parts = _of_cells(sql(f"{metric.column} / (tp + fp)"), formula, weighted) | {
-                "scale": flags
-            }
-            own |= {f"{metric.stem}_{name}": node for name, node in parts.items()}
-        elif metric.family == "threshold":
-            each_slope |= slopes(metric.stem, formula)
-            if method(metric, classic=True) == "share":
+        if metric.family == "threshold":
+            if metric.name in ("tp", "fp") and "pushed" in estimates.columns:
+                formula = sql("$x / (tp + fp)", x=formula)  # a share of the budget
+                share = sql(f"{metric.column} / (tp + fp)")
+                parts = _of_cells(share, formula, weighted) | {"scale": sql("tp + fp")}
+            elif method(metric, classic=True) == "share":
                 parts = _as_a_share(metric, formula, weighted)
             else:
                 variance = _by_cells(metric, formula, weighted, classic)
-                parts = {"centre": fill(formula, AT), "variance": variance}
+                parts = {"centre": fill(formula, delta.AT), "variance": variance}
+            each_slope |= delta.slopes(metric.stem, formula)
             own |= {f"{metric.stem}_{name}": node for name, node in parts.items()}
         elif metric.interval == "logit":
             own[f"{metric.stem}_variance"] = sql(
@@ -141,7 +85,7 @@ def spreads(
                 missed=figures["missed_negative"],
             )
     changes = "How each formula changes with each count, for the delta method."
-    rows: Relation = nudged(estimates, weighted, classic).add(
+    rows: Relation = delta.nudged(estimates, weighted, classic).add(
         "slopes", each_slope, comment=changes, fenced=True
     )
     comment = "A variance, or the number of cases behind a share."
@@ -222,5 +166,5 @@ def _by_cells(metric: Metric, formula: Expr, weighted: Flag, classic: Flag) -> E
         sql(seen, cell=column(c), typical=_typical([c], weighted), **flags) for c in cells
     )
     by_cell = {f"{cell}_at": column(f"{metric.stem}_by_{cell}") for cell in cells}
-    variance = delta_variance(by_cell, is_ratio=not metric.custom)
+    variance = delta.variance(by_cell, is_ratio=not metric.custom)
     return guard(all_of(tuple(conditions)), variance)

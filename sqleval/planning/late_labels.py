@@ -40,6 +40,11 @@ class LateLabels:
         """Of the column that the predictions gain."""
         return self.label.parts[1] if isinstance(self.label, Raw) else self.label
 
+    @property
+    def key_names(self) -> list[str]:
+        """What the outcomes' keys are called beside the predictions' columns."""
+        return [f"sqleval_key_{i + 1}" for i in range(len(self.on))]
+
 
 def duration(wait: Any) -> timedelta:
     parts = isinstance(wait, str) and re.fullmatch(r" *(\d{1,5}) *([a-z]+) *", wait.lower())
@@ -83,16 +88,12 @@ class Join:
             raise Error(f'time "{time.name}" holds numbers. Name a column of dates or times.')
         return cls(spec, keys, theirs(spec.label), time, table, bool(match_case))
 
-    @property
-    def key_names(self) -> list[str]:
-        return [f"sqleval_key_{i + 1}" for i in range(len(self.keys))]
-
     def our_keys(self, value: Callable[[Column], Expr]) -> list[Expr]:
         return [_comparable(ours, theirs, value(ours)) for ours, theirs in self.keys]
 
     def outcomes(self) -> Relation:
         """A row for each key. A Boolean is an integer here, as not every engine has its minimum."""
-        given = dict(zip(self.key_names, self.keys, strict=True))
+        given = dict(zip(self.spec.key_names, self.keys, strict=True))
         columns = {name: theirs.node for name, (_, theirs) in given.items()}
         source = Source("outcome_source", columns | {"given": self.label.node}, table=self.table)
         keys = {
@@ -108,7 +109,7 @@ class Join:
         else:
             text = sql("trim(to_text(given))")
             outcome = sql("case when lower($x) not in ('', 'nan') then $x end", x=text)
-        rows = source.select("outcome_rows", keys | {"outcome": outcome}, keys=self.key_names)
+        rows = source.select("outcome_rows", keys | {"outcome": outcome}, keys=self.spec.key_names)
         folded = "lower(outcome)" if is_text and not self.match_case else "outcome"
         return rows.add("folded", {"folded": folded}).stage("labels/outcomes")
 
@@ -139,11 +140,11 @@ class Join:
 
     def conflict(self) -> Relation:
         """One key whose outcomes differ."""
-        shown = passed([*self.key_names, "outcome", "other_outcome"])
+        shown = passed([*self.spec.key_names, "outcome", "other_outcome"])
         return self._keyed().select("conflicts", shown, where="has_key and conflict > 0", limit=1)
 
     def _keyed(self) -> Relation:
-        has_key = all_of(tuple(sql(f"{name} is not null") for name in self.key_names))
+        has_key = all_of(tuple(sql(f"{name} is not null") for name in self.spec.key_names))
         return self.outcomes().add("keyed", {"has_key": has_key}, keys=())
 
 

@@ -8,7 +8,7 @@ from sqleval.catalog import COUNTS, Metric
 from sqleval.ir.expressions import column, fill, literal, pick, sql
 from sqleval.ir.folding import Expr
 from sqleval.ir.graph import Relation, fenced, passed
-from sqleval.planning import budgets, clusters, intervals, summaries
+from sqleval.planning import budgets, clusters, delta, intervals, summaries
 from sqleval.planning.formulas import Options, Terms
 from sqleval.planning.inputs import Inputs
 from sqleval.planning.measure import Measure
@@ -67,7 +67,7 @@ class Pairs:
         )
         if self.options.budget:
             both = {name: f"model_{name} + baseline_{name}" for name in ("tp", "fp", *PUSHES)}
-            slopes = intervals.pushed(slopes.add("both_models", both), self._stems("pooled"))
+            slopes = delta.pushed(slopes.add("both_models", both), self._stems("pooled"))
 
         def by(side: str, count: str) -> list[Expr]:
             return [
@@ -79,7 +79,7 @@ class Pairs:
             return [sql("$a - $b", a=a, b=b) for a, b in zip(ours, theirs, strict=True)]
 
         lists: dict[str, list[Any]] = {
-            "kind": [_kind(metric) or "none" for metric in self.metrics],
+            "kind": ["none" if self.options.fixes(m) else _kind(m) or "none" for m in self.metrics],
             "own_variance": own,
             "is_accuracy": [m.stem == "accuracy" and not self.options.budget for m in self.metrics],
             "pos_step": less(by("pooled", "tp"), by("pooled", "fn")),
@@ -94,10 +94,9 @@ class Pairs:
     def _variances(self, rows: Relation) -> Relation:
         slopes = {cell: column(f"by_{cell}") for cell in CELLS}
         either = "case when kind = 'cells' then $cells else $own end"
-        delta = intervals.delta_variance(slopes)
-        columns = {"by_row": sql(either, cells=delta, own=column("own_variance"))}
+        columns = {"by_row": sql(either, cells=delta.variance(slopes), own=column("own_variance"))}
         if self.options.clustered:
-            net = {f"net_{cell}": slope for cell, slope in intervals.centred(slopes).items()}
+            net = {f"net_{cell}": slope for cell, slope in delta.centred(slopes).items()}
             rows = clusters.counted(rows).add("net_slopes", net, fenced=True)
             cells = clusters.variance({cell: column(f"net_{cell}") for cell in CELLS})
             columns["by_cluster"] = sql(either, cells=cells, own=column("own_by_cluster"))
@@ -137,7 +136,7 @@ class Pairs:
         if metric.family != "threshold":
             return {}
         formula = self._options(side).filled(metric.tree, self.inputs.lower)
-        return intervals.slopes(f"{side}_{metric.stem}", formula)
+        return delta.slopes(f"{side}_{metric.stem}", formula)
 
     def _sides(self, rows: Relation) -> list[Relation]:
         """Each model's metrics, counts and slopes, under names that start with its side."""
@@ -155,14 +154,12 @@ class Pairs:
             slopes: dict[str, Expr] = {}
             for metric in self._distinct:
                 slopes |= self._slopes(side, metric)
-            nudged = intervals.nudged(estimates, inputs.weighted, classic=True).add(
-                "slopes", slopes
-            )
+            nudged = delta.nudged(estimates, inputs.weighted, classic=True).add("slopes", slopes)
             names = [*COUNTS, *(metric.column for metric in self._distinct)]
             columns = {
                 f"{side}_{name}": name for name in names + (PUSHES if options.budget else [])
             }
-            moved = intervals.pushed(nudged, self._stems(side))
+            moved = delta.pushed(nudged, self._stems(side))
             sides.append(moved.select(f"{side}_metrics", {**columns, **passed([*slopes, *TOTALS])}))
         return sides
 

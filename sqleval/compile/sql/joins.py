@@ -50,12 +50,12 @@ def joined(
     added = {join.spec.name: states["label"]}
     if audited:
         added |= {alias: states[name] for name, alias in AUDITED.items()}
-        added |= {name: theirs(name) for name in join.key_names}
+        added |= {name: theirs(name) for name in join.spec.key_names}
     elif join.label.kind is None:
         added[CONFLICT] = read["conflict"]
     items = ["sqleval_p.*"] if columns is None else [ours(Column(name)).name for name in columns]
     items += [f"{writer.text(x)} AS {writer.name(name, quoted=True)}" for name, x in added.items()]
-    pairs = zip(join.our_keys(ours), join.key_names, strict=True)
+    pairs = zip(join.our_keys(ours), join.spec.key_names, strict=True)
     same = " AND ".join(f"({writer.text(key)}) = sqleval_o.{name}" for key, name in pairs)
     lines = [
         f"(SELECT {', '.join(items)}",

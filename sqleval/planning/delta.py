@@ -1,0 +1,65 @@
+"""The delta method over cells of counts: a formula's slopes, and the variance that they give."""
+
+from collections.abc import Mapping, Sequence
+
+from sqlglot import exp
+
+from sqleval.catalog import COUNTS
+from sqleval.ir.expressions import Flag, column, fill, joined, names, sql
+from sqleval.ir.folding import Expr
+from sqleval.ir.graph import Relation, Use, fenced
+
+AT = {count: column(f"{count}_at") for count in COUNTS}  # of intervals/smoothed.sql
+
+
+def slopes(stem: str, formula: Expr) -> dict[str, Expr]:
+    """Columns <stem>_by_<count>, on rows that have those of intervals/nudges.sql."""
+    return {
+        f"{stem}_by_{count}": sql(
+            "slope($count, $above, $below)",
+            count=AT[count],
+            above=fill(formula, AT | {count: column(f"{count}_up")}),
+            below=fill(formula, AT | {count: column(f"{count}_down")}),
+        )
+        if count in names(formula)
+        else sql("0.0")
+        for count in COUNTS
+    }
+
+
+def nudged(estimates: Relation, weighted: Flag, classic: Flag) -> Relation:
+    sizes = estimates.stage("intervals/sizes", weighted=weighted)
+    return fenced(sizes.stage("intervals/smoothed", classic=classic)).stage("intervals/nudges")
+
+
+def variance(slope_by_cell: Mapping[str, Expr], is_ratio: bool = False) -> Expr:
+    """A cell is a column of weight, beside which is <cell>_square."""
+    parts = [sql(f"cell_spread({c}_square, $slope)", slope=s) for c, s in slope_by_cell.items()]
+    spread = joined(exp.Add, parts, 0.0)
+    if is_ratio:
+        return spread
+    return sql(
+        "delta_variance($spread, $drift, lightest, whole)",
+        spread=spread,
+        drift=_drift(slope_by_cell),
+    )
+
+
+def _drift(slope_by_cell: Mapping[str, Expr]) -> Expr:
+    parts = [sql(f"cell_drift({c}, $slope)", slope=s) for c, s in slope_by_cell.items()]
+    return joined(exp.Add, parts, 0.0)
+
+
+def centred(slopes: Mapping[str, Expr]) -> dict[str, Expr]:
+    """Slopes by cells of weight, for a population of fixed size."""
+    mean = sql("$drift / whole", drift=_drift(slopes))
+    return {cell: sql("$slope - $mean", slope=slope, mean=mean) for cell, slope in slopes.items()}
+
+
+def pushed(rows: Relation, stems: Sequence[str]) -> Relation:
+    """Under a budget, the slopes <stem>_by_<count> allow for the cut being estimated."""
+    if "pushed" not in rows.columns:
+        return rows
+    both = rows.each("pushes", [Use(stem, "intervals/methods/pushed", {}) for stem in stems])
+    moved = {f"{s}_by_{cell}": f"{s}_top_by_{cell}" for s in stems for cell in ("tp", "fp")}
+    return both.add("moved", moved, fenced=True)
