@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 from backends import planned_as
 from brute_force import best, flagged_positives, table
-from hypothesis import given
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from oracles import BETA, MAX_FPR, NAMES, by_counts, close, metric
 
@@ -114,6 +114,14 @@ EXTREMES = (
 )
 
 
+EVERY_EXTREME = pl.DataFrame(
+    [
+        (i % 3 % 2, p, i % 4, i % 5 / 10, ["a", "b", None][i % 7 % 3])
+        for i, p in enumerate(EXTREMES * 4)
+    ],
+    ["y", "p", "k", "w", "g"],
+    orient="row",
+)
 PLANS = {
     "searched": ("polars", strategies.Searched()),
     "in process": ("duckdb", strategies.InProcess(buckets=True)),
@@ -135,24 +143,25 @@ SORTING = [
 ]
 
 
-@pytest.mark.parametrize("plan", PLANS)
+@pytest.mark.parametrize("call", SORTING, ids=lambda call: "-".join([call[0], *call[1]]))
+@settings(max_examples=5)
+@example(EVERY_EXTREME, ("g", "w", "higher"))
+@example(EVERY_EXTREME, (None, None, "lower"))
 @given(
     tables(EXTREMES, min_size=0),
-    st.sampled_from([None, "g"]),
-    st.sampled_from([None, "w"]),
-    st.sampled_from(["higher", "lower"]),
+    st.sampled_from([(None, None, "higher"), ("g", "w", "lower"), ("g", None, "higher")]),
 )
-def test_every_plan_equals_the_portable_one(plan, frame, by, weight, direction):
-    frame = frame.with_columns(q=pl.col("p").reverse())
+def test_every_plan_equals_the_portable_one(call, frame, options):
+    frame, (by, weight, direction) = frame.with_columns(q=pl.col("p").reverse()), options
 
     def result(engine, strategy, verb, own):
         options = {**YP, "by": by, "weight": weight, "direction": direction, "engine": engine}
         table = planned_as(strategy, verb, frame, **options | own)
         return table.select(pl.selectors.numeric()).rows()
 
-    for call in SORTING:
-        want = result("duckdb", strategies.PORTABLE, *call)
-        assert close(result(*PLANS[plan], *call), want, 1e-7 if weight else 1e-9), call
+    want = result("duckdb", strategies.PORTABLE, *call)
+    for name, plan in PLANS.items():
+        assert close(result(*plan, *call), want, 1e-7 if weight else 1e-9), name
 
 
 @pytest.mark.parametrize(

@@ -40,7 +40,8 @@ def calibration(
         rate_low, rate_high: With ci, the ends of the rate's interval.
 
     >>> table = sqleval.calibration(
-    ...     "fixtures/outbreaks.parquet", label="outbreak", score="risk", bins=4, ci=0.95
+    ...     "fixtures/outbreaks.parquet", label="outbreak", score="risk", bins=4,
+    ...     ci=0.95, cluster="field",
     ... )
     >>> table["rate"].round(2).to_list()
     [0.04, 0.3, 0.42, 0.7]

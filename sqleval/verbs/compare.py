@@ -72,6 +72,12 @@ def compare(
     ... )
     >>> table["difference"].round(3).item()
     0.064
+    >>> table = sqleval.compare(
+    ...     "fixtures/outbreaks.parquet", label="outbreak", score=["risk_old", "risk"],
+    ...     metrics="recall", top=20, over="week", cluster="field",
+    ... )
+    >>> table["metric"].to_list()
+    ['recall', 'flagged_rate']
     """
     thresholds = [real("threshold", each) for each in as_list(threshold)]
     n_models = len(as_list(shared.get("score")))

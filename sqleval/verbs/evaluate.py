@@ -67,7 +67,8 @@ def evaluate(
         cost: With costs, the total of the false alarms and the misses.
 
     >>> table = sqleval.evaluate(
-    ...     "fixtures/outbreaks.parquet", label="outbreak", score="risk", by="region", ci=0.95
+    ...     "fixtures/outbreaks.parquet", label="outbreak", score="risk", by="region",
+    ...     ci=0.95, cluster="field", cost_fp=50, cost_fn="crop_value",
     ... )
     >>> table["roc_auc"].round(2).to_list()
     [0.85, 0.83, 0.87, 0.82]

@@ -64,7 +64,7 @@ def summarize(
 
     >>> table = sqleval.summarize(
     ...     "fixtures/outbreaks.parquet", label="outbreak", score="risk",
-    ...     over="fold", metrics="roc_auc",
+    ...     over="fold", metrics="roc_auc", ci=0.95, cluster="field",
     ... )
     >>> table["mean"].round(2).item()
     0.85

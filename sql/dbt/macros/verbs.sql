@@ -12,20 +12,24 @@
 {% endmacro %}
 
 
+{# Each section is called by name, which is how dbt finds the macros that a test needs. #}
 {% macro measured(q, more=[]) %}
-  {% set totals, products = (sqleval.totals_unsorted, sqleval.products_unsorted) if not sqleval.is_ranked(q)
-    else (sqleval.totals_coarse, sqleval.products_coarse) if q.digits > 1
-    else (sqleval.totals_snapped, sqleval.products_snapped) if q.digits
-    else (sqleval.totals_ranked, sqleval.products_ranked) %}
-  {% set sections = [totals(q), sqleval.figures(q)] %}
-  {% if q.ci or q.clustered %}
-    {% do sections.append(sqleval.spreads(q)) %}
-    {% do sections.extend([products(q), sqleval.effects(q)] if q.clustered else [sqleval.no_effects(q)]) %}
-    {% do sections.append(sqleval.bounds_classic(q) if q.classic else sqleval.bounds_adjusted(q)) %}
-  {% else %}
-    {% do sections.append('sqleval_estimates AS (SELECT * FROM sqleval_figures)') %}
+  {% set is_ranked = sqleval.is_ranked(q) %}
+  {% set totals = sqleval.totals_unsorted(q) if not is_ranked
+    else sqleval.totals_coarse(q) if q.digits > 1
+    else sqleval.totals_snapped(q) if q.digits else sqleval.totals_ranked(q) %}
+  {% set sections = [totals, sqleval.figures(q)] %}
+  {% if q.clustered %}
+    {% set products = sqleval.products_unsorted(q) if not is_ranked
+      else sqleval.products_coarse(q) if q.digits > 1
+      else sqleval.products_snapped(q) if q.digits else sqleval.products_ranked(q) %}
+    {% do sections.extend([sqleval.spreads(q), products, sqleval.effects(q)]) %}
+  {% elif q.ci %}
+    {% do sections.extend([sqleval.spreads(q), sqleval.no_effects(q)]) %}
   {% endif %}
-  {% do return(sqleval.statement(q, sections + more)) %}
+  {% set bounds = 'sqleval_estimates AS (SELECT * FROM sqleval_figures)' if not (q.ci or q.clustered)
+    else sqleval.bounds_classic(q) if q.classic else sqleval.bounds_adjusted(q) %}
+  {% do return(sqleval.statement(q, sections + [bounds] + more)) %}
 {% endmacro %}
 
 
@@ -192,9 +196,12 @@
     {% do sqleval.refuse(q, 'strategy is "' ~ q.given.strategy ~ '". Choose from uniform and quantile.') %}
   {% endif %}
   {% do q.update(size=sqleval.whole(q, 'bins', 1, 'bins')) %}
-  {% set uniform, quantile = (sqleval.calibration_uniform_clustered, sqleval.calibration_quantile_clustered)
-    if q.clustered else (sqleval.calibration_uniform, sqleval.calibration_quantile) %}
-  {% do return(sqleval.statement(q, [uniform(q) if q.given.strategy == 'uniform' else quantile(q)])) %}
+  {% if q.given.strategy == 'uniform' %}
+    {% set bins = sqleval.calibration_uniform_clustered(q) if q.clustered else sqleval.calibration_uniform(q) %}
+  {% else %}
+    {% set bins = sqleval.calibration_quantile_clustered(q) if q.clustered else sqleval.calibration_quantile(q) %}
+  {% endif %}
+  {% do return(sqleval.statement(q, [bins])) %}
 {% endmacro %}
 
 
