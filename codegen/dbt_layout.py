@@ -9,6 +9,7 @@ from itertools import groupby
 
 from sqlglot import exp
 
+from sqleval import catalog
 from sqleval.compile.sql.dialects import Dialect
 from sqleval.compile.sql.expressions import Writer
 from sqleval.compile.sql.statements import Item, Statement
@@ -21,6 +22,7 @@ from sqleval.ir.passes import asked_of, in_order, is_idle, rebuilt
 # A column is needed if the call wants any of these: a metric, "<metric>_ci", "ci" and the like.
 Need = frozenset[str]
 ALWAYS: Need = frozenset(["always"])
+RANKED = {"ranked", *catalog.read("ranking")}  # whose columns only some totals have
 Needs = dict[Relation, dict[str, Need]]
 
 # The keys in a plan, and the lists that they stand for.
@@ -116,6 +118,8 @@ def _simple(need: Need) -> Need:
     """What many metrics need is always there. The engine drops it if it goes unread."""
     of_intervals = {label for label in need if label == "ci" or label.endswith("_ci")}
     need -= {label for label in of_intervals if label.removesuffix("_ci") in need - {label}}
+    if len(need) > 3 and {label.removesuffix("_ci") for label in need} <= RANKED:
+        return frozenset(["ranked_ci" if need <= of_intervals else "ranked"])
     if "always" in need or len(need) > 3:
         return frozenset(["ci"]) if need <= of_intervals else ALWAYS
     return need

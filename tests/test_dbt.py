@@ -138,12 +138,12 @@ class Project:
             inner = call("evaluate", "'kept'", **given)
             rows = f"select * from {{{{ ref('{source}') }}}}"
             models[name] = f"with kept as ({rows}) select * from ({inner}) as found"
-        models["scored"] = (
+        models["dated"] = (
             "select *, date '2026-01-01' + cast(f as int) as day from {{ ref('cases') }}"
         )
         models["outcomes"] = selects(OUTCOMES, spark)
         late = "on=['g', 'k'], label='fraud', absent=0, time='day', wait='1w', as_of='2026-01-09'"
-        join = f"sqleval.join_labels(ref('scored'), ref('outcomes'), {late})"
+        join = f"sqleval.join_labels(ref('dated'), ref('outcomes'), {late})"
         models["labeled"] = f"{{{{ {join} }}}}"
         for name, source in {"stored": "ref('labeled')", "inline": join}.items():
             models[f"{name}_join"] = call("evaluate", source, **JOINED)

@@ -73,6 +73,18 @@ def test_the_statement_equals_the_verb_in_spark(run, call):
     check_call(executor(run), call)
 
 
+@on("spark")
+def test_long_chains_fit_sparks_analyzer(run):
+    run.load(rows := sample(20)).createOrReplaceTempView("chained")
+    setting = "spark.sql.analyzer.maxIterations"
+    run.con.conf.unset(setting)
+    for verb, arguments in (CALLS["intervals"], CALLS["compare"]):
+        assert run.con.sql(sqleval.to_sql(verb, "chained", dialect="spark", **arguments)).columns
+    longest = {**YP, "ci": 0.9, "cluster": "g", "top": 3, "require": ["roc_auc > 0", "f1 > 0"]}
+    assert close(run("check", rows, **longest).rows(), sqleval.check(rows, **longest).rows())
+    assert run.con.conf.get(setting) == "100"
+
+
 @pytest.mark.xdist_group("zetasql")
 @pytest.mark.parametrize("call", list(CALLS)[2:])  # the two longest take it minutes
 def test_the_statement_equals_the_verb_in_zetasql(call):

@@ -161,6 +161,10 @@
   {% endif %}
   {% do q.update(classic=q.ci_method == 'classic', clustered=given.get('cluster') is not none) %}
   {% do q.wanted.extend(['cluster'] if q.clustered else []) %}
+  {% if q.is_cluster and execute and (q.ci or q.clustered) %}
+    {# Spark's analyzer takes a pass or more for each CTE, and by default gives up after 100. #}
+    {% do run_query('SET spark.sql.analyzer.maxIterations = 1000') %}
+  {% endif %}
   {% if q.ci %}
     {% set level = sqleval.real(q, 'ci', 'between 0 and 1, such as 0.95', 0, 1, '()') %}
     {% do numbers.update(level=level, z=sqleval.critical(level)) %}

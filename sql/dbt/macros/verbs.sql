@@ -15,6 +15,7 @@
 {# Each section is called by name, which is how dbt finds the macros that a test needs. #}
 {% macro measured(q, more=[]) %}
   {% set is_ranked = sqleval.is_ranked(q) %}
+  {% do sqleval.want(q, 'ranked') if is_ranked else none %}
   {% set totals = sqleval.totals_unsorted(q) if not is_ranked
     else sqleval.totals_coarse(q) if q.digits > 1
     else sqleval.totals_snapped(q) if q.digits else sqleval.totals_ranked(q) %}

@@ -49,6 +49,7 @@ class Dialect:
     forms: Mapping[str, str] = field(default_factory=dict)
     aliases_shadow: bool = False  # in `sum(x) as x, max(x)`, the last x is the alias
     substitutes: bool = False  # ${x} is a variable, even inside a string
+    lists_columns: bool = False  # its analyzer has a limited number of passes, and * takes one more
     fence: str = ""  # keeps the planner from copying a stage's expressions into each use
     wide_fence: str = ""  # the same, where it pays only for a source of many columns
     # A table as one with `stored_weight`, which is its own {weight} if it has that column.
@@ -99,6 +100,7 @@ _SPARK = Dialect(
         "same_rows": f"(ASSERT_TRUE({{}}, {_CHANGED}) IS NULL)",
     },
     substitutes=True,
+    lists_columns=True,
 )
 _TRINO = Dialect(
     "trino",

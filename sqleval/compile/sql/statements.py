@@ -209,7 +209,7 @@ class Statement:
     def passes_everything(self, relation: Select, own: Mapping[str, Expr]) -> bool:
         """Whether * will do. It must not carry a column that nothing reads through many rows."""
         held = self.held[relation.inputs[0]]
-        if relation.group is not None or held & own.keys():
+        if relation.group is not None or held & own.keys() or self.rules.lists_columns:
             return False
         return relation in self.small or held <= relation.columns.keys()
 

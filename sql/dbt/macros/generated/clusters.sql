@@ -162,8 +162,10 @@ sqleval_flags_2 AS (
     {%- if 'brier_ci' in q.wanted or 'ece_ci' in q.wanted or 'log_loss_ci' in q.wanted %},
     probability
     {%- endif %}
+    {%- if 'ranked_ci' in q.wanted %},
+    neg
+    {%- endif %}
     {%- if 'ci' in q.wanted %},
-    neg,
     score >= CASE WHEN {{ q.lower }}
       THEN CAST(0 AS {{ q.double }}) - CASE WHEN float32 AND ABS({{ q.threshold }}) > 1e-44
         AND ABS({{ q.threshold }}) < 3.4e+38
@@ -207,11 +209,14 @@ sqleval_levels_2 AS (
     {%- if 'brier_ci' in q.wanted or 'ece_ci' in q.wanted or 'log_loss_ci' in q.wanted %},
     probability
     {%- endif %}
-    {%- if 'average_precision_ci' in q.wanted or 'ci' in q.wanted %},
+    {%- if 'average_precision_ci' in q.wanted or 'ranked_ci' in q.wanted %},
     pos
     {%- endif %}
+    {%- if 'ranked_ci' in q.wanted %},
+    neg
+    {%- endif %}
     {%- if 'ci' in q.wanted %},
-    neg, flagged
+    flagged
     {%- endif %}
     {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
     tied
@@ -240,7 +245,7 @@ sqleval_marked AS (
 -- The weight of each class at each distinct score, or in each bucket of scores.
 sqleval_tally_3 AS (
   SELECT {{ sqleval.leading(q.group_keys) }} level AS score
-    {%- if 'ci' in q.wanted %},
+    {%- if 'ranked_ci' in q.wanted %},
     SUM(pos) AS pos, SUM(neg) AS neg
     {%- endif %}
     {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
@@ -252,13 +257,13 @@ sqleval_tally_3 AS (
 -- The confusion matrix with each score as the threshold.
 sqleval_sweep_2 AS (
   SELECT {{ sqleval.leading(q.group_keys) }} score
-    {%- if 'ci' in q.wanted %},
+    {%- if 'ranked_ci' in q.wanted %},
     pos
     {%- endif %}
     {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
     tied
     {%- endif %}
-    {%- if 'ci' in q.wanted %},
+    {%- if 'ranked_ci' in q.wanted %},
     SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tp,
     SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
@@ -277,13 +282,13 @@ sqleval_sweep_2 AS (
 -- Of a bucket's negatives, only those at its own score tie with its positives.
 sqleval_ties_2 AS (
   SELECT {{ sqleval.leading(q.group_keys) }} score
-    {%- if 'ci' in q.wanted %},
+    {%- if 'ranked_ci' in q.wanted %},
     pos
     {%- endif %}
     {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
     tied AS neg
     {%- endif %}
-    {%- if 'ci' in q.wanted %},
+    {%- if 'ranked_ci' in q.wanted %},
     tp, fp
     {%- endif %}
     {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
@@ -608,11 +613,13 @@ sqleval_flags_2 AS (
     {%- if 'brier_ci' in q.wanted or 'ece_ci' in q.wanted or 'log_loss_ci' in q.wanted %},
     probability
     {%- endif %}
-    {%- if 'average_precision_ci' in q.wanted or 'ci' in q.wanted %},
+    {%- if 'average_precision_ci' in q.wanted or 'ranked_ci' in q.wanted %},
     pos
     {%- endif %}
+    {%- if 'ranked_ci' in q.wanted %},
+    neg
+    {%- endif %}
     {%- if 'ci' in q.wanted %},
-    neg,
     score >= CASE WHEN {{ q.lower }}
       THEN CAST(0 AS {{ q.double }}) - CASE WHEN float32 AND ABS({{ q.threshold }}) > 1e-44
         AND ABS({{ q.threshold }}) < 3.4e+38
@@ -643,11 +650,14 @@ sqleval_cells_2 AS (
     {%- if 'brier_ci' in q.wanted or 'ece_ci' in q.wanted or 'log_loss_ci' in q.wanted %},
     probability
     {%- endif %}
-    {%- if 'average_precision_ci' in q.wanted or 'ci' in q.wanted %},
+    {%- if 'average_precision_ci' in q.wanted or 'ranked_ci' in q.wanted %},
     pos
     {%- endif %}
+    {%- if 'ranked_ci' in q.wanted %},
+    neg
+    {%- endif %}
     {%- if 'ci' in q.wanted %},
-    neg, flagged
+    flagged
     {%- endif %}
   FROM sqleval_scored
 ),
@@ -659,11 +669,14 @@ sqleval_snapped_2 AS (
     {%- if 'brier_ci' in q.wanted or 'ece_ci' in q.wanted or 'log_loss_ci' in q.wanted %},
     probability
     {%- endif %}
-    {%- if 'average_precision_ci' in q.wanted or 'ci' in q.wanted %},
+    {%- if 'average_precision_ci' in q.wanted or 'ranked_ci' in q.wanted %},
     pos
     {%- endif %}
+    {%- if 'ranked_ci' in q.wanted %},
+    neg
+    {%- endif %}
     {%- if 'ci' in q.wanted %},
-    neg, flagged
+    flagged
     {%- endif %}
   FROM sqleval_cells_2
 ),
@@ -696,7 +709,7 @@ sqleval_marked AS (
 -- The weight of each class at each distinct score, or in each bucket of scores.
 sqleval_tally_3 AS (
   SELECT {{ sqleval.leading(q.group_keys) }} level AS score
-    {%- if 'ci' in q.wanted %},
+    {%- if 'ranked_ci' in q.wanted %},
     SUM(pos) AS pos, SUM(neg) AS neg
     {%- endif %}
   FROM sqleval_on_the_grid
@@ -705,7 +718,7 @@ sqleval_tally_3 AS (
 -- The confusion matrix with each score as the threshold.
 sqleval_sweep_2 AS (
   SELECT *
-    {%- if 'ci' in q.wanted %},
+    {%- if 'ranked_ci' in q.wanted %},
     SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tp,
     SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
@@ -1037,11 +1050,13 @@ sqleval_flags_2 AS (
     {%- if 'brier_ci' in q.wanted or 'ece_ci' in q.wanted or 'log_loss_ci' in q.wanted %},
     probability
     {%- endif %}
-    {%- if 'average_precision_ci' in q.wanted or 'ci' in q.wanted %},
+    {%- if 'average_precision_ci' in q.wanted or 'ranked_ci' in q.wanted %},
     pos
     {%- endif %}
+    {%- if 'ranked_ci' in q.wanted %},
+    neg
+    {%- endif %}
     {%- if 'ci' in q.wanted %},
-    neg,
     score >= CASE WHEN {{ q.lower }}
       THEN CAST(0 AS {{ q.double }}) - CASE WHEN float32 AND ABS({{ q.threshold }}) > 1e-44
         AND ABS({{ q.threshold }}) < 3.4e+38
@@ -1072,11 +1087,14 @@ sqleval_cells_2 AS (
     {%- if 'brier_ci' in q.wanted or 'ece_ci' in q.wanted or 'log_loss_ci' in q.wanted %},
     probability
     {%- endif %}
-    {%- if 'average_precision_ci' in q.wanted or 'ci' in q.wanted %},
+    {%- if 'average_precision_ci' in q.wanted or 'ranked_ci' in q.wanted %},
     pos
     {%- endif %}
+    {%- if 'ranked_ci' in q.wanted %},
+    neg
+    {%- endif %}
     {%- if 'ci' in q.wanted %},
-    neg, flagged
+    flagged
     {%- endif %}
   FROM sqleval_scored
 ),
@@ -1105,11 +1123,14 @@ sqleval_decimals_8 AS (
     {%- if 'brier_ci' in q.wanted or 'ece_ci' in q.wanted or 'log_loss_ci' in q.wanted %},
     probability
     {%- endif %}
-    {%- if 'average_precision_ci' in q.wanted or 'ci' in q.wanted %},
+    {%- if 'average_precision_ci' in q.wanted or 'ranked_ci' in q.wanted %},
     pos
     {%- endif %}
+    {%- if 'ranked_ci' in q.wanted %},
+    neg
+    {%- endif %}
     {%- if 'ci' in q.wanted %},
-    neg, flagged
+    flagged
     {%- endif %}
   FROM sqleval_decimals_7
 ),
@@ -1123,11 +1144,14 @@ sqleval_decimals_9 AS (
     {%- if 'brier_ci' in q.wanted or 'ece_ci' in q.wanted or 'log_loss_ci' in q.wanted %},
     probability
     {%- endif %}
-    {%- if 'average_precision_ci' in q.wanted or 'ci' in q.wanted %},
+    {%- if 'average_precision_ci' in q.wanted or 'ranked_ci' in q.wanted %},
     pos
     {%- endif %}
+    {%- if 'ranked_ci' in q.wanted %},
+    neg
+    {%- endif %}
     {%- if 'ci' in q.wanted %},
-    neg, flagged
+    flagged
     {%- endif %}
   FROM sqleval_decimals_8
   {{ q.fence }}
@@ -1149,11 +1173,14 @@ sqleval_named_cells_2 AS (
     {%- if 'brier_ci' in q.wanted or 'ece_ci' in q.wanted or 'log_loss_ci' in q.wanted %},
     probability
     {%- endif %}
-    {%- if 'average_precision_ci' in q.wanted or 'ci' in q.wanted %},
+    {%- if 'average_precision_ci' in q.wanted or 'ranked_ci' in q.wanted %},
     pos
     {%- endif %}
+    {%- if 'ranked_ci' in q.wanted %},
+    neg
+    {%- endif %}
     {%- if 'ci' in q.wanted %},
-    neg, flagged
+    flagged
     {%- endif %}
   FROM sqleval_decimals_9
 ),
@@ -1183,11 +1210,14 @@ sqleval_decimals_11 AS (
     {%- if 'brier_ci' in q.wanted or 'ece_ci' in q.wanted or 'log_loss_ci' in q.wanted %},
     probability
     {%- endif %}
-    {%- if 'average_precision_ci' in q.wanted or 'ci' in q.wanted %},
+    {%- if 'average_precision_ci' in q.wanted or 'ranked_ci' in q.wanted %},
     pos
     {%- endif %}
+    {%- if 'ranked_ci' in q.wanted %},
+    neg
+    {%- endif %}
     {%- if 'ci' in q.wanted %},
-    neg, flagged
+    flagged
     {%- endif %}
   FROM sqleval_decimals_10
 ),
@@ -1202,11 +1232,14 @@ sqleval_decimals_12 AS (
     {%- if 'brier_ci' in q.wanted or 'ece_ci' in q.wanted or 'log_loss_ci' in q.wanted %},
     probability
     {%- endif %}
-    {%- if 'average_precision_ci' in q.wanted or 'ci' in q.wanted %},
+    {%- if 'average_precision_ci' in q.wanted or 'ranked_ci' in q.wanted %},
     pos
     {%- endif %}
+    {%- if 'ranked_ci' in q.wanted %},
+    neg
+    {%- endif %}
     {%- if 'ci' in q.wanted %},
-    neg, flagged
+    flagged
     {%- endif %}
   FROM sqleval_decimals_11
   {{ q.fence }}
@@ -1222,11 +1255,14 @@ sqleval_coarse_cells_2 AS (
     {%- if 'brier_ci' in q.wanted or 'ece_ci' in q.wanted or 'log_loss_ci' in q.wanted %},
     probability
     {%- endif %}
-    {%- if 'average_precision_ci' in q.wanted or 'ci' in q.wanted %},
+    {%- if 'average_precision_ci' in q.wanted or 'ranked_ci' in q.wanted %},
     pos
     {%- endif %}
+    {%- if 'ranked_ci' in q.wanted %},
+    neg
+    {%- endif %}
     {%- if 'ci' in q.wanted %},
-    neg, flagged
+    flagged
     {%- endif %}
   FROM sqleval_decimals_12
 ),
@@ -1238,11 +1274,14 @@ sqleval_snapped_2 AS (
     {%- if 'brier_ci' in q.wanted or 'ece_ci' in q.wanted or 'log_loss_ci' in q.wanted %},
     probability
     {%- endif %}
-    {%- if 'average_precision_ci' in q.wanted or 'ci' in q.wanted %},
+    {%- if 'average_precision_ci' in q.wanted or 'ranked_ci' in q.wanted %},
     pos
     {%- endif %}
+    {%- if 'ranked_ci' in q.wanted %},
+    neg
+    {%- endif %}
     {%- if 'ci' in q.wanted %},
-    neg, flagged
+    flagged
     {%- endif %}
   FROM sqleval_coarse_cells_2
 ),
@@ -1275,7 +1314,7 @@ sqleval_marked AS (
 -- The weight of each class at each distinct score, or in each bucket of scores.
 sqleval_tally_3 AS (
   SELECT {{ sqleval.leading(q.group_keys) }} level AS score
-    {%- if 'ci' in q.wanted %},
+    {%- if 'ranked_ci' in q.wanted %},
     SUM(pos) AS pos, SUM(neg) AS neg
     {%- endif %}
   FROM sqleval_on_the_grid
@@ -1284,7 +1323,7 @@ sqleval_tally_3 AS (
 -- The confusion matrix with each score as the threshold.
 sqleval_sweep_2 AS (
   SELECT *
-    {%- if 'ci' in q.wanted %},
+    {%- if 'ranked_ci' in q.wanted %},
     SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tp,
     SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC

@@ -18,10 +18,10 @@ sqleval_flags AS (
     {%- if 'ci' in q.wanted %},
     case_weight, square
     {%- endif %}
-    {%- if 'average_precision_ci' in q.wanted or 'ci' in q.wanted %},
+    {%- if 'average_precision_ci' in q.wanted or 'ranked_ci' in q.wanted %},
     pos_square
     {%- endif %}
-    {%- if 'ci' in q.wanted %},
+    {%- if 'ranked_ci' in q.wanted %},
     neg_square
     {%- endif %}
   FROM sqleval_cases
@@ -35,10 +35,10 @@ sqleval_losses AS (
     {%- if 'brier_skill' in q.wanted or 'ece' in q.wanted %},
     probability
     {%- endif %}
-    {%- if 'average_precision_ci' in q.wanted or 'ci' in q.wanted %},
+    {%- if 'average_precision_ci' in q.wanted or 'ranked_ci' in q.wanted %},
     pos_square
     {%- endif %}
-    {%- if 'ci' in q.wanted %},
+    {%- if 'ranked_ci' in q.wanted %},
     neg_square
     {%- endif %}
     {%- if 'log_loss' in q.wanted %},
@@ -213,11 +213,13 @@ sqleval_tally AS (
     SUM(CASE WHEN other IS NOT NULL THEN CAST(1 AS {{ q.double }}) END) AS n_other_part,
     MIN(other) AS other_low_part, MAX(other) AS other_high_part, MIN(letters) AS letters_low_part,
     MAX(letters) AS letters_high_part, MIN(score) AS score_low_part, MAX(score) AS score_high_part
-    {%- if 'average_precision_ci' in q.wanted or 'ci' in q.wanted %},
+    {%- if 'average_precision_ci' in q.wanted or 'ranked_ci' in q.wanted %},
     SUM(pos_square) AS pos_square
     {%- endif %}
+    {%- if 'ranked_ci' in q.wanted %},
+    SUM(neg_square) AS neg_square
+    {%- endif %}
     {%- if 'ci' in q.wanted %},
-    SUM(neg_square) AS neg_square,
     SUM(CASE WHEN y AND flagged THEN square END) AS tp_square_part,
     SUM(CASE WHEN NOT y AND flagged THEN square END) AS fp_square_part,
     SUM(CASE WHEN y AND NOT flagged THEN square END) AS fn_square_part,
@@ -323,8 +325,10 @@ sqleval_buckets AS (
   FROM sqleval_ranged
 ),
 sqleval_buckets_2 AS (
-  SELECT *,
+  SELECT *
+    {%- if 'ranked' in q.wanted %},
     CASE WHEN score = bucket THEN neg ELSE 0 END AS tied
+    {%- endif %}
     {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
     CASE WHEN score = bucket THEN neg_square ELSE 0 END AS tied_square
     {%- endif %}
@@ -337,10 +341,10 @@ sqleval_levels AS (
 -- The weight of each class at each distinct score, or in each bucket of scores.
 sqleval_tally_2 AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
-    level AS score, SUM(pos) AS pos, SUM(neg) AS neg, SUM(tied) AS tied, SUM(tp_part) AS tp_part,
-    SUM(fp_part) AS fp_part, SUM(fn_part) AS fn_part, SUM(tn_part) AS tn_part,
-    SUM(pos_total_part) AS pos_total_part, SUM(neg_total_part) AS neg_total_part,
-    SUM(n_part) AS n_part, SUM(n_positive_part) AS n_positive_part,
+    SUM(pos) AS pos, SUM(tp_part) AS tp_part, SUM(fp_part) AS fp_part, SUM(fn_part) AS fn_part,
+    SUM(tn_part) AS tn_part, SUM(pos_total_part) AS pos_total_part,
+    SUM(neg_total_part) AS neg_total_part, SUM(n_part) AS n_part,
+    SUM(n_positive_part) AS n_positive_part,
     SUM(known_positives_part) AS known_positives_part,
     SUM(known_negatives_part) AS known_negatives_part,
     SUM(n_missing_part) AS n_missing_part, SUM(n_refused_part) AS n_refused_part,
@@ -348,8 +352,14 @@ sqleval_tally_2 AS (
     MAX(other_high_part) AS other_high_part, MIN(letters_low_part) AS letters_low_part,
     MAX(letters_high_part) AS letters_high_part, MIN(score_low_part) AS score_low_part,
     MAX(score_high_part) AS score_high_part
-    {%- if 'average_precision_ci' in q.wanted or 'ci' in q.wanted %},
+    {%- if 'average_precision_ci' in q.wanted or 'ks_ci' in q.wanted or 'ranked' in q.wanted %},
+    level AS score, SUM(neg) AS neg
+    {%- endif %}
+    {%- if 'average_precision_ci' in q.wanted or 'ranked_ci' in q.wanted %},
     SUM(pos_square) AS pos_square, SUM(neg_square) AS neg_square
+    {%- endif %}
+    {%- if 'ranked' in q.wanted %},
+    SUM(tied) AS tied
     {%- endif %}
     {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
     SUM(tied_square) AS tied_square
@@ -405,7 +415,8 @@ sqleval_tally_2 AS (
   {{ sqleval.group_by(q.group_keys + ['level']) }}
 ),
 sqleval_ranged_2 AS (
-  SELECT *,
+  SELECT *
+    {%- if 'average_precision_ci' in q.wanted or 'ks_ci' in q.wanted or 'ranked' in q.wanted %},
     CASE WHEN ABS(score) < 0.25 OR ABS(score) > 1.5
       THEN CASE WHEN score < -1e+290 THEN -1e+290 WHEN score > 1e+290 THEN 1e+290 ELSE score END
       * CAST('8796093022209.0' AS {{ q.double }})
@@ -419,78 +430,101 @@ sqleval_ranged_2 AS (
       + ((score - SIGN(score)) * CAST('8796093022209.0' AS {{ q.double }})
         - ((score - SIGN(score)) * CAST('8796093022209.0' AS {{ q.double }})
           - (score - SIGN(score)))) END AS score_range
+    {%- endif %}
   FROM sqleval_tally_2
 ),
 sqleval_within_ranges AS (
-  SELECT *,
+  SELECT *
+    {%- if 'average_precision_ci' in q.wanted or 'ks_ci' in q.wanted or 'ranked' in q.wanted %},
     SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS inside_0,
     SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }} ORDER BY score DESC
-      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS inside_1,
+      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS inside_1
+    {%- endif %}
+    {%- if 'average_precision_ci' in q.wanted or 'ranked_ci' in q.wanted %},
+    SUM(neg_square) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}
+      ORDER BY score DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS inside_4
+    {%- endif %}
+    {%- if 'average_precision_ci' in q.wanted or 'ks_ci' in q.wanted or 'ranked' in q.wanted %},
     SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS total_0,
-    SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS total_1,
+    SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS total_1
+    {%- endif %}
+    {%- if 'average_precision_ci' in q.wanted or 'ranked_ci' in q.wanted %},
+    SUM(neg_square) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS total_4
+    {%- endif %}
+    {%- if 'average_precision_ci' in q.wanted or 'ks_ci' in q.wanted or 'ranked' in q.wanted %},
     SUM(CAST(1 AS {{ q.double }})) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}
       ORDER BY score ASC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) = 1 AS leads
-    {%- if 'average_precision_ci' in q.wanted or 'ci' in q.wanted %},
-    SUM(neg_square) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}
-      ORDER BY score DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS inside_4,
-    SUM(neg_square) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS total_4
     {%- endif %}
   FROM sqleval_ranged_2
 ),
 sqleval_leaders AS (
-  SELECT *,
+  SELECT *
+    {%- if 'average_precision_ci' in q.wanted or 'ks_ci' in q.wanted or 'ranked' in q.wanted %},
     CASE WHEN NOT leads THEN score_range END AS led_range
+    {%- endif %}
   FROM sqleval_within_ranges
 ),
 sqleval_offsets AS (
-  SELECT *,
+  SELECT *
+    {%- if 'average_precision_ci' in q.wanted or 'ks_ci' in q.wanted or 'ranked' in q.wanted %},
     CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_0 END)
       OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }} ORDER BY score_range DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_0,
     CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_1 END)
       OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }} ORDER BY score_range DESC
-        ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_1,
+        ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_1
+    {%- endif %}
+    {%- if 'ks_ci' in q.wanted or 'ranked' in q.wanted %},
     CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_0 END)
       OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }}) END AS offset_2,
     CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_1 END)
       OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }}) END AS offset_3
-    {%- if 'average_precision_ci' in q.wanted or 'ci' in q.wanted %},
+    {%- endif %}
+    {%- if 'average_precision_ci' in q.wanted or 'ranked_ci' in q.wanted %},
     CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_4 END)
       OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }} ORDER BY score_range DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_4
     {%- endif %}
-    {%- if 'ci' in q.wanted %},
+    {%- if 'ranked_ci' in q.wanted %},
     CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_4 END)
       OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }}) END AS offset_5
     {%- endif %}
   FROM sqleval_leaders
 ),
 sqleval_with_offsets AS (
-  SELECT *,
+  SELECT *
+    {%- if 'average_precision_ci' in q.wanted or 'ks_ci' in q.wanted or 'ranked' in q.wanted %},
     MAX(offset_0) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_0,
-    MAX(offset_1) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_1,
+    MAX(offset_1) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_1
+    {%- endif %}
+    {%- if 'ks_ci' in q.wanted or 'ranked' in q.wanted %},
     MAX(offset_2) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_2,
     MAX(offset_3) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_3
-    {%- if 'average_precision_ci' in q.wanted or 'ci' in q.wanted %},
+    {%- endif %}
+    {%- if 'average_precision_ci' in q.wanted or 'ranked_ci' in q.wanted %},
     MAX(offset_4) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_4
     {%- endif %}
-    {%- if 'ci' in q.wanted %},
+    {%- if 'ranked_ci' in q.wanted %},
     MAX(offset_5) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_5
     {%- endif %}
   FROM sqleval_offsets
 ),
 -- The confusion matrix with each score as the threshold.
 sqleval_sweep AS (
-  SELECT *,
+  SELECT *
+    {%- if 'average_precision_ci' in q.wanted or 'ks_ci' in q.wanted or 'ranked' in q.wanted %},
     COALESCE(outside_0, 0) + COALESCE(inside_0, 0) AS tp,
-    COALESCE(outside_1, 0) + COALESCE(inside_1, 0) AS fp,
+    COALESCE(outside_1, 0) + COALESCE(inside_1, 0) AS fp
+    {%- endif %}
+    {%- if 'ks_ci' in q.wanted or 'ranked' in q.wanted %},
     outside_2 - (COALESCE(outside_0, 0) + COALESCE(inside_0, 0)) AS fn,
     outside_3 - (COALESCE(outside_1, 0) + COALESCE(inside_1, 0)) AS tn
-    {%- if 'average_precision_ci' in q.wanted or 'ci' in q.wanted %},
+    {%- endif %}
+    {%- if 'average_precision_ci' in q.wanted or 'ranked_ci' in q.wanted %},
     COALESCE(outside_4, 0) + COALESCE(inside_4, 0) AS fp_square
     {%- endif %}
-    {%- if 'ci' in q.wanted %},
+    {%- if 'ranked_ci' in q.wanted %},
     outside_5 - (COALESCE(outside_4, 0) + COALESCE(inside_4, 0)) AS tn_square
     {%- endif %}
   FROM sqleval_with_offsets
@@ -498,14 +532,17 @@ sqleval_sweep AS (
 -- Of a bucket's negatives, only those at its own score tie with its positives.
 sqleval_ties AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
-    pos, tied AS neg, tp_part, fp_part, fn_part, tn_part, pos_total_part, neg_total_part, n_part,
+    pos, tp_part, fp_part, fn_part, tn_part, pos_total_part, neg_total_part, n_part,
     n_positive_part, known_positives_part, known_negatives_part, n_missing_part, n_refused_part,
     n_other_part, other_low_part, other_high_part, letters_low_part, letters_high_part,
-    score_low_part, score_high_part, tp, fp, fn, tn
+    score_low_part, score_high_part
     {%- if 'average_precision_ci' in q.wanted or 'ks_ci' in q.wanted %},
     score
     {%- endif %}
-    {%- if 'average_precision_ci' in q.wanted or 'ci' in q.wanted %},
+    {%- if 'ranked' in q.wanted %},
+    tied AS neg
+    {%- endif %}
+    {%- if 'average_precision_ci' in q.wanted or 'ranked_ci' in q.wanted %},
     pos_square
     {%- endif %}
     {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
@@ -542,10 +579,16 @@ sqleval_ties AS (
     bins_noise_sum_3_part, bins_noise_sum_4_part, bins_noise_sum_5_part, bins_noise_sum_6_part,
     bins_noise_sum_7_part, bins_noise_sum_8_part, bins_noise_sum_9_part, bins_noise_sum_10_part
     {%- endif %}
-    {%- if 'average_precision_ci' in q.wanted or 'ci' in q.wanted %},
+    {%- if 'average_precision_ci' in q.wanted or 'ks_ci' in q.wanted or 'ranked' in q.wanted %},
+    tp, fp
+    {%- endif %}
+    {%- if 'ks_ci' in q.wanted or 'ranked' in q.wanted %},
+    fn, tn
+    {%- endif %}
+    {%- if 'average_precision_ci' in q.wanted or 'ranked_ci' in q.wanted %},
     fp_square
     {%- endif %}
-    {%- if 'ci' in q.wanted %},
+    {%- if 'ranked_ci' in q.wanted %},
     tn_square
     {%- endif %}
   FROM sqleval_sweep
@@ -665,7 +708,7 @@ sqleval_totals_2 AS (
     COALESCE(SUM(n_other_part), 0) AS n_other, MIN(other_low_part) AS other_low,
     MAX(other_high_part) AS other_high, MIN(letters_low_part) AS letters_low,
     MAX(letters_high_part) AS letters_high, MIN(score_low_part) AS score_low,
-    MAX(score_high_part) AS score_high, SUM(pos) AS positives, MAX(fp + tn) AS negatives
+    MAX(score_high_part) AS score_high, SUM(pos) AS positives
     {%- if 'ci' in q.wanted %},
     COALESCE(SUM(tp_square_part), 0) AS tp_square, COALESCE(SUM(fp_square_part), 0) AS fp_square,
     COALESCE(SUM(fn_square_part), 0) AS fn_square, COALESCE(SUM(tn_square_part), 0) AS tn_square,
@@ -712,11 +755,14 @@ sqleval_totals_2 AS (
     {%- if 'gini' in q.wanted or 'roc_auc' in q.wanted %},
     SUM(pos * (tn + neg / 2)) AS pairs_won
     {%- endif %}
+    {%- if 'ranked' in q.wanted %},
+    MAX(fp + tn) AS negatives
+    {%- endif %}
     {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
     SUM(pos_square * placement * placement) AS pos_placements_squared,
     SUM(pos * placement) AS placements, SUM(pos_square * placement) AS pos_placements
     {%- endif %}
-    {%- if 'ci' in q.wanted %},
+    {%- if 'ranked_ci' in q.wanted %},
     SUM(pos_square) AS positive_squares
     {%- endif %}
     {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
@@ -724,7 +770,7 @@ sqleval_totals_2 AS (
         + tn_square * ((2 * tp - pos) / NULLIF(tp + fn, 0)))) AS neg_placements_squared,
     SUM(pos_share * (tn_square + neg_square / 2)) AS neg_placements
     {%- endif %}
-    {%- if 'ci' in q.wanted %},
+    {%- if 'ranked_ci' in q.wanted %},
     MAX(fp_square + tn_square) AS negative_squares
     {%- endif %}
     {%- if 'average_precision_ci' in q.wanted %},
@@ -790,8 +836,10 @@ sqleval_flags_2 AS (
     {%- if 'brier_ci' in q.wanted or 'ece_ci' in q.wanted or 'log_loss_ci' in q.wanted %},
     probability
     {%- endif %}
+    {%- if 'ranked_ci' in q.wanted %},
+    neg
+    {%- endif %}
     {%- if 'ci' in q.wanted %},
-    neg,
     score >= CASE WHEN {{ q.lower }}
       THEN CAST(0 AS {{ q.double }}) - CASE WHEN float32 AND ABS({{ q.threshold }}) > 1e-44
         AND ABS({{ q.threshold }}) < 3.4e+38
@@ -853,11 +901,14 @@ sqleval_levels_2 AS (
     {%- if 'brier_ci' in q.wanted or 'ece_ci' in q.wanted or 'log_loss_ci' in q.wanted %},
     probability
     {%- endif %}
-    {%- if 'average_precision_ci' in q.wanted or 'ci' in q.wanted %},
+    {%- if 'average_precision_ci' in q.wanted or 'ranked_ci' in q.wanted %},
     pos
     {%- endif %}
+    {%- if 'ranked_ci' in q.wanted %},
+    neg
+    {%- endif %}
     {%- if 'ci' in q.wanted %},
-    neg, flagged
+    flagged
     {%- endif %}
     {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
     tied
@@ -886,7 +937,7 @@ sqleval_marked AS (
 -- The weight of each class at each distinct score, or in each bucket of scores.
 sqleval_tally_3 AS (
   SELECT {{ sqleval.leading(q.group_keys) }} level AS score
-    {%- if 'ci' in q.wanted %},
+    {%- if 'ranked_ci' in q.wanted %},
     SUM(pos) AS pos, SUM(neg) AS neg
     {%- endif %}
     {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
@@ -897,7 +948,7 @@ sqleval_tally_3 AS (
 ),
 sqleval_ranged_5 AS (
   SELECT *
-    {%- if 'ci' in q.wanted %},
+    {%- if 'ranked_ci' in q.wanted %},
     CASE WHEN ABS(score) < 0.25 OR ABS(score) > 1.5
       THEN CASE WHEN score < -1e+290 THEN -1e+290 WHEN score > 1e+290 THEN 1e+290 ELSE score END
       * CAST('8796093022209.0' AS {{ q.double }})
@@ -916,13 +967,13 @@ sqleval_ranged_5 AS (
 ),
 sqleval_within_ranges_3 AS (
   SELECT {{ sqleval.leading(q.group_keys) }} score
-    {%- if 'ci' in q.wanted %},
+    {%- if 'ranked_ci' in q.wanted %},
     score_range, pos
     {%- endif %}
     {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
     tied
     {%- endif %}
-    {%- if 'ci' in q.wanted %},
+    {%- if 'ranked_ci' in q.wanted %},
     SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS inside_0,
     SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }} ORDER BY score DESC
@@ -936,14 +987,14 @@ sqleval_within_ranges_3 AS (
 ),
 sqleval_leaders_3 AS (
   SELECT *
-    {%- if 'ci' in q.wanted %},
+    {%- if 'ranked_ci' in q.wanted %},
     CASE WHEN NOT leads THEN score_range END AS led_range
     {%- endif %}
   FROM sqleval_within_ranges_3
 ),
 sqleval_offsets_3 AS (
   SELECT *
-    {%- if 'ci' in q.wanted %},
+    {%- if 'ranked_ci' in q.wanted %},
     CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_0 END)
       OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }} ORDER BY score_range DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_0,
@@ -961,13 +1012,13 @@ sqleval_offsets_3 AS (
 ),
 sqleval_with_offsets_3 AS (
   SELECT {{ sqleval.leading(q.group_keys) }} score
-    {%- if 'ci' in q.wanted %},
+    {%- if 'ranked_ci' in q.wanted %},
     pos
     {%- endif %}
     {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
     tied
     {%- endif %}
-    {%- if 'ci' in q.wanted %},
+    {%- if 'ranked_ci' in q.wanted %},
     inside_0, inside_1,
     MAX(offset_0) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_0,
     MAX(offset_1) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_1
@@ -981,13 +1032,13 @@ sqleval_with_offsets_3 AS (
 -- The confusion matrix with each score as the threshold.
 sqleval_sweep_2 AS (
   SELECT {{ sqleval.leading(q.group_keys) }} score
-    {%- if 'ci' in q.wanted %},
+    {%- if 'ranked_ci' in q.wanted %},
     pos
     {%- endif %}
     {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
     tied
     {%- endif %}
-    {%- if 'average_precision_ci' in q.wanted or 'ci' in q.wanted %},
+    {%- if 'average_precision_ci' in q.wanted or 'ranked_ci' in q.wanted %},
     COALESCE(outside_0, 0) + COALESCE(inside_0, 0) AS tp,
     COALESCE(outside_1, 0) + COALESCE(inside_1, 0) AS fp
     {%- endif %}
@@ -1000,13 +1051,13 @@ sqleval_sweep_2 AS (
 -- Of a bucket's negatives, only those at its own score tie with its positives.
 sqleval_ties_2 AS (
   SELECT {{ sqleval.leading(q.group_keys) }} score
-    {%- if 'ci' in q.wanted %},
+    {%- if 'ranked_ci' in q.wanted %},
     pos
     {%- endif %}
     {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
     tied AS neg
     {%- endif %}
-    {%- if 'average_precision_ci' in q.wanted or 'ci' in q.wanted %},
+    {%- if 'average_precision_ci' in q.wanted or 'ranked_ci' in q.wanted %},
     tp, fp
     {%- endif %}
     {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},

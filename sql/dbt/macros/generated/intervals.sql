@@ -15,7 +15,7 @@ sqleval_sizes AS (
     {%- if 'brier_ci' in q.wanted %},
     brier_spread_sum, brier_spread_sum_2
     {%- endif %}
-    {%- if 'ci' in q.wanted %},
+    {%- if 'ranked_ci' in q.wanted %},
     positives
     {%- endif %}
     {%- if 'ece_ci' in q.wanted %},
@@ -23,19 +23,19 @@ sqleval_sizes AS (
     bins_noise_sum_4, bins_noise_sum_5, bins_noise_sum_6, bins_noise_sum_7, bins_noise_sum_8,
     bins_noise_sum_9, bins_noise_sum_10
     {%- endif %}
-    {%- if 'ci' in q.wanted %},
+    {%- if 'ranked_ci' in q.wanted %},
     negatives
     {%- endif %}
     {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
     pos_placements_squared, placements, pos_placements
     {%- endif %}
-    {%- if 'ci' in q.wanted %},
+    {%- if 'ranked_ci' in q.wanted %},
     positive_squares
     {%- endif %}
     {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
     neg_placements_squared, neg_placements
     {%- endif %}
-    {%- if 'ci' in q.wanted %},
+    {%- if 'ranked_ci' in q.wanted %},
     negative_squares
     {%- endif %}
     {%- if 'average_precision_ci' in q.wanted %},
@@ -164,7 +164,7 @@ sqleval_sizes AS (
     {%- if 'brier_ci' in q.wanted or 'ece_ci' in q.wanted or 'log_loss_ci' in q.wanted %},
     pos_total_square + neg_total_square AS whole_square
     {%- endif %}
-    {%- if 'ci' in q.wanted %},
+    {%- if 'ci' in q.wanted or 'ranked_ci' in q.wanted %},
     CASE WHEN {{ q.weighted }} THEN COALESCE(pos_total_square / NULLIF(pos_total, 0), 0)
       ELSE CAST(1 AS {{ q.double }}) END AS pos_typical,
     CASE WHEN {{ q.weighted }} THEN COALESCE(neg_total_square / NULLIF(neg_total, 0), 0)
@@ -179,7 +179,7 @@ sqleval_sizes_2 AS (
     CASE WHEN {{ q.weighted }} THEN whole / NULLIF(whole_square, 0) * whole
       ELSE whole END AS whole_size
     {%- endif %}
-    {%- if 'ci' in q.wanted %},
+    {%- if 'ranked_ci' in q.wanted %},
     pos_total / NULLIF(pos_typical, 0) AS pos_size, neg_total / NULLIF(neg_typical, 0) AS neg_size
     {%- endif %}
   FROM sqleval_sizes

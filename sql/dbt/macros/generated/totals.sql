@@ -306,7 +306,7 @@ sqleval_totals AS (
 {%- if q.is_cluster -%} {{ sqleval.totals_ranked_in_ranges(q) }} {%- else -%}
 sqleval_flags AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
-    letters, outcome, missing, invalid, cases, weight, y, score, other, probability, pos, neg,
+    letters, outcome, missing, invalid, cases, weight, y, score, other, probability, pos,
     score >= CASE WHEN {{ q.lower }}
       THEN CAST(0 AS {{ q.double }}) - CASE WHEN float32 AND ABS({{ q.threshold }}) > 1e-44
         AND ABS({{ q.threshold }}) < 3.4e+38
@@ -320,28 +320,19 @@ sqleval_flags AS (
     {%- if 'ci' in q.wanted %},
     case_weight, square
     {%- endif %}
-    {%- if 'average_precision_ci' in q.wanted or 'ci' in q.wanted %},
+    {%- if 'brier_skill' in q.wanted or 'ece' in q.wanted or 'ranked' in q.wanted %},
+    neg
+    {%- endif %}
+    {%- if 'average_precision_ci' in q.wanted or 'ranked_ci' in q.wanted %},
     pos_square
     {%- endif %}
-    {%- if 'ci' in q.wanted %},
+    {%- if 'ranked_ci' in q.wanted %},
     neg_square
     {%- endif %}
   FROM sqleval_cases
 ),
 sqleval_losses AS (
-  SELECT {{ sqleval.leading(q.group_keys) }} letters, outcome, missing, invalid, cases, weight, y, score, other, pos, neg, flagged
-    {%- if 'ci' in q.wanted %},
-    case_weight, square
-    {%- endif %}
-    {%- if 'brier_skill' in q.wanted or 'ece' in q.wanted %},
-    probability
-    {%- endif %}
-    {%- if 'average_precision_ci' in q.wanted or 'ci' in q.wanted %},
-    pos_square
-    {%- endif %}
-    {%- if 'ci' in q.wanted %},
-    neg_square
-    {%- endif %}
+  SELECT *
     {%- if 'log_loss' in q.wanted %},
     -LN(CASE WHEN CASE WHEN y THEN probability ELSE 1 - probability END
         < CAST('2.220446049250313e-16' AS {{ q.double }})
@@ -506,8 +497,10 @@ sqleval_buckets AS (
   FROM sqleval_losses
 ),
 sqleval_buckets_2 AS (
-  SELECT *,
+  SELECT *
+    {%- if 'ranked' in q.wanted %},
     CASE WHEN score = bucket THEN neg ELSE 0 END AS tied
+    {%- endif %}
     {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
     CASE WHEN score = bucket THEN neg_square ELSE 0 END AS tied_square
     {%- endif %}
@@ -520,7 +513,7 @@ sqleval_levels AS (
 -- The weight of each class at each distinct score, or in each bucket of scores.
 sqleval_tally AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
-    level AS score, SUM(pos) AS pos, SUM(neg) AS neg, SUM(tied) AS tied,
+    SUM(pos) AS pos,
     SUM(CASE WHEN y AND flagged THEN weight END) AS tp_part,
     SUM(CASE WHEN NOT y AND flagged THEN weight END) AS fp_part,
     SUM(CASE WHEN y AND NOT flagged THEN weight END) AS fn_part,
@@ -536,8 +529,17 @@ sqleval_tally AS (
     SUM(CASE WHEN other IS NOT NULL THEN CAST(1 AS {{ q.double }}) END) AS n_other_part,
     MIN(other) AS other_low_part, MAX(other) AS other_high_part, MIN(letters) AS letters_low_part,
     MAX(letters) AS letters_high_part, MIN(score) AS score_low_part, MAX(score) AS score_high_part
-    {%- if 'average_precision_ci' in q.wanted or 'ci' in q.wanted %},
+    {%- if 'average_precision_ci' in q.wanted or 'ranked' in q.wanted %},
+    level AS score
+    {%- endif %}
+    {%- if 'ranked' in q.wanted %},
+    SUM(neg) AS neg
+    {%- endif %}
+    {%- if 'average_precision_ci' in q.wanted or 'ranked_ci' in q.wanted %},
     SUM(pos_square) AS pos_square, SUM(neg_square) AS neg_square
+    {%- endif %}
+    {%- if 'ranked' in q.wanted %},
+    SUM(tied) AS tied
     {%- endif %}
     {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
     SUM(tied_square) AS tied_square
@@ -624,7 +626,8 @@ sqleval_tally AS (
 ),
 -- The confusion matrix with each score as the threshold.
 sqleval_sweep AS (
-  SELECT *,
+  SELECT *
+    {%- if 'ranked' in q.wanted %},
     SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tp,
     SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
@@ -635,11 +638,12 @@ sqleval_sweep AS (
     SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys) }}) - SUM(neg)
       OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tn
-    {%- if 'average_precision_ci' in q.wanted or 'ci' in q.wanted %},
+    {%- endif %}
+    {%- if 'average_precision_ci' in q.wanted or 'ranked_ci' in q.wanted %},
     SUM(neg_square) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp_square
     {%- endif %}
-    {%- if 'ci' in q.wanted %},
+    {%- if 'ranked_ci' in q.wanted %},
     SUM(neg_square) OVER ({{ sqleval.partition_by(q.group_keys) }}) - SUM(neg_square)
       OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tn_square
@@ -649,14 +653,17 @@ sqleval_sweep AS (
 -- Of a bucket's negatives, only those at its own score tie with its positives.
 sqleval_ties AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
-    pos, tied AS neg, tp_part, fp_part, fn_part, tn_part, pos_total_part, neg_total_part, n_part,
+    pos, tp_part, fp_part, fn_part, tn_part, pos_total_part, neg_total_part, n_part,
     n_positive_part, known_positives_part, known_negatives_part, n_missing_part, n_refused_part,
     n_other_part, other_low_part, other_high_part, letters_low_part, letters_high_part,
-    score_low_part, score_high_part, tp, fp, fn, tn
+    score_low_part, score_high_part
     {%- if 'average_precision_ci' in q.wanted %},
     score
     {%- endif %}
-    {%- if 'average_precision_ci' in q.wanted or 'ci' in q.wanted %},
+    {%- if 'ranked' in q.wanted %},
+    tied AS neg
+    {%- endif %}
+    {%- if 'average_precision_ci' in q.wanted or 'ranked_ci' in q.wanted %},
     pos_square
     {%- endif %}
     {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
@@ -693,10 +700,13 @@ sqleval_ties AS (
     bins_noise_sum_3_part, bins_noise_sum_4_part, bins_noise_sum_5_part, bins_noise_sum_6_part,
     bins_noise_sum_7_part, bins_noise_sum_8_part, bins_noise_sum_9_part, bins_noise_sum_10_part
     {%- endif %}
-    {%- if 'average_precision_ci' in q.wanted or 'ci' in q.wanted %},
+    {%- if 'ranked' in q.wanted %},
+    tp, fp, fn, tn
+    {%- endif %}
+    {%- if 'average_precision_ci' in q.wanted or 'ranked_ci' in q.wanted %},
     fp_square
     {%- endif %}
-    {%- if 'ci' in q.wanted %},
+    {%- if 'ranked_ci' in q.wanted %},
     tn_square
     {%- endif %}
   FROM sqleval_sweep
@@ -741,7 +751,7 @@ sqleval_totals_2 AS (
     COALESCE(SUM(n_other_part), 0) AS n_other, MIN(other_low_part) AS other_low,
     MAX(other_high_part) AS other_high, MIN(letters_low_part) AS letters_low,
     MAX(letters_high_part) AS letters_high, MIN(score_low_part) AS score_low,
-    MAX(score_high_part) AS score_high, SUM(pos) AS positives, MAX(fp + tn) AS negatives
+    MAX(score_high_part) AS score_high, SUM(pos) AS positives
     {%- if 'ci' in q.wanted %},
     COALESCE(SUM(tp_square_part), 0) AS tp_square, COALESCE(SUM(fp_square_part), 0) AS fp_square,
     COALESCE(SUM(fn_square_part), 0) AS fn_square, COALESCE(SUM(tn_square_part), 0) AS tn_square,
@@ -788,11 +798,14 @@ sqleval_totals_2 AS (
     {%- if 'gini' in q.wanted or 'roc_auc' in q.wanted %},
     SUM(pos * (tn + neg / 2)) AS pairs_won
     {%- endif %}
+    {%- if 'ranked' in q.wanted %},
+    MAX(fp + tn) AS negatives
+    {%- endif %}
     {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
     SUM(pos_square * placement * placement) AS pos_placements_squared,
     SUM(pos * placement) AS placements, SUM(pos_square * placement) AS pos_placements
     {%- endif %}
-    {%- if 'ci' in q.wanted %},
+    {%- if 'ranked_ci' in q.wanted %},
     SUM(pos_square) AS positive_squares
     {%- endif %}
     {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
@@ -800,7 +813,7 @@ sqleval_totals_2 AS (
         + tn_square * ((2 * tp - pos) / NULLIF(tp + fn, 0)))) AS neg_placements_squared,
     SUM(pos_share * (tn_square + neg_square / 2)) AS neg_placements
     {%- endif %}
-    {%- if 'ci' in q.wanted %},
+    {%- if 'ranked_ci' in q.wanted %},
     MAX(fp_square + tn_square) AS negative_squares
     {%- endif %}
     {%- if 'average_precision_ci' in q.wanted %},
@@ -1075,8 +1088,7 @@ sqleval_snapped AS (
 -- The weight of each class at each distinct score, or in each bucket of scores.
 sqleval_tally AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
-    level AS score, SUM(pos) AS pos, SUM(neg) AS neg, SUM(pos_square) AS pos_square,
-    SUM(neg_square) AS neg_square,
+    SUM(pos) AS pos, SUM(neg) AS neg, SUM(pos_square) AS pos_square, SUM(neg_square) AS neg_square,
     SUM(CASE WHEN y AND flagged THEN weight END) AS tp_part,
     SUM(CASE WHEN NOT y AND flagged THEN weight END) AS fp_part,
     SUM(CASE WHEN y AND NOT flagged THEN weight END) AS fn_part,
@@ -1095,6 +1107,9 @@ sqleval_tally AS (
     MIN(other) AS other_low_part, MAX(other) AS other_high_part, MIN(letters) AS letters_low_part,
     MAX(letters) AS letters_high_part, MIN(score) AS score_low_part, MAX(score) AS score_high_part,
     MIN(off_grid) AS cell_low, MAX(off_grid) AS cell_high
+    {%- if 'average_precision_ci' in q.wanted or 'ranked' in q.wanted %},
+    level AS score
+    {%- endif %}
     {%- if 'ci' in q.wanted %},
     SUM(CASE WHEN y AND flagged THEN square END) AS tp_square_part,
     SUM(CASE WHEN NOT y AND flagged THEN square END) AS fp_square_part,
@@ -1172,7 +1187,8 @@ sqleval_tally AS (
 ),
 -- The confusion matrix with each score as the threshold.
 sqleval_sweep AS (
-  SELECT *,
+  SELECT *
+    {%- if 'ranked' in q.wanted %},
     SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tp,
     SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
@@ -1183,11 +1199,12 @@ sqleval_sweep AS (
     SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys) }}) - SUM(neg)
       OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tn
-    {%- if 'average_precision_ci' in q.wanted or 'ci' in q.wanted %},
+    {%- endif %}
+    {%- if 'average_precision_ci' in q.wanted or 'ranked_ci' in q.wanted %},
     SUM(neg_square) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp_square
     {%- endif %}
-    {%- if 'ci' in q.wanted %},
+    {%- if 'ranked_ci' in q.wanted %},
     SUM(neg_square) OVER ({{ sqleval.partition_by(q.group_keys) }}) - SUM(neg_square)
       OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tn_square
@@ -1236,7 +1253,7 @@ sqleval_totals_2 AS (
     COALESCE(SUM(n_other_part), 0) AS n_other, MIN(other_low_part) AS other_low,
     MAX(other_high_part) AS other_high, MIN(letters_low_part) AS letters_low,
     MAX(letters_high_part) AS letters_high, MIN(score_low_part) AS score_low,
-    MAX(score_high_part) AS score_high, SUM(pos) AS positives, MAX(fp + tn) AS negatives,
+    MAX(score_high_part) AS score_high, SUM(pos) AS positives,
     SUM(CASE WHEN cell_low < cell_high THEN (pos + neg) * (pos + neg) - (pos_square + neg_square)
         ELSE 0 END) AS blurred_pairs
     {%- if 'ci' in q.wanted %},
@@ -1283,11 +1300,14 @@ sqleval_totals_2 AS (
     {%- if 'gini' in q.wanted or 'roc_auc' in q.wanted %},
     SUM(pos * (tn + neg / 2)) AS pairs_won
     {%- endif %}
+    {%- if 'ranked' in q.wanted %},
+    MAX(fp + tn) AS negatives
+    {%- endif %}
     {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
     SUM(pos_square * placement * placement) AS pos_placements_squared,
     SUM(pos * placement) AS placements, SUM(pos_square * placement) AS pos_placements
     {%- endif %}
-    {%- if 'ci' in q.wanted %},
+    {%- if 'ranked_ci' in q.wanted %},
     SUM(pos_square) AS positive_squares
     {%- endif %}
     {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
@@ -1295,7 +1315,7 @@ sqleval_totals_2 AS (
         + tn_square * ((2 * tp - pos) / NULLIF(tp + fn, 0)))) AS neg_placements_squared,
     SUM(pos_share * (tn_square + neg_square / 2)) AS neg_placements
     {%- endif %}
-    {%- if 'ci' in q.wanted %},
+    {%- if 'ranked_ci' in q.wanted %},
     MAX(fp_square + tn_square) AS negative_squares
     {%- endif %}
     {%- if 'average_precision_ci' in q.wanted %},
@@ -1343,7 +1363,7 @@ sqleval_audit AS (
 sqleval_blur AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     tp, fp, fn, tn, pos_total, neg_total, n, n_positive, known_positives, known_negatives,
-    n_missing, score_low, score_high, positives, negatives,
+    n_missing, score_low, score_high, positives,
     CASE WHEN (pos_total + neg_total) * (pos_total + neg_total)
       >= 4 * (pos_total_square + neg_total_square)
       AND blurred_pairs > ((pos_total + neg_total) * (pos_total + neg_total)
@@ -1381,16 +1401,19 @@ sqleval_blur AS (
     {%- if 'gini' in q.wanted or 'roc_auc' in q.wanted %},
     pairs_won
     {%- endif %}
+    {%- if 'ranked' in q.wanted %},
+    negatives
+    {%- endif %}
     {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
     pos_placements_squared, placements, pos_placements
     {%- endif %}
-    {%- if 'ci' in q.wanted %},
+    {%- if 'ranked_ci' in q.wanted %},
     positive_squares
     {%- endif %}
     {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
     neg_placements_squared, neg_placements
     {%- endif %}
-    {%- if 'ci' in q.wanted %},
+    {%- if 'ranked_ci' in q.wanted %},
     negative_squares
     {%- endif %}
     {%- if 'average_precision_ci' in q.wanted %},
@@ -1820,8 +1843,7 @@ sqleval_snapped AS (
 -- The weight of each class at each distinct score, or in each bucket of scores.
 sqleval_tally AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
-    level AS score, SUM(pos) AS pos, SUM(neg) AS neg, SUM(pos_square) AS pos_square,
-    SUM(neg_square) AS neg_square,
+    SUM(pos) AS pos, SUM(neg) AS neg, SUM(pos_square) AS pos_square, SUM(neg_square) AS neg_square,
     SUM(CASE WHEN y AND flagged THEN weight END) AS tp_part,
     SUM(CASE WHEN NOT y AND flagged THEN weight END) AS fp_part,
     SUM(CASE WHEN y AND NOT flagged THEN weight END) AS fn_part,
@@ -1840,6 +1862,9 @@ sqleval_tally AS (
     MIN(other) AS other_low_part, MAX(other) AS other_high_part, MIN(letters) AS letters_low_part,
     MAX(letters) AS letters_high_part, MIN(score) AS score_low_part, MAX(score) AS score_high_part,
     MIN(off_grid) AS cell_low, MAX(off_grid) AS cell_high
+    {%- if 'average_precision_ci' in q.wanted or 'ranked' in q.wanted %},
+    level AS score
+    {%- endif %}
     {%- if 'ci' in q.wanted %},
     SUM(CASE WHEN y AND flagged THEN square END) AS tp_square_part,
     SUM(CASE WHEN NOT y AND flagged THEN square END) AS fp_square_part,
@@ -1917,7 +1942,8 @@ sqleval_tally AS (
 ),
 -- The confusion matrix with each score as the threshold.
 sqleval_sweep AS (
-  SELECT *,
+  SELECT *
+    {%- if 'ranked' in q.wanted %},
     SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tp,
     SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
@@ -1928,11 +1954,12 @@ sqleval_sweep AS (
     SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys) }}) - SUM(neg)
       OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tn
-    {%- if 'average_precision_ci' in q.wanted or 'ci' in q.wanted %},
+    {%- endif %}
+    {%- if 'average_precision_ci' in q.wanted or 'ranked_ci' in q.wanted %},
     SUM(neg_square) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp_square
     {%- endif %}
-    {%- if 'ci' in q.wanted %},
+    {%- if 'ranked_ci' in q.wanted %},
     SUM(neg_square) OVER ({{ sqleval.partition_by(q.group_keys) }}) - SUM(neg_square)
       OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tn_square
@@ -1981,7 +2008,7 @@ sqleval_totals_2 AS (
     COALESCE(SUM(n_other_part), 0) AS n_other, MIN(other_low_part) AS other_low,
     MAX(other_high_part) AS other_high, MIN(letters_low_part) AS letters_low,
     MAX(letters_high_part) AS letters_high, MIN(score_low_part) AS score_low,
-    MAX(score_high_part) AS score_high, SUM(pos) AS positives, MAX(fp + tn) AS negatives,
+    MAX(score_high_part) AS score_high, SUM(pos) AS positives,
     SUM(CASE WHEN cell_low < cell_high THEN (pos + neg) * (pos + neg) - (pos_square + neg_square)
         ELSE 0 END) AS blurred_pairs
     {%- if 'ci' in q.wanted %},
@@ -2028,11 +2055,14 @@ sqleval_totals_2 AS (
     {%- if 'gini' in q.wanted or 'roc_auc' in q.wanted %},
     SUM(pos * (tn + neg / 2)) AS pairs_won
     {%- endif %}
+    {%- if 'ranked' in q.wanted %},
+    MAX(fp + tn) AS negatives
+    {%- endif %}
     {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
     SUM(pos_square * placement * placement) AS pos_placements_squared,
     SUM(pos * placement) AS placements, SUM(pos_square * placement) AS pos_placements
     {%- endif %}
-    {%- if 'ci' in q.wanted %},
+    {%- if 'ranked_ci' in q.wanted %},
     SUM(pos_square) AS positive_squares
     {%- endif %}
     {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
@@ -2040,7 +2070,7 @@ sqleval_totals_2 AS (
         + tn_square * ((2 * tp - pos) / NULLIF(tp + fn, 0)))) AS neg_placements_squared,
     SUM(pos_share * (tn_square + neg_square / 2)) AS neg_placements
     {%- endif %}
-    {%- if 'ci' in q.wanted %},
+    {%- if 'ranked_ci' in q.wanted %},
     MAX(fp_square + tn_square) AS negative_squares
     {%- endif %}
     {%- if 'average_precision_ci' in q.wanted %},
@@ -2088,7 +2118,7 @@ sqleval_audit AS (
 sqleval_blur AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     tp, fp, fn, tn, pos_total, neg_total, n, n_positive, known_positives, known_negatives,
-    n_missing, score_low, score_high, positives, negatives,
+    n_missing, score_low, score_high, positives,
     CASE WHEN (pos_total + neg_total) * (pos_total + neg_total)
       >= 4 * (pos_total_square + neg_total_square)
       AND blurred_pairs > ((pos_total + neg_total) * (pos_total + neg_total)
@@ -2126,16 +2156,19 @@ sqleval_blur AS (
     {%- if 'gini' in q.wanted or 'roc_auc' in q.wanted %},
     pairs_won
     {%- endif %}
+    {%- if 'ranked' in q.wanted %},
+    negatives
+    {%- endif %}
     {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
     pos_placements_squared, placements, pos_placements
     {%- endif %}
-    {%- if 'ci' in q.wanted %},
+    {%- if 'ranked_ci' in q.wanted %},
     positive_squares
     {%- endif %}
     {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
     neg_placements_squared, neg_placements
     {%- endif %}
-    {%- if 'ci' in q.wanted %},
+    {%- if 'ranked_ci' in q.wanted %},
     negative_squares
     {%- endif %}
     {%- if 'average_precision_ci' in q.wanted %},
