@@ -14,11 +14,13 @@ test: $(VENV)/.test
 test-slow: $(VENV)/.test
 	$(BIN)/pytest -n 2 --dist loadgroup -m slow
 
-lint: $(VENV)/.test $(VENV)/.group-lint
-	$(BIN)/ruff check .
-	$(BIN)/ruff format --check .
-	$(BIN)/mypy
-	$(BIN)/lint-imports --no-cache
+# The linters live apart: mypy and dbt need versions of pathspec that exclude each other.
+LINT = $(VENV)/lint/bin
+lint: $(VENV)/.test $(VENV)/.lint
+	$(LINT)/ruff check .
+	$(LINT)/ruff format --check .
+	$(LINT)/mypy --python-executable $(BIN)/python
+	$(LINT)/lint-imports --no-cache
 
 generate: $(VENV)/.core
 	$(BIN)/python -m codegen
@@ -44,6 +46,12 @@ $(VENV)/.core: pyproject.toml
 
 $(VENV)/.test: $(VENV)/.core
 	$(BIN)/python -m pip install --quiet --editable ".[test]"
+	touch $@
+
+$(VENV)/.lint: $(VENV)/.core
+	$(PYTHON) -m venv $(VENV)/lint
+	$(LINT)/python -m pip install --quiet "pip>=25.1"
+	$(LINT)/python -m pip install --quiet --group lint
 	touch $@
 
 $(VENV)/.group-%: $(VENV)/.core
