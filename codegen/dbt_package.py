@@ -11,13 +11,15 @@ from codegen.dbt_layout import TYPES, macro
 from codegen.symbolic import every
 from sqleval import catalog, limits, verbs
 from sqleval.arguments import RUN_OPTIONS, Method, Settings, declared
+from sqleval.compile.sql import periods
 from sqleval.compile.sql.expressions import Writer
 from sqleval.errors import Error
-from sqleval.ir.expressions import REPLACEABLE, call, sql
-from sqleval.planning import intervals, late_labels
+from sqleval.groupings import Unit
+from sqleval.ir.expressions import REPLACEABLE, call, literal, sql
+from sqleval.planning import differences, intervals, late_labels
 from sqleval.planning.inputs import STORED_WEIGHT, TALLY_WEIGHT
 from sqleval.planning.strategies import CLUSTERS
-from sqleval.verbs import suitability
+from sqleval.verbs import contrast, suitability
 from sqleval.verbs.best_threshold import NO_GAIN
 from sqleval.verbs.check import MISSING_SHARE, SIZES, failing
 
@@ -37,9 +39,16 @@ VERBS = {
     "calibration": "bins strategy ci",
     "tally": "approximate",
     "check": "require min_n ci threshold beta max_fpr max_missing",
+    "contrast": "across reference depth min_n metrics threshold ci ci_method cluster beta max_fpr",
+    "bands": "edges over reference",
+    "drift": "columns over reference edges",
 }
 SURE = "ci_method cluster"
-LAST = {"evaluate": SURE, "calibration": SURE, "check": f"{SURE} strict min_positives"}
+LAST = {
+    "evaluate": f"{SURE} totals",
+    "calibration": SURE,
+    "check": f"{SURE} strict min_positives totals over reference",
+}
 LEFT_OUT = {
     "source",
     *RUN_OPTIONS,
@@ -49,12 +58,13 @@ LEFT_OUT = {
     "evaluate.cost_fp",
     "evaluate.cost_fn",
 }
-LEFT_OUT |= {f"{verb}.top" for verb in ("evaluate", "confusion", "check")}
+LEFT_OUT |= {f"{verb}.top" for verb in ("evaluate", "confusion", "check", "contrast")}
 # Where a macro takes less than Python does, or takes it in another form.
 HELP = {
     "source": "A ref(), a source(), or the name of a CTE.",
     "by": "Columns to group by. An expression needs a name, as in `lower(region) as region`.",
     "metrics": "Metric names.",
+    "across": "Columns whose values are the segments. Numbers are not cut into quartiles.",
     "maximize": "The metric to make largest.",
     "minimize": "The metric to make smallest.",
     "thresholds": 'A number of even steps from 0 to 1, a list, or "all" distinct scores.',
@@ -84,6 +94,7 @@ def arguments(verb: str) -> dict[str, tuple[Any, str]]:
     """Each argument's default and help, in the macro's order."""
     known = declared(verbs.VERBS[verb])
     taken = SHARED.format(VERBS[verb]).split() + LAST.get(verb, "").split()
+    taken = [name for name in taken if name in known]
     for name in known.keys() - taken:
         if not {name, f"{verb}.{name}"} & LEFT_OUT:
             raise LookupError(f"The dbt package must read {verb}'s {name}, or leave it out.")
@@ -144,6 +155,11 @@ def _refusals(shared: dict[str, str], threshold: float | None) -> list[list[obje
     return [[message, names] for message, names in refused.items()]
 
 
+def _figure(figure: differences.Figure) -> list[object]:
+    base = figure.base and Writer("postgres").text(literal(figure.base))
+    return [base, figure.lowest, figure.highest, figure.better]
+
+
 def _facts() -> str:
     facts = {
         "metrics": {name: metric.name for name, metric in catalog.builtin().items()},
@@ -158,6 +174,9 @@ def _facts() -> str:
         "whole": [name for name, metric in every() if metric.is_count],
         "default": list(catalog.DEFAULT),
         "default_at_a_threshold": list(suitability.AT_A_THRESHOLD),
+        "default_for_segments": list(contrast.DEFAULT),
+        "figures": {each.metric: _figure(each) for each in differences.figures(every())},
+        "periods": {unit: periods.start_of("postgres", "{}", unit) for unit in get_args(Unit)},
         "default_threshold": Settings().cut,
         "sizes": SIZES,
         "missing_share": MISSING_SHARE,

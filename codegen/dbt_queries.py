@@ -5,7 +5,7 @@ verb. A call picks one macro for each, in sql/dbt/macros/verbs.sql.
 """
 
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple, get_args
 
@@ -14,21 +14,30 @@ from sqlglot import exp
 from codegen.dbt_layout import ALWAYS, JinjaWriter, Need, Section, condition, macro, needs_of
 from codegen.symbolic import BOUNDED, CLUSTERED, INPUTS, OPTIONS, PREDICTED, every, stand_in
 from sqleval.arguments import Method
+from sqleval.catalog import COUNTS
 from sqleval.compile.sql.statements import without_spreads
 from sqleval.ir.expressions import Parameter, Repeated, fill, names
-from sqleval.ir.graph import Relation, Source
+from sqleval.ir.graph import Relation, Source, passed
 from sqleval.ir.passes import in_order
 from sqleval.planning import classes, intervals, observations
+from sqleval.planning.banding import Bands
+from sqleval.planning.differences import Figure
 from sqleval.planning.inputs import TALLY_WEIGHT, Column, Inputs
 from sqleval.planning.measure import Measure
 from sqleval.planning.plan import Output, Plan, Planner
+from sqleval.planning.references import Periods
+from sqleval.planning.segments import PARTS, Named
+from sqleval.planning.sets import SET
 from sqleval.planning.statement import self_contained
 from sqleval.planning.strategies import Ranged
+from sqleval.verbs.bands import Scorecard
 from sqleval.verbs.best_threshold import COSTS, BestThreshold, Constraint, Goal
 from sqleval.verbs.calibration import Calibration
 from sqleval.verbs.check import MISSING_SHARE, SIZES, Check, Rule
 from sqleval.verbs.confusion import AnyClasses, TwoClasses
+from sqleval.verbs.contrast import Contrast
 from sqleval.verbs.curves import Sweep
+from sqleval.verbs.drift import Drift, as_read
 from sqleval.verbs.evaluate import Evaluate
 from sqleval.verbs.gains import Gains
 from sqleval.verbs.suitability import metrics_of
@@ -50,13 +59,14 @@ METRICS: dict[str, Need] = {
     for end in ("_value", "_low", "_high")
 }
 # What a parameter whose name ends in "column" may name.
-CHOICES = METRICS | dict.fromkeys([*SIZES.values(), MISSING_SHARE], ALWAYS)
+CHOICES = METRICS | dict.fromkeys([*SIZES.values(), MISSING_SHARE, *COUNTS], ALWAYS)
 # The other outputs that only some calls have.
 OPTIONAL = {
     **dict.fromkeys(["value_low", "value_high", "rate_low", "rate_high"], "ci"),
     **dict.fromkeys(COSTS, "costs"),
     TALLY_WEIGHT: "weights",
     "clusters": "cluster",
+    "over": "over",
 }
 CASTS = {"int": "BIGINT", "count": "{{ q.count_type }}", "stored_score": "{{ q.score_type }}"}
 
@@ -73,6 +83,12 @@ class Query(NamedTuple):
 def _read(inputs: Inputs) -> Relation:
     prices = dict.fromkeys(role for role in PRICES if inputs.get(role))
     return observations.read(inputs, observations.binary_coding(inputs), prices)
+
+
+def _with(start: Source, columns: Sequence[str] = (), keys: Sequence[str] = ()) -> Source:
+    """With a verb's own columns, which the sections before pass on among the group keys."""
+    own = passed([*start.columns, *columns, *keys])
+    return replace(start, columns=own, keys=(*start.keys, *keys))
 
 
 def _in_ranges(query: Query) -> Query:
@@ -141,10 +157,45 @@ def _queries() -> Iterator[Query]:
 
     yield ending("evaluate__result", Evaluate(every(), WITH_CLUSTERS).shown(estimates))
     fields = ("text", "comparison", "bound", "column", "low_column", "high_column")
-    flags = ("has_interval", "quiet")
+    flags = ("has_interval", "quiet", "is_change")
     rules = Repeated("rules", Rule(*(P(f"rule.{field}") for field in (*fields, *flags))))
     check = Check((), WITH_CLUSTERS, rules, P("min_n"), P("min_positives"))
     yield ending("check__result", check.shown(estimates))
+    changes = replace(check, periods=Periods())
+    yield ending("check__changes", changes.shown(_with(estimates, keys=["is_current"])))
+
+    fields = (
+        "metric",
+        "column",
+        "low_column",
+        "high_column",
+        "base",
+        "lowest",
+        "highest",
+        "better",
+    )
+    each_metric = Repeated("figures", Figure(*(P(f"figure.{field}") for field in fields)))
+    each_set = Repeated("kinds", Named(*(P(f"kind.{field}") for field in Named.__annotations__)))
+    contrast = Contrast((), WITH_CLUSTERS, P("min_n"))
+    segments = _with(estimates, keys=[*PARTS, SET])
+    yield ending("contrast__result", contrast.shown(segments, each_metric, each_set))
+
+    # sql/dbt/macros/changes.sql goes from the quantiles to the rows that are `placed`.
+    amounts = _with(rows, ["split_1", "is_reference", "amount", "category"])
+    quantiles, listed = Bands(P("size")), Bands(P("size"), P("edges"))
+    found = quantiles.quantiles(INPUTS, amounts)
+    yield (cuts := Query("bands", "quantiles", found, stand_in("quantiles", found)))
+    on_a_cluster = quantiles.quantiles(replace(INPUTS, strategy=Ranged()), amounts)
+    yield _in_ranges(cuts._replace(result=on_a_cluster))
+    placed = stand_in("placed", _with(amounts, ["reached"]))
+    periodic = replace(INPUTS, splits=(Column("over"),))
+    for name, bands, start in (("quantiles", quantiles, placed), ("listed", listed, amounts)):
+        scorecard = Scorecard(bands, Periods(), P("reference"), P("label"))
+        for query in (
+            verb(f"bands__{name}", scorecard, periodic, start),
+            verb(f"drift__{name}", Drift(bands, Periods()), periodic, start),
+        ):
+            yield query._replace(follows="quantiles" if start is placed else "")
 
     yield verb("confusion__numbered", TwoClasses(OPTIONS), replace(INPUTS, positive=None))
     yield verb("confusion__named", TwoClasses(OPTIONS))
@@ -181,7 +232,8 @@ def _queries() -> Iterator[Query]:
 def files() -> dict[str, list[str]]:
     """The macros of each file."""
     queries = [query._replace(result=without_spreads(query.result)) for query in _queries()]
-    asked: dict[str, dict[str, Need]] = {}  # of each stand-in, by the sections that start from it
+    # Of each stand-in, by the sections that start from it.
+    asked = {"quantiles": dict.fromkeys(["score", "quantile"], ALWAYS)}
     needs = {}
     for query in reversed(queries):
         wanted = (
@@ -226,12 +278,14 @@ def _is_chosen(plan: Plan, output: Output) -> bool:
 def _need(plan: Plan, output: Output) -> Need:
     if _is_chosen(plan, output):
         return METRICS[output.column]
+    if isinstance(output.when, Parameter):
+        return frozenset([output.when.name])
     return frozenset([OPTIONAL[output.name]]) if output.name in OPTIONAL else ALWAYS
 
 
 def _wanted(plan: Plan) -> dict[str, Need]:
     shown = {output.column: _need(plan, output) for output in plan.outputs}
-    return shown | {name.lstrip("-"): ALWAYS for name in plan.order}
+    return shown | {name.lstrip("-"): ALWAYS for name in (*plan.leading_order, *plan.order)}
 
 
 def _final_select(plan: Plan, table: str) -> str:
@@ -241,6 +295,8 @@ def _final_select(plan: Plan, table: str) -> str:
         cast = CASTS.get(output.type)
         value = f"CAST({output.column} AS {cast})" if cast else output.column
         line = f"  {value}," if value == output.name else f"  {value} AS {output.name},"
+        if output.type == "key":
+            line = f"  {value} AS {{{{ q.over.alias }}}},"
         if output not in fixed:
             line = "  {{ sqleval.metric_columns(q) }}"
         elif (need := _need(plan, output)) != ALWAYS:
@@ -248,7 +304,8 @@ def _final_select(plan: Plan, table: str) -> str:
         if line not in lines:
             lines.append(line)
     order = [f"{name.lstrip('-')} {'DESC' if name[0] == '-' else 'ASC'}" for name in plan.order]
-    ending = f"FROM {table}\n{{{{ sqleval.order_by('{table}', q.group_keys, {order}) }}}}"
+    keys = f"q.groups + {list(plan.leading_order)} + q.models" if plan.leading else "q.group_keys"
+    ending = f"FROM {table}\n{{{{ sqleval.order_by('{table}', {keys}, {order}) }}}}"
     return "\n".join(lines).removesuffix(",") + "\n" + ending
 
 
@@ -267,6 +324,8 @@ def _readers() -> list[str]:
         }.items()
     }
     formulas["as_cut"] = INPUTS.cut(x)
+    formulas |= {f"as_{name}": node for name, node in as_read(Column(""), x).items()}
+    formulas["as_number"] = as_read(Column("", "float"), formulas["as_double"])["amount"]
     writer = JinjaWriter()
     return [
         macro(f"{name}(q, x)", textwrap.indent(writer.text(formula), "  "))

@@ -27,12 +27,12 @@ OVERLOADS = """\
 # Generated from the verbs' arguments by `make generate`.
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Literal, ParamSpec, Unpack, overload
+from typing import Any, Literal, ParamSpec, Unpack, overload
 
 from polars import DataFrame
 
 from sqleval.api.labels import Labeled
-from sqleval.arguments import Raw, Shared
+from sqleval.arguments import Grouping, Raw, Scored, Shared, Unlabeled
 from sqleval.catalog import Metric
 
 _P = ParamSpec("_P")
@@ -83,21 +83,20 @@ def _stub() -> str:
 
 def _overloads() -> str:
     """A verb whose name is known only at run time takes the shared arguments alone."""
-    own = {
-        f'Literal["{verb}"]': [
-            f"{name}: {_spelled(each.type)} = ..."
-            for name, each in declared(function).items()
-            if name not in ("source", *Shared.__annotations__)
-        ]
-        for verb, function in VERBS.items()
-    }
     overloads = []
-    own["str"] = []
-    for verb, keywords in own.items():
-        parameters = [f"verb: {verb}", "source: str | Path | Raw | Labeled"]
+    for verb, function in [*VERBS.items(), (None, None)]:
+        shared = get_args(function.__annotations__["shared"])[0] if function else Shared
+        keywords = [
+            f"{name}: {_spelled(each.type)} = ..."
+            for name, each in (declared(function) if function else {}).items()
+            if name not in ("source", *shared.__annotations__)
+        ]
+        named = f'Literal["{verb}"]' if verb else "str"
+        parameters = [f"verb: {named}", "source: str | Path | Raw | Labeled"]
         if keywords:
             parameters += ["*", *keywords]
-        lines = "".join(f"    {each},\n" for each in [*parameters, "**shared: Unpack[Shared]"])
+        parameters.append(f"**shared: Unpack[{shared.__name__}]")
+        lines = "".join(f"    {each},\n" for each in parameters)
         overloads.append(f"@overload\ndef to_sql(\n{lines}) -> str: ...")
     return OVERLOADS.format("\n".join(overloads))
 

@@ -139,6 +139,15 @@ create macro meets(low, high, comparison, bound) as case
 end;
 
 
+-- Drift
+
+create macro some_share(share) as case when share = 0 then 0.0001 else share end;
+
+-- A band's part in the population stability index.
+create macro psi_term(share, reference) as
+  (some_share(share) - some_share(reference)) * ln(some_share(share) / some_share(reference));
+
+
 -- Folds
 
 create macro if_minor(x, whole) as case when x <= whole / 2 then x else 0 end;

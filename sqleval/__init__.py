@@ -16,13 +16,19 @@ __all__ = [
     "Notice",
     "Report",
     "assert_check",
+    "bands",
     "best_threshold",
+    "bins",
     "calibration",
     "check",
     "compare",
     "confusion",
+    "contrast",
+    "drift",
     "evaluate",
     "evaluate_multiclass",
+    "every",
+    "explain",
     "gains",
     "join_labels",
     "metric",
@@ -54,13 +60,17 @@ if TYPE_CHECKING or not _is_the_command():
     from sqleval import plot, polars
     from sqleval.api.functions import (
         assert_check,
+        bands,
         best_threshold,
         calibration,
         check,
         compare,
         confusion,
+        contrast,
+        drift,
         evaluate,
         evaluate_multiclass,
+        explain,
         gains,
         metrics,
         pr_curve,
@@ -73,6 +83,7 @@ if TYPE_CHECKING or not _is_the_command():
     from sqleval.arguments import raw
     from sqleval.catalog import Metric, metric
     from sqleval.errors import CheckFailed, EngineError, Error, Notice
+    from sqleval.groupings import bins, every
     from sqleval.reporting import Report, report
 
     if TYPE_CHECKING:

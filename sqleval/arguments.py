@@ -39,14 +39,41 @@ Name = str | Raw
 Names = Name | Sequence[Name]
 
 
-class Columns(TypedDict, total=False):
-    label: Required[Annotated[Name, "Column with the true outcome."]]
-    score: Annotated[Names | Mapping[Any, Name] | None, "Column of scores, or one per model."]
-    prediction: Annotated[Names | None, "Instead of a score: a column of predicted classes."]
-    by: Annotated[Names | None, "Columns to group by."]
+@dataclass(frozen=True)
+class Grouping:
+    """What every() and bins() make of a column."""
+
+    column: Name
+
+    @property
+    def title(self) -> str:
+        """Of its column in a result."""
+        return title(self.column)
+
+
+Key = str | Raw | Grouping
+Keys = Key | Sequence[Key]
+
+
+def title(key: Key) -> str:
+    return key if isinstance(key, str) else key.parts[1] if isinstance(key, Raw) else key.title
+
+
+class Rows(TypedDict, total=False):
+    by: Annotated[Keys | None, "Columns to group by."]
     count: Annotated[Name | None, "Column: the row stands for that many identical cases."]
     weight: Annotated[Name | None, "Column: sampling or importance weight."]
     where: Annotated[str | Raw | None, "SQL condition on the rows."]
+
+
+class Models(TypedDict, total=False):
+    label: Required[Annotated[Name, "Column with the true outcome."]]
+    score: Annotated[Names | Mapping[Any, Name] | None, "Column of scores, or one per model."]
+    prediction: Annotated[Names | None, "Instead of a score: a column of predicted classes."]
+
+
+class Columns(Models, Rows):
+    pass
 
 
 class Meaning(TypedDict, total=False):
@@ -78,7 +105,20 @@ class RunOptions(EngineOptions, FileOptions):
 
 
 class Shared(Columns, Meaning, RunOptions):
-    """What every verb takes."""
+    """What nearly every verb takes."""
+
+
+class Unlabeled(Rows, RunOptions):
+    """What a verb takes that has no use for a model."""
+
+
+class Scores(TypedDict, total=False):
+    label: Annotated[Name | None, "Column with the true outcome, if it is known."]
+    score: Annotated[Names | None, "Column of scores, or one per model."]
+
+
+class Scored(Scores, Rows, Meaning, RunOptions):
+    """What a verb takes that can do without a label."""
 
 
 FILE_OPTIONS = tuple(FileOptions.__annotations__)
@@ -89,7 +129,7 @@ Threshold = Annotated[float | None, "Flag a row whose score reaches this. The de
 Top = Annotated[
     int | float | None, "Instead of a threshold: flag the highest cases (500) or share (0.02)."
 ]
-Per = Annotated[Names | None, "Columns, such as the day, within each of which top is flagged."]
+Per = Annotated[Keys | None, "Columns, such as the day, within each of which top is flagged."]
 Cost = float | Name | None
 CostFp = Annotated[Cost, "Cost of a false alarm: a number or a column."]
 CostFn = Annotated[Cost, "Cost of a miss: a number or a column."]
@@ -98,7 +138,13 @@ MaxFpr = Annotated[float, "For partial_auc: the false positive rate to stop at."
 Confidence = Annotated[float | None, "Confidence level of intervals, such as 0.95."]
 Method = Literal["adjusted", "classic"]
 CiMethod = Annotated[Method, "Intervals that also hold in small samples, or the textbook's."]
-Cluster = Annotated[Name | None, "Column, such as the customer, whose rows are not independent."]
+Cluster = Annotated[Key | None, "Column, such as the customer, whose rows are not independent."]
+Over = Annotated[Key | None, "Column, such as the month, whose values are set side by side."]
+Across = Annotated[Keys | None, "Columns whose values are the segments."]
+Depth = Annotated[int, "With 2, pairs of those columns too."]
+MinN = Annotated[int, "Leave out segments with fewer cases than this."]
+Edges = Annotated[int | Iterable[float], "A number of quantiles of the reference, or where to cut."]
+Totals = Annotated[bool, "Add subtotals and a grand total, as a ROLLUP of by does."]
 Approximate = Annotated[bool | int, "Snap scores to a fixed grid: no sort, and bounded memory."]
 
 
@@ -123,6 +169,10 @@ class Argument:
     @property
     def is_column(self) -> bool:
         return Raw in self.types and self.name != "where"
+
+    @property
+    def is_key(self) -> bool:
+        return Grouping in self.types
 
     @property
     def help(self) -> str:
@@ -201,6 +251,10 @@ def prices(cost_fp: Any, cost_fn: Any) -> dict[str, float | Name]:
     }
 
 
+def flag(name: str, value: Any) -> bool:
+    return bool(one_of(name, value, [None, True, False]))
+
+
 def one_of(name: str, value: Any, options: Any) -> Any:
     """`options` is a list or a Literal type."""
     options = get_args(options) or options
@@ -219,9 +273,9 @@ class Settings:
     ci: float | None = None
     approximate: bool | int = False  # a number is the significant digits of a coarser grid
     ci_method: Method = "adjusted"
-    cluster: Name | None = None
+    cluster: Key | None = None
     top: int | float | None = None
-    per: Names | None = None
+    per: Keys | None = None
 
     def __post_init__(self) -> None:
         if self.top is not None:

@@ -7,6 +7,10 @@ LIMITS = {
     "thresholds in a list": 10_001,
     "bins": 10_000,
     "bands": 1_000,
+    "edges": 100,
+    "values in a column": 1_000,
+    "values of over": 10_000,
+    "sets of segments": 100,
     "cuts in top": 1_000,
     "classes": 2_000,
     "folds": 1_000,
@@ -20,7 +24,8 @@ LIMITS = {
     "chained operations in a formula": 100,
 }
 _WAYS_OUT = {
-    "rows in a result": " Ask for fewer groups, or for fewer thresholds, bins, bands or classes."
+    "rows in a result": " Ask for fewer groups, or for fewer thresholds, bins, bands or classes.",
+    "values of over": ' Cut times into periods, as in over=every("scored_at", "week").',
 }
 
 
@@ -32,3 +37,10 @@ def exceeded(what: str, found: int | None = None) -> Error:
 def check(what: str, found: int) -> None:
     if found > LIMITS[what]:
         raise exceeded(what, found)
+
+
+def too_many_values(column: str) -> Error:
+    return Error(
+        f'"{column}" has too many values, as a column of IDs does. The limit is '
+        f"{LIMITS['values in a column']:,}. Leave it out, or group it with every() or raw()."
+    )

@@ -36,3 +36,21 @@ create macro factor(margin, slope) as exp(case when margin > 50 * slope then 50 
 create macro odds_low(x, factor) as x / (x + (1 - x) * factor);
 
 create macro odds_high(x, factor) as x / (x + (1 - x) / factor);
+
+-- The number of cases for which Wilson's interval of a share has these ends.
+create macro agreement(low, high) as power(sqrt(abs(low * high)) + sqrt(abs((1 - low) * (1 - high))), 2);
+
+create macro implied_size(low, high, z) as z * z * agreement(low, high) / (1 - agreement(low, high));
+
+-- The lower end for a / b, from the lower end of a and the upper end of b.
+create macro ratio_low(a, a_low, b, b_high) as case
+  when a_low < -1e-9 * abs(a) or b < 0 then null
+  when a_low <= 1e-9 * a and b_high > 0 then 0
+  else a_low * (2 * a - a_low)
+    / (a * b + sqrt(abs(power(a * b, 2) - a_low * (2 * a - a_low) * b_high * (2 * b - b_high))))
+end;
+
+-- Twice the log of how much likelier n cases are at their own share p than at q.
+create macro log_gain(p, q) as case when p > 0 and q > 0 then p * ln(p / q) when p <= 0 then 0 end;
+
+create macro deviance(p, q, n) as 2 * n * (log_gain(p, q) + log_gain(1 - p, 1 - q));

@@ -8,7 +8,7 @@ from typing import Any, Unpack
 import polars as pl
 
 from sqleval.api.notices import Notices
-from sqleval.arguments import RUN_OPTIONS, Name, Names, RunOptions, as_list
+from sqleval.arguments import RUN_OPTIONS, Keys, Name, RunOptions, as_list
 from sqleval.engines.running import run
 from sqleval.errors import Error, suggest
 from sqleval.planning import late_labels
@@ -24,7 +24,7 @@ class Labeled(LateLabels):
     def __repr__(self) -> str:
         return f"<sqleval.Labeled: {self.name} on {', '.join(self.on)}>"
 
-    def audit(self, by: Names | None = None) -> pl.DataFrame:
+    def audit(self, by: Keys | None = None) -> pl.DataFrame:
         """What became of the predictions, in a row per group.
 
         Columns, after the groups:

@@ -11,6 +11,7 @@ from sqleval.engines import audit
 from sqleval.errors import listed, notify
 from sqleval.planning.inputs import Inputs
 from sqleval.planning.plan import SCORE_SUMS
+from sqleval.planning.sets import SET
 
 Given = Mapping[str, Any]  # the verb, and its arguments as they were passed
 FEW_CLUSTERS = 30
@@ -31,8 +32,15 @@ class Notices:
             notify(f"The outcomes hold orphans, which match no prediction: {count:,}.")
 
     def audited(self, inputs: Inputs, facts: pl.DataFrame) -> None:
-        if "step" in facts.columns:  # a check's audit repeats for each requirement
+        if "step" in facts.columns:  # the audit repeats for each requirement or metric
             facts = facts.filter(step=0)
+        if "is_small" in facts.columns:
+            for message in _small_segments(facts):
+                notify(message)
+        if SET in facts.columns:
+            facts = facts.filter(pl.col(SET).fill_null(0) == 0)
+        if self.given.get("verb") == "drift" and "model" in facts.columns:
+            facts = facts.filter(model=0)
         models = self.given.get("score") or self.given.get("prediction")
         parts = {"": facts}
         if isinstance(models, list | tuple) and "model" in facts.columns:
@@ -52,12 +60,19 @@ class Notices:
             notify(message)
 
 
+def _small_segments(facts: pl.DataFrame) -> Iterator[str]:
+    facts = facts.filter(model=0) if "model" in facts.columns else facts
+    if small := facts["is_small"].cast(pl.Boolean).sum():
+        total = small + facts["is_kept"].cast(pl.Boolean).sum()
+        yield f"{small:,} of {total:,} segments have fewer cases than min_n, and were left out."
+
+
 def _of_rows(given: Given, inputs: Inputs, facts: pl.DataFrame) -> Iterator[str]:
     if missing := int(facts["n_missing"].sum()):
         total = missing + int(facts["n"].sum())
         yield f"{missing:,} of {total:,} cases were left out for a missing value."
 
-    has_defaults = given.get("verb") in ("evaluate", "summarize", "compare")
+    has_defaults = given.get("verb") in ("evaluate", "summarize", "compare", "contrast")
     ends = audit.improbable(inputs, facts)
     if has_defaults and given.get("metrics") is None and inputs.scores and (ends or inputs.lower):
         cause = "Lower scores mean positive"
@@ -66,7 +81,13 @@ def _of_rows(given: Given, inputs: Inputs, facts: pl.DataFrame) -> Iterator[str]
         empty = "log_loss and brier are empty."
         if given.get("threshold") is None and given.get("top") is None:
             empty += " So are the metrics at a threshold, until you pass threshold."
-        yield f"{cause}, so they are not probabilities: {empty}"
+        if given["verb"] == "contrast":
+            empty = "the metrics at a threshold are empty, until you pass threshold or top."
+        if given["verb"] != "contrast" or (given.get("threshold"), given.get("top")) == (
+            None,
+            None,
+        ):
+            yield f"{cause}, so they are not probabilities: {empty}"
 
     if "pos_total" not in facts.columns:
         return
@@ -128,10 +149,18 @@ def _no_better_than_majority(facts: pl.DataFrame) -> Iterator[str]:
 
 def _of_result(given: Given, inputs: Inputs, result: pl.DataFrame) -> Iterator[str]:
     for group in inputs.by:
-        if group.kind == "text" and (twins := _case_twins(result.get_column(group.name))):
+        if (
+            group.kind == "text"
+            and not group.grouping
+            and (twins := _case_twins(result.get_column(group.name)))
+        ):
             yield f'by "{group.name}" holds {listed(twins)}, which differ only in letter case.'
 
-    if given.get("cluster") is not None and any(name.endswith("_low") for name in result.columns):
+    if (
+        "clusters" in result.columns
+        and given.get("cluster") is not None
+        and any(name.endswith("_low") for name in result.columns)
+    ):
         yield from _few_clusters(result["clusters"])
     if given["verb"] == "compare":
         yield from _unlike_rates(result.filter(metric="flagged_rate"))

@@ -1,12 +1,12 @@
 # Generated from the verbs' arguments by `make generate`.
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Literal, ParamSpec, Unpack, overload
+from typing import Any, Literal, ParamSpec, Unpack, overload
 
 from polars import DataFrame
 
 from sqleval.api.labels import Labeled
-from sqleval.arguments import Raw, Shared
+from sqleval.arguments import Grouping, Raw, Scored, Shared, Unlabeled
 from sqleval.catalog import Metric
 
 _P = ParamSpec("_P")
@@ -19,15 +19,16 @@ def to_sql(
     metrics: str | Metric | Iterable[str | Metric] | None = ...,
     threshold: float | None = ...,
     top: int | float | None = ...,
-    per: str | Raw | Sequence[str | Raw] | None = ...,
+    per: str | Raw | Grouping | Sequence[str | Raw | Grouping] | None = ...,
     cost_fp: float | str | Raw | None = ...,
     cost_fn: float | str | Raw | None = ...,
     beta: float = ...,
     max_fpr: float = ...,
     ci: float | None = ...,
     ci_method: Literal["adjusted", "classic"] = ...,
-    cluster: str | Raw | None = ...,
+    cluster: str | Raw | Grouping | None = ...,
     approximate: bool | int = ...,
+    totals: bool = ...,
     **shared: Unpack[Shared],
 ) -> str: ...
 @overload
@@ -37,7 +38,7 @@ def to_sql(
     *,
     threshold: float | None = ...,
     top: int | float | None = ...,
-    per: str | Raw | Sequence[str | Raw] | None = ...,
+    per: str | Raw | Grouping | Sequence[str | Raw | Grouping] | None = ...,
     **shared: Unpack[Shared],
 ) -> str: ...
 @overload
@@ -76,7 +77,7 @@ def to_sql(
     subject_to: Sequence[str] | str | None = ...,
     cost_fp: float | str | Raw | None = ...,
     cost_fn: float | str | Raw | None = ...,
-    fold: str | Raw | None = ...,
+    fold: str | Raw | Grouping | None = ...,
     metrics: str | Metric | Iterable[str | Metric] | None = ...,
     beta: float = ...,
     **shared: Unpack[Shared],
@@ -99,7 +100,7 @@ def to_sql(
     strategy: Literal["uniform", "quantile"] = ...,
     ci: float | None = ...,
     ci_method: Literal["adjusted", "classic"] = ...,
-    cluster: str | Raw | None = ...,
+    cluster: str | Raw | Grouping | None = ...,
     **shared: Unpack[Shared],
 ) -> str: ...
 @overload
@@ -110,11 +111,11 @@ def to_sql(
     metrics: str | Metric | Iterable[str | Metric] | None = ...,
     threshold: float | Sequence[float] | None = ...,
     top: int | float | None = ...,
-    per: str | Raw | Sequence[str | Raw] | None = ...,
+    per: str | Raw | Grouping | Sequence[str | Raw | Grouping] | None = ...,
     ci: float | None = ...,
     ci_method: Literal["adjusted", "classic"] = ...,
-    cluster: str | Raw | None = ...,
-    over: str | Raw | Sequence[str | Raw] | None = ...,
+    cluster: str | Raw | Grouping | None = ...,
+    over: str | Raw | Grouping | Sequence[str | Raw | Grouping] | None = ...,
     beta: float = ...,
     max_fpr: float = ...,
     **shared: Unpack[Shared],
@@ -124,18 +125,79 @@ def to_sql(
     verb: Literal["summarize"],
     source: str | Path | Raw | Labeled,
     *,
-    over: str | Raw | Sequence[str | Raw] | None = ...,
+    over: str | Raw | Grouping | Sequence[str | Raw | Grouping] | None = ...,
     weighting: Literal["equal", "rows", "positives", "pairs"] = ...,
     metrics: str | Metric | Iterable[str | Metric] | None = ...,
     threshold: float | None = ...,
     top: int | float | None = ...,
-    per: str | Raw | Sequence[str | Raw] | None = ...,
+    per: str | Raw | Grouping | Sequence[str | Raw | Grouping] | None = ...,
     beta: float = ...,
     max_fpr: float = ...,
     ci: float | None = ...,
     ci_method: Literal["adjusted", "classic"] = ...,
-    cluster: str | Raw | None = ...,
+    cluster: str | Raw | Grouping | None = ...,
     **shared: Unpack[Shared],
+) -> str: ...
+@overload
+def to_sql(
+    verb: Literal["contrast"],
+    source: str | Path | Raw | Labeled,
+    *,
+    across: str | Raw | Grouping | Sequence[str | Raw | Grouping] | None = ...,
+    reference: Any = ...,
+    depth: int = ...,
+    min_n: int = ...,
+    metrics: str | Metric | Iterable[str | Metric] | None = ...,
+    threshold: float | None = ...,
+    top: int | float | None = ...,
+    per: str | Raw | Grouping | Sequence[str | Raw | Grouping] | None = ...,
+    ci: float | None = ...,
+    ci_method: Literal["adjusted", "classic"] = ...,
+    cluster: str | Raw | Grouping | None = ...,
+    beta: float = ...,
+    max_fpr: float = ...,
+    **shared: Unpack[Shared],
+) -> str: ...
+@overload
+def to_sql(
+    verb: Literal["explain"],
+    source: str | Path | Raw | Labeled,
+    *,
+    over: str | Raw | Grouping | None = ...,
+    reference: Any = ...,
+    current: Any = ...,
+    across: str | Raw | Grouping | Sequence[str | Raw | Grouping] | None = ...,
+    depth: int = ...,
+    min_n: int = ...,
+    metric: str | Metric = ...,
+    threshold: float | None = ...,
+    ci: float | None = ...,
+    ci_method: Literal["adjusted", "classic"] = ...,
+    cluster: str | Raw | Grouping | None = ...,
+    beta: float = ...,
+    max_fpr: float = ...,
+    **shared: Unpack[Shared],
+) -> str: ...
+@overload
+def to_sql(
+    verb: Literal["bands"],
+    source: str | Path | Raw | Labeled,
+    *,
+    edges: int | Iterable[float] = ...,
+    over: str | Raw | Grouping | None = ...,
+    reference: Any = ...,
+    **shared: Unpack[Scored],
+) -> str: ...
+@overload
+def to_sql(
+    verb: Literal["drift"],
+    source: str | Path | Raw | Labeled,
+    *,
+    columns: str | Raw | Grouping | Sequence[str | Raw | Grouping] | None = ...,
+    over: str | Raw | Grouping | None = ...,
+    reference: Any = ...,
+    edges: int | Iterable[float] = ...,
+    **shared: Unpack[Unlabeled],
 ) -> str: ...
 @overload
 def to_sql(
@@ -160,14 +222,17 @@ def to_sql(
     max_missing: float = ...,
     ci: float | None = ...,
     ci_method: Literal["adjusted", "classic"] = ...,
-    cluster: str | Raw | None = ...,
+    cluster: str | Raw | Grouping | None = ...,
     strict: bool = ...,
     metrics: str | Metric | Iterable[str | Metric] | None = ...,
     threshold: float | None = ...,
     top: int | float | None = ...,
-    per: str | Raw | Sequence[str | Raw] | None = ...,
+    per: str | Raw | Grouping | Sequence[str | Raw | Grouping] | None = ...,
     beta: float = ...,
     max_fpr: float = ...,
+    totals: bool = ...,
+    over: str | Raw | Grouping | None = ...,
+    reference: Any = ...,
     **shared: Unpack[Shared],
 ) -> str: ...
 @overload

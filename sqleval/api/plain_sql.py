@@ -38,6 +38,8 @@ def to_sql(
     """
     dialect = dialects.canonical(dialect)
     call = verbs.prepare(getattr(verb, "__name__", verb), source, **arguments)
+    if call.given["verb"] == "explain":
+        raise Error("explain looks at the data before it writes its query, so it has no plain SQL.")
     call = call.fallback(None) or call
     inputs = call.resolve(_table(source, dialect, call.shared.get("match_case")), _untyped)
     if (count := inputs.get("count")) and count.name.lower() == "count" and not inputs.weighted:
@@ -50,12 +52,12 @@ def to_sql(
 
     has_models = "model" in plan.result.keys
     number = column("model") if has_models else literal(0)
-    model = pick(number, [each.name for each in inputs.models])
+    model = pick(number, [each.title for each in inputs.models])
     values = {
         f"out_{i}": model if output.type == "model" else _typed(inputs, output)
         for i, output in enumerate(outputs)
     }
-    order = (*inputs.keys, *(["model"] if has_models else []), *plan.order)
+    order = tuple(plan.sorted_by(inputs, has_models))
     sorted_by = [name.lstrip("-") for name in order]
     # The columns to sort by come last, where they keep their stages alive and are then dropped.
     result = plan.result.select("output", values, keys=())
@@ -64,6 +66,8 @@ def to_sql(
 
 
 def _typed(inputs: Inputs, output: Output) -> Expr:
+    if output.type == "key":
+        return inputs.columns[output.column].shown(column(output.column))
     is_whole = output.type == "int" or (output.type == "count" and not inputs.weighted)
     return sql("$x::bigint" if is_whole else "$x", x=column(output.column))
 

@@ -40,7 +40,7 @@ def rereadable(
         scratch = Path(folder)
         options = {name: shared[name] for name in FILE_OPTIONS if name in shared}
         table = files.read(
-            source, call.roles, scratch, classes=call.classes, sql=call.sql, **options
+            source, call.roles, scratch, classes=call.classes, sql=call.file_sql, **options
         )
         if any(scratch.iterdir()):  # or else it is Parquet, which is scanned where it lies
             # A file, unlike a frame, moves to DuckDB when it would not fit in memory.

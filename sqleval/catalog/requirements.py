@@ -18,16 +18,19 @@ class Requirement:
     metric: Metric
     comparison: str
     bound: float
+    is_change: bool  # since a reference period
 
 
-def read(argument: str, texts: object, own: dict[str, Metric]) -> tuple[Requirement, ...]:
+def read(
+    argument: str, texts: object, own: dict[str, Metric], changes: bool = False
+) -> tuple[Requirement, ...]:
     """`own` holds the formulas that the same call has defined."""
     texts = as_list(texts)
     limits.check("requirements", len(texts))
-    return tuple(_read(argument, text, own) for text in texts)
+    return tuple(_read(argument, text, own, changes) for text in texts)
 
 
-def _read(argument: str, text: object, own: dict[str, Metric]) -> Requirement:
+def _read(argument: str, text: object, own: dict[str, Metric], changes: bool) -> Requirement:
     parts = isinstance(text, str) and re.fullmatch(
         r"([^<>=!]+)(>=|<=|==|>|<|=)([^<>=%]+)(%?)\s*", text
     )
@@ -40,8 +43,15 @@ def _read(argument: str, text: object, own: dict[str, Metric]) -> Requirement:
             f"{argument} cannot read {text!r}. Write a metric, one of >=, >, <=, < and =, and a "
             'number, as in "recall >= 0.6".'
         )
-    name, metric = named(parts[1], own)
-    return Requirement(parts[0], name, metric, parts[2].replace("==", "="), bound)
+    change = re.fullmatch(r"\s*change\s*\((.*)\)\s*", parts[1], re.I) if changes else None
+    subject = change[1] if change else parts[1]
+    if changes and re.search(r"\bchange\s*\(", subject, re.I):
+        raise Error(
+            f"{argument} cannot read {text!r}. change() holds the whole left side, as in "
+            '"change(roc_auc) >= -0.02". To bound it both ways, write two requirements.'
+        )
+    name, metric = named(subject, own)
+    return Requirement(parts[0], name, metric, parts[2].replace("==", "="), bound, bool(change))
 
 
 def named(metric: str | Metric, own: dict[str, Metric]) -> tuple[str, Metric]:

@@ -10,7 +10,7 @@ import polars as pl
 
 from sqleval.cli.options import columns, with_database, with_sql
 from sqleval.errors import Error
-from sqleval.verbs.check import case_name, check, describe, failing
+from sqleval.verbs.check import case_name, check, describe, failing, group_name
 
 
 def configured(path: Path, flags: dict[str, Any]) -> dict[str, dict[str, Any]]:
@@ -53,9 +53,7 @@ def stacked(results: dict[str, pl.DataFrame]) -> pl.DataFrame:
     frames = []
     for name, frame in results.items():
         keys = frame.columns[: frame.columns.index("requirement")]
-        groups = [
-            ", ".join(f"{key}={row[key]}" for key in keys) for row in frame.iter_rows(named=True)
-        ]
+        groups = list(map(group_name, frame.iter_rows(named=True)))
         frames.append(pl.DataFrame({"check": name, "group": groups}).hstack(frame[:, len(keys) :]))
     table = pl.concat(frames, how="diagonal")
     last = [name for name in ("n", "n_missing", "clusters", "status") if name in table.columns]

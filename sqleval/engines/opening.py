@@ -44,7 +44,7 @@ class _Opening:
     def __init__(self, call: Call, stack: ExitStack) -> None:
         self.call, self.stack = call, stack
         self.source, self.shared = call.source, call.shared
-        self.roles, self.sql, self.classes = call.roles, call.sql, call.classes
+        self.roles, self.sql, self.classes = call.roles, call.file_sql, call.classes
         self.open_connection: Any = None  # to DuckDB, of another table of the same call
         self.wish = one_of("engine", self.shared.get("engine"), [None, "duckdb", "polars"])
         self.con = self.shared.get("con")
@@ -165,7 +165,7 @@ def _joined(call: Call, spec: LateLabels, stack: ExitStack) -> Engine:
     ours.roles |= keys
     if spec.time:  # a text file's dates are settled by how SQL uses them
         ours.roles.setdefault(spec.time, "key")
-        ours.sql = [*call.sql, f"{identifier(spec.time)} < '2000-01-01'"]
+        ours.sql = [*call.file_sql, f"{identifier(spec.time)} < '2000-01-01'"]
     label = Call(None, {}, call.planner, "nothing", {"label": spec.label})
     theirs.roles, theirs.sql = label.roles | keys, label.sql
     theirs.classes = [*call.classes, *as_list(spec.absent)]

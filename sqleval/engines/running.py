@@ -2,19 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, Protocol
+from typing import Protocol
 
 import polars as pl
 
 from sqleval.engines import audit
 from sqleval.engines.base import Engine
+from sqleval.engines.looking import Looking
 from sqleval.engines.opening import connect
 from sqleval.engines.polars import PolarsEngine
 from sqleval.engines.significance import with_p_values
+from sqleval.engines.typed import typed
 from sqleval.errors import Error, NotProbabilities
 from sqleval.planning.call import Call
 from sqleval.planning.inputs import Inputs
-from sqleval.planning.plan import Output, own, planned, queries
+from sqleval.planning.plan import planned, queries
 
 
 class Listener(Protocol):
@@ -41,7 +43,7 @@ def run(call: Call, listener: Listener) -> pl.DataFrame:
 
 
 def _run(call: Call, engine: Engine, listener: Listener) -> pl.DataFrame:
-    whole, batches = _resolve(call, engine)
+    call, whole, batches = _resolve(call, engine, settles=True)
     parts, audits, outside = [], [], []
     for inputs in batches:
         plan = planned(call.planner, inputs)
@@ -74,7 +76,7 @@ def run_lazily(call: Call, listener: Listener) -> pl.LazyFrame:
     if needs_duckdb or call.shared.get("engine") == "duckdb":
         raise Error("A LazyFrame's methods run in Polars. For another engine, call the function.")
     engine = PolarsEngine(call.source, "the frame", peeks=False).reading(call)
-    whole, batches = _resolve(call, engine)
+    call, whole, batches = _resolve(call, engine, settles=False)
 
     def checked(inputs: Inputs) -> pl.LazyFrame:
         def inspect(facts: pl.DataFrame) -> pl.DataFrame:
@@ -98,13 +100,28 @@ def run_lazily(call: Call, listener: Listener) -> pl.LazyFrame:
         listener.finished(whole, result)
         return result
 
-    return _finish(call, engine, whole, batches, list(map(checked, batches))).map_batches(finished)
+    result = _finish(call, engine, whole, batches, list(map(checked, batches)))
+    if not call.planner.looks:
+        return result.map_batches(finished)
+    # Its plan depends on the data, so all of the work waits. The result's types do not.
+    eager = replace(call, shared={**call.shared, "engine": "polars"})
+    return pl.LazyFrame({"once": [0]}).map_batches(
+        lambda _: run(eager, listener),
+        schema=result.collect_schema(),
+        predicate_pushdown=False,
+        projection_pushdown=False,
+        slice_pushdown=False,
+    )
 
 
-def _resolve(call: Call, engine: Engine) -> tuple[Inputs, list[Inputs]]:
+def _resolve(call: Call, engine: Engine, settles: bool) -> tuple[Call, Inputs, list[Inputs]]:
     whole = engine.steady(call.resolve(engine.table, engine.column, list(engine.kinds)))
+    if settles and call.planner.looks:
+        chosen = replace(whole, strategy=call.strategy or engine.strategy(whole))
+        planner, whole = call.planner.settled(chosen, Looking(engine))
+        call = replace(call, planner=planner)
     batches = call.batches(whole, apart=engine.local)
-    return whole, [replace(b, strategy=call.strategy or engine.strategy(b)) for b in batches]
+    return call, whole, [replace(b, strategy=call.strategy or engine.strategy(b)) for b in batches]
 
 
 def _finish(
@@ -113,46 +130,31 @@ def _finish(
     plans = [planned(call.planner, inputs) for inputs in batches]
     # The models share a column, which is narrow only if all of theirs are.
     plan = next((p for p in plans if all(o.type != "stored_score" for o in p.outputs)), plans[0])
-    order = [*whole.keys, *plan.order]
+    order = plan.sorted_by(whole, call.names_models)
     if call.names_models:
         start = 0
         for i, inputs in enumerate(batches):
             number = pl.col("model") if len(inputs.models) > 1 else pl.lit(0)
             parts[i] = parts[i].with_columns(model=number.cast(pl.Int64) + start)
             start += len(inputs.models)
-        order.insert(len(whole.keys), "model")
     outputs = call.outputs(whole, plan)
-    frame = pl.concat(parts, how="diagonal_relaxed").with_columns(
-        **{output.column: _typed(whole, engine, output) for output in outputs}
+    frame = pl.concat(parts, how="diagonal_relaxed")
+    if plan.kept:
+        frame = frame.filter(pl.col(plan.kept).cast(pl.Boolean))
+    given = frame.collect_schema()
+    frame = frame.with_columns(
+        typed(whole, engine, output, given.get(output.column)).alias(output.column)
+        for output in outputs
+        if output.type != "p"
     )
     if order:
         names = [name.lstrip("-") for name in order]
         frame = frame.sort(names, descending=[name[0] == "-" for name in order], nulls_last=True)
-    models = dict(enumerate(model.name for model in whole.models))
+    models = dict(enumerate(model.title for model in whole.models))
     model = pl.col("model").replace_strict(models, default=None, return_dtype=pl.String)
-    if plan.p_values:
-        frame = with_p_values(frame.cast({"freedom": pl.Float64}))
-        outputs += own("float", "p_value", "p_adjusted")
+    if any(output.type == "p" for output in outputs):
+        frame = with_p_values(frame.cast({"statistic": pl.Float64, "freedom": pl.Float64}))
     return frame.select(
         (model if output.type == "model" else pl.col(output.column)).alias(output.name)
         for output in outputs
     )
-
-
-def _typed(inputs: Inputs, engine: Engine, output: Output) -> pl.Expr:
-    value = pl.col(output.column)
-    numbers: dict[str, Any] = {"float": pl.Float64, "int": pl.Int64}
-    is_half = any(score.kind == "float16" for score in inputs.scores)
-    numbers["stored_score"] = pl.Float16 if is_half else pl.Float32
-    numbers["count"] = pl.Float64 if inputs.weighted else pl.Int64
-    if output.type in numbers:
-        return value.cast(pl.Float64).fill_nan(None).cast(numbers[output.type])
-    dtype: Any = pl.String if output.type == "text" else None
-    if output.type == "key":
-        source = inputs.columns[output.column]
-        dtype = None if source.sql else engine.dtypes.get(source.name)
-        dtype = dtype or (pl.Float32 if source.kind == "float32" else None)
-    if output.type == "label":
-        kinds = {each.kind for each in (inputs.label, *inputs.predictions)}
-        dtype = pl.Boolean if kinds == {"bool"} else pl.Int64 if kinds <= {"bool", "int"} else None
-    return value.cast(dtype) if dtype else value

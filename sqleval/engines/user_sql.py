@@ -20,7 +20,7 @@ class UserSQL:
         # From each name as it is written to its column, which is found as `label` is.
         self.columns = {
             name: find_column(name, dtypes, source)
-            for name in call.mentioned
+            for name in [*call.mentioned, *call.times]
             if caseless(name) in known
         }
 

@@ -121,7 +121,7 @@ def type_others(
     labels, others, texts = {}, {}, []
     for name, role in roles.items():
         values = frame.select(named(name))
-        if role != "any":  # These repeat, so each value is judged once.
+        if role in ("label", "key"):  # These repeat, so each value is judged once.
             values = values.unique().collect(engine="streaming").lazy()
         if role == "label":
             missing = _unnamed(MISSING_NUMBER, call) if marked else []

@@ -14,7 +14,8 @@ from polars.exceptions import PanicException, PolarsError
 from sqleval.errors import Error, find_column
 from sqleval.files.usage import Mention
 
-Role = Literal["number", "label", "key", "any"]  # Strictest first.
+# Strictest first. The last two are typed alike, but only the last may be absent.
+Role = Literal["number", "label", "key", "value", "any"]
 FILE = "\0file"  # A column that says which file each row is from, under a name that no user has.
 
 

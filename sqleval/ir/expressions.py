@@ -27,6 +27,7 @@ REPLACEABLE = {
     "untyped_double": "strict_double($x)",
     "untyped_key": "$x",
     "is_float32": "false",
+    "is_numeric": "true",
     "same_rows": "true",  # an error unless $x holds, where a stage that is read twice runs twice
 }
 _PRECEDENCE: dict[type, int] = {

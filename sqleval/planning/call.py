@@ -10,8 +10,9 @@ import sqlglot
 from sqlglot import exp
 
 from sqleval import limits
-from sqleval.arguments import Name, Raw, as_list, one_of
+from sqleval.arguments import Grouping, Key, Name, Raw, as_list, one_of
 from sqleval.errors import Error
+from sqleval.groupings import Bins, Every
 from sqleval.planning import labels
 from sqleval.planning.inputs import TALLY_WEIGHT, Column, Inputs
 from sqleval.planning.plan import Output, Plan, Planner
@@ -23,12 +24,14 @@ class Call:
     source: Any
     shared: Mapping[str, Any]
     planner: Planner
-    # What it takes beside a label. With "nothing" it takes no label either.
-    needs: Literal["score", "either", "baseline", "classes", "nothing"] = "either"
+    # What it takes beside a label. The last three need none. "columns" are read as models are.
+    needs: Literal[
+        "score", "either", "baseline", "classes", "score_alone", "columns", "nothing"
+    ] = "either"
     numbers: Mapping[str, Name] = field(default_factory=dict)  # the verb's own columns, by argument
-    splits: Sequence[Name] = ()  # its own group columns
-    cluster: Name | None = None
-    per: Sequence[Name] = ()
+    splits: Sequence[Key] = ()  # its own group columns
+    cluster: Key | None = None
+    per: Sequence[Key] = ()
     thresholds: Sequence[float] = ()  # if each model has its own
     probabilities: str | None = None  # the error if a score is outside [0, 1]
     # Another call, for when the audit refuses this one or (given None) cannot run first.
@@ -37,7 +40,7 @@ class Call:
     given: Mapping[str, Any] = field(default_factory=dict)  # the verb, and its arguments as passed
 
     def __post_init__(self) -> None:
-        if self.needs != "nothing":
+        if self.needs not in ("columns", "nothing"):
             self._check_models()
         one_of("match_case", self.shared.get("match_case"), [None, True, False])
         where = self.shared.get("where")
@@ -50,13 +53,14 @@ class Call:
             "A group column": [*self.splits, *self.per],
         }
         for argument, names in arguments.items():
-            for name in names:
+            takes_keys = argument in ("by", "cluster", "A group column") or self.needs == "columns"
+            for name in map(_source, names) if takes_keys else names:
                 if not isinstance(name, str | Raw):
                     kind = type(name).__name__
                     raise Error(f"{argument} takes a column name or raw() SQL, not {kind}.")
 
     def _check_models(self) -> None:
-        if self.shared.get("label") is None:
+        if self.shared.get("label") is None and self.needs != "score_alone":
             raise Error('Name the column with the true outcome, as in label="outcome".')
         if self.hard and self.shared.get("score") is not None:
             raise Error("Give score or prediction, not both.")
@@ -109,11 +113,11 @@ class Call:
         return self._all_models[1:] if self.needs == "baseline" else self._all_models
 
     @cached_property
-    def by(self) -> list[Name]:
+    def by(self) -> list[Key]:
         return as_list(self.shared.get("by"))
 
     @property
-    def named(self) -> dict[str, Name]:
+    def named(self) -> dict[str, Key]:
         """The columns that have a role of their own."""
         given = {role: self.shared.get(role) for role in ("label", "weight", "count")}
         given |= {"cluster": self.cluster, **self.numbers}
@@ -126,8 +130,27 @@ class Call:
         return where.sql if isinstance(where, Raw) else where
 
     @property
-    def columns(self) -> list[Name]:
+    def _everything(self) -> list[Key]:
         return [*self.named.values(), *self.models, *self.by, *self.splits, *self.per]
+
+    @property
+    def columns(self) -> list[Name]:
+        return list(map(_source, self._everything))
+
+    @property
+    def times(self) -> dict[str, str]:
+        """The columns that are cut into periods, each with SQL that uses it in the same way."""
+        cut = (each for each in self._everything if isinstance(each, Every))
+        return {
+            each.column: f"date_trunc('{each.unit}', cast({_quoted(each.column)} as timestamp))"
+            for each in cut
+            if isinstance(each.column, str)
+        }
+
+    @property
+    def file_sql(self) -> list[str]:
+        """What a text file's dates are settled by."""
+        return [*self.sql, *self.times.values()]
 
     @property
     def sql(self) -> list[str]:
@@ -151,17 +174,26 @@ class Call:
         roles: dict[Any, str] = dict.fromkeys(self.mentioned, "any")
         if "count" in self.named:
             roles[TALLY_WEIGHT] = "any"
-        roles |= dict.fromkeys([*self.by, *self.splits, *self.per, self.cluster], "key")
-        roles |= dict.fromkeys([self.named.get("label"), *self._all_models], "label")
+        keys = [*self.by, *self.splits, *self.per, self.cluster]
+        roles |= dict.fromkeys(map(_source, self._all_models), "value")
+        roles |= dict.fromkeys(map(_source, keys), "key")
+        models = [] if self.needs == "columns" else self._all_models
+        roles |= dict.fromkeys([self.named.get("label"), *models], "label")
         others = ("label", "baseline", "cluster")
         numbers = [name for role, name in self.named.items() if role not in others]
-        roles |= dict.fromkeys(numbers if self.hard else [*numbers, *self._all_models], "number")
+        numbers += [each.column for each in self._everything if isinstance(each, Bins)]
+        roles |= dict.fromkeys(numbers if self.hard else [*numbers, *models], "number")
         return {name: role for name, role in roles.items() if isinstance(name, str)}
 
     def resolve(
-        self, table: str, find: Callable[[Name], Column], known: Sequence[str] = ()
+        self, table: str, column: Callable[[Name], Column], known: Sequence[str] = ()
     ) -> Inputs:
         """`known` are the source's columns, if they can be seen."""
+
+        def find(key: Key) -> Column:
+            is_cut = isinstance(key, Grouping)
+            return replace(column(_source(key)), grouping=key if is_cut else None)  # type: ignore[arg-type]
+
         named = self.named
         if "count" in named and TALLY_WEIGHT in known:
             named.setdefault("weight", TALLY_WEIGHT)
@@ -198,11 +230,14 @@ class Call:
 
     def outputs(self, inputs: Inputs, plan: Plan, same: Callable[[str], str] = str) -> list[Output]:
         """Every column of the result. `same` maps the names that would collide to one."""
-        outputs = [Output(inputs.columns[key].name, key, "key") for key in inputs.keys]
+        outputs = [Output(inputs.columns[key].title, key, "key") for key in inputs.keys]
+        outputs += plan.leading
         if self.names_models:
-            outputs.append(Output("model", "model", "model"))
+            outputs.append(
+                Output("column" if self.needs == "columns" else "model", "model", "model")
+            )
         outputs += [output for output in plan.outputs if output.when is not False]
-        seen = {"p_value", "p_adjusted"} if plan.p_values else set()
+        seen: set[str] = set()
         for name, *_ in outputs:
             if same(name) in seen:
                 raise Error(
@@ -211,6 +246,14 @@ class Call:
                 )
             seen.add(same(name))
         return outputs
+
+
+def _source(key: Any) -> Any:
+    return key.column if isinstance(key, Grouping) else key
+
+
+def _quoted(name: str) -> str:
+    return exp.to_identifier(name, quoted=True).sql("duckdb")
 
 
 def _mentioned(text: str) -> list[str]:

@@ -1,14 +1,28 @@
 """What a call evaluates, once its names are resolved against the source."""
 
 import struct
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
 from sqlglot import exp
 
+from sqleval.arguments import Grouping
 from sqleval.errors import Error
-from sqleval.ir.expressions import Flag, Number, Parameter, call, column, literal, sql
+from sqleval.groupings import Bins, Every
+from sqleval.ir.expressions import (
+    Flag,
+    Number,
+    Parameter,
+    call,
+    column,
+    guard,
+    literal,
+    pick,
+    searched,
+    sql,
+)
 from sqleval.ir.folding import Expr
 from sqleval.ir.graph import Source
 from sqleval.planning.strategies import PORTABLE, Strategy
@@ -42,6 +56,11 @@ class Column:
     sql: str | None = None  # set by raw()
     stored: str | None = None  # the engine's name for it, if that differs
     threshold: float | None = None  # of a model that has its own
+    grouping: Grouping | None = None  # of a key that is cut from it
+
+    @property
+    def title(self) -> str:
+        return self.grouping.unit if isinstance(self.grouping, Every) else self.name
 
     @property
     def node(self) -> Expr:
@@ -66,6 +85,12 @@ class Column:
 
     def as_key(self, value: Expr) -> Expr:
         """NaN is missing and -0.0 is 0.0, where engines would each group them in their own way."""
+        if isinstance(self.grouping, Every):
+            if self.kind in NUMERIC:
+                raise Error(f'every() needs dates or times, and "{self.name}" holds numbers.')
+            return call("start_of", value, self.grouping.unit, self.kind == "text")
+        if isinstance(self.grouping, Bins):
+            return self._bin(value, self.grouping.edges)
         if self.kind in FLOATS:
             return sql("number($x::double) + 0.0", x=value)
         if self.kind == "decimal":
@@ -73,6 +98,36 @@ class Column:
                 "case when is_number($double) then $x end", double=self.as_double(value), x=value
             )
         return value if self.kind else call("untyped_key", value)
+
+    def _bin(self, value: Expr, edges: tuple[float, ...]) -> Expr:
+        number = self.without_nan(self.as_double(value))
+        stored = [
+            as_stored(edge, self.kind)
+            if self.kind
+            else sql("as_stored($x, $narrow)", x=edge, narrow=self.is_float32(value))
+            for edge in edges
+        ]
+        place = searched(number, stored, range(len(edges) + 1))
+        return guard(sql("$x is not null", x=number), place)
+
+    def shown(self, key: Expr) -> Expr:
+        """A key as the user sees it."""
+        return pick(key, self.grouping.labels) if isinstance(self.grouping, Bins) else key
+
+    def as_text(self, key: Expr) -> Expr:
+        if isinstance(self.grouping, Bins):
+            return self.shown(key)
+        if self.kind == "bool":
+            return sql("case when $x then 'true' when not $x then 'false' end", x=key)
+        if self.kind == "float32":
+            key = sql("as_meant($x)", x=key)
+        return sql("$x::text", x=key)
+
+    def is_among(self, key: Expr, texts: Sequence[str]) -> Expr:
+        """Whether `as_text` is one of these. Polars need not spell out every row to say."""
+        is_plain = self.as_text(key) == sql("$x::text", x=key)
+        among = call("is_among", key if is_plain else self.as_text(key), *texts)
+        return sql("coalesce($x, false)", x=among)
 
     def is_float32(self, value: Expr) -> Expr:
         return literal(self.kind == "float32") if self.kind else call("is_float32", value)
@@ -108,7 +163,8 @@ class Inputs:
 
     @property
     def label(self) -> Column:
-        return dict(self.named)["label"]
+        """Where a verb does without, every case is positive."""
+        return self.get("label") or Column("", "bool")
 
     @property
     def models(self) -> tuple[Column, ...]:

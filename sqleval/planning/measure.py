@@ -17,6 +17,7 @@ from sqleval.planning.formulas import Options, Terms, with_metrics
 from sqleval.planning.grids import EvenGrid
 from sqleval.planning.inputs import Inputs
 from sqleval.planning.plan import FINDINGS, audit
+from sqleval.planning.sets import ONE_WAY, Sets
 
 
 @dataclass
@@ -36,15 +37,15 @@ class Measure:
     metrics: tuple[Metric, ...]
     options: Options
 
-    def of(self, rows: Relation, extra: Mapping[str, str] = {}) -> Relation:
+    def of(self, rows: Relation, sets: Sets = ONE_WAY) -> Relation:
         """From flagged observations, a row per group: its totals, its audit, and the metrics."""
-        estimates = self.estimates(self.totals(rows, extra))
+        estimates = self.estimates(sets.of(rows, self.totals))
         if self.options.z is None and not self.options.clustered:
             return estimates
         spreads = self.spreads(estimates)
         if not self.options.clustered:
             return self.bounded(intervals.independent(spreads, self.options))
-        return self.bounded(self.with_effects(spreads, self.by_cluster(rows)))
+        return self.bounded(self.with_effects(spreads, sets.of(rows, self.by_cluster)))
 
     @cached_property
     def _parts(self) -> _Parts:
@@ -92,7 +93,7 @@ class Measure:
         if on_a_grid:
             rows = approximation.snapped(rows, options.digits)
             of_sweep["blurred_pairs"] = sql(approximation.BLURRED_PAIRS)
-        confusion = budgets.confusion(self._budgeted(rows), {**of_rows, **extra})
+        confusion = budgets.confusion(self.budgeted(rows), {**of_rows, **extra})
         totals = self._with_ranking(rows, confusion, of_sweep, on_a_grid) if of_sweep else confusion
 
         if rows.keys and not inputs.strategy.audits_each_group:
@@ -106,7 +107,7 @@ class Measure:
         given = bool(inputs.predictions) or options.threshold_given
         return totals.stage("totals/guards", lower=inputs.lower, threshold_given=given)
 
-    def _budgeted(self, rows: Relation) -> Relation:
+    def budgeted(self, rows: Relation) -> Relation:
         if not self.options.budget or "flag" in rows.columns:
             return rows
         cuts = budgets.cuts(self.inputs, rows, self.options.budget)
@@ -164,7 +165,7 @@ class Measure:
 
     def by_cluster(self, rows: Relation) -> Relation:
         """From the same rows as `totals`, what each group's clusters add to its variances."""
-        rows = self._budgeted(rows).add("scored", where="score is not null")
+        rows = self.budgeted(rows).add("scored", where="score is not null")
         if any(metric.family == "ranking" for metric in self._with_intervals):
             if on_a_grid := self.options.approximate:
                 rows = approximation.snapped(rows, self.options.digits)

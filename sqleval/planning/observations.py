@@ -74,7 +74,9 @@ def shared_columns(inputs: Inputs, coding: Coding) -> dict[str, Expr]:
     keys = (*inputs.keys, *inputs.split_keys, *inputs.per_keys)
     return {
         **{key: inputs.columns[key].as_key(column(key)) for key in keys},
-        "label_spelled": coding.spelled(inputs.label, column("in_label")),
+        "label_spelled": coding.spelled(inputs.label, column("in_label"))
+        if inputs.get("label")
+        else literal(1),
         "read_weight": _amount(inputs, "weight", 1.0),
         "read_count": _amount(inputs, "count", 1.0),
     }

@@ -1,10 +1,10 @@
 """What a verb hands over to be run or written as SQL."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Protocol
 
 from sqleval import limits
 from sqleval.catalog import Chosen
@@ -24,7 +24,8 @@ SCORE_SUMS = ("pos_scores", "neg_scores", "squared_scores")
 MOMENTS = (*SIZES, *SCORE_SUMS)
 
 # A count is whole unless there are weights. A stored score is as narrow as all the models' are.
-Type = Literal["float", "int", "count", "stored_score", "text", "label", "key", "model"]
+# A "p" is found from the columns `statistic` and `freedom`, which SQL cannot do.
+Type = Literal["float", "int", "count", "stored_score", "text", "label", "key", "model", "p"]
 
 
 class Output(NamedTuple):
@@ -77,12 +78,41 @@ class Plan:
     ranks: bool = True  # the score of `rows` is one model's, and should be higher for positives
     audits: Mapping[str, Expr] = field(default_factory=dict)  # more sums over `rows`, for notices
     if_invalid: Mapping[str, int] = field(default_factory=dict)  # in plain SQL, in place of NULL
-    p_values: bool = False  # of the columns `statistic` and `freedom`, which SQL cannot find
+    leading: Sequence[Output] = ()  # those between the groups and the model
+    leading_order: tuple[str, ...] = ()
+    kept: str | None = None  # a fact, false on the rows that are there only for their facts
     grid: sizes.Grid = ()  # if each group has a row for each of its cells
+
+    def sorted_by(self, inputs: Inputs, has_models: bool) -> list[str]:
+        return [*inputs.keys, *self.leading_order, *(["model"] if has_models else []), *self.order]
+
+
+class Value(NamedTuple):
+    """Of a group column."""
+
+    shown: Any
+    text: str  # as its engine spells it
+
+
+class Look(Protocol):
+    """Small queries of the source, whose answers a plan is made from."""
+
+    def rows(self, relation: Relation) -> list[tuple[Any, ...]]: ...
+
+    def values(self, inputs: Inputs, key: str, most: int) -> list[Value] | None:
+        """In order and without NULL, unless there are more than `most`."""
 
 
 class Planner(ABC):
     """A verb's own arguments, checked. It is pure and hashable, so that its plans can be cached."""
+
+    @property
+    def looks(self) -> bool:
+        """Whether it has anything to settle. Plain SQL has to do without."""
+        return False
+
+    def settled(self, inputs: Inputs, look: Look) -> tuple["Planner", Inputs]:
+        return self, inputs
 
     def observe(self, inputs: Inputs) -> Relation:
         return observations.observe(inputs)
@@ -110,8 +140,9 @@ def queries(
     size of the result for all the call's `models`. If the two run `at_once`, the audit would refuse
     too late, so the result checks its own size.
     """
-    columns = [output.column for output in plan.outputs if output.when is not False]
-    columns += [*(name.lstrip("-") for name in plan.order), *plan.facts]
+    outputs = [*plan.leading, *plan.outputs]
+    columns = [each.column for each in outputs if each.when is not False and each.type != "p"]
+    columns += [*(name.lstrip("-") for name in plan.order), *plan.leading_order, *plan.facts]
     result: Relation = plan.result.select("result", passed(columns))
     if plan.rows is None:
         return result if plan.facts else None, result

@@ -11,14 +11,18 @@ from sqleval.planning.readings import merge
 
 def self_contained(inputs: Inputs, plan: Plan) -> Plan:
     """Each invalid group is one row of NULLs, beside its n_invalid."""
+    plan = replace(plan, outputs=[output for output in plan.outputs if output.type != "p"])
     outputs = [*plan.outputs, Output("n_invalid", "n_invalid", "int")]
+    if plan.kept:
+        plan = replace(plan, result=plan.result.add("kept", where=plan.kept))
     if plan.rows is None:
         return replace(plan, outputs=outputs) if plan.facts else plan
     marks = {name: literal(value) for name, value in plan.if_invalid.items()}
     invalid = _audited(inputs, plan, plan.rows).select(
         "invalid_groups", passed(["n_invalid"]) | marks, where="n_invalid > 0"
     )
-    columns = [output.column for output in plan.outputs] + [n.lstrip("-") for n in plan.order]
+    columns = [output.column for output in (*plan.leading, *plan.outputs)]
+    columns += [name.lstrip("-") for name in plan.order]
     valid = plan.result.select("valid", passed(columns) | {"n_invalid": literal(0.0)})
     both = union(valid.keyed(plan.rows.keys), invalid)
     comment = "An invalid group keeps only the row that says so."

@@ -2,21 +2,25 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from inspect import signature
+from functools import cache
 from typing import Any
 
-from sqleval.arguments import Shared
+from sqleval.arguments import declared
 from sqleval.errors import Error, suggest
 from sqleval.planning.call import Call
 from sqleval.planning.late_labels import LateLabels
 from sqleval.verbs import (
+    bands,
     best_threshold,
     calibration,
     check,
     compare,
     confusion,
+    contrast,
     curves,
+    drift,
     evaluate,
+    explain,
     gains,
     multiclass,
     summarize,
@@ -34,6 +38,10 @@ _ALL: list[Callable[..., Call]] = [
     calibration.calibration,
     compare.compare,
     summarize.summarize,
+    contrast.contrast,
+    explain.explain,
+    bands.bands,
+    drift.drift,
     multiclass.evaluate_multiclass,
     check.check,
     tally.tally,
@@ -41,11 +49,15 @@ _ALL: list[Callable[..., Call]] = [
 VERBS: dict[str, Callable[..., Call]] = {verb.__name__: verb for verb in _ALL}
 
 
+@cache
+def _arguments(verb: str) -> list[str]:
+    return list(declared(VERBS[verb]))
+
+
 def prepare(verb: str, /, *args: Any, **arguments: Any) -> Call:
     if verb not in VERBS:
         raise Error(f'No verb "{verb}". {suggest(str(verb), VERBS)}')
-    known = [*signature(VERBS[verb]).parameters, *Shared.__annotations__]
-    known.remove("shared")
+    known = _arguments(verb)
     for argument in arguments.keys() - known:
         raise Error(f'{verb} has no argument "{argument}". {suggest(argument, known)}')
     if isinstance(source := args[0] if args else arguments.get("source"), LateLabels):

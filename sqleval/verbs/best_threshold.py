@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Annotated, Any, Unpack
 
 from sqleval import arguments, catalog
-from sqleval.arguments import Beta, CostFn, CostFp, Name, Settings, Shared
+from sqleval.arguments import Beta, CostFn, CostFp, Key, Settings, Shared
 from sqleval.catalog import COUNTS, Chosen, Metric, Metrics, requirements
 from sqleval.errors import Error
 from sqleval.ir.expressions import (
@@ -54,7 +54,7 @@ def best_threshold(
     ] = None,
     cost_fp: CostFp = None,
     cost_fn: CostFn = None,
-    fold: Annotated[Name | None, "Column of folds: choose on the others, report on each."] = None,
+    fold: Annotated[Key | None, "Column of folds: choose on the others, report on each."] = None,
     metrics: Metrics = None,
     beta: Beta = 1.0,
     **shared: Unpack[Shared],

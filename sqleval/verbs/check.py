@@ -10,14 +10,16 @@ from sqleval.arguments import (
     CiMethod,
     Cluster,
     Confidence,
+    Key,
     MaxFpr,
     Per,
     Settings,
     Shared,
     Threshold,
     Top,
+    Totals,
     as_list,
-    one_of,
+    flag,
     real,
     whole,
 )
@@ -37,10 +39,12 @@ from sqleval.ir.expressions import (
 )
 from sqleval.ir.folding import Expr
 from sqleval.ir.graph import Relation, passed, steps, union
-from sqleval.planning import clusters, intervals
+from sqleval.planning import clusters, differences, intervals
 from sqleval.planning.call import Call
 from sqleval.planning.formulas import Options
-from sqleval.planning.plan import AUDIT, Plan, own
+from sqleval.planning.inputs import Inputs
+from sqleval.planning.plan import AUDIT, Look, Plan, Planner, own
+from sqleval.planning.references import Periods
 from sqleval.verbs import suitability
 from sqleval.verbs.evaluate import FACTS, Evaluate
 from sqleval.verbs.suitability import metrics_of
@@ -72,11 +76,17 @@ def check(
     per: Per = None,
     beta: Beta = 1.0,
     max_fpr: MaxFpr = 0.1,
+    totals: Totals = False,
+    over: Annotated[Key | None, "Column of periods, of which the latest is tested."] = None,
+    reference: Annotated[
+        Any, "For change(): a value of over, or a list. The default is all the earlier ones."
+    ] = None,
     **shared: Unpack[Shared],
 ) -> Call:
     """Tests requirements on metrics: a row per group and requirement, with its status.
 
     Columns, after the groups:
+        grouped_by: With totals, the columns that the row is grouped by. The others are NULL.
         requirement: As it was written.
         value: The figure that it tests.
         value_low, value_high: With ci, the ends of its interval.
@@ -97,9 +107,9 @@ def check(
             threshold, beta, max_fpr, ci, ci_method=ci_method, cluster=cluster, top=top, per=per
         )
     )
-    one_of("strict", strict, [None, True, False])
+    flag("strict", strict)
     formulas = catalog.formulas_of(catalog.choose(metrics, ()))
-    if not (required := requirements.read("require", require, formulas)):
+    if not (required := requirements.read("require", require, formulas, changes=True)):
         raise Error('check needs something to check, such as require="roc_auc >= 0.8".')
     chosen = tuple({each.name: each.metric for each in required if each.name not in SIZES}.items())
     reason = suitability.demand(metrics_of(chosen), shared, threshold, top)
@@ -108,8 +118,28 @@ def check(
     rules.append(Rule(f"missing <= {most * 100:g}%", "<=", most, column(MISSING_SHARE), quiet=True))
     least = {"min_n": min_n, "min_positives": min_positives}
     sizes = (whole(name, 0 if size is None else size, least=0) for name, size in least.items())
-    planner = Check(chosen, options, tuple(rules), *sizes)
-    return Call(source, shared, planner, cluster=cluster, per=as_list(per), probabilities=reason)
+    periods = Periods.of(over, reference, "earlier")
+    if over is None and any(each.is_change for each in required):
+        raise Error('change() needs the column of periods. Pass over, as in over="week".')
+    planner = Check(
+        chosen,
+        options,
+        tuple(rules),
+        *sizes,
+        None if over is None else periods,
+        totals=flag("totals", totals),
+    )
+    # Each period has its own budget, or a reference of many would share one.
+    each = as_list(per) + (as_list(over) if top is not None else [])
+    return Call(
+        source,
+        shared,
+        planner,
+        splits=as_list(over),
+        cluster=cluster,
+        per=each,
+        probabilities=reason,
+    )
 
 
 @dataclass(frozen=True)
@@ -122,12 +152,17 @@ class Rule:
     high: Expr | Parameter | None = None
     has_interval: Flag = False  # or else its value decides
     quiet: Flag = False  # it has a row only where it is not met
+    is_change: Flag = False
 
 
 def _rule(requirement: requirements.Requirement, options: Options) -> Rule:
     size, metric = SIZES.get(requirement.name), requirement.metric
     rule = Rule(
-        requirement.text, requirement.comparison, requirement.bound, column(size or metric.column)
+        requirement.text,
+        requirement.comparison,
+        requirement.bound,
+        column(size or metric.column),
+        is_change=requirement.is_change,
     )
     has_method = intervals.method(metric, bool(options.classic)) and not options.fixes(metric)
     if size or options.z is None or not has_method:
@@ -141,6 +176,17 @@ class Check(Evaluate):
     rules: Items[Rule]
     min_n: int | Parameter
     min_positives: int | Parameter
+    periods: Periods | None = None
+
+    @property
+    def looks(self) -> bool:
+        return self.periods is not None
+
+    def settled(self, inputs: Inputs, look: Look) -> tuple[Planner, Inputs]:
+        return replace(self, periods=self.periods and self.periods.settled(inputs, look)), inputs
+
+    def plan(self, inputs: Inputs, rows: Relation) -> Plan:
+        return super().plan(inputs, self.periods.both(inputs, rows) if self.periods else rows)
 
     def shown(self, estimates: Relation) -> Plan:
         def of_rule(part: Callable[[Rule], object]) -> Expr:
@@ -150,14 +196,32 @@ class Check(Evaluate):
         shares = estimates.add("missing_shares", {MISSING_SHARE: "n_missing / (n + n_missing)"})
         values = {
             "value": of_rule(lambda rule: rule.value),
-            "value_low": of_rule(lambda rule: rule.low),
-            "value_high": of_rule(lambda rule: rule.high),
-            "is_group": literal(1.0),
+            "low": of_rule(lambda rule: rule.low),
+            "high": of_rule(lambda rule: rule.high),
         }
-        carried = (*FACTS, "known_positives", "known_negatives", "clusters")
-        kept = passed(["step", *(name for name in carried if name in estimates.columns)])
+        wanted = (*FACTS, "known_positives", "known_negatives", "clusters")
+        carried = [name for name in wanted if name in estimates.columns]
+        rows: Relation = shares.join(each).select("each_rule", passed(["step", *carried]) | values)
+        figures = {
+            "value": column("value"),
+            "value_low": column("low"),
+            "value_high": column("high"),
+        }
+        if self.periods:
+            unbounded = dict.fromkeys(["lowest", "highest"], "null::double")
+            steps_apart = rows.add("unbounded", unbounded, keys=[*rows.keys, "step"])
+            rows = differences.tested(
+                differences.between_periods(steps_apart, carried), self.options
+            )
+            either = "case when $is_change then $change else $own end"
+            is_change = of_rule(lambda rule: rule.is_change)
+            for name, node in figures.items():
+                change = column(name.replace("value", "difference"))
+                figures[name] = sql(either, is_change=is_change, change=change, own=node)
+        keys = [key for key in estimates.keys if key != "is_current"]
+        tested = passed(["step", *carried]) | figures | {"is_group": literal(1.0)}
         # A table with no groups at all still gives rows, which fail.
-        both = union(shares.join(each).select("each_group", kept | values), each)
+        both = union(rows.select("each_group", tested, keys=keys), each)
         present = both.add("groups_present", {"any_group": "max(is_group) over ()"}, keys=())
 
         def meets(first: str, second: str) -> Expr:
@@ -184,7 +248,7 @@ class Check(Evaluate):
         result = (
             present.add("requirements", tests, where=is_listed, keys=models, notes=notes)
             .stage("check/verdicts", min_n=self.min_n, min_positives=self.min_positives)
-            .add("shown", where=is_shown, keys=estimates.keys)
+            .add("shown", where=is_shown, keys=keys)
         )
         bounds = [] if self.options.z is None else ["value_low", "value_high"]
         outputs = own("text", "requirement") + own("float", "value", *bounds)
@@ -198,10 +262,16 @@ def failing(strict: bool | None) -> tuple[str, ...]:
     return ("fail", "inconclusive") if strict else ("fail",)
 
 
-def case_name(row: dict[str, Any]) -> str:
+def group_name(row: dict[str, Any]) -> str:
     groups = list(row)[: list(row).index("requirement")]
-    where = ", ".join(f"{name}={row[name]}" for name in groups)
-    return row["requirement"] + (f" [{where}]" if where else "")
+    if "grouped_by" in groups:
+        shown = [name for name in groups if f", {name}, " in f", {row['grouped_by']}, model, "]
+        return ", ".join(f"{name}={row[name]}" for name in shown) or "all cases"
+    return ", ".join(f"{name}={row[name]}" for name in groups)
+
+
+def case_name(row: dict[str, Any]) -> str:
+    return row["requirement"] + (f" [{where}]" if (where := group_name(row)) else "")
 
 
 def describe(row: dict[str, Any]) -> str:

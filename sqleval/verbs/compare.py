@@ -10,8 +10,8 @@ from sqleval.arguments import (
     CiMethod,
     Cluster,
     Confidence,
+    Keys,
     MaxFpr,
-    Names,
     Per,
     Settings,
     Shared,
@@ -48,7 +48,7 @@ def compare(
     ci: Confidence = 0.95,
     ci_method: CiMethod = "adjusted",
     cluster: Cluster = None,
-    over: Annotated[Names | None, "Columns, such as the user, in each of which to compare."] = None,
+    over: Annotated[Keys | None, "Columns, such as the user, in each of which to compare."] = None,
     beta: Beta = 1.0,
     max_fpr: MaxFpr = 0.1,
     **shared: Unpack[Shared],
@@ -127,12 +127,13 @@ class Compare(Planner):
         outputs += clusters.outputs(self.options) + (summaries.GROUPS if inputs.splits else [])
         outputs += own("float", "model_value", "baseline_value", "difference")
         outputs += own("float", "difference_low", "difference_high", "statistic")
+        outputs += own("p", "p_value", "p_adjusted")
         # One audit covers both columns: whichever score is further from [0, 1] stands for the row.
         either = "case when abs(baseline - 0.5) > abs(score - 0.5) then baseline else score end"
         audited = rows.add("either", {"score": either, "model_score": "score"})
         sums = _moments(rows) if inputs.scores else {}
         order, facts = ("metric_number",), ("freedom",)
-        return Plan(result, outputs, audited, order, facts, ranks=False, audits=sums, p_values=True)
+        return Plan(result, outputs, audited, order, facts, ranks=False, audits=sums)
 
 
 def _moments(rows: Relation) -> dict[str, Expr]:

@@ -18,11 +18,13 @@ from sqleval.arguments import (
     Shared,
     Threshold,
     Top,
+    Totals,
     as_list,
+    flag,
     prices,
 )
 from sqleval.catalog import Chosen, Metrics
-from sqleval.ir.expressions import guard, sql
+from sqleval.ir.expressions import column, guard, pick, sql
 from sqleval.ir.graph import Relation
 from sqleval.planning import clusters, observations
 from sqleval.planning.call import Call
@@ -30,7 +32,18 @@ from sqleval.planning.formulas import Options
 from sqleval.planning.inputs import Inputs
 from sqleval.planning.measure import Measure
 from sqleval.planning.observations import flagged
-from sqleval.planning.plan import AUDIT, MOMENTS, SIZES, Output, Plan, Planner, Type, metric_outputs
+from sqleval.planning.plan import (
+    AUDIT,
+    MOMENTS,
+    SIZES,
+    Output,
+    Plan,
+    Planner,
+    Type,
+    metric_outputs,
+    own,
+)
+from sqleval.planning.sets import ONE_WAY, SET, rollup
 from sqleval.verbs import suitability
 from sqleval.verbs.suitability import metrics_of
 
@@ -54,11 +67,13 @@ def evaluate(
     ci_method: CiMethod = "adjusted",
     cluster: Cluster = None,
     approximate: Approximate = False,
+    totals: Totals = False,
     **shared: Unpack[Shared],
 ) -> Call:
     """Metrics of a binary classifier, in a row per group and model.
 
     Columns, after the groups:
+        grouped_by: With totals, the columns that the row is grouped by. The others are NULL.
         n, positives: Cases, and the positives among them.
         n_missing: Cases left out for a missing value.
         clusters: With cluster, how many there are.
@@ -79,7 +94,12 @@ def evaluate(
         reason = reason or suitability.demand([COST], shared, threshold, top)
     if approximate and any(metric.uses("ranking") for _, metric in chosen):
         chosen = tuple((dict(chosen) | {"roc_auc_error": catalog.find("roc_auc_error")}).items())
-    planner = Evaluate(chosen, Options.of(settings), prices=observations.fixed(priced))
+    planner = Evaluate(
+        chosen,
+        Options.of(settings),
+        prices=observations.fixed(priced),
+        totals=flag("totals", totals),
+    )
     columns = observations.price_columns(priced)
     return Call(
         source,
@@ -97,6 +117,7 @@ class Evaluate(Planner):
     chosen: Chosen
     options: Options
     prices: observations.Prices = field(default=(), kw_only=True)
+    totals: bool = field(default=False, kw_only=True)
 
     def observe(self, inputs: Inputs) -> Relation:
         return observations.observe(inputs, dict(self.prices))
@@ -105,8 +126,15 @@ class Evaluate(Planner):
         return Measure(inputs, metrics_of(self.chosen), self.options)
 
     def plan(self, inputs: Inputs, rows: Relation) -> Plan:
-        estimates = self.measure(inputs).of(flagged(inputs, rows, self.options.threshold))
-        return replace(self.shown(estimates), facts=self._facts(inputs, estimates))
+        sets = rollup(rows.keys, inputs.keys) if self.totals else ONE_WAY
+        estimates = self.measure(inputs).of(flagged(inputs, rows, self.options.threshold), sets)
+        plan = replace(self.shown(estimates), facts=self._facts(inputs, estimates))
+        if not self.totals:
+            return plan
+        titles = [each.title for each in inputs.by]
+        names = [", ".join(titles[:size]) for size in range(len(titles), -1, -1)]
+        result = plan.result.add("totals_named", {"grouped_by": pick(column(SET), names)})
+        return replace(plan, result=result, leading=own("text", "grouped_by"), leading_order=(SET,))
 
     def shown(self, estimates: Relation) -> Plan:
         """From the rows of `measure`, which are their own audit."""

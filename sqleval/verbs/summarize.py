@@ -9,8 +9,8 @@ from sqleval.arguments import (
     CiMethod,
     Cluster,
     Confidence,
+    Keys,
     MaxFpr,
-    Names,
     Per,
     Settings,
     Shared,
@@ -39,7 +39,7 @@ Weighting = Literal["equal", "rows", "positives", "pairs"]
 def summarize(
     source: Any,
     *,
-    over: Annotated[Names | None, "Columns whose groups are compared, such as the fold."] = None,
+    over: Annotated[Keys | None, "Columns whose groups are compared, such as the fold."] = None,
     weighting: Annotated[Weighting, "How much each group counts in the mean."] = "equal",
     metrics: Metrics = None,
     threshold: Threshold = None,

@@ -2,6 +2,7 @@
 
 {% macro request(verb, given, extra, unknown) %}
   {% set q = {'verb': verb, 'given': given, 'facts': sqleval.facts(), 'costs': {}, 'shown': [], 'wanted': []} %}
+  {% do q.update(extra={}, own={}, leading={}, only=none, n_sets=0) %}
   {% for name in unknown %}
     {% do sqleval.refuse(q, 'No argument "' ~ name ~ '". Choose from ' ~ given | join(', ') ~ '.') %}
   {% endfor %}
@@ -11,7 +12,16 @@
   {% if given.source is none or given.source is undefined %}
     {% do sqleval.refuse(q, "Name the source, as in ref('predictions').") %}
   {% endif %}
-  {% if given.label is none %}
+  {% for name in ['label', 'score', 'prediction', 'positive', 'direction', 'match_case', 'totals', 'over'] %}
+    {% do given.update({name: given.get(name)}) %}
+  {% endfor %}
+  {% if verb == 'drift' %}
+    {% if not given.columns or given.over is none %}
+      {% do sqleval.refuse(q, "Say what to watch, and over what, as in columns=['risk', 'age'], over='month'.") %}
+    {% endif %}
+    {% do given.update(score=sqleval.as_list(given.columns)) %}
+  {% endif %}
+  {% if given.label is none and verb not in ['bands', 'drift'] %}
     {% do sqleval.refuse(q, "Name the column with the true outcome, as in label='outcome'.") %}
   {% endif %}
   {% set hard = given.prediction is not none %}
@@ -22,7 +32,7 @@
   {% if given.direction not in [none, 'higher', 'lower'] %}
     {% do sqleval.refuse(q, 'direction is "' ~ given.direction ~ '". Choose from higher and lower.') %}
   {% endif %}
-  {% if hard and verb not in ['evaluate', 'confusion', 'tally', 'check'] %}
+  {% if hard and verb not in ['evaluate', 'confusion', 'tally', 'check', 'contrast'] %}
     {% do sqleval.refuse(q, 'Thresholds need scores, and prediction holds classes. Pass score.') %}
   {% endif %}
   {% if hard and (given.direction == 'lower' or given.get('threshold') is not none) %}
@@ -31,7 +41,7 @@
   {% if given.get('approximate', false) not in [true, false, 2, 3, 4] %}
     {% do sqleval.refuse(q, 'approximate must be true, false, or 2 to 4 significant digits, not "' ~ given.approximate ~ '".') %}
   {% endif %}
-  {% for name in ['match_case', 'strict'] if given.get(name) not in [none, true, false] %}
+  {% for name in ['match_case', 'strict', 'totals'] if given.get(name) not in [none, true, false] %}
     {% do sqleval.refuse(q, name ~ ' must be true or false, not "' ~ given[name] ~ '".') %}
   {% endfor %}
   {% for name in ['label', 'weight', 'count', 'where', 'cluster'] if given.get(name) is not none %}
@@ -54,14 +64,11 @@
   {% endfor %}
   {% do q.update({'groups': [], 'models': ['model'] if q.guesses | length > 1 else []}) %}
   {% for group in sqleval.as_list(given.by) %}
-    {% set column = sqleval.named(sqleval.as_sql(q, 'by', group)) %}
-    {% if not column.alias %}
-      {% do sqleval.refuse(q, 'by holds the expression "' ~ group ~ '". Name it, as in "' ~ group ~ ' as segment".') %}
-    {% endif %}
-    {% do q.by.append(column) %}
+    {% do q.by.append(sqleval.titled(q, 'by', group)) %}
     {% do q.groups.append('group_' ~ loop.index) %}
   {% endfor %}
   {% do q.update(group_keys=q.groups + q.models) %}
+  {% do sqleval.read_totals(q) if given.totals else none %}
 
   {% do sqleval.read_settings(q) %}
   {% do sqleval.read_positive(q) %}
@@ -106,6 +113,16 @@
     'alias': alias,
     'name': alias[1:-1].replace(alias[0] * 2, alias[0]) if quoted else alias or text,
   }) %}
+{% endmacro %}
+
+
+{# The same, of a column that the result shows. #}
+{% macro titled(q, argument, text) %}
+  {% set column = sqleval.named(sqleval.as_sql(q, argument, text)) %}
+  {% if not column.alias %}
+    {% do sqleval.refuse(q, argument ~ ' holds the expression "' ~ text ~ '". Name it, as in "' ~ text ~ ' as segment".') %}
+  {% endif %}
+  {% do return(column) %}
 {% endmacro %}
 
 
@@ -161,7 +178,7 @@
   {% endif %}
   {% do q.update(classic=q.ci_method == 'classic', clustered=given.get('cluster') is not none) %}
   {% do q.wanted.extend(['cluster'] if q.clustered else []) %}
-  {% if q.is_cluster and execute and (q.ci or q.clustered) %}
+  {% if q.is_cluster and execute and (q.ci or q.clustered or given.over) %}
     {# Spark's analyzer takes a pass or more for each CTE, and by default gives up after 100. #}
     {% do run_query('SET spark.sql.analyzer.maxIterations = 1000') %}
   {% endif %}
@@ -243,13 +260,15 @@
   {% set pattern = '\\s*(\\w+)\\s*(>=|<=|==|>|<|=)\\s*([-+]?(?:\\d+\\.?\\d*|\\.\\d+)(?:[eE][-+]?\\d{1,2})?)\\s*(%?)\\s*' %}
   {% set rules = [] %}
   {% for text in sqleval.as_list(q.given[argument]) %}
-    {% set parts = text is string and modules.re.fullmatch(pattern, text) %}
+    {% set change = argument == 'require' and text is string and modules.re.fullmatch('(?i)\\s*change\\s*\\((.*)\\)(.*)', text) %}
+    {% set parts = text is string and modules.re.fullmatch(pattern, change.group(1) ~ change.group(2) if change else text) %}
     {% if not parts %}
       {% do sqleval.refuse(q, argument ~ ' cannot read "' ~ text ~ '". Write a metric, one of >=, >, <=, < and =, and a number, as in "recall >= 0.6".') %}
     {% endif %}
     {% do rules.append({
       'text': sqleval.literal(q, text),
       'name': parts.group(1),
+      'is_change': true if change else false,
       'comparison': sqleval.literal(q, parts.group(2).replace('==', '=')),
       'bound': sqleval.double(q, parts.group(3) | float / (100 if parts.group(4) else 1)),
     }) %}

@@ -24,7 +24,7 @@
 
 {# The result's first columns, whose names must differ from the `rest` and from the metrics'. #}
 {% macro group_columns(q, rest) -%}
-  {%- set taken = rest + (['model'] if q.names_models else []) -%}
+  {%- set taken = rest + q.leading | list + (['model'] if q.names_models else []) -%}
   {%- for name, _ in q.shown -%}
     {%- do taken.extend([name | lower, name | lower ~ '_low', name | lower ~ '_high'] if q.ci else [name | lower]) -%}
   {%- endfor -%}
@@ -35,12 +35,15 @@
     {%- do taken.append(group.name | lower) -%}
     group_{{ loop.index }} AS {{ group.alias }},{{ ' ' }}
   {%- endfor -%}
+  {%- for alias, value in q.leading.items() -%}
+    {{ value }} AS {{ alias }},{{ ' ' }}
+  {%- endfor -%}
   {%- if q.names_models -%}
     {%- set names = [] -%}
     {%- for guess in q.guesses -%}
       {%- do names.append(sqleval.literal(q, guess.name)) -%}
     {%- endfor -%}
-    {{ sqleval.pick('model', names) }} AS model,
+    {{ sqleval.pick('model', names) }} AS {{ adapter.quote('column') if q.verb == 'drift' else 'model' }},
   {%- endif -%}
 {%- endmacro %}
 

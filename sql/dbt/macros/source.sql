@@ -85,10 +85,13 @@ sqleval_source AS (
     {%- for name, value in amounts.items() %}
     {{ sqleval.bracketed(value) }} AS in_{{ name }},
     {%- endfor %}
+    {%- for name, value in q.extra.items() %}
+    {{ sqleval.bracketed(value) }} AS {{ name }},
+    {%- endfor %}
     {%- if q.clustered %}
     {{ sqleval.bracketed(q.given.cluster) }} AS in_cluster,
     {%- endif %}
-    {{ sqleval.bracketed(q.given.label) }} AS in_label
+    {{ sqleval.bracketed(q.given.label or '1') }} AS in_label
   FROM {{ q.source }}
   {%- if q.given.where is not none %}
   WHERE {{ sqleval.bracketed(q.given.where) }}
@@ -97,7 +100,14 @@ sqleval_source AS (
 sqleval_inputs AS (
   SELECT {{ sqleval.leading(q.models) }}
     {%- for key in q.groups %}
+    {%- if q.given.totals %}
+    CASE WHEN set_number < {{ loop.revindex }} THEN {{ sqleval.as_key(q, key) }} END AS {{ key }},
+    {%- else %}
     {{ sqleval.as_key(q, key) }} AS {{ key }},
+    {%- endif %}
+    {%- endfor %}
+    {%- for name, value in q.own.items() %}
+    {{ value }} AS {{ name }},
     {%- endfor %}
     {%- for name in models[0] %}
     {{ sqleval.pick('model', models | map(attribute=name) | list) }} AS {{ name }},
@@ -111,6 +121,12 @@ sqleval_inputs AS (
   {%- if q.models %}
   CROSS JOIN ({{ sqleval.steps(q.guesses | length, 'model') }}) AS sqleval_models
   {%- endif %}
+  {%- if q.n_sets %}
+  CROSS JOIN ({{ sqleval.steps(q.n_sets, 'set_number') }}) AS sqleval_sets
+  {%- endif %}
+  {%- if q.only %}
+  WHERE {{ q.only }}
+  {%- endif %}
   {{ q.fence }}
 )
 {%- endmacro %}
@@ -122,6 +138,8 @@ sqleval_inputs AS (
   {% for guess in q.guesses %}
     {% set x = 'in_model_' ~ loop.index %}
     {% do models.append({'guess_spelled': sqleval.as_spelled(q, x)} if q.prediction else {
+      'read_score': sqleval.double(q, 0), 'float32': 'FALSE', 'too_long': 'FALSE',
+    } if q.verb == 'drift' else {
       'read_score': sqleval.as_double(q, x),
       'float32': sqleval.has_float32(q, x),
       'too_long': sqleval.too_long(q, x),

@@ -15,6 +15,7 @@
 {# Each section is called by name, which is how dbt finds the macros that a test needs. #}
 {% macro measured(q, more=[]) %}
   {% set is_ranked = sqleval.is_ranked(q) %}
+  {% do sqleval.pass_on_own(q) %}
   {% do sqleval.want(q, 'ranked') if is_ranked else none %}
   {% set totals = sqleval.totals_unsorted(q) if not is_ranked
     else sqleval.totals_coarse(q) if q.digits > 1
@@ -79,12 +80,18 @@
     high_column=unbounded,
     has_interval=false,
     quiet=true,
+    is_change=false,
   )) %}
   {% do q.update(rules=rules, n_rules=rules | length) %}
   {% for name in ['min_n', 'min_positives'] %}
     {% do q.update({name: 0 if q.given[name] is none else sqleval.whole(q, name, 0)}) %}
   {% endfor %}
-  {% do return(sqleval.measured(q, [sqleval.check_result(q)])) %}
+  {% if sqleval.read_over(q) %}
+    {% do sqleval.keep_two_periods(q) %}
+  {% elif rules | selectattr('is_change') | list %}
+    {% do sqleval.refuse(q, "change() needs the column of periods. Pass over, as in over='week'.") %}
+  {% endif %}
+  {% do return(sqleval.measured(q, [sqleval.check_changes(q) if q.over else sqleval.check_result(q)])) %}
 {% endmacro %}
 
 

@@ -3,7 +3,7 @@
 import math
 import operator
 from collections.abc import Callable, Mapping
-from functools import reduce
+from functools import partial, reduce
 from typing import Any
 
 import polars as pl
@@ -103,6 +103,13 @@ def walk(node: Expr, resolve: Resolve = pl.col) -> pl.Expr:
             return values.gather(go(subject).cast(pl.Int64))
         place = values.search_sorted(go(subject), "right").cast(pl.Float64) - 1
         return pl.when(go(subject).is_not_null()).then(place)
+    if name == "start_of":
+        subject, unit, is_text = node.expressions
+        return _start_of(go(subject), unit.name, is_text.this)
+    if name == "is_among":
+        subject, *texts = node.expressions
+        among = partial(_is_among, [text.name for text in texts])
+        return go(subject).map_batches(among, pl.Boolean, is_elementwise=True)
     if name == "result_fits":  # (rows for each group, the groups' keys...)
         each, *keys = map(go, node.expressions)
         groups = pl.struct(keys).n_unique() if keys else pl.lit(1)
@@ -110,6 +117,23 @@ def walk(node: Expr, resolve: Resolve = pl.col) -> pl.Expr:
             _fits, pl.Boolean, returns_scalar=True
         )
     raise NotImplementedError(node.sql())
+
+
+def _start_of(time: pl.Expr, unit: str, is_text: bool) -> pl.Expr:
+    if is_text:
+        text = time.cast(pl.String).str.strip_chars().replace("", None).str
+        time = text.head(10).str.to_date("%F")
+        if unit == "hour":
+            time = time.dt.combine(pl.time(text.slice(11, 2).replace("", "0").cast(pl.Int8)))
+    if unit == "hour":
+        return time.dt.truncate("1h")
+    return time.dt.date().dt.truncate("1mo" if unit == "month" else f"1{unit[0]}")
+
+
+def _is_among(texts: list[str], keys: pl.Series) -> pl.Series:
+    """Only the distinct keys are spelled out."""
+    distinct = keys.unique()
+    return keys.is_in(distinct.filter(distinct.cast(pl.String).is_in(texts)).implode())
 
 
 def _fits(rows: pl.Series) -> bool:

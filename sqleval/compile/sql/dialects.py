@@ -8,7 +8,7 @@ from decimal import Decimal
 from sqleval.errors import Error, suggest
 
 # Private names that some engine reserves, and that sqlglot would not quote for it.
-RESERVED = frozenset({"groups", "precision", "rows", "sample", "some", "values"})
+RESERVED = frozenset({"groups", "precision", "rows", "sample", "some", "values", "within"})
 
 
 def _cast(template: str) -> Callable[[float], str]:
@@ -79,6 +79,7 @@ _POSTGRES = Dialect(
         **_EQUALS_NAN,
         **_STRICT,
         "is_float32": "(PG_TYPEOF({}) = 'real'::regtype)",
+        "is_numeric": "(PG_TYPEOF({})::text ~ '^(.*int|integer|real|double precision|numeric)$')",
         "untyped_key": _unless(
             "PG_TYPEOF({0})::text IN ('real', 'double precision', 'numeric') AND {0}::text = 'NaN'"
         ),
@@ -90,6 +91,7 @@ _SPARK = Dialect(
     "{!r}D".format,
     forms={
         "is_float32": "(TYPEOF({}) = 'float')",
+        "is_numeric": "(TYPEOF({}) RLIKE '^([a-z]*int|float|double|decimal.*)$')",
         "untyped_key": _unless(
             "TYPEOF({0}) IN ('float', 'double') AND CAST({0} AS STRING) = 'NaN'"
         ),
@@ -109,6 +111,7 @@ _TRINO = Dialect(
     {
         "is_number": "(NOT IS_NAN({}))",
         "is_float32": "(TYPEOF({}) = 'real')",
+        "is_numeric": "REGEXP_LIKE(TYPEOF({}), '^([a-z]*int|integer|real|double|decimal.*)$')",
         "untyped_key": _unless("TYPEOF({0}) IN ('real', 'double') AND {0} <> {0}"),
         # The double 1 is written 1.0E0.
         "to_text": "CASE CAST({0} AS VARCHAR) WHEN '1.0E0' THEN '1' WHEN '0E0' THEN '0'"
@@ -144,6 +147,7 @@ DIALECTS = {
             # Parquet's statistics omit NaN, and ISNAN is optimized away on their word.
             "is_number": "(ISFINITE({0}) OR ISINF({0}))",
             "is_float32": "(TYPEOF({}) = 'FLOAT')",
+            "is_numeric": "(TYPEOF({}) SIMILAR TO '[A-Z]*INT(EGER)?|FLOAT|DOUBLE|DECIMAL.*')",
             "untyped_key": _unless("TYPEOF({0}) IN ('FLOAT', 'DOUBLE') AND {0}::TEXT LIKE '%nan'"),
             # The cast of a long decimal can miss the nearest double, and that of its text cannot.
             "untyped_double": "IF(TYPEOF({0}) ^@ 'DECIMAL', {0}::TEXT::DOUBLE, {0}::DOUBLE)",
@@ -166,6 +170,7 @@ DIALECTS = {
             "is_number": "(NOT isNaN({}))",
             "lower": "lowerUTF8({})",
             "is_float32": "(position(toTypeName({}), 'Float32') > 0)",
+            "is_numeric": "match(toTypeName({}), '(^|[(])(U?Int[0-9]|Float|Decimal)')",
             "same_rows": f"(throwIf(NOT ({{}}), {_CHANGED}) = 0)",
             # -0.0 and NaN would be groups of their own.
             "untyped_key": "if(position(toTypeName({0}), 'Float') > 0 AND toString({0}) = '-0',"
@@ -186,6 +191,7 @@ DIALECTS = {
         {
             "is_number": "(NOT IS_NAN({}))",
             "untyped_key": _unless("{0} <> {0}"),
+            "is_numeric": "(SAFE_CAST(TO_JSON_STRING({}) AS FLOAT64) IS NOT NULL)",
             # It cannot partition by a FLOAT64, and an outer join needs a plain `=`.
             "key": "REGEXP_REPLACE(TO_JSON_STRING({}), '^-0$', '0')",
             "same_rows": f"IF({{}}, TRUE, ERROR({_CHANGED}))",
@@ -195,10 +201,26 @@ DIALECTS = {
         " AS {stored_weight} FROM {table} AS tally)",
     ),
     "snowflake": Dialect(
-        "snowflake", _cast("{}::DOUBLE"), "'{}inf'::DOUBLE", _EQUALS_NAN | _FAILS_TO_CAST
+        "snowflake",
+        _cast("{}::DOUBLE"),
+        "'{}inf'::DOUBLE",
+        {
+            **_EQUALS_NAN,
+            **_FAILS_TO_CAST,
+            "is_numeric": "(TYPEOF(TO_VARIANT({})) IN ('INTEGER', 'DECIMAL', 'DOUBLE'))",
+        },
     ),
     "redshift": replace(
-        _POSTGRES, writer="redshift", forms=_EQUALS_NAN | _STRICT | _FAILS_TO_CAST, fence=""
+        _POSTGRES,
+        writer="redshift",
+        forms={
+            **_EQUALS_NAN,
+            **_STRICT,
+            **_FAILS_TO_CAST,
+            # It cannot ask a value's type, so digits in text count too.
+            "is_numeric": "(({})::text ~ '^(-?[0-9]+([.][0-9]+)?(e[-+][0-9]+)?|NaN)$')",
+        },
+        fence="",
     ),
     "sqlite": Dialect(
         "sqlite",
@@ -206,6 +228,7 @@ DIALECTS = {
         "{}9e999",
         {
             "is_number": "TRUE",  # NaN is stored as NULL
+            "is_numeric": "(TYPEOF({}) IN ('integer', 'real'))",
             "lower": _SQLITE_LOWER,
             "greatest": "MAX({})",
             "least": "MIN({})",

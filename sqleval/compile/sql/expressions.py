@@ -7,7 +7,7 @@ from functools import cache
 import sqlglot
 from sqlglot import exp
 
-from sqleval.compile.sql import dialects, lists
+from sqleval.compile.sql import dialects, lists, periods
 from sqleval.ir.expressions import REPLACEABLE, call, called, literal, parenthesize, rewrite, sql
 from sqleval.ir.folding import COMPARISONS, Expr, folded, number
 
@@ -77,6 +77,13 @@ class Writer:
                 return f"{write(inner.this)} IS NOT NULL"
         if isinstance(node, exp.Placeholder | exp.Parameter):
             raise LookupError(f"${node.name} was not filled in")
+        if called(node) == "start_of":
+            subject, unit, is_text = node.expressions
+            return periods.start_of(rules.writer, write(subject), unit.name, is_text.this)
+        if called(node) == "is_among":
+            subject, *texts = map(write, node.expressions)
+            text = write(exp.cast(exp.Var(this=subject), "text", copy=False))
+            return f"({text} IN ({', '.join(texts)}))"
         if name := called(node):
             return self.forms[name].format(*map(write, node.expressions))
         if node.key in self.forms:

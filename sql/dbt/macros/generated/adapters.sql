@@ -35,6 +35,11 @@
 {% macro postgres__is_float32(x) %}(PG_TYPEOF({{ x }}) = 'real'::regtype){% endmacro %}
 {% macro spark__is_float32(x) %}(TYPEOF({{ x }}) = 'float'){% endmacro %}
 
+{% macro is_numeric(x) %}{{ adapter.dispatch('is_numeric', 'sqleval')(x) }}{% endmacro %}
+{% macro duckdb__is_numeric(x) %}(TYPEOF({{ x }}) SIMILAR TO '[A-Z]*INT(EGER)?|FLOAT|DOUBLE|DECIMAL.*'){% endmacro %}
+{% macro postgres__is_numeric(x) %}(PG_TYPEOF({{ x }})::text ~ '^(.*int|integer|real|double precision|numeric)$'){% endmacro %}
+{% macro spark__is_numeric(x) %}(TYPEOF({{ x }}) RLIKE '^([a-z]*int|float|double|decimal.*)$'){% endmacro %}
+
 {% macro same_rows(x) %}{{ adapter.dispatch('same_rows', 'sqleval')(x) }}{% endmacro %}
 {% macro duckdb__same_rows(x) %}TRUE{% endmacro %}
 {% macro postgres__same_rows(x) %}TRUE{% endmacro %}

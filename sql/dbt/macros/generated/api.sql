@@ -19,9 +19,10 @@
   approximate=False,
   match_case=None,
   ci_method='adjusted',
-  cluster=None
+  cluster=None,
+  totals=False
 ) -%}
-{% do return(sqleval.build_evaluate(sqleval.request('evaluate', {'source': source, 'label': label, 'score': score, 'prediction': prediction, 'by': by, 'positive': positive, 'direction': direction, 'count': count, 'weight': weight, 'where': where, 'metrics': metrics, 'threshold': threshold, 'beta': beta, 'max_fpr': max_fpr, 'ci': ci, 'approximate': approximate, 'match_case': match_case, 'ci_method': ci_method, 'cluster': cluster}, varargs, kwargs))) %}
+{% do return(sqleval.build_evaluate(sqleval.request('evaluate', {'source': source, 'label': label, 'score': score, 'prediction': prediction, 'by': by, 'positive': positive, 'direction': direction, 'count': count, 'weight': weight, 'where': where, 'metrics': metrics, 'threshold': threshold, 'beta': beta, 'max_fpr': max_fpr, 'ci': ci, 'approximate': approximate, 'match_case': match_case, 'ci_method': ci_method, 'cluster': cluster, 'totals': totals}, varargs, kwargs))) %}
 {%- endmacro %}
 
 {% macro confusion(
@@ -161,9 +162,71 @@
   ci_method='adjusted',
   cluster=None,
   strict=False,
-  min_positives=0
+  min_positives=0,
+  totals=False,
+  over=None,
+  reference=None
 ) -%}
-{% do return(sqleval.build_check(sqleval.request('check', {'source': source, 'label': label, 'score': score, 'prediction': prediction, 'by': by, 'positive': positive, 'direction': direction, 'count': count, 'weight': weight, 'where': where, 'require': require, 'min_n': min_n, 'ci': ci, 'threshold': threshold, 'beta': beta, 'max_fpr': max_fpr, 'max_missing': max_missing, 'match_case': match_case, 'ci_method': ci_method, 'cluster': cluster, 'strict': strict, 'min_positives': min_positives}, varargs, kwargs))) %}
+{% do return(sqleval.build_check(sqleval.request('check', {'source': source, 'label': label, 'score': score, 'prediction': prediction, 'by': by, 'positive': positive, 'direction': direction, 'count': count, 'weight': weight, 'where': where, 'require': require, 'min_n': min_n, 'ci': ci, 'threshold': threshold, 'beta': beta, 'max_fpr': max_fpr, 'max_missing': max_missing, 'match_case': match_case, 'ci_method': ci_method, 'cluster': cluster, 'strict': strict, 'min_positives': min_positives, 'totals': totals, 'over': over, 'reference': reference}, varargs, kwargs))) %}
+{%- endmacro %}
+
+{% macro contrast(
+  source,
+  label=None,
+  score=None,
+  prediction=None,
+  by=None,
+  positive=None,
+  direction=None,
+  count=None,
+  weight=None,
+  where=None,
+  across=None,
+  reference=None,
+  depth=1,
+  min_n=30,
+  metrics=None,
+  threshold=None,
+  ci=0.95,
+  ci_method='adjusted',
+  cluster=None,
+  beta=1.0,
+  max_fpr=0.1,
+  match_case=None
+) -%}
+{% do return(sqleval.build_contrast(sqleval.request('contrast', {'source': source, 'label': label, 'score': score, 'prediction': prediction, 'by': by, 'positive': positive, 'direction': direction, 'count': count, 'weight': weight, 'where': where, 'across': across, 'reference': reference, 'depth': depth, 'min_n': min_n, 'metrics': metrics, 'threshold': threshold, 'ci': ci, 'ci_method': ci_method, 'cluster': cluster, 'beta': beta, 'max_fpr': max_fpr, 'match_case': match_case}, varargs, kwargs))) %}
+{%- endmacro %}
+
+{% macro bands(
+  source,
+  label=None,
+  score=None,
+  by=None,
+  positive=None,
+  direction=None,
+  count=None,
+  weight=None,
+  where=None,
+  edges=10,
+  over=None,
+  reference=None,
+  match_case=None
+) -%}
+{% do return(sqleval.build_bands(sqleval.request('bands', {'source': source, 'label': label, 'score': score, 'by': by, 'positive': positive, 'direction': direction, 'count': count, 'weight': weight, 'where': where, 'edges': edges, 'over': over, 'reference': reference, 'match_case': match_case}, varargs, kwargs))) %}
+{%- endmacro %}
+
+{% macro drift(
+  source,
+  by=None,
+  count=None,
+  weight=None,
+  where=None,
+  columns=None,
+  over=None,
+  reference=None,
+  edges=10
+) -%}
+{% do return(sqleval.build_drift(sqleval.request('drift', {'source': source, 'by': by, 'count': count, 'weight': weight, 'where': where, 'columns': columns, 'over': over, 'reference': reference, 'edges': edges}, varargs, kwargs))) %}
 {%- endmacro %}
 
 {% test check(
@@ -188,9 +251,12 @@
   ci_method='adjusted',
   cluster=None,
   strict=False,
-  min_positives=0
+  min_positives=0,
+  totals=False,
+  over=None,
+  reference=None
 ) %}
 SELECT * FROM (
-{{ sqleval.build_check(sqleval.request('check', {'source': model, 'label': label, 'score': score, 'prediction': prediction, 'by': by, 'positive': positive, 'direction': direction, 'count': count, 'weight': weight, 'where': where, 'require': require, 'min_n': min_n, 'ci': ci, 'threshold': threshold, 'beta': beta, 'max_fpr': max_fpr, 'max_missing': max_missing, 'match_case': match_case, 'ci_method': ci_method, 'cluster': cluster, 'strict': strict, 'min_positives': min_positives}, varargs, kwargs)) }}
+{{ sqleval.build_check(sqleval.request('check', {'source': model, 'label': label, 'score': score, 'prediction': prediction, 'by': by, 'positive': positive, 'direction': direction, 'count': count, 'weight': weight, 'where': where, 'require': require, 'min_n': min_n, 'ci': ci, 'threshold': threshold, 'beta': beta, 'max_fpr': max_fpr, 'max_missing': max_missing, 'match_case': match_case, 'ci_method': ci_method, 'cluster': cluster, 'strict': strict, 'min_positives': min_positives, 'totals': totals, 'over': over, 'reference': reference}, varargs, kwargs)) }}
 ) AS checks WHERE status IN ({{ "'fail', 'inconclusive'" if strict else "'fail'" }})
 {% endtest %}

@@ -24,6 +24,7 @@ macros:
       - {name: match_case, description: "Whether labels that differ in letter case are two classes."}
       - {name: ci_method, description: "Intervals that also hold in small samples, or the textbook's. One of: adjusted, classic. Default: adjusted."}
       - {name: cluster, description: "Column, such as the customer, whose rows are not independent."}
+      - {name: totals, description: "Add subtotals and a grand total, as a ROLLUP of by does."}
   - name: confusion
     description: "The confusion matrix of any number of classes, in a row per cell. Columns and conditions are SQL as written."
     arguments:
@@ -152,6 +153,62 @@ macros:
       - {name: cluster, description: "Column, such as the customer, whose rows are not independent."}
       - {name: strict, description: "An inconclusive requirement fails the build too."}
       - {name: min_positives, description: "Skip groups with fewer cases in their smaller class."}
+      - {name: totals, description: "Add subtotals and a grand total, as a ROLLUP of by does."}
+      - {name: over, description: "Column of periods, of which the latest is tested."}
+      - {name: reference, description: "For change(): a value of over, or a list. The default is all the earlier ones."}
+  - name: contrast
+    description: "Each segment against a reference or all the rows, with the clearest shortfall first. Columns and conditions are SQL as written."
+    arguments:
+      - {name: source, description: "A ref(), a source(), or the name of a CTE."}
+      - {name: label, description: "Column with the true outcome."}
+      - {name: score, description: "Column of scores, or one per model."}
+      - {name: prediction, description: "Instead of a score: a column of predicted classes."}
+      - {name: by, description: "Columns to group by. An expression needs a name, as in `lower(region) as region`."}
+      - {name: positive, description: "The label value that counts as positive."}
+      - {name: direction, description: "Which end of the score means positive. One of: higher, lower."}
+      - {name: count, description: "Column: the row stands for that many identical cases."}
+      - {name: weight, description: "Column: sampling or importance weight."}
+      - {name: where, description: "SQL condition on the rows."}
+      - {name: across, description: "Columns whose values are the segments. Numbers are not cut into quartiles."}
+      - {name: reference, description: "The segment to set the others against, or {column: value}. The default is all rows."}
+      - {name: depth, description: "With 2, pairs of those columns too. Default: 1."}
+      - {name: min_n, description: "Leave out segments with fewer cases than this. Default: 30."}
+      - {name: metrics, description: "Metric names."}
+      - {name: threshold, description: "Flag a row whose score reaches this. The default is 0.5."}
+      - {name: ci, description: "Confidence level of intervals, such as 0.95. Default: 0.95."}
+      - {name: ci_method, description: "Intervals that also hold in small samples, or the textbook's. One of: adjusted, classic. Default: adjusted."}
+      - {name: cluster, description: "Column, such as the customer, whose rows are not independent."}
+      - {name: beta, description: "For fbeta: how many times more recall matters than precision. Default: 1.0."}
+      - {name: max_fpr, description: "For partial_auc: the false positive rate to stop at. Default: 0.1."}
+      - {name: match_case, description: "Whether labels that differ in letter case are two classes."}
+  - name: bands
+    description: "The scorecard table: each band of scores in each period, on the same edges for them all. Columns and conditions are SQL as written."
+    arguments:
+      - {name: source, description: "A ref(), a source(), or the name of a CTE."}
+      - {name: label, description: "Column with the true outcome, if it is known."}
+      - {name: score, description: "Column of scores, or one per model."}
+      - {name: by, description: "Columns to group by. An expression needs a name, as in `lower(region) as region`."}
+      - {name: positive, description: "The label value that counts as positive."}
+      - {name: direction, description: "Which end of the score means positive. One of: higher, lower."}
+      - {name: count, description: "Column: the row stands for that many identical cases."}
+      - {name: weight, description: "Column: sampling or importance weight."}
+      - {name: where, description: "SQL condition on the rows."}
+      - {name: edges, description: "A number of quantiles of the reference, or where to cut. Default: 10."}
+      - {name: over, description: "Column, such as the month, whose values are set side by side."}
+      - {name: reference, description: "The value of over that sets the edges, or a list of them."}
+      - {name: match_case, description: "Whether labels that differ in letter case are two classes."}
+  - name: drift
+    description: "The population stability index of each column in each period. It needs no labels. Columns and conditions are SQL as written."
+    arguments:
+      - {name: source, description: "A ref(), a source(), or the name of a CTE."}
+      - {name: by, description: "Columns to group by. An expression needs a name, as in `lower(region) as region`."}
+      - {name: count, description: "Column: the row stands for that many identical cases."}
+      - {name: weight, description: "Column: sampling or importance weight."}
+      - {name: where, description: "SQL condition on the rows."}
+      - {name: columns, description: "Columns to watch: scores, features, or both."}
+      - {name: over, description: "Column, such as the month, whose values are set side by side."}
+      - {name: reference, description: "A value of over, or a list of them. The default is the first."}
+      - {name: edges, description: "A number of quantiles of the reference, or where to cut. Default: 10."}
   - name: test_check
     description: "Fails with a row for each group and requirement that is not met. Columns and conditions are SQL as written."
     arguments:
@@ -177,3 +234,6 @@ macros:
       - {name: cluster, description: "Column, such as the customer, whose rows are not independent."}
       - {name: strict, description: "An inconclusive requirement fails the build too."}
       - {name: min_positives, description: "Skip groups with fewer cases in their smaller class."}
+      - {name: totals, description: "Add subtotals and a grand total, as a ROLLUP of by does."}
+      - {name: over, description: "Column of periods, of which the latest is tested."}
+      - {name: reference, description: "For change(): a value of over, or a list. The default is all the earlier ones."}

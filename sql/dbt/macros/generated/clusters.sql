@@ -1649,10 +1649,10 @@ sqleval_products AS (
 {% macro effects(q) -%}
 sqleval_stacked_2 AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
-    pos_total, neg_total, n, n_positive, known_positives, known_negatives, n_missing, n_invalid,
-    NULL AS clusters
+    tp, fp, fn, tn, pos_total, neg_total, n, n_positive, known_positives, known_negatives,
+    n_missing, n_invalid, NULL AS clusters
     {%- if 'ci' in q.wanted %},
-    tp, fp, fn, tn, tp_square, fp_square, fn_square, tn_square
+    tp_square, fp_square, fn_square, tn_square
     {%- endif %}
     {%- if 'ece_ci' in q.wanted %},
     gaps_squared, gaps_expected
@@ -2026,11 +2026,11 @@ sqleval_stacked_2 AS (
   FROM sqleval_spreads
   UNION ALL
   SELECT {{ sqleval.leading(q.group_keys) }}
-    pos_total, neg_total, NULL AS n, NULL AS n_positive, NULL AS known_positives,
-    NULL AS known_negatives, NULL AS n_missing, NULL AS n_invalid, clusters
+    NULL AS tp, NULL AS fp, NULL AS fn, NULL AS tn, pos_total, neg_total, NULL AS n,
+    NULL AS n_positive, NULL AS known_positives, NULL AS known_negatives, NULL AS n_missing,
+    NULL AS n_invalid, clusters
     {%- if 'ci' in q.wanted %},
-    NULL AS tp, NULL AS fp, NULL AS fn, NULL AS tn, NULL AS tp_square, NULL AS fp_square,
-    NULL AS fn_square, NULL AS tn_square
+    NULL AS tp_square, NULL AS fp_square, NULL AS fn_square, NULL AS tn_square
     {%- endif %}
     {%- if 'ece_ci' in q.wanted %},
     NULL AS gaps_squared, NULL AS gaps_expected
@@ -2413,14 +2413,14 @@ sqleval_stacked_2 AS (
 ),
 sqleval_merged AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
-    MAX(pos_total) AS pos_total, MAX(neg_total) AS neg_total, MAX(n) AS n,
-    MAX(n_positive) AS n_positive, MAX(known_positives) AS known_positives,
-    MAX(known_negatives) AS known_negatives, MAX(n_missing) AS n_missing,
-    MAX(n_invalid) AS n_invalid, MAX(clusters) AS clusters, MIN(pos_total) AS least_pos_total,
-    MIN(neg_total) AS least_neg_total
+    MAX(tp) AS tp, MAX(fp) AS fp, MAX(fn) AS fn, MAX(tn) AS tn, MAX(pos_total) AS pos_total,
+    MAX(neg_total) AS neg_total, MAX(n) AS n, MAX(n_positive) AS n_positive,
+    MAX(known_positives) AS known_positives, MAX(known_negatives) AS known_negatives,
+    MAX(n_missing) AS n_missing, MAX(n_invalid) AS n_invalid, MAX(clusters) AS clusters,
+    MIN(pos_total) AS least_pos_total, MIN(neg_total) AS least_neg_total
     {%- if 'ci' in q.wanted %},
-    MAX(tp) AS tp, MAX(fp) AS fp, MAX(fn) AS fn, MAX(tn) AS tn, MAX(tp_square) AS tp_square,
-    MAX(fp_square) AS fp_square, MAX(fn_square) AS fn_square, MAX(tn_square) AS tn_square
+    MAX(tp_square) AS tp_square, MAX(fp_square) AS fp_square, MAX(fn_square) AS fn_square,
+    MAX(tn_square) AS tn_square
     {%- endif %}
     {%- if 'ece_ci' in q.wanted %},
     MAX(gaps_squared) AS gaps_squared, MAX(gaps_expected) AS gaps_expected
@@ -3561,7 +3561,8 @@ sqleval_variances AS (
 ),
 sqleval_counted AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
-    pos_total, neg_total, n, n_positive, known_positives, known_negatives, n_missing, n_invalid
+    tp, fp, fn, tn, pos_total, neg_total, n, n_positive, known_positives, known_negatives,
+    n_missing, n_invalid
     {%- if 'ece_ci' in q.wanted %},
     gaps_squared, gaps_expected
     {%- endif %}

@@ -1435,6 +1435,115 @@ sqleval_products AS (
 )
 {%- endmacro %}
 
+{% macro quantiles_in_ranges(q) -%}
+sqleval_reference_rows AS (
+  SELECT {{ sqleval.leading(q.group_keys) }} amount AS score, amount AS level, pos, neg
+  FROM sqleval_cases
+  WHERE is_reference AND score IS NOT NULL AND amount IS NOT NULL
+),
+sqleval_scored AS (
+  SELECT {{ sqleval.leading(q.group_keys) }} level, pos, neg
+  FROM sqleval_reference_rows
+  WHERE score IS NOT NULL
+),
+-- The weight of each class at each distinct score, or in each bucket of scores.
+sqleval_tally AS (
+  SELECT {{ sqleval.leading(q.group_keys) }} level AS score, SUM(pos) AS pos, SUM(neg) AS neg
+  FROM sqleval_scored
+  {{ sqleval.group_by(q.group_keys + ['level']) }}
+),
+sqleval_ranged AS (
+  SELECT *,
+    CASE WHEN ABS(score) < 0.25 OR ABS(score) > 1.5
+      THEN CASE WHEN score < -1e+290 THEN -1e+290 WHEN score > 1e+290 THEN 1e+290 ELSE score END
+      * CAST('8796093022209.0' AS {{ q.double }})
+      - (CASE WHEN score < -1e+290 THEN -1e+290 WHEN score > 1e+290 THEN 1e+290 ELSE score END
+        * CAST('8796093022209.0' AS {{ q.double }})
+        - CASE WHEN score < -1e+290 THEN -1e+290 WHEN score > 1e+290 THEN 1e+290 ELSE score END)
+      WHEN ABS(score) < 0.75 THEN SIGN(score) / 2
+      + ((score - SIGN(score) / 2) * CAST('8796093022209.0' AS {{ q.double }})
+        - ((score - SIGN(score) / 2) * CAST('8796093022209.0' AS {{ q.double }})
+          - (score - SIGN(score) / 2))) ELSE SIGN(score)
+      + ((score - SIGN(score)) * CAST('8796093022209.0' AS {{ q.double }})
+        - ((score - SIGN(score)) * CAST('8796093022209.0' AS {{ q.double }})
+          - (score - SIGN(score)))) END AS score_range
+  FROM sqleval_tally
+),
+sqleval_within_ranges AS (
+  SELECT *,
+    SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }} ORDER BY score DESC
+      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS inside_0,
+    SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }} ORDER BY score DESC
+      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS inside_1,
+    SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }} ORDER BY score ASC
+      ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS inside_2,
+    SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }} ORDER BY score ASC
+      ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS inside_4,
+    SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS total_0,
+    SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS total_1,
+    SUM(CAST(1 AS {{ q.double }})) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}
+      ORDER BY score ASC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) = 1 AS leads
+  FROM sqleval_ranged
+),
+sqleval_leaders AS (
+  SELECT *,
+    CASE WHEN NOT leads THEN score_range END AS led_range
+  FROM sqleval_within_ranges
+),
+sqleval_offsets AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    score_range, score, pos, neg, inside_0, inside_1, inside_2, inside_4,
+    CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_0 END)
+      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }} ORDER BY score_range DESC
+        ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_0,
+    CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_1 END)
+      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }} ORDER BY score_range DESC
+        ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_1,
+    CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_0 END)
+      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }} ORDER BY score_range ASC
+        ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_2,
+    CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_0 END)
+      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }}) END AS offset_3,
+    CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_1 END)
+      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }} ORDER BY score_range ASC
+        ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_4,
+    CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_1 END)
+      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }}) END AS offset_5
+  FROM sqleval_leaders
+),
+sqleval_with_offsets AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    score, pos, neg, inside_0, inside_1, inside_2, inside_4,
+    MAX(offset_0) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_0,
+    MAX(offset_1) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_1,
+    MAX(offset_2) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_2,
+    MAX(offset_3) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_3,
+    MAX(offset_4) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_4,
+    MAX(offset_5) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_5
+  FROM sqleval_offsets
+),
+-- The confusion matrix with each score as the threshold.
+sqleval_sweep AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    score, pos, neg,
+    COALESCE(outside_0, 0) + COALESCE(inside_0, 0) AS tp,
+    COALESCE(outside_1, 0) + COALESCE(inside_1, 0) AS fp,
+    CASE WHEN {{ q.weighted }} THEN COALESCE(COALESCE(outside_2, 0) + COALESCE(inside_2, 0), 0)
+      ELSE outside_3 - (COALESCE(outside_0, 0) + COALESCE(inside_0, 0)) END AS fn,
+    CASE WHEN {{ q.weighted }} THEN COALESCE(COALESCE(outside_4, 0) + COALESCE(inside_4, 0), 0)
+      ELSE outside_5 - (COALESCE(outside_1, 0) + COALESCE(inside_1, 0)) END AS tn
+  FROM sqleval_with_offsets
+),
+-- The band of equal weight in which the middle of each tie lies. The lowest score starts no band.
+sqleval_quantiles AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    score,
+    CASE WHEN fn + tn > 0 THEN FLOOR((fn + tn + (pos + neg) / 2) * {{ q.size }}
+        / NULLIF(tp + fp + (fn + tn), 0) + 1e-09) ELSE 0 END AS quantile
+  FROM sqleval_sweep
+)
+{%- endmacro %}
+
 {% macro sweep_all_in_ranges(q) -%}
 sqleval_rows AS (
   SELECT {{ sqleval.leading(q.group_keys) }} letters, missing, invalid, cases, weight, y, score, other, level, pos, neg

@@ -4,9 +4,10 @@
 -- How many cases each class amounts to, and the weight of a typical one.
 sqleval_sizes AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
-    pos_total, neg_total, n, n_positive, known_positives, known_negatives, n_missing, n_invalid
+    tp, fp, fn, tn, pos_total, neg_total, n, n_positive, known_positives, known_negatives,
+    n_missing, n_invalid
     {%- if 'ci' in q.wanted %},
-    tp, fp, fn, tn, tp_square, fp_square, fn_square, tn_square, pos_total_square, neg_total_square,
+    tp_square, fp_square, fn_square, tn_square, pos_total_square, neg_total_square,
     CASE WHEN {{ q.weighted }} THEN lightest ELSE CAST(1 AS {{ q.double }}) END AS lightest
     {%- endif %}
     {%- if 'log_loss_ci' in q.wanted %},

@@ -24,6 +24,18 @@
   CASE WHEN {{ q.lower }} THEN CAST(0 AS {{ q.double }}) - CASE WHEN float32 AND ABS({{ x }}) > 1e-44 AND ABS({{ x }}) < 3.4e+38 THEN CAST(CAST({{ x }} AS REAL) AS {{ q.double }}) ELSE {{ x }} END ELSE CASE WHEN float32 AND ABS({{ x }}) > 1e-44 AND ABS({{ x }}) < 3.4e+38 THEN CAST(CAST({{ x }} AS REAL) AS {{ q.double }}) ELSE {{ x }} END + CAST(0 AS {{ q.double }}) END
 {%- endmacro %}
 
+{% macro as_amount(q, x) -%}
+  CASE WHEN {{ sqleval.is_numeric(x) }} THEN CASE WHEN {{ sqleval.is_number("CAST(CAST(" ~ x ~ " AS " ~ q.text ~ ") AS " ~ q.double ~ ")") }} THEN CAST(CAST({{ x }} AS {{ q.text }}) AS {{ q.double }}) END + CAST(0 AS {{ q.double }}) END
+{%- endmacro %}
+
+{% macro as_category(q, x) -%}
+  CASE WHEN NOT {{ sqleval.is_numeric(x) }} THEN CAST({{ sqleval.untyped_key(x) }} AS {{ q.text }}) END
+{%- endmacro %}
+
+{% macro as_number(q, x) -%}
+  CASE WHEN {{ sqleval.is_number("CAST(" ~ sqleval.untyped_double(x) ~ " AS " ~ q.double ~ ")") }} THEN CAST({{ sqleval.untyped_double(x) }} AS {{ q.double }}) END + CAST(0 AS {{ q.double }})
+{%- endmacro %}
+
 {% macro observe_scores(q) -%}
 -- NaN is missing, and a higher score always means positive.
 sqleval_cleaned AS (

@@ -101,7 +101,7 @@ SELECT {{ sqleval.group_columns(q, ['label', 'score', 'count', 'sqleval_weight',
   CAST(stored_label AS BIGINT) AS label,
   CAST(stored_score AS {{ q.score_type }}) AS score,
   CAST(cases AS BIGINT) AS count,
-  {%- if 'weights' in q.wanted %}
+  {%- if 'weighted' in q.wanted %}
   stored_weight AS sqleval_weight,
   {%- endif %}
   CAST(n_invalid AS BIGINT) AS n_invalid
@@ -315,7 +315,7 @@ SELECT {{ sqleval.group_columns(q, ['label', 'score', 'count', 'sqleval_weight',
   CAST(stored_label AS BIGINT) AS label,
   stored_score AS score,
   CAST(cases AS BIGINT) AS count,
-  {%- if 'weights' in q.wanted %}
+  {%- if 'weighted' in q.wanted %}
   stored_weight AS sqleval_weight,
   {%- endif %}
   CAST(n_invalid AS BIGINT) AS n_invalid
@@ -607,7 +607,7 @@ SELECT {{ sqleval.group_columns(q, ['label', 'score', 'count', 'sqleval_weight',
   CAST(stored_label AS BIGINT) AS label,
   stored_score AS score,
   CAST(cases AS BIGINT) AS count,
-  {%- if 'weights' in q.wanted %}
+  {%- if 'weighted' in q.wanted %}
   stored_weight AS sqleval_weight,
   {%- endif %}
   CAST(n_invalid AS BIGINT) AS n_invalid

@@ -1,0 +1,225 @@
+{# What changed, and for whom: periods, totals, segments and bands.
+
+   q.extra is more of the user's SQL, and q.own the verb's own columns, which are made from that. #}
+
+{# A group for `by` or `over`: the first day of the period, or the start of the hour. #}
+{% macro every(column, unit) %}
+  {% set periods = sqleval.facts().periods %}
+  {% if column is not string or unit not in periods %}
+    {% do sqleval.refuse({'verb': 'every'}, 'Give a column, and one of ' ~ periods | join(', ') ~ '.') %}
+  {% endif %}
+  {% do return(periods[unit].replace('{}', sqleval.bracketed(column)) ~ ' as ' ~ unit) %}
+{% endmacro %}
+
+
+{# The sections that are written from now on take the verb's own columns as more group keys. #}
+{% macro pass_on_own(q) %}
+  {% do q.update(group_keys=q.group_keys + q.own | reject('in', q.group_keys) | list) %}
+{% endmacro %}
+
+
+{% macro read_totals(q) %}
+  {% set names = [] %}
+  {% for size in range(q.by | length, -1, -1) %}
+    {% do names.append(sqleval.literal(q, q.by[:size] | map(attribute='name') | join(', '))) %}
+  {% endfor %}
+  {% do q.update(n_sets=names | length, group_keys=q.groups + ['set_number'] + q.models) %}
+  {% do q.own.update(set_number='set_number') %}
+  {% do q.leading.update(grouped_by=sqleval.pick('set_number', names)) %}
+{% endmacro %}
+
+
+{# A value as the engine writes it. A month or a year stands for its first day. #}
+{% macro value_text(q, value, column) %}
+  {% set text = value | string | lower if value is boolean else value | string %}
+  {% set is_long_period = modules.re.match("(?i)CAST.DATE_TRUNC.'(month|quarter|year)'", column.sql) %}
+  {% do return(sqleval.literal(q, text ~ '-01-01'[text | length - 4:] if is_long_period and text | length in [4, 7] else text)) %}
+{% endmacro %}
+
+
+{# Sets q.over, its key, and the condition on the rows of the reference if there is one. #}
+{% macro read_over(q) %}
+  {% if q.given.over is none and q.given.reference is not none %}
+    {% do sqleval.refuse(q, "reference is a value of over. Name that column, as in over='month'.") %}
+  {% endif %}
+  {% do q.update(over=q.given.over and sqleval.titled(q, 'over', q.given.over), is_named=none) %}
+  {% if q.over %}
+    {% do q.extra.update(in_over=q.over.sql) %}
+    {% do q.update(over_key=sqleval.as_key(q, 'in_over')) %}
+    {% set values = [] %}
+    {% for value in sqleval.as_list(q.given.reference) %}
+      {% do values.append(sqleval.value_text(q, value, q.over)) %}
+    {% endfor %}
+    {% if values %}
+      {% do q.update(is_named='COALESCE(CAST(' ~ q.over_key ~ ' AS ' ~ q.text ~ ') IN (' ~ values | join(', ') ~ '), FALSE)') %}
+    {% endif %}
+  {% endif %}
+  {% do return(q.over) %}
+{% endmacro %}
+
+
+{% macro keep_two_periods(q) %}
+  {% set latest = '(SELECT MAX(' ~ q.over_key ~ ') FROM sqleval_source WHERE NOT ' ~ (q.is_named or 'FALSE') ~ ')' %}
+  {% do q.own.update(is_current='COALESCE(' ~ q.over_key ~ ' = ' ~ latest ~ ', FALSE)') %}
+  {% do q.update(only=q.own.is_current ~ ' OR ' ~ q.is_named if q.is_named else q.over_key ~ ' IS NOT NULL') %}
+{% endmacro %}
+
+
+{% macro build_contrast(q) %}
+  {% set given, columns, figures = q.given, [], [] %}
+  {% for text in sqleval.as_list(given.across) %}
+    {% do columns.append(sqleval.titled(q, 'across', text)) %}
+    {% do q.extra.update({'in_across_' ~ loop.index0: columns[-1].sql}) %}
+  {% endfor %}
+  {% if not columns or not q.ci or given.depth not in [1, 2] %}
+    {% do sqleval.refuse(q, "Give across, as in across='country', a depth of 1 or 2, and a level in ci.") %}
+  {% endif %}
+  {% set names = columns | map(attribute='name') | list %}
+  {% set references = {} if given.reference is none else given.reference if given.reference is mapping
+    else {names[0] if names | length == 1 else none: given.reference} %}
+  {% for name in references if name not in names %}
+    {% do sqleval.refuse(q, "Say which column of across holds the reference, as in reference={'" ~ names[0] ~ "': 'a'}.") %}
+  {% endfor %}
+
+  {% set sets = [[]] + range(columns | length) | batch(1) | list %}
+  {% for i in range(columns | length if given.depth == 2 else 0) %}
+    {% for j in range(i + 1, columns | length) %}
+      {% do sets.append([i, j]) %}
+    {% endfor %}
+  {% endfor %}
+  {% set kinds, parts, blank = [], [[], []], 'CAST(NULL AS ' ~ q.text ~ ')' %}
+  {% for places in sets %}
+    {% set titles, values = [], [] %}
+    {% for i in places %}
+      {% do titles.append(names[i]) %}
+      {% do values.append(sqleval.value_text(q, references[names[i]], columns[i])) if names[i] in references else none %}
+    {% endfor %}
+    {% for part in parts %}
+      {% do part.append('CAST(' ~ sqleval.as_key(q, 'in_across_' ~ places[loop.index0]) ~ ' AS ' ~ q.text ~ ')'
+        if loop.index0 < places | length else blank) %}
+    {% endfor %}
+    {% do kinds.append(dict(
+      across=sqleval.literal(q, titles | join(' & ')),
+      is_pair=places | length == 2,
+      has_reference=values | length == places | length and values | length > 0,
+      first=(values + [blank])[0],
+      second=(values + [blank, blank])[1],
+    )) %}
+  {% endfor %}
+  {% do q.own.update(
+    set_number='set_number',
+    first_part=sqleval.pick('set_number', parts[0]),
+    second_part=sqleval.pick('set_number', parts[1]),
+  ) %}
+
+  {% set nothing = 'CAST(NULL AS ' ~ q.double ~ ')' %}
+  {% set usual = q.facts.default_for_segments | select('in', q.facts.families.threshold if q.prediction else q.facts.metrics) %}
+  {% for name in usual if given.metrics is none else sqleval.as_list(given.metrics) | unique %}
+    {% set metric = name if given.metrics is none else sqleval.metric(q, 'metrics', name) %}
+    {% if metric in q.facts.whole %}
+      {% do sqleval.refuse(q, name ~ " grows with a segment's size. Contrast a rate, such as recall.") %}
+    {% endif %}
+    {% do sqleval.want(q, metric) %}
+    {% set base, lowest, highest, better = q.facts.figures[metric] %}
+    {% do figures.append(dict(
+      metric=sqleval.literal(q, name | trim),
+      column=metric ~ '_value',
+      low_column=metric ~ '_low',
+      high_column=metric ~ '_high',
+      base=base or nothing,
+      lowest=nothing if lowest is none else sqleval.double(q, lowest),
+      highest=nothing if highest is none else sqleval.double(q, highest),
+      better=sqleval.literal(q, better),
+    )) %}
+  {% else %}
+    {% do sqleval.refuse(q, 'metrics is empty. Name some, or leave it out for the default set.') %}
+  {% endfor %}
+  {% do sqleval.limited(q, 'sets of segments', sets | length - 1) %}
+  {% do q.update(kinds=kinds, n_sets=sets | length, figures=figures, n_figures=figures | length) %}
+  {% do q.update(min_n=0 if given.min_n is none else sqleval.whole(q, 'min_n', 0)) %}
+  {% do return(sqleval.measured(q, [sqleval.contrast_result(q)])) %}
+{% endmacro %}
+
+
+{% macro build_bands(q) %}
+  {% for name in ['label', 'reference', 'over'] if q.given[name] is not none %}
+    {% do q.wanted.append(name) %}
+  {% endfor %}
+  {% set is_listed = sqleval.read_bands(q) %}
+  {% do return(sqleval.banded(q, sqleval.bands_listed(q) if is_listed else sqleval.bands_quantiles(q))) %}
+{% endmacro %}
+
+
+{% macro build_drift(q) %}
+  {% set is_listed = sqleval.read_bands(q) %}
+  {% do q.leading.update({q.over.alias: 'split_1'}) %}
+  {% do return(sqleval.banded(q, sqleval.drift_listed(q) if is_listed else sqleval.drift_quantiles(q))) %}
+{% endmacro %}
+
+
+{# True if the edges are listed. #}
+{% macro read_bands(q) %}
+  {% set amounts, categories, is_drift = [], [], q.verb == 'drift' %}
+  {% for _ in q.guesses %}
+    {% set x = 'in_model_' ~ loop.index %}
+    {% do amounts.append(sqleval.as_amount(q, x) if is_drift else sqleval.as_number(q, x)) %}
+    {% do categories.append(sqleval.as_category(q, x) if is_drift else '1') %}
+  {% endfor %}
+  {% do sqleval.read_over(q) %}
+  {% set is_first = q.over and 'COALESCE(' ~ q.over_key ~ ' = (SELECT MIN(' ~ q.over_key ~ ') FROM sqleval_source), FALSE)' %}
+  {% do q.own.update(
+    split_1=q.over_key if q.over else '1',
+    is_reference=q.is_named or (is_first if is_drift else 'TRUE'),
+    amount=sqleval.pick('model', amounts),
+    category=sqleval.pick('model', categories),
+  ) %}
+
+  {% if q.given.edges is number %}
+    {% do q.update(size=sqleval.whole(q, 'edges', 1, 'edges'), edges=none) %}
+    {% do return(false) %}
+  {% endif %}
+  {% for value in sqleval.as_list(q.given.edges) or [none] if not sqleval.is_real(value) %}
+    {% do sqleval.refuse(q, 'edges takes a number of quantiles or a list of numbers, not "' ~ q.given.edges ~ '".') %}
+  {% endfor %}
+  {% set edges = sqleval.searchable(q, q.given.edges | unique | sort) %}
+  {% do edges.update(cuts=[]) %}
+  {% for value in edges.shown %}
+    {% do edges.cuts.append(sqleval.as_cut(dict(q, lower=false), value)) %}
+  {% endfor %}
+  {% do q.update(edges=edges, size=sqleval.limited(q, 'edges', edges.shown | length) + 1) %}
+  {% do return(true) %}
+{% endmacro %}
+
+
+{% macro banded(q, result) %}
+  {% set sections = [result] if q.edges else [sqleval.quantiles(q), sqleval.placed(q), result] %}
+  {% do sqleval.pass_on_own(q) %}
+  {% do return(sqleval.statement(q, sections)) %}
+{% endmacro %}
+
+
+{# Each group's edges in one row, and how many of them each case reaches. The keys are joined as text,
+   which an engine can hash though they may be NULL. #}
+{% macro placed(q) -%}
+sqleval_cuts AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    {%- for i in range(1, q.size) %}
+    MIN(CASE WHEN quantile >= {{ i }} THEN score END) AS edge_{{ i }},
+    {%- endfor %}
+    COUNT(*) AS n_rows
+  FROM sqleval_quantiles
+  {{ sqleval.group_by(q.group_keys) }}
+),
+sqleval_placed AS (
+  SELECT sqleval_cases.*, CAST(0
+    {%- for i in range(1, q.size) %}
+    + CASE WHEN amount >= edge_{{ i }} THEN 1 ELSE 0 END
+    {%- endfor %} AS {{ q.double }}) AS reached
+  FROM sqleval_cases
+  LEFT JOIN sqleval_cuts ON TRUE
+  {%- for key in q.group_keys %}
+    AND COALESCE('=' || CAST(sqleval_cases.{{ key }} AS {{ q.text }}), '')
+      = COALESCE('=' || CAST(sqleval_cuts.{{ key }} AS {{ q.text }}), '')
+  {%- endfor %}
+)
+{%- endmacro %}

@@ -1,0 +1,339 @@
+{# Generated from sql/ by `make generate`. #}
+
+{% macro drift_quantiles(q) -%}
+sqleval_rows AS (
+  SELECT *
+  FROM sqleval_placed
+),
+sqleval_levels AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    CASE WHEN amount IS NOT NULL THEN reached WHEN category IS NULL THEN -1 ELSE 0 END AS level,
+    pos, neg, pos_square, neg_square, split_1, is_reference, category
+  FROM sqleval_rows
+),
+-- The cases in each band.
+sqleval_cells AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    split_1, is_reference, level, category, SUM(pos + neg) AS n,
+    SUM(pos_square + neg_square) AS squares
+  FROM sqleval_levels
+  {{ sqleval.group_by(q.group_keys + ['split_1', 'is_reference', 'level', 'category']) }}
+),
+-- A band's cases in the reference, beside those of each period.
+sqleval_pooled AS (
+  SELECT *,
+    CASE WHEN is_reference THEN n ELSE 0 END AS n_if_reference,
+    SUM(CASE WHEN is_reference THEN n ELSE 0 END)
+      OVER ({{ sqleval.partition_by(q.group_keys + ['level', 'category']) }}) AS reference_n
+  FROM sqleval_cells
+),
+-- What the reference's bands would add to the index of a period that had none of them.
+sqleval_absent AS (
+  SELECT *,
+    SUM(n_if_reference) OVER ({{ sqleval.partition_by(q.group_keys) }}) AS reference_total,
+    SUM(CASE WHEN is_reference THEN squares ELSE 0 END)
+      OVER ({{ sqleval.partition_by(q.group_keys) }}) AS reference_squares,
+    -- Several periods can make up the reference, and these portions count each band once.
+    n_if_reference / NULLIF(reference_n, 0) AS portion
+  FROM sqleval_pooled
+),
+sqleval_absent_2 AS (
+  SELECT *,
+    reference_n / NULLIF(reference_total, 0) AS reference_share,
+    SUM(portion) OVER ({{ sqleval.partition_by(q.group_keys) }}) AS reference_bands
+  FROM sqleval_absent
+),
+sqleval_absent_3 AS (
+  SELECT *,
+    SUM(portion * ((0.0001 - CASE WHEN reference_share = 0 THEN 0.0001 ELSE reference_share END)
+        * LN(0.0001 / NULLIF(CASE WHEN reference_share = 0 THEN 0.0001 ELSE reference_share END,
+            0)))) OVER ({{ sqleval.partition_by(q.group_keys) }}) AS all_absent
+  FROM sqleval_absent_2
+),
+sqleval_shares AS (
+  SELECT *,
+    n / NULLIF(SUM(n) OVER ({{ sqleval.partition_by(q.group_keys + ['split_1']) }}), 0) AS share
+  FROM sqleval_absent_3
+),
+-- A period's index: its own bands, and those that only the reference has.
+sqleval_drift AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    split_1, SUM(n) AS n,
+    COALESCE(SUM(CASE WHEN level < 0 THEN n END), 0) / NULLIF(SUM(n), 0) AS missing_rate,
+    SUM((CASE WHEN share = 0 THEN 0.0001 ELSE share END
+        - CASE WHEN reference_share = 0 THEN 0.0001 ELSE reference_share END)
+      * LN(CASE WHEN share = 0 THEN 0.0001 ELSE share END
+        / NULLIF(CASE WHEN reference_share = 0 THEN 0.0001 ELSE reference_share END, 0)))
+      + CASE WHEN ROUND(MAX(reference_bands))
+      > COALESCE(SUM(CASE WHEN reference_n > 0 THEN CAST(1 AS {{ q.double }}) END), 0)
+      THEN MAX(all_absent) - SUM((0.0001
+          - CASE WHEN reference_share = 0 THEN 0.0001 ELSE reference_share END)
+        * LN(0.0001 / NULLIF(CASE WHEN reference_share = 0 THEN 0.0001 ELSE reference_share END,
+            0))) ELSE 0 END AS psi,
+    (ROUND(MAX(reference_bands)) + COALESCE(SUM(CASE WHEN reference_n = 0 AND n > 0
+            THEN CAST(1 AS {{ q.double }}) END), 0) - 1)
+      * (SUM(squares) / NULLIF(POWER(SUM(n), 2), 0)
+      + MAX(reference_squares / NULLIF(POWER(reference_total, 2), 0))) AS psi_noise
+  FROM sqleval_shares
+  {{ sqleval.group_by(q.group_keys + ['split_1']) }}
+),
+sqleval_valid AS (
+  SELECT *, CAST(0 AS {{ q.double }}) AS n_invalid
+  FROM sqleval_drift
+),
+-- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
+sqleval_confusion AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    COALESCE(SUM(CASE WHEN y THEN weight END), 0) AS pos_total,
+    COALESCE(SUM(CASE WHEN NOT y THEN weight END), 0) AS neg_total,
+    COALESCE(SUM(CASE WHEN y IS NOT NULL THEN cases END), 0) AS n,
+    COALESCE(SUM(CASE WHEN invalid THEN CAST(1 AS {{ q.double }}) END), 0) AS n_refused,
+    COALESCE(SUM(CASE WHEN other IS NOT NULL THEN CAST(1 AS {{ q.double }}) END), 0) AS n_other,
+    MIN(other) AS other_low, MAX(other) AS other_high, MIN(letters) AS letters_low,
+    MAX(letters) AS letters_high
+  FROM sqleval_rows
+  {{ sqleval.group_by(q.group_keys) }}
+),
+-- Counts the rows that spoil a group: bad weights, or labels that are not two classes.
+sqleval_audit AS (
+  SELECT *,
+    n_refused + CASE WHEN other_low <> other_high OR COALESCE(letters_low <> letters_high, FALSE)
+      THEN GREATEST(n_other, 1) WHEN {{ q.weighted }} AND pos_total + neg_total > 0
+      AND pos_total + neg_total < 1e-100 THEN n ELSE 0 END AS n_invalid
+  FROM sqleval_confusion
+),
+sqleval_categories AS (
+  SELECT {{ sqleval.leading(q.models) }} 1 AS unused
+  FROM sqleval_rows
+  WHERE category IS NOT NULL
+  {{ sqleval.group_by(q.models + ['category']) }}
+),
+sqleval_counted AS (
+  SELECT {{ sqleval.leading(q.models) }} SUM(CAST(1 AS {{ q.double }})) AS n_values
+  FROM sqleval_categories
+  {{ sqleval.group_by(q.models) }}
+),
+sqleval_too_many AS (
+  SELECT *
+  FROM sqleval_counted
+  WHERE n_values > 1000
+),
+sqleval_faults AS (
+  SELECT SUM(CAST(1 AS {{ q.double }})) AS n_faults
+  FROM sqleval_too_many
+),
+sqleval_with_faults AS (
+  SELECT {{ sqleval.leading(q.group_keys) }} n_invalid, n_faults
+  FROM sqleval_audit
+  CROSS JOIN sqleval_faults
+),
+sqleval_objected AS (
+  SELECT {{ sqleval.leading(q.group_keys) }} n_invalid + COALESCE(n_faults, 0) AS n_invalid
+  FROM sqleval_with_faults
+),
+sqleval_invalid_groups AS (
+  SELECT *
+  FROM sqleval_objected
+  WHERE n_invalid > 0
+),
+sqleval_stacked AS (
+  SELECT {{ sqleval.leading(q.group_keys) }} split_1, n, missing_rate, psi, psi_noise, n_invalid
+  FROM sqleval_valid
+  UNION ALL
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    NULL AS split_1, NULL AS n, NULL AS missing_rate, NULL AS psi, NULL AS psi_noise, n_invalid
+  FROM sqleval_invalid_groups
+),
+-- An invalid group keeps only the row that says so.
+sqleval_worst AS (
+  SELECT *,
+    MAX(n_invalid) OVER ({{ sqleval.partition_by(q.group_keys) }}) AS most_invalid
+  FROM sqleval_stacked
+),
+sqleval_kept AS (
+  SELECT {{ sqleval.leading(q.group_keys) }} split_1, n, missing_rate, psi, psi_noise, n_invalid
+  FROM sqleval_worst
+  WHERE n_invalid = most_invalid
+)
+SELECT {{ sqleval.group_columns(q, ['n', 'missing_rate', 'psi', 'psi_noise', 'n_invalid']) }}
+  CAST(n AS {{ q.count_type }}) AS n,
+  missing_rate,
+  psi,
+  psi_noise,
+  CAST(n_invalid AS BIGINT) AS n_invalid
+FROM sqleval_kept
+{{ sqleval.order_by('sqleval_kept', q.groups + ['split_1'] + q.models, []) }}
+{%- endmacro %}
+
+{% macro drift_listed(q) -%}
+sqleval_rows AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    float32, letters, invalid, cases, weight, y, other, pos, neg, pos_square, neg_square, split_1,
+    is_reference, amount, category
+  FROM sqleval_cases
+),
+sqleval_placed AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    pos, neg, pos_square, neg_square, split_1, is_reference, amount, category,
+    {{ sqleval.last_met("amount", q.edges, "float32") }} + 1 AS reached
+  FROM sqleval_rows
+),
+sqleval_levels AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    CASE WHEN amount IS NOT NULL THEN reached WHEN category IS NULL THEN -1 ELSE 0 END AS level,
+    pos, neg, pos_square, neg_square, split_1, is_reference, category
+  FROM sqleval_placed
+),
+-- The cases in each band.
+sqleval_cells AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    split_1, is_reference, level, category, SUM(pos + neg) AS n,
+    SUM(pos_square + neg_square) AS squares
+  FROM sqleval_levels
+  {{ sqleval.group_by(q.group_keys + ['split_1', 'is_reference', 'level', 'category']) }}
+),
+-- A band's cases in the reference, beside those of each period.
+sqleval_pooled AS (
+  SELECT *,
+    CASE WHEN is_reference THEN n ELSE 0 END AS n_if_reference,
+    SUM(CASE WHEN is_reference THEN n ELSE 0 END)
+      OVER ({{ sqleval.partition_by(q.group_keys + ['level', 'category']) }}) AS reference_n
+  FROM sqleval_cells
+),
+-- What the reference's bands would add to the index of a period that had none of them.
+sqleval_absent AS (
+  SELECT *,
+    SUM(n_if_reference) OVER ({{ sqleval.partition_by(q.group_keys) }}) AS reference_total,
+    SUM(CASE WHEN is_reference THEN squares ELSE 0 END)
+      OVER ({{ sqleval.partition_by(q.group_keys) }}) AS reference_squares,
+    -- Several periods can make up the reference, and these portions count each band once.
+    n_if_reference / NULLIF(reference_n, 0) AS portion
+  FROM sqleval_pooled
+),
+sqleval_absent_2 AS (
+  SELECT *,
+    reference_n / NULLIF(reference_total, 0) AS reference_share,
+    SUM(portion) OVER ({{ sqleval.partition_by(q.group_keys) }}) AS reference_bands
+  FROM sqleval_absent
+),
+sqleval_absent_3 AS (
+  SELECT *,
+    SUM(portion * ((0.0001 - CASE WHEN reference_share = 0 THEN 0.0001 ELSE reference_share END)
+        * LN(0.0001 / NULLIF(CASE WHEN reference_share = 0 THEN 0.0001 ELSE reference_share END,
+            0)))) OVER ({{ sqleval.partition_by(q.group_keys) }}) AS all_absent
+  FROM sqleval_absent_2
+),
+sqleval_shares AS (
+  SELECT *,
+    n / NULLIF(SUM(n) OVER ({{ sqleval.partition_by(q.group_keys + ['split_1']) }}), 0) AS share
+  FROM sqleval_absent_3
+),
+-- A period's index: its own bands, and those that only the reference has.
+sqleval_drift AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    split_1, SUM(n) AS n,
+    COALESCE(SUM(CASE WHEN level < 0 THEN n END), 0) / NULLIF(SUM(n), 0) AS missing_rate,
+    SUM((CASE WHEN share = 0 THEN 0.0001 ELSE share END
+        - CASE WHEN reference_share = 0 THEN 0.0001 ELSE reference_share END)
+      * LN(CASE WHEN share = 0 THEN 0.0001 ELSE share END
+        / NULLIF(CASE WHEN reference_share = 0 THEN 0.0001 ELSE reference_share END, 0)))
+      + CASE WHEN ROUND(MAX(reference_bands))
+      > COALESCE(SUM(CASE WHEN reference_n > 0 THEN CAST(1 AS {{ q.double }}) END), 0)
+      THEN MAX(all_absent) - SUM((0.0001
+          - CASE WHEN reference_share = 0 THEN 0.0001 ELSE reference_share END)
+        * LN(0.0001 / NULLIF(CASE WHEN reference_share = 0 THEN 0.0001 ELSE reference_share END,
+            0))) ELSE 0 END AS psi,
+    (ROUND(MAX(reference_bands)) + COALESCE(SUM(CASE WHEN reference_n = 0 AND n > 0
+            THEN CAST(1 AS {{ q.double }}) END), 0) - 1)
+      * (SUM(squares) / NULLIF(POWER(SUM(n), 2), 0)
+      + MAX(reference_squares / NULLIF(POWER(reference_total, 2), 0))) AS psi_noise
+  FROM sqleval_shares
+  {{ sqleval.group_by(q.group_keys + ['split_1']) }}
+),
+sqleval_valid AS (
+  SELECT *, CAST(0 AS {{ q.double }}) AS n_invalid
+  FROM sqleval_drift
+),
+-- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
+sqleval_confusion AS (
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    COALESCE(SUM(CASE WHEN y THEN weight END), 0) AS pos_total,
+    COALESCE(SUM(CASE WHEN NOT y THEN weight END), 0) AS neg_total,
+    COALESCE(SUM(CASE WHEN y IS NOT NULL THEN cases END), 0) AS n,
+    COALESCE(SUM(CASE WHEN invalid THEN CAST(1 AS {{ q.double }}) END), 0) AS n_refused,
+    COALESCE(SUM(CASE WHEN other IS NOT NULL THEN CAST(1 AS {{ q.double }}) END), 0) AS n_other,
+    MIN(other) AS other_low, MAX(other) AS other_high, MIN(letters) AS letters_low,
+    MAX(letters) AS letters_high
+  FROM sqleval_rows
+  {{ sqleval.group_by(q.group_keys) }}
+),
+-- Counts the rows that spoil a group: bad weights, or labels that are not two classes.
+sqleval_audit AS (
+  SELECT *,
+    n_refused + CASE WHEN other_low <> other_high OR COALESCE(letters_low <> letters_high, FALSE)
+      THEN GREATEST(n_other, 1) WHEN {{ q.weighted }} AND pos_total + neg_total > 0
+      AND pos_total + neg_total < 1e-100 THEN n ELSE 0 END AS n_invalid
+  FROM sqleval_confusion
+),
+sqleval_categories AS (
+  SELECT {{ sqleval.leading(q.models) }} 1 AS unused
+  FROM sqleval_rows
+  WHERE category IS NOT NULL
+  {{ sqleval.group_by(q.models + ['category']) }}
+),
+sqleval_counted AS (
+  SELECT {{ sqleval.leading(q.models) }} SUM(CAST(1 AS {{ q.double }})) AS n_values
+  FROM sqleval_categories
+  {{ sqleval.group_by(q.models) }}
+),
+sqleval_too_many AS (
+  SELECT *
+  FROM sqleval_counted
+  WHERE n_values > 1000
+),
+sqleval_faults AS (
+  SELECT SUM(CAST(1 AS {{ q.double }})) AS n_faults
+  FROM sqleval_too_many
+),
+sqleval_with_faults AS (
+  SELECT {{ sqleval.leading(q.group_keys) }} n_invalid, n_faults
+  FROM sqleval_audit
+  CROSS JOIN sqleval_faults
+),
+sqleval_objected AS (
+  SELECT {{ sqleval.leading(q.group_keys) }} n_invalid + COALESCE(n_faults, 0) AS n_invalid
+  FROM sqleval_with_faults
+),
+sqleval_invalid_groups AS (
+  SELECT *
+  FROM sqleval_objected
+  WHERE n_invalid > 0
+),
+sqleval_stacked AS (
+  SELECT {{ sqleval.leading(q.group_keys) }} split_1, n, missing_rate, psi, psi_noise, n_invalid
+  FROM sqleval_valid
+  UNION ALL
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    NULL AS split_1, NULL AS n, NULL AS missing_rate, NULL AS psi, NULL AS psi_noise, n_invalid
+  FROM sqleval_invalid_groups
+),
+-- An invalid group keeps only the row that says so.
+sqleval_worst AS (
+  SELECT *,
+    MAX(n_invalid) OVER ({{ sqleval.partition_by(q.group_keys) }}) AS most_invalid
+  FROM sqleval_stacked
+),
+sqleval_kept AS (
+  SELECT {{ sqleval.leading(q.group_keys) }} split_1, n, missing_rate, psi, psi_noise, n_invalid
+  FROM sqleval_worst
+  WHERE n_invalid = most_invalid
+)
+SELECT {{ sqleval.group_columns(q, ['n', 'missing_rate', 'psi', 'psi_noise', 'n_invalid']) }}
+  CAST(n AS {{ q.count_type }}) AS n,
+  missing_rate,
+  psi,
+  psi_noise,
+  CAST(n_invalid AS BIGINT) AS n_invalid
+FROM sqleval_kept
+{{ sqleval.order_by('sqleval_kept', q.groups + ['split_1'] + q.models, []) }}
+{%- endmacro %}

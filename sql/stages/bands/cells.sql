@@ -1,0 +1,8 @@
+-- The cases in each band.
+select
+  sum(pos + neg) as n,
+  sum(pos) as positives,
+  sum(pos_square + neg_square) as squares,
+  sum((pos + neg) * tame(amount)) as amounts,
+  min(amount) filter (where is_reference and score is not null) as least_amount
+from levels

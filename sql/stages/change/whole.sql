@@ -1,0 +1,11 @@
+-- Each segment beside all the rows. Its part is its share of the cases that decide the metric.
+select
+  * replace (max(n_invalid) over () as n_invalid),
+  max(case when set_number = 0 then value end) over () as whole_value,
+  max(case when set_number = 0 then low end) over () as whole_low,
+  max(case when set_number = 0 then high end) over () as whole_high,
+  coalesce(
+    base / max(base) over (),
+    least(coalesce(pos_total / max(pos_total) over (), 1), coalesce(neg_total / max(neg_total) over (), 1))
+  ) as whole_part
+from each_metric

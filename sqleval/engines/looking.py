@@ -1,0 +1,43 @@
+"""The small queries that some verbs ask before they plan their own."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import polars as pl
+
+from sqleval.engines.base import SAMPLE, Engine
+from sqleval.engines.typed import typed_key
+from sqleval.ir.expressions import column
+from sqleval.ir.graph import Relation
+from sqleval.planning.inputs import Inputs
+from sqleval.planning.plan import Value
+
+
+@dataclass(frozen=True)
+class Looking:
+    engine: Engine
+
+    def rows(self, relation: Relation) -> list[tuple[Any, ...]]:
+        return next(self.engine.fetch(relation)).rows()
+
+    def values(self, inputs: Inputs, key: str, most: int) -> list[Value] | None:
+        # The first rows show most columns that have too many, and sooner.
+        for size in (SAMPLE, None) if self.engine.local else (None,):
+            frame = next(self.engine.fetch(_distinct(inputs, key, most + 1, size)))
+            if frame.height > most:
+                return None
+        shown = typed_key(inputs.columns[key], self.engine, pl.col("shown"), frame["shown"].dtype)
+        return [Value(*row) for row in frame.select(shown, "spelled").sort("shown").rows()]
+
+
+@lru_cache(maxsize=128)
+def _distinct(inputs: Inputs, key: str, most: int, size: int | None) -> Relation:
+    source = inputs.columns[key]
+    rows = inputs.source().select("one_column", {key: key}, keys=())
+    if size:
+        rows = rows.add("first_rows", limit=size)
+    each = rows.select("keys", {"shown": source.as_key(column(key))}).select(
+        "each_value", {"shown": "shown"}, where="shown is not null", group=["shown"], limit=most
+    )
+    return each.add("spellings", {"spelled": source.as_text(column("shown"))})

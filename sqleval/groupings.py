@@ -1,0 +1,61 @@
+"""Groups that are cut from a column: periods of time, and bins of numbers."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Literal
+
+from sqleval import limits
+from sqleval.arguments import Grouping, Name, as_list, one_of, real
+from sqleval.errors import Error
+
+Unit = Literal["hour", "day", "week", "month", "quarter", "year"]
+
+
+@dataclass(frozen=True)
+class Every(Grouping):
+    unit: Unit
+
+    @property
+    def title(self) -> str:
+        return self.unit
+
+
+@dataclass(frozen=True)
+class Bins(Grouping):
+    """Inside a query, a bin is its place among the labels."""
+
+    edges: tuple[float, ...]
+
+    @property
+    def labels(self) -> list[str]:
+        ends = [repr(edge).removesuffix(".0") for edge in self.edges]
+        return [f"< {ends[0]}", *(f"[{a}, {b})" for a, b in pairwise(ends)), f">= {ends[-1]}"]
+
+
+def every(column: Name, unit: Unit) -> Every:
+    """Groups by hour, day, week, month, quarter or year. The key is the period's first day.
+
+    The result's column is called after the unit, and a week starts on Monday.
+
+    >>> weekly = every("scored_at", "week")
+    """
+    return Every(column, one_of("The unit of every", unit, Unit))
+
+
+def bins(column: Name, edges: float | Iterable[float]) -> Bins:
+    """Groups numbers by the bins between some edges. A bin holds its lower edge.
+
+    >>> bins("age", [25, 45]).labels
+    ['< 25', '[25, 45)', '>= 45']
+    """
+    return Bins(column, ascending(edges))
+
+
+def ascending(edges: object) -> tuple[float, ...]:
+    finite = ("a finite number", lambda x: abs(x) < float("inf"))
+    values = sorted({real("Each of edges", edge, *finite) + 0.0 for edge in as_list(edges)})
+    if not values:
+        raise Error("edges is empty. Give the numbers to cut at, such as [25, 45].")
+    limits.check("edges", len(values))
+    return tuple(values)

@@ -1,0 +1,71 @@
+"""A metric of some cases against that of others, from the intervals that each has on its own."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, fields
+
+from sqleval.catalog import Chosen
+from sqleval.ir.expressions import Items, Number, Parameter, column, for_each, length, literal, pick
+from sqleval.ir.folding import Expr
+from sqleval.ir.graph import Relation, passed, steps
+from sqleval.planning.formulas import Options
+from sqleval.planning.plan import FINDINGS
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A metric, as the columns that intervals/contrast.sql reads of it."""
+
+    metric: str | Parameter
+    value: Expr | Parameter
+    low: Expr | Parameter | None
+    high: Expr | Parameter | None
+    base: Expr | Parameter | None  # the cases that it is a share of, if it is one
+    lowest: Number | None  # the ends of its range, if it has both
+    highest: Number | None
+    better: str | Parameter
+
+
+def figures(chosen: Chosen, bounded: bool = True) -> tuple[Figure, ...]:
+    listed = []
+    for name, metric in chosen:
+        low, high = (column(metric.stem + end) if bounded else None for end in ("_low", "_high"))
+        base = metric.tree.expression if metric.interval == "wilson" else None
+        ends = (
+            (metric.low, metric.high) if math.isfinite(metric.high - metric.low) else (None, None)
+        )
+        listed.append(Figure(name, column(metric.column), low, high, base, *ends, metric.better))
+    return tuple(listed)
+
+
+def of_step(items: Items[Figure]) -> dict[str, Expr]:
+    return {
+        field.name: pick(column("step"), for_each(items, lambda x, n=field.name: getattr(x, n)))  # type: ignore[misc]
+        for field in fields(Figure)
+    }
+
+
+def each_figure(estimates: Relation, items: Items[Figure], carried: Iterable[str]) -> Relation:
+    """A row for each group and metric, whose `step` is one more key."""
+    columns = passed(["step", *carried]) | of_step(items)
+    rows = estimates.join(steps(length(items))).select("each_metric", columns)
+    return rows.keyed([*estimates.keys, "step"])
+
+
+def between_periods(
+    rows: Relation, carried: Iterable[str], extra: Mapping[str, str] = {}
+) -> Relation:
+    """The two rows that differ in `is_current` become one. A fault in either spoils it."""
+    own = {name: f"max({name}) filter (where is_current)" for name in carried}
+    for name in FINDINGS:
+        own[name] = (
+            f"{'sum' if name == 'n_invalid' else 'min' if '_low' in name else 'max'}({name})"
+        )
+    keys = [key for key in rows.keys if key != "is_current"]
+    return rows.keyed(keys).stage("change/periods", {**own, **extra})
+
+
+def tested(rows: Relation, options: Options) -> Relation:
+    z = 1.0 if options.z is None else options.z  # there are then no bounds for it to read
+    result = rows.stage("intervals/contrast", z=z, classic=options.classic)
+    return result.add("normal", {"freedom": literal(1e18)})

@@ -1,0 +1,108 @@
+"""bands: the scorecard table, on edges that are the same in every period."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Annotated, Any, Unpack
+
+from sqleval.arguments import Edges, Over, Scored, as_list
+from sqleval.errors import Error
+from sqleval.ir.expressions import Flag, column, literal, sql
+from sqleval.ir.graph import Relation, passed, steps, union
+from sqleval.planning.banding import Bands
+from sqleval.planning.call import Call
+from sqleval.planning.inputs import Inputs
+from sqleval.planning.plan import Look, Output, Plan, Planner, Type, own
+from sqleval.planning.references import Periods
+
+
+def bands(
+    source: Any,
+    *,
+    edges: Edges = 10,
+    over: Over = None,
+    reference: Annotated[Any, "The value of over that sets the edges, or a list of them."] = None,
+    **shared: Unpack[Scored],
+) -> Call:
+    """The scorecard table: each band of scores in each period, on the same edges for them all.
+
+    Columns, after the groups:
+        <over>: With over, the period.
+        band: From 1, the most positive scores.
+        low, high: Its edges. It holds a score of low, and none of high.
+        n, share: Its cases, weighted, and their share of the period's.
+        reference_share, psi: With reference, its share there, and its part in the period's PSI.
+        positives, rate, mean_score: With label, what came true in it, and what was predicted.
+        recall, ks: With label, of all the bands down to it.
+
+    >>> table = sqleval.bands(
+    ...     "fixtures/loans.parquet", score="risk", edges=4,
+    ...     over=sqleval.every("applied_on", "quarter"), reference="2026-01",
+    ... )
+    >>> table["band"].to_list()
+    [1, 2, 3, 4, 1, 2, 3, 4]
+    """
+    if shared.get("label") is None and shared.get("positive") is not None:
+        raise Error("positive is a value of the label. Name that column too, or drop positive.")
+    periods = Periods.of(over, reference, "none")
+    planner = Scorecard(
+        Bands.of(edges), periods, reference is not None, shared.get("label") is not None
+    )
+    return Call(source, shared, planner, "score_alone", splits=as_list(over))
+
+
+@dataclass(frozen=True)
+class Banded(Planner):
+    bands: Bands
+    periods: Periods
+
+    @property
+    def looks(self) -> bool:
+        return bool(self.periods.reference) or self.periods.default != "none"
+
+    def settled(self, inputs: Inputs, look: Look) -> tuple[Planner, Inputs]:
+        return replace(self, periods=self.periods.settled(inputs, look)), inputs
+
+
+@dataclass(frozen=True)
+class Scorecard(Banded):
+    has_reference: Flag
+    has_label: Flag
+
+    def amounts(self, inputs: Inputs, rows: Relation) -> Relation:
+        """A band is closed at the low score, whichever end is positive."""
+        rows = rows.add("amounts", {"amount": inputs.signed(column("score"))})
+        return self.periods.with_reference(inputs, rows)
+
+    def plan(self, inputs: Inputs, rows: Relation) -> Plan:
+        placed = self.bands.placed(inputs, self.amounts(inputs, rows))
+        period = [*rows.keys, *inputs.split_keys]
+        levels = placed.add("levels", {"level": "coalesce(reached, 0)"})
+        cells = levels.keyed([*period, "is_reference", "level"]).stage("bands/cells").keyed(period)
+        each_period = cells.select("each_period", {"n_cells": "sum(1.0)"}, group=())
+        empty = {"level": sql("step::double"), "n": literal(0.0), "positives": literal(0.0)}
+        every = each_period.join(each_band := steps(self.bands.size)).select("empty_bands", empty)
+        pooled = union(cells, every).keyed([*rows.keys, "level"]).stage("bands/pooled")
+        sums = {name: f"sum({name})" for name in ("n", "positives", "amounts")}
+        sums |= {name: f"max({name})" for name in ("reference_n", "first_amount")}
+        filled = pooled.select("filled", passed(["level"]) | sums, keys=period, group=["level"])
+
+        edge, kept = column("first_amount"), sql("level = 0 or first_amount is not null")
+        if self.bands.edges is not None:
+            edge, kept = self.bands.grid(inputs).value(sql("greatest(level - 1, 0)")), literal(True)
+        ends = {
+            "low": sql("case when level = 0 then $end else $edge end", end=-math.inf, edge=edge),
+            "place": sql("case when $lower then level else -level end", lower=inputs.lower),
+        }
+        table = filled.add("edges", ends, where=kept).stage("bands/scorecard")
+
+        def only(when: Flag, type: Type, *names: str) -> list[Output]:
+            return [Output(name, name, type, when) for name in names]
+
+        outputs = [Output(inputs.columns[key].title, key, "key") for key in inputs.split_keys]
+        outputs += own("int", "band") + own("float", "low", "high")
+        outputs += own("count", "n") + own("float", "share")
+        outputs += only(self.has_reference, "float", "reference_share", "psi")
+        outputs += only(self.has_label, "count", "positives")
+        outputs += only(self.has_label, "float", "rate", "mean_score", "recall", "ks")
+        order, ranks = (*inputs.split_keys, "band"), self.has_label is not False
+        return Plan(table, outputs, rows, order, ranks=ranks, grid=(each_band,))

@@ -1,0 +1,192 @@
+"""contrast: each segment against a reference segment, or against all the rows."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Annotated, Any, Unpack
+
+from sqleval.arguments import (
+    Across,
+    Beta,
+    CiMethod,
+    Cluster,
+    Confidence,
+    Depth,
+    Key,
+    MaxFpr,
+    MinN,
+    Per,
+    Settings,
+    Shared,
+    Threshold,
+    Top,
+    as_list,
+    title,
+    whole,
+)
+from sqleval.catalog import Chosen, Metrics
+from sqleval.errors import Error, find_column
+from sqleval.ir.expressions import Items, Parameter, sql
+from sqleval.ir.graph import Relation
+from sqleval.planning import clusters, differences, references, segments
+from sqleval.planning.call import Call
+from sqleval.planning.differences import Figure
+from sqleval.planning.formulas import Options
+from sqleval.planning.inputs import Inputs
+from sqleval.planning.measure import Measure
+from sqleval.planning.observations import flagged
+from sqleval.planning.plan import AUDIT, MOMENTS, Look, Output, Plan, Planner, own
+from sqleval.planning.segments import PARTS, Named
+from sqleval.planning.sets import SET
+from sqleval.verbs import suitability
+from sqleval.verbs.suitability import metrics_of
+
+DEFAULT = ("roc_auc", "flagged_rate", "recall", "fpr", "precision")
+ORDER = ("shortfall", SET, *PARTS, "step")
+
+
+def contrast(
+    source: Any,
+    *,
+    across: Across = None,
+    reference: Annotated[
+        Any, "The segment to set the others against, or {column: value}. The default is all rows."
+    ] = None,
+    depth: Depth = 1,
+    min_n: MinN = 30,
+    metrics: Metrics = None,
+    threshold: Threshold = None,
+    top: Top = None,
+    per: Per = None,
+    ci: Confidence = 0.95,
+    ci_method: CiMethod = "adjusted",
+    cluster: Cluster = None,
+    beta: Beta = 1.0,
+    max_fpr: MaxFpr = 0.1,
+    **shared: Unpack[Shared],
+) -> Call:
+    """Each segment against a reference or all the rows, with the clearest shortfall first.
+
+    Columns, after the groups:
+        across, segment, metric: What the row compares.
+        n, positives: The segment's cases, and the positives among them.
+        clusters: With cluster, how many of them it holds.
+        value, reference_value: The metric in the segment, and in what it is set against.
+        difference, difference_low, difference_high: Value less reference, and its interval.
+        ratio, ratio_low, ratio_high: Value over reference, and its interval.
+        p_value, p_adjusted: The two-sided p-value, alone and with Holm's correction for all rows.
+
+    >>> table = sqleval.contrast(
+    ...     "fixtures/loans.parquet", label="defaulted", score="risk", threshold=0.2,
+    ...     across=["country", "channel"], ci=0.95, cluster="branch",
+    ... )
+    >>> table.row(0)[:3]
+    ('channel', 'broker', 'roc_auc')
+    """
+    splits = segments.columns(across, depth)
+    level = 0.95 if ci is None else ci
+    settings = Settings(threshold, beta, max_fpr, level, False, ci_method, cluster, top, per)
+    chosen, reason = suitability.select(metrics, shared, threshold, DEFAULT, top)
+    for name, metric in chosen:
+        if metric.is_count:
+            raise Error(f"{name} grows with a segment's size. Contrast a rate, such as recall.")
+    least = whole("min_n", 0 if min_n is None else min_n, least=0)
+    planner = Contrast(chosen, Options.of(settings), least, depth, _references(reference, splits))
+    return Call(
+        source,
+        shared,
+        planner,
+        splits=splits,
+        cluster=cluster,
+        per=as_list(per),
+        probabilities=reason,
+    )
+
+
+def _references(given: Any, columns: list[Key]) -> tuple[str | None, ...]:
+    """One for each column."""
+    titles = [title(each) for each in columns] if given is not None else []
+    if not isinstance(given, Mapping | None):
+        if len(columns) > 1:
+            raise Error(
+                "With several columns, say which holds the reference, as in "
+                f'reference={{"{titles[0]}": "{given}"}}.'
+            )
+        given = {titles[0]: given}
+    named = {
+        titles.index(find_column(str(k), titles, "across")): v for k, v in (given or {}).items()
+    }
+    return tuple(
+        references.spelled(named[i], key) if named.get(i) is not None else None
+        for i, key in enumerate(columns)
+    )
+
+
+def facts_of(estimates: Relation) -> list[str]:
+    """What errors and notices are worded from."""
+    sure = ["roc_auc_value"] if "roc_auc_value" in estimates.columns else []
+    return [*AUDIT, *sure, *MOMENTS]
+
+
+@dataclass(frozen=True)
+class Contrast(Planner):
+    chosen: Chosen
+    options: Options
+    min_n: int | Parameter
+    depth: int = 1
+    references: tuple[str | None, ...] = ()
+
+    @property
+    def looks(self) -> bool:
+        return True
+
+    def settled(self, inputs: Inputs, look: Look) -> tuple[Planner, Inputs]:
+        # A number that is named as the reference shows that its column holds codes.
+        coded = [i for i, text in enumerate(self.references) if text and text[0] not in "<[>"]
+        inputs, values = segments.settled(inputs, look, len(inputs.splits), coded)
+        texts = tuple(
+            None if text is None else references.found("reference", text, source, known)[0].text
+            for text, source, known in zip(self.references, inputs.splits, values, strict=True)
+        )
+        return replace(self, references=texts), inputs
+
+    def plan(self, inputs: Inputs, rows: Relation) -> Plan:
+        measure = Measure(inputs, metrics_of(self.chosen), self.options)
+        # The cut is made before the rows are split, and to each segment it is as a threshold.
+        cut = measure.budgeted(flagged(inputs, rows, self.options.threshold)).without(["edge_rate"])
+        each = segments.places(len(inputs.splits), self.depth)
+        measure = replace(measure, options=replace(self.options, budget=None))
+        estimates = measure.of(cut, segments.sets(inputs, cut, each))
+        named = segments.names(inputs, each, self.references)
+        return self.shown(estimates, differences.figures(self.chosen), named, bool(inputs.scores))
+
+    def shown(
+        self, estimates: Relation, figures: Items[Figure], named: Items[Named], ranks: bool = False
+    ) -> Plan:
+        facts = facts_of(estimates) if ranks else list(AUDIT)
+        counts = [output.column for output in clusters.outputs(self.options)]
+        carried = [*facts, *counts, "n_positive", "pos_total", "neg_total"]
+        rows = segments.with_names(differences.each_figure(estimates, figures, carried), named)
+        keys = [key for key in rows.keys if key not in (SET, *PARTS)]
+        beside = (
+            rows.keyed(keys).stage("change/whole").keyed([*keys, SET]).stage("change/reference")
+        )
+        valid = beside.add("valid", {"value": "case when n_invalid = 0 then value end"})
+        is_segment = sql(f"{SET} > 0 and not is_reference")
+        table = ranked(differences.tested(valid, self.options), is_segment, sql("n"), self.min_n)
+
+        outputs = own("text", "across", "segment", "metric") + own("int", "n")
+        outputs += [Output("positives", "n_positive", "int"), *clusters.outputs(self.options)]
+        outputs += own("float", "value", "reference_value")
+        for name in ("difference", "ratio"):
+            outputs += own("float", name, f"{name}_low", f"{name}_high")
+        outputs += own("p", "p_value", "p_adjusted")
+        return planned_with(table, outputs, facts)
+
+
+def ranked(rows: Relation, is_segment: Any, size: Any, min_n: int | Parameter) -> Relation:
+    return rows.stage("change/shortfalls", is_segment=is_segment, size=size, min_n=min_n)
+
+
+def planned_with(table: Relation, outputs: list[Output], facts: list[str]) -> Plan:
+    facts = [*facts, "statistic", "freedom", "is_small", "is_kept"]
+    return Plan(table, outputs, order=ORDER, facts=tuple(facts), kept="is_kept")

@@ -1,0 +1,172 @@
+"""explain: why a metric moved between two periods."""
+
+from dataclasses import dataclass, replace
+from typing import Annotated, Any, Unpack
+
+from sqleval.arguments import (
+    Across,
+    Beta,
+    CiMethod,
+    Cluster,
+    Confidence,
+    Depth,
+    MaxFpr,
+    MinN,
+    Over,
+    Settings,
+    Shared,
+    Threshold,
+    whole,
+)
+from sqleval.catalog import Chosen, Metric, requirements
+from sqleval.errors import Error
+from sqleval.ir.expressions import column, literal, sql
+from sqleval.ir.graph import Relation, union
+from sqleval.planning import differences, segments
+from sqleval.planning.call import Call
+from sqleval.planning.formulas import Options
+from sqleval.planning.inputs import Inputs
+from sqleval.planning.measure import Measure
+from sqleval.planning.observations import flagged
+from sqleval.planning.plan import AUDIT, Look, Plan, Planner, own
+from sqleval.planning.references import Periods
+from sqleval.planning.sets import SET
+from sqleval.verbs import suitability
+from sqleval.verbs.contrast import facts_of, planned_with, ranked
+from sqleval.verbs.suitability import metrics_of
+
+OVERALL = ("reference_value", "value", "difference_low", "difference_high")
+
+
+def explain(
+    source: Any,
+    *,
+    over: Over = None,
+    reference: Annotated[
+        Any, "A value of over, or a list of them. The default is the one before current."
+    ] = None,
+    current: Annotated[Any, "The value of over to explain. The default is the latest."] = None,
+    across: Across = None,
+    depth: Depth = 1,
+    min_n: MinN = 30,
+    metric: Annotated[str | Metric, "The metric that moved."] = "roc_auc",
+    threshold: Threshold = None,
+    ci: Confidence = 0.95,
+    ci_method: CiMethod = "adjusted",
+    cluster: Cluster = None,
+    beta: Beta = 1.0,
+    max_fpr: MaxFpr = 0.1,
+    **shared: Unpack[Shared],
+) -> Call:
+    """Why a metric moved between two periods: a shift between segments, or a change within them.
+
+    Columns, after the groups:
+        across, segment: What the row compares with itself. The clearest fall comes first.
+        reference_share, share: Its share of the cases, then and now.
+        reference_value, value: Its metric, then and now.
+        difference, difference_low, difference_high: Its change, and the interval of that.
+        p_adjusted: The p-value of the change, with Holm's correction for all the rows.
+        mix: Of the change in all the cases, what is due to the shares of this column's segments.
+        within: The rest of that change.
+
+    >>> table = sqleval.explain(
+    ...     "fixtures/loans.parquet", label="defaulted", score="risk", ci=0.95, cluster="branch",
+    ...     over=sqleval.every("applied_on", "month"), across=["country", "channel"],
+    ... )
+    >>> table.row(0)[:2]
+    ('country', 'PT')
+    """
+    if over is None:
+        raise Error('explain needs the column of periods, such as over="month".')
+    splits = [*segments.columns(across, depth), over]
+    level = 0.95 if ci is None else ci
+    options = Options.of(Settings(threshold, beta, max_fpr, level, False, ci_method, cluster))
+    chosen, reason = suitability.select((requirements.named(metric, {})[1],), shared, threshold, ())
+    periods = Periods.of(over, reference, "previous", current)
+    least = whole("min_n", 0 if min_n is None else min_n, least=0)
+    planner = Explain(chosen, options, periods, least, depth)
+    return Call(source, shared, planner, splits=splits, cluster=cluster, probabilities=reason)
+
+
+@dataclass(frozen=True)
+class Explain(Planner):
+    chosen: Chosen
+    options: Options
+    periods: Periods
+    min_n: int
+    depth: int
+    in_full: bool = False  # with what a summary in words needs
+
+    @property
+    def looks(self) -> bool:
+        return True
+
+    def settled(self, inputs: Inputs, look: Look) -> tuple[Planner, Inputs]:
+        periods = self.periods.settled(inputs, look)
+        inputs, _ = segments.settled(inputs, look, len(inputs.splits) - 1)
+        return replace(self, periods=periods), inputs
+
+    def plan(self, inputs: Inputs, rows: Relation) -> Plan:
+        both = self.periods.both(inputs, flagged(inputs, rows, self.options.threshold))
+        each = segments.places(len(inputs.splits) - 1, self.depth)
+        measure = Measure(inputs, metrics_of(self.chosen), self.options)
+        estimates = measure.of(both, segments.sets(inputs, both, each))
+        facts = facts_of(estimates) if inputs.scores else list(AUDIT)
+        figures = differences.each_figure(
+            estimates, differences.figures(self.chosen), [*facts, "pos_total", "neg_total"]
+        )
+        sums = {
+            "n": "sum(n)",
+            "n_missing": "sum(n_missing)",
+            "most_cases": "max(n)",
+            "better": "max(better)",
+            "before": "total(pos_total + neg_total, not is_current)",
+            "after": "total(pos_total + neg_total, is_current)",
+        }
+        changes = differences.tested(
+            differences.between_periods(figures, facts, sums), self.options
+        )
+
+        reweighted = [
+            self._reweighted(inputs, both, [inputs.split_keys[i] for i in chosen]).add(
+                "one_set", {SET: literal(number)}
+            )
+            for number, chosen in enumerate(each)
+            if chosen
+        ]
+        table = inputs.strategy.lookup(changes.keyed(rows.keys), union(*reweighted), [SET])
+        table = segments.with_names(table.stage("change/mix"), segments.names(inputs, each))
+        table = ranked(table, sql(f"{SET} > 0"), column("most_cases"), self.min_n)
+
+        outputs = own("text", "across", "segment")
+        outputs += own("float", "reference_share", "share", "reference_value", "value")
+        outputs += own("float", "difference", "difference_low", "difference_high")
+        outputs += own("p", "p_adjusted") + own("float", "mix", "within")
+        if self.in_full:
+            periods = {
+                name: literal(", ".join(getattr(self.periods, name)))
+                for name in ("reference", "current")
+            }
+            table = table.add("periods", {f"{name}_period": x for name, x in periods.items()})
+            outputs += own("float", *(f"overall_{name}" for name in OVERALL))
+            outputs += own("text", "reference_period", "current_period")
+        return planned_with(table, outputs, facts)
+
+    def _reweighted(self, inputs: Inputs, both: Relation, columns: list[str]) -> Relation:
+        """The metric of the current rows, had these columns' segments kept their shares."""
+        keys = [key for key in both.keys if key != "is_current"]
+        sizes = {
+            "before": "total(pos + neg, not is_current)",
+            "after": "total(pos + neg, is_current)",
+        }
+        weights = both.select("segment_weights", sizes, keys=[*keys, *columns], group=())
+        factors = weights.keyed(keys).stage("change/factors")
+        current = both.add("current_rows", where="is_current and score is not null", keys=keys)
+        known = factors.select("factors", {name: name for name in (*columns, "factor")})
+        rows = inputs.strategy.broadcast(current, known, columns).stage("change/reweighted")
+        bare = replace(self.options, z=None, clustered=False)
+        (metric,) = metrics = metrics_of(self.chosen)
+        estimates = Measure(replace(inputs, weighted=True), metrics, bare).of(
+            rows.stage("rows/classes")
+        )
+        return estimates.select("reweighted", {"reweighted_value": metric.column})
