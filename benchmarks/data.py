@@ -39,6 +39,16 @@ def _columns(
             "g": (start + np.arange(n)) * 100 // rows,
             "id": start + random.permutation(n),
         },
+        "segments": lambda: {
+            **more["countries"](),
+            "channel": COUNTRIES[random.integers(3, size=n)],
+            "store": random.integers(12, size=n),
+        },
+        "features": lambda: {
+            "month": (start + np.arange(n)) * 2 // rows,
+            **{f"x{i}": random.normal(size=n) for i in range(7)},
+            **{f"x{i}": COUNTRIES[random.integers(20, size=n)] for i in (7, 8)},
+        },
         "two": lambda: {"q": _scores(random, y * 0.9, 3)},
         "wide": lambda: {
             f"unused_{i}": np.resize(np.arange(i + 2, dtype=np.int8), n) for i in range(200)

@@ -3,6 +3,7 @@
 Libraries are imported inside the runners, so that a process holds only the one that it measures.
 """
 
+import os
 import subprocess
 import sys
 from collections.abc import Callable
@@ -165,6 +166,39 @@ def sklearn_two_aucs(path: str) -> list[float]:
     return [new - old]
 
 
+SEGMENTS = ["g", "channel", "store"]
+FEATURES = ["p", *(f"x{i}" for i in range(9))]
+
+
+def by_each(path: str) -> list[float]:
+    for name in SEGMENTS:
+        ours(by=name)(path)
+    return []
+
+
+def drift(path: str) -> list[float]:
+    lib("sqleval").drift(path, columns=FEATURES, over="month")
+    return []
+
+
+def evidently_drift(path: str) -> list[float]:
+    """Its bands are of equal width, so its figures differ."""
+    os.environ["DO_NOT_TRACK"] = "1"
+    evidently, rows = (
+        lib("evidently"),
+        lib("pandas").read_parquet(path, columns=[*FEATURES, "month"]),
+    )
+    kinds = evidently.DataDefinition(
+        numerical_columns=FEATURES[:8], categorical_columns=FEATURES[8:]
+    )
+    reference, current = (
+        evidently.Dataset.from_pandas(rows[rows.month == month], kinds) for month in (0, 1)
+    )
+    metrics = [lib("evidently.metrics").ValueDrift(column=name, method="psi") for name in FEATURES]
+    evidently.Report(metrics).run(current, reference)
+    return []
+
+
 def unchecked(runner: Runner) -> Runner:
     """Another job's time as a yardstick; its figures are not comparable."""
     return lambda path: runner(path)[:0]
@@ -266,6 +300,19 @@ JOBS = {
     "join": Job(
         "join_labels, 500,000 outcomes", "days", joined(), {"a bare join, then evaluate": bare_join}
     ),
+    "totals": Job(
+        "totals over two columns",
+        "segments",
+        ours(by=SEGMENTS[:2], totals=True),
+        {"no totals": unchecked(ours(by=SEGMENTS[:2]))},
+    ),
+    "contrast": Job(
+        "contrast across three columns",
+        "segments",
+        verb("contrast", "value", across=SEGMENTS),
+        {"evaluate by each": by_each},
+    ),
+    "drift": Job("drift of 10 columns", "features", drift, {"Evidently": evidently_drift}),
     "gains": Job("gains", "plain", verb("gains", "lift"), EVALUATE),
     "curve": Job(
         "roc_curve of 250 points", "plain", verb("roc_curve", "tpr", max_points=250), EVALUATE

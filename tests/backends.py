@@ -61,6 +61,8 @@ def through_sql(execute):
     """A `run` from execute(verb, frame, **arguments), which gives plain SQL's rows in order."""
 
     def run(verb, frame, **arguments):
+        if verb == "explain":
+            pytest.skip("explain has no plain SQL")
         result = execute(verb, frame, **arguments)
         if result["n_invalid"].sum():
             raise Blanked(f"{verb} has invalid groups")
@@ -70,7 +72,7 @@ def through_sql(execute):
             ours = sqleval.compare(frame, **arguments)
             assert close(result["statistic"], ours["statistic"], 1e-7)
             return result.with_columns(ours.select("p_value", "p_adjusted"))
-        label = frame.schema.get(arguments["label"])
+        label = frame.schema.get(arguments.get("label"))
         if label and label.is_numeric():  # classes come as text
             classes = pl.selectors.by_name("class", "actual", "predicted", require_all=False)
             return result.with_columns(classes.cast(pl.Float64).cast(label))
@@ -235,7 +237,8 @@ SLOW = [
         VARIATIONS + r"|any_spelling.*\[(-?\d|False)|test_(labels|magnitudes)\.py"
         r"|test_missing.py::(?!test_nan_is_missing.*64)|coarser|short_decimals|tell_apart"
         r"|one_story.*\[(?!evaluate)|test_clusters.py::(?!test_classic|test_compare_over)"
-        r"|test_budgets.py::(?!test_top_shares.*0.3|test_each_model)|only_large.*at first",
+        r"|test_budgets.py::(?!test_top_shares.*0.3|test_each_model)|only_large.*at first"
+        r"|test_changes.py::(?!test_periods.*week|test_drift_is.*4|test_contrast_is.*None)",
         "Spark takes seconds to plan each query",
     ),
     (
@@ -256,9 +259,10 @@ SLOW = [
     ),
     (
         ["parquet", "pandas", "memory_limit", "relation"],
-        r"test_(clusters|budgets)\.py",
+        r"test_(clusters|budgets)\.py|test_changes.py::(?!test_periods|test_drift)",
         "text files and `where` show that these columns arrive",
     ),
+    (PLANS, r"test_periods|test_bins", "no plan changes how a key is cut"),
     (["to_sql"], r"averages.*(None|micro)|counts_expand|stacked.*None", "its SQL is slow to write"),
     (
         ["parquet", "memory_limit", "relation"],

@@ -25,5 +25,10 @@ CALLS = {
     "multiclass": ("evaluate_multiclass", PER_CLASS),
     "per_class": ("evaluate_multiclass", {**PER_CLASS, "average": None}),
     "check": ("check", {**YP, "require": ["roc_auc > 0.6", "tp > 3"]}),
+    "totals": ("evaluate", {**YP, "metrics": "roc_auc", "totals": True}),
+    "changes": ("check", {**YP, "require": "change(f1) > 0", "over": "f"}),
+    "contrast": ("contrast", {**YP, "across": "f", "metrics": "recall", "min_n": 1}),
+    "bands": ("bands", {**YP, "edges": 3, "over": "f", "reference": 0}),
+    "drift": ("drift", {"columns": ["p", "g"], "edges": 3, "over": "f"}),
     "tally": ("tally", YP),
 }

@@ -32,7 +32,7 @@ def frame():
 
 def case(verb, spark=False, **arguments):
     scored = {} if "prediction" in arguments else {"score": "p"}
-    return verb, {"label": "y", **scored, **arguments}, spark
+    return verb, arguments if verb == "drift" else {"label": "y", **scored, **arguments}, spark
 
 
 # Spark takes seconds to plan a query, so it gets those marked for it.
@@ -90,4 +90,17 @@ CASES = [
     case("check", by="g", require=["roc_auc >= 0.7", "n_missing = 0", "fpr < 20%"], min_n=3),
     case("check", score=["p", "q"], require=["roc_auc > 0.9", "n >= 5", "ks <= 0.1"], ci=0.95),
     case("check", by="g", require="recall >= 0", where="f < 0"),
+    case("check", True, by="g", over="f", reference=[0], require="change(f1) > 0", totals=True),
+    case(
+        "contrast",
+        score=["p", "q"],
+        across=["g", "f"],
+        depth=2,
+        min_n=5,
+        reference={"f": 1},
+        cluster="k",
+    ),
+    case("bands", score="p32", edges=[0.3, 0.7], by="g", count="k"),
+    case("bands", True, label=None, score=["p", "q"], edges=3, over="f", reference=1, by="g"),
+    case("drift", columns=["p32", "status", "flag", "nan_key"], over="f", by="g", weight="w"),
 ]

@@ -14,7 +14,9 @@ import sqleval
 from codegen import dbt_package
 from sqleval.arguments import Raw, as_list, declared
 from sqleval.catalog import COUNTS
+from sqleval.compile.sql import periods
 from sqleval.compile.sql.expressions import Writer
+from sqleval.groupings import Bins, Every
 from sqleval.ir.expressions import literal
 from sqleval.ir.files import SQL_DIR
 from sqleval.verbs import VERBS
@@ -35,6 +37,11 @@ def _as_sql(value):
         return DUCKDB.name(value, quoted=True)
     if isinstance(value, list):
         return list(map(_as_sql, value))
+    if isinstance(value, Bins):
+        pytest.skip("bins are not offered here")
+    if isinstance(value, Every):
+        start = periods.start_of("postgres", _as_sql(value.column), value.unit)
+        return f"{start} as {value.unit}"
     return value.sql if isinstance(value, Raw) else value
 
 

@@ -14,6 +14,7 @@ from scipy import special, stats
 
 import sqleval
 from sqleval.catalog import DEFAULT
+from sqleval.engines.significance import holm
 
 METRICS = [*DEFAULT, "ks"]
 COMPARED = ["roc_auc", "accuracy", "recall", "precision", "f1", "mcc", "log_loss", "brier"]
@@ -136,6 +137,34 @@ ALARMS = {
 }
 
 
+def false_leads(size, prevalence, auc, trials=400, **options):
+    """The share of trials in which contrast finds something among 50 segments that are alike."""
+    rows = draw(Setting(auc, 50 * size, prevalence), trials).with_columns(segment=pl.col("c") % 50)
+    across = {"across": "segment", "by": "trial", "threshold": 0.7, **options}
+    found = sqleval.contrast(rows.cast({"segment": pl.String}), label="y", score="p", **across)
+    leads = found.group_by("trial").agg(lead=(holm(pl.col("p_value")) < 0.05).any())
+    return leads["lead"].mean()
+
+
+def contrast_coverage(auc, shares, trials=1000):
+    """For each metric and segment, how often the interval holds the gap to all the rows. The first
+    segment has more positives, weaker evidence and higher scores."""
+
+    def contrasts(size, count):
+        random = np.random.default_rng(size)
+        is_first = random.random(size * count) < shares
+        y = random.random(size * count) < np.where(is_first, 0.3, 0.1)
+        gap = stats.norm.ppf(auc) * np.sqrt(2) * np.where(is_first, 0.7, 1)
+        p = special.expit(y * gap + random.normal(size=len(y)) + 0.5 * is_first - 1)
+        rows = pl.DataFrame({"y": y, "p": p, "first": is_first, "trial": np.arange(len(y)) // size})
+        return sqleval.contrast(rows, label="y", score="p", across="first", by="trial")
+
+    truth = contrasts(4_000_000, 1).select("segment", "metric", truth="difference")
+    found = contrasts(1000, trials).join(truth, on=["segment", "metric"])
+    holds = pl.col("truth").is_between("difference_low", "difference_high")
+    return found.group_by("segment", "metric").agg(holds.mean())["truth"]
+
+
 def show(columns, measure, cell, names):
     results = [pl.concat(map(measure, settings)) for settings in columns.values()]
     print(f"| Metric | {' | '.join(columns)} |\n" + "|---" * (len(columns) + 1) + "|")
@@ -157,3 +186,7 @@ if __name__ == "__main__":
     show(ALARMS, false_alarms, lambda rows: f"{100 * rows['alarms'].max():.1f}", COMPARED)
     shapes = itertools.product((30, 250, 2000), (0.05, 0.5))
     print(f"\nece fails at most {max(failures_of_calibrated(*each) for each in shapes):.1%}")
+    shapes = itertools.product((40, 200, 1000), (0.03, 0.3), (0.7, 0.95))
+    print(f"contrast gives a lead in at most {max(false_leads(*each) for each in shapes):.1%}")
+    held = pl.concat(contrast_coverage(*each) for each in itertools.product((0.7, 0.9), (0.1, 0.5)))
+    print(f"its intervals cover {held.min():.1%} to {held.max():.1%}")

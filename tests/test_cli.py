@@ -13,6 +13,7 @@ from xml.etree import ElementTree
 import polars as pl
 import pytest
 from oracles import close
+from polars.testing import assert_frame_equal
 
 import sqleval
 from sqleval import cli
@@ -65,6 +66,55 @@ CALLS = {
     "check": (["--require", "roc_auc > 0.8", "--positive", "1"], {"require": "roc_auc > 0.8"}),
     "tally": (["--approximate"], {"approximate": True}),
 }
+
+
+def test_what_changed_on_the_command_line(sh):
+    loans = [
+        LOANS := OUTBREAKS.replace("outbreaks", "loans"),
+        "--label",
+        "defaulted",
+        "--score",
+        "risk",
+    ]
+    month, age = sqleval.every("applied_on", "month"), sqleval.bins("age", [25, 45])
+    over = ["--over", "applied_on:month"]
+    calls = {
+        "evaluate": (
+            ["--by", "age:25,45,country", "--totals"],
+            {"by": [age, "country"], "totals": True},
+        ),
+        "contrast": (
+            [
+                "--across",
+                "country,age:25,45",
+                "--reference",
+                "country=DE",
+                "--reference",
+                "age=< 25",
+            ],
+            {"across": ["country", age], "reference": {"country": "DE", "age": "< 25"}},
+        ),
+        "explain": ([*over, "--across", "channel"], {"over": month, "across": "channel"}),
+        "bands": (
+            [*over, "--reference", "2026-01", "--reference", "2026-02", "--edges", "0.1,0.3"],
+            {"over": month, "reference": ["2026-01", "2026-02"], "edges": [0.1, 0.3]},
+        ),
+        "drift": (
+            [*over, "--columns", "age,channel", "--edges", "5"],
+            {"over": month, "columns": ["age", "channel"], "edges": 5},
+        ),
+    }
+    for verb, (flags, arguments) in calls.items():
+        source, model = (
+            (loans[:1], {}) if verb == "drift" else (loans, {"label": "defaulted", "score": "risk"})
+        )
+        sh(verb, *source, *flags, "-o", "out.parquet", "--plot", "out.svg")
+        assert_frame_equal(
+            pl.read_parquet("out.parquet"), getattr(sqleval, verb)(LOANS, **model, **arguments)
+        )
+        assert max(map(len, sh(verb, *source, *flags)[0].splitlines())) <= 80
+    sh("evaluate", *loans, "--by", "applied_on:week", "--by", "country", "--plot", "out.svg")
+    assert Path("out.svg").read_text().count('aria-roledescription="line mark"') == 3 * 4
 
 
 @pytest.mark.parametrize("verb", CALLS)

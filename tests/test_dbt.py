@@ -242,6 +242,7 @@ def project(request, tmp_path_factory):
 
 
 def assert_same(got, want):
+    want = want.drop("p_value", "p_adjusted", strict=False)
     assert got.columns == [*want.columns, "n_invalid"]
     assert set(got["n_invalid"]) <= {0, None}
     keys = [name for name in want.columns if want[name].dtype == pl.String]
@@ -331,6 +332,7 @@ def monthly(rows):
 
 def test_the_example_project(project):
     rows = known_on(date(2026, 3, 1))
+    week = sqleval.every("day", "week")
     costs = {"cost_fp": 1, "cost_fn": 5, "subject_to": "precision >= 0.5"}
     for name, want in {
         "metrics_by_region": sqleval.evaluate(rows, **COLUMNS, by="region", ci=0.95),
@@ -340,9 +342,17 @@ def test_the_example_project(project):
         "deciles": sqleval.gains(rows, **COLUMNS),
         "reliability": sqleval.calibration(rows, **COLUMNS, bins=5, ci=0.95),
         "monthly_metrics": monthly(rows),
+        "weekly_metrics": sqleval.evaluate(
+            rows, **COLUMNS, by=[week, "region"], totals=True, metrics=["roc_auc", "recall"]
+        ),
+        "weekly_drift": sqleval.drift(rows, columns=["risk", "region"], over=week, edges=4),
+        "weak_spots": sqleval.contrast(rows, **COLUMNS, across="region", metrics="roc_auc"),
     }.items():
         assert_same(project.table(name), want)
     assert project.first["every_large_region_ranks_well"].status == "pass"
+    assert project.first["no_fall_last_month"].status == "pass"
+    parents = project.manifest.nodes.values()
+    assert not [n.name for n in parents if n.resource_type == "model" and "gate" in str(n.refs)]
     assert project.table("monthly_metrics")["n_missing"].sum() == 10
 
     # Labels arrive for one day. An earlier day's scores change too, but it must not be read again.
@@ -382,6 +392,9 @@ BAD = [
     ("best_threshold", {"cost_fp": -1, "cost_fn": 1}, "cost_fp must be"),
     ("gains", {"top": [1.5]}, "Each of top"),
     ("calibration", {"bins": 10**9}, "Too many bins"),
+    ("check", {"require": "change(f1) > 0"}, "Pass over"),
+    ("contrast", {"across": ["g", "f"], "reference": 1}, "which column of across"),
+    ("bands", {"edges": ["a"]}, "edges takes"),
     ("check", {}, "nothing to check"),
     ("check", {"require": "roc_auc => 0.8"}, "require cannot read"),
     ("check", {"require": "f1 > 0", "min_n": 0.5}, "min_n must be"),

@@ -4,6 +4,7 @@ import doctest
 import inspect
 import pickle
 import re
+import shutil
 import subprocess
 import sys
 import textwrap
@@ -16,7 +17,7 @@ import typer
 import sqleval
 from sqleval import catalog
 from sqleval.api import functions
-from sqleval.arguments import Shared
+from sqleval.arguments import Shared, Unlabeled, title
 from sqleval.cli.commands import build
 from sqleval.verbs import VERBS
 
@@ -25,6 +26,7 @@ WITH_A_SOURCE = [
     *(getattr(sqleval, name) for name in [*VERBS, "assert_check", "report"]),
     *(getattr(sqleval.plot, name) for name in sqleval.plot.__all__),
 ]
+LABELED = [each for each in WITH_A_SOURCE if each.__name__ not in ("bands", "drift")]
 OTHERS = [sqleval, sqleval.plot, sqleval.to_sql, sqleval.polars.metric, sqleval.polars.roc_auc]
 
 
@@ -55,8 +57,11 @@ def checkout(tmp_path, monkeypatch):
 def test_every_argument_is_in_the_signature_and_has_help(function):
     source, *keywords = inspect.signature(function).parameters.values()
     assert {each.kind for each in keywords} == {inspect.Parameter.KEYWORD_ONLY}
-    assert (keywords[0].name, keywords[0].default) == ("label", inspect.Parameter.empty)
-    assert Shared.__annotations__.keys() <= {each.name for each in keywords}
+    if function in LABELED:
+        assert (keywords[0].name, keywords[0].default) == ("label", inspect.Parameter.empty)
+    assert (Shared if function in LABELED else Unlabeled).__annotations__.keys() <= {
+        each.name for each in keywords
+    }
     assert list(entries(function)) == [each.name for each in (source, *keywords)]
     assert pickle.loads(pickle.dumps(function)) is function
 
@@ -82,9 +87,16 @@ def test_methods_and_expressions_show_their_arguments():
     assert "by" not in entries(method)
 
 
-@pytest.mark.parametrize("function", WITH_A_SOURCE, ids=dotted)
+@pytest.mark.parametrize("function", LABELED, ids=dotted)
 def test_a_missing_label_is_our_error(function):
-    own = {"over": "y", "require": "f1 > 0", "cost_fp": 1, "cost_fn": 1}
+    own = {
+        "over": "y",
+        "across": "y",
+        "metric": "f1",
+        "require": "f1 > 0",
+        "cost_fp": 1,
+        "cost_fn": 1,
+    }
     own = {name: value for name, value in own.items() if name in entries(function)}
     with pytest.raises(sqleval.Error, match="true outcome"):
         function(pl.DataFrame({"y": [1]}), prediction="y", **own)
@@ -101,7 +113,9 @@ def test_a_verbs_examples_give_the_columns_that_it_documents(verb, checkout, mon
 
     def spy(call):
         result = perform(call)
-        columns.update(set(result.columns) - set(call.by))
+        over = [title(key) for key in call.splits]
+        shown = set(result.columns) - set(call.by)
+        columns.update("<over>" if name in over and name != "fold" else name for name in shown)
         return result
 
     monkeypatch.setattr(functions, "perform", spy)
@@ -139,7 +153,8 @@ sqleval.gains("t", label="y", score=("a", "b"), top=[100, 0.01])
 
 
 def test_mypy_refuses_each_mistake_and_no_documented_call(tmp_path):
-    pytest.importorskip("mypy")
+    if not (mypy := shutil.which("mypy", path=Path(sys.prefix, "lint/bin"))):
+        pytest.skip("make lint installs mypy")
     parse = doctest.DocTestParser().get_examples
     examples = ["".join(e.source for e in parse(f.__doc__)) for f in WITH_A_SOURCE + OTHERS]
     for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
@@ -151,7 +166,7 @@ def test_mypy_refuses_each_mistake_and_no_documented_call(tmp_path):
     snippet = tmp_path / "snippet.py"
     snippet.write_text("".join([WRONG, RIGHT, *right, "import polars as pl, sqleval\n"]), "utf-8")
     options = ["--disable-error-code", "used-before-def", "--follow-imports", "silent"]
-    command = [sys.executable, "-m", "mypy", *options, snippet]
+    command = [mypy, "--python-executable", sys.executable, *options, snippet]
     output = subprocess.run(command, cwd=ROOT, capture_output=True, text=True).stdout
     # Type checkers see neither a namespace that is registered at run time, nor a dict's keys.
     errors = re.findall(r'snippet.py:(\d+): error: (?!.*(?:attribute "sqleval"|"\*\*dict))', output)

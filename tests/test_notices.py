@@ -14,9 +14,8 @@ import sqleval
 from sqleval import cli
 
 REVERSED = "ranks worse than chance"
-BINARY = [
-    name for name in CALLS if name not in ("matrix", "multiclass", "per_class", "approximate")
-]
+OTHERS = ("matrix", "multiclass", "per_class", "approximate", "changes", "drift")
+BINARY = [name for name in CALLS if name not in OTHERS]
 LEFT_OUT = "12 of 252 cases were left out for a missing value."
 
 

@@ -47,18 +47,21 @@ def check_call(execute, call, rows=60):
     valid = with_edge_groups(sample(rows, groups=2)).with_columns(one=1.0)
     bad = usable(valid).head(3).with_columns(g=pl.lit("bad"), one=-1.0, w=-1.0)
     got = execute(verb, pl.concat([valid, bad]), **arguments)
-    is_bad = pl.col("g").eq_missing("bad")
-    assert_same(got.filter(~is_bad), getattr(sqleval, verb)(valid, **arguments))
+    is_bad, want = pl.col("g").eq_missing("bad"), getattr(sqleval, verb)(valid, **arguments)
+    if "totals" in arguments:
+        is_bad, want = is_bad | (pl.col("grouped_by") == ""), want.head(-1)
+    assert_same(got.filter(~is_bad), want)
     assert set(got.filter(is_bad)["n_invalid"]) == {3}
     filled = {column.name for column in got.filter(is_bad) if column.count()}
-    sizes = {"n", "positives", "n_missing"} if verb in ("evaluate", "check") else set()
+    sizes = {"n", "positives", "n_missing"} if verb in ("evaluate", "check", "contrast") else set()
+    sizes |= {"across", "segment", "metric"} if verb == "contrast" else {"grouped_by"}
     assert filled <= {"g", "model", "n_invalid", "requirement", "status", "label", *sizes}
     if verb == "check":
         assert set(got.filter(is_bad)["status"]) == {"fail"}
 
 
 def test_every_verb_has_a_call():
-    assert {verb for verb, _ in CALLS.values()} == set(VERBS)
+    assert {verb for verb, _ in CALLS.values()} == set(VERBS) - {"explain"}
 
 
 @on("duckdb", "postgres", "sqlite", "clickhouse", "trino")

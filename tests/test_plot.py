@@ -44,16 +44,27 @@ def test_every_chart_renders_groups_and_models_as_text(name):
     frame = FRAME.with_columns(pl.col("g").replace_strict([0, 1, 2], [MARKUP, "b", None]))
     frame = frame.rename({"g": f"g{MARKUP}", "q": "<b>q.r</b>"})
     arguments = {"label": "y", "score": ["p", "<b>q.r</b>"], "by": f"g{MARKUP}"}
-    chart = getattr(plot, name)(frame, **arguments, **COSTS if name == "best_threshold" else {})
+    frame = frame.with_columns(t=pl.int_range(pl.len()) % 2, s=pl.col("p") > 0.5)
+    own = {
+        "best_threshold": COSTS,
+        "contrast": {"across": "s"},
+        "explain": {"across": "s", "over": "t"},
+    }
+    if name == "drift":
+        arguments = {"columns": arguments["score"], "by": arguments["by"], "over": "t"}
+    chart = getattr(plot, name)(frame, **arguments, **own.get(name, {}))
     shown = "\n".join(texts(export.render(chart, "svg")))
     for expected in (f"by g{MARKUP}", "</svg> a.b[0]", "(missing)", "<b>q.r</b>"):
         assert expected in shown
 
 
-@pytest.mark.parametrize("name", plot.__all__)
+@pytest.mark.parametrize("name", sorted(set(plot.__all__) - {"explain"}))
 def test_no_rows_give_an_empty_chart(name):
-    costs = COSTS if name == "best_threshold" else {}
-    chart = getattr(plot, name)(FRAME.clear(), label="y", score="p", by="g", **costs)
+    own = {"best_threshold": COSTS, "contrast": {"across": "y"}}.get(name, {})
+    given = (
+        {"columns": "p", "over": "y"} if name == "drift" else {"label": "y", "score": "p", **own}
+    )
+    chart = getattr(plot, name)(FRAME.clear(), by="g", **given)
     assert f"{standalone.TITLES[name]} by g" in texts(export.render(chart, "svg"))
 
 

@@ -94,6 +94,10 @@ CALLS = [
     ("evaluate", WEIGHTED | COSTS | {"metrics": "mcc", "top": 0.3, "per": "fold", "ci": 0.9}),
     ("compare", WEIGHTED | {"score": ["old", "p"], "metrics": "recall", "top": 20}),
     ("evaluate_multiclass", {"label": "pet", "prediction": "guess", "weight": "w"}),
+    ("contrast", WEIGHTED | {"across": "pet", "metrics": ["roc_auc", "fpr", "lift"], "min_n": 9}),
+    ("explain", WEIGHTED | {"across": "pet", "over": "fold", "reference": 0, "metric": "f1"}),
+    ("bands", WEIGHTED | {"edges": 3, "over": "fold", "reference": 0}),
+    ("drift", {"columns": "p", "edges": 3, "over": "fold", "weight": "w"}),
 ]
 TUNED_ALIKE = {"approximate", "cluster", "ci_method", "top"}
 TUNED = [
@@ -188,6 +192,9 @@ def as_written(tables, path, rows, **values):
         known.add(name)
     padded = rows.with_columns(**dict.fromkeys(absent, pl.lit(None, pl.Float64)))
     tables.put(re.findall(r"^from (\w+)", text, re.M)[-1], padded)
+    for name in ("is_segment", "size"):  # these are expressions over the rows
+        if isinstance(values.get(name), Expr):
+            text = text.replace(f"${name}", f"({Writer('duckdb').text(values[name])})")
     used = {name: value for name, value in values.items() if f"${name}" in text}
     if isinstance(used.get("mistake"), Expr):
         (used["mistake"],) = tables.query(f"select {Writer('duckdb').text(used['mistake'])}").row(0)
@@ -294,7 +301,7 @@ def test_a_macro_is_used_and_equals_its_expansion(tables, name):
     assert re.search(rf"(?<!create macro )\b{name}\(", everything)
 
     parameters, body = files.macros()[name]
-    takes_roots = re.search(r"sqrt\(|along\(", body) and "abs(" not in body
+    takes_roots = re.search(r"sqrt\(|along\(|some_share\(", body) and "abs(" not in body
     numbers = SHARES if takes_roots else [*SHARES, -0.6, 3.0, 1e19]
     random = np.random.default_rng(0)
     columns = {p: list(random.choice(POOLS.get(p, numbers), 200)) for p in parameters}

@@ -1,7 +1,8 @@
 """The verbs as functions that run, and give a DataFrame."""
 
 from collections.abc import Callable
-from typing import ParamSpec
+from dataclasses import replace
+from typing import Any, ParamSpec
 
 import polars as pl
 
@@ -45,6 +46,12 @@ drift = _function(verbs.drift.drift)
 evaluate_multiclass = _function(verbs.multiclass.evaluate_multiclass)
 check = _function(verbs.check.check)
 tally = _function(verbs.tally.tally)
+
+
+def explained(source: Any, **arguments: Any) -> pl.DataFrame:
+    """explain, with the columns that a summary in words needs."""
+    call = verbs.prepare("explain", source, **arguments)
+    return perform(replace(call, planner=replace(call.planner, in_full=True)))  # type: ignore[type-var]
 
 
 def _asserting(verb: Callable[P, Call]) -> Callable[P, None]:

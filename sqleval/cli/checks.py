@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 import polars as pl
 
-from sqleval.cli.options import columns, with_database, with_sql
+from sqleval.cli.options import as_column, columns, with_database
 from sqleval.errors import Error
 from sqleval.verbs.check import case_name, check, describe, failing, group_name
 
@@ -30,7 +30,9 @@ def configured(path: Path, flags: dict[str, Any]) -> dict[str, dict[str, Any]]:
     for i, table in enumerate(tables, 1):
         given = {key.replace("-", "_"): value for key, value in (shared | table).items()}
         given = {
-            "con" if key == "db" else key: with_sql(value) if key in columns(check) else value
+            "con" if key == "db" else key: as_column(check, key, value)
+            if key in columns(check)
+            else value
             for key, value in given.items()
         }
         name = str(given.pop("name", f"check {i}"))
@@ -88,6 +90,7 @@ def junit(results: dict[str, pl.DataFrame], tags: dict[str, list[str]]) -> bytes
                 suite, "testcase", classname=text(name), name=text(case_name(row))
             )
             if tag:
-                ElementTree.SubElement(case, tag, message=text(describe(row)))
+                said = text(describe(row))
+                ElementTree.SubElement(case, tag, message=said).text = said
     ElementTree.indent(root)
     return ElementTree.tostring(root, encoding="utf-8", xml_declaration=True)

@@ -33,7 +33,9 @@ def _run(verb: str, arguments: dict[str, Any]) -> tuple["pl.DataFrame", list[str
     from sqleval.api import functions
 
     with progress(f"Running {verb}"), collected_notices() as notices:
-        frame = getattr(functions, verb)(**arguments)
+        frame = (functions.explained if verb == "explain" else getattr(functions, verb))(
+            **arguments
+        )
     return frame, notices
 
 
@@ -50,7 +52,7 @@ def _verb_command(verb: str) -> Callable[..., None]:
         )
         frame, notes = _run(verb, arguments)
         reads = inputs(arguments["source"], arguments.get("con")) if output else []
-        out.emit(verb, frame, out.group_count(arguments, frame), format, output, reads)
+        out.emit(verb, frame, out.group_count(arguments, frame), format, output, reads, arguments)
         draw(frame, arguments)
         tell(notes)
 
@@ -96,7 +98,7 @@ def _check_command() -> Callable[..., None]:
         ]
         reads += [config] if config else []
         frame = checks.stacked(results) if config else results["sqleval"]
-        out.emit("check", frame, frame.columns.index("requirement"), format, output, reads)
+        out.emit("check", frame, frame.columns.index("requirement"), format, output, reads, flags)
         tags = {name: checks.outcomes(results[name], calls[name].get("strict")) for name in calls}
         if junit:
             write(junit, checks.junit(results, tags), inputs=reads)

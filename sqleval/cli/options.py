@@ -1,14 +1,16 @@
 """Command-line options, derived from the verbs' own annotated arguments."""
 
 import os
+import re
 from collections.abc import Callable, Iterable
 from inspect import Parameter, Signature
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 import typer
 
-from sqleval.arguments import RUN_OPTIONS, Argument, Raw, Shared, declared, raw
+from sqleval.arguments import RUN_OPTIONS, Argument, Raw, Shared, as_list, declared, raw, title
 from sqleval.engines.sources import is_file
+from sqleval.groupings import Unit, bins, every
 
 FLAGS = {
     "con": ["--db"],
@@ -45,7 +47,9 @@ def of(function: Callable[..., Any], without: Iterable[str] = ()) -> list[Parame
 def _option(argument: Argument) -> Parameter:
     name, types, help = argument.name, argument.types, argument.help
     kind = types[0] if types in ([float], [int], [bool], [bool, int]) else str
-    if argument.is_list:
+    if argument.is_key:
+        help += " Also as time:week or age:25,45."
+    if argument.is_list or name in ("reference", "current"):
         kind, help = list[str], f"{help} Repeatable."
     if name == "con":
         help += " Default: $SQLEVAL_DB."
@@ -92,16 +96,15 @@ def arguments(function: Callable[..., Any], options: dict[str, Any]) -> dict[str
             value = _number(value)
         elif name == "threshold" and verb == "compare":
             value = [_number(part) for item in value for part in item.split(",")]
-        elif name in ("thresholds", "top"):
+        elif name in ("thresholds", "top", "edges"):
             value = [_number(part) for item in value for part in item.split(",")]
             # A lone 101 is a number of steps; write 101.0 for a threshold there.
-            if (
-                name == "thresholds"
-                and len(value) == 1
-                and not isinstance(value[0], float)
-                and value[0] not in (0, 1)
-            ):
-                value = value[0]
+            is_count = (
+                len(value) == 1 and not isinstance(value[0], float) and value[0] not in (0, 1)
+            )
+            value = value[0] if is_count and name != "top" else value
+        elif name == "reference" and verb == "contrast":
+            value = _references(value, given.get("across", []))
         elif name in ("cost_fp", "cost_fn"):
             value = with_sql(_number(str(value)))
         elif (
@@ -115,12 +118,49 @@ def arguments(function: Callable[..., Any], options: dict[str, Any]) -> dict[str
         elif name == "score" and verb == "evaluate_multiclass":
             value = {item: item for item in value}
         elif name in sql_allowed:
-            value = with_sql(value)
+            value = as_column(function, name, value)
             value = value[0] if isinstance(value, list) and len(value) == 1 else value
         elif name == "average" and value.lower() == "none":
             value = None
         given[name] = value
     return given
+
+
+def as_column(function: Callable[..., Any], name: str, value: Any) -> Any:
+    """The value of an argument that names columns, from the command line or a file of checks."""
+    argument = declared(function)[name]
+    if not argument.is_key or not all(isinstance(each, str) for each in as_list(value)):
+        return with_sql(value)
+    keys = [key for text in as_list(value) for key in _keys(text)]
+    return keys[0] if len(keys) == 1 else keys
+
+
+def _keys(text: str) -> list[Any]:
+    """a,b is two columns, time:week is every(), and age:25,45 is bins()."""
+    if text.startswith("sql:"):
+        return [with_sql(text)]
+    number = r"\s*[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?\s*"
+    keys: list[Any] = []
+    for part in re.findall(rf"[^,]*:{number}(?:,{number})*(?=,|$)|[^,]+", text) or [text]:
+        column, _, cut = part.rpartition(":")
+        if column and cut.strip().lower() in get_args(Unit):
+            keys.append(every(column, cut.strip().lower()))
+        elif column and re.fullmatch(rf"{number}(,{number})*", cut):
+            keys.append(bins(column, map(float, cut.split(","))))
+        else:
+            keys.append(part)
+    return keys
+
+
+def _references(values: list[str], across: Any) -> Any:
+    """A value, or column=value for each of several columns."""
+    titles = {title(key).strip().lower() for key in as_list(across)}
+    pairs = [value.split("=", 1) for value in values]
+    if all(
+        len(pair) == 2 and (len(titles) > 1 or pair[0].strip().lower() in titles) for pair in pairs
+    ):
+        return dict(pairs)
+    return values[0] if len(values) == 1 else values
 
 
 def with_database(arguments: dict[str, Any]) -> dict[str, Any]:

@@ -1,13 +1,14 @@
 """Sends a result to the terminal or to a file."""
 
 import io
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 from sqleval.arguments import as_list, one_of
-from sqleval.cli import tables
+from sqleval.cli import layouts
 from sqleval.cli.terminal import show
 from sqleval.errors import Error
 from sqleval.files.write import render, write
@@ -35,20 +36,27 @@ def choose_format(format: str | None, path: Path | None) -> str:
 
 def group_count(arguments: dict[str, Any], frame: pl.DataFrame) -> int:
     count = len(as_list(arguments.get("by")))
+    count += bool(arguments.get("totals"))
     return count + (frame.columns[count] == "model") + ("fold" in arguments)
 
 
 def emit(
-    verb: str, frame: pl.DataFrame, groups: int, format: str, path: Path | None, reads: list[Path]
+    verb: str,
+    frame: pl.DataFrame,
+    groups: int,
+    format: str,
+    path: Path | None,
+    reads: list[Path],
+    arguments: Mapping[str, Any] = {},
 ) -> None:
     content: Any
+    if verb == "explain" and format != "table":  # the rest is for its summary
+        frame = frame[:, : frame.columns.index("within") + 1]
     if format == "parquet":
         frame.write_parquet(buffer := io.BytesIO())
         content = buffer.getvalue()
     elif format == "table":
-        if verb == "evaluate_multiclass":  # the notes say these in words
-            frame = frame[[name for name in frame.columns if not name.endswith("_undefined")]]
-        content = tables.draw(verb, frame, groups)
+        content = layouts.draw(verb, frame, groups, arguments)
     else:
         # Data is UTF-8 whatever the locale, as it is in a file.
         content = render(frame, format).encode()  # type: ignore[arg-type]

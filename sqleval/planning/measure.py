@@ -37,9 +37,9 @@ class Measure:
     metrics: tuple[Metric, ...]
     options: Options
 
-    def of(self, rows: Relation, sets: Sets = ONE_WAY) -> Relation:
+    def of(self, rows: Relation, extra: Mapping[str, str] = {}, sets: Sets = ONE_WAY) -> Relation:
         """From flagged observations, a row per group: its totals, its audit, and the metrics."""
-        estimates = self.estimates(sets.of(rows, self.totals))
+        estimates = self.estimates(sets.of(rows, lambda each: self.totals(each, extra)))
         if self.options.z is None and not self.options.clustered:
             return estimates
         spreads = self.spreads(estimates)

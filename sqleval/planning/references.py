@@ -12,7 +12,7 @@ from sqleval.errors import Error
 from sqleval.groupings import Every
 from sqleval.ir.expressions import column, literal, sql
 from sqleval.ir.graph import Relation
-from sqleval.planning.inputs import Column, Inputs
+from sqleval.planning.inputs import NUMERIC, Column, Inputs
 from sqleval.planning.plan import Look, Value
 
 MOST_SHOWN = 12
@@ -31,6 +31,16 @@ def spelled(value: Any, key: Key | None = None) -> str:
     if isinstance(key, Every) and key.unit in ("month", "quarter", "year"):
         return text + "-01-01"[len(text) - 4 :] if len(text) in (4, 7) else text
     return text
+
+
+def in_words(source: Column, texts: Sequence[str]) -> str:
+    """Some values of `over`, for a sentence."""
+    unit = source.grouping.unit if isinstance(source.grouping, Every) else None
+    size = {"year": 4, "month": 7}.get(unit or "")
+    values = ", ".join(text[:size] for text in texts)
+    if unit in ("week", "quarter"):
+        return f"the {unit}{'s' * (len(texts) > 1)} of {values}"
+    return f"{source.title} {values}" if source.kind in NUMERIC else values
 
 
 def found(argument: str, text: str, source: Column, values: Sequence[Value]) -> list[Value]:
@@ -104,7 +114,7 @@ class Periods:
         if "is_reference" in rows.columns:
             return rows
         if not self.reference and self.default != "first":
-            return rows.add("references", {"is_reference": literal(True)})
+            return rows.add("marked", {"is_reference": literal(True)})
         source, key = inputs.splits[-1], inputs.split_keys[-1]
         if self.reference:
             is_reference = source.is_among(column(key), self.reference)
@@ -113,7 +123,7 @@ class Periods:
                 rows.select("earliest", {"first_key": f"min({key})"}, keys=(), group=())
             )
             is_reference = sql(f"coalesce({key} = first_key, false)")
-        return rows.add("references", {"is_reference": is_reference})
+        return rows.add("marked", {"is_reference": is_reference})
 
     def both(self, inputs: Inputs, rows: Relation) -> Relation:
         """The rows of the two periods, with `is_current` as one more key."""

@@ -20,11 +20,15 @@ if TYPE_CHECKING:
     from sqleval.plot.style import Chart
 
 __all__ = [
+    "bands",
     "best_threshold",
     "calibration",
     "confusion",
+    "contrast",
     "distribution",
+    "drift",
     "evaluate",
+    "explain",
     "gains",
     "lift",
     "pr_curve",
@@ -33,8 +37,18 @@ __all__ = [
 ]
 
 # The verbs whose result is all that their chart needs. Their commands take --plot.
-DRAWN = ("roc_curve", "pr_curve", "gains", "calibration", "sweep", "confusion", "evaluate")
+DRAWN: tuple[str, ...] = (
+    "roc_curve",
+    "pr_curve",
+    "gains",
+    "calibration",
+    "sweep",
+    "confusion",
+    "evaluate",
+)
+DRAWN += ("contrast", "explain", "bands", "drift")
 POINTS = 400
+SCORED = 'label="outbreak", score="risk"'
 P = ParamSpec("P")
 
 
@@ -51,7 +65,7 @@ def require() -> None:
 
 
 def _chart(
-    name: str, verb: Callable[P, Call], summary: str, **defaults: Any
+    name: str, verb: Callable[P, Call], summary: str, example: str = "", **defaults: Any
 ) -> Callable[P, "Chart"]:
     def chart(source: Any, **given: Any) -> "Chart":
         require()
@@ -65,7 +79,9 @@ def _chart(
 
     doc = f"""{summary}
 
-    >>> chart = sqleval.plot.{name}("fixtures/outbreaks.parquet", label="outbreak", score="risk")
+    >>> chart = sqleval.plot.{name}(
+    ...     "fixtures/outbreaks.parquet", {example or SCORED}
+    ... )
     """
     shown = [replace(a, default=defaults.get(a.name, a.default)) for a in declared(verb).values()]
     return cast(Callable[P, "Chart"], presented(chart, f"{__name__}.{name}", doc, shown))
@@ -110,8 +126,27 @@ confusion = _chart(
 evaluate = _chart(
     "evaluate",
     verbs.evaluate.evaluate,
-    "Each group's metrics with intervals, worst first, or as lines when the group is a date.",
+    "Each group's metrics with intervals, worst first, or as lines when a group is a time.",
     ci=0.95,
+)
+contrast = _chart(
+    "contrast",
+    verbs.contrast.contrast,
+    "How far each segment is from the reference, with intervals.",
+    f'{SCORED}, across="region"',
+)
+explain = _chart(
+    "explain",
+    verbs.explain.explain,
+    "The parts of a change, and how each segment's metric and share moved.",
+    f'{SCORED}, over="week", across="region"',
+)
+bands = _chart("bands", verbs.bands.bands, "Each band's share of the cases and rate of positives.")
+drift = _chart(
+    "drift",
+    verbs.drift.drift,
+    "Each column's population stability index over time.",
+    'columns=["risk", "risk_old"], over="week"',
 )
 
 

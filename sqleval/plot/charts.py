@@ -7,7 +7,8 @@ from typing import Any
 import altair as alt
 import polars as pl
 
-from sqleval.plot.style import CLASSES, GUIDE, PALETTE, Chart, Result, colour, labels, title
+from sqleval.plot.names import labels, title
+from sqleval.plot.style import CLASSES, GUIDE, PALETTE, Chart, Result, colour
 
 CELLS = 600  # about a pixel each
 MOST_CLASSES = 20

@@ -1,16 +1,40 @@
 """Charts of evaluate's groups: dots with intervals, worst first, or lines over time."""
 
+import re
 from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import altair as alt
 import polars as pl
 
 from sqleval.catalog import Chosen, Metric
-from sqleval.plot.style import Chart, Result, title
+from sqleval.plot.names import labels, title
+from sqleval.plot.style import GUIDE, PALETTE, Chart, Result
 
 MOST_DOTS = 48
 MOST_ROWS = 20
 MOST_DATED_POINTS = 2_400
+PERIOD = r"(?i)(^|_| )(hour|day|week|month|quarter|year|period)s?(_|$| )"
+
+
+class Figure(NamedTuple):
+    """A column of a result, whose interval may be beside it."""
+
+    column: str
+    title: str
+    format: str = "~r"
+
+    @classmethod
+    def of(cls, name: str, metric: Metric) -> "Figure":
+        return cls(name, title(name), "~%" if metric.interval == "wilson" else "~r")
+
+
+def is_time(keys: pl.Series, name: str) -> bool:
+    """Dates, text such as 2025-01 or 2025-W03, or numbers in a column such as week."""
+    if keys.dtype == pl.String or keys.dtype == pl.Enum:
+        return bool(keys.cast(pl.String).str.contains(r"^(19|20)\d\d[-/ ]?[WQM]?\d").all())
+    return keys.dtype.is_temporal() or (keys.dtype.is_numeric() and bool(re.search(PERIOD, name)))
 
 
 def usual(frame: pl.DataFrame) -> list[str]:
@@ -24,16 +48,17 @@ def draw(
     result: Result, chosen: Chosen, overall: Mapping[str, Mapping[str, float | None]] = {}
 ) -> tuple[list[Chart], list[str]]:
     """A chart for each metric, and what they leave out. `overall` is by metric, then series."""
-    frame = result.frame
-    if len(result.keys) == 1 and frame.schema["_key0"].base_type() in (pl.Date, pl.Datetime):
-        if frame.height > MOST_DATED_POINTS:
-            result = result.having(frame, "There are too many dates for a line.")
-        elif frame["_key0"].drop_nulls().n_unique() > 1:
-            notes = ["Cases with no date are not drawn."] if frame["_key0"].has_nulls() else []
-            charts = [_over_time(result, *metric) for metric in chosen]
-            return charts, [*result.notes, *notes]
+    frame, figures = result.frame, [Figure.of(*metric) for metric in chosen]
+    named = zip(result.keys, result.by, strict=True)
+    times = [key for key, name in named if is_time(frame[key], name)]
+    if times and frame[times[0]].drop_nulls().n_unique() > 1:
+        lines = each_line(result, times[0])
+        if lines.frame.height <= MOST_DATED_POINTS:
+            notes = ["Cases with no date are not drawn."] if frame[times[0]].has_nulls() else []
+            return [over_time(lines, figure) for figure in figures], [*lines.notes, *notes]
+        result = result.having(frame, "There are too many dates for a line.")
     result = _worst(result, *chosen[0])
-    charts = [_dots(result, *metric, overall.get(metric[0], {})) for metric in chosen]
+    charts = [dots(result, figure, overall.get(figure.column, {})) for figure in figures]
     notes = list(result.notes)
     if any(value is not None for marks in overall.values() for value in marks.values()):
         notes.append("Dashes mark all cases together.")
@@ -46,6 +71,11 @@ def draw(
     return charts, notes
 
 
+def room(result: Result) -> int:
+    """For how many groups."""
+    return min(MOST_ROWS, MOST_DOTS // max(len(result.series), 1))
+
+
 def _worst(result: Result, name: str, metric: Metric) -> Result:
     """With several models, a group is as bad as its worst one."""
     value = result.frame[name] * (-1 if metric.better == "lower" else 1)
@@ -55,16 +85,16 @@ def _worst(result: Result, name: str, metric: Metric) -> Result:
         .min()
         .sort("value", "_group", nulls_last=True)
     )
-    room = min(MOST_ROWS, MOST_DOTS // max(len(result.series), 1))
+    most = room(result)
     word = "lowest" if metric.better == "neither" else "worst"
     notes = []
-    if ranked.height > room:
-        notes.append(f"The {room} {word} of {ranked.height:,} groups by {title(name)}.")
+    if ranked.height > most:
+        notes.append(f"The {most} {word} of {ranked.height:,} groups by {title(name)}.")
     elif ranked.height > 1:
         notes.append(f"{word.capitalize()} first, by {title(name)}.")
     if undefined := ranked["value"].null_count():
         notes.append(f"{title(name)} is undefined in {undefined:,} of {ranked.height:,}.")
-    return result.having(result.frame, *notes).only(ranked["_group"].head(room).to_list())
+    return result.having(result.frame, *notes).only(ranked["_group"].head(most).to_list())
 
 
 def _fields(result: Result, name: str) -> dict[str, pl.Expr]:
@@ -78,9 +108,8 @@ def _fields(result: Result, name: str) -> dict[str, pl.Expr]:
     }
 
 
-def _value(channel: type, field: str, name: str, metric: Metric) -> Chart:
-    format = "~%" if metric.interval == "wilson" else "~r"
-    axis = alt.Axis(title=title(name), format=format, tickCount=5)
+def _value(channel: type, field: str, figure: Figure) -> Chart:
+    axis = alt.Axis(title=figure.title, format=figure.format, tickCount=5, labelOverlap=True)
     return channel(f"{field}:Q", axis=axis, scale=alt.Scale(zero=False))
 
 
@@ -96,8 +125,8 @@ def _tooltip(result: Result, fields: Mapping[str, pl.Expr]) -> list[alt.Tooltip]
     ]
 
 
-def _dots(result: Result, name: str, metric: Metric, overall: Mapping[str, float | None]) -> Chart:
-    fields = _fields(result, name)
+def dots(result: Result, figure: Figure, overall: Mapping[str, float | None] = {}) -> Chart:
+    fields = _fields(result, figure.column)
     rows = result.frame.sort("_place")["_label"].unique(maintain_order=True).to_list()
     axis = alt.Axis(title=None, labelLimit=130, ticks=False, domain=False, labelPadding=8)
     axis.grid, axis.tickBand = len(result.series) > 1, "extent"
@@ -110,30 +139,76 @@ def _dots(result: Result, name: str, metric: Metric, overall: Mapping[str, float
     layers = []
     if marks := [{"series": key, "value": v} for key, v in overall.items() if v is not None]:
         rule = alt.Chart({"values": marks}).mark_rule(strokeDash=[4, 4], opacity=0.7)
-        layers.append(rule.encode(_value(alt.X, "value", name, metric), result.colour))
+        layers.append(rule.encode(_value(alt.X, "value", figure), result.colour))
     if "low" in fields:
         rule = base.mark_rule(strokeWidth=2, opacity=0.55)
-        layers.append(rule.encode(_value(alt.X, "low", name, metric), x2="high:Q"))
-    dots = base.mark_circle(size=60, opacity=1).encode(_value(alt.X, "value", name, metric))
+        layers.append(rule.encode(_value(alt.X, "low", figure), x2="high:Q"))
+    dots = base.mark_circle(size=60, opacity=1).encode(_value(alt.X, "value", figure))
     height = max(len(rows), 1) * (14 + 11 * len(result.series))
     return alt.layer(*layers, dots, data=result.data(**fields), height=height)
 
 
-def _over_time(result: Result, name: str, metric: Metric) -> Chart:
-    result = result.having(result.frame.drop_nulls("_key0"))
-    fields = _fields(result, name)
+def from_zero(result: Result, figure: Figure) -> Chart:
+    """Dots of differences."""
+    zero = alt.Chart().transform_sample(1).mark_rule(color=GUIDE, aria=False).encode(x=alt.datum(0))
+    chart = dots(result, figure)
+    chart.layer.insert(0, zero)
+    return chart
+
+
+def each_line(result: Result, time: str) -> Result:
+    """With that key as `_time`, and a series for each model in each group of the other keys."""
+    by = [result.by[result.keys.index(time)]]
+    frame = result.frame.drop_nulls(time).with_columns(_time=time)
+    if not (others := [key for key in result.keys if key != time]):
+        return replace(result, frame=frame, by=by)
+    line = [*others, *(["_series"] if len(result.series) > 1 else [])]
+    every = (
+        frame.select(line)
+        .unique(maintain_order=True)
+        .sort(others, nulls_last=True, maintain_order=True)
+    )
+    notes = (
+        [f"The first {len(PALETTE)} of {every.height:,} lines."]
+        if every.height > len(PALETTE)
+        else []
+    )
+    every = every.head(len(PALETTE))
+    series = labels(every.rows())
+    frame = frame.join(
+        every.with_columns(_line=pl.Series(series)),
+        on=line,
+        nulls_equal=True,
+        maintain_order="left",
+    )
+    return Result(frame.with_columns(_series="_line"), by, series, [*result.notes, *notes])
+
+
+def over_time(result: Result, figure: Figure) -> Chart:
+    """Draws what `each_line` gives."""
+    fields, when, dtype = (
+        _fields(result, figure.column),
+        pl.col("_time"),
+        result.frame["_time"].dtype,
+    )
+    axis = alt.Axis(title=result.by[0], labelOverlap=True, labelSeparation=8, labelAngle=0)
+    x: Any = alt.X("time:T", axis=axis, scale={"type": "utc"})
+    axis.tickCount = 5
     # The clock time as stored, drawn as UTC, so that the reader's time zone moves nothing.
-    when = pl.col("_key0")
-    if result.frame.schema["_key0"] != pl.Date:
-        when = when.dt.replace_time_zone(None)
-    data = result.data(time=when.dt.epoch("ms"), panel=pl.col("_key0").cast(pl.String), **fields)
-    axis = alt.Axis(title=result.by[0], tickCount=6, labelOverlap=True)
-    base = alt.Chart().encode(alt.X("time:T", axis=axis, scale={"type": "utc"}), result.colour)
-    band = base.mark_area(opacity=0.15).encode(_value(alt.Y, "low", name, metric), y2="high:Q")
-    line = base.encode(_value(alt.Y, "value", name, metric))
-    size = 30 if result.frame["_group"].n_unique() <= 60 else 8
-    dots = line.mark_circle(size=size, opacity=1).encode(tooltip=_tooltip(result, fields))
-    layers = [line.mark_line(strokeWidth=1.5), dots]
+    if dtype == pl.Datetime:
+        time = when.dt.replace_time_zone(None).dt.epoch("ms")
+    elif dtype == pl.Date:
+        time = when.dt.epoch("ms")
+    else:
+        order = result.frame["_time"].unique().sort().cast(pl.String).to_list()
+        time, x = when.cast(pl.String), alt.X("time:O", axis=axis, scale=alt.Scale(domain=order))
+    data = result.data(time=time, panel=when.cast(pl.String), **fields)
+    base = alt.Chart().encode(x, result.colour)
+    band = base.mark_area(opacity=0.15 if len(result.series) < 3 else 0.07)
+    line = base.encode(_value(alt.Y, "value", figure))
+    size = 30 if result.frame["_time"].n_unique() <= 60 else 8
+    points = line.mark_circle(size=size, opacity=1).encode(tooltip=_tooltip(result, fields))
+    layers = [line.mark_line(strokeWidth=1.5), points]
     if "low" in fields:
-        layers.insert(0, band)
+        layers.insert(0, band.encode(_value(alt.Y, "low", figure), y2="high:Q"))
     return alt.layer(*layers, data=data, height=220)

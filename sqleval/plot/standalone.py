@@ -9,8 +9,9 @@ import polars as pl
 
 from sqleval import catalog
 from sqleval.arguments import as_list
-from sqleval.plot import charts, histogram, segments
-from sqleval.plot.style import MOST_GROUPS, PALETTE, Chart, Result, labels
+from sqleval.plot import changes, charts, histogram, segments
+from sqleval.plot.names import labels
+from sqleval.plot.style import MOST_GROUPS, PALETTE, Chart, Result
 
 TITLES = {
     "roc_curve": "ROC curve",
@@ -23,6 +24,10 @@ TITLES = {
     "distribution": "Scores by class",
     "best_threshold": "Cost at each threshold",
     "evaluate": "Metrics",
+    "contrast": "Each segment against the reference",
+    "explain": "What changed",
+    "bands": "Bands of scores",
+    "drift": "Drift from the reference",
 }
 SWEPT = ("precision", "recall", "f1", "mcc")
 
@@ -32,16 +37,21 @@ def draw(name: str, frame: pl.DataFrame, arguments: Mapping[str, Any]) -> Chart:
     groups = len(as_list(arguments.get("by")))
     if name == "best_threshold":
         frame = _with_minimum(frame, arguments["best"], groups)
-    result = Result.of(frame, groups)
-    heading = TITLES[name] + (f" by {', '.join(result.by)}" if result.by else "")
-    if name == "evaluate":
-        default = segments.usual(result.frame) or ["prevalence"]
-        panels, notes = segments.draw(result, catalog.choose(arguments.get("metrics"), default))
-        if confidence := arguments.get("ci"):
-            notes.append(f"With {confidence * 100:g}% intervals.")
-        row = alt.concat(*(panel.properties(width=260) for panel in panels), columns=3)
-        return row.properties(title=_title(heading, notes))
+    if arguments.get("totals"):
+        finest = frame["grouped_by"].str.len_bytes()
+        frame = frame.filter(finest == finest.max()).drop("grouped_by")
+    heading = TITLES[name] + (f" by {', '.join(frame.columns[:groups])}" if groups else "")
+    if name in ("evaluate", "contrast", "explain", "bands", "drift"):
+        panels, notes = _panels(name, frame, groups, arguments)
+        if any(column.endswith("_low") for column in frame.columns):
+            notes.append(f"With {(arguments.get('ci') or 0.95) * 100:g}% intervals.")
+        row = alt.concat(
+            *(panel.properties(width=260 if panels[1:] else 480) for panel in panels), columns=3
+        )
+        shared: Any = "independent" if name == "explain" else "shared"
+        return row.resolve_scale(color=shared).properties(title=_title(heading, notes))
 
+    result = Result.of(frame, groups)
     result = result.first_groups()
     if name in ("sweep", "confusion", "distribution"):
         result = _panel_per_model(result)
@@ -73,6 +83,18 @@ def draw(name: str, frame: pl.DataFrame, arguments: Mapping[str, Any]) -> Chart:
         panel = alt.Facet("panel:N", title=None, sort=alt.EncodingSortField("place", op="min"))
         chart = chart.facet(panel.header(labelLimit=side), columns=3)
     return chart.properties(title=_title(heading, result.notes))
+
+
+def _panels(
+    name: str, frame: pl.DataFrame, groups: int, arguments: Mapping[str, Any]
+) -> changes.Panels:
+    if name == "explain":
+        return changes.explain(frame, groups, str(arguments.get("metric", "roc_auc")))
+    if name != "evaluate":
+        return getattr(changes, name)(frame, groups)
+    result = Result.of(frame, groups)
+    default = segments.usual(result.frame) or ["prevalence"]
+    return segments.draw(result, catalog.choose(arguments.get("metrics"), default))
 
 
 def _title(text: str, notes: Sequence[str]) -> alt.Title:

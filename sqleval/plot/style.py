@@ -5,12 +5,14 @@ would read their dots, brackets and quotes as syntax.
 """
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
 import altair as alt
 import polars as pl
+
+from sqleval.plot.names import labels
 
 Chart: TypeAlias = Any  # one of Altair's chart classes, which share no useful type
 
@@ -36,31 +38,7 @@ THEME = {
     "header": {"labelFontSize": 12, "labelFontWeight": 600},
     "title": {"fontSize": 15, "subtitleColor": "#52606D", "offset": 12},
 }
-TITLES = {
-    "roc_auc": "ROC AUC",
-    "mcc": "MCC",
-    "brier": "Brier score",
-    "fpr": "False positive rate",
-    "flagged_rate": "Share flagged",
-    **{name: name.upper() for name in ("tp", "fp", "fn", "tn", "npv", "fnr", "fdr", "ks", "ece")},
-}
 MOST_GROUPS = 12
-LONGEST_LABEL = 60
-
-
-def title(metric: str) -> str:
-    return TITLES.get(metric) or metric[:1].upper() + metric[1:].replace("_", " ")
-
-
-def labels(keys: Iterable[Sequence[Any]]) -> list[str]:
-    """Short text for each row of key values. No two are alike, so no two rows merge."""
-    taken: dict[str, None] = {}
-    for key in keys:
-        text = ", ".join("(missing)" if v is None else str(v).strip() or "(blank)" for v in key)
-        text = text if len(text) <= LONGEST_LABEL else text[: LONGEST_LABEL - 1] + "…"
-        options = (text if i == 1 else f"{text} ({i})" for i in range(1, len(taken) + 2))
-        taken[next(option for option in options if option not in taken)] = None
-    return list(taken)
 
 
 @dataclass(frozen=True)

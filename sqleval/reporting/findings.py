@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 
 from sqleval.api import functions
-from sqleval.arguments import Raw, Settings, as_list, real
+from sqleval.arguments import Raw, Settings, as_list, real, title
 from sqleval.catalog import COUNTS
 from sqleval.errors import Error, collected_notices
 from sqleval.plot import histogram, segments
@@ -57,10 +57,6 @@ class Findings:
         return self.shared.get("direction") == "lower"
 
 
-def name_of(column: str | Raw) -> str:
-    return column.parts[1] if isinstance(column, Raw) else column
-
-
 def gather(
     source: Any, shared: dict[str, Any], settings: Settings, cost_fp: Any, cost_fn: Any
 ) -> Findings:
@@ -68,7 +64,7 @@ def gather(
     columns = as_list(shared[role])
     if len(columns) > len(PALETTE):
         raise Error(f"A report overlays at most {len(PALETTE)} models, not {len(columns)}.")
-    if len({name_of(column).strip().lower() for column in columns}) < len(columns):
+    if len({title(column).strip().lower() for column in columns}) < len(columns):
         raise Error(f"{role} names a column twice. Name each model once.")
     prices = {"cost_fp": cost_fp, "cost_fn": cost_fn}
     costs = {name: real(name, price) for name, price in prices.items() if price is not None}

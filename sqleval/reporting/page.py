@@ -9,13 +9,13 @@ import altair as alt
 import jinja2
 import polars as pl
 
-from sqleval import catalog
+from sqleval import arguments, catalog
 from sqleval.arguments import Raw, as_list
 from sqleval.catalog import COUNTS
-from sqleval.plot import charts, export, histogram, segments, style
+from sqleval.plot import charts, export, histogram, names, segments, style
 from sqleval.plot.style import Chart, Result
 from sqleval.reporting import stops, wording
-from sqleval.reporting.findings import EXPLORED, Findings, Model, name_of
+from sqleval.reporting.findings import EXPLORED, Findings, Model
 
 HEADLINE = {
     "ranking": ("roc_auc", "average_precision"),
@@ -42,8 +42,8 @@ def render(findings: Findings, title: str | None, source: str | None) -> str:
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
     environment.filters |= {
-        "name": name_of,
-        "title": style.title,
+        "name": arguments.title,
+        "title": names.title,
         "threshold": stops.text,
         "count": wording.count,
         "percent": wording.percent,
@@ -55,9 +55,10 @@ def render(findings: Findings, title: str | None, source: str | None) -> str:
         title=title,
         source=source,
         shared=findings.shared,
-        by=[name_of(column) for column in as_list(findings.shared.get("by"))],
+        by=[arguments.title(column) for column in as_list(findings.shared.get("by"))],
         where=where.sql if isinstance(where, Raw) else where,
-        budget=top and wording.budget(top, list(map(name_of, as_list(findings.settings.per)))),
+        budget=top
+        and wording.budget(top, list(map(arguments.title, as_list(findings.settings.per)))),
         omitted=_omitted(findings),
         charts=drawn,
         segment_notes=segment_notes,
@@ -66,9 +67,9 @@ def render(findings: Findings, title: str | None, source: str | None) -> str:
             family: [
                 model
                 for model in findings.models
-                if any(model.values.get(name) is not None for name in names)
+                if any(model.values.get(name) is not None for name in metrics)
             ]
-            for family, names in HEADLINE.items()
+            for family, metrics in HEADLINE.items()
         },
         place=partial(_place, findings),
         explored=EXPLORED,
@@ -85,7 +86,7 @@ def render(findings: Findings, title: str | None, source: str | None) -> str:
 
 
 def _labels(findings: Findings) -> list[str]:
-    return style.labels([model.name] for model in findings.models)
+    return names.labels([model.name] for model in findings.models)
 
 
 def _place(findings: Findings, name: str, value: float) -> float:
@@ -130,10 +131,10 @@ def _omitted(findings: Findings) -> dict[str, str]:
 
 
 def _charts(findings: Findings) -> tuple[dict[str, Chart], list[str]]:
-    names = [model.name for model in findings.models]
+    models = [model.name for model in findings.models]
     n_keys = len(as_list(findings.shared.get("by")))
     results = {
-        verb: Result.of(frame, n_keys if verb == "segments" else 0, names)
+        verb: Result.of(frame, n_keys if verb == "segments" else 0, models)
         for verb, frame in findings.results.items()
     }
     drawn: dict[str, Chart] = {}

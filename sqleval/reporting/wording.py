@@ -5,6 +5,8 @@ from typing import Any
 
 from sqleval import catalog
 from sqleval.arguments import count_or_share
+from sqleval.planning.segments import MISSING
+from sqleval.plot.names import segment, title
 
 UNDEFINED = "undefined"
 # Where the catalog's description leans on a term of art.
@@ -95,3 +97,45 @@ def verdict(row: dict[str, Any], confidence: float) -> str:
 
 def p_value(value: float | None) -> str:
     return "" if value is None else "p < 0.001" if value < 0.001 else f"p = {value:.3f}"
+
+
+def explanation(rows: list[dict[str, Any]], metric: str, confidence: float | None) -> list[str]:
+    """Two or three sentences, from one model's rows of `explained`."""
+    first, name = rows[0], title(metric)
+    then, now = first["overall_reference_value"], first["overall_value"]
+    start, end = first["reference_period"], first["current_period"]
+    if then is None or now is None:
+        return [f"{name} is undefined in {start if then is None else end}: too few cases to tell."]
+
+    def shown(value: float) -> str:
+        return figure(metric, value) if metric in catalog.builtin() else f"{value:,.4g}"
+
+    low, high = first["overall_difference_low"], first["overall_difference_high"]
+    is_clear = low is not None and (low > 0 or high < 0)
+    moved = "went" if not is_clear else "fell" if now < then else "rose"
+    doubt = (
+        "" if low is None else ", which is beyond chance" if is_clear else ", which could be chance"
+    )
+    said = [f"{name} {moved} from {shown(then)} in {start} to {shown(now)} in {end}{doubt}."]
+
+    if is_clear:
+        mixed = max(rows, key=lambda row: (row["mix"] or 0) / (now - then))
+        part = (mixed["mix"] or 0) / (now - then)
+        if part < 0.2:
+            said.append("Shifts between these segments account for little of it.")
+        else:
+            own = [row for row in rows if row["across"] == mixed["across"]]
+            grown = max(own, key=lambda row: abs(row["share"] - row["reference_share"]))
+            size = "all" if part > 0.995 else f"{part:.0%}"
+            said.append(
+                f"A shift in {mixed['across']} accounts for {size} of it: "
+                f"{grown['segment'] or MISSING} went from {percent(grown['reference_share'])} to "
+                f"{percent(grown['share'])} of the cases."
+            )
+    alpha = 1 - (confidence or 0.95)
+    clear = [row for row in rows if row["p_adjusted"] is not None and row["p_adjusted"] < alpha]
+    if not clear:
+        return [*said, "No segment changed beyond chance."]
+    row = min(clear, key=lambda row: (row["difference"] * (now - then) < 0, row["p_adjusted"]))
+    values = f"from {shown(row['reference_value'])} to {shown(row['value'])}"
+    return [*said, f"The clearest change within a segment is in {segment(row, ' ')}, {values}."]

@@ -35,7 +35,7 @@ def bands(
         recall, ks: With label, of all the bands down to it.
 
     >>> table = sqleval.bands(
-    ...     "fixtures/loans.parquet", score="risk", edges=4,
+    ...     "fixtures/loans.parquet", label="defaulted", score="risk", edges=4,
     ...     over=sqleval.every("applied_on", "quarter"), reference="2026-01",
     ... )
     >>> table["band"].to_list()

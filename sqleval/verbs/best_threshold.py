@@ -158,7 +158,7 @@ class BestThreshold(Planner):
             best = self._best(inputs, sweep, totals)
         baselines = self._priced(totals).stage("thresholds/baselines", lower=inputs.lower)
         result = self._with_metrics(inputs, merge(baselines, best))
-        outputs = [Output(inputs.columns[key].name, key, "key") for key in inputs.split_keys]
+        outputs = [Output(inputs.columns[key].title, key, "key") for key in inputs.split_keys]
         outputs += own("float", "threshold") + metric_outputs(self.chosen)
         outputs += own("float", *(COSTS if self.prices else ())) + own("int", "n_missing")
         return Plan(result, outputs, rows, inputs.split_keys, objections=objections)

@@ -97,7 +97,7 @@ def check(
 
     >>> table = sqleval.check(
     ...     "fixtures/outbreaks.parquet", label="outbreak", score="risk",
-    ...     require=["roc_auc >= 0.7", "recall >= 0.9"], ci=0.95, cluster="field",
+    ...     require=["roc_auc >= 0.7", "recall >= 0.9"], ci=0.95, cluster="field", totals=True,
     ... )
     >>> table["status"].to_list()
     ['pass', 'fail']

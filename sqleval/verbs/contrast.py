@@ -155,7 +155,7 @@ class Contrast(Planner):
         cut = measure.budgeted(flagged(inputs, rows, self.options.threshold)).without(["edge_rate"])
         each = segments.places(len(inputs.splits), self.depth)
         measure = replace(measure, options=replace(self.options, budget=None))
-        estimates = measure.of(cut, segments.sets(inputs, cut, each))
+        estimates = measure.of(cut, sets=segments.sets(inputs, cut, each))
         named = segments.names(inputs, each, self.references)
         return self.shown(estimates, differences.figures(self.chosen), named, bool(inputs.scores))
 
@@ -170,7 +170,13 @@ class Contrast(Planner):
         beside = (
             rows.keyed(keys).stage("change/whole").keyed([*keys, SET]).stage("change/reference")
         )
-        valid = beside.add("valid", {"value": "case when n_invalid = 0 then value end"})
+        valid = beside.add(
+            "valid",
+            {
+                name: f"case when n_invalid = 0 then {name} end"
+                for name in ("value", "reference_value")
+            },
+        )
         is_segment = sql(f"{SET} > 0 and not is_reference")
         table = ranked(differences.tested(valid, self.options), is_segment, sql("n"), self.min_n)
 

@@ -104,7 +104,9 @@ class Drift(Banded):
         period, band = [*rows.keys, *inputs.split_keys], ["level", "category"]
         cells = levels.keyed([*period, "is_reference", *band]).stage("bands/cells")
         pooled = cells.keyed([*rows.keys, *band]).stage("bands/pooled")
-        absent = pooled.keyed(rows.keys).stage("bands/absent").keyed(period)
+        absent = (
+            pooled.keyed(rows.keys).stage("bands/reference").stage("bands/absent").keyed(period)
+        )
         table = absent.add("shares", {"share": "n / sum(n) over ()"}).stage("bands/drift")
 
         (key,) = inputs.split_keys

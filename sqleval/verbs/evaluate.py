@@ -83,10 +83,10 @@ def evaluate(
 
     >>> table = sqleval.evaluate(
     ...     "fixtures/outbreaks.parquet", label="outbreak", score="risk", by="region",
-    ...     ci=0.95, cluster="field", cost_fp=50, cost_fn="crop_value",
+    ...     ci=0.95, cluster="field", cost_fp=50, cost_fn="crop_value", totals=True,
     ... )
     >>> table["roc_auc"].round(2).to_list()
-    [0.85, 0.83, 0.87, 0.82]
+    [0.85, 0.83, 0.87, 0.82, 0.85]
     """
     settings = Settings(threshold, beta, max_fpr, ci, approximate, ci_method, cluster, top, per)
     chosen, reason = suitability.select(metrics, shared, threshold, catalog.DEFAULT, top)
@@ -127,7 +127,9 @@ class Evaluate(Planner):
 
     def plan(self, inputs: Inputs, rows: Relation) -> Plan:
         sets = rollup(rows.keys, inputs.keys) if self.totals else ONE_WAY
-        estimates = self.measure(inputs).of(flagged(inputs, rows, self.options.threshold), sets)
+        estimates = self.measure(inputs).of(
+            flagged(inputs, rows, self.options.threshold), sets=sets
+        )
         plan = replace(self.shown(estimates), facts=self._facts(inputs, estimates))
         if not self.totals:
             return plan

@@ -29,7 +29,7 @@ from sqleval.planning.inputs import Inputs
 from sqleval.planning.measure import Measure
 from sqleval.planning.observations import flagged
 from sqleval.planning.plan import AUDIT, Look, Plan, Planner, own
-from sqleval.planning.references import Periods
+from sqleval.planning.references import Periods, in_words
 from sqleval.planning.sets import SET
 from sqleval.verbs import suitability
 from sqleval.verbs.contrast import facts_of, planned_with, ranked
@@ -110,7 +110,7 @@ class Explain(Planner):
         both = self.periods.both(inputs, flagged(inputs, rows, self.options.threshold))
         each = segments.places(len(inputs.splits) - 1, self.depth)
         measure = Measure(inputs, metrics_of(self.chosen), self.options)
-        estimates = measure.of(both, segments.sets(inputs, both, each))
+        estimates = measure.of(both, sets=segments.sets(inputs, both, each))
         facts = facts_of(estimates) if inputs.scores else list(AUDIT)
         figures = differences.each_figure(
             estimates, differences.figures(self.chosen), [*facts, "pos_total", "neg_total"]
@@ -143,11 +143,12 @@ class Explain(Planner):
         outputs += own("float", "difference", "difference_low", "difference_high")
         outputs += own("p", "p_adjusted") + own("float", "mix", "within")
         if self.in_full:
-            periods = {
-                name: literal(", ".join(getattr(self.periods, name)))
-                for name in ("reference", "current")
+            texts = {"reference": self.periods.reference, "current": self.periods.current}
+            named = {
+                f"{name}_period": literal(in_words(inputs.splits[-1], x))
+                for name, x in texts.items()
             }
-            table = table.add("periods", {f"{name}_period": x for name, x in periods.items()})
+            table = table.add("periods", named)
             outputs += own("float", *(f"overall_{name}" for name in OVERALL))
             outputs += own("text", "reference_period", "current_period")
         return planned_with(table, outputs, facts)

@@ -1,7 +1,7 @@
 -- Daily AUCs do not average to the month's AUC, but daily tallies add up.
 {{ sqleval.evaluate(
   ref('daily_tally'), label='label', score='score', count='count',
-  by=["cast(date_trunc('month', day) as date) as month"],
+  by=sqleval.every('day', 'month'),
   metrics=['roc_auc', 'average_precision'],
   approximate=true
 ) }}

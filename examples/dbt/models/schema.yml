@@ -1,7 +1,7 @@
 version: 2
 
 models:
-  - name: predictions
+  - name: gate
     data_tests:
       - sqleval.check:
           name: every_large_region_ranks_well
@@ -12,7 +12,17 @@ models:
             require: ["roc_auc >= 0.75", "precision >= 0.5"]
             min_n: 30
 
-      # To see a failure: dbt test --vars '{demanding: true}'
+      - sqleval.check:
+          name: no_fall_last_month
+          arguments:
+            label: outcome
+            score: risk
+            over: "{{ sqleval.every('day', 'month') }}"
+            require: ["change(roc_auc) >= -0.05"]
+            ci: 0.95
+            max_missing: 0.5
+
+      # To see a failure: dbt build --vars '{demanding: true}'
       - sqleval.check:
           name: nearly_perfect
           arguments: {label: outcome, score: risk, by: [region], require: ["roc_auc >= 0.99"], min_n: 30}

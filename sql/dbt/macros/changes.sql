@@ -114,7 +114,7 @@
 
   {% set nothing = 'CAST(NULL AS ' ~ q.double ~ ')' %}
   {% set usual = q.facts.default_for_segments | select('in', q.facts.families.threshold if q.prediction else q.facts.metrics) %}
-  {% for name in usual if given.metrics is none else sqleval.as_list(given.metrics) | unique %}
+  {% for name in (usual if given.metrics is none else sqleval.as_list(given.metrics)) %}
     {% set metric = name if given.metrics is none else sqleval.metric(q, 'metrics', name) %}
     {% if metric in q.facts.whole %}
       {% do sqleval.refuse(q, name ~ " grows with a segment's size. Contrast a rate, such as recall.") %}

@@ -329,7 +329,9 @@ sqleval_valid AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     step, set_number, first_part, second_part, n, n_invalid, n_positive, metric,
     CASE WHEN n_invalid = 0 THEN value END AS value, low, high, lowest, highest, better, across,
-    segment, is_reference, reference_value, reference_low, reference_high, part
+    segment, is_reference,
+    CASE WHEN n_invalid = 0 THEN reference_value END AS reference_value,
+    reference_low, reference_high, part
     {%- if 'cluster' in q.wanted %},
     clusters
     {%- endif %}

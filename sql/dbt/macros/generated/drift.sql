@@ -27,33 +27,33 @@ sqleval_pooled AS (
       OVER ({{ sqleval.partition_by(q.group_keys + ['level', 'category']) }}) AS reference_n
   FROM sqleval_cells
 ),
--- What the reference's bands would add to the index of a period that had none of them.
-sqleval_absent AS (
+-- The size of the reference. Several periods can make it up, and `portion` counts each band once.
+sqleval_reference AS (
   SELECT *,
     SUM(n_if_reference) OVER ({{ sqleval.partition_by(q.group_keys) }}) AS reference_total,
     SUM(CASE WHEN is_reference THEN squares ELSE 0 END)
       OVER ({{ sqleval.partition_by(q.group_keys) }}) AS reference_squares,
-    -- Several periods can make up the reference, and these portions count each band once.
     n_if_reference / NULLIF(reference_n, 0) AS portion
   FROM sqleval_pooled
 ),
-sqleval_absent_2 AS (
+sqleval_reference_2 AS (
   SELECT *,
-    reference_n / NULLIF(reference_total, 0) AS reference_share,
-    SUM(portion) OVER ({{ sqleval.partition_by(q.group_keys) }}) AS reference_bands
-  FROM sqleval_absent
+    reference_n / NULLIF(reference_total, 0) AS reference_share
+  FROM sqleval_reference
 ),
-sqleval_absent_3 AS (
+-- What the reference's bands would add to the index of a period that had none of them.
+sqleval_absent AS (
   SELECT *,
+    SUM(portion) OVER ({{ sqleval.partition_by(q.group_keys) }}) AS reference_bands,
     SUM(portion * ((0.0001 - CASE WHEN reference_share = 0 THEN 0.0001 ELSE reference_share END)
         * LN(0.0001 / NULLIF(CASE WHEN reference_share = 0 THEN 0.0001 ELSE reference_share END,
             0)))) OVER ({{ sqleval.partition_by(q.group_keys) }}) AS all_absent
-  FROM sqleval_absent_2
+  FROM sqleval_reference_2
 ),
 sqleval_shares AS (
   SELECT *,
     n / NULLIF(SUM(n) OVER ({{ sqleval.partition_by(q.group_keys + ['split_1']) }}), 0) AS share
-  FROM sqleval_absent_3
+  FROM sqleval_absent
 ),
 -- A period's index: its own bands, and those that only the reference has.
 sqleval_drift AS (
@@ -200,33 +200,33 @@ sqleval_pooled AS (
       OVER ({{ sqleval.partition_by(q.group_keys + ['level', 'category']) }}) AS reference_n
   FROM sqleval_cells
 ),
--- What the reference's bands would add to the index of a period that had none of them.
-sqleval_absent AS (
+-- The size of the reference. Several periods can make it up, and `portion` counts each band once.
+sqleval_reference AS (
   SELECT *,
     SUM(n_if_reference) OVER ({{ sqleval.partition_by(q.group_keys) }}) AS reference_total,
     SUM(CASE WHEN is_reference THEN squares ELSE 0 END)
       OVER ({{ sqleval.partition_by(q.group_keys) }}) AS reference_squares,
-    -- Several periods can make up the reference, and these portions count each band once.
     n_if_reference / NULLIF(reference_n, 0) AS portion
   FROM sqleval_pooled
 ),
-sqleval_absent_2 AS (
+sqleval_reference_2 AS (
   SELECT *,
-    reference_n / NULLIF(reference_total, 0) AS reference_share,
-    SUM(portion) OVER ({{ sqleval.partition_by(q.group_keys) }}) AS reference_bands
-  FROM sqleval_absent
+    reference_n / NULLIF(reference_total, 0) AS reference_share
+  FROM sqleval_reference
 ),
-sqleval_absent_3 AS (
+-- What the reference's bands would add to the index of a period that had none of them.
+sqleval_absent AS (
   SELECT *,
+    SUM(portion) OVER ({{ sqleval.partition_by(q.group_keys) }}) AS reference_bands,
     SUM(portion * ((0.0001 - CASE WHEN reference_share = 0 THEN 0.0001 ELSE reference_share END)
         * LN(0.0001 / NULLIF(CASE WHEN reference_share = 0 THEN 0.0001 ELSE reference_share END,
             0)))) OVER ({{ sqleval.partition_by(q.group_keys) }}) AS all_absent
-  FROM sqleval_absent_2
+  FROM sqleval_reference_2
 ),
 sqleval_shares AS (
   SELECT *,
     n / NULLIF(SUM(n) OVER ({{ sqleval.partition_by(q.group_keys + ['split_1']) }}), 0) AS share
-  FROM sqleval_absent_3
+  FROM sqleval_absent
 ),
 -- A period's index: its own bands, and those that only the reference has.
 sqleval_drift AS (

@@ -1,0 +1,133 @@
+"""Charts of contrast, explain, bands and drift. Each gives its panels, and what they leave out."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import altair as alt
+import polars as pl
+
+from sqleval.plot import charts, segments
+from sqleval.plot.names import labels, segment, title
+from sqleval.plot.segments import Figure
+from sqleval.plot.style import PALETTE, Chart, Result, colour
+
+Panels = tuple[list[Chart], list[str]]
+MOST_PANELS = 6
+PARTS = {"Mix: the segments' shares": "#332288", "Within: the rest": "#9AA5B1"}
+
+
+def _by_segment(frame: pl.DataFrame, groups: int, models: Sequence[str]) -> Result:
+    """The first segments of the result, each as a group."""
+    names = pl.Series("across: segment", map(segment, frame.iter_rows(named=True)), pl.String)
+    keys = frame.select(pl.nth(range(groups)), names)
+    first = (
+        keys.select(key=pl.struct(pl.all()))
+        .with_row_index()
+        .select(pl.min("index").over("key"))["index"]
+    )
+    result = Result.of(
+        keys.hstack(frame[:, groups:]).sort(first, maintain_order=True), groups + 1, models
+    )
+    count, room = first.n_unique(), segments.room(result)
+    notes = [f"The first {room} of {count:,} segments."] if count > room else []
+    return result.having(result.frame, *notes).only(range(min(count, room)))
+
+
+def contrast(frame: pl.DataFrame, groups: int, models: Sequence[str] = ()) -> Panels:
+    result = _by_segment(frame, groups, models)
+    metrics = result.frame.drop_nulls("difference")["metric"].unique(maintain_order=True)
+    panels = [
+        segments.from_zero(
+            result.having(result.frame.filter(metric=name)),
+            Figure("difference", f"{title(name)}, less the reference's", "+~r"),
+        )
+        for name in metrics.head(MOST_PANELS)
+    ]
+    return panels, [*result.notes, "The clearest shortfall first."]
+
+
+def explain(frame: pl.DataFrame, groups: int, metric: str, models: Sequence[str] = ()) -> Panels:
+    result = _by_segment(frame, groups, models)
+    moved = result.frame.with_columns(moved=pl.col("share") - pl.col("reference_share"))
+    panels = [
+        _parts(Result.of(frame, groups, models), metric),
+        segments.from_zero(result, Figure("difference", f"Change in its {title(metric)}", "+~r")),
+        segments.from_zero(result.having(moved), Figure("moved", "Change in its share", "+~%")),
+    ]
+    return panels, [*result.notes, "The clearest fall first."]
+
+
+def _parts(result: Result, metric: str) -> Chart:
+    key = [*result.keys, *(["_series"] if len(result.series) > 1 else []), "across"]
+    each = result.frame.unique(key, maintain_order=True).head(segments.MOST_ROWS)
+    names = labels(each.select(key).rows())
+    rows = [
+        {"panel": name, "part": part, "value": value}
+        for name, values in zip(names, each.select("mix", "within").rows(), strict=True)
+        for part, value in zip(PARTS, values, strict=True)
+    ]
+    axis = alt.Axis(title=None, labelLimit=160, ticks=False, domain=False, labelPadding=8)
+    return (
+        alt.Chart({"values": rows}, height=44 * max(len(names), 1))
+        .mark_bar()
+        .encode(
+            alt.X("value:Q", title=f"Change in the {title(metric)} of all cases").axis(
+                format="+~r", tickCount=4
+            ),
+            alt.Y("panel:N", axis=axis, scale=alt.Scale(domain=names, paddingInner=0.25)),
+            alt.YOffset("part:N", scale=alt.Scale(domain=list(PARTS))),
+            colour("part", PARTS).legend(orient="bottom", direction="vertical"),
+            tooltip=[
+                alt.Tooltip("part:N", title="Part"),
+                alt.Tooltip("value:Q", title="Value", format="+.4~r"),
+            ],
+        )
+    )
+
+
+def bands(frame: pl.DataFrame, groups: int) -> Panels:
+    """A line for each period. The latest matter most."""
+    keys = frame.columns[: frame.columns.index("band")]
+    lines = (
+        frame[:, : len(keys)].unique(maintain_order=True) if keys else pl.DataFrame([["All cases"]])
+    )
+    notes = (
+        [f"The last {len(PALETTE)} of {lines.height:,} lines."]
+        if lines.height > len(PALETTE)
+        else []
+    )
+    series = labels(lines.tail(len(PALETTE)).rows())
+    number = (pl.col("band") == 1).cum_sum().cast(pl.Int64) - 1 - (lines.height - len(series))
+    name = number.replace_strict(dict(enumerate(series)), default=None, return_dtype=pl.String)
+    result = Result(
+        frame[:, len(keys) :].with_columns(_group=0, _series=name).drop_nulls("_series"), [], series
+    )
+    last = max(frame["band"], default=1)
+    x = charts.Axis(
+        "band", "Band, from the most positive", "d", {"domain": [1, last]}, range(1, last + 1)
+    )
+    figures = {"share": "Share of the cases", "rate": "Share that were positive"}
+    panels = [
+        charts.lines(result, x, charts.Axis(name, words, scale={"zero": True})).properties(
+            height=220
+        )
+        for name, words in figures.items()
+        if name in frame.columns
+    ]
+    return panels, notes
+
+
+def drift(frame: pl.DataFrame, groups: int) -> Panels:
+    """A line for each of the columns that moved most."""
+    most = frame.select(pl.col("psi").max().over("column")).to_series()
+    columns = frame.sort(most, descending=True, nulls_last=True, maintain_order=True)[
+        "column"
+    ].unique(maintain_order=True)
+    result = Result.of(frame.rename({"column": "model"}), groups + 1, columns.to_list())
+    result = replace(
+        result, notes=[note.replace("models", "columns, by PSI") for note in result.notes]
+    )
+    lines = segments.each_line(result, result.keys[-1])
+    chart = segments.over_time(lines, Figure("psi", "Population stability index"))
+    chart.layer.insert(0, charts.guide(y=0.1))
+    return [chart], [*lines.notes, "Dashes mark 0.1, the usual sign of a shift."]
