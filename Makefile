@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: demo test test-slow lint generate benchmark engines test-trino
+.PHONY: demo test test-slow lint generate benchmark engines test-trino test-old
 
 demo: $(VENV)/.core
 	$(BIN)/sqleval evaluate fixtures/outbreaks.parquet --label outbreak --score risk --by region
@@ -35,6 +35,16 @@ engines: $(VENV)/.test $(VENV)/.group-engines
 TRINO_PREFIX ?= $(VENV)/trino
 test-trino: $(VENV)/.test $(VENV)/.group-trino $(TRINO_PREFIX)/opt/trino-server
 	TRINO_PREFIX=$(TRINO_PREFIX) $(BIN)/pytest -k trino
+
+# The oldest servers that are supported, in an environment of their own. Needs micromamba.
+OLD = $(VENV)/old
+test-old: $(OLD)/postgres
+	$(MAKE) VENV=$(OLD)/venv $(OLD)/venv/.test $(OLD)/venv/.group-old-servers
+	PATH="$(abspath $(OLD))/postgres/bin:$$PATH" $(OLD)/venv/bin/pytest -n 2 --dist loadgroup \
+		-k "postgres or clickhouse or spark" tests/conformance tests/test_plain_sql.py
+
+$(OLD)/postgres:
+	micromamba create --yes --prefix $(abspath $@) --channel conda-forge postgresql=9.5
 
 $(TRINO_PREFIX)/opt/trino-server:
 	micromamba create --yes --prefix $(abspath $(TRINO_PREFIX)) --channel conda-forge trino-server=434

@@ -28,7 +28,7 @@ Needs = dict[Relation, dict[str, Need]]
 # The keys in a plan, and the lists that they stand for.
 KEYS = ("group_1", "model")
 LISTS = {KEYS: "q.group_keys", ("model",): "q.models"}
-TYPES = ("double", "text")  # those that adapters spell differently
+TYPES = ("bigint", "double", "float", "int", "text")  # those that adapters spell differently
 LOOPS = {
     "pick": "CASE {0} WHEN {1} = {{{{ loop.index0 }}}} THEN {2} {{%- endfor %}} END",
     "all_of": "({0}({1}) AND {{% endfor %}}TRUE)",
@@ -40,10 +40,12 @@ def macro(signature: str, body: str) -> str:
 
 
 def _double(value: float) -> str:
-    """A short decimal becomes the nearest double when it meets one, in every adapter."""
+    """With an exponent, a short number is a double, or becomes the nearest when it meets one."""
     if value.is_integer() and abs(value) < 2**31:
         return f"CAST({int(value)} AS {{{{ q.double }}}})"
-    return repr(value) if len(repr(value)) < 10 else f"CAST('{value!r}' AS {{{{ q.double }}}})"
+    if len(text := repr(value)) < 10:
+        return text if "e" in text else f"{text}e0"
+    return f"CAST('{text}' AS {{{{ q.double }}}})"
 
 
 class JinjaWriter(Writer):
@@ -52,7 +54,11 @@ class JinjaWriter(Writer):
     def __init__(self) -> None:
         infinity = "CAST('{}Infinity' AS {{{{ q.double }}}})"
         forms = dict.fromkeys(REPLACEABLE, "")
-        super().__init__(Dialect("postgres", _double, infinity, forms, fence="{{ q.fence }}"))
+        super().__init__(
+            Dialect(
+                "postgres", _double, infinity, forms, untyped_strings=True, fence="{{ q.fence }}"
+            )
+        )
 
     def own_form(self, node: Expr) -> str | None:
         name, parts = called(node), [self.write(part) for part in node.expressions]
@@ -60,6 +66,9 @@ class JinjaWriter(Writer):
             return f"{{{{ {node.name} }}}}" if "." in node.name else f"{{{{ q.{node.name} }}}}"
         if isinstance(node, exp.Cast) and (kind := next(filter(node.is_type, TYPES), None)):
             return f"CAST({self.write(node.this)} AS {{{{ q.{kind} }}}})"
+        if isinstance(node, exp.Trim) and node.expression:
+            both = (_argument(self.write(part)) for part in (node.this, node.expression))
+            return f"{{{{ q.rtrim.format({', '.join(both)}) }}}}"
         if name in LOOPS:
             items = parts[0].strip("{ }")
             return LOOPS[name].format(f"{{% for {items[2:-1]} in {items} %}}", *parts[1:])
@@ -68,7 +77,7 @@ class JinjaWriter(Writer):
         return super().own_form(node)
 
     def partition(self, keys: Sequence[str]) -> str:
-        return f"{{{{ sqleval.partition_by({_listed(keys)}) }}}}"
+        return f"{{{{ sqleval.partition_by(q, {_listed(keys)}) }}}}"
 
 
 def _argument(text: str) -> str:

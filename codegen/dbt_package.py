@@ -25,7 +25,17 @@ from sqleval.verbs.check import MISSING_SHARE, SIZES, failing
 
 FOLDER = "sql/dbt/macros/generated"
 NOTICE = "Generated from sql/ by `make generate`."
-ADAPTERS = ("duckdb", "postgres", "spark")
+# Each has its own macros, or dbt would give Redshift PostgreSQL's, and Databricks Spark's.
+ADAPTERS = (
+    "duckdb",
+    "postgres",
+    "spark",
+    "redshift",
+    "databricks",
+    "snowflake",
+    "bigquery",
+    "trino",
+)
 
 # The arguments that the package's own macros read. Any other must be in LEFT_OUT, so that a new one
 # cannot be accepted and then ignored. Jinja also takes them by position, so a new one goes last.
@@ -52,6 +62,7 @@ LAST = {
 LEFT_OUT = {
     "source",
     *RUN_OPTIONS,
+    "classes",
     "fold",
     "check.metrics",
     "per",
@@ -170,13 +181,13 @@ def _facts() -> str:
             way: [name for name, metric in every() if intervals.method(metric, way == "classic")]
             for way in get_args(Method)
         },
+        "adapters": list(ADAPTERS),
         "counts": list(catalog.COUNTS),
         "whole": [name for name, metric in every() if metric.is_count],
         "default": list(catalog.DEFAULT),
         "default_at_a_threshold": list(suitability.AT_A_THRESHOLD),
         "default_for_segments": list(contrast.DEFAULT),
         "figures": {each.metric: _figure(each) for each in differences.figures(every())},
-        "periods": {unit: periods.start_of("postgres", "{}", unit) for unit in get_args(Unit)},
         "default_threshold": Settings().cut,
         "sizes": SIZES,
         "missing_share": MISSING_SHARE,
@@ -203,10 +214,18 @@ def _dialect(adapter: str) -> str:
     facts = {
         **{name: writer.write(exp.DataType.build(name)) for name in TYPES},
         "is_cluster": adapter in CLUSTERS,
+        "limits_passes": adapter == "spark",
+        "upper_case": adapter == "snowflake",
+        "key": writer.forms.get("key", "{}"),
+        "rtrim": writer.text(sql("rtrim($x, $y)", x=exp.Var(this="{0}"), y=exp.Var(this="{1}"))),
+        "seconds": writer.write(
+            exp.Interval(this=literal("86400"), unit=exp.var("SECOND"))
+        ).replace("86400", "{}"),
+        "periods": {unit: periods.start_of(adapter, "{}", unit) for unit in get_args(Unit)},
         "fence": writer.rules.fence,
         "backslashes": writer.backslashes,
         "substitutes": writer.rules.substitutes,
-        "tally": str(writer.rules.tally).format(
+        "tally": (writer.rules.tally or "").format(
             table="{}",
             weight=TALLY_WEIGHT,
             stored_weight=STORED_WEIGHT,

@@ -68,7 +68,11 @@ OPTIONAL = {
     "clusters": "cluster",
     "over": "over",
 }
-CASTS = {"int": "BIGINT", "count": "{{ q.count_type }}", "stored_score": "{{ q.score_type }}"}
+CASTS = {
+    "int": "{{ q.bigint }}",
+    "count": "{{ q.count_type }}",
+    "stored_score": "{{ q.score_type }}",
+}
 
 
 class Query(NamedTuple):

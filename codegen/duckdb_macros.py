@@ -4,18 +4,21 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any, get_args
 
 from sqlglot import exp
 
 from codegen.symbolic import BOUNDED, CLUSTERED, INPUTS, OPTIONS, every, stand_in
 from sqleval import catalog
 from sqleval.arguments import Settings
-from sqleval.catalog import Metric
+from sqleval.catalog import Chosen, Metric
 from sqleval.compile.sql.expressions import Writer
 from sqleval.compile.sql.statements import Statement, without_spreads
 from sqleval.compile.sql.wrapping import INDENT, packed, wrapped
 from sqleval.ir.expressions import (
     Parameter,
+    Repeated,
+    any_of,
     call,
     called,
     case,
@@ -38,8 +41,12 @@ from sqleval.planning.plan import Plan, Planner
 from sqleval.planning.statement import self_contained
 from sqleval.planning.strategies import InProcess
 from sqleval.verbs import suitability
+from sqleval.verbs.best_threshold import BestThreshold, Constraint, Goal
+from sqleval.verbs.calibration import Calibration
+from sqleval.verbs.calibration import Strategy as Binning
 from sqleval.verbs.curves import Curve, Sweep
 from sqleval.verbs.evaluate import Evaluate
+from sqleval.verbs.gains import Gains
 
 # Each parameter of the plans, from the macros' arguments.
 PARAMETERS = {
@@ -58,9 +65,30 @@ PARAMETERS = {
     "steps": "thresholds",
     "listed": "sqleval__sorted(thresholds, direction)",
     "n_listed": "len(sqleval__sorted(thresholds, direction))",
+    "bands": "bands",
+    "n_cuts": "len(top)",
+    "counts": "[if(x >= 1, x, 0) FOR x IN top::TEXT[]::DOUBLE[]]",
+    "shares": "[if(x < 1, x, 0) FOR x IN top::TEXT[]::DOUBLE[]]",
+    "bins": "bins",
+    "by_cost": "sqleval__by_cost(maximize, minimize)",
+    "maximize": "(maximize IS NOT NULL)",
+    "goal": "coalesce(maximize, minimize)::TEXT",
+    "rules": "sqleval__rules(subject_to)",
+    **{f"rule.{part}": f"rule__['{part}']" for part in ("name", "comparison", "bound")},
 }
 # An argument replaces any column of the same name in a macro's body.
-ARGUMENTS = ("label", "score", "weight", "count", "threshold", "thresholds", "groups", "positive")
+ARGUMENTS: tuple[str, ...] = (
+    "label",
+    "score",
+    "weight",
+    "count",
+    "threshold",
+    "thresholds",
+    "groups",
+    "positive",
+)
+ARGUMENTS += ("top", "cost_fp", "cost_fn")
+PRICES = ("cost_fp", "cost_fn")
 # The optional arguments of each family's aggregates.
 AGGREGATES = {
     "threshold": "weight count threshold positive direction beta match_case",
@@ -82,8 +110,14 @@ class MacroWriter(Writer):
     def own_form(self, node: Expr) -> str | None:
         if isinstance(node, exp.Parameter):
             return PARAMETERS[node.name]
-        if (name := called(node)) in ("nth", "last_met"):
-            return f"sqleval__{name}({', '.join(map(self.write, node.expressions))}, direction)"
+        name, parts = called(node), [self.write(part) for part in node.expressions]
+        if name == "all_of":
+            each = f"[coalesce({parts[1]}, false) FOR rule__ IN {parts[0]}]"
+            return f"coalesce(list_bool_and({each}), true)"
+        if name == "last_met" and len(parts) == 2:  # among sizes, and not thresholds
+            return f"sqleval__last_met({parts[0]}, list_distinct({parts[1]}), false, 'higher')"
+        if name in ("nth", "last_met"):
+            return f"sqleval__{name}({', '.join(parts)}, direction)"
         return super().own_form(node)
 
 
@@ -130,7 +164,8 @@ class AnyIntervals(Evaluate):
 
 def files() -> dict[str, str]:
     given = replace(CLUSTERED, table="sqleval__given_columns", by=(Column("groups", "other"),))
-    observed = observations.observe(given)
+    given = replace(given, named=(*given.named, *((role, Column(role)) for role in PRICES)))
+    observed = observations.observe(given, dict.fromkeys(PRICES))
     everything = catalog.choose([*catalog.DEFAULT, *catalog.builtin()], ())
     at_a_threshold = [name for name, metric in everything if metric.family == "threshold"]
     sweep = Sweep(suitability.with_counts([*suitability.AT_A_THRESHOLD, *at_a_threshold]), OPTIONS)
@@ -142,6 +177,17 @@ def files() -> dict[str, str]:
         "sweep_all": sweep,
         "roc_curve": Curve(("fpr", "tpr"), has_origin=True),
         "pr_curve": Curve(("recall", "precision"), has_origin=False),
+        "gains_bands": Gains(Parameter("bands")),
+        "gains_top": Gains(Parameter("n_cuts"), (Parameter("counts"), Parameter("shares"))),
+        "best_threshold": _best_threshold(sweep.chosen),
+        **{
+            f"calibration_{strategy}{suffix}": Calibration(Parameter("bins"), strategy, options)
+            for strategy in get_args(Binning)
+            for suffix, options in {
+                "": BOUNDED,
+                "_clustered": replace(BOUNDED, clustered=True),
+            }.items()
+        },
     }
     tables = {name: _table(planner, observed) for name, planner in planners.items()}
     read = {name for body, _ in tables.values() for name in body.relations[0].columns}
@@ -151,6 +197,8 @@ def files() -> dict[str, str]:
         "key": _text(call("untyped_key", exp.Var(this=GROUPS))),
         "rows": MacroBody(rows).text(),
         "default_threshold": repr(Settings().cut),
+        "metrics": _list(dict(everything)),
+        "threshold_metrics_known": _list(at_a_threshold),
         "default_metrics": _list(catalog.DEFAULT),
         "default_sweep_metrics": _list(suitability.AT_A_THRESHOLD),
         **{name: text for name, (_, text) in tables.items()},
@@ -163,6 +211,23 @@ def files() -> dict[str, str]:
         for i, piece in enumerate(re.split(r"<(\w+)>", line)):
             text += parts[piece].replace("\n", indent) if i % 2 else piece
     return {"sql/duckdb/macros.sql": text}
+
+
+def _best_threshold(chosen: Chosen) -> BestThreshold:
+    """A cost that is a number is read as a column too."""
+
+    def named(name: Parameter) -> Expr:
+        return case((sql("$a = $b", a=name, b=each), column(m.column)) for each, m in chosen)
+
+    name = Parameter("goal")
+    centered: Any = any_of(sql("$a = $b", a=name, b=n) for n, m in chosen if m.low == -1)
+    goal = Goal(Parameter("by_cost"), named(name), Parameter("maximize"), centered)
+    rule = Constraint(
+        named(Parameter("rule.name")), Parameter("rule.comparison"), Parameter("rule.bound")
+    )
+    return BestThreshold(
+        chosen, OPTIONS, goal, Repeated("rules", rule), tuple((name, None) for name in PRICES)
+    )
 
 
 def _list(names: Iterable[str]) -> str:
@@ -185,7 +250,8 @@ def _table(planner: Planner, observed: Relation) -> tuple[MacroBody, str]:
     names = [output.name for output in planned("").outputs]
     taken = _list(names).replace("\n", "\n" + INDENT)
     row = "label, score, weight, count, positive, direction, match_case, groups"
-    row += ", cluster" if isinstance(planner, AnyIntervals) else ", NULL"
+    row += ", cluster" if "clusters" in names else ", NULL"
+    row += ", cost_fp, cost_fn" if "cost" in names else ", NULL, NULL"
     plan = planned(f"sqleval__rows(source, {row},\n{2 * INDENT}{taken})")
     columns: dict[str, Expr] = {"groups": exp.Var(this="unnest(group_1)")}
     for output in plan.outputs:

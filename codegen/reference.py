@@ -32,7 +32,7 @@ from typing import Any, Literal, ParamSpec, Unpack, overload
 from polars import DataFrame
 
 from sqleval.api.labels import Labeled
-from sqleval.arguments import Grouping, Raw, Scored, Shared, Unlabeled
+from sqleval.arguments import Array, Grouping, Raw, Scored, Shared, Unlabeled
 from sqleval.catalog import Metric
 
 _P = ParamSpec("_P")

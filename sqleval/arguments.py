@@ -5,9 +5,20 @@ import numbers
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from inspect import Parameter, signature
 from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, Required, TypedDict, Union, get_args, get_origin
+from typing import (
+    Annotated,
+    Any,
+    Literal,
+    Protocol,
+    Required,
+    TypedDict,
+    Union,
+    get_args,
+    get_origin,
+)
 
 from sqleval.errors import Error, listed
 
@@ -36,14 +47,23 @@ def raw(sql: str) -> Raw:
 
 
 Name = str | Raw
-Names = Name | Sequence[Name]
+
+
+class Array(Protocol):
+    """With no source: a list, a NumPy array, a Series or a frame, in place of a column's name."""
+
+    def __len__(self) -> int: ...
+
+
+Data = str | Raw | Array
+Names = Data | Sequence[Data]
 
 
 @dataclass(frozen=True)
 class Grouping:
     """What every() and bins() make of a column."""
 
-    column: Name
+    column: Any  # its name or, until a call has a source, its values
 
     @property
     def title(self) -> str:
@@ -52,7 +72,7 @@ class Grouping:
 
 
 Key = str | Raw | Grouping
-Keys = Key | Sequence[Key]
+Keys = Key | Array | Sequence[Key | Array]
 
 
 def title(key: Key) -> str:
@@ -61,15 +81,22 @@ def title(key: Key) -> str:
 
 class Rows(TypedDict, total=False):
     by: Annotated[Keys | None, "Columns to group by."]
-    count: Annotated[Name | None, "Column: the row stands for that many identical cases."]
-    weight: Annotated[Name | None, "Column: sampling or importance weight."]
+    count: Annotated[Data | None, "Column: the row stands for that many identical cases."]
+    weight: Annotated[Data | None, "Column: sampling or importance weight."]
     where: Annotated[str | Raw | None, "SQL condition on the rows."]
 
 
+Score = Annotated[Names | Mapping[Any, Data] | None, "Column of scores, or one per model."]
+ClassOrder = Annotated[
+    Iterable[Any] | None, "With a score for each class, the classes in its order."
+]
+
+
 class Models(TypedDict, total=False):
-    label: Required[Annotated[Name, "Column with the true outcome."]]
-    score: Annotated[Names | Mapping[Any, Name] | None, "Column of scores, or one per model."]
+    label: Required[Annotated[Data, "Column with the true outcome."]]
+    score: Score
     prediction: Annotated[Names | None, "Instead of a score: a column of predicted classes."]
+    classes: ClassOrder
 
 
 class Columns(Models, Rows):
@@ -98,6 +125,7 @@ class FileOptions(TypedDict, total=False):
     decimal: Annotated[str | None, "Decimal mark of a text file."]
     encoding: Annotated[str | None, "Encoding of a text file."]
     date_format: Annotated[str | None, "How a text file spells dates, such as %d/%m/%Y."]
+    storage_options: Annotated[Mapping[str, Any] | None, "Settings and keys of an object store."]
 
 
 class RunOptions(EngineOptions, FileOptions):
@@ -113,8 +141,9 @@ class Unlabeled(Rows, RunOptions):
 
 
 class Scores(TypedDict, total=False):
-    label: Annotated[Name | None, "Column with the true outcome, if it is known."]
-    score: Annotated[Names | None, "Column of scores, or one per model."]
+    label: Annotated[Data | None, "Column with the true outcome, if it is known."]
+    score: Score
+    classes: ClassOrder
 
 
 class Scored(Scores, Rows, Meaning, RunOptions):
@@ -124,13 +153,15 @@ class Scored(Scores, Rows, Meaning, RunOptions):
 FILE_OPTIONS = tuple(FileOptions.__annotations__)
 RUN_OPTIONS = tuple(RunOptions.__annotations__)
 
-Source = Annotated[Any, "A file, glob or folder; a frame or relation; with con, a table's name."]
+Source = Annotated[
+    Any, "A file, folder or URL; a frame; with con, a table's name; or none, for arrays."
+]
 Threshold = Annotated[float | None, "Flag a row whose score reaches this. The default is 0.5."]
 Top = Annotated[
     int | float | None, "Instead of a threshold: flag the highest cases (500) or share (0.02)."
 ]
 Per = Annotated[Keys | None, "Columns, such as the day, within each of which top is flagged."]
-Cost = float | Name | None
+Cost = float | Data | None
 CostFp = Annotated[Cost, "Cost of a false alarm: a number or a column."]
 CostFn = Annotated[Cost, "Cost of a miss: a number or a column."]
 Beta = Annotated[float, "For fbeta: how many times more recall matters than precision."]
@@ -138,8 +169,12 @@ MaxFpr = Annotated[float, "For partial_auc: the false positive rate to stop at."
 Confidence = Annotated[float | None, "Confidence level of intervals, such as 0.95."]
 Method = Literal["adjusted", "classic"]
 CiMethod = Annotated[Method, "Intervals that also hold in small samples, or the textbook's."]
-Cluster = Annotated[Key | None, "Column, such as the customer, whose rows are not independent."]
-Over = Annotated[Key | None, "Column, such as the month, whose values are set side by side."]
+Cluster = Annotated[
+    Key | Array | None, "Column, such as the customer, whose rows are not independent."
+]
+Over = Annotated[
+    Key | Array | None, "Column, such as the month, whose values are set side by side."
+]
 Across = Annotated[Keys | None, "Columns whose values are the segments."]
 Depth = Annotated[int, "With 2, pairs of those columns too."]
 MinN = Annotated[int, "Leave out segments with fewer cases than this."]
@@ -186,6 +221,7 @@ class Argument:
         return " ".join(sentences)
 
 
+@cache
 def declared(function: Callable[..., Any]) -> dict[str, Argument]:
     """The arguments of a function that takes **shared, as those in verbs/ do, spelled out."""
     hints = function.__annotations__
@@ -273,7 +309,7 @@ class Settings:
     ci: float | None = None
     approximate: bool | int = False  # a number is the significant digits of a coarser grid
     ci_method: Method = "adjusted"
-    cluster: Key | None = None
+    cluster: Any = None
     top: int | float | None = None
     per: Keys | None = None
 

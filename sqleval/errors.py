@@ -1,5 +1,6 @@
 """The errors and notices that users see, and the helpers that word them."""
 
+import re
 import sys
 import warnings
 from collections.abc import Iterable, Iterator
@@ -75,9 +76,31 @@ def listed(values: Iterable[object], most: int = 8) -> str:
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
+# What scikit-learn and others call our metrics and arguments, less an ending such as _score.
+ELSEWHERE = {
+    **dict.fromkeys(["pr_auc", "prauc", "auc_pr", "aucpr", "auprc", "ap"], "average_precision"),
+    **dict.fromkeys(["auc", "auroc"], "roc_auc"),
+    "matthews_corrcoef": "mcc",
+    "cohen_kappa": "kappa",
+    "d2_brier": "brier_skill",
+    "positive_likelihood_ratio": "lr_positive",
+    "negative_likelihood_ratio": "lr_negative",
+    "sample_weight": "weight",
+    "pos_label": "positive",
+    "labels": "classes",
+    "y_true": "label",
+    **dict.fromkeys(["y", "y_prob", "y_proba"], "score"),
+    "y_pred": "prediction",
+}
+
+
 def suggest(name: str, known: Iterable[str]) -> str:
     """A sentence that offers the nearest known name, or else lists some."""
     folded = {option.strip().lower(): option for option in known}
+    plain = re.sub(r"^neg_|(_score|_loss|_macro|_micro|_weighted|_ovr)+$", "", name.strip().lower())
+    for meant in (ELSEWHERE.get(plain), plain, f"{plain}_loss"):
+        if meant in folded:
+            return f'Did you mean "{folded[meant]}"?'
     if near := get_close_matches(name.strip().lower(), folded, n=1):
         return f'Did you mean "{folded[near[0]]}"?'
     return f"Choose from {listed(folded.values(), most=20)}."

@@ -1,4 +1,4 @@
-"""Groups that are cut from a column: periods of time, and bins of numbers."""
+"""Groups that are cut from a column: periods of time, bins of numbers, and classes."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import Literal
 
 from sqleval import limits
-from sqleval.arguments import Grouping, Name, as_list, one_of, real
+from sqleval.arguments import Data, Grouping, as_list, one_of, real
 from sqleval.errors import Error
 
 Unit = Literal["hour", "day", "week", "month", "quarter", "year"]
@@ -33,7 +33,16 @@ class Bins(Grouping):
         return [f"< {ends[0]}", *(f"[{a}, {b})" for a, b in pairwise(ends)), f">= {ends[-1]}"]
 
 
-def every(column: Name, unit: Unit) -> Every:
+@dataclass(frozen=True)
+class EachClass(Grouping):
+    """Of the label: each class is set against the rest, in a group of its own."""
+
+    @property
+    def title(self) -> str:
+        return "class"
+
+
+def every(column: Data, unit: Unit) -> Every:
     """Groups by hour, day, week, month, quarter or year. The key is the period's first day.
 
     The result's column is called after the unit, and a week starts on Monday.
@@ -43,7 +52,7 @@ def every(column: Name, unit: Unit) -> Every:
     return Every(column, one_of("The unit of every", unit, Unit))
 
 
-def bins(column: Name, edges: float | Iterable[float]) -> Bins:
+def bins(column: Data, edges: float | Iterable[float]) -> Bins:
     """Groups numbers by the bins between some edges. A bin holds its lower edge.
 
     >>> bins("age", [25, 45]).labels

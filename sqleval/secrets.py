@@ -1,7 +1,7 @@
 """Finds the passwords and tokens in addresses, and keeps them out of messages."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from urllib.parse import unquote
 
 from sqleval.errors import EngineError, Error
@@ -49,3 +49,11 @@ def hide(error: Error, in_sql: list[str], con: str) -> None:
         error.args = EngineError(error.summary, error.sql).args
     else:
         error.args = (hidden(str(error), addresses),)
+
+
+def in_options(options: object) -> list[str]:
+    """The keys among an object store's settings, as addresses."""
+    pairs = options.items() if isinstance(options, Mapping) else ()
+    return [
+        f"secret={value}" for name, value in pairs if re.search("key|secret|token", str(name), re.I)
+    ]

@@ -17,7 +17,7 @@ settings.load_profile("seeded")
 
 # These start servers, a browser or other processes, or make thousands of calls.
 SLOW_FILES = {
-    *("cluster", "dbt", "plain_sql", "snapshots", "warehouses"),
+    *("cluster", "dbt", "lake", "plain_sql", "snapshots", "warehouses"),
     *("docs", "help", "process", "report"),
     *("coverage", "duckdb_macros", "properties"),
 }

@@ -40,6 +40,8 @@ def as_relation(frame, folder):
 
 
 def _type(dtype):
+    if dtype == pl.List:
+        return f"{_type(dtype.inner)} array"
     if dtype.is_decimal():
         return f"decimal({dtype.precision}, {dtype.scale})"
     return "bigint" if dtype.is_integer() else TYPES[dtype.base_type()]
@@ -55,6 +57,8 @@ def _create(con, table, frame, dialect):
 def into_postgres(con, frame, table="preds"):
     _create(con, table, frame, "postgres")
     with con.cursor().copy(f"COPY {table} FROM STDIN (FORMAT csv)") as copy:
+        lists = pl.selectors.list().cast(pl.List(pl.String)).list.join(",")
+        frame = frame.with_columns(("{" + lists + "}").name.keep())
         copy.write(frame.write_csv(include_header=False))
     con.execute(f"ANALYZE {table}")
     return table
@@ -70,6 +74,8 @@ def into_sqlite(con, frame, table="preds"):
 
 def into_trino(con, frame, table="preds"):
     def value(x, dtype):
+        if isinstance(x, list):
+            return f"ARRAY[{', '.join(value(each, dtype.inner) for each in x)}]"
         if isinstance(x, float) and not math.isfinite(x):
             x = "NaN" if math.isnan(x) else "-" * (x < 0) + "Infinity"
         text = "NULL" if x is None else "'" + str(x).replace("'", "''") + "'"

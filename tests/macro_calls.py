@@ -3,6 +3,7 @@
 import os
 import shutil
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest import mock
@@ -28,6 +29,9 @@ TABLE_MACROS = {
     "sweep": f"{SHARED} thresholds metrics beta".split(),
     "roc_curve": SHARED.split(),
     "pr_curve": SHARED.split(),
+    "gains": f"{SHARED} bands top".split(),
+    "calibration": f"{SHARED.replace('direction', '')} bins strategy ci ci_method cluster".split(),
+    "best_threshold": f"{SHARED} maximize minimize subject_to cost_fp cost_fn metrics beta".split(),
 }
 DUCKDB = Writer("duckdb")
 
@@ -43,6 +47,12 @@ def _as_sql(value):
         start = periods.start_of("postgres", _as_sql(value.column), value.unit)
         return f"{start} as {value.unit}"
     return value.sql if isinstance(value, Raw) else value
+
+
+def _in_backticks(value):
+    if isinstance(value, list):
+        return list(map(_in_backticks, value))
+    return value.replace('"', "`") if isinstance(value, str) else value
 
 
 def _offered(verb, given, taken):
@@ -61,10 +71,14 @@ def _offered(verb, given, taken):
 
 @contextmanager
 def dbt():
-    """sql(verb, source, **arguments) for DuckDB. dbt renders it, with no project to build."""
+    """sql(verb, source, **arguments). dbt renders it, with no project to build.
+
+    The adapter is DuckDB's, and for another `dialect` its macros are dispatched to instead.
+    """
     need("dbt.adapters.duckdb")
     from dbt.adapters.factory import get_adapter_by_type
     from dbt.cli.main import dbtRunner
+    from dbt.context.providers import BaseDatabaseWrapper
     from dbt.exceptions import CompilationError
 
     with TemporaryDirectory() as folder, mock.patch.dict(os.environ, DO_NOT_TRACK="1"):
@@ -77,10 +91,19 @@ def dbt():
         adapter = get_adapter_by_type("duckdb")
         taken = {verb: dbt_package.arguments(verb) for verb in dbt_package.VERBS}
 
-        def sql(verb, source, **arguments):
+        def sql(verb, source, dialect="duckdb", **arguments):
             arguments = {"source": source, **_offered(verb, arguments, taken)}
+            if dialect == "bigquery":
+                arguments = {k: _in_backticks(v) for k, v in arguments.items()}
+            quote = partial(Writer(dialect).name, quoted=True)
             try:
-                return adapter.execute_macro(verb, project="sqleval", kwargs=arguments)
+                with (
+                    mock.patch.object(
+                        BaseDatabaseWrapper, "_get_adapter_macro_prefixes", lambda _: [dialect]
+                    ),
+                    mock.patch.object(adapter, "quote", quote),
+                ):
+                    return adapter.execute_macro(verb, project="sqleval", kwargs=arguments)
             except CompilationError as error:
                 raise sqleval.Error(str(error)) from None
 
@@ -100,8 +123,11 @@ def table_macro(verb, source, **arguments):
     if isinstance(given["score"], list) or not all(isinstance(name, str) for name in groups):
         pytest.skip("the macros take one score, and groups by name")
     rows = f"FROM {source} WHERE ({given.pop('where', 'true')}\n)"
-    if "cluster" in given:
-        given["cluster"] = arguments["cluster"]
+    given |= {name: arguments[name] for name in ("cluster", "cost_fp", "cost_fn") if name in given}
+    if "top" in given:
+        given["top"] = [
+            0.9999999999999999 if repr(x) == "1.0" else x for x in as_list(given["top"])
+        ]
     given |= {"by": groups} | ({"metrics": as_list(given["metrics"])} if "metrics" in given else {})
     named = [
         f"{'groups' if name == 'by' else name} := "
@@ -110,7 +136,9 @@ def table_macro(verb, source, **arguments):
     ]
     keys = _as_sql(groups)
     counts = COUNTS if verb == "sweep" else ()
-    shown = [name for name in given.get("metrics", []) if name not in counts]
+    shown = [
+        name for name in given.get("metrics", []) if name not in counts and verb != "best_threshold"
+    ]
     ends = ["", "_low", "_high"] if "ci" in given else [""]
     last = [
         *(_as_sql(name + end) for name in shown for end in ends),

@@ -57,7 +57,7 @@ def postgres_server():
             user = [shutil.which("runuser") or "/usr/sbin/runuser", "-u", "postgres", "--"]
             shutil.chown(folder, "postgres")
             shutil.chown(secret, "postgres")
-        setup = f"-U postgres -A scram-sha-256 -E UTF8 --locale=C.UTF-8 --no-sync --pwfile={secret}"
+        setup = f"-U postgres -A md5 -E UTF8 --locale=C.UTF-8 -N --pwfile={secret}"
         _run(*user, initdb, "-D", data, *setup.split(), cwd=folder)
         options = f"-h 127.0.0.1 -p {port} -k '' -F"
         control = [*user, pg_ctl, "-D", data, "-w"]

@@ -165,6 +165,26 @@ def contrast_coverage(auc, shares, trials=1000):
     return found.group_by("segment", "metric").agg(holds.mean())["truth"]
 
 
+def class_coverage(size, shares, trials=1000):
+    """For each default metric of many classes, how often its macro interval holds the truth."""
+
+    def evaluated(size, count, **options):
+        random = np.random.default_rng(size)
+        y = random.choice(len(shares), size * count, p=shares)
+        evidence = 1.5 * (random.normal(size=(len(y), len(shares))) + 1.5 * np.eye(len(shares))[y])
+        scores = special.softmax(evidence + np.log(shares), axis=1)
+        return sqleval.evaluate_multiclass(
+            label=y, score=scores, by=np.arange(len(y)) // size, **options
+        )
+
+    truth, found = evaluated(POPULATION, 1), evaluated(size, trials, ci=0.95)
+    names = [name for name in truth.columns if f"{name}_low" in found.columns]
+    holds = (
+        pl.lit(truth[n].item()).is_between(f"{n}_low", f"{n}_high").mean().alias(n) for n in names
+    )
+    return pl.Series(found.select(holds).row(0))
+
+
 def show(columns, measure, cell, names):
     results = [pl.concat(map(measure, settings)) for settings in columns.values()]
     print(f"| Metric | {' | '.join(columns)} |\n" + "|---" * (len(columns) + 1) + "|")
@@ -190,3 +210,6 @@ if __name__ == "__main__":
     print(f"contrast gives a lead in at most {max(false_leads(*each) for each in shapes):.1%}")
     held = pl.concat(contrast_coverage(*each) for each in itertools.product((0.7, 0.9), (0.1, 0.5)))
     print(f"its intervals cover {held.min():.1%} to {held.max():.1%}")
+    shapes = itertools.product((100, 1000), ([0.6, 0.3, 0.1], [0.2] * 5))
+    held = pl.concat(class_coverage(*each) for each in shapes)
+    print(f"averages of many classes cover {held.min():.1%} to {held.max():.1%}")

@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -334,3 +335,58 @@ def test_an_interrupt_is_quiet_and_leaves_nothing(tmp_path, stop):
         finally:
             process.kill()
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize("verb", ["evaluate", "sweep", "calibration", "drift", "report", "export"])
+def test_help_speaks_the_command_lines_language(sh, verb):
+    text = sh(verb, "--help")[0]
+    assert not re.search(r"<(bool|list|str|int|float|path)", text)
+    assert ("--prediction" in text) == (verb in ("evaluate", "report"))
+    if verb not in ("drift", "export"):
+        assert re.findall(r"│ (--\w+)", text)[:2] == ["--label", "--score"]
+        assert f"Example: sqleval {verb} " in text and "sql:" in text
+
+
+def test_the_version(sh):
+    assert sh("--version")[0] == f"sqleval {sqleval.__version__}\n"
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["-m", "roc_auc_score"], 'mean "roc_auc"?'),
+        (["-m", "pr_auc"], 'mean "average_precision"?'),
+        (["-m", "neg_log_loss"], 'mean "log_loss"?'),
+        (["-m", "brier_score_loss"], 'mean "brier"?'),
+        (["--ci", "95"], "--ci must be"),
+        (["--cost-fp", "1"], "Give both --cost-fp, the cost of a false alarm, and --cost-fn,"),
+        (["--top", "5", "--threshold", "0.2"], "Give --top or --threshold, not both"),
+        (["--by", "cost_fp"], 'No column "cost_fp"'),
+        (["--label", "region"], "use evaluate-multiclass"),
+    ],
+)
+def test_errors_lead_to_our_words(sh, words, message):
+    assert message in sh("evaluate", *RISK, *words, code=2)[1]
+
+
+def test_tables_are_whole_at_80_columns(sh):
+    for words in (["gains"], ["compare", "--score", "risk_old", "--by", "region"]):
+        text = sh(words[0], *RISK, *words[1:])[0]
+        assert text.count("\n--") == 1 and max(map(len, text.splitlines())) <= 80
+    logits = [OUTBREAKS, "--label", "outbreak", "--score", "crop_value", "--by", "region,fold"]
+    assert "brier" not in sh("evaluate", *logits)[0]
+    assert "majority" not in sh("evaluate", *RISK, "--threshold", "0.05")[1]
+
+
+def test_class_scores_and_their_report(sh):
+    Path("pets.jsonl").write_text(
+        '{"pet": "cat", "p": [0.7, 0.2, 0.1]}\n{"pet": "dog", "p": [0.5, 0.4, 0.1]}\n'
+        '{"pet": "eel", "p": [0, 0, 1]}'
+    )
+    words = ["pets.jsonl", "--label", "pet", "--score", "p", "--classes", "cat,dog,eel"]
+    head, _, cat, *_ = sh("evaluate-multiclass", *words, "--average", "none")[0].splitlines()
+    assert head.split() == ["class", "precision", "recall", "f1", "roc_auc", "support"]
+    assert cat.split() == ["cat", "0.5000", "1.0000", "0.6667", "1.0000", "1"]
+    assert sh("roc-curve", *words, "--format", "csv", "--plot", "a.svg")[0].startswith(
+        "class,threshold"
+    )

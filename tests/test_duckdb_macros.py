@@ -113,7 +113,16 @@ def agrees(result, want):
 def test_every_aggregate_has_an_oracle():
     text = MACROS.read_text(encoding="utf-8")
     public = set(re.findall(r"MACRO sqleval_([a-z]\w*)", text))
-    assert public == {*ALL, "evaluate", "sweep", "roc_curve", "pr_curve"}
+    tables = [
+        "evaluate",
+        "sweep",
+        "roc_curve",
+        "pr_curve",
+        "gains",
+        "calibration",
+        "best_threshold",
+    ]
+    assert public == {*ALL, *tables}
 
 
 def test_default_columns(query):
@@ -383,6 +392,19 @@ def test_curves(query, sign):
         ("SELECT sqleval_fbeta(y, p, beta := 0) FROM t", "beta must be"),
         ("SELECT sqleval_roc_auc(y, p, direction := 'low') FROM t", "direction must be"),
         ("SELECT sqleval_roc_auc(y, p, weight := w) FROM t", "sqleval_roc_auc"),
+        ("FROM sqleval_evaluate(t, y, p, metrics := ['auk'])", 'No metric "auk". Choose from tp'),
+        ("FROM sqleval_sweep(t, y, p, metrics := ['roc_auc'])", "No metric at a threshold"),
+        ("FROM sqleval_evaluate(t, 'y', p)", "'y' is text, because of its single quotes"),
+        ("FROM sqleval_gains(t, y, 'p')", "'p' is text, because of its single quotes"),
+        ("SELECT sqleval_f1('y', p) FROM t", "single quotes"),
+        ("FROM sqleval_gains(t, y, p, top := [1.5])", "whole numbers of cases"),
+        ("FROM sqleval_calibration(t, y, p, strategy := 'even')", 'No strategy "even"'),
+        ("FROM sqleval_best_threshold(t, y, p)", "Say what is best"),
+        ("FROM sqleval_best_threshold(t, y, p, cost_fp := 1)", "both"),
+        (
+            "FROM sqleval_best_threshold(t, y, p, maximize := 'f1', subject_to := 'f1 => 1')",
+            "subject_to",
+        ),
     ],
 )
 def test_bad_arguments(query, text, message):

@@ -7,6 +7,7 @@ import sqlite3
 import struct
 
 import duckdb
+import macro_calls
 import polars as pl
 import pytest
 import sqlglot
@@ -19,6 +20,7 @@ import sqleval
 from sqleval.compile.sql.dialects import DIALECTS
 from sqleval.compile.sql.expressions import Writer
 from sqleval.compile.sql.wrapping import wrapped
+from sqleval.engines import warehouses
 from sqleval.ir.expressions import literal
 from sqleval.verbs import VERBS
 
@@ -54,7 +56,7 @@ def check_call(execute, call, rows=60):
     assert set(got.filter(is_bad)["n_invalid"]) == {3}
     filled = {column.name for column in got.filter(is_bad) if column.count()}
     sizes = {"n", "positives", "n_missing"} if verb in ("evaluate", "check", "contrast") else set()
-    sizes |= {"across", "segment", "metric"} if verb == "contrast" else {"grouped_by"}
+    sizes |= {"across", "segment", "metric"} if verb == "contrast" else {"grouped_by", "column"}
     assert filled <= {"g", "model", "n_invalid", "requirement", "status", "label", *sizes}
     if verb == "check":
         assert set(got.filter(is_bad)["status"]) == {"fail"}
@@ -261,3 +263,51 @@ def test_a_file_url(tmp_path):
     path = tmp_path / "a b.csv"
     path.write_text("y,p\n1,0.9\n0,0.1\n")
     assert duckdb.sql(sqleval.to_sql("evaluate", path.as_uri(), **YP)).pl()["n"].item() == 2
+
+
+@pytest.fixture(scope="module")
+def dbt_sql():
+    with macro_calls.dbt() as sql:
+        yield sql
+
+
+DBT_CALLS = [
+    "confusion",
+    "listed",
+    "best_threshold",
+    "gains",
+    "check",
+    "tally",
+    "totals",
+    "bands",
+    "drift",
+]
+
+
+@pytest.mark.xdist_group("zetasql")
+@pytest.mark.parametrize("call", ["listed", "totals", "drift"])
+def test_dbts_bigquery_in_zetasql(dbt_sql, call):
+    def execute(verb, frame, **arguments):
+        return zeta.execute(dbt_sql(verb, "preds", "bigquery", **arguments), frame)
+
+    check_call(execute, call, rows=20)
+
+
+@on("trino")
+@pytest.mark.parametrize("call", [*DBT_CALLS, "evaluate", "calibration", "changes", "contrast"])
+def test_dbts_trino(run, dbt_sql, call):
+    def execute(verb, frame, **arguments):
+        with warehouses.connect(run.load(frame), run.con, None) as engine:
+            return engine.frame(dbt_sql(verb, "preds", "trino", **arguments))
+
+    check_call(execute, call)
+
+
+@pytest.mark.xdist_group("zetasql")
+@pytest.mark.parametrize("dialect", ["snowflake", "redshift", "databricks"])
+def test_dbts_other_dialects_parse_and_are_their_own(dbt_sql, dialect):
+    for call in DBT_CALLS:
+        verb, arguments = CALLS[call]
+        text = dbt_sql(verb, "preds", dialect, **arguments)
+        assert sqlglot.parse_one(text, read=dialect).named_selects[-1] == "n_invalid"
+        assert "PG_TYPEOF" not in text and "OFFSET 0" not in text

@@ -94,6 +94,7 @@ CALLS = [
     ("evaluate", WEIGHTED | COSTS | {"metrics": "mcc", "top": 0.3, "per": "fold", "ci": 0.9}),
     ("compare", WEIGHTED | {"score": ["old", "p"], "metrics": "recall", "top": 20}),
     ("evaluate_multiclass", {"label": "pet", "prediction": "guess", "weight": "w"}),
+    ("evaluate_multiclass", PETS | {"metrics": ["f1"], "ci": 0.9, "cluster": "price"}),
     ("contrast", WEIGHTED | {"across": "pet", "metrics": ["roc_auc", "fpr", "lift"], "min_n": 9}),
     ("explain", WEIGHTED | {"across": "pet", "over": "fold", "reference": 0, "metric": "f1"}),
     ("bands", WEIGHTED | {"edges": 3, "over": "fold", "reference": 0}),

@@ -316,12 +316,14 @@ def test_any_dbapi_connection_with_its_dialect():
 def test_every_way_into_clickhouse(run):
     need("clickhouse_connect")
     import chdb.dbapi
-    import clickhouse_connect
+    import clickhouse_connect.dbapi
 
     run.load(FRAME)
     for con in (chdb.connect(), chdb.dbapi.connect(), clickhouse_connect.get_client(dsn="chdb://")):
         with closing(con):
             assert works(con, "default.preds")
+    with closing(clickhouse_connect.dbapi.connect(dsn="chdb://")) as con:
+        assert works(con, "default.preds")
     query = """select cast(if(preds.y = 1, 'yes', 'no') as Enum('no', 'yes')) as y, p,
         toLowCardinality('a') as a, toDateTime('2026-01-01 03:00:00') as at from preds"""
     row = sqleval.evaluate(raw(query), **YP, by=["a", "at"], con=run.con).row(0, named=True)
@@ -418,3 +420,86 @@ def test_a_spark_frame_stays_cached_and_leaves_no_view(run):
     frame.unpersist().drop("features").write.saveAsTable("stored")
     assert works(run.con, "spark_catalog.default.stored")
     run.con.sql("DROP TABLE stored")
+
+
+@on("postgres")
+def test_a_grant_of_some_columns_is_enough(run):
+    import psycopg
+
+    run.load(FRAME.with_columns(count="k", sqleval_weight="w"))
+    run.con.execute("CREATE ROLE narrow; GRANT SELECT (y, p, f, count) ON preds TO narrow")
+    with psycopg.connect(run.url, options="-c role=narrow") as con:
+        assert works(con, where="f >= 0")
+        with pytest.raises(EngineError, match="denied"):  # or a tally would lose its weights
+            works(con, count="count")
+    run.con.execute("DROP OWNED BY narrow; DROP ROLE narrow")
+
+
+@on("postgres")
+def test_a_check_of_sizes_alone_with_intervals(run):
+    assert run("check", FRAME, **YP, require="n > 1", ci=0.95)["status"].item() == "pass"
+    given = {"require": "change(n) > -99", "over": "f", "ci": 0.95}
+    assert run("check", FRAME, **YP, **given)["status"].item() == "pass"
+
+
+@on("clickhouse")
+def test_materialized_columns_and_a_required_partition_filter(run):
+    run.load(FRAME)
+    run.con.query(
+        "CREATE OR REPLACE TABLE parted (y Int64, half Float64, f Int64,"
+        " p Float64 MATERIALIZED 2 * half) ENGINE = MergeTree PARTITION BY f ORDER BY y"
+    )
+    run.con.query("INSERT INTO parted SELECT y, p / 2, f FROM preds")
+    run.con.query("SET force_index_by_date = 1")
+    try:
+        assert works(run.con, "parted", where="f >= 0")
+    finally:
+        run.con.query("SET force_index_by_date = 0")
+
+
+def test_bigquerys_client_gets_each_percent_sign():
+    need("google.cloud.bigquery")
+    from google.auth.credentials import AnonymousCredentials
+    from google.cloud import bigquery
+
+    client, sent = bigquery.Client("test", AnonymousCredentials()), []
+
+    def stop(sql, **_):
+        sent.append(sql)
+        raise RuntimeError("nothing is sent")
+
+    client.query_and_wait = client.query = stop
+    with pytest.raises(EngineError, match="nothing is sent"):
+        works(client, where="g LIKE '%%a%'")
+    assert "`preds`" in sent[0] and "g LIKE '%%a%'" in sent[0]
+
+
+def imitation(module, **attributes):
+    """An object whose class seems to come from that module."""
+    return type("Thing", (), {"__module__": module, **attributes})()
+
+
+@on("postgres")
+def test_redshifts_connector_is_left_outside_a_transaction(run):
+    import psycopg
+
+    run.load(FRAME)
+    with psycopg.connect(run.url) as real:
+        is_open = property(lambda _: real.info.transaction_status != 0)
+        own = {"cursor": real.cursor, "rollback": real.rollback, "autocommit": False}
+        con = imitation("redshift_connector.core", in_transaction=is_open, **own)
+        with pytest.raises(sqleval.Error, match='Did you mean "p"'):
+            sqleval.evaluate("preds", label="y", score="pp", con=con)
+        assert not con.in_transaction
+
+
+def test_snowflake_needs_no_dialect_and_lazy_tables_are_not_downloaded():
+    def cursor():
+        raise RuntimeError("nothing is sent")
+
+    connection = imitation("snowflake.connector.connection", cursor=staticmethod(cursor))
+    for con in (connection, imitation("snowflake.snowpark.session", connection=connection)):
+        with pytest.raises(EngineError, match="nothing is sent"):
+            works(con)
+    with pytest.raises(sqleval.Error, match=r"would be downloaded.*ibis\.to_sql"):
+        works(None, imitation("ibis.expr.types.relations", __arrow_c_stream__=cursor))

@@ -38,11 +38,45 @@ CREATE OR REPLACE MACRO sqleval__z(ci, ci_method) AS CASE
     - list_sum([pow(z__, 2 * k + 1) * exp(k * ln(2) + lgamma(k + 1) - lgamma(2 * k + 2)) FOR k IN range(150)]))
 END;
 
+CREATE OR REPLACE MACRO sqleval__size(x, name) AS
+  if(x >= 1 AND x = floor(x), true, error(name || ' must be a whole number of at least 1.'));
+
+-- A cost is a column's name or a number. The other of the two is then zero.
+CREATE OR REPLACE MACRO sqleval__cost_column(x) AS if(typeof(x) = 'VARCHAR', x::TEXT, 'sqleval__unit');
+
+CREATE OR REPLACE MACRO sqleval__cost_number(x) AS if(typeof(x) = 'VARCHAR' OR x IS NULL, 0, x::TEXT::DOUBLE);
+
 CREATE OR REPLACE MACRO sqleval__free(groups, taken) AS if(
   list_has_any([lower(name) FOR name IN groups::TEXT[]], taken),
   error('A column in groups ' || groups::TEXT || ' has the name of a result column. Rename it in a view or CTE.'),
   true
 );
+
+-- In single quotes, a column's name would be one text for every row.
+CREATE OR REPLACE MACRO sqleval__bare(x) AS if(
+  regexp_full_match(alias(x), '''[^'']*'''),
+  error(alias(x) || ' is text, because of its single quotes. Write the name of a column bare, or in double quotes.'),
+  true
+);
+
+-- True, or an error. COLUMNS cannot raise one, so it is given only the names that are known.
+CREATE OR REPLACE MACRO sqleval__among(names, known, kind) AS if(
+  list_has_all(known, names::TEXT[]), true,
+  error('No ' || kind || ' "' || [name FOR name IN names::TEXT[] IF NOT list_contains(known, name)][1]
+    || '". Choose from ' || list_aggregate(known, 'string_agg', ', ') || '.')
+);
+
+CREATE OR REPLACE MACRO sqleval__metrics() AS ['tp', 'fp', 'fn', 'tn', 'prevalence', 'accuracy', 'balanced_accuracy', 'precision', 'recall',
+  'f1', 'mcc', 'lift', 'roc_auc', 'average_precision', 'log_loss', 'brier', 'flagged',
+  'flagged_rate', 'ppv', 'consistency', 'sensitivity', 'tpr', 'coverage', 'specificity', 'npv',
+  'fpr', 'fnr', 'fdr', 'fbeta', 'kappa', 'jaccard', 'youden', 'markedness', 'lr_positive',
+  'lr_negative', 'odds_ratio', 'net_benefit', 'gini', 'ks', 'partial_auc', 'roc_auc_error',
+  'brier_skill', 'ece'];
+
+CREATE OR REPLACE MACRO sqleval__at_a_threshold() AS ['tp', 'fp', 'fn', 'tn', 'prevalence', 'accuracy', 'balanced_accuracy', 'precision', 'recall',
+  'f1', 'mcc', 'lift', 'flagged', 'flagged_rate', 'ppv', 'consistency', 'sensitivity', 'tpr',
+  'coverage', 'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'fbeta', 'kappa', 'jaccard', 'youden',
+  'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'net_benefit'];
 
 -- A list of thresholds, from the one that flags most.
 CREATE OR REPLACE MACRO sqleval__sorted(thresholds, direction) AS
@@ -57,13 +91,15 @@ CREATE OR REPLACE MACRO sqleval__last_met(x, sorted, float32, direction) AS
 
 -- The observations. With no groups there is one more row, which stands for no cases, so that an
 -- empty source still has a result.
-CREATE OR REPLACE MACRO sqleval__rows(source, label, score, weight, count, positive, direction, match_case, groups, cluster, taken) AS TABLE
+CREATE OR REPLACE MACRO sqleval__rows(source, label, score, weight, count, positive, direction, match_case, groups, cluster, cost_fp, cost_fn, taken) AS TABLE
 WITH sqleval__named_columns AS (
   SELECT
     CASE WHEN TYPEOF(COLUMNS(list_append(groups, 'sqleval__unit'))) IN ('FLOAT', 'DOUBLE')
           AND COLUMNS(list_append(groups, 'sqleval__unit'))::TEXT LIKE '%nan' THEN NULL
           ELSE COLUMNS(list_append(groups, 'sqleval__unit')) END AS "\0",
     CASE WHEN sqleval__extra IS NULL THEN label END AS sqleval__label,
+    COLUMNS([sqleval__cost_column(cost_fp)])::DOUBLE + sqleval__cost_number(cost_fp) AS sqleval__cost_fp,
+    COLUMNS([sqleval__cost_column(cost_fn)])::DOUBLE + sqleval__cost_number(cost_fn) AS sqleval__cost_fn,
     score AS sqleval__score,
     COLUMNS([coalesce(cluster, 'sqleval__unit')]) AS sqleval__cluster,
     CASE
@@ -80,18 +116,19 @@ WITH sqleval__named_columns AS (
       SELECT NULL AS sqleval_weight, true AS sqleval__extra WHERE len(groups) = 0
     )
   )
+  WHERE sqleval__bare(label) AND sqleval__bare(score)
 ),
 sqleval__given_columns AS (
   SELECT
     struct_pack(*COLUMNS(list_append(groups, 'sqleval__unit'))) AS group_1,
     sqleval__label AS in_label, sqleval__score AS in_model_1, sqleval__weight AS in_weight, sqleval__count AS in_count,
-    sqleval__cluster AS in_cluster
+    sqleval__cluster AS in_cluster, sqleval__cost_fp AS in_cost_fp, sqleval__cost_fn AS in_cost_fn
   FROM sqleval__named_columns
 )
 FROM (
   WITH
   sqleval__source AS (
-    SELECT group_1, in_label, in_weight, in_count, in_cluster, in_model_1
+    SELECT group_1, in_label, in_weight, in_count, in_cluster, in_cost_fp, in_cost_fn, in_model_1
     FROM sqleval__given_columns
   ),
   sqleval__inputs AS (
@@ -102,6 +139,10 @@ FROM (
       IF(TYPEOF(in_count) ^@ 'DECIMAL', in_count::TEXT::DOUBLE, in_count::DOUBLE) AS read_count,
       CASE WHEN TYPEOF(in_cluster) IN ('FLOAT', 'DOUBLE') AND in_cluster::TEXT LIKE '%nan' THEN NULL
         ELSE in_cluster END AS cluster_key,
+      IF(TYPEOF(in_cost_fp) ^@ 'DECIMAL', in_cost_fp::TEXT::DOUBLE,
+        in_cost_fp::DOUBLE) AS read_cost_fp,
+      IF(TYPEOF(in_cost_fn) ^@ 'DECIMAL', in_cost_fn::TEXT::DOUBLE,
+        in_cost_fn::DOUBLE) AS read_cost_fn,
       IF(TYPEOF(in_model_1) ^@ 'DECIMAL', in_model_1::TEXT::DOUBLE, in_model_1::DOUBLE) AS read_score,
       (TYPEOF(in_model_1) = 'FLOAT') AS float32,
       CASE WHEN ABS(CAST(in_model_1 AS DOUBLE)) >= '9007199254740992'::DOUBLE
@@ -114,6 +155,8 @@ FROM (
       group_1, label_spelled, cluster_key, float32, too_long,
       CASE WHEN (ISFINITE(read_weight) OR ISINF(read_weight)) THEN read_weight END AS case_weight,
       CASE WHEN (ISFINITE(read_count) OR ISINF(read_count)) THEN read_count END AS given_cases,
+      CASE WHEN (ISFINITE(read_cost_fp) OR ISINF(read_cost_fp)) THEN read_cost_fp END AS cost_fp_,
+      CASE WHEN (ISFINITE(read_cost_fn) OR ISINF(read_cost_fn)) THEN read_cost_fn END AS cost_fn_,
       CASE WHEN LOWER(COALESCE(trim(positive::TEXT), '1')) = 'true'
         OR LOWER(COALESCE(trim(positive::TEXT), '1')) = 'yes' THEN '1'
         WHEN LOWER(COALESCE(trim(positive::TEXT), '1')) = 'false'
@@ -139,7 +182,8 @@ FROM (
   -- One code for each class, however it is spelled: yes, true and 1.0 are all 1.
   sqleval__coded AS (
     SELECT
-      group_1, cluster_key, float32, too_long, case_weight, given_cases, positive_, given_score,
+      group_1, cluster_key, float32, too_long, case_weight, given_cases, cost_fp_, cost_fn_,
+      positive_, given_score,
       CASE WHEN label_folded = 'true' OR label_folded = 'yes'
         OR (reads_letters AND label_folded IN ('y', 't')) THEN '1'
         WHEN label_folded = 'false' OR label_folded = 'no'
@@ -157,10 +201,14 @@ FROM (
   sqleval__outcomes AS (
     SELECT
       group_1, cluster_key, float32, case_weight, given_cases, given_score, label_, letters,
+      CASE WHEN label_ = positive_ THEN cost_fn_ ELSE cost_fp_ END AS price,
       label_ = positive_ AS outcome,
       CASE WHEN label_ <> positive_ THEN label_ END AS other_label,
-      cluster_key IS NULL AS incomplete,
-      too_long OR (trim(positive::TEXT) IS NULL AND label_ NOT IN ('1', '0', '-1')) AS refused
+      cluster_key IS NULL OR CASE WHEN label_ = positive_ THEN cost_fn_
+        ELSE cost_fp_ END IS NULL AS incomplete,
+      too_long OR (trim(positive::TEXT) IS NULL AND label_ NOT IN ('1', '0', '-1'))
+        OR (CASE WHEN label_ = positive_ THEN cost_fn_ ELSE cost_fp_ END < 0
+        OR CASE WHEN label_ = positive_ THEN cost_fn_ ELSE cost_fp_ END > 1e+100) AS refused
     FROM sqleval__coded
   ),
   -- Leaves out the rows that lack a value (missing), and those that spoil a result (invalid).
@@ -175,12 +223,14 @@ FROM (
         FALSE) AS invalid,
       COALESCE(given_cases, 1) AS cases, case_weight * given_cases AS weight_,
       -- Intervals need the squared weights: count repeats a row, and weight scales it.
-      case_weight * case_weight * given_cases AS square
+      case_weight * case_weight * given_cases AS square,
+      case_weight * given_cases * price AS cost
     FROM sqleval__outcomes
   ),
   sqleval__observations_2 AS (
     SELECT
       group_1, cluster_key, float32, case_weight, letters, missing, invalid, cases, weight_, square,
+      cost,
       -- The outcome, or NULL on a row that is left out.
       CASE WHEN NOT missing AND NOT invalid THEN outcome END AS y,
       CASE WHEN NOT missing AND NOT invalid AND case_weight * given_cases > 0
@@ -195,12 +245,14 @@ FROM (
       CASE WHEN score_ < 0 THEN 0 WHEN score_ > 1 THEN 1 ELSE score_ END AS probability,
       CASE WHEN y THEN weight_ ELSE 0 END AS pos, CASE WHEN NOT y THEN weight_ ELSE 0 END AS neg,
       CASE WHEN y THEN square ELSE 0 END AS pos_square,
-      CASE WHEN NOT y THEN square ELSE 0 END AS neg_square
+      CASE WHEN NOT y THEN square ELSE 0 END AS neg_square,
+      CASE WHEN y THEN cost ELSE 0 END AS pos_cost,
+      CASE WHEN NOT y THEN cost ELSE 0 END AS neg_cost
     FROM sqleval__observations_2
   )
   SELECT
-    group_1, cluster_key, float32, case_weight, letters, missing, invalid, cases, weight_, square, y,
-    score_, other, level, probability, pos, neg, pos_square, neg_square
+    group_1, cluster_key, float32, case_weight, letters, missing, invalid, cases, weight_, square,
+    cost, y, score_, other, level, probability, pos, neg, pos_square, neg_square, pos_cost, neg_cost
   FROM sqleval__classes
 )
 WHERE sqleval__free(groups, taken);
@@ -212,14 +264,14 @@ CREATE OR REPLACE MACRO sqleval_evaluate(
     'f1', 'mcc', 'lift', 'roc_auc', 'average_precision', 'log_loss', 'brier'],
   match_case := NULL
 ) AS TABLE
-SELECT COLUMNS(list_concat(groups, ['n', 'positives', 'n_missing', 'n_invalid'], metrics))
+SELECT COLUMNS(list_concat(groups, ['n', 'positives', 'n_missing', 'n_invalid'], list_intersect(metrics::TEXT[], sqleval__metrics())))
 FROM (
   WITH
   sqleval__observations AS (
     SELECT
       group_1, float32, letters, missing, invalid, cases, weight_, y, score_, other, probability, pos,
       neg
-    FROM sqleval__rows(source, label, score, weight, count, positive, direction, match_case, groups, NULL,
+    FROM sqleval__rows(source, label, score, weight, count, positive, direction, match_case, groups, NULL, NULL, NULL,
       ['n', 'positives', 'n_missing', 'tp', 'fp', 'fn', 'tn', 'prevalence', 'accuracy',
       'balanced_accuracy', 'precision', 'recall', 'f1', 'mcc', 'lift', 'roc_auc', 'average_precision',
       'log_loss', 'brier', 'flagged', 'flagged_rate', 'ppv', 'consistency', 'sensitivity', 'tpr',
@@ -678,7 +730,7 @@ FROM (
   FROM sqleval__in_range
   ORDER BY sqleval__in_range.group_1 ASC NULLS LAST
 )
-WHERE sqleval__valid(direction, threshold, beta, max_fpr),
+WHERE sqleval__valid(direction, threshold, beta, max_fpr) AND sqleval__among(metrics, sqleval__metrics(), 'metric'),
 (
   source, label, score, ci DOUBLE, groups := [], weight := NULL, count := NULL, threshold := NULL,
   positive := NULL, direction := 'higher', beta := 1, max_fpr := 0.1,
@@ -688,7 +740,7 @@ WHERE sqleval__valid(direction, threshold, beta, max_fpr),
 ) AS TABLE
 SELECT COLUMNS(list_concat(
   groups, ['n', 'positives', 'n_missing', 'n_invalid'], if(cluster IS NULL, [], ['clusters']),
-  flatten([[name, name || '_low', name || '_high'] FOR name IN metrics])
+  flatten([[name, name || '_low', name || '_high'] FOR name IN list_intersect(metrics::TEXT[], sqleval__metrics())])
 ))
 FROM (
   WITH
@@ -696,7 +748,7 @@ FROM (
     SELECT
       group_1, cluster_key, float32, case_weight, letters, missing, invalid, cases, weight_, square,
       y, score_, other, probability, pos, neg, pos_square, neg_square
-    FROM sqleval__rows(source, label, score, weight, count, positive, direction, match_case, groups, cluster,
+    FROM sqleval__rows(source, label, score, weight, count, positive, direction, match_case, groups, cluster, NULL, NULL,
       ['n', 'positives', 'n_missing', 'clusters', 'tp', 'tp_low', 'tp_high', 'fp', 'fp_low', 'fp_high',
       'fn', 'fn_low', 'fn_high', 'tn', 'tn_low', 'tn_high', 'prevalence', 'prevalence_low',
       'prevalence_high', 'accuracy', 'accuracy_low', 'accuracy_high', 'balanced_accuracy',
@@ -4401,7 +4453,7 @@ FROM (
   FROM sqleval__stacked
   ORDER BY sqleval__stacked.group_1 ASC NULLS LAST
 )
-WHERE sqleval__valid(direction, threshold, beta, max_fpr);
+WHERE sqleval__valid(direction, threshold, beta, max_fpr) AND sqleval__among(metrics, sqleval__metrics(), 'metric');
 
 CREATE OR REPLACE MACRO sqleval_sweep(
   source, label, score, thresholds BIGINT := 101, groups := [], weight := NULL, count := NULL,
@@ -4409,12 +4461,12 @@ CREATE OR REPLACE MACRO sqleval_sweep(
   metrics := ['accuracy', 'balanced_accuracy', 'precision', 'recall', 'f1', 'mcc', 'lift'],
   match_case := NULL
 ) AS TABLE
-SELECT COLUMNS(list_concat(groups, ['threshold', 'tp', 'fp', 'fn', 'tn', 'n_invalid'], metrics))
+SELECT COLUMNS(list_concat(groups, ['threshold', 'tp', 'fp', 'fn', 'tn', 'n_invalid'], list_intersect(metrics::TEXT[], sqleval__at_a_threshold())))
 FROM (
   WITH
   sqleval__observations AS (
     SELECT group_1, float32, letters, invalid, cases, weight_, y, score_, other, pos, neg
-    FROM sqleval__rows(source, label, score, weight, count, positive, direction, match_case, groups, NULL,
+    FROM sqleval__rows(source, label, score, weight, count, positive, direction, match_case, groups, NULL, NULL, NULL,
       ['threshold', 'tp', 'fp', 'fn', 'tn', 'accuracy', 'balanced_accuracy', 'precision', 'recall',
       'f1', 'mcc', 'lift', 'prevalence', 'flagged', 'flagged_rate', 'ppv', 'consistency',
       'sensitivity', 'tpr', 'coverage', 'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'fbeta', 'kappa',
@@ -4718,7 +4770,7 @@ FROM (
   FROM sqleval__kept
   ORDER BY sqleval__kept.group_1 ASC NULLS LAST, sqleval__kept.threshold_ ASC NULLS LAST
 )
-WHERE sqleval__valid(direction, beta := beta)
+WHERE sqleval__valid(direction, beta := beta) AND sqleval__among(metrics, sqleval__at_a_threshold(), 'metric at a threshold')
   AND if(thresholds >= 2, true, error('thresholds, as a number of steps, must be at least 2.')),
 (
   source, label, score, thresholds, groups := [], weight := NULL, count := NULL,
@@ -4726,12 +4778,12 @@ WHERE sqleval__valid(direction, beta := beta)
   metrics := ['accuracy', 'balanced_accuracy', 'precision', 'recall', 'f1', 'mcc', 'lift'],
   match_case := NULL
 ) AS TABLE
-SELECT COLUMNS(list_concat(groups, ['threshold', 'tp', 'fp', 'fn', 'tn', 'n_invalid'], metrics))
+SELECT COLUMNS(list_concat(groups, ['threshold', 'tp', 'fp', 'fn', 'tn', 'n_invalid'], list_intersect(metrics::TEXT[], sqleval__at_a_threshold())))
 FROM (
   WITH
   sqleval__observations AS (
     SELECT group_1, float32, letters, invalid, cases, weight_, y, score_, other, pos, neg
-    FROM sqleval__rows(source, label, score, weight, count, positive, direction, match_case, groups, NULL,
+    FROM sqleval__rows(source, label, score, weight, count, positive, direction, match_case, groups, NULL, NULL, NULL,
       ['threshold', 'tp', 'fp', 'fn', 'tn', 'accuracy', 'balanced_accuracy', 'precision', 'recall',
       'f1', 'mcc', 'lift', 'prevalence', 'flagged', 'flagged_rate', 'ppv', 'consistency',
       'sensitivity', 'tpr', 'coverage', 'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'fbeta', 'kappa',
@@ -4987,7 +5039,7 @@ FROM (
   FROM sqleval__kept
   ORDER BY sqleval__kept.group_1 ASC NULLS LAST, sqleval__kept.threshold_ ASC NULLS LAST
 )
-WHERE sqleval__valid(direction, beta := beta)
+WHERE sqleval__valid(direction, beta := beta) AND sqleval__among(metrics, sqleval__at_a_threshold(), 'metric at a threshold')
   AND if(isnan(list_max(thresholds)::DOUBLE) IS FALSE, true, error('thresholds must hold numbers.')),
 (
   source, label, score, thresholds TEXT, groups := [], weight := NULL, count := NULL,
@@ -4995,12 +5047,12 @@ WHERE sqleval__valid(direction, beta := beta)
   metrics := ['accuracy', 'balanced_accuracy', 'precision', 'recall', 'f1', 'mcc', 'lift'],
   match_case := NULL
 ) AS TABLE
-SELECT COLUMNS(list_concat(groups, ['threshold', 'tp', 'fp', 'fn', 'tn', 'n_invalid'], metrics))
+SELECT COLUMNS(list_concat(groups, ['threshold', 'tp', 'fp', 'fn', 'tn', 'n_invalid'], list_intersect(metrics::TEXT[], sqleval__at_a_threshold())))
 FROM (
   WITH
   sqleval__observations AS (
     SELECT group_1, letters, missing, invalid, cases, weight_, y, score_, other, level, pos, neg
-    FROM sqleval__rows(source, label, score, weight, count, positive, direction, match_case, groups, NULL,
+    FROM sqleval__rows(source, label, score, weight, count, positive, direction, match_case, groups, NULL, NULL, NULL,
       ['threshold', 'tp', 'fp', 'fn', 'tn', 'accuracy', 'balanced_accuracy', 'precision', 'recall',
       'f1', 'mcc', 'lift', 'prevalence', 'flagged', 'flagged_rate', 'ppv', 'consistency',
       'sensitivity', 'tpr', 'coverage', 'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'fbeta', 'kappa',
@@ -5245,7 +5297,7 @@ FROM (
   FROM sqleval__kept
   ORDER BY sqleval__kept.group_1 ASC NULLS LAST, sqleval__kept.threshold_ ASC NULLS LAST
 )
-WHERE sqleval__valid(direction, beta := beta)
+WHERE sqleval__valid(direction, beta := beta) AND sqleval__among(metrics, sqleval__at_a_threshold(), 'metric at a threshold')
   AND if(thresholds = 'all', true, error('thresholds takes a number of steps, a list of numbers, or ''all''.'));
 
 CREATE OR REPLACE MACRO sqleval_roc_curve(
@@ -5257,7 +5309,7 @@ FROM (
   WITH
   sqleval__observations AS (
     SELECT group_1, letters, missing, invalid, cases, weight_, y, score_, other, level, pos, neg
-    FROM sqleval__rows(source, label, score, weight, count, positive, direction, match_case, groups, NULL,
+    FROM sqleval__rows(source, label, score, weight, count, positive, direction, match_case, groups, NULL, NULL, NULL,
       ['threshold', 'fpr', 'tpr', 'n_invalid'])
   ),
   sqleval__scored AS (
@@ -5417,7 +5469,7 @@ FROM (
   WITH
   sqleval__observations AS (
     SELECT group_1, letters, missing, invalid, cases, weight_, y, score_, other, level, pos, neg
-    FROM sqleval__rows(source, label, score, weight, count, positive, direction, match_case, groups, NULL,
+    FROM sqleval__rows(source, label, score, weight, count, positive, direction, match_case, groups, NULL, NULL, NULL,
       ['threshold', 'recall', 'precision', 'n_invalid'])
   ),
   sqleval__scored AS (
@@ -5549,11 +5601,2883 @@ FROM (
 )
 WHERE sqleval__valid(direction);
 
+CREATE OR REPLACE MACRO sqleval_gains(
+  source, label, score, bands := 10, groups := [], weight := NULL, count := NULL, positive := NULL,
+  direction := 'higher', match_case := NULL
+) AS TABLE
+SELECT * EXCLUDE (sqleval__unit)
+FROM (
+  WITH
+  sqleval__observations AS (
+    SELECT group_1, letters, missing, invalid, cases, weight_, y, score_, other, pos, neg
+    FROM sqleval__rows(source, label, score, weight, count, positive, direction, match_case, groups, NULL, NULL, NULL,
+      ['band', 'low', 'high', 'n', 'positives', 'rate', 'band_lift', 'flagged', 'precision', 'recall',
+      'lift', 'ks', 'n_invalid'])
+  ),
+  sqleval__scored AS (
+    SELECT group_1, score_, pos, neg
+    FROM sqleval__observations
+    WHERE score_ IS NOT NULL
+  ),
+  sqleval__ranged AS (
+    SELECT *,
+      CASE WHEN ABS(score_) < 0.25::DOUBLE OR ABS(score_) > 1.5::DOUBLE
+        THEN CASE WHEN score_ < -1e+290 THEN -1e+290 WHEN score_ > 1e+290 THEN 1e+290 ELSE score_ END
+        * 140737488355329::DOUBLE - (CASE WHEN score_ < -1e+290 THEN -1e+290
+            WHEN score_ > 1e+290 THEN 1e+290 ELSE score_ END * 140737488355329::DOUBLE
+          - CASE WHEN score_ < -1e+290 THEN -1e+290 WHEN score_ > 1e+290 THEN 1e+290 ELSE score_ END)
+        WHEN ABS(score_) < 0.75::DOUBLE
+        THEN SIGN(score_) / 2 + ((score_ - SIGN(score_) / 2) * 140737488355329::DOUBLE
+          - ((score_ - SIGN(score_) / 2) * 140737488355329::DOUBLE - (score_ - SIGN(score_) / 2)))
+        ELSE SIGN(score_) + ((score_ - SIGN(score_)) * 140737488355329::DOUBLE
+          - ((score_ - SIGN(score_)) * 140737488355329::DOUBLE - (score_ - SIGN(score_))))
+        END AS score_range
+    FROM sqleval__scored
+  ),
+  sqleval__coarse AS (
+    SELECT group_1, score_, score_range AS level, pos, neg
+    FROM sqleval__ranged
+  ),
+  -- The weight of each class at each distinct score, or in each bucket of scores.
+  sqleval__tally AS (
+    SELECT group_1, level AS score_, SUM(pos) AS pos, SUM(neg) AS neg, MIN(score_) AS low
+    FROM sqleval__coarse
+    GROUP BY group_1, level
+  ),
+  -- The confusion matrix with each score as the threshold.
+  sqleval__sweep AS (
+    SELECT *,
+      SUM(pos) OVER (PARTITION BY group_1 ORDER BY score_ DESC
+        ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tp,
+      SUM(neg) OVER (PARTITION BY group_1 ORDER BY score_ DESC
+        ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp,
+      CASE WHEN true THEN COALESCE(SUM(pos)
+          OVER (PARTITION BY group_1 ORDER BY score_ ASC
+            ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0)
+        ELSE SUM(pos) OVER (PARTITION BY group_1) - SUM(pos)
+        OVER (PARTITION BY group_1 ORDER BY score_ DESC
+          ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) END AS fn,
+      CASE WHEN true THEN COALESCE(SUM(neg)
+          OVER (PARTITION BY group_1 ORDER BY score_ ASC
+            ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0)
+        ELSE SUM(neg) OVER (PARTITION BY group_1) - SUM(neg)
+        OVER (PARTITION BY group_1 ORDER BY score_ DESC
+          ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) END AS tn
+    FROM sqleval__tally
+  ),
+  sqleval__ranges AS (
+    SELECT
+      group_1, score_ AS score_range, low AS range_low,
+      FLOOR((tp + fp + 1000 * (1e-12 * ABS(tp + fp + (fn + tn)))) * bands
+        / NULLIF(tp + fp + (fn + tn), 0))
+        >= (tp + fp - pos - neg - 1000 * (1e-12 * ABS(tp + fp + (fn + tn)))) * bands
+        / NULLIF(tp + fp + (fn + tn), 0) AS is_touched
+    FROM sqleval__sweep
+  ),
+  sqleval__with_ranges AS (
+    SELECT sqleval__ranged.group_1 AS group_1, score_, pos, neg, range_low, is_touched
+    FROM sqleval__ranged
+    JOIN sqleval__ranges ON sqleval__ranged.group_1 IS NOT DISTINCT FROM sqleval__ranges.group_1
+      AND sqleval__ranged.score_range IS NOT DISTINCT FROM sqleval__ranges.score_range
+  ),
+  -- Only the ranges that a cut touches need their own scores. Any other stands as its lowest.
+  sqleval__opened AS (
+    SELECT
+      group_1,
+      CASE WHEN is_touched THEN score_ ELSE range_low END AS level,
+      pos, neg
+    FROM sqleval__with_ranges
+  ),
+  -- The weight of each class at each distinct score, or in each bucket of scores.
+  sqleval__tally_2 AS (
+    SELECT group_1, level AS score_, SUM(pos) AS pos, SUM(neg) AS neg
+    FROM sqleval__opened
+    GROUP BY group_1, level
+  ),
+  -- The confusion matrix with each score as the threshold.
+  sqleval__sweep_2 AS (
+    SELECT *,
+      SUM(pos) OVER (PARTITION BY group_1 ORDER BY score_ DESC
+        ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tp,
+      SUM(neg) OVER (PARTITION BY group_1 ORDER BY score_ DESC
+        ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp,
+      CASE WHEN true THEN COALESCE(SUM(pos)
+          OVER (PARTITION BY group_1 ORDER BY score_ ASC
+            ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0)
+        ELSE SUM(pos) OVER (PARTITION BY group_1) - SUM(pos)
+        OVER (PARTITION BY group_1 ORDER BY score_ DESC
+          ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) END AS fn,
+      CASE WHEN true THEN COALESCE(SUM(neg)
+          OVER (PARTITION BY group_1 ORDER BY score_ ASC
+            ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0)
+        ELSE SUM(neg) OVER (PARTITION BY group_1) - SUM(neg)
+        OVER (PARTITION BY group_1 ORDER BY score_ DESC
+          ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) END AS tn
+    FROM sqleval__tally_2
+  ),
+  sqleval__near_cuts AS (
+    SELECT *
+    FROM sqleval__sweep_2
+    WHERE FLOOR((tp + fp + 1000 * (1e-12 * ABS(tp + fp + (fn + tn)))) * bands
+      / NULLIF(tp + fp + (fn + tn), 0))
+      >= (tp + fp - pos - neg - 1000 * (1e-12 * ABS(tp + fp + (fn + tn)))) * bands
+      / NULLIF(tp + fp + (fn + tn), 0)
+  ),
+  -- The rows of the sweep that a cut falls in or beside, to be sorted in among the cuts.
+  sqleval__points AS (
+    SELECT
+      group_1, score_, tp, tp - pos AS tp_before, tp + fp AS reached, tp + fp - pos - neg AS before,
+      tp + fp AS past, tp + fp AS short, tp + fp + (fn + tn) AS swept, 0 AS is_cut
+    FROM sqleval__near_cuts
+  ),
+  -- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
+  sqleval__confusion AS (
+    SELECT
+      group_1,
+      COALESCE(SUM(CASE WHEN y THEN weight_ END), 0) AS pos_total,
+      COALESCE(SUM(CASE WHEN NOT y THEN weight_ END), 0) AS neg_total,
+      COALESCE(SUM(CASE WHEN missing AND NOT invalid THEN cases END), 0) AS n_missing,
+      MAX(score_) AS score_high
+    FROM sqleval__observations
+    GROUP BY group_1
+  ),
+  sqleval__sized AS (
+    SELECT *, pos_total + neg_total AS total
+    FROM sqleval__confusion
+    WHERE pos_total + neg_total + n_missing > 0
+  ),
+  sqleval__steps AS (
+    SELECT range AS step FROM range(bands)
+  ),
+  sqleval__with_steps AS (
+    SELECT group_1, pos_total, neg_total, score_high, total, step
+    FROM sqleval__sized
+    CROSS JOIN sqleval__steps
+  ),
+  sqleval__each_step AS (
+    SELECT
+      group_1, pos_total, neg_total, score_high, step, total * (step + 1) / NULLIF(bands, 0) AS cut
+    FROM sqleval__with_steps
+  ),
+  -- Each cut, with a mark just past it and one just short of it, as sums of weights round.
+  sqleval__marks AS (
+    SELECT
+      group_1, step, cut, pos_total, neg_total, score_high AS highest,
+      cut + 1e-12 * ABS(pos_total + neg_total) AS past,
+      cut - 1e-12 * ABS(pos_total + neg_total) AS short,
+      1 AS is_cut
+    FROM sqleval__each_step
+  ),
+  sqleval__stacked AS (
+    SELECT
+      group_1, score_, tp, tp_before, reached, before, past, short, swept, is_cut, NULL AS step,
+      NULL AS cut, NULL AS pos_total, NULL AS neg_total, NULL AS highest
+    FROM sqleval__points
+    UNION ALL
+    SELECT
+      group_1, NULL AS score_, NULL AS tp, NULL AS tp_before, NULL AS reached, NULL AS before, past,
+      short, NULL AS swept, is_cut, step, cut, pos_total, neg_total, highest
+    FROM sqleval__marks
+  ),
+  -- The first row of the sweep that goes past each cut, and the first score that reaches it. Counts
+  -- are monotone, so these extremes come from one row.
+  sqleval__neighbours AS (
+    SELECT
+      group_1, is_cut, step, cut, pos_total, neg_total, highest,
+      MIN(tp) OVER (PARTITION BY group_1 ORDER BY past DESC,
+        is_cut DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS next_tp,
+      MIN(tp_before) OVER (PARTITION BY group_1 ORDER BY past DESC,
+        is_cut DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS last_tp,
+      MIN(reached) OVER (PARTITION BY group_1 ORDER BY past DESC,
+        is_cut DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS next_reached,
+      MIN(before) OVER (PARTITION BY group_1 ORDER BY past DESC,
+        is_cut DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS last_reached,
+      MAX(swept) OVER (PARTITION BY group_1 ORDER BY past DESC,
+        is_cut DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS whole,
+      MAX(score_) OVER (PARTITION BY group_1 ORDER BY past DESC,
+        is_cut DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS next_high,
+      MAX(score_) OVER (PARTITION BY group_1 ORDER BY short DESC,
+        is_cut ASC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS low
+    FROM sqleval__stacked
+  ),
+  sqleval__agreed AS (
+    SELECT
+      group_1, is_cut, step, cut, pos_total, neg_total, highest, next_tp, last_tp, next_reached,
+      last_reached, next_high, low
+    FROM sqleval__neighbours
+  ),
+  -- Flags the top cases down to each step's cut. A tie that the cut falls in is shared pro rata.
+  sqleval__cuts AS (
+    SELECT
+      group_1, step, pos_total, neg_total, highest, low, next_high, cut AS flagged,
+      COALESCE(last_tp + (next_tp - last_tp)
+        * COALESCE(CASE WHEN (cut - last_reached) / NULLIF(next_reached - last_reached, 0) < 0 THEN 0
+            WHEN (cut - last_reached) / NULLIF(next_reached - last_reached, 0) > 1 THEN 1
+            ELSE (cut - last_reached) / NULLIF(next_reached - last_reached, 0) END, 0),
+        pos_total) AS tp
+    FROM sqleval__agreed
+    WHERE is_cut = 1
+  ),
+  -- The counts down to each cut, and the band between it and the cut before.
+  sqleval__bands AS (
+    SELECT
+      group_1, pos_total, neg_total, low, flagged, tp, step + 1 AS band,
+      CASE WHEN flagged - tp < 0 THEN 0 WHEN flagged - tp > neg_total THEN neg_total
+        ELSE flagged - tp END AS fp,
+      CASE WHEN pos_total - tp < 0 THEN 0 WHEN pos_total - tp > pos_total THEN pos_total
+        ELSE pos_total - tp END AS fn,
+      CASE WHEN neg_total - (flagged - tp) < 0 THEN 0
+        WHEN neg_total - (flagged - tp) > neg_total THEN neg_total
+        ELSE neg_total - (flagged - tp) END AS tn,
+      flagged - COALESCE(MAX(flagged)
+        OVER (PARTITION BY group_1 ORDER BY flagged ASC,
+          step ASC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0) AS n,
+      tp - COALESCE(MAX(tp) OVER (PARTITION BY group_1 ORDER BY flagged ASC,
+          step ASC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0) AS positives,
+      COALESCE(MIN(next_high) OVER (PARTITION BY group_1 ORDER BY flagged ASC,
+          step ASC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), highest) AS high
+    FROM sqleval__cuts
+  ),
+  sqleval__bands_2 AS (
+    SELECT *,
+      CASE WHEN n > 1e-12 * ABS(flagged)
+        THEN CASE WHEN positives / NULLIF(n, 0) < 0 THEN 0 WHEN positives / NULLIF(n, 0) > 1 THEN 1
+          ELSE positives / NULLIF(n, 0) END END AS rate
+    FROM sqleval__bands
+  ),
+  sqleval__bands_3 AS (
+    SELECT
+      group_1, low, flagged, tp, band, fp, fn, tn, n, positives, high, rate,
+      rate * (pos_total + neg_total) / NULLIF(pos_total, 0) AS band_lift
+    FROM sqleval__bands_2
+  ),
+  sqleval__figures AS (
+    SELECT
+      group_1, flagged, tp, band, fp, fn, tn, n, positives, rate, band_lift,
+      CASE WHEN (direction = 'lower')
+        THEN 0::DOUBLE - CASE WHEN (direction = 'lower') THEN high ELSE low END
+        ELSE CASE WHEN (direction = 'lower') THEN high ELSE low END + 0::DOUBLE END AS least,
+      CASE WHEN (direction = 'lower')
+        THEN 0::DOUBLE - CASE WHEN (direction = 'lower') THEN low ELSE high END
+        ELSE CASE WHEN (direction = 'lower') THEN low ELSE high END + 0::DOUBLE END AS most,
+      ABS(tp / NULLIF(tp + fn, 0) - fp / NULLIF(fp + tn, 0)) AS ks
+    FROM sqleval__bands_3
+  ),
+  sqleval__metrics AS (
+    SELECT
+      group_1, flagged, band, n, positives, rate, band_lift, least, most, ks,
+      -- Share of flagged cases that are positive.
+      tp / NULLIF(tp + fp, 0) AS precision_value,
+      -- Share of positives that are flagged.
+      tp / NULLIF(tp + fn, 0) AS recall_value,
+      -- How many times more positives are found than by flagging as many at random; chance is 1.
+      tp / NULLIF(tp + fn, 0) / NULLIF((tp + fp) / NULLIF(tp + fp + fn + tn, 0), 0) AS lift_value
+    FROM sqleval__figures
+  ),
+  sqleval__valid AS (
+    SELECT *, 0::DOUBLE AS n_invalid
+    FROM sqleval__metrics
+  ),
+  -- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
+  sqleval__confusion_2 AS (
+    SELECT
+      group_1,
+      COALESCE(SUM(CASE WHEN y THEN weight_ END), 0) AS pos_total,
+      COALESCE(SUM(CASE WHEN NOT y THEN weight_ END), 0) AS neg_total,
+      COALESCE(SUM(CASE WHEN y IS NOT NULL THEN cases END), 0) AS n,
+      COALESCE(SUM(CASE WHEN invalid THEN 1::DOUBLE END), 0) AS n_refused,
+      COALESCE(SUM(CASE WHEN other IS NOT NULL THEN 1::DOUBLE END), 0) AS n_other,
+      MIN(other) AS other_low, MAX(other) AS other_high, MIN(letters) AS letters_low,
+      MAX(letters) AS letters_high
+    FROM sqleval__observations
+    GROUP BY group_1
+  ),
+  -- Counts the rows that spoil a group: bad weights, or labels that are not two classes.
+  sqleval__audit AS (
+    SELECT *,
+      n_refused + CASE WHEN other_low <> other_high OR COALESCE(letters_low <> letters_high, FALSE)
+        THEN GREATEST(n_other, 1) WHEN true AND pos_total + neg_total > 0
+        AND pos_total + neg_total < 1e-100 THEN n ELSE 0 END AS n_invalid
+    FROM sqleval__confusion_2
+  ),
+  sqleval__invalid_groups AS (
+    SELECT *
+    FROM sqleval__audit
+    WHERE n_invalid > 0
+  ),
+  sqleval__stacked_2 AS (
+    SELECT
+      group_1, band, least, most, n, positives, rate, band_lift, flagged, precision_value,
+      recall_value, lift_value, ks, n_invalid
+    FROM sqleval__valid
+    UNION ALL
+    SELECT
+      group_1, NULL AS band, NULL AS least, NULL AS most, NULL AS n, NULL AS positives, NULL AS rate,
+      NULL AS band_lift, NULL AS flagged, NULL AS precision_value, NULL AS recall_value,
+      NULL AS lift_value, NULL AS ks, n_invalid
+    FROM sqleval__invalid_groups
+  ),
+  -- An invalid group keeps only the row that says so.
+  sqleval__worst AS (
+    SELECT *,
+      MAX(n_invalid) OVER (PARTITION BY group_1) AS most_invalid
+    FROM sqleval__stacked_2
+  ),
+  sqleval__kept AS (
+    SELECT
+      group_1, band, least, most, n, positives, rate, band_lift, flagged, precision_value,
+      recall_value, lift_value, ks, n_invalid
+    FROM sqleval__worst
+    WHERE n_invalid = most_invalid
+  )
+  SELECT
+    unnest(group_1) AS "groups", CAST(band AS BIGINT) AS "band", least AS "low", most AS "high",
+    n AS "n", positives AS "positives", rate AS "rate", band_lift AS "band_lift",
+    flagged AS "flagged", precision_value AS "precision", recall_value AS "recall",
+    lift_value AS "lift", ks AS "ks", CAST(n_invalid AS BIGINT) AS "n_invalid"
+  FROM sqleval__kept
+  ORDER BY sqleval__kept.group_1 ASC NULLS LAST, sqleval__kept.band ASC NULLS LAST
+)
+WHERE sqleval__valid(direction) AND sqleval__size(bands, 'bands'),
+(
+  source, label, score, top DOUBLE[], groups := [], weight := NULL, count := NULL, positive := NULL,
+  direction := 'higher', match_case := NULL
+) AS TABLE
+SELECT * EXCLUDE (sqleval__unit)
+FROM (
+  WITH
+  sqleval__observations AS (
+    SELECT group_1, letters, missing, invalid, cases, weight_, y, score_, other, pos, neg
+    FROM sqleval__rows(source, label, score, weight, count, positive, direction, match_case, groups, NULL, NULL, NULL,
+      ['band', 'low', 'high', 'n', 'positives', 'rate', 'band_lift', 'flagged', 'precision', 'recall',
+      'lift', 'ks', 'n_invalid'])
+  ),
+  sqleval__scored AS (
+    SELECT group_1, score_, pos, neg
+    FROM sqleval__observations
+    WHERE score_ IS NOT NULL
+  ),
+  sqleval__ranged AS (
+    SELECT *,
+      CASE WHEN ABS(score_) < 0.25::DOUBLE OR ABS(score_) > 1.5::DOUBLE
+        THEN CASE WHEN score_ < -1e+290 THEN -1e+290 WHEN score_ > 1e+290 THEN 1e+290 ELSE score_ END
+        * 140737488355329::DOUBLE - (CASE WHEN score_ < -1e+290 THEN -1e+290
+            WHEN score_ > 1e+290 THEN 1e+290 ELSE score_ END * 140737488355329::DOUBLE
+          - CASE WHEN score_ < -1e+290 THEN -1e+290 WHEN score_ > 1e+290 THEN 1e+290 ELSE score_ END)
+        WHEN ABS(score_) < 0.75::DOUBLE
+        THEN SIGN(score_) / 2 + ((score_ - SIGN(score_) / 2) * 140737488355329::DOUBLE
+          - ((score_ - SIGN(score_) / 2) * 140737488355329::DOUBLE - (score_ - SIGN(score_) / 2)))
+        ELSE SIGN(score_) + ((score_ - SIGN(score_)) * 140737488355329::DOUBLE
+          - ((score_ - SIGN(score_)) * 140737488355329::DOUBLE - (score_ - SIGN(score_))))
+        END AS score_range
+    FROM sqleval__scored
+  ),
+  sqleval__coarse AS (
+    SELECT group_1, score_, score_range AS level, pos, neg
+    FROM sqleval__ranged
+  ),
+  -- The weight of each class at each distinct score, or in each bucket of scores.
+  sqleval__tally AS (
+    SELECT group_1, level AS score_, SUM(pos) AS pos, SUM(neg) AS neg, MIN(score_) AS low
+    FROM sqleval__coarse
+    GROUP BY group_1, level
+  ),
+  -- The confusion matrix with each score as the threshold.
+  sqleval__sweep AS (
+    SELECT *,
+      SUM(pos) OVER (PARTITION BY group_1 ORDER BY score_ DESC
+        ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tp,
+      SUM(neg) OVER (PARTITION BY group_1 ORDER BY score_ DESC
+        ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp,
+      CASE WHEN true THEN COALESCE(SUM(pos)
+          OVER (PARTITION BY group_1 ORDER BY score_ ASC
+            ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0)
+        ELSE SUM(pos) OVER (PARTITION BY group_1) - SUM(pos)
+        OVER (PARTITION BY group_1 ORDER BY score_ DESC
+          ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) END AS fn,
+      CASE WHEN true THEN COALESCE(SUM(neg)
+          OVER (PARTITION BY group_1 ORDER BY score_ ASC
+            ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0)
+        ELSE SUM(neg) OVER (PARTITION BY group_1) - SUM(neg)
+        OVER (PARTITION BY group_1 ORDER BY score_ DESC
+          ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) END AS tn
+    FROM sqleval__tally
+  ),
+  sqleval__ranges AS (
+    SELECT
+      group_1, score_ AS score_range, low AS range_low,
+      tp + fp + 1000 * (1e-12 * ABS(tp + fp + (fn + tn))) >= tp + fp + (fn + tn)
+        OR sqleval__last_met(tp + fp - pos - neg - 1000 * (1e-12 * ABS(tp + fp + (fn + tn))),
+        list_distinct([if(x >= 1, x, 0) FOR x IN top::TEXT[]::DOUBLE[]]), false, 'higher')
+        < sqleval__last_met(tp + fp + 1000 * (1e-12 * ABS(tp + fp + (fn + tn))),
+        list_distinct([if(x >= 1, x, 0) FOR x IN top::TEXT[]::DOUBLE[]]), false, 'higher')
+        OR sqleval__last_met((tp + fp - pos - neg - 1000 * (1e-12 * ABS(tp + fp + (fn + tn))))
+        / NULLIF(tp + fp + (fn + tn), 0),
+        list_distinct([if(x < 1, x, 0) FOR x IN top::TEXT[]::DOUBLE[]]), false, 'higher')
+        < sqleval__last_met((tp + fp + 1000 * (1e-12 * ABS(tp + fp + (fn + tn))))
+        / NULLIF(tp + fp + (fn + tn), 0),
+        list_distinct([if(x < 1, x, 0) FOR x IN top::TEXT[]::DOUBLE[]]), false,
+        'higher') AS is_touched
+    FROM sqleval__sweep
+  ),
+  sqleval__with_ranges AS (
+    SELECT sqleval__ranged.group_1 AS group_1, score_, pos, neg, range_low, is_touched
+    FROM sqleval__ranged
+    JOIN sqleval__ranges ON sqleval__ranged.group_1 IS NOT DISTINCT FROM sqleval__ranges.group_1
+      AND sqleval__ranged.score_range IS NOT DISTINCT FROM sqleval__ranges.score_range
+  ),
+  -- Only the ranges that a cut touches need their own scores. Any other stands as its lowest.
+  sqleval__opened AS (
+    SELECT
+      group_1,
+      CASE WHEN is_touched THEN score_ ELSE range_low END AS level,
+      pos, neg
+    FROM sqleval__with_ranges
+  ),
+  -- The weight of each class at each distinct score, or in each bucket of scores.
+  sqleval__tally_2 AS (
+    SELECT group_1, level AS score_, SUM(pos) AS pos, SUM(neg) AS neg
+    FROM sqleval__opened
+    GROUP BY group_1, level
+  ),
+  -- The confusion matrix with each score as the threshold.
+  sqleval__sweep_2 AS (
+    SELECT *,
+      SUM(pos) OVER (PARTITION BY group_1 ORDER BY score_ DESC
+        ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tp,
+      SUM(neg) OVER (PARTITION BY group_1 ORDER BY score_ DESC
+        ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp,
+      CASE WHEN true THEN COALESCE(SUM(pos)
+          OVER (PARTITION BY group_1 ORDER BY score_ ASC
+            ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0)
+        ELSE SUM(pos) OVER (PARTITION BY group_1) - SUM(pos)
+        OVER (PARTITION BY group_1 ORDER BY score_ DESC
+          ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) END AS fn,
+      CASE WHEN true THEN COALESCE(SUM(neg)
+          OVER (PARTITION BY group_1 ORDER BY score_ ASC
+            ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0)
+        ELSE SUM(neg) OVER (PARTITION BY group_1) - SUM(neg)
+        OVER (PARTITION BY group_1 ORDER BY score_ DESC
+          ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) END AS tn
+    FROM sqleval__tally_2
+  ),
+  sqleval__near_cuts AS (
+    SELECT *
+    FROM sqleval__sweep_2
+    WHERE tp + fp + 1000 * (1e-12 * ABS(tp + fp + (fn + tn))) >= tp + fp + (fn + tn)
+      OR sqleval__last_met(tp + fp - pos - neg - 1000 * (1e-12 * ABS(tp + fp + (fn + tn))),
+      list_distinct([if(x >= 1, x, 0) FOR x IN top::TEXT[]::DOUBLE[]]), false, 'higher')
+      < sqleval__last_met(tp + fp + 1000 * (1e-12 * ABS(tp + fp + (fn + tn))),
+      list_distinct([if(x >= 1, x, 0) FOR x IN top::TEXT[]::DOUBLE[]]), false, 'higher')
+      OR sqleval__last_met((tp + fp - pos - neg - 1000 * (1e-12 * ABS(tp + fp + (fn + tn))))
+      / NULLIF(tp + fp + (fn + tn), 0),
+      list_distinct([if(x < 1, x, 0) FOR x IN top::TEXT[]::DOUBLE[]]), false, 'higher')
+      < sqleval__last_met((tp + fp + 1000 * (1e-12 * ABS(tp + fp + (fn + tn))))
+      / NULLIF(tp + fp + (fn + tn), 0),
+      list_distinct([if(x < 1, x, 0) FOR x IN top::TEXT[]::DOUBLE[]]), false, 'higher')
+  ),
+  -- The rows of the sweep that a cut falls in or beside, to be sorted in among the cuts.
+  sqleval__points AS (
+    SELECT
+      group_1, score_, tp, tp - pos AS tp_before, tp + fp AS reached, tp + fp - pos - neg AS before,
+      tp + fp AS past, tp + fp AS short, tp + fp + (fn + tn) AS swept, 0 AS is_cut
+    FROM sqleval__near_cuts
+  ),
+  -- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
+  sqleval__confusion AS (
+    SELECT
+      group_1,
+      COALESCE(SUM(CASE WHEN y THEN weight_ END), 0) AS pos_total,
+      COALESCE(SUM(CASE WHEN NOT y THEN weight_ END), 0) AS neg_total,
+      COALESCE(SUM(CASE WHEN missing AND NOT invalid THEN cases END), 0) AS n_missing,
+      MAX(score_) AS score_high
+    FROM sqleval__observations
+    GROUP BY group_1
+  ),
+  sqleval__sized AS (
+    SELECT *, pos_total + neg_total AS total
+    FROM sqleval__confusion
+    WHERE pos_total + neg_total + n_missing > 0
+  ),
+  sqleval__steps AS (
+    SELECT range AS step FROM range(len(top))
+  ),
+  sqleval__with_steps AS (
+    SELECT group_1, pos_total, neg_total, score_high, total, step
+    FROM sqleval__sized
+    CROSS JOIN sqleval__steps
+  ),
+  sqleval__each_step AS (
+    SELECT
+      group_1, pos_total, neg_total, score_high, step,
+      LEAST(sqleval__nth(step, [if(x >= 1, x, 0) FOR x IN top::TEXT[]::DOUBLE[]], direction)
+        + total * sqleval__nth(step, [if(x < 1, x, 0) FOR x IN top::TEXT[]::DOUBLE[]], direction),
+        total) AS cut
+    FROM sqleval__with_steps
+  ),
+  -- Each cut, with a mark just past it and one just short of it, as sums of weights round.
+  sqleval__marks AS (
+    SELECT
+      group_1, step, cut, pos_total, neg_total, score_high AS highest,
+      cut + 1e-12 * ABS(pos_total + neg_total) AS past,
+      cut - 1e-12 * ABS(pos_total + neg_total) AS short,
+      1 AS is_cut
+    FROM sqleval__each_step
+  ),
+  sqleval__stacked AS (
+    SELECT
+      group_1, score_, tp, tp_before, reached, before, past, short, swept, is_cut, NULL AS step,
+      NULL AS cut, NULL AS pos_total, NULL AS neg_total, NULL AS highest
+    FROM sqleval__points
+    UNION ALL
+    SELECT
+      group_1, NULL AS score_, NULL AS tp, NULL AS tp_before, NULL AS reached, NULL AS before, past,
+      short, NULL AS swept, is_cut, step, cut, pos_total, neg_total, highest
+    FROM sqleval__marks
+  ),
+  -- The first row of the sweep that goes past each cut, and the first score that reaches it. Counts
+  -- are monotone, so these extremes come from one row.
+  sqleval__neighbours AS (
+    SELECT
+      group_1, is_cut, step, cut, pos_total, neg_total, highest,
+      MIN(tp) OVER (PARTITION BY group_1 ORDER BY past DESC,
+        is_cut DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS next_tp,
+      MIN(tp_before) OVER (PARTITION BY group_1 ORDER BY past DESC,
+        is_cut DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS last_tp,
+      MIN(reached) OVER (PARTITION BY group_1 ORDER BY past DESC,
+        is_cut DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS next_reached,
+      MIN(before) OVER (PARTITION BY group_1 ORDER BY past DESC,
+        is_cut DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS last_reached,
+      MAX(swept) OVER (PARTITION BY group_1 ORDER BY past DESC,
+        is_cut DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS whole,
+      MAX(score_) OVER (PARTITION BY group_1 ORDER BY past DESC,
+        is_cut DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS next_high,
+      MAX(score_) OVER (PARTITION BY group_1 ORDER BY short DESC,
+        is_cut ASC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS low
+    FROM sqleval__stacked
+  ),
+  sqleval__agreed AS (
+    SELECT
+      group_1, is_cut, step, cut, pos_total, neg_total, highest, next_tp, last_tp, next_reached,
+      last_reached, next_high, low
+    FROM sqleval__neighbours
+  ),
+  -- Flags the top cases down to each step's cut. A tie that the cut falls in is shared pro rata.
+  sqleval__cuts AS (
+    SELECT
+      group_1, step, pos_total, neg_total, highest, low, next_high, cut AS flagged,
+      COALESCE(last_tp + (next_tp - last_tp)
+        * COALESCE(CASE WHEN (cut - last_reached) / NULLIF(next_reached - last_reached, 0) < 0 THEN 0
+            WHEN (cut - last_reached) / NULLIF(next_reached - last_reached, 0) > 1 THEN 1
+            ELSE (cut - last_reached) / NULLIF(next_reached - last_reached, 0) END, 0),
+        pos_total) AS tp
+    FROM sqleval__agreed
+    WHERE is_cut = 1
+  ),
+  -- The counts down to each cut, and the band between it and the cut before.
+  sqleval__bands AS (
+    SELECT
+      group_1, pos_total, neg_total, low, flagged, tp, step + 1 AS band,
+      CASE WHEN flagged - tp < 0 THEN 0 WHEN flagged - tp > neg_total THEN neg_total
+        ELSE flagged - tp END AS fp,
+      CASE WHEN pos_total - tp < 0 THEN 0 WHEN pos_total - tp > pos_total THEN pos_total
+        ELSE pos_total - tp END AS fn,
+      CASE WHEN neg_total - (flagged - tp) < 0 THEN 0
+        WHEN neg_total - (flagged - tp) > neg_total THEN neg_total
+        ELSE neg_total - (flagged - tp) END AS tn,
+      flagged - COALESCE(MAX(flagged)
+        OVER (PARTITION BY group_1 ORDER BY flagged ASC,
+          step ASC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0) AS n,
+      tp - COALESCE(MAX(tp) OVER (PARTITION BY group_1 ORDER BY flagged ASC,
+          step ASC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0) AS positives,
+      COALESCE(MIN(next_high) OVER (PARTITION BY group_1 ORDER BY flagged ASC,
+          step ASC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), highest) AS high
+    FROM sqleval__cuts
+  ),
+  sqleval__bands_2 AS (
+    SELECT *,
+      CASE WHEN n > 1e-12 * ABS(flagged)
+        THEN CASE WHEN positives / NULLIF(n, 0) < 0 THEN 0 WHEN positives / NULLIF(n, 0) > 1 THEN 1
+          ELSE positives / NULLIF(n, 0) END END AS rate
+    FROM sqleval__bands
+  ),
+  sqleval__bands_3 AS (
+    SELECT
+      group_1, low, flagged, tp, band, fp, fn, tn, n, positives, high, rate,
+      rate * (pos_total + neg_total) / NULLIF(pos_total, 0) AS band_lift
+    FROM sqleval__bands_2
+  ),
+  sqleval__figures AS (
+    SELECT
+      group_1, flagged, tp, band, fp, fn, tn, n, positives, rate, band_lift,
+      CASE WHEN (direction = 'lower')
+        THEN 0::DOUBLE - CASE WHEN (direction = 'lower') THEN high ELSE low END
+        ELSE CASE WHEN (direction = 'lower') THEN high ELSE low END + 0::DOUBLE END AS least,
+      CASE WHEN (direction = 'lower')
+        THEN 0::DOUBLE - CASE WHEN (direction = 'lower') THEN low ELSE high END
+        ELSE CASE WHEN (direction = 'lower') THEN low ELSE high END + 0::DOUBLE END AS most,
+      ABS(tp / NULLIF(tp + fn, 0) - fp / NULLIF(fp + tn, 0)) AS ks
+    FROM sqleval__bands_3
+  ),
+  sqleval__metrics AS (
+    SELECT
+      group_1, flagged, band, n, positives, rate, band_lift, least, most, ks,
+      -- Share of flagged cases that are positive.
+      tp / NULLIF(tp + fp, 0) AS precision_value,
+      -- Share of positives that are flagged.
+      tp / NULLIF(tp + fn, 0) AS recall_value,
+      -- How many times more positives are found than by flagging as many at random; chance is 1.
+      tp / NULLIF(tp + fn, 0) / NULLIF((tp + fp) / NULLIF(tp + fp + fn + tn, 0), 0) AS lift_value
+    FROM sqleval__figures
+  ),
+  sqleval__valid AS (
+    SELECT *, 0::DOUBLE AS n_invalid
+    FROM sqleval__metrics
+  ),
+  -- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
+  sqleval__confusion_2 AS (
+    SELECT
+      group_1,
+      COALESCE(SUM(CASE WHEN y THEN weight_ END), 0) AS pos_total,
+      COALESCE(SUM(CASE WHEN NOT y THEN weight_ END), 0) AS neg_total,
+      COALESCE(SUM(CASE WHEN y IS NOT NULL THEN cases END), 0) AS n,
+      COALESCE(SUM(CASE WHEN invalid THEN 1::DOUBLE END), 0) AS n_refused,
+      COALESCE(SUM(CASE WHEN other IS NOT NULL THEN 1::DOUBLE END), 0) AS n_other,
+      MIN(other) AS other_low, MAX(other) AS other_high, MIN(letters) AS letters_low,
+      MAX(letters) AS letters_high
+    FROM sqleval__observations
+    GROUP BY group_1
+  ),
+  -- Counts the rows that spoil a group: bad weights, or labels that are not two classes.
+  sqleval__audit AS (
+    SELECT *,
+      n_refused + CASE WHEN other_low <> other_high OR COALESCE(letters_low <> letters_high, FALSE)
+        THEN GREATEST(n_other, 1) WHEN true AND pos_total + neg_total > 0
+        AND pos_total + neg_total < 1e-100 THEN n ELSE 0 END AS n_invalid
+    FROM sqleval__confusion_2
+  ),
+  sqleval__invalid_groups AS (
+    SELECT *
+    FROM sqleval__audit
+    WHERE n_invalid > 0
+  ),
+  sqleval__stacked_2 AS (
+    SELECT
+      group_1, band, least, most, n, positives, rate, band_lift, flagged, precision_value,
+      recall_value, lift_value, ks, n_invalid
+    FROM sqleval__valid
+    UNION ALL
+    SELECT
+      group_1, NULL AS band, NULL AS least, NULL AS most, NULL AS n, NULL AS positives, NULL AS rate,
+      NULL AS band_lift, NULL AS flagged, NULL AS precision_value, NULL AS recall_value,
+      NULL AS lift_value, NULL AS ks, n_invalid
+    FROM sqleval__invalid_groups
+  ),
+  -- An invalid group keeps only the row that says so.
+  sqleval__worst AS (
+    SELECT *,
+      MAX(n_invalid) OVER (PARTITION BY group_1) AS most_invalid
+    FROM sqleval__stacked_2
+  ),
+  sqleval__kept AS (
+    SELECT
+      group_1, band, least, most, n, positives, rate, band_lift, flagged, precision_value,
+      recall_value, lift_value, ks, n_invalid
+    FROM sqleval__worst
+    WHERE n_invalid = most_invalid
+  )
+  SELECT
+    unnest(group_1) AS "groups", CAST(band AS BIGINT) AS "band", least AS "low", most AS "high",
+    n AS "n", positives AS "positives", rate AS "rate", band_lift AS "band_lift",
+    flagged AS "flagged", precision_value AS "precision", recall_value AS "recall",
+    lift_value AS "lift", ks AS "ks", CAST(n_invalid AS BIGINT) AS "n_invalid"
+  FROM sqleval__kept
+  ORDER BY sqleval__kept.group_1 ASC NULLS LAST, sqleval__kept.band ASC NULLS LAST
+)
+WHERE sqleval__valid(direction) AND if(
+  list_bool_and([coalesce(x > 0 AND (x < 1 OR x = floor(x)), false) FOR x IN top]), true,
+  error('top holds whole numbers of cases, such as 100, or shares between 0 and 1.')
+);
+
+CREATE OR REPLACE MACRO sqleval__calibration(
+  source, label, score, bins, strategy, ci, ci_method, cluster, groups, weight, count, positive, direction, match_case
+) AS TABLE
+FROM (
+  WITH
+  sqleval__observations AS (
+    SELECT
+      group_1, float32, letters, invalid, cases, weight_, y, score_, other, pos, neg, pos_square,
+      neg_square
+    FROM sqleval__rows(source, label, score, weight, count, positive, direction, match_case, groups, NULL, NULL, NULL,
+      ['bin', 'low', 'high', 'n', 'positives', 'mean_score', 'rate', 'rate_low', 'rate_high',
+      'n_invalid'])
+  ),
+  sqleval__levels AS (
+    SELECT
+      group_1, score_,
+      CASE WHEN FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END < 0
+            THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1 THEN 1
+            ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+          * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE)
+        - CAST(score_ < CASE WHEN (direction = 'lower')
+            THEN -CASE WHEN float32 THEN CAST(CAST(CASE WHEN (direction = 'lower')
+                  THEN bins + 1 - 1::DOUBLE - FLOOR(CASE WHEN CASE WHEN (direction = 'lower')
+                  THEN score_ + 1 ELSE score_ END < 0 THEN 0
+                  WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1 THEN 1
+                  ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE)
+                  ELSE FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END
+                  < 0 THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1
+                  THEN 1 ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE) END
+                  / NULLIF(bins + 1 - 1::DOUBLE, 0) AS REAL) AS DOUBLE)
+              ELSE CASE WHEN (direction = 'lower')
+                THEN bins + 1 - 1::DOUBLE - FLOOR(CASE WHEN CASE WHEN (direction = 'lower')
+                  THEN score_ + 1 ELSE score_ END < 0 THEN 0
+                  WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1 THEN 1
+                  ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE)
+                ELSE FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END
+                  < 0 THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1
+                  THEN 1 ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE) END / NULLIF(bins + 1 - 1::DOUBLE, 0) END
+            ELSE CASE WHEN float32 THEN CAST(CAST(CASE WHEN (direction = 'lower')
+                  THEN bins + 1 - 1::DOUBLE - FLOOR(CASE WHEN CASE WHEN (direction = 'lower')
+                  THEN score_ + 1 ELSE score_ END < 0 THEN 0
+                  WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1 THEN 1
+                  ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE)
+                  ELSE FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END
+                  < 0 THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1
+                  THEN 1 ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE) END
+                  / NULLIF(bins + 1 - 1::DOUBLE, 0) AS REAL) AS DOUBLE)
+              ELSE CASE WHEN (direction = 'lower')
+                THEN bins + 1 - 1::DOUBLE - FLOOR(CASE WHEN CASE WHEN (direction = 'lower')
+                  THEN score_ + 1 ELSE score_ END < 0 THEN 0
+                  WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1 THEN 1
+                  ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE)
+                ELSE FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END
+                  < 0 THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1
+                  THEN 1 ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE) END / NULLIF(bins + 1 - 1::DOUBLE, 0) END
+            END AS INT) < 0 THEN 0 WHEN FLOOR(CASE WHEN CASE WHEN (direction = 'lower')
+              THEN score_ + 1 ELSE score_ END < 0 THEN 0
+            WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1 THEN 1
+            ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+          * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE)
+        - CAST(score_ < CASE WHEN (direction = 'lower')
+            THEN -CASE WHEN float32 THEN CAST(CAST(CASE WHEN (direction = 'lower')
+                  THEN bins + 1 - 1::DOUBLE - FLOOR(CASE WHEN CASE WHEN (direction = 'lower')
+                  THEN score_ + 1 ELSE score_ END < 0 THEN 0
+                  WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1 THEN 1
+                  ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE)
+                  ELSE FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END
+                  < 0 THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1
+                  THEN 1 ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE) END
+                  / NULLIF(bins + 1 - 1::DOUBLE, 0) AS REAL) AS DOUBLE)
+              ELSE CASE WHEN (direction = 'lower')
+                THEN bins + 1 - 1::DOUBLE - FLOOR(CASE WHEN CASE WHEN (direction = 'lower')
+                  THEN score_ + 1 ELSE score_ END < 0 THEN 0
+                  WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1 THEN 1
+                  ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE)
+                ELSE FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END
+                  < 0 THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1
+                  THEN 1 ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE) END / NULLIF(bins + 1 - 1::DOUBLE, 0) END
+            ELSE CASE WHEN float32 THEN CAST(CAST(CASE WHEN (direction = 'lower')
+                  THEN bins + 1 - 1::DOUBLE - FLOOR(CASE WHEN CASE WHEN (direction = 'lower')
+                  THEN score_ + 1 ELSE score_ END < 0 THEN 0
+                  WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1 THEN 1
+                  ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE)
+                  ELSE FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END
+                  < 0 THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1
+                  THEN 1 ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE) END
+                  / NULLIF(bins + 1 - 1::DOUBLE, 0) AS REAL) AS DOUBLE)
+              ELSE CASE WHEN (direction = 'lower')
+                THEN bins + 1 - 1::DOUBLE - FLOOR(CASE WHEN CASE WHEN (direction = 'lower')
+                  THEN score_ + 1 ELSE score_ END < 0 THEN 0
+                  WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1 THEN 1
+                  ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE)
+                ELSE FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END
+                  < 0 THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1
+                  THEN 1 ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE) END / NULLIF(bins + 1 - 1::DOUBLE, 0) END
+            END AS INT) > bins + 1 - 1::DOUBLE - 1 THEN bins + 1 - 1::DOUBLE - 1
+        ELSE FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END < 0
+            THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1 THEN 1
+            ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+          * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE)
+        - CAST(score_ < CASE WHEN (direction = 'lower')
+            THEN -CASE WHEN float32 THEN CAST(CAST(CASE WHEN (direction = 'lower')
+                  THEN bins + 1 - 1::DOUBLE - FLOOR(CASE WHEN CASE WHEN (direction = 'lower')
+                  THEN score_ + 1 ELSE score_ END < 0 THEN 0
+                  WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1 THEN 1
+                  ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE)
+                  ELSE FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END
+                  < 0 THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1
+                  THEN 1 ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE) END
+                  / NULLIF(bins + 1 - 1::DOUBLE, 0) AS REAL) AS DOUBLE)
+              ELSE CASE WHEN (direction = 'lower')
+                THEN bins + 1 - 1::DOUBLE - FLOOR(CASE WHEN CASE WHEN (direction = 'lower')
+                  THEN score_ + 1 ELSE score_ END < 0 THEN 0
+                  WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1 THEN 1
+                  ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE)
+                ELSE FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END
+                  < 0 THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1
+                  THEN 1 ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE) END / NULLIF(bins + 1 - 1::DOUBLE, 0) END
+            ELSE CASE WHEN float32 THEN CAST(CAST(CASE WHEN (direction = 'lower')
+                  THEN bins + 1 - 1::DOUBLE - FLOOR(CASE WHEN CASE WHEN (direction = 'lower')
+                  THEN score_ + 1 ELSE score_ END < 0 THEN 0
+                  WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1 THEN 1
+                  ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE)
+                  ELSE FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END
+                  < 0 THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1
+                  THEN 1 ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE) END
+                  / NULLIF(bins + 1 - 1::DOUBLE, 0) AS REAL) AS DOUBLE)
+              ELSE CASE WHEN (direction = 'lower')
+                THEN bins + 1 - 1::DOUBLE - FLOOR(CASE WHEN CASE WHEN (direction = 'lower')
+                  THEN score_ + 1 ELSE score_ END < 0 THEN 0
+                  WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1 THEN 1
+                  ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE)
+                ELSE FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END
+                  < 0 THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1
+                  THEN 1 ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE) END / NULLIF(bins + 1 - 1::DOUBLE, 0) END
+            END AS INT) END AS level,
+      pos, neg, pos_square, neg_square
+    FROM sqleval__observations
+  ),
+  -- The cases in each bin that holds any.
+  sqleval__binned AS (
+    SELECT
+      group_1, level AS score_, SUM(pos) AS pos, SUM(neg) AS neg, SUM(pos_square) AS pos_square,
+      SUM(neg_square) AS neg_square,
+      SUM((pos + neg) * CASE WHEN score_ < 0 THEN 0 WHEN score_ > 1 THEN 1
+          ELSE score_ END) AS score_sum
+    FROM sqleval__levels
+    GROUP BY group_1, level
+  ),
+  sqleval__levels_2 AS (
+    SELECT group_1, pos, neg, pos_square, neg_square, score_sum, score_ AS level
+    FROM sqleval__binned
+  ),
+  sqleval__groups_2 AS (
+    SELECT group_1
+    FROM sqleval__binned
+    GROUP BY group_1
+  ),
+  sqleval__steps AS (
+    SELECT range AS step FROM range(bins)
+  ),
+  sqleval__with_steps AS (
+    SELECT group_1, step
+    FROM sqleval__groups_2
+    CROSS JOIN sqleval__steps
+  ),
+  sqleval__empty_levels AS (
+    SELECT group_1, CAST(step AS DOUBLE) AS level, 0::DOUBLE AS pos, 0::DOUBLE AS neg
+    FROM sqleval__with_steps
+  ),
+  sqleval__stacked AS (
+    SELECT group_1, pos, neg, pos_square, neg_square, score_sum, level
+    FROM sqleval__levels_2
+    UNION ALL
+    SELECT group_1, pos, neg, NULL AS pos_square, NULL AS neg_square, NULL AS score_sum, level
+    FROM sqleval__empty_levels
+  ),
+  -- The mean score of each bin, beside the share of its cases that are positive.
+  sqleval__reliability AS (
+    SELECT
+      group_1, level AS bin, SUM(pos) + SUM(neg) AS n, SUM(pos) AS positives, SUM(neg) AS negatives,
+      SUM(pos_square) AS pos_square, SUM(neg_square) AS neg_square,
+      CASE WHEN SUM(score_sum) / NULLIF(SUM(pos) + SUM(neg), 0) < 0 THEN 0
+        WHEN SUM(score_sum) / NULLIF(SUM(pos) + SUM(neg), 0) > 1 THEN 1
+        ELSE SUM(score_sum) / NULLIF(SUM(pos) + SUM(neg), 0) END AS mean_score,
+      SUM(pos) / NULLIF(SUM(pos) + SUM(neg), 0) AS rate
+    FROM sqleval__stacked
+    WHERE level IS NOT NULL
+    GROUP BY group_1, level
+  ),
+  sqleval__edges AS (
+    SELECT *,
+      CASE WHEN (direction = 'lower') THEN bins + 1 - 1::DOUBLE - bin ELSE bin END
+        / NULLIF(bins + 1 - 1::DOUBLE, 0) AS low,
+      CASE WHEN (direction = 'lower') THEN bins + 1 - 1::DOUBLE - (bin + 1) ELSE bin + 1 END
+        / NULLIF(bins + 1 - 1::DOUBLE, 0) AS high
+    FROM sqleval__reliability
+  ),
+  -- The cases behind each bin's rate. A class that no bin holds borrows the other's weight.
+  sqleval__calibration AS (
+    SELECT
+      group_1, bin, low, high, n, positives, mean_score, rate,
+      COALESCE(pos_square / NULLIF(positives, 0),
+        SUM(pos_square) OVER (PARTITION BY group_1)
+        / NULLIF(SUM(positives) OVER (PARTITION BY group_1), 0)) AS pos_weight,
+      COALESCE(neg_square / NULLIF(negatives, 0),
+        SUM(neg_square) OVER (PARTITION BY group_1)
+        / NULLIF(SUM(negatives) OVER (PARTITION BY group_1), 0)) AS neg_weight
+    FROM sqleval__edges
+  ),
+  sqleval__calibration_2 AS (
+    SELECT
+      group_1, bin, low, high, n, positives, mean_score, rate,
+      n / NULLIF(COALESCE(pos_weight, neg_weight) * (1 - rate)
+        + COALESCE(neg_weight, pos_weight) * rate, 0) AS rate_size
+    FROM sqleval__calibration
+  ),
+  sqleval__independent AS (
+    SELECT *, sqleval__z(ci, ci_method) AS z
+    FROM sqleval__calibration_2
+  ),
+  sqleval__bounds AS (
+    SELECT *,
+      -- Wilson's interval for a share of `size` cases. A count is such a share, times `scale`.
+      CASE WHEN (ci_method = 'classic') THEN rate
+        ELSE GREATEST(rate / 2, LEAST(rate, (11 * rate - 6 / NULLIF(rate_size, 0)) / 10))
+        END AS rate_hits,
+      CASE WHEN (ci_method = 'classic') THEN 1 - rate
+        ELSE GREATEST((1 - rate) / 2, LEAST(1 - rate,
+            (11 * (1 - rate) - 6 / NULLIF(rate_size, 0)) / 10)) END AS rate_misses
+    FROM sqleval__independent
+  ),
+  sqleval__bounds_2 AS (
+    SELECT
+      group_1, bin, low, high, n, positives, mean_score, rate,
+      rate_hits * rate_hits * rate_size
+        / NULLIF(rate_hits * rate_size + z * z / 2
+        + z * SQRT(rate_hits * (1 - rate_hits) * rate_size + z * z / 4), 0) AS rate_low,
+      1 - rate_misses * rate_misses * rate_size
+        / NULLIF(rate_misses * rate_size + z * z / 2
+        + z * SQRT(rate_misses * (1 - rate_misses) * rate_size + z * z / 4), 0) AS rate_high
+    FROM sqleval__bounds
+  ),
+  sqleval__valid AS (
+    SELECT *, 0::DOUBLE AS n_invalid
+    FROM sqleval__bounds_2
+  ),
+  sqleval__improbable AS (
+    SELECT
+      group_1, letters,
+      invalid OR NOT COALESCE(score_ >= -0.0001::DOUBLE AND score_ <= 1.0001::DOUBLE,
+        TRUE) AS invalid,
+      cases, weight_, y, other
+    FROM sqleval__observations
+  ),
+  -- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
+  sqleval__confusion AS (
+    SELECT
+      group_1,
+      COALESCE(SUM(CASE WHEN y THEN weight_ END), 0) AS pos_total,
+      COALESCE(SUM(CASE WHEN NOT y THEN weight_ END), 0) AS neg_total,
+      COALESCE(SUM(CASE WHEN y IS NOT NULL THEN cases END), 0) AS n,
+      COALESCE(SUM(CASE WHEN invalid THEN 1::DOUBLE END), 0) AS n_refused,
+      COALESCE(SUM(CASE WHEN other IS NOT NULL THEN 1::DOUBLE END), 0) AS n_other,
+      MIN(other) AS other_low, MAX(other) AS other_high, MIN(letters) AS letters_low,
+      MAX(letters) AS letters_high
+    FROM sqleval__improbable
+    GROUP BY group_1
+  ),
+  -- Counts the rows that spoil a group: bad weights, or labels that are not two classes.
+  sqleval__audit AS (
+    SELECT *,
+      n_refused + CASE WHEN other_low <> other_high OR COALESCE(letters_low <> letters_high, FALSE)
+        THEN GREATEST(n_other, 1) WHEN true AND pos_total + neg_total > 0
+        AND pos_total + neg_total < 1e-100 THEN n ELSE 0 END AS n_invalid
+    FROM sqleval__confusion
+  ),
+  sqleval__invalid_groups AS (
+    SELECT *
+    FROM sqleval__audit
+    WHERE n_invalid > 0
+  ),
+  sqleval__stacked_2 AS (
+    SELECT group_1, bin, low, high, n, positives, mean_score, rate, rate_low, rate_high, n_invalid
+    FROM sqleval__valid
+    UNION ALL
+    SELECT
+      group_1, NULL AS bin, NULL AS low, NULL AS high, NULL AS n, NULL AS positives,
+      NULL AS mean_score, NULL AS rate, NULL AS rate_low, NULL AS rate_high, n_invalid
+    FROM sqleval__invalid_groups
+  ),
+  -- An invalid group keeps only the row that says so.
+  sqleval__worst AS (
+    SELECT *,
+      MAX(n_invalid) OVER (PARTITION BY group_1) AS most_invalid
+    FROM sqleval__stacked_2
+  ),
+  sqleval__kept AS (
+    SELECT group_1, bin, low, high, n, positives, mean_score, rate, rate_low, rate_high, n_invalid
+    FROM sqleval__worst
+    WHERE n_invalid = most_invalid
+  )
+  SELECT
+    unnest(group_1) AS "groups", CAST(bin AS BIGINT) AS "bin", low AS "low", high AS "high",
+    cast_to_type(n, group_1.sqleval__unit) AS "n",
+    cast_to_type(positives, group_1.sqleval__unit) AS "positives",
+    mean_score AS "mean_score", rate AS "rate", rate_low AS "rate_low", rate_high AS "rate_high",
+    CAST(n_invalid AS BIGINT) AS "n_invalid"
+  FROM sqleval__kept
+  ORDER BY sqleval__kept.group_1 ASC NULLS LAST, sqleval__kept.bin ASC NULLS LAST
+) WHERE sqleval__among([strategy], ['uniform', 'quantile'], 'strategy') AND strategy <> 'quantile' AND cluster IS NULL
+UNION ALL BY NAME FROM (
+  WITH
+  sqleval__observations AS (
+    SELECT
+      group_1, letters, missing, invalid, cases, weight_, y, score_, other, level, pos, neg,
+      pos_square, neg_square
+    FROM sqleval__rows(source, label, score, weight, count, positive, direction, match_case, groups, NULL, NULL, NULL,
+      ['bin', 'low', 'high', 'n', 'positives', 'mean_score', 'rate', 'rate_low', 'rate_high',
+      'n_invalid'])
+  ),
+  sqleval__scored AS (
+    SELECT group_1, level, pos, neg, pos_square, neg_square
+    FROM sqleval__observations
+    WHERE score_ IS NOT NULL
+  ),
+  -- The weight of each class at each distinct score, or in each bucket of scores.
+  sqleval__tally AS (
+    SELECT
+      group_1, level AS score_, SUM(pos) AS pos, SUM(neg) AS neg, SUM(pos_square) AS pos_square,
+      SUM(neg_square) AS neg_square
+    FROM sqleval__scored
+    GROUP BY group_1, level
+  ),
+  -- The confusion matrix with each score as the threshold.
+  sqleval__sweep AS (
+    SELECT *,
+      SUM(pos) OVER (PARTITION BY group_1 ORDER BY score_ DESC
+        ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tp,
+      SUM(neg) OVER (PARTITION BY group_1 ORDER BY score_ DESC
+        ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp,
+      CASE WHEN true THEN COALESCE(SUM(pos)
+          OVER (PARTITION BY group_1 ORDER BY score_ ASC
+            ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0)
+        ELSE SUM(pos) OVER (PARTITION BY group_1) - SUM(pos)
+        OVER (PARTITION BY group_1 ORDER BY score_ DESC
+          ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) END AS fn,
+      CASE WHEN true THEN COALESCE(SUM(neg)
+          OVER (PARTITION BY group_1 ORDER BY score_ ASC
+            ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0)
+        ELSE SUM(neg) OVER (PARTITION BY group_1) - SUM(neg)
+        OVER (PARTITION BY group_1 ORDER BY score_ DESC
+          ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) END AS tn
+    FROM sqleval__tally
+  ),
+  -- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
+  sqleval__confusion AS (
+    SELECT
+      group_1,
+      COALESCE(SUM(CASE WHEN y THEN weight_ END), 0) AS pos_total,
+      COALESCE(SUM(CASE WHEN NOT y THEN weight_ END), 0) AS neg_total,
+      COALESCE(SUM(CASE WHEN missing AND NOT invalid THEN cases END), 0) AS n_missing
+    FROM sqleval__observations
+    GROUP BY group_1
+  ),
+  -- Stands in the sweep for a group whose cases were all left out, so that it does not vanish.
+  sqleval__unscored AS (
+    SELECT
+      *, CAST(NULL AS DOUBLE) AS score_, 0::DOUBLE AS pos, 0::DOUBLE AS neg, 0::DOUBLE AS tp,
+      0::DOUBLE AS fp, 0::DOUBLE AS fn, 0::DOUBLE AS tn
+    FROM sqleval__confusion
+    WHERE n_missing > 0 AND pos_total + neg_total = 0
+  ),
+  sqleval__stacked AS (
+    SELECT group_1, score_, pos, neg, pos_square, neg_square, tp, fp, fn, tn
+    FROM sqleval__sweep
+    UNION ALL
+    SELECT group_1, score_, pos, neg, NULL AS pos_square, NULL AS neg_square, tp, fp, fn, tn
+    FROM sqleval__unscored
+  ),
+  -- Bins of equal weight. A tie goes whole to the bin in which it starts.
+  sqleval__quantiles AS (
+    SELECT
+      group_1, score_, pos, neg, pos_square, neg_square,
+      CASE WHEN FLOOR((fn + tn) * bins / NULLIF(tp + fp + fn + tn, 0) + 1e-09) < 0 THEN 0
+        WHEN FLOOR((fn + tn) * bins / NULLIF(tp + fp + fn + tn, 0) + 1e-09) > bins - 1 THEN bins - 1
+        ELSE FLOOR((fn + tn) * bins / NULLIF(tp + fp + fn + tn, 0) + 1e-09) END AS level
+    FROM sqleval__stacked
+  ),
+  -- The cases in each bin that holds any.
+  sqleval__binned AS (
+    SELECT
+      group_1, level AS score_, SUM(pos) AS pos, SUM(neg) AS neg, SUM(pos_square) AS pos_square,
+      SUM(neg_square) AS neg_square,
+      SUM((pos + neg) * CASE WHEN score_ < 0 THEN 0 WHEN score_ > 1 THEN 1
+          ELSE score_ END) AS score_sum,
+      CASE WHEN MIN(score_) < 0 THEN 0 WHEN MIN(score_) > 1 THEN 1 ELSE MIN(score_) END AS low,
+      CASE WHEN MAX(score_) < 0 THEN 0 WHEN MAX(score_) > 1 THEN 1 ELSE MAX(score_) END AS high
+    FROM sqleval__quantiles
+    GROUP BY group_1, level
+  ),
+  sqleval__levels AS (
+    SELECT group_1, pos, neg, pos_square, neg_square, score_sum, low, high, score_ AS level
+    FROM sqleval__binned
+  ),
+  sqleval__groups_2 AS (
+    SELECT group_1
+    FROM sqleval__binned
+    GROUP BY group_1
+  ),
+  sqleval__steps AS (
+    SELECT range AS step FROM range(bins)
+  ),
+  sqleval__with_steps AS (
+    SELECT group_1, step
+    FROM sqleval__groups_2
+    CROSS JOIN sqleval__steps
+  ),
+  sqleval__empty_levels AS (
+    SELECT group_1, CAST(step AS DOUBLE) AS level, 0::DOUBLE AS pos, 0::DOUBLE AS neg
+    FROM sqleval__with_steps
+  ),
+  sqleval__stacked_2 AS (
+    SELECT group_1, pos, neg, pos_square, neg_square, score_sum, low, high, level
+    FROM sqleval__levels
+    UNION ALL
+    SELECT
+      group_1, pos, neg, NULL AS pos_square, NULL AS neg_square, NULL AS score_sum, NULL AS low,
+      NULL AS high, level
+    FROM sqleval__empty_levels
+  ),
+  -- The mean score of each bin, beside the share of its cases that are positive.
+  sqleval__reliability AS (
+    SELECT
+      group_1, level AS bin, MIN(low) AS low, MAX(high) AS high, SUM(pos) + SUM(neg) AS n,
+      SUM(pos) AS positives, SUM(neg) AS negatives, SUM(pos_square) AS pos_square,
+      SUM(neg_square) AS neg_square,
+      CASE WHEN SUM(score_sum) / NULLIF(SUM(pos) + SUM(neg), 0) < 0 THEN 0
+        WHEN SUM(score_sum) / NULLIF(SUM(pos) + SUM(neg), 0) > 1 THEN 1
+        ELSE SUM(score_sum) / NULLIF(SUM(pos) + SUM(neg), 0) END AS mean_score,
+      SUM(pos) / NULLIF(SUM(pos) + SUM(neg), 0) AS rate
+    FROM sqleval__stacked_2
+    WHERE level IS NOT NULL
+    GROUP BY group_1, level
+  ),
+  -- The cases behind each bin's rate. A class that no bin holds borrows the other's weight.
+  sqleval__calibration AS (
+    SELECT
+      group_1, bin, low, high, n, positives, mean_score, rate,
+      COALESCE(pos_square / NULLIF(positives, 0),
+        SUM(pos_square) OVER (PARTITION BY group_1)
+        / NULLIF(SUM(positives) OVER (PARTITION BY group_1), 0)) AS pos_weight,
+      COALESCE(neg_square / NULLIF(negatives, 0),
+        SUM(neg_square) OVER (PARTITION BY group_1)
+        / NULLIF(SUM(negatives) OVER (PARTITION BY group_1), 0)) AS neg_weight
+    FROM sqleval__reliability
+  ),
+  sqleval__calibration_2 AS (
+    SELECT
+      group_1, bin, low, high, n, positives, mean_score, rate,
+      n / NULLIF(COALESCE(pos_weight, neg_weight) * (1 - rate)
+        + COALESCE(neg_weight, pos_weight) * rate, 0) AS rate_size
+    FROM sqleval__calibration
+  ),
+  sqleval__independent AS (
+    SELECT *, sqleval__z(ci, ci_method) AS z
+    FROM sqleval__calibration_2
+  ),
+  sqleval__bounds AS (
+    SELECT *,
+      -- Wilson's interval for a share of `size` cases. A count is such a share, times `scale`.
+      CASE WHEN (ci_method = 'classic') THEN rate
+        ELSE GREATEST(rate / 2, LEAST(rate, (11 * rate - 6 / NULLIF(rate_size, 0)) / 10))
+        END AS rate_hits,
+      CASE WHEN (ci_method = 'classic') THEN 1 - rate
+        ELSE GREATEST((1 - rate) / 2, LEAST(1 - rate,
+            (11 * (1 - rate) - 6 / NULLIF(rate_size, 0)) / 10)) END AS rate_misses
+    FROM sqleval__independent
+  ),
+  sqleval__bounds_2 AS (
+    SELECT
+      group_1, bin, low, high, n, positives, mean_score, rate,
+      rate_hits * rate_hits * rate_size
+        / NULLIF(rate_hits * rate_size + z * z / 2
+        + z * SQRT(rate_hits * (1 - rate_hits) * rate_size + z * z / 4), 0) AS rate_low,
+      1 - rate_misses * rate_misses * rate_size
+        / NULLIF(rate_misses * rate_size + z * z / 2
+        + z * SQRT(rate_misses * (1 - rate_misses) * rate_size + z * z / 4), 0) AS rate_high
+    FROM sqleval__bounds
+  ),
+  sqleval__valid AS (
+    SELECT *, 0::DOUBLE AS n_invalid
+    FROM sqleval__bounds_2
+  ),
+  sqleval__improbable AS (
+    SELECT
+      group_1, letters,
+      invalid OR NOT COALESCE(score_ >= -0.0001::DOUBLE AND score_ <= 1.0001::DOUBLE,
+        TRUE) AS invalid,
+      cases, weight_, y, other
+    FROM sqleval__observations
+  ),
+  -- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
+  sqleval__confusion_2 AS (
+    SELECT
+      group_1,
+      COALESCE(SUM(CASE WHEN y THEN weight_ END), 0) AS pos_total,
+      COALESCE(SUM(CASE WHEN NOT y THEN weight_ END), 0) AS neg_total,
+      COALESCE(SUM(CASE WHEN y IS NOT NULL THEN cases END), 0) AS n,
+      COALESCE(SUM(CASE WHEN invalid THEN 1::DOUBLE END), 0) AS n_refused,
+      COALESCE(SUM(CASE WHEN other IS NOT NULL THEN 1::DOUBLE END), 0) AS n_other,
+      MIN(other) AS other_low, MAX(other) AS other_high, MIN(letters) AS letters_low,
+      MAX(letters) AS letters_high
+    FROM sqleval__improbable
+    GROUP BY group_1
+  ),
+  -- Counts the rows that spoil a group: bad weights, or labels that are not two classes.
+  sqleval__audit AS (
+    SELECT *,
+      n_refused + CASE WHEN other_low <> other_high OR COALESCE(letters_low <> letters_high, FALSE)
+        THEN GREATEST(n_other, 1) WHEN true AND pos_total + neg_total > 0
+        AND pos_total + neg_total < 1e-100 THEN n ELSE 0 END AS n_invalid
+    FROM sqleval__confusion_2
+  ),
+  sqleval__invalid_groups AS (
+    SELECT *
+    FROM sqleval__audit
+    WHERE n_invalid > 0
+  ),
+  sqleval__stacked_3 AS (
+    SELECT group_1, bin, low, high, n, positives, mean_score, rate, rate_low, rate_high, n_invalid
+    FROM sqleval__valid
+    UNION ALL
+    SELECT
+      group_1, NULL AS bin, NULL AS low, NULL AS high, NULL AS n, NULL AS positives,
+      NULL AS mean_score, NULL AS rate, NULL AS rate_low, NULL AS rate_high, n_invalid
+    FROM sqleval__invalid_groups
+  ),
+  -- An invalid group keeps only the row that says so.
+  sqleval__worst AS (
+    SELECT *,
+      MAX(n_invalid) OVER (PARTITION BY group_1) AS most_invalid
+    FROM sqleval__stacked_3
+  ),
+  sqleval__kept AS (
+    SELECT group_1, bin, low, high, n, positives, mean_score, rate, rate_low, rate_high, n_invalid
+    FROM sqleval__worst
+    WHERE n_invalid = most_invalid
+  )
+  SELECT
+    unnest(group_1) AS "groups", CAST(bin AS BIGINT) AS "bin", low AS "low", high AS "high",
+    cast_to_type(n, group_1.sqleval__unit) AS "n",
+    cast_to_type(positives, group_1.sqleval__unit) AS "positives",
+    mean_score AS "mean_score", rate AS "rate", rate_low AS "rate_low", rate_high AS "rate_high",
+    CAST(n_invalid AS BIGINT) AS "n_invalid"
+  FROM sqleval__kept
+  ORDER BY sqleval__kept.group_1 ASC NULLS LAST, sqleval__kept.bin ASC NULLS LAST
+) WHERE strategy = 'quantile' AND cluster IS NULL
+UNION ALL BY NAME FROM (
+  WITH
+  sqleval__observations AS (
+    SELECT
+      group_1, cluster_key, float32, letters, invalid, cases, weight_, square, y, score_, other, pos,
+      neg, pos_square, neg_square
+    FROM sqleval__rows(source, label, score, weight, count, positive, direction, match_case, groups, cluster, NULL, NULL,
+      ['bin', 'low', 'high', 'n', 'positives', 'clusters', 'mean_score', 'rate', 'rate_low',
+      'rate_high', 'n_invalid'])
+  ),
+  sqleval__levels AS (
+    SELECT
+      group_1, cluster_key, weight_, square, y, score_,
+      CASE WHEN FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END < 0
+            THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1 THEN 1
+            ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+          * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE)
+        - CAST(score_ < CASE WHEN (direction = 'lower')
+            THEN -CASE WHEN float32 THEN CAST(CAST(CASE WHEN (direction = 'lower')
+                  THEN bins + 1 - 1::DOUBLE - FLOOR(CASE WHEN CASE WHEN (direction = 'lower')
+                  THEN score_ + 1 ELSE score_ END < 0 THEN 0
+                  WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1 THEN 1
+                  ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE)
+                  ELSE FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END
+                  < 0 THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1
+                  THEN 1 ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE) END
+                  / NULLIF(bins + 1 - 1::DOUBLE, 0) AS REAL) AS DOUBLE)
+              ELSE CASE WHEN (direction = 'lower')
+                THEN bins + 1 - 1::DOUBLE - FLOOR(CASE WHEN CASE WHEN (direction = 'lower')
+                  THEN score_ + 1 ELSE score_ END < 0 THEN 0
+                  WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1 THEN 1
+                  ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE)
+                ELSE FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END
+                  < 0 THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1
+                  THEN 1 ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE) END / NULLIF(bins + 1 - 1::DOUBLE, 0) END
+            ELSE CASE WHEN float32 THEN CAST(CAST(CASE WHEN (direction = 'lower')
+                  THEN bins + 1 - 1::DOUBLE - FLOOR(CASE WHEN CASE WHEN (direction = 'lower')
+                  THEN score_ + 1 ELSE score_ END < 0 THEN 0
+                  WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1 THEN 1
+                  ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE)
+                  ELSE FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END
+                  < 0 THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1
+                  THEN 1 ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE) END
+                  / NULLIF(bins + 1 - 1::DOUBLE, 0) AS REAL) AS DOUBLE)
+              ELSE CASE WHEN (direction = 'lower')
+                THEN bins + 1 - 1::DOUBLE - FLOOR(CASE WHEN CASE WHEN (direction = 'lower')
+                  THEN score_ + 1 ELSE score_ END < 0 THEN 0
+                  WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1 THEN 1
+                  ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE)
+                ELSE FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END
+                  < 0 THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1
+                  THEN 1 ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE) END / NULLIF(bins + 1 - 1::DOUBLE, 0) END
+            END AS INT) < 0 THEN 0 WHEN FLOOR(CASE WHEN CASE WHEN (direction = 'lower')
+              THEN score_ + 1 ELSE score_ END < 0 THEN 0
+            WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1 THEN 1
+            ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+          * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE)
+        - CAST(score_ < CASE WHEN (direction = 'lower')
+            THEN -CASE WHEN float32 THEN CAST(CAST(CASE WHEN (direction = 'lower')
+                  THEN bins + 1 - 1::DOUBLE - FLOOR(CASE WHEN CASE WHEN (direction = 'lower')
+                  THEN score_ + 1 ELSE score_ END < 0 THEN 0
+                  WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1 THEN 1
+                  ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE)
+                  ELSE FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END
+                  < 0 THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1
+                  THEN 1 ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE) END
+                  / NULLIF(bins + 1 - 1::DOUBLE, 0) AS REAL) AS DOUBLE)
+              ELSE CASE WHEN (direction = 'lower')
+                THEN bins + 1 - 1::DOUBLE - FLOOR(CASE WHEN CASE WHEN (direction = 'lower')
+                  THEN score_ + 1 ELSE score_ END < 0 THEN 0
+                  WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1 THEN 1
+                  ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE)
+                ELSE FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END
+                  < 0 THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1
+                  THEN 1 ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE) END / NULLIF(bins + 1 - 1::DOUBLE, 0) END
+            ELSE CASE WHEN float32 THEN CAST(CAST(CASE WHEN (direction = 'lower')
+                  THEN bins + 1 - 1::DOUBLE - FLOOR(CASE WHEN CASE WHEN (direction = 'lower')
+                  THEN score_ + 1 ELSE score_ END < 0 THEN 0
+                  WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1 THEN 1
+                  ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE)
+                  ELSE FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END
+                  < 0 THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1
+                  THEN 1 ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE) END
+                  / NULLIF(bins + 1 - 1::DOUBLE, 0) AS REAL) AS DOUBLE)
+              ELSE CASE WHEN (direction = 'lower')
+                THEN bins + 1 - 1::DOUBLE - FLOOR(CASE WHEN CASE WHEN (direction = 'lower')
+                  THEN score_ + 1 ELSE score_ END < 0 THEN 0
+                  WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1 THEN 1
+                  ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE)
+                ELSE FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END
+                  < 0 THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1
+                  THEN 1 ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE) END / NULLIF(bins + 1 - 1::DOUBLE, 0) END
+            END AS INT) > bins + 1 - 1::DOUBLE - 1 THEN bins + 1 - 1::DOUBLE - 1
+        ELSE FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END < 0
+            THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1 THEN 1
+            ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+          * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE)
+        - CAST(score_ < CASE WHEN (direction = 'lower')
+            THEN -CASE WHEN float32 THEN CAST(CAST(CASE WHEN (direction = 'lower')
+                  THEN bins + 1 - 1::DOUBLE - FLOOR(CASE WHEN CASE WHEN (direction = 'lower')
+                  THEN score_ + 1 ELSE score_ END < 0 THEN 0
+                  WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1 THEN 1
+                  ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE)
+                  ELSE FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END
+                  < 0 THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1
+                  THEN 1 ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE) END
+                  / NULLIF(bins + 1 - 1::DOUBLE, 0) AS REAL) AS DOUBLE)
+              ELSE CASE WHEN (direction = 'lower')
+                THEN bins + 1 - 1::DOUBLE - FLOOR(CASE WHEN CASE WHEN (direction = 'lower')
+                  THEN score_ + 1 ELSE score_ END < 0 THEN 0
+                  WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1 THEN 1
+                  ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE)
+                ELSE FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END
+                  < 0 THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1
+                  THEN 1 ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE) END / NULLIF(bins + 1 - 1::DOUBLE, 0) END
+            ELSE CASE WHEN float32 THEN CAST(CAST(CASE WHEN (direction = 'lower')
+                  THEN bins + 1 - 1::DOUBLE - FLOOR(CASE WHEN CASE WHEN (direction = 'lower')
+                  THEN score_ + 1 ELSE score_ END < 0 THEN 0
+                  WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1 THEN 1
+                  ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE)
+                  ELSE FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END
+                  < 0 THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1
+                  THEN 1 ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE) END
+                  / NULLIF(bins + 1 - 1::DOUBLE, 0) AS REAL) AS DOUBLE)
+              ELSE CASE WHEN (direction = 'lower')
+                THEN bins + 1 - 1::DOUBLE - FLOOR(CASE WHEN CASE WHEN (direction = 'lower')
+                  THEN score_ + 1 ELSE score_ END < 0 THEN 0
+                  WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1 THEN 1
+                  ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE)
+                ELSE FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END
+                  < 0 THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1
+                  THEN 1 ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE) END / NULLIF(bins + 1 - 1::DOUBLE, 0) END
+            END AS INT) END AS level,
+      pos, neg, pos_square, neg_square
+    FROM sqleval__observations
+  ),
+  -- The cases in each bin that holds any.
+  sqleval__binned AS (
+    SELECT
+      group_1, level AS score_, SUM(pos) AS pos, SUM(neg) AS neg, SUM(pos_square) AS pos_square,
+      SUM(neg_square) AS neg_square,
+      SUM((pos + neg) * CASE WHEN score_ < 0 THEN 0 WHEN score_ > 1 THEN 1
+          ELSE score_ END) AS score_sum
+    FROM sqleval__levels
+    GROUP BY group_1, level
+  ),
+  sqleval__levels_2 AS (
+    SELECT group_1, pos, neg, pos_square, neg_square, score_sum, score_ AS level
+    FROM sqleval__binned
+  ),
+  sqleval__groups_2 AS (
+    SELECT group_1
+    FROM sqleval__binned
+    GROUP BY group_1
+  ),
+  sqleval__steps AS (
+    SELECT range AS step FROM range(bins)
+  ),
+  sqleval__with_steps AS (
+    SELECT group_1, step
+    FROM sqleval__groups_2
+    CROSS JOIN sqleval__steps
+  ),
+  sqleval__empty_levels AS (
+    SELECT group_1, CAST(step AS DOUBLE) AS level, 0::DOUBLE AS pos, 0::DOUBLE AS neg
+    FROM sqleval__with_steps
+  ),
+  sqleval__stacked AS (
+    SELECT group_1, pos, neg, pos_square, neg_square, score_sum, level
+    FROM sqleval__levels_2
+    UNION ALL
+    SELECT group_1, pos, neg, NULL AS pos_square, NULL AS neg_square, NULL AS score_sum, level
+    FROM sqleval__empty_levels
+  ),
+  -- The mean score of each bin, beside the share of its cases that are positive.
+  sqleval__reliability AS (
+    SELECT
+      group_1, level AS bin, SUM(pos) + SUM(neg) AS n, SUM(pos) AS positives, SUM(neg) AS negatives,
+      SUM(pos_square) AS pos_square, SUM(neg_square) AS neg_square,
+      CASE WHEN SUM(score_sum) / NULLIF(SUM(pos) + SUM(neg), 0) < 0 THEN 0
+        WHEN SUM(score_sum) / NULLIF(SUM(pos) + SUM(neg), 0) > 1 THEN 1
+        ELSE SUM(score_sum) / NULLIF(SUM(pos) + SUM(neg), 0) END AS mean_score,
+      SUM(pos) / NULLIF(SUM(pos) + SUM(neg), 0) AS rate
+    FROM sqleval__stacked
+    WHERE level IS NOT NULL
+    GROUP BY group_1, level
+  ),
+  sqleval__edges AS (
+    SELECT *,
+      CASE WHEN (direction = 'lower') THEN bins + 1 - 1::DOUBLE - bin ELSE bin END
+        / NULLIF(bins + 1 - 1::DOUBLE, 0) AS low,
+      CASE WHEN (direction = 'lower') THEN bins + 1 - 1::DOUBLE - (bin + 1) ELSE bin + 1 END
+        / NULLIF(bins + 1 - 1::DOUBLE, 0) AS high
+    FROM sqleval__reliability
+  ),
+  -- The cases behind each bin's rate. A class that no bin holds borrows the other's weight.
+  sqleval__calibration AS (
+    SELECT
+      group_1, bin, low, high, n, positives, pos_square, neg_square, mean_score, rate,
+      COALESCE(pos_square / NULLIF(positives, 0),
+        SUM(pos_square) OVER (PARTITION BY group_1)
+        / NULLIF(SUM(positives) OVER (PARTITION BY group_1), 0)) AS pos_weight,
+      COALESCE(neg_square / NULLIF(negatives, 0),
+        SUM(neg_square) OVER (PARTITION BY group_1)
+        / NULLIF(SUM(negatives) OVER (PARTITION BY group_1), 0)) AS neg_weight
+    FROM sqleval__edges
+  ),
+  sqleval__calibration_2 AS (
+    SELECT
+      group_1, bin, low, high, n, positives, pos_square, neg_square, mean_score, rate,
+      n / NULLIF(COALESCE(pos_weight, neg_weight) * (1 - rate)
+        + COALESCE(neg_weight, pos_weight) * rate, 0) AS rate_size
+    FROM sqleval__calibration
+  ),
+  sqleval__binned_2 AS (
+    SELECT group_1, cluster_key, weight_, square, y, pos, level AS bin
+    FROM sqleval__levels
+    WHERE score_ IS NOT NULL
+  ),
+  -- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
+  sqleval__confusion AS (
+    SELECT
+      group_1, bin, cluster_key,
+      COALESCE(SUM(CASE WHEN y THEN weight_ END), 0) AS pos_total,
+      COALESCE(SUM(CASE WHEN NOT y THEN weight_ END), 0) AS neg_total,
+      COALESCE(SUM(CASE WHEN y THEN square END), 0) AS pos_total_square,
+      COALESCE(SUM(CASE WHEN NOT y THEN square END), 0) AS neg_total_square,
+      SUM(weight_) AS mass, SUM(pos) AS pos_mass
+    FROM sqleval__binned_2
+    GROUP BY group_1, bin, cluster_key
+  ),
+  -- From a row for each cluster. Crowding is how many cases of a class come together, at the least.
+  sqleval__clusters_2 AS (
+    SELECT
+      group_1, bin, COALESCE(SUM(1::DOUBLE), 0) AS clusters,
+      SUM(pos_total * pos_total) / NULLIF(SUM(pos_total_square), 0) AS pos_crowding,
+      SUM(neg_total * neg_total) / NULLIF(SUM(neg_total_square), 0) AS neg_crowding,
+      -- 0 if every cluster holds as much of each class, and more as a few of them hold most of one.
+      CASE WHEN GREATEST(COALESCE(SUM(pos_total * pos_total) / NULLIF(POWER(SUM(pos_total), 2), 0),
+            0), COALESCE(SUM(neg_total * neg_total) / NULLIF(POWER(SUM(neg_total), 2), 0), 0))
+        - 1 / NULLIF(SUM(1::DOUBLE), 0) < 0 THEN 0
+        WHEN GREATEST(COALESCE(SUM(pos_total * pos_total) / NULLIF(POWER(SUM(pos_total), 2), 0), 0),
+          COALESCE(SUM(neg_total * neg_total) / NULLIF(POWER(SUM(neg_total), 2), 0), 0))
+        - 1 / NULLIF(SUM(1::DOUBLE), 0) > 0.2::DOUBLE THEN 0.2::DOUBLE
+        ELSE GREATEST(COALESCE(SUM(pos_total * pos_total) / NULLIF(POWER(SUM(pos_total), 2), 0), 0),
+          COALESCE(SUM(neg_total * neg_total) / NULLIF(POWER(SUM(neg_total), 2), 0), 0))
+        - 1 / NULLIF(SUM(1::DOUBLE), 0) END AS lumpiness,
+      SUM(mass * mass) AS mass_x_mass, SUM(mass * pos_mass) AS mass_x_pos_mass,
+      SUM(pos_mass * pos_mass) AS pos_mass_x_pos_mass, SUM(mass) AS all_mass,
+      SUM(pos_mass) AS all_pos_mass
+    FROM sqleval__confusion
+    GROUP BY group_1, bin
+  ),
+  sqleval__clusters_3 AS (
+    SELECT *,
+      LEAST(COALESCE(pos_crowding, neg_crowding), COALESCE(neg_crowding, pos_crowding)) AS crowding
+    FROM sqleval__clusters_2
+  ),
+  sqleval__with_clusters AS (
+    SELECT
+      sqleval__calibration_2.group_1 AS group_1, sqleval__calibration_2.bin AS bin, low, high, n,
+      positives, pos_square, neg_square, mean_score, rate, rate_size, clusters, lumpiness,
+      mass_x_mass, mass_x_pos_mass, pos_mass_x_pos_mass, all_mass, all_pos_mass, crowding
+    FROM sqleval__calibration_2
+    LEFT JOIN sqleval__clusters_3 ON sqleval__calibration_2.group_1 IS NOT DISTINCT FROM sqleval__clusters_3.group_1
+      AND sqleval__calibration_2.bin IS NOT DISTINCT FROM sqleval__clusters_3.bin
+  ),
+  sqleval__counted AS (
+    SELECT
+      group_1, bin, low, high, n, positives, pos_square, neg_square, mean_score, rate, rate_size,
+      COALESCE(clusters, 0) AS clusters, lumpiness, mass_x_mass, mass_x_pos_mass, pos_mass_x_pos_mass,
+      all_mass, all_pos_mass, crowding
+    FROM sqleval__with_clusters
+  ),
+  sqleval__variances AS (
+    SELECT
+      group_1, bin, low, high, n, positives, mean_score, rate, rate_size, clusters, lumpiness,
+      crowding,
+      (pos_square * POWER(1 - rate, 2) + neg_square * POWER(rate, 2)) / NULLIF(n, 0)
+        / NULLIF(n, 0) AS independent,
+      ABS(mass_x_mass * (-all_pos_mass / NULLIF(all_mass, 0) / NULLIF(n, 0))
+        * (-all_pos_mass / NULLIF(all_mass, 0) / NULLIF(n, 0))
+        + 2 * mass_x_pos_mass * (-all_pos_mass / NULLIF(all_mass, 0) / NULLIF(n, 0))
+        * (1::DOUBLE / NULLIF(n, 0)) + pos_mass_x_pos_mass * (1::DOUBLE / NULLIF(n, 0))
+        * (1::DOUBLE / NULLIF(n, 0))) * (clusters / NULLIF(clusters - 1, 0)) AS by_cluster
+    FROM sqleval__counted
+  ),
+  -- The design effect: how many times the variance grows as rows come in clusters. Where the rows
+  -- show no spread, a cluster counts as one case.
+  sqleval__effect_2 AS (
+    SELECT
+      group_1, bin, low, high, n, positives, mean_score, rate, rate_size, clusters, lumpiness,
+      CASE WHEN independent > POWER(1e-09 * rate, 2) THEN by_cluster / NULLIF(independent, 0)
+        ELSE crowding END AS found
+    FROM sqleval__variances
+  ),
+  sqleval__effect_3 AS (
+    SELECT
+      group_1, bin, low, high, n, positives, mean_score, rate, rate_size, clusters,
+      CASE WHEN (ci_method = 'classic') THEN found
+        ELSE 1 + GREATEST(found - 1, 0) * (1 + 6 * lumpiness) END AS effect
+    FROM sqleval__effect_2
+  ),
+  sqleval__freedoms AS (
+    SELECT *, clusters - 1 AS freedom
+    FROM sqleval__effect_3
+  ),
+  -- Student's t in place of the normal quantile. With 1 or 2 degrees of freedom it has a closed form.
+  -- With more, (freedom - 1/2) ln(1 + t^2 / freedom) is nearly z^2, and a series gives the rest, to
+  -- five digits at levels up to 0.999.
+  sqleval__student AS (
+    SELECT *,
+      sqleval__z(ci, ci_method) * sqleval__z(ci, ci_method) AS z2,
+      CASE WHEN freedom >= 1 THEN freedom - 0.5::DOUBLE END AS t_a
+    FROM sqleval__freedoms
+  ),
+  sqleval__student_2 AS (
+    SELECT
+      *, 48 * t_a * t_a AS t_b,
+      95.28::DOUBLE + z2 * (1.639::DOUBLE + z2 * 1.051::DOUBLE)
+        - (43.59::DOUBLE + z2 * (4.307::DOUBLE - z2 * (0.6911::DOUBLE - z2 * 0.0688::DOUBLE)))
+        / NULLIF(t_a, 0) AS t_tail
+    FROM sqleval__student
+  ),
+  sqleval__student_3 AS (
+    SELECT
+      group_1, bin, low, high, n, positives, mean_score, rate, rate_size, clusters, effect, freedom,
+      z2, t_a,
+      1 - (z2 + 3) / NULLIF(t_b, 0) + (94.5::DOUBLE
+        + z2 * (36 + z2 * (6.3::DOUBLE + z2 * 0.4::DOUBLE))) / NULLIF(t_b, 0)
+        / NULLIF(t_b + t_tail, 0) AS t_series
+    FROM sqleval__student_2
+  ),
+  sqleval__student_4 AS (
+    SELECT
+      group_1, bin, low, high, n, positives, mean_score, rate, rate_size, clusters, effect, freedom,
+      CASE WHEN z2 * t_series * t_series / NULLIF(t_a, 0) < 0 THEN 0
+        WHEN z2 * t_series * t_series / NULLIF(t_a, 0) > 200 THEN 200
+        ELSE z2 * t_series * t_series / NULLIF(t_a, 0) END AS t_log
+    FROM sqleval__student_3
+  ),
+  sqleval__student_5 AS (
+    SELECT
+      group_1, bin, low, high, n, positives, mean_score, rate, rate_size, clusters, effect,
+      CASE WHEN freedom = 1 THEN TAN('1.5707963267948966'::DOUBLE * ci)
+        WHEN freedom = 2 THEN ci * SQRT(2 / NULLIF(1 - ci * ci, 0))
+        WHEN t_log < 0.01::DOUBLE THEN SQRT(freedom * t_log
+          * (1 + t_log / 2 * (1 + t_log / 3 * (1 + t_log / 4))))
+        ELSE SQRT(freedom * (EXP(t_log) - 1)) END AS z
+    FROM sqleval__student_4
+  ),
+  sqleval__bounds AS (
+    SELECT *,
+      -- Wilson's interval for a share of `size` cases. A count is such a share, times `scale`.
+      CASE WHEN (ci_method = 'classic') THEN rate
+        ELSE GREATEST(rate / 2, LEAST(rate,
+            (11 * rate - 6 / NULLIF(rate_size / NULLIF(effect, 0), 0)) / 10)) END AS rate_hits,
+      CASE WHEN (ci_method = 'classic') THEN 1 - rate
+        ELSE GREATEST((1 - rate) / 2, LEAST(1 - rate,
+            (11 * (1 - rate) - 6 / NULLIF(rate_size / NULLIF(effect, 0), 0)) / 10))
+        END AS rate_misses
+    FROM sqleval__student_5
+  ),
+  sqleval__bounds_2 AS (
+    SELECT
+      group_1, bin, low, high, n, positives, mean_score, rate, clusters,
+      rate_hits * rate_hits * (rate_size / NULLIF(effect, 0))
+        / NULLIF(rate_hits * (rate_size / NULLIF(effect, 0)) + z * z / 2
+        + z * SQRT(rate_hits * (1 - rate_hits) * (rate_size / NULLIF(effect, 0)) + z * z / 4),
+        0) AS rate_low,
+      1 - rate_misses * rate_misses * (rate_size / NULLIF(effect, 0))
+        / NULLIF(rate_misses * (rate_size / NULLIF(effect, 0)) + z * z / 2
+        + z * SQRT(rate_misses * (1 - rate_misses) * (rate_size / NULLIF(effect, 0)) + z * z / 4),
+        0) AS rate_high
+    FROM sqleval__bounds
+  ),
+  sqleval__valid AS (
+    SELECT *, 0::DOUBLE AS n_invalid
+    FROM sqleval__bounds_2
+  ),
+  sqleval__improbable AS (
+    SELECT
+      group_1, letters,
+      invalid OR NOT COALESCE(score_ >= -0.0001::DOUBLE AND score_ <= 1.0001::DOUBLE,
+        TRUE) AS invalid,
+      cases, weight_, y, other
+    FROM sqleval__observations
+  ),
+  -- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
+  sqleval__confusion_2 AS (
+    SELECT
+      group_1,
+      COALESCE(SUM(CASE WHEN y THEN weight_ END), 0) AS pos_total,
+      COALESCE(SUM(CASE WHEN NOT y THEN weight_ END), 0) AS neg_total,
+      COALESCE(SUM(CASE WHEN y IS NOT NULL THEN cases END), 0) AS n,
+      COALESCE(SUM(CASE WHEN invalid THEN 1::DOUBLE END), 0) AS n_refused,
+      COALESCE(SUM(CASE WHEN other IS NOT NULL THEN 1::DOUBLE END), 0) AS n_other,
+      MIN(other) AS other_low, MAX(other) AS other_high, MIN(letters) AS letters_low,
+      MAX(letters) AS letters_high
+    FROM sqleval__improbable
+    GROUP BY group_1
+  ),
+  -- Counts the rows that spoil a group: bad weights, or labels that are not two classes.
+  sqleval__audit AS (
+    SELECT *,
+      n_refused + CASE WHEN other_low <> other_high OR COALESCE(letters_low <> letters_high, FALSE)
+        THEN GREATEST(n_other, 1) WHEN true AND pos_total + neg_total > 0
+        AND pos_total + neg_total < 1e-100 THEN n ELSE 0 END AS n_invalid
+    FROM sqleval__confusion_2
+  ),
+  sqleval__invalid_groups AS (
+    SELECT *
+    FROM sqleval__audit
+    WHERE n_invalid > 0
+  ),
+  sqleval__stacked_2 AS (
+    SELECT
+      group_1, bin, low, high, n, positives, clusters, mean_score, rate, rate_low, rate_high,
+      n_invalid
+    FROM sqleval__valid
+    UNION ALL
+    SELECT
+      group_1, NULL AS bin, NULL AS low, NULL AS high, NULL AS n, NULL AS positives, NULL AS clusters,
+      NULL AS mean_score, NULL AS rate, NULL AS rate_low, NULL AS rate_high, n_invalid
+    FROM sqleval__invalid_groups
+  ),
+  -- An invalid group keeps only the row that says so.
+  sqleval__worst AS (
+    SELECT *,
+      MAX(n_invalid) OVER (PARTITION BY group_1) AS most_invalid
+    FROM sqleval__stacked_2
+  ),
+  sqleval__kept AS (
+    SELECT
+      group_1, bin, low, high, n, positives, clusters, mean_score, rate, rate_low, rate_high,
+      n_invalid
+    FROM sqleval__worst
+    WHERE n_invalid = most_invalid
+  )
+  SELECT
+    unnest(group_1) AS "groups", CAST(bin AS BIGINT) AS "bin", low AS "low", high AS "high",
+    cast_to_type(n, group_1.sqleval__unit) AS "n",
+    cast_to_type(positives, group_1.sqleval__unit) AS "positives",
+    CAST(clusters AS BIGINT) AS "clusters", mean_score AS "mean_score", rate AS "rate",
+    rate_low AS "rate_low", rate_high AS "rate_high", CAST(n_invalid AS BIGINT) AS "n_invalid"
+  FROM sqleval__kept
+  ORDER BY sqleval__kept.group_1 ASC NULLS LAST, sqleval__kept.bin ASC NULLS LAST
+) WHERE sqleval__among([strategy], ['uniform', 'quantile'], 'strategy') AND strategy <> 'quantile' AND cluster IS NOT NULL
+UNION ALL BY NAME FROM (
+  WITH
+  sqleval__observations AS (
+    SELECT
+      group_1, cluster_key, letters, missing, invalid, cases, weight_, square, y, score_, other,
+      level, pos, neg, pos_square, neg_square
+    FROM sqleval__rows(source, label, score, weight, count, positive, direction, match_case, groups, cluster, NULL, NULL,
+      ['bin', 'low', 'high', 'n', 'positives', 'clusters', 'mean_score', 'rate', 'rate_low',
+      'rate_high', 'n_invalid'])
+  ),
+  sqleval__scored AS (
+    SELECT group_1, level, pos, neg, pos_square, neg_square
+    FROM sqleval__observations
+    WHERE score_ IS NOT NULL
+  ),
+  -- The weight of each class at each distinct score, or in each bucket of scores.
+  sqleval__tally AS (
+    SELECT
+      group_1, level AS score_, SUM(pos) AS pos, SUM(neg) AS neg, SUM(pos_square) AS pos_square,
+      SUM(neg_square) AS neg_square
+    FROM sqleval__scored
+    GROUP BY group_1, level
+  ),
+  -- The confusion matrix with each score as the threshold.
+  sqleval__sweep AS (
+    SELECT *,
+      SUM(pos) OVER (PARTITION BY group_1 ORDER BY score_ DESC
+        ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tp,
+      SUM(neg) OVER (PARTITION BY group_1 ORDER BY score_ DESC
+        ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp,
+      CASE WHEN true THEN COALESCE(SUM(pos)
+          OVER (PARTITION BY group_1 ORDER BY score_ ASC
+            ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0)
+        ELSE SUM(pos) OVER (PARTITION BY group_1) - SUM(pos)
+        OVER (PARTITION BY group_1 ORDER BY score_ DESC
+          ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) END AS fn,
+      CASE WHEN true THEN COALESCE(SUM(neg)
+          OVER (PARTITION BY group_1 ORDER BY score_ ASC
+            ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0)
+        ELSE SUM(neg) OVER (PARTITION BY group_1) - SUM(neg)
+        OVER (PARTITION BY group_1 ORDER BY score_ DESC
+          ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) END AS tn
+    FROM sqleval__tally
+  ),
+  -- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
+  sqleval__confusion AS (
+    SELECT
+      group_1,
+      COALESCE(SUM(CASE WHEN y THEN weight_ END), 0) AS pos_total,
+      COALESCE(SUM(CASE WHEN NOT y THEN weight_ END), 0) AS neg_total,
+      COALESCE(SUM(CASE WHEN missing AND NOT invalid THEN cases END), 0) AS n_missing
+    FROM sqleval__observations
+    GROUP BY group_1
+  ),
+  -- Stands in the sweep for a group whose cases were all left out, so that it does not vanish.
+  sqleval__unscored AS (
+    SELECT
+      *, CAST(NULL AS DOUBLE) AS score_, 0::DOUBLE AS pos, 0::DOUBLE AS neg, 0::DOUBLE AS tp,
+      0::DOUBLE AS fp, 0::DOUBLE AS fn, 0::DOUBLE AS tn
+    FROM sqleval__confusion
+    WHERE n_missing > 0 AND pos_total + neg_total = 0
+  ),
+  sqleval__stacked AS (
+    SELECT group_1, score_, pos, neg, pos_square, neg_square, tp, fp, fn, tn
+    FROM sqleval__sweep
+    UNION ALL
+    SELECT group_1, score_, pos, neg, NULL AS pos_square, NULL AS neg_square, tp, fp, fn, tn
+    FROM sqleval__unscored
+  ),
+  -- Bins of equal weight. A tie goes whole to the bin in which it starts.
+  sqleval__quantiles AS (
+    SELECT
+      group_1, score_, pos, neg, pos_square, neg_square,
+      CASE WHEN FLOOR((fn + tn) * bins / NULLIF(tp + fp + fn + tn, 0) + 1e-09) < 0 THEN 0
+        WHEN FLOOR((fn + tn) * bins / NULLIF(tp + fp + fn + tn, 0) + 1e-09) > bins - 1 THEN bins - 1
+        ELSE FLOOR((fn + tn) * bins / NULLIF(tp + fp + fn + tn, 0) + 1e-09) END AS level
+    FROM sqleval__stacked
+  ),
+  -- The cases in each bin that holds any.
+  sqleval__binned AS (
+    SELECT
+      group_1, level AS score_, SUM(pos) AS pos, SUM(neg) AS neg, SUM(pos_square) AS pos_square,
+      SUM(neg_square) AS neg_square,
+      SUM((pos + neg) * CASE WHEN score_ < 0 THEN 0 WHEN score_ > 1 THEN 1
+          ELSE score_ END) AS score_sum,
+      CASE WHEN MIN(score_) < 0 THEN 0 WHEN MIN(score_) > 1 THEN 1 ELSE MIN(score_) END AS low,
+      CASE WHEN MAX(score_) < 0 THEN 0 WHEN MAX(score_) > 1 THEN 1 ELSE MAX(score_) END AS high
+    FROM sqleval__quantiles
+    GROUP BY group_1, level
+  ),
+  sqleval__levels AS (
+    SELECT group_1, pos, neg, pos_square, neg_square, score_sum, low, high, score_ AS level
+    FROM sqleval__binned
+  ),
+  sqleval__groups_2 AS (
+    SELECT group_1
+    FROM sqleval__binned
+    GROUP BY group_1
+  ),
+  sqleval__steps AS (
+    SELECT range AS step FROM range(bins)
+  ),
+  sqleval__with_steps AS (
+    SELECT group_1, step
+    FROM sqleval__groups_2
+    CROSS JOIN sqleval__steps
+  ),
+  sqleval__empty_levels AS (
+    SELECT group_1, CAST(step AS DOUBLE) AS level, 0::DOUBLE AS pos, 0::DOUBLE AS neg
+    FROM sqleval__with_steps
+  ),
+  sqleval__stacked_2 AS (
+    SELECT group_1, pos, neg, pos_square, neg_square, score_sum, low, high, level
+    FROM sqleval__levels
+    UNION ALL
+    SELECT
+      group_1, pos, neg, NULL AS pos_square, NULL AS neg_square, NULL AS score_sum, NULL AS low,
+      NULL AS high, level
+    FROM sqleval__empty_levels
+  ),
+  -- The mean score of each bin, beside the share of its cases that are positive.
+  sqleval__reliability AS (
+    SELECT
+      group_1, level AS bin, MIN(low) AS low, MAX(high) AS high, SUM(pos) + SUM(neg) AS n,
+      SUM(pos) AS positives, SUM(neg) AS negatives, SUM(pos_square) AS pos_square,
+      SUM(neg_square) AS neg_square,
+      CASE WHEN SUM(score_sum) / NULLIF(SUM(pos) + SUM(neg), 0) < 0 THEN 0
+        WHEN SUM(score_sum) / NULLIF(SUM(pos) + SUM(neg), 0) > 1 THEN 1
+        ELSE SUM(score_sum) / NULLIF(SUM(pos) + SUM(neg), 0) END AS mean_score,
+      SUM(pos) / NULLIF(SUM(pos) + SUM(neg), 0) AS rate
+    FROM sqleval__stacked_2
+    WHERE level IS NOT NULL
+    GROUP BY group_1, level
+  ),
+  -- The cases behind each bin's rate. A class that no bin holds borrows the other's weight.
+  sqleval__calibration AS (
+    SELECT
+      group_1, bin, low, high, n, positives, pos_square, neg_square, mean_score, rate,
+      COALESCE(pos_square / NULLIF(positives, 0),
+        SUM(pos_square) OVER (PARTITION BY group_1)
+        / NULLIF(SUM(positives) OVER (PARTITION BY group_1), 0)) AS pos_weight,
+      COALESCE(neg_square / NULLIF(negatives, 0),
+        SUM(neg_square) OVER (PARTITION BY group_1)
+        / NULLIF(SUM(negatives) OVER (PARTITION BY group_1), 0)) AS neg_weight
+    FROM sqleval__reliability
+  ),
+  sqleval__calibration_2 AS (
+    SELECT
+      group_1, bin, low, high, n, positives, pos_square, neg_square, mean_score, rate,
+      n / NULLIF(COALESCE(pos_weight, neg_weight) * (1 - rate)
+        + COALESCE(neg_weight, pos_weight) * rate, 0) AS rate_size
+    FROM sqleval__calibration
+  ),
+  sqleval__scored_2 AS (
+    SELECT group_1, cluster_key, weight_, square, y, score_, pos
+    FROM sqleval__observations
+    WHERE score_ IS NOT NULL
+  ),
+  sqleval__binned_2 AS (
+    SELECT group_1, score_, level AS bin
+    FROM sqleval__quantiles
+    WHERE score_ IS NOT NULL
+  ),
+  sqleval__with_bins AS (
+    SELECT sqleval__scored_2.group_1 AS group_1, cluster_key, weight_, square, y, pos, bin
+    FROM sqleval__scored_2
+    LEFT JOIN sqleval__binned_2 ON sqleval__scored_2.group_1 IS NOT DISTINCT FROM sqleval__binned_2.group_1
+      AND sqleval__scored_2.score_ IS NOT DISTINCT FROM sqleval__binned_2.score_
+  ),
+  -- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
+  sqleval__confusion_2 AS (
+    SELECT
+      group_1, bin, cluster_key,
+      COALESCE(SUM(CASE WHEN y THEN weight_ END), 0) AS pos_total,
+      COALESCE(SUM(CASE WHEN NOT y THEN weight_ END), 0) AS neg_total,
+      COALESCE(SUM(CASE WHEN y THEN square END), 0) AS pos_total_square,
+      COALESCE(SUM(CASE WHEN NOT y THEN square END), 0) AS neg_total_square,
+      SUM(weight_) AS mass, SUM(pos) AS pos_mass
+    FROM sqleval__with_bins
+    GROUP BY group_1, bin, cluster_key
+  ),
+  -- From a row for each cluster. Crowding is how many cases of a class come together, at the least.
+  sqleval__clusters_2 AS (
+    SELECT
+      group_1, bin, COALESCE(SUM(1::DOUBLE), 0) AS clusters,
+      SUM(pos_total * pos_total) / NULLIF(SUM(pos_total_square), 0) AS pos_crowding,
+      SUM(neg_total * neg_total) / NULLIF(SUM(neg_total_square), 0) AS neg_crowding,
+      -- 0 if every cluster holds as much of each class, and more as a few of them hold most of one.
+      CASE WHEN GREATEST(COALESCE(SUM(pos_total * pos_total) / NULLIF(POWER(SUM(pos_total), 2), 0),
+            0), COALESCE(SUM(neg_total * neg_total) / NULLIF(POWER(SUM(neg_total), 2), 0), 0))
+        - 1 / NULLIF(SUM(1::DOUBLE), 0) < 0 THEN 0
+        WHEN GREATEST(COALESCE(SUM(pos_total * pos_total) / NULLIF(POWER(SUM(pos_total), 2), 0), 0),
+          COALESCE(SUM(neg_total * neg_total) / NULLIF(POWER(SUM(neg_total), 2), 0), 0))
+        - 1 / NULLIF(SUM(1::DOUBLE), 0) > 0.2::DOUBLE THEN 0.2::DOUBLE
+        ELSE GREATEST(COALESCE(SUM(pos_total * pos_total) / NULLIF(POWER(SUM(pos_total), 2), 0), 0),
+          COALESCE(SUM(neg_total * neg_total) / NULLIF(POWER(SUM(neg_total), 2), 0), 0))
+        - 1 / NULLIF(SUM(1::DOUBLE), 0) END AS lumpiness,
+      SUM(mass * mass) AS mass_x_mass, SUM(mass * pos_mass) AS mass_x_pos_mass,
+      SUM(pos_mass * pos_mass) AS pos_mass_x_pos_mass, SUM(mass) AS all_mass,
+      SUM(pos_mass) AS all_pos_mass
+    FROM sqleval__confusion_2
+    GROUP BY group_1, bin
+  ),
+  sqleval__clusters_3 AS (
+    SELECT *,
+      LEAST(COALESCE(pos_crowding, neg_crowding), COALESCE(neg_crowding, pos_crowding)) AS crowding
+    FROM sqleval__clusters_2
+  ),
+  sqleval__with_clusters AS (
+    SELECT
+      sqleval__calibration_2.group_1 AS group_1, sqleval__calibration_2.bin AS bin, low, high, n,
+      positives, pos_square, neg_square, mean_score, rate, rate_size, clusters, lumpiness,
+      mass_x_mass, mass_x_pos_mass, pos_mass_x_pos_mass, all_mass, all_pos_mass, crowding
+    FROM sqleval__calibration_2
+    LEFT JOIN sqleval__clusters_3 ON sqleval__calibration_2.group_1 IS NOT DISTINCT FROM sqleval__clusters_3.group_1
+      AND sqleval__calibration_2.bin IS NOT DISTINCT FROM sqleval__clusters_3.bin
+  ),
+  sqleval__counted AS (
+    SELECT
+      group_1, bin, low, high, n, positives, pos_square, neg_square, mean_score, rate, rate_size,
+      COALESCE(clusters, 0) AS clusters, lumpiness, mass_x_mass, mass_x_pos_mass, pos_mass_x_pos_mass,
+      all_mass, all_pos_mass, crowding
+    FROM sqleval__with_clusters
+  ),
+  sqleval__variances AS (
+    SELECT
+      group_1, bin, low, high, n, positives, mean_score, rate, rate_size, clusters, lumpiness,
+      crowding,
+      (pos_square * POWER(1 - rate, 2) + neg_square * POWER(rate, 2)) / NULLIF(n, 0)
+        / NULLIF(n, 0) AS independent,
+      ABS(mass_x_mass * (-all_pos_mass / NULLIF(all_mass, 0) / NULLIF(n, 0))
+        * (-all_pos_mass / NULLIF(all_mass, 0) / NULLIF(n, 0))
+        + 2 * mass_x_pos_mass * (-all_pos_mass / NULLIF(all_mass, 0) / NULLIF(n, 0))
+        * (1::DOUBLE / NULLIF(n, 0)) + pos_mass_x_pos_mass * (1::DOUBLE / NULLIF(n, 0))
+        * (1::DOUBLE / NULLIF(n, 0))) * (clusters / NULLIF(clusters - 1, 0)) AS by_cluster
+    FROM sqleval__counted
+  ),
+  -- The design effect: how many times the variance grows as rows come in clusters. Where the rows
+  -- show no spread, a cluster counts as one case.
+  sqleval__effect_2 AS (
+    SELECT
+      group_1, bin, low, high, n, positives, mean_score, rate, rate_size, clusters, lumpiness,
+      CASE WHEN independent > POWER(1e-09 * rate, 2) THEN by_cluster / NULLIF(independent, 0)
+        ELSE crowding END AS found
+    FROM sqleval__variances
+  ),
+  sqleval__effect_3 AS (
+    SELECT
+      group_1, bin, low, high, n, positives, mean_score, rate, rate_size, clusters,
+      CASE WHEN (ci_method = 'classic') THEN found
+        ELSE 1 + GREATEST(found - 1, 0) * (1 + 6 * lumpiness) END AS effect
+    FROM sqleval__effect_2
+  ),
+  sqleval__freedoms AS (
+    SELECT *, clusters - 1 AS freedom
+    FROM sqleval__effect_3
+  ),
+  -- Student's t in place of the normal quantile. With 1 or 2 degrees of freedom it has a closed form.
+  -- With more, (freedom - 1/2) ln(1 + t^2 / freedom) is nearly z^2, and a series gives the rest, to
+  -- five digits at levels up to 0.999.
+  sqleval__student AS (
+    SELECT *,
+      sqleval__z(ci, ci_method) * sqleval__z(ci, ci_method) AS z2,
+      CASE WHEN freedom >= 1 THEN freedom - 0.5::DOUBLE END AS t_a
+    FROM sqleval__freedoms
+  ),
+  sqleval__student_2 AS (
+    SELECT
+      *, 48 * t_a * t_a AS t_b,
+      95.28::DOUBLE + z2 * (1.639::DOUBLE + z2 * 1.051::DOUBLE)
+        - (43.59::DOUBLE + z2 * (4.307::DOUBLE - z2 * (0.6911::DOUBLE - z2 * 0.0688::DOUBLE)))
+        / NULLIF(t_a, 0) AS t_tail
+    FROM sqleval__student
+  ),
+  sqleval__student_3 AS (
+    SELECT
+      group_1, bin, low, high, n, positives, mean_score, rate, rate_size, clusters, effect, freedom,
+      z2, t_a,
+      1 - (z2 + 3) / NULLIF(t_b, 0) + (94.5::DOUBLE
+        + z2 * (36 + z2 * (6.3::DOUBLE + z2 * 0.4::DOUBLE))) / NULLIF(t_b, 0)
+        / NULLIF(t_b + t_tail, 0) AS t_series
+    FROM sqleval__student_2
+  ),
+  sqleval__student_4 AS (
+    SELECT
+      group_1, bin, low, high, n, positives, mean_score, rate, rate_size, clusters, effect, freedom,
+      CASE WHEN z2 * t_series * t_series / NULLIF(t_a, 0) < 0 THEN 0
+        WHEN z2 * t_series * t_series / NULLIF(t_a, 0) > 200 THEN 200
+        ELSE z2 * t_series * t_series / NULLIF(t_a, 0) END AS t_log
+    FROM sqleval__student_3
+  ),
+  sqleval__student_5 AS (
+    SELECT
+      group_1, bin, low, high, n, positives, mean_score, rate, rate_size, clusters, effect,
+      CASE WHEN freedom = 1 THEN TAN('1.5707963267948966'::DOUBLE * ci)
+        WHEN freedom = 2 THEN ci * SQRT(2 / NULLIF(1 - ci * ci, 0))
+        WHEN t_log < 0.01::DOUBLE THEN SQRT(freedom * t_log
+          * (1 + t_log / 2 * (1 + t_log / 3 * (1 + t_log / 4))))
+        ELSE SQRT(freedom * (EXP(t_log) - 1)) END AS z
+    FROM sqleval__student_4
+  ),
+  sqleval__bounds AS (
+    SELECT *,
+      -- Wilson's interval for a share of `size` cases. A count is such a share, times `scale`.
+      CASE WHEN (ci_method = 'classic') THEN rate
+        ELSE GREATEST(rate / 2, LEAST(rate,
+            (11 * rate - 6 / NULLIF(rate_size / NULLIF(effect, 0), 0)) / 10)) END AS rate_hits,
+      CASE WHEN (ci_method = 'classic') THEN 1 - rate
+        ELSE GREATEST((1 - rate) / 2, LEAST(1 - rate,
+            (11 * (1 - rate) - 6 / NULLIF(rate_size / NULLIF(effect, 0), 0)) / 10))
+        END AS rate_misses
+    FROM sqleval__student_5
+  ),
+  sqleval__bounds_2 AS (
+    SELECT
+      group_1, bin, low, high, n, positives, mean_score, rate, clusters,
+      rate_hits * rate_hits * (rate_size / NULLIF(effect, 0))
+        / NULLIF(rate_hits * (rate_size / NULLIF(effect, 0)) + z * z / 2
+        + z * SQRT(rate_hits * (1 - rate_hits) * (rate_size / NULLIF(effect, 0)) + z * z / 4),
+        0) AS rate_low,
+      1 - rate_misses * rate_misses * (rate_size / NULLIF(effect, 0))
+        / NULLIF(rate_misses * (rate_size / NULLIF(effect, 0)) + z * z / 2
+        + z * SQRT(rate_misses * (1 - rate_misses) * (rate_size / NULLIF(effect, 0)) + z * z / 4),
+        0) AS rate_high
+    FROM sqleval__bounds
+  ),
+  sqleval__valid AS (
+    SELECT *, 0::DOUBLE AS n_invalid
+    FROM sqleval__bounds_2
+  ),
+  sqleval__improbable AS (
+    SELECT
+      group_1, letters,
+      invalid OR NOT COALESCE(score_ >= -0.0001::DOUBLE AND score_ <= 1.0001::DOUBLE,
+        TRUE) AS invalid,
+      cases, weight_, y, other
+    FROM sqleval__observations
+  ),
+  -- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
+  sqleval__confusion_3 AS (
+    SELECT
+      group_1,
+      COALESCE(SUM(CASE WHEN y THEN weight_ END), 0) AS pos_total,
+      COALESCE(SUM(CASE WHEN NOT y THEN weight_ END), 0) AS neg_total,
+      COALESCE(SUM(CASE WHEN y IS NOT NULL THEN cases END), 0) AS n,
+      COALESCE(SUM(CASE WHEN invalid THEN 1::DOUBLE END), 0) AS n_refused,
+      COALESCE(SUM(CASE WHEN other IS NOT NULL THEN 1::DOUBLE END), 0) AS n_other,
+      MIN(other) AS other_low, MAX(other) AS other_high, MIN(letters) AS letters_low,
+      MAX(letters) AS letters_high
+    FROM sqleval__improbable
+    GROUP BY group_1
+  ),
+  -- Counts the rows that spoil a group: bad weights, or labels that are not two classes.
+  sqleval__audit AS (
+    SELECT *,
+      n_refused + CASE WHEN other_low <> other_high OR COALESCE(letters_low <> letters_high, FALSE)
+        THEN GREATEST(n_other, 1) WHEN true AND pos_total + neg_total > 0
+        AND pos_total + neg_total < 1e-100 THEN n ELSE 0 END AS n_invalid
+    FROM sqleval__confusion_3
+  ),
+  sqleval__invalid_groups AS (
+    SELECT *
+    FROM sqleval__audit
+    WHERE n_invalid > 0
+  ),
+  sqleval__stacked_3 AS (
+    SELECT
+      group_1, bin, low, high, n, positives, clusters, mean_score, rate, rate_low, rate_high,
+      n_invalid
+    FROM sqleval__valid
+    UNION ALL
+    SELECT
+      group_1, NULL AS bin, NULL AS low, NULL AS high, NULL AS n, NULL AS positives, NULL AS clusters,
+      NULL AS mean_score, NULL AS rate, NULL AS rate_low, NULL AS rate_high, n_invalid
+    FROM sqleval__invalid_groups
+  ),
+  -- An invalid group keeps only the row that says so.
+  sqleval__worst AS (
+    SELECT *,
+      MAX(n_invalid) OVER (PARTITION BY group_1) AS most_invalid
+    FROM sqleval__stacked_3
+  ),
+  sqleval__kept AS (
+    SELECT
+      group_1, bin, low, high, n, positives, clusters, mean_score, rate, rate_low, rate_high,
+      n_invalid
+    FROM sqleval__worst
+    WHERE n_invalid = most_invalid
+  )
+  SELECT
+    unnest(group_1) AS "groups", CAST(bin AS BIGINT) AS "bin", low AS "low", high AS "high",
+    cast_to_type(n, group_1.sqleval__unit) AS "n",
+    cast_to_type(positives, group_1.sqleval__unit) AS "positives",
+    CAST(clusters AS BIGINT) AS "clusters", mean_score AS "mean_score", rate AS "rate",
+    rate_low AS "rate_low", rate_high AS "rate_high", CAST(n_invalid AS BIGINT) AS "n_invalid"
+  FROM sqleval__kept
+  ORDER BY sqleval__kept.group_1 ASC NULLS LAST, sqleval__kept.bin ASC NULLS LAST
+) WHERE strategy = 'quantile' AND cluster IS NOT NULL;
+
+CREATE OR REPLACE MACRO sqleval_calibration(
+  source, label, score, bins := 10, strategy := 'uniform', ci := NULL, ci_method := 'adjusted', cluster := NULL,
+  groups := [], weight := NULL, count := NULL, positive := NULL, match_case := NULL
+) AS TABLE
+SELECT COLUMNS(list_concat(groups, ['bin', 'low', 'high', 'n', 'positives'], if(cluster IS NULL, [], ['clusters']),
+  ['mean_score', 'rate'], if(ci IS NULL, [], ['rate_low', 'rate_high']),
+  ['n_invalid']
+))
+FROM sqleval__calibration(
+  source, label, score, bins, strategy, coalesce(ci::DOUBLE, 0.95), ci_method, cluster, groups, weight, count, positive,
+  'higher', match_case
+)
+WHERE sqleval__size(bins, 'bins');
+
+CREATE OR REPLACE MACRO sqleval__by_cost(maximize, minimize) AS
+  maximize IS NULL AND coalesce(minimize::TEXT, 'cost') = 'cost';
+
+-- Conditions such as 'recall >= 0.6', alone or in a list.
+CREATE OR REPLACE MACRO sqleval__rules(texts) AS [
+  {
+    name: part['name'],
+    comparison: replace(part['comparison'], '==', '='),
+    bound: try_cast(part['bound'] AS DOUBLE) / if(part['percent'] = '', 1, 100)
+  }
+  FOR part IN [
+    regexp_extract(text, '^ *(\w+) *(>=|<=|==|>|<|=) *([-+.\de]+) *(%?) *$', ['name', 'comparison', 'bound', 'percent'])
+    FOR text IN string_split(regexp_replace(texts::TEXT, '[]['']', '', 'g'), ',') IF text <> ''
+  ]
+];
+
+CREATE OR REPLACE MACRO sqleval__named(metrics, subject_to, maximize, minimize) AS list_concat(
+  metrics::TEXT[], [rule['name'] FOR rule IN sqleval__rules(subject_to)],
+  if(sqleval__by_cost(maximize, minimize), [], [coalesce(maximize, minimize)::TEXT])
+);
+
+CREATE OR REPLACE MACRO sqleval_best_threshold(
+  source, label, score, maximize := NULL, minimize := NULL, subject_to := [], cost_fp := NULL, cost_fn := NULL,
+  groups := [], weight := NULL, count := NULL, positive := NULL, direction := 'higher', beta := 1,
+  metrics := ['accuracy', 'balanced_accuracy', 'precision', 'recall', 'f1', 'mcc', 'lift'],
+  match_case := NULL
+) AS TABLE
+SELECT COLUMNS(list_concat(
+  groups, ['threshold', 'tp', 'fp', 'fn', 'tn', 'n_missing', 'n_invalid'],
+  list_intersect(sqleval__named(metrics, subject_to, maximize, minimize), sqleval__at_a_threshold()),
+  if(cost_fp IS NOT NULL, ['cost', 'cost_at_half', 'cost_flag_all', 'cost_flag_none'], [])
+))
+FROM (
+  WITH
+  sqleval__observations AS (
+    SELECT
+      group_1, letters, missing, invalid, cases, weight_, cost, y, score_, other, level, pos, neg,
+      pos_cost, neg_cost
+    FROM sqleval__rows(source, label, score, weight, count, positive, direction, match_case, groups, NULL, cost_fp, cost_fn,
+      ['threshold', 'tp', 'fp', 'fn', 'tn', 'accuracy', 'balanced_accuracy', 'precision', 'recall',
+      'f1', 'mcc', 'lift', 'prevalence', 'flagged', 'flagged_rate', 'ppv', 'consistency',
+      'sensitivity', 'tpr', 'coverage', 'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'fbeta', 'kappa',
+      'jaccard', 'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'net_benefit',
+      'cost', 'cost_at_half', 'cost_flag_all', 'cost_flag_none', 'n_missing', 'n_invalid'])
+  ),
+  sqleval__flags AS (
+    SELECT
+      group_1, missing, invalid, cases, weight_, cost, y, score_,
+      score_ >= CASE WHEN (direction = 'lower') THEN -0.5::DOUBLE ELSE 0.5::DOUBLE END AS flagged
+    FROM sqleval__observations
+  ),
+  -- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
+  sqleval__confusion AS (
+    SELECT
+      group_1,
+      COALESCE(SUM(CASE WHEN NOT y AND flagged THEN cost END), 0) AS fp_cost,
+      COALESCE(SUM(CASE WHEN y AND NOT flagged THEN cost END), 0) AS fn_cost,
+      COALESCE(SUM(CASE WHEN y THEN weight_ END), 0) AS pos_total,
+      COALESCE(SUM(CASE WHEN NOT y THEN weight_ END), 0) AS neg_total,
+      COALESCE(SUM(CASE WHEN y THEN cost END), 0) AS pos_total_cost,
+      COALESCE(SUM(CASE WHEN NOT y THEN cost END), 0) AS neg_total_cost,
+      COALESCE(SUM(CASE WHEN missing AND NOT invalid THEN cases END), 0) AS n_missing,
+      MIN(score_) AS score_low, MAX(score_) AS score_high
+    FROM sqleval__flags
+    GROUP BY group_1
+  ),
+  -- What it would cost to cut at a half, to flag everyone, and to flag nobody.
+  sqleval__baselines AS (
+    SELECT *,
+      CASE WHEN NOT (direction = 'lower')
+        AND COALESCE(score_low >= -0.0001::DOUBLE AND score_high <= 1.0001::DOUBLE, TRUE)
+        THEN fp_cost + fn_cost END AS cost_at_half,
+      neg_total_cost AS cost_flag_all, pos_total_cost AS cost_flag_none
+    FROM sqleval__confusion
+  ),
+  sqleval__scored AS (
+    SELECT group_1, level, pos, neg, pos_cost, neg_cost
+    FROM sqleval__observations
+    WHERE score_ IS NOT NULL
+  ),
+  -- The weight of each class at each distinct score, or in each bucket of scores.
+  sqleval__tally AS (
+    SELECT
+      group_1, level AS score_, SUM(pos) AS pos, SUM(neg) AS neg, SUM(pos_cost) AS pos_cost,
+      SUM(neg_cost) AS neg_cost
+    FROM sqleval__scored
+    GROUP BY group_1, level
+  ),
+  -- The confusion matrix with each score as the threshold.
+  sqleval__sweep AS (
+    SELECT
+      group_1, score_,
+      SUM(pos) OVER (PARTITION BY group_1 ORDER BY score_ DESC
+        ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tp,
+      SUM(neg) OVER (PARTITION BY group_1 ORDER BY score_ DESC
+        ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp,
+      CASE WHEN true THEN COALESCE(SUM(pos)
+          OVER (PARTITION BY group_1 ORDER BY score_ ASC
+            ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0)
+        ELSE SUM(pos) OVER (PARTITION BY group_1) - SUM(pos)
+        OVER (PARTITION BY group_1 ORDER BY score_ DESC
+          ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) END AS fn,
+      CASE WHEN true THEN COALESCE(SUM(neg)
+          OVER (PARTITION BY group_1 ORDER BY score_ ASC
+            ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0)
+        ELSE SUM(neg) OVER (PARTITION BY group_1) - SUM(neg)
+        OVER (PARTITION BY group_1 ORDER BY score_ DESC
+          ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) END AS tn,
+      SUM(neg_cost) OVER (PARTITION BY group_1 ORDER BY score_ DESC
+        ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp_cost,
+      COALESCE(SUM(pos_cost) OVER (PARTITION BY group_1 ORDER BY score_ ASC
+          ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0) AS fn_cost
+    FROM sqleval__tally
+  ),
+  -- The row that the sweep lacks: a threshold that flags nobody.
+  sqleval__nobody AS (
+    SELECT
+      group_1, CAST('Infinity' AS DOUBLE) AS score_, 0::DOUBLE AS tp, 0::DOUBLE AS fp,
+      pos_total AS fn, neg_total AS tn, 0::DOUBLE AS fp_cost, pos_total_cost AS fn_cost
+    FROM sqleval__confusion
+    WHERE pos_total + neg_total > 0
+  ),
+  sqleval__stacked AS (
+    SELECT group_1, score_, tp, fp, fn, tn, fp_cost, fn_cost
+    FROM sqleval__sweep
+    UNION ALL
+    SELECT group_1, score_, tp, fp, fn, tn, fp_cost, fn_cost
+    FROM sqleval__nobody
+  ),
+  sqleval__thresholds AS (
+    SELECT *,
+      CASE WHEN (direction = 'lower') THEN 0::DOUBLE - score_
+        ELSE score_ + 0::DOUBLE END AS threshold_
+    FROM sqleval__stacked
+  ),
+  sqleval__metrics AS (
+    SELECT
+      group_1, score_, tp, fp, fn, tn, fp_cost, fn_cost,
+      -- Share of cases called correctly. When positives are rare, flagging nobody scores well.
+      (tp + tn) / NULLIF(tp + fp + fn + tn, 0) AS accuracy_value,
+      -- Mean of the shares of positives and of negatives called correctly; chance is 0.5.
+      (tp / NULLIF(tp + fn, 0) + tn / NULLIF(tn + fp, 0)) / 2 AS balanced_accuracy_raw,
+      -- Share of flagged cases that are positive.
+      tp / NULLIF(tp + fp, 0) AS precision_value,
+      -- Share of positives that are flagged.
+      tp / NULLIF(tp + fn, 0) AS recall_value,
+      -- Harmonic mean of precision and recall.
+      2 * tp / NULLIF(2 * tp + fp + fn, 0) AS f1_raw,
+      -- Correlation between the flags and the outcomes (Matthews); chance is 0.
+      (tp * tn - fp * fn) / NULLIF((tp + fp) * (tn + fn)
+        * SQRT((tp + fn) * (tn + fp) / NULLIF((tp + fp) * (tn + fn), 0)), 0) AS mcc_raw,
+      -- How many times more positives are found than by flagging as many at random; chance is 1.
+      tp / NULLIF(tp + fn, 0) / NULLIF((tp + fp) / NULLIF(tp + fp + fn + tn, 0), 0) AS lift_value,
+      -- Share of cases that are positive.
+      (tp + fn) / NULLIF(tp + fp + fn + tn, 0) AS prevalence_value,
+      -- Cases that are flagged.
+      tp + fp AS flagged_value,
+      -- Share of cases that are flagged.
+      (tp + fp) / NULLIF(tp + fp + fn + tn, 0) AS flagged_rate_value,
+      -- Share of negatives that are not flagged.
+      tn / NULLIF(tn + fp, 0) AS specificity_value,
+      -- Share of unflagged cases that are negative.
+      tn / NULLIF(tn + fn, 0) AS npv_value,
+      -- Share of negatives that are flagged.
+      fp / NULLIF(fp + tn, 0) AS fpr_value,
+      -- Share of positives that are missed.
+      fn / NULLIF(tp + fn, 0) AS fnr_value,
+      -- Share of flagged cases that are false alarms.
+      fp / NULLIF(tp + fp, 0) AS fdr_value,
+      -- F1 with recall counting beta times as much as precision.
+      (1 + beta::DOUBLE * beta::DOUBLE) * tp
+        / NULLIF((1 + beta::DOUBLE * beta::DOUBLE) * tp + beta::DOUBLE * beta::DOUBLE * fn + fp,
+        0) AS fbeta_raw,
+      -- Agreement beyond chance (Cohen).
+      2 * (tp * tn - fp * fn) / NULLIF((tp + fp) * (fp + tn) + (tp + fn) * (fn + tn), 0) AS kappa_raw,
+      -- Overlap of the flagged cases and the positives.
+      tp / NULLIF(tp + fp + fn, 0) AS jaccard_value,
+      -- Recall minus the false positive rate (Youden's J); chance is 0.
+      tp / NULLIF(tp + fn, 0) - fp / NULLIF(fp + tn, 0) AS youden_raw,
+      -- Precision minus the share of unflagged cases that are positive; chance is 0.
+      tp / NULLIF(tp + fp, 0) - fn / NULLIF(tn + fn, 0) AS markedness_raw,
+      -- How much a flag multiplies the odds of being positive.
+      tp / NULLIF(tp + fn, 0) / NULLIF(fp / NULLIF(fp + tn, 0), 0) AS lr_positive_value,
+      -- How much the lack of a flag multiplies the odds of being positive.
+      fn / NULLIF(tp + fn, 0) / NULLIF(tn / NULLIF(tn + fp, 0), 0) AS lr_negative_value,
+      -- Odds of being positive when flagged, over the odds when not.
+      tp * tn / NULLIF(fp * fn, 0) AS odds_ratio_value,
+      -- True positives per case, less false alarms priced at the threshold's odds (decision curves).
+      CASE WHEN (direction = 'lower') THEN NULL
+        WHEN threshold_ >= 0 AND threshold_ < 1 THEN tp - fp * threshold_ / NULLIF(1 - threshold_, 0)
+        WHEN threshold_ > 1 AND tp + fp = 0 THEN 0 END
+        / NULLIF(tp + fp + fn + tn, 0) AS net_benefit_value
+    FROM sqleval__thresholds
+  ),
+  -- Rounding must not carry a metric out of its range.
+  sqleval__in_range AS (
+    SELECT
+      group_1, score_, tp, fp, fn, tn, fp_cost, fn_cost, accuracy_value, precision_value,
+      recall_value, lift_value, prevalence_value, flagged_value, flagged_rate_value,
+      specificity_value, npv_value, fpr_value, fnr_value, fdr_value, jaccard_value, lr_positive_value,
+      lr_negative_value, odds_ratio_value, net_benefit_value,
+      CASE WHEN balanced_accuracy_raw < 0 THEN 0 WHEN balanced_accuracy_raw > 1 THEN 1
+        ELSE balanced_accuracy_raw END AS balanced_accuracy_value,
+      CASE WHEN f1_raw < 0 THEN 0 WHEN f1_raw > 1 THEN 1 ELSE f1_raw END AS f1_value,
+      CASE WHEN mcc_raw < -1 THEN -1 WHEN mcc_raw > 1 THEN 1 ELSE mcc_raw END AS mcc_value,
+      CASE WHEN fbeta_raw < 0 THEN 0 WHEN fbeta_raw > 1 THEN 1 ELSE fbeta_raw END AS fbeta_value,
+      CASE WHEN kappa_raw < -1 THEN -1 WHEN kappa_raw > 1 THEN 1 ELSE kappa_raw END AS kappa_value,
+      CASE WHEN youden_raw < -1 THEN -1 WHEN youden_raw > 1 THEN 1
+        ELSE youden_raw END AS youden_value,
+      CASE WHEN markedness_raw < -1 THEN -1 WHEN markedness_raw > 1 THEN 1
+        ELSE markedness_raw END AS markedness_value
+    FROM sqleval__metrics
+  ),
+  sqleval__objectives AS (
+    SELECT
+      group_1, score_, tp, fp, fn, tn, fp_cost, fn_cost,
+      CASE WHEN sqleval__by_cost(maximize, minimize) THEN -(fp_cost + fn_cost)
+        WHEN (maximize IS NOT NULL) THEN CASE WHEN coalesce(maximize, minimize)::TEXT = 'tp' THEN tp
+          WHEN coalesce(maximize, minimize)::TEXT = 'fp' THEN fp
+          WHEN coalesce(maximize, minimize)::TEXT = 'fn' THEN fn
+          WHEN coalesce(maximize, minimize)::TEXT = 'tn' THEN tn
+          WHEN coalesce(maximize, minimize)::TEXT = 'accuracy' THEN accuracy_value
+          WHEN coalesce(maximize, minimize)::TEXT = 'balanced_accuracy' THEN balanced_accuracy_value
+          WHEN coalesce(maximize, minimize)::TEXT = 'precision' THEN precision_value
+          WHEN coalesce(maximize, minimize)::TEXT = 'recall' THEN recall_value
+          WHEN coalesce(maximize, minimize)::TEXT = 'f1' THEN f1_value
+          WHEN coalesce(maximize, minimize)::TEXT = 'mcc' THEN mcc_value
+          WHEN coalesce(maximize, minimize)::TEXT = 'lift' THEN lift_value
+          WHEN coalesce(maximize, minimize)::TEXT = 'prevalence' THEN prevalence_value
+          WHEN coalesce(maximize, minimize)::TEXT = 'flagged' THEN flagged_value
+          WHEN coalesce(maximize, minimize)::TEXT = 'flagged_rate' THEN flagged_rate_value
+          WHEN coalesce(maximize, minimize)::TEXT = 'ppv' THEN precision_value
+          WHEN coalesce(maximize, minimize)::TEXT = 'consistency' THEN precision_value
+          WHEN coalesce(maximize, minimize)::TEXT = 'sensitivity' THEN recall_value
+          WHEN coalesce(maximize, minimize)::TEXT = 'tpr' THEN recall_value
+          WHEN coalesce(maximize, minimize)::TEXT = 'coverage' THEN recall_value
+          WHEN coalesce(maximize, minimize)::TEXT = 'specificity' THEN specificity_value
+          WHEN coalesce(maximize, minimize)::TEXT = 'npv' THEN npv_value
+          WHEN coalesce(maximize, minimize)::TEXT = 'fpr' THEN fpr_value
+          WHEN coalesce(maximize, minimize)::TEXT = 'fnr' THEN fnr_value
+          WHEN coalesce(maximize, minimize)::TEXT = 'fdr' THEN fdr_value
+          WHEN coalesce(maximize, minimize)::TEXT = 'fbeta' THEN fbeta_value
+          WHEN coalesce(maximize, minimize)::TEXT = 'kappa' THEN kappa_value
+          WHEN coalesce(maximize, minimize)::TEXT = 'jaccard' THEN jaccard_value
+          WHEN coalesce(maximize, minimize)::TEXT = 'youden' THEN youden_value
+          WHEN coalesce(maximize, minimize)::TEXT = 'markedness' THEN markedness_value
+          WHEN coalesce(maximize, minimize)::TEXT = 'lr_positive' THEN lr_positive_value
+          WHEN coalesce(maximize, minimize)::TEXT = 'lr_negative' THEN lr_negative_value
+          WHEN coalesce(maximize, minimize)::TEXT = 'odds_ratio' THEN odds_ratio_value
+          WHEN coalesce(maximize, minimize)::TEXT = 'net_benefit' THEN net_benefit_value END
+        ELSE -CASE WHEN coalesce(maximize, minimize)::TEXT = 'tp' THEN tp
+          WHEN coalesce(maximize, minimize)::TEXT = 'fp' THEN fp
+          WHEN coalesce(maximize, minimize)::TEXT = 'fn' THEN fn
+          WHEN coalesce(maximize, minimize)::TEXT = 'tn' THEN tn
+          WHEN coalesce(maximize, minimize)::TEXT = 'accuracy' THEN accuracy_value
+          WHEN coalesce(maximize, minimize)::TEXT = 'balanced_accuracy' THEN balanced_accuracy_value
+          WHEN coalesce(maximize, minimize)::TEXT = 'precision' THEN precision_value
+          WHEN coalesce(maximize, minimize)::TEXT = 'recall' THEN recall_value
+          WHEN coalesce(maximize, minimize)::TEXT = 'f1' THEN f1_value
+          WHEN coalesce(maximize, minimize)::TEXT = 'mcc' THEN mcc_value
+          WHEN coalesce(maximize, minimize)::TEXT = 'lift' THEN lift_value
+          WHEN coalesce(maximize, minimize)::TEXT = 'prevalence' THEN prevalence_value
+          WHEN coalesce(maximize, minimize)::TEXT = 'flagged' THEN flagged_value
+          WHEN coalesce(maximize, minimize)::TEXT = 'flagged_rate' THEN flagged_rate_value
+          WHEN coalesce(maximize, minimize)::TEXT = 'ppv' THEN precision_value
+          WHEN coalesce(maximize, minimize)::TEXT = 'consistency' THEN precision_value
+          WHEN coalesce(maximize, minimize)::TEXT = 'sensitivity' THEN recall_value
+          WHEN coalesce(maximize, minimize)::TEXT = 'tpr' THEN recall_value
+          WHEN coalesce(maximize, minimize)::TEXT = 'coverage' THEN recall_value
+          WHEN coalesce(maximize, minimize)::TEXT = 'specificity' THEN specificity_value
+          WHEN coalesce(maximize, minimize)::TEXT = 'npv' THEN npv_value
+          WHEN coalesce(maximize, minimize)::TEXT = 'fpr' THEN fpr_value
+          WHEN coalesce(maximize, minimize)::TEXT = 'fnr' THEN fnr_value
+          WHEN coalesce(maximize, minimize)::TEXT = 'fdr' THEN fdr_value
+          WHEN coalesce(maximize, minimize)::TEXT = 'fbeta' THEN fbeta_value
+          WHEN coalesce(maximize, minimize)::TEXT = 'kappa' THEN kappa_value
+          WHEN coalesce(maximize, minimize)::TEXT = 'jaccard' THEN jaccard_value
+          WHEN coalesce(maximize, minimize)::TEXT = 'youden' THEN youden_value
+          WHEN coalesce(maximize, minimize)::TEXT = 'markedness' THEN markedness_value
+          WHEN coalesce(maximize, minimize)::TEXT = 'lr_positive' THEN lr_positive_value
+          WHEN coalesce(maximize, minimize)::TEXT = 'lr_negative' THEN lr_negative_value
+          WHEN coalesce(maximize, minimize)::TEXT = 'odds_ratio' THEN odds_ratio_value
+          WHEN coalesce(maximize, minimize)::TEXT = 'net_benefit' THEN net_benefit_value END
+        END AS objective
+    FROM sqleval__in_range
+    WHERE coalesce(list_bool_and([coalesce(CASE WHEN rule__['comparison'] = '>='
+            THEN CASE WHEN rule__['name'] = 'tp' THEN tp WHEN rule__['name'] = 'fp' THEN fp
+              WHEN rule__['name'] = 'fn' THEN fn WHEN rule__['name'] = 'tn' THEN tn
+              WHEN rule__['name'] = 'accuracy' THEN accuracy_value
+              WHEN rule__['name'] = 'balanced_accuracy' THEN balanced_accuracy_value
+              WHEN rule__['name'] = 'precision' THEN precision_value
+              WHEN rule__['name'] = 'recall' THEN recall_value
+              WHEN rule__['name'] = 'f1' THEN f1_value WHEN rule__['name'] = 'mcc' THEN mcc_value
+              WHEN rule__['name'] = 'lift' THEN lift_value
+              WHEN rule__['name'] = 'prevalence' THEN prevalence_value
+              WHEN rule__['name'] = 'flagged' THEN flagged_value
+              WHEN rule__['name'] = 'flagged_rate' THEN flagged_rate_value
+              WHEN rule__['name'] = 'ppv' THEN precision_value
+              WHEN rule__['name'] = 'consistency' THEN precision_value
+              WHEN rule__['name'] = 'sensitivity' THEN recall_value
+              WHEN rule__['name'] = 'tpr' THEN recall_value
+              WHEN rule__['name'] = 'coverage' THEN recall_value
+              WHEN rule__['name'] = 'specificity' THEN specificity_value
+              WHEN rule__['name'] = 'npv' THEN npv_value WHEN rule__['name'] = 'fpr' THEN fpr_value
+              WHEN rule__['name'] = 'fnr' THEN fnr_value WHEN rule__['name'] = 'fdr' THEN fdr_value
+              WHEN rule__['name'] = 'fbeta' THEN fbeta_value
+              WHEN rule__['name'] = 'kappa' THEN kappa_value
+              WHEN rule__['name'] = 'jaccard' THEN jaccard_value
+              WHEN rule__['name'] = 'youden' THEN youden_value
+              WHEN rule__['name'] = 'markedness' THEN markedness_value
+              WHEN rule__['name'] = 'lr_positive' THEN lr_positive_value
+              WHEN rule__['name'] = 'lr_negative' THEN lr_negative_value
+              WHEN rule__['name'] = 'odds_ratio' THEN odds_ratio_value
+              WHEN rule__['name'] = 'net_benefit' THEN net_benefit_value END
+            >= rule__['bound'] - CASE WHEN rule__['bound'] = 0 THEN 1e-15
+              ELSE 1e-12 * ABS(rule__['bound']) END
+            WHEN rule__['comparison'] = '>'
+            THEN CASE WHEN rule__['name'] = 'tp' THEN tp WHEN rule__['name'] = 'fp' THEN fp
+              WHEN rule__['name'] = 'fn' THEN fn WHEN rule__['name'] = 'tn' THEN tn
+              WHEN rule__['name'] = 'accuracy' THEN accuracy_value
+              WHEN rule__['name'] = 'balanced_accuracy' THEN balanced_accuracy_value
+              WHEN rule__['name'] = 'precision' THEN precision_value
+              WHEN rule__['name'] = 'recall' THEN recall_value
+              WHEN rule__['name'] = 'f1' THEN f1_value WHEN rule__['name'] = 'mcc' THEN mcc_value
+              WHEN rule__['name'] = 'lift' THEN lift_value
+              WHEN rule__['name'] = 'prevalence' THEN prevalence_value
+              WHEN rule__['name'] = 'flagged' THEN flagged_value
+              WHEN rule__['name'] = 'flagged_rate' THEN flagged_rate_value
+              WHEN rule__['name'] = 'ppv' THEN precision_value
+              WHEN rule__['name'] = 'consistency' THEN precision_value
+              WHEN rule__['name'] = 'sensitivity' THEN recall_value
+              WHEN rule__['name'] = 'tpr' THEN recall_value
+              WHEN rule__['name'] = 'coverage' THEN recall_value
+              WHEN rule__['name'] = 'specificity' THEN specificity_value
+              WHEN rule__['name'] = 'npv' THEN npv_value WHEN rule__['name'] = 'fpr' THEN fpr_value
+              WHEN rule__['name'] = 'fnr' THEN fnr_value WHEN rule__['name'] = 'fdr' THEN fdr_value
+              WHEN rule__['name'] = 'fbeta' THEN fbeta_value
+              WHEN rule__['name'] = 'kappa' THEN kappa_value
+              WHEN rule__['name'] = 'jaccard' THEN jaccard_value
+              WHEN rule__['name'] = 'youden' THEN youden_value
+              WHEN rule__['name'] = 'markedness' THEN markedness_value
+              WHEN rule__['name'] = 'lr_positive' THEN lr_positive_value
+              WHEN rule__['name'] = 'lr_negative' THEN lr_negative_value
+              WHEN rule__['name'] = 'odds_ratio' THEN odds_ratio_value
+              WHEN rule__['name'] = 'net_benefit' THEN net_benefit_value END
+            > rule__['bound'] + CASE WHEN rule__['bound'] = 0 THEN 1e-15
+              ELSE 1e-12 * ABS(rule__['bound']) END
+            WHEN rule__['comparison'] = '<='
+            THEN CASE WHEN rule__['name'] = 'tp' THEN tp WHEN rule__['name'] = 'fp' THEN fp
+              WHEN rule__['name'] = 'fn' THEN fn WHEN rule__['name'] = 'tn' THEN tn
+              WHEN rule__['name'] = 'accuracy' THEN accuracy_value
+              WHEN rule__['name'] = 'balanced_accuracy' THEN balanced_accuracy_value
+              WHEN rule__['name'] = 'precision' THEN precision_value
+              WHEN rule__['name'] = 'recall' THEN recall_value
+              WHEN rule__['name'] = 'f1' THEN f1_value WHEN rule__['name'] = 'mcc' THEN mcc_value
+              WHEN rule__['name'] = 'lift' THEN lift_value
+              WHEN rule__['name'] = 'prevalence' THEN prevalence_value
+              WHEN rule__['name'] = 'flagged' THEN flagged_value
+              WHEN rule__['name'] = 'flagged_rate' THEN flagged_rate_value
+              WHEN rule__['name'] = 'ppv' THEN precision_value
+              WHEN rule__['name'] = 'consistency' THEN precision_value
+              WHEN rule__['name'] = 'sensitivity' THEN recall_value
+              WHEN rule__['name'] = 'tpr' THEN recall_value
+              WHEN rule__['name'] = 'coverage' THEN recall_value
+              WHEN rule__['name'] = 'specificity' THEN specificity_value
+              WHEN rule__['name'] = 'npv' THEN npv_value WHEN rule__['name'] = 'fpr' THEN fpr_value
+              WHEN rule__['name'] = 'fnr' THEN fnr_value WHEN rule__['name'] = 'fdr' THEN fdr_value
+              WHEN rule__['name'] = 'fbeta' THEN fbeta_value
+              WHEN rule__['name'] = 'kappa' THEN kappa_value
+              WHEN rule__['name'] = 'jaccard' THEN jaccard_value
+              WHEN rule__['name'] = 'youden' THEN youden_value
+              WHEN rule__['name'] = 'markedness' THEN markedness_value
+              WHEN rule__['name'] = 'lr_positive' THEN lr_positive_value
+              WHEN rule__['name'] = 'lr_negative' THEN lr_negative_value
+              WHEN rule__['name'] = 'odds_ratio' THEN odds_ratio_value
+              WHEN rule__['name'] = 'net_benefit' THEN net_benefit_value END
+            <= rule__['bound'] + CASE WHEN rule__['bound'] = 0 THEN 1e-15
+              ELSE 1e-12 * ABS(rule__['bound']) END
+            WHEN rule__['comparison'] = '<'
+            THEN CASE WHEN rule__['name'] = 'tp' THEN tp WHEN rule__['name'] = 'fp' THEN fp
+              WHEN rule__['name'] = 'fn' THEN fn WHEN rule__['name'] = 'tn' THEN tn
+              WHEN rule__['name'] = 'accuracy' THEN accuracy_value
+              WHEN rule__['name'] = 'balanced_accuracy' THEN balanced_accuracy_value
+              WHEN rule__['name'] = 'precision' THEN precision_value
+              WHEN rule__['name'] = 'recall' THEN recall_value
+              WHEN rule__['name'] = 'f1' THEN f1_value WHEN rule__['name'] = 'mcc' THEN mcc_value
+              WHEN rule__['name'] = 'lift' THEN lift_value
+              WHEN rule__['name'] = 'prevalence' THEN prevalence_value
+              WHEN rule__['name'] = 'flagged' THEN flagged_value
+              WHEN rule__['name'] = 'flagged_rate' THEN flagged_rate_value
+              WHEN rule__['name'] = 'ppv' THEN precision_value
+              WHEN rule__['name'] = 'consistency' THEN precision_value
+              WHEN rule__['name'] = 'sensitivity' THEN recall_value
+              WHEN rule__['name'] = 'tpr' THEN recall_value
+              WHEN rule__['name'] = 'coverage' THEN recall_value
+              WHEN rule__['name'] = 'specificity' THEN specificity_value
+              WHEN rule__['name'] = 'npv' THEN npv_value WHEN rule__['name'] = 'fpr' THEN fpr_value
+              WHEN rule__['name'] = 'fnr' THEN fnr_value WHEN rule__['name'] = 'fdr' THEN fdr_value
+              WHEN rule__['name'] = 'fbeta' THEN fbeta_value
+              WHEN rule__['name'] = 'kappa' THEN kappa_value
+              WHEN rule__['name'] = 'jaccard' THEN jaccard_value
+              WHEN rule__['name'] = 'youden' THEN youden_value
+              WHEN rule__['name'] = 'markedness' THEN markedness_value
+              WHEN rule__['name'] = 'lr_positive' THEN lr_positive_value
+              WHEN rule__['name'] = 'lr_negative' THEN lr_negative_value
+              WHEN rule__['name'] = 'odds_ratio' THEN odds_ratio_value
+              WHEN rule__['name'] = 'net_benefit' THEN net_benefit_value END
+            < rule__['bound'] - CASE WHEN rule__['bound'] = 0 THEN 1e-15
+              ELSE 1e-12 * ABS(rule__['bound']) END
+            ELSE CASE WHEN rule__['name'] = 'tp' THEN tp WHEN rule__['name'] = 'fp' THEN fp
+              WHEN rule__['name'] = 'fn' THEN fn WHEN rule__['name'] = 'tn' THEN tn
+              WHEN rule__['name'] = 'accuracy' THEN accuracy_value
+              WHEN rule__['name'] = 'balanced_accuracy' THEN balanced_accuracy_value
+              WHEN rule__['name'] = 'precision' THEN precision_value
+              WHEN rule__['name'] = 'recall' THEN recall_value
+              WHEN rule__['name'] = 'f1' THEN f1_value WHEN rule__['name'] = 'mcc' THEN mcc_value
+              WHEN rule__['name'] = 'lift' THEN lift_value
+              WHEN rule__['name'] = 'prevalence' THEN prevalence_value
+              WHEN rule__['name'] = 'flagged' THEN flagged_value
+              WHEN rule__['name'] = 'flagged_rate' THEN flagged_rate_value
+              WHEN rule__['name'] = 'ppv' THEN precision_value
+              WHEN rule__['name'] = 'consistency' THEN precision_value
+              WHEN rule__['name'] = 'sensitivity' THEN recall_value
+              WHEN rule__['name'] = 'tpr' THEN recall_value
+              WHEN rule__['name'] = 'coverage' THEN recall_value
+              WHEN rule__['name'] = 'specificity' THEN specificity_value
+              WHEN rule__['name'] = 'npv' THEN npv_value WHEN rule__['name'] = 'fpr' THEN fpr_value
+              WHEN rule__['name'] = 'fnr' THEN fnr_value WHEN rule__['name'] = 'fdr' THEN fdr_value
+              WHEN rule__['name'] = 'fbeta' THEN fbeta_value
+              WHEN rule__['name'] = 'kappa' THEN kappa_value
+              WHEN rule__['name'] = 'jaccard' THEN jaccard_value
+              WHEN rule__['name'] = 'youden' THEN youden_value
+              WHEN rule__['name'] = 'markedness' THEN markedness_value
+              WHEN rule__['name'] = 'lr_positive' THEN lr_positive_value
+              WHEN rule__['name'] = 'lr_negative' THEN lr_negative_value
+              WHEN rule__['name'] = 'odds_ratio' THEN odds_ratio_value
+              WHEN rule__['name'] = 'net_benefit' THEN net_benefit_value END
+            >= rule__['bound'] - CASE WHEN rule__['bound'] = 0 THEN 1e-15
+              ELSE 1e-12 * ABS(rule__['bound']) END
+            AND CASE WHEN rule__['name'] = 'tp' THEN tp WHEN rule__['name'] = 'fp' THEN fp
+              WHEN rule__['name'] = 'fn' THEN fn WHEN rule__['name'] = 'tn' THEN tn
+              WHEN rule__['name'] = 'accuracy' THEN accuracy_value
+              WHEN rule__['name'] = 'balanced_accuracy' THEN balanced_accuracy_value
+              WHEN rule__['name'] = 'precision' THEN precision_value
+              WHEN rule__['name'] = 'recall' THEN recall_value
+              WHEN rule__['name'] = 'f1' THEN f1_value WHEN rule__['name'] = 'mcc' THEN mcc_value
+              WHEN rule__['name'] = 'lift' THEN lift_value
+              WHEN rule__['name'] = 'prevalence' THEN prevalence_value
+              WHEN rule__['name'] = 'flagged' THEN flagged_value
+              WHEN rule__['name'] = 'flagged_rate' THEN flagged_rate_value
+              WHEN rule__['name'] = 'ppv' THEN precision_value
+              WHEN rule__['name'] = 'consistency' THEN precision_value
+              WHEN rule__['name'] = 'sensitivity' THEN recall_value
+              WHEN rule__['name'] = 'tpr' THEN recall_value
+              WHEN rule__['name'] = 'coverage' THEN recall_value
+              WHEN rule__['name'] = 'specificity' THEN specificity_value
+              WHEN rule__['name'] = 'npv' THEN npv_value WHEN rule__['name'] = 'fpr' THEN fpr_value
+              WHEN rule__['name'] = 'fnr' THEN fnr_value WHEN rule__['name'] = 'fdr' THEN fdr_value
+              WHEN rule__['name'] = 'fbeta' THEN fbeta_value
+              WHEN rule__['name'] = 'kappa' THEN kappa_value
+              WHEN rule__['name'] = 'jaccard' THEN jaccard_value
+              WHEN rule__['name'] = 'youden' THEN youden_value
+              WHEN rule__['name'] = 'markedness' THEN markedness_value
+              WHEN rule__['name'] = 'lr_positive' THEN lr_positive_value
+              WHEN rule__['name'] = 'lr_negative' THEN lr_negative_value
+              WHEN rule__['name'] = 'odds_ratio' THEN odds_ratio_value
+              WHEN rule__['name'] = 'net_benefit' THEN net_benefit_value END
+            <= rule__['bound'] + CASE WHEN rule__['bound'] = 0 THEN 1e-15
+              ELSE 1e-12 * ABS(rule__['bound']) END END,
+          false) FOR rule__ IN sqleval__rules(subject_to)]), true)
+  ),
+  sqleval__candidates AS (
+    SELECT *,
+      MAX(objective) OVER (PARTITION BY group_1) AS peak
+    FROM sqleval__objectives
+  ),
+  -- Of the candidates that share the best objective, the one that flags fewest. Counts are monotone
+  -- in the threshold, so these extremes all come from one row.
+  sqleval__best AS (
+    SELECT
+      group_1, MAX(score_) AS score_, MIN(tp) AS tp, MIN(fp) AS fp, MAX(fn) AS fn, MAX(tn) AS tn,
+      MIN(fp_cost) + MAX(fn_cost) AS cost, MAX(tp + fn) AS pos_total, MAX(fp + tn) AS neg_total
+    FROM sqleval__candidates
+    WHERE objective >= peak - 1e-12
+      * ABS(ABS(peak) + CASE WHEN coalesce(maximize, minimize)::TEXT = 'mcc'
+        OR coalesce(maximize, minimize)::TEXT = 'kappa'
+        OR (coalesce(maximize, minimize)::TEXT = 'youden'
+          OR coalesce(maximize, minimize)::TEXT = 'markedness') THEN 0.01::DOUBLE ELSE 0 END)
+    GROUP BY group_1
+  ),
+  sqleval__stacked_2 AS (
+    SELECT
+      group_1, n_missing, pos_total, neg_total, cost_at_half, cost_flag_all, cost_flag_none,
+      NULL AS score_, NULL AS tp, NULL AS fp, NULL AS fn, NULL AS tn, NULL AS cost
+    FROM sqleval__baselines
+    UNION ALL
+    SELECT
+      group_1, NULL AS n_missing, pos_total, neg_total, NULL AS cost_at_half, NULL AS cost_flag_all,
+      NULL AS cost_flag_none, score_, tp, fp, fn, tn, cost
+    FROM sqleval__best
+  ),
+  sqleval__merged AS (
+    SELECT
+      group_1, MAX(n_missing) AS n_missing, MAX(pos_total) AS pos_total, MAX(neg_total) AS neg_total,
+      MAX(cost_at_half) AS cost_at_half, MAX(cost_flag_all) AS cost_flag_all,
+      MAX(cost_flag_none) AS cost_flag_none, MAX(score_) AS score_, MAX(tp) AS tp, MAX(fp) AS fp,
+      MAX(fn) AS fn, MAX(tn) AS tn, MAX(cost) AS cost, MIN(pos_total) AS least_pos_total,
+      MIN(neg_total) AS least_neg_total
+    FROM sqleval__stacked_2
+    GROUP BY group_1
+  ),
+  sqleval__agreed AS (
+    SELECT *
+    FROM sqleval__merged
+  ),
+  sqleval__thresholds_2 AS (
+    SELECT *,
+      CASE WHEN (direction = 'lower') THEN 0::DOUBLE - score_
+        ELSE score_ + 0::DOUBLE END AS threshold_
+    FROM sqleval__agreed
+  ),
+  sqleval__metrics_2 AS (
+    SELECT *,
+      -- Positives that are flagged.
+      tp AS tp_value,
+      -- Negatives that are flagged: false alarms.
+      fp AS fp_value,
+      -- Positives that are not flagged: misses.
+      fn AS fn_value,
+      -- Negatives that are not flagged.
+      tn AS tn_value,
+      -- Share of cases called correctly. When positives are rare, flagging nobody scores well.
+      (tp + tn) / NULLIF(tp + fp + fn + tn, 0) AS accuracy_value,
+      -- Mean of the shares of positives and of negatives called correctly; chance is 0.5.
+      (tp / NULLIF(tp + fn, 0) + tn / NULLIF(tn + fp, 0)) / 2 AS balanced_accuracy_raw,
+      -- Share of flagged cases that are positive.
+      tp / NULLIF(tp + fp, 0) AS precision_value,
+      -- Share of positives that are flagged.
+      tp / NULLIF(tp + fn, 0) AS recall_value,
+      -- Harmonic mean of precision and recall.
+      2 * tp / NULLIF(2 * tp + fp + fn, 0) AS f1_raw,
+      -- Correlation between the flags and the outcomes (Matthews); chance is 0.
+      (tp * tn - fp * fn) / NULLIF((tp + fp) * (tn + fn)
+        * SQRT((tp + fn) * (tn + fp) / NULLIF((tp + fp) * (tn + fn), 0)), 0) AS mcc_raw,
+      -- How many times more positives are found than by flagging as many at random; chance is 1.
+      tp / NULLIF(tp + fn, 0) / NULLIF((tp + fp) / NULLIF(tp + fp + fn + tn, 0), 0) AS lift_value,
+      -- Share of cases that are positive.
+      (tp + fn) / NULLIF(tp + fp + fn + tn, 0) AS prevalence_value,
+      -- Cases that are flagged.
+      tp + fp AS flagged_value,
+      -- Share of cases that are flagged.
+      (tp + fp) / NULLIF(tp + fp + fn + tn, 0) AS flagged_rate_value,
+      -- Share of negatives that are not flagged.
+      tn / NULLIF(tn + fp, 0) AS specificity_value,
+      -- Share of unflagged cases that are negative.
+      tn / NULLIF(tn + fn, 0) AS npv_value,
+      -- Share of negatives that are flagged.
+      fp / NULLIF(fp + tn, 0) AS fpr_value,
+      -- Share of positives that are missed.
+      fn / NULLIF(tp + fn, 0) AS fnr_value,
+      -- Share of flagged cases that are false alarms.
+      fp / NULLIF(tp + fp, 0) AS fdr_value,
+      -- F1 with recall counting beta times as much as precision.
+      (1 + beta::DOUBLE * beta::DOUBLE) * tp
+        / NULLIF((1 + beta::DOUBLE * beta::DOUBLE) * tp + beta::DOUBLE * beta::DOUBLE * fn + fp,
+        0) AS fbeta_raw,
+      -- Agreement beyond chance (Cohen).
+      2 * (tp * tn - fp * fn) / NULLIF((tp + fp) * (fp + tn) + (tp + fn) * (fn + tn), 0) AS kappa_raw,
+      -- Overlap of the flagged cases and the positives.
+      tp / NULLIF(tp + fp + fn, 0) AS jaccard_value,
+      -- Recall minus the false positive rate (Youden's J); chance is 0.
+      tp / NULLIF(tp + fn, 0) - fp / NULLIF(fp + tn, 0) AS youden_raw,
+      -- Precision minus the share of unflagged cases that are positive; chance is 0.
+      tp / NULLIF(tp + fp, 0) - fn / NULLIF(tn + fn, 0) AS markedness_raw,
+      -- How much a flag multiplies the odds of being positive.
+      tp / NULLIF(tp + fn, 0) / NULLIF(fp / NULLIF(fp + tn, 0), 0) AS lr_positive_value,
+      -- How much the lack of a flag multiplies the odds of being positive.
+      fn / NULLIF(tp + fn, 0) / NULLIF(tn / NULLIF(tn + fp, 0), 0) AS lr_negative_value,
+      -- Odds of being positive when flagged, over the odds when not.
+      tp * tn / NULLIF(fp * fn, 0) AS odds_ratio_value,
+      -- True positives per case, less false alarms priced at the threshold's odds (decision curves).
+      CASE WHEN (direction = 'lower') THEN NULL
+        WHEN threshold_ >= 0 AND threshold_ < 1 THEN tp - fp * threshold_ / NULLIF(1 - threshold_, 0)
+        WHEN threshold_ > 1 AND tp + fp = 0 THEN 0 END
+        / NULLIF(tp + fp + fn + tn, 0) AS net_benefit_value
+    FROM sqleval__thresholds_2
+  ),
+  -- Rounding must not carry a metric out of its range.
+  sqleval__in_range_2 AS (
+    SELECT *,
+      CASE WHEN balanced_accuracy_raw < 0 THEN 0 WHEN balanced_accuracy_raw > 1 THEN 1
+        ELSE balanced_accuracy_raw END AS balanced_accuracy_value,
+      CASE WHEN f1_raw < 0 THEN 0 WHEN f1_raw > 1 THEN 1 ELSE f1_raw END AS f1_value,
+      CASE WHEN mcc_raw < -1 THEN -1 WHEN mcc_raw > 1 THEN 1 ELSE mcc_raw END AS mcc_value,
+      CASE WHEN fbeta_raw < 0 THEN 0 WHEN fbeta_raw > 1 THEN 1 ELSE fbeta_raw END AS fbeta_value,
+      CASE WHEN kappa_raw < -1 THEN -1 WHEN kappa_raw > 1 THEN 1 ELSE kappa_raw END AS kappa_value,
+      CASE WHEN youden_raw < -1 THEN -1 WHEN youden_raw > 1 THEN 1
+        ELSE youden_raw END AS youden_value,
+      CASE WHEN markedness_raw < -1 THEN -1 WHEN markedness_raw > 1 THEN 1
+        ELSE markedness_raw END AS markedness_value
+    FROM sqleval__metrics_2
+  ),
+  sqleval__valid AS (
+    SELECT *, 0::DOUBLE AS n_invalid
+    FROM sqleval__in_range_2
+  ),
+  -- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
+  sqleval__confusion_2 AS (
+    SELECT
+      group_1,
+      COALESCE(SUM(CASE WHEN y THEN weight_ END), 0) AS pos_total,
+      COALESCE(SUM(CASE WHEN NOT y THEN weight_ END), 0) AS neg_total,
+      COALESCE(SUM(CASE WHEN y IS NOT NULL THEN cases END), 0) AS n,
+      COALESCE(SUM(CASE WHEN invalid THEN 1::DOUBLE END), 0) AS n_refused,
+      COALESCE(SUM(CASE WHEN other IS NOT NULL THEN 1::DOUBLE END), 0) AS n_other,
+      MIN(other) AS other_low, MAX(other) AS other_high, MIN(letters) AS letters_low,
+      MAX(letters) AS letters_high
+    FROM sqleval__observations
+    GROUP BY group_1
+  ),
+  -- Counts the rows that spoil a group: bad weights, or labels that are not two classes.
+  sqleval__audit AS (
+    SELECT *,
+      n_refused + CASE WHEN other_low <> other_high OR COALESCE(letters_low <> letters_high, FALSE)
+        THEN GREATEST(n_other, 1) WHEN true AND pos_total + neg_total > 0
+        AND pos_total + neg_total < 1e-100 THEN n ELSE 0 END AS n_invalid
+    FROM sqleval__confusion_2
+  ),
+  sqleval__invalid_groups AS (
+    SELECT *
+    FROM sqleval__audit
+    WHERE n_invalid > 0
+  ),
+  sqleval__stacked_3 AS (
+    SELECT
+      group_1, threshold_, tp_value, fp_value, fn_value, tn_value, accuracy_value,
+      balanced_accuracy_value, precision_value, recall_value, f1_value, mcc_value, lift_value,
+      prevalence_value, flagged_value, flagged_rate_value, specificity_value, npv_value, fpr_value,
+      fnr_value, fdr_value, fbeta_value, kappa_value, jaccard_value, youden_value, markedness_value,
+      lr_positive_value, lr_negative_value, odds_ratio_value, net_benefit_value, cost, cost_at_half,
+      cost_flag_all, cost_flag_none, n_missing, n_invalid
+    FROM sqleval__valid
+    UNION ALL
+    SELECT
+      group_1, NULL AS threshold_, NULL AS tp_value, NULL AS fp_value, NULL AS fn_value,
+      NULL AS tn_value, NULL AS accuracy_value, NULL AS balanced_accuracy_value,
+      NULL AS precision_value, NULL AS recall_value, NULL AS f1_value, NULL AS mcc_value,
+      NULL AS lift_value, NULL AS prevalence_value, NULL AS flagged_value, NULL AS flagged_rate_value,
+      NULL AS specificity_value, NULL AS npv_value, NULL AS fpr_value, NULL AS fnr_value,
+      NULL AS fdr_value, NULL AS fbeta_value, NULL AS kappa_value, NULL AS jaccard_value,
+      NULL AS youden_value, NULL AS markedness_value, NULL AS lr_positive_value,
+      NULL AS lr_negative_value, NULL AS odds_ratio_value, NULL AS net_benefit_value, NULL AS cost,
+      NULL AS cost_at_half, NULL AS cost_flag_all, NULL AS cost_flag_none, NULL AS n_missing,
+      n_invalid
+    FROM sqleval__invalid_groups
+  ),
+  -- An invalid group keeps only the row that says so.
+  sqleval__worst AS (
+    SELECT *,
+      MAX(n_invalid) OVER (PARTITION BY group_1) AS most_invalid
+    FROM sqleval__stacked_3
+  ),
+  sqleval__kept AS (
+    SELECT
+      group_1, threshold_, tp_value, fp_value, fn_value, tn_value, accuracy_value,
+      balanced_accuracy_value, precision_value, recall_value, f1_value, mcc_value, lift_value,
+      prevalence_value, flagged_value, flagged_rate_value, specificity_value, npv_value, fpr_value,
+      fnr_value, fdr_value, fbeta_value, kappa_value, jaccard_value, youden_value, markedness_value,
+      lr_positive_value, lr_negative_value, odds_ratio_value, net_benefit_value, cost, cost_at_half,
+      cost_flag_all, cost_flag_none, n_missing, n_invalid
+    FROM sqleval__worst
+    WHERE n_invalid = most_invalid
+  )
+  SELECT
+    unnest(group_1) AS "groups", threshold_ AS "threshold",
+    cast_to_type(tp_value, group_1.sqleval__unit) AS "tp",
+    cast_to_type(fp_value, group_1.sqleval__unit) AS "fp",
+    cast_to_type(fn_value, group_1.sqleval__unit) AS "fn",
+    cast_to_type(tn_value, group_1.sqleval__unit) AS "tn",
+    accuracy_value AS "accuracy", balanced_accuracy_value AS "balanced_accuracy",
+    precision_value AS "precision", recall_value AS "recall", f1_value AS "f1", mcc_value AS "mcc",
+    lift_value AS "lift", prevalence_value AS "prevalence",
+    cast_to_type(flagged_value, group_1.sqleval__unit) AS "flagged",
+    flagged_rate_value AS "flagged_rate", precision_value AS "ppv", precision_value AS "consistency",
+    recall_value AS "sensitivity", recall_value AS "tpr", recall_value AS "coverage",
+    specificity_value AS "specificity", npv_value AS "npv", fpr_value AS "fpr", fnr_value AS "fnr",
+    fdr_value AS "fdr", fbeta_value AS "fbeta", kappa_value AS "kappa", jaccard_value AS "jaccard",
+    youden_value AS "youden", markedness_value AS "markedness", lr_positive_value AS "lr_positive",
+    lr_negative_value AS "lr_negative", odds_ratio_value AS "odds_ratio",
+    net_benefit_value AS "net_benefit", cost AS "cost", cost_at_half AS "cost_at_half",
+    cost_flag_all AS "cost_flag_all", cost_flag_none AS "cost_flag_none",
+    CAST(n_missing AS BIGINT) AS "n_missing", CAST(n_invalid AS BIGINT) AS "n_invalid"
+  FROM sqleval__kept
+  ORDER BY sqleval__kept.group_1 ASC NULLS LAST
+)
+WHERE sqleval__valid(direction, beta := beta) AND CASE
+  WHEN (cost_fp IS NULL) <> (cost_fn IS NULL) THEN error('Give both cost_fp and cost_fn.')
+  WHEN maximize IS NOT NULL AND minimize IS NOT NULL THEN error('Give maximize or minimize, not both.')
+  WHEN sqleval__by_cost(maximize, minimize) AND cost_fp IS NULL
+    THEN error('Say what is best: cost_fp and cost_fn, or a metric, as in maximize := ''f1''.')
+  WHEN len([rule FOR rule IN sqleval__rules(subject_to) IF rule['bound'] IS NULL]) > 0
+    THEN error('Write each of subject_to as a metric, one of >=, >, <=, < and =, and a number.')
+  ELSE sqleval__among(
+    sqleval__named(metrics, subject_to, maximize, minimize), sqleval__at_a_threshold(), 'metric at a threshold'
+  )
+END;
+
 -- Aggregates. Each is one expression, so its stages run on a list that holds one struct.
 -- Fields are in brackets because HAVING would take x.field for a table's column.
 
 CREATE OR REPLACE MACRO sqleval__row(label, score, weight, count, positive, direction, match_case) AS [{
-  in_label: label,
+  in_label: CASE WHEN sqleval__bare(label) AND sqleval__bare(score) THEN label END,
   in_model_1: score,
   in_weight: if(sqleval__given(weight), weight::DOUBLE, 1),
   in_count: if(sqleval__given(count), count::DOUBLE, 1)

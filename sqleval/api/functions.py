@@ -7,11 +7,12 @@ from typing import Any, ParamSpec
 import polars as pl
 
 from sqleval import catalog, verbs
+from sqleval.api.arrays import with_source
 from sqleval.api.notices import Notices
 from sqleval.api.signatures import presented
 from sqleval.arguments import declared
 from sqleval.engines.running import run
-from sqleval.errors import CheckFailed
+from sqleval.errors import CheckFailed, Error
 from sqleval.planning.call import Call
 from sqleval.verbs.check import describe, failing
 
@@ -22,9 +23,18 @@ def perform(call: Call) -> pl.DataFrame:
     return run(call, Notices(call.given))
 
 
+def _prepared(verb: Callable[..., Call], /, *args: Any, **arguments: Any) -> Call:
+    if len(args) > 1:
+        raise Error(
+            f"{verb.__name__} takes its columns by name: {verb.__name__}(label=y, score=p)."
+        )
+    source, arguments = with_source(declared(verb), *args, **arguments)
+    return verbs.prepare(verb.__name__, source, **arguments)
+
+
 def _function(verb: Callable[P, Call]) -> Callable[P, pl.DataFrame]:
     def function(*args: P.args, **arguments: P.kwargs) -> pl.DataFrame:
-        return perform(verbs.prepare(verb.__name__, *args, **arguments))
+        return perform(_prepared(verb, *args, **arguments))
 
     return presented(function, f"sqleval.{verb.__name__}", verb.__doc__, declared(verb).values())
 
@@ -50,8 +60,7 @@ tally = _function(verbs.tally.tally)
 
 def explained(source: Any, **arguments: Any) -> pl.DataFrame:
     """explain, with the columns that a summary in words needs."""
-    call = verbs.prepare("explain", source, **arguments)
-    return perform(replace(call, planner=replace(call.planner, in_full=True)))  # type: ignore[type-var]
+    return perform(replace(verbs.prepare("explain", source, **arguments), in_full=True))
 
 
 def _asserting(verb: Callable[P, Call]) -> Callable[P, None]:
@@ -63,7 +72,7 @@ def _asserting(verb: Callable[P, Call]) -> Callable[P, None]:
         ... )
         """
         __tracebackhide__ = True
-        rows = perform(verbs.prepare(verb.__name__, *args, **arguments)).to_dicts()
+        rows = perform(_prepared(verb, *args, **arguments)).to_dicts()
         statuses = failing(bool(arguments.get("strict")))
         if failed := [row for row in rows if row["status"] in statuses]:
             lines = [f"  {describe(row)}" for row in failed[:20]]

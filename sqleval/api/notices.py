@@ -68,8 +68,9 @@ def _small_segments(facts: pl.DataFrame) -> Iterator[str]:
 
 
 def _of_rows(given: Given, inputs: Inputs, facts: pl.DataFrame) -> Iterator[str]:
-    if missing := int(facts["n_missing"].sum()):
-        total = missing + int(facts["n"].sum())
+    repeats = len(inputs.classes) if inputs.has_class_key else 1
+    if missing := math.ceil(facts["n_missing"].sum() / repeats):
+        total = missing + int(facts["n"].sum() / repeats)
         yield f"{missing:,} of {total:,} cases were left out for a missing value."
 
     has_defaults = given.get("verb") in ("evaluate", "summarize", "compare", "contrast")
@@ -95,12 +96,9 @@ def _of_rows(given: Given, inputs: Inputs, facts: pl.DataFrame) -> Iterator[str]
         yield from _reversed(inputs, facts.with_columns(auc="roc_auc_value"))
     elif "pos_scores" in facts.columns:
         yield from _reversed(inputs, facts.with_columns(auc=_implied_auc()))
-    # Under a budget, the cut is not there to be chosen.
-    if (
-        given.get("verb") == "evaluate"
-        and "accuracy_value" in facts.columns
-        and not given.get("top")
-    ):
+    # Whoever chose the cut has heard this advice.
+    is_chosen = given.get("top") is not None or given.get("threshold") is not None
+    if given.get("verb") == "evaluate" and "accuracy_value" in facts.columns and not is_chosen:
         yield from _no_better_than_majority(facts)
 
 

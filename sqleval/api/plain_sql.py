@@ -22,6 +22,7 @@ from sqleval.planning.inputs import STORED_WEIGHT, TALLY_WEIGHT, Column, Inputs
 from sqleval.planning.late_labels import CONFLICT, Join, LateLabels
 from sqleval.planning.plan import Output, planned
 from sqleval.planning.statement import self_contained
+from sqleval.verbs import class_scores
 
 
 def to_sql(
@@ -40,6 +41,8 @@ def to_sql(
     call = verbs.prepare(getattr(verb, "__name__", verb), source, **arguments)
     if call.given["verb"] == "explain":
         raise Error("explain looks at the data before it writes its query, so it has no plain SQL.")
+    width = class_scores.lists_by_name(call)
+    call = class_scores.resolved(call, lambda _: width)
     call = call.fallback(None) or call
     inputs = call.resolve(_table(source, dialect, call.shared.get("match_case")), _untyped)
     if (count := inputs.get("count")) and count.name.lower() == "count" and not inputs.weighted:
@@ -66,6 +69,8 @@ def to_sql(
 
 
 def _typed(inputs: Inputs, output: Output) -> Expr:
+    if inputs.has_class_key and output.column == inputs.keys[-1]:
+        return pick(column(output.column), list(map(str, inputs.classes)))
     if output.type == "key":
         return inputs.columns[output.column].shown(column(output.column))
     is_whole = output.type == "int" or (output.type == "count" and not inputs.weighted)

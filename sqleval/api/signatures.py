@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Callable, Iterable
+from functools import wraps
 from inspect import Parameter, cleandoc, signature
 from typing import Any, TypeVar
 
@@ -30,9 +31,19 @@ def presented(function: F, name: str, doc: str | None, arguments: Iterable[Argum
 
 def spelled_out(module: str) -> Callable[[F], F]:
     """For a function that declares its own arguments, and takes the shared ones as **shared."""
-    return lambda function: presented(
-        function, f"{module}.{function.__name__}", function.__doc__, declared(function).values()
-    )
+
+    def decorate(function: Any) -> Any:
+        @wraps(function)
+        def taking_arrays(*args: Any, **arguments: Any) -> Any:
+            from sqleval.api.arrays import with_source
+
+            source, arguments = with_source(declared(function), *args, **arguments)
+            return function(source, **arguments)
+
+        name = f"{module}.{function.__name__}"
+        return presented(taking_arrays, name, function.__doc__, declared(function).values())
+
+    return decorate
 
 
 def _entry(argument: Argument) -> list[str]:

@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Callable
+from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -9,7 +10,7 @@ import typer
 
 from sqleval import catalog, verbs
 from sqleval.arguments import RUN_OPTIONS, declared
-from sqleval.cli import labels, options, report
+from sqleval.cli import help, labels, options, report
 from sqleval.cli.export import export
 from sqleval.cli.notes import tell
 from sqleval.cli.terminal import as_flags, progress, say, show
@@ -19,7 +20,9 @@ from sqleval.errors import Error, collected_notices
 if TYPE_CHECKING:
     import polars as pl
 
-FORMAT = typer.Option("--format", help="table, csv, json or markdown.", rich_help_panel="Output")
+FORMAT = typer.Option(
+    "--format", metavar="NAME", help="table, csv, json or markdown.", rich_help_panel="Output"
+)
 OUTPUT = typer.Option(
     "--output", "-o", help="File to write: .csv, .json, .md or .parquet.", rich_help_panel="Output"
 )
@@ -56,7 +59,12 @@ def _verb_command(verb: str) -> Callable[..., None]:
         draw(frame, arguments)
         tell(notes)
 
-    own = [*options.of(verbs.VERBS[verb]), *labels.options(), *WRITES, *report.plot_option(verb)]
+    own = [
+        *options.of(verbs.VERBS[verb]),
+        *labels.options(verb),
+        *WRITES,
+        *report.plot_option(verb),
+    ]
     return options.signed(command, [options.source(), *own])
 
 
@@ -138,7 +146,7 @@ def _sql_command(verb: str) -> Callable[..., None]:
 
     unused = set(RUN_OPTIONS) - {"dialect"}
     return options.signed(
-        command, [options.source(), *options.of(verbs.VERBS[verb], unused), *labels.options()]
+        command, [options.source(), *options.of(verbs.VERBS[verb], unused), *labels.options(verb)]
     )
 
 
@@ -207,11 +215,29 @@ def _entry(key: str, value: Any) -> str:
     )
 
 
-def _register(target: typer.Typer, verb: str, command: Callable[..., None]) -> None:
-    help = options.summary(verbs.VERBS[verb])
-    target.command(verb.replace("_", "-"), help=as_flags(help))(command)
+def _register(
+    target: typer.Typer, verb: str, command: Callable[..., None], before: str = ""
+) -> None:
+    summary = as_flags(options.summary(verbs.VERBS.get(verb, command)))
+    shown: dict[str, Any] = {"help": help.described(verb, summary, before), "cls": help.Command}
+    target.command(verb.replace("_", "-"), **shown)(command)
     if "_" in verb:
-        target.command(verb, help=help, hidden=True)(command)
+        target.command(verb, hidden=True, **shown)(command)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        show(f"sqleval {version('sqleval')}\n")
+        raise typer.Exit
+
+
+def _version(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    pass
 
 
 def build(words: list[str]) -> typer.Typer:
@@ -222,22 +248,28 @@ def build(words: list[str]) -> typer.Typer:
         no_args_is_help=True,
         add_completion=False,
         pretty_exceptions_enable=False,
+        callback=_version,
+        cls=help.Group,
     )
     sql_app = typer.Typer(
-        help="Print the SQL of a verb, in any dialect, with no connection.", no_args_is_help=True
+        help="Print the SQL of a verb, in any dialect, with no connection.",
+        no_args_is_help=True,
+        cls=help.Group,
     )
     for verb in sorted(verbs.VERBS, key=lambda verb: (verb != "evaluate", verb)):
         named = {verb, verb.replace("_", "-")} & set(words[:2])
         target = sql_app if words[:1] == ["sql"] else app
+        if target is sql_app and verb == "explain":  # which has no plain SQL
+            continue
         if not named:
             _register(target, verb, lambda: None)
         elif target is sql_app:
-            _register(target, verb, _sql_command(verb))
+            _register(target, verb, _sql_command(verb), "sql ")
         else:
             _register(target, verb, _check_command() if verb == "check" else _verb_command(verb))
-    app.command("report")(report.command())
-    app.command("audit")(_audit_command())
-    app.command()(metrics)
-    app.command()(export)
+    _register(app, "report", report.command())
+    _register(app, "audit", _audit_command())
+    app.command(cls=help.Command)(metrics)
+    app.command(cls=help.Command)(export)
     app.add_typer(sql_app, name="sql")
     return app

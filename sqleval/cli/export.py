@@ -16,7 +16,9 @@ PATH = "File for duckdb (the default is to print it), or folder for dbt."
 def export(
     what: Annotated[str, typer.Argument(help="duckdb or dbt.")],
     path: Annotated[Path | None, typer.Argument(help=PATH)] = None,
-    output: Annotated[Path | None, typer.Option("--output", "-o", help="The same as PATH.")] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="PATH", help="The same as PATH.")
+    ] = None,
 ) -> None:
     """Write the DuckDB macros or the dbt package."""
     one_of("The thing to export", what, ["duckdb", "dbt"])

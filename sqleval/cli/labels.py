@@ -18,7 +18,7 @@ HELP = {
 }
 
 
-def options() -> list[Parameter]:
+def options(verb: str = "") -> list[Parameter]:
     return [
         parameter(
             name,
@@ -26,6 +26,7 @@ def options() -> list[Parameter]:
             typer.Option(help=help, rich_help_panel="Labels that arrive later", show_default=False),
         )
         for name, help in HELP.items()
+        if verb != "drift"  # which has no labels
     ]
 
 

@@ -23,6 +23,8 @@ def draw(verb: str, frame: pl.DataFrame, groups: int, arguments: Arguments) -> s
         frame, keys = _with_totals(frame, keys), [name for name in keys if name != "grouped_by"]
     if verb in OWN and frame.height:
         return OWN[verb](frame, keys, arguments)
+    if "support" in frame.columns and verb == "evaluate_multiclass":
+        return _each_class(frame, keys, arguments)
     if verb == "evaluate_multiclass":  # the notes say these in words
         frame = frame[[name for name in frame.columns if not name.endswith("_undefined")]]
 
@@ -83,6 +85,16 @@ def _filled(*sentences: str) -> str:
         textwrap.fill(key(" ".join(sentences)), min(tables.room(), 100), break_on_hyphens=False)
         + "\n"
     )
+
+
+def _each_class(frame: pl.DataFrame, keys: Sequence[str], arguments: Arguments) -> str:
+    """As scikit-learn's classification report, unless other metrics were asked for."""
+    usual = ["precision", "recall", "f1", "roc_auc"]
+    names = _named(arguments) or usual
+    shown = [c for c in frame.columns if c.removesuffix("_low").removesuffix("_high") in names]
+    keys = [*(name for name in keys if name != "class"), "class"]
+    spare = [] if arguments.get("metrics") else ["roc_auc_low", "roc_auc_high", "roc_auc"]
+    return table(frame[[*keys, *shown, "support"]], len(keys), keys, spare)
 
 
 def _confusion(frame: pl.DataFrame, keys: Sequence[str], arguments: Arguments) -> str:

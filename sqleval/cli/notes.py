@@ -7,5 +7,5 @@ from sqleval.cli.terminal import as_flags, say
 
 def tell(notices: list[str]) -> None:
     for notice in notices:
-        note = "Note: " + as_flags(notice).replace("with best_threshold", "with best-threshold")
+        note = "Note: " + as_flags(notice)
         say(textwrap.fill(note, 80, break_on_hyphens=False))

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterable
 from inspect import Parameter, Signature
+from pathlib import Path
 from typing import Annotated, Any, get_args
 
 import typer
@@ -17,19 +18,44 @@ FLAGS = {
     "metrics": ["--metrics", "--metric", "-m"],
     "match_case": ["--match-case/--no-match-case"],
 }
-PANELS = dict.fromkeys(Shared.__annotations__, "Columns") | dict.fromkeys(
+PANELS = dict.fromkeys(Shared.__annotations__, "Rows and classes") | dict.fromkeys(
     RUN_OPTIONS, "Source and engine"
 )
+FIRST = ("label", "score", "prediction", "by")
+# What a verb takes only to say why it cannot.
+REFUSED = {
+    **dict.fromkeys(["sweep", "roc_curve", "pr_curve", "best_threshold", "gains"], ("prediction",)),
+    "calibration": ("prediction", "direction"),
+    "evaluate_multiclass": ("positive",),
+}
+METAVARS = {
+    "metrics": "NAME",
+    "metric": "NAME",
+    "maximize": "NAME",
+    "minimize": "NAME",
+    "where": "SQL",
+    "con": "URL",
+    "storage_options": "KEY=VALUE",
+    **dict.fromkeys(["require", "subject_to"], "RULE"),
+    **dict.fromkeys(["positive", "reference", "current", "classes"], "VALUE"),
+    **dict.fromkeys(["threshold", "thresholds", "top", "edges"], "NUMBER"),
+    **dict.fromkeys(["cost_fp", "cost_fn"], "COST"),
+}
 
 
 def parameter(name: str, kind: Any, declaration: Any, default: Any = None) -> Parameter:
+    if getattr(declaration, "metavar", "") is None:  # or Typer would show Python's type
+        words = {int: "NUMBER", float: "NUMBER", Path: "FILE"}
+        declaration.metavar = next(
+            (words[t] for t in (kind, *get_args(kind)) if t in words), "TEXT"
+        )
     return Parameter(
         name, Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, declaration]
     )
 
 
 def source(required: bool = True) -> Parameter:
-    help = "A file, glob or folder; - for standard input; with --db, a table."
+    help = "A file, glob, folder or URL; - for standard input; with --db, a table."
     argument = typer.Argument(help=help, metavar="SOURCE...", show_default=False)
     return parameter("source", list[str] | None, argument, Parameter.empty if required else None)
 
@@ -37,27 +63,30 @@ def source(required: bool = True) -> Parameter:
 def of(function: Callable[..., Any], without: Iterable[str] = ()) -> list[Parameter]:
     """An option for each argument but the source."""
     known = declared(function)
-    options = [_option(each) for name, each in known.items() if name not in ("source", *without)]
+    refused = REFUSED.get(function.__name__, ())
+    taken = [each for name, each in known.items() if name not in ("source", *without)]
+    options = [_option(each, each.name in refused) for each in taken]
     if "approximate" in known:  # a flag cannot also take a number
         digits = typer.Option(help="Approximate on a coarser grid: 2 to 4 significant digits.")
         options.append(parameter("digits", int | None, digits))
     return options
 
 
-def _option(argument: Argument) -> Parameter:
+def _option(argument: Argument, hidden: bool) -> Parameter:
     name, types, help = argument.name, argument.types, argument.help
     kind = types[0] if types in ([float], [int], [bool], [bool, int]) else str
     if argument.is_key:
         help += " Also as time:week or age:25,45."
-    if argument.is_list or name in ("reference", "current"):
+    if argument.is_list or name in ("reference", "current", "storage_options"):
         kind, help = list[str], f"{help} Repeatable."
     if name == "con":
         help += " Default: $SQLEVAL_DB."
     option = typer.Option(
         *FLAGS.get(name, ["--" + name.replace("_", "-")]),
         help=help,
-        metavar="COLUMN" if argument.is_column and float not in types else None,
-        rich_help_panel=PANELS.get(name),
+        metavar=METAVARS.get(name, "COLUMN" if argument.is_column else None),
+        rich_help_panel=None if name in FIRST else PANELS.get(name),
+        hidden=hidden,
         show_default=False,
     )
     return parameter(name, kind | None, option)
@@ -109,14 +138,16 @@ def arguments(function: Callable[..., Any], options: dict[str, Any]) -> dict[str
             value = with_sql(_number(str(value)))
         elif (
             name == "score"
-            and verb in ("evaluate_multiclass", "confusion")
+            and len(value) > 1
             and all("=" in v and not v.startswith("sql:") for v in value)
         ):
             value = {
                 key: with_sql(column) for key, column in (item.split("=", 1) for item in value)
             }
-        elif name == "score" and verb == "evaluate_multiclass":
-            value = {item: item for item in value}
+        elif name == "classes":
+            value = value[0].split(",") if len(value) == 1 else value
+        elif name == "storage_options":
+            value = {key: text for key, _, text in (item.partition("=") for item in value)}
         elif name in sql_allowed:
             value = as_column(function, name, value)
             value = value[0] if isinstance(value, list) and len(value) == 1 else value

@@ -36,6 +36,7 @@ def choose_format(format: str | None, path: Path | None) -> str:
 
 def group_count(arguments: dict[str, Any], frame: pl.DataFrame) -> int:
     count = len(as_list(arguments.get("by")))
+    count += frame.columns[count] == "class"
     count += bool(arguments.get("totals"))
     return count + (frame.columns[count] == "model") + ("fold" in arguments)
 

@@ -12,6 +12,21 @@ from sqleval.errors import Error
 from sqleval.verbs import VERBS
 
 ARGUMENT = "|".join({name for verb in VERBS.values() for name in declared(verb)} - {"source"})
+NAME = rf"(?<![\w/.-])(?:{ARGUMENT})(?![\w/-]|\.\w)"
+HELPERS = {"raw()": "sql:", "every()": "COLUMN:week"}
+BEFORE = "[Pp]ass|[Gg]ive|[Rr]aise|[Dd]rop|out with|use|one with|classes in"
+AFTER = "must|is|are|takes|names|has|needs|applies|says|cannot|gives|share|do"
+# Where a word is an argument's name, and not plain English.
+IN_WORDS = "|".join(
+    [
+        r"""(?P<quoted>"[^"]*"|(?<!\w)'[^']*'(?!\w))""",
+        rf"(?P<verb>\b(?:{'|'.join(verb for verb in VERBS if '_' in verb)})\b)",
+        r"(?P<helper>raw\(\)|every\(\))",
+        rf"\b(?:{BEFORE}) {NAME}(?: or {NAME})?(?! [a-z]+ (?:of|that)\b)",
+        rf"""(?:^|(?<=\. )){NAME}(?: and {NAME})?(?= (?:["']|(?:{AFTER})\b))""",
+        rf"(?=[a-z]+_[a-z]){NAME}",
+    ]
+)
 
 
 def printable(text: str) -> str:
@@ -83,11 +98,19 @@ def as_flags(message: str) -> str:
         example,
         message,
     )
-    return re.sub(
-        rf"\b([Pp]ass|[Gg]ive|[Rr]aise|out with) ({ARGUMENT})\b",
-        lambda match: f"{match[1]} {flag(match[2])}",
-        message,
-    )
+
+    def word(match: re.Match[str]) -> str:
+        if match["quoted"]:  # the user's own text
+            return match[0]
+        if match["verb"]:
+            return match[0].replace("_", "-")
+        return (
+            HELPERS[match[0]]
+            if match["helper"]
+            else re.sub(NAME, lambda name: flag(name[0]), match[0])
+        )
+
+    return re.sub(IN_WORDS, word, message)
 
 
 @contextmanager

@@ -25,7 +25,7 @@ def inspect(call: Call, inputs: Inputs, engine: Engine, facts: pl.DataFrame) -> 
     if "blurred" in facts.columns and facts["blurred"].cast(pl.Boolean).any():
         raise blurred(inputs)
     if is_invalid(facts):
-        classes = call.classes if call.per_class else None
+        classes = call.classes if call.per_class or inputs.classes else None
         raise _diagnosis(inputs, lambda relation: next(engine.fetch(relation)), classes)
     require_probabilities(inputs, facts, call.probabilities)
     for i, objection in enumerate(planned(call.planner, inputs).objections):
@@ -110,8 +110,8 @@ def _diagnosis(inputs: Inputs, fetch: Fetch, classes: Sequence[Any] | None) -> E
     (name, values), *_ = holds.items()
     unknown = [value for value in values if str(value).lower() not in known] or values
     return Error(
-        f"{name} holds {listed(unknown)}, but score has columns only for {listed(classes)}. "
-        "Give every class a score column, or leave rows out with where."
+        f"{name} holds {listed(unknown)}, but score is only for {listed(classes)}. "
+        "Name the scores' classes in classes, or leave rows out with where."
     )
 
 

@@ -31,6 +31,7 @@ class Engine(ABC):
     name: str  # of the source, for messages
     table: str  # the source as a FROM clause
     dtypes: Mapping[str, Any] = {}  # the types to give group keys back in, where they are known
+    call: Call  # that it was opened for
     join: Callable[[], dict[str, int]] | None = None  # checks a source from join_labels
 
     @abstractmethod
@@ -78,8 +79,12 @@ class Engine(ABC):
 def copied(inputs: Inputs, table: str) -> Inputs:
     """The data as it is read from a table that holds the rows of inputs.source()."""
     stored = {
-        each: replace(each, stored=alias, sql=each.sql and alias)
+        each: replace(each, stored=alias, sql=each.sql and alias, item=None)
         for alias, each in inputs.columns.items()
+    }
+    stored = {
+        each: replace(new, others=tuple(stored[other] for other in each.others))
+        for each, new in stored.items()
     }
 
     def moved(columns: tuple[Column, ...]) -> tuple[Column, ...]:
@@ -118,4 +123,6 @@ def kind_of(dtype: Any) -> Kind:
         pl.Categorical: "text",
         pl.Enum: "text",
     }
+    if isinstance(dtype, pl.List | pl.Array) and dtype.inner.is_numeric():
+        return "list32" if dtype.inner == pl.Float32 else "list"
     return "int" if dtype.is_integer() else named.get(dtype.base_type(), "other")

@@ -23,7 +23,7 @@ from sqleval.errors import EngineError, Error
 from sqleval.files.table import identifier, literal
 from sqleval.ir.graph import Relation
 from sqleval.planning.call import Call
-from sqleval.planning.inputs import Column, Inputs, Kind
+from sqleval.planning.inputs import NUMERIC, Column, Inputs, Kind
 from sqleval.planning.plan import planned
 from sqleval.planning.strategies import Strategy, choose
 
@@ -138,10 +138,7 @@ class DuckDBEngine(Engine):
         with reported():
             columns = bracketed(expression) if expression else "*"
             bound = self.con.sql(f"SELECT {columns} FROM {self.table}")
-        return {
-            name: "int" if kind.id.endswith(("int", "integer")) else KINDS.get(kind.id, "other")
-            for name, kind in zip(bound.columns, bound.types, strict=True)
-        }
+        return dict(zip(bound.columns, map(_kind, bound.types), strict=True))
 
     def polars_schema(self) -> pl.Schema:
         with reported():
@@ -190,6 +187,12 @@ class RelationEngine(DuckDBEngine):
             yield self
         finally:
             _tidy(self.con, f"DROP TABLE {self.table}")
+
+
+def _kind(type: Any) -> Kind:
+    if type.id in ("list", "array") and (inner := _kind(type.children[0][1])) in NUMERIC:
+        return "list32" if inner == "float32" else "list"
+    return "int" if type.id.endswith(("int", "integer")) else KINDS.get(type.id, "other")
 
 
 def _as_polars(result: Any) -> pl.DataFrame:

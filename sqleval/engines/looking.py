@@ -5,12 +5,14 @@ from functools import lru_cache
 from typing import Any
 
 import polars as pl
+from sqlglot import exp
 
 from sqleval.engines.base import SAMPLE, Engine
 from sqleval.engines.typed import typed_key
-from sqleval.ir.expressions import column
-from sqleval.ir.graph import Relation
-from sqleval.planning.inputs import Inputs
+from sqleval.errors import Error
+from sqleval.ir.expressions import call, column
+from sqleval.ir.graph import Relation, Source
+from sqleval.planning.inputs import Column, Inputs
 from sqleval.planning.plan import Value
 
 
@@ -20,6 +22,26 @@ class Looking:
 
     def rows(self, relation: Relation) -> list[tuple[Any, ...]]:
         return next(self.engine.fetch(relation)).rows()
+
+    def width(self, source: Column, where: str | None) -> int | None:
+        """The length of a column's lists, if it has any."""
+        rows = Source(
+            "source",
+            {"size": call("length", source.node)},
+            (),
+            (),
+            self.engine.table,
+            exp.Var(this=where) if where else None,
+        )
+        ((least, most),) = self.rows(
+            rows.select("sizes", {"least_size": "min(size)", "most_size": "max(size)"}, group=())
+        )
+        if least != most:
+            raise Error(
+                f'score "{source.name}" holds lists of {least:.0f} to {most:.0f} numbers. '
+                "Each row needs one for each class."
+            )
+        return most and int(most)
 
     def values(self, inputs: Inputs, key: str, most: int) -> list[Value] | None:
         # The first rows show most columns that have too many, and sooner.

@@ -30,6 +30,11 @@ from sqleval.planning.late_labels import AUDITED, Audit, LateLabels
 
 BYTES_PER_VALUE = 60  # Polars' peak for a value that it sorts, in the hungriest verb
 LEAST_MEMORY = 2**28  # that DuckDB can work in
+ELSEWHERE = {
+    "ibis": "pass sqleval.raw(ibis.to_sql(table)), with the backend's connection as con",
+    "snowflake": 'pass sqleval.raw(frame.queries["queries"][-1]), with its session as con',
+    "bigframes": "pass sqleval.raw(frame.sql), with a BigQuery client as con",
+}
 
 
 @contextmanager
@@ -59,7 +64,9 @@ class _Opening:
             raise Error("The source is a URL with a password. Pass it as con, and name a table.")
         if isinstance(con, str) and con.startswith(("md:", "motherduck:", "duckdb:///md:")):
             raise Error("Connect to MotherDuck with duckdb.connect(), and pass that as con.")
-        if library(source) == "pyspark" or (con is not None and not _is_duckdb(con)):
+        if library(source) == "pyspark" or (
+            library(source) not in ELSEWHERE and con is not None and not _is_duckdb(con)
+        ):
             if self.wish or self.memory_limit:
                 raise Error("engine and memory_limit do not apply to a database. Drop them.")
             from sqleval.engines import warehouses
@@ -67,10 +74,17 @@ class _Opening:
             return self.stack.enter_context(
                 warehouses.connect(source, con, self.shared.get("dialect"))
             )
+        if library(source) in ELSEWHERE:
+            raise Error(
+                f"The source is a table of {library(source)}, all of which would be downloaded. "
+                f"Evaluate it where it is: {ELSEWHERE[library(source)]}."
+            )
         if library(source) == "duckdb" and hasattr(source, "sql_query"):
             return self.relation()
         if is_local(source, con):
             return self.files()
+        if self.shared.get("storage_options"):
+            raise Error("storage_options is for s3://, gs:// and az:// with no con. Drop it.")
         if isinstance(source, Raw):
             return self.table(table_sql(source, "duckdb"), "the query")
         if isinstance(source, str) and "://" in source:
@@ -80,7 +94,7 @@ class _Opening:
         return self.frame(frames.as_polars(source, self.roles), "the frame")
 
     def files(self) -> Engine:
-        if str(self.source).endswith(DATABASES):
+        if isinstance(self.source, str | os.PathLike) and str(self.source).endswith(DATABASES):
             raise Error(
                 f'{self.source} is a database. Name a table in it, with con="{self.source}".'
             )

@@ -51,7 +51,8 @@ def guarded(call: Call) -> Iterator[None]:
             yield
     except Error as error:
         source, con = call.source, call.shared.get("con")
-        secrets.hide(error, _places(source, call.sql), _address(con))
+        stored = secrets.in_options(call.shared.get("storage_options"))
+        secrets.hide(error, _places(source, call.sql) + stored, _address(con))
         raise
 
 

@@ -6,6 +6,7 @@ from typing import Protocol
 
 import polars as pl
 
+from sqleval.arguments import Name, as_list
 from sqleval.engines import audit
 from sqleval.engines.base import Engine
 from sqleval.engines.looking import Looking
@@ -15,8 +16,9 @@ from sqleval.engines.significance import with_p_values
 from sqleval.engines.typed import typed
 from sqleval.errors import Error, NotProbabilities
 from sqleval.planning.call import Call
-from sqleval.planning.inputs import Inputs
+from sqleval.planning.inputs import LISTS, Inputs
 from sqleval.planning.plan import planned, queries
+from sqleval.verbs import class_scores
 
 
 class Listener(Protocol):
@@ -33,6 +35,7 @@ def run(call: Call, listener: Listener) -> pl.DataFrame:
     with connect(call) as engine:
         if engine.join:
             listener.joined(engine.join())
+        call = engine.call = _with_class_scores(call, engine)
         while True:
             try:
                 return _run(call, engine, listener)
@@ -71,12 +74,12 @@ def _run(call: Call, engine: Engine, listener: Listener) -> pl.DataFrame:
 
 def run_lazily(call: Call, listener: Listener) -> pl.LazyFrame:
     """Nothing is read until the result is collected, and bad data raises then."""
-    call = call.fallback(None) or call
     needs_duckdb = any(call.shared.get(name) is not None for name in ("con", "memory_limit"))
     if needs_duckdb or call.shared.get("engine") == "duckdb":
         raise Error("A LazyFrame's methods run in Polars. For another engine, call the function.")
-    engine = PolarsEngine(call.source, "the frame", peeks=False).reading(call)
-    call, whole, batches = _resolve(call, engine, settles=False)
+    engine, given = PolarsEngine(call.source, "the frame", peeks=False).reading(call), call
+    call = _with_class_scores(call, engine, is_lazy=True)
+    call, whole, batches = _resolve(call.fallback(None) or call, engine, settles=False)
 
     def checked(inputs: Inputs) -> pl.LazyFrame:
         def inspect(facts: pl.DataFrame) -> pl.DataFrame:
@@ -104,7 +107,7 @@ def run_lazily(call: Call, listener: Listener) -> pl.LazyFrame:
     if not call.planner.looks:
         return result.map_batches(finished)
     # Its plan depends on the data, so all of the work waits. The result's types do not.
-    eager = replace(call, shared={**call.shared, "engine": "polars"})
+    eager = replace(given, shared={**given.shared, "engine": "polars"})
     return pl.LazyFrame({"once": [0]}).map_batches(
         lambda _: run(eager, listener),
         schema=result.collect_schema(),
@@ -112,6 +115,23 @@ def run_lazily(call: Call, listener: Listener) -> pl.LazyFrame:
         projection_pushdown=False,
         slice_pushdown=False,
     )
+
+
+def _with_class_scores(call: Call, engine: Engine, is_lazy: bool = False) -> Call:
+    told = class_scores.lists_by_name(call)
+
+    def width(name: Name) -> int | None:
+        source = engine.column(name)
+        # Some drivers do not say that a column holds lists.
+        if source.kind not in LISTS and (engine.local or not told):
+            return None
+        if isinstance(dtype := engine.dtypes.get(source.name), pl.Array) and not source.sql:
+            return dtype.size
+        if is_lazy and (classes := as_list(call.shared.get("classes"))):
+            return len(classes)
+        return Looking(engine).width(source, call.where) or told or 2
+
+    return class_scores.resolved(call, width)
 
 
 def _resolve(call: Call, engine: Engine, settles: bool) -> tuple[Call, Inputs, list[Inputs]]:

@@ -19,7 +19,14 @@ def is_file(source: Any) -> bool:
 
 
 def is_local(source: Any, con: Any) -> bool:
-    """Whether the source is read from files on this machine."""
+    """Whether the source is read as files on this machine, if need be from copies."""
+    if type(source).__module__.partition(".")[0] in ("deltalake", "pyiceberg"):
+        return True
+    if con is None and isinstance(source, str) and "://" in source:
+        from sqleval.files.remote import is_remote
+
+        if is_remote(source):
+            return True
     if isinstance(source, str) and source.lower().startswith(("file:///", "file://localhost/")):
         return True
     if isinstance(source, str) and ("://" in source or (con is not None and not is_file(source))):
@@ -34,7 +41,8 @@ def inputs(source: Any, con: Any) -> list[Path]:
     if isinstance(source, LateLabels):
         con = con or source.options.get("con")
         return inputs(source.predictions, con) + inputs(source.outcomes, con)
-    read = paths(source) if is_local(source, con) else []
+    is_named = isinstance(source, str | os.PathLike | list | tuple)
+    read = paths(source) if is_named and is_local(source, con) else []
     if isinstance(con, str | os.PathLike):
         database = os.path.expanduser(str(con).split(":///", 1)[-1])
         read += [Path(database)] if os.path.isfile(database) else []

@@ -6,13 +6,19 @@ import polars as pl
 
 from sqleval.engines.base import Engine
 from sqleval.groupings import Bins, Every
+from sqleval.ir.folding import number
 from sqleval.planning.inputs import Column, Inputs
+from sqleval.planning.labels import Coding
 from sqleval.planning.plan import Output
 
 
 def typed(inputs: Inputs, engine: Engine, output: Output, given: Any) -> pl.Expr:
     """`given` is the type that it came in."""
     value = pl.col(output.column)
+    if inputs.has_class_key and output.column == inputs.keys[-1]:
+        coding = Coding([inputs.label], inputs.classes, inputs.match_case, binary=False)
+        shown = [number(coding.constant(c)) if coding.numeric else str(c) for c in inputs.classes]
+        return pl.lit(pl.Series(shown, strict=False)).gather(value.cast(pl.Int64))
     if output.type == "key":
         return typed_key(inputs.columns[output.column], engine, value, given)
     numbers: dict[str, Any] = {"float": pl.Float64, "int": pl.Int64}

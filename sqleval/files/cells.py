@@ -62,6 +62,23 @@ def type_numbers(
     return frame.with_columns(numbers), shown | others
 
 
+def type_lists(frame: pl.LazyFrame, name: str, source: str) -> pl.Expr | None:
+    """A column of cells such as [0.2, 0.8], as JSON and NumPy write them, or None for any other."""
+    cell = _cell(name, MISSING_NUMBER)
+    if not (start := first(frame, cell, pl.lit(True))) or not start[1].startswith("["):
+        return None
+    items = cell.str.extract_all(r"[^\[\],\s]+")
+    item = pl.element().replace(["null", "None"], None)
+    number = item.cast(pl.Float64, strict=False)
+    is_bad = items.list.eval(number.is_null() & item.is_not_null()).list.any()
+    if bad := first(frame, cell, is_bad | ~cell.str.contains(r"^\[[^\[\]]*\]$")):
+        raise Error(
+            f'Column "{name}" of {source} holds {bad[1][:60]!r} in row {bad[0]}, which is no list '
+            "of numbers."
+        )
+    return items.list.eval(number)
+
+
 def _settle(
     frame: pl.LazyFrame,
     cells: Mapping[str, pl.Expr],

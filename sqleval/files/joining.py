@@ -7,7 +7,7 @@ import polars as pl
 
 from sqleval.compile.lazy.expressions import named
 from sqleval.errors import Error, find_column
-from sqleval.files.cells import Notation, tidy, type_numbers, type_others
+from sqleval.files.cells import Notation, tidy, type_lists, type_numbers, type_others
 from sqleval.files.parquet import READ_AS
 from sqleval.files.table import FILE, Part, Role, Wishes, is_text, room, with_keys
 
@@ -39,6 +39,9 @@ def join(
             *(named(name).cast(pl.String) for name in numbers),
             *(tidy(name, roles[name], call, part.marks_missing) for name in others),
         )
+        lists = {n: x for n in numbers if (x := type_lists(frame, n, part.name)) is not None}
+        frame, numbers = frame.with_columns(**lists), [n for n in numbers if n not in lists]
+        schema |= dict.fromkeys(lists, pl.List(pl.Float64))
         frame, shown = type_numbers(frame, numbers, files, Notation(call.decimal, part.european))
         frames.append(frame.with_columns(pl.col(FILE) + before))
         before += len(files)

@@ -4,7 +4,7 @@ import glob
 import os
 import re
 from collections.abc import Iterable, Sequence
-from pathlib import Path
+from pathlib import Path, PurePath
 from urllib.parse import unquote
 
 from sqleval.errors import Error, listed, notify
@@ -29,11 +29,8 @@ NOT_DATA = (
 COPIES = r"(~|\.(bak|backup|old|orig|copy|te?mp|part|partial|crdownload|inprogress)\b.*)$"
 # What marks a table's root, and the way to its current rows.
 TABLE_FORMATS = {
-    "a Delta": ("_delta_log", "Export it, or open it with polars.scan_delta and pass the frame."),
-    "an Iceberg": (
-        "metadata/*.metadata.json*",
-        "Export it, or open it with polars.scan_iceberg and pass the frame.",
-    ),
+    "a Delta": ("_delta_log", "Pass that folder as the source."),
+    "an Iceberg": ("metadata/*.metadata.json*", "Pass that folder as the source."),
     "a Hudi": (".hoodie", "Export it, or open it with Spark and pass the frame."),
 }
 
@@ -103,7 +100,7 @@ def _expand(entry: str, skipped: list[Path]) -> list[Path]:
         return _folder(root, skipped)
     files = []
     for match in sorted(glob.glob(str(path.relative_to(root)), root_dir=root, recursive=True)):
-        if not _bookkeeping(Path(match)):
+        if not is_bookkeeping(Path(match)):
             files += _folder(root / match, skipped) if (root / match).is_dir() else [root / match]
     return files
 
@@ -113,7 +110,7 @@ def _folder(root: Path, skipped: list[Path]) -> list[Path]:
     kinds = {
         root / name: _kind(root / name)
         for name in names
-        if not _bookkeeping(Path(name)) and (root / name).is_file()
+        if not is_bookkeeping(Path(name)) and (root / name).is_file()
     }
     data = {path: kind for path, kind in kinds.items() if kind}
     if len(mixed := sorted(set(data.values()))) > 1:  # Often the same rows, saved twice.
@@ -148,7 +145,7 @@ def _start(path: Path) -> bytes:
     return signature[0] if signature else line.strip()
 
 
-def _bookkeeping(path: Path) -> bool:
+def is_bookkeeping(path: PurePath) -> bool:
     """Spark's `_SUCCESS` and `_temporary/`, and Excel's lock files."""
     return any(
         part.startswith("~$") or (part.startswith("_") and "=" not in part and "." not in part)

@@ -3,7 +3,9 @@
 import shutil
 import sys
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
@@ -15,6 +17,7 @@ from sqleval.files.dates import check_format
 from sqleval.files.excel import read_excel
 from sqleval.files.joining import join, require_apart
 from sqleval.files.locate import PARQUET_SUFFIXES, STDIN, Source, entries, locate, partition_keys
+from sqleval.files.remote import Mirror
 from sqleval.files.table import Part, Role, Table, Wishes, caseless, is_text, reading, resolve, room
 from sqleval.files.text import Text, TextReader
 from sqleval.files.usage import mentions
@@ -31,6 +34,7 @@ def read(
     decimal: str | None = None,
     encoding: str | None = None,
     date_format: str | None = None,
+    storage_options: Mapping[str, Any] | None = None,
 ) -> Table:
     """The wanted columns of some files. Copies go in `scratch`, which must outlive the table.
 
@@ -40,6 +44,24 @@ def read(
         raise Error(f'decimal="{decimal}" is not a decimal mark. Use decimal="." or decimal=",".')
     if date_format is not None:
         check_format(date_format)
+    mirror = Mirror(wanted, scratch, storage_options)
+    with mirror.in_their_own_names():
+        local = mirror.of_table(source) or [mirror.of(entry) for entry in entries(source)]
+        wishes = Wishes(
+            "", decimal, date_format, classes, [m for text in sql for m in mentions(text)]
+        )
+        table = _read(local, wanted, scratch, wishes, sheet, encoding)
+    return replace(table, name=mirror.named(table.name))
+
+
+def _read(
+    source: Source,
+    wanted: Mapping[str, Role],
+    scratch: Path,
+    wishes: Wishes,
+    sheet: str | None,
+    encoding: str | None,
+) -> Table:
     files = locate(source)
     keys = dict.fromkeys(key for file in files for key in partition_keys(file))
     # A file need not hold a column that its folder names.
@@ -64,7 +86,7 @@ def read(
 
     in_folders = {key: role for key, role in roles.items() if caseless(key) not in stored}
     roles = resolve({c: r for c, r in roles.items() if c not in in_folders}, columns, name)
-    call = Wishes(name, decimal, date_format, classes, [m for text in sql for m in mentions(text)])
+    call = replace(wishes, source=name)
     with reading(name):
         values = _partition_values(files, in_folders, call, scratch)
         if schema := _shared_schema(parts, roles):

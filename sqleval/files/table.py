@@ -1,5 +1,6 @@
 """What the readers share: the columns asked for, one opened file, and the finished table."""
 
+import re
 import tempfile
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -11,7 +12,7 @@ from typing import Literal, get_args
 import polars as pl
 from polars.exceptions import PanicException, PolarsError
 
-from sqleval.errors import Error, find_column
+from sqleval.errors import Error, find_column, listed
 from sqleval.files.usage import Mention
 
 # Strictest first. The last two are typed alike, but only the last may be absent.
@@ -71,6 +72,12 @@ def caseless(name: str) -> str:
 def resolve(wanted: Mapping[str, Role], columns: Sequence[str], source: str) -> dict[str, Role]:
     """`wanted` under the source's own names. A column named twice takes the stricter role."""
     known = set(map(caseless, columns))
+    required = [name for name, role in wanted.items() if role != "any"]
+    if required and known.isdisjoint(map(caseless, required)) and _are_values(columns):
+        raise Error(
+            f"{source} seems to have no header: its first row holds {listed(columns, most=4)}. "
+            f'Add a line of column names, such as "{required[0]}".'
+        )
     roles: dict[str, Role] = {}
     for name, role in sorted(wanted.items(), key=lambda item: get_args(Role).index(item[1])):
         if role == "any" and caseless(name) not in known:
@@ -81,6 +88,12 @@ def resolve(wanted: Mapping[str, Role], columns: Sequence[str], source: str) -> 
         roles.setdefault(column, role)
     # Without any column the rows would be lost, and a condition such as `true` names none.
     return roles or {next(filter(None, columns), ""): "any"}
+
+
+def _are_values(cells: Sequence[str]) -> bool:
+    """Numbers are no names, unless they count the columns."""
+    numbers = [cell for cell in cells if re.fullmatch(r" *[-+]?[\d.,]*\d(e[-+]?\d+)? *", cell)]
+    return numbers != list(map(str, range(len(numbers))))
 
 
 def is_text(dtype: pl.DataType) -> bool:

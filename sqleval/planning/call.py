@@ -14,9 +14,26 @@ from sqleval.arguments import Grouping, Key, Name, Raw, as_list, one_of
 from sqleval.errors import Error
 from sqleval.groupings import Bins, Every
 from sqleval.planning import labels
-from sqleval.planning.inputs import TALLY_WEIGHT, Column, Inputs
+from sqleval.planning.inputs import TALLY_WEIGHT, Column, Inputs, Kind
 from sqleval.planning.plan import Output, Plan, Planner
 from sqleval.planning.strategies import Strategy
+
+
+@dataclass(frozen=True)
+class Item:
+    """One place of a column of lists."""
+
+    column: Name
+    place: int
+    size: int
+
+
+@dataclass(frozen=True)
+class Scores:
+    """A model, as its scores for the classes that are wanted."""
+
+    name: str
+    columns: tuple[Name | Item, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,14 +45,17 @@ class Call:
     needs: Literal[
         "score", "either", "baseline", "classes", "score_alone", "columns", "nothing"
     ] = "either"
-    numbers: Mapping[str, Name] = field(default_factory=dict)  # the verb's own columns, by argument
-    splits: Sequence[Key] = ()  # its own group columns
-    cluster: Key | None = None
+    numbers: Mapping[str, Any] = field(default_factory=dict)  # the verb's own columns, by argument
+    splits: Sequence[Any] = ()  # its own group columns
+    cluster: Any = None
     per: Sequence[Key] = ()
     thresholds: Sequence[float] = ()  # if each model has its own
+    against_rest: tuple[labels.Class, ...] = ()  # the classes of Scores, if they are over two
+    only: int | None = None  # the place of the one that is wanted, if not each
     probabilities: str | None = None  # the error if a score is outside [0, 1]
     # Another call, for when the audit refuses this one or (given None) cannot run first.
     fallback: Callable[[Error | None], "Call | None"] = lambda error: None
+    in_full: bool = False  # with the columns that only a summary in words needs
     strategy: Strategy | None = None  # in place of the engine's own choice
     given: Mapping[str, Any] = field(default_factory=dict)  # the verb, and its arguments as passed
 
@@ -54,10 +74,14 @@ class Call:
         }
         for argument, names in arguments.items():
             takes_keys = argument in ("by", "cluster", "A group column") or self.needs == "columns"
-            for name in map(_source, names) if takes_keys else names:
+            for name in names:
+                name = _source(name) if takes_keys or isinstance(name, Item | Scores) else name
                 if not isinstance(name, str | Raw):
-                    kind = type(name).__name__
-                    raise Error(f"{argument} takes a column name or raw() SQL, not {kind}.")
+                    raise Error(
+                        f"{argument} takes a column name or raw() SQL, not {type(name).__name__}. "
+                        "To pass the values themselves, leave the source out."
+                    )
+        limits.check("score columns", len(self._all_models))
 
     def _check_models(self) -> None:
         if self.shared.get("label") is None and self.needs != "score_alone":
@@ -66,20 +90,17 @@ class Call:
             raise Error("Give score or prediction, not both.")
         if self.hard and self.needs == "score":
             raise Error("Thresholds need scores, and prediction holds classes. Pass score.")
-        if self.per_class and (self.hard or self.needs != "classes"):
-            raise Error(
-                "A column per class is for evaluate_multiclass. Here, pass a column or a list."
-            )
+        if self.per_class and self.hard:
+            raise Error("prediction is one column of classes. Pass a column per class as score.")
         if not self._all_models:
             raise Error(
                 'Name the column of scores, as in score="risk", or of classes, as prediction.'
             )
-        limits.check("score columns", len(self._all_models))
         if self.lower and self.hard:
             raise Error(
                 'direction="lower" applies to a score, and prediction holds classes. Drop it.'
             )
-        if self.needs == "baseline" and not self.models:
+        if self.needs == "baseline" and not (self.models and self.names_models):
             raise Error('compare needs two or more models, as in score=["old", "new"].')
 
     @property
@@ -102,11 +123,19 @@ class Call:
     @property
     def names_models(self) -> bool:
         """Whether the result has a column `model`."""
-        return not isinstance(self._models_given, Mapping | str | Raw | None)
+        return not isinstance(self._models_given, Mapping | str | Raw | Scores | None)
 
     @cached_property
-    def _all_models(self) -> list[Name]:
-        return as_list(self._models_given.values() if self.per_class else self._models_given)
+    def _all_models(self) -> list[Any]:
+        return [
+            name
+            for model in self._each_model
+            for name in (model.values() if isinstance(model, Mapping) else [model])
+        ]
+
+    @property
+    def _each_model(self) -> list[Any]:
+        return [self._models_given] if self.per_class else as_list(self._models_given)
 
     @property
     def models(self) -> list[Name]:
@@ -135,7 +164,8 @@ class Call:
 
     @property
     def columns(self) -> list[Name]:
-        return list(map(_source, self._everything))
+        each = (key.columns if isinstance(key, Scores) else [key] for key in self._everything)
+        return [_source(key) for keys in each for key in keys]
 
     @property
     def times(self) -> dict[str, str]:
@@ -165,7 +195,11 @@ class Call:
     @property
     def classes(self) -> list[Any]:
         """The label values that the call names."""
-        named = list(self._models_given) if self.per_class else [self.shared.get("positive")]
+        named = [name for model in self._each_model if isinstance(model, Mapping) for name in model]
+        named += self.against_rest or [
+            *as_list(self.shared.get("classes")),
+            self.shared.get("positive"),
+        ]
         return [labels.plain(value) for value in named if value is not None]
 
     @property
@@ -190,9 +224,18 @@ class Call:
     ) -> Inputs:
         """`known` are the source's columns, if they can be seen."""
 
-        def find(key: Key) -> Column:
-            is_cut = isinstance(key, Grouping)
-            return replace(column(_source(key)), grouping=key if is_cut else None)  # type: ignore[arg-type]
+        def find(key: Any) -> Column:
+            if isinstance(key, Scores):
+                first, *others = map(find, key.columns)
+                if any(other.kind != first.kind for other in others):
+                    raise Error("The classes' columns of scores differ in type. Give them one.")
+                stored = first.stored or first.name
+                return replace(first, name=key.name, stored=stored, others=tuple(others))
+            found = column(_source(key))
+            if isinstance(key, Item):
+                kind: Kind = "float32" if found.kind == "list32" else found.kind and "float"
+                return replace(found, kind=kind, item=(key.place, key.size))
+            return replace(found, grouping=key) if isinstance(key, Grouping) else found
 
         named = self.named
         if "count" in named and TALLY_WEIGHT in known:
@@ -215,6 +258,8 @@ class Call:
             lower=self.lower,
             match_case=self.shared.get("match_case"),
             weighted="weight" in named,
+            classes=self.against_rest,
+            only=self.only,
         )
 
     def batches(self, inputs: Inputs, apart: bool) -> list[Inputs]:
@@ -237,6 +282,7 @@ class Call:
                 Output("column" if self.needs == "columns" else "model", "model", "model")
             )
         outputs += [output for output in plan.outputs if output.when is not False]
+        outputs += plan.details if self.in_full else ()
         seen: set[str] = set()
         for name, *_ in outputs:
             if same(name) in seen:
@@ -249,7 +295,8 @@ class Call:
 
 
 def _source(key: Any) -> Any:
-    return key.column if isinstance(key, Grouping) else key
+    key = key.columns[0] if isinstance(key, Scores) else key
+    return key.column if isinstance(key, Grouping | Item) else key
 
 
 def _quoted(name: str) -> str:

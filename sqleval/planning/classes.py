@@ -1,13 +1,17 @@
 """Observations of any number of classes, and the cells of their confusion matrix."""
 
+from typing import Any
+
 from sqlglot import exp
 
 from sqleval.errors import Error
 from sqleval.ir.expressions import any_of, case, column, joined, literal, pick, sql
+from sqleval.ir.folding import Expr
 from sqleval.ir.graph import Relation, fenced, passed
 from sqleval.planning import observations
 from sqleval.planning.inputs import Inputs
 from sqleval.planning.labels import Class, Coding
+from sqleval.planning.observations import CLUSTER
 from sqleval.planning.plan import Objection, limited
 
 Classes = tuple[Class, ...]  # those that have a score column; empty for predicted classes
@@ -32,7 +36,7 @@ def predicted(inputs: Inputs, rows: Relation) -> Relation:
         "given_score": literal(1.0),
         "other_label": literal(None),
     }
-    return observations.judged(rows, columns, sql("guess is null"), literal(False))
+    return observations.judged(rows, columns, _lacks(rows, [column("guess")]), literal(False))
 
 
 def _scored(inputs: Inputs, classes: Classes) -> Relation:
@@ -48,11 +52,10 @@ def _scored(inputs: Inputs, classes: Classes) -> Relation:
         for i, (alias, source) in enumerate(sources.items())
     }
     scores = [column(name) for name in numbers]
-    matches = [sql("label = $code", code=coding.constant(value, "score")) for value in classes]
     rows = coding.coded(given, ["label"], observations.amounts(inputs, given) | numbers).add(
         "numbered",
         {
-            "label": case((match, i) for i, match in enumerate(matches)),
+            "label": coding.place(classes),
             "has_label": "label is not null",
             "highest": joined(exp.Greatest, scores),
             "lowest": joined(exp.Least, scores),
@@ -68,7 +71,28 @@ def _scored(inputs: Inputs, classes: Classes) -> Relation:
     }
     refused = sql("too_long or (has_label and label is null)")
     guessed = fenced(rows).add("guessed", {"guess": guess})
-    return observations.judged(guessed, columns, observations.any_null(scores), refused)
+    return observations.judged(guessed, columns, _lacks(guessed, scores), refused)
+
+
+def _lacks(rows: Relation, needed: list[Expr]) -> Expr:
+    return observations.any_null(needed + [column(CLUSTER)] * (CLUSTER in rows.columns))
+
+
+def against_rest(rows: Relation, names: Relation) -> Relation:
+    """Predicted classes as binary observations, once for each class. Equal rows go together."""
+    sums = {name: f"sum({name})" for name in ("weight", "square", "cases")}
+    kinds = ["label", "guess", *([CLUSTER] if CLUSTER in rows.columns else [])]
+    columns = passed(kinds) | sums | {"case_weight": "min(case_weight)"}
+    cells = rows.select("alike", columns, where="score is not null", group=kinds)
+    binary: dict[str, Any] = {
+        "y": "label = code",
+        "outcome": "label = code",
+        "flagged": "guess = code",
+        "score": "1.0",
+    }
+    binary |= {"missing": "false", "invalid": "false", "other": "null", "letters": "null"}
+    each = cells.join(names.select("codes", passed(["code"])))
+    return each.add("against_rest", binary, keys=[*rows.keys, "code"]).stage("rows/classes")
 
 
 def sides(cells: Relation) -> Relation:

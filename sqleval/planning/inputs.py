@@ -10,7 +10,7 @@ from sqlglot import exp
 
 from sqleval.arguments import Grouping
 from sqleval.errors import Error
-from sqleval.groupings import Bins, Every
+from sqleval.groupings import Bins, EachClass, Every
 from sqleval.ir.expressions import (
     Flag,
     Number,
@@ -28,7 +28,13 @@ from sqleval.ir.graph import Source
 from sqleval.planning.strategies import PORTABLE, Strategy
 
 # None where the type is not known, as in SQL written with no connection.
-Kind = Literal["bool", "int", "decimal", "float", "float32", "float16", "text", "other"] | None
+Kind = (
+    Literal[
+        "bool", "int", "decimal", "float", "float32", "float16", "text", "list", "list32", "other"
+    ]
+    | None
+)
+LISTS = ("list", "list32")  # of numbers, and of float32
 FLOATS = ("float", "float32", "float16")
 NUMERIC = ("bool", "int", "decimal", *FLOATS)
 
@@ -57,19 +63,21 @@ class Column:
     stored: str | None = None  # the engine's name for it, if that differs
     threshold: float | None = None  # of a model that has its own
     grouping: Grouping | None = None  # of a key that is cut from it
+    item: tuple[int, int] | None = None  # its place in a column of lists, and their length
+    others: tuple["Column", ...] = ()  # a model's scores for the classes after its first
 
     @property
     def title(self) -> str:
-        return self.grouping.unit if isinstance(self.grouping, Every) else self.name
+        return self.grouping.title if isinstance(self.grouping, Every | EachClass) else self.name
 
     @property
     def node(self) -> Expr:
-        if self.sql is not None:
-            return exp.Var(this=self.sql)
-        return exp.Column(this=exp.Identifier(this=self.stored or self.name, quoted=True))
+        name = exp.Identifier(this=self.stored or self.name, quoted=True)
+        whole = exp.Column(this=name) if self.sql is None else exp.Var(this=self.sql)
+        return call("item", whole, *self.item) if self.item else whole
 
     def as_double(self, value: Expr) -> Expr:
-        if self.kind == "other":
+        if self.kind in ("other", *LISTS):
             raise Error(f'Column "{self.name}" must hold numbers, but has another type.')
         forms = {
             None: "untyped_double($x)",
@@ -160,6 +168,8 @@ class Inputs:
     match_case: Flag | None = None
     weighted: Flag = False
     strategy: Strategy = PORTABLE
+    classes: tuple[str | float, ...] = ()  # that are each set against the rest, as the last group
+    only: int | None = None  # or the place of the one that is
 
     @property
     def label(self) -> Column:
@@ -189,12 +199,19 @@ class Inputs:
     @property
     def columns(self) -> dict[str, Column]:
         """The user's columns under private names, which are all that later stages see."""
-        return {
+        own = {
             **dict(zip((*self.keys, *self.split_keys), (*self.by, *self.splits), strict=True)),
             **dict(zip(self.per_keys, self.per, strict=True)),
             **{f"in_{role}": each for role, each in self.named},
             **dict(zip(self.model_aliases, self.models, strict=True)),
         }
+        return own | {
+            f"{alias}_{i}": other for alias in own for i, other in enumerate(own[alias].others, 1)
+        }
+
+    @property
+    def has_class_key(self) -> bool:
+        return bool(self.classes) and self.only is None
 
     def get(self, role: str) -> Column | None:
         return dict(self.named).get(role)

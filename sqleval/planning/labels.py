@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from sqleval.errors import Error
-from sqleval.ir.expressions import Flag, Parameter, all_of, any_of, column, literal, sql
+from sqleval.ir.expressions import Flag, Parameter, all_of, any_of, case, column, literal, sql
 from sqleval.ir.folding import Expr
 from sqleval.ir.graph import Relation, fenced
 from sqleval.planning.inputs import FLOATS, NUMERIC, Column
@@ -136,6 +136,11 @@ class Coding:
                 "Name one of its values."
             ) from None
         return self._as_narrowest(literal(code)) if isinstance(code, float) else literal(code)
+
+    def place(self, classes: Sequence[Class]) -> Expr:
+        """Of the code `label` among the classes that have a score."""
+        codes = (self.constant(value, "score") for value in classes)
+        return case((sql("label = $code", code=code), i) for i, code in enumerate(codes))
 
     def is_unknown(self, code: Expr) -> Expr:
         """True for a code that needs `positive` to have a meaning."""

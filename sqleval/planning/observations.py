@@ -4,6 +4,7 @@
 """
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from itertools import combinations
 
 from sqlglot import exp
@@ -11,7 +12,7 @@ from sqlglot import exp
 from sqleval.arguments import Name
 from sqleval.ir.expressions import Number, any_of, column, joined, literal, sql
 from sqleval.ir.folding import Expr, number
-from sqleval.ir.graph import Relation, fenced
+from sqleval.ir.graph import Relation, fenced, passed
 from sqleval.planning.inputs import STORED_WEIGHT, TALLY_WEIGHT, Column, Inputs
 from sqleval.planning.labels import Coding
 
@@ -32,7 +33,34 @@ def observe(inputs: Inputs, prices: Mapping[str, Number | None] = {}) -> Relatio
 
     `prices` has cost_fp and cost_fn, each a number or None for the column of that name.
     """
-    return observations(inputs, read(inputs, binary_coding(inputs), prices))
+    rows: Relation = inputs.source()
+    if inputs.classes:
+        inputs, rows = _against_rest(inputs)
+    return observations(inputs, read(inputs, binary_coding(inputs), prices, rows))
+
+
+def _against_rest(inputs: Inputs) -> tuple[Inputs, Relation]:
+    """The source once for each class, as if its label were 1 or 0. An unknown class is a 2."""
+    coding = Coding([inputs.label], inputs.classes, inputs.match_case, binary=False)
+    spelled = inputs.source().add(
+        "labels", {"label_spelled": coding.spelled(inputs.label, column("in_label"))}
+    )
+    numbered = coding.coded(spelled, ["label"], {}).add(
+        "numbered", {"place": coding.place(inputs.classes)}
+    )
+    places = range(len(inputs.classes)) if inputs.only is None else [inputs.only]
+    models = [alias for alias, each in inputs.columns.items() if each.others]
+    lists = {a: [column(f"{a}_{i}" if i else a) for i in places] for a in models}
+    each = fenced(numbered).spread("class_number", {**lists, "own_place": list(places)})
+    label = "case when label is not null then coalesce((place = own_place)::int, 2) end"
+    columns = passed(inputs.columns) | {"in_label": sql(label)}
+    binary = replace(
+        inputs, named=tuple((dict(inputs.named) | {"label": Column("", "int")}).items())
+    )
+    if inputs.has_class_key:
+        columns[inputs.keys[-1]] = column("own_place")
+        binary = replace(binary, by=(*inputs.by[:-1], Column("", "int")))
+    return binary, each.select("against_rest", columns, keys=inputs.keys)
 
 
 def binary_coding(inputs: Inputs) -> Coding:
@@ -44,7 +72,12 @@ def binary_coding(inputs: Inputs) -> Coding:
     return Coding([inputs.label, *guesses], named, inputs.match_case, binary=True)
 
 
-def read(inputs: Inputs, coding: Coding, prices: Mapping[str, Number | None] = {}) -> Relation:
+def read(
+    inputs: Inputs,
+    coding: Coding,
+    prices: Mapping[str, Number | None] = {},
+    rows: Relation | None = None,
+) -> Relation:
     """Classes as they are spelled, and numbers as doubles. A baseline is on the model's row."""
 
     def model(alias: str, prefix: str = "") -> dict[str, Expr]:
@@ -59,19 +92,19 @@ def read(inputs: Inputs, coding: Coding, prices: Mapping[str, Number | None] = {
 
     columns = shared_columns(inputs, coding)
     columns |= {f"read_{role}": _amount(inputs, role, price) for role, price in prices.items()}
-    if cluster := inputs.get("cluster"):
-        columns[CLUSTER] = cluster.as_key(column("in_cluster"))
     if inputs.get("baseline"):
         columns |= model("in_baseline", "baseline_")
     first, *rest = models = [model(alias) for alias in inputs.model_aliases]
+    rows = rows or inputs.source()
     if not rest:
-        return fenced(inputs.source().select("inputs", columns | first))
-    rows = fenced(inputs.source().add("inputs", columns))
+        return fenced(rows.select("inputs", columns | first))
+    rows = fenced(rows.add("inputs", columns))
     return rows.spread("model", {name: [each[name] for each in models] for name in first})
 
 
 def shared_columns(inputs: Inputs, coding: Coding) -> dict[str, Expr]:
     keys = (*inputs.keys, *inputs.split_keys, *inputs.per_keys)
+    cluster = inputs.get("cluster")
     return {
         **{key: inputs.columns[key].as_key(column(key)) for key in keys},
         "label_spelled": coding.spelled(inputs.label, column("in_label"))
@@ -79,6 +112,7 @@ def shared_columns(inputs: Inputs, coding: Coding) -> dict[str, Expr]:
         else literal(1),
         "read_weight": _amount(inputs, "weight", 1.0),
         "read_count": _amount(inputs, "count", 1.0),
+        **({CLUSTER: cluster.as_key(column("in_cluster"))} if cluster else {}),
     }
 
 

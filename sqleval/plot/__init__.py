@@ -67,11 +67,13 @@ def require() -> None:
 def _chart(
     name: str, verb: Callable[P, Call], summary: str, example: str = "", **defaults: Any
 ) -> Callable[P, "Chart"]:
-    def chart(source: Any, **given: Any) -> "Chart":
+    def chart(source: Any = None, **given: Any) -> "Chart":
         require()
         from sqleval.api import functions
+        from sqleval.api.arrays import with_source
         from sqleval.plot.standalone import draw
 
+        source, given = with_source(declared(verb), source, **given)
         arguments = defaults | given
         if given.get("top") is not None and "bands" not in given:
             arguments.pop("bands", None)
@@ -152,7 +154,7 @@ drift = _chart(
 
 @spelled_out(__name__)
 def distribution(
-    source: Any,
+    source: Any = None,
     *,
     bins: Annotated[int, "About how many bins. Their edges are round numbers."] = 40,
     **shared: Unpack[Shared],
@@ -179,7 +181,7 @@ def distribution(
 
 @spelled_out(__name__)
 def best_threshold(
-    source: Any,
+    source: Any = None,
     *,
     cost_fp: Annotated[float, "Cost of a false alarm."],
     cost_fn: Annotated[float, "Cost of a miss."],

@@ -35,6 +35,7 @@ SWEPT = ("precision", "recall", "f1", "mcc")
 def draw(name: str, frame: pl.DataFrame, arguments: Mapping[str, Any]) -> Chart:
     """`frame` is what the verb returned for `arguments`."""
     groups = len(as_list(arguments.get("by")))
+    groups += frame.columns[groups] == "class"
     if name == "best_threshold":
         frame = _with_minimum(frame, arguments["best"], groups)
     if arguments.get("totals"):

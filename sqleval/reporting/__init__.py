@@ -60,7 +60,7 @@ def _page_path(path: str | os.PathLike[str]) -> Path:
 
 @spelled_out("sqleval")
 def report(
-    source: Any,
+    source: Any = None,
     *,
     output: Annotated[str | os.PathLike[str] | None, "File to write: .html."] = None,
     threshold: Threshold = None,
@@ -102,8 +102,9 @@ def _describe(source: Any, con: Any) -> str | None:
 
     if isinstance(source, LateLabels):
         return _describe(source.predictions, con or source.options.get("con"))
-    if is_local(source, con):
+    if isinstance(source, str | os.PathLike | list | tuple) and is_local(source, con):
         first, *more = entries(source)
+        first = first.partition("?")[0] if "://" in first else first
         name = "standard input" if first == "-" else Path(first).absolute().name
         return f"{name} and {len(more):,} more" if more else name
     if isinstance(source, str):

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache
 from typing import Any
 
 from sqleval.arguments import declared
@@ -49,15 +48,10 @@ _ALL: list[Callable[..., Call]] = [
 VERBS: dict[str, Callable[..., Call]] = {verb.__name__: verb for verb in _ALL}
 
 
-@cache
-def _arguments(verb: str) -> list[str]:
-    return list(declared(VERBS[verb]))
-
-
 def prepare(verb: str, /, *args: Any, **arguments: Any) -> Call:
     if verb not in VERBS:
         raise Error(f'No verb "{verb}". {suggest(str(verb), VERBS)}')
-    known = _arguments(verb)
+    known = declared(VERBS[verb]).keys()
     for argument in arguments.keys() - known:
         raise Error(f'{verb} has no argument "{argument}". {suggest(argument, known)}')
     if isinstance(source := args[0] if args else arguments.get("source"), LateLabels):

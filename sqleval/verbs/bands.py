@@ -16,7 +16,7 @@ from sqleval.planning.references import Periods
 
 
 def bands(
-    source: Any,
+    source: Any = None,
     *,
     edges: Edges = 10,
     over: Over = None,

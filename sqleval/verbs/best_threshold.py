@@ -45,7 +45,7 @@ COSTS = ("cost", "cost_at_half", "cost_flag_all", "cost_flag_none")
 
 
 def best_threshold(
-    source: Any,
+    source: Any = None,
     *,
     maximize: Annotated[str | Metric | None, "The metric or formula to make largest."] = None,
     minimize: Annotated[str | Metric | None, "The metric or formula to make smallest."] = None,

@@ -20,7 +20,7 @@ Strategy = Literal["uniform", "quantile"]
 
 
 def calibration(
-    source: Any,
+    source: Any = None,
     *,
     bins: Annotated[int, "Number of bins."] = 10,
     strategy: Annotated[Strategy, "Bins of equal width, or of equal size."] = "uniform",

@@ -56,7 +56,7 @@ LEEWAY = "Each bound is moved by a part in 10^12, so that rounding alone decides
 
 
 def check(
-    source: Any,
+    source: Any = None,
     *,
     require: Annotated[
         Sequence[str] | str | None, 'Requirements, such as "roc_auc >= 0.8".'

@@ -36,7 +36,7 @@ DEFAULT = ("roc_auc", "accuracy", "log_loss", "brier")
 
 
 def compare(
-    source: Any,
+    source: Any = None,
     *,
     metrics: Metrics = None,
     threshold: Annotated[

@@ -1,5 +1,6 @@
 """confusion: how many cases of each class got each prediction."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Unpack
 
@@ -23,7 +24,7 @@ ORDER = ("actual", "predicted")
 
 
 def confusion(
-    source: Any,
+    source: Any = None,
     *,
     threshold: Threshold = None,
     top: Top = None,
@@ -43,7 +44,7 @@ def confusion(
     [(0, 0, 10874), (0, 1, 526), (1, 0, 360), (1, 1, 240)]
     """
     options = Options.of(Settings(threshold, top=top, per=per))
-    if isinstance(shared.get("score"), dict):
+    if isinstance(shared.get("score"), Mapping):
         if options.threshold_given:
             raise Error(
                 "With a score per class the highest wins, so there is no threshold or top. Drop it."

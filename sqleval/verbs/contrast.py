@@ -45,7 +45,7 @@ ORDER = ("shortfall", SET, *PARTS, "step")
 
 
 def contrast(
-    source: Any,
+    source: Any = None,
     *,
     across: Across = None,
     reference: Annotated[

@@ -23,7 +23,7 @@ MaxPoints = Annotated[int | None, "Thin each curve to at most this many points, 
 
 
 def sweep(
-    source: Any,
+    source: Any = None,
     *,
     thresholds: Annotated[
         int | str | Iterable[float], 'A number of even steps, a list, or "all" distinct scores.'
@@ -123,7 +123,9 @@ def at_own_scores(inputs: Inputs, counts: Relation) -> Relation:
     return counts.add("thresholds", {"threshold": inputs.signed(column("score"))})
 
 
-def roc_curve(source: Any, *, max_points: MaxPoints = None, **shared: Unpack[Shared]) -> Call:
+def roc_curve(
+    source: Any = None, *, max_points: MaxPoints = None, **shared: Unpack[Shared]
+) -> Call:
     """The ROC curve: a point for each distinct score, after one that flags nobody.
 
     Columns, after the groups:
@@ -139,7 +141,7 @@ def roc_curve(source: Any, *, max_points: MaxPoints = None, **shared: Unpack[Sha
     return Call(source, shared, Curve(("fpr", "tpr"), True, _most(max_points)), needs="score")
 
 
-def pr_curve(source: Any, *, max_points: MaxPoints = None, **shared: Unpack[Shared]) -> Call:
+def pr_curve(source: Any = None, *, max_points: MaxPoints = None, **shared: Unpack[Shared]) -> Call:
     """The precision-recall curve: a point for each distinct score.
 
     Columns, after the groups:

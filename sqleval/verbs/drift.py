@@ -19,7 +19,7 @@ from sqleval.verbs.bands import Banded
 
 
 def drift(
-    source: Any,
+    source: Any = None,
     *,
     columns: Annotated[Keys | None, "Columns to watch: scores, features, or both."] = None,
     over: Over = None,

@@ -53,7 +53,7 @@ FACTS = (*AUDIT, *NOTICED, *MOMENTS)  # all that errors and notices may be worde
 
 
 def evaluate(
-    source: Any,
+    source: Any = None,
     *,
     metrics: Metrics = None,
     threshold: Threshold = None,
@@ -126,7 +126,8 @@ class Evaluate(Planner):
         return Measure(inputs, metrics_of(self.chosen), self.options)
 
     def plan(self, inputs: Inputs, rows: Relation) -> Plan:
-        sets = rollup(rows.keys, inputs.keys) if self.totals else ONE_WAY
+        size = len(inputs.by) - inputs.has_class_key  # classes are never added up
+        sets = rollup(rows.keys, inputs.keys[:size]) if self.totals else ONE_WAY
         estimates = self.measure(inputs).of(
             flagged(inputs, rows, self.options.threshold), sets=sets
         )
@@ -134,7 +135,7 @@ class Evaluate(Planner):
         if not self.totals:
             return plan
         titles = [each.title for each in inputs.by]
-        names = [", ".join(titles[:size]) for size in range(len(titles), -1, -1)]
+        names = [", ".join(titles[:i] + titles[size:]) for i in range(size, -1, -1)]
         result = plan.result.add("totals_named", {"grouped_by": pick(column(SET), names)})
         return replace(plan, result=result, leading=own("text", "grouped_by"), leading_order=(SET,))
 

@@ -39,7 +39,7 @@ OVERALL = ("reference_value", "value", "difference_low", "difference_high")
 
 
 def explain(
-    source: Any,
+    source: Any = None,
     *,
     over: Over = None,
     reference: Annotated[
@@ -95,7 +95,6 @@ class Explain(Planner):
     periods: Periods
     min_n: int
     depth: int
-    in_full: bool = False  # with what a summary in words needs
 
     @property
     def looks(self) -> bool:
@@ -142,16 +141,13 @@ class Explain(Planner):
         outputs += own("float", "reference_share", "share", "reference_value", "value")
         outputs += own("float", "difference", "difference_low", "difference_high")
         outputs += own("p", "p_adjusted") + own("float", "mix", "within")
-        if self.in_full:
-            texts = {"reference": self.periods.reference, "current": self.periods.current}
-            named = {
-                f"{name}_period": literal(in_words(inputs.splits[-1], x))
-                for name, x in texts.items()
-            }
-            table = table.add("periods", named)
-            outputs += own("float", *(f"overall_{name}" for name in OVERALL))
-            outputs += own("text", "reference_period", "current_period")
-        return planned_with(table, outputs, facts)
+        texts = {"reference": self.periods.reference, "current": self.periods.current}
+        named = {
+            f"{name}_period": literal(in_words(inputs.splits[-1], x)) for name, x in texts.items()
+        }
+        details = own("float", *(f"overall_{name}" for name in OVERALL)) + own("text", *named)
+        facts += [each.column for each in details]
+        return replace(planned_with(table.add("periods", named), outputs, facts), details=details)
 
     def _reweighted(self, inputs: Inputs, both: Relation, columns: list[str]) -> Relation:
         """The metric of the current rows, had these columns' segments kept their shares."""

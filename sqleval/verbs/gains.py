@@ -21,7 +21,7 @@ Sizes = tuple[float, ...] | Parameter
 
 
 def gains(
-    source: Any,
+    source: Any = None,
     *,
     bands: Annotated[int | None, "Number of bands of equal size. The default is 10."] = None,
     top: Annotated[

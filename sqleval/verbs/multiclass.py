@@ -1,6 +1,6 @@
 """evaluate_multiclass: each class against the rest by the binary formulas, and all at once."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Annotated, Any, Literal, Unpack
 
@@ -9,6 +9,9 @@ from sqlglot import exp
 from sqleval import catalog
 from sqleval.arguments import (
     Beta,
+    CiMethod,
+    Cluster,
+    Confidence,
     MaxFpr,
     Settings,
     Shared,
@@ -27,7 +30,7 @@ from sqleval.ir.expressions import (
 )
 from sqleval.ir.folding import Expr
 from sqleval.ir.graph import Relation, passed, union
-from sqleval.planning import classes, labels
+from sqleval.planning import averages, classes, clusters, labels
 from sqleval.planning.call import Call
 from sqleval.planning.formulas import Options, Terms, clipped, with_metrics
 from sqleval.planning.inputs import Inputs
@@ -52,27 +55,35 @@ IMPROPER = "score is not null and not is_distribution(score_sum)"
 
 
 def evaluate_multiclass(
-    source: Any,
+    source: Any = None,
     *,
     average: Annotated[Average, "How classes are combined; none gives a row per class."] = "macro",
     metrics: Metrics = None,
     k: Annotated[int, "For top_k_accuracy: how many of the highest scores count."] = 2,
     beta: Beta = 1.0,
     max_fpr: MaxFpr = 0.1,
+    ci: Confidence = None,
+    ci_method: CiMethod = "adjusted",
+    cluster: Cluster = None,
     **shared: Unpack[Shared],
 ) -> Call:
-    """Metrics for any number of classes, from predicted classes or a score column per class.
+    """Metrics for any number of classes, from predicted classes or a score for each class.
 
     Columns, after the groups:
         class: With average=None, the class that the row sets against the rest.
         n: Cases.
         n_missing: Cases left out for a missing value.
+        clusters: With cluster, how many there are.
         <metric>: One for each metric.
+        <metric>_low, <metric>_high: With ci, the ends of its interval.
+        support: With average=None, the cases of the class, weighted.
         classes: With an average, how many classes it runs over.
         <metric>_undefined: With an average, the classes that it leaves out.
 
     >>> pets = pl.DataFrame({"pet": ["cat", "dog", "eel"], "guess": ["cat", "dog", "dog"]})
-    >>> table = sqleval.evaluate_multiclass(pets, label="pet", prediction="guess")
+    >>> table = sqleval.evaluate_multiclass(
+    ...     pets, label="pet", prediction="guess", ci=0.9, cluster="guess"
+    ... )
     >>> table["recall"].round(2).item()
     0.67
     >>> table = sqleval.evaluate_multiclass(pets, label="pet", prediction="guess", average=None)
@@ -96,25 +107,30 @@ def evaluate_multiclass(
     alike = [binary.get(m.name) if m.family == OF_ROWS else m for m in metrics_of(chosen)]
     asked = [m for m in alike if m and m.family != OF_COUNTS and metrics is not None]
     reason = suitability.demand(asked, shared, 0.5 if scored else None)
-    options = replace(Options.of(Settings(None, beta, max_fpr)), threshold_given=True)
+    options = replace(
+        Options.of(Settings(None, beta, max_fpr, ci, False, ci_method, cluster)),
+        threshold_given=True,
+    )
     planner = Multiclass(named, chosen, options, average, whole("k", k, 1), bool(reason))
-    return Call(source, shared, planner, needs="classes", probabilities=reason)
+    return Call(source, shared, planner, needs="classes", cluster=cluster, probabilities=reason)
 
 
-def named_classes(shared: Mapping[str, Any]) -> classes.Classes:
+def named_classes(shared: Mapping[str, Any], given: Sequence[Any] | None = None) -> classes.Classes:
+    """Empty for predictions, and until a column of lists has been seen."""
     if shared.get("positive") is not None:
         raise Error("positive has no meaning here, where each class is positive in turn. Drop it.")
-    if (score := shared.get("score")) is None:
+    if given is None and not isinstance(shared.get("score"), Mapping):
         return ()
-    if not isinstance(score, Mapping) or len(score) < 2 or None in score:
+    given = list(shared["score"] if given is None else given)
+    if len(given) < 2 or None in given:
         raise Error(
             'score needs a column for each class, as in score={"cat": "p_cat", "dog": "p_dog"}.'
         )
-    named: tuple[Any, ...] = tuple(map(labels.plain, score))
+    named: tuple[Any, ...] = tuple(map(labels.plain, given))
     spellings = [str(value).strip() for value in named]
     if len(set(spellings if shared.get("match_case") else map(str.lower, spellings))) < len(named):
         raise Error(
-            "score names one class twice. Outer spaces do not count, and nor does letter case "
+            "One class is named twice. Outer spaces do not count, and nor does letter case "
             "unless match_case=True."
         )
     return named
@@ -143,8 +159,11 @@ class Multiclass(Planner):
         cells = rows.stage("classes/cells")
         names = classes.class_names(inputs, cells, self.named)
         each_class, overall = self._each_class(inputs, rows, cells), self._overall(inputs, rows)
-        outputs = own("int", "n", "n_missing")
+        outputs = own("int", "n", "n_missing") + clusters.outputs(self.options)
+        is_sure = self.options.z is not None
         if self.average is None:
+            if is_sure or self.options.clustered:
+                each_class = self._with_intervals(inputs, rows, each_class, names)
             unscored = overall.select(
                 "unscored", passed(TOTALS), where="n_missing > 0 and pos_total + neg_total = 0"
             )
@@ -153,10 +172,15 @@ class Multiclass(Planner):
             same = same_rows([(column("whole"), column("overall_whole"))])
             result = result.add("agreed", where=same)
             result = attach(result, names.keyed(["code"]), ["spelled"])
-            outputs = [Output("class", "spelled", "label"), *outputs, *metric_outputs(self.chosen)]
+            outputs = [Output("class", "spelled", "label"), *outputs]
+            outputs += [
+                *metric_outputs(self.chosen, is_sure),
+                Output("support", "support", "count"),
+            ]
+            result = result.add("supports", {"support": "tp + fn"})
         else:
-            result, averages = self._averaged(inputs, rows, each_class.keyed(rows.keys), overall)
-            outputs += averages
+            result, averaged = self._averaged(inputs, rows, each_class.keyed(rows.keys), overall)
+            outputs += averaged
 
         objections = classes.objections(inputs, cells, names)
         if self.demands_probabilities:
@@ -185,6 +209,20 @@ class Multiclass(Planner):
                 parts.append(auc.select("pairwise", {name: "roc_auc_value"}))
         return self._of_counts(merge(*parts).add("seen", where="tp is not null"))
 
+    def _with_intervals(
+        self, inputs: Inputs, rows: Relation, each_class: Relation, names: Relation
+    ) -> Relation:
+        """Against the rest, a class is a binary problem like any other."""
+        binary = self._against_rest(rows) if self.named else classes.against_rest(rows, names)
+        metrics = metrics_of(self.chosen)
+        ends = [m.stem + end for m in metrics for end in ("_low", "_high")] * (
+            self.options.z is not None
+        )
+        ends += [output.column for output in clusters.outputs(self.options)]
+        bounds = Measure(inputs, metrics, self.options).of(binary).select("bounds", passed(ends))
+        both = merge(each_class, bounds).add("seen", where="tp is not null")
+        return averages.where_defined(both, metrics)
+
     def _against_rest(self, rows: Relation) -> Relation:
         """Each row once per class, as a binary observation of that class."""
         each = rows.spread("code", {"own": [column(f"score_{i}") for i in range(len(self.named))]})
@@ -197,15 +235,16 @@ class Multiclass(Planner):
         return each.add("against_rest", binary).stage("rows/classes")
 
     def _scored(self, inputs: Inputs, binary: Relation, metrics: tuple[Metric, ...]) -> Relation:
+        bare = replace(self.options, z=None, clustered=False)
         improper = {"n_improper": f"total(1.0, {IMPROPER})"}
-        estimates = Measure(inputs, metrics, self.options).of(binary, improper)
+        estimates = Measure(inputs, metrics, bare).of(binary, improper)
         values = {
             m.column: guard("n_improper = 0", column(m.column))
             if m.uses("probability")
             else column(m.column)
             for m in metrics
         }
-        return estimates.select("scored", values | passed(TOTALS))
+        return estimates.select("scored", values | passed([*TOTALS, "pos_total_square"]))
 
     def _of_counts(self, counts: Relation) -> Relation:
         formulas = {m: self.options.filled(m.tree, lower=False) for m in self._of("threshold")}
@@ -260,20 +299,22 @@ class Multiclass(Planner):
             m.column: fill(m.tree, weighted=self.average == "weighted") for m in self._of(OF_COUNTS)
         }
         tallies = [Output("classes", "n_classes", "int")]
+        ranked = each_class
         if self.average == "micro":
             pooled = sums | {count: sql(f"sum({count})") for count in COUNTS}
             parts = [self._of_counts(each_class.select("pooled", pooled, group=()))]
             if self._of_scores:
-                scored = self._scored(
+                ranked = self._scored(
                     inputs, self._against_rest(rows).keyed(rows.keys), self._of_scores
                 )
-                parts.append(scored.without(TOTALS))
+                parts.append(ranked.without(TOTALS))
         else:
-            share = sql("tp + fn" if self.average == "weighted" else "1.0")
             for name, metric in self.chosen:
                 if metric.family not in catalog.MULTICLASS:
                     value = column(metric.column)
-                    sums[metric.column] = sql("class_average($x, $share)", x=value, share=share)
+                    sums[metric.column] = sql(
+                        "class_average($x, $share)", x=value, share=self._share
+                    )
                     sums[f"{metric.stem}_undefined"] = sql("total(1.0, $x is null)", x=value)
                     tallies.append(Output(f"{name}_undefined", f"{metric.stem}_undefined", "int"))
             parts = [each_class.select("averaged", sums, group=())]
@@ -281,8 +322,44 @@ class Multiclass(Planner):
             m.column: clipped(column(m.column), m.low, m.high) for m in metrics_of(self.chosen)
         }
         final |= {output.column: sql(f"coalesce({output.column}, 0)") for output in tallies}
-        outputs = [Output(name, metric.column, "float") for name, metric in self.chosen]
-        return merge(overall, *parts).add("in_range", final), outputs + tallies
+        outputs = metric_outputs(self.chosen, self.options.z is not None, "float") + tallies
+        if self.options.z is None and not self.options.clustered:
+            return merge(overall, *parts).add("in_range", final), outputs
+        spreads = self._spreads(inputs, rows, each_class, ranked)
+        estimates = merge(overall, *parts, *spreads).add("in_range", final)
+        return averages.bounded(estimates, metrics_of(self.chosen), self.options), outputs
+
+    def _spreads(
+        self, inputs: Inputs, rows: Relation, each_class: Relation, ranked: Relation
+    ) -> list[Relation]:
+        """What the averages' intervals need. `ranked` has the metrics of the scores."""
+        scored = rows.add("scored", where="score is not null")
+        formulas = {
+            m: fill(m.tree, weighted=False) for m in self._of(OF_COUNTS) if m.name != "roc_auc_ovo"
+        }
+        for metric in self._of("threshold"):
+            formula = self.options.filled(metric.tree, lower=False)
+            if self.average == "micro":
+                formulas[metric] = fill(formula, {count: sql(f"sum({count})") for count in COUNTS})
+            else:
+                value = _or_if_unpredicted(formula)
+                formulas[metric] = sql("class_average($x, $share)", x=value, share=self._share)
+        spreads = [
+            averages.of_counts(inputs, scored, each_class, formulas, self.average == "micro")
+        ]
+        if means := self._of(OF_ROWS):
+            trees = {m: fill(m.tree, classes=len(self.named), k=self.k) for m in means}
+            spreads.append(averages.of_means(scored.add("standings", self._standings()), trees))
+        if metrics := [m for m in self._of("ranking") if m.interval in ("delong", "logit")]:
+            binary = self._against_rest(averages.told_apart(scored, len(self.named)))
+            spreads.append(
+                averages.of_ranks(inputs, binary, ranked, metrics, self.average, len(self.named))
+            )
+        return spreads
+
+    @property
+    def _share(self) -> Expr:
+        return sql("tp + fn" if self.average == "weighted" else "1.0")
 
 
 def _or_if_unpredicted(formula: Expr) -> Expr:

@@ -37,7 +37,7 @@ Weighting = Literal["equal", "rows", "positives", "pairs"]
 
 
 def summarize(
-    source: Any,
+    source: Any = None,
     *,
     over: Annotated[Keys | None, "Columns whose groups are compared, such as the fold."] = None,
     weighting: Annotated[Weighting, "How much each group counts in the mean."] = "equal",

@@ -13,7 +13,9 @@ from sqleval.planning.inputs import TALLY_WEIGHT, Inputs
 from sqleval.planning.plan import Objection, Output, Plan, Planner
 
 
-def tally(source: Any, *, approximate: Approximate = False, **shared: Unpack[Shared]) -> Call:
+def tally(
+    source: Any = None, *, approximate: Approximate = False, **shared: Unpack[Shared]
+) -> Call:
     """Counts of each label and score. Stack tallies, and read them with count="count".
 
     Columns, after the groups:

@@ -17,7 +17,7 @@ models:
           arguments:
             label: outcome
             score: risk
-            over: "{{ sqleval.every('day', 'month') }}"
+            over: "cast(date_trunc('month', day) as date) as month"
             require: ["change(roc_auc) >= -0.05"]
             ci: 0.95
             max_missing: 0.5

@@ -78,7 +78,7 @@
 
 
 {% macro default__dialect() %}
-  {% do exceptions.raise_compiler_error('sqleval runs on DuckDB, PostgreSQL and Spark, not on ' ~ target.type ~ '.') %}
+  {% do exceptions.raise_compiler_error('sqleval has no SQL for ' ~ target.type ~ '. It has for ' ~ sqleval.facts().adapters | join(', ') ~ '.') %}
 {% endmacro %}
 
 
@@ -178,7 +178,7 @@
   {% endif %}
   {% do q.update(classic=q.ci_method == 'classic', clustered=given.get('cluster') is not none) %}
   {% do q.wanted.extend(['cluster'] if q.clustered else []) %}
-  {% if q.is_cluster and execute and (q.ci or q.clustered or given.over) %}
+  {% if q.limits_passes and execute and (q.ci or q.clustered or given.over) %}
     {# Spark's analyzer takes a pass or more for each CTE, and by default gives up after 100. #}
     {% do run_query('SET spark.sql.analyzer.maxIterations = 1000') %}
   {% endif %}

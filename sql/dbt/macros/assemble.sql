@@ -10,8 +10,8 @@
 {%- endmacro %}
 
 
-{% macro partition_by(keys) -%}
-  {% if keys %}PARTITION BY {{ keys | join(', ') }}{% endif %}
+{% macro partition_by(q, keys) -%}
+  {% for key in keys %}{{ 'PARTITION BY ' if loop.first else ', ' }}{{ q.key.format(key) }}{% endfor %}
 {%- endmacro %}
 
 
@@ -43,16 +43,22 @@
     {%- for guess in q.guesses -%}
       {%- do names.append(sqleval.literal(q, guess.name)) -%}
     {%- endfor -%}
-    {{ sqleval.pick('model', names) }} AS {{ adapter.quote('column') if q.verb == 'drift' else 'model' }},
+    {{ sqleval.pick('model', names) }} AS {{ sqleval.quoted(q, 'column') if q.verb == 'drift' else 'model' }},
   {%- endif -%}
 {%- endmacro %}
 
 
 {% macro metric_columns(q) -%}
   {%- for name, metric in q.shown %}
-  {{ 'CAST(' ~ metric ~ '_value AS ' ~ q.count_type ~ ')' if metric in q.facts.whole else metric ~ '_value' }} AS {{ adapter.quote(name) }},
+  {{ 'CAST(' ~ metric ~ '_value AS ' ~ q.count_type ~ ')' if metric in q.facts.whole else metric ~ '_value' }} AS {{ sqleval.quoted(q, name) }},
   {%- if q.ci %}
-  {{ metric }}_low AS {{ adapter.quote(name ~ '_low') }}, {{ metric }}_high AS {{ adapter.quote(name ~ '_high') }},
+  {{ metric }}_low AS {{ sqleval.quoted(q, name ~ '_low') }}, {{ metric }}_high AS {{ sqleval.quoted(q, name ~ '_high') }},
   {%- endif %}
   {%- endfor %}
 {%- endmacro %}
+
+
+{# In the case that a name with no quotes would have. #}
+{% macro quoted(q, name) %}
+  {% do return(adapter.quote(name | upper if q.upper_case else name)) %}
+{% endmacro %}

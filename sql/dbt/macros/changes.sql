@@ -4,7 +4,7 @@
 
 {# A group for `by` or `over`: the first day of the period, or the start of the hour. #}
 {% macro every(column, unit) %}
-  {% set periods = sqleval.facts().periods %}
+  {% set periods = adapter.dispatch('dialect', 'sqleval')().periods %}
   {% if column is not string or unit not in periods %}
     {% do sqleval.refuse({'verb': 'every'}, 'Give a column, and one of ' ~ periods | join(', ') ~ '.') %}
   {% endif %}
@@ -32,7 +32,7 @@
 {# A value as the engine writes it. A month or a year stands for its first day. #}
 {% macro value_text(q, value, column) %}
   {% set text = value | string | lower if value is boolean else value | string %}
-  {% set is_long_period = modules.re.match("(?i)CAST.DATE_TRUNC.'(month|quarter|year)'", column.sql) %}
+  {% set is_long_period = modules.re.search('(?i)DATE_TRUNC.*(month|quarter|year)', column.sql) %}
   {% do return(sqleval.literal(q, text ~ '-01-01'[text | length - 4:] if is_long_period and text | length in [4, 7] else text)) %}
 {% endmacro %}
 
@@ -216,9 +216,9 @@ sqleval_placed AS (
     + CASE WHEN amount >= edge_{{ i }} THEN 1 ELSE 0 END
     {%- endfor %} AS {{ q.double }}) AS reached
   FROM sqleval_cases
-  LEFT JOIN sqleval_cuts ON TRUE
+  {{ 'LEFT JOIN sqleval_cuts ON' if q.group_keys else 'CROSS JOIN sqleval_cuts' }}
   {%- for key in q.group_keys %}
-    AND COALESCE('=' || CAST(sqleval_cases.{{ key }} AS {{ q.text }}), '')
+    {{ '' if loop.first else 'AND' }} COALESCE('=' || CAST(sqleval_cases.{{ key }} AS {{ q.text }}), '')
       = COALESCE('=' || CAST(sqleval_cuts.{{ key }} AS {{ q.text }}), '')
   {%- endfor %}
 )

@@ -54,5 +54,5 @@ WHERE COALESCE(CAST({{ time }} AS TIMESTAMP) <= {{ sqleval.latest_mature(q, time
   {% endif %}
   {% set present = 'CURRENT_TIMESTAMP' if as_of is none else sqleval.literal(q, as_of | string) %}
   {% set seconds = parts.group(1) | int * units[parts.group(2)] %}
-  {% do return('CAST(' ~ present ~ " AS TIMESTAMP) - INTERVAL '" ~ seconds ~ "' SECOND") %}
+  {% do return('CAST(' ~ present ~ ' AS TIMESTAMP) - ' ~ q.seconds.format(seconds)) %}
 {% endmacro %}

@@ -23,6 +23,8 @@
   {% if count is not none and q.weight is none %}
     {% if q.facts.tally_weight in types %}
       {% do q.update(weight='COALESCE(' ~ q.facts.tally_weight ~ ', 1)') %}
+    {% elif not types and not q.tally and execute and sqleval.named(count).name | lower == 'count' %}
+      {% do sqleval.refuse(q, "dbt cannot see whether this tally has weights. Say which: weight='" ~ q.facts.tally_weight ~ "', or weight='1'.") %}
     {% elif not types and sqleval.named(count).name | lower == 'count' %}
       {% do q.update(
         source=q.tally.format('(SELECT * FROM ' ~ q.source ~ ')') ~ ' AS sqleval_stored',
@@ -34,7 +36,7 @@
     {% do q.update(source=q.source ~ ' AS sqleval_labeled') %}
   {% endif %}
   {% do q.update(weighted=q.weight is not none) %}
-  {% do q.update(count_type=q.double if q.weighted else 'BIGINT', score_type='REAL' if q.narrow else q.double) %}
+  {% do q.update(count_type=q.double if q.weighted else q.bigint, score_type=q.float if q.narrow else q.double) %}
   {% do q.wanted.extend(['weights'] if q.weighted else []) %}
 {% endmacro %}
 

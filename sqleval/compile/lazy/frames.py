@@ -1,7 +1,7 @@
 """Turns a graph into Polars lazy frames."""
 
 from collections.abc import Callable, Mapping
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import polars as pl
 from sqlglot import exp
@@ -9,6 +9,7 @@ from sqlglot import exp
 from sqleval.compile.lazy import tuned
 from sqleval.compile.lazy.expressions import named, walk
 from sqleval.compile.lazy.tuned import Step
+from sqleval.errors import Error
 from sqleval.ir.expressions import column, extracted, is_aggregate
 from sqleval.ir.folding import Expr
 from sqleval.ir.graph import Join, Relation, Select, Source, Spread, Steps, Tuned, Union
@@ -54,15 +55,33 @@ def _step(relation: Relation) -> Step:
 
 
 def _source(relation: Source) -> Step:
-    columns = {
-        name: pl.sql_expr(node.this) if isinstance(node, exp.Var) else named(node.name)
-        for name, node in relation.columns.items()
-    }
+    columns = {name: _given(node) for name, node in relation.columns.items()}
     if not relation.where:
         return lambda frame: frame.select(**columns)
     # Only in a query does Polars read a string that is compared with a date as a date.
     query = f"select * from self where ({relation.where.this}\n)"
     return lambda frame: frame.sql(query).select(**columns)
+
+
+def _given(node: Expr) -> pl.Expr:
+    """One of the user's columns."""
+    if not isinstance(node, exp.Anonymous):
+        return pl.sql_expr(node.this) if isinstance(node, exp.Var) else named(node.name)
+    whole, *numbers = node.expressions
+    of_lists = partial(_item, *(int(each.this) for each in numbers)) if numbers else _lengths
+    return _given(whole).map_batches(of_lists, pl.Float64, is_elementwise=True)
+
+
+def _lengths(lists: pl.Series) -> pl.Series:
+    return (lists.arr if lists.dtype == pl.Array else lists.list).len().cast(pl.Float64)
+
+
+def _item(place: int, size: int, lists: pl.Series) -> pl.Series:
+    if lists.dtype == pl.Array:
+        return lists.arr.get(place).cast(pl.Float64)
+    if (lists.list.len() != size).any():
+        raise Error(f'score "{lists.name}" needs {size} numbers in each row, one for each class.')
+    return lists.list.get(place, null_on_oob=True).cast(pl.Float64)
 
 
 def _value(node: Expr) -> pl.Expr:

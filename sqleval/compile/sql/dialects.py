@@ -50,6 +50,7 @@ class Dialect:
     aliases_shadow: bool = False  # in `sum(x) as x, max(x)`, the last x is the alias
     substitutes: bool = False  # ${x} is a variable, even inside a string
     lists_columns: bool = False  # its analyzer has a limited number of passes, and * takes one more
+    untyped_strings: bool = False  # before PostgreSQL 10, a bare string in a CTE has no type
     fence: str = ""  # keeps the planner from copying a stage's expressions into each use
     wide_fence: str = ""  # the same, where it pays only for a source of many columns
     # A table as one with `stored_weight`, which is its own {weight} if it has that column.
@@ -84,6 +85,7 @@ _POSTGRES = Dialect(
             "PG_TYPEOF({0})::text IN ('real', 'double precision', 'numeric') AND {0}::text = 'NaN'"
         ),
     },
+    untyped_strings=True,
     fence="OFFSET 0",
 )
 _SPARK = Dialect(

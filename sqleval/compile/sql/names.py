@@ -11,6 +11,19 @@ from sqleval.ir.folding import Expr
 
 SOURCE = "src"
 _PART = r'"(?:[^"]|"")+"|`[^`]+`|[^.]+'
+# A list's length, and its item at a place from 0 ({1}) or from 1 ({2}).
+LISTS = {
+    "duckdb": ("LEN({})", "{0}[{2}]"),
+    "postgres": ("CARDINALITY({})", "{0}[{2}]"),
+    "redshift": ("GET_ARRAY_LENGTH({})", "{0}[{1}]::float8"),
+    "spark": ("ARRAY_SIZE({})", "{0}[{1}]"),
+    "databricks": ("ARRAY_SIZE({})", "{0}[{1}]"),
+    "trino": ("CARDINALITY({})", "{0}[{2}]"),
+    "clickhouse": ("nullIf(length({}), 0)", "{0}[{2}]"),  # a list is never NULL there
+    "bigquery": ("NULLIF(ARRAY_LENGTH({}), 0)", "{0}[OFFSET({1})]"),
+    "snowflake": ("ARRAY_SIZE({})", "{0}[{1}]::DOUBLE"),
+    "sqlite": ("JSON_ARRAY_LENGTH({})", "JSON_EXTRACT({0}, '$[{1}]')"),
+}
 
 
 def bracketed(text: str) -> str:
@@ -22,6 +35,15 @@ def user_sql(node: Expr, dialect: str) -> str:
     unless the name is qualified."""
     if isinstance(node, exp.Var):
         return bracketed(node.this)
+    if isinstance(node, exp.Anonymous):  # a list's length, or the item at a place of so many
+        whole, *numbers = node.expressions
+        text = user_sql(whole, dialect)
+        length, item = LISTS[dialect]
+        if not numbers:
+            return length.format(text)
+        place, size = (int(each.this) for each in numbers)
+        found = item.format(text, place, place + 1)
+        return f"CASE WHEN {length.format(text)} = {size} THEN {found} END"
     return f"{SOURCE}.{Writer(dialect).name(node.name, quoted=True)}"
 
 

@@ -175,6 +175,8 @@ class Statement:
         tables = dict.fromkeys(own if self.rules.aliases_shadow else (), self.titles[source])
 
         def text(node: Expr) -> str:
+            if node.is_string and self.rules.untyped_strings:
+                node = exp.cast(node, "text")
             return self.writer.text(
                 sql("null::double") if isinstance(node, exp.Null) else node, tables
             )
@@ -293,7 +295,10 @@ def _row_by_row(relations: Sequence[Relation]) -> set[Relation]:
 
 def _users_words(source: Source) -> set[str]:
     nodes = (source.where, *source.columns.values())
-    texts = [source.table, *(node.this for node in nodes if isinstance(node, exp.Var))]
+    texts = [
+        source.table,
+        *(part.this for node in nodes if node for part in node.find_all(exp.Var)),
+    ]
     return set(re.findall(r"\w+", " ".join(texts).lower()))
 
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from importlib import import_module
 from typing import Any
 
 from sqleval.compile.sql import dialects
@@ -10,8 +11,9 @@ from sqleval.engines import process
 from sqleval.engines.base import Engine, library
 from sqleval.engines.warehouses import urls
 from sqleval.engines.warehouses.base import Warehouse, reported
+from sqleval.engines.warehouses.bigquery import BigQuery
 from sqleval.engines.warehouses.clickhouse import ClickHouse
-from sqleval.engines.warehouses.postgres import Postgres
+from sqleval.engines.warehouses.postgres import Postgres, RedshiftConnector
 from sqleval.engines.warehouses.spark import Spark, registered
 from sqleval.engines.warehouses.sqlite import SQLite
 from sqleval.errors import Error
@@ -25,6 +27,11 @@ DRIVERS: dict[str, tuple[type[Warehouse], str | None]] = {
     "clickhouse_connect": (ClickHouse, "clickhouse"),
     "pyspark": (Spark, "spark"),
     "trino": (Warehouse, "trino"),
+    "redshift_connector": (RedshiftConnector, "redshift"),
+    "google.cloud.bigquery": (BigQuery, "bigquery"),
+    "snowflake": (Warehouse, "snowflake"),
+    "databricks": (Warehouse, "databricks"),
+    "pyathena": (Warehouse, "athena"),
 }
 
 
@@ -45,6 +52,14 @@ def connect(source: Any, con: Any, dialect: str | None) -> Iterator[Engine]:
         if _is(con, "sqlalchemy") and hasattr(con, "engine"):
             dialect = dialect or con.dialect.name
             con = reported("Cannot connect", _unwrapped, con, stack)
+        if _is(con, "google.cloud.bigquery.client"):
+            con = import_module("google.cloud.bigquery.dbapi").connect(
+                con, prefer_bqstorage_client=False
+            )
+        elif _is(con, "snowflake.snowpark"):
+            con = con.connection
+        elif _is(con, "clickhouse_connect.dbapi"):
+            con = con.client
         kind, usual = next((DRIVERS[key] for key in DRIVERS if _is(con, key)), (Warehouse, None))
         if not any(hasattr(con, method) for method in kind.methods):
             raise Error(
@@ -58,11 +73,12 @@ def connect(source: Any, con: Any, dialect: str | None) -> Iterator[Engine]:
             )
         if kind is not Spark:  # whose session is made to be shared
             stack.enter_context(process.turn(id(con)))
-        yield kind(con, dialects.canonical(dialect), source, name)
+        engine = kind(con, dialects.canonical(dialect), source, name)
+        yield stack.enter_context(engine.with_lists()) if isinstance(engine, Spark) else engine
 
 
 def _is(value: Any, origin: str) -> bool:
-    return any(kind.__module__.split(".")[0] == origin for kind in type(value).__mro__)
+    return any(f"{kind.__module__}.".startswith(f"{origin}.") for kind in type(value).__mro__)
 
 
 def _unwrapped(con: Any, stack: ExitStack) -> Any:

@@ -2,19 +2,20 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import closing
-from typing import Any, TypeVar
+from contextlib import closing, contextmanager, suppress
+from typing import Any, Self, TypeVar
 
 import polars as pl
 
 from sqleval.arguments import Raw
-from sqleval.compile.sql.names import SOURCE, bracketed, table_sql
+from sqleval.compile.sql.names import SOURCE, bracketed, table_sql, user_sql
 from sqleval.compile.sql.statements import render
 from sqleval.engines.base import Engine, kind_of
 from sqleval.engines.warehouses import types
 from sqleval.errors import EngineError, Error
 from sqleval.ir.graph import Relation
-from sqleval.planning.inputs import Inputs, Kind
+from sqleval.planning.call import Call
+from sqleval.planning.inputs import TALLY_WEIGHT, Column, Inputs, Kind
 from sqleval.planning.strategies import Strategy, choose
 
 T = TypeVar("T")
@@ -24,6 +25,7 @@ _LOST = re.compile(
     r"|terminating connection|closed (database|connection)|stopped SparkContext",
     re.I,
 )
+_DENIED = re.compile("denied|privilege|not authorized", re.I)
 
 
 def reported(failure: str, act: Callable[..., T], *args: Any, sql: str | None = None) -> T:
@@ -45,18 +47,65 @@ class Warehouse(Engine):
     """Sends only SELECTs. DB-API cannot tell whether a transaction is open, so none is ended."""
 
     methods: tuple[str, ...] = ("cursor",)  # a connection has one of these
+    asks_by_name = True
 
     def __init__(self, con: Any, dialect: str, source: Any, name: str | None) -> None:
         self.con, self.dialect = con, dialect
         self.table = table_sql(source, dialect)
         self.name = name or ("the query" if isinstance(source, Raw) else source)
 
+    def reading(self, call: Call) -> Self:
+        self.call = call
+        return self
+
     def describe(self, expression: str | None = None) -> dict[str, Kind]:
-        columns = bracketed(expression) if expression else "*"
-        schema = self.ask(self.schema, f"SELECT {columns} FROM {self.table} AS {SOURCE} LIMIT 0")
-        if not expression:  # a key loses its scale on the way through a query
-            self.dtypes = {name: d for name, d in schema.items() if isinstance(d, pl.Decimal)}
+        return self._described(bracketed(expression)) if expression else self._columns()
+
+    def _columns(self) -> dict[str, Kind]:
+        """Those that the call names, which is all that a grant may allow. * also misses some."""
+        call = getattr(self, "call", None)
+        names = [name for name in (call.columns if call else ()) if isinstance(name, str)]
+        if not (call and names and self.asks_by_name):
+            return self._described("*")
+        try:
+            kinds = self._by_name(names)
+        except EngineError as error:
+            # A name may be in another letter case. Or else the others suggest one.
+            with suppress(EngineError):
+                return self._described("*")
+            raise error
+        if "count" not in call.named or "weight" in call.named:
+            return kinds
+        with suppress(EngineError), self.attempt():
+            return kinds | self._described("*")
+        try:
+            return kinds | self._by_name([TALLY_WEIGHT])
+        except EngineError as error:
+            if _DENIED.search(error.summary):
+                raise
+            return kinds
+
+    def _by_name(self, names: Sequence[str]) -> dict[str, Kind]:
+        columns = [Column(name).node for name in dict.fromkeys(names)]
+        with self.attempt():
+            return self._described(", ".join(user_sql(each, self.dialect) for each in columns))
+
+    def _described(self, columns: str) -> dict[str, Kind]:
+        """With the call's condition, which a partitioned table may require."""
+        where = hasattr(self, "call") and self.call.where
+        rows = f"{self.table} AS {SOURCE}" + (f" WHERE {bracketed(where)}" if where else "")
+        schema = self.ask(self.schema, f"SELECT {columns} FROM {rows} LIMIT 0")
+        if columns[0] != "(":  # a key loses its scale on the way through a query
+            self.dtypes = {
+                **self.dtypes,
+                **{n: d for n, d in schema.items() if isinstance(d, pl.Decimal)},
+            }
         return {name: None if dtype is None else kind_of(dtype) for name, dtype in schema.items()}
+
+    @contextmanager
+    def attempt(self) -> Iterator[None]:
+        """Around a query that may fail, and must then leave the connection fit for the next."""
+        yield
 
     def fetch(self, *relations: Relation) -> Iterator[pl.DataFrame]:
         for relation in relations:

@@ -1,39 +1,73 @@
-"""psycopg and psycopg2."""
+"""psycopg, psycopg2 and redshift_connector."""
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, Self
 
 from sqleval.compile.sql.statements import render
 from sqleval.engines.warehouses.base import Warehouse
+from sqleval.errors import EngineError
 from sqleval.planning.inputs import Inputs
 
 # Doubles must come back whole, times in the form that drivers read, and a backslash must be only
-# text. Compiling the long expressions of a query takes longer than it saves. The rollback undoes
-# all of this.
+# text. The rollback undoes all of this.
 _SETTINGS = {
     "postgres": [
         "extra_float_digits = 3",
         "DateStyle = ISO",
         "IntervalStyle = postgres",
         "standard_conforming_strings = on",
-        "jit = off",
     ],
     "redshift": ["extra_float_digits = 2"],
 }
 _NO_STATISTICS = 200  # the distinct values that the planner then assumes
 
 
+def _local(dialect: str) -> list[str]:
+    return [f"SET LOCAL {setting}" for setting in _SETTINGS.get(dialect, [])]
+
+
 class Postgres(Warehouse):
+    in_snapshot = False
+
+    def is_idle(self) -> bool:
+        return self.con.info.transaction_status == 0
+
+    @property
+    def asks_by_name(self) -> bool:  # type: ignore[override]
+        """Redshift has no savepoints, so a failure would abort the caller's transaction."""
+        return self.dialect != "redshift" or self.in_snapshot
+
+    @contextmanager
+    def attempt(self) -> Iterator[None]:
+        is_saved = self.dialect != "redshift"
+        if is_saved:
+            self.ask(self.send, "SAVEPOINT sqleval_attempt")
+        try:
+            yield
+        except EngineError:
+            with suppress(EngineError):
+                again = (
+                    ["ROLLBACK TO SAVEPOINT sqleval_attempt"]
+                    if is_saved
+                    else ["ROLLBACK", "BEGIN", *_local(self.dialect)]
+                )
+                for command in again:
+                    self.ask(self.send, command)
+            raise
+
     @contextmanager
     def snapshot(self) -> Iterator[Self]:
         """A transaction of the call's own, or a savepoint in the caller's."""
-        idle = self.ask(lambda _: self.con.info.transaction_status, "BEGIN") == 0
+        idle = self.ask(lambda _: self.is_idle(), "BEGIN")
         if not idle and self.dialect == "redshift":  # which has no savepoints
             yield self
             return
-        commands = [f"SET LOCAL {setting}" for setting in _SETTINGS.get(self.dialect, [])]
+        self.in_snapshot = True
+        commands = _local(self.dialect)
+        if self.dialect == "postgres" and self.con.info.server_version >= 110000:
+            commands.append("SET LOCAL jit = off")  # compiling takes longer than it saves
         if idle and self.dialect == "postgres":  # Redshift's transactions are all snapshots
             commands.insert(0, "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
         if not idle:
@@ -45,7 +79,7 @@ class Postgres(Warehouse):
                 self.ask(self.send, command)
             yield self
         finally:
-            if self.con.closed:
+            if getattr(self.con, "closed", False):
                 pass
             elif not idle:
                 self.ask(self.send, "ROLLBACK TO SAVEPOINT sqleval; RELEASE SAVEPOINT sqleval")
@@ -76,3 +110,8 @@ class Postgres(Warehouse):
         from psycopg.rows import tuple_row
 
         return self.con.cursor(row_factory=tuple_row)
+
+
+class RedshiftConnector(Postgres):
+    def is_idle(self) -> bool:
+        return not self.con.in_transaction

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from typing import Any
+from typing import Any, Self
 from uuid import uuid4
 
 import polars as pl
@@ -16,6 +16,23 @@ PASSES = "spark.sql.analyzer.maxIterations"
 
 class Spark(Warehouse):
     methods = ("sql",)
+    asks_by_name = False  # its schemas cost no query
+
+    @contextmanager
+    def with_lists(self) -> Iterator[Self]:
+        """SQL has no way to look inside MLlib's vectors, so they become arrays."""
+        whole = self.ask(self.con.sql, f"SELECT * FROM {self.table}")
+        with ExitStack() as stack:
+            if vectors := [name for name, kind in whole.dtypes if kind == "vector"]:
+                from pyspark.ml.functions import vector_to_array
+                from pyspark.sql.functions import when
+
+                for name in vectors:
+                    quoted = whole[f"`{name.replace('`', '``')}`"]
+                    present = quoted.isNotNull()
+                    whole = whole.withColumn(name, when(present, vector_to_array(quoted)))
+                self.table = stack.enter_context(registered(whole))
+            yield self
 
     def schema(self, sql: str) -> dict[str, Any]:
         return {name: types.named(kind) for name, kind in self.con.sql(sql).dtypes}
@@ -23,7 +40,7 @@ class Spark(Warehouse):
     def frame(self, sql: str) -> pl.DataFrame:
         with self._patient():
             analyzed = self.con.sql(sql)
-        frame = pl.DataFrame(analyzed.toArrow())
+        frame = pl.DataFrame(_as_arrow(analyzed))
         times = pl.selectors.datetime(time_zone="*")
         if frame.select(times).width:
             zone = self.con.conf.get("spark.sql.session.timeZone")
@@ -41,6 +58,21 @@ class Spark(Warehouse):
                 conf.set(PASSES, max(int(before or 0), 1000))
                 undo.callback(lambda: conf.set(PASSES, before) if before else conf.unset(PASSES))
             yield
+
+
+def _as_arrow(frame: Any) -> Any:
+    if hasattr(type(frame), "toArrow"):
+        return frame.toArrow()
+    # Before Spark 4. Its rows hold times in this machine's zone, without saying so.
+    import pyarrow as pa
+    from pyspark.sql.pandas.types import to_arrow_schema
+
+    schema, rows = to_arrow_schema(frame.schema), frame.collect()
+    columns = [
+        [row[i] and row[i].astimezone() if getattr(kind, "tz", None) else row[i] for row in rows]
+        for i, kind in enumerate(schema.types)
+    ]
+    return pa.table(columns, schema=schema)
 
 
 @contextmanager

@@ -20,6 +20,8 @@ _AFFINITIES = {"BOOL": pl.Boolean, "INT": pl.Int64, "CHAR": pl.String, "TEXT": p
 
 
 class SQLite(Warehouse):
+    asks_by_name = False
+
     @contextmanager
     def snapshot(self) -> Iterator[Self]:
         """A savepoint is a transaction if none is open, and leaves one that is open as it was."""

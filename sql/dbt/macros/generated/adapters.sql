@@ -4,51 +4,110 @@
 {% macro duckdb__tame(x) %}{{ x }}{% endmacro %}
 {% macro postgres__tame(x) %}CASE WHEN ABS({{ x }}) BETWEEN 1e-50 AND 1e50 THEN {{ x }} ELSE 0 END{% endmacro %}
 {% macro spark__tame(x) %}{{ x }}{% endmacro %}
+{% macro redshift__tame(x) %}CASE WHEN ABS({{ x }}) BETWEEN 1e-50 AND 1e50 THEN {{ x }} ELSE 0 END{% endmacro %}
+{% macro databricks__tame(x) %}{{ x }}{% endmacro %}
+{% macro snowflake__tame(x) %}{{ x }}{% endmacro %}
+{% macro bigquery__tame(x) %}CASE WHEN ABS({{ x }}) BETWEEN 1e-50 AND 1e50 THEN {{ x }} ELSE 0 END{% endmacro %}
+{% macro trino__tame(x) %}{{ x }}{% endmacro %}
 
 {% macro is_number(x) %}{{ adapter.dispatch('is_number', 'sqleval')(x) }}{% endmacro %}
 {% macro duckdb__is_number(x) %}(ISFINITE({{ x }}) OR ISINF({{ x }})){% endmacro %}
 {% macro postgres__is_number(x) %}({{ x }} <> 'NaN'){% endmacro %}
 {% macro spark__is_number(x) %}NOT ISNAN({{ x }}){% endmacro %}
+{% macro redshift__is_number(x) %}({{ x }} <> 'NaN'){% endmacro %}
+{% macro databricks__is_number(x) %}NOT ISNAN({{ x }}){% endmacro %}
+{% macro snowflake__is_number(x) %}({{ x }} <> 'NaN'){% endmacro %}
+{% macro bigquery__is_number(x) %}(NOT IS_NAN({{ x }})){% endmacro %}
+{% macro trino__is_number(x) %}(NOT IS_NAN({{ x }})){% endmacro %}
 
 {% macro strict_double(x) %}{{ adapter.dispatch('strict_double', 'sqleval')(x) }}{% endmacro %}
 {% macro duckdb__strict_double(x) %}CAST({{ x }} AS DOUBLE){% endmacro %}
 {% macro postgres__strict_double(x) %}CAST({{ x }} AS DOUBLE PRECISION){% endmacro %}
 {% macro spark__strict_double(x) %}CASE WHEN {{ x }} IS NOT NULL AND TRY_CAST({{ x }} AS DOUBLE) IS NULL THEN RAISE_ERROR(CONCAT('not a number: ', CAST({{ x }} AS STRING))) ELSE CAST({{ x }} AS DOUBLE) END{% endmacro %}
+{% macro redshift__strict_double(x) %}CAST({{ x }} AS DOUBLE PRECISION){% endmacro %}
+{% macro databricks__strict_double(x) %}CASE WHEN {{ x }} IS NOT NULL AND TRY_CAST({{ x }} AS DOUBLE) IS NULL THEN RAISE_ERROR(CONCAT('not a number: ', CAST({{ x }} AS STRING))) ELSE CAST({{ x }} AS DOUBLE) END{% endmacro %}
+{% macro snowflake__strict_double(x) %}CAST({{ x }} AS DOUBLE){% endmacro %}
+{% macro bigquery__strict_double(x) %}CAST({{ x }} AS FLOAT64){% endmacro %}
+{% macro trino__strict_double(x) %}CAST({{ x }} AS DOUBLE){% endmacro %}
 
 {% macro to_text(x) %}{{ adapter.dispatch('to_text', 'sqleval')(x) }}{% endmacro %}
 {% macro duckdb__to_text(x) %}CAST({{ x }} AS TEXT){% endmacro %}
 {% macro postgres__to_text(x) %}CAST({{ x }} AS TEXT){% endmacro %}
 {% macro spark__to_text(x) %}CAST({{ x }} AS STRING){% endmacro %}
+{% macro redshift__to_text(x) %}CAST({{ x }} AS VARCHAR(MAX)){% endmacro %}
+{% macro databricks__to_text(x) %}CAST({{ x }} AS STRING){% endmacro %}
+{% macro snowflake__to_text(x) %}CAST({{ x }} AS VARCHAR){% endmacro %}
+{% macro bigquery__to_text(x) %}CAST({{ x }} AS STRING){% endmacro %}
+{% macro trino__to_text(x) %}CASE CAST({{ x }} AS VARCHAR) WHEN '1.0E0' THEN '1' WHEN '0E0' THEN '0' WHEN '-1.0E0' THEN '-1' ELSE CAST({{ x }} AS VARCHAR) END{% endmacro %}
 
 {% macro untyped_double(x) %}{{ adapter.dispatch('untyped_double', 'sqleval')(x) }}{% endmacro %}
 {% macro duckdb__untyped_double(x) %}IF(TYPEOF({{ x }}) ^@ 'DECIMAL', {{ x }}::TEXT::DOUBLE, {{ x }}::DOUBLE){% endmacro %}
 {% macro postgres__untyped_double(x) %}CAST({{ x }} AS DOUBLE PRECISION){% endmacro %}
 {% macro spark__untyped_double(x) %}CASE WHEN {{ x }} IS NOT NULL AND TRY_CAST({{ x }} AS DOUBLE) IS NULL THEN RAISE_ERROR(CONCAT('not a number: ', CAST({{ x }} AS STRING))) ELSE CAST({{ x }} AS DOUBLE) END{% endmacro %}
+{% macro redshift__untyped_double(x) %}CAST({{ x }} AS DOUBLE PRECISION){% endmacro %}
+{% macro databricks__untyped_double(x) %}CASE WHEN {{ x }} IS NOT NULL AND TRY_CAST({{ x }} AS DOUBLE) IS NULL THEN RAISE_ERROR(CONCAT('not a number: ', CAST({{ x }} AS STRING))) ELSE CAST({{ x }} AS DOUBLE) END{% endmacro %}
+{% macro snowflake__untyped_double(x) %}CAST({{ x }} AS DOUBLE){% endmacro %}
+{% macro bigquery__untyped_double(x) %}CAST({{ x }} AS FLOAT64){% endmacro %}
+{% macro trino__untyped_double(x) %}CAST({{ x }} AS DOUBLE){% endmacro %}
 
 {% macro untyped_key(x) %}{{ adapter.dispatch('untyped_key', 'sqleval')(x) }}{% endmacro %}
 {% macro duckdb__untyped_key(x) %}CASE WHEN TYPEOF({{ x }}) IN ('FLOAT', 'DOUBLE') AND {{ x }}::TEXT LIKE '%nan' THEN NULL ELSE {{ x }} END{% endmacro %}
 {% macro postgres__untyped_key(x) %}CASE WHEN PG_TYPEOF({{ x }})::text IN ('real', 'double precision', 'numeric') AND {{ x }}::text = 'NaN' THEN NULL ELSE {{ x }} END{% endmacro %}
 {% macro spark__untyped_key(x) %}CASE WHEN TYPEOF({{ x }}) IN ('float', 'double') AND CAST({{ x }} AS STRING) = 'NaN' THEN NULL ELSE {{ x }} END{% endmacro %}
+{% macro redshift__untyped_key(x) %}{{ x }}{% endmacro %}
+{% macro databricks__untyped_key(x) %}CASE WHEN TYPEOF({{ x }}) IN ('float', 'double') AND CAST({{ x }} AS STRING) = 'NaN' THEN NULL ELSE {{ x }} END{% endmacro %}
+{% macro snowflake__untyped_key(x) %}{{ x }}{% endmacro %}
+{% macro bigquery__untyped_key(x) %}CASE WHEN {{ x }} <> {{ x }} THEN NULL ELSE {{ x }} END{% endmacro %}
+{% macro trino__untyped_key(x) %}CASE WHEN TYPEOF({{ x }}) IN ('real', 'double') AND {{ x }} <> {{ x }} THEN NULL ELSE {{ x }} END{% endmacro %}
 
 {% macro is_float32(x) %}{{ adapter.dispatch('is_float32', 'sqleval')(x) }}{% endmacro %}
 {% macro duckdb__is_float32(x) %}(TYPEOF({{ x }}) = 'FLOAT'){% endmacro %}
 {% macro postgres__is_float32(x) %}(PG_TYPEOF({{ x }}) = 'real'::regtype){% endmacro %}
 {% macro spark__is_float32(x) %}(TYPEOF({{ x }}) = 'float'){% endmacro %}
+{% macro redshift__is_float32(x) %}FALSE{% endmacro %}
+{% macro databricks__is_float32(x) %}(TYPEOF({{ x }}) = 'float'){% endmacro %}
+{% macro snowflake__is_float32(x) %}FALSE{% endmacro %}
+{% macro bigquery__is_float32(x) %}FALSE{% endmacro %}
+{% macro trino__is_float32(x) %}(TYPEOF({{ x }}) = 'real'){% endmacro %}
 
 {% macro is_numeric(x) %}{{ adapter.dispatch('is_numeric', 'sqleval')(x) }}{% endmacro %}
 {% macro duckdb__is_numeric(x) %}(TYPEOF({{ x }}) SIMILAR TO '[A-Z]*INT(EGER)?|FLOAT|DOUBLE|DECIMAL.*'){% endmacro %}
 {% macro postgres__is_numeric(x) %}(PG_TYPEOF({{ x }})::text ~ '^(.*int|integer|real|double precision|numeric)$'){% endmacro %}
 {% macro spark__is_numeric(x) %}(TYPEOF({{ x }}) RLIKE '^([a-z]*int|float|double|decimal.*)$'){% endmacro %}
+{% macro redshift__is_numeric(x) %}(({{ x }})::text ~ '^(-?[0-9]+([.][0-9]+)?(e[-+][0-9]+)?|NaN)$'){% endmacro %}
+{% macro databricks__is_numeric(x) %}(TYPEOF({{ x }}) RLIKE '^([a-z]*int|float|double|decimal.*)$'){% endmacro %}
+{% macro snowflake__is_numeric(x) %}(TYPEOF(TO_VARIANT({{ x }})) IN ('INTEGER', 'DECIMAL', 'DOUBLE')){% endmacro %}
+{% macro bigquery__is_numeric(x) %}(SAFE_CAST(TO_JSON_STRING({{ x }}) AS FLOAT64) IS NOT NULL){% endmacro %}
+{% macro trino__is_numeric(x) %}REGEXP_LIKE(TYPEOF({{ x }}), '^([a-z]*int|integer|real|double|decimal.*)$'){% endmacro %}
 
 {% macro same_rows(x) %}{{ adapter.dispatch('same_rows', 'sqleval')(x) }}{% endmacro %}
 {% macro duckdb__same_rows(x) %}TRUE{% endmacro %}
 {% macro postgres__same_rows(x) %}TRUE{% endmacro %}
 {% macro spark__same_rows(x) %}(ASSERT_TRUE({{ x }}, 'The source gave other rows when it was read again. Store it as a table first.') IS NULL){% endmacro %}
+{% macro redshift__same_rows(x) %}(CAST(CASE WHEN {{ x }} THEN '1' ELSE 'The source gave other rows when it was read again. Store it as a table first.' END AS INT) = 1){% endmacro %}
+{% macro databricks__same_rows(x) %}(ASSERT_TRUE({{ x }}, 'The source gave other rows when it was read again. Store it as a table first.') IS NULL){% endmacro %}
+{% macro snowflake__same_rows(x) %}(CAST(CASE WHEN {{ x }} THEN '1' ELSE 'The source gave other rows when it was read again. Store it as a table first.' END AS INT) = 1){% endmacro %}
+{% macro bigquery__same_rows(x) %}IF({{ x }}, TRUE, ERROR('The source gave other rows when it was read again. Store it as a table first.')){% endmacro %}
+{% macro trino__same_rows(x) %}IF({{ x }}, TRUE, FAIL('The source gave other rows when it was read again. Store it as a table first.')){% endmacro %}
 
 {% macro duckdb__dialect() -%}
-{% do return({'double': 'DOUBLE',
+{% do return({'bigint': 'BIGINT',
+ 'double': 'DOUBLE',
+ 'float': 'REAL',
+ 'int': 'INT',
  'text': 'TEXT',
  'is_cluster': False,
+ 'limits_passes': False,
+ 'upper_case': False,
+ 'key': '{}',
+ 'rtrim': 'RTRIM({0}, {1})',
+ 'seconds': "INTERVAL '{}' SECOND",
+ 'periods': {'hour': "DATE_TRUNC('hour', {})",
+             'day': 'CAST({} AS DATE)',
+             'week': "CAST(DATE_TRUNC('week', CAST({} AS DATE)) AS DATE)",
+             'month': "CAST(DATE_TRUNC('month', CAST({} AS DATE)) AS DATE)",
+             'quarter': "CAST(DATE_TRUNC('quarter', CAST({} AS DATE)) AS DATE)",
+             'year': "CAST(DATE_TRUNC('year', CAST({} AS DATE)) AS DATE)"},
  'fence': '',
  'backslashes': False,
  'substitutes': False,
@@ -57,9 +116,23 @@
 {%- endmacro %}
 
 {% macro postgres__dialect() -%}
-{% do return({'double': 'DOUBLE PRECISION',
+{% do return({'bigint': 'BIGINT',
+ 'double': 'DOUBLE PRECISION',
+ 'float': 'REAL',
+ 'int': 'INT',
  'text': 'TEXT',
  'is_cluster': False,
+ 'limits_passes': False,
+ 'upper_case': False,
+ 'key': '{}',
+ 'rtrim': 'TRIM(TRAILING {1} FROM {0})',
+ 'seconds': "INTERVAL '{} SECOND'",
+ 'periods': {'hour': "DATE_TRUNC('hour', {})",
+             'day': 'CAST({} AS DATE)',
+             'week': "CAST(DATE_TRUNC('week', CAST({} AS DATE)) AS DATE)",
+             'month': "CAST(DATE_TRUNC('month', CAST({} AS DATE)) AS DATE)",
+             'quarter': "CAST(DATE_TRUNC('quarter', CAST({} AS DATE)) AS DATE)",
+             'year': "CAST(DATE_TRUNC('year', CAST({} AS DATE)) AS DATE)"},
  'fence': 'OFFSET 0',
  'backslashes': False,
  'substitutes': False,
@@ -69,12 +142,151 @@
 {%- endmacro %}
 
 {% macro spark__dialect() -%}
-{% do return({'double': 'DOUBLE',
+{% do return({'bigint': 'BIGINT',
+ 'double': 'DOUBLE',
+ 'float': 'FLOAT',
+ 'int': 'INT',
  'text': 'STRING',
  'is_cluster': True,
+ 'limits_passes': True,
+ 'upper_case': False,
+ 'key': '{}',
+ 'rtrim': 'TRIM(TRAILING {1} FROM {0})',
+ 'seconds': "INTERVAL '{}' SECOND",
+ 'periods': {'hour': "DATE_TRUNC('hour', {})",
+             'day': 'CAST({} AS DATE)',
+             'week': "CAST(DATE_TRUNC('week', CAST({} AS DATE)) AS DATE)",
+             'month': "CAST(DATE_TRUNC('month', CAST({} AS DATE)) AS DATE)",
+             'quarter': "CAST(DATE_TRUNC('quarter', CAST({} AS DATE)) AS DATE)",
+             'year': "CAST(DATE_TRUNC('year', CAST({} AS DATE)) AS DATE)"},
  'fence': '',
  'backslashes': True,
  'substitutes': True,
  'tally': '(SELECT *, sqleval_weight AS sqleval_stored_weight FROM (SELECT *, 1 AS sqleval_one FROM {} AS tally) AS '
           'tally NATURAL LEFT JOIN (SELECT 1 AS sqleval_one, CAST(NULL AS DOUBLE) AS sqleval_weight) AS plain)'}) %}
+{%- endmacro %}
+
+{% macro redshift__dialect() -%}
+{% do return({'bigint': 'BIGINT',
+ 'double': 'DOUBLE PRECISION',
+ 'float': 'REAL',
+ 'int': 'INTEGER',
+ 'text': 'VARCHAR(MAX)',
+ 'is_cluster': False,
+ 'limits_passes': False,
+ 'upper_case': False,
+ 'key': '{}',
+ 'rtrim': 'TRIM(TRAILING {1} FROM {0})',
+ 'seconds': "INTERVAL '{} SECOND'",
+ 'periods': {'hour': "DATE_TRUNC('hour', {})",
+             'day': 'CAST({} AS DATE)',
+             'week': "CAST(DATE_TRUNC('week', CAST({} AS DATE)) AS DATE)",
+             'month': "CAST(DATE_TRUNC('month', CAST({} AS DATE)) AS DATE)",
+             'quarter': "CAST(DATE_TRUNC('quarter', CAST({} AS DATE)) AS DATE)",
+             'year': "CAST(DATE_TRUNC('year', CAST({} AS DATE)) AS DATE)"},
+ 'fence': '',
+ 'backslashes': True,
+ 'substitutes': False,
+ 'tally': '(SELECT *, sqleval_weight AS sqleval_stored_weight FROM (SELECT *, 1 AS sqleval_one FROM {} AS tally) AS '
+          'tally NATURAL LEFT JOIN (SELECT 1 AS sqleval_one, CAST(NULL AS DOUBLE PRECISION) AS sqleval_weight) AS '
+          'plain)'}) %}
+{%- endmacro %}
+
+{% macro databricks__dialect() -%}
+{% do return({'bigint': 'BIGINT',
+ 'double': 'DOUBLE',
+ 'float': 'FLOAT',
+ 'int': 'INT',
+ 'text': 'STRING',
+ 'is_cluster': True,
+ 'limits_passes': False,
+ 'upper_case': False,
+ 'key': '{}',
+ 'rtrim': 'TRIM(TRAILING {1} FROM {0})',
+ 'seconds': "INTERVAL '{}' SECOND",
+ 'periods': {'hour': "DATE_TRUNC('hour', {})",
+             'day': 'CAST({} AS DATE)',
+             'week': "CAST(DATE_TRUNC('week', CAST({} AS DATE)) AS DATE)",
+             'month': "CAST(DATE_TRUNC('month', CAST({} AS DATE)) AS DATE)",
+             'quarter': "CAST(DATE_TRUNC('quarter', CAST({} AS DATE)) AS DATE)",
+             'year': "CAST(DATE_TRUNC('year', CAST({} AS DATE)) AS DATE)"},
+ 'fence': '',
+ 'backslashes': True,
+ 'substitutes': True,
+ 'tally': '(SELECT *, sqleval_weight AS sqleval_stored_weight FROM (SELECT *, 1 AS sqleval_one FROM {} AS tally) AS '
+          'tally NATURAL LEFT JOIN (SELECT 1 AS sqleval_one, CAST(NULL AS DOUBLE) AS sqleval_weight) AS plain)'}) %}
+{%- endmacro %}
+
+{% macro snowflake__dialect() -%}
+{% do return({'bigint': 'BIGINT',
+ 'double': 'DOUBLE',
+ 'float': 'FLOAT',
+ 'int': 'INT',
+ 'text': 'VARCHAR',
+ 'is_cluster': False,
+ 'limits_passes': False,
+ 'upper_case': True,
+ 'key': '{}',
+ 'rtrim': 'RTRIM({0}, {1})',
+ 'seconds': "INTERVAL '{} SECOND'",
+ 'periods': {'hour': "DATE_TRUNC('hour', {})",
+             'day': 'CAST({} AS DATE)',
+             'week': 'DATEADD(DAY, 1 - DAYOFWEEKISO(CAST({} AS DATE)), CAST({} AS DATE))',
+             'month': "CAST(DATE_TRUNC('month', CAST({} AS DATE)) AS DATE)",
+             'quarter': "CAST(DATE_TRUNC('quarter', CAST({} AS DATE)) AS DATE)",
+             'year': "CAST(DATE_TRUNC('year', CAST({} AS DATE)) AS DATE)"},
+ 'fence': '',
+ 'backslashes': True,
+ 'substitutes': False,
+ 'tally': '(SELECT *, sqleval_weight AS sqleval_stored_weight FROM (SELECT *, 1 AS sqleval_one FROM {} AS tally) AS '
+          'tally NATURAL LEFT JOIN (SELECT 1 AS sqleval_one, CAST(NULL AS DOUBLE) AS sqleval_weight) AS plain)'}) %}
+{%- endmacro %}
+
+{% macro bigquery__dialect() -%}
+{% do return({'bigint': 'INT64',
+ 'double': 'FLOAT64',
+ 'float': 'FLOAT64',
+ 'int': 'INT64',
+ 'text': 'STRING',
+ 'is_cluster': True,
+ 'limits_passes': False,
+ 'upper_case': False,
+ 'key': "REGEXP_REPLACE(TO_JSON_STRING({}), '^-0$', '0')",
+ 'rtrim': 'RTRIM({0}, {1})',
+ 'seconds': "INTERVAL '{}' SECOND",
+ 'periods': {'hour': 'TIMESTAMP_TRUNC({}, HOUR)',
+             'day': 'CAST({} AS DATE)',
+             'week': 'DATE_TRUNC(CAST({} AS DATE), ISOWEEK)',
+             'month': 'DATE_TRUNC(CAST({} AS DATE), MONTH)',
+             'quarter': 'DATE_TRUNC(CAST({} AS DATE), QUARTER)',
+             'year': 'DATE_TRUNC(CAST({} AS DATE), YEAR)'},
+ 'fence': '',
+ 'backslashes': True,
+ 'substitutes': False,
+ 'tally': "(SELECT *, CAST(JSON_VALUE(TO_JSON_STRING(tally), '$.sqleval_weight') AS FLOAT64) AS sqleval_stored_weight "
+          'FROM {} AS tally)'}) %}
+{%- endmacro %}
+
+{% macro trino__dialect() -%}
+{% do return({'bigint': 'BIGINT',
+ 'double': 'DOUBLE',
+ 'float': 'REAL',
+ 'int': 'INTEGER',
+ 'text': 'VARCHAR',
+ 'is_cluster': True,
+ 'limits_passes': False,
+ 'upper_case': False,
+ 'key': '{}',
+ 'rtrim': 'TRIM(TRAILING {1} FROM {0})',
+ 'seconds': "INTERVAL '{}' SECOND",
+ 'periods': {'hour': "DATE_TRUNC('hour', {})",
+             'day': 'CAST({} AS DATE)',
+             'week': "CAST(DATE_TRUNC('week', CAST({} AS DATE)) AS DATE)",
+             'month': "CAST(DATE_TRUNC('month', CAST({} AS DATE)) AS DATE)",
+             'quarter': "CAST(DATE_TRUNC('quarter', CAST({} AS DATE)) AS DATE)",
+             'year': "CAST(DATE_TRUNC('year', CAST({} AS DATE)) AS DATE)"},
+ 'fence': '',
+ 'backslashes': False,
+ 'substitutes': False,
+ 'tally': ''}) %}
 {%- endmacro %}

@@ -21,21 +21,21 @@ sqleval_tally AS (
 -- The confusion matrix with each score as the threshold.
 sqleval_sweep AS (
   SELECT *,
-    SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+    SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tp,
-    SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+    SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp,
     CASE WHEN {{ q.weighted }} THEN COALESCE(SUM(pos)
-        OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score ASC
+        OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score ASC
           ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0)
-      ELSE SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys) }}) - SUM(pos)
-      OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+      ELSE SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) - SUM(pos)
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) END AS fn,
     CASE WHEN {{ q.weighted }} THEN COALESCE(SUM(neg)
-        OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score ASC
+        OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score ASC
           ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0)
-      ELSE SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys) }}) - SUM(neg)
-      OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+      ELSE SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) - SUM(neg)
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) END AS tn
   FROM sqleval_tally
 ),
@@ -122,13 +122,14 @@ sqleval_stacked AS (
 sqleval_pooled AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     level, split_1, n,
-    MIN(least_amount) OVER ({{ sqleval.partition_by(q.group_keys + ['level']) }}) AS first_amount
+    MIN(least_amount)
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['level']) }}) AS first_amount
     {%- if 'label' in q.wanted %},
     positives, amounts
     {%- endif %}
     {%- if 'reference' in q.wanted %},
     SUM(CASE WHEN is_reference THEN n ELSE 0 END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['level']) }}) AS reference_n
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['level']) }}) AS reference_n
     {%- endif %}
   FROM sqleval_stacked
 ),
@@ -161,43 +162,43 @@ sqleval_edges AS (
 sqleval_scorecard AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     split_1, n, low,
-    SUM(CAST(1 AS {{ q.double }})) OVER ({{ sqleval.partition_by(q.group_keys + ['split_1']) }}
+    SUM(CAST(1 AS {{ q.double }})) OVER ({{ sqleval.partition_by(q, q.group_keys + ['split_1']) }}
       ORDER BY place ASC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS band,
-    COALESCE(MIN(low) OVER ({{ sqleval.partition_by(q.group_keys + ['split_1']) }}
+    COALESCE(MIN(low) OVER ({{ sqleval.partition_by(q, q.group_keys + ['split_1']) }}
         ORDER BY level DESC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING),
       CAST('Infinity' AS {{ q.double }})) AS high,
-    n / NULLIF(SUM(n) OVER ({{ sqleval.partition_by(q.group_keys + ['split_1']) }}), 0) AS share
+    n / NULLIF(SUM(n) OVER ({{ sqleval.partition_by(q, q.group_keys + ['split_1']) }}), 0) AS share
     {%- if 'label' in q.wanted %},
     positives
     {%- endif %}
     {%- if 'reference' in q.wanted %},
     reference_n / NULLIF(SUM(reference_n)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['split_1']) }}), 0) AS reference_share
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['split_1']) }}), 0) AS reference_share
     {%- endif %}
     {%- if 'label' in q.wanted %},
     positives / NULLIF(n, 0) AS rate, amounts / NULLIF(n, 0) AS mean_score,
-    CASE WHEN SUM(positives) OVER ({{ sqleval.partition_by(q.group_keys + ['split_1']) }}
+    CASE WHEN SUM(positives) OVER ({{ sqleval.partition_by(q, q.group_keys + ['split_1']) }}
         ORDER BY place ASC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW)
-      / NULLIF(SUM(positives) OVER ({{ sqleval.partition_by(q.group_keys + ['split_1']) }}), 0) < 0
-      THEN 0 WHEN SUM(positives) OVER ({{ sqleval.partition_by(q.group_keys + ['split_1']) }}
+      / NULLIF(SUM(positives) OVER ({{ sqleval.partition_by(q, q.group_keys + ['split_1']) }}), 0)
+      < 0 THEN 0 WHEN SUM(positives) OVER ({{ sqleval.partition_by(q, q.group_keys + ['split_1']) }}
         ORDER BY place ASC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW)
-      / NULLIF(SUM(positives) OVER ({{ sqleval.partition_by(q.group_keys + ['split_1']) }}), 0) > 1
-      THEN 1 ELSE SUM(positives) OVER ({{ sqleval.partition_by(q.group_keys + ['split_1']) }}
+      / NULLIF(SUM(positives) OVER ({{ sqleval.partition_by(q, q.group_keys + ['split_1']) }}), 0)
+      > 1 THEN 1 ELSE SUM(positives) OVER ({{ sqleval.partition_by(q, q.group_keys + ['split_1']) }}
         ORDER BY place ASC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW)
-      / NULLIF(SUM(positives) OVER ({{ sqleval.partition_by(q.group_keys + ['split_1']) }}), 0)
+      / NULLIF(SUM(positives) OVER ({{ sqleval.partition_by(q, q.group_keys + ['split_1']) }}), 0)
       END AS recall,
-    CASE WHEN SUM(n - positives) OVER ({{ sqleval.partition_by(q.group_keys + ['split_1']) }}
+    CASE WHEN SUM(n - positives) OVER ({{ sqleval.partition_by(q, q.group_keys + ['split_1']) }}
         ORDER BY place ASC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW)
-      / NULLIF(SUM(n - positives) OVER ({{ sqleval.partition_by(q.group_keys + ['split_1']) }}), 0)
-      < 0 THEN 0 WHEN SUM(n - positives)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['split_1']) }} ORDER BY place ASC
+      / NULLIF(SUM(n - positives) OVER ({{ sqleval.partition_by(q, q.group_keys + ['split_1']) }}),
+        0) < 0 THEN 0 WHEN SUM(n - positives)
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['split_1']) }} ORDER BY place ASC
         ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW)
-      / NULLIF(SUM(n - positives) OVER ({{ sqleval.partition_by(q.group_keys + ['split_1']) }}), 0)
-      > 1 THEN 1 ELSE SUM(n - positives)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['split_1']) }} ORDER BY place ASC
+      / NULLIF(SUM(n - positives) OVER ({{ sqleval.partition_by(q, q.group_keys + ['split_1']) }}),
+        0) > 1 THEN 1 ELSE SUM(n - positives)
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['split_1']) }} ORDER BY place ASC
         ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW)
-      / NULLIF(SUM(n - positives) OVER ({{ sqleval.partition_by(q.group_keys + ['split_1']) }}), 0)
-      END AS fpr
+      / NULLIF(SUM(n - positives) OVER ({{ sqleval.partition_by(q, q.group_keys + ['split_1']) }}),
+        0) END AS fpr
     {%- endif %}
   FROM sqleval_edges
 ),
@@ -213,10 +214,10 @@ sqleval_scorecard_2 AS (
     rate, mean_score, recall
     {%- endif %}
     {%- if 'reference' in q.wanted %},
-    (CASE WHEN share = 0 THEN 0.0001 ELSE share END
-      - CASE WHEN reference_share = 0 THEN 0.0001 ELSE reference_share END)
-      * LN(CASE WHEN share = 0 THEN 0.0001 ELSE share END
-      / NULLIF(CASE WHEN reference_share = 0 THEN 0.0001 ELSE reference_share END, 0)) AS psi
+    (CASE WHEN share = 0 THEN 0.0001e0 ELSE share END
+      - CASE WHEN reference_share = 0 THEN 0.0001e0 ELSE reference_share END)
+      * LN(CASE WHEN share = 0 THEN 0.0001e0 ELSE share END
+      / NULLIF(CASE WHEN reference_share = 0 THEN 0.0001e0 ELSE reference_share END, 0)) AS psi
     {%- endif %}
     {%- if 'label' in q.wanted %},
     ABS(recall - fpr) AS ks
@@ -276,7 +277,7 @@ sqleval_stacked_2 AS (
 -- An invalid group keeps only the row that says so.
 sqleval_worst AS (
   SELECT *,
-    MAX(n_invalid) OVER ({{ sqleval.partition_by(q.group_keys) }}) AS most_invalid
+    MAX(n_invalid) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS most_invalid
   FROM sqleval_stacked_2
 ),
 sqleval_kept AS (
@@ -294,7 +295,7 @@ SELECT {{ sqleval.group_columns(q, ['over', 'band', 'low', 'high', 'n', 'share',
   {%- if 'over' in q.wanted %}
   split_1 AS {{ q.over.alias }},
   {%- endif %}
-  CAST(band AS BIGINT) AS band,
+  CAST(band AS {{ q.bigint }}) AS band,
   low,
   high,
   CAST(n AS {{ q.count_type }}) AS n,
@@ -320,7 +321,7 @@ SELECT {{ sqleval.group_columns(q, ['over', 'band', 'low', 'high', 'n', 'share',
   {%- if 'label' in q.wanted %}
   ks,
   {%- endif %}
-  CAST(n_invalid AS BIGINT) AS n_invalid
+  CAST(n_invalid AS {{ q.bigint }}) AS n_invalid
 FROM sqleval_kept
 {{ sqleval.order_by('sqleval_kept', q.group_keys, ['split_1 ASC', 'band ASC']) }}
 {%- endmacro %}
@@ -411,7 +412,7 @@ sqleval_pooled AS (
     {%- endif %}
     {%- if 'reference' in q.wanted %},
     SUM(CASE WHEN is_reference THEN n ELSE 0 END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['level']) }}) AS reference_n
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['level']) }}) AS reference_n
     {%- endif %}
   FROM sqleval_stacked
 ),
@@ -437,43 +438,43 @@ sqleval_edges AS (
 sqleval_scorecard AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     split_1, n, low,
-    SUM(CAST(1 AS {{ q.double }})) OVER ({{ sqleval.partition_by(q.group_keys + ['split_1']) }}
+    SUM(CAST(1 AS {{ q.double }})) OVER ({{ sqleval.partition_by(q, q.group_keys + ['split_1']) }}
       ORDER BY place ASC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS band,
-    COALESCE(MIN(low) OVER ({{ sqleval.partition_by(q.group_keys + ['split_1']) }}
+    COALESCE(MIN(low) OVER ({{ sqleval.partition_by(q, q.group_keys + ['split_1']) }}
         ORDER BY level DESC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING),
       CAST('Infinity' AS {{ q.double }})) AS high,
-    n / NULLIF(SUM(n) OVER ({{ sqleval.partition_by(q.group_keys + ['split_1']) }}), 0) AS share
+    n / NULLIF(SUM(n) OVER ({{ sqleval.partition_by(q, q.group_keys + ['split_1']) }}), 0) AS share
     {%- if 'label' in q.wanted %},
     positives
     {%- endif %}
     {%- if 'reference' in q.wanted %},
     reference_n / NULLIF(SUM(reference_n)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['split_1']) }}), 0) AS reference_share
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['split_1']) }}), 0) AS reference_share
     {%- endif %}
     {%- if 'label' in q.wanted %},
     positives / NULLIF(n, 0) AS rate, amounts / NULLIF(n, 0) AS mean_score,
-    CASE WHEN SUM(positives) OVER ({{ sqleval.partition_by(q.group_keys + ['split_1']) }}
+    CASE WHEN SUM(positives) OVER ({{ sqleval.partition_by(q, q.group_keys + ['split_1']) }}
         ORDER BY place ASC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW)
-      / NULLIF(SUM(positives) OVER ({{ sqleval.partition_by(q.group_keys + ['split_1']) }}), 0) < 0
-      THEN 0 WHEN SUM(positives) OVER ({{ sqleval.partition_by(q.group_keys + ['split_1']) }}
+      / NULLIF(SUM(positives) OVER ({{ sqleval.partition_by(q, q.group_keys + ['split_1']) }}), 0)
+      < 0 THEN 0 WHEN SUM(positives) OVER ({{ sqleval.partition_by(q, q.group_keys + ['split_1']) }}
         ORDER BY place ASC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW)
-      / NULLIF(SUM(positives) OVER ({{ sqleval.partition_by(q.group_keys + ['split_1']) }}), 0) > 1
-      THEN 1 ELSE SUM(positives) OVER ({{ sqleval.partition_by(q.group_keys + ['split_1']) }}
+      / NULLIF(SUM(positives) OVER ({{ sqleval.partition_by(q, q.group_keys + ['split_1']) }}), 0)
+      > 1 THEN 1 ELSE SUM(positives) OVER ({{ sqleval.partition_by(q, q.group_keys + ['split_1']) }}
         ORDER BY place ASC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW)
-      / NULLIF(SUM(positives) OVER ({{ sqleval.partition_by(q.group_keys + ['split_1']) }}), 0)
+      / NULLIF(SUM(positives) OVER ({{ sqleval.partition_by(q, q.group_keys + ['split_1']) }}), 0)
       END AS recall,
-    CASE WHEN SUM(n - positives) OVER ({{ sqleval.partition_by(q.group_keys + ['split_1']) }}
+    CASE WHEN SUM(n - positives) OVER ({{ sqleval.partition_by(q, q.group_keys + ['split_1']) }}
         ORDER BY place ASC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW)
-      / NULLIF(SUM(n - positives) OVER ({{ sqleval.partition_by(q.group_keys + ['split_1']) }}), 0)
-      < 0 THEN 0 WHEN SUM(n - positives)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['split_1']) }} ORDER BY place ASC
+      / NULLIF(SUM(n - positives) OVER ({{ sqleval.partition_by(q, q.group_keys + ['split_1']) }}),
+        0) < 0 THEN 0 WHEN SUM(n - positives)
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['split_1']) }} ORDER BY place ASC
         ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW)
-      / NULLIF(SUM(n - positives) OVER ({{ sqleval.partition_by(q.group_keys + ['split_1']) }}), 0)
-      > 1 THEN 1 ELSE SUM(n - positives)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['split_1']) }} ORDER BY place ASC
+      / NULLIF(SUM(n - positives) OVER ({{ sqleval.partition_by(q, q.group_keys + ['split_1']) }}),
+        0) > 1 THEN 1 ELSE SUM(n - positives)
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['split_1']) }} ORDER BY place ASC
         ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW)
-      / NULLIF(SUM(n - positives) OVER ({{ sqleval.partition_by(q.group_keys + ['split_1']) }}), 0)
-      END AS fpr
+      / NULLIF(SUM(n - positives) OVER ({{ sqleval.partition_by(q, q.group_keys + ['split_1']) }}),
+        0) END AS fpr
     {%- endif %}
   FROM sqleval_edges
 ),
@@ -489,10 +490,10 @@ sqleval_scorecard_2 AS (
     rate, mean_score, recall
     {%- endif %}
     {%- if 'reference' in q.wanted %},
-    (CASE WHEN share = 0 THEN 0.0001 ELSE share END
-      - CASE WHEN reference_share = 0 THEN 0.0001 ELSE reference_share END)
-      * LN(CASE WHEN share = 0 THEN 0.0001 ELSE share END
-      / NULLIF(CASE WHEN reference_share = 0 THEN 0.0001 ELSE reference_share END, 0)) AS psi
+    (CASE WHEN share = 0 THEN 0.0001e0 ELSE share END
+      - CASE WHEN reference_share = 0 THEN 0.0001e0 ELSE reference_share END)
+      * LN(CASE WHEN share = 0 THEN 0.0001e0 ELSE share END
+      / NULLIF(CASE WHEN reference_share = 0 THEN 0.0001e0 ELSE reference_share END, 0)) AS psi
     {%- endif %}
     {%- if 'label' in q.wanted %},
     ABS(recall - fpr) AS ks
@@ -552,7 +553,7 @@ sqleval_stacked_2 AS (
 -- An invalid group keeps only the row that says so.
 sqleval_worst AS (
   SELECT *,
-    MAX(n_invalid) OVER ({{ sqleval.partition_by(q.group_keys) }}) AS most_invalid
+    MAX(n_invalid) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS most_invalid
   FROM sqleval_stacked_2
 ),
 sqleval_kept AS (
@@ -570,7 +571,7 @@ SELECT {{ sqleval.group_columns(q, ['over', 'band', 'low', 'high', 'n', 'share',
   {%- if 'over' in q.wanted %}
   split_1 AS {{ q.over.alias }},
   {%- endif %}
-  CAST(band AS BIGINT) AS band,
+  CAST(band AS {{ q.bigint }}) AS band,
   low,
   high,
   CAST(n AS {{ q.count_type }}) AS n,
@@ -596,7 +597,7 @@ SELECT {{ sqleval.group_columns(q, ['over', 'band', 'low', 'high', 'n', 'share',
   {%- if 'label' in q.wanted %}
   ks,
   {%- endif %}
-  CAST(n_invalid AS BIGINT) AS n_invalid
+  CAST(n_invalid AS {{ q.bigint }}) AS n_invalid
 FROM sqleval_kept
 {{ sqleval.order_by('sqleval_kept', q.group_keys, ['split_1 ASC', 'band ASC']) }}
 {%- endmacro %}

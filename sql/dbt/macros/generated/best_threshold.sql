@@ -10,7 +10,7 @@ sqleval_flags AS (
   SELECT {{ sqleval.leading(q.group_keys) }} missing, invalid, cases, weight, y
     {%- if 'costs' in q.wanted %},
     score,
-    score >= CASE WHEN {{ q.lower }} THEN -0.5 ELSE 0.5 END AS flagged
+    score >= CASE WHEN {{ q.lower }} THEN -0.5e0 ELSE 0.5e0 END AS flagged
     {%- endif %}
   FROM sqleval_rows
 ),
@@ -41,8 +41,8 @@ sqleval_fixed_costs AS (
 sqleval_baselines AS (
   SELECT *
     {%- if 'costs' in q.wanted %},
-    CASE WHEN NOT {{ q.lower }} AND COALESCE(score_low >= -0.0001 AND score_high <= 1.0001, TRUE)
-      THEN fp_cost + fn_cost END AS cost_at_half,
+    CASE WHEN NOT {{ q.lower }} AND COALESCE(score_low >= -0.0001e0 AND score_high <= 1.0001e0,
+        TRUE) THEN fp_cost + fn_cost END AS cost_at_half,
     neg_total_cost AS cost_flag_all, pos_total_cost AS cost_flag_none
     {%- endif %}
   FROM sqleval_fixed_costs
@@ -54,7 +54,7 @@ sqleval_scored AS (
 ),
 sqleval_highest AS (
   SELECT *,
-    MAX(score) OVER ({{ sqleval.partition_by(q.group_keys) }}) AS top
+    MAX(score) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS top
   FROM sqleval_scored
 ),
 sqleval_tops AS (
@@ -69,7 +69,7 @@ sqleval_buckets AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     pos, neg,
     COALESCE(MAX(CASE WHEN pos > 0 OR is_top THEN score END)
-      OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score ASC,
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score ASC,
         pos DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW),
       CAST('-Infinity' AS {{ q.double }})) AS bucket
   FROM sqleval_tops
@@ -88,21 +88,21 @@ sqleval_tally AS (
 sqleval_sweep AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     score,
-    SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+    SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tp,
-    SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+    SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp,
     CASE WHEN {{ q.weighted }} THEN COALESCE(SUM(pos)
-        OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score ASC
+        OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score ASC
           ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0)
-      ELSE SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys) }}) - SUM(pos)
-      OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+      ELSE SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) - SUM(pos)
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) END AS fn,
     CASE WHEN {{ q.weighted }} THEN COALESCE(SUM(neg)
-        OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score ASC
+        OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score ASC
           ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0)
-      ELSE SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys) }}) - SUM(neg)
-      OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+      ELSE SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) - SUM(neg)
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) END AS tn
   FROM sqleval_tally
 ),
@@ -314,7 +314,7 @@ sqleval_objectives AS (
 ),
 sqleval_candidates AS (
   SELECT *,
-    MAX(objective) OVER ({{ sqleval.partition_by(q.group_keys) }}) AS peak
+    MAX(objective) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS peak
   FROM sqleval_objectives
 ),
 -- Of the candidates that share the best objective, the one that flags fewest. Counts are monotone
@@ -327,7 +327,8 @@ sqleval_best AS (
     MIN(fp_cost) + MAX(fn_cost) AS cost
     {%- endif %}
   FROM sqleval_candidates
-  WHERE objective >= peak - 1e-12 * ABS(ABS(peak) + CASE WHEN {{ q.centered }} THEN 0.01 ELSE 0 END)
+  WHERE objective >= peak - 1e-12
+    * ABS(ABS(peak) + CASE WHEN {{ q.centered }} THEN 0.01e0 ELSE 0 END)
   {{ sqleval.group_by(q.group_keys) }}
 ),
 sqleval_stacked_2 AS (
@@ -732,7 +733,7 @@ sqleval_stacked_3 AS (
 -- An invalid group keeps only the row that says so.
 sqleval_worst AS (
   SELECT *,
-    MAX(n_invalid) OVER ({{ sqleval.partition_by(q.group_keys) }}) AS most_invalid
+    MAX(n_invalid) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS most_invalid
   FROM sqleval_stacked_3
 ),
 sqleval_kept AS (
@@ -755,8 +756,8 @@ SELECT {{ sqleval.group_columns(q, ['threshold', 'cost', 'cost_at_half', 'cost_f
   {%- if 'costs' in q.wanted %}
   cost_flag_none,
   {%- endif %}
-  CAST(n_missing AS BIGINT) AS n_missing,
-  CAST(n_invalid AS BIGINT) AS n_invalid
+  CAST(n_missing AS {{ q.bigint }}) AS n_missing,
+  CAST(n_invalid AS {{ q.bigint }}) AS n_invalid
 FROM sqleval_kept
 {{ sqleval.order_by('sqleval_kept', q.group_keys, []) }}
 {%- endif %}
@@ -773,7 +774,7 @@ sqleval_flags AS (
   SELECT {{ sqleval.leading(q.group_keys) }} missing, invalid, cases, weight, cost, y
     {%- if 'costs' in q.wanted %},
     score,
-    score >= CASE WHEN {{ q.lower }} THEN -0.5 ELSE 0.5 END AS flagged
+    score >= CASE WHEN {{ q.lower }} THEN -0.5e0 ELSE 0.5e0 END AS flagged
     {%- endif %}
   FROM sqleval_rows
 ),
@@ -797,8 +798,8 @@ sqleval_confusion AS (
 sqleval_baselines AS (
   SELECT *
     {%- if 'costs' in q.wanted %},
-    CASE WHEN NOT {{ q.lower }} AND COALESCE(score_low >= -0.0001 AND score_high <= 1.0001, TRUE)
-      THEN fp_cost + fn_cost END AS cost_at_half,
+    CASE WHEN NOT {{ q.lower }} AND COALESCE(score_low >= -0.0001e0 AND score_high <= 1.0001e0,
+        TRUE) THEN fp_cost + fn_cost END AS cost_at_half,
     neg_total_cost AS cost_flag_all, pos_total_cost AS cost_flag_none
     {%- endif %}
   FROM sqleval_confusion
@@ -810,7 +811,7 @@ sqleval_scored AS (
 ),
 sqleval_highest AS (
   SELECT *,
-    MAX(score) OVER ({{ sqleval.partition_by(q.group_keys) }}) AS top
+    MAX(score) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS top
   FROM sqleval_scored
 ),
 sqleval_tops AS (
@@ -825,7 +826,7 @@ sqleval_buckets AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     pos, neg, pos_cost, neg_cost,
     COALESCE(MAX(CASE WHEN pos > 0 OR is_top THEN score END)
-      OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score ASC,
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score ASC,
         pos DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW),
       CAST('-Infinity' AS {{ q.double }})) AS bucket
   FROM sqleval_tops
@@ -846,25 +847,25 @@ sqleval_tally AS (
 sqleval_sweep AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     score,
-    SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+    SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tp,
-    SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+    SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp,
     CASE WHEN {{ q.weighted }} THEN COALESCE(SUM(pos)
-        OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score ASC
+        OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score ASC
           ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0)
-      ELSE SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys) }}) - SUM(pos)
-      OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+      ELSE SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) - SUM(pos)
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) END AS fn,
     CASE WHEN {{ q.weighted }} THEN COALESCE(SUM(neg)
-        OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score ASC
+        OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score ASC
           ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0)
-      ELSE SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys) }}) - SUM(neg)
-      OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+      ELSE SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) - SUM(neg)
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) END AS tn,
-    SUM(neg_cost) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+    SUM(neg_cost) OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp_cost,
-    COALESCE(SUM(pos_cost) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score ASC
+    COALESCE(SUM(pos_cost) OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score ASC
         ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0) AS fn_cost
   FROM sqleval_tally
 ),
@@ -1072,7 +1073,7 @@ sqleval_objectives AS (
 ),
 sqleval_candidates AS (
   SELECT *,
-    MAX(objective) OVER ({{ sqleval.partition_by(q.group_keys) }}) AS peak
+    MAX(objective) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS peak
   FROM sqleval_objectives
 ),
 -- Of the candidates that share the best objective, the one that flags fewest. Counts are monotone
@@ -1085,7 +1086,8 @@ sqleval_best AS (
     MIN(fp_cost) + MAX(fn_cost) AS cost
     {%- endif %}
   FROM sqleval_candidates
-  WHERE objective >= peak - 1e-12 * ABS(ABS(peak) + CASE WHEN {{ q.centered }} THEN 0.01 ELSE 0 END)
+  WHERE objective >= peak - 1e-12
+    * ABS(ABS(peak) + CASE WHEN {{ q.centered }} THEN 0.01e0 ELSE 0 END)
   {{ sqleval.group_by(q.group_keys) }}
 ),
 sqleval_stacked_2 AS (
@@ -1490,7 +1492,7 @@ sqleval_stacked_3 AS (
 -- An invalid group keeps only the row that says so.
 sqleval_worst AS (
   SELECT *,
-    MAX(n_invalid) OVER ({{ sqleval.partition_by(q.group_keys) }}) AS most_invalid
+    MAX(n_invalid) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS most_invalid
   FROM sqleval_stacked_3
 ),
 sqleval_kept AS (
@@ -1513,8 +1515,8 @@ SELECT {{ sqleval.group_columns(q, ['threshold', 'cost', 'cost_at_half', 'cost_f
   {%- if 'costs' in q.wanted %}
   cost_flag_none,
   {%- endif %}
-  CAST(n_missing AS BIGINT) AS n_missing,
-  CAST(n_invalid AS BIGINT) AS n_invalid
+  CAST(n_missing AS {{ q.bigint }}) AS n_missing,
+  CAST(n_invalid AS {{ q.bigint }}) AS n_invalid
 FROM sqleval_kept
 {{ sqleval.order_by('sqleval_kept', q.group_keys, []) }}
 {%- endif %}

@@ -14,152 +14,153 @@ sqleval_levels AS (
     CASE WHEN FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
           WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
           ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-        * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5)
+        * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5e0)
       - CAST(score < CASE WHEN {{ q.lower }}
           THEN -CASE WHEN float32 THEN CAST(CAST(CASE WHEN {{ q.lower }}
                 THEN {{ q.size }} + 1 - CAST(1 AS {{ q.double }})
                 - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5)
+                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5e0)
                 ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0
                 THEN 0 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5) END
+                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5e0) END
                 / NULLIF({{ q.size }} + 1 - CAST(1 AS {{ q.double }}),
-                0) AS REAL) AS {{ q.double }}) ELSE CASE WHEN {{ q.lower }}
-              THEN {{ q.size }} + 1 - CAST(1 AS {{ q.double }})
+                0) AS {{ q.float }}) AS {{ q.double }})
+            ELSE CASE WHEN {{ q.lower }} THEN {{ q.size }} + 1 - CAST(1 AS {{ q.double }})
               - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5)
+                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5e0)
               ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5) END
+                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5e0) END
             / NULLIF({{ q.size }} + 1 - CAST(1 AS {{ q.double }}), 0) END
           ELSE CASE WHEN float32 THEN CAST(CAST(CASE WHEN {{ q.lower }}
                 THEN {{ q.size }} + 1 - CAST(1 AS {{ q.double }})
                 - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5)
+                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5e0)
                 ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0
                 THEN 0 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5) END
+                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5e0) END
                 / NULLIF({{ q.size }} + 1 - CAST(1 AS {{ q.double }}),
-                0) AS REAL) AS {{ q.double }}) ELSE CASE WHEN {{ q.lower }}
-              THEN {{ q.size }} + 1 - CAST(1 AS {{ q.double }})
+                0) AS {{ q.float }}) AS {{ q.double }})
+            ELSE CASE WHEN {{ q.lower }} THEN {{ q.size }} + 1 - CAST(1 AS {{ q.double }})
               - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5)
+                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5e0)
               ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5) END
-            / NULLIF({{ q.size }} + 1 - CAST(1 AS {{ q.double }}), 0) END END AS INT) < 0 THEN 0
-      WHEN FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
+                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5e0) END
+            / NULLIF({{ q.size }} + 1 - CAST(1 AS {{ q.double }}), 0) END END AS {{ q.int }}) < 0
+      THEN 0 WHEN FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
           WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
           ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-        * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5)
+        * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5e0)
       - CAST(score < CASE WHEN {{ q.lower }}
           THEN -CASE WHEN float32 THEN CAST(CAST(CASE WHEN {{ q.lower }}
                 THEN {{ q.size }} + 1 - CAST(1 AS {{ q.double }})
                 - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5)
+                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5e0)
                 ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0
                 THEN 0 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5) END
+                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5e0) END
                 / NULLIF({{ q.size }} + 1 - CAST(1 AS {{ q.double }}),
-                0) AS REAL) AS {{ q.double }}) ELSE CASE WHEN {{ q.lower }}
-              THEN {{ q.size }} + 1 - CAST(1 AS {{ q.double }})
+                0) AS {{ q.float }}) AS {{ q.double }})
+            ELSE CASE WHEN {{ q.lower }} THEN {{ q.size }} + 1 - CAST(1 AS {{ q.double }})
               - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5)
+                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5e0)
               ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5) END
+                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5e0) END
             / NULLIF({{ q.size }} + 1 - CAST(1 AS {{ q.double }}), 0) END
           ELSE CASE WHEN float32 THEN CAST(CAST(CASE WHEN {{ q.lower }}
                 THEN {{ q.size }} + 1 - CAST(1 AS {{ q.double }})
                 - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5)
+                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5e0)
                 ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0
                 THEN 0 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5) END
+                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5e0) END
                 / NULLIF({{ q.size }} + 1 - CAST(1 AS {{ q.double }}),
-                0) AS REAL) AS {{ q.double }}) ELSE CASE WHEN {{ q.lower }}
-              THEN {{ q.size }} + 1 - CAST(1 AS {{ q.double }})
+                0) AS {{ q.float }}) AS {{ q.double }})
+            ELSE CASE WHEN {{ q.lower }} THEN {{ q.size }} + 1 - CAST(1 AS {{ q.double }})
               - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5)
+                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5e0)
               ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5) END
-            / NULLIF({{ q.size }} + 1 - CAST(1 AS {{ q.double }}), 0) END END AS INT)
+                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5e0) END
+            / NULLIF({{ q.size }} + 1 - CAST(1 AS {{ q.double }}), 0) END END AS {{ q.int }})
       > {{ q.size }} + 1 - CAST(1 AS {{ q.double }}) - 1
       THEN {{ q.size }} + 1 - CAST(1 AS {{ q.double }}) - 1
       ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
           WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
           ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-        * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5)
+        * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5e0)
       - CAST(score < CASE WHEN {{ q.lower }}
           THEN -CASE WHEN float32 THEN CAST(CAST(CASE WHEN {{ q.lower }}
                 THEN {{ q.size }} + 1 - CAST(1 AS {{ q.double }})
                 - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5)
+                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5e0)
                 ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0
                 THEN 0 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5) END
+                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5e0) END
                 / NULLIF({{ q.size }} + 1 - CAST(1 AS {{ q.double }}),
-                0) AS REAL) AS {{ q.double }}) ELSE CASE WHEN {{ q.lower }}
-              THEN {{ q.size }} + 1 - CAST(1 AS {{ q.double }})
+                0) AS {{ q.float }}) AS {{ q.double }})
+            ELSE CASE WHEN {{ q.lower }} THEN {{ q.size }} + 1 - CAST(1 AS {{ q.double }})
               - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5)
+                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5e0)
               ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5) END
+                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5e0) END
             / NULLIF({{ q.size }} + 1 - CAST(1 AS {{ q.double }}), 0) END
           ELSE CASE WHEN float32 THEN CAST(CAST(CASE WHEN {{ q.lower }}
                 THEN {{ q.size }} + 1 - CAST(1 AS {{ q.double }})
                 - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5)
+                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5e0)
                 ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0
                 THEN 0 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5) END
+                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5e0) END
                 / NULLIF({{ q.size }} + 1 - CAST(1 AS {{ q.double }}),
-                0) AS REAL) AS {{ q.double }}) ELSE CASE WHEN {{ q.lower }}
-              THEN {{ q.size }} + 1 - CAST(1 AS {{ q.double }})
+                0) AS {{ q.float }}) AS {{ q.double }})
+            ELSE CASE WHEN {{ q.lower }} THEN {{ q.size }} + 1 - CAST(1 AS {{ q.double }})
               - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5)
+                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5e0)
               ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5) END
-            / NULLIF({{ q.size }} + 1 - CAST(1 AS {{ q.double }}), 0) END END AS INT) END AS level,
+                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5e0) END
+            / NULLIF({{ q.size }} + 1 - CAST(1 AS {{ q.double }}), 0) END END AS {{ q.int }})
+      END AS level,
     pos, neg
     {%- if 'ci' in q.wanted %},
     pos_square, neg_square
@@ -245,11 +246,11 @@ sqleval_calibration AS (
   SELECT {{ sqleval.leading(q.group_keys) }} bin, low, high, n, positives, mean_score, rate
     {%- if 'ci' in q.wanted %},
     COALESCE(pos_square / NULLIF(positives, 0),
-      SUM(pos_square) OVER ({{ sqleval.partition_by(q.group_keys) }})
-      / NULLIF(SUM(positives) OVER ({{ sqleval.partition_by(q.group_keys) }}), 0)) AS pos_weight,
+      SUM(pos_square) OVER ({{ sqleval.partition_by(q, q.group_keys) }})
+      / NULLIF(SUM(positives) OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0)) AS pos_weight,
     COALESCE(neg_square / NULLIF(negatives, 0),
-      SUM(neg_square) OVER ({{ sqleval.partition_by(q.group_keys) }})
-      / NULLIF(SUM(negatives) OVER ({{ sqleval.partition_by(q.group_keys) }}), 0)) AS neg_weight
+      SUM(neg_square) OVER ({{ sqleval.partition_by(q, q.group_keys) }})
+      / NULLIF(SUM(negatives) OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0)) AS neg_weight
     {%- endif %}
   FROM sqleval_edges
   {{ q.fence }}
@@ -304,7 +305,7 @@ sqleval_valid AS (
 sqleval_improbable AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     letters,
-    invalid OR NOT COALESCE(score >= -0.0001 AND score <= 1.0001, TRUE) AS invalid,
+    invalid OR NOT COALESCE(score >= -0.0001e0 AND score <= 1.0001e0, TRUE) AS invalid,
     cases, weight, y, other
   FROM sqleval_rows
 ),
@@ -352,7 +353,7 @@ sqleval_stacked_2 AS (
 -- An invalid group keeps only the row that says so.
 sqleval_worst AS (
   SELECT *,
-    MAX(n_invalid) OVER ({{ sqleval.partition_by(q.group_keys) }}) AS most_invalid
+    MAX(n_invalid) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS most_invalid
   FROM sqleval_stacked_2
 ),
 sqleval_kept AS (
@@ -364,7 +365,7 @@ sqleval_kept AS (
   WHERE n_invalid = most_invalid
 )
 SELECT {{ sqleval.group_columns(q, ['bin', 'low', 'high', 'n', 'positives', 'mean_score', 'rate', 'rate_low', 'rate_high', 'n_invalid']) }}
-  CAST(bin AS BIGINT) AS bin,
+  CAST(bin AS {{ q.bigint }}) AS bin,
   low,
   high,
   CAST(n AS {{ q.count_type }}) AS n,
@@ -377,7 +378,7 @@ SELECT {{ sqleval.group_columns(q, ['bin', 'low', 'high', 'n', 'positives', 'mea
   {%- if 'ci' in q.wanted %}
   rate_high,
   {%- endif %}
-  CAST(n_invalid AS BIGINT) AS n_invalid
+  CAST(n_invalid AS {{ q.bigint }}) AS n_invalid
 FROM sqleval_kept
 {{ sqleval.order_by('sqleval_kept', q.group_keys, ['bin ASC']) }}
 {%- endmacro %}
@@ -411,21 +412,21 @@ sqleval_tally AS (
 -- The confusion matrix with each score as the threshold.
 sqleval_sweep AS (
   SELECT *,
-    SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+    SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tp,
-    SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+    SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp,
     CASE WHEN {{ q.weighted }} THEN COALESCE(SUM(pos)
-        OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score ASC
+        OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score ASC
           ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0)
-      ELSE SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys) }}) - SUM(pos)
-      OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+      ELSE SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) - SUM(pos)
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) END AS fn,
     CASE WHEN {{ q.weighted }} THEN COALESCE(SUM(neg)
-        OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score ASC
+        OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score ASC
           ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0)
-      ELSE SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys) }}) - SUM(neg)
-      OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+      ELSE SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) - SUM(neg)
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) END AS tn
   FROM sqleval_tally
 ),
@@ -548,11 +549,11 @@ sqleval_calibration AS (
   SELECT {{ sqleval.leading(q.group_keys) }} bin, low, high, n, positives, mean_score, rate
     {%- if 'ci' in q.wanted %},
     COALESCE(pos_square / NULLIF(positives, 0),
-      SUM(pos_square) OVER ({{ sqleval.partition_by(q.group_keys) }})
-      / NULLIF(SUM(positives) OVER ({{ sqleval.partition_by(q.group_keys) }}), 0)) AS pos_weight,
+      SUM(pos_square) OVER ({{ sqleval.partition_by(q, q.group_keys) }})
+      / NULLIF(SUM(positives) OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0)) AS pos_weight,
     COALESCE(neg_square / NULLIF(negatives, 0),
-      SUM(neg_square) OVER ({{ sqleval.partition_by(q.group_keys) }})
-      / NULLIF(SUM(negatives) OVER ({{ sqleval.partition_by(q.group_keys) }}), 0)) AS neg_weight
+      SUM(neg_square) OVER ({{ sqleval.partition_by(q, q.group_keys) }})
+      / NULLIF(SUM(negatives) OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0)) AS neg_weight
     {%- endif %}
   FROM sqleval_reliability
   {{ q.fence }}
@@ -607,7 +608,7 @@ sqleval_valid AS (
 sqleval_improbable AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     letters,
-    invalid OR NOT COALESCE(score >= -0.0001 AND score <= 1.0001, TRUE) AS invalid,
+    invalid OR NOT COALESCE(score >= -0.0001e0 AND score <= 1.0001e0, TRUE) AS invalid,
     cases, weight, y, other
   FROM sqleval_rows
 ),
@@ -655,7 +656,7 @@ sqleval_stacked_3 AS (
 -- An invalid group keeps only the row that says so.
 sqleval_worst AS (
   SELECT *,
-    MAX(n_invalid) OVER ({{ sqleval.partition_by(q.group_keys) }}) AS most_invalid
+    MAX(n_invalid) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS most_invalid
   FROM sqleval_stacked_3
 ),
 sqleval_kept AS (
@@ -667,7 +668,7 @@ sqleval_kept AS (
   WHERE n_invalid = most_invalid
 )
 SELECT {{ sqleval.group_columns(q, ['bin', 'low', 'high', 'n', 'positives', 'mean_score', 'rate', 'rate_low', 'rate_high', 'n_invalid']) }}
-  CAST(bin AS BIGINT) AS bin,
+  CAST(bin AS {{ q.bigint }}) AS bin,
   low,
   high,
   CAST(n AS {{ q.count_type }}) AS n,
@@ -680,7 +681,7 @@ SELECT {{ sqleval.group_columns(q, ['bin', 'low', 'high', 'n', 'positives', 'mea
   {%- if 'ci' in q.wanted %}
   rate_high,
   {%- endif %}
-  CAST(n_invalid AS BIGINT) AS n_invalid
+  CAST(n_invalid AS {{ q.bigint }}) AS n_invalid
 FROM sqleval_kept
 {{ sqleval.order_by('sqleval_kept', q.group_keys, ['bin ASC']) }}
 {%- endif %}
@@ -700,152 +701,153 @@ sqleval_levels AS (
     CASE WHEN FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
           WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
           ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-        * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5)
+        * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5e0)
       - CAST(score < CASE WHEN {{ q.lower }}
           THEN -CASE WHEN float32 THEN CAST(CAST(CASE WHEN {{ q.lower }}
                 THEN {{ q.size }} + 1 - CAST(1 AS {{ q.double }})
                 - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5)
+                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5e0)
                 ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0
                 THEN 0 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5) END
+                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5e0) END
                 / NULLIF({{ q.size }} + 1 - CAST(1 AS {{ q.double }}),
-                0) AS REAL) AS {{ q.double }}) ELSE CASE WHEN {{ q.lower }}
-              THEN {{ q.size }} + 1 - CAST(1 AS {{ q.double }})
+                0) AS {{ q.float }}) AS {{ q.double }})
+            ELSE CASE WHEN {{ q.lower }} THEN {{ q.size }} + 1 - CAST(1 AS {{ q.double }})
               - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5)
+                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5e0)
               ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5) END
+                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5e0) END
             / NULLIF({{ q.size }} + 1 - CAST(1 AS {{ q.double }}), 0) END
           ELSE CASE WHEN float32 THEN CAST(CAST(CASE WHEN {{ q.lower }}
                 THEN {{ q.size }} + 1 - CAST(1 AS {{ q.double }})
                 - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5)
+                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5e0)
                 ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0
                 THEN 0 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5) END
+                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5e0) END
                 / NULLIF({{ q.size }} + 1 - CAST(1 AS {{ q.double }}),
-                0) AS REAL) AS {{ q.double }}) ELSE CASE WHEN {{ q.lower }}
-              THEN {{ q.size }} + 1 - CAST(1 AS {{ q.double }})
+                0) AS {{ q.float }}) AS {{ q.double }})
+            ELSE CASE WHEN {{ q.lower }} THEN {{ q.size }} + 1 - CAST(1 AS {{ q.double }})
               - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5)
+                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5e0)
               ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5) END
-            / NULLIF({{ q.size }} + 1 - CAST(1 AS {{ q.double }}), 0) END END AS INT) < 0 THEN 0
-      WHEN FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
+                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5e0) END
+            / NULLIF({{ q.size }} + 1 - CAST(1 AS {{ q.double }}), 0) END END AS {{ q.int }}) < 0
+      THEN 0 WHEN FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
           WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
           ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-        * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5)
+        * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5e0)
       - CAST(score < CASE WHEN {{ q.lower }}
           THEN -CASE WHEN float32 THEN CAST(CAST(CASE WHEN {{ q.lower }}
                 THEN {{ q.size }} + 1 - CAST(1 AS {{ q.double }})
                 - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5)
+                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5e0)
                 ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0
                 THEN 0 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5) END
+                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5e0) END
                 / NULLIF({{ q.size }} + 1 - CAST(1 AS {{ q.double }}),
-                0) AS REAL) AS {{ q.double }}) ELSE CASE WHEN {{ q.lower }}
-              THEN {{ q.size }} + 1 - CAST(1 AS {{ q.double }})
+                0) AS {{ q.float }}) AS {{ q.double }})
+            ELSE CASE WHEN {{ q.lower }} THEN {{ q.size }} + 1 - CAST(1 AS {{ q.double }})
               - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5)
+                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5e0)
               ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5) END
+                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5e0) END
             / NULLIF({{ q.size }} + 1 - CAST(1 AS {{ q.double }}), 0) END
           ELSE CASE WHEN float32 THEN CAST(CAST(CASE WHEN {{ q.lower }}
                 THEN {{ q.size }} + 1 - CAST(1 AS {{ q.double }})
                 - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5)
+                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5e0)
                 ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0
                 THEN 0 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5) END
+                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5e0) END
                 / NULLIF({{ q.size }} + 1 - CAST(1 AS {{ q.double }}),
-                0) AS REAL) AS {{ q.double }}) ELSE CASE WHEN {{ q.lower }}
-              THEN {{ q.size }} + 1 - CAST(1 AS {{ q.double }})
+                0) AS {{ q.float }}) AS {{ q.double }})
+            ELSE CASE WHEN {{ q.lower }} THEN {{ q.size }} + 1 - CAST(1 AS {{ q.double }})
               - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5)
+                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5e0)
               ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5) END
-            / NULLIF({{ q.size }} + 1 - CAST(1 AS {{ q.double }}), 0) END END AS INT)
+                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5e0) END
+            / NULLIF({{ q.size }} + 1 - CAST(1 AS {{ q.double }}), 0) END END AS {{ q.int }})
       > {{ q.size }} + 1 - CAST(1 AS {{ q.double }}) - 1
       THEN {{ q.size }} + 1 - CAST(1 AS {{ q.double }}) - 1
       ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
           WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
           ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-        * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5)
+        * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5e0)
       - CAST(score < CASE WHEN {{ q.lower }}
           THEN -CASE WHEN float32 THEN CAST(CAST(CASE WHEN {{ q.lower }}
                 THEN {{ q.size }} + 1 - CAST(1 AS {{ q.double }})
                 - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5)
+                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5e0)
                 ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0
                 THEN 0 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5) END
+                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5e0) END
                 / NULLIF({{ q.size }} + 1 - CAST(1 AS {{ q.double }}),
-                0) AS REAL) AS {{ q.double }}) ELSE CASE WHEN {{ q.lower }}
-              THEN {{ q.size }} + 1 - CAST(1 AS {{ q.double }})
+                0) AS {{ q.float }}) AS {{ q.double }})
+            ELSE CASE WHEN {{ q.lower }} THEN {{ q.size }} + 1 - CAST(1 AS {{ q.double }})
               - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5)
+                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5e0)
               ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5) END
+                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5e0) END
             / NULLIF({{ q.size }} + 1 - CAST(1 AS {{ q.double }}), 0) END
           ELSE CASE WHEN float32 THEN CAST(CAST(CASE WHEN {{ q.lower }}
                 THEN {{ q.size }} + 1 - CAST(1 AS {{ q.double }})
                 - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5)
+                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5e0)
                 ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0
                 THEN 0 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5) END
+                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5e0) END
                 / NULLIF({{ q.size }} + 1 - CAST(1 AS {{ q.double }}),
-                0) AS REAL) AS {{ q.double }}) ELSE CASE WHEN {{ q.lower }}
-              THEN {{ q.size }} + 1 - CAST(1 AS {{ q.double }})
+                0) AS {{ q.float }}) AS {{ q.double }})
+            ELSE CASE WHEN {{ q.lower }} THEN {{ q.size }} + 1 - CAST(1 AS {{ q.double }})
               - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5)
+                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5e0)
               ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5) END
-            / NULLIF({{ q.size }} + 1 - CAST(1 AS {{ q.double }}), 0) END END AS INT) END AS level,
+                * ({{ q.size }} + 1 - CAST(1 AS {{ q.double }})) + 0.5e0) END
+            / NULLIF({{ q.size }} + 1 - CAST(1 AS {{ q.double }}), 0) END END AS {{ q.int }})
+      END AS level,
     pos, neg
     {%- if 'ci' in q.wanted %},
     weight, square, y, pos_square, neg_square
@@ -932,11 +934,11 @@ sqleval_calibration AS (
     {%- if 'ci' in q.wanted %},
     pos_square, neg_square,
     COALESCE(pos_square / NULLIF(positives, 0),
-      SUM(pos_square) OVER ({{ sqleval.partition_by(q.group_keys) }})
-      / NULLIF(SUM(positives) OVER ({{ sqleval.partition_by(q.group_keys) }}), 0)) AS pos_weight,
+      SUM(pos_square) OVER ({{ sqleval.partition_by(q, q.group_keys) }})
+      / NULLIF(SUM(positives) OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0)) AS pos_weight,
     COALESCE(neg_square / NULLIF(negatives, 0),
-      SUM(neg_square) OVER ({{ sqleval.partition_by(q.group_keys) }})
-      / NULLIF(SUM(negatives) OVER ({{ sqleval.partition_by(q.group_keys) }}), 0)) AS neg_weight
+      SUM(neg_square) OVER ({{ sqleval.partition_by(q, q.group_keys) }})
+      / NULLIF(SUM(negatives) OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0)) AS neg_weight
     {%- endif %}
   FROM sqleval_edges
   {{ q.fence }}
@@ -987,7 +989,7 @@ sqleval_clusters AS (
       - 1 / NULLIF(SUM(CAST(1 AS {{ q.double }})), 0) < 0 THEN 0
       WHEN GREATEST(COALESCE(SUM(pos_total * pos_total) / NULLIF(POWER(SUM(pos_total), 2), 0), 0),
         COALESCE(SUM(neg_total * neg_total) / NULLIF(POWER(SUM(neg_total), 2), 0), 0))
-      - 1 / NULLIF(SUM(CAST(1 AS {{ q.double }})), 0) > 0.2 THEN 0.2
+      - 1 / NULLIF(SUM(CAST(1 AS {{ q.double }})), 0) > 0.2e0 THEN 0.2e0
       ELSE GREATEST(COALESCE(SUM(pos_total * pos_total) / NULLIF(POWER(SUM(pos_total), 2), 0), 0),
         COALESCE(SUM(neg_total * neg_total) / NULLIF(POWER(SUM(neg_total), 2), 0), 0))
       - 1 / NULLIF(SUM(CAST(1 AS {{ q.double }})), 0) END AS lumpiness,
@@ -1113,7 +1115,7 @@ sqleval_student AS (
   SELECT *
     {%- if 'ci' in q.wanted %},
     {{ q.z }} * {{ q.z }} AS z2,
-    CASE WHEN freedom >= 1 THEN freedom - 0.5 END AS t_a
+    CASE WHEN freedom >= 1 THEN freedom - 0.5e0 END AS t_a
     {%- endif %}
   FROM sqleval_freedoms
   {{ q.fence }}
@@ -1122,8 +1124,8 @@ sqleval_student_2 AS (
   SELECT *
     {%- if 'ci' in q.wanted %},
     48 * t_a * t_a AS t_b,
-    95.28 + z2 * (1.639 + z2 * 1.051)
-      - (43.59 + z2 * (4.307 - z2 * (0.6911 - z2 * 0.0688))) / NULLIF(t_a, 0) AS t_tail
+    95.28e0 + z2 * (1.639e0 + z2 * 1.051e0)
+      - (43.59e0 + z2 * (4.307e0 - z2 * (0.6911e0 - z2 * 0.0688e0))) / NULLIF(t_a, 0) AS t_tail
     {%- endif %}
   FROM sqleval_student
   {{ q.fence }}
@@ -1131,8 +1133,8 @@ sqleval_student_2 AS (
 sqleval_student_3 AS (
   SELECT *
     {%- if 'ci' in q.wanted %},
-    1 - (z2 + 3) / NULLIF(t_b, 0) + (94.5 + z2 * (36 + z2 * (6.3 + z2 * 0.4))) / NULLIF(t_b, 0)
-      / NULLIF(t_b + t_tail, 0) AS t_series
+    1 - (z2 + 3) / NULLIF(t_b, 0) + (94.5e0 + z2 * (36 + z2 * (6.3e0 + z2 * 0.4e0)))
+      / NULLIF(t_b, 0) / NULLIF(t_b + t_tail, 0) AS t_series
     {%- endif %}
   FROM sqleval_student_2
   {{ q.fence }}
@@ -1152,7 +1154,7 @@ sqleval_student_5 AS (
     {%- if 'ci' in q.wanted %},
     CASE WHEN freedom = 1 THEN TAN(CAST('1.5707963267948966' AS {{ q.double }}) * {{ q.level }})
       WHEN freedom = 2 THEN {{ q.level }} * SQRT(2 / NULLIF(1 - {{ q.level }} * {{ q.level }}, 0))
-      WHEN t_log < 0.01 THEN SQRT(freedom * t_log
+      WHEN t_log < 0.01e0 THEN SQRT(freedom * t_log
         * (1 + t_log / 2 * (1 + t_log / 3 * (1 + t_log / 4))))
       ELSE SQRT(freedom * (EXP(t_log) - 1)) END AS z
     {%- endif %}
@@ -1196,7 +1198,7 @@ sqleval_valid AS (
 sqleval_improbable AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     letters,
-    invalid OR NOT COALESCE(score >= -0.0001 AND score <= 1.0001, TRUE) AS invalid,
+    invalid OR NOT COALESCE(score >= -0.0001e0 AND score <= 1.0001e0, TRUE) AS invalid,
     cases, weight, y, other
   FROM sqleval_rows
 ),
@@ -1250,7 +1252,7 @@ sqleval_stacked_3 AS (
 -- An invalid group keeps only the row that says so.
 sqleval_worst AS (
   SELECT *,
-    MAX(n_invalid) OVER ({{ sqleval.partition_by(q.group_keys) }}) AS most_invalid
+    MAX(n_invalid) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS most_invalid
   FROM sqleval_stacked_3
 ),
 sqleval_kept AS (
@@ -1265,13 +1267,13 @@ sqleval_kept AS (
   WHERE n_invalid = most_invalid
 )
 SELECT {{ sqleval.group_columns(q, ['bin', 'low', 'high', 'n', 'positives', 'clusters', 'mean_score', 'rate', 'rate_low', 'rate_high', 'n_invalid']) }}
-  CAST(bin AS BIGINT) AS bin,
+  CAST(bin AS {{ q.bigint }}) AS bin,
   low,
   high,
   CAST(n AS {{ q.count_type }}) AS n,
   CAST(positives AS {{ q.count_type }}) AS positives,
   {%- if 'cluster' in q.wanted %}
-  CAST(clusters AS BIGINT) AS clusters,
+  CAST(clusters AS {{ q.bigint }}) AS clusters,
   {%- endif %}
   mean_score,
   rate,
@@ -1281,7 +1283,7 @@ SELECT {{ sqleval.group_columns(q, ['bin', 'low', 'high', 'n', 'positives', 'clu
   {%- if 'ci' in q.wanted %}
   rate_high,
   {%- endif %}
-  CAST(n_invalid AS BIGINT) AS n_invalid
+  CAST(n_invalid AS {{ q.bigint }}) AS n_invalid
 FROM sqleval_kept
 {{ sqleval.order_by('sqleval_kept', q.group_keys, ['bin ASC']) }}
 {%- endmacro %}
@@ -1315,21 +1317,21 @@ sqleval_tally AS (
 -- The confusion matrix with each score as the threshold.
 sqleval_sweep AS (
   SELECT *,
-    SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+    SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tp,
-    SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+    SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp,
     CASE WHEN {{ q.weighted }} THEN COALESCE(SUM(pos)
-        OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score ASC
+        OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score ASC
           ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0)
-      ELSE SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys) }}) - SUM(pos)
-      OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+      ELSE SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) - SUM(pos)
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) END AS fn,
     CASE WHEN {{ q.weighted }} THEN COALESCE(SUM(neg)
-        OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score ASC
+        OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score ASC
           ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0)
-      ELSE SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys) }}) - SUM(neg)
-      OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+      ELSE SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) - SUM(neg)
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) END AS tn
   FROM sqleval_tally
 ),
@@ -1453,11 +1455,11 @@ sqleval_calibration AS (
     {%- if 'ci' in q.wanted %},
     pos_square, neg_square,
     COALESCE(pos_square / NULLIF(positives, 0),
-      SUM(pos_square) OVER ({{ sqleval.partition_by(q.group_keys) }})
-      / NULLIF(SUM(positives) OVER ({{ sqleval.partition_by(q.group_keys) }}), 0)) AS pos_weight,
+      SUM(pos_square) OVER ({{ sqleval.partition_by(q, q.group_keys) }})
+      / NULLIF(SUM(positives) OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0)) AS pos_weight,
     COALESCE(neg_square / NULLIF(negatives, 0),
-      SUM(neg_square) OVER ({{ sqleval.partition_by(q.group_keys) }})
-      / NULLIF(SUM(negatives) OVER ({{ sqleval.partition_by(q.group_keys) }}), 0)) AS neg_weight
+      SUM(neg_square) OVER ({{ sqleval.partition_by(q, q.group_keys) }})
+      / NULLIF(SUM(negatives) OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0)) AS neg_weight
     {%- endif %}
   FROM sqleval_reliability
   {{ q.fence }}
@@ -1505,7 +1507,7 @@ sqleval_stacked_3 AS (
 sqleval_attached AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     score, cluster_key, is_row,
-    MAX(bin) OVER ({{ sqleval.partition_by(q.group_keys + ['score']) }}) AS bin
+    MAX(bin) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score']) }}) AS bin
     {%- if 'ci' in q.wanted %},
     weight, square, y, pos
     {%- endif %}
@@ -1547,7 +1549,7 @@ sqleval_clusters AS (
       - 1 / NULLIF(SUM(CAST(1 AS {{ q.double }})), 0) < 0 THEN 0
       WHEN GREATEST(COALESCE(SUM(pos_total * pos_total) / NULLIF(POWER(SUM(pos_total), 2), 0), 0),
         COALESCE(SUM(neg_total * neg_total) / NULLIF(POWER(SUM(neg_total), 2), 0), 0))
-      - 1 / NULLIF(SUM(CAST(1 AS {{ q.double }})), 0) > 0.2 THEN 0.2
+      - 1 / NULLIF(SUM(CAST(1 AS {{ q.double }})), 0) > 0.2e0 THEN 0.2e0
       ELSE GREATEST(COALESCE(SUM(pos_total * pos_total) / NULLIF(POWER(SUM(pos_total), 2), 0), 0),
         COALESCE(SUM(neg_total * neg_total) / NULLIF(POWER(SUM(neg_total), 2), 0), 0))
       - 1 / NULLIF(SUM(CAST(1 AS {{ q.double }})), 0) END AS lumpiness,
@@ -1673,7 +1675,7 @@ sqleval_student AS (
   SELECT *
     {%- if 'ci' in q.wanted %},
     {{ q.z }} * {{ q.z }} AS z2,
-    CASE WHEN freedom >= 1 THEN freedom - 0.5 END AS t_a
+    CASE WHEN freedom >= 1 THEN freedom - 0.5e0 END AS t_a
     {%- endif %}
   FROM sqleval_freedoms
   {{ q.fence }}
@@ -1682,8 +1684,8 @@ sqleval_student_2 AS (
   SELECT *
     {%- if 'ci' in q.wanted %},
     48 * t_a * t_a AS t_b,
-    95.28 + z2 * (1.639 + z2 * 1.051)
-      - (43.59 + z2 * (4.307 - z2 * (0.6911 - z2 * 0.0688))) / NULLIF(t_a, 0) AS t_tail
+    95.28e0 + z2 * (1.639e0 + z2 * 1.051e0)
+      - (43.59e0 + z2 * (4.307e0 - z2 * (0.6911e0 - z2 * 0.0688e0))) / NULLIF(t_a, 0) AS t_tail
     {%- endif %}
   FROM sqleval_student
   {{ q.fence }}
@@ -1691,8 +1693,8 @@ sqleval_student_2 AS (
 sqleval_student_3 AS (
   SELECT *
     {%- if 'ci' in q.wanted %},
-    1 - (z2 + 3) / NULLIF(t_b, 0) + (94.5 + z2 * (36 + z2 * (6.3 + z2 * 0.4))) / NULLIF(t_b, 0)
-      / NULLIF(t_b + t_tail, 0) AS t_series
+    1 - (z2 + 3) / NULLIF(t_b, 0) + (94.5e0 + z2 * (36 + z2 * (6.3e0 + z2 * 0.4e0)))
+      / NULLIF(t_b, 0) / NULLIF(t_b + t_tail, 0) AS t_series
     {%- endif %}
   FROM sqleval_student_2
   {{ q.fence }}
@@ -1712,7 +1714,7 @@ sqleval_student_5 AS (
     {%- if 'ci' in q.wanted %},
     CASE WHEN freedom = 1 THEN TAN(CAST('1.5707963267948966' AS {{ q.double }}) * {{ q.level }})
       WHEN freedom = 2 THEN {{ q.level }} * SQRT(2 / NULLIF(1 - {{ q.level }} * {{ q.level }}, 0))
-      WHEN t_log < 0.01 THEN SQRT(freedom * t_log
+      WHEN t_log < 0.01e0 THEN SQRT(freedom * t_log
         * (1 + t_log / 2 * (1 + t_log / 3 * (1 + t_log / 4))))
       ELSE SQRT(freedom * (EXP(t_log) - 1)) END AS z
     {%- endif %}
@@ -1756,7 +1758,7 @@ sqleval_valid AS (
 sqleval_improbable AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     letters,
-    invalid OR NOT COALESCE(score >= -0.0001 AND score <= 1.0001, TRUE) AS invalid,
+    invalid OR NOT COALESCE(score >= -0.0001e0 AND score <= 1.0001e0, TRUE) AS invalid,
     cases, weight, y, other
   FROM sqleval_rows
 ),
@@ -1810,7 +1812,7 @@ sqleval_stacked_5 AS (
 -- An invalid group keeps only the row that says so.
 sqleval_worst AS (
   SELECT *,
-    MAX(n_invalid) OVER ({{ sqleval.partition_by(q.group_keys) }}) AS most_invalid
+    MAX(n_invalid) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS most_invalid
   FROM sqleval_stacked_5
 ),
 sqleval_kept AS (
@@ -1825,13 +1827,13 @@ sqleval_kept AS (
   WHERE n_invalid = most_invalid
 )
 SELECT {{ sqleval.group_columns(q, ['bin', 'low', 'high', 'n', 'positives', 'clusters', 'mean_score', 'rate', 'rate_low', 'rate_high', 'n_invalid']) }}
-  CAST(bin AS BIGINT) AS bin,
+  CAST(bin AS {{ q.bigint }}) AS bin,
   low,
   high,
   CAST(n AS {{ q.count_type }}) AS n,
   CAST(positives AS {{ q.count_type }}) AS positives,
   {%- if 'cluster' in q.wanted %}
-  CAST(clusters AS BIGINT) AS clusters,
+  CAST(clusters AS {{ q.bigint }}) AS clusters,
   {%- endif %}
   mean_score,
   rate,
@@ -1841,7 +1843,7 @@ SELECT {{ sqleval.group_columns(q, ['bin', 'low', 'high', 'n', 'positives', 'clu
   {%- if 'ci' in q.wanted %}
   rate_high,
   {%- endif %}
-  CAST(n_invalid AS BIGINT) AS n_invalid
+  CAST(n_invalid AS {{ q.bigint }}) AS n_invalid
 FROM sqleval_kept
 {{ sqleval.order_by('sqleval_kept', q.group_keys, ['bin ASC']) }}
 {%- endif %}

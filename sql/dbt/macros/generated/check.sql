@@ -397,7 +397,7 @@ sqleval_verdicts_2 AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     step, n, n_missing, n_invalid, value, requirement, maybe_met, quiet,
     CASE WHEN n_invalid > 0 OR MAX(CASE WHEN has_cases AND has_classes THEN 1 ELSE 0 END)
-      OVER ({{ sqleval.partition_by(q.models) }}) = 0 THEN 'fail'
+      OVER ({{ sqleval.partition_by(q, q.models) }}) = 0 THEN 'fail'
       WHEN NOT has_cases OR NOT (has_classes OR quiet) THEN 'skipped'
       WHEN NOT COALESCE(pos_total + neg_total > 0, FALSE) OR value IS NULL THEN 'fail'
       WHEN surely_met THEN 'pass' WHEN NOT maybe_met THEN 'fail' ELSE 'inconclusive' END AS status
@@ -429,13 +429,13 @@ SELECT {{ sqleval.group_columns(q, ['requirement', 'value', 'value_low', 'value_
   {%- if 'ci' in q.wanted %}
   value_high,
   {%- endif %}
-  CAST(n AS BIGINT) AS n,
-  CAST(n_missing AS BIGINT) AS n_missing,
+  CAST(n AS {{ q.bigint }}) AS n,
+  CAST(n_missing AS {{ q.bigint }}) AS n_missing,
   {%- if 'cluster' in q.wanted %}
-  CAST(clusters AS BIGINT) AS clusters,
+  CAST(clusters AS {{ q.bigint }}) AS clusters,
   {%- endif %}
   status,
-  CAST(n_invalid AS BIGINT) AS n_invalid
+  CAST(n_invalid AS {{ q.bigint }}) AS n_invalid
 FROM sqleval_shown
 {{ sqleval.order_by('sqleval_shown', q.group_keys, ['step ASC']) }}
 {%- endmacro %}
@@ -898,7 +898,7 @@ sqleval_verdicts_2 AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     step, n, n_missing, n_invalid, value, requirement, maybe_met, quiet,
     CASE WHEN n_invalid > 0 OR MAX(CASE WHEN has_cases AND has_classes THEN 1 ELSE 0 END)
-      OVER ({{ sqleval.partition_by(q.models) }}) = 0 THEN 'fail'
+      OVER ({{ sqleval.partition_by(q, q.models) }}) = 0 THEN 'fail'
       WHEN NOT has_cases OR NOT (has_classes OR quiet) THEN 'skipped'
       WHEN NOT COALESCE(pos_total + neg_total > 0, FALSE) OR value IS NULL THEN 'fail'
       WHEN surely_met THEN 'pass' WHEN NOT maybe_met THEN 'fail' ELSE 'inconclusive' END AS status
@@ -930,13 +930,13 @@ SELECT {{ sqleval.group_columns(q, ['requirement', 'value', 'value_low', 'value_
   {%- if 'ci' in q.wanted %}
   value_high,
   {%- endif %}
-  CAST(n AS BIGINT) AS n,
-  CAST(n_missing AS BIGINT) AS n_missing,
+  CAST(n AS {{ q.bigint }}) AS n,
+  CAST(n_missing AS {{ q.bigint }}) AS n_missing,
   {%- if 'cluster' in q.wanted %}
-  CAST(clusters AS BIGINT) AS clusters,
+  CAST(clusters AS {{ q.bigint }}) AS clusters,
   {%- endif %}
   status,
-  CAST(n_invalid AS BIGINT) AS n_invalid
+  CAST(n_invalid AS {{ q.bigint }}) AS n_invalid
 FROM sqleval_shown
 {{ sqleval.order_by('sqleval_shown', q.group_keys, ['step ASC']) }}
 {%- endmacro %}

@@ -16,10 +16,11 @@ sqleval_flags_2 AS (
     score >= CASE WHEN {{ q.lower }}
       THEN CAST(0 AS {{ q.double }}) - CASE WHEN float32 AND ABS({{ q.threshold }}) > 1e-44
         AND ABS({{ q.threshold }}) < 3.4e+38
-        THEN CAST(CAST({{ q.threshold }} AS REAL) AS {{ q.double }}) ELSE {{ q.threshold }} END
-      ELSE CASE WHEN float32 AND ABS({{ q.threshold }}) > 1e-44 AND ABS({{ q.threshold }}) < 3.4e+38
-        THEN CAST(CAST({{ q.threshold }} AS REAL) AS {{ q.double }}) ELSE {{ q.threshold }} END
-      + CAST(0 AS {{ q.double }}) END AS flagged
+        THEN CAST(CAST({{ q.threshold }} AS {{ q.float }}) AS {{ q.double }})
+        ELSE {{ q.threshold }} END ELSE CASE WHEN float32 AND ABS({{ q.threshold }}) > 1e-44
+        AND ABS({{ q.threshold }}) < 3.4e+38
+        THEN CAST(CAST({{ q.threshold }} AS {{ q.float }}) AS {{ q.double }})
+        ELSE {{ q.threshold }} END + CAST(0 AS {{ q.double }}) END AS flagged
     {%- endif %}
   FROM sqleval_cases
 ),
@@ -102,7 +103,7 @@ sqleval_clusters AS (
       - 1 / NULLIF(SUM(CAST(1 AS {{ q.double }})), 0) < 0 THEN 0
       WHEN GREATEST(COALESCE(SUM(pos_total * pos_total) / NULLIF(POWER(SUM(pos_total), 2), 0), 0),
         COALESCE(SUM(neg_total * neg_total) / NULLIF(POWER(SUM(neg_total), 2), 0), 0))
-      - 1 / NULLIF(SUM(CAST(1 AS {{ q.double }})), 0) > 0.2 THEN 0.2
+      - 1 / NULLIF(SUM(CAST(1 AS {{ q.double }})), 0) > 0.2e0 THEN 0.2e0
       ELSE GREATEST(COALESCE(SUM(pos_total * pos_total) / NULLIF(POWER(SUM(pos_total), 2), 0), 0),
         COALESCE(SUM(neg_total * neg_total) / NULLIF(POWER(SUM(neg_total), 2), 0), 0))
       - 1 / NULLIF(SUM(CAST(1 AS {{ q.double }})), 0) END AS lumpiness,
@@ -169,10 +170,11 @@ sqleval_flags_2 AS (
     score >= CASE WHEN {{ q.lower }}
       THEN CAST(0 AS {{ q.double }}) - CASE WHEN float32 AND ABS({{ q.threshold }}) > 1e-44
         AND ABS({{ q.threshold }}) < 3.4e+38
-        THEN CAST(CAST({{ q.threshold }} AS REAL) AS {{ q.double }}) ELSE {{ q.threshold }} END
-      ELSE CASE WHEN float32 AND ABS({{ q.threshold }}) > 1e-44 AND ABS({{ q.threshold }}) < 3.4e+38
-        THEN CAST(CAST({{ q.threshold }} AS REAL) AS {{ q.double }}) ELSE {{ q.threshold }} END
-      + CAST(0 AS {{ q.double }}) END AS flagged
+        THEN CAST(CAST({{ q.threshold }} AS {{ q.float }}) AS {{ q.double }})
+        ELSE {{ q.threshold }} END ELSE CASE WHEN float32 AND ABS({{ q.threshold }}) > 1e-44
+        AND ABS({{ q.threshold }}) < 3.4e+38
+        THEN CAST(CAST({{ q.threshold }} AS {{ q.float }}) AS {{ q.double }})
+        ELSE {{ q.threshold }} END + CAST(0 AS {{ q.double }}) END AS flagged
     {%- endif %}
   FROM sqleval_cases
 ),
@@ -186,7 +188,7 @@ sqleval_scored AS (
 sqleval_buckets_3 AS (
   SELECT *,
     COALESCE(MAX(CASE WHEN pos > 0 THEN score END)
-      OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score ASC,
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score ASC,
         pos DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW),
       CAST('-Infinity' AS {{ q.double }})) AS bucket
   FROM sqleval_scored
@@ -264,17 +266,17 @@ sqleval_sweep_2 AS (
     tied
     {%- endif %}
     {%- if 'ranked_ci' in q.wanted %},
-    SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+    SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tp,
-    SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+    SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp
     {%- endif %}
     {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
-    SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys) }}) - SUM(pos)
-      OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+    SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) - SUM(pos)
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fn,
-    SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys) }}) - SUM(neg)
-      OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+    SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) - SUM(neg)
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tn
     {%- endif %}
   FROM sqleval_tally_3
@@ -302,10 +304,10 @@ sqleval_pulls_2 AS (
     {%- if 'average_precision_ci' in q.wanted %},
     -- What a case here does to the precision that the positives at or below it see.
     SUM(pos * fp / NULLIF(POWER(tp + fp, 2), 0))
-      OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score ASC
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score ASC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) + tp / NULLIF(tp + fp, 0) AS pos_pull,
     SUM(pos * tp / NULLIF(POWER(tp + fp, 2), 0))
-      OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score ASC
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score ASC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS neg_pull
     {%- endif %}
   FROM sqleval_ties_2
@@ -389,18 +391,18 @@ sqleval_attached AS (
     flagged
     {%- endif %}
     {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
-    MAX(level_pos) OVER ({{ sqleval.partition_by(q.group_keys + ['level']) }}) AS level_pos,
-    MAX(level_tp) OVER ({{ sqleval.partition_by(q.group_keys + ['level']) }}) AS level_tp,
-    MAX(level_fn) OVER ({{ sqleval.partition_by(q.group_keys + ['level']) }}) AS level_fn,
-    MAX(level_neg) OVER ({{ sqleval.partition_by(q.group_keys + ['level']) }}) AS level_neg,
-    MAX(level_fp) OVER ({{ sqleval.partition_by(q.group_keys + ['level']) }}) AS level_fp,
-    MAX(level_tn) OVER ({{ sqleval.partition_by(q.group_keys + ['level']) }}) AS level_tn
+    MAX(level_pos) OVER ({{ sqleval.partition_by(q, q.group_keys + ['level']) }}) AS level_pos,
+    MAX(level_tp) OVER ({{ sqleval.partition_by(q, q.group_keys + ['level']) }}) AS level_tp,
+    MAX(level_fn) OVER ({{ sqleval.partition_by(q, q.group_keys + ['level']) }}) AS level_fn,
+    MAX(level_neg) OVER ({{ sqleval.partition_by(q, q.group_keys + ['level']) }}) AS level_neg,
+    MAX(level_fp) OVER ({{ sqleval.partition_by(q, q.group_keys + ['level']) }}) AS level_fp,
+    MAX(level_tn) OVER ({{ sqleval.partition_by(q, q.group_keys + ['level']) }}) AS level_tn
     {%- endif %}
     {%- if 'average_precision_ci' in q.wanted %},
     MAX(level_pos_pull)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['level']) }}) AS level_pos_pull,
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['level']) }}) AS level_pos_pull,
     MAX(level_neg_pull)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['level']) }}) AS level_neg_pull
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['level']) }}) AS level_neg_pull
     {%- endif %}
   FROM sqleval_stacked
 ),
@@ -539,7 +541,7 @@ sqleval_clusters AS (
       - 1 / NULLIF(SUM(CAST(1 AS {{ q.double }})), 0) < 0 THEN 0
       WHEN GREATEST(COALESCE(SUM(pos_total * pos_total) / NULLIF(POWER(SUM(pos_total), 2), 0), 0),
         COALESCE(SUM(neg_total * neg_total) / NULLIF(POWER(SUM(neg_total), 2), 0), 0))
-      - 1 / NULLIF(SUM(CAST(1 AS {{ q.double }})), 0) > 0.2 THEN 0.2
+      - 1 / NULLIF(SUM(CAST(1 AS {{ q.double }})), 0) > 0.2e0 THEN 0.2e0
       ELSE GREATEST(COALESCE(SUM(pos_total * pos_total) / NULLIF(POWER(SUM(pos_total), 2), 0), 0),
         COALESCE(SUM(neg_total * neg_total) / NULLIF(POWER(SUM(neg_total), 2), 0), 0))
       - 1 / NULLIF(SUM(CAST(1 AS {{ q.double }})), 0) END AS lumpiness,
@@ -623,10 +625,11 @@ sqleval_flags_2 AS (
     score >= CASE WHEN {{ q.lower }}
       THEN CAST(0 AS {{ q.double }}) - CASE WHEN float32 AND ABS({{ q.threshold }}) > 1e-44
         AND ABS({{ q.threshold }}) < 3.4e+38
-        THEN CAST(CAST({{ q.threshold }} AS REAL) AS {{ q.double }}) ELSE {{ q.threshold }} END
-      ELSE CASE WHEN float32 AND ABS({{ q.threshold }}) > 1e-44 AND ABS({{ q.threshold }}) < 3.4e+38
-        THEN CAST(CAST({{ q.threshold }} AS REAL) AS {{ q.double }}) ELSE {{ q.threshold }} END
-      + CAST(0 AS {{ q.double }}) END AS flagged
+        THEN CAST(CAST({{ q.threshold }} AS {{ q.float }}) AS {{ q.double }})
+        ELSE {{ q.threshold }} END ELSE CASE WHEN float32 AND ABS({{ q.threshold }}) > 1e-44
+        AND ABS({{ q.threshold }}) < 3.4e+38
+        THEN CAST(CAST({{ q.threshold }} AS {{ q.float }}) AS {{ q.double }})
+        ELSE {{ q.threshold }} END + CAST(0 AS {{ q.double }}) END AS flagged
     {%- endif %}
   FROM sqleval_cases
 ),
@@ -638,7 +641,7 @@ sqleval_scored AS (
 sqleval_cells_2 AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     cluster_key, weight, y,
-    CASE WHEN ABS(score) > 0.5 AND ABS(score) < 1
+    CASE WHEN ABS(score) > 0.5e0 AND ABS(score) < 1
       THEN SIGN(score) - ((SIGN(score) - score) * CAST('274877906945.0' AS {{ q.double }})
         - ((SIGN(score) - score) * CAST('274877906945.0' AS {{ q.double }})
           - (SIGN(score) - score))) WHEN ABS(score) < 1e+290
@@ -719,17 +722,17 @@ sqleval_tally_3 AS (
 sqleval_sweep_2 AS (
   SELECT *
     {%- if 'ranked_ci' in q.wanted %},
-    SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+    SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tp,
-    SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+    SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp
     {%- endif %}
     {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
-    SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys) }}) - SUM(pos)
-      OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+    SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) - SUM(pos)
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fn,
-    SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys) }}) - SUM(neg)
-      OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+    SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) - SUM(neg)
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tn
     {%- endif %}
   FROM sqleval_tally_3
@@ -740,10 +743,10 @@ sqleval_pulls_2 AS (
     {%- if 'average_precision_ci' in q.wanted %},
     -- What a case here does to the precision that the positives at or below it see.
     SUM(pos * fp / NULLIF(POWER(tp + fp, 2), 0))
-      OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score ASC
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score ASC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) + tp / NULLIF(tp + fp, 0) AS pos_pull,
     SUM(pos * tp / NULLIF(POWER(tp + fp, 2), 0))
-      OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score ASC
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score ASC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS neg_pull
     {%- endif %}
   FROM sqleval_sweep_2
@@ -827,18 +830,18 @@ sqleval_attached AS (
     flagged
     {%- endif %}
     {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
-    MAX(level_pos) OVER ({{ sqleval.partition_by(q.group_keys + ['level']) }}) AS level_pos,
-    MAX(level_tp) OVER ({{ sqleval.partition_by(q.group_keys + ['level']) }}) AS level_tp,
-    MAX(level_fn) OVER ({{ sqleval.partition_by(q.group_keys + ['level']) }}) AS level_fn,
-    MAX(level_neg) OVER ({{ sqleval.partition_by(q.group_keys + ['level']) }}) AS level_neg,
-    MAX(level_fp) OVER ({{ sqleval.partition_by(q.group_keys + ['level']) }}) AS level_fp,
-    MAX(level_tn) OVER ({{ sqleval.partition_by(q.group_keys + ['level']) }}) AS level_tn
+    MAX(level_pos) OVER ({{ sqleval.partition_by(q, q.group_keys + ['level']) }}) AS level_pos,
+    MAX(level_tp) OVER ({{ sqleval.partition_by(q, q.group_keys + ['level']) }}) AS level_tp,
+    MAX(level_fn) OVER ({{ sqleval.partition_by(q, q.group_keys + ['level']) }}) AS level_fn,
+    MAX(level_neg) OVER ({{ sqleval.partition_by(q, q.group_keys + ['level']) }}) AS level_neg,
+    MAX(level_fp) OVER ({{ sqleval.partition_by(q, q.group_keys + ['level']) }}) AS level_fp,
+    MAX(level_tn) OVER ({{ sqleval.partition_by(q, q.group_keys + ['level']) }}) AS level_tn
     {%- endif %}
     {%- if 'average_precision_ci' in q.wanted %},
     MAX(level_pos_pull)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['level']) }}) AS level_pos_pull,
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['level']) }}) AS level_pos_pull,
     MAX(level_neg_pull)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['level']) }}) AS level_neg_pull
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['level']) }}) AS level_neg_pull
     {%- endif %}
   FROM sqleval_stacked
 ),
@@ -977,7 +980,7 @@ sqleval_clusters AS (
       - 1 / NULLIF(SUM(CAST(1 AS {{ q.double }})), 0) < 0 THEN 0
       WHEN GREATEST(COALESCE(SUM(pos_total * pos_total) / NULLIF(POWER(SUM(pos_total), 2), 0), 0),
         COALESCE(SUM(neg_total * neg_total) / NULLIF(POWER(SUM(neg_total), 2), 0), 0))
-      - 1 / NULLIF(SUM(CAST(1 AS {{ q.double }})), 0) > 0.2 THEN 0.2
+      - 1 / NULLIF(SUM(CAST(1 AS {{ q.double }})), 0) > 0.2e0 THEN 0.2e0
       ELSE GREATEST(COALESCE(SUM(pos_total * pos_total) / NULLIF(POWER(SUM(pos_total), 2), 0), 0),
         COALESCE(SUM(neg_total * neg_total) / NULLIF(POWER(SUM(neg_total), 2), 0), 0))
       - 1 / NULLIF(SUM(CAST(1 AS {{ q.double }})), 0) END AS lumpiness,
@@ -1060,10 +1063,11 @@ sqleval_flags_2 AS (
     score >= CASE WHEN {{ q.lower }}
       THEN CAST(0 AS {{ q.double }}) - CASE WHEN float32 AND ABS({{ q.threshold }}) > 1e-44
         AND ABS({{ q.threshold }}) < 3.4e+38
-        THEN CAST(CAST({{ q.threshold }} AS REAL) AS {{ q.double }}) ELSE {{ q.threshold }} END
-      ELSE CASE WHEN float32 AND ABS({{ q.threshold }}) > 1e-44 AND ABS({{ q.threshold }}) < 3.4e+38
-        THEN CAST(CAST({{ q.threshold }} AS REAL) AS {{ q.double }}) ELSE {{ q.threshold }} END
-      + CAST(0 AS {{ q.double }}) END AS flagged
+        THEN CAST(CAST({{ q.threshold }} AS {{ q.float }}) AS {{ q.double }})
+        ELSE {{ q.threshold }} END ELSE CASE WHEN float32 AND ABS({{ q.threshold }}) > 1e-44
+        AND ABS({{ q.threshold }}) < 3.4e+38
+        THEN CAST(CAST({{ q.threshold }} AS {{ q.float }}) AS {{ q.double }})
+        ELSE {{ q.threshold }} END + CAST(0 AS {{ q.double }}) END AS flagged
     {%- endif %}
   FROM sqleval_cases
 ),
@@ -1075,7 +1079,7 @@ sqleval_scored AS (
 sqleval_cells_2 AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     cluster_key, weight, y,
-    CASE WHEN ABS(score) > 0.5 AND ABS(score) < 1
+    CASE WHEN ABS(score) > 0.5e0 AND ABS(score) < 1
       THEN SIGN(score) - ((SIGN(score) - score) * CAST('274877906945.0' AS {{ q.double }})
         - ((SIGN(score) - score) * CAST('274877906945.0' AS {{ q.double }})
           - (SIGN(score) - score))) WHEN ABS(score) < 1e+290
@@ -1103,8 +1107,8 @@ sqleval_cells_2 AS (
 sqleval_decimals_7 AS (
   SELECT *,
     -- NULL where powers of ten would not be exact.
-    3 - FLOOR(LN(CASE WHEN ABS(cell) > 0.5 AND ABS(cell) < CAST('0.99999999999' AS {{ q.double }})
-          THEN 1 - ABS(cell) WHEN (ABS(cell) > 1e-11 AND ABS(cell) <= 0.5)
+    3 - FLOOR(LN(CASE WHEN ABS(cell) > 0.5e0 AND ABS(cell) < CAST('0.99999999999' AS {{ q.double }})
+          THEN 1 - ABS(cell) WHEN (ABS(cell) > 1e-11 AND ABS(cell) <= 0.5e0)
           OR (ABS(cell) >= 1 AND ABS(cell) < CAST('1000000000000000.0' AS {{ q.double }}))
           THEN ABS(cell) END) / CAST('2.302585092994046' AS {{ q.double }})) AS places
   FROM sqleval_cells_2
@@ -1114,9 +1118,9 @@ sqleval_decimals_8 AS (
     cluster_key, weight, y, cell,
     -- The last place is worth tens / parts. Both are whole, so one division rounds exactly.
     FLOOR(POWER(CAST(10 AS {{ q.double }}),
-        CASE WHEN places < 0 THEN 0 WHEN places > 15 THEN 15 ELSE places END) + 0.5) AS parts,
+        CASE WHEN places < 0 THEN 0 WHEN places > 15 THEN 15 ELSE places END) + 0.5e0) AS parts,
     FLOOR(POWER(CAST(10 AS {{ q.double }}),
-        CASE WHEN -places < 0 THEN 0 WHEN -places > 15 THEN 15 ELSE -places END) + 0.5) AS tens
+        CASE WHEN -places < 0 THEN 0 WHEN -places > 15 THEN 15 ELSE -places END) + 0.5e0) AS tens
     {%- if 'ci' in q.wanted %},
     square
     {%- endif %}
@@ -1137,7 +1141,7 @@ sqleval_decimals_8 AS (
 sqleval_decimals_9 AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     cluster_key, weight, y, cell,
-    FLOOR(cell * parts / NULLIF(tens, 0) + 0.5) * tens / NULLIF(parts, 0) AS nearest
+    FLOOR(cell * parts / NULLIF(tens, 0) + 0.5e0) * tens / NULLIF(parts, 0) AS nearest
     {%- if 'ci' in q.wanted %},
     square
     {%- endif %}
@@ -1160,7 +1164,7 @@ sqleval_decimals_9 AS (
 sqleval_named_cells_2 AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     cluster_key, weight, y,
-    CASE WHEN CASE WHEN ABS(nearest) > 0.5 AND ABS(nearest) < 1
+    CASE WHEN CASE WHEN ABS(nearest) > 0.5e0 AND ABS(nearest) < 1
         THEN SIGN(nearest) - ((SIGN(nearest) - nearest) * CAST('274877906945.0' AS {{ q.double }})
           - ((SIGN(nearest) - nearest) * CAST('274877906945.0' AS {{ q.double }})
             - (SIGN(nearest) - nearest))) WHEN ABS(nearest) < 1e+290
@@ -1189,9 +1193,9 @@ sqleval_named_cells_2 AS (
 sqleval_decimals_10 AS (
   SELECT *,
     -- NULL where powers of ten would not be exact.
-    {{ q.digits }} - 1 - FLOOR(LN(CASE WHEN ABS(cell) > 0.5
+    {{ q.digits }} - 1 - FLOOR(LN(CASE WHEN ABS(cell) > 0.5e0
           AND ABS(cell) < CAST('0.99999999999' AS {{ q.double }}) THEN 1 - ABS(cell)
-          WHEN (ABS(cell) > 1e-11 AND ABS(cell) <= 0.5)
+          WHEN (ABS(cell) > 1e-11 AND ABS(cell) <= 0.5e0)
           OR (ABS(cell) >= 1 AND ABS(cell) < CAST('1000000000000000.0' AS {{ q.double }}))
           THEN ABS(cell) END) / CAST('2.302585092994046' AS {{ q.double }})) AS places
   FROM sqleval_named_cells_2
@@ -1201,9 +1205,9 @@ sqleval_decimals_11 AS (
     cluster_key, weight, y, cell,
     -- The last place is worth tens / parts. Both are whole, so one division rounds exactly.
     FLOOR(POWER(CAST(10 AS {{ q.double }}),
-        CASE WHEN places < 0 THEN 0 WHEN places > 15 THEN 15 ELSE places END) + 0.5) AS parts,
+        CASE WHEN places < 0 THEN 0 WHEN places > 15 THEN 15 ELSE places END) + 0.5e0) AS parts,
     FLOOR(POWER(CAST(10 AS {{ q.double }}),
-        CASE WHEN -places < 0 THEN 0 WHEN -places > 15 THEN 15 ELSE -places END) + 0.5) AS tens
+        CASE WHEN -places < 0 THEN 0 WHEN -places > 15 THEN 15 ELSE -places END) + 0.5e0) AS tens
     {%- if 'ci' in q.wanted %},
     square
     {%- endif %}
@@ -1224,8 +1228,8 @@ sqleval_decimals_11 AS (
 sqleval_decimals_12 AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     cluster_key, weight, y, cell,
-    FLOOR(cell * parts / NULLIF(tens, 0) + 0.5) * tens / NULLIF(parts, 0) AS nearest,
-    FLOOR(cell * parts / NULLIF(tens, 0) - 0.5) * tens / NULLIF(parts, 0) AS previous
+    FLOOR(cell * parts / NULLIF(tens, 0) + 0.5e0) * tens / NULLIF(parts, 0) AS nearest,
+    FLOOR(cell * parts / NULLIF(tens, 0) - 0.5e0) * tens / NULLIF(parts, 0) AS previous
     {%- if 'ci' in q.wanted %},
     square
     {%- endif %}
@@ -1324,17 +1328,17 @@ sqleval_tally_3 AS (
 sqleval_sweep_2 AS (
   SELECT *
     {%- if 'ranked_ci' in q.wanted %},
-    SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+    SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tp,
-    SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+    SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp
     {%- endif %}
     {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
-    SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys) }}) - SUM(pos)
-      OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+    SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) - SUM(pos)
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fn,
-    SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys) }}) - SUM(neg)
-      OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+    SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) - SUM(neg)
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tn
     {%- endif %}
   FROM sqleval_tally_3
@@ -1345,10 +1349,10 @@ sqleval_pulls_2 AS (
     {%- if 'average_precision_ci' in q.wanted %},
     -- What a case here does to the precision that the positives at or below it see.
     SUM(pos * fp / NULLIF(POWER(tp + fp, 2), 0))
-      OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score ASC
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score ASC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) + tp / NULLIF(tp + fp, 0) AS pos_pull,
     SUM(pos * tp / NULLIF(POWER(tp + fp, 2), 0))
-      OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score ASC
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score ASC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS neg_pull
     {%- endif %}
   FROM sqleval_sweep_2
@@ -1432,18 +1436,18 @@ sqleval_attached AS (
     flagged
     {%- endif %}
     {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
-    MAX(level_pos) OVER ({{ sqleval.partition_by(q.group_keys + ['level']) }}) AS level_pos,
-    MAX(level_tp) OVER ({{ sqleval.partition_by(q.group_keys + ['level']) }}) AS level_tp,
-    MAX(level_fn) OVER ({{ sqleval.partition_by(q.group_keys + ['level']) }}) AS level_fn,
-    MAX(level_neg) OVER ({{ sqleval.partition_by(q.group_keys + ['level']) }}) AS level_neg,
-    MAX(level_fp) OVER ({{ sqleval.partition_by(q.group_keys + ['level']) }}) AS level_fp,
-    MAX(level_tn) OVER ({{ sqleval.partition_by(q.group_keys + ['level']) }}) AS level_tn
+    MAX(level_pos) OVER ({{ sqleval.partition_by(q, q.group_keys + ['level']) }}) AS level_pos,
+    MAX(level_tp) OVER ({{ sqleval.partition_by(q, q.group_keys + ['level']) }}) AS level_tp,
+    MAX(level_fn) OVER ({{ sqleval.partition_by(q, q.group_keys + ['level']) }}) AS level_fn,
+    MAX(level_neg) OVER ({{ sqleval.partition_by(q, q.group_keys + ['level']) }}) AS level_neg,
+    MAX(level_fp) OVER ({{ sqleval.partition_by(q, q.group_keys + ['level']) }}) AS level_fp,
+    MAX(level_tn) OVER ({{ sqleval.partition_by(q, q.group_keys + ['level']) }}) AS level_tn
     {%- endif %}
     {%- if 'average_precision_ci' in q.wanted %},
     MAX(level_pos_pull)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['level']) }}) AS level_pos_pull,
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['level']) }}) AS level_pos_pull,
     MAX(level_neg_pull)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['level']) }}) AS level_neg_pull
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['level']) }}) AS level_neg_pull
     {%- endif %}
   FROM sqleval_stacked
 ),
@@ -1582,7 +1586,7 @@ sqleval_clusters AS (
       - 1 / NULLIF(SUM(CAST(1 AS {{ q.double }})), 0) < 0 THEN 0
       WHEN GREATEST(COALESCE(SUM(pos_total * pos_total) / NULLIF(POWER(SUM(pos_total), 2), 0), 0),
         COALESCE(SUM(neg_total * neg_total) / NULLIF(POWER(SUM(neg_total), 2), 0), 0))
-      - 1 / NULLIF(SUM(CAST(1 AS {{ q.double }})), 0) > 0.2 THEN 0.2
+      - 1 / NULLIF(SUM(CAST(1 AS {{ q.double }})), 0) > 0.2e0 THEN 0.2e0
       ELSE GREATEST(COALESCE(SUM(pos_total * pos_total) / NULLIF(POWER(SUM(pos_total), 2), 0), 0),
         COALESCE(SUM(neg_total * neg_total) / NULLIF(POWER(SUM(neg_total), 2), 0), 0))
       - 1 / NULLIF(SUM(CAST(1 AS {{ q.double }})), 0) END AS lumpiness,
@@ -4225,7 +4229,7 @@ sqleval_student AS (
   SELECT *
     {%- if 'ci' in q.wanted %},
     {{ q.z }} * {{ q.z }} AS z2,
-    CASE WHEN freedom >= 1 THEN freedom - 0.5 END AS t_a
+    CASE WHEN freedom >= 1 THEN freedom - 0.5e0 END AS t_a
     {%- endif %}
   FROM sqleval_freedoms
   {{ q.fence }}
@@ -4234,8 +4238,8 @@ sqleval_student_2 AS (
   SELECT *
     {%- if 'ci' in q.wanted %},
     48 * t_a * t_a AS t_b,
-    95.28 + z2 * (1.639 + z2 * 1.051)
-      - (43.59 + z2 * (4.307 - z2 * (0.6911 - z2 * 0.0688))) / NULLIF(t_a, 0) AS t_tail
+    95.28e0 + z2 * (1.639e0 + z2 * 1.051e0)
+      - (43.59e0 + z2 * (4.307e0 - z2 * (0.6911e0 - z2 * 0.0688e0))) / NULLIF(t_a, 0) AS t_tail
     {%- endif %}
   FROM sqleval_student
   {{ q.fence }}
@@ -4243,8 +4247,8 @@ sqleval_student_2 AS (
 sqleval_student_3 AS (
   SELECT *
     {%- if 'ci' in q.wanted %},
-    1 - (z2 + 3) / NULLIF(t_b, 0) + (94.5 + z2 * (36 + z2 * (6.3 + z2 * 0.4))) / NULLIF(t_b, 0)
-      / NULLIF(t_b + t_tail, 0) AS t_series
+    1 - (z2 + 3) / NULLIF(t_b, 0) + (94.5e0 + z2 * (36 + z2 * (6.3e0 + z2 * 0.4e0)))
+      / NULLIF(t_b, 0) / NULLIF(t_b + t_tail, 0) AS t_series
     {%- endif %}
   FROM sqleval_student_2
   {{ q.fence }}
@@ -4264,7 +4268,7 @@ sqleval_effects AS (
     {%- if 'ci' in q.wanted %},
     CASE WHEN freedom = 1 THEN TAN(CAST('1.5707963267948966' AS {{ q.double }}) * {{ q.level }})
       WHEN freedom = 2 THEN {{ q.level }} * SQRT(2 / NULLIF(1 - {{ q.level }} * {{ q.level }}, 0))
-      WHEN t_log < 0.01 THEN SQRT(freedom * t_log
+      WHEN t_log < 0.01e0 THEN SQRT(freedom * t_log
         * (1 + t_log / 2 * (1 + t_log / 3 * (1 + t_log / 4))))
       ELSE SQRT(freedom * (EXP(t_log) - 1)) END AS z
     {%- endif %}

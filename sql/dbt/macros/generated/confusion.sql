@@ -11,10 +11,11 @@ sqleval_flags AS (
     score >= CASE WHEN {{ q.lower }}
       THEN CAST(0 AS {{ q.double }}) - CASE WHEN float32 AND ABS({{ q.threshold }}) > 1e-44
         AND ABS({{ q.threshold }}) < 3.4e+38
-        THEN CAST(CAST({{ q.threshold }} AS REAL) AS {{ q.double }}) ELSE {{ q.threshold }} END
-      ELSE CASE WHEN float32 AND ABS({{ q.threshold }}) > 1e-44 AND ABS({{ q.threshold }}) < 3.4e+38
-        THEN CAST(CAST({{ q.threshold }} AS REAL) AS {{ q.double }}) ELSE {{ q.threshold }} END
-      + CAST(0 AS {{ q.double }}) END AS flagged
+        THEN CAST(CAST({{ q.threshold }} AS {{ q.float }}) AS {{ q.double }})
+        ELSE {{ q.threshold }} END ELSE CASE WHEN float32 AND ABS({{ q.threshold }}) > 1e-44
+        AND ABS({{ q.threshold }}) < 3.4e+38
+        THEN CAST(CAST({{ q.threshold }} AS {{ q.float }}) AS {{ q.double }})
+        ELSE {{ q.threshold }} END + CAST(0 AS {{ q.double }}) END AS flagged
   FROM sqleval_rows
 ),
 -- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
@@ -55,7 +56,7 @@ sqleval_improbable AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     letters,
     invalid OR (NOT {{ q.threshold_given }}
-      AND NOT COALESCE(score >= -0.0001 AND score <= 1.0001, TRUE)) AS invalid,
+      AND NOT COALESCE(score >= -0.0001e0 AND score <= 1.0001e0, TRUE)) AS invalid,
     cases, weight, y, other
   FROM sqleval_rows
 ),
@@ -95,7 +96,7 @@ sqleval_stacked AS (
 -- An invalid group keeps only the row that says so.
 sqleval_worst AS (
   SELECT *,
-    MAX(n_invalid) OVER ({{ sqleval.partition_by(q.group_keys) }}) AS most_invalid
+    MAX(n_invalid) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS most_invalid
   FROM sqleval_stacked
 ),
 sqleval_kept AS (
@@ -107,7 +108,7 @@ SELECT {{ sqleval.group_columns(q, ['actual', 'predicted', 'n', 'n_invalid']) }}
   actual,
   predicted,
   CAST(n AS {{ q.count_type }}) AS n,
-  CAST(n_invalid AS BIGINT) AS n_invalid
+  CAST(n_invalid AS {{ q.bigint }}) AS n_invalid
 FROM sqleval_kept
 {{ sqleval.order_by('sqleval_kept', q.group_keys, ['actual ASC', 'predicted ASC']) }}
 {%- endmacro %}
@@ -123,10 +124,11 @@ sqleval_flags AS (
     score >= CASE WHEN {{ q.lower }}
       THEN CAST(0 AS {{ q.double }}) - CASE WHEN float32 AND ABS({{ q.threshold }}) > 1e-44
         AND ABS({{ q.threshold }}) < 3.4e+38
-        THEN CAST(CAST({{ q.threshold }} AS REAL) AS {{ q.double }}) ELSE {{ q.threshold }} END
-      ELSE CASE WHEN float32 AND ABS({{ q.threshold }}) > 1e-44 AND ABS({{ q.threshold }}) < 3.4e+38
-        THEN CAST(CAST({{ q.threshold }} AS REAL) AS {{ q.double }}) ELSE {{ q.threshold }} END
-      + CAST(0 AS {{ q.double }}) END AS flagged
+        THEN CAST(CAST({{ q.threshold }} AS {{ q.float }}) AS {{ q.double }})
+        ELSE {{ q.threshold }} END ELSE CASE WHEN float32 AND ABS({{ q.threshold }}) > 1e-44
+        AND ABS({{ q.threshold }}) < 3.4e+38
+        THEN CAST(CAST({{ q.threshold }} AS {{ q.float }}) AS {{ q.double }})
+        ELSE {{ q.threshold }} END + CAST(0 AS {{ q.double }}) END AS flagged
   FROM sqleval_rows
 ),
 -- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
@@ -178,7 +180,7 @@ sqleval_improbable AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     letters,
     invalid OR (NOT {{ q.threshold_given }}
-      AND NOT COALESCE(score >= -0.0001 AND score <= 1.0001, TRUE)) AS invalid,
+      AND NOT COALESCE(score >= -0.0001e0 AND score <= 1.0001e0, TRUE)) AS invalid,
     cases, weight, y, other
   FROM sqleval_rows
 ),
@@ -218,7 +220,7 @@ sqleval_stacked AS (
 -- An invalid group keeps only the row that says so.
 sqleval_worst AS (
   SELECT *,
-    MAX(n_invalid) OVER ({{ sqleval.partition_by(q.group_keys) }}) AS most_invalid
+    MAX(n_invalid) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS most_invalid
   FROM sqleval_stacked
 ),
 sqleval_kept AS (
@@ -230,7 +232,7 @@ SELECT {{ sqleval.group_columns(q, ['actual', 'predicted', 'n', 'n_invalid']) }}
   actual,
   predicted,
   CAST(n AS {{ q.count_type }}) AS n,
-  CAST(n_invalid AS BIGINT) AS n_invalid
+  CAST(n_invalid AS {{ q.bigint }}) AS n_invalid
 FROM sqleval_kept
 {{ sqleval.order_by('sqleval_kept', q.group_keys, ['actual ASC', 'predicted ASC']) }}
 {%- endmacro %}
@@ -239,7 +241,7 @@ FROM sqleval_kept
 -- NaN is missing, and a higher score always means positive.
 sqleval_cleaned AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
-    label_spelled, guess_spelled,
+    label_spelled, cluster_key, guess_spelled,
     CASE WHEN {{ sqleval.is_number("read_weight") }} THEN read_weight END AS case_weight,
     CASE WHEN {{ sqleval.is_number("read_count") }} THEN read_count END AS given_cases,
     CASE WHEN LOWER(label_spelled) NOT IN ('nan', '-nan')
@@ -252,19 +254,19 @@ sqleval_cleaned AS (
 -- One code for each class, however it is spelled: yes, true and 1.0 are all 1.
 sqleval_coded AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
-    label_spelled, guess_spelled, case_weight, given_cases,
+    label_spelled, cluster_key, guess_spelled, case_weight, given_cases,
     CASE WHEN label_folded = 'true' THEN '1' WHEN label_folded = 'false' THEN '0'
-      WHEN TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM label_folded))
-      <> TRIM(TRAILING '0' FROM label_folded)
-      AND TRIM(TRAILING '0123456789-' FROM TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM label_folded)))
-      = '' THEN TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM label_folded))
+      WHEN {{ q.rtrim.format(q.rtrim.format("label_folded", "'0'"), "'.'") }}
+      <> {{ q.rtrim.format("label_folded", "'0'") }}
+      AND {{ q.rtrim.format(q.rtrim.format(q.rtrim.format("label_folded", "'0'"), "'.'"), "'0123456789-'") }}
+      = '' THEN {{ q.rtrim.format(q.rtrim.format("label_folded", "'0'"), "'.'") }}
       ELSE CASE WHEN COALESCE({{ q.match_case }}, FALSE) AND label_folded IS NOT NULL
         THEN label_spelled ELSE label_folded END END AS label,
     CASE WHEN guess_folded = 'true' THEN '1' WHEN guess_folded = 'false' THEN '0'
-      WHEN TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM guess_folded))
-      <> TRIM(TRAILING '0' FROM guess_folded)
-      AND TRIM(TRAILING '0123456789-' FROM TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM guess_folded)))
-      = '' THEN TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM guess_folded))
+      WHEN {{ q.rtrim.format(q.rtrim.format("guess_folded", "'0'"), "'.'") }}
+      <> {{ q.rtrim.format("guess_folded", "'0'") }}
+      AND {{ q.rtrim.format(q.rtrim.format(q.rtrim.format("guess_folded", "'0'"), "'.'"), "'0123456789-'") }}
+      = '' THEN {{ q.rtrim.format(q.rtrim.format("guess_folded", "'0'"), "'.'") }}
       ELSE CASE WHEN COALESCE({{ q.match_case }}, FALSE) AND guess_folded IS NOT NULL
         THEN guess_spelled ELSE guess_folded END END AS guess
   FROM sqleval_cleaned
@@ -272,7 +274,9 @@ sqleval_coded AS (
 ),
 -- Whether each case is positive, and whether it holds a value that has no meaning.
 sqleval_outcomes AS (
-  SELECT *, label = guess AS outcome, guess IS NULL AS incomplete
+  SELECT {{ sqleval.leading(q.group_keys) }}
+    label_spelled, guess_spelled, case_weight, given_cases, label, guess, label = guess AS outcome,
+    guess IS NULL OR cluster_key IS NULL AS incomplete
   FROM sqleval_coded
 ),
 -- Leaves out the rows that lack a value (missing), and those that spoil a result (invalid).
@@ -470,9 +474,9 @@ sqleval_class_sides AS (
 sqleval_vocabularies AS (
   SELECT {{ sqleval.leading(q.models) }}
     MAX(n_sides) = 2 AS share_a_class,
-    MIN(CASE WHEN side = 0 AND NOT (TRIM(TRAILING '0123456789.-' FROM code) = '')
+    MIN(CASE WHEN side = 0 AND NOT ({{ q.rtrim.format("code", "'0123456789.-'") }} = '')
         THEN example END) AS label_word,
-    MIN(CASE WHEN side = 1 AND NOT (TRIM(TRAILING '0123456789.-' FROM code) = '')
+    MIN(CASE WHEN side = 1 AND NOT ({{ q.rtrim.format("code", "'0123456789.-'") }} = '')
         THEN example END) AS guess_word
   FROM sqleval_class_sides
   {{ sqleval.group_by(q.models) }}
@@ -510,7 +514,7 @@ sqleval_stacked_2 AS (
 -- An invalid group keeps only the row that says so.
 sqleval_worst AS (
   SELECT *,
-    MAX(n_invalid) OVER ({{ sqleval.partition_by(q.group_keys) }}) AS most_invalid
+    MAX(n_invalid) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS most_invalid
   FROM sqleval_stacked_2
 ),
 sqleval_kept AS (
@@ -522,7 +526,7 @@ SELECT {{ sqleval.group_columns(q, ['actual', 'predicted', 'n', 'n_invalid']) }}
   actual,
   predicted,
   CAST(n AS {{ q.count_type }}) AS n,
-  CAST(n_invalid AS BIGINT) AS n_invalid
+  CAST(n_invalid AS {{ q.bigint }}) AS n_invalid
 FROM sqleval_kept
 {{ sqleval.order_by('sqleval_kept', q.group_keys, ['actual ASC', 'predicted ASC']) }}
 {%- endmacro %}

@@ -286,20 +286,20 @@ sqleval_named AS (
 sqleval_whole AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     step, first_part, second_part, set_number, n,
-    MAX(n_invalid) OVER ({{ sqleval.partition_by(q.group_keys + ['step']) }}) AS n_invalid,
+    MAX(n_invalid) OVER ({{ sqleval.partition_by(q, q.group_keys + ['step']) }}) AS n_invalid,
     n_positive, metric, value, low, high, lowest, highest, better, across, segment, has_reference,
     is_reference,
     MAX(CASE WHEN set_number = 0 THEN value END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['step']) }}) AS whole_value,
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['step']) }}) AS whole_value,
     MAX(CASE WHEN set_number = 0 THEN low END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['step']) }}) AS whole_low,
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['step']) }}) AS whole_low,
     MAX(CASE WHEN set_number = 0 THEN high END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['step']) }}) AS whole_high,
-    COALESCE(base / NULLIF(MAX(base) OVER ({{ sqleval.partition_by(q.group_keys + ['step']) }}), 0),
-      LEAST(COALESCE(pos_total / NULLIF(MAX(pos_total)
-            OVER ({{ sqleval.partition_by(q.group_keys + ['step']) }}), 0), 1),
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['step']) }}) AS whole_high,
+    COALESCE(base / NULLIF(MAX(base) OVER ({{ sqleval.partition_by(q, q.group_keys + ['step']) }}),
+        0), LEAST(COALESCE(pos_total / NULLIF(MAX(pos_total)
+            OVER ({{ sqleval.partition_by(q, q.group_keys + ['step']) }}), 0), 1),
         COALESCE(neg_total / NULLIF(MAX(neg_total)
-            OVER ({{ sqleval.partition_by(q.group_keys + ['step']) }}), 0), 1))) AS whole_part
+            OVER ({{ sqleval.partition_by(q, q.group_keys + ['step']) }}), 0), 1))) AS whole_part
     {%- if 'cluster' in q.wanted %},
     clusters
     {%- endif %}
@@ -311,13 +311,13 @@ sqleval_reference AS (
     step, set_number, first_part, second_part, n, n_invalid, n_positive, metric, value, low, high,
     lowest, highest, better, across, segment, is_reference,
     CASE WHEN has_reference THEN MAX(CASE WHEN is_reference THEN value END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['step', 'set_number']) }})
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['step', 'set_number']) }})
       ELSE whole_value END AS reference_value,
     CASE WHEN has_reference THEN MAX(CASE WHEN is_reference THEN low END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['step', 'set_number']) }})
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['step', 'set_number']) }})
       ELSE whole_low END AS reference_low,
     CASE WHEN has_reference THEN MAX(CASE WHEN is_reference THEN high END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['step', 'set_number']) }})
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['step', 'set_number']) }})
       ELSE whole_high END AS reference_high,
     CASE WHEN has_reference THEN 0 ELSE whole_part END AS part
     {%- if 'cluster' in q.wanted %},
@@ -437,9 +437,9 @@ sqleval_contrast_5 AS (
       / NULLIF(rest * value + SQRT(ABS(POWER(rest * value, 2)
             - (rest - rest_below) * (2 * rest - (rest - rest_below)) * high * (2 * value - high))),
         0) END AS least_inverse,
-    SIGN(own_share - pooled) * CASE WHEN own_size * ABS(own_share - pooled) - 0.5 < 0 THEN 0
-      WHEN own_size * ABS(own_share - pooled) - 0.5 > 1e+300 THEN 1e+300
-      ELSE own_size * ABS(own_share - pooled) - 0.5 END AS excess
+    SIGN(own_share - pooled) * CASE WHEN own_size * ABS(own_share - pooled) - 0.5e0 < 0 THEN 0
+      WHEN own_size * ABS(own_share - pooled) - 0.5e0 > 1e+300 THEN 1e+300
+      ELSE own_size * ABS(own_share - pooled) - 0.5e0 END AS excess
     {%- if 'cluster' in q.wanted %},
     clusters
     {%- endif %}
@@ -525,10 +525,10 @@ SELECT {{ sqleval.group_columns(q, ['across', 'segment', 'metric', 'n', 'positiv
   across,
   segment,
   metric,
-  CAST(n AS BIGINT) AS n,
-  CAST(n_positive AS BIGINT) AS positives,
+  CAST(n AS {{ q.bigint }}) AS n,
+  CAST(n_positive AS {{ q.bigint }}) AS positives,
   {%- if 'cluster' in q.wanted %}
-  CAST(clusters AS BIGINT) AS clusters,
+  CAST(clusters AS {{ q.bigint }}) AS clusters,
   {%- endif %}
   value,
   reference_value,
@@ -538,7 +538,7 @@ SELECT {{ sqleval.group_columns(q, ['across', 'segment', 'metric', 'n', 'positiv
   ratio,
   ratio_low,
   ratio_high,
-  CAST(n_invalid AS BIGINT) AS n_invalid
+  CAST(n_invalid AS {{ q.bigint }}) AS n_invalid
 FROM sqleval_kept
 {{ sqleval.order_by('sqleval_kept', q.group_keys, ['shortfall ASC', 'set_number ASC', 'first_part ASC', 'second_part ASC', 'step ASC']) }}
 {%- endmacro %}

@@ -24,15 +24,15 @@ sqleval_pooled AS (
   SELECT *,
     CASE WHEN is_reference THEN n ELSE 0 END AS n_if_reference,
     SUM(CASE WHEN is_reference THEN n ELSE 0 END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['level', 'category']) }}) AS reference_n
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['level', 'category']) }}) AS reference_n
   FROM sqleval_cells
 ),
 -- The size of the reference. Several periods can make it up, and `portion` counts each band once.
 sqleval_reference AS (
   SELECT *,
-    SUM(n_if_reference) OVER ({{ sqleval.partition_by(q.group_keys) }}) AS reference_total,
+    SUM(n_if_reference) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS reference_total,
     SUM(CASE WHEN is_reference THEN squares ELSE 0 END)
-      OVER ({{ sqleval.partition_by(q.group_keys) }}) AS reference_squares,
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS reference_squares,
     n_if_reference / NULLIF(reference_n, 0) AS portion
   FROM sqleval_pooled
 ),
@@ -44,15 +44,15 @@ sqleval_reference_2 AS (
 -- What the reference's bands would add to the index of a period that had none of them.
 sqleval_absent AS (
   SELECT *,
-    SUM(portion) OVER ({{ sqleval.partition_by(q.group_keys) }}) AS reference_bands,
-    SUM(portion * ((0.0001 - CASE WHEN reference_share = 0 THEN 0.0001 ELSE reference_share END)
-        * LN(0.0001 / NULLIF(CASE WHEN reference_share = 0 THEN 0.0001 ELSE reference_share END,
-            0)))) OVER ({{ sqleval.partition_by(q.group_keys) }}) AS all_absent
+    SUM(portion) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS reference_bands,
+    SUM(portion * ((0.0001e0 - CASE WHEN reference_share = 0 THEN 0.0001e0 ELSE reference_share END)
+        * LN(0.0001e0 / NULLIF(CASE WHEN reference_share = 0 THEN 0.0001e0 ELSE reference_share END,
+            0)))) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS all_absent
   FROM sqleval_reference_2
 ),
 sqleval_shares AS (
   SELECT *,
-    n / NULLIF(SUM(n) OVER ({{ sqleval.partition_by(q.group_keys + ['split_1']) }}), 0) AS share
+    n / NULLIF(SUM(n) OVER ({{ sqleval.partition_by(q, q.group_keys + ['split_1']) }}), 0) AS share
   FROM sqleval_absent
 ),
 -- A period's index: its own bands, and those that only the reference has.
@@ -60,15 +60,15 @@ sqleval_drift AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     split_1, SUM(n) AS n,
     COALESCE(SUM(CASE WHEN level < 0 THEN n END), 0) / NULLIF(SUM(n), 0) AS missing_rate,
-    SUM((CASE WHEN share = 0 THEN 0.0001 ELSE share END
-        - CASE WHEN reference_share = 0 THEN 0.0001 ELSE reference_share END)
-      * LN(CASE WHEN share = 0 THEN 0.0001 ELSE share END
-        / NULLIF(CASE WHEN reference_share = 0 THEN 0.0001 ELSE reference_share END, 0)))
+    SUM((CASE WHEN share = 0 THEN 0.0001e0 ELSE share END
+        - CASE WHEN reference_share = 0 THEN 0.0001e0 ELSE reference_share END)
+      * LN(CASE WHEN share = 0 THEN 0.0001e0 ELSE share END
+        / NULLIF(CASE WHEN reference_share = 0 THEN 0.0001e0 ELSE reference_share END, 0)))
       + CASE WHEN ROUND(MAX(reference_bands))
       > COALESCE(SUM(CASE WHEN reference_n > 0 THEN CAST(1 AS {{ q.double }}) END), 0)
-      THEN MAX(all_absent) - SUM((0.0001
-          - CASE WHEN reference_share = 0 THEN 0.0001 ELSE reference_share END)
-        * LN(0.0001 / NULLIF(CASE WHEN reference_share = 0 THEN 0.0001 ELSE reference_share END,
+      THEN MAX(all_absent) - SUM((0.0001e0
+          - CASE WHEN reference_share = 0 THEN 0.0001e0 ELSE reference_share END)
+        * LN(0.0001e0 / NULLIF(CASE WHEN reference_share = 0 THEN 0.0001e0 ELSE reference_share END,
             0))) ELSE 0 END AS psi,
     (ROUND(MAX(reference_bands)) + COALESCE(SUM(CASE WHEN reference_n = 0 AND n > 0
             THEN CAST(1 AS {{ q.double }}) END), 0) - 1)
@@ -147,7 +147,7 @@ sqleval_stacked AS (
 -- An invalid group keeps only the row that says so.
 sqleval_worst AS (
   SELECT *,
-    MAX(n_invalid) OVER ({{ sqleval.partition_by(q.group_keys) }}) AS most_invalid
+    MAX(n_invalid) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS most_invalid
   FROM sqleval_stacked
 ),
 sqleval_kept AS (
@@ -160,7 +160,7 @@ SELECT {{ sqleval.group_columns(q, ['n', 'missing_rate', 'psi', 'psi_noise', 'n_
   missing_rate,
   psi,
   psi_noise,
-  CAST(n_invalid AS BIGINT) AS n_invalid
+  CAST(n_invalid AS {{ q.bigint }}) AS n_invalid
 FROM sqleval_kept
 {{ sqleval.order_by('sqleval_kept', q.groups + ['split_1'] + q.models, []) }}
 {%- endmacro %}
@@ -197,15 +197,15 @@ sqleval_pooled AS (
   SELECT *,
     CASE WHEN is_reference THEN n ELSE 0 END AS n_if_reference,
     SUM(CASE WHEN is_reference THEN n ELSE 0 END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['level', 'category']) }}) AS reference_n
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['level', 'category']) }}) AS reference_n
   FROM sqleval_cells
 ),
 -- The size of the reference. Several periods can make it up, and `portion` counts each band once.
 sqleval_reference AS (
   SELECT *,
-    SUM(n_if_reference) OVER ({{ sqleval.partition_by(q.group_keys) }}) AS reference_total,
+    SUM(n_if_reference) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS reference_total,
     SUM(CASE WHEN is_reference THEN squares ELSE 0 END)
-      OVER ({{ sqleval.partition_by(q.group_keys) }}) AS reference_squares,
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS reference_squares,
     n_if_reference / NULLIF(reference_n, 0) AS portion
   FROM sqleval_pooled
 ),
@@ -217,15 +217,15 @@ sqleval_reference_2 AS (
 -- What the reference's bands would add to the index of a period that had none of them.
 sqleval_absent AS (
   SELECT *,
-    SUM(portion) OVER ({{ sqleval.partition_by(q.group_keys) }}) AS reference_bands,
-    SUM(portion * ((0.0001 - CASE WHEN reference_share = 0 THEN 0.0001 ELSE reference_share END)
-        * LN(0.0001 / NULLIF(CASE WHEN reference_share = 0 THEN 0.0001 ELSE reference_share END,
-            0)))) OVER ({{ sqleval.partition_by(q.group_keys) }}) AS all_absent
+    SUM(portion) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS reference_bands,
+    SUM(portion * ((0.0001e0 - CASE WHEN reference_share = 0 THEN 0.0001e0 ELSE reference_share END)
+        * LN(0.0001e0 / NULLIF(CASE WHEN reference_share = 0 THEN 0.0001e0 ELSE reference_share END,
+            0)))) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS all_absent
   FROM sqleval_reference_2
 ),
 sqleval_shares AS (
   SELECT *,
-    n / NULLIF(SUM(n) OVER ({{ sqleval.partition_by(q.group_keys + ['split_1']) }}), 0) AS share
+    n / NULLIF(SUM(n) OVER ({{ sqleval.partition_by(q, q.group_keys + ['split_1']) }}), 0) AS share
   FROM sqleval_absent
 ),
 -- A period's index: its own bands, and those that only the reference has.
@@ -233,15 +233,15 @@ sqleval_drift AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     split_1, SUM(n) AS n,
     COALESCE(SUM(CASE WHEN level < 0 THEN n END), 0) / NULLIF(SUM(n), 0) AS missing_rate,
-    SUM((CASE WHEN share = 0 THEN 0.0001 ELSE share END
-        - CASE WHEN reference_share = 0 THEN 0.0001 ELSE reference_share END)
-      * LN(CASE WHEN share = 0 THEN 0.0001 ELSE share END
-        / NULLIF(CASE WHEN reference_share = 0 THEN 0.0001 ELSE reference_share END, 0)))
+    SUM((CASE WHEN share = 0 THEN 0.0001e0 ELSE share END
+        - CASE WHEN reference_share = 0 THEN 0.0001e0 ELSE reference_share END)
+      * LN(CASE WHEN share = 0 THEN 0.0001e0 ELSE share END
+        / NULLIF(CASE WHEN reference_share = 0 THEN 0.0001e0 ELSE reference_share END, 0)))
       + CASE WHEN ROUND(MAX(reference_bands))
       > COALESCE(SUM(CASE WHEN reference_n > 0 THEN CAST(1 AS {{ q.double }}) END), 0)
-      THEN MAX(all_absent) - SUM((0.0001
-          - CASE WHEN reference_share = 0 THEN 0.0001 ELSE reference_share END)
-        * LN(0.0001 / NULLIF(CASE WHEN reference_share = 0 THEN 0.0001 ELSE reference_share END,
+      THEN MAX(all_absent) - SUM((0.0001e0
+          - CASE WHEN reference_share = 0 THEN 0.0001e0 ELSE reference_share END)
+        * LN(0.0001e0 / NULLIF(CASE WHEN reference_share = 0 THEN 0.0001e0 ELSE reference_share END,
             0))) ELSE 0 END AS psi,
     (ROUND(MAX(reference_bands)) + COALESCE(SUM(CASE WHEN reference_n = 0 AND n > 0
             THEN CAST(1 AS {{ q.double }}) END), 0) - 1)
@@ -320,7 +320,7 @@ sqleval_stacked AS (
 -- An invalid group keeps only the row that says so.
 sqleval_worst AS (
   SELECT *,
-    MAX(n_invalid) OVER ({{ sqleval.partition_by(q.group_keys) }}) AS most_invalid
+    MAX(n_invalid) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS most_invalid
   FROM sqleval_stacked
 ),
 sqleval_kept AS (
@@ -333,7 +333,7 @@ SELECT {{ sqleval.group_columns(q, ['n', 'missing_rate', 'psi', 'psi_noise', 'n_
   missing_rate,
   psi,
   psi_noise,
-  CAST(n_invalid AS BIGINT) AS n_invalid
+  CAST(n_invalid AS {{ q.bigint }}) AS n_invalid
 FROM sqleval_kept
 {{ sqleval.order_by('sqleval_kept', q.groups + ['split_1'] + q.models, []) }}
 {%- endmacro %}

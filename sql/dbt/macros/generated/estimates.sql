@@ -228,7 +228,7 @@ sqleval_figures AS (
       ELSE partial_auc_raw END AS partial_auc_value
     {%- endif %}
     {%- if 'roc_auc_error' in q.wanted %},
-    CASE WHEN roc_auc_error_raw < 0 THEN 0 WHEN roc_auc_error_raw > 0.5 THEN 0.5
+    CASE WHEN roc_auc_error_raw < 0 THEN 0 WHEN roc_auc_error_raw > 0.5e0 THEN 0.5e0
       ELSE roc_auc_error_raw END AS roc_auc_error_value
     {%- endif %}
     {%- if 'brier' in q.wanted %},

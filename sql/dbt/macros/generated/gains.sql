@@ -20,21 +20,21 @@ sqleval_tally AS (
 -- The confusion matrix with each score as the threshold.
 sqleval_sweep AS (
   SELECT *,
-    SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+    SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tp,
-    SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+    SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp,
     CASE WHEN {{ q.weighted }} THEN COALESCE(SUM(pos)
-        OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score ASC
+        OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score ASC
           ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0)
-      ELSE SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys) }}) - SUM(pos)
-      OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+      ELSE SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) - SUM(pos)
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) END AS fn,
     CASE WHEN {{ q.weighted }} THEN COALESCE(SUM(neg)
-        OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score ASC
+        OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score ASC
           ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0)
-      ELSE SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys) }}) - SUM(neg)
-      OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+      ELSE SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) - SUM(neg)
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) END AS tn
   FROM sqleval_tally
 ),
@@ -107,19 +107,19 @@ sqleval_stacked AS (
 sqleval_neighbours AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     is_cut, step, cut, pos_total, neg_total, highest,
-    MIN(tp) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY past DESC,
+    MIN(tp) OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY past DESC,
       is_cut DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS next_tp,
-    MIN(tp_before) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY past DESC,
+    MIN(tp_before) OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY past DESC,
       is_cut DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS last_tp,
-    MIN(reached) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY past DESC,
+    MIN(reached) OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY past DESC,
       is_cut DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS next_reached,
-    MIN(before) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY past DESC,
+    MIN(before) OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY past DESC,
       is_cut DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS last_reached,
-    MAX(swept) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY past DESC,
+    MAX(swept) OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY past DESC,
       is_cut DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS whole,
-    MAX(score) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY past DESC,
+    MAX(score) OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY past DESC,
       is_cut DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS next_high,
-    MAX(score) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY short DESC,
+    MAX(score) OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY short DESC,
       is_cut ASC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS low
   FROM sqleval_stacked
 ),
@@ -154,11 +154,11 @@ sqleval_bands AS (
       WHEN neg_total - (flagged - tp) > neg_total THEN neg_total
       ELSE neg_total - (flagged - tp) END AS tn,
     flagged - COALESCE(MAX(flagged)
-      OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY flagged ASC,
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY flagged ASC,
         step ASC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0) AS n,
-    tp - COALESCE(MAX(tp) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY flagged ASC,
+    tp - COALESCE(MAX(tp) OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY flagged ASC,
         step ASC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0) AS positives,
-    COALESCE(MIN(next_high) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY flagged ASC,
+    COALESCE(MIN(next_high) OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY flagged ASC,
         step ASC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), highest) AS high
   FROM sqleval_cuts
 ),
@@ -243,7 +243,7 @@ sqleval_stacked_2 AS (
 -- An invalid group keeps only the row that says so.
 sqleval_worst AS (
   SELECT *,
-    MAX(n_invalid) OVER ({{ sqleval.partition_by(q.group_keys) }}) AS most_invalid
+    MAX(n_invalid) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS most_invalid
   FROM sqleval_stacked_2
 ),
 sqleval_kept AS (
@@ -254,7 +254,7 @@ sqleval_kept AS (
   WHERE n_invalid = most_invalid
 )
 SELECT {{ sqleval.group_columns(q, ['band', 'low', 'high', 'n', 'positives', 'rate', 'band_lift', 'flagged', 'precision', 'recall', 'lift', 'ks', 'n_invalid']) }}
-  CAST(band AS BIGINT) AS band,
+  CAST(band AS {{ q.bigint }}) AS band,
   least AS low,
   most AS high,
   n,
@@ -266,7 +266,7 @@ SELECT {{ sqleval.group_columns(q, ['band', 'low', 'high', 'n', 'positives', 'ra
   recall_value AS recall,
   lift_value AS lift,
   ks,
-  CAST(n_invalid AS BIGINT) AS n_invalid
+  CAST(n_invalid AS {{ q.bigint }}) AS n_invalid
 FROM sqleval_kept
 {{ sqleval.order_by('sqleval_kept', q.group_keys, ['band ASC']) }}
 {%- endif %}
@@ -292,21 +292,21 @@ sqleval_tally AS (
 -- The confusion matrix with each score as the threshold.
 sqleval_sweep AS (
   SELECT *,
-    SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+    SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tp,
-    SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+    SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp,
     CASE WHEN {{ q.weighted }} THEN COALESCE(SUM(pos)
-        OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score ASC
+        OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score ASC
           ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0)
-      ELSE SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys) }}) - SUM(pos)
-      OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+      ELSE SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) - SUM(pos)
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) END AS fn,
     CASE WHEN {{ q.weighted }} THEN COALESCE(SUM(neg)
-        OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score ASC
+        OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score ASC
           ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0)
-      ELSE SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys) }}) - SUM(neg)
-      OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+      ELSE SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) - SUM(neg)
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) END AS tn
   FROM sqleval_tally
 ),
@@ -381,19 +381,19 @@ sqleval_stacked AS (
 sqleval_neighbours AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     is_cut, step, cut, pos_total, neg_total, highest,
-    MIN(tp) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY past DESC,
+    MIN(tp) OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY past DESC,
       is_cut DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS next_tp,
-    MIN(tp_before) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY past DESC,
+    MIN(tp_before) OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY past DESC,
       is_cut DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS last_tp,
-    MIN(reached) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY past DESC,
+    MIN(reached) OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY past DESC,
       is_cut DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS next_reached,
-    MIN(before) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY past DESC,
+    MIN(before) OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY past DESC,
       is_cut DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS last_reached,
-    MAX(swept) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY past DESC,
+    MAX(swept) OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY past DESC,
       is_cut DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS whole,
-    MAX(score) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY past DESC,
+    MAX(score) OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY past DESC,
       is_cut DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS next_high,
-    MAX(score) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY short DESC,
+    MAX(score) OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY short DESC,
       is_cut ASC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS low
   FROM sqleval_stacked
 ),
@@ -428,11 +428,11 @@ sqleval_bands AS (
       WHEN neg_total - (flagged - tp) > neg_total THEN neg_total
       ELSE neg_total - (flagged - tp) END AS tn,
     flagged - COALESCE(MAX(flagged)
-      OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY flagged ASC,
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY flagged ASC,
         step ASC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0) AS n,
-    tp - COALESCE(MAX(tp) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY flagged ASC,
+    tp - COALESCE(MAX(tp) OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY flagged ASC,
         step ASC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0) AS positives,
-    COALESCE(MIN(next_high) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY flagged ASC,
+    COALESCE(MIN(next_high) OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY flagged ASC,
         step ASC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), highest) AS high
   FROM sqleval_cuts
 ),
@@ -517,7 +517,7 @@ sqleval_stacked_2 AS (
 -- An invalid group keeps only the row that says so.
 sqleval_worst AS (
   SELECT *,
-    MAX(n_invalid) OVER ({{ sqleval.partition_by(q.group_keys) }}) AS most_invalid
+    MAX(n_invalid) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS most_invalid
   FROM sqleval_stacked_2
 ),
 sqleval_kept AS (
@@ -528,7 +528,7 @@ sqleval_kept AS (
   WHERE n_invalid = most_invalid
 )
 SELECT {{ sqleval.group_columns(q, ['band', 'low', 'high', 'n', 'positives', 'rate', 'band_lift', 'flagged', 'precision', 'recall', 'lift', 'ks', 'n_invalid']) }}
-  CAST(band AS BIGINT) AS band,
+  CAST(band AS {{ q.bigint }}) AS band,
   least AS low,
   most AS high,
   n,
@@ -540,7 +540,7 @@ SELECT {{ sqleval.group_columns(q, ['band', 'low', 'high', 'n', 'positives', 'ra
   recall_value AS recall,
   lift_value AS lift,
   ks,
-  CAST(n_invalid AS BIGINT) AS n_invalid
+  CAST(n_invalid AS {{ q.bigint }}) AS n_invalid
 FROM sqleval_kept
 {{ sqleval.order_by('sqleval_kept', q.group_keys, ['band ASC']) }}
 {%- endif %}

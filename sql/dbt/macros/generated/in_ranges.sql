@@ -8,10 +8,11 @@ sqleval_flags AS (
     score >= CASE WHEN {{ q.lower }}
       THEN CAST(0 AS {{ q.double }}) - CASE WHEN float32 AND ABS({{ q.threshold }}) > 1e-44
         AND ABS({{ q.threshold }}) < 3.4e+38
-        THEN CAST(CAST({{ q.threshold }} AS REAL) AS {{ q.double }}) ELSE {{ q.threshold }} END
-      ELSE CASE WHEN float32 AND ABS({{ q.threshold }}) > 1e-44 AND ABS({{ q.threshold }}) < 3.4e+38
-        THEN CAST(CAST({{ q.threshold }} AS REAL) AS {{ q.double }}) ELSE {{ q.threshold }} END
-      + CAST(0 AS {{ q.double }}) END AS flagged
+        THEN CAST(CAST({{ q.threshold }} AS {{ q.float }}) AS {{ q.double }})
+        ELSE {{ q.threshold }} END ELSE CASE WHEN float32 AND ABS({{ q.threshold }}) > 1e-44
+        AND ABS({{ q.threshold }}) < 3.4e+38
+        THEN CAST(CAST({{ q.threshold }} AS {{ q.float }}) AS {{ q.double }})
+        ELSE {{ q.threshold }} END + CAST(0 AS {{ q.double }}) END AS flagged
     {%- if 'ece' in q.wanted %},
     float32
     {%- endif %}
@@ -57,140 +58,140 @@ sqleval_losses AS (
     CASE WHEN FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
           WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
           ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-        * CAST(10 AS {{ q.double }}) + 0.5)
+        * CAST(10 AS {{ q.double }}) + 0.5e0)
       - CAST(score < CASE WHEN {{ q.lower }}
           THEN -CASE WHEN float32 THEN CAST(CAST(CASE WHEN {{ q.lower }}
                 THEN CAST(10 AS {{ q.double }})
                 - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5)
+                * CAST(10 AS {{ q.double }}) + 0.5e0)
                 ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0
                 THEN 0 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5) END
-                / CAST(10 AS {{ q.double }}) AS REAL) AS {{ q.double }})
+                * CAST(10 AS {{ q.double }}) + 0.5e0) END
+                / CAST(10 AS {{ q.double }}) AS {{ q.float }}) AS {{ q.double }})
             ELSE CASE WHEN {{ q.lower }} THEN CAST(10 AS {{ q.double }})
               - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5)
+                * CAST(10 AS {{ q.double }}) + 0.5e0)
               ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5) END / CAST(10 AS {{ q.double }}) END
+                * CAST(10 AS {{ q.double }}) + 0.5e0) END / CAST(10 AS {{ q.double }}) END
           ELSE CASE WHEN float32 THEN CAST(CAST(CASE WHEN {{ q.lower }}
                 THEN CAST(10 AS {{ q.double }})
                 - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5)
+                * CAST(10 AS {{ q.double }}) + 0.5e0)
                 ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0
                 THEN 0 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5) END
-                / CAST(10 AS {{ q.double }}) AS REAL) AS {{ q.double }})
+                * CAST(10 AS {{ q.double }}) + 0.5e0) END
+                / CAST(10 AS {{ q.double }}) AS {{ q.float }}) AS {{ q.double }})
             ELSE CASE WHEN {{ q.lower }} THEN CAST(10 AS {{ q.double }})
               - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5)
+                * CAST(10 AS {{ q.double }}) + 0.5e0)
               ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5) END / CAST(10 AS {{ q.double }}) END END AS INT)
-      < 0 THEN 0 WHEN FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0
-          THEN 0 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
-          ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-        * CAST(10 AS {{ q.double }}) + 0.5)
+                * CAST(10 AS {{ q.double }}) + 0.5e0) END / CAST(10 AS {{ q.double }}) END
+          END AS {{ q.int }}) < 0 THEN 0 WHEN FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1
+            ELSE score END < 0 THEN 0 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1
+          THEN 1 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
+        * CAST(10 AS {{ q.double }}) + 0.5e0)
       - CAST(score < CASE WHEN {{ q.lower }}
           THEN -CASE WHEN float32 THEN CAST(CAST(CASE WHEN {{ q.lower }}
                 THEN CAST(10 AS {{ q.double }})
                 - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5)
+                * CAST(10 AS {{ q.double }}) + 0.5e0)
                 ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0
                 THEN 0 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5) END
-                / CAST(10 AS {{ q.double }}) AS REAL) AS {{ q.double }})
+                * CAST(10 AS {{ q.double }}) + 0.5e0) END
+                / CAST(10 AS {{ q.double }}) AS {{ q.float }}) AS {{ q.double }})
             ELSE CASE WHEN {{ q.lower }} THEN CAST(10 AS {{ q.double }})
               - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5)
+                * CAST(10 AS {{ q.double }}) + 0.5e0)
               ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5) END / CAST(10 AS {{ q.double }}) END
+                * CAST(10 AS {{ q.double }}) + 0.5e0) END / CAST(10 AS {{ q.double }}) END
           ELSE CASE WHEN float32 THEN CAST(CAST(CASE WHEN {{ q.lower }}
                 THEN CAST(10 AS {{ q.double }})
                 - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5)
+                * CAST(10 AS {{ q.double }}) + 0.5e0)
                 ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0
                 THEN 0 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5) END
-                / CAST(10 AS {{ q.double }}) AS REAL) AS {{ q.double }})
+                * CAST(10 AS {{ q.double }}) + 0.5e0) END
+                / CAST(10 AS {{ q.double }}) AS {{ q.float }}) AS {{ q.double }})
             ELSE CASE WHEN {{ q.lower }} THEN CAST(10 AS {{ q.double }})
               - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5)
+                * CAST(10 AS {{ q.double }}) + 0.5e0)
               ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5) END / CAST(10 AS {{ q.double }}) END END AS INT)
-      > CAST(9 AS {{ q.double }}) THEN CAST(9 AS {{ q.double }})
+                * CAST(10 AS {{ q.double }}) + 0.5e0) END / CAST(10 AS {{ q.double }}) END
+          END AS {{ q.int }}) > CAST(9 AS {{ q.double }}) THEN CAST(9 AS {{ q.double }})
       ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
           WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
           ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-        * CAST(10 AS {{ q.double }}) + 0.5)
+        * CAST(10 AS {{ q.double }}) + 0.5e0)
       - CAST(score < CASE WHEN {{ q.lower }}
           THEN -CASE WHEN float32 THEN CAST(CAST(CASE WHEN {{ q.lower }}
                 THEN CAST(10 AS {{ q.double }})
                 - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5)
+                * CAST(10 AS {{ q.double }}) + 0.5e0)
                 ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0
                 THEN 0 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5) END
-                / CAST(10 AS {{ q.double }}) AS REAL) AS {{ q.double }})
+                * CAST(10 AS {{ q.double }}) + 0.5e0) END
+                / CAST(10 AS {{ q.double }}) AS {{ q.float }}) AS {{ q.double }})
             ELSE CASE WHEN {{ q.lower }} THEN CAST(10 AS {{ q.double }})
               - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5)
+                * CAST(10 AS {{ q.double }}) + 0.5e0)
               ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5) END / CAST(10 AS {{ q.double }}) END
+                * CAST(10 AS {{ q.double }}) + 0.5e0) END / CAST(10 AS {{ q.double }}) END
           ELSE CASE WHEN float32 THEN CAST(CAST(CASE WHEN {{ q.lower }}
                 THEN CAST(10 AS {{ q.double }})
                 - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5)
+                * CAST(10 AS {{ q.double }}) + 0.5e0)
                 ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0
                 THEN 0 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5) END
-                / CAST(10 AS {{ q.double }}) AS REAL) AS {{ q.double }})
+                * CAST(10 AS {{ q.double }}) + 0.5e0) END
+                / CAST(10 AS {{ q.double }}) AS {{ q.float }}) AS {{ q.double }})
             ELSE CASE WHEN {{ q.lower }} THEN CAST(10 AS {{ q.double }})
               - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5)
+                * CAST(10 AS {{ q.double }}) + 0.5e0)
               ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5) END / CAST(10 AS {{ q.double }}) END END AS INT)
-      END AS tenth
+                * CAST(10 AS {{ q.double }}) + 0.5e0) END / CAST(10 AS {{ q.double }}) END
+          END AS {{ q.int }}) END AS tenth
     {%- endif %}
   FROM sqleval_flags
 ),
@@ -298,13 +299,13 @@ sqleval_tally AS (
 ),
 sqleval_ranged AS (
   SELECT *,
-    CASE WHEN ABS(score) < 0.25 OR ABS(score) > 1.5
+    CASE WHEN ABS(score) < 0.25e0 OR ABS(score) > 1.5e0
       THEN CASE WHEN score < -1e+290 THEN -1e+290 WHEN score > 1e+290 THEN 1e+290 ELSE score END
       * CAST('8796093022209.0' AS {{ q.double }})
       - (CASE WHEN score < -1e+290 THEN -1e+290 WHEN score > 1e+290 THEN 1e+290 ELSE score END
         * CAST('8796093022209.0' AS {{ q.double }})
         - CASE WHEN score < -1e+290 THEN -1e+290 WHEN score > 1e+290 THEN 1e+290 ELSE score END)
-      WHEN ABS(score) < 0.75 THEN SIGN(score) / 2
+      WHEN ABS(score) < 0.75e0 THEN SIGN(score) / 2
       + ((score - SIGN(score) / 2) * CAST('8796093022209.0' AS {{ q.double }})
         - ((score - SIGN(score) / 2) * CAST('8796093022209.0' AS {{ q.double }})
           - (score - SIGN(score) / 2))) ELSE SIGN(score)
@@ -318,9 +319,9 @@ sqleval_ranged AS (
 sqleval_buckets AS (
   SELECT *,
     COALESCE(MAX(CASE WHEN pos > 0 THEN score END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }} ORDER BY score ASC,
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }} ORDER BY score ASC,
         pos DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW),
-      MIN(score) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}
+      MIN(score) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}
         ORDER BY score ASC, pos DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW)) AS bucket
   FROM sqleval_ranged
 ),
@@ -417,13 +418,13 @@ sqleval_tally_2 AS (
 sqleval_ranged_2 AS (
   SELECT *
     {%- if 'average_precision_ci' in q.wanted or 'ks_ci' in q.wanted or 'ranked' in q.wanted %},
-    CASE WHEN ABS(score) < 0.25 OR ABS(score) > 1.5
+    CASE WHEN ABS(score) < 0.25e0 OR ABS(score) > 1.5e0
       THEN CASE WHEN score < -1e+290 THEN -1e+290 WHEN score > 1e+290 THEN 1e+290 ELSE score END
       * CAST('8796093022209.0' AS {{ q.double }})
       - (CASE WHEN score < -1e+290 THEN -1e+290 WHEN score > 1e+290 THEN 1e+290 ELSE score END
         * CAST('8796093022209.0' AS {{ q.double }})
         - CASE WHEN score < -1e+290 THEN -1e+290 WHEN score > 1e+290 THEN 1e+290 ELSE score END)
-      WHEN ABS(score) < 0.75 THEN SIGN(score) / 2
+      WHEN ABS(score) < 0.75e0 THEN SIGN(score) / 2
       + ((score - SIGN(score) / 2) * CAST('8796093022209.0' AS {{ q.double }})
         - ((score - SIGN(score) / 2) * CAST('8796093022209.0' AS {{ q.double }})
           - (score - SIGN(score) / 2))) ELSE SIGN(score)
@@ -436,25 +437,26 @@ sqleval_ranged_2 AS (
 sqleval_within_ranges AS (
   SELECT *
     {%- if 'average_precision_ci' in q.wanted or 'ks_ci' in q.wanted or 'ranked' in q.wanted %},
-    SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }} ORDER BY score DESC
+    SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS inside_0,
-    SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }} ORDER BY score DESC
+    SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS inside_1
     {%- endif %}
     {%- if 'average_precision_ci' in q.wanted or 'ranked_ci' in q.wanted %},
-    SUM(neg_square) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}
+    SUM(neg_square) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}
       ORDER BY score DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS inside_4
     {%- endif %}
     {%- if 'average_precision_ci' in q.wanted or 'ks_ci' in q.wanted or 'ranked' in q.wanted %},
-    SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS total_0,
-    SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS total_1
+    SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS total_0,
+    SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS total_1
     {%- endif %}
     {%- if 'average_precision_ci' in q.wanted or 'ranked_ci' in q.wanted %},
-    SUM(neg_square) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS total_4
+    SUM(neg_square) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS total_4
     {%- endif %}
     {%- if 'average_precision_ci' in q.wanted or 'ks_ci' in q.wanted or 'ranked' in q.wanted %},
-    SUM(CAST(1 AS {{ q.double }})) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}
-      ORDER BY score ASC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) = 1 AS leads
+    SUM(CAST(1 AS {{ q.double }}))
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }} ORDER BY score ASC
+      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) = 1 AS leads
     {%- endif %}
   FROM sqleval_ranged_2
 ),
@@ -469,44 +471,44 @@ sqleval_offsets AS (
   SELECT *
     {%- if 'average_precision_ci' in q.wanted or 'ks_ci' in q.wanted or 'ranked' in q.wanted %},
     CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_0 END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }} ORDER BY score_range DESC
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }} ORDER BY score_range DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_0,
     CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_1 END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }} ORDER BY score_range DESC
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }} ORDER BY score_range DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_1
     {%- endif %}
     {%- if 'ks_ci' in q.wanted or 'ranked' in q.wanted %},
     CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_0 END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }}) END AS offset_2,
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }}) END AS offset_2,
     CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_1 END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }}) END AS offset_3
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }}) END AS offset_3
     {%- endif %}
     {%- if 'average_precision_ci' in q.wanted or 'ranked_ci' in q.wanted %},
     CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_4 END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }} ORDER BY score_range DESC
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }} ORDER BY score_range DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_4
     {%- endif %}
     {%- if 'ranked_ci' in q.wanted %},
     CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_4 END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }}) END AS offset_5
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }}) END AS offset_5
     {%- endif %}
   FROM sqleval_leaders
 ),
 sqleval_with_offsets AS (
   SELECT *
     {%- if 'average_precision_ci' in q.wanted or 'ks_ci' in q.wanted or 'ranked' in q.wanted %},
-    MAX(offset_0) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_0,
-    MAX(offset_1) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_1
+    MAX(offset_0) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_0,
+    MAX(offset_1) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_1
     {%- endif %}
     {%- if 'ks_ci' in q.wanted or 'ranked' in q.wanted %},
-    MAX(offset_2) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_2,
-    MAX(offset_3) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_3
+    MAX(offset_2) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_2,
+    MAX(offset_3) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_3
     {%- endif %}
     {%- if 'average_precision_ci' in q.wanted or 'ranked_ci' in q.wanted %},
-    MAX(offset_4) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_4
+    MAX(offset_4) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_4
     {%- endif %}
     {%- if 'ranked_ci' in q.wanted %},
-    MAX(offset_5) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_5
+    MAX(offset_5) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_5
     {%- endif %}
   FROM sqleval_offsets
 ),
@@ -596,13 +598,13 @@ sqleval_ties AS (
 sqleval_ranged_3 AS (
   SELECT *
     {%- if 'average_precision_ci' in q.wanted or 'ks_ci' in q.wanted %},
-    CASE WHEN ABS(score) < 0.25 OR ABS(score) > 1.5
+    CASE WHEN ABS(score) < 0.25e0 OR ABS(score) > 1.5e0
       THEN CASE WHEN score < -1e+290 THEN -1e+290 WHEN score > 1e+290 THEN 1e+290 ELSE score END
       * CAST('8796093022209.0' AS {{ q.double }})
       - (CASE WHEN score < -1e+290 THEN -1e+290 WHEN score > 1e+290 THEN 1e+290 ELSE score END
         * CAST('8796093022209.0' AS {{ q.double }})
         - CASE WHEN score < -1e+290 THEN -1e+290 WHEN score > 1e+290 THEN 1e+290 ELSE score END)
-      WHEN ABS(score) < 0.75 THEN SIGN(score) / 2
+      WHEN ABS(score) < 0.75e0 THEN SIGN(score) / 2
       + ((score - SIGN(score) / 2) * CAST('8796093022209.0' AS {{ q.double }})
         - ((score - SIGN(score) / 2) * CAST('8796093022209.0' AS {{ q.double }})
           - (score - SIGN(score) / 2))) ELSE SIGN(score)
@@ -616,24 +618,25 @@ sqleval_within_ranges_2 AS (
   SELECT *
     {%- if 'average_precision_ci' in q.wanted %},
     SUM(pos * fp / NULLIF(POWER(tp + fp, 2), 0))
-      OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }} ORDER BY score ASC
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }} ORDER BY score ASC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS inside_1,
     SUM(pos * tp / NULLIF(POWER(tp + fp, 2), 0))
-      OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }} ORDER BY score ASC
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }} ORDER BY score ASC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS inside_2,
-    SUM(pos_square) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS total_0,
+    SUM(pos_square) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS total_0,
     SUM(pos * fp / NULLIF(POWER(tp + fp, 2), 0))
-      OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS total_1,
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS total_1,
     SUM(pos * tp / NULLIF(POWER(tp + fp, 2), 0))
-      OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS total_2
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS total_2
     {%- endif %}
     {%- if 'ks_ci' in q.wanted %},
     MAX(CASE WHEN pos > 0 THEN ABS(tp / NULLIF(tp + fn, 0) - fp / NULLIF(fp + tn, 0)) END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS total_3
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS total_3
     {%- endif %}
     {%- if 'average_precision_ci' in q.wanted or 'ks_ci' in q.wanted %},
-    SUM(CAST(1 AS {{ q.double }})) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}
-      ORDER BY score ASC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) = 1 AS leads
+    SUM(CAST(1 AS {{ q.double }}))
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }} ORDER BY score ASC
+      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) = 1 AS leads
     {%- endif %}
   FROM sqleval_ranged_3
 ),
@@ -648,29 +651,29 @@ sqleval_offsets_2 AS (
   SELECT *
     {%- if 'average_precision_ci' in q.wanted %},
     CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_0 END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }}) END AS offset_0,
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }}) END AS offset_0,
     CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_1 END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }} ORDER BY score_range ASC
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }} ORDER BY score_range ASC
         ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_1,
     CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_2 END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }} ORDER BY score_range ASC
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }} ORDER BY score_range ASC
         ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_2
     {%- endif %}
     {%- if 'ks_ci' in q.wanted %},
     CASE WHEN leads THEN MAX(CASE WHEN leads THEN total_3 END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }}) END AS offset_3
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }}) END AS offset_3
     {%- endif %}
   FROM sqleval_leaders_2
 ),
 sqleval_with_offsets_2 AS (
   SELECT *
     {%- if 'average_precision_ci' in q.wanted %},
-    MAX(offset_0) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_0,
-    MAX(offset_1) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_1,
-    MAX(offset_2) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_2
+    MAX(offset_0) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_0,
+    MAX(offset_1) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_1,
+    MAX(offset_2) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_2
     {%- endif %}
     {%- if 'ks_ci' in q.wanted %},
-    MAX(offset_3) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_3
+    MAX(offset_3) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_3
     {%- endif %}
   FROM sqleval_offsets_2
 ),
@@ -783,7 +786,7 @@ sqleval_totals_2 AS (
     SUM(pos_square * pos_pull) AS pos_pulls,
     SUM(fp_square * neg_pull_here * (2 * neg_pull - neg_pull_here)) AS neg_pulls_squared,
     SUM(pos * (tp / NULLIF(tp + fp + (fp_square + tn_square) / NULLIF(fp + tn, 0)
-          * (0.24 + 2 * lone_share), 0))) AS wary_precisions
+          * (0.24e0 + 2 * lone_share), 0))) AS wary_precisions
     {%- endif %}
     {%- if 'ks_ci' in q.wanted %},
     MAX(CASE WHEN is_peak THEN tp / NULLIF(tp + fn, 0) END) AS peak_recall,
@@ -819,9 +822,9 @@ sqleval_totals AS (
   SELECT
     *, n_invalid = 0 AS is_valid,
     n_invalid = 0 AND NOT {{ q.lower }}
-      AND COALESCE(score_low >= -0.0001 AND score_high <= 1.0001, TRUE) AS has_probabilities,
+      AND COALESCE(score_low >= -0.0001e0 AND score_high <= 1.0001e0, TRUE) AS has_probabilities,
     n_invalid = 0 AND ({{ q.threshold_given }}
-      OR (NOT {{ q.lower }} AND COALESCE(score_low >= -0.0001 AND score_high <= 1.0001,
+      OR (NOT {{ q.lower }} AND COALESCE(score_low >= -0.0001e0 AND score_high <= 1.0001e0,
           TRUE))) AS has_threshold
   FROM sqleval_audit
 )
@@ -843,10 +846,11 @@ sqleval_flags_2 AS (
     score >= CASE WHEN {{ q.lower }}
       THEN CAST(0 AS {{ q.double }}) - CASE WHEN float32 AND ABS({{ q.threshold }}) > 1e-44
         AND ABS({{ q.threshold }}) < 3.4e+38
-        THEN CAST(CAST({{ q.threshold }} AS REAL) AS {{ q.double }}) ELSE {{ q.threshold }} END
-      ELSE CASE WHEN float32 AND ABS({{ q.threshold }}) > 1e-44 AND ABS({{ q.threshold }}) < 3.4e+38
-        THEN CAST(CAST({{ q.threshold }} AS REAL) AS {{ q.double }}) ELSE {{ q.threshold }} END
-      + CAST(0 AS {{ q.double }}) END AS flagged
+        THEN CAST(CAST({{ q.threshold }} AS {{ q.float }}) AS {{ q.double }})
+        ELSE {{ q.threshold }} END ELSE CASE WHEN float32 AND ABS({{ q.threshold }}) > 1e-44
+        AND ABS({{ q.threshold }}) < 3.4e+38
+        THEN CAST(CAST({{ q.threshold }} AS {{ q.float }}) AS {{ q.double }})
+        ELSE {{ q.threshold }} END + CAST(0 AS {{ q.double }}) END AS flagged
     {%- endif %}
   FROM sqleval_cases
 ),
@@ -857,13 +861,13 @@ sqleval_scored AS (
 ),
 sqleval_ranged_4 AS (
   SELECT *,
-    CASE WHEN ABS(score) < 0.25 OR ABS(score) > 1.5
+    CASE WHEN ABS(score) < 0.25e0 OR ABS(score) > 1.5e0
       THEN CASE WHEN score < -1e+290 THEN -1e+290 WHEN score > 1e+290 THEN 1e+290 ELSE score END
       * CAST('8796093022209.0' AS {{ q.double }})
       - (CASE WHEN score < -1e+290 THEN -1e+290 WHEN score > 1e+290 THEN 1e+290 ELSE score END
         * CAST('8796093022209.0' AS {{ q.double }})
         - CASE WHEN score < -1e+290 THEN -1e+290 WHEN score > 1e+290 THEN 1e+290 ELSE score END)
-      WHEN ABS(score) < 0.75 THEN SIGN(score) / 2
+      WHEN ABS(score) < 0.75e0 THEN SIGN(score) / 2
       + ((score - SIGN(score) / 2) * CAST('8796093022209.0' AS {{ q.double }})
         - ((score - SIGN(score) / 2) * CAST('8796093022209.0' AS {{ q.double }})
           - (score - SIGN(score) / 2))) ELSE SIGN(score)
@@ -877,9 +881,9 @@ sqleval_ranged_4 AS (
 sqleval_buckets_3 AS (
   SELECT *,
     COALESCE(MAX(CASE WHEN pos > 0 THEN score END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }} ORDER BY score ASC,
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }} ORDER BY score ASC,
         pos DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW),
-      MIN(score) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}
+      MIN(score) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}
         ORDER BY score ASC, pos DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW)) AS bucket
   FROM sqleval_ranged_4
 ),
@@ -949,13 +953,13 @@ sqleval_tally_3 AS (
 sqleval_ranged_5 AS (
   SELECT *
     {%- if 'ranked_ci' in q.wanted %},
-    CASE WHEN ABS(score) < 0.25 OR ABS(score) > 1.5
+    CASE WHEN ABS(score) < 0.25e0 OR ABS(score) > 1.5e0
       THEN CASE WHEN score < -1e+290 THEN -1e+290 WHEN score > 1e+290 THEN 1e+290 ELSE score END
       * CAST('8796093022209.0' AS {{ q.double }})
       - (CASE WHEN score < -1e+290 THEN -1e+290 WHEN score > 1e+290 THEN 1e+290 ELSE score END
         * CAST('8796093022209.0' AS {{ q.double }})
         - CASE WHEN score < -1e+290 THEN -1e+290 WHEN score > 1e+290 THEN 1e+290 ELSE score END)
-      WHEN ABS(score) < 0.75 THEN SIGN(score) / 2
+      WHEN ABS(score) < 0.75e0 THEN SIGN(score) / 2
       + ((score - SIGN(score) / 2) * CAST('8796093022209.0' AS {{ q.double }})
         - ((score - SIGN(score) / 2) * CAST('8796093022209.0' AS {{ q.double }})
           - (score - SIGN(score) / 2))) ELSE SIGN(score)
@@ -974,14 +978,15 @@ sqleval_within_ranges_3 AS (
     tied
     {%- endif %}
     {%- if 'ranked_ci' in q.wanted %},
-    SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }} ORDER BY score DESC
+    SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS inside_0,
-    SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }} ORDER BY score DESC
+    SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS inside_1,
-    SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS total_0,
-    SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS total_1,
-    SUM(CAST(1 AS {{ q.double }})) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}
-      ORDER BY score ASC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) = 1 AS leads
+    SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS total_0,
+    SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS total_1,
+    SUM(CAST(1 AS {{ q.double }}))
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }} ORDER BY score ASC
+      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) = 1 AS leads
     {%- endif %}
   FROM sqleval_ranged_5
 ),
@@ -996,17 +1001,17 @@ sqleval_offsets_3 AS (
   SELECT *
     {%- if 'ranked_ci' in q.wanted %},
     CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_0 END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }} ORDER BY score_range DESC
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }} ORDER BY score_range DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_0,
     CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_1 END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }} ORDER BY score_range DESC
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }} ORDER BY score_range DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_1
     {%- endif %}
     {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
     CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_0 END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }}) END AS offset_2,
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }}) END AS offset_2,
     CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_1 END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }}) END AS offset_3
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }}) END AS offset_3
     {%- endif %}
   FROM sqleval_leaders_3
 ),
@@ -1020,12 +1025,12 @@ sqleval_with_offsets_3 AS (
     {%- endif %}
     {%- if 'ranked_ci' in q.wanted %},
     inside_0, inside_1,
-    MAX(offset_0) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_0,
-    MAX(offset_1) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_1
+    MAX(offset_0) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_0,
+    MAX(offset_1) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_1
     {%- endif %}
     {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
-    MAX(offset_2) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_2,
-    MAX(offset_3) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_3
+    MAX(offset_2) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_2,
+    MAX(offset_3) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_3
     {%- endif %}
   FROM sqleval_offsets_3
 ),
@@ -1068,13 +1073,13 @@ sqleval_ties_2 AS (
 sqleval_ranged_6 AS (
   SELECT *
     {%- if 'average_precision_ci' in q.wanted %},
-    CASE WHEN ABS(score) < 0.25 OR ABS(score) > 1.5
+    CASE WHEN ABS(score) < 0.25e0 OR ABS(score) > 1.5e0
       THEN CASE WHEN score < -1e+290 THEN -1e+290 WHEN score > 1e+290 THEN 1e+290 ELSE score END
       * CAST('8796093022209.0' AS {{ q.double }})
       - (CASE WHEN score < -1e+290 THEN -1e+290 WHEN score > 1e+290 THEN 1e+290 ELSE score END
         * CAST('8796093022209.0' AS {{ q.double }})
         - CASE WHEN score < -1e+290 THEN -1e+290 WHEN score > 1e+290 THEN 1e+290 ELSE score END)
-      WHEN ABS(score) < 0.75 THEN SIGN(score) / 2
+      WHEN ABS(score) < 0.75e0 THEN SIGN(score) / 2
       + ((score - SIGN(score) / 2) * CAST('8796093022209.0' AS {{ q.double }})
         - ((score - SIGN(score) / 2) * CAST('8796093022209.0' AS {{ q.double }})
           - (score - SIGN(score) / 2))) ELSE SIGN(score)
@@ -1088,17 +1093,18 @@ sqleval_within_ranges_4 AS (
   SELECT *
     {%- if 'average_precision_ci' in q.wanted %},
     SUM(pos * fp / NULLIF(POWER(tp + fp, 2), 0))
-      OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }} ORDER BY score ASC
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }} ORDER BY score ASC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS inside_1,
     SUM(pos * tp / NULLIF(POWER(tp + fp, 2), 0))
-      OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }} ORDER BY score ASC
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }} ORDER BY score ASC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS inside_2,
     SUM(pos * fp / NULLIF(POWER(tp + fp, 2), 0))
-      OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS total_1,
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS total_1,
     SUM(pos * tp / NULLIF(POWER(tp + fp, 2), 0))
-      OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS total_2,
-    SUM(CAST(1 AS {{ q.double }})) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}
-      ORDER BY score ASC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) = 1 AS leads
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS total_2,
+    SUM(CAST(1 AS {{ q.double }}))
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }} ORDER BY score ASC
+      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) = 1 AS leads
     {%- endif %}
   FROM sqleval_ranged_6
 ),
@@ -1113,10 +1119,10 @@ sqleval_offsets_4 AS (
   SELECT *
     {%- if 'average_precision_ci' in q.wanted %},
     CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_1 END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }} ORDER BY score_range ASC
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }} ORDER BY score_range ASC
         ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_1,
     CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_2 END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }} ORDER BY score_range ASC
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }} ORDER BY score_range ASC
         ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_2
     {%- endif %}
   FROM sqleval_leaders_4
@@ -1124,8 +1130,8 @@ sqleval_offsets_4 AS (
 sqleval_with_offsets_4 AS (
   SELECT *
     {%- if 'average_precision_ci' in q.wanted %},
-    MAX(offset_1) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_1,
-    MAX(offset_2) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_2
+    MAX(offset_1) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_1,
+    MAX(offset_2) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_2
     {%- endif %}
   FROM sqleval_offsets_4
 ),
@@ -1221,18 +1227,18 @@ sqleval_attached AS (
     flagged
     {%- endif %}
     {%- if 'gini_ci' in q.wanted or 'ks_ci' in q.wanted or 'roc_auc_ci' in q.wanted %},
-    MAX(level_pos) OVER ({{ sqleval.partition_by(q.group_keys + ['level']) }}) AS level_pos,
-    MAX(level_tp) OVER ({{ sqleval.partition_by(q.group_keys + ['level']) }}) AS level_tp,
-    MAX(level_fn) OVER ({{ sqleval.partition_by(q.group_keys + ['level']) }}) AS level_fn,
-    MAX(level_neg) OVER ({{ sqleval.partition_by(q.group_keys + ['level']) }}) AS level_neg,
-    MAX(level_fp) OVER ({{ sqleval.partition_by(q.group_keys + ['level']) }}) AS level_fp,
-    MAX(level_tn) OVER ({{ sqleval.partition_by(q.group_keys + ['level']) }}) AS level_tn
+    MAX(level_pos) OVER ({{ sqleval.partition_by(q, q.group_keys + ['level']) }}) AS level_pos,
+    MAX(level_tp) OVER ({{ sqleval.partition_by(q, q.group_keys + ['level']) }}) AS level_tp,
+    MAX(level_fn) OVER ({{ sqleval.partition_by(q, q.group_keys + ['level']) }}) AS level_fn,
+    MAX(level_neg) OVER ({{ sqleval.partition_by(q, q.group_keys + ['level']) }}) AS level_neg,
+    MAX(level_fp) OVER ({{ sqleval.partition_by(q, q.group_keys + ['level']) }}) AS level_fp,
+    MAX(level_tn) OVER ({{ sqleval.partition_by(q, q.group_keys + ['level']) }}) AS level_tn
     {%- endif %}
     {%- if 'average_precision_ci' in q.wanted %},
     MAX(level_pos_pull)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['level']) }}) AS level_pos_pull,
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['level']) }}) AS level_pos_pull,
     MAX(level_neg_pull)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['level']) }}) AS level_neg_pull
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['level']) }}) AS level_neg_pull
     {%- endif %}
   FROM sqleval_stacked
 ),
@@ -1371,7 +1377,7 @@ sqleval_clusters AS (
       - 1 / NULLIF(SUM(CAST(1 AS {{ q.double }})), 0) < 0 THEN 0
       WHEN GREATEST(COALESCE(SUM(pos_total * pos_total) / NULLIF(POWER(SUM(pos_total), 2), 0), 0),
         COALESCE(SUM(neg_total * neg_total) / NULLIF(POWER(SUM(neg_total), 2), 0), 0))
-      - 1 / NULLIF(SUM(CAST(1 AS {{ q.double }})), 0) > 0.2 THEN 0.2
+      - 1 / NULLIF(SUM(CAST(1 AS {{ q.double }})), 0) > 0.2e0 THEN 0.2e0
       ELSE GREATEST(COALESCE(SUM(pos_total * pos_total) / NULLIF(POWER(SUM(pos_total), 2), 0), 0),
         COALESCE(SUM(neg_total * neg_total) / NULLIF(POWER(SUM(neg_total), 2), 0), 0))
       - 1 / NULLIF(SUM(CAST(1 AS {{ q.double }})), 0) END AS lumpiness,
@@ -1454,13 +1460,13 @@ sqleval_tally AS (
 ),
 sqleval_ranged AS (
   SELECT *,
-    CASE WHEN ABS(score) < 0.25 OR ABS(score) > 1.5
+    CASE WHEN ABS(score) < 0.25e0 OR ABS(score) > 1.5e0
       THEN CASE WHEN score < -1e+290 THEN -1e+290 WHEN score > 1e+290 THEN 1e+290 ELSE score END
       * CAST('8796093022209.0' AS {{ q.double }})
       - (CASE WHEN score < -1e+290 THEN -1e+290 WHEN score > 1e+290 THEN 1e+290 ELSE score END
         * CAST('8796093022209.0' AS {{ q.double }})
         - CASE WHEN score < -1e+290 THEN -1e+290 WHEN score > 1e+290 THEN 1e+290 ELSE score END)
-      WHEN ABS(score) < 0.75 THEN SIGN(score) / 2
+      WHEN ABS(score) < 0.75e0 THEN SIGN(score) / 2
       + ((score - SIGN(score) / 2) * CAST('8796093022209.0' AS {{ q.double }})
         - ((score - SIGN(score) / 2) * CAST('8796093022209.0' AS {{ q.double }})
           - (score - SIGN(score) / 2))) ELSE SIGN(score)
@@ -1471,18 +1477,19 @@ sqleval_ranged AS (
 ),
 sqleval_within_ranges AS (
   SELECT *,
-    SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }} ORDER BY score DESC
+    SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS inside_0,
-    SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }} ORDER BY score DESC
+    SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS inside_1,
-    SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }} ORDER BY score ASC
+    SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }} ORDER BY score ASC
       ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS inside_2,
-    SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }} ORDER BY score ASC
+    SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }} ORDER BY score ASC
       ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS inside_4,
-    SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS total_0,
-    SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS total_1,
-    SUM(CAST(1 AS {{ q.double }})) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}
-      ORDER BY score ASC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) = 1 AS leads
+    SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS total_0,
+    SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS total_1,
+    SUM(CAST(1 AS {{ q.double }}))
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }} ORDER BY score ASC
+      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) = 1 AS leads
   FROM sqleval_ranged
 ),
 sqleval_leaders AS (
@@ -1494,32 +1501,32 @@ sqleval_offsets AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     score_range, score, pos, neg, inside_0, inside_1, inside_2, inside_4,
     CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_0 END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }} ORDER BY score_range DESC
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }} ORDER BY score_range DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_0,
     CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_1 END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }} ORDER BY score_range DESC
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }} ORDER BY score_range DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_1,
     CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_0 END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }} ORDER BY score_range ASC
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }} ORDER BY score_range ASC
         ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_2,
     CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_0 END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }}) END AS offset_3,
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }}) END AS offset_3,
     CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_1 END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }} ORDER BY score_range ASC
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }} ORDER BY score_range ASC
         ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_4,
     CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_1 END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }}) END AS offset_5
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }}) END AS offset_5
   FROM sqleval_leaders
 ),
 sqleval_with_offsets AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     score, pos, neg, inside_0, inside_1, inside_2, inside_4,
-    MAX(offset_0) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_0,
-    MAX(offset_1) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_1,
-    MAX(offset_2) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_2,
-    MAX(offset_3) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_3,
-    MAX(offset_4) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_4,
-    MAX(offset_5) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_5
+    MAX(offset_0) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_0,
+    MAX(offset_1) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_1,
+    MAX(offset_2) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_2,
+    MAX(offset_3) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_3,
+    MAX(offset_4) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_4,
+    MAX(offset_5) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_5
   FROM sqleval_offsets
 ),
 -- The confusion matrix with each score as the threshold.
@@ -1562,13 +1569,13 @@ sqleval_tally AS (
 ),
 sqleval_ranged AS (
   SELECT *,
-    CASE WHEN ABS(score) < 0.25 OR ABS(score) > 1.5
+    CASE WHEN ABS(score) < 0.25e0 OR ABS(score) > 1.5e0
       THEN CASE WHEN score < -1e+290 THEN -1e+290 WHEN score > 1e+290 THEN 1e+290 ELSE score END
       * CAST('8796093022209.0' AS {{ q.double }})
       - (CASE WHEN score < -1e+290 THEN -1e+290 WHEN score > 1e+290 THEN 1e+290 ELSE score END
         * CAST('8796093022209.0' AS {{ q.double }})
         - CASE WHEN score < -1e+290 THEN -1e+290 WHEN score > 1e+290 THEN 1e+290 ELSE score END)
-      WHEN ABS(score) < 0.75 THEN SIGN(score) / 2
+      WHEN ABS(score) < 0.75e0 THEN SIGN(score) / 2
       + ((score - SIGN(score) / 2) * CAST('8796093022209.0' AS {{ q.double }})
         - ((score - SIGN(score) / 2) * CAST('8796093022209.0' AS {{ q.double }})
           - (score - SIGN(score) / 2))) ELSE SIGN(score)
@@ -1580,18 +1587,19 @@ sqleval_ranged AS (
 sqleval_within_ranges AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     score_range, score,
-    SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }} ORDER BY score DESC
+    SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS inside_0,
-    SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }} ORDER BY score DESC
+    SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS inside_1,
-    SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }} ORDER BY score ASC
+    SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }} ORDER BY score ASC
       ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS inside_2,
-    SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }} ORDER BY score ASC
+    SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }} ORDER BY score ASC
       ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS inside_4,
-    SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS total_0,
-    SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS total_1,
-    SUM(CAST(1 AS {{ q.double }})) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}
-      ORDER BY score ASC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) = 1 AS leads
+    SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS total_0,
+    SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS total_1,
+    SUM(CAST(1 AS {{ q.double }}))
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }} ORDER BY score ASC
+      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) = 1 AS leads
   FROM sqleval_ranged
 ),
 sqleval_leaders AS (
@@ -1603,32 +1611,32 @@ sqleval_offsets AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     score_range, score, inside_0, inside_1, inside_2, inside_4,
     CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_0 END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }} ORDER BY score_range DESC
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }} ORDER BY score_range DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_0,
     CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_1 END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }} ORDER BY score_range DESC
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }} ORDER BY score_range DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_1,
     CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_0 END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }} ORDER BY score_range ASC
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }} ORDER BY score_range ASC
         ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_2,
     CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_0 END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }}) END AS offset_3,
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }}) END AS offset_3,
     CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_1 END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }} ORDER BY score_range ASC
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }} ORDER BY score_range ASC
         ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_4,
     CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_1 END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }}) END AS offset_5
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }}) END AS offset_5
   FROM sqleval_leaders
 ),
 sqleval_with_offsets AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     score, inside_0, inside_1, inside_2, inside_4,
-    MAX(offset_0) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_0,
-    MAX(offset_1) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_1,
-    MAX(offset_2) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_2,
-    MAX(offset_3) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_3,
-    MAX(offset_4) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_4,
-    MAX(offset_5) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_5
+    MAX(offset_0) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_0,
+    MAX(offset_1) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_1,
+    MAX(offset_2) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_2,
+    MAX(offset_3) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_3,
+    MAX(offset_4) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_4,
+    MAX(offset_5) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_5
   FROM sqleval_offsets
 ),
 -- The confusion matrix with each score as the threshold.
@@ -2034,7 +2042,7 @@ sqleval_stacked_2 AS (
 -- An invalid group keeps only the row that says so.
 sqleval_worst AS (
   SELECT *,
-    MAX(n_invalid) OVER ({{ sqleval.partition_by(q.group_keys) }}) AS most_invalid
+    MAX(n_invalid) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS most_invalid
   FROM sqleval_stacked_2
 ),
 sqleval_kept AS (
@@ -2045,7 +2053,7 @@ sqleval_kept AS (
 SELECT {{ sqleval.group_columns(q, ['threshold', 'n_invalid']) }}
   threshold,
   {{ sqleval.metric_columns(q) }}
-  CAST(n_invalid AS BIGINT) AS n_invalid
+  CAST(n_invalid AS {{ q.bigint }}) AS n_invalid
 FROM sqleval_kept
 {{ sqleval.order_by('sqleval_kept', q.group_keys, ['threshold ASC']) }}
 {%- endmacro %}
@@ -2062,7 +2070,7 @@ sqleval_flags AS (
   SELECT {{ sqleval.leading(q.group_keys) }} missing, invalid, cases, weight, y
     {%- if 'costs' in q.wanted %},
     score,
-    score >= CASE WHEN {{ q.lower }} THEN -0.5 ELSE 0.5 END AS flagged
+    score >= CASE WHEN {{ q.lower }} THEN -0.5e0 ELSE 0.5e0 END AS flagged
     {%- endif %}
   FROM sqleval_rows
 ),
@@ -2093,8 +2101,8 @@ sqleval_fixed_costs AS (
 sqleval_baselines AS (
   SELECT *
     {%- if 'costs' in q.wanted %},
-    CASE WHEN NOT {{ q.lower }} AND COALESCE(score_low >= -0.0001 AND score_high <= 1.0001, TRUE)
-      THEN fp_cost + fn_cost END AS cost_at_half,
+    CASE WHEN NOT {{ q.lower }} AND COALESCE(score_low >= -0.0001e0 AND score_high <= 1.0001e0,
+        TRUE) THEN fp_cost + fn_cost END AS cost_at_half,
     neg_total_cost AS cost_flag_all, pos_total_cost AS cost_flag_none
     {%- endif %}
   FROM sqleval_fixed_costs
@@ -2112,13 +2120,13 @@ sqleval_scored AS (
 ),
 sqleval_ranged AS (
   SELECT *,
-    CASE WHEN ABS(score) < 0.25 OR ABS(score) > 1.5
+    CASE WHEN ABS(score) < 0.25e0 OR ABS(score) > 1.5e0
       THEN CASE WHEN score < -1e+290 THEN -1e+290 WHEN score > 1e+290 THEN 1e+290 ELSE score END
       * CAST('8796093022209.0' AS {{ q.double }})
       - (CASE WHEN score < -1e+290 THEN -1e+290 WHEN score > 1e+290 THEN 1e+290 ELSE score END
         * CAST('8796093022209.0' AS {{ q.double }})
         - CASE WHEN score < -1e+290 THEN -1e+290 WHEN score > 1e+290 THEN 1e+290 ELSE score END)
-      WHEN ABS(score) < 0.75 THEN SIGN(score) / 2
+      WHEN ABS(score) < 0.75e0 THEN SIGN(score) / 2
       + ((score - SIGN(score) / 2) * CAST('8796093022209.0' AS {{ q.double }})
         - ((score - SIGN(score) / 2) * CAST('8796093022209.0' AS {{ q.double }})
           - (score - SIGN(score) / 2))) ELSE SIGN(score)
@@ -2129,7 +2137,7 @@ sqleval_ranged AS (
 ),
 sqleval_highest AS (
   SELECT *,
-    MAX(score) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS top
+    MAX(score) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS top
   FROM sqleval_ranged
 ),
 sqleval_tops AS (
@@ -2144,9 +2152,9 @@ sqleval_buckets AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     score_range, pos, neg,
     COALESCE(MAX(CASE WHEN pos > 0 OR is_top THEN score END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }} ORDER BY score ASC,
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }} ORDER BY score ASC,
         pos DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW),
-      MIN(score) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}
+      MIN(score) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}
         ORDER BY score ASC, pos DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW)) AS bucket
   FROM sqleval_tops
 ),
@@ -2162,13 +2170,13 @@ sqleval_tally_2 AS (
 ),
 sqleval_ranged_2 AS (
   SELECT *,
-    CASE WHEN ABS(score) < 0.25 OR ABS(score) > 1.5
+    CASE WHEN ABS(score) < 0.25e0 OR ABS(score) > 1.5e0
       THEN CASE WHEN score < -1e+290 THEN -1e+290 WHEN score > 1e+290 THEN 1e+290 ELSE score END
       * CAST('8796093022209.0' AS {{ q.double }})
       - (CASE WHEN score < -1e+290 THEN -1e+290 WHEN score > 1e+290 THEN 1e+290 ELSE score END
         * CAST('8796093022209.0' AS {{ q.double }})
         - CASE WHEN score < -1e+290 THEN -1e+290 WHEN score > 1e+290 THEN 1e+290 ELSE score END)
-      WHEN ABS(score) < 0.75 THEN SIGN(score) / 2
+      WHEN ABS(score) < 0.75e0 THEN SIGN(score) / 2
       + ((score - SIGN(score) / 2) * CAST('8796093022209.0' AS {{ q.double }})
         - ((score - SIGN(score) / 2) * CAST('8796093022209.0' AS {{ q.double }})
           - (score - SIGN(score) / 2))) ELSE SIGN(score)
@@ -2180,18 +2188,19 @@ sqleval_ranged_2 AS (
 sqleval_within_ranges AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     score_range, score,
-    SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }} ORDER BY score DESC
+    SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS inside_0,
-    SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }} ORDER BY score DESC
+    SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS inside_1,
-    SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }} ORDER BY score ASC
+    SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }} ORDER BY score ASC
       ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS inside_2,
-    SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }} ORDER BY score ASC
+    SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }} ORDER BY score ASC
       ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS inside_4,
-    SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS total_0,
-    SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS total_1,
-    SUM(CAST(1 AS {{ q.double }})) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}
-      ORDER BY score ASC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) = 1 AS leads
+    SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS total_0,
+    SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS total_1,
+    SUM(CAST(1 AS {{ q.double }}))
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }} ORDER BY score ASC
+      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) = 1 AS leads
   FROM sqleval_ranged_2
 ),
 sqleval_leaders AS (
@@ -2203,32 +2212,32 @@ sqleval_offsets AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     score_range, score, inside_0, inside_1, inside_2, inside_4,
     CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_0 END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }} ORDER BY score_range DESC
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }} ORDER BY score_range DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_0,
     CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_1 END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }} ORDER BY score_range DESC
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }} ORDER BY score_range DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_1,
     CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_0 END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }} ORDER BY score_range ASC
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }} ORDER BY score_range ASC
         ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_2,
     CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_0 END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }}) END AS offset_3,
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }}) END AS offset_3,
     CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_1 END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }} ORDER BY score_range ASC
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }} ORDER BY score_range ASC
         ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_4,
     CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_1 END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }}) END AS offset_5
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }}) END AS offset_5
   FROM sqleval_leaders
 ),
 sqleval_with_offsets AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     score, inside_0, inside_1, inside_2, inside_4,
-    MAX(offset_0) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_0,
-    MAX(offset_1) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_1,
-    MAX(offset_2) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_2,
-    MAX(offset_3) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_3,
-    MAX(offset_4) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_4,
-    MAX(offset_5) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_5
+    MAX(offset_0) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_0,
+    MAX(offset_1) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_1,
+    MAX(offset_2) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_2,
+    MAX(offset_3) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_3,
+    MAX(offset_4) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_4,
+    MAX(offset_5) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_5
   FROM sqleval_offsets
 ),
 -- The confusion matrix with each score as the threshold.
@@ -2451,13 +2460,13 @@ sqleval_objectives AS (
 ),
 sqleval_ranged_3 AS (
   SELECT *,
-    CASE WHEN ABS(score) < 0.25 OR ABS(score) > 1.5
+    CASE WHEN ABS(score) < 0.25e0 OR ABS(score) > 1.5e0
       THEN CASE WHEN score < -1e+290 THEN -1e+290 WHEN score > 1e+290 THEN 1e+290 ELSE score END
       * CAST('8796093022209.0' AS {{ q.double }})
       - (CASE WHEN score < -1e+290 THEN -1e+290 WHEN score > 1e+290 THEN 1e+290 ELSE score END
         * CAST('8796093022209.0' AS {{ q.double }})
         - CASE WHEN score < -1e+290 THEN -1e+290 WHEN score > 1e+290 THEN 1e+290 ELSE score END)
-      WHEN ABS(score) < 0.75 THEN SIGN(score) / 2
+      WHEN ABS(score) < 0.75e0 THEN SIGN(score) / 2
       + ((score - SIGN(score) / 2) * CAST('8796093022209.0' AS {{ q.double }})
         - ((score - SIGN(score) / 2) * CAST('8796093022209.0' AS {{ q.double }})
           - (score - SIGN(score) / 2))) ELSE SIGN(score)
@@ -2468,9 +2477,10 @@ sqleval_ranged_3 AS (
 ),
 sqleval_within_ranges_2 AS (
   SELECT *,
-    MAX(objective) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS total_0,
-    SUM(CAST(1 AS {{ q.double }})) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}
-      ORDER BY score ASC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) = 1 AS leads
+    MAX(objective) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS total_0,
+    SUM(CAST(1 AS {{ q.double }}))
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }} ORDER BY score ASC
+      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) = 1 AS leads
   FROM sqleval_ranged_3
 ),
 sqleval_leaders_2 AS (
@@ -2482,7 +2492,7 @@ sqleval_offsets_2 AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     score_range, score, tp, fp, fn, tn, objective,
     CASE WHEN leads THEN MAX(CASE WHEN leads THEN total_0 END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }}) END AS offset_0
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }}) END AS offset_0
     {%- if 'costs' in q.wanted %},
     fp_cost, fn_cost
     {%- endif %}
@@ -2491,7 +2501,7 @@ sqleval_offsets_2 AS (
 sqleval_with_offsets_2 AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     score, tp, fp, fn, tn, objective,
-    MAX(offset_0) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_0
+    MAX(offset_0) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_0
     {%- if 'costs' in q.wanted %},
     fp_cost, fn_cost
     {%- endif %}
@@ -2514,7 +2524,8 @@ sqleval_best AS (
     MIN(fp_cost) + MAX(fn_cost) AS cost
     {%- endif %}
   FROM sqleval_candidates
-  WHERE objective >= peak - 1e-12 * ABS(ABS(peak) + CASE WHEN {{ q.centered }} THEN 0.01 ELSE 0 END)
+  WHERE objective >= peak - 1e-12
+    * ABS(ABS(peak) + CASE WHEN {{ q.centered }} THEN 0.01e0 ELSE 0 END)
   {{ sqleval.group_by(q.group_keys) }}
 ),
 sqleval_stacked_2 AS (
@@ -2919,7 +2930,7 @@ sqleval_stacked_3 AS (
 -- An invalid group keeps only the row that says so.
 sqleval_worst AS (
   SELECT *,
-    MAX(n_invalid) OVER ({{ sqleval.partition_by(q.group_keys) }}) AS most_invalid
+    MAX(n_invalid) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS most_invalid
   FROM sqleval_stacked_3
 ),
 sqleval_kept AS (
@@ -2942,8 +2953,8 @@ SELECT {{ sqleval.group_columns(q, ['threshold', 'cost', 'cost_at_half', 'cost_f
   {%- if 'costs' in q.wanted %}
   cost_flag_none,
   {%- endif %}
-  CAST(n_missing AS BIGINT) AS n_missing,
-  CAST(n_invalid AS BIGINT) AS n_invalid
+  CAST(n_missing AS {{ q.bigint }}) AS n_missing,
+  CAST(n_invalid AS {{ q.bigint }}) AS n_invalid
 FROM sqleval_kept
 {{ sqleval.order_by('sqleval_kept', q.group_keys, []) }}
 {%- endmacro %}
@@ -2961,7 +2972,7 @@ sqleval_flags AS (
   SELECT {{ sqleval.leading(q.group_keys) }} missing, invalid, cases, weight, cost, y
     {%- if 'costs' in q.wanted %},
     score,
-    score >= CASE WHEN {{ q.lower }} THEN -0.5 ELSE 0.5 END AS flagged
+    score >= CASE WHEN {{ q.lower }} THEN -0.5e0 ELSE 0.5e0 END AS flagged
     {%- endif %}
   FROM sqleval_rows
 ),
@@ -2985,8 +2996,8 @@ sqleval_confusion AS (
 sqleval_baselines AS (
   SELECT *
     {%- if 'costs' in q.wanted %},
-    CASE WHEN NOT {{ q.lower }} AND COALESCE(score_low >= -0.0001 AND score_high <= 1.0001, TRUE)
-      THEN fp_cost + fn_cost END AS cost_at_half,
+    CASE WHEN NOT {{ q.lower }} AND COALESCE(score_low >= -0.0001e0 AND score_high <= 1.0001e0,
+        TRUE) THEN fp_cost + fn_cost END AS cost_at_half,
     neg_total_cost AS cost_flag_all, pos_total_cost AS cost_flag_none
     {%- endif %}
   FROM sqleval_confusion
@@ -3006,13 +3017,13 @@ sqleval_scored AS (
 ),
 sqleval_ranged AS (
   SELECT *,
-    CASE WHEN ABS(score) < 0.25 OR ABS(score) > 1.5
+    CASE WHEN ABS(score) < 0.25e0 OR ABS(score) > 1.5e0
       THEN CASE WHEN score < -1e+290 THEN -1e+290 WHEN score > 1e+290 THEN 1e+290 ELSE score END
       * CAST('8796093022209.0' AS {{ q.double }})
       - (CASE WHEN score < -1e+290 THEN -1e+290 WHEN score > 1e+290 THEN 1e+290 ELSE score END
         * CAST('8796093022209.0' AS {{ q.double }})
         - CASE WHEN score < -1e+290 THEN -1e+290 WHEN score > 1e+290 THEN 1e+290 ELSE score END)
-      WHEN ABS(score) < 0.75 THEN SIGN(score) / 2
+      WHEN ABS(score) < 0.75e0 THEN SIGN(score) / 2
       + ((score - SIGN(score) / 2) * CAST('8796093022209.0' AS {{ q.double }})
         - ((score - SIGN(score) / 2) * CAST('8796093022209.0' AS {{ q.double }})
           - (score - SIGN(score) / 2))) ELSE SIGN(score)
@@ -3023,7 +3034,7 @@ sqleval_ranged AS (
 ),
 sqleval_highest AS (
   SELECT *,
-    MAX(score) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS top
+    MAX(score) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS top
   FROM sqleval_ranged
 ),
 sqleval_tops AS (
@@ -3038,9 +3049,9 @@ sqleval_buckets AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     score_range, pos, neg, pos_cost, neg_cost,
     COALESCE(MAX(CASE WHEN pos > 0 OR is_top THEN score END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }} ORDER BY score ASC,
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }} ORDER BY score ASC,
         pos DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW),
-      MIN(score) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}
+      MIN(score) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}
         ORDER BY score ASC, pos DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW)) AS bucket
   FROM sqleval_tops
 ),
@@ -3058,13 +3069,13 @@ sqleval_tally_2 AS (
 ),
 sqleval_ranged_2 AS (
   SELECT *,
-    CASE WHEN ABS(score) < 0.25 OR ABS(score) > 1.5
+    CASE WHEN ABS(score) < 0.25e0 OR ABS(score) > 1.5e0
       THEN CASE WHEN score < -1e+290 THEN -1e+290 WHEN score > 1e+290 THEN 1e+290 ELSE score END
       * CAST('8796093022209.0' AS {{ q.double }})
       - (CASE WHEN score < -1e+290 THEN -1e+290 WHEN score > 1e+290 THEN 1e+290 ELSE score END
         * CAST('8796093022209.0' AS {{ q.double }})
         - CASE WHEN score < -1e+290 THEN -1e+290 WHEN score > 1e+290 THEN 1e+290 ELSE score END)
-      WHEN ABS(score) < 0.75 THEN SIGN(score) / 2
+      WHEN ABS(score) < 0.75e0 THEN SIGN(score) / 2
       + ((score - SIGN(score) / 2) * CAST('8796093022209.0' AS {{ q.double }})
         - ((score - SIGN(score) / 2) * CAST('8796093022209.0' AS {{ q.double }})
           - (score - SIGN(score) / 2))) ELSE SIGN(score)
@@ -3076,24 +3087,25 @@ sqleval_ranged_2 AS (
 sqleval_within_ranges AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     score_range, score,
-    SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }} ORDER BY score DESC
+    SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS inside_0,
-    SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }} ORDER BY score DESC
+    SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS inside_1,
-    SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }} ORDER BY score ASC
+    SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }} ORDER BY score ASC
       ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS inside_2,
-    SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }} ORDER BY score ASC
+    SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }} ORDER BY score ASC
       ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS inside_4,
-    SUM(neg_cost) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}
+    SUM(neg_cost) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}
       ORDER BY score DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS inside_8,
-    SUM(pos_cost) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}
+    SUM(pos_cost) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}
       ORDER BY score ASC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS inside_9,
-    SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS total_0,
-    SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS total_1,
-    SUM(neg_cost) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS total_8,
-    SUM(pos_cost) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS total_9,
-    SUM(CAST(1 AS {{ q.double }})) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}
-      ORDER BY score ASC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) = 1 AS leads
+    SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS total_0,
+    SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS total_1,
+    SUM(neg_cost) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS total_8,
+    SUM(pos_cost) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS total_9,
+    SUM(CAST(1 AS {{ q.double }}))
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }} ORDER BY score ASC
+      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) = 1 AS leads
   FROM sqleval_ranged_2
 ),
 sqleval_leaders AS (
@@ -3105,40 +3117,40 @@ sqleval_offsets AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     score_range, score, inside_0, inside_1, inside_2, inside_4, inside_8, inside_9,
     CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_0 END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }} ORDER BY score_range DESC
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }} ORDER BY score_range DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_0,
     CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_1 END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }} ORDER BY score_range DESC
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }} ORDER BY score_range DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_1,
     CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_0 END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }} ORDER BY score_range ASC
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }} ORDER BY score_range ASC
         ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_2,
     CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_0 END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }}) END AS offset_3,
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }}) END AS offset_3,
     CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_1 END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }} ORDER BY score_range ASC
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }} ORDER BY score_range ASC
         ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_4,
     CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_1 END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }}) END AS offset_5,
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }}) END AS offset_5,
     CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_8 END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }} ORDER BY score_range DESC
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }} ORDER BY score_range DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_8,
     CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_9 END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }} ORDER BY score_range ASC
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }} ORDER BY score_range ASC
         ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_9
   FROM sqleval_leaders
 ),
 sqleval_with_offsets AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     score, inside_0, inside_1, inside_2, inside_4, inside_8, inside_9,
-    MAX(offset_0) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_0,
-    MAX(offset_1) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_1,
-    MAX(offset_2) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_2,
-    MAX(offset_3) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_3,
-    MAX(offset_4) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_4,
-    MAX(offset_5) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_5,
-    MAX(offset_8) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_8,
-    MAX(offset_9) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_9
+    MAX(offset_0) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_0,
+    MAX(offset_1) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_1,
+    MAX(offset_2) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_2,
+    MAX(offset_3) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_3,
+    MAX(offset_4) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_4,
+    MAX(offset_5) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_5,
+    MAX(offset_8) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_8,
+    MAX(offset_9) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_9
   FROM sqleval_offsets
 ),
 -- The confusion matrix with each score as the threshold.
@@ -3359,13 +3371,13 @@ sqleval_objectives AS (
 ),
 sqleval_ranged_3 AS (
   SELECT *,
-    CASE WHEN ABS(score) < 0.25 OR ABS(score) > 1.5
+    CASE WHEN ABS(score) < 0.25e0 OR ABS(score) > 1.5e0
       THEN CASE WHEN score < -1e+290 THEN -1e+290 WHEN score > 1e+290 THEN 1e+290 ELSE score END
       * CAST('8796093022209.0' AS {{ q.double }})
       - (CASE WHEN score < -1e+290 THEN -1e+290 WHEN score > 1e+290 THEN 1e+290 ELSE score END
         * CAST('8796093022209.0' AS {{ q.double }})
         - CASE WHEN score < -1e+290 THEN -1e+290 WHEN score > 1e+290 THEN 1e+290 ELSE score END)
-      WHEN ABS(score) < 0.75 THEN SIGN(score) / 2
+      WHEN ABS(score) < 0.75e0 THEN SIGN(score) / 2
       + ((score - SIGN(score) / 2) * CAST('8796093022209.0' AS {{ q.double }})
         - ((score - SIGN(score) / 2) * CAST('8796093022209.0' AS {{ q.double }})
           - (score - SIGN(score) / 2))) ELSE SIGN(score)
@@ -3376,9 +3388,10 @@ sqleval_ranged_3 AS (
 ),
 sqleval_within_ranges_2 AS (
   SELECT *,
-    MAX(objective) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS total_0,
-    SUM(CAST(1 AS {{ q.double }})) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}
-      ORDER BY score ASC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) = 1 AS leads
+    MAX(objective) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS total_0,
+    SUM(CAST(1 AS {{ q.double }}))
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }} ORDER BY score ASC
+      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) = 1 AS leads
   FROM sqleval_ranged_3
 ),
 sqleval_leaders_2 AS (
@@ -3390,7 +3403,7 @@ sqleval_offsets_2 AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     score_range, score, tp, fp, fn, tn, objective,
     CASE WHEN leads THEN MAX(CASE WHEN leads THEN total_0 END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }}) END AS offset_0
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }}) END AS offset_0
     {%- if 'costs' in q.wanted %},
     fp_cost, fn_cost
     {%- endif %}
@@ -3399,7 +3412,7 @@ sqleval_offsets_2 AS (
 sqleval_with_offsets_2 AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     score, tp, fp, fn, tn, objective,
-    MAX(offset_0) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_0
+    MAX(offset_0) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_0
     {%- if 'costs' in q.wanted %},
     fp_cost, fn_cost
     {%- endif %}
@@ -3422,7 +3435,8 @@ sqleval_best AS (
     MIN(fp_cost) + MAX(fn_cost) AS cost
     {%- endif %}
   FROM sqleval_candidates
-  WHERE objective >= peak - 1e-12 * ABS(ABS(peak) + CASE WHEN {{ q.centered }} THEN 0.01 ELSE 0 END)
+  WHERE objective >= peak - 1e-12
+    * ABS(ABS(peak) + CASE WHEN {{ q.centered }} THEN 0.01e0 ELSE 0 END)
   {{ sqleval.group_by(q.group_keys) }}
 ),
 sqleval_stacked_2 AS (
@@ -3827,7 +3841,7 @@ sqleval_stacked_3 AS (
 -- An invalid group keeps only the row that says so.
 sqleval_worst AS (
   SELECT *,
-    MAX(n_invalid) OVER ({{ sqleval.partition_by(q.group_keys) }}) AS most_invalid
+    MAX(n_invalid) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS most_invalid
   FROM sqleval_stacked_3
 ),
 sqleval_kept AS (
@@ -3850,8 +3864,8 @@ SELECT {{ sqleval.group_columns(q, ['threshold', 'cost', 'cost_at_half', 'cost_f
   {%- if 'costs' in q.wanted %}
   cost_flag_none,
   {%- endif %}
-  CAST(n_missing AS BIGINT) AS n_missing,
-  CAST(n_invalid AS BIGINT) AS n_invalid
+  CAST(n_missing AS {{ q.bigint }}) AS n_missing,
+  CAST(n_invalid AS {{ q.bigint }}) AS n_invalid
 FROM sqleval_kept
 {{ sqleval.order_by('sqleval_kept', q.group_keys, []) }}
 {%- endmacro %}
@@ -3874,13 +3888,13 @@ sqleval_tally AS (
 ),
 sqleval_ranged AS (
   SELECT *,
-    CASE WHEN ABS(score) < 0.25 OR ABS(score) > 1.5
+    CASE WHEN ABS(score) < 0.25e0 OR ABS(score) > 1.5e0
       THEN CASE WHEN score < -1e+290 THEN -1e+290 WHEN score > 1e+290 THEN 1e+290 ELSE score END
       * CAST('8796093022209.0' AS {{ q.double }})
       - (CASE WHEN score < -1e+290 THEN -1e+290 WHEN score > 1e+290 THEN 1e+290 ELSE score END
         * CAST('8796093022209.0' AS {{ q.double }})
         - CASE WHEN score < -1e+290 THEN -1e+290 WHEN score > 1e+290 THEN 1e+290 ELSE score END)
-      WHEN ABS(score) < 0.75 THEN SIGN(score) / 2
+      WHEN ABS(score) < 0.75e0 THEN SIGN(score) / 2
       + ((score - SIGN(score) / 2) * CAST('8796093022209.0' AS {{ q.double }})
         - ((score - SIGN(score) / 2) * CAST('8796093022209.0' AS {{ q.double }})
           - (score - SIGN(score) / 2))) ELSE SIGN(score)
@@ -3891,18 +3905,19 @@ sqleval_ranged AS (
 ),
 sqleval_within_ranges AS (
   SELECT *,
-    SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }} ORDER BY score DESC
+    SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS inside_0,
-    SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }} ORDER BY score DESC
+    SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS inside_1,
-    SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }} ORDER BY score ASC
+    SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }} ORDER BY score ASC
       ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS inside_2,
-    SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }} ORDER BY score ASC
+    SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }} ORDER BY score ASC
       ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS inside_4,
-    SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS total_0,
-    SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS total_1,
-    SUM(CAST(1 AS {{ q.double }})) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}
-      ORDER BY score ASC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) = 1 AS leads
+    SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS total_0,
+    SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS total_1,
+    SUM(CAST(1 AS {{ q.double }}))
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }} ORDER BY score ASC
+      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) = 1 AS leads
   FROM sqleval_ranged
 ),
 sqleval_leaders AS (
@@ -3914,32 +3929,32 @@ sqleval_offsets AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     score_range, score, pos, neg, inside_0, inside_1, inside_2, inside_4,
     CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_0 END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }} ORDER BY score_range DESC
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }} ORDER BY score_range DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_0,
     CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_1 END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }} ORDER BY score_range DESC
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }} ORDER BY score_range DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_1,
     CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_0 END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }} ORDER BY score_range ASC
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }} ORDER BY score_range ASC
         ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_2,
     CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_0 END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }}) END AS offset_3,
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }}) END AS offset_3,
     CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_1 END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }} ORDER BY score_range ASC
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }} ORDER BY score_range ASC
         ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_4,
     CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_1 END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }}) END AS offset_5
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }}) END AS offset_5
   FROM sqleval_leaders
 ),
 sqleval_with_offsets AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     score, pos, neg, inside_0, inside_1, inside_2, inside_4,
-    MAX(offset_0) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_0,
-    MAX(offset_1) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_1,
-    MAX(offset_2) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_2,
-    MAX(offset_3) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_3,
-    MAX(offset_4) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_4,
-    MAX(offset_5) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_5
+    MAX(offset_0) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_0,
+    MAX(offset_1) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_1,
+    MAX(offset_2) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_2,
+    MAX(offset_3) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_3,
+    MAX(offset_4) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_4,
+    MAX(offset_5) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_5
   FROM sqleval_offsets
 ),
 -- The confusion matrix with each score as the threshold.
@@ -4023,19 +4038,19 @@ sqleval_stacked AS (
 sqleval_neighbours AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     is_cut, step, cut, pos_total, neg_total, highest,
-    MIN(tp) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY past DESC,
+    MIN(tp) OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY past DESC,
       is_cut DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS next_tp,
-    MIN(tp_before) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY past DESC,
+    MIN(tp_before) OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY past DESC,
       is_cut DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS last_tp,
-    MIN(reached) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY past DESC,
+    MIN(reached) OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY past DESC,
       is_cut DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS next_reached,
-    MIN(before) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY past DESC,
+    MIN(before) OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY past DESC,
       is_cut DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS last_reached,
-    MAX(swept) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY past DESC,
+    MAX(swept) OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY past DESC,
       is_cut DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS whole,
-    MAX(score) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY past DESC,
+    MAX(score) OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY past DESC,
       is_cut DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS next_high,
-    MAX(score) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY short DESC,
+    MAX(score) OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY short DESC,
       is_cut ASC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS low
   FROM sqleval_stacked
 ),
@@ -4070,11 +4085,11 @@ sqleval_bands AS (
       WHEN neg_total - (flagged - tp) > neg_total THEN neg_total
       ELSE neg_total - (flagged - tp) END AS tn,
     flagged - COALESCE(MAX(flagged)
-      OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY flagged ASC,
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY flagged ASC,
         step ASC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0) AS n,
-    tp - COALESCE(MAX(tp) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY flagged ASC,
+    tp - COALESCE(MAX(tp) OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY flagged ASC,
         step ASC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0) AS positives,
-    COALESCE(MIN(next_high) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY flagged ASC,
+    COALESCE(MIN(next_high) OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY flagged ASC,
         step ASC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), highest) AS high
   FROM sqleval_cuts
 ),
@@ -4159,7 +4174,7 @@ sqleval_stacked_2 AS (
 -- An invalid group keeps only the row that says so.
 sqleval_worst AS (
   SELECT *,
-    MAX(n_invalid) OVER ({{ sqleval.partition_by(q.group_keys) }}) AS most_invalid
+    MAX(n_invalid) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS most_invalid
   FROM sqleval_stacked_2
 ),
 sqleval_kept AS (
@@ -4170,7 +4185,7 @@ sqleval_kept AS (
   WHERE n_invalid = most_invalid
 )
 SELECT {{ sqleval.group_columns(q, ['band', 'low', 'high', 'n', 'positives', 'rate', 'band_lift', 'flagged', 'precision', 'recall', 'lift', 'ks', 'n_invalid']) }}
-  CAST(band AS BIGINT) AS band,
+  CAST(band AS {{ q.bigint }}) AS band,
   least AS low,
   most AS high,
   n,
@@ -4182,7 +4197,7 @@ SELECT {{ sqleval.group_columns(q, ['band', 'low', 'high', 'n', 'positives', 'ra
   recall_value AS recall,
   lift_value AS lift,
   ks,
-  CAST(n_invalid AS BIGINT) AS n_invalid
+  CAST(n_invalid AS {{ q.bigint }}) AS n_invalid
 FROM sqleval_kept
 {{ sqleval.order_by('sqleval_kept', q.group_keys, ['band ASC']) }}
 {%- endmacro %}
@@ -4205,13 +4220,13 @@ sqleval_tally AS (
 ),
 sqleval_ranged AS (
   SELECT *,
-    CASE WHEN ABS(score) < 0.25 OR ABS(score) > 1.5
+    CASE WHEN ABS(score) < 0.25e0 OR ABS(score) > 1.5e0
       THEN CASE WHEN score < -1e+290 THEN -1e+290 WHEN score > 1e+290 THEN 1e+290 ELSE score END
       * CAST('8796093022209.0' AS {{ q.double }})
       - (CASE WHEN score < -1e+290 THEN -1e+290 WHEN score > 1e+290 THEN 1e+290 ELSE score END
         * CAST('8796093022209.0' AS {{ q.double }})
         - CASE WHEN score < -1e+290 THEN -1e+290 WHEN score > 1e+290 THEN 1e+290 ELSE score END)
-      WHEN ABS(score) < 0.75 THEN SIGN(score) / 2
+      WHEN ABS(score) < 0.75e0 THEN SIGN(score) / 2
       + ((score - SIGN(score) / 2) * CAST('8796093022209.0' AS {{ q.double }})
         - ((score - SIGN(score) / 2) * CAST('8796093022209.0' AS {{ q.double }})
           - (score - SIGN(score) / 2))) ELSE SIGN(score)
@@ -4222,18 +4237,19 @@ sqleval_ranged AS (
 ),
 sqleval_within_ranges AS (
   SELECT *,
-    SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }} ORDER BY score DESC
+    SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS inside_0,
-    SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }} ORDER BY score DESC
+    SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS inside_1,
-    SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }} ORDER BY score ASC
+    SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }} ORDER BY score ASC
       ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS inside_2,
-    SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }} ORDER BY score ASC
+    SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }} ORDER BY score ASC
       ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS inside_4,
-    SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS total_0,
-    SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS total_1,
-    SUM(CAST(1 AS {{ q.double }})) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}
-      ORDER BY score ASC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) = 1 AS leads
+    SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS total_0,
+    SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS total_1,
+    SUM(CAST(1 AS {{ q.double }}))
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }} ORDER BY score ASC
+      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) = 1 AS leads
   FROM sqleval_ranged
 ),
 sqleval_leaders AS (
@@ -4245,32 +4261,32 @@ sqleval_offsets AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     score_range, score, pos, neg, inside_0, inside_1, inside_2, inside_4,
     CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_0 END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }} ORDER BY score_range DESC
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }} ORDER BY score_range DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_0,
     CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_1 END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }} ORDER BY score_range DESC
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }} ORDER BY score_range DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_1,
     CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_0 END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }} ORDER BY score_range ASC
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }} ORDER BY score_range ASC
         ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_2,
     CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_0 END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }}) END AS offset_3,
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }}) END AS offset_3,
     CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_1 END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }} ORDER BY score_range ASC
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }} ORDER BY score_range ASC
         ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_4,
     CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_1 END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }}) END AS offset_5
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }}) END AS offset_5
   FROM sqleval_leaders
 ),
 sqleval_with_offsets AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     score, pos, neg, inside_0, inside_1, inside_2, inside_4,
-    MAX(offset_0) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_0,
-    MAX(offset_1) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_1,
-    MAX(offset_2) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_2,
-    MAX(offset_3) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_3,
-    MAX(offset_4) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_4,
-    MAX(offset_5) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_5
+    MAX(offset_0) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_0,
+    MAX(offset_1) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_1,
+    MAX(offset_2) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_2,
+    MAX(offset_3) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_3,
+    MAX(offset_4) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_4,
+    MAX(offset_5) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_5
   FROM sqleval_offsets
 ),
 -- The confusion matrix with each score as the threshold.
@@ -4356,19 +4372,19 @@ sqleval_stacked AS (
 sqleval_neighbours AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     is_cut, step, cut, pos_total, neg_total, highest,
-    MIN(tp) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY past DESC,
+    MIN(tp) OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY past DESC,
       is_cut DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS next_tp,
-    MIN(tp_before) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY past DESC,
+    MIN(tp_before) OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY past DESC,
       is_cut DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS last_tp,
-    MIN(reached) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY past DESC,
+    MIN(reached) OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY past DESC,
       is_cut DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS next_reached,
-    MIN(before) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY past DESC,
+    MIN(before) OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY past DESC,
       is_cut DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS last_reached,
-    MAX(swept) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY past DESC,
+    MAX(swept) OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY past DESC,
       is_cut DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS whole,
-    MAX(score) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY past DESC,
+    MAX(score) OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY past DESC,
       is_cut DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS next_high,
-    MAX(score) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY short DESC,
+    MAX(score) OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY short DESC,
       is_cut ASC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS low
   FROM sqleval_stacked
 ),
@@ -4403,11 +4419,11 @@ sqleval_bands AS (
       WHEN neg_total - (flagged - tp) > neg_total THEN neg_total
       ELSE neg_total - (flagged - tp) END AS tn,
     flagged - COALESCE(MAX(flagged)
-      OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY flagged ASC,
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY flagged ASC,
         step ASC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0) AS n,
-    tp - COALESCE(MAX(tp) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY flagged ASC,
+    tp - COALESCE(MAX(tp) OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY flagged ASC,
         step ASC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0) AS positives,
-    COALESCE(MIN(next_high) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY flagged ASC,
+    COALESCE(MIN(next_high) OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY flagged ASC,
         step ASC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), highest) AS high
   FROM sqleval_cuts
 ),
@@ -4492,7 +4508,7 @@ sqleval_stacked_2 AS (
 -- An invalid group keeps only the row that says so.
 sqleval_worst AS (
   SELECT *,
-    MAX(n_invalid) OVER ({{ sqleval.partition_by(q.group_keys) }}) AS most_invalid
+    MAX(n_invalid) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS most_invalid
   FROM sqleval_stacked_2
 ),
 sqleval_kept AS (
@@ -4503,7 +4519,7 @@ sqleval_kept AS (
   WHERE n_invalid = most_invalid
 )
 SELECT {{ sqleval.group_columns(q, ['band', 'low', 'high', 'n', 'positives', 'rate', 'band_lift', 'flagged', 'precision', 'recall', 'lift', 'ks', 'n_invalid']) }}
-  CAST(band AS BIGINT) AS band,
+  CAST(band AS {{ q.bigint }}) AS band,
   least AS low,
   most AS high,
   n,
@@ -4515,7 +4531,7 @@ SELECT {{ sqleval.group_columns(q, ['band', 'low', 'high', 'n', 'positives', 'ra
   recall_value AS recall,
   lift_value AS lift,
   ks,
-  CAST(n_invalid AS BIGINT) AS n_invalid
+  CAST(n_invalid AS {{ q.bigint }}) AS n_invalid
 FROM sqleval_kept
 {{ sqleval.order_by('sqleval_kept', q.group_keys, ['band ASC']) }}
 {%- endmacro %}
@@ -4547,13 +4563,13 @@ sqleval_tally AS (
 ),
 sqleval_ranged AS (
   SELECT *,
-    CASE WHEN ABS(score) < 0.25 OR ABS(score) > 1.5
+    CASE WHEN ABS(score) < 0.25e0 OR ABS(score) > 1.5e0
       THEN CASE WHEN score < -1e+290 THEN -1e+290 WHEN score > 1e+290 THEN 1e+290 ELSE score END
       * CAST('8796093022209.0' AS {{ q.double }})
       - (CASE WHEN score < -1e+290 THEN -1e+290 WHEN score > 1e+290 THEN 1e+290 ELSE score END
         * CAST('8796093022209.0' AS {{ q.double }})
         - CASE WHEN score < -1e+290 THEN -1e+290 WHEN score > 1e+290 THEN 1e+290 ELSE score END)
-      WHEN ABS(score) < 0.75 THEN SIGN(score) / 2
+      WHEN ABS(score) < 0.75e0 THEN SIGN(score) / 2
       + ((score - SIGN(score) / 2) * CAST('8796093022209.0' AS {{ q.double }})
         - ((score - SIGN(score) / 2) * CAST('8796093022209.0' AS {{ q.double }})
           - (score - SIGN(score) / 2))) ELSE SIGN(score)
@@ -4564,18 +4580,19 @@ sqleval_ranged AS (
 ),
 sqleval_within_ranges AS (
   SELECT *,
-    SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }} ORDER BY score DESC
+    SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS inside_0,
-    SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }} ORDER BY score DESC
+    SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS inside_1,
-    SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }} ORDER BY score ASC
+    SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }} ORDER BY score ASC
       ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS inside_2,
-    SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }} ORDER BY score ASC
+    SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }} ORDER BY score ASC
       ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS inside_4,
-    SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS total_0,
-    SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS total_1,
-    SUM(CAST(1 AS {{ q.double }})) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}
-      ORDER BY score ASC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) = 1 AS leads
+    SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS total_0,
+    SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS total_1,
+    SUM(CAST(1 AS {{ q.double }}))
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }} ORDER BY score ASC
+      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) = 1 AS leads
   FROM sqleval_ranged
 ),
 sqleval_leaders AS (
@@ -4587,21 +4604,21 @@ sqleval_offsets AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     score_range, score, pos, neg, inside_0, inside_1, inside_2, inside_4,
     CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_0 END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }} ORDER BY score_range DESC
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }} ORDER BY score_range DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_0,
     CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_1 END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }} ORDER BY score_range DESC
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }} ORDER BY score_range DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_1,
     CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_0 END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }} ORDER BY score_range ASC
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }} ORDER BY score_range ASC
         ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_2,
     CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_0 END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }}) END AS offset_3,
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }}) END AS offset_3,
     CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_1 END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }} ORDER BY score_range ASC
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }} ORDER BY score_range ASC
         ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_4,
     CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_1 END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }}) END AS offset_5
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }}) END AS offset_5
     {%- if 'ci' in q.wanted %},
     pos_square, neg_square
     {%- endif %}
@@ -4610,12 +4627,12 @@ sqleval_offsets AS (
 sqleval_with_offsets AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     score, pos, neg, inside_0, inside_1, inside_2, inside_4,
-    MAX(offset_0) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_0,
-    MAX(offset_1) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_1,
-    MAX(offset_2) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_2,
-    MAX(offset_3) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_3,
-    MAX(offset_4) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_4,
-    MAX(offset_5) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_5
+    MAX(offset_0) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_0,
+    MAX(offset_1) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_1,
+    MAX(offset_2) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_2,
+    MAX(offset_3) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_3,
+    MAX(offset_4) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_4,
+    MAX(offset_5) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_5
     {%- if 'ci' in q.wanted %},
     pos_square, neg_square
     {%- endif %}
@@ -4755,11 +4772,11 @@ sqleval_calibration AS (
   SELECT {{ sqleval.leading(q.group_keys) }} bin, low, high, n, positives, mean_score, rate
     {%- if 'ci' in q.wanted %},
     COALESCE(pos_square / NULLIF(positives, 0),
-      SUM(pos_square) OVER ({{ sqleval.partition_by(q.group_keys) }})
-      / NULLIF(SUM(positives) OVER ({{ sqleval.partition_by(q.group_keys) }}), 0)) AS pos_weight,
+      SUM(pos_square) OVER ({{ sqleval.partition_by(q, q.group_keys) }})
+      / NULLIF(SUM(positives) OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0)) AS pos_weight,
     COALESCE(neg_square / NULLIF(negatives, 0),
-      SUM(neg_square) OVER ({{ sqleval.partition_by(q.group_keys) }})
-      / NULLIF(SUM(negatives) OVER ({{ sqleval.partition_by(q.group_keys) }}), 0)) AS neg_weight
+      SUM(neg_square) OVER ({{ sqleval.partition_by(q, q.group_keys) }})
+      / NULLIF(SUM(negatives) OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0)) AS neg_weight
     {%- endif %}
   FROM sqleval_reliability
   {{ q.fence }}
@@ -4814,7 +4831,7 @@ sqleval_valid AS (
 sqleval_improbable AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     letters,
-    invalid OR NOT COALESCE(score >= -0.0001 AND score <= 1.0001, TRUE) AS invalid,
+    invalid OR NOT COALESCE(score >= -0.0001e0 AND score <= 1.0001e0, TRUE) AS invalid,
     cases, weight, y, other
   FROM sqleval_rows
 ),
@@ -4862,7 +4879,7 @@ sqleval_stacked_3 AS (
 -- An invalid group keeps only the row that says so.
 sqleval_worst AS (
   SELECT *,
-    MAX(n_invalid) OVER ({{ sqleval.partition_by(q.group_keys) }}) AS most_invalid
+    MAX(n_invalid) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS most_invalid
   FROM sqleval_stacked_3
 ),
 sqleval_kept AS (
@@ -4874,7 +4891,7 @@ sqleval_kept AS (
   WHERE n_invalid = most_invalid
 )
 SELECT {{ sqleval.group_columns(q, ['bin', 'low', 'high', 'n', 'positives', 'mean_score', 'rate', 'rate_low', 'rate_high', 'n_invalid']) }}
-  CAST(bin AS BIGINT) AS bin,
+  CAST(bin AS {{ q.bigint }}) AS bin,
   low,
   high,
   CAST(n AS {{ q.count_type }}) AS n,
@@ -4887,7 +4904,7 @@ SELECT {{ sqleval.group_columns(q, ['bin', 'low', 'high', 'n', 'positives', 'mea
   {%- if 'ci' in q.wanted %}
   rate_high,
   {%- endif %}
-  CAST(n_invalid AS BIGINT) AS n_invalid
+  CAST(n_invalid AS {{ q.bigint }}) AS n_invalid
 FROM sqleval_kept
 {{ sqleval.order_by('sqleval_kept', q.group_keys, ['bin ASC']) }}
 {%- endmacro %}
@@ -4919,13 +4936,13 @@ sqleval_tally AS (
 ),
 sqleval_ranged AS (
   SELECT *,
-    CASE WHEN ABS(score) < 0.25 OR ABS(score) > 1.5
+    CASE WHEN ABS(score) < 0.25e0 OR ABS(score) > 1.5e0
       THEN CASE WHEN score < -1e+290 THEN -1e+290 WHEN score > 1e+290 THEN 1e+290 ELSE score END
       * CAST('8796093022209.0' AS {{ q.double }})
       - (CASE WHEN score < -1e+290 THEN -1e+290 WHEN score > 1e+290 THEN 1e+290 ELSE score END
         * CAST('8796093022209.0' AS {{ q.double }})
         - CASE WHEN score < -1e+290 THEN -1e+290 WHEN score > 1e+290 THEN 1e+290 ELSE score END)
-      WHEN ABS(score) < 0.75 THEN SIGN(score) / 2
+      WHEN ABS(score) < 0.75e0 THEN SIGN(score) / 2
       + ((score - SIGN(score) / 2) * CAST('8796093022209.0' AS {{ q.double }})
         - ((score - SIGN(score) / 2) * CAST('8796093022209.0' AS {{ q.double }})
           - (score - SIGN(score) / 2))) ELSE SIGN(score)
@@ -4936,18 +4953,19 @@ sqleval_ranged AS (
 ),
 sqleval_within_ranges AS (
   SELECT *,
-    SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }} ORDER BY score DESC
+    SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS inside_0,
-    SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }} ORDER BY score DESC
+    SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS inside_1,
-    SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }} ORDER BY score ASC
+    SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }} ORDER BY score ASC
       ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS inside_2,
-    SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }} ORDER BY score ASC
+    SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }} ORDER BY score ASC
       ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS inside_4,
-    SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS total_0,
-    SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS total_1,
-    SUM(CAST(1 AS {{ q.double }})) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}
-      ORDER BY score ASC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) = 1 AS leads
+    SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS total_0,
+    SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS total_1,
+    SUM(CAST(1 AS {{ q.double }}))
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }} ORDER BY score ASC
+      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) = 1 AS leads
   FROM sqleval_ranged
 ),
 sqleval_leaders AS (
@@ -4959,21 +4977,21 @@ sqleval_offsets AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     score_range, score, pos, neg, inside_0, inside_1, inside_2, inside_4,
     CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_0 END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }} ORDER BY score_range DESC
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }} ORDER BY score_range DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_0,
     CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_1 END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }} ORDER BY score_range DESC
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }} ORDER BY score_range DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_1,
     CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_0 END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }} ORDER BY score_range ASC
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }} ORDER BY score_range ASC
         ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_2,
     CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_0 END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }}) END AS offset_3,
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }}) END AS offset_3,
     CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_1 END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }} ORDER BY score_range ASC
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }} ORDER BY score_range ASC
         ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_4,
     CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_1 END)
-      OVER ({{ sqleval.partition_by(q.group_keys + ['led_range']) }}) END AS offset_5
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }}) END AS offset_5
     {%- if 'ci' in q.wanted %},
     pos_square, neg_square
     {%- endif %}
@@ -4982,12 +5000,12 @@ sqleval_offsets AS (
 sqleval_with_offsets AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     score, pos, neg, inside_0, inside_1, inside_2, inside_4,
-    MAX(offset_0) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_0,
-    MAX(offset_1) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_1,
-    MAX(offset_2) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_2,
-    MAX(offset_3) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_3,
-    MAX(offset_4) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_4,
-    MAX(offset_5) OVER ({{ sqleval.partition_by(q.group_keys + ['score_range']) }}) AS outside_5
+    MAX(offset_0) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_0,
+    MAX(offset_1) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_1,
+    MAX(offset_2) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_2,
+    MAX(offset_3) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_3,
+    MAX(offset_4) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_4,
+    MAX(offset_5) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_5
     {%- if 'ci' in q.wanted %},
     pos_square, neg_square
     {%- endif %}
@@ -5128,11 +5146,11 @@ sqleval_calibration AS (
     {%- if 'ci' in q.wanted %},
     pos_square, neg_square,
     COALESCE(pos_square / NULLIF(positives, 0),
-      SUM(pos_square) OVER ({{ sqleval.partition_by(q.group_keys) }})
-      / NULLIF(SUM(positives) OVER ({{ sqleval.partition_by(q.group_keys) }}), 0)) AS pos_weight,
+      SUM(pos_square) OVER ({{ sqleval.partition_by(q, q.group_keys) }})
+      / NULLIF(SUM(positives) OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0)) AS pos_weight,
     COALESCE(neg_square / NULLIF(negatives, 0),
-      SUM(neg_square) OVER ({{ sqleval.partition_by(q.group_keys) }})
-      / NULLIF(SUM(negatives) OVER ({{ sqleval.partition_by(q.group_keys) }}), 0)) AS neg_weight
+      SUM(neg_square) OVER ({{ sqleval.partition_by(q, q.group_keys) }})
+      / NULLIF(SUM(negatives) OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0)) AS neg_weight
     {%- endif %}
   FROM sqleval_reliability
   {{ q.fence }}
@@ -5180,7 +5198,7 @@ sqleval_stacked_3 AS (
 sqleval_attached AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     score, cluster_key, is_row,
-    MAX(bin) OVER ({{ sqleval.partition_by(q.group_keys + ['score']) }}) AS bin
+    MAX(bin) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score']) }}) AS bin
     {%- if 'ci' in q.wanted %},
     weight, square, y, pos
     {%- endif %}
@@ -5222,7 +5240,7 @@ sqleval_clusters AS (
       - 1 / NULLIF(SUM(CAST(1 AS {{ q.double }})), 0) < 0 THEN 0
       WHEN GREATEST(COALESCE(SUM(pos_total * pos_total) / NULLIF(POWER(SUM(pos_total), 2), 0), 0),
         COALESCE(SUM(neg_total * neg_total) / NULLIF(POWER(SUM(neg_total), 2), 0), 0))
-      - 1 / NULLIF(SUM(CAST(1 AS {{ q.double }})), 0) > 0.2 THEN 0.2
+      - 1 / NULLIF(SUM(CAST(1 AS {{ q.double }})), 0) > 0.2e0 THEN 0.2e0
       ELSE GREATEST(COALESCE(SUM(pos_total * pos_total) / NULLIF(POWER(SUM(pos_total), 2), 0), 0),
         COALESCE(SUM(neg_total * neg_total) / NULLIF(POWER(SUM(neg_total), 2), 0), 0))
       - 1 / NULLIF(SUM(CAST(1 AS {{ q.double }})), 0) END AS lumpiness,
@@ -5348,7 +5366,7 @@ sqleval_student AS (
   SELECT *
     {%- if 'ci' in q.wanted %},
     {{ q.z }} * {{ q.z }} AS z2,
-    CASE WHEN freedom >= 1 THEN freedom - 0.5 END AS t_a
+    CASE WHEN freedom >= 1 THEN freedom - 0.5e0 END AS t_a
     {%- endif %}
   FROM sqleval_freedoms
   {{ q.fence }}
@@ -5357,8 +5375,8 @@ sqleval_student_2 AS (
   SELECT *
     {%- if 'ci' in q.wanted %},
     48 * t_a * t_a AS t_b,
-    95.28 + z2 * (1.639 + z2 * 1.051)
-      - (43.59 + z2 * (4.307 - z2 * (0.6911 - z2 * 0.0688))) / NULLIF(t_a, 0) AS t_tail
+    95.28e0 + z2 * (1.639e0 + z2 * 1.051e0)
+      - (43.59e0 + z2 * (4.307e0 - z2 * (0.6911e0 - z2 * 0.0688e0))) / NULLIF(t_a, 0) AS t_tail
     {%- endif %}
   FROM sqleval_student
   {{ q.fence }}
@@ -5366,8 +5384,8 @@ sqleval_student_2 AS (
 sqleval_student_3 AS (
   SELECT *
     {%- if 'ci' in q.wanted %},
-    1 - (z2 + 3) / NULLIF(t_b, 0) + (94.5 + z2 * (36 + z2 * (6.3 + z2 * 0.4))) / NULLIF(t_b, 0)
-      / NULLIF(t_b + t_tail, 0) AS t_series
+    1 - (z2 + 3) / NULLIF(t_b, 0) + (94.5e0 + z2 * (36 + z2 * (6.3e0 + z2 * 0.4e0)))
+      / NULLIF(t_b, 0) / NULLIF(t_b + t_tail, 0) AS t_series
     {%- endif %}
   FROM sqleval_student_2
   {{ q.fence }}
@@ -5387,7 +5405,7 @@ sqleval_student_5 AS (
     {%- if 'ci' in q.wanted %},
     CASE WHEN freedom = 1 THEN TAN(CAST('1.5707963267948966' AS {{ q.double }}) * {{ q.level }})
       WHEN freedom = 2 THEN {{ q.level }} * SQRT(2 / NULLIF(1 - {{ q.level }} * {{ q.level }}, 0))
-      WHEN t_log < 0.01 THEN SQRT(freedom * t_log
+      WHEN t_log < 0.01e0 THEN SQRT(freedom * t_log
         * (1 + t_log / 2 * (1 + t_log / 3 * (1 + t_log / 4))))
       ELSE SQRT(freedom * (EXP(t_log) - 1)) END AS z
     {%- endif %}
@@ -5431,7 +5449,7 @@ sqleval_valid AS (
 sqleval_improbable AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     letters,
-    invalid OR NOT COALESCE(score >= -0.0001 AND score <= 1.0001, TRUE) AS invalid,
+    invalid OR NOT COALESCE(score >= -0.0001e0 AND score <= 1.0001e0, TRUE) AS invalid,
     cases, weight, y, other
   FROM sqleval_rows
 ),
@@ -5485,7 +5503,7 @@ sqleval_stacked_5 AS (
 -- An invalid group keeps only the row that says so.
 sqleval_worst AS (
   SELECT *,
-    MAX(n_invalid) OVER ({{ sqleval.partition_by(q.group_keys) }}) AS most_invalid
+    MAX(n_invalid) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS most_invalid
   FROM sqleval_stacked_5
 ),
 sqleval_kept AS (
@@ -5500,13 +5518,13 @@ sqleval_kept AS (
   WHERE n_invalid = most_invalid
 )
 SELECT {{ sqleval.group_columns(q, ['bin', 'low', 'high', 'n', 'positives', 'clusters', 'mean_score', 'rate', 'rate_low', 'rate_high', 'n_invalid']) }}
-  CAST(bin AS BIGINT) AS bin,
+  CAST(bin AS {{ q.bigint }}) AS bin,
   low,
   high,
   CAST(n AS {{ q.count_type }}) AS n,
   CAST(positives AS {{ q.count_type }}) AS positives,
   {%- if 'cluster' in q.wanted %}
-  CAST(clusters AS BIGINT) AS clusters,
+  CAST(clusters AS {{ q.bigint }}) AS clusters,
   {%- endif %}
   mean_score,
   rate,
@@ -5516,7 +5534,7 @@ SELECT {{ sqleval.group_columns(q, ['bin', 'low', 'high', 'n', 'positives', 'clu
   {%- if 'ci' in q.wanted %}
   rate_high,
   {%- endif %}
-  CAST(n_invalid AS BIGINT) AS n_invalid
+  CAST(n_invalid AS {{ q.bigint }}) AS n_invalid
 FROM sqleval_kept
 {{ sqleval.order_by('sqleval_kept', q.group_keys, ['bin ASC']) }}
 {%- endmacro %}

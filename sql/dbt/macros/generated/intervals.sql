@@ -230,9 +230,9 @@ sqleval_smoothed AS (
 sqleval_nudges AS (
   SELECT *
     {%- if 'ci' in q.wanted %},
-    tp_at * 1.00001 AS tp_up, tp_at * 0.99999 AS tp_down, fp_at * 1.00001 AS fp_up,
-    fp_at * 0.99999 AS fp_down, fn_at * 1.00001 AS fn_up, fn_at * 0.99999 AS fn_down,
-    tn_at * 1.00001 AS tn_up, tn_at * 0.99999 AS tn_down
+    tp_at * 1.00001e0 AS tp_up, tp_at * 0.99999e0 AS tp_down, fp_at * 1.00001e0 AS fp_up,
+    fp_at * 0.99999e0 AS fp_down, fn_at * 1.00001e0 AS fn_up, fn_at * 0.99999e0 AS fn_down,
+    tn_at * 1.00001e0 AS tn_up, tn_at * 0.99999e0 AS tn_down
     {%- endif %}
   FROM sqleval_smoothed
 ),
@@ -866,22 +866,22 @@ sqleval_spreads AS (
         OR (tp > 0 OR CASE WHEN {{ q.weighted }}
             THEN COALESCE(COALESCE(tp_square / NULLIF(tp, 0),
                 pos_total_square / NULLIF(pos_total, 0)), lightest)
-            ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001))
+            ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001e0))
       AND (NOT ({{ q.classic }} AND {{ q.weighted }})
         OR (fp > 0 OR CASE WHEN {{ q.weighted }}
             THEN COALESCE(COALESCE(fp_square / NULLIF(fp, 0),
                 neg_total_square / NULLIF(neg_total, 0)), lightest)
-            ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001))
+            ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001e0))
       AND ((NOT ({{ q.classic }} AND {{ q.weighted }})
           OR (fn > 0 OR CASE WHEN {{ q.weighted }}
               THEN COALESCE(COALESCE(fn_square / NULLIF(fn, 0),
                 pos_total_square / NULLIF(pos_total, 0)), lightest)
-              ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001))
+              ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001e0))
         AND (NOT ({{ q.classic }} AND {{ q.weighted }})
           OR (tn > 0 OR CASE WHEN {{ q.weighted }}
               THEN COALESCE(COALESCE(tn_square / NULLIF(tn, 0),
                 neg_total_square / NULLIF(neg_total, 0)), lightest)
-              ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001)))
+              ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001e0)))
       THEN tp_at_square * POWER(balanced_accuracy_by_tp, 2)
       + fp_at_square * POWER(balanced_accuracy_by_fp, 2)
       + (fn_at_square * POWER(balanced_accuracy_by_fn, 2)
@@ -893,17 +893,17 @@ sqleval_spreads AS (
         OR (tp > 0 OR CASE WHEN {{ q.weighted }}
             THEN COALESCE(COALESCE(tp_square / NULLIF(tp, 0),
                 pos_total_square / NULLIF(pos_total, 0)), lightest)
-            ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001))
+            ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001e0))
       AND (NOT ({{ q.classic }} AND {{ q.weighted }})
         OR (fp > 0 OR CASE WHEN {{ q.weighted }}
             THEN COALESCE(COALESCE(fp_square / NULLIF(fp, 0),
                 neg_total_square / NULLIF(neg_total, 0)), lightest)
-            ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001))
+            ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001e0))
       AND (NOT ({{ q.classic }} AND {{ q.weighted }})
         OR (fn > 0 OR CASE WHEN {{ q.weighted }}
             THEN COALESCE(COALESCE(fn_square / NULLIF(fn, 0),
                 pos_total_square / NULLIF(pos_total, 0)), lightest)
-            ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001))
+            ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001e0))
       THEN tp_at_square * POWER(f1_by_tp, 2) + fp_at_square * POWER(f1_by_fp, 2)
       + fn_at_square * POWER(f1_by_fn, 2) END AS f1_variance
     {%- endif %}
@@ -915,17 +915,17 @@ sqleval_spreads AS (
         OR (tp > 0 OR CASE WHEN {{ q.weighted }}
             THEN COALESCE(COALESCE(tp_square / NULLIF(tp, 0),
                 pos_total_square / NULLIF(pos_total, 0)), lightest)
-            ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001))
+            ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001e0))
       AND (NOT ({{ q.classic }} AND {{ q.weighted }})
         OR (fp > 0 OR CASE WHEN {{ q.weighted }}
             THEN COALESCE(COALESCE(fp_square / NULLIF(fp, 0),
                 neg_total_square / NULLIF(neg_total, 0)), lightest)
-            ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001))
+            ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001e0))
       AND (NOT ({{ q.classic }} AND {{ q.weighted }})
         OR (fn > 0 OR CASE WHEN {{ q.weighted }}
             THEN COALESCE(COALESCE(fn_square / NULLIF(fn, 0),
                 pos_total_square / NULLIF(pos_total, 0)), lightest)
-            ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001))
+            ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001e0))
       THEN tp_at_square * POWER(fbeta_by_tp, 2) + fp_at_square * POWER(fbeta_by_fp, 2)
       + fn_at_square * POWER(fbeta_by_fn, 2) END AS fbeta_variance
     {%- endif %}
@@ -938,22 +938,22 @@ sqleval_spreads AS (
         OR (tp > 0 OR CASE WHEN {{ q.weighted }}
             THEN COALESCE(COALESCE(tp_square / NULLIF(tp, 0),
                 pos_total_square / NULLIF(pos_total, 0)), lightest)
-            ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001))
+            ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001e0))
       AND (NOT ({{ q.classic }} AND {{ q.weighted }})
         OR (fp > 0 OR CASE WHEN {{ q.weighted }}
             THEN COALESCE(COALESCE(fp_square / NULLIF(fp, 0),
                 neg_total_square / NULLIF(neg_total, 0)), lightest)
-            ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001))
+            ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001e0))
       AND ((NOT ({{ q.classic }} AND {{ q.weighted }})
           OR (fn > 0 OR CASE WHEN {{ q.weighted }}
               THEN COALESCE(COALESCE(fn_square / NULLIF(fn, 0),
                 pos_total_square / NULLIF(pos_total, 0)), lightest)
-              ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001))
+              ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001e0))
         AND (NOT ({{ q.classic }} AND {{ q.weighted }})
           OR (tn > 0 OR CASE WHEN {{ q.weighted }}
               THEN COALESCE(COALESCE(tn_square / NULLIF(tn, 0),
                 neg_total_square / NULLIF(neg_total, 0)), lightest)
-              ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001)))
+              ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001e0)))
       THEN tp_at_square * POWER(mcc_by_tp, 2) + fp_at_square * POWER(mcc_by_fp, 2)
       + (fn_at_square * POWER(mcc_by_fn, 2) + tn_at_square * POWER(mcc_by_tn, 2))
       END AS mcc_variance
@@ -966,22 +966,22 @@ sqleval_spreads AS (
         OR (tp > 0 OR CASE WHEN {{ q.weighted }}
             THEN COALESCE(COALESCE(tp_square / NULLIF(tp, 0),
                 pos_total_square / NULLIF(pos_total, 0)), lightest)
-            ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001))
+            ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001e0))
       AND (NOT ({{ q.classic }} AND {{ q.weighted }})
         OR (fp > 0 OR CASE WHEN {{ q.weighted }}
             THEN COALESCE(COALESCE(fp_square / NULLIF(fp, 0),
                 neg_total_square / NULLIF(neg_total, 0)), lightest)
-            ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001))
+            ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001e0))
       AND ((NOT ({{ q.classic }} AND {{ q.weighted }})
           OR (fn > 0 OR CASE WHEN {{ q.weighted }}
               THEN COALESCE(COALESCE(fn_square / NULLIF(fn, 0),
                 pos_total_square / NULLIF(pos_total, 0)), lightest)
-              ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001))
+              ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001e0))
         AND (NOT ({{ q.classic }} AND {{ q.weighted }})
           OR (tn > 0 OR CASE WHEN {{ q.weighted }}
               THEN COALESCE(COALESCE(tn_square / NULLIF(tn, 0),
                 neg_total_square / NULLIF(neg_total, 0)), lightest)
-              ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001)))
+              ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001e0)))
       THEN tp_at_square * POWER(kappa_by_tp, 2) + fp_at_square * POWER(kappa_by_fp, 2)
       + (fn_at_square * POWER(kappa_by_fn, 2) + tn_at_square * POWER(kappa_by_tn, 2))
       END AS kappa_variance
@@ -1005,22 +1005,22 @@ sqleval_spreads AS (
         OR (tp > 0 OR CASE WHEN {{ q.weighted }}
             THEN COALESCE(COALESCE(tp_square / NULLIF(tp, 0),
                 pos_total_square / NULLIF(pos_total, 0)), lightest)
-            ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001))
+            ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001e0))
       AND (NOT ({{ q.classic }} AND {{ q.weighted }})
         OR (fp > 0 OR CASE WHEN {{ q.weighted }}
             THEN COALESCE(COALESCE(fp_square / NULLIF(fp, 0),
                 neg_total_square / NULLIF(neg_total, 0)), lightest)
-            ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001))
+            ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001e0))
       AND ((NOT ({{ q.classic }} AND {{ q.weighted }})
           OR (fn > 0 OR CASE WHEN {{ q.weighted }}
               THEN COALESCE(COALESCE(fn_square / NULLIF(fn, 0),
                 pos_total_square / NULLIF(pos_total, 0)), lightest)
-              ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001))
+              ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001e0))
         AND (NOT ({{ q.classic }} AND {{ q.weighted }})
           OR (tn > 0 OR CASE WHEN {{ q.weighted }}
               THEN COALESCE(COALESCE(tn_square / NULLIF(tn, 0),
                 neg_total_square / NULLIF(neg_total, 0)), lightest)
-              ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001)))
+              ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001e0)))
       THEN tp_at_square * POWER(youden_by_tp, 2) + fp_at_square * POWER(youden_by_fp, 2)
       + (fn_at_square * POWER(youden_by_fn, 2) + tn_at_square * POWER(youden_by_tn, 2))
       END AS youden_variance
@@ -1031,22 +1031,22 @@ sqleval_spreads AS (
         OR (tp > 0 OR CASE WHEN {{ q.weighted }}
             THEN COALESCE(COALESCE(tp_square / NULLIF(tp, 0),
                 pos_total_square / NULLIF(pos_total, 0)), lightest)
-            ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001))
+            ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001e0))
       AND (NOT ({{ q.classic }} AND {{ q.weighted }})
         OR (fp > 0 OR CASE WHEN {{ q.weighted }}
             THEN COALESCE(COALESCE(fp_square / NULLIF(fp, 0),
                 neg_total_square / NULLIF(neg_total, 0)), lightest)
-            ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001))
+            ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001e0))
       AND ((NOT ({{ q.classic }} AND {{ q.weighted }})
           OR (fn > 0 OR CASE WHEN {{ q.weighted }}
               THEN COALESCE(COALESCE(fn_square / NULLIF(fn, 0),
                 pos_total_square / NULLIF(pos_total, 0)), lightest)
-              ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001))
+              ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001e0))
         AND (NOT ({{ q.classic }} AND {{ q.weighted }})
           OR (tn > 0 OR CASE WHEN {{ q.weighted }}
               THEN COALESCE(COALESCE(tn_square / NULLIF(tn, 0),
                 neg_total_square / NULLIF(neg_total, 0)), lightest)
-              ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001)))
+              ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001e0)))
       THEN tp_at_square * POWER(markedness_by_tp, 2) + fp_at_square * POWER(markedness_by_fp, 2)
       + (fn_at_square * POWER(markedness_by_fn, 2) + tn_at_square * POWER(markedness_by_tn, 2))
       END AS markedness_variance
@@ -1058,22 +1058,22 @@ sqleval_spreads AS (
         OR (tp > 0 OR CASE WHEN {{ q.weighted }}
             THEN COALESCE(COALESCE(tp_square / NULLIF(tp, 0),
                 pos_total_square / NULLIF(pos_total, 0)), lightest)
-            ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001))
+            ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001e0))
       AND (NOT ({{ q.classic }} AND {{ q.weighted }})
         OR (fp > 0 OR CASE WHEN {{ q.weighted }}
             THEN COALESCE(COALESCE(fp_square / NULLIF(fp, 0),
                 neg_total_square / NULLIF(neg_total, 0)), lightest)
-            ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001))
+            ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001e0))
       AND ((NOT ({{ q.classic }} AND {{ q.weighted }})
           OR (fn > 0 OR CASE WHEN {{ q.weighted }}
               THEN COALESCE(COALESCE(fn_square / NULLIF(fn, 0),
                 pos_total_square / NULLIF(pos_total, 0)), lightest)
-              ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001))
+              ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001e0))
         AND (NOT ({{ q.classic }} AND {{ q.weighted }})
           OR (tn > 0 OR CASE WHEN {{ q.weighted }}
               THEN COALESCE(COALESCE(tn_square / NULLIF(tn, 0),
                 neg_total_square / NULLIF(neg_total, 0)), lightest)
-              ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001)))
+              ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001e0)))
       THEN tp_at_square * POWER(lr_positive_by_tp, 2) + fp_at_square * POWER(lr_positive_by_fp, 2)
       + (fn_at_square * POWER(lr_positive_by_fn, 2) + tn_at_square * POWER(lr_positive_by_tn, 2))
       END AS lr_positive_variance
@@ -1085,22 +1085,22 @@ sqleval_spreads AS (
         OR (tp > 0 OR CASE WHEN {{ q.weighted }}
             THEN COALESCE(COALESCE(tp_square / NULLIF(tp, 0),
                 pos_total_square / NULLIF(pos_total, 0)), lightest)
-            ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001))
+            ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001e0))
       AND (NOT ({{ q.classic }} AND {{ q.weighted }})
         OR (fp > 0 OR CASE WHEN {{ q.weighted }}
             THEN COALESCE(COALESCE(fp_square / NULLIF(fp, 0),
                 neg_total_square / NULLIF(neg_total, 0)), lightest)
-            ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001))
+            ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001e0))
       AND ((NOT ({{ q.classic }} AND {{ q.weighted }})
           OR (fn > 0 OR CASE WHEN {{ q.weighted }}
               THEN COALESCE(COALESCE(fn_square / NULLIF(fn, 0),
                 pos_total_square / NULLIF(pos_total, 0)), lightest)
-              ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001))
+              ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001e0))
         AND (NOT ({{ q.classic }} AND {{ q.weighted }})
           OR (tn > 0 OR CASE WHEN {{ q.weighted }}
               THEN COALESCE(COALESCE(tn_square / NULLIF(tn, 0),
                 neg_total_square / NULLIF(neg_total, 0)), lightest)
-              ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001)))
+              ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001e0)))
       THEN tp_at_square * POWER(lr_negative_by_tp, 2) + fp_at_square * POWER(lr_negative_by_fp, 2)
       + (fn_at_square * POWER(lr_negative_by_fn, 2) + tn_at_square * POWER(lr_negative_by_tn, 2))
       END AS lr_negative_variance
@@ -1111,22 +1111,22 @@ sqleval_spreads AS (
         OR (tp > 0 OR CASE WHEN {{ q.weighted }}
             THEN COALESCE(COALESCE(tp_square / NULLIF(tp, 0),
                 pos_total_square / NULLIF(pos_total, 0)), lightest)
-            ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001))
+            ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001e0))
       AND (NOT ({{ q.classic }} AND {{ q.weighted }})
         OR (fp > 0 OR CASE WHEN {{ q.weighted }}
             THEN COALESCE(COALESCE(fp_square / NULLIF(fp, 0),
                 neg_total_square / NULLIF(neg_total, 0)), lightest)
-            ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001))
+            ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001e0))
       AND ((NOT ({{ q.classic }} AND {{ q.weighted }})
           OR (fn > 0 OR CASE WHEN {{ q.weighted }}
               THEN COALESCE(COALESCE(fn_square / NULLIF(fn, 0),
                 pos_total_square / NULLIF(pos_total, 0)), lightest)
-              ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001))
+              ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001e0))
         AND (NOT ({{ q.classic }} AND {{ q.weighted }})
           OR (tn > 0 OR CASE WHEN {{ q.weighted }}
               THEN COALESCE(COALESCE(tn_square / NULLIF(tn, 0),
                 neg_total_square / NULLIF(neg_total, 0)), lightest)
-              ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001)))
+              ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001e0)))
       THEN tp_at_square * POWER(odds_ratio_by_tp, 2) + fp_at_square * POWER(odds_ratio_by_fp, 2)
       + (fn_at_square * POWER(odds_ratio_by_fn, 2) + tn_at_square * POWER(odds_ratio_by_tn, 2))
       END AS odds_ratio_variance
@@ -1138,22 +1138,22 @@ sqleval_spreads AS (
         OR (tp > 0 OR CASE WHEN {{ q.weighted }}
             THEN COALESCE(COALESCE(tp_square / NULLIF(tp, 0),
                 pos_total_square / NULLIF(pos_total, 0)), lightest)
-            ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001))
+            ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001e0))
       AND (NOT ({{ q.classic }} AND {{ q.weighted }})
         OR (fp > 0 OR CASE WHEN {{ q.weighted }}
             THEN COALESCE(COALESCE(fp_square / NULLIF(fp, 0),
                 neg_total_square / NULLIF(neg_total, 0)), lightest)
-            ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001))
+            ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001e0))
       AND ((NOT ({{ q.classic }} AND {{ q.weighted }})
           OR (fn > 0 OR CASE WHEN {{ q.weighted }}
               THEN COALESCE(COALESCE(fn_square / NULLIF(fn, 0),
                 pos_total_square / NULLIF(pos_total, 0)), lightest)
-              ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001))
+              ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001e0))
         AND (NOT ({{ q.classic }} AND {{ q.weighted }})
           OR (tn > 0 OR CASE WHEN {{ q.weighted }}
               THEN COALESCE(COALESCE(tn_square / NULLIF(tn, 0),
                 neg_total_square / NULLIF(neg_total, 0)), lightest)
-              ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001)))
+              ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001e0)))
       THEN tp_at_square * POWER(lift_by_tp, 2) + fp_at_square * POWER(lift_by_fp, 2)
       + (fn_at_square * POWER(lift_by_fn, 2) + tn_at_square * POWER(lift_by_tn, 2))
       END AS lift_variance
@@ -1168,22 +1168,22 @@ sqleval_spreads AS (
         OR (tp > 0 OR CASE WHEN {{ q.weighted }}
             THEN COALESCE(COALESCE(tp_square / NULLIF(tp, 0),
                 pos_total_square / NULLIF(pos_total, 0)), lightest)
-            ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001))
+            ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001e0))
       AND (NOT ({{ q.classic }} AND {{ q.weighted }})
         OR (fp > 0 OR CASE WHEN {{ q.weighted }}
             THEN COALESCE(COALESCE(fp_square / NULLIF(fp, 0),
                 neg_total_square / NULLIF(neg_total, 0)), lightest)
-            ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001))
+            ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001e0))
       AND ((NOT ({{ q.classic }} AND {{ q.weighted }})
           OR (fn > 0 OR CASE WHEN {{ q.weighted }}
               THEN COALESCE(COALESCE(fn_square / NULLIF(fn, 0),
                 pos_total_square / NULLIF(pos_total, 0)), lightest)
-              ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001))
+              ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001e0))
         AND (NOT ({{ q.classic }} AND {{ q.weighted }})
           OR (tn > 0 OR CASE WHEN {{ q.weighted }}
               THEN COALESCE(COALESCE(tn_square / NULLIF(tn, 0),
                 neg_total_square / NULLIF(neg_total, 0)), lightest)
-              ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001)))
+              ELSE CAST(1 AS {{ q.double }}) END <= lightest * 1.000001e0)))
       THEN tp_at_square * POWER(net_benefit_by_tp, 2) + fp_at_square * POWER(net_benefit_by_fp, 2)
       + (fn_at_square * POWER(net_benefit_by_fn, 2) + tn_at_square * POWER(net_benefit_by_tn, 2))
       END AS net_benefit_variance
@@ -1555,17 +1555,17 @@ sqleval_intervals AS (
     {%- if 'log_loss_ci' in q.wanted %},
     -- The score interval for a mean whose variance grows in step with it. Half a case with the loss
     -- of a bad mistake is added to the spread, as few rows may hold none.
-    -LN(0.15) / NULLIF(whole_size, 0) AS log_loss_step
+    -LN(0.15e0) / NULLIF(whole_size, 0) AS log_loss_step
     {%- endif %}
     {%- if 'brier_ci' in q.wanted %},
-    POWER(0.85, 2) / NULLIF(whole_size, 0) AS brier_step
+    POWER(0.85e0, 2) / NULLIF(whole_size, 0) AS brier_step
     {%- endif %}
     {%- if 'ece_ci' in q.wanted %},
     -- Noise adds to each bin's gap and never takes away, so the lower end also takes off its mean.
     SQRT(ece_effect * GREATEST(gaps_squared, gaps_expected, whole_square / NULLIF(whole_size, 0)))
       / NULLIF(whole, 0) AS ece_error,
     -- The mean of |x| for a normal x is 0.798 of its standard deviation, and the spread 0.603.
-    0.798 * SQRT(ece_effect) * bins_noise / NULLIF(whole, 0) AS ece_bias
+    0.798e0 * SQRT(ece_effect) * bins_noise / NULLIF(whole, 0) AS ece_bias
     {%- endif %}
   FROM sqleval_no_method
   {{ q.fence }}
@@ -1855,9 +1855,9 @@ sqleval_intervals_2 AS (
       / NULLIF(brier_value + brier_step / 2, 0) AS brier_growth
     {%- endif %}
     {%- if 'ece_ci' in q.wanted %},
-    CASE WHEN ece_value - GREATEST(ece_bias + 0.603 * z * ece_error, z * ece_error) < 0 THEN 0
-      WHEN ece_value - GREATEST(ece_bias + 0.603 * z * ece_error, z * ece_error) > 1 THEN 1
-      ELSE ece_value - GREATEST(ece_bias + 0.603 * z * ece_error, z * ece_error) END AS ece_low,
+    CASE WHEN ece_value - GREATEST(ece_bias + 0.603e0 * z * ece_error, z * ece_error) < 0 THEN 0
+      WHEN ece_value - GREATEST(ece_bias + 0.603e0 * z * ece_error, z * ece_error) > 1 THEN 1
+      ELSE ece_value - GREATEST(ece_bias + 0.603e0 * z * ece_error, z * ece_error) END AS ece_low,
     CASE WHEN ece_value + z * ece_error < 0 THEN 0 WHEN ece_value + z * ece_error > 1 THEN 1
       ELSE ece_value + z * ece_error END AS ece_high
     {%- endif %}
@@ -1962,8 +1962,8 @@ sqleval_intervals_4 AS (
     4 / NULLIF(ks_chance * ks_chance * ks_unevenness * ks_effect, 0) AS ks_size,
     -- The largest of many noisy gaps runs high, by less as the classes lie further apart.
     SQRT(ks_usual * ks_unevenness * ks_effect)
-      * CASE WHEN ks_value < 0.512 * ks_chance THEN 1
-      ELSE 0.8 * POWER(ks_chance / NULLIF(ks_value, 0), CAST(1 AS {{ q.double }}) / 3)
+      * CASE WHEN ks_value < 0.512e0 * ks_chance THEN 1
+      ELSE 0.8e0 * POWER(ks_chance / NULLIF(ks_value, 0), CAST(1 AS {{ q.double }}) / 3)
       END AS ks_bias
     {%- endif %}
     {%- if 'log_loss_ci' in q.wanted %},

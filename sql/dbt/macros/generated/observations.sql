@@ -17,11 +17,11 @@
 {%- endmacro %}
 
 {% macro too_long(q, x) -%}
-  CASE WHEN ABS({{ sqleval.strict_double(x) }}) >= CAST('9007199254740992.0' AS {{ q.double }}) THEN TRIM(TRAILING '0123456789-' FROM TRIM(CAST({{ x }} AS {{ q.text }}))) = '' ELSE FALSE END
+  CASE WHEN ABS({{ sqleval.strict_double(x) }}) >= CAST('9007199254740992.0' AS {{ q.double }}) THEN {{ q.rtrim.format("TRIM(CAST(" ~ x ~ " AS " ~ q.text ~ "))", "'0123456789-'") }} = '' ELSE FALSE END
 {%- endmacro %}
 
 {% macro as_cut(q, x) -%}
-  CASE WHEN {{ q.lower }} THEN CAST(0 AS {{ q.double }}) - CASE WHEN float32 AND ABS({{ x }}) > 1e-44 AND ABS({{ x }}) < 3.4e+38 THEN CAST(CAST({{ x }} AS REAL) AS {{ q.double }}) ELSE {{ x }} END ELSE CASE WHEN float32 AND ABS({{ x }}) > 1e-44 AND ABS({{ x }}) < 3.4e+38 THEN CAST(CAST({{ x }} AS REAL) AS {{ q.double }}) ELSE {{ x }} END + CAST(0 AS {{ q.double }}) END
+  CASE WHEN {{ q.lower }} THEN CAST(0 AS {{ q.double }}) - CASE WHEN float32 AND ABS({{ x }}) > 1e-44 AND ABS({{ x }}) < 3.4e+38 THEN CAST(CAST({{ x }} AS {{ q.float }}) AS {{ q.double }}) ELSE {{ x }} END ELSE CASE WHEN float32 AND ABS({{ x }}) > 1e-44 AND ABS({{ x }}) < 3.4e+38 THEN CAST(CAST({{ x }} AS {{ q.float }}) AS {{ q.double }}) ELSE {{ x }} END + CAST(0 AS {{ q.double }}) END
 {%- endmacro %}
 
 {% macro as_amount(q, x) -%}
@@ -47,11 +47,11 @@ sqleval_cleaned AS (
       OR LOWER(COALESCE({{ q.positive }}, '1')) = 'yes' THEN '1'
       WHEN LOWER(COALESCE({{ q.positive }}, '1')) = 'false'
       OR LOWER(COALESCE({{ q.positive }}, '1')) = 'no' THEN '0'
-      WHEN TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM LOWER(COALESCE({{ q.positive }}, '1'))))
-      <> TRIM(TRAILING '0' FROM LOWER(COALESCE({{ q.positive }}, '1')))
-      AND TRIM(TRAILING '0123456789-' FROM TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM LOWER(COALESCE({{ q.positive }},
-                '1'))))) = ''
-      THEN TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM LOWER(COALESCE({{ q.positive }}, '1'))))
+      WHEN {{ q.rtrim.format(q.rtrim.format("LOWER(COALESCE(" ~ q.positive ~ ", '1'))", "'0'"), "'.'") }}
+      <> {{ q.rtrim.format("LOWER(COALESCE(" ~ q.positive ~ ", '1'))", "'0'") }}
+      AND {{ q.rtrim.format(q.rtrim.format(q.rtrim.format("LOWER(COALESCE(" ~ q.positive ~ ", '1'))", "'0'"), "'.'"), "'0123456789-'") }}
+      = ''
+      THEN {{ q.rtrim.format(q.rtrim.format("LOWER(COALESCE(" ~ q.positive ~ ", '1'))", "'0'"), "'.'") }}
       ELSE CASE WHEN COALESCE({{ q.match_case }}, FALSE)
         AND LOWER(COALESCE({{ q.positive }}, '1')) IS NOT NULL THEN COALESCE({{ q.positive }}, '1')
         ELSE LOWER(COALESCE({{ q.positive }}, '1')) END END AS positive,
@@ -74,10 +74,10 @@ sqleval_coded AS (
       OR (reads_letters AND label_folded IN ('y', 't')) THEN '1'
       WHEN label_folded = 'false' OR label_folded = 'no'
       OR (reads_letters AND label_folded IN ('n', 'f')) THEN '0'
-      WHEN TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM label_folded))
-      <> TRIM(TRAILING '0' FROM label_folded)
-      AND TRIM(TRAILING '0123456789-' FROM TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM label_folded)))
-      = '' THEN TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM label_folded))
+      WHEN {{ q.rtrim.format(q.rtrim.format("label_folded", "'0'"), "'.'") }}
+      <> {{ q.rtrim.format("label_folded", "'0'") }}
+      AND {{ q.rtrim.format(q.rtrim.format(q.rtrim.format("label_folded", "'0'"), "'.'"), "'0123456789-'") }}
+      = '' THEN {{ q.rtrim.format(q.rtrim.format("label_folded", "'0'"), "'.'") }}
       ELSE CASE WHEN COALESCE({{ q.match_case }}, FALSE) AND label_folded IS NOT NULL
         THEN label_spelled ELSE label_folded END END AS label,
     CASE WHEN reads_letters THEN CASE WHEN label_folded IN ('y', 'n') THEN 1
@@ -145,11 +145,11 @@ sqleval_cleaned AS (
       OR LOWER(COALESCE({{ q.positive }}, '1')) = 'yes' THEN '1'
       WHEN LOWER(COALESCE({{ q.positive }}, '1')) = 'false'
       OR LOWER(COALESCE({{ q.positive }}, '1')) = 'no' THEN '0'
-      WHEN TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM LOWER(COALESCE({{ q.positive }}, '1'))))
-      <> TRIM(TRAILING '0' FROM LOWER(COALESCE({{ q.positive }}, '1')))
-      AND TRIM(TRAILING '0123456789-' FROM TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM LOWER(COALESCE({{ q.positive }},
-                '1'))))) = ''
-      THEN TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM LOWER(COALESCE({{ q.positive }}, '1'))))
+      WHEN {{ q.rtrim.format(q.rtrim.format("LOWER(COALESCE(" ~ q.positive ~ ", '1'))", "'0'"), "'.'") }}
+      <> {{ q.rtrim.format("LOWER(COALESCE(" ~ q.positive ~ ", '1'))", "'0'") }}
+      AND {{ q.rtrim.format(q.rtrim.format(q.rtrim.format("LOWER(COALESCE(" ~ q.positive ~ ", '1'))", "'0'"), "'.'"), "'0123456789-'") }}
+      = ''
+      THEN {{ q.rtrim.format(q.rtrim.format("LOWER(COALESCE(" ~ q.positive ~ ", '1'))", "'0'"), "'.'") }}
       ELSE CASE WHEN COALESCE({{ q.match_case }}, FALSE)
         AND LOWER(COALESCE({{ q.positive }}, '1')) IS NOT NULL THEN COALESCE({{ q.positive }}, '1')
         ELSE LOWER(COALESCE({{ q.positive }}, '1')) END END AS positive,
@@ -170,20 +170,20 @@ sqleval_coded AS (
       OR (reads_letters AND label_folded IN ('y', 't')) THEN '1'
       WHEN label_folded = 'false' OR label_folded = 'no'
       OR (reads_letters AND label_folded IN ('n', 'f')) THEN '0'
-      WHEN TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM label_folded))
-      <> TRIM(TRAILING '0' FROM label_folded)
-      AND TRIM(TRAILING '0123456789-' FROM TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM label_folded)))
-      = '' THEN TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM label_folded))
+      WHEN {{ q.rtrim.format(q.rtrim.format("label_folded", "'0'"), "'.'") }}
+      <> {{ q.rtrim.format("label_folded", "'0'") }}
+      AND {{ q.rtrim.format(q.rtrim.format(q.rtrim.format("label_folded", "'0'"), "'.'"), "'0123456789-'") }}
+      = '' THEN {{ q.rtrim.format(q.rtrim.format("label_folded", "'0'"), "'.'") }}
       ELSE CASE WHEN COALESCE({{ q.match_case }}, FALSE) AND label_folded IS NOT NULL
         THEN label_spelled ELSE label_folded END END AS label,
     CASE WHEN guess_folded = 'true' OR guess_folded = 'yes'
       OR (reads_letters AND guess_folded IN ('y', 't')) THEN '1'
       WHEN guess_folded = 'false' OR guess_folded = 'no'
       OR (reads_letters AND guess_folded IN ('n', 'f')) THEN '0'
-      WHEN TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM guess_folded))
-      <> TRIM(TRAILING '0' FROM guess_folded)
-      AND TRIM(TRAILING '0123456789-' FROM TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM guess_folded)))
-      = '' THEN TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM guess_folded))
+      WHEN {{ q.rtrim.format(q.rtrim.format("guess_folded", "'0'"), "'.'") }}
+      <> {{ q.rtrim.format("guess_folded", "'0'") }}
+      AND {{ q.rtrim.format(q.rtrim.format(q.rtrim.format("guess_folded", "'0'"), "'.'"), "'0123456789-'") }}
+      = '' THEN {{ q.rtrim.format(q.rtrim.format("guess_folded", "'0'"), "'.'") }}
       ELSE CASE WHEN COALESCE({{ q.match_case }}, FALSE) AND guess_folded IS NOT NULL
         THEN guess_spelled ELSE guess_folded END END AS guess,
     CASE WHEN reads_letters THEN CASE WHEN label_folded IN ('y', 'n') THEN 1
@@ -195,7 +195,7 @@ sqleval_coded AS (
 sqleval_outcomes AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     label_spelled, cluster_key, case_weight, given_cases, label, letters,
-    CAST(CAST(guess = positive AS INT) AS {{ q.double }}) AS given_score,
+    CAST(CAST(guess = positive AS {{ q.int }}) AS {{ q.double }}) AS given_score,
     FALSE AS float32, label = positive AS outcome,
     COALESCE(CASE WHEN label <> positive THEN label END,
       CASE WHEN guess <> positive THEN guess END) AS other_label,
@@ -257,11 +257,11 @@ sqleval_cleaned AS (
       OR LOWER(COALESCE({{ q.positive }}, '1')) = 'yes' THEN '1'
       WHEN LOWER(COALESCE({{ q.positive }}, '1')) = 'false'
       OR LOWER(COALESCE({{ q.positive }}, '1')) = 'no' THEN '0'
-      WHEN TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM LOWER(COALESCE({{ q.positive }}, '1'))))
-      <> TRIM(TRAILING '0' FROM LOWER(COALESCE({{ q.positive }}, '1')))
-      AND TRIM(TRAILING '0123456789-' FROM TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM LOWER(COALESCE({{ q.positive }},
-                '1'))))) = ''
-      THEN TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM LOWER(COALESCE({{ q.positive }}, '1'))))
+      WHEN {{ q.rtrim.format(q.rtrim.format("LOWER(COALESCE(" ~ q.positive ~ ", '1'))", "'0'"), "'.'") }}
+      <> {{ q.rtrim.format("LOWER(COALESCE(" ~ q.positive ~ ", '1'))", "'0'") }}
+      AND {{ q.rtrim.format(q.rtrim.format(q.rtrim.format("LOWER(COALESCE(" ~ q.positive ~ ", '1'))", "'0'"), "'.'"), "'0123456789-'") }}
+      = ''
+      THEN {{ q.rtrim.format(q.rtrim.format("LOWER(COALESCE(" ~ q.positive ~ ", '1'))", "'0'"), "'.'") }}
       ELSE CASE WHEN COALESCE({{ q.match_case }}, FALSE)
         AND LOWER(COALESCE({{ q.positive }}, '1')) IS NOT NULL THEN COALESCE({{ q.positive }}, '1')
         ELSE LOWER(COALESCE({{ q.positive }}, '1')) END END AS positive,
@@ -285,10 +285,10 @@ sqleval_coded AS (
       OR (reads_letters AND label_folded IN ('y', 't')) THEN '1'
       WHEN label_folded = 'false' OR label_folded = 'no'
       OR (reads_letters AND label_folded IN ('n', 'f')) THEN '0'
-      WHEN TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM label_folded))
-      <> TRIM(TRAILING '0' FROM label_folded)
-      AND TRIM(TRAILING '0123456789-' FROM TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM label_folded)))
-      = '' THEN TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM label_folded))
+      WHEN {{ q.rtrim.format(q.rtrim.format("label_folded", "'0'"), "'.'") }}
+      <> {{ q.rtrim.format("label_folded", "'0'") }}
+      AND {{ q.rtrim.format(q.rtrim.format(q.rtrim.format("label_folded", "'0'"), "'.'"), "'0123456789-'") }}
+      = '' THEN {{ q.rtrim.format(q.rtrim.format("label_folded", "'0'"), "'.'") }}
       ELSE CASE WHEN COALESCE({{ q.match_case }}, FALSE) AND label_folded IS NOT NULL
         THEN label_spelled ELSE label_folded END END AS label,
     CASE WHEN reads_letters THEN CASE WHEN label_folded IN ('y', 'n') THEN 1

@@ -10,50 +10,52 @@ sqleval_buckets AS (
     FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
         WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
         ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-      * ({{ q.size }} - CAST(1 AS {{ q.double }})) + 0.5)
+      * ({{ q.size }} - CAST(1 AS {{ q.double }})) + 0.5e0)
       - CAST(score < CASE WHEN {{ q.lower }}
         THEN -CASE WHEN float32 THEN CAST(CAST(CASE WHEN {{ q.lower }}
                 THEN {{ q.size }} - CAST(1 AS {{ q.double }})
                 - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * ({{ q.size }} - CAST(1 AS {{ q.double }})) + 0.5)
+                * ({{ q.size }} - CAST(1 AS {{ q.double }})) + 0.5e0)
                 ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0
                 THEN 0 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * ({{ q.size }} - CAST(1 AS {{ q.double }})) + 0.5) END
-              / NULLIF({{ q.size }} - CAST(1 AS {{ q.double }}), 0) AS REAL) AS {{ q.double }})
+                * ({{ q.size }} - CAST(1 AS {{ q.double }})) + 0.5e0) END
+              / NULLIF({{ q.size }} - CAST(1 AS {{ q.double }}),
+                0) AS {{ q.float }}) AS {{ q.double }})
           ELSE CASE WHEN {{ q.lower }} THEN {{ q.size }} - CAST(1 AS {{ q.double }})
             - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-              * ({{ q.size }} - CAST(1 AS {{ q.double }})) + 0.5)
+              * ({{ q.size }} - CAST(1 AS {{ q.double }})) + 0.5e0)
             ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-              * ({{ q.size }} - CAST(1 AS {{ q.double }})) + 0.5) END
+              * ({{ q.size }} - CAST(1 AS {{ q.double }})) + 0.5e0) END
           / NULLIF({{ q.size }} - CAST(1 AS {{ q.double }}), 0) END
         ELSE CASE WHEN float32 THEN CAST(CAST(CASE WHEN {{ q.lower }}
                 THEN {{ q.size }} - CAST(1 AS {{ q.double }})
                 - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * ({{ q.size }} - CAST(1 AS {{ q.double }})) + 0.5)
+                * ({{ q.size }} - CAST(1 AS {{ q.double }})) + 0.5e0)
                 ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0
                 THEN 0 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * ({{ q.size }} - CAST(1 AS {{ q.double }})) + 0.5) END
-              / NULLIF({{ q.size }} - CAST(1 AS {{ q.double }}), 0) AS REAL) AS {{ q.double }})
+                * ({{ q.size }} - CAST(1 AS {{ q.double }})) + 0.5e0) END
+              / NULLIF({{ q.size }} - CAST(1 AS {{ q.double }}),
+                0) AS {{ q.float }}) AS {{ q.double }})
           ELSE CASE WHEN {{ q.lower }} THEN {{ q.size }} - CAST(1 AS {{ q.double }})
             - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-              * ({{ q.size }} - CAST(1 AS {{ q.double }})) + 0.5)
+              * ({{ q.size }} - CAST(1 AS {{ q.double }})) + 0.5e0)
             ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-              * ({{ q.size }} - CAST(1 AS {{ q.double }})) + 0.5) END
-          / NULLIF({{ q.size }} - CAST(1 AS {{ q.double }}), 0) END END AS INT) AS level,
+              * ({{ q.size }} - CAST(1 AS {{ q.double }})) + 0.5e0) END
+          / NULLIF({{ q.size }} - CAST(1 AS {{ q.double }}), 0) END END AS {{ q.int }}) AS level,
     pos, neg
   FROM sqleval_rows
 ),
@@ -103,21 +105,21 @@ sqleval_tally_2 AS (
 sqleval_sweep AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     score,
-    SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+    SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tp,
-    SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+    SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp,
     CASE WHEN {{ q.weighted }} THEN COALESCE(SUM(pos)
-        OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score ASC
+        OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score ASC
           ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0)
-      ELSE SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys) }}) - SUM(pos)
-      OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+      ELSE SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) - SUM(pos)
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) END AS fn,
     CASE WHEN {{ q.weighted }} THEN COALESCE(SUM(neg)
-        OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score ASC
+        OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score ASC
           ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0)
-      ELSE SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys) }}) - SUM(neg)
-      OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+      ELSE SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) - SUM(neg)
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) END AS tn
   FROM sqleval_tally_2
 ),
@@ -488,7 +490,7 @@ sqleval_stacked_2 AS (
 -- An invalid group keeps only the row that says so.
 sqleval_worst AS (
   SELECT *,
-    MAX(n_invalid) OVER ({{ sqleval.partition_by(q.group_keys) }}) AS most_invalid
+    MAX(n_invalid) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS most_invalid
   FROM sqleval_stacked_2
 ),
 sqleval_kept AS (
@@ -499,7 +501,7 @@ sqleval_kept AS (
 SELECT {{ sqleval.group_columns(q, ['threshold', 'n_invalid']) }}
   threshold,
   {{ sqleval.metric_columns(q) }}
-  CAST(n_invalid AS BIGINT) AS n_invalid
+  CAST(n_invalid AS {{ q.bigint }}) AS n_invalid
 FROM sqleval_kept
 {{ sqleval.order_by('sqleval_kept', q.group_keys, ['threshold ASC']) }}
 {%- endmacro %}
@@ -561,21 +563,21 @@ sqleval_tally_2 AS (
 sqleval_sweep AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     score,
-    SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+    SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tp,
-    SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+    SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp,
     CASE WHEN {{ q.weighted }} THEN COALESCE(SUM(pos)
-        OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score ASC
+        OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score ASC
           ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0)
-      ELSE SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys) }}) - SUM(pos)
-      OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+      ELSE SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) - SUM(pos)
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) END AS fn,
     CASE WHEN {{ q.weighted }} THEN COALESCE(SUM(neg)
-        OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score ASC
+        OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score ASC
           ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0)
-      ELSE SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys) }}) - SUM(neg)
-      OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+      ELSE SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) - SUM(neg)
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) END AS tn
   FROM sqleval_tally_2
 ),
@@ -945,7 +947,7 @@ sqleval_stacked_2 AS (
 -- An invalid group keeps only the row that says so.
 sqleval_worst AS (
   SELECT *,
-    MAX(n_invalid) OVER ({{ sqleval.partition_by(q.group_keys) }}) AS most_invalid
+    MAX(n_invalid) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS most_invalid
   FROM sqleval_stacked_2
 ),
 sqleval_kept AS (
@@ -956,7 +958,7 @@ sqleval_kept AS (
 SELECT {{ sqleval.group_columns(q, ['threshold', 'n_invalid']) }}
   threshold,
   {{ sqleval.metric_columns(q) }}
-  CAST(n_invalid AS BIGINT) AS n_invalid
+  CAST(n_invalid AS {{ q.bigint }}) AS n_invalid
 FROM sqleval_kept
 {{ sqleval.order_by('sqleval_kept', q.group_keys, ['threshold ASC']) }}
 {%- endmacro %}
@@ -982,21 +984,21 @@ sqleval_tally AS (
 sqleval_sweep AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     score,
-    SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+    SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tp,
-    SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+    SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp,
     CASE WHEN {{ q.weighted }} THEN COALESCE(SUM(pos)
-        OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score ASC
+        OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score ASC
           ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0)
-      ELSE SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys) }}) - SUM(pos)
-      OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+      ELSE SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) - SUM(pos)
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) END AS fn,
     CASE WHEN {{ q.weighted }} THEN COALESCE(SUM(neg)
-        OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score ASC
+        OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score ASC
           ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0)
-      ELSE SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys) }}) - SUM(neg)
-      OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+      ELSE SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) - SUM(neg)
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) END AS tn
   FROM sqleval_tally
 ),
@@ -1391,7 +1393,7 @@ sqleval_stacked_2 AS (
 -- An invalid group keeps only the row that says so.
 sqleval_worst AS (
   SELECT *,
-    MAX(n_invalid) OVER ({{ sqleval.partition_by(q.group_keys) }}) AS most_invalid
+    MAX(n_invalid) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS most_invalid
   FROM sqleval_stacked_2
 ),
 sqleval_kept AS (
@@ -1402,7 +1404,7 @@ sqleval_kept AS (
 SELECT {{ sqleval.group_columns(q, ['threshold', 'n_invalid']) }}
   threshold,
   {{ sqleval.metric_columns(q) }}
-  CAST(n_invalid AS BIGINT) AS n_invalid
+  CAST(n_invalid AS {{ q.bigint }}) AS n_invalid
 FROM sqleval_kept
 {{ sqleval.order_by('sqleval_kept', q.group_keys, ['threshold ASC']) }}
 {%- endif %}

@@ -11,17 +11,18 @@ sqleval_stored_scores AS (
     CASE WHEN y IS NULL THEN NULL WHEN float32 AND NOT {{ q.narrow }}
       THEN CASE WHEN ABS(given_score) > CAST(1000000000 AS {{ q.double }})
         OR ABS(given_score) < 1e-06 THEN given_score
-        WHEN CAST(CAST(FLOOR(given_score * 1000 + 0.5) / 1000 AS REAL) AS {{ q.double }})
-        = given_score THEN FLOOR(given_score * 1000 + 0.5) / 1000
-        WHEN CAST(CAST(FLOOR(given_score * 1000000 + 0.5) / 1000000 AS REAL) AS {{ q.double }})
-        = given_score THEN FLOOR(given_score * 1000000 + 0.5) / 1000000 ELSE given_score END
+        WHEN CAST(CAST(FLOOR(given_score * 1000 + 0.5e0) / 1000 AS {{ q.float }}) AS {{ q.double }})
+        = given_score THEN FLOOR(given_score * 1000 + 0.5e0) / 1000
+        WHEN CAST(CAST(FLOOR(given_score * 1000000 + 0.5e0)
+            / 1000000 AS {{ q.float }}) AS {{ q.double }}) = given_score
+        THEN FLOOR(given_score * 1000000 + 0.5e0) / 1000000 ELSE given_score END
       ELSE given_score END AS level
   FROM sqleval_rows
 ),
 -- What a tally keeps of each row. One that was left out has no label, and a weight of 1.
 sqleval_tally_rows AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
-    cases, level, CAST(y AS INT) AS stored_label,
+    cases, level, CAST(y AS {{ q.int }}) AS stored_label,
     CASE WHEN {{ q.weighted }} AND y IS NULL THEN CAST(1 AS {{ q.double }})
       ELSE case_weight END AS stored_weight
   FROM sqleval_stored_scores
@@ -89,7 +90,7 @@ sqleval_stacked AS (
 -- An invalid group keeps only the row that says so.
 sqleval_worst AS (
   SELECT *,
-    MAX(n_invalid) OVER ({{ sqleval.partition_by(q.group_keys) }}) AS most_invalid
+    MAX(n_invalid) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS most_invalid
   FROM sqleval_stacked
 ),
 sqleval_kept AS (
@@ -98,13 +99,13 @@ sqleval_kept AS (
   WHERE n_invalid = most_invalid
 )
 SELECT {{ sqleval.group_columns(q, ['label', 'score', 'count', 'sqleval_weight', 'n_invalid']) }}
-  CAST(stored_label AS BIGINT) AS label,
+  CAST(stored_label AS {{ q.bigint }}) AS label,
   CAST(stored_score AS {{ q.score_type }}) AS score,
-  CAST(cases AS BIGINT) AS count,
+  CAST(cases AS {{ q.bigint }}) AS count,
   {%- if 'weighted' in q.wanted %}
   stored_weight AS sqleval_weight,
   {%- endif %}
-  CAST(n_invalid AS BIGINT) AS n_invalid
+  CAST(n_invalid AS {{ q.bigint }}) AS n_invalid
 FROM sqleval_kept
 {{ sqleval.order_by('sqleval_kept', q.group_keys, ['stored_score ASC', 'stored_label ASC', 'stored_weight ASC']) }}
 {%- endmacro %}
@@ -122,17 +123,18 @@ sqleval_stored_scores AS (
     CASE WHEN y IS NULL THEN NULL WHEN float32
       THEN CASE WHEN ABS(given_score) > CAST(1000000000 AS {{ q.double }})
         OR ABS(given_score) < 1e-06 THEN given_score
-        WHEN CAST(CAST(FLOOR(given_score * 1000 + 0.5) / 1000 AS REAL) AS {{ q.double }})
-        = given_score THEN FLOOR(given_score * 1000 + 0.5) / 1000
-        WHEN CAST(CAST(FLOOR(given_score * 1000000 + 0.5) / 1000000 AS REAL) AS {{ q.double }})
-        = given_score THEN FLOOR(given_score * 1000000 + 0.5) / 1000000 ELSE given_score END
+        WHEN CAST(CAST(FLOOR(given_score * 1000 + 0.5e0) / 1000 AS {{ q.float }}) AS {{ q.double }})
+        = given_score THEN FLOOR(given_score * 1000 + 0.5e0) / 1000
+        WHEN CAST(CAST(FLOOR(given_score * 1000000 + 0.5e0)
+            / 1000000 AS {{ q.float }}) AS {{ q.double }}) = given_score
+        THEN FLOOR(given_score * 1000000 + 0.5e0) / 1000000 ELSE given_score END
       ELSE given_score END AS score,
     pos, neg, pos_square, neg_square
   FROM sqleval_rows
 ),
 sqleval_cells AS (
   SELECT *,
-    CASE WHEN ABS(score) > 0.5 AND ABS(score) < 1
+    CASE WHEN ABS(score) > 0.5e0 AND ABS(score) < 1
       THEN SIGN(score) - ((SIGN(score) - score) * CAST('274877906945.0' AS {{ q.double }})
         - ((SIGN(score) - score) * CAST('274877906945.0' AS {{ q.double }})
           - (SIGN(score) - score))) WHEN ABS(score) < 1e+290
@@ -149,7 +151,7 @@ sqleval_snapped AS (
 -- What a tally keeps of each row. One that was left out has no label, and a weight of 1.
 sqleval_tally_rows AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
-    cases, level, CAST(y AS INT) AS stored_label,
+    cases, level, CAST(y AS {{ q.int }}) AS stored_label,
     CASE WHEN {{ q.weighted }} AND y IS NULL THEN CAST(1 AS {{ q.double }})
       ELSE case_weight END AS stored_weight
   FROM sqleval_snapped
@@ -177,8 +179,8 @@ sqleval_stored_tally AS (
 sqleval_decimals AS (
   SELECT *,
     -- NULL where powers of ten would not be exact.
-    3 - FLOOR(LN(CASE WHEN ABS(cell) > 0.5 AND ABS(cell) < CAST('0.99999999999' AS {{ q.double }})
-          THEN 1 - ABS(cell) WHEN (ABS(cell) > 1e-11 AND ABS(cell) <= 0.5)
+    3 - FLOOR(LN(CASE WHEN ABS(cell) > 0.5e0 AND ABS(cell) < CAST('0.99999999999' AS {{ q.double }})
+          THEN 1 - ABS(cell) WHEN (ABS(cell) > 1e-11 AND ABS(cell) <= 0.5e0)
           OR (ABS(cell) >= 1 AND ABS(cell) < CAST('1000000000000000.0' AS {{ q.double }}))
           THEN ABS(cell) END) / CAST('2.302585092994046' AS {{ q.double }})) AS places
   FROM sqleval_stored_tally
@@ -188,15 +190,15 @@ sqleval_decimals_2 AS (
     stored_label, cell, cases, stored_weight,
     -- The last place is worth tens / parts. Both are whole, so one division rounds exactly.
     FLOOR(POWER(CAST(10 AS {{ q.double }}),
-        CASE WHEN places < 0 THEN 0 WHEN places > 15 THEN 15 ELSE places END) + 0.5) AS parts,
+        CASE WHEN places < 0 THEN 0 WHEN places > 15 THEN 15 ELSE places END) + 0.5e0) AS parts,
     FLOOR(POWER(CAST(10 AS {{ q.double }}),
-        CASE WHEN -places < 0 THEN 0 WHEN -places > 15 THEN 15 ELSE -places END) + 0.5) AS tens
+        CASE WHEN -places < 0 THEN 0 WHEN -places > 15 THEN 15 ELSE -places END) + 0.5e0) AS tens
   FROM sqleval_decimals
 ),
 sqleval_decimals_3 AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     stored_label, cell, cases, stored_weight,
-    FLOOR(cell * parts / NULLIF(tens, 0) + 0.5) * tens / NULLIF(parts, 0) AS nearest
+    FLOOR(cell * parts / NULLIF(tens, 0) + 0.5e0) * tens / NULLIF(parts, 0) AS nearest
   FROM sqleval_decimals_2
   {{ q.fence }}
 ),
@@ -204,7 +206,7 @@ sqleval_decimals_3 AS (
 sqleval_named_cells AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     stored_label,
-    CASE WHEN CASE WHEN ABS(nearest) > 0.5 AND ABS(nearest) < 1
+    CASE WHEN CASE WHEN ABS(nearest) > 0.5e0 AND ABS(nearest) < 1
         THEN SIGN(nearest) - ((SIGN(nearest) - nearest) * CAST('274877906945.0' AS {{ q.double }})
           - ((SIGN(nearest) - nearest) * CAST('274877906945.0' AS {{ q.double }})
             - (SIGN(nearest) - nearest))) WHEN ABS(nearest) < 1e+290
@@ -303,7 +305,7 @@ sqleval_stacked_2 AS (
 -- An invalid group keeps only the row that says so.
 sqleval_worst AS (
   SELECT *,
-    MAX(n_invalid) OVER ({{ sqleval.partition_by(q.group_keys) }}) AS most_invalid
+    MAX(n_invalid) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS most_invalid
   FROM sqleval_stacked_2
 ),
 sqleval_kept AS (
@@ -312,13 +314,13 @@ sqleval_kept AS (
   WHERE n_invalid = most_invalid
 )
 SELECT {{ sqleval.group_columns(q, ['label', 'score', 'count', 'sqleval_weight', 'n_invalid']) }}
-  CAST(stored_label AS BIGINT) AS label,
+  CAST(stored_label AS {{ q.bigint }}) AS label,
   stored_score AS score,
-  CAST(cases AS BIGINT) AS count,
+  CAST(cases AS {{ q.bigint }}) AS count,
   {%- if 'weighted' in q.wanted %}
   stored_weight AS sqleval_weight,
   {%- endif %}
-  CAST(n_invalid AS BIGINT) AS n_invalid
+  CAST(n_invalid AS {{ q.bigint }}) AS n_invalid
 FROM sqleval_kept
 {{ sqleval.order_by('sqleval_kept', q.group_keys, ['stored_score ASC', 'stored_label ASC', 'stored_weight ASC']) }}
 {%- endmacro %}
@@ -336,17 +338,18 @@ sqleval_stored_scores AS (
     CASE WHEN y IS NULL THEN NULL WHEN float32
       THEN CASE WHEN ABS(given_score) > CAST(1000000000 AS {{ q.double }})
         OR ABS(given_score) < 1e-06 THEN given_score
-        WHEN CAST(CAST(FLOOR(given_score * 1000 + 0.5) / 1000 AS REAL) AS {{ q.double }})
-        = given_score THEN FLOOR(given_score * 1000 + 0.5) / 1000
-        WHEN CAST(CAST(FLOOR(given_score * 1000000 + 0.5) / 1000000 AS REAL) AS {{ q.double }})
-        = given_score THEN FLOOR(given_score * 1000000 + 0.5) / 1000000 ELSE given_score END
+        WHEN CAST(CAST(FLOOR(given_score * 1000 + 0.5e0) / 1000 AS {{ q.float }}) AS {{ q.double }})
+        = given_score THEN FLOOR(given_score * 1000 + 0.5e0) / 1000
+        WHEN CAST(CAST(FLOOR(given_score * 1000000 + 0.5e0)
+            / 1000000 AS {{ q.float }}) AS {{ q.double }}) = given_score
+        THEN FLOOR(given_score * 1000000 + 0.5e0) / 1000000 ELSE given_score END
       ELSE given_score END AS score,
     pos, neg, pos_square, neg_square
   FROM sqleval_rows
 ),
 sqleval_cells AS (
   SELECT *,
-    CASE WHEN ABS(score) > 0.5 AND ABS(score) < 1
+    CASE WHEN ABS(score) > 0.5e0 AND ABS(score) < 1
       THEN SIGN(score) - ((SIGN(score) - score) * CAST('274877906945.0' AS {{ q.double }})
         - ((SIGN(score) - score) * CAST('274877906945.0' AS {{ q.double }})
           - (SIGN(score) - score))) WHEN ABS(score) < 1e+290
@@ -359,8 +362,8 @@ sqleval_cells AS (
 sqleval_decimals AS (
   SELECT *,
     -- NULL where powers of ten would not be exact.
-    3 - FLOOR(LN(CASE WHEN ABS(cell) > 0.5 AND ABS(cell) < CAST('0.99999999999' AS {{ q.double }})
-          THEN 1 - ABS(cell) WHEN (ABS(cell) > 1e-11 AND ABS(cell) <= 0.5)
+    3 - FLOOR(LN(CASE WHEN ABS(cell) > 0.5e0 AND ABS(cell) < CAST('0.99999999999' AS {{ q.double }})
+          THEN 1 - ABS(cell) WHEN (ABS(cell) > 1e-11 AND ABS(cell) <= 0.5e0)
           OR (ABS(cell) >= 1 AND ABS(cell) < CAST('1000000000000000.0' AS {{ q.double }}))
           THEN ABS(cell) END) / CAST('2.302585092994046' AS {{ q.double }})) AS places
   FROM sqleval_cells
@@ -370,15 +373,15 @@ sqleval_decimals_2 AS (
     case_weight, cases, y, score, pos, neg, pos_square, neg_square, cell,
     -- The last place is worth tens / parts. Both are whole, so one division rounds exactly.
     FLOOR(POWER(CAST(10 AS {{ q.double }}),
-        CASE WHEN places < 0 THEN 0 WHEN places > 15 THEN 15 ELSE places END) + 0.5) AS parts,
+        CASE WHEN places < 0 THEN 0 WHEN places > 15 THEN 15 ELSE places END) + 0.5e0) AS parts,
     FLOOR(POWER(CAST(10 AS {{ q.double }}),
-        CASE WHEN -places < 0 THEN 0 WHEN -places > 15 THEN 15 ELSE -places END) + 0.5) AS tens
+        CASE WHEN -places < 0 THEN 0 WHEN -places > 15 THEN 15 ELSE -places END) + 0.5e0) AS tens
   FROM sqleval_decimals
 ),
 sqleval_decimals_3 AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     case_weight, cases, y, score, pos, neg, pos_square, neg_square, cell,
-    FLOOR(cell * parts / NULLIF(tens, 0) + 0.5) * tens / NULLIF(parts, 0) AS nearest
+    FLOOR(cell * parts / NULLIF(tens, 0) + 0.5e0) * tens / NULLIF(parts, 0) AS nearest
   FROM sqleval_decimals_2
   {{ q.fence }}
 ),
@@ -386,7 +389,7 @@ sqleval_decimals_3 AS (
 sqleval_named_cells AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     case_weight, cases, y, score, pos, neg, pos_square, neg_square,
-    CASE WHEN CASE WHEN ABS(nearest) > 0.5 AND ABS(nearest) < 1
+    CASE WHEN CASE WHEN ABS(nearest) > 0.5e0 AND ABS(nearest) < 1
         THEN SIGN(nearest) - ((SIGN(nearest) - nearest) * CAST('274877906945.0' AS {{ q.double }})
           - ((SIGN(nearest) - nearest) * CAST('274877906945.0' AS {{ q.double }})
             - (SIGN(nearest) - nearest))) WHEN ABS(nearest) < 1e+290
@@ -400,9 +403,9 @@ sqleval_named_cells AS (
 sqleval_decimals_4 AS (
   SELECT *,
     -- NULL where powers of ten would not be exact.
-    {{ q.digits }} - 1 - FLOOR(LN(CASE WHEN ABS(cell) > 0.5
+    {{ q.digits }} - 1 - FLOOR(LN(CASE WHEN ABS(cell) > 0.5e0
           AND ABS(cell) < CAST('0.99999999999' AS {{ q.double }}) THEN 1 - ABS(cell)
-          WHEN (ABS(cell) > 1e-11 AND ABS(cell) <= 0.5)
+          WHEN (ABS(cell) > 1e-11 AND ABS(cell) <= 0.5e0)
           OR (ABS(cell) >= 1 AND ABS(cell) < CAST('1000000000000000.0' AS {{ q.double }}))
           THEN ABS(cell) END) / CAST('2.302585092994046' AS {{ q.double }})) AS places
   FROM sqleval_named_cells
@@ -412,16 +415,16 @@ sqleval_decimals_5 AS (
     case_weight, cases, y, score, pos, neg, pos_square, neg_square, cell,
     -- The last place is worth tens / parts. Both are whole, so one division rounds exactly.
     FLOOR(POWER(CAST(10 AS {{ q.double }}),
-        CASE WHEN places < 0 THEN 0 WHEN places > 15 THEN 15 ELSE places END) + 0.5) AS parts,
+        CASE WHEN places < 0 THEN 0 WHEN places > 15 THEN 15 ELSE places END) + 0.5e0) AS parts,
     FLOOR(POWER(CAST(10 AS {{ q.double }}),
-        CASE WHEN -places < 0 THEN 0 WHEN -places > 15 THEN 15 ELSE -places END) + 0.5) AS tens
+        CASE WHEN -places < 0 THEN 0 WHEN -places > 15 THEN 15 ELSE -places END) + 0.5e0) AS tens
   FROM sqleval_decimals_4
 ),
 sqleval_decimals_6 AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     case_weight, cases, y, score, pos, neg, pos_square, neg_square, cell,
-    FLOOR(cell * parts / NULLIF(tens, 0) + 0.5) * tens / NULLIF(parts, 0) AS nearest,
-    FLOOR(cell * parts / NULLIF(tens, 0) - 0.5) * tens / NULLIF(parts, 0) AS previous
+    FLOOR(cell * parts / NULLIF(tens, 0) + 0.5e0) * tens / NULLIF(parts, 0) AS nearest,
+    FLOOR(cell * parts / NULLIF(tens, 0) - 0.5e0) * tens / NULLIF(parts, 0) AS previous
   FROM sqleval_decimals_5
   {{ q.fence }}
 ),
@@ -441,7 +444,7 @@ sqleval_snapped AS (
 -- What a tally keeps of each row. One that was left out has no label, and a weight of 1.
 sqleval_tally_rows AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
-    cases, level, CAST(y AS INT) AS stored_label,
+    cases, level, CAST(y AS {{ q.int }}) AS stored_label,
     CASE WHEN {{ q.weighted }} AND y IS NULL THEN CAST(1 AS {{ q.double }})
       ELSE case_weight END AS stored_weight
   FROM sqleval_snapped
@@ -469,8 +472,8 @@ sqleval_stored_tally AS (
 sqleval_decimals_7 AS (
   SELECT *,
     -- NULL where powers of ten would not be exact.
-    3 - FLOOR(LN(CASE WHEN ABS(cell) > 0.5 AND ABS(cell) < CAST('0.99999999999' AS {{ q.double }})
-          THEN 1 - ABS(cell) WHEN (ABS(cell) > 1e-11 AND ABS(cell) <= 0.5)
+    3 - FLOOR(LN(CASE WHEN ABS(cell) > 0.5e0 AND ABS(cell) < CAST('0.99999999999' AS {{ q.double }})
+          THEN 1 - ABS(cell) WHEN (ABS(cell) > 1e-11 AND ABS(cell) <= 0.5e0)
           OR (ABS(cell) >= 1 AND ABS(cell) < CAST('1000000000000000.0' AS {{ q.double }}))
           THEN ABS(cell) END) / CAST('2.302585092994046' AS {{ q.double }})) AS places
   FROM sqleval_stored_tally
@@ -480,15 +483,15 @@ sqleval_decimals_8 AS (
     stored_label, cell, cases, stored_weight,
     -- The last place is worth tens / parts. Both are whole, so one division rounds exactly.
     FLOOR(POWER(CAST(10 AS {{ q.double }}),
-        CASE WHEN places < 0 THEN 0 WHEN places > 15 THEN 15 ELSE places END) + 0.5) AS parts,
+        CASE WHEN places < 0 THEN 0 WHEN places > 15 THEN 15 ELSE places END) + 0.5e0) AS parts,
     FLOOR(POWER(CAST(10 AS {{ q.double }}),
-        CASE WHEN -places < 0 THEN 0 WHEN -places > 15 THEN 15 ELSE -places END) + 0.5) AS tens
+        CASE WHEN -places < 0 THEN 0 WHEN -places > 15 THEN 15 ELSE -places END) + 0.5e0) AS tens
   FROM sqleval_decimals_7
 ),
 sqleval_decimals_9 AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     stored_label, cell, cases, stored_weight,
-    FLOOR(cell * parts / NULLIF(tens, 0) + 0.5) * tens / NULLIF(parts, 0) AS nearest
+    FLOOR(cell * parts / NULLIF(tens, 0) + 0.5e0) * tens / NULLIF(parts, 0) AS nearest
   FROM sqleval_decimals_8
   {{ q.fence }}
 ),
@@ -496,7 +499,7 @@ sqleval_decimals_9 AS (
 sqleval_named_cells_2 AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     stored_label,
-    CASE WHEN CASE WHEN ABS(nearest) > 0.5 AND ABS(nearest) < 1
+    CASE WHEN CASE WHEN ABS(nearest) > 0.5e0 AND ABS(nearest) < 1
         THEN SIGN(nearest) - ((SIGN(nearest) - nearest) * CAST('274877906945.0' AS {{ q.double }})
           - ((SIGN(nearest) - nearest) * CAST('274877906945.0' AS {{ q.double }})
             - (SIGN(nearest) - nearest))) WHEN ABS(nearest) < 1e+290
@@ -595,7 +598,7 @@ sqleval_stacked_2 AS (
 -- An invalid group keeps only the row that says so.
 sqleval_worst AS (
   SELECT *,
-    MAX(n_invalid) OVER ({{ sqleval.partition_by(q.group_keys) }}) AS most_invalid
+    MAX(n_invalid) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS most_invalid
   FROM sqleval_stacked_2
 ),
 sqleval_kept AS (
@@ -604,13 +607,13 @@ sqleval_kept AS (
   WHERE n_invalid = most_invalid
 )
 SELECT {{ sqleval.group_columns(q, ['label', 'score', 'count', 'sqleval_weight', 'n_invalid']) }}
-  CAST(stored_label AS BIGINT) AS label,
+  CAST(stored_label AS {{ q.bigint }}) AS label,
   stored_score AS score,
-  CAST(cases AS BIGINT) AS count,
+  CAST(cases AS {{ q.bigint }}) AS count,
   {%- if 'weighted' in q.wanted %}
   stored_weight AS sqleval_weight,
   {%- endif %}
-  CAST(n_invalid AS BIGINT) AS n_invalid
+  CAST(n_invalid AS {{ q.bigint }}) AS n_invalid
 FROM sqleval_kept
 {{ sqleval.order_by('sqleval_kept', q.group_keys, ['stored_score ASC', 'stored_label ASC', 'stored_weight ASC']) }}
 {%- endmacro %}

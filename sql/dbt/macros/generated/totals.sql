@@ -7,10 +7,11 @@ sqleval_flags AS (
     score >= CASE WHEN {{ q.lower }}
       THEN CAST(0 AS {{ q.double }}) - CASE WHEN float32 AND ABS({{ q.threshold }}) > 1e-44
         AND ABS({{ q.threshold }}) < 3.4e+38
-        THEN CAST(CAST({{ q.threshold }} AS REAL) AS {{ q.double }}) ELSE {{ q.threshold }} END
-      ELSE CASE WHEN float32 AND ABS({{ q.threshold }}) > 1e-44 AND ABS({{ q.threshold }}) < 3.4e+38
-        THEN CAST(CAST({{ q.threshold }} AS REAL) AS {{ q.double }}) ELSE {{ q.threshold }} END
-      + CAST(0 AS {{ q.double }}) END AS flagged
+        THEN CAST(CAST({{ q.threshold }} AS {{ q.float }}) AS {{ q.double }})
+        ELSE {{ q.threshold }} END ELSE CASE WHEN float32 AND ABS({{ q.threshold }}) > 1e-44
+        AND ABS({{ q.threshold }}) < 3.4e+38
+        THEN CAST(CAST({{ q.threshold }} AS {{ q.float }}) AS {{ q.double }})
+        ELSE {{ q.threshold }} END + CAST(0 AS {{ q.double }}) END AS flagged
     {%- if 'ece' in q.wanted %},
     float32
     {%- endif %}
@@ -46,140 +47,140 @@ sqleval_losses AS (
     CASE WHEN FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
           WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
           ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-        * CAST(10 AS {{ q.double }}) + 0.5)
+        * CAST(10 AS {{ q.double }}) + 0.5e0)
       - CAST(score < CASE WHEN {{ q.lower }}
           THEN -CASE WHEN float32 THEN CAST(CAST(CASE WHEN {{ q.lower }}
                 THEN CAST(10 AS {{ q.double }})
                 - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5)
+                * CAST(10 AS {{ q.double }}) + 0.5e0)
                 ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0
                 THEN 0 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5) END
-                / CAST(10 AS {{ q.double }}) AS REAL) AS {{ q.double }})
+                * CAST(10 AS {{ q.double }}) + 0.5e0) END
+                / CAST(10 AS {{ q.double }}) AS {{ q.float }}) AS {{ q.double }})
             ELSE CASE WHEN {{ q.lower }} THEN CAST(10 AS {{ q.double }})
               - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5)
+                * CAST(10 AS {{ q.double }}) + 0.5e0)
               ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5) END / CAST(10 AS {{ q.double }}) END
+                * CAST(10 AS {{ q.double }}) + 0.5e0) END / CAST(10 AS {{ q.double }}) END
           ELSE CASE WHEN float32 THEN CAST(CAST(CASE WHEN {{ q.lower }}
                 THEN CAST(10 AS {{ q.double }})
                 - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5)
+                * CAST(10 AS {{ q.double }}) + 0.5e0)
                 ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0
                 THEN 0 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5) END
-                / CAST(10 AS {{ q.double }}) AS REAL) AS {{ q.double }})
+                * CAST(10 AS {{ q.double }}) + 0.5e0) END
+                / CAST(10 AS {{ q.double }}) AS {{ q.float }}) AS {{ q.double }})
             ELSE CASE WHEN {{ q.lower }} THEN CAST(10 AS {{ q.double }})
               - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5)
+                * CAST(10 AS {{ q.double }}) + 0.5e0)
               ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5) END / CAST(10 AS {{ q.double }}) END END AS INT)
-      < 0 THEN 0 WHEN FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0
-          THEN 0 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
-          ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-        * CAST(10 AS {{ q.double }}) + 0.5)
+                * CAST(10 AS {{ q.double }}) + 0.5e0) END / CAST(10 AS {{ q.double }}) END
+          END AS {{ q.int }}) < 0 THEN 0 WHEN FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1
+            ELSE score END < 0 THEN 0 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1
+          THEN 1 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
+        * CAST(10 AS {{ q.double }}) + 0.5e0)
       - CAST(score < CASE WHEN {{ q.lower }}
           THEN -CASE WHEN float32 THEN CAST(CAST(CASE WHEN {{ q.lower }}
                 THEN CAST(10 AS {{ q.double }})
                 - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5)
+                * CAST(10 AS {{ q.double }}) + 0.5e0)
                 ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0
                 THEN 0 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5) END
-                / CAST(10 AS {{ q.double }}) AS REAL) AS {{ q.double }})
+                * CAST(10 AS {{ q.double }}) + 0.5e0) END
+                / CAST(10 AS {{ q.double }}) AS {{ q.float }}) AS {{ q.double }})
             ELSE CASE WHEN {{ q.lower }} THEN CAST(10 AS {{ q.double }})
               - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5)
+                * CAST(10 AS {{ q.double }}) + 0.5e0)
               ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5) END / CAST(10 AS {{ q.double }}) END
+                * CAST(10 AS {{ q.double }}) + 0.5e0) END / CAST(10 AS {{ q.double }}) END
           ELSE CASE WHEN float32 THEN CAST(CAST(CASE WHEN {{ q.lower }}
                 THEN CAST(10 AS {{ q.double }})
                 - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5)
+                * CAST(10 AS {{ q.double }}) + 0.5e0)
                 ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0
                 THEN 0 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5) END
-                / CAST(10 AS {{ q.double }}) AS REAL) AS {{ q.double }})
+                * CAST(10 AS {{ q.double }}) + 0.5e0) END
+                / CAST(10 AS {{ q.double }}) AS {{ q.float }}) AS {{ q.double }})
             ELSE CASE WHEN {{ q.lower }} THEN CAST(10 AS {{ q.double }})
               - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5)
+                * CAST(10 AS {{ q.double }}) + 0.5e0)
               ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5) END / CAST(10 AS {{ q.double }}) END END AS INT)
-      > CAST(9 AS {{ q.double }}) THEN CAST(9 AS {{ q.double }})
+                * CAST(10 AS {{ q.double }}) + 0.5e0) END / CAST(10 AS {{ q.double }}) END
+          END AS {{ q.int }}) > CAST(9 AS {{ q.double }}) THEN CAST(9 AS {{ q.double }})
       ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
           WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
           ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-        * CAST(10 AS {{ q.double }}) + 0.5)
+        * CAST(10 AS {{ q.double }}) + 0.5e0)
       - CAST(score < CASE WHEN {{ q.lower }}
           THEN -CASE WHEN float32 THEN CAST(CAST(CASE WHEN {{ q.lower }}
                 THEN CAST(10 AS {{ q.double }})
                 - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5)
+                * CAST(10 AS {{ q.double }}) + 0.5e0)
                 ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0
                 THEN 0 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5) END
-                / CAST(10 AS {{ q.double }}) AS REAL) AS {{ q.double }})
+                * CAST(10 AS {{ q.double }}) + 0.5e0) END
+                / CAST(10 AS {{ q.double }}) AS {{ q.float }}) AS {{ q.double }})
             ELSE CASE WHEN {{ q.lower }} THEN CAST(10 AS {{ q.double }})
               - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5)
+                * CAST(10 AS {{ q.double }}) + 0.5e0)
               ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5) END / CAST(10 AS {{ q.double }}) END
+                * CAST(10 AS {{ q.double }}) + 0.5e0) END / CAST(10 AS {{ q.double }}) END
           ELSE CASE WHEN float32 THEN CAST(CAST(CASE WHEN {{ q.lower }}
                 THEN CAST(10 AS {{ q.double }})
                 - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5)
+                * CAST(10 AS {{ q.double }}) + 0.5e0)
                 ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0
                 THEN 0 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5) END
-                / CAST(10 AS {{ q.double }}) AS REAL) AS {{ q.double }})
+                * CAST(10 AS {{ q.double }}) + 0.5e0) END
+                / CAST(10 AS {{ q.double }}) AS {{ q.float }}) AS {{ q.double }})
             ELSE CASE WHEN {{ q.lower }} THEN CAST(10 AS {{ q.double }})
               - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5)
+                * CAST(10 AS {{ q.double }}) + 0.5e0)
               ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5) END / CAST(10 AS {{ q.double }}) END END AS INT)
-      END AS tenth
+                * CAST(10 AS {{ q.double }}) + 0.5e0) END / CAST(10 AS {{ q.double }}) END
+          END AS {{ q.int }}) END AS tenth
     {%- endif %}
   FROM sqleval_flags
 ),
@@ -294,9 +295,9 @@ sqleval_totals AS (
   SELECT
     *, n_invalid = 0 AS is_valid,
     n_invalid = 0 AND NOT {{ q.lower }}
-      AND COALESCE(score_low >= -0.0001 AND score_high <= 1.0001, TRUE) AS has_probabilities,
+      AND COALESCE(score_low >= -0.0001e0 AND score_high <= 1.0001e0, TRUE) AS has_probabilities,
     n_invalid = 0 AND ({{ q.threshold_given }}
-      OR (NOT {{ q.lower }} AND COALESCE(score_low >= -0.0001 AND score_high <= 1.0001,
+      OR (NOT {{ q.lower }} AND COALESCE(score_low >= -0.0001e0 AND score_high <= 1.0001e0,
           TRUE))) AS has_threshold
   FROM sqleval_audit
 )
@@ -310,10 +311,11 @@ sqleval_flags AS (
     score >= CASE WHEN {{ q.lower }}
       THEN CAST(0 AS {{ q.double }}) - CASE WHEN float32 AND ABS({{ q.threshold }}) > 1e-44
         AND ABS({{ q.threshold }}) < 3.4e+38
-        THEN CAST(CAST({{ q.threshold }} AS REAL) AS {{ q.double }}) ELSE {{ q.threshold }} END
-      ELSE CASE WHEN float32 AND ABS({{ q.threshold }}) > 1e-44 AND ABS({{ q.threshold }}) < 3.4e+38
-        THEN CAST(CAST({{ q.threshold }} AS REAL) AS {{ q.double }}) ELSE {{ q.threshold }} END
-      + CAST(0 AS {{ q.double }}) END AS flagged
+        THEN CAST(CAST({{ q.threshold }} AS {{ q.float }}) AS {{ q.double }})
+        ELSE {{ q.threshold }} END ELSE CASE WHEN float32 AND ABS({{ q.threshold }}) > 1e-44
+        AND ABS({{ q.threshold }}) < 3.4e+38
+        THEN CAST(CAST({{ q.threshold }} AS {{ q.float }}) AS {{ q.double }})
+        ELSE {{ q.threshold }} END + CAST(0 AS {{ q.double }}) END AS flagged
     {%- if 'ece' in q.wanted %},
     float32
     {%- endif %}
@@ -349,140 +351,140 @@ sqleval_losses AS (
     CASE WHEN FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
           WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
           ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-        * CAST(10 AS {{ q.double }}) + 0.5)
+        * CAST(10 AS {{ q.double }}) + 0.5e0)
       - CAST(score < CASE WHEN {{ q.lower }}
           THEN -CASE WHEN float32 THEN CAST(CAST(CASE WHEN {{ q.lower }}
                 THEN CAST(10 AS {{ q.double }})
                 - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5)
+                * CAST(10 AS {{ q.double }}) + 0.5e0)
                 ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0
                 THEN 0 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5) END
-                / CAST(10 AS {{ q.double }}) AS REAL) AS {{ q.double }})
+                * CAST(10 AS {{ q.double }}) + 0.5e0) END
+                / CAST(10 AS {{ q.double }}) AS {{ q.float }}) AS {{ q.double }})
             ELSE CASE WHEN {{ q.lower }} THEN CAST(10 AS {{ q.double }})
               - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5)
+                * CAST(10 AS {{ q.double }}) + 0.5e0)
               ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5) END / CAST(10 AS {{ q.double }}) END
+                * CAST(10 AS {{ q.double }}) + 0.5e0) END / CAST(10 AS {{ q.double }}) END
           ELSE CASE WHEN float32 THEN CAST(CAST(CASE WHEN {{ q.lower }}
                 THEN CAST(10 AS {{ q.double }})
                 - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5)
+                * CAST(10 AS {{ q.double }}) + 0.5e0)
                 ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0
                 THEN 0 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5) END
-                / CAST(10 AS {{ q.double }}) AS REAL) AS {{ q.double }})
+                * CAST(10 AS {{ q.double }}) + 0.5e0) END
+                / CAST(10 AS {{ q.double }}) AS {{ q.float }}) AS {{ q.double }})
             ELSE CASE WHEN {{ q.lower }} THEN CAST(10 AS {{ q.double }})
               - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5)
+                * CAST(10 AS {{ q.double }}) + 0.5e0)
               ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5) END / CAST(10 AS {{ q.double }}) END END AS INT)
-      < 0 THEN 0 WHEN FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0
-          THEN 0 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
-          ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-        * CAST(10 AS {{ q.double }}) + 0.5)
+                * CAST(10 AS {{ q.double }}) + 0.5e0) END / CAST(10 AS {{ q.double }}) END
+          END AS {{ q.int }}) < 0 THEN 0 WHEN FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1
+            ELSE score END < 0 THEN 0 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1
+          THEN 1 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
+        * CAST(10 AS {{ q.double }}) + 0.5e0)
       - CAST(score < CASE WHEN {{ q.lower }}
           THEN -CASE WHEN float32 THEN CAST(CAST(CASE WHEN {{ q.lower }}
                 THEN CAST(10 AS {{ q.double }})
                 - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5)
+                * CAST(10 AS {{ q.double }}) + 0.5e0)
                 ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0
                 THEN 0 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5) END
-                / CAST(10 AS {{ q.double }}) AS REAL) AS {{ q.double }})
+                * CAST(10 AS {{ q.double }}) + 0.5e0) END
+                / CAST(10 AS {{ q.double }}) AS {{ q.float }}) AS {{ q.double }})
             ELSE CASE WHEN {{ q.lower }} THEN CAST(10 AS {{ q.double }})
               - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5)
+                * CAST(10 AS {{ q.double }}) + 0.5e0)
               ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5) END / CAST(10 AS {{ q.double }}) END
+                * CAST(10 AS {{ q.double }}) + 0.5e0) END / CAST(10 AS {{ q.double }}) END
           ELSE CASE WHEN float32 THEN CAST(CAST(CASE WHEN {{ q.lower }}
                 THEN CAST(10 AS {{ q.double }})
                 - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5)
+                * CAST(10 AS {{ q.double }}) + 0.5e0)
                 ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0
                 THEN 0 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5) END
-                / CAST(10 AS {{ q.double }}) AS REAL) AS {{ q.double }})
+                * CAST(10 AS {{ q.double }}) + 0.5e0) END
+                / CAST(10 AS {{ q.double }}) AS {{ q.float }}) AS {{ q.double }})
             ELSE CASE WHEN {{ q.lower }} THEN CAST(10 AS {{ q.double }})
               - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5)
+                * CAST(10 AS {{ q.double }}) + 0.5e0)
               ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5) END / CAST(10 AS {{ q.double }}) END END AS INT)
-      > CAST(9 AS {{ q.double }}) THEN CAST(9 AS {{ q.double }})
+                * CAST(10 AS {{ q.double }}) + 0.5e0) END / CAST(10 AS {{ q.double }}) END
+          END AS {{ q.int }}) > CAST(9 AS {{ q.double }}) THEN CAST(9 AS {{ q.double }})
       ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
           WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
           ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-        * CAST(10 AS {{ q.double }}) + 0.5)
+        * CAST(10 AS {{ q.double }}) + 0.5e0)
       - CAST(score < CASE WHEN {{ q.lower }}
           THEN -CASE WHEN float32 THEN CAST(CAST(CASE WHEN {{ q.lower }}
                 THEN CAST(10 AS {{ q.double }})
                 - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5)
+                * CAST(10 AS {{ q.double }}) + 0.5e0)
                 ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0
                 THEN 0 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5) END
-                / CAST(10 AS {{ q.double }}) AS REAL) AS {{ q.double }})
+                * CAST(10 AS {{ q.double }}) + 0.5e0) END
+                / CAST(10 AS {{ q.double }}) AS {{ q.float }}) AS {{ q.double }})
             ELSE CASE WHEN {{ q.lower }} THEN CAST(10 AS {{ q.double }})
               - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5)
+                * CAST(10 AS {{ q.double }}) + 0.5e0)
               ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5) END / CAST(10 AS {{ q.double }}) END
+                * CAST(10 AS {{ q.double }}) + 0.5e0) END / CAST(10 AS {{ q.double }}) END
           ELSE CASE WHEN float32 THEN CAST(CAST(CASE WHEN {{ q.lower }}
                 THEN CAST(10 AS {{ q.double }})
                 - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5)
+                * CAST(10 AS {{ q.double }}) + 0.5e0)
                 ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0
                 THEN 0 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5) END
-                / CAST(10 AS {{ q.double }}) AS REAL) AS {{ q.double }})
+                * CAST(10 AS {{ q.double }}) + 0.5e0) END
+                / CAST(10 AS {{ q.double }}) AS {{ q.float }}) AS {{ q.double }})
             ELSE CASE WHEN {{ q.lower }} THEN CAST(10 AS {{ q.double }})
               - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5)
+                * CAST(10 AS {{ q.double }}) + 0.5e0)
               ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5) END / CAST(10 AS {{ q.double }}) END END AS INT)
-      END AS tenth
+                * CAST(10 AS {{ q.double }}) + 0.5e0) END / CAST(10 AS {{ q.double }}) END
+          END AS {{ q.int }}) END AS tenth
     {%- endif %}
   FROM sqleval_flags
 ),
@@ -491,7 +493,7 @@ sqleval_losses AS (
 sqleval_buckets AS (
   SELECT *,
     COALESCE(MAX(CASE WHEN pos > 0 THEN score END)
-      OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score ASC,
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score ASC,
         pos DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW),
       CAST('-Infinity' AS {{ q.double }})) AS bucket
   FROM sqleval_losses
@@ -628,24 +630,24 @@ sqleval_tally AS (
 sqleval_sweep AS (
   SELECT *
     {%- if 'ranked' in q.wanted %},
-    SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+    SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tp,
-    SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+    SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp,
-    SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys) }}) - SUM(pos)
-      OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+    SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) - SUM(pos)
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fn,
-    SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys) }}) - SUM(neg)
-      OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+    SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) - SUM(neg)
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tn
     {%- endif %}
     {%- if 'average_precision_ci' in q.wanted or 'ranked_ci' in q.wanted %},
-    SUM(neg_square) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+    SUM(neg_square) OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp_square
     {%- endif %}
     {%- if 'ranked_ci' in q.wanted %},
-    SUM(neg_square) OVER ({{ sqleval.partition_by(q.group_keys) }}) - SUM(neg_square)
-      OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+    SUM(neg_square) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) - SUM(neg_square)
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tn_square
     {%- endif %}
   FROM sqleval_tally
@@ -720,21 +722,21 @@ sqleval_pulls AS (
     pos / NULLIF(tp + fn, 0) AS pos_share
     {%- endif %}
     {%- if 'average_precision_ci' in q.wanted %},
-    SUM(pos_square) OVER ({{ sqleval.partition_by(q.group_keys) }})
+    SUM(pos_square) OVER ({{ sqleval.partition_by(q, q.group_keys) }})
       / NULLIF(POWER(tp + fn, 2), 0) AS lone_share,
     -- What a case here does to the precision that the positives at or below it see.
     SUM(pos * fp / NULLIF(POWER(tp + fp, 2), 0))
-      OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score ASC
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score ASC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) + tp / NULLIF(tp + fp, 0) AS pos_pull,
     SUM(pos * tp / NULLIF(POWER(tp + fp, 2), 0))
-      OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score ASC
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score ASC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS neg_pull,
     pos * tp / NULLIF(POWER(tp + fp, 2), 0) AS neg_pull_here
     {%- endif %}
     {%- if 'ks_ci' in q.wanted %},
     pos > 0 AND ABS(tp / NULLIF(tp + fn, 0) - fp / NULLIF(fp + tn, 0)) + 1e-12
       >= MAX(CASE WHEN pos > 0 THEN ABS(tp / NULLIF(tp + fn, 0) - fp / NULLIF(fp + tn, 0)) END)
-      OVER ({{ sqleval.partition_by(q.group_keys) }}) AS is_peak
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS is_peak
     {%- endif %}
   FROM sqleval_ties
 ),
@@ -826,7 +828,7 @@ sqleval_totals_2 AS (
     SUM(pos_square * pos_pull) AS pos_pulls,
     SUM(fp_square * neg_pull_here * (2 * neg_pull - neg_pull_here)) AS neg_pulls_squared,
     SUM(pos * (tp / NULLIF(tp + fp + (fp_square + tn_square) / NULLIF(fp + tn, 0)
-          * (0.24 + 2 * lone_share), 0))) AS wary_precisions
+          * (0.24e0 + 2 * lone_share), 0))) AS wary_precisions
     {%- endif %}
     {%- if 'ks_ci' in q.wanted %},
     MAX(CASE WHEN is_peak THEN tp / NULLIF(tp + fn, 0) END) AS peak_recall,
@@ -862,9 +864,9 @@ sqleval_totals AS (
   SELECT
     *, n_invalid = 0 AS is_valid,
     n_invalid = 0 AND NOT {{ q.lower }}
-      AND COALESCE(score_low >= -0.0001 AND score_high <= 1.0001, TRUE) AS has_probabilities,
+      AND COALESCE(score_low >= -0.0001e0 AND score_high <= 1.0001e0, TRUE) AS has_probabilities,
     n_invalid = 0 AND ({{ q.threshold_given }}
-      OR (NOT {{ q.lower }} AND COALESCE(score_low >= -0.0001 AND score_high <= 1.0001,
+      OR (NOT {{ q.lower }} AND COALESCE(score_low >= -0.0001e0 AND score_high <= 1.0001e0,
           TRUE))) AS has_threshold
   FROM sqleval_audit
 )
@@ -879,10 +881,11 @@ sqleval_flags AS (
     score >= CASE WHEN {{ q.lower }}
       THEN CAST(0 AS {{ q.double }}) - CASE WHEN float32 AND ABS({{ q.threshold }}) > 1e-44
         AND ABS({{ q.threshold }}) < 3.4e+38
-        THEN CAST(CAST({{ q.threshold }} AS REAL) AS {{ q.double }}) ELSE {{ q.threshold }} END
-      ELSE CASE WHEN float32 AND ABS({{ q.threshold }}) > 1e-44 AND ABS({{ q.threshold }}) < 3.4e+38
-        THEN CAST(CAST({{ q.threshold }} AS REAL) AS {{ q.double }}) ELSE {{ q.threshold }} END
-      + CAST(0 AS {{ q.double }}) END AS flagged
+        THEN CAST(CAST({{ q.threshold }} AS {{ q.float }}) AS {{ q.double }})
+        ELSE {{ q.threshold }} END ELSE CASE WHEN float32 AND ABS({{ q.threshold }}) > 1e-44
+        AND ABS({{ q.threshold }}) < 3.4e+38
+        THEN CAST(CAST({{ q.threshold }} AS {{ q.float }}) AS {{ q.double }})
+        ELSE {{ q.threshold }} END + CAST(0 AS {{ q.double }}) END AS flagged
     {%- if 'ece' in q.wanted %},
     float32
     {%- endif %}
@@ -917,146 +920,146 @@ sqleval_losses AS (
     CASE WHEN FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
           WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
           ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-        * CAST(10 AS {{ q.double }}) + 0.5)
+        * CAST(10 AS {{ q.double }}) + 0.5e0)
       - CAST(score < CASE WHEN {{ q.lower }}
           THEN -CASE WHEN float32 THEN CAST(CAST(CASE WHEN {{ q.lower }}
                 THEN CAST(10 AS {{ q.double }})
                 - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5)
+                * CAST(10 AS {{ q.double }}) + 0.5e0)
                 ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0
                 THEN 0 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5) END
-                / CAST(10 AS {{ q.double }}) AS REAL) AS {{ q.double }})
+                * CAST(10 AS {{ q.double }}) + 0.5e0) END
+                / CAST(10 AS {{ q.double }}) AS {{ q.float }}) AS {{ q.double }})
             ELSE CASE WHEN {{ q.lower }} THEN CAST(10 AS {{ q.double }})
               - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5)
+                * CAST(10 AS {{ q.double }}) + 0.5e0)
               ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5) END / CAST(10 AS {{ q.double }}) END
+                * CAST(10 AS {{ q.double }}) + 0.5e0) END / CAST(10 AS {{ q.double }}) END
           ELSE CASE WHEN float32 THEN CAST(CAST(CASE WHEN {{ q.lower }}
                 THEN CAST(10 AS {{ q.double }})
                 - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5)
+                * CAST(10 AS {{ q.double }}) + 0.5e0)
                 ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0
                 THEN 0 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5) END
-                / CAST(10 AS {{ q.double }}) AS REAL) AS {{ q.double }})
+                * CAST(10 AS {{ q.double }}) + 0.5e0) END
+                / CAST(10 AS {{ q.double }}) AS {{ q.float }}) AS {{ q.double }})
             ELSE CASE WHEN {{ q.lower }} THEN CAST(10 AS {{ q.double }})
               - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5)
+                * CAST(10 AS {{ q.double }}) + 0.5e0)
               ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5) END / CAST(10 AS {{ q.double }}) END END AS INT)
-      < 0 THEN 0 WHEN FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0
-          THEN 0 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
-          ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-        * CAST(10 AS {{ q.double }}) + 0.5)
+                * CAST(10 AS {{ q.double }}) + 0.5e0) END / CAST(10 AS {{ q.double }}) END
+          END AS {{ q.int }}) < 0 THEN 0 WHEN FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1
+            ELSE score END < 0 THEN 0 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1
+          THEN 1 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
+        * CAST(10 AS {{ q.double }}) + 0.5e0)
       - CAST(score < CASE WHEN {{ q.lower }}
           THEN -CASE WHEN float32 THEN CAST(CAST(CASE WHEN {{ q.lower }}
                 THEN CAST(10 AS {{ q.double }})
                 - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5)
+                * CAST(10 AS {{ q.double }}) + 0.5e0)
                 ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0
                 THEN 0 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5) END
-                / CAST(10 AS {{ q.double }}) AS REAL) AS {{ q.double }})
+                * CAST(10 AS {{ q.double }}) + 0.5e0) END
+                / CAST(10 AS {{ q.double }}) AS {{ q.float }}) AS {{ q.double }})
             ELSE CASE WHEN {{ q.lower }} THEN CAST(10 AS {{ q.double }})
               - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5)
+                * CAST(10 AS {{ q.double }}) + 0.5e0)
               ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5) END / CAST(10 AS {{ q.double }}) END
+                * CAST(10 AS {{ q.double }}) + 0.5e0) END / CAST(10 AS {{ q.double }}) END
           ELSE CASE WHEN float32 THEN CAST(CAST(CASE WHEN {{ q.lower }}
                 THEN CAST(10 AS {{ q.double }})
                 - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5)
+                * CAST(10 AS {{ q.double }}) + 0.5e0)
                 ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0
                 THEN 0 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5) END
-                / CAST(10 AS {{ q.double }}) AS REAL) AS {{ q.double }})
+                * CAST(10 AS {{ q.double }}) + 0.5e0) END
+                / CAST(10 AS {{ q.double }}) AS {{ q.float }}) AS {{ q.double }})
             ELSE CASE WHEN {{ q.lower }} THEN CAST(10 AS {{ q.double }})
               - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5)
+                * CAST(10 AS {{ q.double }}) + 0.5e0)
               ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5) END / CAST(10 AS {{ q.double }}) END END AS INT)
-      > CAST(9 AS {{ q.double }}) THEN CAST(9 AS {{ q.double }})
+                * CAST(10 AS {{ q.double }}) + 0.5e0) END / CAST(10 AS {{ q.double }}) END
+          END AS {{ q.int }}) > CAST(9 AS {{ q.double }}) THEN CAST(9 AS {{ q.double }})
       ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
           WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
           ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-        * CAST(10 AS {{ q.double }}) + 0.5)
+        * CAST(10 AS {{ q.double }}) + 0.5e0)
       - CAST(score < CASE WHEN {{ q.lower }}
           THEN -CASE WHEN float32 THEN CAST(CAST(CASE WHEN {{ q.lower }}
                 THEN CAST(10 AS {{ q.double }})
                 - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5)
+                * CAST(10 AS {{ q.double }}) + 0.5e0)
                 ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0
                 THEN 0 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5) END
-                / CAST(10 AS {{ q.double }}) AS REAL) AS {{ q.double }})
+                * CAST(10 AS {{ q.double }}) + 0.5e0) END
+                / CAST(10 AS {{ q.double }}) AS {{ q.float }}) AS {{ q.double }})
             ELSE CASE WHEN {{ q.lower }} THEN CAST(10 AS {{ q.double }})
               - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5)
+                * CAST(10 AS {{ q.double }}) + 0.5e0)
               ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5) END / CAST(10 AS {{ q.double }}) END
+                * CAST(10 AS {{ q.double }}) + 0.5e0) END / CAST(10 AS {{ q.double }}) END
           ELSE CASE WHEN float32 THEN CAST(CAST(CASE WHEN {{ q.lower }}
                 THEN CAST(10 AS {{ q.double }})
                 - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5)
+                * CAST(10 AS {{ q.double }}) + 0.5e0)
                 ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0
                 THEN 0 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5) END
-                / CAST(10 AS {{ q.double }}) AS REAL) AS {{ q.double }})
+                * CAST(10 AS {{ q.double }}) + 0.5e0) END
+                / CAST(10 AS {{ q.double }}) AS {{ q.float }}) AS {{ q.double }})
             ELSE CASE WHEN {{ q.lower }} THEN CAST(10 AS {{ q.double }})
               - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5)
+                * CAST(10 AS {{ q.double }}) + 0.5e0)
               ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5) END / CAST(10 AS {{ q.double }}) END END AS INT)
-      END AS tenth
+                * CAST(10 AS {{ q.double }}) + 0.5e0) END / CAST(10 AS {{ q.double }}) END
+          END AS {{ q.int }}) END AS tenth
     {%- endif %}
   FROM sqleval_flags
 ),
 sqleval_cells AS (
   SELECT *,
-    CASE WHEN ABS(score) > 0.5 AND ABS(score) < 1
+    CASE WHEN ABS(score) > 0.5e0 AND ABS(score) < 1
       THEN SIGN(score) - ((SIGN(score) - score) * CAST('274877906945.0' AS {{ q.double }})
         - ((SIGN(score) - score) * CAST('274877906945.0' AS {{ q.double }})
           - (SIGN(score) - score))) WHEN ABS(score) < 1e+290
@@ -1189,24 +1192,24 @@ sqleval_tally AS (
 sqleval_sweep AS (
   SELECT *
     {%- if 'ranked' in q.wanted %},
-    SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+    SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tp,
-    SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+    SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp,
-    SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys) }}) - SUM(pos)
-      OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+    SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) - SUM(pos)
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fn,
-    SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys) }}) - SUM(neg)
-      OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+    SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) - SUM(neg)
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tn
     {%- endif %}
     {%- if 'average_precision_ci' in q.wanted or 'ranked_ci' in q.wanted %},
-    SUM(neg_square) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+    SUM(neg_square) OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp_square
     {%- endif %}
     {%- if 'ranked_ci' in q.wanted %},
-    SUM(neg_square) OVER ({{ sqleval.partition_by(q.group_keys) }}) - SUM(neg_square)
-      OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+    SUM(neg_square) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) - SUM(neg_square)
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tn_square
     {%- endif %}
   FROM sqleval_tally
@@ -1220,21 +1223,21 @@ sqleval_pulls AS (
     pos / NULLIF(tp + fn, 0) AS pos_share
     {%- endif %}
     {%- if 'average_precision_ci' in q.wanted %},
-    SUM(pos_square) OVER ({{ sqleval.partition_by(q.group_keys) }})
+    SUM(pos_square) OVER ({{ sqleval.partition_by(q, q.group_keys) }})
       / NULLIF(POWER(tp + fn, 2), 0) AS lone_share,
     -- What a case here does to the precision that the positives at or below it see.
     SUM(pos * fp / NULLIF(POWER(tp + fp, 2), 0))
-      OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score ASC
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score ASC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) + tp / NULLIF(tp + fp, 0) AS pos_pull,
     SUM(pos * tp / NULLIF(POWER(tp + fp, 2), 0))
-      OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score ASC
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score ASC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS neg_pull,
     pos * tp / NULLIF(POWER(tp + fp, 2), 0) AS neg_pull_here
     {%- endif %}
     {%- if 'ks_ci' in q.wanted %},
     pos > 0 AND ABS(tp / NULLIF(tp + fn, 0) - fp / NULLIF(fp + tn, 0)) + 1e-12
       >= MAX(CASE WHEN pos > 0 THEN ABS(tp / NULLIF(tp + fn, 0) - fp / NULLIF(fp + tn, 0)) END)
-      OVER ({{ sqleval.partition_by(q.group_keys) }}) AS is_peak
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS is_peak
     {%- endif %}
   FROM sqleval_sweep
 ),
@@ -1328,7 +1331,7 @@ sqleval_totals_2 AS (
     SUM(pos_square * pos_pull) AS pos_pulls,
     SUM(fp_square * neg_pull_here * (2 * neg_pull - neg_pull_here)) AS neg_pulls_squared,
     SUM(pos * (tp / NULLIF(tp + fp + (fp_square + tn_square) / NULLIF(fp + tn, 0)
-          * (0.24 + 2 * lone_share), 0))) AS wary_precisions
+          * (0.24e0 + 2 * lone_share), 0))) AS wary_precisions
     {%- endif %}
     {%- if 'ks_ci' in q.wanted %},
     MAX(CASE WHEN is_peak THEN tp / NULLIF(tp + fn, 0) END) AS peak_recall,
@@ -1444,9 +1447,9 @@ sqleval_totals AS (
   SELECT
     *, n_invalid = 0 AS is_valid,
     n_invalid = 0 AND NOT {{ q.lower }}
-      AND COALESCE(score_low >= -0.0001 AND score_high <= 1.0001, TRUE) AS has_probabilities,
+      AND COALESCE(score_low >= -0.0001e0 AND score_high <= 1.0001e0, TRUE) AS has_probabilities,
     n_invalid = 0 AND ({{ q.threshold_given }}
-      OR (NOT {{ q.lower }} AND COALESCE(score_low >= -0.0001 AND score_high <= 1.0001,
+      OR (NOT {{ q.lower }} AND COALESCE(score_low >= -0.0001e0 AND score_high <= 1.0001e0,
           TRUE))) AS has_threshold
   FROM sqleval_blur
 )
@@ -1460,10 +1463,11 @@ sqleval_flags AS (
     score >= CASE WHEN {{ q.lower }}
       THEN CAST(0 AS {{ q.double }}) - CASE WHEN float32 AND ABS({{ q.threshold }}) > 1e-44
         AND ABS({{ q.threshold }}) < 3.4e+38
-        THEN CAST(CAST({{ q.threshold }} AS REAL) AS {{ q.double }}) ELSE {{ q.threshold }} END
-      ELSE CASE WHEN float32 AND ABS({{ q.threshold }}) > 1e-44 AND ABS({{ q.threshold }}) < 3.4e+38
-        THEN CAST(CAST({{ q.threshold }} AS REAL) AS {{ q.double }}) ELSE {{ q.threshold }} END
-      + CAST(0 AS {{ q.double }}) END AS flagged
+        THEN CAST(CAST({{ q.threshold }} AS {{ q.float }}) AS {{ q.double }})
+        ELSE {{ q.threshold }} END ELSE CASE WHEN float32 AND ABS({{ q.threshold }}) > 1e-44
+        AND ABS({{ q.threshold }}) < 3.4e+38
+        THEN CAST(CAST({{ q.threshold }} AS {{ q.float }}) AS {{ q.double }})
+        ELSE {{ q.threshold }} END + CAST(0 AS {{ q.double }}) END AS flagged
     {%- if 'ece' in q.wanted %},
     float32
     {%- endif %}
@@ -1498,146 +1502,146 @@ sqleval_losses AS (
     CASE WHEN FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
           WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
           ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-        * CAST(10 AS {{ q.double }}) + 0.5)
+        * CAST(10 AS {{ q.double }}) + 0.5e0)
       - CAST(score < CASE WHEN {{ q.lower }}
           THEN -CASE WHEN float32 THEN CAST(CAST(CASE WHEN {{ q.lower }}
                 THEN CAST(10 AS {{ q.double }})
                 - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5)
+                * CAST(10 AS {{ q.double }}) + 0.5e0)
                 ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0
                 THEN 0 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5) END
-                / CAST(10 AS {{ q.double }}) AS REAL) AS {{ q.double }})
+                * CAST(10 AS {{ q.double }}) + 0.5e0) END
+                / CAST(10 AS {{ q.double }}) AS {{ q.float }}) AS {{ q.double }})
             ELSE CASE WHEN {{ q.lower }} THEN CAST(10 AS {{ q.double }})
               - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5)
+                * CAST(10 AS {{ q.double }}) + 0.5e0)
               ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5) END / CAST(10 AS {{ q.double }}) END
+                * CAST(10 AS {{ q.double }}) + 0.5e0) END / CAST(10 AS {{ q.double }}) END
           ELSE CASE WHEN float32 THEN CAST(CAST(CASE WHEN {{ q.lower }}
                 THEN CAST(10 AS {{ q.double }})
                 - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5)
+                * CAST(10 AS {{ q.double }}) + 0.5e0)
                 ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0
                 THEN 0 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5) END
-                / CAST(10 AS {{ q.double }}) AS REAL) AS {{ q.double }})
+                * CAST(10 AS {{ q.double }}) + 0.5e0) END
+                / CAST(10 AS {{ q.double }}) AS {{ q.float }}) AS {{ q.double }})
             ELSE CASE WHEN {{ q.lower }} THEN CAST(10 AS {{ q.double }})
               - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5)
+                * CAST(10 AS {{ q.double }}) + 0.5e0)
               ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5) END / CAST(10 AS {{ q.double }}) END END AS INT)
-      < 0 THEN 0 WHEN FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0
-          THEN 0 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
-          ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-        * CAST(10 AS {{ q.double }}) + 0.5)
+                * CAST(10 AS {{ q.double }}) + 0.5e0) END / CAST(10 AS {{ q.double }}) END
+          END AS {{ q.int }}) < 0 THEN 0 WHEN FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1
+            ELSE score END < 0 THEN 0 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1
+          THEN 1 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
+        * CAST(10 AS {{ q.double }}) + 0.5e0)
       - CAST(score < CASE WHEN {{ q.lower }}
           THEN -CASE WHEN float32 THEN CAST(CAST(CASE WHEN {{ q.lower }}
                 THEN CAST(10 AS {{ q.double }})
                 - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5)
+                * CAST(10 AS {{ q.double }}) + 0.5e0)
                 ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0
                 THEN 0 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5) END
-                / CAST(10 AS {{ q.double }}) AS REAL) AS {{ q.double }})
+                * CAST(10 AS {{ q.double }}) + 0.5e0) END
+                / CAST(10 AS {{ q.double }}) AS {{ q.float }}) AS {{ q.double }})
             ELSE CASE WHEN {{ q.lower }} THEN CAST(10 AS {{ q.double }})
               - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5)
+                * CAST(10 AS {{ q.double }}) + 0.5e0)
               ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5) END / CAST(10 AS {{ q.double }}) END
+                * CAST(10 AS {{ q.double }}) + 0.5e0) END / CAST(10 AS {{ q.double }}) END
           ELSE CASE WHEN float32 THEN CAST(CAST(CASE WHEN {{ q.lower }}
                 THEN CAST(10 AS {{ q.double }})
                 - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5)
+                * CAST(10 AS {{ q.double }}) + 0.5e0)
                 ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0
                 THEN 0 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5) END
-                / CAST(10 AS {{ q.double }}) AS REAL) AS {{ q.double }})
+                * CAST(10 AS {{ q.double }}) + 0.5e0) END
+                / CAST(10 AS {{ q.double }}) AS {{ q.float }}) AS {{ q.double }})
             ELSE CASE WHEN {{ q.lower }} THEN CAST(10 AS {{ q.double }})
               - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5)
+                * CAST(10 AS {{ q.double }}) + 0.5e0)
               ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5) END / CAST(10 AS {{ q.double }}) END END AS INT)
-      > CAST(9 AS {{ q.double }}) THEN CAST(9 AS {{ q.double }})
+                * CAST(10 AS {{ q.double }}) + 0.5e0) END / CAST(10 AS {{ q.double }}) END
+          END AS {{ q.int }}) > CAST(9 AS {{ q.double }}) THEN CAST(9 AS {{ q.double }})
       ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
           WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
           ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-        * CAST(10 AS {{ q.double }}) + 0.5)
+        * CAST(10 AS {{ q.double }}) + 0.5e0)
       - CAST(score < CASE WHEN {{ q.lower }}
           THEN -CASE WHEN float32 THEN CAST(CAST(CASE WHEN {{ q.lower }}
                 THEN CAST(10 AS {{ q.double }})
                 - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5)
+                * CAST(10 AS {{ q.double }}) + 0.5e0)
                 ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0
                 THEN 0 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5) END
-                / CAST(10 AS {{ q.double }}) AS REAL) AS {{ q.double }})
+                * CAST(10 AS {{ q.double }}) + 0.5e0) END
+                / CAST(10 AS {{ q.double }}) AS {{ q.float }}) AS {{ q.double }})
             ELSE CASE WHEN {{ q.lower }} THEN CAST(10 AS {{ q.double }})
               - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5)
+                * CAST(10 AS {{ q.double }}) + 0.5e0)
               ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5) END / CAST(10 AS {{ q.double }}) END
+                * CAST(10 AS {{ q.double }}) + 0.5e0) END / CAST(10 AS {{ q.double }}) END
           ELSE CASE WHEN float32 THEN CAST(CAST(CASE WHEN {{ q.lower }}
                 THEN CAST(10 AS {{ q.double }})
                 - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5)
+                * CAST(10 AS {{ q.double }}) + 0.5e0)
                 ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0
                 THEN 0 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5) END
-                / CAST(10 AS {{ q.double }}) AS REAL) AS {{ q.double }})
+                * CAST(10 AS {{ q.double }}) + 0.5e0) END
+                / CAST(10 AS {{ q.double }}) AS {{ q.float }}) AS {{ q.double }})
             ELSE CASE WHEN {{ q.lower }} THEN CAST(10 AS {{ q.double }})
               - FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5)
+                * CAST(10 AS {{ q.double }}) + 0.5e0)
               ELSE FLOOR(CASE WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END < 0 THEN 0
                 WHEN CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END > 1 THEN 1
                 ELSE CASE WHEN {{ q.lower }} THEN score + 1 ELSE score END END
-                * CAST(10 AS {{ q.double }}) + 0.5) END / CAST(10 AS {{ q.double }}) END END AS INT)
-      END AS tenth
+                * CAST(10 AS {{ q.double }}) + 0.5e0) END / CAST(10 AS {{ q.double }}) END
+          END AS {{ q.int }}) END AS tenth
     {%- endif %}
   FROM sqleval_flags
 ),
 sqleval_cells AS (
   SELECT *,
-    CASE WHEN ABS(score) > 0.5 AND ABS(score) < 1
+    CASE WHEN ABS(score) > 0.5e0 AND ABS(score) < 1
       THEN SIGN(score) - ((SIGN(score) - score) * CAST('274877906945.0' AS {{ q.double }})
         - ((SIGN(score) - score) * CAST('274877906945.0' AS {{ q.double }})
           - (SIGN(score) - score))) WHEN ABS(score) < 1e+290
@@ -1650,8 +1654,8 @@ sqleval_cells AS (
 sqleval_decimals AS (
   SELECT *,
     -- NULL where powers of ten would not be exact.
-    3 - FLOOR(LN(CASE WHEN ABS(cell) > 0.5 AND ABS(cell) < CAST('0.99999999999' AS {{ q.double }})
-          THEN 1 - ABS(cell) WHEN (ABS(cell) > 1e-11 AND ABS(cell) <= 0.5)
+    3 - FLOOR(LN(CASE WHEN ABS(cell) > 0.5e0 AND ABS(cell) < CAST('0.99999999999' AS {{ q.double }})
+          THEN 1 - ABS(cell) WHEN (ABS(cell) > 1e-11 AND ABS(cell) <= 0.5e0)
           OR (ABS(cell) >= 1 AND ABS(cell) < CAST('1000000000000000.0' AS {{ q.double }}))
           THEN ABS(cell) END) / CAST('2.302585092994046' AS {{ q.double }})) AS places
   FROM sqleval_cells
@@ -1662,9 +1666,9 @@ sqleval_decimals_2 AS (
     pos_square, neg_square, flagged, cell,
     -- The last place is worth tens / parts. Both are whole, so one division rounds exactly.
     FLOOR(POWER(CAST(10 AS {{ q.double }}),
-        CASE WHEN places < 0 THEN 0 WHEN places > 15 THEN 15 ELSE places END) + 0.5) AS parts,
+        CASE WHEN places < 0 THEN 0 WHEN places > 15 THEN 15 ELSE places END) + 0.5e0) AS parts,
     FLOOR(POWER(CAST(10 AS {{ q.double }}),
-        CASE WHEN -places < 0 THEN 0 WHEN -places > 15 THEN 15 ELSE -places END) + 0.5) AS tens
+        CASE WHEN -places < 0 THEN 0 WHEN -places > 15 THEN 15 ELSE -places END) + 0.5e0) AS tens
     {%- if 'ci' in q.wanted %},
     case_weight
     {%- endif %}
@@ -1686,7 +1690,7 @@ sqleval_decimals_3 AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     letters, outcome, missing, invalid, cases, weight, square, y, score, other, pos, neg,
     pos_square, neg_square, flagged, cell,
-    FLOOR(cell * parts / NULLIF(tens, 0) + 0.5) * tens / NULLIF(parts, 0) AS nearest
+    FLOOR(cell * parts / NULLIF(tens, 0) + 0.5e0) * tens / NULLIF(parts, 0) AS nearest
     {%- if 'ci' in q.wanted %},
     case_weight
     {%- endif %}
@@ -1710,7 +1714,7 @@ sqleval_named_cells AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     letters, outcome, missing, invalid, cases, weight, square, y, score, other, pos, neg,
     pos_square, neg_square, flagged,
-    CASE WHEN CASE WHEN ABS(nearest) > 0.5 AND ABS(nearest) < 1
+    CASE WHEN CASE WHEN ABS(nearest) > 0.5e0 AND ABS(nearest) < 1
         THEN SIGN(nearest) - ((SIGN(nearest) - nearest) * CAST('274877906945.0' AS {{ q.double }})
           - ((SIGN(nearest) - nearest) * CAST('274877906945.0' AS {{ q.double }})
             - (SIGN(nearest) - nearest))) WHEN ABS(nearest) < 1e+290
@@ -1739,9 +1743,9 @@ sqleval_named_cells AS (
 sqleval_decimals_4 AS (
   SELECT *,
     -- NULL where powers of ten would not be exact.
-    {{ q.digits }} - 1 - FLOOR(LN(CASE WHEN ABS(cell) > 0.5
+    {{ q.digits }} - 1 - FLOOR(LN(CASE WHEN ABS(cell) > 0.5e0
           AND ABS(cell) < CAST('0.99999999999' AS {{ q.double }}) THEN 1 - ABS(cell)
-          WHEN (ABS(cell) > 1e-11 AND ABS(cell) <= 0.5)
+          WHEN (ABS(cell) > 1e-11 AND ABS(cell) <= 0.5e0)
           OR (ABS(cell) >= 1 AND ABS(cell) < CAST('1000000000000000.0' AS {{ q.double }}))
           THEN ABS(cell) END) / CAST('2.302585092994046' AS {{ q.double }})) AS places
   FROM sqleval_named_cells
@@ -1752,9 +1756,9 @@ sqleval_decimals_5 AS (
     pos_square, neg_square, flagged, cell,
     -- The last place is worth tens / parts. Both are whole, so one division rounds exactly.
     FLOOR(POWER(CAST(10 AS {{ q.double }}),
-        CASE WHEN places < 0 THEN 0 WHEN places > 15 THEN 15 ELSE places END) + 0.5) AS parts,
+        CASE WHEN places < 0 THEN 0 WHEN places > 15 THEN 15 ELSE places END) + 0.5e0) AS parts,
     FLOOR(POWER(CAST(10 AS {{ q.double }}),
-        CASE WHEN -places < 0 THEN 0 WHEN -places > 15 THEN 15 ELSE -places END) + 0.5) AS tens
+        CASE WHEN -places < 0 THEN 0 WHEN -places > 15 THEN 15 ELSE -places END) + 0.5e0) AS tens
     {%- if 'ci' in q.wanted %},
     case_weight
     {%- endif %}
@@ -1776,8 +1780,8 @@ sqleval_decimals_6 AS (
   SELECT {{ sqleval.leading(q.group_keys) }}
     letters, outcome, missing, invalid, cases, weight, square, y, score, other, pos, neg,
     pos_square, neg_square, flagged, cell,
-    FLOOR(cell * parts / NULLIF(tens, 0) + 0.5) * tens / NULLIF(parts, 0) AS nearest,
-    FLOOR(cell * parts / NULLIF(tens, 0) - 0.5) * tens / NULLIF(parts, 0) AS previous
+    FLOOR(cell * parts / NULLIF(tens, 0) + 0.5e0) * tens / NULLIF(parts, 0) AS nearest,
+    FLOOR(cell * parts / NULLIF(tens, 0) - 0.5e0) * tens / NULLIF(parts, 0) AS previous
     {%- if 'ci' in q.wanted %},
     case_weight
     {%- endif %}
@@ -1944,24 +1948,24 @@ sqleval_tally AS (
 sqleval_sweep AS (
   SELECT *
     {%- if 'ranked' in q.wanted %},
-    SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+    SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tp,
-    SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+    SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp,
-    SUM(pos) OVER ({{ sqleval.partition_by(q.group_keys) }}) - SUM(pos)
-      OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+    SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) - SUM(pos)
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fn,
-    SUM(neg) OVER ({{ sqleval.partition_by(q.group_keys) }}) - SUM(neg)
-      OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+    SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) - SUM(neg)
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tn
     {%- endif %}
     {%- if 'average_precision_ci' in q.wanted or 'ranked_ci' in q.wanted %},
-    SUM(neg_square) OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+    SUM(neg_square) OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp_square
     {%- endif %}
     {%- if 'ranked_ci' in q.wanted %},
-    SUM(neg_square) OVER ({{ sqleval.partition_by(q.group_keys) }}) - SUM(neg_square)
-      OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score DESC
+    SUM(neg_square) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) - SUM(neg_square)
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tn_square
     {%- endif %}
   FROM sqleval_tally
@@ -1975,21 +1979,21 @@ sqleval_pulls AS (
     pos / NULLIF(tp + fn, 0) AS pos_share
     {%- endif %}
     {%- if 'average_precision_ci' in q.wanted %},
-    SUM(pos_square) OVER ({{ sqleval.partition_by(q.group_keys) }})
+    SUM(pos_square) OVER ({{ sqleval.partition_by(q, q.group_keys) }})
       / NULLIF(POWER(tp + fn, 2), 0) AS lone_share,
     -- What a case here does to the precision that the positives at or below it see.
     SUM(pos * fp / NULLIF(POWER(tp + fp, 2), 0))
-      OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score ASC
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score ASC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) + tp / NULLIF(tp + fp, 0) AS pos_pull,
     SUM(pos * tp / NULLIF(POWER(tp + fp, 2), 0))
-      OVER ({{ sqleval.partition_by(q.group_keys) }} ORDER BY score ASC
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }} ORDER BY score ASC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS neg_pull,
     pos * tp / NULLIF(POWER(tp + fp, 2), 0) AS neg_pull_here
     {%- endif %}
     {%- if 'ks_ci' in q.wanted %},
     pos > 0 AND ABS(tp / NULLIF(tp + fn, 0) - fp / NULLIF(fp + tn, 0)) + 1e-12
       >= MAX(CASE WHEN pos > 0 THEN ABS(tp / NULLIF(tp + fn, 0) - fp / NULLIF(fp + tn, 0)) END)
-      OVER ({{ sqleval.partition_by(q.group_keys) }}) AS is_peak
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS is_peak
     {%- endif %}
   FROM sqleval_sweep
 ),
@@ -2083,7 +2087,7 @@ sqleval_totals_2 AS (
     SUM(pos_square * pos_pull) AS pos_pulls,
     SUM(fp_square * neg_pull_here * (2 * neg_pull - neg_pull_here)) AS neg_pulls_squared,
     SUM(pos * (tp / NULLIF(tp + fp + (fp_square + tn_square) / NULLIF(fp + tn, 0)
-          * (0.24 + 2 * lone_share), 0))) AS wary_precisions
+          * (0.24e0 + 2 * lone_share), 0))) AS wary_precisions
     {%- endif %}
     {%- if 'ks_ci' in q.wanted %},
     MAX(CASE WHEN is_peak THEN tp / NULLIF(tp + fn, 0) END) AS peak_recall,
@@ -2199,9 +2203,9 @@ sqleval_totals AS (
   SELECT
     *, n_invalid = 0 AS is_valid,
     n_invalid = 0 AND NOT {{ q.lower }}
-      AND COALESCE(score_low >= -0.0001 AND score_high <= 1.0001, TRUE) AS has_probabilities,
+      AND COALESCE(score_low >= -0.0001e0 AND score_high <= 1.0001e0, TRUE) AS has_probabilities,
     n_invalid = 0 AND ({{ q.threshold_given }}
-      OR (NOT {{ q.lower }} AND COALESCE(score_low >= -0.0001 AND score_high <= 1.0001,
+      OR (NOT {{ q.lower }} AND COALESCE(score_low >= -0.0001e0 AND score_high <= 1.0001e0,
           TRUE))) AS has_threshold
   FROM sqleval_blur
 )
