@@ -160,7 +160,7 @@ def _queries() -> Iterator[Query]:
         yield _in_ranges(verb(name, planner, replace(inputs, strategy=Ranged()), start))
 
     yield ending("evaluate__result", Evaluate(every(), WITH_CLUSTERS).shown(estimates))
-    fields = ("text", "comparison", "bound", "column", "low_column", "high_column")
+    fields: tuple[str, ...] = ("text", "comparison", "bound", "column", "low_column", "high_column")
     flags = ("has_interval", "quiet", "is_change")
     rules = Repeated("rules", Rule(*(P(f"rule.{field}") for field in (*fields, *flags))))
     check = Check((), WITH_CLUSTERS, rules, P("min_n"), P("min_positives"))

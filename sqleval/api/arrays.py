@@ -47,12 +47,14 @@ class _Table:
 
     def _are_columns(self, name: str, items: Any) -> bool:
         """And not one column's values, which for a score may be lists."""
-        first = next((each for each in items if each is not None), None)
-        if isinstance(first, str) or not (hasattr(first, "__len__") or isinstance(first, Grouping)):
+        first: Any = next((each for each in items if each is not None), None)
+        if isinstance(first, str) or not (hasattr(first, "__len__") or hasattr(first, "column")):
             return False
         rows = self.first[1] if self.first else None
-        if name != "score" or len(items) != rows or len(getattr(first, "shape", ())) > 1:
-            return name != "score" or rows is None or len(first) == rows or len(items) < len(first)
+        if name != "score" or rows is None or len(getattr(first, "shape", ())) > 1:
+            return True
+        if len(items) != rows:
+            return len(first) == rows or len(items) < len(first)
         if len(first) == rows and isinstance(first, list | tuple):
             raise Error(
                 f"score is {rows} lists of {rows}, which could be models or rows of class scores. "
@@ -92,7 +94,7 @@ def _series(argument: str, values: Any) -> pl.Series:
         values, "__array__"
     ):
         values = values.__array__()
-    shape = getattr(values, "shape", ())
+    shape: Any = getattr(values, "shape", ())
     if len(shape) == 2 and shape[1] == 1 and library(values) == "numpy":
         values, shape = values[:, 0], shape[:1]
     if len(shape) > (2 if argument == "score" else 1):

@@ -62,8 +62,8 @@ class Notices:
 
 def _small_segments(facts: pl.DataFrame) -> Iterator[str]:
     facts = facts.filter(model=0) if "model" in facts.columns else facts
-    if small := facts["is_small"].cast(pl.Boolean).sum():
-        total = small + facts["is_kept"].cast(pl.Boolean).sum()
+    if small := int(facts["is_small"].cast(pl.Boolean).sum()):
+        total = small + int(facts["is_kept"].cast(pl.Boolean).sum())
         yield f"{small:,} of {total:,} segments have fewer cases than min_n, and were left out."
 
 

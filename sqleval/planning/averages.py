@@ -183,7 +183,9 @@ def of_ranks(
         own = f"(pull - pos * {stem}_own) / class_total"
         own = f"wins - class_share * {stem}_own" if metric.interval == "delong" else own
         pulls[f"{stem}_pull"] = f"coalesce(sum({stem}_part * ({own}) + pos * {stem}_gain), 0)"
-    rows = inputs.strategy.looked_up(binary.keyed([*keys, *on])).stage("intervals/influences")
+    rows: Relation = inputs.strategy.looked_up(binary.keyed([*keys, *on])).stage(
+        "intervals/influences"
+    )
     table = values.keyed(keys).select("each_class", passed(on) | known)
     rows = inputs.strategy.broadcast(rows.keyed(keys), table, on)
     kinds = ["mark", *_units(rows)]

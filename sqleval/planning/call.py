@@ -66,7 +66,7 @@ class Call:
         where = self.shared.get("where")
         if where is not None and not (isinstance(self.where, str) and self.where.strip()):
             raise Error(f'where takes a SQL condition as text, such as "week > 3", not {where!r}.')
-        arguments = {role: [name] for role, name in self.named.items()}
+        arguments: dict[str, Any] = {role: [name] for role, name in self.named.items()}
         arguments |= {
             "score": self.models,
             "by": self.by,

@@ -31,10 +31,11 @@ def figures(chosen: Chosen, bounded: bool = True) -> tuple[Figure, ...]:
     for name, metric in chosen:
         low, high = (column(metric.stem + end) if bounded else None for end in ("_low", "_high"))
         base = metric.tree.expression if metric.interval == "wilson" else None
-        ends = (
-            (metric.low, metric.high) if math.isfinite(metric.high - metric.low) else (None, None)
+        has_range = math.isfinite(metric.high - metric.low)
+        lowest, highest = (metric.low, metric.high) if has_range else (None, None)
+        listed.append(
+            Figure(name, column(metric.column), low, high, base, lowest, highest, metric.better)
         )
-        listed.append(Figure(name, column(metric.column), low, high, base, *ends, metric.better))
     return tuple(listed)
 
 

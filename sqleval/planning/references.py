@@ -70,7 +70,7 @@ class Periods:
     current: tuple[str, ...] = ()  # by default the latest that is not in the reference
 
     @classmethod
-    def of(cls, over: Key | None, reference: Any, default: Any, current: Any = None) -> "Periods":
+    def of(cls, over: Any, reference: Any, default: Any, current: Any = None) -> "Periods":
         if isinstance(over, list | tuple):
             raise Error('over takes one column, such as over="month".')
         if over is None and reference is not None:

@@ -117,7 +117,7 @@ def check(
     rules = [_rule(each, options) for each in required]
     rules.append(Rule(f"missing <= {most * 100:g}%", "<=", most, column(MISSING_SHARE), quiet=True))
     least = {"min_n": min_n, "min_positives": min_positives}
-    sizes = (whole(name, 0 if size is None else size, least=0) for name, size in least.items())
+    cases, of_a_class = (whole(name, size or 0, least=0) for name, size in least.items())
     periods = Periods.of(over, reference, "earlier")
     if over is None and any(each.is_change for each in required):
         raise Error('change() needs the column of periods. Pass over, as in over="week".')
@@ -125,7 +125,8 @@ def check(
         chosen,
         options,
         tuple(rules),
-        *sizes,
+        cases,
+        of_a_class,
         None if over is None else periods,
         totals=flag("totals", totals),
     )

@@ -88,7 +88,7 @@ class Drift(Banded):
             as_read(inputs.columns[alias], column(alias), len(inputs.models) == 1)
             for alias in inputs.model_aliases
         ]
-        rows: Relation = fenced(inputs.source().add("inputs", columns | ({} if rest else first)))
+        rows: Relation = fenced(inputs.source().add("inputs", columns if rest else columns | first))
         if rest:
             rows = rows.spread("model", {name: [one[name] for one in each] for name in first})
         return observations.observations(plain, rows)

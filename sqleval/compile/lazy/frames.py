@@ -68,7 +68,7 @@ def _given(node: Expr) -> pl.Expr:
     if not isinstance(node, exp.Anonymous):
         return pl.sql_expr(node.this) if isinstance(node, exp.Var) else named(node.name)
     whole, *numbers = node.expressions
-    of_lists = partial(_item, *(int(each.this) for each in numbers)) if numbers else _lengths
+    of_lists = partial(_item, [int(each.this) for each in numbers]) if numbers else _lengths
     return _given(whole).map_batches(of_lists, pl.Float64, is_elementwise=True)
 
 
@@ -76,7 +76,8 @@ def _lengths(lists: pl.Series) -> pl.Series:
     return (lists.arr if lists.dtype == pl.Array else lists.list).len().cast(pl.Float64)
 
 
-def _item(place: int, size: int, lists: pl.Series) -> pl.Series:
+def _item(at: list[int], lists: pl.Series) -> pl.Series:
+    place, size = at
     if lists.dtype == pl.Array:
         return lists.arr.get(place).cast(pl.Float64)
     if (lists.list.len() != size).any():
