@@ -97,7 +97,7 @@ def executor(run):
             con = duckdb.connect()
             con.register("preds", frame.to_arrow())
             return con.sql(sqleval.to_sql(verb, "preds", **arguments)).pl()
-        with warehouses.connect(run.load(frame), run.con, None) as engine:
+        with warehouses.connect(run.load(frame), run.con, None) as engine, engine.snapshot():
             table = sqleval.raw(engine.table)
             return engine.frame(sqleval.to_sql(verb, table, dialect=engine.dialect, **arguments))
 

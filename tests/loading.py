@@ -99,8 +99,9 @@ def into_clickhouse(session, frame, folder, table="preds"):
         for column in frame
         for quoted in [name(column.name, quoted=True)]
     )
+    session.query(f"DROP TABLE IF EXISTS {table}")
     session.query(
-        f"CREATE OR REPLACE TABLE {table} ENGINE = Memory AS SELECT {columns}"
+        f"CREATE TABLE {table} ENGINE = Memory AS SELECT {columns}"
         f" FROM file('{path}') AS src SETTINGS schema_inference_use_cache_for_file = 0"
     )
     return table

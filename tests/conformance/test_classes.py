@@ -83,9 +83,10 @@ def test_a_row_per_class(run):
         metrics=["fp", "specificity", "roc_auc", "log_loss"],
     )
     assert result.select("g", "class").rows() == [(g, name) for g in (0, 1) for name in CLASSES]
-    for g, name, n, _, fp, specificity, auc, loss in result.rows():
+    for g, name, n, _, fp, specificity, auc, loss, support in result.rows():
         rows = frame.filter(g=g)
         y, flags, p = rows["y"] == name.lower(), rows["c"] == name, rows[SCORES[name]]
+        assert support == y.sum()
         want = [
             100,
             (flags & ~y).sum(),
