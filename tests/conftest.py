@@ -18,7 +18,7 @@ settings.load_profile("seeded")
 # These start servers, a browser or other processes, or make thousands of calls.
 SLOW_FILES = {
     *("cluster", "dbt", "lake", "plain_sql", "snapshots", "warehouses"),
-    *("docs", "help", "process", "report"),
+    *("docs", "help", "process", "report", "report_words"),
     *("coverage", "duckdb_macros", "properties"),
 }
 

@@ -1,6 +1,7 @@
 """Single charts: the data that each draws, and the files that --plot writes."""
 
 import datetime as dt
+import re
 import subprocess
 import sys
 from xml.etree import ElementTree
@@ -14,7 +15,7 @@ from typer.testing import CliRunner
 import sqleval
 from sqleval import plot
 from sqleval.cli.commands import build
-from sqleval.plot import export, standalone
+from sqleval.plot import export, standalone, style
 
 MARKUP = "</svg> a.b[0] \"q\" 'r' \\"
 COSTS = {"cost_fp": 1, "cost_fn": 5}
@@ -114,7 +115,7 @@ def test_gains_lift_calibration_and_sweep_draw_their_verbs():
 def test_confusion_of_many_classes():
     frame = pl.DataFrame({"y": [*range(30), 29, 29], "p": [*range(30), 0, 29]})
     chart = plot.confusion(frame, label="y", prediction="p")
-    assert chart.title.subtitle == "The 20 largest of 30 classes."
+    assert chart.title.subtitle == ["p predicting y.", "The 20 largest of 30 classes."]
     cells = drawn(chart).filter(pl.col("n") > 0, actual="29")
     assert cells.select("predicted", "n", "share").rows() == [("0", 1, 1 / 3), ("29", 2, 2 / 3)]
 
@@ -148,7 +149,7 @@ def test_groups_are_drawn_worst_first(metric, descending):
     frame = FRAME.with_columns(model=pl.int_range(600) % 30)  # a group may be called "model"
     arguments = {"label": "y", "score": "p", "by": "model", "metrics": metric}
     chart = plot.evaluate(frame, **arguments)
-    assert "The 20 worst of 30 groups" in chart.title.subtitle
+    assert "The 20 worst of 30 groups" in " ".join(chart.title.subtitle)
     table = sqleval.evaluate(frame, ci=0.95, **arguments).with_columns(pl.col("model").cast(str))
     worst = table.sort(metric, descending=descending, maintain_order=True).head(20)
     assert (
@@ -162,7 +163,7 @@ def test_times_are_drawn_as_stored():
     when = pl.col("g").replace_strict([0, 1, 2], [*times, None]).dt.replace_time_zone("Asia/Tokyo")
     chart = plot.evaluate(FRAME.with_columns(when), label="y", score="p", by="g", metrics="f1")
     assert drawn(chart)["time"].cast(pl.Datetime("ms")).to_list() == times
-    assert "no date" in chart.title.subtitle
+    assert "Cases with no date are not drawn." in chart.title.subtitle
 
 
 @pytest.mark.parametrize(
@@ -196,3 +197,32 @@ def test_help_imports_no_engine_and_nothing_that_draws():
     imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
     assert "--title" in done.stdout and "sqleval.reporting" in imported
     assert not imported & {"altair", "vl_convert", "polars", "duckdb"}
+
+
+def test_charts_side_by_side_keep_their_colours():
+    arguments = {"label": "y", "score": "p"}
+    groups = plot.evaluate(FRAME, label="y", score=["p", "q"], by="g")
+    chart = plot.roc_curve(FRAME, **arguments) | plot.distribution(FRAME, **arguments) | groups
+    svg = export.render(chart, "svg")
+    for colour in (*style.CLASSES.values(), *style.PALETTE[:2]):
+        assert re.search(f'role-mark[^>]*>(<path[^>]*>)*<path[^>]*"{colour}"', svg), colour
+
+
+def test_a_curve_is_titled_with_its_exact_area(tmp_path):
+    words = ["-", "--label", "y", "--score", "p", "--max-points", "3", "--format", "csv", "--plot"]
+    done = run("pr-curve", *words, str(path := tmp_path / "chart.svg"), input=FRAME.write_csv())
+    assert done.stdout.startswith("threshold,recall,precision\n")
+    assert f"Average precision {oracle.average_precision_score(Y, P):.3f}" in texts(
+        path.read_text()
+    )
+    chart = plot.roc_curve(FRAME, label="y", score="p", by="g", max_points=3, engine="duckdb")
+    areas = [oracle.roc_auc_score(Y[rows], P[rows]) for g in range(3) for rows in [FRAME["g"] == g]]
+    assert chart.title.subtitle[1:] == [f"ROC AUC {x:.3f} for {g}" for g, x in enumerate(areas)]
+
+
+@pytest.mark.parametrize("name", ["roc_curve", "distribution", "best_threshold"])
+def test_each_class_is_drawn_against_the_rest(name):
+    scores = np.random.default_rng(0).dirichlet([1, 1, 1], 600)
+    own = COSTS if name == "best_threshold" else {}
+    chart = getattr(plot, name)(label=FRAME["g"], score=scores, **own)
+    assert set(drawn(chart)["panel"]) == {"0", "1", "2"}

@@ -1,21 +1,23 @@
-"""The report, as a reader gets it: opened in Chromium with no network."""
+"""The report, as a reader gets it: opened in Chromium and Firefox with no network."""
 
 import datetime as dt
 import html
+import json
 import re
-import shutil
 from pathlib import Path
 
+import browsers
 import duckdb
 import numpy as np
 import polars as pl
 import pytest
-from servers import PASSWORD, need, postgres_server
+from servers import PASSWORD, postgres_server
 from sklearn import metrics as oracle
 from typer.testing import CliRunner
 
 import sqleval
 from sqleval.cli.commands import build
+from sqleval.plot import export
 from sqleval.reporting import wording
 
 pytestmark = pytest.mark.xdist_group("browser")
@@ -36,6 +38,13 @@ SOME_STOPS = """() => {
   }
   return found;
 }"""
+LABELS_THAT_MEET = """all(".role-axis-label").flatMap((axis) => {
+  const labels = [...axis.children].filter((text) => text.getAttribute("opacity") != "0");
+  const boxes = labels.map((text) => text.getBoundingClientRect());
+  const level = (a, b) => Math.abs(a.top - b.top) < 3;
+  const meet = (a, b) => level(a, b) && a.right + 3 > b.left && a.left < b.right;
+  return labels.filter((_, i) => i && meet(boxes[i - 1], boxes[i])).map((text) => text.textContent);
+})"""
 
 
 def number(text):
@@ -60,36 +69,32 @@ def rare(n=20_000):
     )
 
 
-@pytest.fixture(scope="module")
-def browser():
-    path = shutil.which("chromium") or shutil.which("chromium-browser")
-    need("playwright", found=path, what="chromium on PATH")
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        flags = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
-        yield playwright.chromium.launch(executable_path=path, args=flags)
+@pytest.fixture(scope="module", params=["chromium", "firefox"])
+def browser(request):
+    with getattr(browsers, request.param)() as open_page:
+        yield open_page
 
 
 @pytest.fixture
 def opened(browser, tmp_path):
-    """Opens HTML from a file, offline. Any request, error or warning fails the test."""
-    context, problems = browser.new_context(offline=True, timezone_id="America/Los_Angeles"), []
-
-    def open_page(text, width=1200, ready="body[data-ready]"):
+    def open_page(text, width=1200, ready="body[data-ready]", dark=False):
         (path := tmp_path / "opened.html").write_text(text, encoding="utf-8")
-        page = context.new_page()
-        page.set_viewport_size({"width": width, "height": 900})
-        for event in ("console", "pageerror", "dialog"):
-            page.on(event, lambda problem: problems.append(str(problem)))
-        page.on("request", lambda sent: sent.url == path.as_uri() or problems.append(sent.url))
-        page.goto(path.as_uri())
-        page.wait_for_selector(ready)
-        return page
+        return browser(path, width, ready, dark)
 
+    browser.problems.clear()
     yield open_page
-    context.close()
-    assert not problems
+    assert not browser.problems
+
+
+# For what only Playwright can do, or what no browser changes.
+in_chromium = pytest.mark.parametrize("browser", ["chromium"], indirect=True)
+
+
+def texts(page, selector):
+    """Of the elements that are in view, or would be once unfolded."""
+    found = f"all({json.dumps(selector)}).filter((each) => !each.closest('[hidden]'))"
+    each = page.evaluate(f"{found}.map((each) => each.textContent)")
+    return [" ".join(text.split()) for text in each if text]
 
 
 @pytest.fixture(scope="module")
@@ -101,10 +106,10 @@ def two_models():
 
 def test_moving_the_threshold_gives_the_figures_of_evaluate(opened, two_models):
     page = opened(two_models.html)
-    page.get_by_label("Model").first.select_option("risk")
+    assert page.evaluate("byId('model').value") == "risk"  # the better one
     assert shown(page, "threshold") == 0.2
     for _ in range(3):
-        page.get_by_role("slider").press("ArrowRight")
+        page.press("#threshold", "ArrowRight")
     threshold = shown(page, "threshold")
     assert threshold > 0.2
     names = [*COUNTS, "recall", "precision", "fpr", "flagged_rate", "mcc", "f1", "lift"]
@@ -117,19 +122,51 @@ def test_moving_the_threshold_gives_the_figures_of_evaluate(opened, two_models):
     for name, places in [("mcc", 3), ("f1", 3), ("lift", 2)]:
         assert shown(page, name) == round(expected[name], places)
     for chart, (x, y) in {"roc": ("fpr", "recall"), "pr": ("recall", "precision")}.items():
-        (mark,) = page.evaluate("(name) => views[name].data('marked')", chart)
+        (mark,) = page.evaluate(f"views.{chart}.data('marked').map((x) => ({{x: x.x, y: x.y}}))")
         assert (mark["x"], mark["y"]) == pytest.approx((expected[x], expected[y]), rel=1e-4)
 
-    page.get_by_label("Cost of a miss").fill("7")
-    page.get_by_label("Cost of a false alarm").fill("0.5")
-    page.get_by_role("button", name="lowest cost").click()
+    page.fill("#cost-fn", "7")
+    page.fill("#cost-fp", "0,5")
+    page.click("#to-cheapest")
     cost = 7 * shown(page, "fn") + 0.5 * shown(page, "fp")
     assert number(page.inner_text("#cost")) == number(page.inner_text("#least-cost")) == cost
     assert cost == min(
         page.evaluate("views.cost.data('costs').filter(r => r.series == 'risk').map(r => r.y)")
     )
-    page.get_by_label("Cost of a miss").fill("-1")
-    assert page.is_visible("#unpriced") and not page.is_visible("#cost")
+    for unclear in ("-1", "1,500", "1.2.3", "x"):
+        page.fill("#cost-fn", unclear)
+        assert page.is_visible("#unpriced") and not page.is_visible("#cost")
+
+
+def test_the_lowest_cost_is_that_of_best_threshold_at_any_prices(opened, two_models):
+    page = opened(two_models.html)
+    for model in ("risk", "risk_old"):
+        page.select_option("#model", label=model)
+        for miss in (1, 2.5, 13, 400):
+            page.fill("#cost-fn", str(miss))
+            best = sqleval.best_threshold(
+                OUTBREAKS, label="outbreak", score=model, cost_fp=1, cost_fn=miss
+            )
+            found = tuple(number(page.inner_text(part)) for part in ("#cheapest", "#least-cost"))
+            assert found == best.select("threshold", "cost").row(0)
+
+
+@in_chromium
+@pytest.mark.parametrize("engine", ["polars", "duckdb"])
+def test_costs_from_a_column_can_be_scaled(opened, engine):
+    frame = rare().with_columns(loss=pl.col("w") * 50)
+    arguments = {"label": "y", "score": "p", "weight": "w", "engine": engine}
+    page = opened(
+        sqleval.report(frame, cost_fp=2, cost_fn="loss", threshold=0.01, **arguments).html
+    )
+    now = sqleval.evaluate(frame, cost_fp=2, cost_fn="loss", threshold=0.01, **arguments)["cost"][0]
+    assert number(page.inner_text("#cost")) == pytest.approx(now, abs=0.005)
+    assert f"cost {now:,.2f}" in page.inner_text("#answer")
+    for times in (1, 7):
+        page.fill("#cost-fn", str(times))
+        scaled = frame.with_columns(pl.col("loss") * times)
+        best = sqleval.best_threshold(scaled, cost_fp=2, cost_fn="loss", **arguments)["cost"][0]
+        assert number(page.inner_text("#least-cost")) == pytest.approx(best, abs=0.005)
 
 
 @pytest.mark.parametrize(
@@ -163,6 +200,7 @@ def test_stops_are_exact_and_suit_the_scores(opened, score, arguments):
     assert shown(page, "fp") == pytest.approx(best["fp"], abs=0.005)
 
 
+@in_chromium
 def test_headline_figures_and_their_baselines(opened, two_models):
     page = opened(two_models.html)
     frame = pl.read_parquet(OUTBREAKS).drop_nulls(["outbreak", "risk"])
@@ -201,9 +239,12 @@ def test_headline_figures_and_their_baselines(opened, two_models):
         assert "Better" in row
 
 
+@in_chromium
 def test_fits_a_phone_and_a_notebook(opened, two_models):
     page = opened(two_models.html, width=360)
+    page.evaluate("all('details').forEach((each) => (each.open = true))")
     assert page.evaluate("document.documentElement.scrollWidth") == 360
+    assert page.evaluate(LABELS_THAT_MEET) == []
     widths = page.eval_on_selector_all(".chart svg", "all => all.map(svg => svg.clientWidth)")
     assert len(widths) == 12 and min(widths) > 280
 
@@ -214,6 +255,7 @@ def test_fits_a_phone_and_a_notebook(opened, two_models):
 
 
 @pytest.mark.parametrize("dated", [False, True])
+@in_chromium
 def test_names_that_hold_markup_stay_text(opened, dated):
     label, first, second, by = (f"{letter}{MARKUP}" for letter in "yabg")
     groups = [dt.date(2024, 1, day) for day in (1, 2, 3)] if dated else [MARKUP, "__proto__", None]
@@ -223,14 +265,23 @@ def test_names_that_hold_markup_stay_text(opened, dated):
             first: np.linspace(0, 1, 12),
             second: np.linspace(1, 0, 12),
             by: groups * 4,
+            MARKUP: [MARKUP] * 6 + ["<b>"] * 6,
         }
     )
     report = sqleval.report(
-        frame, label=label, positive=MARKUP, score=[first, second], by=by, title=MARKUP
+        frame,
+        label=label,
+        positive=MARKUP,
+        score=[first, second],
+        by=by,
+        title=MARKUP,
+        across=by,
+        over=MARKUP,
     )
     page = opened(report.html)
     assert page.title() == page.inner_text("h1") == MARKUP
     assert by in page.inner_text("#segments h2")
+    assert second in page.inner_text("#answer") and first in page.inner_text("#model")
     dots = page.locator("#chart-segments-roc_auc .mark-symbol path")
     assert dots.count() == 6
     tooltips = []
@@ -247,19 +298,20 @@ def test_names_that_hold_markup_stay_text(opened, dated):
     assert page.locator("img").count() == 0
 
 
+@in_chromium
 def test_a_chart_saved_as_html_opens_offline(opened):
-    from sqleval.plot import export
-
     frame = pl.DataFrame(
         {"y": [0, 1, 0, 1], "p": [0.1, 0.8, 0.6, 0.3], MARKUP: ["</script><b>", "b"] * 2}
     )
     chart = sqleval.plot.confusion(frame, label="y", score="p", by=MARKUP)
     page = opened(export.render(chart, "html"), ready="#chart svg")
+    assert page.title() == f"Confusion matrix by {MARKUP}: p predicting y, at a threshold of 0.5."
     assert {"</script><b>", f"Confusion matrix by {MARKUP}"} <= {
         *page.locator("text").all_text_contents()
     }
 
 
+@in_chromium
 def test_many_rows_groups_and_models_stay_small(opened):
     random, n = np.random.default_rng(1), 40_000
     y, group = random.random(n) < 0.3, random.integers(0, 300, n)
@@ -296,6 +348,7 @@ def test_many_rows_groups_and_models_stay_small(opened):
         ),
     ],
 )
+@in_chromium
 def test_what_does_not_apply_is_left_out_with_a_reason(opened, data, arguments, reason, charts):
     frame = pl.DataFrame({"y": [1, 0, 1, 0], "p": [0.9, 0.2, 0.4, 0.6]} | data, strict=False)
     page = opened(sqleval.report(frame, label="y", **arguments or {"score": "p"}).html)
@@ -361,7 +414,9 @@ def test_the_page_holds_no_secret_and_never_replaces_its_input(tmp_path):
     [
         ({"output": "report.pdf"}, r"End it in \.html"),
         ({"cost_fp": 1}, "Give both"),
-        ({"cost_fp": "crop_value", "cost_fn": 1}, "must be a number"),
+        ({"cost_fp": -1, "cost_fn": 1}, "a column or a number"),
+        ({"over": ["week", "region"]}, "one column"),
+        ({"across": "regoin"}, 'Did you mean "region"'),
         ({"score": ["risk", "risk"]}, "twice"),
         ({"score": [sqleval.raw(f"risk + {i}") for i in range(9)]}, "at most 8"),
         ({"lable": "outbreak"}, 'Did you mean "label"'),
@@ -385,4 +440,93 @@ def test_a_budget_takes_the_place_of_the_threshold():
         labeled, label="fraud", score=["risk", "challenger"], top=5, per="day"
     ).html
     assert "it is among the top 5 cases of each day" in page
-    assert page.count("flags 750 of 15,000 cases") == 2
+    assert page.partition('id="metrics"')[2].count("flags 750 of 15,000 cases") == 2
+
+
+def test_groups_follow_the_model_in_view_and_have_a_table(opened, two_models):
+    page = opened(two_models.html)
+    arguments = {"label": "outbreak", "by": "region", "metrics": "roc_auc"}
+    for place, model in [("", "risk"), ("-of-0", "risk_old")]:
+        page.select_option("#model", label=model)
+        page.wait_for_selector(f"#chart-segments-roc_auc{place} svg")
+        table = sqleval.evaluate(OUTBREAKS, score=model, **arguments).sort("roc_auc")
+        assert texts(
+            page, "#segments figure:first-child [aria-label^=Y-axis] .role-axis-label text"
+        ) == list(table["region"])
+        assert f"by the ROC AUC of {model}." in texts(page, "#segments .note")[0]
+        rows = [row for row in texts(page, ".groups tbody tr") if f" {model} " in row]
+        for row, (region, n, positives, _, auc) in zip(rows, table.rows(), strict=True):
+            assert row.startswith(f"{region} {model} {n:,} {positives} {auc:.3f}")
+
+
+def test_long_names_can_be_told_apart(opened):
+    frame = rare(3000).with_columns(
+        **{f"gradient_boosted_trees_tuned_v0{i}": pl.col("p") ** (1 + i) for i in range(8)},
+        g=pl.format("Northern distribution centre {}, all depots", pl.int_range(3000) % 3),
+    )
+    models = frame.columns[4:12]
+    page = opened(sqleval.report(frame, label="y", score=models, by="g").html, width=520)
+    assert texts(page, "#model option") == models == texts(page, "#explorer .legend .model")
+    assert page.evaluate("byId('model').clientWidth") > 250
+    assert page.evaluate(
+        "all('.legend .model, .lead .model').every((x) => x.getClientRects().length < 2)"
+    )
+    rows = texts(page, "#chart-segments-roc_auc [aria-label^=Y-axis] .role-axis-label text")
+    assert len(set(rows)) == 3
+
+
+def test_dark_mode_is_followed(opened, two_models):
+    def brightness(page, selector, style):
+        colour = page.evaluate(f"getComputedStyle(all('{selector}')[0]).{style}")
+        return np.mean([*map(float, re.findall(r"[\d.]+", colour))][:3])
+
+    for dark in (True, False):
+        page = opened(two_models.html, dark=dark)
+        assert (brightness(page, "section", "backgroundColor") < 60) == dark
+        assert (brightness(page, "h2", "color") > 150) == dark
+        assert (brightness(page, ".role-axis-label text", "fill") > 150) == dark
+
+
+@in_chromium
+def test_print_is_unfolded_and_legible(opened, two_models):
+    page = opened(two_models.html)
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    page.emulate_media(media="print")
+    page.set_viewport_size({"width": 703, "height": 1000})  # A4, less its margins
+    assert page.locator("details:not([open])").count() == 0
+    sizes = "all('.note').map((x) => parseFloat(getComputedStyle(x).fontSize) * x.currentCSSZoom)"
+    assert min(page.evaluate(sizes)) * 0.75 >= 9
+    scales = page.evaluate("all('.chart svg').map((x) => x.clientWidth / x.viewBox.baseVal.width)")
+    assert min(scales) > 0.95
+
+
+def test_a_single_chart_is_named_and_fits(opened):
+    chart = sqleval.plot.roc_curve(
+        OUTBREAKS, label="outbreak", score=["risk_old", "risk"], max_points=5
+    )
+    page = opened(export.render(chart, "html"), width=520, ready="#chart svg")
+    assert page.evaluate("document.title") == "ROC curve: risk_old and risk predicting outbreak."
+    assert "ROC AUC 0.850 for risk" in page.evaluate("document.querySelector('svg').textContent")
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    assert page.evaluate("document.querySelector('svg').clientWidth") > 450
+
+
+def test_the_page_of_many_classes(opened):
+    random = np.random.default_rng(2)
+    y = random.choice(3, 900, p=[0.6, 0.3, 0.1])
+    odds = np.exp(random.normal(size=(900, 3)) + 1.5 * np.eye(3)[y])
+    scores, classes = odds / odds.sum(1, keepdims=True), np.array(["cat", MARKUP, "eel"])
+    truth, guess = classes[y], classes[scores.argmax(1)]
+    page = opened(sqleval.report(label=truth, score=scores, classes=classes, by=y % 2).html)
+    order = sorted(classes)
+    matrix = oracle.confusion_matrix(truth, guess, labels=order)
+    assert texts(page, ".confusion tbody th") == order
+    assert [*map(number, texts(page, ".confusion tbody td"))] == matrix.ravel().tolist()
+    mistakes = sorted(matrix[~np.eye(3, dtype=bool)], reverse=True)
+    assert [*map(number, texts(page, ".confusions td:nth-child(3)"))] == mistakes
+    f1 = sorted(oracle.f1_score(truth, guess, average=None))
+    assert [x.split()[0] for x in texts(page, ".classes td:nth-child(5)")] == [
+        f"{x:.3f}" for x in f1
+    ]
+    assert f"{oracle.balanced_accuracy_score(truth, guess):.3f}" in page.inner_text("#answer")
+    assert len(texts(page, "#chart-roc_curve .mark-line path")) == 3

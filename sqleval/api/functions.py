@@ -58,9 +58,13 @@ check = _function(verbs.check.check)
 tally = _function(verbs.tally.tally)
 
 
-def explained(source: Any, **arguments: Any) -> pl.DataFrame:
-    """explain, with the columns that a summary in words needs."""
-    return perform(replace(verbs.prepare("explain", source, **arguments), in_full=True))
+def in_full(verb: str, source: Any = None, **arguments: Any) -> pl.DataFrame:
+    """A verb's result, with the columns that only a summary in words needs, if it has such."""
+    return perform(verbs.prepare(verb, source, **arguments).changed(with_details))
+
+
+def with_details(call: Call) -> Call:
+    return replace(call, planner=call.planner.in_full())
 
 
 def _asserting(verb: Callable[P, Call]) -> Callable[P, None]:

@@ -1,7 +1,8 @@
 """One source for the several calls that make a chart or a report."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -9,7 +10,7 @@ from typing import Any
 import polars as pl
 
 from sqleval import files, verbs
-from sqleval.arguments import FILE_OPTIONS, Shared
+from sqleval.arguments import FILE_OPTIONS, Key, Name, Shared
 from sqleval.engines import frames, process
 from sqleval.engines.sources import DATABASES, is_local
 from sqleval.errors import Error, suggest
@@ -17,17 +18,22 @@ from sqleval.errors import Error, suggest
 
 @contextmanager
 def rereadable(
-    source: Any, shared: Mapping[str, Any], **own: Any
+    source: Any,
+    shared: Mapping[str, Any],
+    keys: Sequence[Key] = (),
+    numbers: Mapping[str, Name] = {},
+    **own: Any,
 ) -> Iterator[tuple[Any, dict[str, Any]]]:
     """A source and shared arguments that are cheap to read again and again.
 
     A pipe or an Arrow stream gives its rows only once, a LazyFrame may give other rows each time,
-    and text is parsed on every call. `own` are arguments of evaluate that name more columns.
+    and text is parsed on every call. The other arguments name more columns: `own` as
+    evaluate takes them.
     """
     for name in shared.keys() - Shared.__annotations__.keys():
         raise Error(f'There is no argument "{name}". {suggest(name, Shared.__annotations__)}')
     shared = dict(shared)
-    call = verbs.prepare("evaluate", source, **own, **shared)
+    call = replace(verbs.prepare("evaluate", source, **own, **shared), splits=keys, numbers=numbers)
     with process.guarded(call):
         if hasattr(type(source), "read_all"):
             source = source.read_all()

@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Callable
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -32,13 +33,14 @@ WRITES = [
 ]
 
 
-def _run(verb: str, arguments: dict[str, Any]) -> tuple["pl.DataFrame", list[str]]:
+def _run(
+    verb: str, arguments: dict[str, Any], in_full: bool = False
+) -> tuple["pl.DataFrame", list[str]]:
     from sqleval.api import functions
 
+    run = partial(functions.in_full, verb) if in_full else getattr(functions, verb)
     with progress(f"Running {verb}"), collected_notices() as notices:
-        frame = (functions.explained if verb == "explain" else getattr(functions, verb))(
-            **arguments
-        )
+        frame = run(**arguments)
     return frame, notices
 
 
@@ -53,9 +55,10 @@ def _verb_command(verb: str) -> Callable[..., None]:
         arguments = labels.joined(
             options.with_database(options.arguments(verbs.VERBS[verb], given))
         )
-        frame, notes = _run(verb, arguments)
+        frame, notes = _run(verb, arguments, in_full=verb == "explain" or plot is not None)
+        shown = frame.drop(verbs.curves.AREA, strict=False)
         reads = inputs(arguments["source"], arguments.get("con")) if output else []
-        out.emit(verb, frame, out.group_count(arguments, frame), format, output, reads, arguments)
+        out.emit(verb, shown, out.group_count(arguments, frame), format, output, reads, arguments)
         draw(frame, arguments)
         tell(notes)
 

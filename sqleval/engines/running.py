@@ -42,7 +42,7 @@ def run(call: Call, listener: Listener) -> pl.DataFrame:
             except Error as error:
                 if not (second := call.fallback(error)):
                     raise
-                call = replace(second, strategy=call.strategy)
+                call = replace(second, strategy=call.strategy).changed(call.change)
 
 
 def _run(call: Call, engine: Engine, listener: Listener) -> pl.DataFrame:

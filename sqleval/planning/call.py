@@ -14,7 +14,7 @@ from sqleval.arguments import Grouping, Key, Name, Raw, as_list, one_of
 from sqleval.errors import Error
 from sqleval.groupings import Bins, Every
 from sqleval.planning import labels
-from sqleval.planning.inputs import TALLY_WEIGHT, Column, Inputs, Kind
+from sqleval.planning.inputs import PEER, TALLY_WEIGHT, Column, Inputs, Kind
 from sqleval.planning.plan import Output, Plan, Planner
 from sqleval.planning.strategies import Strategy
 
@@ -55,7 +55,9 @@ class Call:
     probabilities: str | None = None  # the error if a score is outside [0, 1]
     # Another call, for when the audit refuses this one or (given None) cannot run first.
     fallback: Callable[[Error | None], "Call | None"] = lambda error: None
-    in_full: bool = False  # with the columns that only a summary in words needs
+    peers: Sequence[Name | Item] = ()  # models, all of which a case needs a value from
+    # What a chart or a report changed, for a call that is prepared again to keep.
+    change: Callable[["Call"], "Call"] = lambda call: call
     strategy: Strategy | None = None  # in place of the engine's own choice
     given: Mapping[str, Any] = field(default_factory=dict)  # the verb, and its arguments as passed
 
@@ -82,6 +84,9 @@ class Call:
                         "To pass the values themselves, leave the source out."
                     )
         limits.check("score columns", len(self._all_models))
+
+    def changed(self, change: Callable[["Call"], "Call"]) -> "Call":
+        return replace(change(self), change=change)
 
     def _check_models(self) -> None:
         if self.shared.get("label") is None and self.needs != "score_alone":
@@ -150,6 +155,7 @@ class Call:
         """The columns that have a role of their own."""
         given = {role: self.shared.get(role) for role in ("label", "weight", "count")}
         given |= {"cluster": self.cluster, **self.numbers}
+        given |= {f"{PEER}_{i}": each for i, each in enumerate(self.peers, 1)}
         named = {role: name for role, name in given.items() if name is not None}
         return named | {"baseline": self._all_models[0]} if self.needs == "baseline" else named
 
@@ -209,12 +215,11 @@ class Call:
         if "count" in self.named:
             roles[TALLY_WEIGHT] = "any"
         keys = [*self.by, *self.splits, *self.per, self.cluster]
-        roles |= dict.fromkeys(map(_source, self._all_models), "value")
+        roles |= dict.fromkeys(map(_source, [*self._all_models, *self.peers]), "value")
         roles |= dict.fromkeys(map(_source, keys), "key")
-        models = [] if self.needs == "columns" else self._all_models
+        models = [] if self.needs == "columns" else [*self._all_models, *self.peers]
         roles |= dict.fromkeys([self.named.get("label"), *models], "label")
-        others = ("label", "baseline", "cluster")
-        numbers = [name for role, name in self.named.items() if role not in others]
+        numbers = [self.named.get("weight"), self.named.get("count"), *self.numbers.values()]
         numbers += [each.column for each in self._everything if isinstance(each, Bins)]
         roles |= dict.fromkeys(numbers if self.hard else [*numbers, *models], "number")
         return {name: role for name, role in roles.items() if isinstance(name, str)}
@@ -282,7 +287,6 @@ class Call:
                 Output("column" if self.needs == "columns" else "model", "model", "model")
             )
         outputs += [output for output in plan.outputs if output.when is not False]
-        outputs += plan.details if self.in_full else ()
         seen: set[str] = set()
         for name, *_ in outputs:
             if same(name) in seen:

@@ -75,7 +75,7 @@ def _scored(inputs: Inputs, classes: Classes) -> Relation:
 
 
 def _lacks(rows: Relation, needed: list[Expr]) -> Expr:
-    return observations.any_null(needed + [column(CLUSTER)] * (CLUSTER in rows.columns))
+    return observations.any_null(needed + observations.also_needed(rows))
 
 
 def against_rest(rows: Relation, names: Relation) -> Relation:

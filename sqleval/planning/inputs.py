@@ -38,6 +38,7 @@ LISTS = ("list", "list32")  # of numbers, and of float32
 FLOATS = ("float", "float32", "float16")
 NUMERIC = ("bool", "int", "decimal", *FLOATS)
 
+PEER = "peer"  # the role of another model, whose missing values leave cases out of this one too
 # A weighted tally stores its weights here, and reading it with count= applies them.
 TALLY_WEIGHT = "sqleval_weight"
 # The same or NULL, in SQL that cannot know whether the tally has that column.

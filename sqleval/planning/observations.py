@@ -13,7 +13,7 @@ from sqleval.arguments import Name
 from sqleval.ir.expressions import Number, any_of, column, joined, literal, sql
 from sqleval.ir.folding import Expr, number
 from sqleval.ir.graph import Relation, fenced, passed
-from sqleval.planning.inputs import STORED_WEIGHT, TALLY_WEIGHT, Column, Inputs
+from sqleval.planning.inputs import PEER, STORED_WEIGHT, TALLY_WEIGHT, Column, Inputs
 from sqleval.planning.labels import Coding
 
 CLUSTER = "cluster_key"
@@ -105,6 +105,14 @@ def read(
 def shared_columns(inputs: Inputs, coding: Coding) -> dict[str, Expr]:
     keys = (*inputs.keys, *inputs.split_keys, *inputs.per_keys)
     cluster = inputs.get("cluster")
+    peers = [
+        coding.spelled(each, value)
+        if inputs.predictions
+        else each.without_nan(each.as_double(value))
+        for role, each in inputs.named
+        if role.startswith(PEER)
+        for value in [column(f"in_{role}")]
+    ]
     return {
         **{key: inputs.columns[key].as_key(column(key)) for key in keys},
         "label_spelled": coding.spelled(inputs.label, column("in_label"))
@@ -113,7 +121,12 @@ def shared_columns(inputs: Inputs, coding: Coding) -> dict[str, Expr]:
         "read_weight": _amount(inputs, "weight", 1.0),
         "read_count": _amount(inputs, "count", 1.0),
         **({CLUSTER: cluster.as_key(column("in_cluster"))} if cluster else {}),
+        **({PEER: sql("case when not $x then 1 end", x=any_null(peers))} if peers else {}),
     }
+
+
+def also_needed(rows: Relation) -> list[Expr]:
+    return [column(name) for name in (CLUSTER, PEER) if name in rows.columns]
 
 
 def _amount(inputs: Inputs, role: str, otherwise: Number | None) -> Expr:
@@ -177,8 +190,7 @@ def observations(inputs: Inputs, rows: Relation) -> Relation:
         )
 
     needed = [columns.get("baseline", column("baseline"))] if baseline else []
-    if CLUSTER in rows.columns:
-        needed.append(column(CLUSTER))
+    needed += also_needed(rows)
     if "cost_fp" in rows.columns:  # a row needs only the price of the error that it can suffer
         columns["price"] = sql("case when label = positive then cost_fn else cost_fp end")
         needed.append(columns["price"])

@@ -80,7 +80,6 @@ class Plan:
     if_invalid: Mapping[str, int] = field(default_factory=dict)  # in plain SQL, in place of NULL
     leading: Sequence[Output] = ()  # those between the groups and the model
     leading_order: tuple[str, ...] = ()
-    details: Sequence[Output] = ()  # more of the facts, for a summary in words
     kept: str | None = None  # a fact, false on the rows that are there only for their facts
     grid: sizes.Grid = ()  # if each group has a row for each of its cells
 
@@ -114,6 +113,10 @@ class Planner(ABC):
 
     def settled(self, inputs: Inputs, look: Look) -> tuple["Planner", Inputs]:
         return self, inputs
+
+    def in_full(self) -> "Planner":
+        """With the columns that only a summary in words needs."""
+        return self
 
     def observe(self, inputs: Inputs) -> Relation:
         return observations.observe(inputs)

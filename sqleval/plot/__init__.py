@@ -77,7 +77,7 @@ def _chart(
         arguments = defaults | given
         if given.get("top") is not None and "bands" not in given:
             arguments.pop("bands", None)
-        return draw(name, getattr(functions, verb.__name__)(source, **arguments), arguments)
+        return draw(name, functions.in_full(verb.__name__, source, **arguments), arguments)
 
     doc = f"""{summary}
 

@@ -9,14 +9,17 @@ import polars as pl
 from sqleval.plot import charts, segments
 from sqleval.plot.names import labels, segment, title
 from sqleval.plot.segments import Figure
-from sqleval.plot.style import PALETTE, Chart, Result, colour
+from sqleval.plot.style import CLASSES, PALETTE, ROW_LABEL, UNCUT, Chart, Result, colour
 
 Panels = tuple[list[Chart], list[str]]
 MOST_PANELS = 6
-PARTS = {"Mix: the segments' shares": "#332288", "Within: the rest": "#9AA5B1"}
+PARTS = {
+    "Mix: the segments' shares": CLASSES["Positives"],
+    "Within: the rest": CLASSES["Negatives"],
+}
 
 
-def _by_segment(frame: pl.DataFrame, groups: int, models: Sequence[str]) -> Result:
+def _by_segment(frame: pl.DataFrame, groups: int) -> Result:
     """The first segments of the result, each as a group."""
     names = pl.Series("across: segment", map(segment, frame.iter_rows(named=True)), pl.String)
     keys = frame.select(pl.nth(range(groups)), names)
@@ -25,32 +28,32 @@ def _by_segment(frame: pl.DataFrame, groups: int, models: Sequence[str]) -> Resu
         .with_row_index()
         .select(pl.min("index").over("key"))["index"]
     )
-    result = Result.of(
-        keys.hstack(frame[:, groups:]).sort(first, maintain_order=True), groups + 1, models
-    )
+    result = Result.of(keys.hstack(frame[:, groups:]).sort(first, maintain_order=True), groups + 1)
     count, room = first.n_unique(), segments.room(result)
     notes = [f"The first {room} of {count:,} segments."] if count > room else []
     return result.having(result.frame, *notes).only(range(min(count, room)))
 
 
-def contrast(frame: pl.DataFrame, groups: int, models: Sequence[str] = ()) -> Panels:
-    result = _by_segment(frame, groups, models)
-    metrics = result.frame.drop_nulls("difference")["metric"].unique(maintain_order=True)
+def contrast(
+    frame: pl.DataFrame, groups: int, palette: Sequence[str] = PALETTE, metrics: Sequence[str] = ()
+) -> Panels:
+    result = replace(_by_segment(frame, groups), palette=palette)
+    defined = result.frame.drop_nulls("difference")["metric"].unique(maintain_order=True)
     panels = [
         segments.from_zero(
             result.having(result.frame.filter(metric=name)),
             Figure("difference", f"{title(name)}, less the reference's", "+~r"),
         )
-        for name in metrics.head(MOST_PANELS)
+        for name in metrics or defined.head(MOST_PANELS)
     ]
     return panels, [*result.notes, "The clearest shortfall first."]
 
 
-def explain(frame: pl.DataFrame, groups: int, metric: str, models: Sequence[str] = ()) -> Panels:
-    result = _by_segment(frame, groups, models)
+def explain(frame: pl.DataFrame, groups: int, metric: str) -> Panels:
+    result = _by_segment(frame, groups)
     moved = result.frame.with_columns(moved=pl.col("share") - pl.col("reference_share"))
     panels = [
-        _parts(Result.of(frame, groups, models), metric),
+        _parts(Result.of(frame, groups), metric),
         segments.from_zero(result, Figure("difference", f"Change in its {title(metric)}", "+~r")),
         segments.from_zero(result.having(moved), Figure("moved", "Change in its share", "+~%")),
     ]
@@ -60,13 +63,12 @@ def explain(frame: pl.DataFrame, groups: int, metric: str, models: Sequence[str]
 def _parts(result: Result, metric: str) -> Chart:
     key = [*result.keys, *(["_series"] if len(result.series) > 1 else []), "across"]
     each = result.frame.unique(key, maintain_order=True).head(segments.MOST_ROWS)
-    names = labels(each.select(key).rows())
+    names = labels(each.select(key).rows(), ROW_LABEL)
     rows = [
         {"panel": name, "part": part, "value": value}
         for name, values in zip(names, each.select("mix", "within").rows(), strict=True)
         for part, value in zip(PARTS, values, strict=True)
     ]
-    axis = alt.Axis(title=None, labelLimit=160, ticks=False, domain=False, labelPadding=8)
     return (
         alt.Chart({"values": rows}, height=44 * max(len(names), 1))
         .mark_bar()
@@ -74,9 +76,13 @@ def _parts(result: Result, metric: str) -> Chart:
             alt.X("value:Q", title=f"Change in the {title(metric)} of all cases").axis(
                 format="+~r", tickCount=4
             ),
-            alt.Y("panel:N", axis=axis, scale=alt.Scale(domain=names, paddingInner=0.25)),
+            alt.Y(
+                "panel:N",
+                axis=segments.row_axis(),
+                scale=alt.Scale(domain=names, paddingInner=0.25),
+            ),
             alt.YOffset("part:N", scale=alt.Scale(domain=list(PARTS))),
-            colour("part", PARTS).legend(orient="bottom", direction="vertical"),
+            colour("part", PARTS).legend(orient="bottom", direction="vertical", labelLimit=UNCUT),
             tooltip=[
                 alt.Tooltip("part:N", title="Part"),
                 alt.Tooltip("value:Q", title="Value", format="+.4~r"),

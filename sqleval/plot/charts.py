@@ -8,7 +8,17 @@ import altair as alt
 import polars as pl
 
 from sqleval.plot.names import labels, title
-from sqleval.plot.style import CLASSES, GUIDE, PALETTE, Chart, Result, colour
+from sqleval.plot.style import (
+    APART,
+    CLASSES,
+    GUIDE,
+    PALETTE,
+    ROW_LABEL,
+    UNCUT,
+    Chart,
+    Result,
+    colour,
+)
 
 CELLS = 600  # about a pixel each
 MOST_CLASSES = 20
@@ -24,7 +34,7 @@ class Axis:
 
     def encode(self, channel: Any, name: str) -> Any:
         ticks: Any = {"tickCount": 5} if self.ticks is None else {"values": list(self.ticks)}
-        axis = alt.Axis(title=self.title, format=self.format, labelOverlap=True, **ticks)
+        axis = alt.Axis(title=self.title, format=self.format, **APART, **ticks)
         return channel(f"{name}:Q", axis=axis, scale=alt.Scale(**self.scale))
 
     def tooltip(self, name: str) -> alt.Tooltip:
@@ -216,7 +226,7 @@ def largest_classes(result: Result) -> Result:
 
 def confusion(result: Result) -> Chart:
     classes = result.frame["actual"].unique().sort().to_list()
-    names = labels([value] for value in classes)
+    names = labels(([value] for value in classes), ROW_LABEL)
     named = {
         side: pl.col(side).replace_strict(classes, names, return_dtype=pl.String)
         for side in ("actual", "predicted")
@@ -224,9 +234,9 @@ def confusion(result: Result) -> Chart:
     order = alt.Scale(domain=names, paddingInner=0.03)
     base = alt.Chart().encode(
         alt.X("predicted:N", title="Predicted", scale=order).axis(
-            labelAngle=-45 if len(names) > 4 else 0
+            labelAngle=-45 if len(names) > 4 or sum(map(len, names)) > 30 else 0, labelLimit=UNCUT
         ),
-        alt.Y("actual:N", title="Actual", scale=order),
+        alt.Y("actual:N", title="Actual", scale=order).axis(labelLimit=UNCUT),
     )
     shade = alt.Color("share:Q", title="Share of actual").scale(scheme="blues", domain=[0, 1])
     ink = alt.when(alt.datum.share > 0.55).then(alt.value("white")).otherwise(alt.value("black"))

@@ -1,8 +1,12 @@
 """Metrics and groups as a reader sees them. This needs no library that draws."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import groupby
+from os.path import commonprefix
 from typing import Any
 
+from sqleval import arguments
 from sqleval.planning.segments import MISSING
 
 TITLES = {
@@ -20,17 +24,54 @@ def title(metric: str) -> str:
     return TITLES.get(metric) or metric[:1].upper() + metric[1:].replace("_", " ")
 
 
-def labels(keys: Iterable[Sequence[Any]]) -> list[str]:
+def within(metric: str) -> str:
+    """Its title inside a sentence."""
+    words = title(metric)
+    return (
+        words
+        if words[1:2].isupper() or metric in ("f1", "brier")
+        else words[:1].lower() + words[1:]
+    )
+
+
+def labels(keys: Iterable[Sequence[Any]], most: int = LONGEST_LABEL) -> list[str]:
     """Short text for each row of key values. No two are alike, so no two rows merge."""
+    texts = [
+        ", ".join(MISSING if v is None else str(v).strip() or "(blank)" for v in key)
+        for key in keys
+    ]
     taken: dict[str, None] = {}
-    for key in keys:
-        text = ", ".join(MISSING if v is None else str(v).strip() or "(blank)" for v in key)
-        text = text if len(text) <= LONGEST_LABEL else text[: LONGEST_LABEL - 1] + "…"
+    for text in map(_shortened(set(texts), most, most // 4).__getitem__, texts):
         options = (text if i == 1 else f"{text} ({i})" for i in range(1, len(taken) + 2))
         taken[next(option for option in options if option not in taken)] = None
     return list(taken)
 
 
+def _shortened(texts: set[str], most: int, head: int) -> dict[str, str]:
+    """Those that start alike lose their middle, and keep the part in which they differ."""
+    short: dict[str, str] = {}
+    for _, group in groupby(sorted(texts), lambda text: text[: most - 1]):
+        alike = list(group)
+        if len(alike) == 1 or max(map(len, alike)) <= most or not head:
+            short |= {text: text if len(text) <= most else text[: most - 1] + "…" for text in alike}
+            continue
+        shared, room = commonprefix(alike), most - head - 1  # noqa: RUF071, as these are not paths
+        word = len(re.split(r"[\W_]", shared)[-1])
+        start = min(len(shared) - min(word, head // 2), max(map(len, alike)) - room)
+        ends = _shortened({text[start:] for text in alike}, room, room // 2)
+        short |= {text: f"{text[:head]}…{ends[text[start:]]}" for text in alike}
+    return short
+
+
 def segment(row: Mapping[str, Any], between: str = ": ") -> str:
     """Of a row of contrast or explain."""
     return row["across"] + between + (MISSING if row["segment"] is None else row["segment"])
+
+
+def budget(top: float, per: Any) -> str:
+    cases, share = arguments.count_or_share("top", top)
+    size = (
+        f"{share * 100:g}% of cases" if share else f"{cases:,.0f} case{'' if cases == 1 else 's'}"
+    )
+    each = " and ".join(map(arguments.title, arguments.as_list(per)))
+    return f"the top {size}" + (f" of each {each}" if each else "")

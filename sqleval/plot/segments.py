@@ -9,13 +9,14 @@ import altair as alt
 import polars as pl
 
 from sqleval.catalog import Chosen, Metric
-from sqleval.plot.names import labels, title
-from sqleval.plot.style import GUIDE, PALETTE, Chart, Result
+from sqleval.plot.names import labels, title, within
+from sqleval.plot.style import APART, GUIDE, PALETTE, UNCUT, Chart, Result
 
 MOST_DOTS = 48
 MOST_ROWS = 20
 MOST_DATED_POINTS = 2_400
-PERIOD = r"(?i)(^|_| )(hour|day|week|month|quarter|year|period)s?(_|$| )"
+TIME_AS_TEXT = r"(?i)^(19|20)\d\d([-/ _.]?[WQM]|[-/ _.])?\d\d?([-/ _.T]|\d\d$|$)"
+PERIOD = r"(?i)(^|_| )(hour|day|week|wk|month|quarter|year|period)(s|no|num|number)?(_|$| )"
 
 
 class Figure(NamedTuple):
@@ -32,9 +33,20 @@ class Figure(NamedTuple):
 
 def is_time(keys: pl.Series, name: str) -> bool:
     """Dates, text such as 2025-01 or 2025-W03, or numbers in a column such as week."""
+    is_named = bool(re.search(PERIOD, name))
     if keys.dtype == pl.String or keys.dtype == pl.Enum:
-        return bool(keys.cast(pl.String).str.contains(r"^(19|20)\d\d[-/ ]?[WQM]?\d").all())
-    return keys.dtype.is_temporal() or (keys.dtype.is_numeric() and bool(re.search(PERIOD, name)))
+        pattern = TIME_AS_TEXT + (r"|^[a-z]*[ _]?\d+$" if is_named else "")
+        return bool(keys.cast(pl.String).str.contains(pattern).all())
+    return keys.dtype.is_temporal() or (keys.dtype.is_numeric() and is_named)
+
+
+def in_order(times: pl.Series) -> pl.Series:
+    """Each once. In text, W9 comes before W10."""
+    times = times.drop_nulls().unique().sort()
+    if times.dtype != pl.String:
+        return times
+    padded = [re.sub(r"\d+", lambda digits: digits[0].zfill(20), text) for text in times]
+    return times.gather(pl.Series(padded, dtype=pl.String).arg_sort())
 
 
 def usual(frame: pl.DataFrame) -> list[str]:
@@ -47,19 +59,12 @@ def usual(frame: pl.DataFrame) -> list[str]:
 def draw(
     result: Result, chosen: Chosen, overall: Mapping[str, Mapping[str, float | None]] = {}
 ) -> tuple[list[Chart], list[str]]:
-    """A chart for each metric, and what they leave out. `overall` is by metric, then series."""
-    frame, figures = result.frame, [Figure.of(*metric) for metric in chosen]
-    named = zip(result.keys, result.by, strict=True)
-    times = [key for key, name in named if is_time(frame[key], name)]
-    if times and frame[times[0]].drop_nulls().n_unique() > 1:
-        lines = each_line(result, times[0])
-        if lines.frame.height <= MOST_DATED_POINTS:
-            notes = ["Cases with no date are not drawn."] if frame[times[0]].has_nulls() else []
-            return [over_time(lines, figure) for figure in figures], [*lines.notes, *notes]
-        result = result.having(frame, "There are too many dates for a line.")
-    result = _worst(result, *chosen[0])
+    """A chart for each metric of what `in_time` or `worst` gave, and notes. `overall` is by
+    metric, then series."""
+    figures, notes = [Figure.of(*metric) for metric in chosen], list(result.notes)
+    if "_time" in result.frame:
+        return [over_time(result, figure) for figure in figures], notes
     charts = [dots(result, figure, overall.get(figure.column, {})) for figure in figures]
-    notes = list(result.notes)
     if any(value is not None for marks in overall.values() for value in marks.values()):
         notes.append("Dashes mark all cases together.")
     shown = result.frame
@@ -71,27 +76,46 @@ def draw(
     return charts, notes
 
 
+def in_time(result: Result, is_ordered: bool = False) -> Result | None:
+    """The groups as lines, if a key is a time or the first `is_ordered`."""
+    frame, named = result.frame, zip(result.keys, result.by, strict=True)
+    times = [key for key, name in named if is_ordered or is_time(frame[key], name)]
+    if not times or frame[times[0]].drop_nulls().n_unique() < 2:
+        return None
+    notes = ["Cases with no date are not drawn."] if frame[times[0]].has_nulls() else []
+    lines = each_line(result.having(frame, *notes), times[0])
+    periods, most = in_order(lines.frame["_time"]), MOST_DATED_POINTS // len(lines.series)
+    if periods.len() <= most:
+        return lines
+    latest = lines.frame.filter(pl.col("_time").is_in(periods.tail(most).implode()))
+    return lines.having(latest, f"The last {most:,} of {periods.len():,} periods.")
+
+
 def room(result: Result) -> int:
     """For how many groups."""
     return min(MOST_ROWS, MOST_DOTS // max(len(result.series), 1))
 
 
-def _worst(result: Result, name: str, metric: Metric) -> Result:
-    """With several models, a group is as bad as its worst one."""
+def worst(result: Result, name: str, metric: Metric, series: str | None = None) -> Result:
+    """The worst groups of one series, in order. With none, a group is as bad as its worst."""
     value = result.frame[name] * (-1 if metric.better == "lower" else 1)
+    is_counted = pl.lit(True) if series is None else pl.col("_series") == series
     ranked = (
-        result.frame.select("_group", value=value)
+        result.frame.select("_group", value=pl.when(is_counted).then(value))
         .group_by("_group")
         .min()
         .sort("value", "_group", nulls_last=True)
     )
     most = room(result)
     word = "lowest" if metric.better == "neither" else "worst"
+    order = within(name)
+    if len(result.series) > 1:
+        order = f"the {order} of {series or f'the {word} model in each'}"
     notes = []
     if ranked.height > most:
-        notes.append(f"The {most} {word} of {ranked.height:,} groups by {title(name)}.")
+        notes.append(f"The {most} {word} of {ranked.height:,} groups by {order}.")
     elif ranked.height > 1:
-        notes.append(f"{word.capitalize()} first, by {title(name)}.")
+        notes.append(f"{word.capitalize()} first, by {order}.")
     if undefined := ranked["value"].null_count():
         notes.append(f"{title(name)} is undefined in {undefined:,} of {ranked.height:,}.")
     return result.having(result.frame, *notes).only(ranked["_group"].head(most).to_list())
@@ -109,7 +133,7 @@ def _fields(result: Result, name: str) -> dict[str, pl.Expr]:
 
 
 def _value(channel: type, field: str, figure: Figure) -> Chart:
-    axis = alt.Axis(title=figure.title, format=figure.format, tickCount=5, labelOverlap=True)
+    axis = alt.Axis(title=figure.title, format=figure.format, tickCount=5, **APART)
     return channel(f"{field}:Q", axis=axis, scale=alt.Scale(zero=False))
 
 
@@ -125,13 +149,18 @@ def _tooltip(result: Result, fields: Mapping[str, pl.Expr]) -> list[alt.Tooltip]
     ]
 
 
+def row_axis() -> alt.Axis:
+    return alt.Axis(title=None, labelLimit=UNCUT, ticks=False, domain=False, labelPadding=8)
+
+
 def dots(result: Result, figure: Figure, overall: Mapping[str, float | None] = {}) -> Chart:
     fields = _fields(result, figure.column)
-    rows = result.frame.sort("_place")["_label"].unique(maintain_order=True).to_list()
-    axis = alt.Axis(title=None, labelLimit=130, ticks=False, domain=False, labelPadding=8)
+    short = result.short_labels()
+    rows, row = list(short.values()), pl.col("_label").replace(short)
+    axis = row_axis()
     axis.grid, axis.tickBand = len(result.series) > 1, "extent"
     base = alt.Chart().encode(
-        alt.Y("panel:N", axis=axis, scale=alt.Scale(domain=rows, padding=0)),
+        alt.Y("row:N", axis=axis, scale=alt.Scale(domain=rows, padding=0)),
         alt.YOffset("series:N", scale=alt.Scale(domain=list(result.series), paddingOuter=0.6)),
         result.colour,
         tooltip=_tooltip(result, fields),
@@ -145,7 +174,7 @@ def dots(result: Result, figure: Figure, overall: Mapping[str, float | None] = {
         layers.append(rule.encode(_value(alt.X, "low", figure), x2="high:Q"))
     dots = base.mark_circle(size=60, opacity=1).encode(_value(alt.X, "value", figure))
     height = max(len(rows), 1) * (14 + 11 * len(result.series))
-    return alt.layer(*layers, dots, data=result.data(**fields), height=height)
+    return alt.layer(*layers, dots, data=result.data(row=row, **fields), height=height)
 
 
 def from_zero(result: Result, figure: Figure) -> Chart:
@@ -191,7 +220,7 @@ def over_time(result: Result, figure: Figure) -> Chart:
         pl.col("_time"),
         result.frame["_time"].dtype,
     )
-    axis = alt.Axis(title=result.by[0], labelOverlap=True, labelSeparation=8, labelAngle=0)
+    axis = alt.Axis(title=result.by[0], labelAngle=0, **APART)
     x: Any = alt.X("time:T", axis=axis, scale={"type": "utc"})
     axis.tickCount = 5
     # The clock time as stored, drawn as UTC, so that the reader's time zone moves nothing.
@@ -200,7 +229,7 @@ def over_time(result: Result, figure: Figure) -> Chart:
     elif dtype == pl.Date:
         time = when.dt.epoch("ms")
     else:
-        order = result.frame["_time"].unique().sort().cast(pl.String).to_list()
+        order = in_order(result.frame["_time"]).cast(pl.String).to_list()
         time, x = when.cast(pl.String), alt.X("time:O", axis=axis, scale=alt.Scale(domain=order))
     data = result.data(time=time, panel=when.cast(pl.String), **fields)
     base = alt.Chart().encode(x, result.colour)

@@ -1,5 +1,6 @@
 """A verb's result as a chart that stands alone: with a title, a size, and a panel per group."""
 
+import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -8,10 +9,11 @@ import altair as alt
 import polars as pl
 
 from sqleval import catalog
-from sqleval.arguments import as_list
-from sqleval.plot import changes, charts, histogram, segments
+from sqleval.arguments import Name, Settings, as_list, title
+from sqleval.plot import changes, charts, histogram, names, segments
 from sqleval.plot.names import labels
-from sqleval.plot.style import MOST_GROUPS, PALETTE, Chart, Result
+from sqleval.plot.style import MOST_GROUPS, PALETTE, UNCUT, Chart, Result
+from sqleval.verbs.curves import AREA
 
 TITLES = {
     "roc_curve": "ROC curve",
@@ -29,6 +31,8 @@ TITLES = {
     "bands": "Bands of scores",
     "drift": "Drift from the reference",
 }
+AT_A_THRESHOLD = ("confusion", "evaluate", "contrast", "explain")
+PANEL_LABEL, SUBTITLE = 34, 60  # characters that fit a panel, and a phone
 SWEPT = ("precision", "recall", "f1", "mcc")
 
 
@@ -42,6 +46,7 @@ def draw(name: str, frame: pl.DataFrame, arguments: Mapping[str, Any]) -> Chart:
         finest = frame["grouped_by"].str.len_bytes()
         frame = frame.filter(finest == finest.max()).drop("grouped_by")
     heading = TITLES[name] + (f" by {', '.join(frame.columns[:groups])}" if groups else "")
+    about = [_about(name, frame, arguments)]
     if name in ("evaluate", "contrast", "explain", "bands", "drift"):
         panels, notes = _panels(name, frame, groups, arguments)
         if any(column.endswith("_low") for column in frame.columns):
@@ -50,7 +55,7 @@ def draw(name: str, frame: pl.DataFrame, arguments: Mapping[str, Any]) -> Chart:
             *(panel.properties(width=260 if panels[1:] else 480) for panel in panels), columns=3
         )
         shared: Any = "independent" if name == "explain" else "shared"
-        return row.resolve_scale(color=shared).properties(title=_title(heading, notes))
+        return _finished(row.resolve_scale(color=shared), heading, [*about, *notes])
 
     result = Result.of(frame, groups)
     result = result.first_groups()
@@ -81,9 +86,61 @@ def draw(name: str, frame: pl.DataFrame, arguments: Mapping[str, Any]) -> Chart:
         side = max(220, 32 * result.frame["actual"].n_unique())
     chart = chart.properties(width=side, height=side)
     if count > 1:
-        panel = alt.Facet("panel:N", title=None, sort=alt.EncodingSortField("place", op="min"))
-        chart = chart.facet(panel.header(labelLimit=side), columns=3)
-    return chart.properties(title=_title(heading, result.notes))
+        short = result.short_labels(PANEL_LABEL)
+        for row in chart.data["values"]:
+            row["heading"] = short[row["panel"]]
+        panel = alt.Facet("heading:N", title=None, sort=alt.EncodingSortField("place", op="min"))
+        chart = chart.facet(panel.header(labelLimit=UNCUT), columns=3)
+    elif AREA in frame.columns:
+        about += _areas(result, "roc_auc" if name == "roc_curve" else "average_precision")
+    return _finished(chart, heading, [*about, *result.notes])
+
+
+def _about(name: str, frame: pl.DataFrame, arguments: Mapping[str, Any]) -> str:
+    """Which models, of which outcome, flagging where."""
+    given = arguments.get("prediction") or arguments.get("score")
+    if given is None or arguments.get("label") is None:
+        return ""
+    if "model" not in frame.columns and not isinstance(given, Name):
+        subject = "Class scores"
+    elif len(models := as_list(given)) > 2 or not all(isinstance(m, Name) for m in models):
+        subject = f"{len(models)} models"
+    else:
+        subject = " and ".join(labels([title(model)] for model in models))
+    cut = ""
+    if arguments.get("score") is not None and _is_at_a_threshold(name, frame, arguments):
+        cut = f", at a threshold of {Settings(arguments.get('threshold')).cut:.15g}"
+        if (top := arguments.get("top")) is not None:
+            cut = f", flagging {names.budget(top, arguments.get('per'))}"
+    return f"{subject} predicting {title(arguments['label'])}{cut}."
+
+
+def _is_at_a_threshold(name: str, frame: pl.DataFrame, arguments: Mapping[str, Any]) -> bool:
+    if name == "confusion":  # among class scores the highest wins
+        return frame["actual"].n_unique() <= 2 and not isinstance(arguments["score"], Mapping)
+    drawn = {
+        "evaluate": [column.name for column in frame if column.null_count() < frame.height],
+        "contrast": frame.drop_nulls("value")["metric"] if name == "contrast" else [],
+        "explain": [str(arguments.get("metric"))],
+    }.get(name, [])
+    return any(each.needs_threshold for key, each in catalog.builtin().items() if key in drawn)
+
+
+def _areas(result: Result, metric: str) -> list[str]:
+    areas = result.frame.select("_series", AREA).unique("_series", maintain_order=True)
+    return [
+        f"{names.title(metric)} {area:.3f}" + (f" for {series}" if result.series[1:] else "")
+        for series, area in areas.drop_nulls().rows()
+    ]
+
+
+def _finished(chart: Chart, heading: str, notes: Sequence[str]) -> Chart:
+    """Wrapped, so that it keeps its own colours when it is set beside another chart."""
+    lines = [line for note in notes for line in textwrap.wrap(note, SUBTITLE)]
+    wrapper = alt.concat(chart) if not isinstance(chart, alt.LayerChart) else alt.layer(chart)
+    return wrapper.resolve_scale(color="independent").properties(
+        title=alt.Title(heading, subtitle=lines or alt.Undefined, anchor="start")
+    )
 
 
 def _panels(
@@ -95,11 +152,8 @@ def _panels(
         return getattr(changes, name)(frame, groups)
     result = Result.of(frame, groups)
     default = segments.usual(result.frame) or ["prevalence"]
-    return segments.draw(result, catalog.choose(arguments.get("metrics"), default))
-
-
-def _title(text: str, notes: Sequence[str]) -> alt.Title:
-    return alt.Title(text, subtitle=" ".join(notes) or alt.Undefined, anchor="start")
+    chosen = catalog.choose(arguments.get("metrics"), default)
+    return segments.draw(segments.in_time(result) or segments.worst(result, *chosen[0]), chosen)
 
 
 def _overlaid(result: Result) -> Result:

@@ -16,11 +16,12 @@ from sqleval.plot.names import labels
 
 Chart: TypeAlias = Any  # one of Altair's chart classes, which share no useful type
 
-# Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
-PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
-CLASSES = {"Negatives": "#9AA5B1", "Positives": "#332288"}
+# Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness. Its
+# black is purple here, as every colour has to show on a dark page too.
+PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#8E6BD8", "#999999")
+CLASSES = {"Negatives": "#9AA5B1", "Positives": "#6F52C9"}
 GUIDE = "#7B8794"
-THEME = {
+THEME: dict[str, Any] = {
     "font": "'Segoe UI', 'Helvetica Neue', Arial, 'Liberation Sans', sans-serif",
     "view": {"stroke": None},
     "axis": {
@@ -34,11 +35,15 @@ THEME = {
         "titleFontWeight": 500,
         "titlePadding": 8,
     },
-    "legend": {"labelFontSize": 12, "labelLimit": 260, "symbolOpacity": 1},
+    "legend": {"labelFontSize": 12, "symbolOpacity": 1},
     "header": {"labelFontSize": 12, "labelFontWeight": 600},
     "title": {"fontSize": 15, "subtitleColor": "#52606D", "offset": 12},
 }
 MOST_GROUPS = 12
+ROW_LABEL = 22  # characters beside an axis
+# Labels come shortened. Vega's own limit would cut off the part that tells them apart.
+UNCUT = 1000
+APART: dict[str, Any] = {"labelOverlap": "greedy", "labelSeparation": 8}
 
 
 @dataclass(frozen=True)
@@ -50,6 +55,7 @@ class Result:
     by: Sequence[str]
     series: Sequence[str]
     notes: Sequence[str] = ()
+    palette: Sequence[str] = PALETTE
 
     @classmethod
     def of(cls, frame: pl.DataFrame, groups: int = 0, models: Sequence[str] = ()) -> "Result":
@@ -96,6 +102,11 @@ class Result:
         notes = [f"The first {MOST_GROUPS} of {count:,} groups."] if count > MOST_GROUPS else []
         return self.having(self.frame, *notes).only(range(min(count, MOST_GROUPS)))
 
+    def short_labels(self, most: int = ROW_LABEL) -> dict[str, str]:
+        """For each `_label`, in the order of their places."""
+        whole = self.frame.sort("_place")["_label"].unique(maintain_order=True)
+        return dict(zip(whole, labels(([text] for text in whole), most), strict=True))
+
     def data(self, **fields: str | pl.Expr) -> dict[str, Any]:
         """Inline data: the series, the panel if there are panels, and `fields`."""
         panels = {"panel": "_label", "place": "_place"} if "_label" in self.frame.columns else {}
@@ -104,7 +115,7 @@ class Result:
 
     @property
     def colour(self) -> alt.Color:
-        return colour("series", dict(zip(self.series, PALETTE, strict=False)))
+        return colour("series", dict(zip(self.series, self.palette, strict=False)))
 
     @property
     def tooltip(self) -> list[alt.Tooltip]:
@@ -116,7 +127,7 @@ def colour(field: str, colours: dict[str, str]) -> alt.Color:
         f"{field}:N",
         scale=alt.Scale(domain=list(colours), range=list(colours.values())),
         title=None,
-        legend=alt.Undefined if len(colours) > 1 else None,
+        legend=alt.Legend(labelLimit=UNCUT) if len(colours) > 1 else None,
     )
 
 

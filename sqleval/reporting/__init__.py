@@ -10,19 +10,26 @@ from typing import Annotated, Any, Unpack
 from sqleval import plot
 from sqleval.api.signatures import spelled_out
 from sqleval.arguments import (
+    Across,
     CiMethod,
     Cluster,
     Confidence,
+    CostFn,
+    CostFp,
+    Over,
     Per,
     Raw,
     Settings,
     Shared,
     Threshold,
     Top,
+    as_list,
+    prices,
 )
 from sqleval.engines.sources import inputs, is_local
 from sqleval.errors import Error
 from sqleval.planning.late_labels import LateLabels
+from sqleval.planning.observations import price_columns
 
 
 @dataclass(frozen=True, repr=False)
@@ -66,15 +73,17 @@ def report(
     threshold: Threshold = None,
     top: Top = None,
     per: Per = None,
-    cost_fp: Annotated[float | None, "Cost of a false alarm, for the explorer to start at."] = None,
-    cost_fn: Annotated[float | None, "Cost of a miss, for the explorer to start at."] = None,
+    cost_fp: CostFp = None,
+    cost_fn: CostFn = None,
+    across: Across = None,
+    over: Over = None,
     ci: Confidence = 0.95,
     ci_method: CiMethod = "adjusted",
     cluster: Cluster = None,
     title: Annotated[str | None, "Heading of the page."] = None,
     **shared: Unpack[Shared],
 ) -> Report:
-    """One page of metrics, curves, segments and a threshold explorer, that opens offline.
+    """One page that opens offline: which model is best, how good, where weak, and what changed.
 
     >>> page = sqleval.report("fixtures/outbreaks.parquet", label="outbreak", score="risk")
     >>> page.save("report.html")
@@ -82,13 +91,24 @@ def report(
     plot.require()
     from sqleval.api.rereading import rereadable
     from sqleval.reporting import page
-    from sqleval.reporting.findings import gather
+    from sqleval.reporting.asking import Request
+    from sqleval.reporting.gathering import gather
 
     if output is not None:
         _page_path(output)
+    if isinstance(over, list | tuple):
+        raise Error('over takes one column, such as over="month".')
     settings = Settings(threshold, ci=ci, ci_method=ci_method, cluster=cluster, top=top, per=per)
-    with rereadable(source, shared, cluster=cluster, top=top, per=per) as (readable, given):
-        findings = gather(readable, given, settings, cost_fp, cost_fn)
+    costs, keys = prices(cost_fp, cost_fn), [*as_list(across), *as_list(over)]
+    if costs and shared.get("prediction") is not None:
+        raise Error("Costs choose a threshold, and prediction is already a class. Pass score.")
+    with rereadable(
+        source, shared, keys, price_columns(costs), cluster=cluster, top=top, per=per
+    ) as (
+        readable,
+        given,
+    ):
+        findings = gather(Request(readable, given, settings, costs, as_list(across), over))
     con = shared.get("con")
     result = Report(page.render(findings, title, _describe(source, con)), inputs(source, con))
     if output is not None:

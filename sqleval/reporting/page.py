@@ -1,92 +1,90 @@
-"""Findings as a page. The template escapes all text, and charts and stops travel as JSON."""
+"""Findings as a page. The templates escape all text, and charts and stops travel as JSON."""
 
-import math
 from functools import partial
 from importlib.resources import files
 from typing import Any
 
-import altair as alt
 import jinja2
 import polars as pl
 
 from sqleval import arguments, catalog
-from sqleval.arguments import Raw, as_list
-from sqleval.catalog import COUNTS
-from sqleval.plot import charts, export, histogram, names, segments, style
-from sqleval.plot.style import Chart, Result
-from sqleval.reporting import stops, wording
-from sqleval.reporting.findings import EXPLORED, Findings, Model
+from sqleval.arguments import Raw
+from sqleval.plot import charts, export, names, style
+from sqleval.plot.style import Result
+from sqleval.reporting import answer, multiclass, stops, wording
+from sqleval.reporting.binary import EXPLORED, LOSSES
+from sqleval.reporting.figures import Figures
+from sqleval.reporting.findings import Findings, Model
 
 HEADLINE = {
     "ranking": ("roc_auc", "average_precision"),
     "threshold": ("recall", "precision", "f1", "mcc", "accuracy"),
-    "probability": ("brier", "log_loss"),
+    "probability": LOSSES,
 }
 
 
 def render(findings: Findings, title: str | None, source: str | None) -> str:
     def asset(name: str) -> str:
-        return (files("sqleval.reporting") / name).read_text(encoding="utf-8")
+        return (files("sqleval.reporting") / "templates" / name).read_text(encoding="utf-8")
 
-    drawn, segment_notes = _charts(findings)
+    request, figures = findings.request, Figures(findings)
     data = {
-        "theme": style.THEME | {"legend": {"disable": True}, "background": None},
-        "charts": {name: _packed(chart) for name, chart in drawn.items()},
-        "models": [
-            _explored(findings, model, label)
-            for model, label in zip(findings.models, _labels(findings), strict=True)
-            if model.ranks
-        ],
+        "theme": export.ON_A_PAGE,
+        "charts": figures.specs,
+        "models": [figures.explored(m) for m in findings.models if "corners" in m.results],
     }
     environment = jinja2.Environment(
-        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+        loader=jinja2.FunctionLoader(asset),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
     )
     environment.filters |= {
         "name": arguments.title,
         "title": names.title,
+        "segment": names.segment,
         "threshold": stops.text,
         "count": wording.count,
         "percent": wording.percent,
     }
-    where, top = findings.shared.get("where"), findings.settings.top
-    return environment.from_string(asset("page.html")).render(
-        findings=findings,
-        models=findings.models,
+    environment.tests["clear"] = partial(wording.is_clear, confidence=request.level)
+    where = request.shared.get("where")
+    environment.globals |= {
+        "findings": findings,
+        "request": request,
+        "shared": request.shared,
+        "models": findings.models,
+        "several": len(findings.models) > 1,
+        "confidence": request.settings.ci,
+        "figures": figures,
+        "where": where.sql if isinstance(where, Raw) else where,
+        "place": partial(_place, findings),
+        "metric": catalog.find,
+        "budget": names.budget,
+        "say": wording,
+        "answer": answer,
+        "palette": style.PALETTE,
+    }
+    own: dict[str, Any] = {
+        "overall": multiclass.OVERALL,
+        "each_class": multiclass.EACH_CLASS,
+        "matrix": _matrix,
+    }
+    if not findings.is_multiclass:
+        own = {"headline": HEADLINE, "omitted": _omitted(findings), "explored": EXPLORED}
+    template = "multiclass.html" if findings.is_multiclass else "binary.html"
+    return environment.get_template(template).render(
+        **own,
         title=title,
         source=source,
-        shared=findings.shared,
-        by=[arguments.title(column) for column in as_list(findings.shared.get("by"))],
-        where=where.sql if isinstance(where, Raw) else where,
-        budget=top
-        and wording.budget(top, list(map(arguments.title, as_list(findings.settings.per)))),
-        omitted=_omitted(findings),
-        charts=drawn,
-        segment_notes=segment_notes,
-        headline=HEADLINE,
-        having={
-            family: [
-                model
-                for model in findings.models
-                if any(model.values.get(name) is not None for name in metrics)
-            ]
-            for family, metrics in HEADLINE.items()
-        },
-        place=partial(_place, findings),
-        explored=EXPLORED,
-        metric=catalog.find,
-        say=wording,
-        palette=style.PALETTE,
         classes=style.CLASSES,
         policy=export.POLICY,
-        css=asset("page.css"),
+        css=export.css() + asset("page.css"),
         script=asset("page.js"),
-        vega=export.vega() if drawn else "",
+        vega=export.vega() if figures.specs else "",
         data=export.script_json(data),
     )
-
-
-def _labels(findings: Findings) -> list[str]:
-    return names.labels([model.name] for model in findings.models)
 
 
 def _place(findings: Findings, name: str, value: float) -> float:
@@ -102,118 +100,37 @@ def _place(findings: Findings, name: str, value: float) -> float:
     return round(100 * (value - low) / (high - low), 1)
 
 
-def _omitted(findings: Findings) -> dict[str, str]:
-    """Why each family of figures is missing, for the models that lack it."""
-    reasons: dict[str, dict[str, None]] = {family: {} for family in HEADLINE}
+def _omitted(findings: Findings) -> dict[str, dict[str, list[str]]]:
+    """For each family of figures, why it is missing, and the models that lack it for that."""
+    reasons: dict[str, dict[str, list[str]]] = {family: {} for family in HEADLINE}
     for model in findings.models:
-        share = model.values["prevalence"]
-        if share is None:
-            lacks = dict.fromkeys(HEADLINE, f"{model.name} has no case to evaluate.")
-        elif findings.hard:
-            reason = "The predictions are classes, not scores."
-            lacks = {"ranking": reason, "probability": reason}
-        else:
-            assert model.span
-            kind = "positive" if share else "negative"
-            span = f"Scores of {model.name} run from {model.span[0]:g} to {model.span[1]:g}"
-            cause = "Lower scores mean positive" if findings.lower else span
-            scale = f"{cause}, so they are not probabilities."
-            lacks = {}
-            if not model.ranks:
-                lacks["ranking"] = f"Every case is {kind}, and ranking needs both classes."
-            if not model.is_probability:
-                lacks["probability"] = scale
-            if model.threshold is None:
-                lacks["threshold"] = f"{scale} No threshold was given, and 0.5 would be arbitrary."
-        for family, reason in lacks.items():
-            reasons[family][reason] = None
-    return {family: " ".join(texts) for family, texts in reasons.items()}
+        for family, reason in _lacks(findings, model).items():
+            reasons[family].setdefault(reason, []).append(model.name)
+    return reasons
 
 
-def _charts(findings: Findings) -> tuple[dict[str, Chart], list[str]]:
-    models = [model.name for model in findings.models]
-    n_keys = len(as_list(findings.shared.get("by")))
-    results = {
-        verb: Result.of(frame, n_keys if verb == "segments" else 0, models)
-        for verb, frame in findings.results.items()
-    }
-    drawn: dict[str, Chart] = {}
-    if roc := results.get("roc_curve"):
-        shares = {model.values["prevalence"] for model in findings.models if model.ranks}
-        prevalence = min(shares) if math.isclose(min(shares), max(shares)) else None
-        # The script fills in the cost curve and the marked points.
-        blank = roc.frame.clear().with_columns(flagged_rate=0.0, cost=0.0, cheapest=False)
-        costs = charts.costs(roc.having(blank), windowed=True)
-        costs.data = alt.NamedData("costs")
-        marked = (
-            alt.Chart(alt.NamedData("marked"))
-            .mark_circle(size=130, opacity=1, stroke="white", strokeWidth=1.5)
-            .encode(alt.X("x:Q"), alt.Y("y:Q"), roc.colour)
-        )
-        drawn = {
-            "roc": alt.layer(charts.roc_curve(roc), marked),
-            "pr": alt.layer(charts.pr_curve(results["pr_curve"], prevalence), marked),
-            "cost": alt.layer(costs, marked).add_params(
-                alt.param("reach", 1), alt.param("ceiling", 1)
-            ),
-            "gains": charts.gains(results["gains"]),
-            "lift": charts.lift(results["gains"]),
-            "corner": charts.roc_corner(roc),
-        }
-    if "calibration" in results:
-        drawn["calibration"] = charts.calibration(results["calibration"])
-    for i, model in enumerate(findings.models):
-        if model.swept is not None and model.edges:
-            bins = histogram.shares(Result.of(model.swept), model.edges, findings.lower)
-            drawn[f"distribution-{i}"] = charts.distribution(bins, model.edges.log)
-    drawn = {name: chart.properties(height=240) for name, chart in drawn.items()}
-
-    notes: list[str] = []
-    if metrics := findings.segmented:
-        groups = results["segments"]
-        overall = {
-            name: dict(
-                zip(groups.series, (m.values.get(name) for m in findings.models), strict=True)
-            )
-            for name in metrics
-        }
-        panels, notes = segments.draw(groups, catalog.choose(metrics, ()), overall)
-        drawn |= {f"segments-{name}": panel for name, panel in zip(metrics, panels, strict=True)}
-    return drawn, notes
+def _lacks(findings: Findings, model: Model) -> dict[str, str]:
+    if (share := model.values["prevalence"]) is None:
+        return dict.fromkeys(HEADLINE, f"{model.name} has no case to evaluate.")
+    if findings.request.hard:
+        return dict.fromkeys(["ranking", "probability"], "The predictions are classes, not scores.")
+    assert model.span
+    span = f"Scores of {model.name} run from {model.span[0]:g} to {model.span[1]:g}"
+    cause = "Lower scores mean positive" if findings.request.lower else span
+    scale, lacks = f"{cause}, so they are not probabilities.", {}
+    if not model.has("roc_auc"):
+        kind = "positive" if share else "negative"
+        lacks["ranking"] = f"Every case is {kind}, and ranking needs both classes."
+    if not model.has("brier"):
+        lacks["probability"] = scale
+    if not model.has("tp"):
+        lacks["threshold"] = f"{scale} No threshold was given, and 0.5 would be arbitrary."
+    return lacks
 
 
-def _packed(chart: Chart) -> dict[str, Any]:
-    """The chart's spec with its data in columns, where each text is stored once."""
-
-    def column(values: list[Any]) -> Any:
-        if not any(isinstance(value, str) for value in values):
-            return values
-        texts = {text: i for i, text in enumerate(dict.fromkeys(values))}
-        return {"texts": list(texts), "at": [texts[value] for value in values]}
-
-    spec = chart.to_dict(validate=False)
-    spec.pop("config", None)  # whichever theme Altair has enabled
-    spec["datasets"] = {
-        name: {key: column([row[key] for row in rows]) for key in (rows[0] if rows else ())}
-        for name, rows in spec.get("datasets", {}).items()
-    }
-    return spec | {"width": "container", "autosize": {"type": "fit-x", "contains": "padding"}}
-
-
-def _explored(findings: Findings, model: Model, label: str) -> dict[str, Any]:
-    """Everything that the explorer shows at each stop, but for the cost."""
-    assert model.swept is not None
-    swept = stops.distinct(model.swept, model.threshold)
-    thresholds = swept["threshold"].to_list()
-    texts = {
-        "threshold": [stops.text(value) for value in thresholds],
-        **{name: [wording.count(value) for value in swept[name]] for name in COUNTS},
-        **{name: [wording.figure(name, value) for value in swept[name]] for name in EXPLORED},
-    }
-    drawn = pl.col("flagged_rate", "fpr", "recall", "precision").round_sig_figs(5)
-    return {
-        "series": label,
-        "start": None if model.threshold is None else thresholds.index(model.threshold),
-        "texts": texts,
-        "values": swept.select("fp", "fn", drawn).to_dict(as_series=False),
-    }
+def _matrix(model: Model) -> tuple[list[Any], dict[tuple[Any, Any], Any], list[str]]:
+    """The largest classes, their cells by actual and predicted class, and notes."""
+    result = charts.largest_classes(Result.of(model.results["confusion"]).first_groups())
+    cells = result.frame.with_columns(pl.col("share").fill_null(0)).to_dicts()
+    classes = result.frame["actual"].unique(maintain_order=True).to_list()
+    return classes, {(cell["actual"], cell["predicted"]): cell for cell in cells}, [*result.notes]

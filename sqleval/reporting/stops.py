@@ -4,12 +4,25 @@ Each is a short decimal, shown in full, so typing it into `evaluate` gives the c
 """
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 
 import polars as pl
 
 from sqleval.catalog import COUNTS
+from sqleval.ir.graph import Relation
+from sqleval.planning import observations
+from sqleval.planning.call import Call
+from sqleval.planning.inputs import Inputs
+from sqleval.planning.plan import Plan, Planner, own
+from sqleval.reporting.asking import Request
+from sqleval.reporting.findings import Model
+from sqleval.verbs.curves import at_own_scores
+
+MOST_POSITIVES = 2_000_000  # each of which can be a corner of the ROC curve, and so is fetched
+MOST_CORNERS = 800  # on the hull, whose roundings must fit in a list of thresholds
+SHORT = 8  # characters
 
 
 def text(threshold: float) -> str:
@@ -37,11 +50,64 @@ def near(scores: Iterable[float], lower: bool) -> list[float]:
     return thresholds
 
 
-def distinct(swept: pl.DataFrame, in_use: float | None) -> pl.DataFrame:
-    """Of the thresholds that flag the same cases, the one in use, or else the shortest."""
-    lengths = [
-        0 if value == in_use else len(text(value)) if math.isfinite(value) else 99
-        for value in swept["threshold"]
-    ]
-    shortest = swept.sort(pl.Series(lengths), maintain_order=True)
+def distinct(swept: pl.DataFrame, in_use: float | None, corners: Iterable[float]) -> pl.DataFrame:
+    """Of the thresholds that flag the same cases: the one in use, the score that best_threshold
+    would give if that is short, or else the shortest."""
+    scores = set(corners)
+
+    def order(value: float) -> int:
+        length = len(text(value)) if math.isfinite(value) else 99
+        return -1 if value == in_use else 0 if value in scores and length <= SHORT else length
+
+    shortest = swept.sort(pl.Series(map(order, swept["threshold"])), maintain_order=True)
     return shortest.unique(COUNTS, keep="first").sort("threshold")
+
+
+def hull(request: Request, model: Model) -> list[float]:
+    """The scores on the ROC curve's convex hull. At any prices, one of them costs least."""
+    if model.values["positives"] > MOST_POSITIVES:
+        return []
+    change = priced(request, _Corners())
+    points = request.ask("roc_curve", model.given, change).drop_nulls()
+    x, y = pl.col("alarms"), pl.col("misses")
+    points = points.filter(pl.struct(x, y).ne_missing(pl.struct(x, y).shift()))
+    turns = (x - x.shift()) * (y.shift(-1) - y) > (y - y.shift()) * (x.shift(-1) - x)
+    while (kept := points.filter(turns.fill_null(True))).height < points.height:
+        points = kept
+    return points["threshold"].to_list() if points.height <= MOST_CORNERS else []
+
+
+def priced(request: Request, planner: Planner | None = None) -> Callable[[Call], Call]:
+    """Adds `alarms` and `misses` to a sweep, each counted at its cost if that is a column."""
+    columns = observations.price_columns(request.costs)
+    prices = tuple((name, None if name in columns else 1.0) for name in request.costs if columns)
+
+    def change(call: Call) -> Call:
+        return replace(call, planner=_Priced(planner or call.planner, prices), numbers=columns)
+
+    return change
+
+
+@dataclass(frozen=True)
+class _Priced(Planner):
+    sweep: Planner
+    prices: observations.Prices
+
+    def observe(self, inputs: Inputs) -> Relation:
+        return observations.observe(inputs, dict(self.prices))
+
+    def plan(self, inputs: Inputs, rows: Relation) -> Plan:
+        plan = self.sweep.plan(inputs, rows)
+        sums = ("fp_cost", "fn_cost") if self.prices else ("fp", "fn")
+        errors = dict(zip(("alarms", "misses"), sums, strict=True))
+        result = plan.result.add("errors", errors)
+        return replace(plan, result=result, outputs=plan.outputs + own("float", *errors))
+
+
+@dataclass(frozen=True)
+class _Corners(Planner):
+    """The thresholds that can be best: flagging more pays only where it finds a positive."""
+
+    def plan(self, inputs: Inputs, rows: Relation) -> Plan:
+        sweep = inputs.strategy.threshold_sweep(rows, inputs.weighted, True)
+        return Plan(at_own_scores(inputs, sweep), own("float", "threshold"), order=("-score",))

@@ -1,24 +1,36 @@
 """Figures as text for a reader who is not a statistician."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 from sqleval import catalog
-from sqleval.arguments import count_or_share
 from sqleval.planning.segments import MISSING
 from sqleval.plot.names import segment, title
 
 UNDEFINED = "undefined"
+WIDE = 0.2  # an interval that has room for both a useless model and a useful one
 # Where the catalog's description leans on a term of art.
 PLAINER = {
+    "roc_auc": "Chance that a positive is ranked ahead of a negative; a tie counts half.",
     "average_precision": "The share of flags that are right, averaged down the list of positives.",
     "f1": "Recall and precision in one figure, which is high only when both are.",
     "mcc": "How closely the flags follow the outcomes: 1 is perfect and 0 is chance.",
     "log_loss": "Mean surprise at the outcome. Confident mistakes cost most.",
 }
+OF_MANY_CLASSES = {
+    "balanced_accuracy": "The share of each class that is found, averaged over the classes.",
+    "accuracy": "The share of all cases that get the right class.",
+    "f1": "Recall and precision in one figure, averaged over the classes.",
+    "mcc": "How closely the predictions follow the classes: 1 is perfect and 0 is chance.",
+    "roc_auc": "How well each class is ranked ahead of the rest, averaged over the classes.",
+    "brier": "Mean squared error of the classes' probabilities.",
+}
 
 
-def sentence(metric: str) -> str:
+def sentence(metric: str, is_multiclass: bool = False) -> str:
+    if is_multiclass and metric in OF_MANY_CLASSES:
+        return OF_MANY_CLASSES[metric]
     return PLAINER.get(metric) or catalog.find(metric).description
 
 
@@ -75,24 +87,39 @@ def at_threshold(values: dict[str, Any]) -> str:
     return f"flags {count(flagged)} of {count(total)} {cases}: {finds}{right}."
 
 
-def budget(top: float, per: list[str]) -> str:
-    cases, share = count_or_share("top", top)
-    size = (
-        f"{share * 100:g}% of cases" if share else f"{cases:,.0f} case{'' if cases == 1 else 's'}"
-    )
-    return f"the top {size}" + (f" of each {' and '.join(per)}" if per else "")
+def interval(metric: str, row: dict[str, Any], column: str | None = None) -> str:
+    """Of a value or of a difference. Empty if there is none."""
+    low, high = (row.get(f"{column or metric}_{end}") for end in ("low", "high"))
+    if low is None or high is None:
+        return ""
+    shown = change if column == "difference" else figure
+    return f"{shown(metric, low)} to {shown(metric, high)}".replace(" pts", "")
 
 
-def verdict(row: dict[str, Any], confidence: float) -> str:
-    """Of a row of compare."""
+def listing(words: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def is_clear(row: dict[str, Any], confidence: float) -> bool:
+    return row["p_adjusted"] is not None and row["p_adjusted"] < 1 - confidence
+
+
+def verdict(row: dict[str, Any], confidence: float, metric: str | None = None) -> str:
+    """Of a row of compare, contrast or explain."""
     if row["p_adjusted"] is None:
         return "Not tested"
-    if row["p_adjusted"] >= 1 - confidence:
+    if not is_clear(row, confidence):
         return "No clear difference"
-    if row["metric"] == "flagged_rate":
+    better = catalog.find(metric or row["metric"]).better
+    if better == "neither":
         return "Flagging more" if row["difference"] > 0 else "Flagging fewer"
-    is_better = (row["difference"] > 0) == (catalog.find(row["metric"]).better == "higher")
-    return "Better" if is_better else "Worse"
+    return "Better" if (row["difference"] > 0) == (better == "higher") else "Worse"
+
+
+def is_moved(row: dict[str, Any]) -> bool:
+    """Whether all the cases of a row of explain changed beyond chance."""
+    low, high = row["overall_difference_low"], row["overall_difference_high"]
+    return low is not None and high is not None and (low > 0 or high < 0)
 
 
 def p_value(value: float | None) -> str:
@@ -100,7 +127,7 @@ def p_value(value: float | None) -> str:
 
 
 def explanation(rows: list[dict[str, Any]], metric: str, confidence: float | None) -> list[str]:
-    """Two or three sentences, from one model's rows of `explained`."""
+    """Two or three sentences, from one model's rows of explain, in full."""
     first, name = rows[0], title(metric)
     then, now = first["overall_reference_value"], first["overall_value"]
     start, end = first["reference_period"], first["current_period"]
@@ -110,15 +137,17 @@ def explanation(rows: list[dict[str, Any]], metric: str, confidence: float | Non
     def shown(value: float) -> str:
         return figure(metric, value) if metric in catalog.builtin() else f"{value:,.4g}"
 
-    low, high = first["overall_difference_low"], first["overall_difference_high"]
-    is_clear = low is not None and (low > 0 or high < 0)
-    moved = "went" if not is_clear else "fell" if now < then else "rose"
-    doubt = (
-        "" if low is None else ", which is beyond chance" if is_clear else ", which could be chance"
-    )
+    ends = first["overall_difference_low"], first["overall_difference_high"]
+    moved, doubt = "went", ", which could be chance"
+    if is_moved(first):
+        moved, doubt = "fell" if now < then else "rose", ", which is beyond chance"
+    elif None in ends or (ends[1] - ends[0] > 2 * WIDE and max(abs(then), abs(now)) <= 1):
+        doubt = ", with too few cases to tell whether that is chance"
     said = [f"{name} {moved} from {shown(then)} in {start} to {shown(now)} in {end}{doubt}."]
+    if not first["across"]:
+        return said
 
-    if is_clear:
+    if is_moved(first):
         mixed = max(rows, key=lambda row: (row["mix"] or 0) / (now - then))
         part = (mixed["mix"] or 0) / (now - then)
         if part < 0.2:
@@ -132,8 +161,7 @@ def explanation(rows: list[dict[str, Any]], metric: str, confidence: float | Non
                 f"{grown['segment'] or MISSING} went from {percent(grown['reference_share'])} to "
                 f"{percent(grown['share'])} of the cases."
             )
-    alpha = 1 - (confidence or 0.95)
-    clear = [row for row in rows if row["p_adjusted"] is not None and row["p_adjusted"] < alpha]
+    clear = [row for row in rows if is_clear(row, confidence or 0.95)]
     if not clear:
         return [*said, "No segment changed beyond chance."]
     row = min(clear, key=lambda row: (row["difference"] * (now - then) < 0, row["p_adjusted"]))

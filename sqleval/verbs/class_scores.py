@@ -86,7 +86,7 @@ def _again(call: Call, changed: Mapping[str, Any]) -> Call:
     arguments = {**call.given, **changed}
     arguments.pop("source", None)
     again = prepare(arguments.pop("verb"), call.source, **arguments)
-    return replace(again, strategy=call.strategy, in_full=call.in_full)
+    return replace(again, strategy=call.strategy).changed(call.change)
 
 
 def _by_class(model: Any, classes: Sequence[Any], width: Width) -> Mapping[Any, Any]:

@@ -15,10 +15,13 @@ from sqleval.planning.call import Call
 from sqleval.planning.formulas import Options, at_threshold
 from sqleval.planning.grids import EvenGrid, ListedGrid, filled
 from sqleval.planning.inputs import Inputs
+from sqleval.planning.measure import Measure
+from sqleval.planning.observations import flagged
 from sqleval.planning.plan import Plan, Planner, metric_outputs, own
 from sqleval.verbs import suitability
 from sqleval.verbs.suitability import metrics_of
 
+AREA = "sqleval_area"
 MaxPoints = Annotated[int | None, "Thin each curve to at most this many points, keeping its shape."]
 
 
@@ -166,6 +169,10 @@ class Curve(Planner):
     axes: tuple[str, str]
     has_origin: bool  # the point that flags nobody
     max_points: int | None = None
+    has_area: bool = False  # of the whole curve, however it is thinned
+
+    def in_full(self) -> Planner:
+        return replace(self, has_area=True)
 
     def plan(self, inputs: Inputs, rows: Relation) -> Plan:
         points = (
@@ -181,6 +188,13 @@ class Curve(Planner):
         chosen = catalog.choose(self.axes, ())
         result = at_threshold(at_own_scores(inputs, points), metrics_of(chosen), Options(), False)
         outputs = own("float", "threshold") + metric_outputs(chosen)
+        if self.has_area:
+            metric = catalog.find("roc_auc" if self.has_origin else "average_precision")
+            areas = Measure(inputs, (metric,), Options()).of(flagged(inputs, rows, 0.5))
+            result = inputs.strategy.broadcast(
+                result, areas.select("areas", {AREA: metric.column}), []
+            )
+            outputs += own("float", AREA)
         return Plan(result, outputs, rows, order=("-score", "size"))
 
     def _thinned(self, inputs: Inputs, rows: Relation, most: int) -> Relation:

@@ -95,6 +95,10 @@ class Explain(Planner):
     periods: Periods
     min_n: int
     depth: int
+    has_details: bool = False
+
+    def in_full(self) -> Planner:
+        return replace(self, has_details=True)
 
     @property
     def looks(self) -> bool:
@@ -133,9 +137,14 @@ class Explain(Planner):
             for number, chosen in enumerate(each)
             if chosen
         ]
-        table = inputs.strategy.lookup(changes.keyed(rows.keys), union(*reweighted), [SET])
+        table = changes.keyed(rows.keys)
+        if reweighted:
+            table = inputs.strategy.lookup(table, union(*reweighted), [SET])
+        else:  # with no segments, a report wants the row of all the cases
+            table = table.add("unweighted", {"reweighted_value": "null::double"})
         table = segments.with_names(table.stage("change/mix"), segments.names(inputs, each))
-        table = ranked(table, sql(f"{SET} > 0"), column("most_cases"), self.min_n)
+        is_shown = sql(f"{SET} > 0") if reweighted else literal(True)
+        table = ranked(table, is_shown, column("most_cases"), self.min_n)
 
         outputs = own("text", "across", "segment")
         outputs += own("float", "reference_share", "share", "reference_value", "value")
@@ -145,9 +154,9 @@ class Explain(Planner):
         named = {
             f"{name}_period": literal(in_words(inputs.splits[-1], x)) for name, x in texts.items()
         }
-        details = own("float", *(f"overall_{name}" for name in OVERALL)) + own("text", *named)
-        facts += [each.column for each in details]
-        return replace(planned_with(table.add("periods", named), outputs, facts), details=details)
+        if self.has_details:
+            outputs += own("float", *(f"overall_{name}" for name in OVERALL)) + own("text", *named)
+        return planned_with(table.add("periods", named), outputs, facts)
 
     def _reweighted(self, inputs: Inputs, both: Relation, columns: list[str]) -> Relation:
         """The metric of the current rows, had these columns' segments kept their shares."""

@@ -1,0 +1,146 @@
+"""Every figure of a report on two classes, from the verbs."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import polars as pl
+
+from sqleval.api import functions
+from sqleval.arguments import as_list
+from sqleval.catalog import COUNTS
+from sqleval.engines.significance import holm
+from sqleval.errors import collected_notices
+from sqleval.plot import histogram
+from sqleval.reporting import segments, stops
+from sqleval.reporting.findings import Findings, Model, Row
+
+POINTS = 250  # on each model's curve
+EXPLORED = ("flagged_rate", "recall", "precision", "fpr", "lift", "f1", "mcc", "accuracy")
+LOSSES = ("brier", "log_loss")
+
+
+def examine(findings: Findings, watched: Sequence[Any]) -> None:
+    """`watched` are the models' columns, if drift can read them."""
+    for model in findings.having("prevalence"):
+        model.no_skill = _no_skill(model.values)
+        if not findings.request.hard:
+            _scores(findings, model)
+    _calibrate(findings)
+    if findings.is_paired:
+        _compare(findings)
+    segments.examine(findings, watched)
+
+
+def _scores(findings: Findings, model: Model) -> None:
+    request, results = findings.request, model.results
+    settings, lower = request.settings, request.lower
+    gains = results["gains"] = request.ask("gains", model.given, bands=100)
+    model.span = gains.select(pl.col("low").min(), pl.col("high").max()).row(0)
+    model.edges = histogram.edges(gains)
+    model.threshold = settings.cut if model.has("tp") and not settings.top else None
+    thresholds = [*model.edges.values, *as_list(model.threshold)]
+    if model.has("roc_auc"):
+        results["roc_curve"] = request.ask("roc_curve", model.given, max_points=POINTS)
+        thresholds += stops.near(results["roc_curve"]["threshold"], lower)
+        thresholds += [i / 100 for i in range(101) if model.has("brier")]
+        cheapest = stops.hull(request, model)
+        model.has_hull = bool(cheapest)
+        if request.costs:
+            best = request.ask("best_threshold", model.given, metrics=[], **request.costs)
+            results["best_threshold"], cheapest = best, cheapest + best["threshold"].to_list()
+        if request.costs and model.has("tp"):
+            results["cost"] = request.ask(
+                "evaluate", model.given, metrics="tp", ci=None, **request.costs
+            )
+        thresholds += [each for score in cheapest for each in stops.roundings(score, lower)]
+        results["corners"] = pl.DataFrame({"threshold": cheapest}, {"threshold": pl.Float64})
+    swept = results["sweep"] = request.ask(
+        "sweep", model.given, stops.priced(request), thresholds=thresholds, metrics=EXPLORED
+    )
+    if settings.top:  # the explorer starts where about as many are flagged
+        gap = pl.col("tp") + pl.col("fp") - model.values["tp"] - model.values["fp"]
+        model.threshold = swept.sort(gap.abs())["threshold"][0]
+
+
+def _calibrate(findings: Findings) -> None:
+    probable = findings.having("brier")
+    # Bins of equal width would put nearly all of a rare outcome's scores in the first.
+    crowded = any(m.edges and (m.edges.log or m.edges.values[-1] <= 0.3) for m in probable)
+    for model in probable:
+        model.results["calibration"] = findings.request.ask(
+            "calibration",
+            model.given,
+            strategy="quantile" if crowded else "uniform",
+            ci=findings.request.settings.ci,
+        )
+
+
+def _compare(findings: Findings) -> None:
+    """Each model in what it has. Scores flag equally many, as flagging more finds more."""
+    request, judged, parts = findings.request, findings.having(findings.main), []
+
+    def paired(models: list[Model], metrics: Sequence[str], **own: Any) -> pl.DataFrame:
+        cut = {"threshold": None, "top": None, "per": None} | own
+        return request.ask("compare", [model.given for model in models], metrics=metrics, **cut)
+
+    if request.hard and len(covering := findings.having("prevalence")) > 1:
+        metrics = (findings.main, "recall", "precision", "f1", "mcc", "fpr")
+        parts.append(paired(covering, [name for name in metrics if covering[0].has(name)]))
+    elif len(judged) > 1:
+        top = request.settings.top
+        findings.rate = None if top else _rate(findings, judged[0])
+        metrics = ("roc_auc", "recall", "precision")
+        table = paired(judged, metrics, top=top or findings.rate, per=request.settings.per)
+        parts.append(table.filter(pl.col("metric") != "flagged_rate"))
+    if len(probable := findings.having("brier")) > 1:
+        parts.append(paired(probable, LOSSES))
+    if not parts:
+        return
+    every = pl.concat(parts, how="vertical_relaxed")
+    findings.compared = every.with_columns(p_adjusted=holm(pl.col("p_value"))).to_dicts()
+
+    rivals = [row for row in findings.compared if row["metric"] == findings.main]
+    best = findings.best
+    if rivals and best is not judged[0]:
+        rivals = [row for row in rivals if row["model"] == best.name]
+        if others := [model for model in judged[1:] if model is not best]:
+            # The best was picked from these data, so every pair could have been the one tested.
+            allowed = (pl.col("p_value") * math.comb(len(judged), 2)).clip(upper_bound=1)
+            table = paired([best, *others], [findings.main]).filter(metric=findings.main)
+            rivals += table.with_columns(p_adjusted=allowed).to_dicts()
+    findings.rivals = rivals
+
+
+def _rate(findings: Findings, baseline: Model) -> float:
+    """What the baseline flags at a chosen threshold, or else as many cases as are positive."""
+    values, rate = baseline.values, 0.0
+    if findings.request.settings.threshold is not None:
+        rate = _flagged_rate(values)
+    return float(f"{rate or values['prevalence']:.2g}")
+
+
+def _flagged_rate(values: Row) -> float:
+    return (values["tp"] + values["fp"]) / math.fsum(values[count] for count in COUNTS)
+
+
+@collected_notices()
+def _no_skill(values: Row) -> Row:
+    """The metrics of two models that know nothing, found by evaluating them.
+
+    One scores every case at the prevalence, and so predicts the larger class. The other, which
+    stands for the rest of the threshold metrics, flags as many cases as the model, at random.
+    """
+    share = values["prevalence"]
+    cases = {"y": [1, 0], "p": [share, share], "w": [share, 1 - share]}
+    constant = functions.evaluate(cases, label="y", score="p", weight="w").row(0, named=True)
+    if values["tp"] is None:
+        return constant
+    rate = _flagged_rate(values)
+    cells = {
+        "y": [1, 0, 1, 0],
+        "p": [1, 1, 0, 0],
+        "w": [a * b for a in (rate, max(1 - rate, 0.0)) for b in (share, 1 - share)],
+    }
+    random = functions.evaluate(cells, label="y", prediction="p", weight="w").row(0, named=True)
+    return constant | random | {"accuracy": constant["accuracy"]}

@@ -1,0 +1,90 @@
+"""The models of a report, on the same rows, and the kind of page that they need."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import polars as pl
+
+from sqleval.api.labels import Labeled
+from sqleval.arguments import RUN_OPTIONS, Name, as_list, title
+from sqleval.errors import BadLabels, Error, notify
+from sqleval.planning.call import Item
+from sqleval.planning.inputs import Inputs
+from sqleval.plot.style import PALETTE
+from sqleval.reporting import binary, multiclass
+from sqleval.reporting.asking import Request
+from sqleval.reporting.findings import Findings, Model, Row
+
+
+def gather(request: Request) -> Findings:
+    given = request.shared[request.role]
+    if request.shared.get("classes") is None and not isinstance(given, Mapping):
+        _check(request, as_list(given))
+    # Its notices are the report's. The other calls would only repeat them.
+    overall, inputs, notices = _first(request, given)
+    is_multiclass = inputs.has_class_key or "classes" in overall.columns
+    each = [given]
+    if "model" in overall.columns:
+        _check(request, each := as_list(given))
+
+    def rows(asked: Request, result: pl.DataFrame | None = None) -> list[Row]:
+        if is_multiclass:
+            return [multiclass.overall(asked, model) for model in each]
+        return (asked.ask("evaluate", given) if result is None else result).to_dicts()
+
+    values = rows(request, overall)
+    # A model with no case at all would leave none for the others.
+    peers = [
+        Item(model, *found.item) if found.item else model
+        for model, found, row in zip(each, inputs.models, values, strict=False)
+        if row["n"]
+    ]
+    uncovered, is_paired = 0, True
+    if len(peers) > 1 and any(row["n_missing"] for row in values):
+        common = rows(held := replace(request, peers=peers))
+        if is_paired := any(row["n"] for row in common):
+            uncovered = max(row["n"] for row in values) - max(row["n"] for row in common)
+            request, values = held, common
+
+    names = [found.title for found in inputs.models]
+    if len(each) == 1 and not isinstance(each[0], Name):
+        names = ["the model"]
+    models = [Model(*parts) for parts in zip(names, each, values, strict=True)]
+    is_ranked = not (request.hard or is_multiclass)
+    main = "roc_auc" if is_ranked else "balanced_accuracy"
+    findings = Findings(request, models, main, is_multiclass, uncovered, is_paired)
+    is_plain = all(isinstance(model, Name) for model in each) and not inputs.models[0].item
+    (multiclass if is_multiclass else binary).examine(findings, each if is_plain else [])
+    if isinstance(source := request.source, Labeled):
+        options: Any = {k: v for k, v in request.shared.items() if k in RUN_OPTIONS}
+        findings.audit = (
+            replace(source, options=options | source.options).audit().row(0, named=True)
+        )
+    for notice in [] if inputs.has_class_key else notices:
+        notify(notice)
+    if uncovered:
+        notify(f"The models are judged on the cases that all cover, without {uncovered:,} more.")
+    return findings
+
+
+def _check(request: Request, models: list[Any]) -> None:
+    if len(models) > len(PALETTE):
+        raise Error(f"A report overlays at most {len(PALETTE)} models, not {len(models)}.")
+    if len(models) > 1 and any(isinstance(model, Mapping) for model in models):
+        raise Error("A report compares models that are each one column. Make each a list.")
+    names = [title(model).strip().lower() for model in models if isinstance(model, Name)]
+    if len(set(names)) < len(names):
+        raise Error(f"{request.role} names a column twice. Name each model once.")
+
+
+def _first(request: Request, given: Any) -> tuple[pl.DataFrame, Inputs, list[str]]:
+    try:
+        return request.first("evaluate", given)
+    except BadLabels as error:
+        if not request.hard or request.shared.get("positive") is not None:
+            raise
+        found = request.first("evaluate_multiclass", given)
+        if max(found[0]["classes"]) <= 2:  # so the positive one has to be named
+            raise error from None
+        return found

@@ -1,0 +1,102 @@
+"""The figures of a report that split the cases: groups, weak segments, and periods."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import polars as pl
+
+from sqleval.api.functions import with_details
+from sqleval.arguments import Key
+from sqleval.planning.call import Call
+from sqleval.plot.segments import in_order
+from sqleval.reporting.findings import Findings, Groups, Model
+
+GAPS = ("recall", "fpr", "precision", "flagged_rate")
+MOST_POOLED = 50  # periods at each end of the long run
+LONG_RUN_LEVEL = 0.99  # stricter, as it is a second look at the same question
+
+
+def examine(findings: Findings, watched: Sequence[Any]) -> None:
+    request = findings.request
+    if request.by:
+        findings.groups["segments"] = _groups(findings, request.by)
+    for model in findings.having("prevalence") if request.across else []:
+        if metrics := _metrics(findings, model, GAPS):
+            model.results["contrast"] = request.ask(
+                "contrast", model.given, across=request.across, metrics=metrics
+            )
+    if request.over is None:
+        return
+    timeline = replace(_groups(findings, [request.over]), is_timeline=True)
+    findings.groups["timeline"] = timeline
+    for model in findings.having(findings.main):
+        _changes(findings, model, timeline)
+    watch(findings, watched)
+
+
+def watch(findings: Findings, watched: Sequence[Any]) -> None:
+    request = findings.request
+    if columns := [
+        key for key in dict.fromkeys([*watched, *request.across]) if key != request.over
+    ]:
+        findings.drift = request.ask("drift", None, columns=columns, over=request.over)
+
+
+def _metrics(findings: Findings, model: Model, at_a_threshold: Sequence[str]) -> list[str]:
+    """With one class, only one kind of mistake can be made."""
+    names = [findings.main] if model.has(findings.main) else []
+    if not model.has("tp"):
+        return names
+    share = model.values["prevalence"]
+    return ["fpr"] if share == 0 else ["recall"] if share == 1 else [*names, *at_a_threshold]
+
+
+def _groups(findings: Findings, keys: Sequence[Key]) -> Groups:
+    request, parts, metrics = findings.request, {}, []
+    for model in findings.having("prevalence"):
+        if own := _metrics(findings, model, ("recall", "precision")):
+            parts[model.name] = request.ask("evaluate", model.given, by=keys, metrics=own)
+            metrics += own
+    return grouped(keys, parts, metrics)
+
+
+def grouped(keys: Sequence[Key], parts: dict[str, pl.DataFrame], metrics: Sequence[str]) -> Groups:
+    """From each model's result. The keys get private names, as one may be called `model`."""
+    if not parts:
+        return Groups(keys, pl.DataFrame(), [])
+    names = [f"_key{i}" for i in range(len(keys))]
+    frame = pl.concat(
+        (
+            part.rename(dict(zip(part.columns, names, strict=False))).with_columns(
+                model=pl.lit(name)
+            )
+            for name, part in parts.items()
+        ),
+        how="diagonal_relaxed",
+    ).sort(names, nulls_last=True, maintain_order=True)
+    return Groups(keys, frame, [m for m in dict.fromkeys(metrics) if frame[m].is_not_null().any()])
+
+
+def _changes(findings: Findings, model: Model, timeline: Groups) -> None:
+    """The last change, and the long run, in which a slow decay shows."""
+    request = findings.request
+    known = timeline.frame.filter(model=model.name).drop_nulls(findings.main)
+    periods = in_order(known["_key0"]).to_list()
+
+    def explain(across: Sequence[Key], **own: Any) -> pl.DataFrame:
+        def change(call: Call) -> Call:
+            return with_details(call if across else replace(call, splits=[request.over]))
+
+        own |= {"over": request.over, "across": across or [request.over], "metric": findings.main}
+        return request.ask("explain", model.given, change, **own)
+
+    if len(periods) > 1:
+        last = {"reference": periods[-2], "current": periods[-1]}
+        table = explain(request.across, **last) if request.across else pl.DataFrame()
+        model.results["explain"] = table if table.height else explain([], min_n=0, **last)
+    if len(periods) > 2:
+        size = min(len(periods) // 3, MOST_POOLED)
+        ends = {"reference": periods[:size], "current": periods[-size:]}
+        table = explain([], min_n=0, ci=max(request.level, LONG_RUN_LEVEL), **ends)
+        model.results["long_run"] = table.with_columns(periods=size)
