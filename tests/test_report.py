@@ -454,7 +454,10 @@ def test_groups_follow_the_model_in_view_and_have_a_table(opened, two_models):
             page, "#segments figure:first-child [aria-label^=Y-axis] .role-axis-label text"
         ) == list(table["region"])
         assert f"by the ROC AUC of {model}." in texts(page, "#segments .note")[0]
-        rows = [row for row in texts(page, ".groups tbody tr") if f" {model} " in row]
+        cells = texts(page, ".groups tbody tr > :nth-child(-n + 5)")
+        rows = [
+            " ".join(cells[i : i + 5]) for i in range(0, len(cells), 5) if model in cells[i:][:2]
+        ]
         for row, (region, n, positives, _, auc) in zip(rows, table.rows(), strict=True):
             assert row.startswith(f"{region} {model} {n:,} {positives} {auc:.3f}")
 
@@ -529,4 +532,4 @@ def test_the_page_of_many_classes(opened):
         f"{x:.3f}" for x in f1
     ]
     assert f"{oracle.balanced_accuracy_score(truth, guess):.3f}" in page.inner_text("#answer")
-    assert len(texts(page, "#chart-roc_curve .mark-line path")) == 3
+    assert page.evaluate("all('#chart-roc_curve .mark-line path').length") == 3

@@ -73,7 +73,7 @@ class Request:
             del usual["top"]
         known = declared(verbs.VERBS[verb])
         return verbs.prepare(
-            verb, self.source, **{k: v for k, v in usual.items() if k in known} | own
+            verb, self.source, **{k: v for k, v in usual.items() if k in known} | dict(own)
         )
 
     def _held(self, call: Call) -> Call:

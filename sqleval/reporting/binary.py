@@ -90,8 +90,8 @@ def _compare(findings: Findings) -> None:
     elif len(judged) > 1:
         top = request.settings.top
         findings.rate = None if top else _rate(findings, judged[0])
-        metrics = ("roc_auc", "recall", "precision")
-        table = paired(judged, metrics, top=top or findings.rate, per=request.settings.per)
+        ranked = ("roc_auc", "recall", "precision")
+        table = paired(judged, ranked, top=top or findings.rate, per=request.settings.per)
         parts.append(table.filter(pl.col("metric") != "flagged_rate"))
     if len(probable := findings.having("brier")) > 1:
         parts.append(paired(probable, LOSSES))

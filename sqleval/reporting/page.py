@@ -48,7 +48,7 @@ def render(findings: Findings, title: str | None, source: str | None) -> str:
         "count": wording.count,
         "percent": wording.percent,
     }
-    environment.tests["clear"] = partial(wording.is_clear, confidence=request.level)
+    environment.tests["clear"] = lambda row: wording.is_clear(row, request.level)
     where = request.shared.get("where")
     environment.globals |= {
         "findings": findings,

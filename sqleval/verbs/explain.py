@@ -137,7 +137,7 @@ class Explain(Planner):
             for number, chosen in enumerate(each)
             if chosen
         ]
-        table = changes.keyed(rows.keys)
+        table: Relation = changes.keyed(rows.keys)
         if reweighted:
             table = inputs.strategy.lookup(table, union(*reweighted), [SET])
         else:  # with no segments, a report wants the row of all the cases
