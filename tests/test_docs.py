@@ -60,9 +60,16 @@ def test_the_example_configuration_passes():
     assert (done.returncode, done.stderr) == (0, "2 passed, 0 failed, 0 skipped, 4 inconclusive\n")
 
 
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.M)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
 def test_links_lead_to_pages_and_limits_are_stated():
-    for page in PAGES:
-        for link in re.findall(r"]\((?!http)([^)#]+)", page.read_text(encoding="utf-8")):
-            assert (page.parent / link).exists(), (page.name, link)
+    for page in [*PAGES, ROOT / "CHANGELOG.md", ROOT / "CONTRIBUTING.md"]:
+        for link, anchor in re.findall(r"]\((?!http)([^)#]*)#?([^)]*)", page.read_text("utf-8")):
+            target = page.parent / (link or page.name)
+            assert target.exists(), (page.name, link)
+            assert not anchor or anchor in anchors(target), (page.name, link, anchor)
     stated = (ROOT / "docs/verbs.md").read_text().partition("## Limits")[2]
     assert all(f"{limit:,}" in stated for limit in limits.LIMITS.values())
