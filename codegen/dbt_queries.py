@@ -22,7 +22,7 @@ from sqleval.ir.passes import in_order
 from sqleval.planning import classes, intervals, observations
 from sqleval.planning.banding import Bands
 from sqleval.planning.differences import Figure
-from sqleval.planning.inputs import TALLY_WEIGHT, Column, Inputs
+from sqleval.planning.inputs import Column, Inputs
 from sqleval.planning.measure import Measure
 from sqleval.planning.plan import Output, Plan, Planner
 from sqleval.planning.references import Periods
@@ -64,7 +64,6 @@ CHOICES = METRICS | dict.fromkeys([*SIZES.values(), MISSING_SHARE, *COUNTS], ALW
 OPTIONAL = {
     **dict.fromkeys(["value_low", "value_high", "rate_low", "rate_high"], "ci"),
     **dict.fromkeys(COSTS, "costs"),
-    TALLY_WEIGHT: "weights",
     "clusters": "cluster",
     "over": "over",
 }

@@ -359,14 +359,15 @@ def test_the_example_project(project):
     seed = project.folder / "seeds/scored.csv"
     january = pl.col("day") < date(2026, 2, 1)
     SCORED.with_columns(risk=pl.when(january).then(0.5).otherwise("risk")).write_csv(seed)
-    later = ["--vars", "{today: '2026-03-10'}", "--select", "+monthly_metrics"]
+    later = ["--vars", "{today: '2026-03-10'}", "--select", "+monthly_metrics", "gate"]
     results = project.build(*later, "--exclude", "resource_type:test")
     assert {result.status for result in results.values()} == {"success"}
     assert_same(project.read("monthly_metrics"), monthly(SCORED))
 
     failed = project.dbt("test", "--vars", "{demanding: true}", "--select", "nearly_perfect")
     assert not failed.success
-    assert [(result.status, result.failures) for result in failed.result] == [("fail", 2)]
+    (result,) = failed.result
+    assert (result.status, result.failures) == ("fail", 2), result.message
     stored = project.read("example_dbt_test__audit.nearly_perfect")
     assert sorted(stored.select("region", "status").rows()) == [("east", "fail"), ("west", "fail")]
 

@@ -73,7 +73,9 @@ def test_the_command_line_has_the_same_help(verb):
     options = {option.name: option.help for option in command.params}
     for name, text in entries(function).items():
         assert name == "source" or options[name].startswith(text)
-    assert command.help and "\n" not in command.help
+    summary, example, *_ = command.help.split("\n\n")
+    assert summary and "\n" not in summary
+    assert example.startswith(f"Example: sqleval {command.name} ")
 
 
 def test_methods_and_expressions_show_their_arguments():
@@ -99,7 +101,7 @@ def test_a_missing_label_is_our_error(function):
     }
     own = {name: value for name, value in own.items() if name in entries(function)}
     with pytest.raises(sqleval.Error, match="true outcome"):
-        function(pl.DataFrame({"y": [1]}), prediction="y", **own)
+        function(pl.DataFrame({"y": [1]}), score="y", **own)
 
 
 @pytest.mark.parametrize("thing", [*WITH_A_SOURCE[len(VERBS) :], *OTHERS], ids=dotted)

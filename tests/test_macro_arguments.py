@@ -21,6 +21,9 @@ BASE = {
     "sweep": {"thresholds": 5, "metrics": ["fbeta"]},
     "best_threshold": {"maximize": "fbeta"},
     "check": {"require": ["fbeta > 0.5", "partial_auc > 0.6"]},
+    "contrast": {"across": ["g"], "min_n": 5, "metrics": ["fbeta", "partial_auc"]},
+    "bands": {"over": "f", "edges": 3},
+    "drift": {"label": None, "score": None, "columns": ["p"], "over": "f", "edges": 3},
 }
 # A value that is not the default, and the other arguments that it needs to have an effect.
 AWAY = {
@@ -56,13 +59,28 @@ AWAY = {
     "require": ("n_missing = 0", {}),
     "min_n": (45, {"by": ["g"]}),
     "max_missing": (0.01, {}),
+    "totals": (True, {"by": ["g"]}),
+    "over": ("k", {}),
+    "reference": (1, {}),
+    "across": (["f"], {}),
+    "depth": (2, {"across": ["g", "f"]}),
+    "edges": ([0.2, 0.75], {}),
+    "columns": (["q", "g"], {}),
 }
 SPECIAL = {
     ("evaluate", "prediction"): {"metrics": ["f1"]},
     ("tally", "direction"): {"score": "fine", "approximate": 2},
     ("check", "prediction"): {"require": "f1 > 0.5"},
+    ("contrast", "prediction"): {"metrics": ["f1"]},
+    ("contrast", "reference"): {"across": ["f"]},
+    **{("contrast", name): {"across": ["f"]} for name in ("by", "ci_method")},
+    **{("check", n): {"require": "change(f1) > 0", "over": "f"} for n in ("over", "reference")},
+    ("best_threshold", "subject_to"): {"maximize": "f1"},  # the macros order metrics their way
     ("best_threshold", "minimize"): {"subject_to": "recall >= 0.3"},
-    **{(verb, "direction"): {"threshold": 0.4} for verb in ("evaluate", "confusion", "check")},
+    **{
+        (verb, "direction"): {"threshold": 0.4}
+        for verb in ("evaluate", "confusion", "check", "contrast")
+    },
 }
 
 
@@ -77,7 +95,8 @@ def outcome(run, verb, given):
         result = run(verb, ROWS, **{k: v for k, v in given.items() if v is not None})
     except sqleval.Error:
         return None
-    return result.with_columns(
+    # Plain SQL has no distribution functions.
+    return result.drop("p_value", "p_adjusted", strict=False).with_columns(
         pl.selectors.by_name("actual", "predicted", require_all=False).cast(str)
     )
 
@@ -126,6 +145,7 @@ def test_those_are_all_that_the_duckdb_macros_take():
 
 
 def test_a_new_shared_argument_stops_the_generator(monkeypatch):
-    monkeypatch.setitem(arguments.Shared.__annotations__, "cluster", arguments.Threshold)
-    with pytest.raises(LookupError, match="cluster"):
+    monkeypatch.setitem(arguments.Shared.__annotations__, "stratum", arguments.Threshold)
+    monkeypatch.setattr(dbt_package, "declared", arguments.declared.__wrapped__)  # uncached
+    with pytest.raises(LookupError, match="stratum"):
         dbt_package.files()

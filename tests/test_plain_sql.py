@@ -85,6 +85,7 @@ def test_long_chains_fit_sparks_analyzer(run):
     run.con.conf.unset(setting)
     for verb, arguments in (CALLS["intervals"], CALLS["compare"]):
         assert run.con.sql(sqleval.to_sql(verb, "chained", dialect="spark", **arguments)).columns
+    run.con.catalog.dropTempView("chained")
     longest = {**YP, "ci": 0.9, "cluster": "g", "top": 3, "require": ["roc_auc > 0", "f1 > 0"]}
     assert close(run("check", rows, **longest).rows(), sqleval.check(rows, **longest).rows())
     assert run.con.conf.get(setting) == "100"

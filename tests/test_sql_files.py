@@ -151,7 +151,7 @@ def uses():
 
     def spy_on_each(self, name, uses):
         """Each use is the stage on the same rows, with the stem's columns under plain names."""
-        result = each(self, name, uses)
+        result = each(self, name, uses := list(uses))
         for stem, path, values in uses:
             read = names(*stages.load(path).columns.values()) - stages.load(path).columns.keys()
             plain = {n: f"{stem}_{n}" if f"{stem}_{n}" in self.columns else n for n in read}

@@ -6306,585 +6306,6 @@ FROM (
   WITH
   sqleval__observations AS (
     SELECT
-      group_1, float32, letters, invalid, cases, weight_, y, score_, other, pos, neg, pos_square,
-      neg_square
-    FROM sqleval__rows(source, label, score, weight, count, positive, direction, match_case, groups, NULL, NULL, NULL,
-      ['bin', 'low', 'high', 'n', 'positives', 'mean_score', 'rate', 'rate_low', 'rate_high',
-      'n_invalid'])
-  ),
-  sqleval__levels AS (
-    SELECT
-      group_1, score_,
-      CASE WHEN FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END < 0
-            THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1 THEN 1
-            ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
-          * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE)
-        - CAST(score_ < CASE WHEN (direction = 'lower')
-            THEN -CASE WHEN float32 THEN CAST(CAST(CASE WHEN (direction = 'lower')
-                  THEN bins + 1 - 1::DOUBLE - FLOOR(CASE WHEN CASE WHEN (direction = 'lower')
-                  THEN score_ + 1 ELSE score_ END < 0 THEN 0
-                  WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1 THEN 1
-                  ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
-                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE)
-                  ELSE FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END
-                  < 0 THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1
-                  THEN 1 ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
-                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE) END
-                  / NULLIF(bins + 1 - 1::DOUBLE, 0) AS REAL) AS DOUBLE)
-              ELSE CASE WHEN (direction = 'lower')
-                THEN bins + 1 - 1::DOUBLE - FLOOR(CASE WHEN CASE WHEN (direction = 'lower')
-                  THEN score_ + 1 ELSE score_ END < 0 THEN 0
-                  WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1 THEN 1
-                  ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
-                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE)
-                ELSE FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END
-                  < 0 THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1
-                  THEN 1 ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
-                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE) END / NULLIF(bins + 1 - 1::DOUBLE, 0) END
-            ELSE CASE WHEN float32 THEN CAST(CAST(CASE WHEN (direction = 'lower')
-                  THEN bins + 1 - 1::DOUBLE - FLOOR(CASE WHEN CASE WHEN (direction = 'lower')
-                  THEN score_ + 1 ELSE score_ END < 0 THEN 0
-                  WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1 THEN 1
-                  ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
-                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE)
-                  ELSE FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END
-                  < 0 THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1
-                  THEN 1 ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
-                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE) END
-                  / NULLIF(bins + 1 - 1::DOUBLE, 0) AS REAL) AS DOUBLE)
-              ELSE CASE WHEN (direction = 'lower')
-                THEN bins + 1 - 1::DOUBLE - FLOOR(CASE WHEN CASE WHEN (direction = 'lower')
-                  THEN score_ + 1 ELSE score_ END < 0 THEN 0
-                  WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1 THEN 1
-                  ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
-                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE)
-                ELSE FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END
-                  < 0 THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1
-                  THEN 1 ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
-                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE) END / NULLIF(bins + 1 - 1::DOUBLE, 0) END
-            END AS INT) < 0 THEN 0 WHEN FLOOR(CASE WHEN CASE WHEN (direction = 'lower')
-              THEN score_ + 1 ELSE score_ END < 0 THEN 0
-            WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1 THEN 1
-            ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
-          * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE)
-        - CAST(score_ < CASE WHEN (direction = 'lower')
-            THEN -CASE WHEN float32 THEN CAST(CAST(CASE WHEN (direction = 'lower')
-                  THEN bins + 1 - 1::DOUBLE - FLOOR(CASE WHEN CASE WHEN (direction = 'lower')
-                  THEN score_ + 1 ELSE score_ END < 0 THEN 0
-                  WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1 THEN 1
-                  ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
-                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE)
-                  ELSE FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END
-                  < 0 THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1
-                  THEN 1 ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
-                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE) END
-                  / NULLIF(bins + 1 - 1::DOUBLE, 0) AS REAL) AS DOUBLE)
-              ELSE CASE WHEN (direction = 'lower')
-                THEN bins + 1 - 1::DOUBLE - FLOOR(CASE WHEN CASE WHEN (direction = 'lower')
-                  THEN score_ + 1 ELSE score_ END < 0 THEN 0
-                  WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1 THEN 1
-                  ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
-                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE)
-                ELSE FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END
-                  < 0 THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1
-                  THEN 1 ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
-                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE) END / NULLIF(bins + 1 - 1::DOUBLE, 0) END
-            ELSE CASE WHEN float32 THEN CAST(CAST(CASE WHEN (direction = 'lower')
-                  THEN bins + 1 - 1::DOUBLE - FLOOR(CASE WHEN CASE WHEN (direction = 'lower')
-                  THEN score_ + 1 ELSE score_ END < 0 THEN 0
-                  WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1 THEN 1
-                  ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
-                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE)
-                  ELSE FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END
-                  < 0 THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1
-                  THEN 1 ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
-                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE) END
-                  / NULLIF(bins + 1 - 1::DOUBLE, 0) AS REAL) AS DOUBLE)
-              ELSE CASE WHEN (direction = 'lower')
-                THEN bins + 1 - 1::DOUBLE - FLOOR(CASE WHEN CASE WHEN (direction = 'lower')
-                  THEN score_ + 1 ELSE score_ END < 0 THEN 0
-                  WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1 THEN 1
-                  ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
-                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE)
-                ELSE FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END
-                  < 0 THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1
-                  THEN 1 ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
-                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE) END / NULLIF(bins + 1 - 1::DOUBLE, 0) END
-            END AS INT) > bins + 1 - 1::DOUBLE - 1 THEN bins + 1 - 1::DOUBLE - 1
-        ELSE FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END < 0
-            THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1 THEN 1
-            ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
-          * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE)
-        - CAST(score_ < CASE WHEN (direction = 'lower')
-            THEN -CASE WHEN float32 THEN CAST(CAST(CASE WHEN (direction = 'lower')
-                  THEN bins + 1 - 1::DOUBLE - FLOOR(CASE WHEN CASE WHEN (direction = 'lower')
-                  THEN score_ + 1 ELSE score_ END < 0 THEN 0
-                  WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1 THEN 1
-                  ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
-                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE)
-                  ELSE FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END
-                  < 0 THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1
-                  THEN 1 ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
-                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE) END
-                  / NULLIF(bins + 1 - 1::DOUBLE, 0) AS REAL) AS DOUBLE)
-              ELSE CASE WHEN (direction = 'lower')
-                THEN bins + 1 - 1::DOUBLE - FLOOR(CASE WHEN CASE WHEN (direction = 'lower')
-                  THEN score_ + 1 ELSE score_ END < 0 THEN 0
-                  WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1 THEN 1
-                  ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
-                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE)
-                ELSE FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END
-                  < 0 THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1
-                  THEN 1 ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
-                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE) END / NULLIF(bins + 1 - 1::DOUBLE, 0) END
-            ELSE CASE WHEN float32 THEN CAST(CAST(CASE WHEN (direction = 'lower')
-                  THEN bins + 1 - 1::DOUBLE - FLOOR(CASE WHEN CASE WHEN (direction = 'lower')
-                  THEN score_ + 1 ELSE score_ END < 0 THEN 0
-                  WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1 THEN 1
-                  ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
-                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE)
-                  ELSE FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END
-                  < 0 THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1
-                  THEN 1 ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
-                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE) END
-                  / NULLIF(bins + 1 - 1::DOUBLE, 0) AS REAL) AS DOUBLE)
-              ELSE CASE WHEN (direction = 'lower')
-                THEN bins + 1 - 1::DOUBLE - FLOOR(CASE WHEN CASE WHEN (direction = 'lower')
-                  THEN score_ + 1 ELSE score_ END < 0 THEN 0
-                  WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1 THEN 1
-                  ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
-                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE)
-                ELSE FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END
-                  < 0 THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1
-                  THEN 1 ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
-                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE) END / NULLIF(bins + 1 - 1::DOUBLE, 0) END
-            END AS INT) END AS level,
-      pos, neg, pos_square, neg_square
-    FROM sqleval__observations
-  ),
-  -- The cases in each bin that holds any.
-  sqleval__binned AS (
-    SELECT
-      group_1, level AS score_, SUM(pos) AS pos, SUM(neg) AS neg, SUM(pos_square) AS pos_square,
-      SUM(neg_square) AS neg_square,
-      SUM((pos + neg) * CASE WHEN score_ < 0 THEN 0 WHEN score_ > 1 THEN 1
-          ELSE score_ END) AS score_sum
-    FROM sqleval__levels
-    GROUP BY group_1, level
-  ),
-  sqleval__levels_2 AS (
-    SELECT group_1, pos, neg, pos_square, neg_square, score_sum, score_ AS level
-    FROM sqleval__binned
-  ),
-  sqleval__groups_2 AS (
-    SELECT group_1
-    FROM sqleval__binned
-    GROUP BY group_1
-  ),
-  sqleval__steps AS (
-    SELECT range AS step FROM range(bins)
-  ),
-  sqleval__with_steps AS (
-    SELECT group_1, step
-    FROM sqleval__groups_2
-    CROSS JOIN sqleval__steps
-  ),
-  sqleval__empty_levels AS (
-    SELECT group_1, CAST(step AS DOUBLE) AS level, 0::DOUBLE AS pos, 0::DOUBLE AS neg
-    FROM sqleval__with_steps
-  ),
-  sqleval__stacked AS (
-    SELECT group_1, pos, neg, pos_square, neg_square, score_sum, level
-    FROM sqleval__levels_2
-    UNION ALL
-    SELECT group_1, pos, neg, NULL AS pos_square, NULL AS neg_square, NULL AS score_sum, level
-    FROM sqleval__empty_levels
-  ),
-  -- The mean score of each bin, beside the share of its cases that are positive.
-  sqleval__reliability AS (
-    SELECT
-      group_1, level AS bin, SUM(pos) + SUM(neg) AS n, SUM(pos) AS positives, SUM(neg) AS negatives,
-      SUM(pos_square) AS pos_square, SUM(neg_square) AS neg_square,
-      CASE WHEN SUM(score_sum) / NULLIF(SUM(pos) + SUM(neg), 0) < 0 THEN 0
-        WHEN SUM(score_sum) / NULLIF(SUM(pos) + SUM(neg), 0) > 1 THEN 1
-        ELSE SUM(score_sum) / NULLIF(SUM(pos) + SUM(neg), 0) END AS mean_score,
-      SUM(pos) / NULLIF(SUM(pos) + SUM(neg), 0) AS rate
-    FROM sqleval__stacked
-    WHERE level IS NOT NULL
-    GROUP BY group_1, level
-  ),
-  sqleval__edges AS (
-    SELECT *,
-      CASE WHEN (direction = 'lower') THEN bins + 1 - 1::DOUBLE - bin ELSE bin END
-        / NULLIF(bins + 1 - 1::DOUBLE, 0) AS low,
-      CASE WHEN (direction = 'lower') THEN bins + 1 - 1::DOUBLE - (bin + 1) ELSE bin + 1 END
-        / NULLIF(bins + 1 - 1::DOUBLE, 0) AS high
-    FROM sqleval__reliability
-  ),
-  -- The cases behind each bin's rate. A class that no bin holds borrows the other's weight.
-  sqleval__calibration AS (
-    SELECT
-      group_1, bin, low, high, n, positives, mean_score, rate,
-      COALESCE(pos_square / NULLIF(positives, 0),
-        SUM(pos_square) OVER (PARTITION BY group_1)
-        / NULLIF(SUM(positives) OVER (PARTITION BY group_1), 0)) AS pos_weight,
-      COALESCE(neg_square / NULLIF(negatives, 0),
-        SUM(neg_square) OVER (PARTITION BY group_1)
-        / NULLIF(SUM(negatives) OVER (PARTITION BY group_1), 0)) AS neg_weight
-    FROM sqleval__edges
-  ),
-  sqleval__calibration_2 AS (
-    SELECT
-      group_1, bin, low, high, n, positives, mean_score, rate,
-      n / NULLIF(COALESCE(pos_weight, neg_weight) * (1 - rate)
-        + COALESCE(neg_weight, pos_weight) * rate, 0) AS rate_size
-    FROM sqleval__calibration
-  ),
-  sqleval__independent AS (
-    SELECT *, sqleval__z(ci, ci_method) AS z
-    FROM sqleval__calibration_2
-  ),
-  sqleval__bounds AS (
-    SELECT *,
-      -- Wilson's interval for a share of `size` cases. A count is such a share, times `scale`.
-      CASE WHEN (ci_method = 'classic') THEN rate
-        ELSE GREATEST(rate / 2, LEAST(rate, (11 * rate - 6 / NULLIF(rate_size, 0)) / 10))
-        END AS rate_hits,
-      CASE WHEN (ci_method = 'classic') THEN 1 - rate
-        ELSE GREATEST((1 - rate) / 2, LEAST(1 - rate,
-            (11 * (1 - rate) - 6 / NULLIF(rate_size, 0)) / 10)) END AS rate_misses
-    FROM sqleval__independent
-  ),
-  sqleval__bounds_2 AS (
-    SELECT
-      group_1, bin, low, high, n, positives, mean_score, rate,
-      rate_hits * rate_hits * rate_size
-        / NULLIF(rate_hits * rate_size + z * z / 2
-        + z * SQRT(rate_hits * (1 - rate_hits) * rate_size + z * z / 4), 0) AS rate_low,
-      1 - rate_misses * rate_misses * rate_size
-        / NULLIF(rate_misses * rate_size + z * z / 2
-        + z * SQRT(rate_misses * (1 - rate_misses) * rate_size + z * z / 4), 0) AS rate_high
-    FROM sqleval__bounds
-  ),
-  sqleval__valid AS (
-    SELECT *, 0::DOUBLE AS n_invalid
-    FROM sqleval__bounds_2
-  ),
-  sqleval__improbable AS (
-    SELECT
-      group_1, letters,
-      invalid OR NOT COALESCE(score_ >= -0.0001::DOUBLE AND score_ <= 1.0001::DOUBLE,
-        TRUE) AS invalid,
-      cases, weight_, y, other
-    FROM sqleval__observations
-  ),
-  -- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
-  sqleval__confusion AS (
-    SELECT
-      group_1,
-      COALESCE(SUM(CASE WHEN y THEN weight_ END), 0) AS pos_total,
-      COALESCE(SUM(CASE WHEN NOT y THEN weight_ END), 0) AS neg_total,
-      COALESCE(SUM(CASE WHEN y IS NOT NULL THEN cases END), 0) AS n,
-      COALESCE(SUM(CASE WHEN invalid THEN 1::DOUBLE END), 0) AS n_refused,
-      COALESCE(SUM(CASE WHEN other IS NOT NULL THEN 1::DOUBLE END), 0) AS n_other,
-      MIN(other) AS other_low, MAX(other) AS other_high, MIN(letters) AS letters_low,
-      MAX(letters) AS letters_high
-    FROM sqleval__improbable
-    GROUP BY group_1
-  ),
-  -- Counts the rows that spoil a group: bad weights, or labels that are not two classes.
-  sqleval__audit AS (
-    SELECT *,
-      n_refused + CASE WHEN other_low <> other_high OR COALESCE(letters_low <> letters_high, FALSE)
-        THEN GREATEST(n_other, 1) WHEN true AND pos_total + neg_total > 0
-        AND pos_total + neg_total < 1e-100 THEN n ELSE 0 END AS n_invalid
-    FROM sqleval__confusion
-  ),
-  sqleval__invalid_groups AS (
-    SELECT *
-    FROM sqleval__audit
-    WHERE n_invalid > 0
-  ),
-  sqleval__stacked_2 AS (
-    SELECT group_1, bin, low, high, n, positives, mean_score, rate, rate_low, rate_high, n_invalid
-    FROM sqleval__valid
-    UNION ALL
-    SELECT
-      group_1, NULL AS bin, NULL AS low, NULL AS high, NULL AS n, NULL AS positives,
-      NULL AS mean_score, NULL AS rate, NULL AS rate_low, NULL AS rate_high, n_invalid
-    FROM sqleval__invalid_groups
-  ),
-  -- An invalid group keeps only the row that says so.
-  sqleval__worst AS (
-    SELECT *,
-      MAX(n_invalid) OVER (PARTITION BY group_1) AS most_invalid
-    FROM sqleval__stacked_2
-  ),
-  sqleval__kept AS (
-    SELECT group_1, bin, low, high, n, positives, mean_score, rate, rate_low, rate_high, n_invalid
-    FROM sqleval__worst
-    WHERE n_invalid = most_invalid
-  )
-  SELECT
-    unnest(group_1) AS "groups", CAST(bin AS BIGINT) AS "bin", low AS "low", high AS "high",
-    cast_to_type(n, group_1.sqleval__unit) AS "n",
-    cast_to_type(positives, group_1.sqleval__unit) AS "positives",
-    mean_score AS "mean_score", rate AS "rate", rate_low AS "rate_low", rate_high AS "rate_high",
-    CAST(n_invalid AS BIGINT) AS "n_invalid"
-  FROM sqleval__kept
-  ORDER BY sqleval__kept.group_1 ASC NULLS LAST, sqleval__kept.bin ASC NULLS LAST
-) WHERE sqleval__among([strategy], ['uniform', 'quantile'], 'strategy') AND strategy <> 'quantile' AND cluster IS NULL
-UNION ALL BY NAME FROM (
-  WITH
-  sqleval__observations AS (
-    SELECT
-      group_1, letters, missing, invalid, cases, weight_, y, score_, other, level, pos, neg,
-      pos_square, neg_square
-    FROM sqleval__rows(source, label, score, weight, count, positive, direction, match_case, groups, NULL, NULL, NULL,
-      ['bin', 'low', 'high', 'n', 'positives', 'mean_score', 'rate', 'rate_low', 'rate_high',
-      'n_invalid'])
-  ),
-  sqleval__scored AS (
-    SELECT group_1, level, pos, neg, pos_square, neg_square
-    FROM sqleval__observations
-    WHERE score_ IS NOT NULL
-  ),
-  -- The weight of each class at each distinct score, or in each bucket of scores.
-  sqleval__tally AS (
-    SELECT
-      group_1, level AS score_, SUM(pos) AS pos, SUM(neg) AS neg, SUM(pos_square) AS pos_square,
-      SUM(neg_square) AS neg_square
-    FROM sqleval__scored
-    GROUP BY group_1, level
-  ),
-  -- The confusion matrix with each score as the threshold.
-  sqleval__sweep AS (
-    SELECT *,
-      SUM(pos) OVER (PARTITION BY group_1 ORDER BY score_ DESC
-        ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tp,
-      SUM(neg) OVER (PARTITION BY group_1 ORDER BY score_ DESC
-        ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp,
-      CASE WHEN true THEN COALESCE(SUM(pos)
-          OVER (PARTITION BY group_1 ORDER BY score_ ASC
-            ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0)
-        ELSE SUM(pos) OVER (PARTITION BY group_1) - SUM(pos)
-        OVER (PARTITION BY group_1 ORDER BY score_ DESC
-          ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) END AS fn,
-      CASE WHEN true THEN COALESCE(SUM(neg)
-          OVER (PARTITION BY group_1 ORDER BY score_ ASC
-            ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0)
-        ELSE SUM(neg) OVER (PARTITION BY group_1) - SUM(neg)
-        OVER (PARTITION BY group_1 ORDER BY score_ DESC
-          ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) END AS tn
-    FROM sqleval__tally
-  ),
-  -- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
-  sqleval__confusion AS (
-    SELECT
-      group_1,
-      COALESCE(SUM(CASE WHEN y THEN weight_ END), 0) AS pos_total,
-      COALESCE(SUM(CASE WHEN NOT y THEN weight_ END), 0) AS neg_total,
-      COALESCE(SUM(CASE WHEN missing AND NOT invalid THEN cases END), 0) AS n_missing
-    FROM sqleval__observations
-    GROUP BY group_1
-  ),
-  -- Stands in the sweep for a group whose cases were all left out, so that it does not vanish.
-  sqleval__unscored AS (
-    SELECT
-      *, CAST(NULL AS DOUBLE) AS score_, 0::DOUBLE AS pos, 0::DOUBLE AS neg, 0::DOUBLE AS tp,
-      0::DOUBLE AS fp, 0::DOUBLE AS fn, 0::DOUBLE AS tn
-    FROM sqleval__confusion
-    WHERE n_missing > 0 AND pos_total + neg_total = 0
-  ),
-  sqleval__stacked AS (
-    SELECT group_1, score_, pos, neg, pos_square, neg_square, tp, fp, fn, tn
-    FROM sqleval__sweep
-    UNION ALL
-    SELECT group_1, score_, pos, neg, NULL AS pos_square, NULL AS neg_square, tp, fp, fn, tn
-    FROM sqleval__unscored
-  ),
-  -- Bins of equal weight. A tie goes whole to the bin in which it starts.
-  sqleval__quantiles AS (
-    SELECT
-      group_1, score_, pos, neg, pos_square, neg_square,
-      CASE WHEN FLOOR((fn + tn) * bins / NULLIF(tp + fp + fn + tn, 0) + 1e-09) < 0 THEN 0
-        WHEN FLOOR((fn + tn) * bins / NULLIF(tp + fp + fn + tn, 0) + 1e-09) > bins - 1 THEN bins - 1
-        ELSE FLOOR((fn + tn) * bins / NULLIF(tp + fp + fn + tn, 0) + 1e-09) END AS level
-    FROM sqleval__stacked
-  ),
-  -- The cases in each bin that holds any.
-  sqleval__binned AS (
-    SELECT
-      group_1, level AS score_, SUM(pos) AS pos, SUM(neg) AS neg, SUM(pos_square) AS pos_square,
-      SUM(neg_square) AS neg_square,
-      SUM((pos + neg) * CASE WHEN score_ < 0 THEN 0 WHEN score_ > 1 THEN 1
-          ELSE score_ END) AS score_sum,
-      CASE WHEN MIN(score_) < 0 THEN 0 WHEN MIN(score_) > 1 THEN 1 ELSE MIN(score_) END AS low,
-      CASE WHEN MAX(score_) < 0 THEN 0 WHEN MAX(score_) > 1 THEN 1 ELSE MAX(score_) END AS high
-    FROM sqleval__quantiles
-    GROUP BY group_1, level
-  ),
-  sqleval__levels AS (
-    SELECT group_1, pos, neg, pos_square, neg_square, score_sum, low, high, score_ AS level
-    FROM sqleval__binned
-  ),
-  sqleval__groups_2 AS (
-    SELECT group_1
-    FROM sqleval__binned
-    GROUP BY group_1
-  ),
-  sqleval__steps AS (
-    SELECT range AS step FROM range(bins)
-  ),
-  sqleval__with_steps AS (
-    SELECT group_1, step
-    FROM sqleval__groups_2
-    CROSS JOIN sqleval__steps
-  ),
-  sqleval__empty_levels AS (
-    SELECT group_1, CAST(step AS DOUBLE) AS level, 0::DOUBLE AS pos, 0::DOUBLE AS neg
-    FROM sqleval__with_steps
-  ),
-  sqleval__stacked_2 AS (
-    SELECT group_1, pos, neg, pos_square, neg_square, score_sum, low, high, level
-    FROM sqleval__levels
-    UNION ALL
-    SELECT
-      group_1, pos, neg, NULL AS pos_square, NULL AS neg_square, NULL AS score_sum, NULL AS low,
-      NULL AS high, level
-    FROM sqleval__empty_levels
-  ),
-  -- The mean score of each bin, beside the share of its cases that are positive.
-  sqleval__reliability AS (
-    SELECT
-      group_1, level AS bin, MIN(low) AS low, MAX(high) AS high, SUM(pos) + SUM(neg) AS n,
-      SUM(pos) AS positives, SUM(neg) AS negatives, SUM(pos_square) AS pos_square,
-      SUM(neg_square) AS neg_square,
-      CASE WHEN SUM(score_sum) / NULLIF(SUM(pos) + SUM(neg), 0) < 0 THEN 0
-        WHEN SUM(score_sum) / NULLIF(SUM(pos) + SUM(neg), 0) > 1 THEN 1
-        ELSE SUM(score_sum) / NULLIF(SUM(pos) + SUM(neg), 0) END AS mean_score,
-      SUM(pos) / NULLIF(SUM(pos) + SUM(neg), 0) AS rate
-    FROM sqleval__stacked_2
-    WHERE level IS NOT NULL
-    GROUP BY group_1, level
-  ),
-  -- The cases behind each bin's rate. A class that no bin holds borrows the other's weight.
-  sqleval__calibration AS (
-    SELECT
-      group_1, bin, low, high, n, positives, mean_score, rate,
-      COALESCE(pos_square / NULLIF(positives, 0),
-        SUM(pos_square) OVER (PARTITION BY group_1)
-        / NULLIF(SUM(positives) OVER (PARTITION BY group_1), 0)) AS pos_weight,
-      COALESCE(neg_square / NULLIF(negatives, 0),
-        SUM(neg_square) OVER (PARTITION BY group_1)
-        / NULLIF(SUM(negatives) OVER (PARTITION BY group_1), 0)) AS neg_weight
-    FROM sqleval__reliability
-  ),
-  sqleval__calibration_2 AS (
-    SELECT
-      group_1, bin, low, high, n, positives, mean_score, rate,
-      n / NULLIF(COALESCE(pos_weight, neg_weight) * (1 - rate)
-        + COALESCE(neg_weight, pos_weight) * rate, 0) AS rate_size
-    FROM sqleval__calibration
-  ),
-  sqleval__independent AS (
-    SELECT *, sqleval__z(ci, ci_method) AS z
-    FROM sqleval__calibration_2
-  ),
-  sqleval__bounds AS (
-    SELECT *,
-      -- Wilson's interval for a share of `size` cases. A count is such a share, times `scale`.
-      CASE WHEN (ci_method = 'classic') THEN rate
-        ELSE GREATEST(rate / 2, LEAST(rate, (11 * rate - 6 / NULLIF(rate_size, 0)) / 10))
-        END AS rate_hits,
-      CASE WHEN (ci_method = 'classic') THEN 1 - rate
-        ELSE GREATEST((1 - rate) / 2, LEAST(1 - rate,
-            (11 * (1 - rate) - 6 / NULLIF(rate_size, 0)) / 10)) END AS rate_misses
-    FROM sqleval__independent
-  ),
-  sqleval__bounds_2 AS (
-    SELECT
-      group_1, bin, low, high, n, positives, mean_score, rate,
-      rate_hits * rate_hits * rate_size
-        / NULLIF(rate_hits * rate_size + z * z / 2
-        + z * SQRT(rate_hits * (1 - rate_hits) * rate_size + z * z / 4), 0) AS rate_low,
-      1 - rate_misses * rate_misses * rate_size
-        / NULLIF(rate_misses * rate_size + z * z / 2
-        + z * SQRT(rate_misses * (1 - rate_misses) * rate_size + z * z / 4), 0) AS rate_high
-    FROM sqleval__bounds
-  ),
-  sqleval__valid AS (
-    SELECT *, 0::DOUBLE AS n_invalid
-    FROM sqleval__bounds_2
-  ),
-  sqleval__improbable AS (
-    SELECT
-      group_1, letters,
-      invalid OR NOT COALESCE(score_ >= -0.0001::DOUBLE AND score_ <= 1.0001::DOUBLE,
-        TRUE) AS invalid,
-      cases, weight_, y, other
-    FROM sqleval__observations
-  ),
-  -- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
-  sqleval__confusion_2 AS (
-    SELECT
-      group_1,
-      COALESCE(SUM(CASE WHEN y THEN weight_ END), 0) AS pos_total,
-      COALESCE(SUM(CASE WHEN NOT y THEN weight_ END), 0) AS neg_total,
-      COALESCE(SUM(CASE WHEN y IS NOT NULL THEN cases END), 0) AS n,
-      COALESCE(SUM(CASE WHEN invalid THEN 1::DOUBLE END), 0) AS n_refused,
-      COALESCE(SUM(CASE WHEN other IS NOT NULL THEN 1::DOUBLE END), 0) AS n_other,
-      MIN(other) AS other_low, MAX(other) AS other_high, MIN(letters) AS letters_low,
-      MAX(letters) AS letters_high
-    FROM sqleval__improbable
-    GROUP BY group_1
-  ),
-  -- Counts the rows that spoil a group: bad weights, or labels that are not two classes.
-  sqleval__audit AS (
-    SELECT *,
-      n_refused + CASE WHEN other_low <> other_high OR COALESCE(letters_low <> letters_high, FALSE)
-        THEN GREATEST(n_other, 1) WHEN true AND pos_total + neg_total > 0
-        AND pos_total + neg_total < 1e-100 THEN n ELSE 0 END AS n_invalid
-    FROM sqleval__confusion_2
-  ),
-  sqleval__invalid_groups AS (
-    SELECT *
-    FROM sqleval__audit
-    WHERE n_invalid > 0
-  ),
-  sqleval__stacked_3 AS (
-    SELECT group_1, bin, low, high, n, positives, mean_score, rate, rate_low, rate_high, n_invalid
-    FROM sqleval__valid
-    UNION ALL
-    SELECT
-      group_1, NULL AS bin, NULL AS low, NULL AS high, NULL AS n, NULL AS positives,
-      NULL AS mean_score, NULL AS rate, NULL AS rate_low, NULL AS rate_high, n_invalid
-    FROM sqleval__invalid_groups
-  ),
-  -- An invalid group keeps only the row that says so.
-  sqleval__worst AS (
-    SELECT *,
-      MAX(n_invalid) OVER (PARTITION BY group_1) AS most_invalid
-    FROM sqleval__stacked_3
-  ),
-  sqleval__kept AS (
-    SELECT group_1, bin, low, high, n, positives, mean_score, rate, rate_low, rate_high, n_invalid
-    FROM sqleval__worst
-    WHERE n_invalid = most_invalid
-  )
-  SELECT
-    unnest(group_1) AS "groups", CAST(bin AS BIGINT) AS "bin", low AS "low", high AS "high",
-    cast_to_type(n, group_1.sqleval__unit) AS "n",
-    cast_to_type(positives, group_1.sqleval__unit) AS "positives",
-    mean_score AS "mean_score", rate AS "rate", rate_low AS "rate_low", rate_high AS "rate_high",
-    CAST(n_invalid AS BIGINT) AS "n_invalid"
-  FROM sqleval__kept
-  ORDER BY sqleval__kept.group_1 ASC NULLS LAST, sqleval__kept.bin ASC NULLS LAST
-) WHERE strategy = 'quantile' AND cluster IS NULL
-UNION ALL BY NAME FROM (
-  WITH
-  sqleval__observations AS (
-    SELECT
       group_1, cluster_key, float32, letters, invalid, cases, weight_, square, y, score_, other, pos,
       neg, pos_square, neg_square
     FROM sqleval__rows(source, label, score, weight, count, positive, direction, match_case, groups, cluster, NULL, NULL,
@@ -7750,7 +7171,586 @@ UNION ALL BY NAME FROM (
     rate_low AS "rate_low", rate_high AS "rate_high", CAST(n_invalid AS BIGINT) AS "n_invalid"
   FROM sqleval__kept
   ORDER BY sqleval__kept.group_1 ASC NULLS LAST, sqleval__kept.bin ASC NULLS LAST
-) WHERE strategy = 'quantile' AND cluster IS NOT NULL;
+) WHERE strategy = 'quantile' AND cluster IS NOT NULL
+UNION ALL BY NAME FROM (
+  WITH
+  sqleval__observations AS (
+    SELECT
+      group_1, float32, letters, invalid, cases, weight_, y, score_, other, pos, neg, pos_square,
+      neg_square
+    FROM sqleval__rows(source, label, score, weight, count, positive, direction, match_case, groups, NULL, NULL, NULL,
+      ['bin', 'low', 'high', 'n', 'positives', 'mean_score', 'rate', 'rate_low', 'rate_high',
+      'n_invalid'])
+  ),
+  sqleval__levels AS (
+    SELECT
+      group_1, score_,
+      CASE WHEN FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END < 0
+            THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1 THEN 1
+            ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+          * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE)
+        - CAST(score_ < CASE WHEN (direction = 'lower')
+            THEN -CASE WHEN float32 THEN CAST(CAST(CASE WHEN (direction = 'lower')
+                  THEN bins + 1 - 1::DOUBLE - FLOOR(CASE WHEN CASE WHEN (direction = 'lower')
+                  THEN score_ + 1 ELSE score_ END < 0 THEN 0
+                  WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1 THEN 1
+                  ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE)
+                  ELSE FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END
+                  < 0 THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1
+                  THEN 1 ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE) END
+                  / NULLIF(bins + 1 - 1::DOUBLE, 0) AS REAL) AS DOUBLE)
+              ELSE CASE WHEN (direction = 'lower')
+                THEN bins + 1 - 1::DOUBLE - FLOOR(CASE WHEN CASE WHEN (direction = 'lower')
+                  THEN score_ + 1 ELSE score_ END < 0 THEN 0
+                  WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1 THEN 1
+                  ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE)
+                ELSE FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END
+                  < 0 THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1
+                  THEN 1 ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE) END / NULLIF(bins + 1 - 1::DOUBLE, 0) END
+            ELSE CASE WHEN float32 THEN CAST(CAST(CASE WHEN (direction = 'lower')
+                  THEN bins + 1 - 1::DOUBLE - FLOOR(CASE WHEN CASE WHEN (direction = 'lower')
+                  THEN score_ + 1 ELSE score_ END < 0 THEN 0
+                  WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1 THEN 1
+                  ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE)
+                  ELSE FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END
+                  < 0 THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1
+                  THEN 1 ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE) END
+                  / NULLIF(bins + 1 - 1::DOUBLE, 0) AS REAL) AS DOUBLE)
+              ELSE CASE WHEN (direction = 'lower')
+                THEN bins + 1 - 1::DOUBLE - FLOOR(CASE WHEN CASE WHEN (direction = 'lower')
+                  THEN score_ + 1 ELSE score_ END < 0 THEN 0
+                  WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1 THEN 1
+                  ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE)
+                ELSE FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END
+                  < 0 THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1
+                  THEN 1 ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE) END / NULLIF(bins + 1 - 1::DOUBLE, 0) END
+            END AS INT) < 0 THEN 0 WHEN FLOOR(CASE WHEN CASE WHEN (direction = 'lower')
+              THEN score_ + 1 ELSE score_ END < 0 THEN 0
+            WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1 THEN 1
+            ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+          * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE)
+        - CAST(score_ < CASE WHEN (direction = 'lower')
+            THEN -CASE WHEN float32 THEN CAST(CAST(CASE WHEN (direction = 'lower')
+                  THEN bins + 1 - 1::DOUBLE - FLOOR(CASE WHEN CASE WHEN (direction = 'lower')
+                  THEN score_ + 1 ELSE score_ END < 0 THEN 0
+                  WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1 THEN 1
+                  ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE)
+                  ELSE FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END
+                  < 0 THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1
+                  THEN 1 ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE) END
+                  / NULLIF(bins + 1 - 1::DOUBLE, 0) AS REAL) AS DOUBLE)
+              ELSE CASE WHEN (direction = 'lower')
+                THEN bins + 1 - 1::DOUBLE - FLOOR(CASE WHEN CASE WHEN (direction = 'lower')
+                  THEN score_ + 1 ELSE score_ END < 0 THEN 0
+                  WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1 THEN 1
+                  ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE)
+                ELSE FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END
+                  < 0 THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1
+                  THEN 1 ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE) END / NULLIF(bins + 1 - 1::DOUBLE, 0) END
+            ELSE CASE WHEN float32 THEN CAST(CAST(CASE WHEN (direction = 'lower')
+                  THEN bins + 1 - 1::DOUBLE - FLOOR(CASE WHEN CASE WHEN (direction = 'lower')
+                  THEN score_ + 1 ELSE score_ END < 0 THEN 0
+                  WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1 THEN 1
+                  ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE)
+                  ELSE FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END
+                  < 0 THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1
+                  THEN 1 ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE) END
+                  / NULLIF(bins + 1 - 1::DOUBLE, 0) AS REAL) AS DOUBLE)
+              ELSE CASE WHEN (direction = 'lower')
+                THEN bins + 1 - 1::DOUBLE - FLOOR(CASE WHEN CASE WHEN (direction = 'lower')
+                  THEN score_ + 1 ELSE score_ END < 0 THEN 0
+                  WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1 THEN 1
+                  ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE)
+                ELSE FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END
+                  < 0 THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1
+                  THEN 1 ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE) END / NULLIF(bins + 1 - 1::DOUBLE, 0) END
+            END AS INT) > bins + 1 - 1::DOUBLE - 1 THEN bins + 1 - 1::DOUBLE - 1
+        ELSE FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END < 0
+            THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1 THEN 1
+            ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+          * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE)
+        - CAST(score_ < CASE WHEN (direction = 'lower')
+            THEN -CASE WHEN float32 THEN CAST(CAST(CASE WHEN (direction = 'lower')
+                  THEN bins + 1 - 1::DOUBLE - FLOOR(CASE WHEN CASE WHEN (direction = 'lower')
+                  THEN score_ + 1 ELSE score_ END < 0 THEN 0
+                  WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1 THEN 1
+                  ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE)
+                  ELSE FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END
+                  < 0 THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1
+                  THEN 1 ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE) END
+                  / NULLIF(bins + 1 - 1::DOUBLE, 0) AS REAL) AS DOUBLE)
+              ELSE CASE WHEN (direction = 'lower')
+                THEN bins + 1 - 1::DOUBLE - FLOOR(CASE WHEN CASE WHEN (direction = 'lower')
+                  THEN score_ + 1 ELSE score_ END < 0 THEN 0
+                  WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1 THEN 1
+                  ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE)
+                ELSE FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END
+                  < 0 THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1
+                  THEN 1 ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE) END / NULLIF(bins + 1 - 1::DOUBLE, 0) END
+            ELSE CASE WHEN float32 THEN CAST(CAST(CASE WHEN (direction = 'lower')
+                  THEN bins + 1 - 1::DOUBLE - FLOOR(CASE WHEN CASE WHEN (direction = 'lower')
+                  THEN score_ + 1 ELSE score_ END < 0 THEN 0
+                  WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1 THEN 1
+                  ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE)
+                  ELSE FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END
+                  < 0 THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1
+                  THEN 1 ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE) END
+                  / NULLIF(bins + 1 - 1::DOUBLE, 0) AS REAL) AS DOUBLE)
+              ELSE CASE WHEN (direction = 'lower')
+                THEN bins + 1 - 1::DOUBLE - FLOOR(CASE WHEN CASE WHEN (direction = 'lower')
+                  THEN score_ + 1 ELSE score_ END < 0 THEN 0
+                  WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1 THEN 1
+                  ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE)
+                ELSE FLOOR(CASE WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END
+                  < 0 THEN 0 WHEN CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END > 1
+                  THEN 1 ELSE CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END END
+                  * (bins + 1 - 1::DOUBLE) + 0.5::DOUBLE) END / NULLIF(bins + 1 - 1::DOUBLE, 0) END
+            END AS INT) END AS level,
+      pos, neg, pos_square, neg_square
+    FROM sqleval__observations
+  ),
+  -- The cases in each bin that holds any.
+  sqleval__binned AS (
+    SELECT
+      group_1, level AS score_, SUM(pos) AS pos, SUM(neg) AS neg, SUM(pos_square) AS pos_square,
+      SUM(neg_square) AS neg_square,
+      SUM((pos + neg) * CASE WHEN score_ < 0 THEN 0 WHEN score_ > 1 THEN 1
+          ELSE score_ END) AS score_sum
+    FROM sqleval__levels
+    GROUP BY group_1, level
+  ),
+  sqleval__levels_2 AS (
+    SELECT group_1, pos, neg, pos_square, neg_square, score_sum, score_ AS level
+    FROM sqleval__binned
+  ),
+  sqleval__groups_2 AS (
+    SELECT group_1
+    FROM sqleval__binned
+    GROUP BY group_1
+  ),
+  sqleval__steps AS (
+    SELECT range AS step FROM range(bins)
+  ),
+  sqleval__with_steps AS (
+    SELECT group_1, step
+    FROM sqleval__groups_2
+    CROSS JOIN sqleval__steps
+  ),
+  sqleval__empty_levels AS (
+    SELECT group_1, CAST(step AS DOUBLE) AS level, 0::DOUBLE AS pos, 0::DOUBLE AS neg
+    FROM sqleval__with_steps
+  ),
+  sqleval__stacked AS (
+    SELECT group_1, pos, neg, pos_square, neg_square, score_sum, level
+    FROM sqleval__levels_2
+    UNION ALL
+    SELECT group_1, pos, neg, NULL AS pos_square, NULL AS neg_square, NULL AS score_sum, level
+    FROM sqleval__empty_levels
+  ),
+  -- The mean score of each bin, beside the share of its cases that are positive.
+  sqleval__reliability AS (
+    SELECT
+      group_1, level AS bin, SUM(pos) + SUM(neg) AS n, SUM(pos) AS positives, SUM(neg) AS negatives,
+      SUM(pos_square) AS pos_square, SUM(neg_square) AS neg_square,
+      CASE WHEN SUM(score_sum) / NULLIF(SUM(pos) + SUM(neg), 0) < 0 THEN 0
+        WHEN SUM(score_sum) / NULLIF(SUM(pos) + SUM(neg), 0) > 1 THEN 1
+        ELSE SUM(score_sum) / NULLIF(SUM(pos) + SUM(neg), 0) END AS mean_score,
+      SUM(pos) / NULLIF(SUM(pos) + SUM(neg), 0) AS rate
+    FROM sqleval__stacked
+    WHERE level IS NOT NULL
+    GROUP BY group_1, level
+  ),
+  sqleval__edges AS (
+    SELECT *,
+      CASE WHEN (direction = 'lower') THEN bins + 1 - 1::DOUBLE - bin ELSE bin END
+        / NULLIF(bins + 1 - 1::DOUBLE, 0) AS low,
+      CASE WHEN (direction = 'lower') THEN bins + 1 - 1::DOUBLE - (bin + 1) ELSE bin + 1 END
+        / NULLIF(bins + 1 - 1::DOUBLE, 0) AS high
+    FROM sqleval__reliability
+  ),
+  -- The cases behind each bin's rate. A class that no bin holds borrows the other's weight.
+  sqleval__calibration AS (
+    SELECT
+      group_1, bin, low, high, n, positives, mean_score, rate,
+      COALESCE(pos_square / NULLIF(positives, 0),
+        SUM(pos_square) OVER (PARTITION BY group_1)
+        / NULLIF(SUM(positives) OVER (PARTITION BY group_1), 0)) AS pos_weight,
+      COALESCE(neg_square / NULLIF(negatives, 0),
+        SUM(neg_square) OVER (PARTITION BY group_1)
+        / NULLIF(SUM(negatives) OVER (PARTITION BY group_1), 0)) AS neg_weight
+    FROM sqleval__edges
+  ),
+  sqleval__calibration_2 AS (
+    SELECT
+      group_1, bin, low, high, n, positives, mean_score, rate,
+      n / NULLIF(COALESCE(pos_weight, neg_weight) * (1 - rate)
+        + COALESCE(neg_weight, pos_weight) * rate, 0) AS rate_size
+    FROM sqleval__calibration
+  ),
+  sqleval__independent AS (
+    SELECT *, sqleval__z(ci, ci_method) AS z
+    FROM sqleval__calibration_2
+  ),
+  sqleval__bounds AS (
+    SELECT *,
+      -- Wilson's interval for a share of `size` cases. A count is such a share, times `scale`.
+      CASE WHEN (ci_method = 'classic') THEN rate
+        ELSE GREATEST(rate / 2, LEAST(rate, (11 * rate - 6 / NULLIF(rate_size, 0)) / 10))
+        END AS rate_hits,
+      CASE WHEN (ci_method = 'classic') THEN 1 - rate
+        ELSE GREATEST((1 - rate) / 2, LEAST(1 - rate,
+            (11 * (1 - rate) - 6 / NULLIF(rate_size, 0)) / 10)) END AS rate_misses
+    FROM sqleval__independent
+  ),
+  sqleval__bounds_2 AS (
+    SELECT
+      group_1, bin, low, high, n, positives, mean_score, rate,
+      rate_hits * rate_hits * rate_size
+        / NULLIF(rate_hits * rate_size + z * z / 2
+        + z * SQRT(rate_hits * (1 - rate_hits) * rate_size + z * z / 4), 0) AS rate_low,
+      1 - rate_misses * rate_misses * rate_size
+        / NULLIF(rate_misses * rate_size + z * z / 2
+        + z * SQRT(rate_misses * (1 - rate_misses) * rate_size + z * z / 4), 0) AS rate_high
+    FROM sqleval__bounds
+  ),
+  sqleval__valid AS (
+    SELECT *, 0::DOUBLE AS n_invalid
+    FROM sqleval__bounds_2
+  ),
+  sqleval__improbable AS (
+    SELECT
+      group_1, letters,
+      invalid OR NOT COALESCE(score_ >= -0.0001::DOUBLE AND score_ <= 1.0001::DOUBLE,
+        TRUE) AS invalid,
+      cases, weight_, y, other
+    FROM sqleval__observations
+  ),
+  -- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
+  sqleval__confusion AS (
+    SELECT
+      group_1,
+      COALESCE(SUM(CASE WHEN y THEN weight_ END), 0) AS pos_total,
+      COALESCE(SUM(CASE WHEN NOT y THEN weight_ END), 0) AS neg_total,
+      COALESCE(SUM(CASE WHEN y IS NOT NULL THEN cases END), 0) AS n,
+      COALESCE(SUM(CASE WHEN invalid THEN 1::DOUBLE END), 0) AS n_refused,
+      COALESCE(SUM(CASE WHEN other IS NOT NULL THEN 1::DOUBLE END), 0) AS n_other,
+      MIN(other) AS other_low, MAX(other) AS other_high, MIN(letters) AS letters_low,
+      MAX(letters) AS letters_high
+    FROM sqleval__improbable
+    GROUP BY group_1
+  ),
+  -- Counts the rows that spoil a group: bad weights, or labels that are not two classes.
+  sqleval__audit AS (
+    SELECT *,
+      n_refused + CASE WHEN other_low <> other_high OR COALESCE(letters_low <> letters_high, FALSE)
+        THEN GREATEST(n_other, 1) WHEN true AND pos_total + neg_total > 0
+        AND pos_total + neg_total < 1e-100 THEN n ELSE 0 END AS n_invalid
+    FROM sqleval__confusion
+  ),
+  sqleval__invalid_groups AS (
+    SELECT *
+    FROM sqleval__audit
+    WHERE n_invalid > 0
+  ),
+  sqleval__stacked_2 AS (
+    SELECT group_1, bin, low, high, n, positives, mean_score, rate, rate_low, rate_high, n_invalid
+    FROM sqleval__valid
+    UNION ALL
+    SELECT
+      group_1, NULL AS bin, NULL AS low, NULL AS high, NULL AS n, NULL AS positives,
+      NULL AS mean_score, NULL AS rate, NULL AS rate_low, NULL AS rate_high, n_invalid
+    FROM sqleval__invalid_groups
+  ),
+  -- An invalid group keeps only the row that says so.
+  sqleval__worst AS (
+    SELECT *,
+      MAX(n_invalid) OVER (PARTITION BY group_1) AS most_invalid
+    FROM sqleval__stacked_2
+  ),
+  sqleval__kept AS (
+    SELECT group_1, bin, low, high, n, positives, mean_score, rate, rate_low, rate_high, n_invalid
+    FROM sqleval__worst
+    WHERE n_invalid = most_invalid
+  )
+  SELECT
+    unnest(group_1) AS "groups", CAST(bin AS BIGINT) AS "bin", low AS "low", high AS "high",
+    cast_to_type(n, group_1.sqleval__unit) AS "n",
+    cast_to_type(positives, group_1.sqleval__unit) AS "positives",
+    mean_score AS "mean_score", rate AS "rate", rate_low AS "rate_low", rate_high AS "rate_high",
+    CAST(n_invalid AS BIGINT) AS "n_invalid"
+  FROM sqleval__kept
+  ORDER BY sqleval__kept.group_1 ASC NULLS LAST, sqleval__kept.bin ASC NULLS LAST
+) WHERE sqleval__among([strategy], ['uniform', 'quantile'], 'strategy') AND strategy <> 'quantile' AND cluster IS NULL
+UNION ALL BY NAME FROM (
+  WITH
+  sqleval__observations AS (
+    SELECT
+      group_1, letters, missing, invalid, cases, weight_, y, score_, other, level, pos, neg,
+      pos_square, neg_square
+    FROM sqleval__rows(source, label, score, weight, count, positive, direction, match_case, groups, NULL, NULL, NULL,
+      ['bin', 'low', 'high', 'n', 'positives', 'mean_score', 'rate', 'rate_low', 'rate_high',
+      'n_invalid'])
+  ),
+  sqleval__scored AS (
+    SELECT group_1, level, pos, neg, pos_square, neg_square
+    FROM sqleval__observations
+    WHERE score_ IS NOT NULL
+  ),
+  -- The weight of each class at each distinct score, or in each bucket of scores.
+  sqleval__tally AS (
+    SELECT
+      group_1, level AS score_, SUM(pos) AS pos, SUM(neg) AS neg, SUM(pos_square) AS pos_square,
+      SUM(neg_square) AS neg_square
+    FROM sqleval__scored
+    GROUP BY group_1, level
+  ),
+  -- The confusion matrix with each score as the threshold.
+  sqleval__sweep AS (
+    SELECT *,
+      SUM(pos) OVER (PARTITION BY group_1 ORDER BY score_ DESC
+        ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tp,
+      SUM(neg) OVER (PARTITION BY group_1 ORDER BY score_ DESC
+        ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp,
+      CASE WHEN true THEN COALESCE(SUM(pos)
+          OVER (PARTITION BY group_1 ORDER BY score_ ASC
+            ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0)
+        ELSE SUM(pos) OVER (PARTITION BY group_1) - SUM(pos)
+        OVER (PARTITION BY group_1 ORDER BY score_ DESC
+          ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) END AS fn,
+      CASE WHEN true THEN COALESCE(SUM(neg)
+          OVER (PARTITION BY group_1 ORDER BY score_ ASC
+            ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0)
+        ELSE SUM(neg) OVER (PARTITION BY group_1) - SUM(neg)
+        OVER (PARTITION BY group_1 ORDER BY score_ DESC
+          ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) END AS tn
+    FROM sqleval__tally
+  ),
+  -- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
+  sqleval__confusion AS (
+    SELECT
+      group_1,
+      COALESCE(SUM(CASE WHEN y THEN weight_ END), 0) AS pos_total,
+      COALESCE(SUM(CASE WHEN NOT y THEN weight_ END), 0) AS neg_total,
+      COALESCE(SUM(CASE WHEN missing AND NOT invalid THEN cases END), 0) AS n_missing
+    FROM sqleval__observations
+    GROUP BY group_1
+  ),
+  -- Stands in the sweep for a group whose cases were all left out, so that it does not vanish.
+  sqleval__unscored AS (
+    SELECT
+      *, CAST(NULL AS DOUBLE) AS score_, 0::DOUBLE AS pos, 0::DOUBLE AS neg, 0::DOUBLE AS tp,
+      0::DOUBLE AS fp, 0::DOUBLE AS fn, 0::DOUBLE AS tn
+    FROM sqleval__confusion
+    WHERE n_missing > 0 AND pos_total + neg_total = 0
+  ),
+  sqleval__stacked AS (
+    SELECT group_1, score_, pos, neg, pos_square, neg_square, tp, fp, fn, tn
+    FROM sqleval__sweep
+    UNION ALL
+    SELECT group_1, score_, pos, neg, NULL AS pos_square, NULL AS neg_square, tp, fp, fn, tn
+    FROM sqleval__unscored
+  ),
+  -- Bins of equal weight. A tie goes whole to the bin in which it starts.
+  sqleval__quantiles AS (
+    SELECT
+      group_1, score_, pos, neg, pos_square, neg_square,
+      CASE WHEN FLOOR((fn + tn) * bins / NULLIF(tp + fp + fn + tn, 0) + 1e-09) < 0 THEN 0
+        WHEN FLOOR((fn + tn) * bins / NULLIF(tp + fp + fn + tn, 0) + 1e-09) > bins - 1 THEN bins - 1
+        ELSE FLOOR((fn + tn) * bins / NULLIF(tp + fp + fn + tn, 0) + 1e-09) END AS level
+    FROM sqleval__stacked
+  ),
+  -- The cases in each bin that holds any.
+  sqleval__binned AS (
+    SELECT
+      group_1, level AS score_, SUM(pos) AS pos, SUM(neg) AS neg, SUM(pos_square) AS pos_square,
+      SUM(neg_square) AS neg_square,
+      SUM((pos + neg) * CASE WHEN score_ < 0 THEN 0 WHEN score_ > 1 THEN 1
+          ELSE score_ END) AS score_sum,
+      CASE WHEN MIN(score_) < 0 THEN 0 WHEN MIN(score_) > 1 THEN 1 ELSE MIN(score_) END AS low,
+      CASE WHEN MAX(score_) < 0 THEN 0 WHEN MAX(score_) > 1 THEN 1 ELSE MAX(score_) END AS high
+    FROM sqleval__quantiles
+    GROUP BY group_1, level
+  ),
+  sqleval__levels AS (
+    SELECT group_1, pos, neg, pos_square, neg_square, score_sum, low, high, score_ AS level
+    FROM sqleval__binned
+  ),
+  sqleval__groups_2 AS (
+    SELECT group_1
+    FROM sqleval__binned
+    GROUP BY group_1
+  ),
+  sqleval__steps AS (
+    SELECT range AS step FROM range(bins)
+  ),
+  sqleval__with_steps AS (
+    SELECT group_1, step
+    FROM sqleval__groups_2
+    CROSS JOIN sqleval__steps
+  ),
+  sqleval__empty_levels AS (
+    SELECT group_1, CAST(step AS DOUBLE) AS level, 0::DOUBLE AS pos, 0::DOUBLE AS neg
+    FROM sqleval__with_steps
+  ),
+  sqleval__stacked_2 AS (
+    SELECT group_1, pos, neg, pos_square, neg_square, score_sum, low, high, level
+    FROM sqleval__levels
+    UNION ALL
+    SELECT
+      group_1, pos, neg, NULL AS pos_square, NULL AS neg_square, NULL AS score_sum, NULL AS low,
+      NULL AS high, level
+    FROM sqleval__empty_levels
+  ),
+  -- The mean score of each bin, beside the share of its cases that are positive.
+  sqleval__reliability AS (
+    SELECT
+      group_1, level AS bin, MIN(low) AS low, MAX(high) AS high, SUM(pos) + SUM(neg) AS n,
+      SUM(pos) AS positives, SUM(neg) AS negatives, SUM(pos_square) AS pos_square,
+      SUM(neg_square) AS neg_square,
+      CASE WHEN SUM(score_sum) / NULLIF(SUM(pos) + SUM(neg), 0) < 0 THEN 0
+        WHEN SUM(score_sum) / NULLIF(SUM(pos) + SUM(neg), 0) > 1 THEN 1
+        ELSE SUM(score_sum) / NULLIF(SUM(pos) + SUM(neg), 0) END AS mean_score,
+      SUM(pos) / NULLIF(SUM(pos) + SUM(neg), 0) AS rate
+    FROM sqleval__stacked_2
+    WHERE level IS NOT NULL
+    GROUP BY group_1, level
+  ),
+  -- The cases behind each bin's rate. A class that no bin holds borrows the other's weight.
+  sqleval__calibration AS (
+    SELECT
+      group_1, bin, low, high, n, positives, mean_score, rate,
+      COALESCE(pos_square / NULLIF(positives, 0),
+        SUM(pos_square) OVER (PARTITION BY group_1)
+        / NULLIF(SUM(positives) OVER (PARTITION BY group_1), 0)) AS pos_weight,
+      COALESCE(neg_square / NULLIF(negatives, 0),
+        SUM(neg_square) OVER (PARTITION BY group_1)
+        / NULLIF(SUM(negatives) OVER (PARTITION BY group_1), 0)) AS neg_weight
+    FROM sqleval__reliability
+  ),
+  sqleval__calibration_2 AS (
+    SELECT
+      group_1, bin, low, high, n, positives, mean_score, rate,
+      n / NULLIF(COALESCE(pos_weight, neg_weight) * (1 - rate)
+        + COALESCE(neg_weight, pos_weight) * rate, 0) AS rate_size
+    FROM sqleval__calibration
+  ),
+  sqleval__independent AS (
+    SELECT *, sqleval__z(ci, ci_method) AS z
+    FROM sqleval__calibration_2
+  ),
+  sqleval__bounds AS (
+    SELECT *,
+      -- Wilson's interval for a share of `size` cases. A count is such a share, times `scale`.
+      CASE WHEN (ci_method = 'classic') THEN rate
+        ELSE GREATEST(rate / 2, LEAST(rate, (11 * rate - 6 / NULLIF(rate_size, 0)) / 10))
+        END AS rate_hits,
+      CASE WHEN (ci_method = 'classic') THEN 1 - rate
+        ELSE GREATEST((1 - rate) / 2, LEAST(1 - rate,
+            (11 * (1 - rate) - 6 / NULLIF(rate_size, 0)) / 10)) END AS rate_misses
+    FROM sqleval__independent
+  ),
+  sqleval__bounds_2 AS (
+    SELECT
+      group_1, bin, low, high, n, positives, mean_score, rate,
+      rate_hits * rate_hits * rate_size
+        / NULLIF(rate_hits * rate_size + z * z / 2
+        + z * SQRT(rate_hits * (1 - rate_hits) * rate_size + z * z / 4), 0) AS rate_low,
+      1 - rate_misses * rate_misses * rate_size
+        / NULLIF(rate_misses * rate_size + z * z / 2
+        + z * SQRT(rate_misses * (1 - rate_misses) * rate_size + z * z / 4), 0) AS rate_high
+    FROM sqleval__bounds
+  ),
+  sqleval__valid AS (
+    SELECT *, 0::DOUBLE AS n_invalid
+    FROM sqleval__bounds_2
+  ),
+  sqleval__improbable AS (
+    SELECT
+      group_1, letters,
+      invalid OR NOT COALESCE(score_ >= -0.0001::DOUBLE AND score_ <= 1.0001::DOUBLE,
+        TRUE) AS invalid,
+      cases, weight_, y, other
+    FROM sqleval__observations
+  ),
+  -- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
+  sqleval__confusion_2 AS (
+    SELECT
+      group_1,
+      COALESCE(SUM(CASE WHEN y THEN weight_ END), 0) AS pos_total,
+      COALESCE(SUM(CASE WHEN NOT y THEN weight_ END), 0) AS neg_total,
+      COALESCE(SUM(CASE WHEN y IS NOT NULL THEN cases END), 0) AS n,
+      COALESCE(SUM(CASE WHEN invalid THEN 1::DOUBLE END), 0) AS n_refused,
+      COALESCE(SUM(CASE WHEN other IS NOT NULL THEN 1::DOUBLE END), 0) AS n_other,
+      MIN(other) AS other_low, MAX(other) AS other_high, MIN(letters) AS letters_low,
+      MAX(letters) AS letters_high
+    FROM sqleval__improbable
+    GROUP BY group_1
+  ),
+  -- Counts the rows that spoil a group: bad weights, or labels that are not two classes.
+  sqleval__audit AS (
+    SELECT *,
+      n_refused + CASE WHEN other_low <> other_high OR COALESCE(letters_low <> letters_high, FALSE)
+        THEN GREATEST(n_other, 1) WHEN true AND pos_total + neg_total > 0
+        AND pos_total + neg_total < 1e-100 THEN n ELSE 0 END AS n_invalid
+    FROM sqleval__confusion_2
+  ),
+  sqleval__invalid_groups AS (
+    SELECT *
+    FROM sqleval__audit
+    WHERE n_invalid > 0
+  ),
+  sqleval__stacked_3 AS (
+    SELECT group_1, bin, low, high, n, positives, mean_score, rate, rate_low, rate_high, n_invalid
+    FROM sqleval__valid
+    UNION ALL
+    SELECT
+      group_1, NULL AS bin, NULL AS low, NULL AS high, NULL AS n, NULL AS positives,
+      NULL AS mean_score, NULL AS rate, NULL AS rate_low, NULL AS rate_high, n_invalid
+    FROM sqleval__invalid_groups
+  ),
+  -- An invalid group keeps only the row that says so.
+  sqleval__worst AS (
+    SELECT *,
+      MAX(n_invalid) OVER (PARTITION BY group_1) AS most_invalid
+    FROM sqleval__stacked_3
+  ),
+  sqleval__kept AS (
+    SELECT group_1, bin, low, high, n, positives, mean_score, rate, rate_low, rate_high, n_invalid
+    FROM sqleval__worst
+    WHERE n_invalid = most_invalid
+  )
+  SELECT
+    unnest(group_1) AS "groups", CAST(bin AS BIGINT) AS "bin", low AS "low", high AS "high",
+    cast_to_type(n, group_1.sqleval__unit) AS "n",
+    cast_to_type(positives, group_1.sqleval__unit) AS "positives",
+    mean_score AS "mean_score", rate AS "rate", rate_low AS "rate_low", rate_high AS "rate_high",
+    CAST(n_invalid AS BIGINT) AS "n_invalid"
+  FROM sqleval__kept
+  ORDER BY sqleval__kept.group_1 ASC NULLS LAST, sqleval__kept.bin ASC NULLS LAST
+) WHERE strategy = 'quantile' AND cluster IS NULL;
 
 CREATE OR REPLACE MACRO sqleval_calibration(
   source, label, score, bins := 10, strategy := 'uniform', ci := NULL, ci_method := 'adjusted', cluster := NULL,

@@ -180,7 +180,7 @@ def _joined(call: Call, spec: LateLabels, stack: ExitStack) -> Engine:
     if spec.time:  # a text file's dates are settled by how SQL uses them
         ours.roles.setdefault(spec.time, "key")
         ours.sql = [*call.file_sql, f"{identifier(spec.time)} < '2000-01-01'"]
-    label = Call(None, {}, call.planner, "nothing", {"label": spec.label})
+    label = Call(None, {"label": spec.label}, call.planner, "nothing")
     theirs.roles, theirs.sql = label.roles | keys, label.sql
     theirs.classes = [*call.classes, *as_list(spec.absent)]
     is_remote = isinstance(spec.outcomes, str) and not is_local(spec.outcomes, None)

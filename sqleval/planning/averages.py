@@ -30,7 +30,7 @@ from sqleval.planning.observations import CLUSTER
 from sqleval.planning.readings import merge
 
 NUDGE = 1e-4
-MISTAKES = {"log_loss": -math.log(0.15), "brier": 0.7}  # as in intervals.MISTAKE
+MISTAKES = {"log_loss": -math.log(intervals.MISTAKE["probability"]), "brier": 0.7}
 
 
 def _units(rows: Relation) -> list[str]:

@@ -37,7 +37,7 @@
   {% endif %}
   {% do q.update(weighted=q.weight is not none) %}
   {% do q.update(count_type=q.double if q.weighted else q.bigint, score_type=q.float if q.narrow else q.double) %}
-  {% do q.wanted.extend(['weights'] if q.weighted else []) %}
+  {% do q.wanted.extend(['weighted'] if q.weighted else []) %}
 {% endmacro %}
 
 
