@@ -264,3 +264,11 @@ def test_the_command_line_on_a_machine_in_another_zone():
         [sys.executable, "-m", "sqleval", *words], env=os.environ | {"TZ": "America/Denver"}
     )
     assert json.loads(printed)[0]["n"] == 2
+
+
+@pytest.mark.parametrize(("rows", "groups"), [("", []), ("1,0.9,\n0,0.1,\n", [(None, 2)])])
+def test_a_column_with_no_date_yet_is_still_one_of_dates(rows, groups, engine):
+    Path("d.csv").write_text("y,p,d\n" + rows)
+    result = sqleval.evaluate("d.csv", **YP, by=sqleval.every("d", "month"), engine=engine)
+    assert result.select("month", "n").rows() == groups
+    assert sqleval.evaluate("d.csv", **YP, where="d > '2024-01-01'", engine=engine)["n"][0] == 0

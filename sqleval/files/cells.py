@@ -146,7 +146,9 @@ def type_others(
             continue
         uses = [use for use in call.mentions if caseless(use.name) == caseless(name)]
         cells = Cells(name, values, _cell(name, MISSING_NUMBER), role == "key", uses)
-        if not named_dates(cells, call) and (value := _key(cells, notation)) is not None:
+        if any(use.needs_date for use in uses) and not first(values, cells.cell, pl.lit(True)):
+            others[name] = pl.lit(None, pl.Date)
+        elif not named_dates(cells, call) and (value := _key(cells, notation)) is not None:
             others[name] = value
         else:
             texts.append(cells)

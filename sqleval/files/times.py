@@ -42,9 +42,7 @@ def type_dates(columns: Sequence[Cells], call: Wishes) -> dict[str, pl.Expr]:
 
 def named_dates(cells: Cells, call: Wishes) -> bool:
     """Whether the call says that the cells are dates, though they may look like numbers."""
-    if any(use.needs_date for use in cells.mentions) and first(
-        cells.values, cells.cell, pl.lit(True)
-    ):
+    if any(use.needs_date for use in cells.mentions):
         return True
     return bool(call.date_format and read_as(cells.values, cells.cell, call.date_format))
 
