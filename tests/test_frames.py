@@ -31,7 +31,10 @@ KEYS = {
 
 
 def arrow(columns):
-    return pa.table(pd.DataFrame(columns))
+    table = pa.table(pd.DataFrame(columns))
+    if columns.get("g") is KEYS["zoned"][0] and not table["g"].type.value_type.tz:
+        pytest.skip("this pyarrow drops the zone itself")
+    return table
 
 
 def arrow_dataset(columns):

@@ -312,6 +312,18 @@ def test_any_dbapi_connection_with_its_dialect():
         works(7)
 
 
+@on("postgres")
+def test_psycopg_is_left_with_no_prepared_statement(run):
+    """It would fail once dbt has rebuilt the table with other columns."""
+    import psycopg
+
+    run.load(FRAME)
+    with psycopg.connect(run.url, autocommit=True, prepare_threshold=0) as con:
+        assert works(con, "preds")
+        prepared = con.execute("SELECT statement FROM pg_prepared_statements", prepare=False)
+        assert prepared.fetchall() == []
+
+
 @on("clickhouse")
 def test_every_way_into_clickhouse(run):
     need("clickhouse_connect")

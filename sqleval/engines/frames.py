@@ -97,6 +97,8 @@ def _from_pandas(name: str, values: Any) -> Any:
         categories = values.cat.categories
         if isinstance(categories.dtype, spans):
             values = values.cat.rename_categories(list(map(str, categories))).cat.as_ordered()
+        elif isinstance(categories.dtype, pd.DatetimeTZDtype):  # older pyarrow drops their zone
+            values = values.astype(categories.dtype)
     elif not isinstance(values.dtype, pd.DatetimeTZDtype | pd.ArrowDtype):
         return pl.from_pandas(values)
     return _from_arrow(name, pa.array(values))

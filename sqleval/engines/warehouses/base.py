@@ -146,13 +146,16 @@ class Warehouse(Engine):
     def rows(self, sql: str) -> tuple[Sequence[Any], Sequence[Any]]:
         """DB-API's description, and the rows as sequences."""
         with closing(self.cursor()) as cursor:
-            cursor.execute(sql)  # with no parameters, so that % and ? are only text
+            self.execute(cursor, sql)
             rows = [list(r.values()) if isinstance(r, Mapping) else r for r in cursor.fetchall()]
             return cursor.description, rows
 
     def send(self, command: str) -> None:
         with closing(self.cursor()) as cursor:
-            cursor.execute(command)
+            self.execute(cursor, command)
+
+    def execute(self, cursor: Any, sql: str) -> None:
+        cursor.execute(sql)  # with no parameters, so that % and ? are only text
 
     def cursor(self) -> Any:
         return self.con.cursor()

@@ -111,6 +111,10 @@ class Postgres(Warehouse):
 
         return self.con.cursor(row_factory=tuple_row)
 
+    def execute(self, cursor: Any, sql: str) -> None:
+        # psycopg prepares a statement that recurs, which then fails once its table is rebuilt.
+        cursor.execute(sql, **({"prepare": False} if hasattr(self.con, "row_factory") else {}))
+
 
 class RedshiftConnector(Postgres):
     def is_idle(self) -> bool:
