@@ -211,7 +211,6 @@ PLAIN_SQL = ["to_sql", "dbt", "macros"]  # the backends that are made with throu
 GAPS = [
     (["sqlite"], r"meets_its_own_threshold.*Float32", "SQLite has no float32"),
     (["sqlite"], r"group_keys_keep_their_types", "SQLite has no dates"),
-    (["trino"], r"column_names.*group_1", "Trino stores names in lower case"),
     (["pandas"], r"group_keys_keep_their_types", "pandas turns dates into times"),
     (["csv"], r"zero_has_no_sign", "keys that are written differently stay apart, as text"),
     (["csv"], r"numbers_beside_text", "beside a word, 1.0 and 1 are text and share no class"),

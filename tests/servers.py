@@ -143,7 +143,12 @@ def trino_server():
                     assert server.poll() is None, Path(log.name).read_text()[-3000:]
                     with suppress(trino.exceptions.Error):
                         cursor = trino.dbapi.connect("127.0.0.1", port, "test").cursor()
-                        cursor.execute("CREATE TABLE memory.default.ready AS SELECT 1 x").fetchall()
+                        table = "memory.default.ready"
+                        cursor.execute(
+                            f"CREATE TABLE IF NOT EXISTS {table} AS SELECT 1 x"
+                        ).fetchall()
+                        # A shuffle needs the node to be known as a worker, which comes later.
+                        cursor.execute(f"SELECT x, count(*) FROM {table} GROUP BY x").fetchall()
                         break
                     time.sleep(1)
                 yield port

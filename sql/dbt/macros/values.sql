@@ -2,7 +2,7 @@
 
 {# A bare 0.7 is a decimal in most engines, and some then miss the nearest double. #}
 {% macro double(q, value) %}
-  {% do return("CAST('" ~ value | float ~ "' AS " ~ q.double ~ ')') %}
+  {% do return("CAST('" ~ (value | float | string).replace('inf', 'Infinity') ~ "' AS " ~ q.double ~ ')') %}
 {% endmacro %}
 
 
