@@ -9,6 +9,8 @@ import sys
 import traceback
 from contextlib import closing
 from decimal import Decimal
+from functools import partial
+from types import SimpleNamespace
 from urllib.parse import quote
 
 import duckdb
@@ -325,17 +327,22 @@ def test_psycopg_is_left_with_no_prepared_statement(run):
 
 
 @on("clickhouse")
-def test_every_way_into_clickhouse(run):
+def test_every_way_into_clickhouse(run, tmp_path):
     need("clickhouse_connect")
     import chdb.dbapi
     import clickhouse_connect.dbapi
 
-    run.load(FRAME)
-    for con in (chdb.connect(), chdb.dbapi.connect(), clickhouse_connect.get_client(dsn="chdb://")):
-        with closing(con):
+    # Each connection may have a database of its own.
+    for connect, sender in (
+        (chdb.connect, lambda con: con.query),
+        (chdb.dbapi.connect, lambda con: con.cursor().execute),
+        (partial(clickhouse_connect.get_client, dsn="chdb://"), lambda con: con.command),
+        (partial(clickhouse_connect.dbapi.connect, dsn="chdb://"), lambda con: con.client.command),
+    ):
+        with closing(connect()) as con:
+            loading.into_clickhouse(SimpleNamespace(query=sender(con)), FRAME, tmp_path)
             assert works(con, "default.preds")
-    with closing(clickhouse_connect.dbapi.connect(dsn="chdb://")) as con:
-        assert works(con, "default.preds")
+    run.load(FRAME)
     query = """select cast(if(preds.y = 1, 'yes', 'no') as Enum('no', 'yes')) as y, p,
         toLowCardinality('a') as a, toDateTime('2026-01-01 03:00:00') as at from preds"""
     row = sqleval.evaluate(raw(query), **YP, by=["a", "at"], con=run.con).row(0, named=True)
@@ -395,11 +402,11 @@ def test_clickhouse_keys_whatever_the_settings(run, setting):
 
 
 @on("clickhouse")
-def test_a_read_only_clickhouse_user(run):
-    run.load(FRAME)
+def test_a_read_only_clickhouse_user(run, tmp_path):
     import chdb
 
     with closing(chdb.connect()) as session:
+        loading.into_clickhouse(session, FRAME, tmp_path)
         session.query("SET readonly = 1")
         assert works(session, "default.preds")
 
