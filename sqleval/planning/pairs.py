@@ -53,9 +53,9 @@ class Pairs:
 
     def across_rows(self) -> Relation:
         """Rows are the units, or their clusters are."""
-        terms, gaps = Terms(), self._gaps()
-        own = [self._own_variance(metric, gaps, terms) for metric in self.metrics]
-        totals = merge(*self._sides(self.rows), *self._sums(gaps, terms))
+        terms = Terms()
+        own = [self._own_variance(metric, terms) for metric in self.metrics]
+        totals = merge(*self._sides(self.rows), *self._sums(terms))
         sized = totals.stage("intervals/sizes", weighted=self.inputs.weighted)
         pooled: dict[str, Expr] = {}
         for metric in self._distinct:
@@ -163,18 +163,25 @@ class Pairs:
             sides.append(moved.select(f"{side}_metrics", {**columns, **passed([*slopes, *TOTALS])}))
         return sides
 
-    def _gaps(self) -> dict[Metric, Expr]:
-        """For each loss, the model's less the baseline's on a row."""
-        theirs = {"probability": sql("as_probability(baseline)")}
-        return {
-            metric: sql("$ours - $theirs", ours=metric.loss, theirs=fill(metric.loss, theirs))
-            for metric in self._distinct
-            if metric.loss
-        }
+    @property
+    def _losses(self) -> dict[Metric, Expr]:
+        return {metric: metric.loss for metric in self._distinct if metric.loss}
 
-    def _sums(self, gaps: dict[Metric, Expr], terms: Terms) -> list[Relation]:
+    def _paired(self, rows: Relation) -> Relation:
+        """Some of this pair's rows, with both models' flags and the gap in each loss."""
+        theirs = {"probability": column("baseline_probability")}
+        gaps = {
+            _gap(metric).name: sql("$ours - $theirs", ours=loss, theirs=fill(loss, theirs))
+            for metric, loss in self._losses.items()
+        }
+        both = self._flagged(rows).add(
+            "probabilities", {"baseline_probability": "as_probability(baseline)"}
+        )
+        return both.add("loss_gaps", gaps)
+
+    def _sums(self, terms: Terms) -> list[Relation]:
         """The sums over rows that hold both models' scores."""
-        inputs, pairs = self.inputs, self._flagged(self.rows)
+        inputs, pairs = self.inputs, self._paired(self.rows)
         confusion = pairs.stage("totals/confusion").columns
         sizes = ["n", "n_missing", "lightest", *TOTALS, *(f"{name}_square" for name in TOTALS)]
         extra = {name: confusion[name] for name in sizes} | terms.columns
@@ -186,7 +193,7 @@ class Pairs:
         parts: list[Relation] = [cells]
         scored: Relation = self.rows.add("scored", where="score is not null")
         sums = {name: sql(total) for name, total in clusters.SUMS.items()}
-        together = [list(CELLS), *([f"{metric.stem}_gaps", "mass"] for metric in gaps)]
+        together = [list(CELLS), *([f"{metric.stem}_gaps", "mass"] for metric in self._losses)]
         if any(_kind(metric) == "delong" for metric in self.metrics):
             # One placement for each model. The rows come through both, for the clusters' sums.
             once = inputs.strategy.placements(scored)
@@ -205,8 +212,8 @@ class Pairs:
             parts[0] = cells.add("unranked", {"pos_part": "null::double"})
         if self.options.clustered:
             sums |= {cell: cells.columns[cell] for cell in CELLS}
-            sums |= {f"{m.stem}_gaps": sql("sum(weight * $x)", x=x) for m, x in gaps.items()}
-            parts.append(clusters.products(self._flagged(scored), sums, together))
+            sums |= {f"{m.stem}_gaps": sql("sum(weight * $x)", x=_gap(m)) for m in self._losses}
+            parts.append(clusters.products(self._paired(scored), sums, together))
         return parts
 
     def _flagged(self, rows: Relation) -> Relation:
@@ -223,11 +230,11 @@ class Pairs:
         ours = flagged(inputs, rows, self._options("model").threshold)
         return ours.add("pairs", {"baseline_flagged": sql("baseline >= $cut", cut=cut)})
 
-    def _own_variance(self, metric: Metric, gaps: dict[Metric, Expr], terms: Terms) -> Expr:
+    def _own_variance(self, metric: Metric, terms: Terms) -> Expr:
         """Of a metric that is not of the four counts."""
         if metric.loss:
-            mean = sql("weighted_avg($x, weight)", x=gaps[metric])
-            return terms.take(intervals.mean_variance(gaps[metric], mean), f"{metric.stem}_gap")
+            mean = sql("weighted_avg($x, weight)", x=_gap(metric))
+            return terms.take(intervals.mean_variance(_gap(metric), mean), f"{metric.stem}_gap")
         if _kind(metric) == "delong":
             return sql("$scale * delong", scale=(metric.high - metric.low) ** 2)
         return sql("null::double")
@@ -246,6 +253,11 @@ def _swapped(rows: Relation) -> Relation:
     """The baseline's rows. It is one relation for all its readers, so that they share its cuts."""
     theirs = {"score": "baseline", "float32": "baseline_float32"}
     return rows.add("swapped", theirs).stage("rows/classes")
+
+
+def _gap(metric: Metric) -> Expr:
+    """The model's loss on a row, less the baseline's."""
+    return column(f"{metric.stem}_gap")
 
 
 def _kind(metric: Metric) -> str | None:

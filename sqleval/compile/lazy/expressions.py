@@ -98,10 +98,13 @@ def walk(node: Expr, resolve: Resolve = pl.col) -> pl.Expr:
         return go(sql(REPLACEABLE[name], x=node.expressions[0]))
     if name in ("nth", "last_met"):
         subject, constants = node.expressions
-        values = pl.lit(pl.Series(listed(constants), dtype=pl.Float64))
+        values = pl.Series(listed(constants), dtype=pl.Float64)
         if name == "nth":
-            return values.gather(go(subject).cast(pl.Int64))
-        place = values.search_sorted(go(subject), "right").cast(pl.Float64) - 1
+            return pl.lit(values).gather(go(subject).cast(pl.Int64))
+        # As an expression, the search would wait for all the rows and then use one core.
+        search = partial(values.search_sorted, side="right")
+        met = go(subject).map_batches(search, pl.get_index_type(), is_elementwise=True)
+        place = met.cast(pl.Float64) - 1
         return pl.when(go(subject).is_not_null()).then(place)
     if name == "start_of":
         subject, unit, is_text = node.expressions

@@ -31,14 +31,17 @@ def _amounts(fields: Mapping[str, Running]) -> list[str]:
 def _whole(
     frame: pl.LazyFrame, function: Callable[[pl.DataFrame], pl.DataFrame], schema: Mapping
 ) -> pl.LazyFrame:
-    """A step that sees all the rows at once, and so can suit itself to them."""
+    """A step that sees all the rows at once, and so can suit itself to them.
+
+    Polars shares no Python function among its readers, unless it is cached.
+    """
     return frame.map_batches(
         lambda rows: function(rows).select(list(schema)),
         schema=dict(schema),
         predicate_pushdown=False,
         projection_pushdown=False,
         slice_pushdown=False,
-    )
+    ).cache()
 
 
 def counted(relation: Tuned) -> Step:
