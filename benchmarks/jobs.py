@@ -391,6 +391,7 @@ SCALE = {
     "limited": Job(
         "Default set, memory_limit 1GB, 100M rows", "plain", ours(memory_limit="1GB"), rows=10**8
     ),
+    "compare-limited": Job("compare, memory_limit 1GB", "two", compare(memory_limit="1GB")),
     "join-limited": Job("join_labels, memory_limit 1GB", "days", joined(memory_limit="1GB")),
     "billion": Job(
         "Approximate default set, 1 billion generated rows", "plain", generated, rows=1000

@@ -94,8 +94,7 @@ WINDOWS.append("max(null) over ()")
 
 def test_the_expressions_cover_all_that_a_stage_may_hold():
     nodes = {type(n) for text in SCALARS + AGGREGATES + WINDOWS for n in parse(text).walk()}
-    # The planner replaces the first two, and only DuckDB is given the others.
-    assert stages.SUPPORTED - nodes == {exp.Placeholder, exp.Avg, exp.Rank, exp.CumeDist}
+    assert stages.SUPPORTED - nodes == {exp.Placeholder, exp.Avg}  # which the planner replaces
 
 
 @pytest.mark.parametrize("text", SCALARS)

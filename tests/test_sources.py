@@ -161,6 +161,19 @@ def test_a_memory_limit_spills_and_cleans_up(tmp_path, monkeypatch):
     assert list(tmp_path.iterdir()) == [path]
 
 
+@pytest.mark.slow
+def test_two_models_are_compared_within_a_memory_limit(tmp_path):
+    random, n = np.random.default_rng(0), 3_000_000
+    y = random.random(n) < 0.05
+    rows = pl.DataFrame({"y": y, "p": random.random(n) + y / 4, "q": random.random(n) + y / 4})
+    rows.write_parquet(path := tmp_path / "rows.parquet")
+    limited, free = (
+        sqleval.compare(path, label="y", score=["p", "q"], metrics="roc_auc", memory_limit=limit)
+        for limit in ("200MB", None)
+    )
+    assert close(limited["statistic"], free["statistic"])
+
+
 def test_a_full_disk_is_a_clear_error(tmp_path):
     con = duckdb.connect(
         config={

@@ -79,6 +79,7 @@ CALLS = [
     ("calibration", WEIGHTED | {"bins": 4, "strategy": "quantile", "ci": 0.9}),
     ("check", PLAIN | {"require": ["f1 > 0.1", "f1 > 0.99"], "min_n": 5}),
     ("compare", WEIGHTED | {"score": ["old", "p"], "metrics": ["roc_auc", "accuracy"]}),
+    ("compare", PLAIN | {"score": ["old", "p"], "metrics": "roc_auc"}),
     ("roc_curve", WEIGHTED | {"max_points": 5}),
     ("roc_curve", PLAIN | {"where": "y is null"}),
     ("gains", WEIGHTED | {"bands": 4}),

@@ -21,8 +21,9 @@ SUPPORTED = {
     *(exp.Column, exp.Identifier, exp.Literal, exp.Boolean, exp.Null, exp.Placeholder),
     *(exp.Sum, exp.Min, exp.Max, exp.Avg, exp.Filter, exp.Where),
     *(exp.Window, exp.WindowSpec, exp.Order, exp.Ordered),
-    *(exp.Rank, exp.CumeDist),  # only in a plan that is tuned for DuckDB
 }
+# Over a named window, in a plan that is tuned for DuckDB.
+RANKS = {exp.Rank, exp.CumeDist, exp.Count, exp.Star}
 
 
 class UnreadableSQL(Exception):
@@ -53,12 +54,13 @@ def read(path: str, source: str) -> Stage:
     except sqlglot.errors.SqlglotError as error:
         raise UnreadableSQL(f"sql/{path}.sql: {error}") from None
     windows = {window.name: tidy(window) for window in select.args.get("windows") or []}
+    known = SUPPORTED | RANKS if windows else SUPPORTED
 
     def checked(node: Expr) -> Expr:
         if isinstance(node, exp.Window) and node.args.get("alias"):
             frame = windows[node.args["alias"].name].copy().args
             return exp.Window(this=node.this, order=frame["order"], spec=frame.get("spec"))
-        if type(node) not in SUPPORTED and called(node) not in (*REPLACEABLE, "weighted_avg"):
+        if type(node) not in known and called(node) not in (*REPLACEABLE, "weighted_avg"):
             raise UnreadableSQL(f"sql/{path}.sql: not every engine has {node.sql('duckdb')}")
         return node
 

@@ -181,7 +181,14 @@ class InProcess(Strategy):
         return _joined(rows, values, on)
 
     def placements(self, rows: Relation) -> Relation:
-        return self.looked_up(rows).select("placed", passed([*rows.columns, "placement"]))
+        if self.buckets and rows.is_constant("weight"):
+            own = {f"own_{name}": name for name in ("midrank", "n_ranked")}
+            in_class = rows.keyed([*rows.keys, "y"]).stage("intervals/midranks")
+            both = in_class.select("in_class", passed(rows.columns) | own, keys=rows.keys)
+            placed: Relation = both.stage("intervals/midranks").stage("intervals/ranked_placements")
+        else:
+            placed = self.looked_up(rows)
+        return placed.select("placed", passed([*rows.columns, "placement"]))
 
     def ranking_sweep(self, rows: Relation, totals: Relation) -> Relation:
         if not (self.buckets and rows.is_constant("weight")):
