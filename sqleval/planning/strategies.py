@@ -180,8 +180,12 @@ class InProcess(Strategy):
     def lookup(self, rows: Relation, values: Relation, on: Sequence[str]) -> Relation:
         return _joined(rows, values, on)
 
+    def _by_ranks(self, rows: Relation) -> bool:
+        """A rank counts rows, so it can stand for a running sum only where they weigh the same."""
+        return self.buckets and rows.is_constant("weight")
+
     def placements(self, rows: Relation) -> Relation:
-        if self.buckets and rows.is_constant("weight"):
+        if self._by_ranks(rows):
             own = {f"own_{name}": name for name in ("midrank", "n_ranked")}
             in_class = rows.keyed([*rows.keys, "y"]).stage("intervals/midranks")
             both = in_class.select("in_class", passed(rows.columns) | own, keys=rows.keys)
@@ -191,7 +195,7 @@ class InProcess(Strategy):
         return placed.select("placed", passed([*rows.columns, "placement"]))
 
     def ranking_sweep(self, rows: Relation, totals: Relation) -> Relation:
-        if not (self.buckets and rows.is_constant("weight")):
+        if not self._by_ranks(rows):
             return super().ranking_sweep(rows, totals)
         ranked = rows.stage("sweep/ranks").stage("sweep/ranks_tally")
         sweep = ranked.join(totals, on=rows.keys).stage("sweep/ranks_sweep")
