@@ -65,6 +65,7 @@ class Dialect:
     wide_fence: str = ""  # This fence is used only for a source of many columns.
     longest: int | None = None  # the bytes that a statement may hold
     longest_setting: str | None = None  # the server's setting, if `longest` is only its default
+    when_deep: str = ""  # This ends a statement whose chain of stages nears the server's limit.
     # This adds {stored_weight} to a table, from its column {weight} if it has one.
     tally: str | None = (
         "(SELECT *, {weight} AS {stored_weight} FROM (SELECT *, 1 AS sqleval_one FROM {table} AS"
@@ -200,6 +201,7 @@ DIALECTS = {
         aliases_shadow=True,
         longest=256 * 1024,
         longest_setting="max_query_size",
+        when_deep="SETTINGS max_subquery_depth = 1000",
         tally="(SELECT *, coalesce(COLUMNS('^sqleval_weight$'), 1.) AS {stored_weight}"
         " FROM {table})",
     ),

@@ -19,6 +19,8 @@ from sqleval.ir.folding import Expr
 from sqleval.ir.graph import Join, Relation, Select, Source, Steps, Union, Unpivot
 from sqleval.ir.passes import prune, rebuilt
 
+DEEP = 90  # By default ClickHouse takes a chain of 100 stages, and a caller may add some.
+
 
 @lru_cache(maxsize=256)
 def render(
@@ -103,6 +105,8 @@ class Statement:
             ]
             lines = packed((f"{key} NULLS LAST" for key in keys), "ORDER BY ")
             parts.append("ORDER BY " + f",\n{INDENT}".join(lines))
+        if self.rules.when_deep and _depth(self.relations) > DEEP:
+            parts.append(self.rules.when_deep)
         return "\n".join(parts)
 
     def chain(self, stages: Sequence[Relation], last: Relation) -> str:
@@ -320,6 +324,14 @@ def comment(text: str, indent: str) -> list[str]:
 
 def _heading(relation: Relation, indent: str) -> list[str]:
     return comment(relation.comment if isinstance(relation, Select) else "", indent)
+
+
+def _depth(relations: Sequence[Relation]) -> int:
+    """Returns the length of the longest chain. Each relation comes after its inputs."""
+    depths: dict[Relation, int] = {}
+    for relation in relations:
+        depths[relation] = 1 + max((depths[source] for source in relation.inputs), default=0)
+    return max(depths.values())
 
 
 def _row_by_row(relations: Sequence[Relation]) -> set[Relation]:
