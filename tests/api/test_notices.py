@@ -79,6 +79,7 @@ def test_one_reversed_group_among_good_ones():
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("n", "share"), [(100, 0.5), (2000, 0.02)])
 def test_noise_is_no_cause_for_alarm(n, share):
     """Three standard errors, which chance passes once in 700 times."""

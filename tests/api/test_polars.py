@@ -14,6 +14,7 @@ from sqleval import polars as sp
 OPTIONS = {"threshold": 0.4, "beta": BETA, "max_fpr": MAX_FPR}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("weight", [None, "w"])
 def test_every_expression_in_select_agg_and_over(weight):
     frame = with_edge_groups(sample())

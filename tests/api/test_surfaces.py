@@ -109,6 +109,7 @@ def test_one_calls_formula_is_not_anothers():
         sqleval.check(FOUR, **YP, require="own > 0")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("call", ["evaluate", "sweep", "roc_curve", "gains", "compare", "tally"])
 def test_a_sessions_sort_order_changes_nothing(call):
     verb, arguments = CALLS[call]

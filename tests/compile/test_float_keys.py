@@ -33,6 +33,7 @@ def test_float_keys_in_zetasql(verb, arguments):
     assert_same(in_zetasql(verb, frame, **arguments), getattr(sqleval, verb)(frame, **arguments))
 
 
+@pytest.mark.slow
 def test_a_join_on_float_keys_is_a_plain_equality():
     rows = Source("source", passed(["x"]), (), ("x",), "preds")
     sizes = rows.select("sizes", {"n": "sum(1.0)"}, group=())

@@ -25,6 +25,7 @@ def columns(random, n, moved):
     }
 
 
+@pytest.mark.slow
 @not_on_spark
 @pytest.mark.parametrize(("edges", "weight", "by"), [(10, None, None), (25, "w", "g")])
 def test_common_values_have_bands_of_their_own(run, edges, weight, by):

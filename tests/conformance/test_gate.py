@@ -204,6 +204,7 @@ def test_a_named_time_is_an_instant(run):
     assert result["value"].to_list() == [0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "as_of", "days"),
     [

@@ -33,6 +33,7 @@ def is_an_amount(verb, name):
     return name.removesuffix("_low").removesuffix("_high") in (*catalog.COUNTS, "flagged")
 
 
+@pytest.mark.slow
 @not_on_spark
 @pytest.mark.parametrize("call", SCALED)
 def test_the_scale_of_weights_does_not_matter(run, call):

@@ -133,6 +133,7 @@ def test_a_tally_keeps_the_labels_of_unscored_cases(run):
     assert close(got["roc_auc"].item(), roc_auc_score(ROWS["y"], PASSED_OVER["p"].fill_null(-1)))
 
 
+@pytest.mark.slow
 @not_on_spark
 def test_rankers_that_pass_over_many_cases_must_say_what_that_means(run):
     given = {"label": "y", "score": ["p", "q"], "top": 140, "metrics": "recall"}

@@ -133,6 +133,7 @@ def test_a_filtered_key_keeps_the_hour_that_comes_twice(tmp_path):
     assert result["n"].to_list() == [1] * 15
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", FORMS)
 @pytest.mark.parametrize("zone", NIGHTS)
 def test_a_wait_in_hours_is_elapsed_time(zone, form, engine, tmp_path):

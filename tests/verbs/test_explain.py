@@ -67,6 +67,7 @@ def words(frame, name="roc_auc", **given):
     return " ".join(explanation(rows, name, 0.95))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("before", "after"), [(200, 1500), (0, 1500), (1500, 0)])
 @pytest.mark.parametrize(
     "name", ["roc_auc", "mcc", "precision", "fp", "brier", "average_precision"]
@@ -115,6 +116,7 @@ def test_uneven_missing_labels_are_refused(shares, engine):
     assert sqleval.explain(lacking(shares), **GIVEN, engine=engine, max_missing=0.3).height == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shares", [(0, 0.1), (0.6, 0.7), (0.9, 0, 0)])
 def test_even_missing_labels_are_compared(shares, engine):
     assert sqleval.explain(lacking(shares), **GIVEN, engine=engine).height == 1
