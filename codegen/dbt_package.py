@@ -15,16 +15,18 @@ from sqleval.compile.sql import periods, scopes
 from sqleval.compile.sql.expressions import Writer
 from sqleval.errors import Error
 from sqleval.groupings import Unit
+from sqleval.ir import stages
 from sqleval.ir.expressions import REPLACEABLE, call, literal, sql
 from sqleval.planning.inputs import joined_labels
 from sqleval.planning.inputs.columns import STORED_WEIGHT, TALLY_WEIGHT
-from sqleval.planning.intervals import bounds, differences
+from sqleval.planning.intervals import bounds, differences, influences, units
 from sqleval.planning.segments.periods_in_sql import EVERY_PERIOD, NOW
 from sqleval.planning.settings import DEFAULT_THRESHOLD
 from sqleval.planning.sweeps.strategies import DISTRIBUTED_DIALECTS
 from sqleval.verbs import contrast, suitability
 from sqleval.verbs.best_threshold import NO_GAIN
-from sqleval.verbs.check import SIZES, failing
+from sqleval.verbs.check import failing
+from sqleval.verbs.gate import SIZES
 
 FOLDER = "sql/dbt/macros/generated"
 NOTICE = "Generated from sql/ by `make generate`."
@@ -81,16 +83,17 @@ LEFT_OUT = {
     "classes",
     "fold",
     "check.metrics",
+    "check.average",
     "per",
-    "evaluate.cost_fp",
-    "evaluate.cost_fn",
 }
+LEFT_OUT |= {f"{verb}.cost_{kind}" for verb in ("evaluate", "check") for kind in ("fp", "fn")}
 LEFT_OUT |= {f"{verb}.top" for verb in ("evaluate", "confusion", "check", "contrast")}
 # Where a macro takes less than Python does, or takes it in another form.
 HELP = {
     "source": "A ref(), a source(), or the name of a CTE.",
     "by": "Columns to group by. An expression needs a name, as in `lower(region) as region`.",
     "metrics": "Metric names.",
+    "require": 'Such as "roc_auc >= 0.8". A figure may be change(...).',
     "across": "Columns whose values are the segments. Numbers are not cut into quartiles.",
     "maximize": "The metric to make largest.",
     "minimize": "The metric to make smallest.",
@@ -194,6 +197,15 @@ def _figure(figure: differences.Figure) -> list[object]:
     return [base, figure.lowest, figure.highest, figure.better, cases]
 
 
+def _unit_columns() -> dict[str, list[str]]:
+    """Returns the columns of a unit: the shared ones, and the ends of each metric's own."""
+
+    def columns(*files: str) -> list[str]:
+        return [name for file in files for name in stages.load(f"{units.FOLDER}/{file}").columns]
+
+    return {"shared": columns("units", "leverages"), "own": columns("sums", "pulls")}
+
+
 def _defaults(verb: str) -> dict[str, object]:
     return {name: value for name, (value, _) in arguments(verb).items() if value is not None}
 
@@ -209,6 +221,11 @@ def _constants() -> str:
             way: [name for name, metric in every() if bounds.method(metric, way == "classic")]
             for way in get_args(Method)
         },
+        "influences": {
+            "cells": [name for name, metric in every() if influences.kind(metric) == "cells"],
+            "scores": [name for name, m in every() if influences.kind(m) not in ("cells", None)],
+        },
+        "units": _unit_columns(),
         "adapters": list(ADAPTERS),
         "counts": list(catalog.COUNTS),
         "need_no_label": [name for name, metric in every() if not metric.needs_label],

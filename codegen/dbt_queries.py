@@ -4,7 +4,7 @@ A statement is a chain of sections: observations, perhaps totals, estimates and 
 verb. A call picks one macro for each, in sql/dbt/macros/verbs.sql.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple, get_args
 
@@ -24,7 +24,8 @@ from sqleval.ir.graph import Relation, Source, passed
 from sqleval.planning.inputs import classes, observations
 from sqleval.planning.inputs.columns import Column, Inputs
 from sqleval.planning.intervals import bounds
-from sqleval.planning.intervals.differences import Figure
+from sqleval.planning.intervals.differences import DEPENDENCE, Figure
+from sqleval.planning.intervals.units import Pass
 from sqleval.planning.measure import Measure
 from sqleval.planning.plan import Output, Plan, Planner
 from sqleval.planning.segments.banding import FEW_VALUES, Bands
@@ -37,16 +38,16 @@ from sqleval.planning.sweeps.strategies import DistributedStrategy
 from sqleval.verbs.bands import Scorecard
 from sqleval.verbs.best_threshold import COSTS, BestThreshold, Constraint, Goal
 from sqleval.verbs.calibration import Calibration
-from sqleval.verbs.check import SIZES, Check
 from sqleval.verbs.confusion import AnyClasses, TwoClasses
 from sqleval.verbs.contrast import Contrast
 from sqleval.verbs.curves import Sweep
 from sqleval.verbs.drift import Drift, as_read
 from sqleval.verbs.evaluate import Evaluate
 from sqleval.verbs.gains import Gains
+from sqleval.verbs.gate import SIZES, Check
 from sqleval.verbs.suitability import metrics_of
 from sqleval.verbs.tally import Tally
-from sqleval.verbs.verdicts import Rule, Safeguards, Verdicts
+from sqleval.verbs.verdicts import Rule, Safeguards, Verdicts, with_shared_clusters
 
 P = Parameter
 INPUTS, CLUSTERED, PREDICTED = (
@@ -79,9 +80,17 @@ PRICED = replace(INPUTS, named=(*INPUTS.named, *((role, Column(role)) for role i
 
 METRIC_COLUMNS = {name + end for name, _ in every() for end in ("_value", "_low", "_high")}
 # A parameter whose name ends in "column" may name any of these.
-CHOICES = {*METRIC_COLUMNS, *SIZES.values(), *COUNTS, *UNLABELED, "n_unlabeled"}
+CHOICES = {*METRIC_COLUMNS, *(f"{name}_{end}" for name, _ in every() for end in DEPENDENCE)}
+CHOICES |= {*SIZES.values(), *COUNTS, *UNLABELED, "n_unlabeled"}
 # The hand-written macros read these columns of the stand-ins.
-READ_BY_HAND = {"quantiles": {"score", "quantile"}, "starts": {"place", "edge", "own_value"}}
+# A segment's own columns must also pass the sections that take all the segments together.
+SEGMENT = (*PARTS, "is_named_segment")
+READ_BY_HAND = {
+    "quantiles": {"score", "quantile"},
+    "starts": {"place", "edge", "own_value"},
+    "influences": set(SEGMENT),
+    "segments": set(SEGMENT),
+}
 # The other outputs that only some calls have.
 OPTIONAL = {
     **dict.fromkeys(["value_low", "value_high", "rate_low", "rate_high"], "ci"),
@@ -138,11 +147,11 @@ def _queries() -> list[Query]:
     rows, priced_rows = (observing[name].provides for name in ("observe_scores", "observe_costs"))
     assert rows and priced_rows
     measuring = list(_estimates(rows))
-    assert measuring[-1].provides
+    provided = {query.provides.name: query.provides for query in measuring if query.provides}
     return [
         *observing.values(),
         *measuring,
-        *_verbs_of_estimates(measuring[-1].provides),
+        *_verbs_of_estimates(provided["estimates"], provided["units"]),
         *_verbs_of_bands(rows),
         *_verbs_of_observations(rows, priced_rows),
     ]
@@ -183,17 +192,15 @@ def _estimates(rows: Source) -> Iterator[Query]:
     spreads = stand_in("spreads", spread)
     yield Query("spreads", spread, spreads)
 
-    products = stand_in("products", measure.by_cluster(flagged))
-    for name, each in measures.items():
-        by_cluster = each.by_cluster(flagged)
-        yield Query(f"products_{name}", by_cluster, products)
-    by_cluster = distributed.by_cluster(flagged)
-    yield _in_ranges(Query("products_ranked", by_cluster, products))
-    with_effects = measure.with_effects(spreads, products)
+    *adding, by_cluster = _units(flagged, measures, distributed)
+    yield from (*adding, by_cluster)
+    assert by_cluster.provides
+    with_effects = replace(measure, settings=WITH_CLUSTERS).with_units(spreads, by_cluster.provides)
     effects = stand_in("effects", with_effects)
+    yield Query("with_sums", measure.with_units(spreads, by_cluster.provides), effects)
     yield Query("effects", with_effects, effects)
-    shared_effect = {f"{metric.stem}_effect": "effect" for metric in measure.metrics}
-    independent = bounds.independent(spreads, BOUNDED).add("no_effects", shared_effect)
+    shared = {f"{metric.stem}_effect": "effect" for metric in measure.metrics}
+    independent = effects.add("no_effects", shared)
     yield Query("no_effects", independent, effects)
     for method in get_args(Method):
         bounded = bounds.bounded(effects, measure.metrics, method == "classic")
@@ -201,38 +208,77 @@ def _estimates(rows: Source) -> Iterator[Query]:
         yield Query(f"bounds_{method}", bounded, estimates)
 
 
-def _verbs_of_estimates(estimates: Source) -> Iterator[Query]:
+def _units(flagged: Relation, measures: Mapping[str, Measure], distributed: Measure) -> list[Query]:
+    """Returns the sections that add up the rows' influences. The last gives the clusters' sums."""
+    of_cells, of_scores = measures["ranked"].passes(flagged)
+    cells, scored = (
+        _with(stand_in("passing", each.rows), SEGMENT) for each in (of_cells, of_scores)
+    )
+    both = Pass({**of_cells.bases, **of_scores.bases}, scored, lambda rows: rows)
+    columns = [*of_cells.with_influences(cells).columns, *of_scores.with_influences(scored).columns]
+    references = both.as_reference(_with(scored, columns))
+    influences = replace(
+        _with(scored, [*columns, *references.columns]), name="influences", table="influences"
+    )
+    # A second reading carries the first one's influences.
+    passing = _with(scored, [name for name in references.columns if name not in columns])
+    queries = [
+        Query("alike_cases", of_cells.rows, passing),
+        Query("scored_cases", of_scores.rows, passing),
+        Query("influences_cells", of_cells.with_influences(passing), influences),
+    ]
+    for name, measure in {**measures, "ranked_in_ranges": distributed}.items():
+        found = measure.passes(flagged)[-1].with_influences(passing)
+        queries.append(Query(f"influences_{name}", found, influences))
+    by_cluster = both.units(influences, WITH_CLUSTERS)
+    units = stand_in("units", by_cluster)
+    return [
+        *queries,
+        Query("as_reference", both.as_reference(influences), passing),
+        Query("units_of_rows", both.units(influences, BOUNDED), units),
+        Query("units_of_clusters", by_cluster, units),
+    ]
+
+
+def _verbs_of_estimates(estimates: Source, units: Source) -> Iterator[Query]:
     """Yields the last sections of evaluate, check and contrast."""
     yield _ending("evaluate_result", Evaluate(every(), WITH_CLUSTERS).shown(INPUTS, estimates))
+    paired = tuple(f"{name}_column" for name in DEPENDENCE)
     fields: tuple[str, ...] = ("text", "comparison", "bound", "column", "cases")
-    fields += ("low_column", "high_column")
-    flags = ("has_interval", "is_change")
-    rules = Repeated("rules", Rule(*(P(f"rule.{field}") for field in (*fields, *flags))))
+    fields += ("low_column", "high_column", "has_interval", "is_change", *paired)
+    rules = Repeated("rules", Rule(*(P(f"rule.{field}") for field in fields)))
     safeguards = Safeguards(*map(P, Safeguards.__annotations__))
     verdicts = Verdicts(
         rules, replace(safeguards, max_age=None, max_age_text=""), P("min_positives")
     )
     yield _ending("check_result", Check((), WITH_CLUSTERS, verdicts).shown(INPUTS, estimates))
-    changes = Check((), WITH_CLUSTERS, replace(verdicts, safeguards=safeguards, periods=PERIODS))
-    by_period = _with(estimates, keys=PERIODIC.split_keys)
-    yield _ending("check_changes", changes.shown(PERIODIC, by_period))
 
-    fields = (
-        "metric",
-        "column",
-        "low_column",
-        "high_column",
-        "base",
-        "lowest",
-        "highest",
-        "better",
-        "cases",
+    by_period, period_units = (_with(x, keys=PERIODIC.split_keys) for x in (estimates, units))
+    with_roles = PERIODS.with_roles(PERIODIC, by_period)
+    metrics = metrics_of(every())
+    shared = with_shared_clusters(
+        PERIODIC, stand_in("roles", with_roles), period_units, metrics, WITH_CLUSTERS
     )
+    roles = stand_in("roles", shared)
+    yield Query("period_roles", with_roles, roles)
+    yield Query("period_clusters", shared, roles)
+    changes = Check((), WITH_CLUSTERS, replace(verdicts, safeguards=safeguards, periods=PERIODS))
+    yield _ending("check_changes", changes.shown(PERIODIC, roles))
+
+    fields = ("metric", "column", "low_column", "high_column", "base", "lowest", "highest")
+    fields += ("better", "cases", *paired)
     each_metric = Repeated("figures", Figure(*(P(f"figure.{field}") for field in fields)))
     each_set = Repeated("kinds", Named(*(P(f"kind.{field}") for field in Named.__annotations__)))
-    contrast = Contrast((), WITH_CLUSTERS, P("min_n"))
-    segments = _with(estimates, keys=[*PARTS, SET])
-    yield _ending("contrast_result", contrast.shown(INPUTS, segments, each_metric, each_set))
+    contrast = Contrast(every(), WITH_CLUSTERS, P("min_n"))
+    split, split_units = (_with(x, SEGMENT, [*PARTS, SET]) for x in (estimates, units))
+    shared = contrast.through_clusters(INPUTS, split, split_units, each_set)
+    segments = stand_in("segments", shared)
+    yield Query("segment_clusters", shared, segments)
+    yield Query(
+        "segments_within", contrast.within_whole(segments, each_set, P("clustered")), segments
+    )
+    shown = contrast.shown(INPUTS, segments, each_metric, each_set, P("by_rest"))
+    yield _ending("contrast_result", shown)
 
 
 def _verbs_of_bands(rows: Source) -> Iterator[Query]:
@@ -316,8 +362,13 @@ def files() -> dict[str, list[str]]:
     # A section keeps the columns that any later one reads of its stand-in.
     asked = {name: set(columns) for name, columns in READ_BY_HAND.items()}
     reads = {}
-    for query in reversed(queries):
-        wanted = asked[query.provides.name] if query.provides else _result_columns(query)
+    # The influences may be taken twice, so their sections are asked twice too.
+    for query in [*reversed(queries)] * 2:
+        wanted = (
+            asked.setdefault(query.provides.name, set())
+            if query.provides
+            else _result_columns(query)
+        )
         reads[query.name] = reads_of(query.result, wanted, CHOICES)
         for start in starts(query.result):
             asked.setdefault(start.name, set()).update(reads[query.name][start])

@@ -184,7 +184,11 @@ class MacroBody(Statement):
     def _star(self, dropped: set[str], indent: str) -> str:
         if not dropped:
             return "*"
-        lines = packed(map(self.writer.name, sorted(dropped)), indent + 6 * INDENT)
+        # A long list starts a new line every few letters, so that a new name moves few others.
+        is_long = len(dropped) > 20
+        runs = groupby(sorted(dropped), lambda name: is_long and ord(name[0]) // 6)
+        margin = indent + 6 * INDENT
+        lines = [line for _, run in runs for line in packed(map(self.writer.name, run), margin)]
         return "* EXCLUDE (" + f",\n{indent}{2 * INDENT}".join(lines) + ")"
 
     def union(self, relation: Union, indent: str) -> list[str]:

@@ -56,9 +56,7 @@ class AnyIntervals(Evaluate):
         measure, clustered = self.measure(inputs), literal(Parameter("clustered"))
         rows = observations.flagged(inputs, rows, self.settings.cut)
         spreads = measure.spreads(measure.estimates(measure.totals(rows)))
-        effects = measure.with_effects(
-            spreads, measure.by_cluster(rows.add("any", where=clustered))
-        )
+        effects = measure.with_units(spreads, measure.by_unit(rows.add("any", where=clustered)))
         plain = {"z": self.settings.z} | {n: 1 for n in effects.columns if n.endswith("_effect")}
         either = effects.add(
             "either", {n: case([(clustered, column(n))], x) for n, x in plain.items()}

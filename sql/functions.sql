@@ -10,6 +10,9 @@ create macro total(x, condition) as coalesce(sum(x) filter (where condition), 0)
 -- The tolerance for rounding: two doubles that are this close stand for the same number.
 create macro tolerance(x) as 1e-12 * abs(x);
 
+-- This is a - b, or 0 if they differ by rounding alone.
+create macro less(a, b) as case when abs(a - b) <= tolerance(a) then 0 else a - b end;
+
 -- This is sqrt(a * b), in a form that avoids the product, which could overflow.
 create macro geometric_mean(a, b) as a * sqrt(b / a);
 
@@ -196,15 +199,6 @@ create macro sum_of_others(x, whole, minors) as case when x <= whole / 2 then wh
 
 
 -- Classes
-
--- Maps a score of any size to a finite number, and different scores to different numbers. Weighted
--- sums of these tell rows of class scores apart. The logarithm of a double lies between -745 and
--- 710, so the three branches cannot overlap.
-create macro fingerprint(x) as case
-  when x > 0 then ln(clip(x, 0, 1e308))
-  when x < 0 then 1500 + ln(clip(-x, 0, 1e308))
-  else -750.0
-end;
 
 -- A metric's mean over the classes for which it is defined. A class's `share` is 1 in a macro
 -- average, and its weight in a weighted one.

@@ -182,7 +182,7 @@ Over = Annotated[
     Key | Array | None, "Column, such as the month, whose values are set side by side."
 ]
 Across = Annotated[Keys | None, "Columns whose values are the segments."]
-Depth = Annotated[int, "With 2, pairs of those columns too."]
+Depth = Annotated[int, "With 2 or 3, combinations of that many of those columns too."]
 MinN = Annotated[int, "Leave out segments with fewer cases than this."]
 Edges = Annotated[int | Iterable[float], "A number of quantiles of the reference, or where to cut."]
 Totals = Annotated[bool, "Add subtotals and a grand total, as a ROLLUP of by does."]

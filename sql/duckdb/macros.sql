@@ -31,11 +31,22 @@ CREATE OR REPLACE MACRO sqleval__residual_in_bin(bin, tenth, y, p) AS
 CREATE OR REPLACE MACRO sqleval__geometric_mean(a, b) AS
   a * SQRT(b / NULLIF(a, 0));
 
-CREATE OR REPLACE MACRO sqleval__smoothed(cell, more, class_weight, typical_weight) AS
-  COALESCE((cell + more) * (class_weight / NULLIF(class_weight + 2 * typical_weight, 0)), 0);
+CREATE OR REPLACE MACRO sqleval__likely_weight(weight_, own, same_class, same_flag, opposite) AS
+  CASE WHEN weight_ > 0 AND same_class > own AND same_flag > own
+    THEN (weight_ * own + POWER(LEAST(same_class, same_flag), 2))
+    / NULLIF(weight_ + LEAST(same_class, same_flag), 0) WHEN weight_ > 0 THEN own
+    WHEN same_class IS NULL OR same_flag IS NULL THEN COALESCE(same_class, same_flag)
+    ELSE sqleval__clip(COALESCE(same_class * (same_flag / NULLIF(opposite, 0)),
+        CAST('Infinity' AS DOUBLE)), LEAST(same_class, same_flag), GREATEST(same_class, same_flag))
+    END;
 
-CREATE OR REPLACE MACRO sqleval__slope(cases, above, below) AS
-  CASE WHEN cases > 0 THEN (above - below) / NULLIF(2e-05 * cases, 0) ELSE 0 END;
+CREATE OR REPLACE MACRO sqleval__for_leverage(excess, z) AS
+  COALESCE(POWER((1 + (z * z + 1) / 4 * sqleval__clip(excess, 0, 0.75::DOUBLE))
+      / NULLIF(1 - sqleval__clip(excess, 0, 0.75::DOUBLE), 0), 2), 1);
+
+CREATE OR REPLACE MACRO sqleval__smoothed(cell, typical, class_weight, other_typical) AS
+  COALESCE((cell + typical) * (class_weight / NULLIF(class_weight + (typical + other_typical), 0)),
+    0);
 
 CREATE OR REPLACE MACRO sqleval__mean_variance(m, w, w2x2, w2x, w2) AS
   CASE WHEN w2x2 - 2 * m * w2x + POWER(m, 2) * w2 <= 1e-12 * ABS(w2x2) THEN 0
@@ -44,20 +55,31 @@ CREATE OR REPLACE MACRO sqleval__mean_variance(m, w, w2x2, w2x, w2) AS
 CREATE OR REPLACE MACRO sqleval__effective_size(p, whole, inside, outside) AS
   whole / NULLIF(inside * (1 - p) + outside * p, 0);
 
-CREATE OR REPLACE MACRO sqleval__is_cell_informative(cases, typical_weight, lightest) AS
-  cases > 0 OR typical_weight <= lightest * 1.000001::DOUBLE;
+CREATE OR REPLACE MACRO sqleval__less(a, b) AS
+  CASE WHEN ABS(a - b) <= 1e-12 * ABS(a) THEN 0 ELSE a - b END;
 
-CREATE OR REPLACE MACRO sqleval__clustered(squares, clusters) AS
-  ABS(squares) * (clusters / NULLIF(clusters - 1, 0));
+CREATE OR REPLACE MACRO sqleval__leverage(weight_, square, whole) AS
+  COALESCE(sqleval__less(weight_, square / NULLIF(weight_, 0)) / NULLIF(whole, 0), 0);
 
-CREATE OR REPLACE MACRO sqleval__with_design_effect(by_cluster, by_row, cluster_imbalance) AS
-  by_row + GREATEST(by_cluster - by_row, 0) * (1 + 6 * cluster_imbalance);
+CREATE OR REPLACE MACRO sqleval__freedom(crowding, clusters, classic) AS
+  CASE WHEN NOT classic AND crowding * clusters > 1
+    THEN GREATEST(CEIL(1 / NULLIF(crowding, 0) - 1e-06) - 1, 1) ELSE clusters - 1 END;
+
+CREATE OR REPLACE MACRO sqleval__clustered(squares, clusters, classic) AS
+  CASE WHEN clusters > 1 THEN squares * CASE WHEN classic THEN clusters / NULLIF(clusters - 1, 0)
+      ELSE (clusters - 1) / NULLIF(clusters, 0) END END;
+
+CREATE OR REPLACE MACRO sqleval__with_excess(by_row, by_cluster, ratio) AS
+  by_row + ratio * ratio * CASE WHEN by_cluster - by_row < 0 THEN 0 ELSE by_cluster - by_row END;
 
 CREATE OR REPLACE MACRO sqleval__discounted(p, n) AS
   GREATEST(p / 2, LEAST(p, (11 * p - 6 / NULLIF(n, 0)) / 10));
 
 CREATE OR REPLACE MACRO sqleval__delta_margin(x, variance, z) AS
   CASE WHEN variance > POWER(1e-09 * x, 2) THEN z * SQRT(ABS(variance)) END;
+
+CREATE OR REPLACE MACRO sqleval__unseen_variance(weight_, x, whole) AS
+  CASE WHEN weight_ > 0 THEN POWER(x * weight_ / NULLIF(whole + weight_, 0), 2) ELSE 0 END;
 
 CREATE OR REPLACE MACRO sqleval__informative_cases(p, n) AS
   LEAST(n - 1, 4 * n * p * (1 - p));
@@ -68,7 +90,7 @@ CREATE OR REPLACE MACRO sqleval__wilson_low(p, n, z) AS
 CREATE OR REPLACE MACRO sqleval__factor(margin, slope) AS
   EXP(CASE WHEN margin > 50 * slope THEN 50 ELSE margin / NULLIF(slope, 0) END);
 
-CREATE OR REPLACE MACRO sqleval__shrunk_variance(observed, cases, modelled, prior_cases) AS
+CREATE OR REPLACE MACRO sqleval__shrunk_upwards(observed, cases, modelled, prior_cases) AS
   GREATEST(observed, (cases * observed + prior_cases * modelled) / NULLIF(cases + prior_cases, 0));
 
 CREATE OR REPLACE MACRO sqleval__round_bits(x, factor) AS
@@ -563,7 +585,7 @@ FROM (
       -- Share of positives that are flagged.
       CASE WHEN has_threshold THEN tp / NULLIF(tp + fn, 0) END AS recall_value,
       -- Harmonic mean of precision and recall.
-      CASE WHEN has_threshold THEN 2 * tp / NULLIF(2 * tp + fp + fn, 0) END AS f1_raw,
+      CASE WHEN has_threshold THEN 2 * tp / NULLIF(2 * tp + fp + fn, 0) END AS f1_value,
       -- Correlation between the flags and the outcomes (Matthews); chance is 0.
       CASE WHEN has_threshold THEN (tp * tn - fp * fn) / NULLIF(sqleval__geometric_mean((tp + fp)
             * (tn + fn), (tp + fn) * (tn + fp)), 0) END AS mcc_raw,
@@ -597,7 +619,7 @@ FROM (
       CASE WHEN has_threshold THEN fp / NULLIF(tp + fp, 0) END AS fdr_value,
       -- F1 with recall counting beta times as much as precision.
       CASE WHEN has_threshold THEN (1 + beta::DOUBLE * beta::DOUBLE) * tp / NULLIF((1 + beta::DOUBLE
-            * beta::DOUBLE) * tp + beta::DOUBLE * beta::DOUBLE * fn + fp, 0) END AS fbeta_raw,
+            * beta::DOUBLE) * tp + beta::DOUBLE * beta::DOUBLE * fn + fp, 0) END AS fbeta_value,
       -- Agreement beyond chance (Cohen).
       CASE WHEN has_threshold THEN 2 * (tp * tn - fp * fn)
         / NULLIF((tp + fp) * (fp + tn) + (tp + fn) * (fn + tn), 0) END AS kappa_raw,
@@ -648,11 +670,10 @@ FROM (
   sqleval__in_range AS (
     SELECT *,
       sqleval__clip(balanced_accuracy_raw, 0, 1) AS balanced_accuracy_value,
-      sqleval__clip(f1_raw, 0, 1) AS f1_value, sqleval__clip(mcc_raw, -1, 1) AS mcc_value,
+      sqleval__clip(mcc_raw, -1, 1) AS mcc_value,
       sqleval__clip(roc_auc_raw, 0, 1) AS roc_auc_value,
       sqleval__clip(average_precision_raw, 0, 1) AS average_precision_value,
-      sqleval__clip(brier_raw, 0, 1) AS brier_value, sqleval__clip(fbeta_raw, 0, 1) AS fbeta_value,
-      sqleval__clip(kappa_raw, -1, 1) AS kappa_value,
+      sqleval__clip(brier_raw, 0, 1) AS brier_value, sqleval__clip(kappa_raw, -1, 1) AS kappa_value,
       sqleval__clip(youden_raw, -1, 1) AS youden_value,
       sqleval__clip(markedness_raw, -1, 1) AS markedness_value,
       sqleval__clip(gini_raw, -1, 1) AS gini_value, sqleval__clip(ks_raw, 0, 1) AS ks_value,
@@ -801,6 +822,10 @@ FROM (
       COALESCE(SUM(CASE WHEN NOT y AND flagged THEN square END), 0) AS fp_square,
       COALESCE(SUM(CASE WHEN y AND NOT flagged THEN square END), 0) AS fn_square,
       COALESCE(SUM(CASE WHEN NOT y AND NOT flagged THEN square END), 0) AS tn_square,
+      COALESCE(SUM(CASE WHEN y AND flagged THEN cases END), 0) AS tp_cases,
+      COALESCE(SUM(CASE WHEN NOT y AND flagged THEN cases END), 0) AS fp_cases,
+      COALESCE(SUM(CASE WHEN y AND NOT flagged THEN cases END), 0) AS fn_cases,
+      COALESCE(SUM(CASE WHEN NOT y AND NOT flagged THEN cases END), 0) AS tn_cases,
       -- The cases with no label: uf are flagged, and uu are unflagged.
       COALESCE(SUM(weight_ * unlabeled_flag), 0) AS uf,
       COALESCE(SUM(weight_ * (1 - unlabeled_flag)), 0) AS uu,
@@ -812,6 +837,8 @@ FROM (
       COALESCE(SUM(CASE WHEN y THEN square END), 0) AS pos_total_square,
       COALESCE(SUM(CASE WHEN NOT y THEN square END), 0) AS neg_total_square,
       MIN(CASE WHEN score_ IS NOT NULL THEN case_weight END) AS lightest,
+      MIN(CASE WHEN score_ IS NOT NULL AND y THEN case_weight END) AS pos_lightest,
+      MIN(CASE WHEN score_ IS NOT NULL AND NOT y THEN case_weight END) AS neg_lightest,
       COALESCE(SUM(CASE WHEN y IS NOT NULL THEN cases END), 0) AS n,
       COALESCE(SUM(CASE WHEN y THEN cases END), 0) AS n_positive,
       COALESCE(SUM(CASE WHEN missing AND NOT invalid THEN cases END), 0) AS n_missing,
@@ -821,6 +848,7 @@ FROM (
       MAX(letters) AS letters_high,
       MIN(CASE WHEN NOT is_unscored THEN score_ END) AS score_low,
       MAX(CASE WHEN NOT is_unscored THEN score_ END) AS score_high,
+      COALESCE(SUM(CASE WHEN NOT y THEN weight_ * score_ END), 0) AS neg_scores,
       SUM(weight_ * log_loss_each) AS log_loss_sum,
       SUM(square * POWER(log_loss_each, 2)) AS log_loss_spread_sum,
       SUM(square * log_loss_each) AS log_loss_spread_sum_2,
@@ -841,6 +869,7 @@ FROM (
       SUM(weight_ * sqleval__residual_in_bin(8, tenth, y, probability)) AS ece_sum_9,
       SUM(weight_ * sqleval__residual_in_bin(9, tenth, y, probability)) AS ece_sum_10,
       SUM(square * POWER(CASE WHEN y THEN 1 - probability ELSE -probability END, 2)) AS gaps_squared,
+      SUM(pos + neg) AS ece_variance_sum,
       SUM(square * probability * (1 - probability)) AS gaps_expected,
       SUM(square * CASE WHEN tenth <> 0 THEN 0
           ELSE probability * (1 - probability) END) AS bins_noise_sum,
@@ -1015,7 +1044,7 @@ FROM (
       -- Share of positives that are flagged.
       CASE WHEN has_threshold THEN tp / NULLIF(tp + fn, 0) END AS recall_value,
       -- Harmonic mean of precision and recall.
-      CASE WHEN has_threshold THEN 2 * tp / NULLIF(2 * tp + fp + fn, 0) END AS f1_raw,
+      CASE WHEN has_threshold THEN 2 * tp / NULLIF(2 * tp + fp + fn, 0) END AS f1_value,
       -- Correlation between the flags and the outcomes (Matthews); chance is 0.
       CASE WHEN has_threshold THEN (tp * tn - fp * fn) / NULLIF(sqleval__geometric_mean((tp + fp)
             * (tn + fn), (tp + fn) * (tn + fp)), 0) END AS mcc_raw,
@@ -1049,7 +1078,7 @@ FROM (
       CASE WHEN has_threshold THEN fp / NULLIF(tp + fp, 0) END AS fdr_value,
       -- F1 with recall counting beta times as much as precision.
       CASE WHEN has_threshold THEN (1 + beta::DOUBLE * beta::DOUBLE) * tp / NULLIF((1 + beta::DOUBLE
-            * beta::DOUBLE) * tp + beta::DOUBLE * beta::DOUBLE * fn + fp, 0) END AS fbeta_raw,
+            * beta::DOUBLE) * tp + beta::DOUBLE * beta::DOUBLE * fn + fp, 0) END AS fbeta_value,
       -- Agreement beyond chance (Cohen).
       CASE WHEN has_threshold THEN 2 * (tp * tn - fp * fn)
         / NULLIF((tp + fp) * (fp + tn) + (tp + fn) * (fn + tn), 0) END AS kappa_raw,
@@ -1100,11 +1129,10 @@ FROM (
   sqleval__in_range AS (
     SELECT *,
       sqleval__clip(balanced_accuracy_raw, 0, 1) AS balanced_accuracy_value,
-      sqleval__clip(f1_raw, 0, 1) AS f1_value, sqleval__clip(mcc_raw, -1, 1) AS mcc_value,
+      sqleval__clip(mcc_raw, -1, 1) AS mcc_value,
       sqleval__clip(roc_auc_raw, 0, 1) AS roc_auc_value,
       sqleval__clip(average_precision_raw, 0, 1) AS average_precision_value,
-      sqleval__clip(brier_raw, 0, 1) AS brier_value, sqleval__clip(fbeta_raw, 0, 1) AS fbeta_value,
-      sqleval__clip(kappa_raw, -1, 1) AS kappa_value,
+      sqleval__clip(brier_raw, 0, 1) AS brier_value, sqleval__clip(kappa_raw, -1, 1) AS kappa_value,
       sqleval__clip(youden_raw, -1, 1) AS youden_value,
       sqleval__clip(markedness_raw, -1, 1) AS markedness_value,
       sqleval__clip(gini_raw, -1, 1) AS gini_value, sqleval__clip(ks_raw, 0, 1) AS ks_value,
@@ -1113,308 +1141,272 @@ FROM (
       sqleval__clip(ece_raw, 0, 1) AS ece_value
     FROM sqleval__metrics
   ),
-  -- Each class's effective sample size (Kish), and the weight of its typical case.
+  -- Each class's effective sample size (Kish), and the typical weight of the cases in each cell.
   sqleval__sizes AS (
     SELECT *, pos_total + neg_total AS whole,
       pos_total_square + neg_total_square AS whole_square,
-      COALESCE(pos_total_square / NULLIF(pos_total, 0), 0) AS pos_typical,
-      COALESCE(neg_total_square / NULLIF(neg_total, 0), 0) AS neg_typical
+      pos_total_square / NULLIF(pos_total, 0) AS pos_typical,
+      neg_total_square / NULLIF(neg_total, 0) AS neg_typical,
+      tp_square / NULLIF(tp, 0) AS tp_seen, fp_square / NULLIF(fp, 0) AS fp_seen,
+      fn_square / NULLIF(fn, 0) AS fn_seen, tn_square / NULLIF(tn, 0) AS tn_seen,
+      COALESCE(uf_square / NULLIF(uf, 0), lightest, 1::DOUBLE) AS uf_typical,
+      COALESCE(uu_square / NULLIF(uu, 0), lightest, 1::DOUBLE) AS uu_typical
     FROM sqleval__in_range
   ),
   sqleval__sizes_2 AS (
     SELECT *,
       whole / NULLIF(whole_square, 0) * whole AS whole_size,
-      pos_total / NULLIF(pos_typical, 0) AS pos_size, neg_total / NULLIF(neg_typical, 0) AS neg_size
+      pos_total / NULLIF(pos_typical, 0) AS pos_size, neg_total / NULLIF(neg_typical, 0) AS neg_size,
+      -- If the weights go by the score, as in an audit, a positive that the sample lacks may weigh
+      -- what a typical negative does. If they go by the class, the lightest case of each shows by how
+      -- much less.
+      CASE WHEN NOT (ci_method = 'classic')
+        THEN COALESCE(CASE WHEN neg_typical
+            * sqleval__clip(pos_lightest / NULLIF(neg_lightest, 0), 0, 1) - pos_typical < 0 THEN 0
+            ELSE neg_typical * sqleval__clip(pos_lightest / NULLIF(neg_lightest, 0), 0, 1)
+            - pos_typical END, 0) ELSE 0 END AS unseen,
+      COALESCE(CASE WHEN (ci_method = 'classic') THEN tp_seen ELSE sqleval__likely_weight(tp, tp_seen,
+            fn_seen, fp_seen, tn_seen) END, pos_typical, lightest) AS tp_likely,
+      COALESCE(CASE WHEN (ci_method = 'classic') THEN fp_seen ELSE sqleval__likely_weight(fp, fp_seen,
+            tn_seen, tp_seen, fn_seen) END, neg_typical, lightest) AS fp_likely,
+      COALESCE(CASE WHEN (ci_method = 'classic') THEN fn_seen ELSE sqleval__likely_weight(fn, fn_seen,
+            tp_seen, tn_seen, fp_seen) END, pos_typical, lightest) AS fn_likely,
+      COALESCE(CASE WHEN (ci_method = 'classic') THEN tn_seen ELSE sqleval__likely_weight(tn, tn_seen,
+            fp_seen, fn_seen, tp_seen) END, neg_typical, lightest) AS tn_likely
     FROM sqleval__sizes
   ),
   sqleval__sizes_3 AS (
     SELECT *,
-      LEAST(COALESCE(pos_size, 0), COALESCE(neg_size, 0)) AS fewer
+      LEAST(COALESCE(pos_size, 0), COALESCE(neg_size, 0)) AS fewer,
+      CASE WHEN NOT (ci_method = 'classic')
+        THEN tp_likely * sqleval__for_leverage(tp_seen / NULLIF(tp, 0) - 1 / NULLIF(tp_cases, 0),
+          sqleval__z(ci, ci_method)) ELSE tp_likely END AS tp_typical,
+      CASE WHEN NOT (ci_method = 'classic')
+        THEN fp_likely * sqleval__for_leverage(fp_seen / NULLIF(fp, 0) - 1 / NULLIF(fp_cases, 0),
+          sqleval__z(ci, ci_method)) ELSE fp_likely END AS fp_typical,
+      CASE WHEN NOT (ci_method = 'classic')
+        THEN fn_likely * sqleval__for_leverage(fn_seen / NULLIF(fn, 0) - 1 / NULLIF(fn_cases, 0),
+          sqleval__z(ci, ci_method)) ELSE fn_likely END AS fn_typical,
+      CASE WHEN NOT (ci_method = 'classic')
+        THEN tn_likely * sqleval__for_leverage(tn_seen / NULLIF(tn, 0) - 1 / NULLIF(tn_cases, 0),
+          sqleval__z(ci, ci_method)) ELSE tn_likely END AS tn_typical
     FROM sqleval__sizes_2
   ),
-  -- The counts at which slopes are taken: with one more case in each cell (Agresti and Caffo).
+  -- The counts at which slopes are taken: with one more case in each cell (Agresti and Caffo 2000).
   sqleval__smoothed AS (
     SELECT *,
       CASE WHEN (ci_method = 'classic') THEN tp
-        ELSE sqleval__smoothed(tp, pos_typical, pos_total, pos_typical) END AS tp_at,
+        ELSE sqleval__smoothed(tp, tp_likely, pos_total, fn_likely) END AS tp_mid,
       CASE WHEN (ci_method = 'classic') THEN fp
-        ELSE sqleval__smoothed(fp, neg_typical, neg_total, neg_typical) END AS fp_at,
+        ELSE sqleval__smoothed(fp, fp_likely, neg_total, tn_likely) END AS fp_mid,
       CASE WHEN (ci_method = 'classic') THEN fn
-        ELSE sqleval__smoothed(fn, pos_typical, pos_total, pos_typical) END AS fn_at,
+        ELSE sqleval__smoothed(fn, fn_likely, pos_total, tp_likely) END AS fn_mid,
       CASE WHEN (ci_method = 'classic') THEN tn
-        ELSE sqleval__smoothed(tn, neg_typical, neg_total, neg_typical) END AS tn_at,
-      CASE WHEN (ci_method = 'classic') THEN tp_square ELSE sqleval__smoothed(tp_square,
-          pos_typical * pos_typical, pos_total, pos_typical) END AS tp_at_square,
-      CASE WHEN (ci_method = 'classic') THEN fp_square ELSE sqleval__smoothed(fp_square,
-          neg_typical * neg_typical, neg_total, neg_typical) END AS fp_at_square,
-      CASE WHEN (ci_method = 'classic') THEN fn_square ELSE sqleval__smoothed(fn_square,
-          pos_typical * pos_typical, pos_total, pos_typical) END AS fn_at_square,
-      CASE WHEN (ci_method = 'classic') THEN tn_square ELSE sqleval__smoothed(tn_square,
-          neg_typical * neg_typical, neg_total, neg_typical) END AS tn_at_square
+        ELSE sqleval__smoothed(tn, tn_likely, neg_total, fp_likely) END AS tn_mid
     FROM sqleval__sizes_3
   ),
-  -- Moves each count a little up and down, to find the delta method's slopes.
-  sqleval__finite_differences AS (
-    SELECT *, tp_at * 1.00001::DOUBLE AS tp_up, tp_at * 0.99999::DOUBLE AS tp_down,
-      fp_at * 1.00001::DOUBLE AS fp_up, fp_at * 0.99999::DOUBLE AS fp_down,
-      fn_at * 1.00001::DOUBLE AS fn_up, fn_at * 0.99999::DOUBLE AS fn_down,
-      tn_at * 1.00001::DOUBLE AS tn_up, tn_at * 0.99999::DOUBLE AS tn_down,
-      uf * 1.00001::DOUBLE AS uf_up, uf * 0.99999::DOUBLE AS uf_down, uu * 1.00001::DOUBLE AS uu_up,
-      uu * 0.99999::DOUBLE AS uu_down
+  sqleval__steps AS (
+    SELECT *,
+      -- Moves a count a little up and down, to find a formula's slope by it.
+      CASE WHEN tp_mid = 0 THEN 0.001::DOUBLE * tp_typical ELSE tp_mid * 1.00001::DOUBLE END AS tp_up,
+      tp_mid * 0.99999::DOUBLE AS tp_down,
+      CASE WHEN fp_mid = 0 THEN 0.001::DOUBLE * fp_typical ELSE fp_mid * 1.00001::DOUBLE END AS fp_up,
+      fp_mid * 0.99999::DOUBLE AS fp_down,
+      CASE WHEN fn_mid = 0 THEN 0.001::DOUBLE * fn_typical ELSE fn_mid * 1.00001::DOUBLE END AS fn_up,
+      fn_mid * 0.99999::DOUBLE AS fn_down,
+      CASE WHEN tn_mid = 0 THEN 0.001::DOUBLE * tn_typical ELSE tn_mid * 1.00001::DOUBLE END AS tn_up,
+      tn_mid * 0.99999::DOUBLE AS tn_down
     FROM sqleval__smoothed
   ),
   -- How each formula changes with each count, for the delta method.
   sqleval__slopes AS (
     SELECT *,
-      sqleval__slope(tp_at, tp_up, tp_down) AS tp_by_tp,
-      sqleval__slope(fp_at, fp_up, fp_down) AS fp_by_fp,
-      sqleval__slope(fn_at, fn_up, fn_down) AS fn_by_fn,
-      sqleval__slope(tn_at, tn_up, tn_down) AS tn_by_tn,
-      sqleval__slope(tp_at, (tp_up + fn_at) / NULLIF(tp_up + fp_at + fn_at + tn_at, 0),
-        (tp_down + fn_at) / NULLIF(tp_down + fp_at + fn_at + tn_at, 0)) AS prevalence_by_tp,
-      sqleval__slope(fp_at, (tp_at + fn_at) / NULLIF(tp_at + fp_up + fn_at + tn_at, 0),
-        (tp_at + fn_at) / NULLIF(tp_at + fp_down + fn_at + tn_at, 0)) AS prevalence_by_fp,
-      sqleval__slope(fn_at, (tp_at + fn_up) / NULLIF(tp_at + fp_at + fn_up + tn_at, 0),
-        (tp_at + fn_down) / NULLIF(tp_at + fp_at + fn_down + tn_at, 0)) AS prevalence_by_fn,
-      sqleval__slope(tn_at, (tp_at + fn_at) / NULLIF(tp_at + fp_at + fn_at + tn_up, 0),
-        (tp_at + fn_at) / NULLIF(tp_at + fp_at + fn_at + tn_down, 0)) AS prevalence_by_tn,
-      sqleval__slope(tp_at, (tp_up + tn_at) / NULLIF(tp_up + fp_at + fn_at + tn_at, 0),
-        (tp_down + tn_at) / NULLIF(tp_down + fp_at + fn_at + tn_at, 0)) AS accuracy_by_tp,
-      sqleval__slope(fp_at, (tp_at + tn_at) / NULLIF(tp_at + fp_up + fn_at + tn_at, 0),
-        (tp_at + tn_at) / NULLIF(tp_at + fp_down + fn_at + tn_at, 0)) AS accuracy_by_fp,
-      sqleval__slope(fn_at, (tp_at + tn_at) / NULLIF(tp_at + fp_at + fn_up + tn_at, 0),
-        (tp_at + tn_at) / NULLIF(tp_at + fp_at + fn_down + tn_at, 0)) AS accuracy_by_fn,
-      sqleval__slope(tn_at, (tp_at + tn_up) / NULLIF(tp_at + fp_at + fn_at + tn_up, 0),
-        (tp_at + tn_down) / NULLIF(tp_at + fp_at + fn_at + tn_down, 0)) AS accuracy_by_tn,
-      sqleval__slope(tp_at, (tp_up / NULLIF(tp_up + fn_at, 0) + tn_at / NULLIF(tn_at + fp_at, 0)) / 2,
-        (tp_down / NULLIF(tp_down + fn_at, 0) + tn_at / NULLIF(tn_at + fp_at, 0))
-        / 2) AS balanced_accuracy_by_tp,
-      sqleval__slope(fp_at, (tp_at / NULLIF(tp_at + fn_at, 0) + tn_at / NULLIF(tn_at + fp_up, 0)) / 2,
-        (tp_at / NULLIF(tp_at + fn_at, 0) + tn_at / NULLIF(tn_at + fp_down, 0))
-        / 2) AS balanced_accuracy_by_fp,
-      sqleval__slope(fn_at, (tp_at / NULLIF(tp_at + fn_up, 0) + tn_at / NULLIF(tn_at + fp_at, 0)) / 2,
-        (tp_at / NULLIF(tp_at + fn_down, 0) + tn_at / NULLIF(tn_at + fp_at, 0))
-        / 2) AS balanced_accuracy_by_fn,
-      sqleval__slope(tn_at, (tp_at / NULLIF(tp_at + fn_at, 0) + tn_up / NULLIF(tn_up + fp_at, 0)) / 2,
-        (tp_at / NULLIF(tp_at + fn_at, 0) + tn_down / NULLIF(tn_down + fp_at, 0))
-        / 2) AS balanced_accuracy_by_tn,
-      sqleval__slope(tp_at, tp_up / NULLIF(tp_up + fp_at, 0),
-        tp_down / NULLIF(tp_down + fp_at, 0)) AS precision_by_tp,
-      sqleval__slope(fp_at, tp_at / NULLIF(tp_at + fp_up, 0),
-        tp_at / NULLIF(tp_at + fp_down, 0)) AS precision_by_fp,
-      sqleval__slope(tp_at, tp_up / NULLIF(tp_up + fn_at, 0),
-        tp_down / NULLIF(tp_down + fn_at, 0)) AS recall_by_tp,
-      sqleval__slope(fn_at, tp_at / NULLIF(tp_at + fn_up, 0),
-        tp_at / NULLIF(tp_at + fn_down, 0)) AS recall_by_fn,
-      sqleval__slope(tp_at, 2 * tp_up / NULLIF(2 * tp_up + fp_at + fn_at, 0),
-        2 * tp_down / NULLIF(2 * tp_down + fp_at + fn_at, 0)) AS f1_by_tp,
-      sqleval__slope(fp_at, 2 * tp_at / NULLIF(2 * tp_at + fp_up + fn_at, 0),
-        2 * tp_at / NULLIF(2 * tp_at + fp_down + fn_at, 0)) AS f1_by_fp,
-      sqleval__slope(fn_at, 2 * tp_at / NULLIF(2 * tp_at + fp_at + fn_up, 0),
-        2 * tp_at / NULLIF(2 * tp_at + fp_at + fn_down, 0)) AS f1_by_fn,
-      sqleval__slope(tp_at, (tp_up * tn_at - fp_at * fn_at)
-        / NULLIF(sqleval__geometric_mean((tp_up + fp_at) * (tn_at + fn_at),
-            (tp_up + fn_at) * (tn_at + fp_at)), 0),
-        (tp_down * tn_at - fp_at * fn_at) / NULLIF(sqleval__geometric_mean((tp_down + fp_at)
-            * (tn_at + fn_at), (tp_down + fn_at) * (tn_at + fp_at)), 0)) AS mcc_by_tp,
-      sqleval__slope(fp_at, (tp_at * tn_at - fp_up * fn_at)
-        / NULLIF(sqleval__geometric_mean((tp_at + fp_up) * (tn_at + fn_at),
-            (tp_at + fn_at) * (tn_at + fp_up)), 0),
-        (tp_at * tn_at - fp_down * fn_at) / NULLIF(sqleval__geometric_mean((tp_at + fp_down)
-            * (tn_at + fn_at), (tp_at + fn_at) * (tn_at + fp_down)), 0)) AS mcc_by_fp,
-      sqleval__slope(fn_at, (tp_at * tn_at - fp_at * fn_up)
-        / NULLIF(sqleval__geometric_mean((tp_at + fp_at) * (tn_at + fn_up),
-            (tp_at + fn_up) * (tn_at + fp_at)), 0),
-        (tp_at * tn_at - fp_at * fn_down) / NULLIF(sqleval__geometric_mean((tp_at + fp_at)
-            * (tn_at + fn_down), (tp_at + fn_down) * (tn_at + fp_at)), 0)) AS mcc_by_fn,
-      sqleval__slope(tn_at, (tp_at * tn_up - fp_at * fn_at)
-        / NULLIF(sqleval__geometric_mean((tp_at + fp_at) * (tn_up + fn_at),
-            (tp_at + fn_at) * (tn_up + fp_at)), 0),
-        (tp_at * tn_down - fp_at * fn_at) / NULLIF(sqleval__geometric_mean((tp_at + fp_at)
-            * (tn_down + fn_at), (tp_at + fn_at) * (tn_down + fp_at)), 0)) AS mcc_by_tn,
-      sqleval__slope(tp_at, tp_up / NULLIF(tp_up + fn_at, 0)
-        / NULLIF((tp_up + fp_at) / NULLIF(tp_up + fp_at + fn_at + tn_at, 0), 0),
-        tp_down / NULLIF(tp_down + fn_at, 0)
-        / NULLIF((tp_down + fp_at) / NULLIF(tp_down + fp_at + fn_at + tn_at, 0), 0)) AS lift_by_tp,
-      sqleval__slope(fp_at, tp_at / NULLIF(tp_at + fn_at, 0)
-        / NULLIF((tp_at + fp_up) / NULLIF(tp_at + fp_up + fn_at + tn_at, 0), 0),
-        tp_at / NULLIF(tp_at + fn_at, 0)
-        / NULLIF((tp_at + fp_down) / NULLIF(tp_at + fp_down + fn_at + tn_at, 0), 0)) AS lift_by_fp,
-      sqleval__slope(fn_at, tp_at / NULLIF(tp_at + fn_up, 0)
-        / NULLIF((tp_at + fp_at) / NULLIF(tp_at + fp_at + fn_up + tn_at, 0), 0),
-        tp_at / NULLIF(tp_at + fn_down, 0)
-        / NULLIF((tp_at + fp_at) / NULLIF(tp_at + fp_at + fn_down + tn_at, 0), 0)) AS lift_by_fn,
-      sqleval__slope(tn_at, tp_at / NULLIF(tp_at + fn_at, 0)
-        / NULLIF((tp_at + fp_at) / NULLIF(tp_at + fp_at + fn_at + tn_up, 0), 0),
-        tp_at / NULLIF(tp_at + fn_at, 0)
-        / NULLIF((tp_at + fp_at) / NULLIF(tp_at + fp_at + fn_at + tn_down, 0), 0)) AS lift_by_tn,
-      sqleval__slope(tp_at, tp_up + (fp_at + uf), tp_down + (fp_at + uf)) AS flagged_by_tp,
-      sqleval__slope(fp_at, tp_at + (fp_up + uf), tp_at + (fp_down + uf)) AS flagged_by_fp,
-      sqleval__slope(uf, tp_at + (fp_at + uf_up), tp_at + (fp_at + uf_down)) AS flagged_by_uf,
-      sqleval__slope(tp_at, (tp_up + (fp_at + uf))
-        / NULLIF(tp_up + (fp_at + uf) + fn_at + (tn_at + uu), 0), (tp_down + (fp_at + uf))
-        / NULLIF(tp_down + (fp_at + uf) + fn_at + (tn_at + uu), 0)) AS flagged_rate_by_tp,
-      sqleval__slope(fp_at, (tp_at + (fp_up + uf))
-        / NULLIF(tp_at + (fp_up + uf) + fn_at + (tn_at + uu), 0), (tp_at + (fp_down + uf))
-        / NULLIF(tp_at + (fp_down + uf) + fn_at + (tn_at + uu), 0)) AS flagged_rate_by_fp,
-      sqleval__slope(fn_at, (tp_at + (fp_at + uf))
-        / NULLIF(tp_at + (fp_at + uf) + fn_up + (tn_at + uu), 0), (tp_at + (fp_at + uf))
-        / NULLIF(tp_at + (fp_at + uf) + fn_down + (tn_at + uu), 0)) AS flagged_rate_by_fn,
-      sqleval__slope(tn_at, (tp_at + (fp_at + uf))
-        / NULLIF(tp_at + (fp_at + uf) + fn_at + (tn_up + uu), 0), (tp_at + (fp_at + uf))
-        / NULLIF(tp_at + (fp_at + uf) + fn_at + (tn_down + uu), 0)) AS flagged_rate_by_tn,
-      sqleval__slope(uf, (tp_at + (fp_at + uf_up))
-        / NULLIF(tp_at + (fp_at + uf_up) + fn_at + (tn_at + uu), 0), (tp_at + (fp_at + uf_down))
-        / NULLIF(tp_at + (fp_at + uf_down) + fn_at + (tn_at + uu), 0)) AS flagged_rate_by_uf,
-      sqleval__slope(uu, (tp_at + (fp_at + uf))
-        / NULLIF(tp_at + (fp_at + uf) + fn_at + (tn_at + uu_up), 0), (tp_at + (fp_at + uf))
-        / NULLIF(tp_at + (fp_at + uf) + fn_at + (tn_at + uu_down), 0)) AS flagged_rate_by_uu,
-      sqleval__slope(fp_at, tn_at / NULLIF(tn_at + fp_up, 0),
-        tn_at / NULLIF(tn_at + fp_down, 0)) AS specificity_by_fp,
-      sqleval__slope(tn_at, tn_up / NULLIF(tn_up + fp_at, 0),
-        tn_down / NULLIF(tn_down + fp_at, 0)) AS specificity_by_tn,
-      sqleval__slope(fn_at, tn_at / NULLIF(tn_at + fn_up, 0),
-        tn_at / NULLIF(tn_at + fn_down, 0)) AS npv_by_fn,
-      sqleval__slope(tn_at, tn_up / NULLIF(tn_up + fn_at, 0),
-        tn_down / NULLIF(tn_down + fn_at, 0)) AS npv_by_tn,
-      sqleval__slope(fp_at, fp_up / NULLIF(fp_up + tn_at, 0),
-        fp_down / NULLIF(fp_down + tn_at, 0)) AS fpr_by_fp,
-      sqleval__slope(tn_at, fp_at / NULLIF(fp_at + tn_up, 0),
-        fp_at / NULLIF(fp_at + tn_down, 0)) AS fpr_by_tn,
-      sqleval__slope(tp_at, fn_at / NULLIF(tp_up + fn_at, 0),
-        fn_at / NULLIF(tp_down + fn_at, 0)) AS fnr_by_tp,
-      sqleval__slope(fn_at, fn_up / NULLIF(tp_at + fn_up, 0),
-        fn_down / NULLIF(tp_at + fn_down, 0)) AS fnr_by_fn,
-      sqleval__slope(tp_at, fp_at / NULLIF(tp_up + fp_at, 0),
-        fp_at / NULLIF(tp_down + fp_at, 0)) AS fdr_by_tp,
-      sqleval__slope(fp_at, fp_up / NULLIF(tp_at + fp_up, 0),
-        fp_down / NULLIF(tp_at + fp_down, 0)) AS fdr_by_fp,
-      sqleval__slope(tp_at, (1 + beta::DOUBLE * beta::DOUBLE) * tp_up
-        / NULLIF((1 + beta::DOUBLE * beta::DOUBLE) * tp_up + beta::DOUBLE * beta::DOUBLE * fn_at
-          + fp_at, 0), (1 + beta::DOUBLE * beta::DOUBLE) * tp_down
-        / NULLIF((1 + beta::DOUBLE * beta::DOUBLE) * tp_down + beta::DOUBLE * beta::DOUBLE * fn_at
-          + fp_at, 0)) AS fbeta_by_tp,
-      sqleval__slope(fp_at, (1 + beta::DOUBLE * beta::DOUBLE) * tp_at
-        / NULLIF((1 + beta::DOUBLE * beta::DOUBLE) * tp_at + beta::DOUBLE * beta::DOUBLE * fn_at
-          + fp_up, 0), (1 + beta::DOUBLE * beta::DOUBLE) * tp_at
-        / NULLIF((1 + beta::DOUBLE * beta::DOUBLE) * tp_at + beta::DOUBLE * beta::DOUBLE * fn_at
-          + fp_down, 0)) AS fbeta_by_fp,
-      sqleval__slope(fn_at, (1 + beta::DOUBLE * beta::DOUBLE) * tp_at
-        / NULLIF((1 + beta::DOUBLE * beta::DOUBLE) * tp_at + beta::DOUBLE * beta::DOUBLE * fn_up
-          + fp_at, 0), (1 + beta::DOUBLE * beta::DOUBLE) * tp_at
-        / NULLIF((1 + beta::DOUBLE * beta::DOUBLE) * tp_at + beta::DOUBLE * beta::DOUBLE * fn_down
-          + fp_at, 0)) AS fbeta_by_fn,
-      sqleval__slope(tp_at, 2 * (tp_up * tn_at - fp_at * fn_at)
-        / NULLIF((tp_up + fp_at) * (fp_at + tn_at) + (tp_up + fn_at) * (fn_at + tn_at), 0),
-        2 * (tp_down * tn_at - fp_at * fn_at) / NULLIF((tp_down + fp_at) * (fp_at + tn_at)
-          + (tp_down + fn_at) * (fn_at + tn_at), 0)) AS kappa_by_tp,
-      sqleval__slope(fp_at, 2 * (tp_at * tn_at - fp_up * fn_at)
-        / NULLIF((tp_at + fp_up) * (fp_up + tn_at) + (tp_at + fn_at) * (fn_at + tn_at), 0),
-        2 * (tp_at * tn_at - fp_down * fn_at) / NULLIF((tp_at + fp_down) * (fp_down + tn_at)
-          + (tp_at + fn_at) * (fn_at + tn_at), 0)) AS kappa_by_fp,
-      sqleval__slope(fn_at, 2 * (tp_at * tn_at - fp_at * fn_up)
-        / NULLIF((tp_at + fp_at) * (fp_at + tn_at) + (tp_at + fn_up) * (fn_up + tn_at), 0),
-        2 * (tp_at * tn_at - fp_at * fn_down) / NULLIF((tp_at + fp_at) * (fp_at + tn_at)
-          + (tp_at + fn_down) * (fn_down + tn_at), 0)) AS kappa_by_fn,
-      sqleval__slope(tn_at, 2 * (tp_at * tn_up - fp_at * fn_at)
-        / NULLIF((tp_at + fp_at) * (fp_at + tn_up) + (tp_at + fn_at) * (fn_at + tn_up), 0),
-        2 * (tp_at * tn_down - fp_at * fn_at) / NULLIF((tp_at + fp_at) * (fp_at + tn_down)
-          + (tp_at + fn_at) * (fn_at + tn_down), 0)) AS kappa_by_tn,
-      sqleval__slope(tp_at, tp_up / NULLIF(tp_up + fp_at + fn_at, 0),
-        tp_down / NULLIF(tp_down + fp_at + fn_at, 0)) AS jaccard_by_tp,
-      sqleval__slope(fp_at, tp_at / NULLIF(tp_at + fp_up + fn_at, 0),
-        tp_at / NULLIF(tp_at + fp_down + fn_at, 0)) AS jaccard_by_fp,
-      sqleval__slope(fn_at, tp_at / NULLIF(tp_at + fp_at + fn_up, 0),
-        tp_at / NULLIF(tp_at + fp_at + fn_down, 0)) AS jaccard_by_fn,
-      sqleval__slope(tp_at, tp_up / NULLIF(tp_up + fn_at, 0) - fp_at / NULLIF(fp_at + tn_at, 0),
-        tp_down / NULLIF(tp_down + fn_at, 0) - fp_at / NULLIF(fp_at + tn_at, 0)) AS youden_by_tp,
-      sqleval__slope(fp_at, tp_at / NULLIF(tp_at + fn_at, 0) - fp_up / NULLIF(fp_up + tn_at, 0),
-        tp_at / NULLIF(tp_at + fn_at, 0) - fp_down / NULLIF(fp_down + tn_at, 0)) AS youden_by_fp,
-      sqleval__slope(fn_at, tp_at / NULLIF(tp_at + fn_up, 0) - fp_at / NULLIF(fp_at + tn_at, 0),
-        tp_at / NULLIF(tp_at + fn_down, 0) - fp_at / NULLIF(fp_at + tn_at, 0)) AS youden_by_fn,
-      sqleval__slope(tn_at, tp_at / NULLIF(tp_at + fn_at, 0) - fp_at / NULLIF(fp_at + tn_up, 0),
-        tp_at / NULLIF(tp_at + fn_at, 0) - fp_at / NULLIF(fp_at + tn_down, 0)) AS youden_by_tn,
-      sqleval__slope(tp_at, tp_up / NULLIF(tp_up + fp_at, 0) - fn_at / NULLIF(tn_at + fn_at, 0),
-        tp_down / NULLIF(tp_down + fp_at, 0) - fn_at / NULLIF(tn_at + fn_at, 0)) AS markedness_by_tp,
-      sqleval__slope(fp_at, tp_at / NULLIF(tp_at + fp_up, 0) - fn_at / NULLIF(tn_at + fn_at, 0),
-        tp_at / NULLIF(tp_at + fp_down, 0) - fn_at / NULLIF(tn_at + fn_at, 0)) AS markedness_by_fp,
-      sqleval__slope(fn_at, tp_at / NULLIF(tp_at + fp_at, 0) - fn_up / NULLIF(tn_at + fn_up, 0),
-        tp_at / NULLIF(tp_at + fp_at, 0) - fn_down / NULLIF(tn_at + fn_down, 0)) AS markedness_by_fn,
-      sqleval__slope(tn_at, tp_at / NULLIF(tp_at + fp_at, 0) - fn_at / NULLIF(tn_up + fn_at, 0),
-        tp_at / NULLIF(tp_at + fp_at, 0) - fn_at / NULLIF(tn_down + fn_at, 0)) AS markedness_by_tn,
-      sqleval__slope(tp_at, tp_up / NULLIF(tp_up + fn_at, 0)
-        / NULLIF(fp_at / NULLIF(fp_at + tn_at, 0), 0), tp_down / NULLIF(tp_down + fn_at, 0)
-        / NULLIF(fp_at / NULLIF(fp_at + tn_at, 0), 0)) AS lr_positive_by_tp,
-      sqleval__slope(fp_at, tp_at / NULLIF(tp_at + fn_at, 0)
-        / NULLIF(fp_up / NULLIF(fp_up + tn_at, 0), 0), tp_at / NULLIF(tp_at + fn_at, 0)
-        / NULLIF(fp_down / NULLIF(fp_down + tn_at, 0), 0)) AS lr_positive_by_fp,
-      sqleval__slope(fn_at, tp_at / NULLIF(tp_at + fn_up, 0)
-        / NULLIF(fp_at / NULLIF(fp_at + tn_at, 0), 0), tp_at / NULLIF(tp_at + fn_down, 0)
-        / NULLIF(fp_at / NULLIF(fp_at + tn_at, 0), 0)) AS lr_positive_by_fn,
-      sqleval__slope(tn_at, tp_at / NULLIF(tp_at + fn_at, 0)
-        / NULLIF(fp_at / NULLIF(fp_at + tn_up, 0), 0), tp_at / NULLIF(tp_at + fn_at, 0)
-        / NULLIF(fp_at / NULLIF(fp_at + tn_down, 0), 0)) AS lr_positive_by_tn,
-      sqleval__slope(tp_at, fn_at / NULLIF(tp_up + fn_at, 0)
-        / NULLIF(tn_at / NULLIF(tn_at + fp_at, 0), 0), fn_at / NULLIF(tp_down + fn_at, 0)
-        / NULLIF(tn_at / NULLIF(tn_at + fp_at, 0), 0)) AS lr_negative_by_tp,
-      sqleval__slope(fp_at, fn_at / NULLIF(tp_at + fn_at, 0)
-        / NULLIF(tn_at / NULLIF(tn_at + fp_up, 0), 0), fn_at / NULLIF(tp_at + fn_at, 0)
-        / NULLIF(tn_at / NULLIF(tn_at + fp_down, 0), 0)) AS lr_negative_by_fp,
-      sqleval__slope(fn_at, fn_up / NULLIF(tp_at + fn_up, 0)
-        / NULLIF(tn_at / NULLIF(tn_at + fp_at, 0), 0), fn_down / NULLIF(tp_at + fn_down, 0)
-        / NULLIF(tn_at / NULLIF(tn_at + fp_at, 0), 0)) AS lr_negative_by_fn,
-      sqleval__slope(tn_at, fn_at / NULLIF(tp_at + fn_at, 0)
-        / NULLIF(tn_up / NULLIF(tn_up + fp_at, 0), 0), fn_at / NULLIF(tp_at + fn_at, 0)
-        / NULLIF(tn_down / NULLIF(tn_down + fp_at, 0), 0)) AS lr_negative_by_tn,
-      sqleval__slope(tp_at, tp_up * tn_at / NULLIF(fp_at * fn_at, 0),
-        tp_down * tn_at / NULLIF(fp_at * fn_at, 0)) AS odds_ratio_by_tp,
-      sqleval__slope(fp_at, tp_at * tn_at / NULLIF(fp_up * fn_at, 0),
-        tp_at * tn_at / NULLIF(fp_down * fn_at, 0)) AS odds_ratio_by_fp,
-      sqleval__slope(fn_at, tp_at * tn_at / NULLIF(fp_at * fn_up, 0),
-        tp_at * tn_at / NULLIF(fp_at * fn_down, 0)) AS odds_ratio_by_fn,
-      sqleval__slope(tn_at, tp_at * tn_up / NULLIF(fp_at * fn_at, 0),
-        tp_at * tn_down / NULLIF(fp_at * fn_at, 0)) AS odds_ratio_by_tn,
-      sqleval__slope(tp_at, CASE WHEN (direction = 'lower') THEN NULL
+      ((tp_up / NULLIF(tp_up + fn_mid, 0) + tn_mid / NULLIF(tn_mid + fp_mid, 0)) / 2
+        - (tp_down / NULLIF(tp_down + fn_mid, 0) + tn_mid / NULLIF(tn_mid + fp_mid, 0)) / 2)
+        / NULLIF(tp_up - tp_down, 0) AS balanced_accuracy_by_tp,
+      ((tp_mid / NULLIF(tp_mid + fn_mid, 0) + tn_mid / NULLIF(tn_mid + fp_up, 0)) / 2
+        - (tp_mid / NULLIF(tp_mid + fn_mid, 0) + tn_mid / NULLIF(tn_mid + fp_down, 0)) / 2)
+        / NULLIF(fp_up - fp_down, 0) AS balanced_accuracy_by_fp,
+      ((tp_mid / NULLIF(tp_mid + fn_up, 0) + tn_mid / NULLIF(tn_mid + fp_mid, 0)) / 2
+        - (tp_mid / NULLIF(tp_mid + fn_down, 0) + tn_mid / NULLIF(tn_mid + fp_mid, 0)) / 2)
+        / NULLIF(fn_up - fn_down, 0) AS balanced_accuracy_by_fn,
+      ((tp_mid / NULLIF(tp_mid + fn_mid, 0) + tn_up / NULLIF(tn_up + fp_mid, 0)) / 2
+        - (tp_mid / NULLIF(tp_mid + fn_mid, 0) + tn_down / NULLIF(tn_down + fp_mid, 0)) / 2)
+        / NULLIF(tn_up - tn_down, 0) AS balanced_accuracy_by_tn,
+      (2 * tp_up / NULLIF(2 * tp_up + fp_mid + fn_mid, 0) - 2 * tp_down
+        / NULLIF(2 * tp_down + fp_mid + fn_mid, 0)) / NULLIF(tp_up - tp_down, 0) AS f1_by_tp,
+      (2 * tp_mid / NULLIF(2 * tp_mid + fp_up + fn_mid, 0) - 2 * tp_mid
+        / NULLIF(2 * tp_mid + fp_down + fn_mid, 0)) / NULLIF(fp_up - fp_down, 0) AS f1_by_fp,
+      (2 * tp_mid / NULLIF(2 * tp_mid + fp_mid + fn_up, 0) - 2 * tp_mid
+        / NULLIF(2 * tp_mid + fp_mid + fn_down, 0)) / NULLIF(fn_up - fn_down, 0) AS f1_by_fn,
+      ((tp_up * tn_mid - fp_mid * fn_mid)
+        / NULLIF(sqleval__geometric_mean((tp_up + fp_mid) * (tn_mid + fn_mid),
+            (tp_up + fn_mid) * (tn_mid + fp_mid)), 0)
+        - (tp_down * tn_mid - fp_mid * fn_mid)
+        / NULLIF(sqleval__geometric_mean((tp_down + fp_mid) * (tn_mid + fn_mid),
+            (tp_down + fn_mid) * (tn_mid + fp_mid)), 0)) / NULLIF(tp_up - tp_down, 0) AS mcc_by_tp,
+      ((tp_mid * tn_mid - fp_up * fn_mid)
+        / NULLIF(sqleval__geometric_mean((tp_mid + fp_up) * (tn_mid + fn_mid),
+            (tp_mid + fn_mid) * (tn_mid + fp_up)), 0)
+        - (tp_mid * tn_mid - fp_down * fn_mid)
+        / NULLIF(sqleval__geometric_mean((tp_mid + fp_down) * (tn_mid + fn_mid),
+            (tp_mid + fn_mid) * (tn_mid + fp_down)), 0)) / NULLIF(fp_up - fp_down, 0) AS mcc_by_fp,
+      ((tp_mid * tn_mid - fp_mid * fn_up)
+        / NULLIF(sqleval__geometric_mean((tp_mid + fp_mid) * (tn_mid + fn_up),
+            (tp_mid + fn_up) * (tn_mid + fp_mid)), 0)
+        - (tp_mid * tn_mid - fp_mid * fn_down)
+        / NULLIF(sqleval__geometric_mean((tp_mid + fp_mid) * (tn_mid + fn_down),
+            (tp_mid + fn_down) * (tn_mid + fp_mid)), 0)) / NULLIF(fn_up - fn_down, 0) AS mcc_by_fn,
+      ((tp_mid * tn_up - fp_mid * fn_mid)
+        / NULLIF(sqleval__geometric_mean((tp_mid + fp_mid) * (tn_up + fn_mid),
+            (tp_mid + fn_mid) * (tn_up + fp_mid)), 0)
+        - (tp_mid * tn_down - fp_mid * fn_mid)
+        / NULLIF(sqleval__geometric_mean((tp_mid + fp_mid) * (tn_down + fn_mid),
+            (tp_mid + fn_mid) * (tn_down + fp_mid)), 0)) / NULLIF(tn_up - tn_down, 0) AS mcc_by_tn,
+      (tp_up / NULLIF(tp_up + fn_mid, 0)
+        / NULLIF((tp_up + fp_mid) / NULLIF(tp_up + fp_mid + fn_mid + tn_mid, 0), 0)
+        - tp_down / NULLIF(tp_down + fn_mid, 0) / NULLIF((tp_down + fp_mid) / NULLIF(tp_down + fp_mid
+            + fn_mid + tn_mid, 0), 0)) / NULLIF(tp_up - tp_down, 0) AS lift_by_tp,
+      (tp_mid / NULLIF(tp_mid + fn_mid, 0)
+        / NULLIF((tp_mid + fp_up) / NULLIF(tp_mid + fp_up + fn_mid + tn_mid, 0), 0)
+        - tp_mid / NULLIF(tp_mid + fn_mid, 0) / NULLIF((tp_mid + fp_down) / NULLIF(tp_mid + fp_down
+            + fn_mid + tn_mid, 0), 0)) / NULLIF(fp_up - fp_down, 0) AS lift_by_fp,
+      (tp_mid / NULLIF(tp_mid + fn_up, 0)
+        / NULLIF((tp_mid + fp_mid) / NULLIF(tp_mid + fp_mid + fn_up + tn_mid, 0), 0)
+        - tp_mid / NULLIF(tp_mid + fn_down, 0) / NULLIF((tp_mid + fp_mid) / NULLIF(tp_mid + fp_mid
+            + fn_down + tn_mid, 0), 0)) / NULLIF(fn_up - fn_down, 0) AS lift_by_fn,
+      (tp_mid / NULLIF(tp_mid + fn_mid, 0)
+        / NULLIF((tp_mid + fp_mid) / NULLIF(tp_mid + fp_mid + fn_mid + tn_up, 0), 0)
+        - tp_mid / NULLIF(tp_mid + fn_mid, 0) / NULLIF((tp_mid + fp_mid) / NULLIF(tp_mid + fp_mid
+            + fn_mid + tn_down, 0), 0)) / NULLIF(tn_up - tn_down, 0) AS lift_by_tn,
+      ((1 + beta::DOUBLE * beta::DOUBLE) * tp_up
+        / NULLIF((1 + beta::DOUBLE * beta::DOUBLE) * tp_up + beta::DOUBLE * beta::DOUBLE * fn_mid
+          + fp_mid, 0) - (1 + beta::DOUBLE * beta::DOUBLE) * tp_down
+        / NULLIF((1 + beta::DOUBLE * beta::DOUBLE) * tp_down + beta::DOUBLE * beta::DOUBLE * fn_mid
+          + fp_mid, 0)) / NULLIF(tp_up - tp_down, 0) AS fbeta_by_tp,
+      ((1 + beta::DOUBLE * beta::DOUBLE) * tp_mid
+        / NULLIF((1 + beta::DOUBLE * beta::DOUBLE) * tp_mid + beta::DOUBLE * beta::DOUBLE * fn_mid
+          + fp_up, 0) - (1 + beta::DOUBLE * beta::DOUBLE) * tp_mid
+        / NULLIF((1 + beta::DOUBLE * beta::DOUBLE) * tp_mid + beta::DOUBLE * beta::DOUBLE * fn_mid
+          + fp_down, 0)) / NULLIF(fp_up - fp_down, 0) AS fbeta_by_fp,
+      ((1 + beta::DOUBLE * beta::DOUBLE) * tp_mid
+        / NULLIF((1 + beta::DOUBLE * beta::DOUBLE) * tp_mid + beta::DOUBLE * beta::DOUBLE * fn_up
+          + fp_mid, 0) - (1 + beta::DOUBLE * beta::DOUBLE) * tp_mid
+        / NULLIF((1 + beta::DOUBLE * beta::DOUBLE) * tp_mid + beta::DOUBLE * beta::DOUBLE * fn_down
+          + fp_mid, 0)) / NULLIF(fn_up - fn_down, 0) AS fbeta_by_fn,
+      (2 * (tp_up * tn_mid - fp_mid * fn_mid)
+        / NULLIF((tp_up + fp_mid) * (fp_mid + tn_mid) + (tp_up + fn_mid) * (fn_mid + tn_mid), 0)
+        - 2 * (tp_down * tn_mid - fp_mid * fn_mid) / NULLIF((tp_down + fp_mid) * (fp_mid + tn_mid)
+          + (tp_down + fn_mid) * (fn_mid + tn_mid), 0)) / NULLIF(tp_up - tp_down, 0) AS kappa_by_tp,
+      (2 * (tp_mid * tn_mid - fp_up * fn_mid)
+        / NULLIF((tp_mid + fp_up) * (fp_up + tn_mid) + (tp_mid + fn_mid) * (fn_mid + tn_mid), 0)
+        - 2 * (tp_mid * tn_mid - fp_down * fn_mid) / NULLIF((tp_mid + fp_down) * (fp_down + tn_mid)
+          + (tp_mid + fn_mid) * (fn_mid + tn_mid), 0)) / NULLIF(fp_up - fp_down, 0) AS kappa_by_fp,
+      (2 * (tp_mid * tn_mid - fp_mid * fn_up)
+        / NULLIF((tp_mid + fp_mid) * (fp_mid + tn_mid) + (tp_mid + fn_up) * (fn_up + tn_mid), 0)
+        - 2 * (tp_mid * tn_mid - fp_mid * fn_down) / NULLIF((tp_mid + fp_mid) * (fp_mid + tn_mid)
+          + (tp_mid + fn_down) * (fn_down + tn_mid), 0)) / NULLIF(fn_up - fn_down, 0) AS kappa_by_fn,
+      (2 * (tp_mid * tn_up - fp_mid * fn_mid)
+        / NULLIF((tp_mid + fp_mid) * (fp_mid + tn_up) + (tp_mid + fn_mid) * (fn_mid + tn_up), 0)
+        - 2 * (tp_mid * tn_down - fp_mid * fn_mid) / NULLIF((tp_mid + fp_mid) * (fp_mid + tn_down)
+          + (tp_mid + fn_mid) * (fn_mid + tn_down), 0)) / NULLIF(tn_up - tn_down, 0) AS kappa_by_tn,
+      (tp_up / NULLIF(tp_up + fn_mid, 0) - fp_mid / NULLIF(fp_mid + tn_mid, 0)
+        - (tp_down / NULLIF(tp_down + fn_mid, 0) - fp_mid / NULLIF(fp_mid + tn_mid, 0)))
+        / NULLIF(tp_up - tp_down, 0) AS youden_by_tp,
+      (tp_mid / NULLIF(tp_mid + fn_mid, 0) - fp_up / NULLIF(fp_up + tn_mid, 0)
+        - (tp_mid / NULLIF(tp_mid + fn_mid, 0) - fp_down / NULLIF(fp_down + tn_mid, 0)))
+        / NULLIF(fp_up - fp_down, 0) AS youden_by_fp,
+      (tp_mid / NULLIF(tp_mid + fn_up, 0) - fp_mid / NULLIF(fp_mid + tn_mid, 0)
+        - (tp_mid / NULLIF(tp_mid + fn_down, 0) - fp_mid / NULLIF(fp_mid + tn_mid, 0)))
+        / NULLIF(fn_up - fn_down, 0) AS youden_by_fn,
+      (tp_mid / NULLIF(tp_mid + fn_mid, 0) - fp_mid / NULLIF(fp_mid + tn_up, 0)
+        - (tp_mid / NULLIF(tp_mid + fn_mid, 0) - fp_mid / NULLIF(fp_mid + tn_down, 0)))
+        / NULLIF(tn_up - tn_down, 0) AS youden_by_tn,
+      (tp_up / NULLIF(tp_up + fp_mid, 0) - fn_mid / NULLIF(tn_mid + fn_mid, 0)
+        - (tp_down / NULLIF(tp_down + fp_mid, 0) - fn_mid / NULLIF(tn_mid + fn_mid, 0)))
+        / NULLIF(tp_up - tp_down, 0) AS markedness_by_tp,
+      (tp_mid / NULLIF(tp_mid + fp_up, 0) - fn_mid / NULLIF(tn_mid + fn_mid, 0)
+        - (tp_mid / NULLIF(tp_mid + fp_down, 0) - fn_mid / NULLIF(tn_mid + fn_mid, 0)))
+        / NULLIF(fp_up - fp_down, 0) AS markedness_by_fp,
+      (tp_mid / NULLIF(tp_mid + fp_mid, 0) - fn_up / NULLIF(tn_mid + fn_up, 0)
+        - (tp_mid / NULLIF(tp_mid + fp_mid, 0) - fn_down / NULLIF(tn_mid + fn_down, 0)))
+        / NULLIF(fn_up - fn_down, 0) AS markedness_by_fn,
+      (tp_mid / NULLIF(tp_mid + fp_mid, 0) - fn_mid / NULLIF(tn_up + fn_mid, 0)
+        - (tp_mid / NULLIF(tp_mid + fp_mid, 0) - fn_mid / NULLIF(tn_down + fn_mid, 0)))
+        / NULLIF(tn_up - tn_down, 0) AS markedness_by_tn,
+      (tp_up / NULLIF(tp_up + fn_mid, 0) / NULLIF(fp_mid / NULLIF(fp_mid + tn_mid, 0), 0)
+        - tp_down / NULLIF(tp_down + fn_mid, 0) / NULLIF(fp_mid / NULLIF(fp_mid + tn_mid, 0), 0))
+        / NULLIF(tp_up - tp_down, 0) AS lr_positive_by_tp,
+      (tp_mid / NULLIF(tp_mid + fn_mid, 0) / NULLIF(fp_up / NULLIF(fp_up + tn_mid, 0), 0)
+        - tp_mid / NULLIF(tp_mid + fn_mid, 0) / NULLIF(fp_down / NULLIF(fp_down + tn_mid, 0), 0))
+        / NULLIF(fp_up - fp_down, 0) AS lr_positive_by_fp,
+      (tp_mid / NULLIF(tp_mid + fn_up, 0) / NULLIF(fp_mid / NULLIF(fp_mid + tn_mid, 0), 0)
+        - tp_mid / NULLIF(tp_mid + fn_down, 0) / NULLIF(fp_mid / NULLIF(fp_mid + tn_mid, 0), 0))
+        / NULLIF(fn_up - fn_down, 0) AS lr_positive_by_fn,
+      (tp_mid / NULLIF(tp_mid + fn_mid, 0) / NULLIF(fp_mid / NULLIF(fp_mid + tn_up, 0), 0)
+        - tp_mid / NULLIF(tp_mid + fn_mid, 0) / NULLIF(fp_mid / NULLIF(fp_mid + tn_down, 0), 0))
+        / NULLIF(tn_up - tn_down, 0) AS lr_positive_by_tn,
+      (fn_mid / NULLIF(tp_up + fn_mid, 0) / NULLIF(tn_mid / NULLIF(tn_mid + fp_mid, 0), 0)
+        - fn_mid / NULLIF(tp_down + fn_mid, 0) / NULLIF(tn_mid / NULLIF(tn_mid + fp_mid, 0), 0))
+        / NULLIF(tp_up - tp_down, 0) AS lr_negative_by_tp,
+      (fn_mid / NULLIF(tp_mid + fn_mid, 0) / NULLIF(tn_mid / NULLIF(tn_mid + fp_up, 0), 0)
+        - fn_mid / NULLIF(tp_mid + fn_mid, 0) / NULLIF(tn_mid / NULLIF(tn_mid + fp_down, 0), 0))
+        / NULLIF(fp_up - fp_down, 0) AS lr_negative_by_fp,
+      (fn_up / NULLIF(tp_mid + fn_up, 0) / NULLIF(tn_mid / NULLIF(tn_mid + fp_mid, 0), 0)
+        - fn_down / NULLIF(tp_mid + fn_down, 0) / NULLIF(tn_mid / NULLIF(tn_mid + fp_mid, 0), 0))
+        / NULLIF(fn_up - fn_down, 0) AS lr_negative_by_fn,
+      (fn_mid / NULLIF(tp_mid + fn_mid, 0) / NULLIF(tn_up / NULLIF(tn_up + fp_mid, 0), 0)
+        - fn_mid / NULLIF(tp_mid + fn_mid, 0) / NULLIF(tn_down / NULLIF(tn_down + fp_mid, 0), 0))
+        / NULLIF(tn_up - tn_down, 0) AS lr_negative_by_tn,
+      (tp_up * tn_mid / NULLIF(fp_mid * fn_mid, 0) - tp_down * tn_mid / NULLIF(fp_mid * fn_mid, 0))
+        / NULLIF(tp_up - tp_down, 0) AS odds_ratio_by_tp,
+      (tp_mid * tn_mid / NULLIF(fp_up * fn_mid, 0) - tp_mid * tn_mid / NULLIF(fp_down * fn_mid, 0))
+        / NULLIF(fp_up - fp_down, 0) AS odds_ratio_by_fp,
+      (tp_mid * tn_mid / NULLIF(fp_mid * fn_up, 0) - tp_mid * tn_mid / NULLIF(fp_mid * fn_down, 0))
+        / NULLIF(fn_up - fn_down, 0) AS odds_ratio_by_fn,
+      (tp_mid * tn_up / NULLIF(fp_mid * fn_mid, 0) - tp_mid * tn_down / NULLIF(fp_mid * fn_mid, 0))
+        / NULLIF(tn_up - tn_down, 0) AS odds_ratio_by_tn,
+      (CASE WHEN (direction = 'lower') THEN NULL
           WHEN sqleval__cut(threshold) >= 0 AND sqleval__cut(threshold) < 1
-          THEN tp_up - fp_at * sqleval__cut(threshold) / NULLIF(1 - sqleval__cut(threshold), 0)
-          WHEN sqleval__cut(threshold) > 1 AND tp_up + fp_at = 0 THEN 0 END
-        / NULLIF(tp_up + fp_at + fn_at + tn_at, 0),
-        CASE WHEN (direction = 'lower') THEN NULL
+          THEN tp_up - fp_mid * sqleval__cut(threshold) / NULLIF(1 - sqleval__cut(threshold), 0)
+          WHEN sqleval__cut(threshold) > 1 AND tp_up + fp_mid = 0 THEN 0 END
+        / NULLIF(tp_up + fp_mid + fn_mid + tn_mid, 0)
+        - CASE WHEN (direction = 'lower') THEN NULL
           WHEN sqleval__cut(threshold) >= 0 AND sqleval__cut(threshold) < 1
-          THEN tp_down - fp_at * sqleval__cut(threshold) / NULLIF(1 - sqleval__cut(threshold), 0)
-          WHEN sqleval__cut(threshold) > 1 AND tp_down + fp_at = 0 THEN 0 END
-        / NULLIF(tp_down + fp_at + fn_at + tn_at, 0)) AS net_benefit_by_tp,
-      sqleval__slope(fp_at, CASE WHEN (direction = 'lower') THEN NULL
+          THEN tp_down - fp_mid * sqleval__cut(threshold) / NULLIF(1 - sqleval__cut(threshold), 0)
+          WHEN sqleval__cut(threshold) > 1 AND tp_down + fp_mid = 0 THEN 0 END / NULLIF(tp_down
+          + fp_mid + fn_mid + tn_mid, 0)) / NULLIF(tp_up - tp_down, 0) AS net_benefit_by_tp,
+      (CASE WHEN (direction = 'lower') THEN NULL
           WHEN sqleval__cut(threshold) >= 0 AND sqleval__cut(threshold) < 1
-          THEN tp_at - fp_up * sqleval__cut(threshold) / NULLIF(1 - sqleval__cut(threshold), 0)
-          WHEN sqleval__cut(threshold) > 1 AND tp_at + fp_up = 0 THEN 0 END
-        / NULLIF(tp_at + fp_up + fn_at + tn_at, 0),
-        CASE WHEN (direction = 'lower') THEN NULL
+          THEN tp_mid - fp_up * sqleval__cut(threshold) / NULLIF(1 - sqleval__cut(threshold), 0)
+          WHEN sqleval__cut(threshold) > 1 AND tp_mid + fp_up = 0 THEN 0 END
+        / NULLIF(tp_mid + fp_up + fn_mid + tn_mid, 0)
+        - CASE WHEN (direction = 'lower') THEN NULL
           WHEN sqleval__cut(threshold) >= 0 AND sqleval__cut(threshold) < 1
-          THEN tp_at - fp_down * sqleval__cut(threshold) / NULLIF(1 - sqleval__cut(threshold), 0)
-          WHEN sqleval__cut(threshold) > 1 AND tp_at + fp_down = 0 THEN 0 END
-        / NULLIF(tp_at + fp_down + fn_at + tn_at, 0)) AS net_benefit_by_fp,
-      sqleval__slope(fn_at, CASE WHEN (direction = 'lower') THEN NULL
+          THEN tp_mid - fp_down * sqleval__cut(threshold) / NULLIF(1 - sqleval__cut(threshold), 0)
+          WHEN sqleval__cut(threshold) > 1 AND tp_mid + fp_down = 0 THEN 0 END / NULLIF(tp_mid
+          + fp_down + fn_mid + tn_mid, 0)) / NULLIF(fp_up - fp_down, 0) AS net_benefit_by_fp,
+      (CASE WHEN (direction = 'lower') THEN NULL
           WHEN sqleval__cut(threshold) >= 0 AND sqleval__cut(threshold) < 1
-          THEN tp_at - fp_at * sqleval__cut(threshold) / NULLIF(1 - sqleval__cut(threshold), 0)
-          WHEN sqleval__cut(threshold) > 1 AND tp_at + fp_at = 0 THEN 0 END
-        / NULLIF(tp_at + fp_at + fn_up + tn_at, 0),
-        CASE WHEN (direction = 'lower') THEN NULL
+          THEN tp_mid - fp_mid * sqleval__cut(threshold) / NULLIF(1 - sqleval__cut(threshold), 0)
+          WHEN sqleval__cut(threshold) > 1 AND tp_mid + fp_mid = 0 THEN 0 END
+        / NULLIF(tp_mid + fp_mid + fn_up + tn_mid, 0)
+        - CASE WHEN (direction = 'lower') THEN NULL
           WHEN sqleval__cut(threshold) >= 0 AND sqleval__cut(threshold) < 1
-          THEN tp_at - fp_at * sqleval__cut(threshold) / NULLIF(1 - sqleval__cut(threshold), 0)
-          WHEN sqleval__cut(threshold) > 1 AND tp_at + fp_at = 0 THEN 0 END
-        / NULLIF(tp_at + fp_at + fn_down + tn_at, 0)) AS net_benefit_by_fn,
-      sqleval__slope(tn_at, CASE WHEN (direction = 'lower') THEN NULL
+          THEN tp_mid - fp_mid * sqleval__cut(threshold) / NULLIF(1 - sqleval__cut(threshold), 0)
+          WHEN sqleval__cut(threshold) > 1 AND tp_mid + fp_mid = 0 THEN 0 END / NULLIF(tp_mid + fp_mid
+          + fn_down + tn_mid, 0)) / NULLIF(fn_up - fn_down, 0) AS net_benefit_by_fn,
+      (CASE WHEN (direction = 'lower') THEN NULL
           WHEN sqleval__cut(threshold) >= 0 AND sqleval__cut(threshold) < 1
-          THEN tp_at - fp_at * sqleval__cut(threshold) / NULLIF(1 - sqleval__cut(threshold), 0)
-          WHEN sqleval__cut(threshold) > 1 AND tp_at + fp_at = 0 THEN 0 END
-        / NULLIF(tp_at + fp_at + fn_at + tn_up, 0),
-        CASE WHEN (direction = 'lower') THEN NULL
+          THEN tp_mid - fp_mid * sqleval__cut(threshold) / NULLIF(1 - sqleval__cut(threshold), 0)
+          WHEN sqleval__cut(threshold) > 1 AND tp_mid + fp_mid = 0 THEN 0 END
+        / NULLIF(tp_mid + fp_mid + fn_mid + tn_up, 0)
+        - CASE WHEN (direction = 'lower') THEN NULL
           WHEN sqleval__cut(threshold) >= 0 AND sqleval__cut(threshold) < 1
-          THEN tp_at - fp_at * sqleval__cut(threshold) / NULLIF(1 - sqleval__cut(threshold), 0)
-          WHEN sqleval__cut(threshold) > 1 AND tp_at + fp_at = 0 THEN 0 END
-        / NULLIF(tp_at + fp_at + fn_at + tn_down, 0)) AS net_benefit_by_tn
-    FROM sqleval__finite_differences
+          THEN tp_mid - fp_mid * sqleval__cut(threshold) / NULLIF(1 - sqleval__cut(threshold), 0)
+          WHEN sqleval__cut(threshold) > 1 AND tp_mid + fp_mid = 0 THEN 0 END / NULLIF(tp_mid + fp_mid
+          + fn_mid + tn_down, 0)) / NULLIF(tn_up - tn_down, 0) AS net_benefit_by_tn
+    FROM sqleval__steps
   ),
   -- A variance, or the number of cases behind a share.
   sqleval__spreads AS (
@@ -1426,305 +1418,1125 @@ FROM (
           pos_placements_squared, pos_placements, positive_squares)
         + sqleval__mean_variance(placements / NULLIF(positives, 0), negatives, neg_placements_squared,
           neg_placements, negative_squares)) AS gini_variance,
-      CASE WHEN (ci_method = 'classic')
-        THEN (pos_influences_squared - 2 * (precisions / NULLIF(positives, 0)) * pos_influences
-          + POWER(precisions / NULLIF(positives, 0), 2) * positive_squares + neg_influences_squared)
-        / NULLIF(positives * positives - positive_squares, 0)
-        + POWER(precisions / NULLIF(positives, 0) * (negative_squares / NULLIF(negatives, 0)), 2)
-        / NULLIF(positives * positives - positive_squares, 0)
-        ELSE (pos_influences_squared - 2 * (precisions / NULLIF(positives, 0)) * pos_influences
-          + POWER(precisions / NULLIF(positives, 0), 2) * positive_squares + neg_influences_squared)
-        / NULLIF(positives * positives - positive_squares, 0) END AS average_precision_variance,
+      (pos_influences_squared - 2 * (precisions / NULLIF(positives, 0)) * pos_influences
+        + POWER(precisions / NULLIF(positives, 0), 2) * positive_squares + neg_influences_squared
+        + CASE WHEN (ci_method = 'classic')
+          THEN POWER(precisions / NULLIF(positives, 0) * (negative_squares / NULLIF(negatives, 0)), 2)
+          ELSE 0 END) / NULLIF(positives * positives - positive_squares,
+        0) AS average_precision_variance,
       corrected_precisions / NULLIF(positives, 0) AS corrected_ap,
       sqleval__mean_variance(log_loss_value, whole, log_loss_spread_sum, log_loss_spread_sum_2,
         whole_square) AS log_loss_variance,
       sqleval__mean_variance(brier_value, whole, brier_spread_sum, brier_spread_sum_2,
         whole_square) AS brier_variance,
+      gaps_squared / NULLIF(ece_variance_sum, 0) / NULLIF(ece_variance_sum, 0) AS ece_variance,
       SQRT(bins_noise_sum) + SQRT(bins_noise_sum_2) + SQRT(bins_noise_sum_3) + SQRT(bins_noise_sum_4)
         + SQRT(bins_noise_sum_5) + SQRT(bins_noise_sum_6) + SQRT(bins_noise_sum_7)
         + SQRT(bins_noise_sum_8) + SQRT(bins_noise_sum_9) + SQRT(bins_noise_sum_10) AS bins_noise,
-      tp_value / NULLIF(COALESCE(COALESCE(tp_square / NULLIF(tp, 0), pos_total_square
-            / NULLIF(pos_total, 0)), lightest) * (whole / NULLIF(lightest, 0)), 0) AS tp_share,
+      tp_value / NULLIF(tp_typical * (whole / NULLIF(lightest, 0)), 0) AS tp_share,
       whole / NULLIF(lightest, 0) AS tp_size,
-      COALESCE(COALESCE(tp_square / NULLIF(tp, 0), pos_total_square / NULLIF(pos_total, 0)), lightest)
-        * (whole / NULLIF(lightest, 0)) AS tp_scale,
-      fp_value / NULLIF(COALESCE(COALESCE(fp_square / NULLIF(fp, 0), neg_total_square
-            / NULLIF(neg_total, 0)), lightest) * (whole / NULLIF(lightest, 0)), 0) AS fp_share,
-      COALESCE(COALESCE(fp_square / NULLIF(fp, 0), neg_total_square / NULLIF(neg_total, 0)), lightest)
-        * (whole / NULLIF(lightest, 0)) AS fp_scale,
-      fn_value / NULLIF(COALESCE(COALESCE(fn_square / NULLIF(fn, 0), pos_total_square
-            / NULLIF(pos_total, 0)), lightest) * (whole / NULLIF(lightest, 0)), 0) AS fn_share,
-      COALESCE(COALESCE(fn_square / NULLIF(fn, 0), pos_total_square / NULLIF(pos_total, 0)), lightest)
-        * (whole / NULLIF(lightest, 0)) AS fn_scale,
-      tn_value / NULLIF(COALESCE(COALESCE(tn_square / NULLIF(tn, 0), neg_total_square
-            / NULLIF(neg_total, 0)), lightest) * (whole / NULLIF(lightest, 0)), 0) AS tn_share,
-      COALESCE(COALESCE(tn_square / NULLIF(tn, 0), neg_total_square / NULLIF(neg_total, 0)), lightest)
-        * (whole / NULLIF(lightest, 0)) AS tn_scale,
+      tp_typical * (whole / NULLIF(lightest, 0)) AS tp_scale,
+      fp_value / NULLIF(fp_typical * (whole / NULLIF(lightest, 0)), 0) AS fp_share,
+      fp_typical * (whole / NULLIF(lightest, 0)) AS fp_scale,
+      fn_value / NULLIF(fn_typical * (whole / NULLIF(lightest, 0)), 0) AS fn_share,
+      fn_typical * (whole / NULLIF(lightest, 0)) AS fn_scale,
+      tn_value / NULLIF(tn_typical * (whole / NULLIF(lightest, 0)), 0) AS tn_share,
+      tn_typical * (whole / NULLIF(lightest, 0)) AS tn_scale,
       sqleval__effective_size(prevalence_value, tp + fp + fn + tn,
-        COALESCE(COALESCE((fn_square + tp_square) / NULLIF(fn + tp, 0),
-            pos_total_square / NULLIF(pos_total, 0)), lightest),
-        COALESCE(COALESCE((fp_square + tn_square) / NULLIF(fp + tn, 0),
-            neg_total_square / NULLIF(neg_total, 0)), lightest)) AS prevalence_size,
+        COALESCE((fn_mid * fn_typical + tp_mid * tp_typical) / NULLIF(fn_mid + tp_mid, 0),
+          (pos_total * fn_typical + pos_total * tp_typical) / NULLIF(pos_total + pos_total, 0),
+          lightest), COALESCE((fp_mid * fp_typical + tn_mid * tn_typical)
+          / NULLIF(fp_mid + tn_mid, 0), (neg_total * fp_typical + neg_total * tn_typical)
+          / NULLIF(neg_total + neg_total, 0), lightest)) AS prevalence_size,
       sqleval__effective_size(accuracy_value, tp + fp + fn + tn,
-        COALESCE(COALESCE((tn_square + tp_square) / NULLIF(tn + tp, 0),
-            (neg_total_square + pos_total_square) / NULLIF(neg_total + pos_total, 0)), lightest),
-        COALESCE(COALESCE((fn_square + fp_square) / NULLIF(fn + fp, 0), (neg_total_square
-              + pos_total_square) / NULLIF(neg_total + pos_total, 0)), lightest)) AS accuracy_size,
-      (tp_at / NULLIF(tp_at + fn_at, 0) + tn_at / NULLIF(tn_at + fp_at, 0))
+        COALESCE((tn_mid * tn_typical + tp_mid * tp_typical) / NULLIF(tn_mid + tp_mid, 0),
+          (neg_total * tn_typical + pos_total * tp_typical) / NULLIF(neg_total + pos_total, 0),
+          lightest), COALESCE((fn_mid * fn_typical + fp_mid * fp_typical)
+          / NULLIF(fn_mid + fp_mid, 0), (pos_total * fn_typical + neg_total * fp_typical)
+          / NULLIF(pos_total + neg_total, 0), lightest)) AS accuracy_size,
+      (tp_mid / NULLIF(tp_mid + fn_mid, 0) + tn_mid / NULLIF(tn_mid + fp_mid, 0))
         / 2 AS balanced_accuracy_centre,
-      CASE WHEN (NOT (ci_method = 'classic')
-          OR sqleval__is_cell_informative(tp,
-            COALESCE(COALESCE(tp_square / NULLIF(tp, 0), pos_total_square / NULLIF(pos_total, 0)),
-              lightest), lightest)) AND (NOT (ci_method = 'classic')
-          OR sqleval__is_cell_informative(fp,
-            COALESCE(COALESCE(fp_square / NULLIF(fp, 0), neg_total_square / NULLIF(neg_total, 0)),
-              lightest), lightest)) AND ((NOT (ci_method = 'classic')
-            OR sqleval__is_cell_informative(fn,
-              COALESCE(COALESCE(fn_square / NULLIF(fn, 0), pos_total_square / NULLIF(pos_total, 0)),
-                lightest), lightest)) AND (NOT (ci_method = 'classic')
-            OR sqleval__is_cell_informative(tn,
-              COALESCE(COALESCE(tn_square / NULLIF(tn, 0), neg_total_square / NULLIF(neg_total, 0)),
-                lightest), lightest))) THEN tp_at_square * POWER(balanced_accuracy_by_tp, 2)
-        + fp_at_square * POWER(balanced_accuracy_by_fp, 2)
-        + (fn_at_square * POWER(balanced_accuracy_by_fn, 2)
-          + tn_at_square * POWER(balanced_accuracy_by_tn, 2)) END AS balanced_accuracy_variance,
-      sqleval__effective_size(precision_value, tp + fp,
-        COALESCE(COALESCE(tp_square / NULLIF(tp, 0), pos_total_square / NULLIF(pos_total, 0)),
-          lightest), COALESCE(COALESCE(fp_square / NULLIF(fp, 0),
-            neg_total_square / NULLIF(neg_total, 0)), lightest)) AS precision_size,
-      sqleval__effective_size(recall_value, tp + fn,
-        COALESCE(COALESCE(tp_square / NULLIF(tp, 0), pos_total_square / NULLIF(pos_total, 0)),
-          lightest), COALESCE(COALESCE(fn_square / NULLIF(fn, 0),
-            pos_total_square / NULLIF(pos_total, 0)), lightest)) AS recall_size,
-      2 * tp_at / NULLIF(2 * tp_at + fp_at + fn_at, 0) AS f1_centre,
-      CASE WHEN (NOT (ci_method = 'classic')
-          OR sqleval__is_cell_informative(tp,
-            COALESCE(COALESCE(tp_square / NULLIF(tp, 0), pos_total_square / NULLIF(pos_total, 0)),
-              lightest), lightest)) AND (NOT (ci_method = 'classic')
-          OR sqleval__is_cell_informative(fp,
-            COALESCE(COALESCE(fp_square / NULLIF(fp, 0), neg_total_square / NULLIF(neg_total, 0)),
-              lightest), lightest)) AND (NOT (ci_method = 'classic')
-          OR sqleval__is_cell_informative(fn,
-            COALESCE(COALESCE(fn_square / NULLIF(fn, 0), pos_total_square / NULLIF(pos_total, 0)),
-              lightest), lightest)) THEN tp_at_square * POWER(f1_by_tp, 2)
-        + fp_at_square * POWER(f1_by_fp, 2) + fn_at_square * POWER(f1_by_fn, 2) END AS f1_variance,
-      (tp_at * tn_at - fp_at * fn_at) / NULLIF(sqleval__geometric_mean((tp_at + fp_at)
-          * (tn_at + fn_at), (tp_at + fn_at) * (tn_at + fp_at)), 0) AS mcc_centre,
-      CASE WHEN (NOT (ci_method = 'classic')
-          OR sqleval__is_cell_informative(tp,
-            COALESCE(COALESCE(tp_square / NULLIF(tp, 0), pos_total_square / NULLIF(pos_total, 0)),
-              lightest), lightest)) AND (NOT (ci_method = 'classic')
-          OR sqleval__is_cell_informative(fp,
-            COALESCE(COALESCE(fp_square / NULLIF(fp, 0), neg_total_square / NULLIF(neg_total, 0)),
-              lightest), lightest)) AND ((NOT (ci_method = 'classic')
-            OR sqleval__is_cell_informative(fn,
-              COALESCE(COALESCE(fn_square / NULLIF(fn, 0), pos_total_square / NULLIF(pos_total, 0)),
-                lightest), lightest)) AND (NOT (ci_method = 'classic')
-            OR sqleval__is_cell_informative(tn,
-              COALESCE(COALESCE(tn_square / NULLIF(tn, 0), neg_total_square / NULLIF(neg_total, 0)),
-                lightest), lightest))) THEN tp_at_square * POWER(mcc_by_tp, 2)
-        + fp_at_square * POWER(mcc_by_fp, 2) + (fn_at_square * POWER(mcc_by_fn, 2)
-          + tn_at_square * POWER(mcc_by_tn, 2)) END AS mcc_variance,
-      tp_at / NULLIF(tp_at + fn_at, 0)
-        / NULLIF((tp_at + fp_at) / NULLIF(tp_at + fp_at + fn_at + tn_at, 0), 0) AS lift_centre,
-      CASE WHEN (NOT (ci_method = 'classic')
-          OR sqleval__is_cell_informative(tp,
-            COALESCE(COALESCE(tp_square / NULLIF(tp, 0), pos_total_square / NULLIF(pos_total, 0)),
-              lightest), lightest)) AND (NOT (ci_method = 'classic')
-          OR sqleval__is_cell_informative(fp,
-            COALESCE(COALESCE(fp_square / NULLIF(fp, 0), neg_total_square / NULLIF(neg_total, 0)),
-              lightest), lightest)) AND ((NOT (ci_method = 'classic')
-            OR sqleval__is_cell_informative(fn,
-              COALESCE(COALESCE(fn_square / NULLIF(fn, 0), pos_total_square / NULLIF(pos_total, 0)),
-                lightest), lightest)) AND (NOT (ci_method = 'classic')
-            OR sqleval__is_cell_informative(tn,
-              COALESCE(COALESCE(tn_square / NULLIF(tn, 0), neg_total_square / NULLIF(neg_total, 0)),
-                lightest), lightest))) THEN tp_at_square * POWER(lift_by_tp, 2)
-        + fp_at_square * POWER(lift_by_fp, 2) + (fn_at_square * POWER(lift_by_fn, 2)
-          + tn_at_square * POWER(lift_by_tn, 2)) END AS lift_variance,
-      flagged_value / NULLIF(COALESCE(COALESCE((fp_square + tp_square + uf_square)
-            / NULLIF(fp + tp + uf, 0), (neg_total_square + pos_total_square + uf_square)
-            / NULLIF(neg_total + pos_total + uf, 0)), lightest)
+      CASE WHEN (NOT (ci_method = 'classic') OR (tp > 0 OR tp_typical <= lightest * 1.000001::DOUBLE))
+        AND (NOT (ci_method = 'classic') OR (fp > 0 OR fp_typical <= lightest * 1.000001::DOUBLE))
+        AND ((NOT (ci_method = 'classic') OR (fn > 0 OR fn_typical <= lightest * 1.000001::DOUBLE))
+          AND (NOT (ci_method = 'classic') OR (tn > 0 OR tn_typical <= lightest * 1.000001::DOUBLE)))
+        THEN tp_mid * tp_typical * POWER(balanced_accuracy_by_tp, 2)
+        + fp_mid * fp_typical * POWER(balanced_accuracy_by_fp, 2)
+        + (fn_mid * fn_typical * POWER(balanced_accuracy_by_fn, 2) + tn_mid * tn_typical
+          * POWER(balanced_accuracy_by_tn, 2)) END AS balanced_accuracy_variance,
+      sqleval__effective_size(precision_value, tp + fp, tp_typical, fp_typical) AS precision_size,
+      sqleval__effective_size(recall_value, tp + fn, tp_typical, fn_typical) AS recall_size,
+      2 * tp_mid / NULLIF(2 * tp_mid + fp_mid + fn_mid, 0) AS f1_centre,
+      CASE WHEN (NOT (ci_method = 'classic') OR (tp > 0 OR tp_typical <= lightest * 1.000001::DOUBLE))
+        AND (NOT (ci_method = 'classic') OR (fp > 0 OR fp_typical <= lightest * 1.000001::DOUBLE))
+        AND (NOT (ci_method = 'classic') OR (fn > 0 OR fn_typical <= lightest * 1.000001::DOUBLE))
+        THEN tp_mid * tp_typical * POWER(f1_by_tp, 2) + fp_mid * fp_typical * POWER(f1_by_fp, 2)
+        + fn_mid * fn_typical * POWER(f1_by_fn, 2) END AS f1_variance,
+      (tp_mid * tn_mid - fp_mid * fn_mid) / NULLIF(sqleval__geometric_mean((tp_mid + fp_mid)
+          * (tn_mid + fn_mid), (tp_mid + fn_mid) * (tn_mid + fp_mid)), 0) AS mcc_centre,
+      CASE WHEN (NOT (ci_method = 'classic') OR (tp > 0 OR tp_typical <= lightest * 1.000001::DOUBLE))
+        AND (NOT (ci_method = 'classic') OR (fp > 0 OR fp_typical <= lightest * 1.000001::DOUBLE))
+        AND ((NOT (ci_method = 'classic') OR (fn > 0 OR fn_typical <= lightest * 1.000001::DOUBLE))
+          AND (NOT (ci_method = 'classic') OR (tn > 0 OR tn_typical <= lightest * 1.000001::DOUBLE)))
+        THEN tp_mid * tp_typical * POWER(mcc_by_tp, 2) + fp_mid * fp_typical * POWER(mcc_by_fp, 2)
+        + (fn_mid * fn_typical * POWER(mcc_by_fn, 2) + tn_mid * tn_typical * POWER(mcc_by_tn, 2))
+        END AS mcc_variance,
+      tp_mid / NULLIF(tp_mid + fn_mid, 0)
+        / NULLIF((tp_mid + fp_mid) / NULLIF(tp_mid + fp_mid + fn_mid + tn_mid, 0), 0) AS lift_centre,
+      CASE WHEN (NOT (ci_method = 'classic') OR (tp > 0 OR tp_typical <= lightest * 1.000001::DOUBLE))
+        AND (NOT (ci_method = 'classic') OR (fp > 0 OR fp_typical <= lightest * 1.000001::DOUBLE))
+        AND ((NOT (ci_method = 'classic') OR (fn > 0 OR fn_typical <= lightest * 1.000001::DOUBLE))
+          AND (NOT (ci_method = 'classic') OR (tn > 0 OR tn_typical <= lightest * 1.000001::DOUBLE)))
+        THEN tp_mid * tp_typical * POWER(lift_by_tp, 2) + fp_mid * fp_typical * POWER(lift_by_fp, 2)
+        + (fn_mid * fn_typical * POWER(lift_by_fn, 2) + tn_mid * tn_typical * POWER(lift_by_tn, 2))
+        END AS lift_variance,
+      flagged_value / NULLIF(COALESCE((fp_mid * fp_typical + tp_mid * tp_typical + uf * uf_typical)
+          / NULLIF(fp_mid + tp_mid + uf, 0),
+          (neg_total * fp_typical + pos_total * tp_typical + uf * uf_typical)
+          / NULLIF(neg_total + pos_total + uf, 0), lightest)
         * ((whole + uf + uu) / NULLIF(lightest, 0)), 0) AS flagged_share,
       (whole + uf + uu) / NULLIF(lightest, 0) AS flagged_size,
-      COALESCE(COALESCE((fp_square + tp_square + uf_square) / NULLIF(fp + tp + uf, 0),
-          (neg_total_square + pos_total_square + uf_square) / NULLIF(neg_total + pos_total + uf, 0)),
-        lightest) * ((whole + uf + uu) / NULLIF(lightest, 0)) AS flagged_scale,
+      COALESCE((fp_mid * fp_typical + tp_mid * tp_typical + uf * uf_typical)
+        / NULLIF(fp_mid + tp_mid + uf, 0),
+        (neg_total * fp_typical + pos_total * tp_typical + uf * uf_typical)
+        / NULLIF(neg_total + pos_total + uf, 0), lightest)
+        * ((whole + uf + uu) / NULLIF(lightest, 0)) AS flagged_scale,
       sqleval__effective_size(flagged_rate_value, tp + (fp + uf) + fn + (tn + uu),
-        COALESCE(COALESCE((fp_square + tp_square + uf_square) / NULLIF(fp + tp + uf, 0),
-            (neg_total_square + pos_total_square + uf_square)
-            / NULLIF(neg_total + pos_total + uf, 0)), lightest),
-        COALESCE(COALESCE((fn_square + tn_square + uu_square) / NULLIF(fn + tn + uu, 0),
-            (neg_total_square + pos_total_square + uu_square)
-            / NULLIF(neg_total + pos_total + uu, 0)), lightest)) AS flagged_rate_size,
-      sqleval__effective_size(specificity_value, tn + fp,
-        COALESCE(COALESCE(tn_square / NULLIF(tn, 0), neg_total_square / NULLIF(neg_total, 0)),
-          lightest), COALESCE(COALESCE(fp_square / NULLIF(fp, 0),
-            neg_total_square / NULLIF(neg_total, 0)), lightest)) AS specificity_size,
-      sqleval__effective_size(npv_value, tn + fn,
-        COALESCE(COALESCE(tn_square / NULLIF(tn, 0), neg_total_square / NULLIF(neg_total, 0)),
-          lightest), COALESCE(COALESCE(fn_square / NULLIF(fn, 0),
-            pos_total_square / NULLIF(pos_total, 0)), lightest)) AS npv_size,
-      sqleval__effective_size(fpr_value, fp + tn,
-        COALESCE(COALESCE(fp_square / NULLIF(fp, 0), neg_total_square / NULLIF(neg_total, 0)),
-          lightest), COALESCE(COALESCE(tn_square / NULLIF(tn, 0),
-            neg_total_square / NULLIF(neg_total, 0)), lightest)) AS fpr_size,
-      sqleval__effective_size(fnr_value, tp + fn,
-        COALESCE(COALESCE(fn_square / NULLIF(fn, 0), pos_total_square / NULLIF(pos_total, 0)),
-          lightest), COALESCE(COALESCE(tp_square / NULLIF(tp, 0),
-            pos_total_square / NULLIF(pos_total, 0)), lightest)) AS fnr_size,
-      sqleval__effective_size(fdr_value, tp + fp,
-        COALESCE(COALESCE(fp_square / NULLIF(fp, 0), neg_total_square / NULLIF(neg_total, 0)),
-          lightest), COALESCE(COALESCE(tp_square / NULLIF(tp, 0),
-            pos_total_square / NULLIF(pos_total, 0)), lightest)) AS fdr_size,
-      (1 + beta::DOUBLE * beta::DOUBLE) * tp_at / NULLIF((1 + beta::DOUBLE * beta::DOUBLE) * tp_at
-        + beta::DOUBLE * beta::DOUBLE * fn_at + fp_at, 0) AS fbeta_centre,
-      CASE WHEN (NOT (ci_method = 'classic')
-          OR sqleval__is_cell_informative(tp,
-            COALESCE(COALESCE(tp_square / NULLIF(tp, 0), pos_total_square / NULLIF(pos_total, 0)),
-              lightest), lightest)) AND (NOT (ci_method = 'classic')
-          OR sqleval__is_cell_informative(fp,
-            COALESCE(COALESCE(fp_square / NULLIF(fp, 0), neg_total_square / NULLIF(neg_total, 0)),
-              lightest), lightest)) AND (NOT (ci_method = 'classic')
-          OR sqleval__is_cell_informative(fn,
-            COALESCE(COALESCE(fn_square / NULLIF(fn, 0), pos_total_square / NULLIF(pos_total, 0)),
-              lightest), lightest)) THEN tp_at_square * POWER(fbeta_by_tp, 2) + fp_at_square
-        * POWER(fbeta_by_fp, 2) + fn_at_square * POWER(fbeta_by_fn, 2) END AS fbeta_variance,
-      2 * (tp_at * tn_at - fp_at * fn_at) / NULLIF((tp_at + fp_at) * (fp_at + tn_at)
-        + (tp_at + fn_at) * (fn_at + tn_at), 0) AS kappa_centre,
-      CASE WHEN (NOT (ci_method = 'classic')
-          OR sqleval__is_cell_informative(tp,
-            COALESCE(COALESCE(tp_square / NULLIF(tp, 0), pos_total_square / NULLIF(pos_total, 0)),
-              lightest), lightest)) AND (NOT (ci_method = 'classic')
-          OR sqleval__is_cell_informative(fp,
-            COALESCE(COALESCE(fp_square / NULLIF(fp, 0), neg_total_square / NULLIF(neg_total, 0)),
-              lightest), lightest)) AND ((NOT (ci_method = 'classic')
-            OR sqleval__is_cell_informative(fn,
-              COALESCE(COALESCE(fn_square / NULLIF(fn, 0), pos_total_square / NULLIF(pos_total, 0)),
-                lightest), lightest)) AND (NOT (ci_method = 'classic')
-            OR sqleval__is_cell_informative(tn,
-              COALESCE(COALESCE(tn_square / NULLIF(tn, 0), neg_total_square / NULLIF(neg_total, 0)),
-                lightest), lightest))) THEN tp_at_square * POWER(kappa_by_tp, 2)
-        + fp_at_square * POWER(kappa_by_fp, 2) + (fn_at_square * POWER(kappa_by_fn, 2)
-          + tn_at_square * POWER(kappa_by_tn, 2)) END AS kappa_variance,
-      sqleval__effective_size(jaccard_value, tp + fp + fn,
-        COALESCE(COALESCE(tp_square / NULLIF(tp, 0), pos_total_square / NULLIF(pos_total, 0)),
-          lightest), COALESCE(COALESCE((fn_square + fp_square) / NULLIF(fn + fp, 0), (neg_total_square
-              + pos_total_square) / NULLIF(neg_total + pos_total, 0)), lightest)) AS jaccard_size,
-      tp_at / NULLIF(tp_at + fn_at, 0) - fp_at / NULLIF(fp_at + tn_at, 0) AS youden_centre,
-      CASE WHEN (NOT (ci_method = 'classic')
-          OR sqleval__is_cell_informative(tp,
-            COALESCE(COALESCE(tp_square / NULLIF(tp, 0), pos_total_square / NULLIF(pos_total, 0)),
-              lightest), lightest)) AND (NOT (ci_method = 'classic')
-          OR sqleval__is_cell_informative(fp,
-            COALESCE(COALESCE(fp_square / NULLIF(fp, 0), neg_total_square / NULLIF(neg_total, 0)),
-              lightest), lightest)) AND ((NOT (ci_method = 'classic')
-            OR sqleval__is_cell_informative(fn,
-              COALESCE(COALESCE(fn_square / NULLIF(fn, 0), pos_total_square / NULLIF(pos_total, 0)),
-                lightest), lightest)) AND (NOT (ci_method = 'classic')
-            OR sqleval__is_cell_informative(tn,
-              COALESCE(COALESCE(tn_square / NULLIF(tn, 0), neg_total_square / NULLIF(neg_total, 0)),
-                lightest), lightest))) THEN tp_at_square * POWER(youden_by_tp, 2)
-        + fp_at_square * POWER(youden_by_fp, 2) + (fn_at_square * POWER(youden_by_fn, 2)
-          + tn_at_square * POWER(youden_by_tn, 2)) END AS youden_variance,
-      tp_at / NULLIF(tp_at + fp_at, 0) - fn_at / NULLIF(tn_at + fn_at, 0) AS markedness_centre,
-      CASE WHEN (NOT (ci_method = 'classic')
-          OR sqleval__is_cell_informative(tp,
-            COALESCE(COALESCE(tp_square / NULLIF(tp, 0), pos_total_square / NULLIF(pos_total, 0)),
-              lightest), lightest)) AND (NOT (ci_method = 'classic')
-          OR sqleval__is_cell_informative(fp,
-            COALESCE(COALESCE(fp_square / NULLIF(fp, 0), neg_total_square / NULLIF(neg_total, 0)),
-              lightest), lightest)) AND ((NOT (ci_method = 'classic')
-            OR sqleval__is_cell_informative(fn,
-              COALESCE(COALESCE(fn_square / NULLIF(fn, 0), pos_total_square / NULLIF(pos_total, 0)),
-                lightest), lightest)) AND (NOT (ci_method = 'classic')
-            OR sqleval__is_cell_informative(tn,
-              COALESCE(COALESCE(tn_square / NULLIF(tn, 0), neg_total_square / NULLIF(neg_total, 0)),
-                lightest), lightest))) THEN tp_at_square * POWER(markedness_by_tp, 2)
-        + fp_at_square * POWER(markedness_by_fp, 2) + (fn_at_square * POWER(markedness_by_fn, 2)
-          + tn_at_square * POWER(markedness_by_tn, 2)) END AS markedness_variance,
-      tp_at / NULLIF(tp_at + fn_at, 0)
-        / NULLIF(fp_at / NULLIF(fp_at + tn_at, 0), 0) AS lr_positive_centre,
-      CASE WHEN (NOT (ci_method = 'classic')
-          OR sqleval__is_cell_informative(tp,
-            COALESCE(COALESCE(tp_square / NULLIF(tp, 0), pos_total_square / NULLIF(pos_total, 0)),
-              lightest), lightest)) AND (NOT (ci_method = 'classic')
-          OR sqleval__is_cell_informative(fp,
-            COALESCE(COALESCE(fp_square / NULLIF(fp, 0), neg_total_square / NULLIF(neg_total, 0)),
-              lightest), lightest)) AND ((NOT (ci_method = 'classic')
-            OR sqleval__is_cell_informative(fn,
-              COALESCE(COALESCE(fn_square / NULLIF(fn, 0), pos_total_square / NULLIF(pos_total, 0)),
-                lightest), lightest)) AND (NOT (ci_method = 'classic')
-            OR sqleval__is_cell_informative(tn,
-              COALESCE(COALESCE(tn_square / NULLIF(tn, 0), neg_total_square / NULLIF(neg_total, 0)),
-                lightest), lightest))) THEN tp_at_square * POWER(lr_positive_by_tp, 2)
-        + fp_at_square * POWER(lr_positive_by_fp, 2) + (fn_at_square * POWER(lr_positive_by_fn, 2)
-          + tn_at_square * POWER(lr_positive_by_tn, 2)) END AS lr_positive_variance,
-      fn_at / NULLIF(tp_at + fn_at, 0)
-        / NULLIF(tn_at / NULLIF(tn_at + fp_at, 0), 0) AS lr_negative_centre,
-      CASE WHEN (NOT (ci_method = 'classic')
-          OR sqleval__is_cell_informative(tp,
-            COALESCE(COALESCE(tp_square / NULLIF(tp, 0), pos_total_square / NULLIF(pos_total, 0)),
-              lightest), lightest)) AND (NOT (ci_method = 'classic')
-          OR sqleval__is_cell_informative(fp,
-            COALESCE(COALESCE(fp_square / NULLIF(fp, 0), neg_total_square / NULLIF(neg_total, 0)),
-              lightest), lightest)) AND ((NOT (ci_method = 'classic')
-            OR sqleval__is_cell_informative(fn,
-              COALESCE(COALESCE(fn_square / NULLIF(fn, 0), pos_total_square / NULLIF(pos_total, 0)),
-                lightest), lightest)) AND (NOT (ci_method = 'classic')
-            OR sqleval__is_cell_informative(tn,
-              COALESCE(COALESCE(tn_square / NULLIF(tn, 0), neg_total_square / NULLIF(neg_total, 0)),
-                lightest), lightest))) THEN tp_at_square * POWER(lr_negative_by_tp, 2)
-        + fp_at_square * POWER(lr_negative_by_fp, 2) + (fn_at_square * POWER(lr_negative_by_fn, 2)
-          + tn_at_square * POWER(lr_negative_by_tn, 2)) END AS lr_negative_variance,
-      tp_at * tn_at / NULLIF(fp_at * fn_at, 0) AS odds_ratio_centre,
-      CASE WHEN (NOT (ci_method = 'classic')
-          OR sqleval__is_cell_informative(tp,
-            COALESCE(COALESCE(tp_square / NULLIF(tp, 0), pos_total_square / NULLIF(pos_total, 0)),
-              lightest), lightest)) AND (NOT (ci_method = 'classic')
-          OR sqleval__is_cell_informative(fp,
-            COALESCE(COALESCE(fp_square / NULLIF(fp, 0), neg_total_square / NULLIF(neg_total, 0)),
-              lightest), lightest)) AND ((NOT (ci_method = 'classic')
-            OR sqleval__is_cell_informative(fn,
-              COALESCE(COALESCE(fn_square / NULLIF(fn, 0), pos_total_square / NULLIF(pos_total, 0)),
-                lightest), lightest)) AND (NOT (ci_method = 'classic')
-            OR sqleval__is_cell_informative(tn,
-              COALESCE(COALESCE(tn_square / NULLIF(tn, 0), neg_total_square / NULLIF(neg_total, 0)),
-                lightest), lightest))) THEN tp_at_square * POWER(odds_ratio_by_tp, 2)
-        + fp_at_square * POWER(odds_ratio_by_fp, 2) + (fn_at_square * POWER(odds_ratio_by_fn, 2)
-          + tn_at_square * POWER(odds_ratio_by_tn, 2)) END AS odds_ratio_variance,
+        COALESCE((fp_mid * fp_typical + tp_mid * tp_typical + uf * uf_typical)
+          / NULLIF(fp_mid + tp_mid + uf, 0),
+          (neg_total * fp_typical + pos_total * tp_typical + uf * uf_typical)
+          / NULLIF(neg_total + pos_total + uf, 0), lightest),
+        COALESCE((fn_mid * fn_typical + tn_mid * tn_typical + uu * uu_typical)
+          / NULLIF(fn_mid + tn_mid + uu, 0), (pos_total * fn_typical + neg_total * tn_typical + uu
+            * uu_typical) / NULLIF(pos_total + neg_total + uu, 0), lightest)) AS flagged_rate_size,
+      sqleval__effective_size(specificity_value, tn + fp, tn_typical, fp_typical) AS specificity_size,
+      sqleval__effective_size(npv_value, tn + fn, tn_typical, fn_typical) AS npv_size,
+      sqleval__effective_size(fpr_value, fp + tn, fp_typical, tn_typical) AS fpr_size,
+      sqleval__effective_size(fnr_value, tp + fn, fn_typical, tp_typical) AS fnr_size,
+      sqleval__effective_size(fdr_value, tp + fp, fp_typical, tp_typical) AS fdr_size,
+      (1 + beta::DOUBLE * beta::DOUBLE) * tp_mid / NULLIF((1 + beta::DOUBLE * beta::DOUBLE) * tp_mid
+        + beta::DOUBLE * beta::DOUBLE * fn_mid + fp_mid, 0) AS fbeta_centre,
+      CASE WHEN (NOT (ci_method = 'classic') OR (tp > 0 OR tp_typical <= lightest * 1.000001::DOUBLE))
+        AND (NOT (ci_method = 'classic') OR (fp > 0 OR fp_typical <= lightest * 1.000001::DOUBLE))
+        AND (NOT (ci_method = 'classic') OR (fn > 0 OR fn_typical <= lightest * 1.000001::DOUBLE))
+        THEN tp_mid * tp_typical * POWER(fbeta_by_tp, 2) + fp_mid * fp_typical * POWER(fbeta_by_fp, 2)
+        + fn_mid * fn_typical * POWER(fbeta_by_fn, 2) END AS fbeta_variance,
+      2 * (tp_mid * tn_mid - fp_mid * fn_mid) / NULLIF((tp_mid + fp_mid) * (fp_mid + tn_mid)
+        + (tp_mid + fn_mid) * (fn_mid + tn_mid), 0) AS kappa_centre,
+      CASE WHEN (NOT (ci_method = 'classic') OR (tp > 0 OR tp_typical <= lightest * 1.000001::DOUBLE))
+        AND (NOT (ci_method = 'classic') OR (fp > 0 OR fp_typical <= lightest * 1.000001::DOUBLE))
+        AND ((NOT (ci_method = 'classic') OR (fn > 0 OR fn_typical <= lightest * 1.000001::DOUBLE))
+          AND (NOT (ci_method = 'classic') OR (tn > 0 OR tn_typical <= lightest * 1.000001::DOUBLE)))
+        THEN tp_mid * tp_typical * POWER(kappa_by_tp, 2) + fp_mid * fp_typical * POWER(kappa_by_fp, 2)
+        + (fn_mid * fn_typical * POWER(kappa_by_fn, 2) + tn_mid * tn_typical * POWER(kappa_by_tn, 2))
+        END AS kappa_variance,
+      sqleval__effective_size(jaccard_value, tp + fp + fn, tp_typical,
+        COALESCE((fn_mid * fn_typical + fp_mid * fp_typical) / NULLIF(fn_mid + fp_mid, 0),
+          (pos_total * fn_typical + neg_total * fp_typical) / NULLIF(pos_total + neg_total, 0),
+          lightest)) AS jaccard_size,
+      tp_mid / NULLIF(tp_mid + fn_mid, 0) - fp_mid / NULLIF(fp_mid + tn_mid, 0) AS youden_centre,
+      CASE WHEN (NOT (ci_method = 'classic') OR (tp > 0 OR tp_typical <= lightest * 1.000001::DOUBLE))
+        AND (NOT (ci_method = 'classic') OR (fp > 0 OR fp_typical <= lightest * 1.000001::DOUBLE))
+        AND ((NOT (ci_method = 'classic') OR (fn > 0 OR fn_typical <= lightest * 1.000001::DOUBLE))
+          AND (NOT (ci_method = 'classic') OR (tn > 0 OR tn_typical <= lightest * 1.000001::DOUBLE)))
+        THEN tp_mid * tp_typical * POWER(youden_by_tp, 2)
+        + fp_mid * fp_typical * POWER(youden_by_fp, 2) + (fn_mid * fn_typical * POWER(youden_by_fn, 2)
+          + tn_mid * tn_typical * POWER(youden_by_tn, 2)) END AS youden_variance,
+      tp_mid / NULLIF(tp_mid + fp_mid, 0) - fn_mid / NULLIF(tn_mid + fn_mid, 0) AS markedness_centre,
+      CASE WHEN (NOT (ci_method = 'classic') OR (tp > 0 OR tp_typical <= lightest * 1.000001::DOUBLE))
+        AND (NOT (ci_method = 'classic') OR (fp > 0 OR fp_typical <= lightest * 1.000001::DOUBLE))
+        AND ((NOT (ci_method = 'classic') OR (fn > 0 OR fn_typical <= lightest * 1.000001::DOUBLE))
+          AND (NOT (ci_method = 'classic') OR (tn > 0 OR tn_typical <= lightest * 1.000001::DOUBLE)))
+        THEN tp_mid * tp_typical * POWER(markedness_by_tp, 2)
+        + fp_mid * fp_typical * POWER(markedness_by_fp, 2)
+        + (fn_mid * fn_typical * POWER(markedness_by_fn, 2)
+          + tn_mid * tn_typical * POWER(markedness_by_tn, 2)) END AS markedness_variance,
+      tp_mid / NULLIF(tp_mid + fn_mid, 0)
+        / NULLIF(fp_mid / NULLIF(fp_mid + tn_mid, 0), 0) AS lr_positive_centre,
+      CASE WHEN (NOT (ci_method = 'classic') OR (tp > 0 OR tp_typical <= lightest * 1.000001::DOUBLE))
+        AND (NOT (ci_method = 'classic') OR (fp > 0 OR fp_typical <= lightest * 1.000001::DOUBLE))
+        AND ((NOT (ci_method = 'classic') OR (fn > 0 OR fn_typical <= lightest * 1.000001::DOUBLE))
+          AND (NOT (ci_method = 'classic') OR (tn > 0 OR tn_typical <= lightest * 1.000001::DOUBLE)))
+        THEN tp_mid * tp_typical * POWER(lr_positive_by_tp, 2)
+        + fp_mid * fp_typical * POWER(lr_positive_by_fp, 2)
+        + (fn_mid * fn_typical * POWER(lr_positive_by_fn, 2)
+          + tn_mid * tn_typical * POWER(lr_positive_by_tn, 2)) END AS lr_positive_variance,
+      fn_mid / NULLIF(tp_mid + fn_mid, 0)
+        / NULLIF(tn_mid / NULLIF(tn_mid + fp_mid, 0), 0) AS lr_negative_centre,
+      CASE WHEN (NOT (ci_method = 'classic') OR (tp > 0 OR tp_typical <= lightest * 1.000001::DOUBLE))
+        AND (NOT (ci_method = 'classic') OR (fp > 0 OR fp_typical <= lightest * 1.000001::DOUBLE))
+        AND ((NOT (ci_method = 'classic') OR (fn > 0 OR fn_typical <= lightest * 1.000001::DOUBLE))
+          AND (NOT (ci_method = 'classic') OR (tn > 0 OR tn_typical <= lightest * 1.000001::DOUBLE)))
+        THEN tp_mid * tp_typical * POWER(lr_negative_by_tp, 2)
+        + fp_mid * fp_typical * POWER(lr_negative_by_fp, 2)
+        + (fn_mid * fn_typical * POWER(lr_negative_by_fn, 2)
+          + tn_mid * tn_typical * POWER(lr_negative_by_tn, 2)) END AS lr_negative_variance,
+      tp_mid * tn_mid / NULLIF(fp_mid * fn_mid, 0) AS odds_ratio_centre,
+      CASE WHEN (NOT (ci_method = 'classic') OR (tp > 0 OR tp_typical <= lightest * 1.000001::DOUBLE))
+        AND (NOT (ci_method = 'classic') OR (fp > 0 OR fp_typical <= lightest * 1.000001::DOUBLE))
+        AND ((NOT (ci_method = 'classic') OR (fn > 0 OR fn_typical <= lightest * 1.000001::DOUBLE))
+          AND (NOT (ci_method = 'classic') OR (tn > 0 OR tn_typical <= lightest * 1.000001::DOUBLE)))
+        THEN tp_mid * tp_typical * POWER(odds_ratio_by_tp, 2)
+        + fp_mid * fp_typical * POWER(odds_ratio_by_fp, 2)
+        + (fn_mid * fn_typical * POWER(odds_ratio_by_fn, 2)
+          + tn_mid * tn_typical * POWER(odds_ratio_by_tn, 2)) END AS odds_ratio_variance,
       CASE WHEN (direction = 'lower') THEN NULL
         WHEN sqleval__cut(threshold) >= 0 AND sqleval__cut(threshold) < 1
-        THEN tp_at - fp_at * sqleval__cut(threshold) / NULLIF(1 - sqleval__cut(threshold), 0)
-        WHEN sqleval__cut(threshold) > 1 AND tp_at + fp_at = 0 THEN 0 END
-        / NULLIF(tp_at + fp_at + fn_at + tn_at, 0) AS net_benefit_centre,
-      CASE WHEN (NOT (ci_method = 'classic')
-          OR sqleval__is_cell_informative(tp,
-            COALESCE(COALESCE(tp_square / NULLIF(tp, 0), pos_total_square / NULLIF(pos_total, 0)),
-              lightest), lightest)) AND (NOT (ci_method = 'classic')
-          OR sqleval__is_cell_informative(fp,
-            COALESCE(COALESCE(fp_square / NULLIF(fp, 0), neg_total_square / NULLIF(neg_total, 0)),
-              lightest), lightest)) AND ((NOT (ci_method = 'classic')
-            OR sqleval__is_cell_informative(fn,
-              COALESCE(COALESCE(fn_square / NULLIF(fn, 0), pos_total_square / NULLIF(pos_total, 0)),
-                lightest), lightest)) AND (NOT (ci_method = 'classic')
-            OR sqleval__is_cell_informative(tn,
-              COALESCE(COALESCE(tn_square / NULLIF(tn, 0), neg_total_square / NULLIF(neg_total, 0)),
-                lightest), lightest))) THEN tp_at_square * POWER(net_benefit_by_tp, 2)
-        + fp_at_square * POWER(net_benefit_by_fp, 2) + (fn_at_square * POWER(net_benefit_by_fn, 2)
-          + tn_at_square * POWER(net_benefit_by_tn, 2)) END AS net_benefit_variance
+        THEN tp_mid - fp_mid * sqleval__cut(threshold) / NULLIF(1 - sqleval__cut(threshold), 0)
+        WHEN sqleval__cut(threshold) > 1 AND tp_mid + fp_mid = 0 THEN 0 END
+        / NULLIF(tp_mid + fp_mid + fn_mid + tn_mid, 0) AS net_benefit_centre,
+      CASE WHEN (NOT (ci_method = 'classic') OR (tp > 0 OR tp_typical <= lightest * 1.000001::DOUBLE))
+        AND (NOT (ci_method = 'classic') OR (fp > 0 OR fp_typical <= lightest * 1.000001::DOUBLE))
+        AND ((NOT (ci_method = 'classic') OR (fn > 0 OR fn_typical <= lightest * 1.000001::DOUBLE))
+          AND (NOT (ci_method = 'classic') OR (tn > 0 OR tn_typical <= lightest * 1.000001::DOUBLE)))
+        THEN tp_mid * tp_typical * POWER(net_benefit_by_tp, 2)
+        + fp_mid * fp_typical * POWER(net_benefit_by_fp, 2)
+        + (fn_mid * fn_typical * POWER(net_benefit_by_fn, 2)
+          + tn_mid * tn_typical * POWER(net_benefit_by_tn, 2)) END AS net_benefit_variance
     FROM sqleval__slopes
   ),
   sqleval__any AS (
-    SELECT
-      * EXCLUDE (case_weight, cases, float32, invalid, is_unscored, letters, missing, neg_square,
-        other, pos_square)
+    SELECT * EXCLUDE (cases, float32, invalid, is_unscored, letters, missing, other)
     FROM sqleval__flags
     WHERE (cluster IS NOT NULL)
   ),
-  sqleval__scored AS (
-    SELECT * EXCLUDE (unlabeled_score)
+  sqleval__flag_shares AS (
+    SELECT * EXCLUDE (flagged, unlabeled_flag),
+      COALESCE(CAST(CAST(flagged AS INT) AS DOUBLE), unlabeled_flag) AS flag
     FROM sqleval__any
+  ),
+  sqleval__scored AS (
+    SELECT * EXCLUDE (neg, neg_square, pos, pos_square, probability, unlabeled_score)
+    FROM sqleval__flag_shares
+    WHERE COALESCE(score_, unlabeled_score) IS NOT NULL
+  ),
+  sqleval__alike AS (
+    SELECT group_1, y, flag, cluster_key, SUM(weight_) AS weight_, SUM(square) AS square,
+      MIN(score_) AS score_, MIN(case_weight) AS case_weight
+    FROM sqleval__scored
+    GROUP BY group_1, y, flag, cluster_key
+  ),
+  -- Splits each row's weight by class, so that it is a tally of one row. Rows of equal level tie.
+  sqleval__classes AS (
+    SELECT
+      *, CASE WHEN y THEN weight_ ELSE 0 END AS pos, CASE WHEN NOT y THEN weight_ ELSE 0 END AS neg,
+      CASE WHEN y THEN square ELSE 0 END AS pos_square,
+      CASE WHEN NOT y THEN square ELSE 0 END AS neg_square
+    FROM sqleval__alike
+  ),
+  sqleval__unlabeled AS (
+    SELECT *,
+      CASE WHEN y IS NULL THEN flag END AS unlabeled_flag
+    FROM sqleval__classes
+  ),
+  -- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
+  sqleval__confusion_2 AS (
+    SELECT group_1,
+      -- The cases with no label: uf are flagged, and uu are unflagged.
+      COALESCE(SUM(weight_ * unlabeled_flag), 0) AS uf,
+      COALESCE(SUM(weight_ * (1 - unlabeled_flag)), 0) AS uu,
+      COALESCE(SUM(square * unlabeled_flag), 0) AS uf_square,
+      COALESCE(SUM(square * (1 - unlabeled_flag)), 0) AS uu_square,
+      COALESCE(SUM(CASE WHEN y THEN weight_ END), 0) AS pos_total,
+      COALESCE(SUM(CASE WHEN NOT y THEN weight_ END), 0) AS neg_total,
+      COALESCE(SUM(CASE WHEN y THEN square END), 0) AS pos_total_square,
+      COALESCE(SUM(CASE WHEN NOT y THEN square END), 0) AS neg_total_square,
+      MIN(CASE WHEN score_ IS NOT NULL THEN case_weight END) AS lightest,
+      COALESCE(SUM(CASE WHEN y THEN weight_ * flag END), 0) AS tp,
+      COALESCE(SUM(CASE WHEN NOT y THEN weight_ * flag END), 0) AS fp,
+      COALESCE(SUM(CASE WHEN y THEN weight_ * (1 - flag) END), 0) AS fn,
+      COALESCE(SUM(CASE WHEN NOT y THEN weight_ * (1 - flag) END), 0) AS tn,
+      COALESCE(SUM(CASE WHEN y THEN square * flag END), 0) AS tp_square,
+      COALESCE(SUM(CASE WHEN NOT y THEN square * flag END), 0) AS fp_square,
+      COALESCE(SUM(CASE WHEN y THEN square * (1 - flag) END), 0) AS fn_square,
+      COALESCE(SUM(CASE WHEN NOT y THEN square * (1 - flag) END), 0) AS tn_square
+    FROM sqleval__unlabeled
+    GROUP BY group_1
+  ),
+  -- Each class's effective sample size (Kish), and the typical weight of the cases in each cell.
+  sqleval__sizes_4 AS (
+    SELECT *, pos_total + neg_total AS whole,
+      pos_total_square / NULLIF(pos_total, 0) AS pos_typical,
+      neg_total_square / NULLIF(neg_total, 0) AS neg_typical,
+      tp_square / NULLIF(tp, 0) AS tp_seen, fp_square / NULLIF(fp, 0) AS fp_seen,
+      fn_square / NULLIF(fn, 0) AS fn_seen, tn_square / NULLIF(tn, 0) AS tn_seen,
+      COALESCE(uf_square / NULLIF(uf, 0), lightest, 1::DOUBLE) AS uf_typical,
+      COALESCE(uu_square / NULLIF(uu, 0), lightest, 1::DOUBLE) AS uu_typical
+    FROM sqleval__confusion_2
+  ),
+  sqleval__sizes_5 AS (
+    SELECT *,
+      COALESCE(tp_seen, pos_typical, lightest) AS tp_likely,
+      COALESCE(fp_seen, neg_typical, lightest) AS fp_likely,
+      COALESCE(fn_seen, pos_typical, lightest) AS fn_likely,
+      COALESCE(tn_seen, neg_typical, lightest) AS tn_likely
+    FROM sqleval__sizes_4
+  ),
+  sqleval__steps_2 AS (
+    SELECT *,
+      -- Moves a count a little up and down, to find a formula's slope by it.
+      CASE WHEN tp = 0 THEN 0.001::DOUBLE * tp_likely ELSE tp * 1.00001::DOUBLE END AS tp_up,
+      tp * 0.99999::DOUBLE AS tp_down,
+      CASE WHEN fp = 0 THEN 0.001::DOUBLE * fp_likely ELSE fp * 1.00001::DOUBLE END AS fp_up,
+      fp * 0.99999::DOUBLE AS fp_down,
+      CASE WHEN fn = 0 THEN 0.001::DOUBLE * fn_likely ELSE fn * 1.00001::DOUBLE END AS fn_up,
+      fn * 0.99999::DOUBLE AS fn_down,
+      CASE WHEN tn = 0 THEN 0.001::DOUBLE * tn_likely ELSE tn * 1.00001::DOUBLE END AS tn_up,
+      tn * 0.99999::DOUBLE AS tn_down,
+      CASE WHEN uf = 0 THEN 0.001::DOUBLE * uf_typical ELSE uf * 1.00001::DOUBLE END AS uf_up,
+      uf * 0.99999::DOUBLE AS uf_down,
+      CASE WHEN uu = 0 THEN 0.001::DOUBLE * uu_typical ELSE uu * 1.00001::DOUBLE END AS uu_up,
+      uu * 0.99999::DOUBLE AS uu_down
+    FROM sqleval__sizes_5
+  ),
+  -- How each formula changes with each count, for the delta method.
+  sqleval__slopes_2 AS (
+    SELECT *,
+      (tp_up - tp_down) / NULLIF(tp_up - tp_down, 0) AS tp_by_tp,
+      0::DOUBLE AS tp_by_fp, 0::DOUBLE AS tp_by_fn, 0::DOUBLE AS tp_by_tn, 0::DOUBLE AS tp_by_uf,
+      0::DOUBLE AS tp_by_uu,
+      0::DOUBLE AS fp_by_tp,
+      (fp_up - fp_down) / NULLIF(fp_up - fp_down, 0) AS fp_by_fp,
+      0::DOUBLE AS fp_by_fn, 0::DOUBLE AS fp_by_tn, 0::DOUBLE AS fp_by_uf, 0::DOUBLE AS fp_by_uu,
+      0::DOUBLE AS fn_by_tp, 0::DOUBLE AS fn_by_fp,
+      (fn_up - fn_down) / NULLIF(fn_up - fn_down, 0) AS fn_by_fn,
+      0::DOUBLE AS fn_by_tn, 0::DOUBLE AS fn_by_uf, 0::DOUBLE AS fn_by_uu,
+      0::DOUBLE AS tn_by_tp, 0::DOUBLE AS tn_by_fp, 0::DOUBLE AS tn_by_fn,
+      (tn_up - tn_down) / NULLIF(tn_up - tn_down, 0) AS tn_by_tn,
+      0::DOUBLE AS tn_by_uf, 0::DOUBLE AS tn_by_uu,
+      ((tp_up + fn) / NULLIF(tp_up + fp + fn + tn, 0) - (tp_down + fn)
+        / NULLIF(tp_down + fp + fn + tn, 0)) / NULLIF(tp_up - tp_down, 0) AS prevalence_by_tp,
+      ((tp + fn) / NULLIF(tp + fp_up + fn + tn, 0) - (tp + fn) / NULLIF(tp + fp_down + fn + tn, 0))
+        / NULLIF(fp_up - fp_down, 0) AS prevalence_by_fp,
+      ((tp + fn_up) / NULLIF(tp + fp + fn_up + tn, 0) - (tp + fn_down)
+        / NULLIF(tp + fp + fn_down + tn, 0)) / NULLIF(fn_up - fn_down, 0) AS prevalence_by_fn,
+      ((tp + fn) / NULLIF(tp + fp + fn + tn_up, 0) - (tp + fn) / NULLIF(tp + fp + fn + tn_down, 0))
+        / NULLIF(tn_up - tn_down, 0) AS prevalence_by_tn,
+      0::DOUBLE AS prevalence_by_uf, 0::DOUBLE AS prevalence_by_uu,
+      ((tp_up + tn) / NULLIF(tp_up + fp + fn + tn, 0) - (tp_down + tn)
+        / NULLIF(tp_down + fp + fn + tn, 0)) / NULLIF(tp_up - tp_down, 0) AS accuracy_by_tp,
+      ((tp + tn) / NULLIF(tp + fp_up + fn + tn, 0) - (tp + tn) / NULLIF(tp + fp_down + fn + tn, 0))
+        / NULLIF(fp_up - fp_down, 0) AS accuracy_by_fp,
+      ((tp + tn) / NULLIF(tp + fp + fn_up + tn, 0) - (tp + tn) / NULLIF(tp + fp + fn_down + tn, 0))
+        / NULLIF(fn_up - fn_down, 0) AS accuracy_by_fn,
+      ((tp + tn_up) / NULLIF(tp + fp + fn + tn_up, 0) - (tp + tn_down)
+        / NULLIF(tp + fp + fn + tn_down, 0)) / NULLIF(tn_up - tn_down, 0) AS accuracy_by_tn,
+      0::DOUBLE AS accuracy_by_uf, 0::DOUBLE AS accuracy_by_uu,
+      ((tp_up / NULLIF(tp_up + fn, 0) + tn / NULLIF(tn + fp, 0)) / 2
+        - (tp_down / NULLIF(tp_down + fn, 0) + tn / NULLIF(tn + fp, 0)) / 2)
+        / NULLIF(tp_up - tp_down, 0) AS balanced_accuracy_by_tp,
+      ((tp / NULLIF(tp + fn, 0) + tn / NULLIF(tn + fp_up, 0)) / 2 - (tp / NULLIF(tp + fn, 0) + tn
+          / NULLIF(tn + fp_down, 0)) / 2) / NULLIF(fp_up - fp_down, 0) AS balanced_accuracy_by_fp,
+      ((tp / NULLIF(tp + fn_up, 0) + tn / NULLIF(tn + fp, 0)) / 2 - (tp / NULLIF(tp + fn_down, 0)
+          + tn / NULLIF(tn + fp, 0)) / 2) / NULLIF(fn_up - fn_down, 0) AS balanced_accuracy_by_fn,
+      ((tp / NULLIF(tp + fn, 0) + tn_up / NULLIF(tn_up + fp, 0)) / 2
+        - (tp / NULLIF(tp + fn, 0) + tn_down / NULLIF(tn_down + fp, 0)) / 2)
+        / NULLIF(tn_up - tn_down, 0) AS balanced_accuracy_by_tn,
+      0::DOUBLE AS balanced_accuracy_by_uf, 0::DOUBLE AS balanced_accuracy_by_uu,
+      (tp_up / NULLIF(tp_up + fp, 0) - tp_down / NULLIF(tp_down + fp, 0))
+        / NULLIF(tp_up - tp_down, 0) AS precision_by_tp,
+      (tp / NULLIF(tp + fp_up, 0) - tp / NULLIF(tp + fp_down, 0))
+        / NULLIF(fp_up - fp_down, 0) AS precision_by_fp,
+      0::DOUBLE AS precision_by_fn, 0::DOUBLE AS precision_by_tn, 0::DOUBLE AS precision_by_uf,
+      0::DOUBLE AS precision_by_uu,
+      (tp_up / NULLIF(tp_up + fn, 0) - tp_down / NULLIF(tp_down + fn, 0))
+        / NULLIF(tp_up - tp_down, 0) AS recall_by_tp,
+      0::DOUBLE AS recall_by_fp,
+      (tp / NULLIF(tp + fn_up, 0) - tp / NULLIF(tp + fn_down, 0))
+        / NULLIF(fn_up - fn_down, 0) AS recall_by_fn,
+      0::DOUBLE AS recall_by_tn, 0::DOUBLE AS recall_by_uf, 0::DOUBLE AS recall_by_uu,
+      (2 * tp_up / NULLIF(2 * tp_up + fp + fn, 0) - 2 * tp_down / NULLIF(2 * tp_down + fp + fn, 0))
+        / NULLIF(tp_up - tp_down, 0) AS f1_by_tp,
+      (2 * tp / NULLIF(2 * tp + fp_up + fn, 0) - 2 * tp / NULLIF(2 * tp + fp_down + fn, 0))
+        / NULLIF(fp_up - fp_down, 0) AS f1_by_fp,
+      (2 * tp / NULLIF(2 * tp + fp + fn_up, 0) - 2 * tp / NULLIF(2 * tp + fp + fn_down, 0))
+        / NULLIF(fn_up - fn_down, 0) AS f1_by_fn,
+      0::DOUBLE AS f1_by_tn, 0::DOUBLE AS f1_by_uf, 0::DOUBLE AS f1_by_uu,
+      ((tp_up * tn - fp * fn) / NULLIF(sqleval__geometric_mean((tp_up + fp) * (tn + fn),
+            (tp_up + fn) * (tn + fp)), 0) - (tp_down * tn - fp * fn)
+        / NULLIF(sqleval__geometric_mean((tp_down + fp) * (tn + fn), (tp_down + fn) * (tn + fp)), 0))
+        / NULLIF(tp_up - tp_down, 0) AS mcc_by_tp,
+      ((tp * tn - fp_up * fn) / NULLIF(sqleval__geometric_mean((tp + fp_up) * (tn + fn),
+            (tp + fn) * (tn + fp_up)), 0) - (tp * tn - fp_down * fn)
+        / NULLIF(sqleval__geometric_mean((tp + fp_down) * (tn + fn), (tp + fn) * (tn + fp_down)), 0))
+        / NULLIF(fp_up - fp_down, 0) AS mcc_by_fp,
+      ((tp * tn - fp * fn_up) / NULLIF(sqleval__geometric_mean((tp + fp) * (tn + fn_up),
+            (tp + fn_up) * (tn + fp)), 0) - (tp * tn - fp * fn_down)
+        / NULLIF(sqleval__geometric_mean((tp + fp) * (tn + fn_down), (tp + fn_down) * (tn + fp)), 0))
+        / NULLIF(fn_up - fn_down, 0) AS mcc_by_fn,
+      ((tp * tn_up - fp * fn) / NULLIF(sqleval__geometric_mean((tp + fp) * (tn_up + fn),
+            (tp + fn) * (tn_up + fp)), 0) - (tp * tn_down - fp * fn)
+        / NULLIF(sqleval__geometric_mean((tp + fp) * (tn_down + fn), (tp + fn) * (tn_down + fp)), 0))
+        / NULLIF(tn_up - tn_down, 0) AS mcc_by_tn,
+      0::DOUBLE AS mcc_by_uf, 0::DOUBLE AS mcc_by_uu,
+      (tp_up / NULLIF(tp_up + fn, 0) / NULLIF((tp_up + fp) / NULLIF(tp_up + fp + fn + tn, 0), 0)
+        - tp_down / NULLIF(tp_down + fn, 0) / NULLIF((tp_down + fp)
+          / NULLIF(tp_down + fp + fn + tn, 0), 0)) / NULLIF(tp_up - tp_down, 0) AS lift_by_tp,
+      (tp / NULLIF(tp + fn, 0) / NULLIF((tp + fp_up) / NULLIF(tp + fp_up + fn + tn, 0), 0)
+        - tp / NULLIF(tp + fn, 0) / NULLIF((tp + fp_down) / NULLIF(tp + fp_down + fn + tn, 0), 0))
+        / NULLIF(fp_up - fp_down, 0) AS lift_by_fp,
+      (tp / NULLIF(tp + fn_up, 0) / NULLIF((tp + fp) / NULLIF(tp + fp + fn_up + tn, 0), 0)
+        - tp / NULLIF(tp + fn_down, 0) / NULLIF((tp + fp) / NULLIF(tp + fp + fn_down + tn, 0), 0))
+        / NULLIF(fn_up - fn_down, 0) AS lift_by_fn,
+      (tp / NULLIF(tp + fn, 0) / NULLIF((tp + fp) / NULLIF(tp + fp + fn + tn_up, 0), 0)
+        - tp / NULLIF(tp + fn, 0) / NULLIF((tp + fp) / NULLIF(tp + fp + fn + tn_down, 0), 0))
+        / NULLIF(tn_up - tn_down, 0) AS lift_by_tn,
+      0::DOUBLE AS lift_by_uf, 0::DOUBLE AS lift_by_uu,
+      (tp_up + (fp + uf) - (tp_down + (fp + uf))) / NULLIF(tp_up - tp_down, 0) AS flagged_by_tp,
+      (tp + (fp_up + uf) - (tp + (fp_down + uf))) / NULLIF(fp_up - fp_down, 0) AS flagged_by_fp,
+      0::DOUBLE AS flagged_by_fn, 0::DOUBLE AS flagged_by_tn,
+      (tp + (fp + uf_up) - (tp + (fp + uf_down))) / NULLIF(uf_up - uf_down, 0) AS flagged_by_uf,
+      0::DOUBLE AS flagged_by_uu,
+      ((tp_up + (fp + uf)) / NULLIF(tp_up + (fp + uf) + fn + (tn + uu), 0)
+        - (tp_down + (fp + uf)) / NULLIF(tp_down + (fp + uf) + fn + (tn + uu), 0))
+        / NULLIF(tp_up - tp_down, 0) AS flagged_rate_by_tp,
+      ((tp + (fp_up + uf)) / NULLIF(tp + (fp_up + uf) + fn + (tn + uu), 0)
+        - (tp + (fp_down + uf)) / NULLIF(tp + (fp_down + uf) + fn + (tn + uu), 0))
+        / NULLIF(fp_up - fp_down, 0) AS flagged_rate_by_fp,
+      ((tp + (fp + uf)) / NULLIF(tp + (fp + uf) + fn_up + (tn + uu), 0) - (tp + (fp + uf)) / NULLIF(tp
+          + (fp + uf) + fn_down + (tn + uu), 0)) / NULLIF(fn_up - fn_down, 0) AS flagged_rate_by_fn,
+      ((tp + (fp + uf)) / NULLIF(tp + (fp + uf) + fn + (tn_up + uu), 0) - (tp + (fp + uf)) / NULLIF(tp
+          + (fp + uf) + fn + (tn_down + uu), 0)) / NULLIF(tn_up - tn_down, 0) AS flagged_rate_by_tn,
+      ((tp + (fp + uf_up)) / NULLIF(tp + (fp + uf_up) + fn + (tn + uu), 0)
+        - (tp + (fp + uf_down)) / NULLIF(tp + (fp + uf_down) + fn + (tn + uu), 0))
+        / NULLIF(uf_up - uf_down, 0) AS flagged_rate_by_uf,
+      ((tp + (fp + uf)) / NULLIF(tp + (fp + uf) + fn + (tn + uu_up), 0) - (tp + (fp + uf)) / NULLIF(tp
+          + (fp + uf) + fn + (tn + uu_down), 0)) / NULLIF(uu_up - uu_down, 0) AS flagged_rate_by_uu,
+      0::DOUBLE AS specificity_by_tp,
+      (tn / NULLIF(tn + fp_up, 0) - tn / NULLIF(tn + fp_down, 0))
+        / NULLIF(fp_up - fp_down, 0) AS specificity_by_fp,
+      0::DOUBLE AS specificity_by_fn,
+      (tn_up / NULLIF(tn_up + fp, 0) - tn_down / NULLIF(tn_down + fp, 0))
+        / NULLIF(tn_up - tn_down, 0) AS specificity_by_tn,
+      0::DOUBLE AS specificity_by_uf, 0::DOUBLE AS specificity_by_uu,
+      0::DOUBLE AS npv_by_tp, 0::DOUBLE AS npv_by_fp,
+      (tn / NULLIF(tn + fn_up, 0) - tn / NULLIF(tn + fn_down, 0))
+        / NULLIF(fn_up - fn_down, 0) AS npv_by_fn,
+      (tn_up / NULLIF(tn_up + fn, 0) - tn_down / NULLIF(tn_down + fn, 0))
+        / NULLIF(tn_up - tn_down, 0) AS npv_by_tn,
+      0::DOUBLE AS npv_by_uf, 0::DOUBLE AS npv_by_uu,
+      0::DOUBLE AS fpr_by_tp,
+      (fp_up / NULLIF(fp_up + tn, 0) - fp_down / NULLIF(fp_down + tn, 0))
+        / NULLIF(fp_up - fp_down, 0) AS fpr_by_fp,
+      0::DOUBLE AS fpr_by_fn,
+      (fp / NULLIF(fp + tn_up, 0) - fp / NULLIF(fp + tn_down, 0))
+        / NULLIF(tn_up - tn_down, 0) AS fpr_by_tn,
+      0::DOUBLE AS fpr_by_uf, 0::DOUBLE AS fpr_by_uu,
+      (fn / NULLIF(tp_up + fn, 0) - fn / NULLIF(tp_down + fn, 0))
+        / NULLIF(tp_up - tp_down, 0) AS fnr_by_tp,
+      0::DOUBLE AS fnr_by_fp,
+      (fn_up / NULLIF(tp + fn_up, 0) - fn_down / NULLIF(tp + fn_down, 0))
+        / NULLIF(fn_up - fn_down, 0) AS fnr_by_fn,
+      0::DOUBLE AS fnr_by_tn, 0::DOUBLE AS fnr_by_uf, 0::DOUBLE AS fnr_by_uu,
+      (fp / NULLIF(tp_up + fp, 0) - fp / NULLIF(tp_down + fp, 0))
+        / NULLIF(tp_up - tp_down, 0) AS fdr_by_tp,
+      (fp_up / NULLIF(tp + fp_up, 0) - fp_down / NULLIF(tp + fp_down, 0))
+        / NULLIF(fp_up - fp_down, 0) AS fdr_by_fp,
+      0::DOUBLE AS fdr_by_fn, 0::DOUBLE AS fdr_by_tn, 0::DOUBLE AS fdr_by_uf, 0::DOUBLE AS fdr_by_uu,
+      ((1 + beta::DOUBLE * beta::DOUBLE) * tp_up
+        / NULLIF((1 + beta::DOUBLE * beta::DOUBLE) * tp_up + beta::DOUBLE * beta::DOUBLE * fn + fp, 0)
+        - (1 + beta::DOUBLE * beta::DOUBLE) * tp_down
+        / NULLIF((1 + beta::DOUBLE * beta::DOUBLE) * tp_down + beta::DOUBLE * beta::DOUBLE * fn + fp,
+          0)) / NULLIF(tp_up - tp_down, 0) AS fbeta_by_tp,
+      ((1 + beta::DOUBLE * beta::DOUBLE) * tp
+        / NULLIF((1 + beta::DOUBLE * beta::DOUBLE) * tp + beta::DOUBLE * beta::DOUBLE * fn + fp_up, 0)
+        - (1 + beta::DOUBLE * beta::DOUBLE) * tp
+        / NULLIF((1 + beta::DOUBLE * beta::DOUBLE) * tp + beta::DOUBLE * beta::DOUBLE * fn + fp_down,
+          0)) / NULLIF(fp_up - fp_down, 0) AS fbeta_by_fp,
+      ((1 + beta::DOUBLE * beta::DOUBLE) * tp
+        / NULLIF((1 + beta::DOUBLE * beta::DOUBLE) * tp + beta::DOUBLE * beta::DOUBLE * fn_up + fp, 0)
+        - (1 + beta::DOUBLE * beta::DOUBLE) * tp
+        / NULLIF((1 + beta::DOUBLE * beta::DOUBLE) * tp + beta::DOUBLE * beta::DOUBLE * fn_down + fp,
+          0)) / NULLIF(fn_up - fn_down, 0) AS fbeta_by_fn,
+      0::DOUBLE AS fbeta_by_tn, 0::DOUBLE AS fbeta_by_uf, 0::DOUBLE AS fbeta_by_uu,
+      (2 * (tp_up * tn - fp * fn) / NULLIF((tp_up + fp) * (fp + tn) + (tp_up + fn) * (fn + tn), 0)
+        - 2 * (tp_down * tn - fp * fn) / NULLIF((tp_down + fp) * (fp + tn)
+          + (tp_down + fn) * (fn + tn), 0)) / NULLIF(tp_up - tp_down, 0) AS kappa_by_tp,
+      (2 * (tp * tn - fp_up * fn) / NULLIF((tp + fp_up) * (fp_up + tn) + (tp + fn) * (fn + tn), 0)
+        - 2 * (tp * tn - fp_down * fn) / NULLIF((tp + fp_down) * (fp_down + tn)
+          + (tp + fn) * (fn + tn), 0)) / NULLIF(fp_up - fp_down, 0) AS kappa_by_fp,
+      (2 * (tp * tn - fp * fn_up) / NULLIF((tp + fp) * (fp + tn) + (tp + fn_up) * (fn_up + tn), 0)
+        - 2 * (tp * tn - fp * fn_down) / NULLIF((tp + fp) * (fp + tn)
+          + (tp + fn_down) * (fn_down + tn), 0)) / NULLIF(fn_up - fn_down, 0) AS kappa_by_fn,
+      (2 * (tp * tn_up - fp * fn) / NULLIF((tp + fp) * (fp + tn_up) + (tp + fn) * (fn + tn_up), 0)
+        - 2 * (tp * tn_down - fp * fn) / NULLIF((tp + fp) * (fp + tn_down)
+          + (tp + fn) * (fn + tn_down), 0)) / NULLIF(tn_up - tn_down, 0) AS kappa_by_tn,
+      0::DOUBLE AS kappa_by_uf, 0::DOUBLE AS kappa_by_uu,
+      (tp_up / NULLIF(tp_up + fp + fn, 0) - tp_down / NULLIF(tp_down + fp + fn, 0))
+        / NULLIF(tp_up - tp_down, 0) AS jaccard_by_tp,
+      (tp / NULLIF(tp + fp_up + fn, 0) - tp / NULLIF(tp + fp_down + fn, 0))
+        / NULLIF(fp_up - fp_down, 0) AS jaccard_by_fp,
+      (tp / NULLIF(tp + fp + fn_up, 0) - tp / NULLIF(tp + fp + fn_down, 0))
+        / NULLIF(fn_up - fn_down, 0) AS jaccard_by_fn,
+      0::DOUBLE AS jaccard_by_tn, 0::DOUBLE AS jaccard_by_uf, 0::DOUBLE AS jaccard_by_uu,
+      (tp_up / NULLIF(tp_up + fn, 0) - fp / NULLIF(fp + tn, 0) - (tp_down / NULLIF(tp_down + fn, 0)
+          - fp / NULLIF(fp + tn, 0))) / NULLIF(tp_up - tp_down, 0) AS youden_by_tp,
+      (tp / NULLIF(tp + fn, 0) - fp_up / NULLIF(fp_up + tn, 0) - (tp / NULLIF(tp + fn, 0)
+          - fp_down / NULLIF(fp_down + tn, 0))) / NULLIF(fp_up - fp_down, 0) AS youden_by_fp,
+      (tp / NULLIF(tp + fn_up, 0) - fp / NULLIF(fp + tn, 0) - (tp / NULLIF(tp + fn_down, 0)
+          - fp / NULLIF(fp + tn, 0))) / NULLIF(fn_up - fn_down, 0) AS youden_by_fn,
+      (tp / NULLIF(tp + fn, 0) - fp / NULLIF(fp + tn_up, 0) - (tp / NULLIF(tp + fn, 0)
+          - fp / NULLIF(fp + tn_down, 0))) / NULLIF(tn_up - tn_down, 0) AS youden_by_tn,
+      0::DOUBLE AS youden_by_uf, 0::DOUBLE AS youden_by_uu,
+      (tp_up / NULLIF(tp_up + fp, 0) - fn / NULLIF(tn + fn, 0) - (tp_down / NULLIF(tp_down + fp, 0)
+          - fn / NULLIF(tn + fn, 0))) / NULLIF(tp_up - tp_down, 0) AS markedness_by_tp,
+      (tp / NULLIF(tp + fp_up, 0) - fn / NULLIF(tn + fn, 0) - (tp / NULLIF(tp + fp_down, 0)
+          - fn / NULLIF(tn + fn, 0))) / NULLIF(fp_up - fp_down, 0) AS markedness_by_fp,
+      (tp / NULLIF(tp + fp, 0) - fn_up / NULLIF(tn + fn_up, 0) - (tp / NULLIF(tp + fp, 0)
+          - fn_down / NULLIF(tn + fn_down, 0))) / NULLIF(fn_up - fn_down, 0) AS markedness_by_fn,
+      (tp / NULLIF(tp + fp, 0) - fn / NULLIF(tn_up + fn, 0) - (tp / NULLIF(tp + fp, 0)
+          - fn / NULLIF(tn_down + fn, 0))) / NULLIF(tn_up - tn_down, 0) AS markedness_by_tn,
+      0::DOUBLE AS markedness_by_uf, 0::DOUBLE AS markedness_by_uu,
+      (tp_up / NULLIF(tp_up + fn, 0) / NULLIF(fp / NULLIF(fp + tn, 0), 0)
+        - tp_down / NULLIF(tp_down + fn, 0) / NULLIF(fp / NULLIF(fp + tn, 0), 0))
+        / NULLIF(tp_up - tp_down, 0) AS lr_positive_by_tp,
+      (tp / NULLIF(tp + fn, 0) / NULLIF(fp_up / NULLIF(fp_up + tn, 0), 0)
+        - tp / NULLIF(tp + fn, 0) / NULLIF(fp_down / NULLIF(fp_down + tn, 0), 0))
+        / NULLIF(fp_up - fp_down, 0) AS lr_positive_by_fp,
+      (tp / NULLIF(tp + fn_up, 0) / NULLIF(fp / NULLIF(fp + tn, 0), 0) - tp / NULLIF(tp + fn_down, 0)
+        / NULLIF(fp / NULLIF(fp + tn, 0), 0)) / NULLIF(fn_up - fn_down, 0) AS lr_positive_by_fn,
+      (tp / NULLIF(tp + fn, 0) / NULLIF(fp / NULLIF(fp + tn_up, 0), 0) - tp / NULLIF(tp + fn, 0)
+        / NULLIF(fp / NULLIF(fp + tn_down, 0), 0)) / NULLIF(tn_up - tn_down, 0) AS lr_positive_by_tn,
+      0::DOUBLE AS lr_positive_by_uf, 0::DOUBLE AS lr_positive_by_uu,
+      (fn / NULLIF(tp_up + fn, 0) / NULLIF(tn / NULLIF(tn + fp, 0), 0) - fn / NULLIF(tp_down + fn, 0)
+        / NULLIF(tn / NULLIF(tn + fp, 0), 0)) / NULLIF(tp_up - tp_down, 0) AS lr_negative_by_tp,
+      (fn / NULLIF(tp + fn, 0) / NULLIF(tn / NULLIF(tn + fp_up, 0), 0) - fn / NULLIF(tp + fn, 0)
+        / NULLIF(tn / NULLIF(tn + fp_down, 0), 0)) / NULLIF(fp_up - fp_down, 0) AS lr_negative_by_fp,
+      (fn_up / NULLIF(tp + fn_up, 0) / NULLIF(tn / NULLIF(tn + fp, 0), 0)
+        - fn_down / NULLIF(tp + fn_down, 0) / NULLIF(tn / NULLIF(tn + fp, 0), 0))
+        / NULLIF(fn_up - fn_down, 0) AS lr_negative_by_fn,
+      (fn / NULLIF(tp + fn, 0) / NULLIF(tn_up / NULLIF(tn_up + fp, 0), 0)
+        - fn / NULLIF(tp + fn, 0) / NULLIF(tn_down / NULLIF(tn_down + fp, 0), 0))
+        / NULLIF(tn_up - tn_down, 0) AS lr_negative_by_tn,
+      0::DOUBLE AS lr_negative_by_uf, 0::DOUBLE AS lr_negative_by_uu,
+      (tp_up * tn / NULLIF(fp * fn, 0) - tp_down * tn / NULLIF(fp * fn, 0))
+        / NULLIF(tp_up - tp_down, 0) AS odds_ratio_by_tp,
+      (tp * tn / NULLIF(fp_up * fn, 0) - tp * tn / NULLIF(fp_down * fn, 0))
+        / NULLIF(fp_up - fp_down, 0) AS odds_ratio_by_fp,
+      (tp * tn / NULLIF(fp * fn_up, 0) - tp * tn / NULLIF(fp * fn_down, 0))
+        / NULLIF(fn_up - fn_down, 0) AS odds_ratio_by_fn,
+      (tp * tn_up / NULLIF(fp * fn, 0) - tp * tn_down / NULLIF(fp * fn, 0))
+        / NULLIF(tn_up - tn_down, 0) AS odds_ratio_by_tn,
+      0::DOUBLE AS odds_ratio_by_uf, 0::DOUBLE AS odds_ratio_by_uu,
+      (CASE WHEN (direction = 'lower') THEN NULL
+          WHEN sqleval__cut(threshold) >= 0 AND sqleval__cut(threshold) < 1
+          THEN tp_up - fp * sqleval__cut(threshold) / NULLIF(1 - sqleval__cut(threshold), 0)
+          WHEN sqleval__cut(threshold) > 1 AND tp_up + fp = 0 THEN 0 END
+        / NULLIF(tp_up + fp + fn + tn, 0)
+        - CASE WHEN (direction = 'lower') THEN NULL
+          WHEN sqleval__cut(threshold) >= 0 AND sqleval__cut(threshold) < 1
+          THEN tp_down - fp * sqleval__cut(threshold) / NULLIF(1 - sqleval__cut(threshold), 0)
+          WHEN sqleval__cut(threshold) > 1 AND tp_down + fp = 0 THEN 0 END
+        / NULLIF(tp_down + fp + fn + tn, 0)) / NULLIF(tp_up - tp_down, 0) AS net_benefit_by_tp,
+      (CASE WHEN (direction = 'lower') THEN NULL
+          WHEN sqleval__cut(threshold) >= 0 AND sqleval__cut(threshold) < 1
+          THEN tp - fp_up * sqleval__cut(threshold) / NULLIF(1 - sqleval__cut(threshold), 0)
+          WHEN sqleval__cut(threshold) > 1 AND tp + fp_up = 0 THEN 0 END
+        / NULLIF(tp + fp_up + fn + tn, 0)
+        - CASE WHEN (direction = 'lower') THEN NULL
+          WHEN sqleval__cut(threshold) >= 0 AND sqleval__cut(threshold) < 1
+          THEN tp - fp_down * sqleval__cut(threshold) / NULLIF(1 - sqleval__cut(threshold), 0)
+          WHEN sqleval__cut(threshold) > 1 AND tp + fp_down = 0 THEN 0 END
+        / NULLIF(tp + fp_down + fn + tn, 0)) / NULLIF(fp_up - fp_down, 0) AS net_benefit_by_fp,
+      (CASE WHEN (direction = 'lower') THEN NULL
+          WHEN sqleval__cut(threshold) >= 0 AND sqleval__cut(threshold) < 1
+          THEN tp - fp * sqleval__cut(threshold) / NULLIF(1 - sqleval__cut(threshold), 0)
+          WHEN sqleval__cut(threshold) > 1 AND tp + fp = 0 THEN 0 END
+        / NULLIF(tp + fp + fn_up + tn, 0)
+        - CASE WHEN (direction = 'lower') THEN NULL
+          WHEN sqleval__cut(threshold) >= 0 AND sqleval__cut(threshold) < 1
+          THEN tp - fp * sqleval__cut(threshold) / NULLIF(1 - sqleval__cut(threshold), 0)
+          WHEN sqleval__cut(threshold) > 1 AND tp + fp = 0 THEN 0 END
+        / NULLIF(tp + fp + fn_down + tn, 0)) / NULLIF(fn_up - fn_down, 0) AS net_benefit_by_fn,
+      (CASE WHEN (direction = 'lower') THEN NULL
+          WHEN sqleval__cut(threshold) >= 0 AND sqleval__cut(threshold) < 1
+          THEN tp - fp * sqleval__cut(threshold) / NULLIF(1 - sqleval__cut(threshold), 0)
+          WHEN sqleval__cut(threshold) > 1 AND tp + fp = 0 THEN 0 END
+        / NULLIF(tp + fp + fn + tn_up, 0)
+        - CASE WHEN (direction = 'lower') THEN NULL
+          WHEN sqleval__cut(threshold) >= 0 AND sqleval__cut(threshold) < 1
+          THEN tp - fp * sqleval__cut(threshold) / NULLIF(1 - sqleval__cut(threshold), 0)
+          WHEN sqleval__cut(threshold) > 1 AND tp + fp = 0 THEN 0 END
+        / NULLIF(tp + fp + fn + tn_down, 0)) / NULLIF(tn_up - tn_down, 0) AS net_benefit_by_tn,
+      0::DOUBLE AS net_benefit_by_uf, 0::DOUBLE AS net_benefit_by_uu
+    FROM sqleval__steps_2
+  ),
+  sqleval__mean_slopes AS (
+    SELECT *,
+      (tp * tp_by_tp + fp * 0::DOUBLE + (fn * 0::DOUBLE + tn * 0::DOUBLE))
+        / NULLIF(whole, 0) AS tp_mean_slope,
+      (tp * 0::DOUBLE + fp * fp_by_fp + (fn * 0::DOUBLE + tn * 0::DOUBLE))
+        / NULLIF(whole, 0) AS fp_mean_slope,
+      (tp * 0::DOUBLE + fp * 0::DOUBLE + (fn * fn_by_fn + tn * 0::DOUBLE))
+        / NULLIF(whole, 0) AS fn_mean_slope,
+      (tp * 0::DOUBLE + fp * 0::DOUBLE + (fn * 0::DOUBLE + tn * tn_by_tn))
+        / NULLIF(whole, 0) AS tn_mean_slope,
+      (tp * prevalence_by_tp + fp * prevalence_by_fp + (fn * prevalence_by_fn
+          + tn * prevalence_by_tn)) / NULLIF(whole, 0) AS prevalence_mean_slope,
+      (tp * accuracy_by_tp + fp * accuracy_by_fp + (fn * accuracy_by_fn + tn * accuracy_by_tn))
+        / NULLIF(whole, 0) AS accuracy_mean_slope,
+      (tp * balanced_accuracy_by_tp + fp * balanced_accuracy_by_fp + (fn * balanced_accuracy_by_fn
+          + tn * balanced_accuracy_by_tn)) / NULLIF(whole, 0) AS balanced_accuracy_mean_slope,
+      (tp * precision_by_tp + fp * precision_by_fp + (fn * 0::DOUBLE + tn * 0::DOUBLE))
+        / NULLIF(whole, 0) AS precision_mean_slope,
+      (tp * recall_by_tp + fp * 0::DOUBLE + (fn * recall_by_fn + tn * 0::DOUBLE))
+        / NULLIF(whole, 0) AS recall_mean_slope,
+      (tp * f1_by_tp + fp * f1_by_fp + (fn * f1_by_fn + tn * 0::DOUBLE))
+        / NULLIF(whole, 0) AS f1_mean_slope,
+      (tp * mcc_by_tp + fp * mcc_by_fp + (fn * mcc_by_fn + tn * mcc_by_tn))
+        / NULLIF(whole, 0) AS mcc_mean_slope,
+      (tp * lift_by_tp + fp * lift_by_fp + (fn * lift_by_fn + tn * lift_by_tn))
+        / NULLIF(whole, 0) AS lift_mean_slope,
+      (tp * flagged_by_tp + fp * flagged_by_fp + fn * 0::DOUBLE + (tn * 0::DOUBLE + uf * flagged_by_uf
+          + uu * 0::DOUBLE)) / NULLIF(whole + uf + uu, 0) AS flagged_mean_slope,
+      (tp * flagged_rate_by_tp + fp * flagged_rate_by_fp + fn * flagged_rate_by_fn
+        + (tn * flagged_rate_by_tn + uf * flagged_rate_by_uf + uu * flagged_rate_by_uu))
+        / NULLIF(whole + uf + uu, 0) AS flagged_rate_mean_slope,
+      (tp * 0::DOUBLE + fp * specificity_by_fp + (fn * 0::DOUBLE + tn * specificity_by_tn))
+        / NULLIF(whole, 0) AS specificity_mean_slope,
+      (tp * 0::DOUBLE + fp * 0::DOUBLE + (fn * npv_by_fn + tn * npv_by_tn))
+        / NULLIF(whole, 0) AS npv_mean_slope,
+      (tp * 0::DOUBLE + fp * fpr_by_fp + (fn * 0::DOUBLE + tn * fpr_by_tn))
+        / NULLIF(whole, 0) AS fpr_mean_slope,
+      (tp * fnr_by_tp + fp * 0::DOUBLE + (fn * fnr_by_fn + tn * 0::DOUBLE))
+        / NULLIF(whole, 0) AS fnr_mean_slope,
+      (tp * fdr_by_tp + fp * fdr_by_fp + (fn * 0::DOUBLE + tn * 0::DOUBLE))
+        / NULLIF(whole, 0) AS fdr_mean_slope,
+      (tp * fbeta_by_tp + fp * fbeta_by_fp + (fn * fbeta_by_fn + tn * 0::DOUBLE))
+        / NULLIF(whole, 0) AS fbeta_mean_slope,
+      (tp * kappa_by_tp + fp * kappa_by_fp + (fn * kappa_by_fn + tn * kappa_by_tn))
+        / NULLIF(whole, 0) AS kappa_mean_slope,
+      (tp * jaccard_by_tp + fp * jaccard_by_fp + (fn * jaccard_by_fn + tn * 0::DOUBLE))
+        / NULLIF(whole, 0) AS jaccard_mean_slope,
+      (tp * youden_by_tp + fp * youden_by_fp + (fn * youden_by_fn + tn * youden_by_tn))
+        / NULLIF(whole, 0) AS youden_mean_slope,
+      (tp * markedness_by_tp + fp * markedness_by_fp + (fn * markedness_by_fn
+          + tn * markedness_by_tn)) / NULLIF(whole, 0) AS markedness_mean_slope,
+      (tp * lr_positive_by_tp + fp * lr_positive_by_fp + (fn * lr_positive_by_fn
+          + tn * lr_positive_by_tn)) / NULLIF(whole, 0) AS lr_positive_mean_slope,
+      (tp * lr_negative_by_tp + fp * lr_negative_by_fp + (fn * lr_negative_by_fn
+          + tn * lr_negative_by_tn)) / NULLIF(whole, 0) AS lr_negative_mean_slope,
+      (tp * odds_ratio_by_tp + fp * odds_ratio_by_fp + (fn * odds_ratio_by_fn
+          + tn * odds_ratio_by_tn)) / NULLIF(whole, 0) AS odds_ratio_mean_slope,
+      (tp * net_benefit_by_tp + fp * net_benefit_by_fp + (fn * net_benefit_by_fn
+          + tn * net_benefit_by_tn)) / NULLIF(whole, 0) AS net_benefit_mean_slope
+    FROM sqleval__slopes_2
+  ),
+  sqleval__with_mean_slopes AS (
+    SELECT sqleval__unlabeled.* EXCLUDE (case_weight, score_, unlabeled_flag),
+      sqleval__mean_slopes.* EXCLUDE (fn, fn_down, fn_likely, fn_seen, fn_square, fn_up, fp, fp_down, fp_likely, fp_seen,
+        fp_square, fp_up, group_1,
+        lightest, neg_total, neg_total_square, neg_typical, pos_total, pos_total_square,
+        pos_typical,
+        tn, tn_down, tn_likely, tn_seen, tn_square, tn_up, tp, tp_down, tp_likely, tp_seen,
+        tp_square, tp_up, uf, uf_down, uf_square, uf_typical, uf_up, uu, uu_down, uu_square,
+        uu_typical, uu_up, whole)
+    FROM sqleval__unlabeled
+    LEFT JOIN sqleval__mean_slopes ON sqleval__unlabeled.group_1 IS NOT DISTINCT FROM sqleval__mean_slopes.group_1
+  ),
+  sqleval__influences AS (
+    SELECT
+      * EXCLUDE (accuracy_mean_slope, balanced_accuracy_mean_slope,
+        f1_mean_slope, fbeta_mean_slope, fdr_mean_slope, fn_mean_slope, fnr_mean_slope,
+        fp_mean_slope, fpr_mean_slope, jaccard_mean_slope, kappa_mean_slope,
+        lift_mean_slope, lr_negative_mean_slope, lr_positive_mean_slope,
+        markedness_mean_slope, mcc_mean_slope, net_benefit_mean_slope, npv_mean_slope,
+        odds_ratio_mean_slope, precision_mean_slope, prevalence_mean_slope,
+        recall_mean_slope, specificity_mean_slope, tn_mean_slope, tp_mean_slope,
+        youden_mean_slope),
+      CASE WHEN y IS NOT NULL THEN tp_mean_slope ELSE 0 END AS tp_drift,
+      CASE WHEN y IS NOT NULL THEN fp_mean_slope ELSE 0 END AS fp_drift,
+      CASE WHEN y IS NOT NULL THEN fn_mean_slope ELSE 0 END AS fn_drift,
+      CASE WHEN y IS NOT NULL THEN tn_mean_slope ELSE 0 END AS tn_drift,
+      CASE WHEN y IS NOT NULL THEN prevalence_mean_slope ELSE 0 END AS prevalence_drift,
+      CASE WHEN y IS NOT NULL THEN accuracy_mean_slope ELSE 0 END AS accuracy_drift,
+      CASE WHEN y IS NOT NULL THEN balanced_accuracy_mean_slope ELSE 0 END AS balanced_accuracy_drift,
+      CASE WHEN y IS NOT NULL THEN precision_mean_slope ELSE 0 END AS precision_drift,
+      CASE WHEN y IS NOT NULL THEN recall_mean_slope ELSE 0 END AS recall_drift,
+      CASE WHEN y IS NOT NULL THEN f1_mean_slope ELSE 0 END AS f1_drift,
+      CASE WHEN y IS NOT NULL THEN mcc_mean_slope ELSE 0 END AS mcc_drift,
+      CASE WHEN y IS NOT NULL THEN lift_mean_slope ELSE 0 END AS lift_drift,
+      CASE WHEN y IS NOT NULL THEN specificity_mean_slope ELSE 0 END AS specificity_drift,
+      CASE WHEN y IS NOT NULL THEN npv_mean_slope ELSE 0 END AS npv_drift,
+      CASE WHEN y IS NOT NULL THEN fpr_mean_slope ELSE 0 END AS fpr_drift,
+      CASE WHEN y IS NOT NULL THEN fnr_mean_slope ELSE 0 END AS fnr_drift,
+      CASE WHEN y IS NOT NULL THEN fdr_mean_slope ELSE 0 END AS fdr_drift,
+      CASE WHEN y IS NOT NULL THEN fbeta_mean_slope ELSE 0 END AS fbeta_drift,
+      CASE WHEN y IS NOT NULL THEN kappa_mean_slope ELSE 0 END AS kappa_drift,
+      CASE WHEN y IS NOT NULL THEN jaccard_mean_slope ELSE 0 END AS jaccard_drift,
+      CASE WHEN y IS NOT NULL THEN youden_mean_slope ELSE 0 END AS youden_drift,
+      CASE WHEN y IS NOT NULL THEN markedness_mean_slope ELSE 0 END AS markedness_drift,
+      CASE WHEN y IS NOT NULL THEN lr_positive_mean_slope ELSE 0 END AS lr_positive_drift,
+      CASE WHEN y IS NOT NULL THEN lr_negative_mean_slope ELSE 0 END AS lr_negative_drift,
+      CASE WHEN y IS NOT NULL THEN odds_ratio_mean_slope ELSE 0 END AS odds_ratio_drift,
+      CASE WHEN y IS NOT NULL THEN net_benefit_mean_slope ELSE 0 END AS net_benefit_drift
+    FROM sqleval__with_mean_slopes
+  ),
+  sqleval__influences_2 AS (
+    SELECT group_1, y, flag, cluster_key, weight_, square, pos, neg, pos_square, neg_square,
+      flagged_mean_slope, flagged_rate_mean_slope, tp_drift, fp_drift, fn_drift, tn_drift,
+      prevalence_drift, accuracy_drift, balanced_accuracy_drift, precision_drift, recall_drift,
+      f1_drift, mcc_drift, lift_drift, specificity_drift, npv_drift, fpr_drift, fnr_drift, fdr_drift,
+      fbeta_drift, kappa_drift, jaccard_drift, youden_drift, markedness_drift, lr_positive_drift,
+      lr_negative_drift, odds_ratio_drift, net_benefit_drift,
+      CASE WHEN y THEN tp_by_tp WHEN NOT y THEN tp_by_fp ELSE tp_by_uf END AS tp_if_flagged,
+      CASE WHEN y THEN tp_by_fn WHEN NOT y THEN tp_by_tn ELSE tp_by_uu END AS tp_if_unflagged,
+      CASE WHEN y THEN fp_by_tp WHEN NOT y THEN fp_by_fp ELSE fp_by_uf END AS fp_if_flagged,
+      CASE WHEN y THEN fp_by_fn WHEN NOT y THEN fp_by_tn ELSE fp_by_uu END AS fp_if_unflagged,
+      CASE WHEN y THEN fn_by_tp WHEN NOT y THEN fn_by_fp ELSE fn_by_uf END AS fn_if_flagged,
+      CASE WHEN y THEN fn_by_fn WHEN NOT y THEN fn_by_tn ELSE fn_by_uu END AS fn_if_unflagged,
+      CASE WHEN y THEN tn_by_tp WHEN NOT y THEN tn_by_fp ELSE tn_by_uf END AS tn_if_flagged,
+      CASE WHEN y THEN tn_by_fn WHEN NOT y THEN tn_by_tn ELSE tn_by_uu END AS tn_if_unflagged,
+      CASE WHEN y THEN prevalence_by_tp WHEN NOT y THEN prevalence_by_fp
+        ELSE prevalence_by_uf END AS prevalence_if_flagged,
+      CASE WHEN y THEN prevalence_by_fn WHEN NOT y THEN prevalence_by_tn
+        ELSE prevalence_by_uu END AS prevalence_if_unflagged,
+      CASE WHEN y THEN accuracy_by_tp WHEN NOT y THEN accuracy_by_fp
+        ELSE accuracy_by_uf END AS accuracy_if_flagged,
+      CASE WHEN y THEN accuracy_by_fn WHEN NOT y THEN accuracy_by_tn
+        ELSE accuracy_by_uu END AS accuracy_if_unflagged,
+      CASE WHEN y THEN balanced_accuracy_by_tp WHEN NOT y THEN balanced_accuracy_by_fp
+        ELSE balanced_accuracy_by_uf END AS balanced_accuracy_if_flagged,
+      CASE WHEN y THEN balanced_accuracy_by_fn WHEN NOT y THEN balanced_accuracy_by_tn
+        ELSE balanced_accuracy_by_uu END AS balanced_accuracy_if_unflagged,
+      CASE WHEN y THEN precision_by_tp WHEN NOT y THEN precision_by_fp
+        ELSE precision_by_uf END AS precision_if_flagged,
+      CASE WHEN y THEN precision_by_fn WHEN NOT y THEN precision_by_tn
+        ELSE precision_by_uu END AS precision_if_unflagged,
+      CASE WHEN y THEN recall_by_tp WHEN NOT y THEN recall_by_fp
+        ELSE recall_by_uf END AS recall_if_flagged,
+      CASE WHEN y THEN recall_by_fn WHEN NOT y THEN recall_by_tn
+        ELSE recall_by_uu END AS recall_if_unflagged,
+      CASE WHEN y THEN f1_by_tp WHEN NOT y THEN f1_by_fp ELSE f1_by_uf END AS f1_if_flagged,
+      CASE WHEN y THEN f1_by_fn WHEN NOT y THEN f1_by_tn ELSE f1_by_uu END AS f1_if_unflagged,
+      CASE WHEN y THEN mcc_by_tp WHEN NOT y THEN mcc_by_fp ELSE mcc_by_uf END AS mcc_if_flagged,
+      CASE WHEN y THEN mcc_by_fn WHEN NOT y THEN mcc_by_tn ELSE mcc_by_uu END AS mcc_if_unflagged,
+      CASE WHEN y THEN lift_by_tp WHEN NOT y THEN lift_by_fp ELSE lift_by_uf END AS lift_if_flagged,
+      CASE WHEN y THEN lift_by_fn WHEN NOT y THEN lift_by_tn ELSE lift_by_uu END AS lift_if_unflagged,
+      CASE WHEN y THEN flagged_by_tp WHEN NOT y THEN flagged_by_fp
+        ELSE flagged_by_uf END AS flagged_if_flagged,
+      CASE WHEN y THEN flagged_by_fn WHEN NOT y THEN flagged_by_tn
+        ELSE flagged_by_uu END AS flagged_if_unflagged,
+      CASE WHEN y THEN flagged_rate_by_tp WHEN NOT y THEN flagged_rate_by_fp
+        ELSE flagged_rate_by_uf END AS flagged_rate_if_flagged,
+      CASE WHEN y THEN flagged_rate_by_fn WHEN NOT y THEN flagged_rate_by_tn
+        ELSE flagged_rate_by_uu END AS flagged_rate_if_unflagged,
+      CASE WHEN y THEN specificity_by_tp WHEN NOT y THEN specificity_by_fp
+        ELSE specificity_by_uf END AS specificity_if_flagged,
+      CASE WHEN y THEN specificity_by_fn WHEN NOT y THEN specificity_by_tn
+        ELSE specificity_by_uu END AS specificity_if_unflagged,
+      CASE WHEN y THEN npv_by_tp WHEN NOT y THEN npv_by_fp ELSE npv_by_uf END AS npv_if_flagged,
+      CASE WHEN y THEN npv_by_fn WHEN NOT y THEN npv_by_tn ELSE npv_by_uu END AS npv_if_unflagged,
+      CASE WHEN y THEN fpr_by_tp WHEN NOT y THEN fpr_by_fp ELSE fpr_by_uf END AS fpr_if_flagged,
+      CASE WHEN y THEN fpr_by_fn WHEN NOT y THEN fpr_by_tn ELSE fpr_by_uu END AS fpr_if_unflagged,
+      CASE WHEN y THEN fnr_by_tp WHEN NOT y THEN fnr_by_fp ELSE fnr_by_uf END AS fnr_if_flagged,
+      CASE WHEN y THEN fnr_by_fn WHEN NOT y THEN fnr_by_tn ELSE fnr_by_uu END AS fnr_if_unflagged,
+      CASE WHEN y THEN fdr_by_tp WHEN NOT y THEN fdr_by_fp ELSE fdr_by_uf END AS fdr_if_flagged,
+      CASE WHEN y THEN fdr_by_fn WHEN NOT y THEN fdr_by_tn ELSE fdr_by_uu END AS fdr_if_unflagged,
+      CASE WHEN y THEN fbeta_by_tp WHEN NOT y THEN fbeta_by_fp
+        ELSE fbeta_by_uf END AS fbeta_if_flagged,
+      CASE WHEN y THEN fbeta_by_fn WHEN NOT y THEN fbeta_by_tn
+        ELSE fbeta_by_uu END AS fbeta_if_unflagged,
+      CASE WHEN y THEN kappa_by_tp WHEN NOT y THEN kappa_by_fp
+        ELSE kappa_by_uf END AS kappa_if_flagged,
+      CASE WHEN y THEN kappa_by_fn WHEN NOT y THEN kappa_by_tn
+        ELSE kappa_by_uu END AS kappa_if_unflagged,
+      CASE WHEN y THEN jaccard_by_tp WHEN NOT y THEN jaccard_by_fp
+        ELSE jaccard_by_uf END AS jaccard_if_flagged,
+      CASE WHEN y THEN jaccard_by_fn WHEN NOT y THEN jaccard_by_tn
+        ELSE jaccard_by_uu END AS jaccard_if_unflagged,
+      CASE WHEN y THEN youden_by_tp WHEN NOT y THEN youden_by_fp
+        ELSE youden_by_uf END AS youden_if_flagged,
+      CASE WHEN y THEN youden_by_fn WHEN NOT y THEN youden_by_tn
+        ELSE youden_by_uu END AS youden_if_unflagged,
+      CASE WHEN y THEN markedness_by_tp WHEN NOT y THEN markedness_by_fp
+        ELSE markedness_by_uf END AS markedness_if_flagged,
+      CASE WHEN y THEN markedness_by_fn WHEN NOT y THEN markedness_by_tn
+        ELSE markedness_by_uu END AS markedness_if_unflagged,
+      CASE WHEN y THEN lr_positive_by_tp WHEN NOT y THEN lr_positive_by_fp
+        ELSE lr_positive_by_uf END AS lr_positive_if_flagged,
+      CASE WHEN y THEN lr_positive_by_fn WHEN NOT y THEN lr_positive_by_tn
+        ELSE lr_positive_by_uu END AS lr_positive_if_unflagged,
+      CASE WHEN y THEN lr_negative_by_tp WHEN NOT y THEN lr_negative_by_fp
+        ELSE lr_negative_by_uf END AS lr_negative_if_flagged,
+      CASE WHEN y THEN lr_negative_by_fn WHEN NOT y THEN lr_negative_by_tn
+        ELSE lr_negative_by_uu END AS lr_negative_if_unflagged,
+      CASE WHEN y THEN odds_ratio_by_tp WHEN NOT y THEN odds_ratio_by_fp
+        ELSE odds_ratio_by_uf END AS odds_ratio_if_flagged,
+      CASE WHEN y THEN odds_ratio_by_fn WHEN NOT y THEN odds_ratio_by_tn
+        ELSE odds_ratio_by_uu END AS odds_ratio_if_unflagged,
+      CASE WHEN y THEN net_benefit_by_tp WHEN NOT y THEN net_benefit_by_fp
+        ELSE net_benefit_by_uf END AS net_benefit_if_flagged,
+      CASE WHEN y THEN net_benefit_by_fn WHEN NOT y THEN net_benefit_by_tn
+        ELSE net_benefit_by_uu END AS net_benefit_if_unflagged
+    FROM sqleval__influences
+  ),
+  sqleval__influences_3 AS (
+    SELECT group_1, y, flag, cluster_key, weight_, square, pos, neg, pos_square, neg_square,
+      tp_if_flagged - tp_if_unflagged AS tp_switch,
+      flag * tp_if_flagged + (1 - flag) * tp_if_unflagged - tp_drift AS tp_influence,
+      fp_if_flagged - fp_if_unflagged AS fp_switch,
+      flag * fp_if_flagged + (1 - flag) * fp_if_unflagged - fp_drift AS fp_influence,
+      fn_if_flagged - fn_if_unflagged AS fn_switch,
+      flag * fn_if_flagged + (1 - flag) * fn_if_unflagged - fn_drift AS fn_influence,
+      tn_if_flagged - tn_if_unflagged AS tn_switch,
+      flag * tn_if_flagged + (1 - flag) * tn_if_unflagged - tn_drift AS tn_influence,
+      prevalence_if_flagged - prevalence_if_unflagged AS prevalence_switch,
+      flag * prevalence_if_flagged + (1 - flag) * prevalence_if_unflagged
+        - prevalence_drift AS prevalence_influence,
+      accuracy_if_flagged - accuracy_if_unflagged AS accuracy_switch,
+      flag * accuracy_if_flagged + (1 - flag) * accuracy_if_unflagged
+        - accuracy_drift AS accuracy_influence,
+      balanced_accuracy_if_flagged - balanced_accuracy_if_unflagged AS balanced_accuracy_switch,
+      flag * balanced_accuracy_if_flagged + (1 - flag) * balanced_accuracy_if_unflagged
+        - balanced_accuracy_drift AS balanced_accuracy_influence,
+      precision_if_flagged - precision_if_unflagged AS precision_switch,
+      flag * precision_if_flagged + (1 - flag) * precision_if_unflagged
+        - precision_drift AS precision_influence,
+      recall_if_flagged - recall_if_unflagged AS recall_switch,
+      flag * recall_if_flagged + (1 - flag) * recall_if_unflagged - recall_drift AS recall_influence,
+      f1_if_flagged - f1_if_unflagged AS f1_switch,
+      flag * f1_if_flagged + (1 - flag) * f1_if_unflagged - f1_drift AS f1_influence,
+      mcc_if_flagged - mcc_if_unflagged AS mcc_switch,
+      flag * mcc_if_flagged + (1 - flag) * mcc_if_unflagged - mcc_drift AS mcc_influence,
+      lift_if_flagged - lift_if_unflagged AS lift_switch,
+      flag * lift_if_flagged + (1 - flag) * lift_if_unflagged - lift_drift AS lift_influence,
+      flagged_if_flagged - flagged_if_unflagged AS flagged_switch,
+      flag * flagged_if_flagged + (1 - flag) * flagged_if_unflagged
+        - flagged_mean_slope AS flagged_influence,
+      flagged_rate_if_flagged - flagged_rate_if_unflagged AS flagged_rate_switch,
+      flag * flagged_rate_if_flagged + (1 - flag) * flagged_rate_if_unflagged
+        - flagged_rate_mean_slope AS flagged_rate_influence,
+      specificity_if_flagged - specificity_if_unflagged AS specificity_switch,
+      flag * specificity_if_flagged + (1 - flag) * specificity_if_unflagged
+        - specificity_drift AS specificity_influence,
+      npv_if_flagged - npv_if_unflagged AS npv_switch,
+      flag * npv_if_flagged + (1 - flag) * npv_if_unflagged - npv_drift AS npv_influence,
+      fpr_if_flagged - fpr_if_unflagged AS fpr_switch,
+      flag * fpr_if_flagged + (1 - flag) * fpr_if_unflagged - fpr_drift AS fpr_influence,
+      fnr_if_flagged - fnr_if_unflagged AS fnr_switch,
+      flag * fnr_if_flagged + (1 - flag) * fnr_if_unflagged - fnr_drift AS fnr_influence,
+      fdr_if_flagged - fdr_if_unflagged AS fdr_switch,
+      flag * fdr_if_flagged + (1 - flag) * fdr_if_unflagged - fdr_drift AS fdr_influence,
+      fbeta_if_flagged - fbeta_if_unflagged AS fbeta_switch,
+      flag * fbeta_if_flagged + (1 - flag) * fbeta_if_unflagged - fbeta_drift AS fbeta_influence,
+      kappa_if_flagged - kappa_if_unflagged AS kappa_switch,
+      flag * kappa_if_flagged + (1 - flag) * kappa_if_unflagged - kappa_drift AS kappa_influence,
+      jaccard_if_flagged - jaccard_if_unflagged AS jaccard_switch,
+      flag * jaccard_if_flagged + (1 - flag) * jaccard_if_unflagged
+        - jaccard_drift AS jaccard_influence,
+      youden_if_flagged - youden_if_unflagged AS youden_switch,
+      flag * youden_if_flagged + (1 - flag) * youden_if_unflagged - youden_drift AS youden_influence,
+      markedness_if_flagged - markedness_if_unflagged AS markedness_switch,
+      flag * markedness_if_flagged + (1 - flag) * markedness_if_unflagged
+        - markedness_drift AS markedness_influence,
+      lr_positive_if_flagged - lr_positive_if_unflagged AS lr_positive_switch,
+      flag * lr_positive_if_flagged + (1 - flag) * lr_positive_if_unflagged
+        - lr_positive_drift AS lr_positive_influence,
+      lr_negative_if_flagged - lr_negative_if_unflagged AS lr_negative_switch,
+      flag * lr_negative_if_flagged + (1 - flag) * lr_negative_if_unflagged
+        - lr_negative_drift AS lr_negative_influence,
+      odds_ratio_if_flagged - odds_ratio_if_unflagged AS odds_ratio_switch,
+      flag * odds_ratio_if_flagged + (1 - flag) * odds_ratio_if_unflagged
+        - odds_ratio_drift AS odds_ratio_influence,
+      net_benefit_if_flagged - net_benefit_if_unflagged AS net_benefit_switch,
+      flag * net_benefit_if_flagged + (1 - flag) * net_benefit_if_unflagged
+        - net_benefit_drift AS net_benefit_influence
+    FROM sqleval__influences_2
+  ),
+  sqleval__influences_4 AS (
+    SELECT
+      * EXCLUDE (accuracy_switch, balanced_accuracy_switch,
+        f1_switch, fbeta_switch, fdr_switch, flagged_rate_switch, flagged_switch, fn_switch,
+        fnr_switch, fp_switch, fpr_switch, jaccard_switch, kappa_switch,
+        lift_switch, lr_negative_switch, lr_positive_switch, markedness_switch, mcc_switch,
+        net_benefit_switch, npv_switch, odds_ratio_switch, precision_switch,
+        prevalence_switch,
+        recall_switch, specificity_switch, tn_switch, tp_switch,
+        youden_switch),
+      CASE WHEN (ci_method = 'classic') THEN tp_switch * tp_switch * flag * (1 - flag)
+        ELSE 0 END AS tp_extra,
+      CASE WHEN (ci_method = 'classic') THEN fp_switch * fp_switch * flag * (1 - flag)
+        ELSE 0 END AS fp_extra,
+      CASE WHEN (ci_method = 'classic') THEN fn_switch * fn_switch * flag * (1 - flag)
+        ELSE 0 END AS fn_extra,
+      CASE WHEN (ci_method = 'classic') THEN tn_switch * tn_switch * flag * (1 - flag)
+        ELSE 0 END AS tn_extra,
+      CASE WHEN (ci_method = 'classic') THEN prevalence_switch * prevalence_switch * flag * (1 - flag)
+        ELSE 0 END AS prevalence_extra,
+      CASE WHEN (ci_method = 'classic') THEN accuracy_switch * accuracy_switch * flag * (1 - flag)
+        ELSE 0 END AS accuracy_extra,
+      CASE WHEN (ci_method = 'classic') THEN balanced_accuracy_switch * balanced_accuracy_switch
+        * flag * (1 - flag) ELSE 0 END AS balanced_accuracy_extra,
+      CASE WHEN (ci_method = 'classic') THEN precision_switch * precision_switch * flag * (1 - flag)
+        ELSE 0 END AS precision_extra,
+      CASE WHEN (ci_method = 'classic') THEN recall_switch * recall_switch * flag * (1 - flag)
+        ELSE 0 END AS recall_extra,
+      CASE WHEN (ci_method = 'classic') THEN f1_switch * f1_switch * flag * (1 - flag)
+        ELSE 0 END AS f1_extra,
+      CASE WHEN (ci_method = 'classic') THEN mcc_switch * mcc_switch * flag * (1 - flag)
+        ELSE 0 END AS mcc_extra,
+      CASE WHEN (ci_method = 'classic') THEN lift_switch * lift_switch * flag * (1 - flag)
+        ELSE 0 END AS lift_extra,
+      CASE WHEN (ci_method = 'classic') THEN flagged_switch * flagged_switch * flag * (1 - flag)
+        ELSE 0 END AS flagged_extra,
+      CASE WHEN (ci_method = 'classic') THEN flagged_rate_switch * flagged_rate_switch * flag
+        * (1 - flag) ELSE 0 END AS flagged_rate_extra,
+      CASE WHEN (ci_method = 'classic') THEN specificity_switch * specificity_switch * flag
+        * (1 - flag) ELSE 0 END AS specificity_extra,
+      CASE WHEN (ci_method = 'classic') THEN npv_switch * npv_switch * flag * (1 - flag)
+        ELSE 0 END AS npv_extra,
+      CASE WHEN (ci_method = 'classic') THEN fpr_switch * fpr_switch * flag * (1 - flag)
+        ELSE 0 END AS fpr_extra,
+      CASE WHEN (ci_method = 'classic') THEN fnr_switch * fnr_switch * flag * (1 - flag)
+        ELSE 0 END AS fnr_extra,
+      CASE WHEN (ci_method = 'classic') THEN fdr_switch * fdr_switch * flag * (1 - flag)
+        ELSE 0 END AS fdr_extra,
+      CASE WHEN (ci_method = 'classic') THEN fbeta_switch * fbeta_switch * flag * (1 - flag)
+        ELSE 0 END AS fbeta_extra,
+      CASE WHEN (ci_method = 'classic') THEN kappa_switch * kappa_switch * flag * (1 - flag)
+        ELSE 0 END AS kappa_extra,
+      CASE WHEN (ci_method = 'classic') THEN jaccard_switch * jaccard_switch * flag * (1 - flag)
+        ELSE 0 END AS jaccard_extra,
+      CASE WHEN (ci_method = 'classic') THEN youden_switch * youden_switch * flag * (1 - flag)
+        ELSE 0 END AS youden_extra,
+      CASE WHEN (ci_method = 'classic') THEN markedness_switch * markedness_switch * flag * (1 - flag)
+        ELSE 0 END AS markedness_extra,
+      CASE WHEN (ci_method = 'classic') THEN lr_positive_switch * lr_positive_switch * flag
+        * (1 - flag) ELSE 0 END AS lr_positive_extra,
+      CASE WHEN (ci_method = 'classic') THEN lr_negative_switch * lr_negative_switch * flag
+        * (1 - flag) ELSE 0 END AS lr_negative_extra,
+      CASE WHEN (ci_method = 'classic') THEN odds_ratio_switch * odds_ratio_switch * flag * (1 - flag)
+        ELSE 0 END AS odds_ratio_extra,
+      CASE WHEN (ci_method = 'classic') THEN net_benefit_switch * net_benefit_switch * flag
+        * (1 - flag) ELSE 0 END AS net_benefit_extra
+    FROM sqleval__influences_3
+  ),
+  sqleval__units AS (
+    SELECT group_1, SUM(pos) AS pos_total, SUM(neg) AS neg_total, SUM(pos_square) AS pos_total_square,
+      SUM(neg_square) AS neg_total_square,
+      COALESCE(SUM(CASE WHEN y IS NOT NULL THEN weight_ * flag END), 0) AS flagged_total,
+      COALESCE(SUM(CASE WHEN y IS NOT NULL THEN square * flag * flag END), 0) AS flagged_total_square,
+      COALESCE(SUM(CASE WHEN y IS NOT NULL THEN weight_ * (1 - flag) END), 0) AS unflagged_total,
+      COALESCE(SUM(CASE WHEN y IS NOT NULL THEN square * (1 - flag) * (1 - flag) END),
+        0) AS unflagged_total_square,
+      SUM(weight_) AS scored_total, SUM(square) AS scored_total_square,
+      -- Adds up a figure's influences. `by_row` is its variance if the cases are independent, and
+      -- `pull` is how far they move it together.
+      SUM(weight_ * tp_influence) AS tp_pull,
+      SUM(square * tp_influence * tp_influence + COALESCE(square * tp_extra, 0)) AS tp_by_row,
+      SUM(weight_ * fp_influence) AS fp_pull,
+      SUM(square * fp_influence * fp_influence + COALESCE(square * fp_extra, 0)) AS fp_by_row,
+      SUM(weight_ * fn_influence) AS fn_pull,
+      SUM(square * fn_influence * fn_influence + COALESCE(square * fn_extra, 0)) AS fn_by_row,
+      SUM(weight_ * tn_influence) AS tn_pull,
+      SUM(square * tn_influence * tn_influence + COALESCE(square * tn_extra, 0)) AS tn_by_row,
+      SUM(weight_ * prevalence_influence) AS prevalence_pull,
+      SUM(square * prevalence_influence * prevalence_influence
+        + COALESCE(square * prevalence_extra, 0)) AS prevalence_by_row,
+      SUM(weight_ * accuracy_influence) AS accuracy_pull,
+      SUM(square * accuracy_influence * accuracy_influence
+        + COALESCE(square * accuracy_extra, 0)) AS accuracy_by_row,
+      SUM(weight_ * balanced_accuracy_influence) AS balanced_accuracy_pull,
+      SUM(square * balanced_accuracy_influence * balanced_accuracy_influence
+        + COALESCE(square * balanced_accuracy_extra, 0)) AS balanced_accuracy_by_row,
+      SUM(weight_ * precision_influence) AS precision_pull,
+      SUM(square * precision_influence * precision_influence
+        + COALESCE(square * precision_extra, 0)) AS precision_by_row,
+      SUM(weight_ * recall_influence) AS recall_pull,
+      SUM(square * recall_influence * recall_influence
+        + COALESCE(square * recall_extra, 0)) AS recall_by_row,
+      SUM(weight_ * f1_influence) AS f1_pull,
+      SUM(square * f1_influence * f1_influence + COALESCE(square * f1_extra, 0)) AS f1_by_row,
+      SUM(weight_ * mcc_influence) AS mcc_pull,
+      SUM(square * mcc_influence * mcc_influence + COALESCE(square * mcc_extra, 0)) AS mcc_by_row,
+      SUM(weight_ * lift_influence) AS lift_pull,
+      SUM(square * lift_influence * lift_influence + COALESCE(square * lift_extra, 0)) AS lift_by_row,
+      SUM(weight_ * flagged_influence) AS flagged_pull,
+      SUM(square * flagged_influence * flagged_influence
+        + COALESCE(square * flagged_extra, 0)) AS flagged_by_row,
+      SUM(weight_ * flagged_rate_influence) AS flagged_rate_pull,
+      SUM(square * flagged_rate_influence * flagged_rate_influence
+        + COALESCE(square * flagged_rate_extra, 0)) AS flagged_rate_by_row,
+      SUM(weight_ * specificity_influence) AS specificity_pull,
+      SUM(square * specificity_influence * specificity_influence
+        + COALESCE(square * specificity_extra, 0)) AS specificity_by_row,
+      SUM(weight_ * npv_influence) AS npv_pull,
+      SUM(square * npv_influence * npv_influence + COALESCE(square * npv_extra, 0)) AS npv_by_row,
+      SUM(weight_ * fpr_influence) AS fpr_pull,
+      SUM(square * fpr_influence * fpr_influence + COALESCE(square * fpr_extra, 0)) AS fpr_by_row,
+      SUM(weight_ * fnr_influence) AS fnr_pull,
+      SUM(square * fnr_influence * fnr_influence + COALESCE(square * fnr_extra, 0)) AS fnr_by_row,
+      SUM(weight_ * fdr_influence) AS fdr_pull,
+      SUM(square * fdr_influence * fdr_influence + COALESCE(square * fdr_extra, 0)) AS fdr_by_row,
+      SUM(weight_ * fbeta_influence) AS fbeta_pull,
+      SUM(square * fbeta_influence * fbeta_influence
+        + COALESCE(square * fbeta_extra, 0)) AS fbeta_by_row,
+      SUM(weight_ * kappa_influence) AS kappa_pull,
+      SUM(square * kappa_influence * kappa_influence
+        + COALESCE(square * kappa_extra, 0)) AS kappa_by_row,
+      SUM(weight_ * jaccard_influence) AS jaccard_pull,
+      SUM(square * jaccard_influence * jaccard_influence
+        + COALESCE(square * jaccard_extra, 0)) AS jaccard_by_row,
+      SUM(weight_ * youden_influence) AS youden_pull,
+      SUM(square * youden_influence * youden_influence
+        + COALESCE(square * youden_extra, 0)) AS youden_by_row,
+      SUM(weight_ * markedness_influence) AS markedness_pull,
+      SUM(square * markedness_influence * markedness_influence
+        + COALESCE(square * markedness_extra, 0)) AS markedness_by_row,
+      SUM(weight_ * lr_positive_influence) AS lr_positive_pull,
+      SUM(square * lr_positive_influence * lr_positive_influence
+        + COALESCE(square * lr_positive_extra, 0)) AS lr_positive_by_row,
+      SUM(weight_ * lr_negative_influence) AS lr_negative_pull,
+      SUM(square * lr_negative_influence * lr_negative_influence
+        + COALESCE(square * lr_negative_extra, 0)) AS lr_negative_by_row,
+      SUM(weight_ * odds_ratio_influence) AS odds_ratio_pull,
+      SUM(square * odds_ratio_influence * odds_ratio_influence
+        + COALESCE(square * odds_ratio_extra, 0)) AS odds_ratio_by_row,
+      SUM(weight_ * net_benefit_influence) AS net_benefit_pull,
+      SUM(square * net_benefit_influence * net_benefit_influence
+        + COALESCE(square * net_benefit_extra, 0)) AS net_benefit_by_row
+    FROM sqleval__influences_4
+    GROUP BY group_1, cluster_key
+  ),
+  -- Each cluster's leverage: its share of the cases that a metric divides by. A metric that rests on
+  -- both classes, as the AUC does, takes the larger of its two shares.
+  sqleval__leverages AS (
+    SELECT * EXCLUDE (flagged_total_square, scored_total_square, unflagged_total_square),
+      sqleval__leverage(pos_total, pos_total_square,
+        SUM(pos_total) OVER (PARTITION BY group_1)) AS among_positives,
+      sqleval__leverage(neg_total, neg_total_square,
+        SUM(neg_total) OVER (PARTITION BY group_1)) AS among_negatives,
+      sqleval__leverage(flagged_total, flagged_total_square,
+        SUM(flagged_total) OVER (PARTITION BY group_1)) AS among_flagged,
+      sqleval__leverage(unflagged_total, unflagged_total_square,
+        SUM(unflagged_total) OVER (PARTITION BY group_1)) AS among_unflagged,
+      sqleval__leverage(pos_total + neg_total, pos_total_square + neg_total_square,
+        SUM(pos_total + neg_total) OVER (PARTITION BY group_1)) AS among_labeled,
+      sqleval__leverage(scored_total, scored_total_square,
+        SUM(scored_total) OVER (PARTITION BY group_1)) AS among_scored
+    FROM sqleval__units
+  ),
+  sqleval__leverages_2 AS (
+    SELECT *,
+      GREATEST(among_positives, among_negatives) AS among_classes
+    FROM sqleval__leverages
+  ),
+  sqleval__pulls AS (
+    SELECT
+      * EXCLUDE (accuracy_pull, among_classes, balanced_accuracy_pull,
+        f1_pull, fbeta_pull, fdr_pull, flagged_pull, flagged_rate_pull, fn_pull, fnr_pull,
+        fp_pull, fpr_pull, jaccard_pull, kappa_pull,
+        lift_pull, lr_negative_pull, lr_positive_pull, markedness_pull, mcc_pull,
+        net_benefit_pull, npv_pull, odds_ratio_pull, precision_pull, prevalence_pull,
+        recall_pull, specificity_pull, tn_pull, tp_pull,
+        youden_pull),
+      -- A large cluster draws the estimate towards itself, which hides its own influence. The
+      -- adjusted method divides by 1 less the leverage, as the jackknife does (MacKinnon and White
+      -- 1985).
+      CASE WHEN (ci_method = 'classic') THEN tp_pull ELSE tp_pull
+        / NULLIF(1 - sqleval__clip(among_positives, 0, 0.75::DOUBLE), 0) END AS tp_whole_pull,
+      CASE WHEN (ci_method = 'classic') THEN fp_pull ELSE fp_pull
+        / NULLIF(1 - sqleval__clip(among_negatives, 0, 0.75::DOUBLE), 0) END AS fp_whole_pull,
+      CASE WHEN (ci_method = 'classic') THEN fn_pull ELSE fn_pull
+        / NULLIF(1 - sqleval__clip(among_positives, 0, 0.75::DOUBLE), 0) END AS fn_whole_pull,
+      CASE WHEN (ci_method = 'classic') THEN tn_pull ELSE tn_pull
+        / NULLIF(1 - sqleval__clip(among_negatives, 0, 0.75::DOUBLE), 0) END AS tn_whole_pull,
+      CASE WHEN (ci_method = 'classic') THEN prevalence_pull ELSE prevalence_pull
+        / NULLIF(1 - sqleval__clip(among_labeled, 0, 0.75::DOUBLE), 0) END AS prevalence_whole_pull,
+      CASE WHEN (ci_method = 'classic') THEN accuracy_pull ELSE accuracy_pull
+        / NULLIF(1 - sqleval__clip(among_labeled, 0, 0.75::DOUBLE), 0) END AS accuracy_whole_pull,
+      CASE WHEN (ci_method = 'classic') THEN balanced_accuracy_pull
+        ELSE balanced_accuracy_pull / NULLIF(1 - sqleval__clip(among_classes, 0, 0.75::DOUBLE), 0)
+        END AS balanced_accuracy_whole_pull,
+      CASE WHEN (ci_method = 'classic') THEN precision_pull ELSE precision_pull
+        / NULLIF(1 - sqleval__clip(among_flagged, 0, 0.75::DOUBLE), 0) END AS precision_whole_pull,
+      CASE WHEN (ci_method = 'classic') THEN recall_pull ELSE recall_pull
+        / NULLIF(1 - sqleval__clip(among_positives, 0, 0.75::DOUBLE), 0) END AS recall_whole_pull,
+      CASE WHEN (ci_method = 'classic') THEN f1_pull ELSE f1_pull
+        / NULLIF(1 - sqleval__clip(among_classes, 0, 0.75::DOUBLE), 0) END AS f1_whole_pull,
+      CASE WHEN (ci_method = 'classic') THEN mcc_pull ELSE mcc_pull
+        / NULLIF(1 - sqleval__clip(among_classes, 0, 0.75::DOUBLE), 0) END AS mcc_whole_pull,
+      CASE WHEN (ci_method = 'classic') THEN lift_pull ELSE lift_pull
+        / NULLIF(1 - sqleval__clip(among_classes, 0, 0.75::DOUBLE), 0) END AS lift_whole_pull,
+      CASE WHEN (ci_method = 'classic') THEN flagged_pull ELSE flagged_pull
+        / NULLIF(1 - sqleval__clip(among_scored, 0, 0.75::DOUBLE), 0) END AS flagged_whole_pull,
+      CASE WHEN (ci_method = 'classic') THEN flagged_rate_pull ELSE flagged_rate_pull
+        / NULLIF(1 - sqleval__clip(among_scored, 0, 0.75::DOUBLE), 0) END AS flagged_rate_whole_pull,
+      CASE WHEN (ci_method = 'classic') THEN specificity_pull ELSE specificity_pull / NULLIF(1
+          - sqleval__clip(among_negatives, 0, 0.75::DOUBLE), 0) END AS specificity_whole_pull,
+      CASE WHEN (ci_method = 'classic') THEN npv_pull ELSE npv_pull
+        / NULLIF(1 - sqleval__clip(among_unflagged, 0, 0.75::DOUBLE), 0) END AS npv_whole_pull,
+      CASE WHEN (ci_method = 'classic') THEN fpr_pull ELSE fpr_pull
+        / NULLIF(1 - sqleval__clip(among_negatives, 0, 0.75::DOUBLE), 0) END AS fpr_whole_pull,
+      CASE WHEN (ci_method = 'classic') THEN fnr_pull ELSE fnr_pull
+        / NULLIF(1 - sqleval__clip(among_positives, 0, 0.75::DOUBLE), 0) END AS fnr_whole_pull,
+      CASE WHEN (ci_method = 'classic') THEN fdr_pull ELSE fdr_pull
+        / NULLIF(1 - sqleval__clip(among_flagged, 0, 0.75::DOUBLE), 0) END AS fdr_whole_pull,
+      CASE WHEN (ci_method = 'classic') THEN fbeta_pull ELSE fbeta_pull
+        / NULLIF(1 - sqleval__clip(among_classes, 0, 0.75::DOUBLE), 0) END AS fbeta_whole_pull,
+      CASE WHEN (ci_method = 'classic') THEN kappa_pull ELSE kappa_pull
+        / NULLIF(1 - sqleval__clip(among_classes, 0, 0.75::DOUBLE), 0) END AS kappa_whole_pull,
+      CASE WHEN (ci_method = 'classic') THEN jaccard_pull ELSE jaccard_pull
+        / NULLIF(1 - sqleval__clip(among_classes, 0, 0.75::DOUBLE), 0) END AS jaccard_whole_pull,
+      CASE WHEN (ci_method = 'classic') THEN youden_pull ELSE youden_pull
+        / NULLIF(1 - sqleval__clip(among_classes, 0, 0.75::DOUBLE), 0) END AS youden_whole_pull,
+      CASE WHEN (ci_method = 'classic') THEN markedness_pull ELSE markedness_pull
+        / NULLIF(1 - sqleval__clip(among_classes, 0, 0.75::DOUBLE), 0) END AS markedness_whole_pull,
+      CASE WHEN (ci_method = 'classic') THEN lr_positive_pull ELSE lr_positive_pull
+        / NULLIF(1 - sqleval__clip(among_classes, 0, 0.75::DOUBLE), 0) END AS lr_positive_whole_pull,
+      CASE WHEN (ci_method = 'classic') THEN lr_negative_pull ELSE lr_negative_pull
+        / NULLIF(1 - sqleval__clip(among_classes, 0, 0.75::DOUBLE), 0) END AS lr_negative_whole_pull,
+      CASE WHEN (ci_method = 'classic') THEN odds_ratio_pull ELSE odds_ratio_pull
+        / NULLIF(1 - sqleval__clip(among_classes, 0, 0.75::DOUBLE), 0) END AS odds_ratio_whole_pull,
+      CASE WHEN (ci_method = 'classic') THEN net_benefit_pull ELSE net_benefit_pull
+        / NULLIF(1 - sqleval__clip(among_classes, 0, 0.75::DOUBLE), 0) END AS net_benefit_whole_pull
+    FROM sqleval__leverages_2
+  ),
+  sqleval__pulls_2 AS (
+    SELECT
+      * EXCLUDE (accuracy_whole_pull, balanced_accuracy_whole_pull,
+        f1_whole_pull, fbeta_whole_pull, fdr_whole_pull, flagged_rate_whole_pull,
+        flagged_whole_pull, fn_whole_pull, fnr_whole_pull, fp_whole_pull, fpr_whole_pull,
+        jaccard_whole_pull, kappa_whole_pull,
+        lift_whole_pull, lr_negative_whole_pull, lr_positive_whole_pull,
+        markedness_whole_pull, mcc_whole_pull, net_benefit_whole_pull, npv_whole_pull,
+        odds_ratio_whole_pull, precision_whole_pull, prevalence_whole_pull,
+        recall_whole_pull, specificity_whole_pull, tn_whole_pull, tp_whole_pull,
+        youden_whole_pull),
+      tp_whole_pull * tp_whole_pull AS tp_pull_squares,
+      fp_whole_pull * fp_whole_pull AS fp_pull_squares,
+      fn_whole_pull * fn_whole_pull AS fn_pull_squares,
+      tn_whole_pull * tn_whole_pull AS tn_pull_squares,
+      prevalence_whole_pull * prevalence_whole_pull AS prevalence_pull_squares,
+      accuracy_whole_pull * accuracy_whole_pull AS accuracy_pull_squares,
+      balanced_accuracy_whole_pull * balanced_accuracy_whole_pull AS balanced_accuracy_pull_squares,
+      precision_whole_pull * precision_whole_pull AS precision_pull_squares,
+      recall_whole_pull * recall_whole_pull AS recall_pull_squares,
+      f1_whole_pull * f1_whole_pull AS f1_pull_squares,
+      mcc_whole_pull * mcc_whole_pull AS mcc_pull_squares,
+      lift_whole_pull * lift_whole_pull AS lift_pull_squares,
+      flagged_whole_pull * flagged_whole_pull AS flagged_pull_squares,
+      flagged_rate_whole_pull * flagged_rate_whole_pull AS flagged_rate_pull_squares,
+      specificity_whole_pull * specificity_whole_pull AS specificity_pull_squares,
+      npv_whole_pull * npv_whole_pull AS npv_pull_squares,
+      fpr_whole_pull * fpr_whole_pull AS fpr_pull_squares,
+      fnr_whole_pull * fnr_whole_pull AS fnr_pull_squares,
+      fdr_whole_pull * fdr_whole_pull AS fdr_pull_squares,
+      fbeta_whole_pull * fbeta_whole_pull AS fbeta_pull_squares,
+      kappa_whole_pull * kappa_whole_pull AS kappa_pull_squares,
+      jaccard_whole_pull * jaccard_whole_pull AS jaccard_pull_squares,
+      youden_whole_pull * youden_whole_pull AS youden_pull_squares,
+      markedness_whole_pull * markedness_whole_pull AS markedness_pull_squares,
+      lr_positive_whole_pull * lr_positive_whole_pull AS lr_positive_pull_squares,
+      lr_negative_whole_pull * lr_negative_whole_pull AS lr_negative_pull_squares,
+      odds_ratio_whole_pull * odds_ratio_whole_pull AS odds_ratio_pull_squares,
+      net_benefit_whole_pull * net_benefit_whole_pull AS net_benefit_pull_squares
+    FROM sqleval__pulls
+  ),
+  sqleval__scored_2 AS (
+    SELECT * EXCLUDE (case_weight, flag, square, unlabeled_score)
+    FROM sqleval__flag_shares
     WHERE score_ IS NOT NULL
   ),
   -- Ranking metrics and the usual best thresholds change only at a positive's score. So each negative
@@ -1734,7 +2546,7 @@ FROM (
       COALESCE(MAX(CASE WHEN pos > 0 THEN score_ END)
         OVER (PARTITION BY group_1 ORDER BY score_ ASC, pos DESC
           ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW), CAST('-Infinity' AS DOUBLE)) AS bucket
-    FROM sqleval__scored
+    FROM sqleval__scored_2
   ),
   sqleval__buckets_4 AS (
     SELECT *,
@@ -1795,901 +2607,605 @@ FROM (
   -- DeLong's placement of each row: the share of the other class below it, a tie counting half. It is
   -- read from the row's level of the sweep, which saves a sort.
   sqleval__looked_up AS (
-    SELECT * EXCLUDE (level, level_neg, level_pos, score_),
+    SELECT * EXCLUDE (level, level_fn, level_neg, level_pos, level_tn, score_),
       CASE WHEN y THEN (level_tn + level_neg / 2) / NULLIF(level_fp + level_tn, 0)
         ELSE (level_fn + CASE WHEN score_ = level THEN level_pos / 2 ELSE level_pos END)
         / NULLIF(level_tp + level_fn, 0) END AS placement
     FROM sqleval__with_levels
   ),
-  -- Each row's influence on the AUC and on the average precision, before it is centred. Later stages
-  -- add these up by cluster.
-  sqleval__influences AS (
-    SELECT
-      * EXCLUDE (level_fn, level_fp, level_neg_influence, level_pos_influence, level_tn, level_tp),
-      weight_ / NULLIF(CASE WHEN y THEN level_tp + level_fn ELSE level_fp + level_tn END,
-        0) AS class_share,
-      weight_ * CASE WHEN y THEN level_pos_influence
-        ELSE -level_neg_influence END AS precision_influence
+  sqleval__losses_2 AS (
+    SELECT * EXCLUDE (probability),
+      sqleval__log_loss_of(CASE WHEN y THEN probability ELSE 1 - probability END) AS log_loss_each,
+      POWER(CASE WHEN y THEN 1 - probability ELSE probability END, 2) AS brier_each,
+      CASE WHEN y THEN 1 - probability ELSE -probability END AS ece_each
     FROM sqleval__looked_up
   ),
-  sqleval__influences_2 AS (
-    SELECT * EXCLUDE (placement),
-      class_share * CASE WHEN y THEN placement ELSE 1 - placement END AS wins
-    FROM sqleval__influences
+  -- Puts beside each row the totals of its group that its influence is measured from.
+  sqleval__totals AS (
+    SELECT * EXCLUDE (level_fp, level_tp),
+      SUM(pos) OVER (PARTITION BY group_1) AS pos_total,
+      SUM(neg) OVER (PARTITION BY group_1) AS neg_total,
+      SUM(pos * placement) OVER (PARTITION BY group_1) AS placements,
+      SUM(pos * (level_tp / NULLIF(level_tp + level_fp, 0)))
+        OVER (PARTITION BY group_1) AS precisions,
+      SUM(weight_ * log_loss_each) OVER (PARTITION BY group_1) AS log_loss_sum_of_each,
+      SUM(weight_ * brier_each) OVER (PARTITION BY group_1) AS brier_sum_of_each,
+      SUM(weight_ * ece_each) OVER (PARTITION BY group_1) AS ece_sum_of_each
+    FROM sqleval__losses_2
   ),
-  sqleval__losses_2 AS (
-    SELECT *,
-      sqleval__log_loss_of(CASE WHEN y THEN probability ELSE 1 - probability END) AS log_loss_each,
-      POWER(CASE WHEN y THEN 1 - probability ELSE probability END, 2) AS brier_each
-    FROM sqleval__influences_2
+  sqleval__influences_5 AS (
+    SELECT group_1, cluster_key, weight_, pos, neg, pos_square, neg_square,
+      -- A case's influence on a mean is its distance from that mean, over the weight of all the
+      -- cases.
+      sqleval__less(log_loss_each, log_loss_sum_of_each / NULLIF(pos_total + neg_total, 0))
+        / NULLIF(pos_total + neg_total, 0) AS log_loss_influence,
+      sqleval__less(brier_each, brier_sum_of_each / NULLIF(pos_total + neg_total, 0))
+        / NULLIF(pos_total + neg_total, 0) AS brier_influence,
+      sqleval__less(ece_each, ece_sum_of_each / NULLIF(pos_total + neg_total, 0))
+        / NULLIF(pos_total + neg_total, 0) AS ece_influence,
+      -- A case's influence on the AUC is the share of the other class that it is on the right side
+      -- of, less the AUC, over the weight of its own class (DeLong, DeLong and Clarke-Pearson 1988).
+      CASE WHEN y THEN sqleval__less(placement, placements / NULLIF(pos_total, 0))
+        / NULLIF(pos_total, 0) ELSE sqleval__less(1 - placement, placements / NULLIF(pos_total, 0))
+        / NULLIF(neg_total, 0) END AS roc_auc_influence,
+      -- A case's influence on the average precision is how it moves the precision of the positives at
+      -- or below its score. A positive also adds its own precision to their mean.
+      CASE WHEN y THEN level_pos_influence - precisions / NULLIF(pos_total, 0)
+        ELSE -level_neg_influence END / NULLIF(pos_total, 0) AS average_precision_influence,
+      2::DOUBLE * CASE WHEN y THEN sqleval__less(placement, placements / NULLIF(pos_total, 0))
+        / NULLIF(pos_total, 0) ELSE sqleval__less(1 - placement, placements / NULLIF(pos_total, 0))
+        / NULLIF(neg_total, 0) END AS gini_influence
+    FROM sqleval__totals
   ),
-  sqleval__unlabeled AS (
-    SELECT group_1, cluster_key, weight_, square, unlabeled_flag
-    FROM sqleval__any
-    WHERE unlabeled_score IS NOT NULL
+  sqleval__units_2 AS (
+    SELECT group_1, SUM(pos) AS pos_total, SUM(neg) AS neg_total, SUM(pos_square) AS pos_total_square,
+      SUM(neg_square) AS neg_total_square,
+      -- Adds up a figure's influences. `by_row` is its variance if the cases are independent, and
+      -- `pull` is how far they move it together.
+      SUM(weight_ * roc_auc_influence) AS roc_auc_pull,
+      SUM(weight_ * average_precision_influence) AS average_precision_pull,
+      SUM(weight_ * log_loss_influence) AS log_loss_pull,
+      SUM(weight_ * brier_influence) AS brier_pull, SUM(weight_ * gini_influence) AS gini_pull,
+      SUM(weight_ * ece_influence) AS ece_pull
+    FROM sqleval__influences_5
+    GROUP BY group_1, cluster_key
+  ),
+  -- Each cluster's leverage: its share of the cases that a metric divides by. A metric that rests on
+  -- both classes, as the AUC does, takes the larger of its two shares.
+  sqleval__leverages_3 AS (
+    SELECT
+      group_1, roc_auc_pull, average_precision_pull, log_loss_pull, brier_pull, gini_pull, ece_pull,
+      sqleval__leverage(pos_total, pos_total_square,
+        SUM(pos_total) OVER (PARTITION BY group_1)) AS among_positives,
+      sqleval__leverage(neg_total, neg_total_square,
+        SUM(neg_total) OVER (PARTITION BY group_1)) AS among_negatives,
+      sqleval__leverage(pos_total + neg_total, pos_total_square + neg_total_square,
+        SUM(pos_total + neg_total) OVER (PARTITION BY group_1)) AS among_labeled
+    FROM sqleval__units_2
+  ),
+  sqleval__leverages_4 AS (
+    SELECT * EXCLUDE (among_negatives, among_positives),
+      GREATEST(among_positives, among_negatives) AS among_classes
+    FROM sqleval__leverages_3
+  ),
+  sqleval__pulls_3 AS (
+    SELECT group_1,
+      -- A large cluster draws the estimate towards itself, which hides its own influence. The
+      -- adjusted method divides by 1 less the leverage, as the jackknife does (MacKinnon and White
+      -- 1985).
+      CASE WHEN (ci_method = 'classic') THEN roc_auc_pull ELSE roc_auc_pull
+        / NULLIF(1 - sqleval__clip(among_classes, 0, 0.75::DOUBLE), 0) END AS roc_auc_whole_pull,
+      CASE WHEN (ci_method = 'classic') THEN average_precision_pull
+        ELSE average_precision_pull / NULLIF(1 - sqleval__clip(among_classes, 0, 0.75::DOUBLE), 0)
+        END AS average_precision_whole_pull,
+      CASE WHEN (ci_method = 'classic') THEN log_loss_pull ELSE log_loss_pull
+        / NULLIF(1 - sqleval__clip(among_labeled, 0, 0.75::DOUBLE), 0) END AS log_loss_whole_pull,
+      CASE WHEN (ci_method = 'classic') THEN brier_pull ELSE brier_pull
+        / NULLIF(1 - sqleval__clip(among_labeled, 0, 0.75::DOUBLE), 0) END AS brier_whole_pull,
+      CASE WHEN (ci_method = 'classic') THEN gini_pull ELSE gini_pull
+        / NULLIF(1 - sqleval__clip(among_classes, 0, 0.75::DOUBLE), 0) END AS gini_whole_pull,
+      CASE WHEN (ci_method = 'classic') THEN ece_pull ELSE ece_pull
+        / NULLIF(1 - sqleval__clip(among_labeled, 0, 0.75::DOUBLE), 0) END AS ece_whole_pull
+    FROM sqleval__leverages_4
+  ),
+  sqleval__pulls_4 AS (
+    SELECT group_1,
+      roc_auc_whole_pull * roc_auc_whole_pull AS roc_auc_pull_squares,
+      average_precision_whole_pull * average_precision_whole_pull AS average_precision_pull_squares,
+      log_loss_whole_pull * log_loss_whole_pull AS log_loss_pull_squares,
+      brier_whole_pull * brier_whole_pull AS brier_pull_squares,
+      gini_whole_pull * gini_whole_pull AS gini_pull_squares,
+      roc_auc_whole_pull * roc_auc_whole_pull AS ks_pull_squares,
+      ece_whole_pull * ece_whole_pull AS ece_pull_squares
+    FROM sqleval__pulls_3
   ),
   sqleval__stacked AS (
     SELECT *
-    FROM sqleval__losses_2
+    FROM sqleval__pulls_2
     UNION ALL BY NAME
     SELECT *
-    FROM sqleval__unlabeled
+    FROM sqleval__pulls_4
   ),
-  -- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
-  sqleval__confusion_2 AS (
-    SELECT group_1, cluster_key,
-      COALESCE(SUM(CASE WHEN y AND flagged THEN weight_ END), 0) AS tp,
-      COALESCE(SUM(CASE WHEN NOT y AND flagged THEN weight_ END), 0) AS fp,
-      COALESCE(SUM(CASE WHEN y AND NOT flagged THEN weight_ END), 0) AS fn,
-      COALESCE(SUM(CASE WHEN NOT y AND NOT flagged THEN weight_ END), 0) AS tn,
-      -- The cases with no label: uf are flagged, and uu are unflagged.
-      COALESCE(SUM(weight_ * unlabeled_flag), 0) AS uf,
-      COALESCE(SUM(weight_ * (1 - unlabeled_flag)), 0) AS uu,
-      COALESCE(SUM(CASE WHEN y THEN weight_ END), 0) AS pos_total,
-      COALESCE(SUM(CASE WHEN NOT y THEN weight_ END), 0) AS neg_total,
-      COALESCE(SUM(CASE WHEN y THEN square END), 0) AS pos_total_square,
-      COALESCE(SUM(CASE WHEN NOT y THEN square END), 0) AS neg_total_square,
-      SUM(pos + neg) AS mass, SUM(pos) AS pos_mass,
-      SUM(weight_ * CASE WHEN y THEN 1 - probability ELSE -probability END) AS gaps,
-      SUM(wins) AS wins, SUM(class_share) AS class_share,
-      SUM(precision_influence) AS precision_influence, SUM(weight_ * log_loss_each) AS log_loss_total,
-      SUM(weight_ * brier_each) AS brier_total
-    FROM sqleval__stacked
-    GROUP BY group_1, cluster_key
-  ),
-  -- Counts the clusters, and measures how large and how unequal they are. `cluster_size` is the mean
-  -- number of cases of a class that share a cluster, for the class in which that is smaller.
+  -- Counts the clusters, and gives the degrees of freedom for each kind of case that a metric may
+  -- divide by. `cluster_size` is the mean number of cases of a class that share a cluster, for the
+  -- class in which that is smaller.
   sqleval__clusters_2 AS (
     SELECT group_1,
       COALESCE(SUM(CASE WHEN pos_total + neg_total > 0 THEN 1::DOUBLE END), 0) AS clusters,
       SUM(pos_total * pos_total) / NULLIF(SUM(pos_total_square), 0) AS pos_cluster_size,
       SUM(neg_total * neg_total) / NULLIF(SUM(neg_total_square), 0) AS neg_cluster_size,
-      -- This is 0 for equal clusters, and grows as a few of them hold most of one class.
-      sqleval__clip(GREATEST(COALESCE(SUM(pos_total * pos_total)
-            / NULLIF(POWER(SUM(pos_total), 2), 0), 0),
-          COALESCE(SUM(neg_total * neg_total) / NULLIF(POWER(SUM(neg_total), 2), 0), 0))
-        - 1 / NULLIF(COALESCE(SUM(CASE WHEN pos_total + neg_total > 0 THEN 1::DOUBLE END), 0), 0), 0,
-        0.2::DOUBLE) AS cluster_imbalance,
-      SUM(fn * fn) AS fn_x_fn, SUM(fn * fp) AS fn_x_fp, SUM(fn * tn) AS fn_x_tn,
-      SUM(fn * tp) AS fn_x_tp,
-      SUM(fp * fp) AS fp_x_fp, SUM(fp * tn) AS fp_x_tn, SUM(fp * tp) AS fp_x_tp,
-      SUM(tn * tn) AS tn_x_tn, SUM(tn * tp) AS tn_x_tp, SUM(tp * tp) AS tp_x_tp,
-      SUM(class_share * class_share) AS class_share_x_class_share,
-      SUM(class_share * wins) AS class_share_x_wins, SUM(wins * wins) AS wins_x_wins,
-      SUM(pos_mass * pos_mass) AS pos_mass_x_pos_mass,
-      SUM(pos_mass * precision_influence) AS pos_mass_x_precision_influence,
-      SUM(precision_influence * precision_influence) AS precision_influence_x_precision_influence,
-      SUM(log_loss_total * log_loss_total) AS log_loss_total_x_log_loss_total,
-      SUM(log_loss_total * mass) AS log_loss_total_x_mass,
-      SUM(mass * mass) AS mass_x_mass,
-      SUM(brier_total * brier_total) AS brier_total_x_brier_total,
-      SUM(brier_total * mass) AS brier_total_x_mass, SUM(fn * uf) AS fn_x_uf, SUM(fn * uu) AS fn_x_uu,
-      SUM(fp * uf) AS fp_x_uf, SUM(fp * uu) AS fp_x_uu, SUM(tn * uf) AS tn_x_uf,
-      SUM(tn * uu) AS tn_x_uu, SUM(tp * uf) AS tp_x_uf, SUM(tp * uu) AS tp_x_uu,
-      SUM(uf * uf) AS uf_x_uf, SUM(uf * uu) AS uf_x_uu, SUM(uu * uu) AS uu_x_uu,
-      SUM(gaps * gaps) AS gaps_x_gaps, SUM(gaps * mass) AS gaps_x_mass, SUM(mass) AS all_mass,
-      SUM(pos_mass) AS all_pos_mass, SUM(gaps) AS all_gaps, SUM(wins) AS all_wins,
-      SUM(class_share) AS all_class_share,
-      SUM(precision_influence) AS all_precision_influence,
-      SUM(log_loss_total) AS all_log_loss_total, SUM(brier_total) AS all_brier_total
-    FROM sqleval__confusion_2
+      -- Each of these is the chance that two such cases share a cluster.
+      SUM(pos_total * among_positives) / NULLIF(SUM(pos_total), 0) AS pos_crowding,
+      SUM(neg_total * among_negatives) / NULLIF(SUM(neg_total), 0) AS neg_crowding,
+      SUM(flagged_total * among_flagged) / NULLIF(SUM(flagged_total), 0) AS flagged_crowding,
+      SUM(unflagged_total * among_unflagged) / NULLIF(SUM(unflagged_total), 0) AS unflagged_crowding,
+      SUM((pos_total + neg_total) * among_labeled)
+        / NULLIF(SUM(pos_total + neg_total), 0) AS labeled_crowding,
+      SUM(scored_total * among_scored) / NULLIF(SUM(scored_total), 0) AS scored_crowding,
+      SUM(tp_by_row) AS tp_by_row, SUM(fp_by_row) AS fp_by_row, SUM(fn_by_row) AS fn_by_row,
+      SUM(tn_by_row) AS tn_by_row, SUM(prevalence_by_row) AS prevalence_by_row,
+      SUM(accuracy_by_row) AS accuracy_by_row,
+      SUM(balanced_accuracy_by_row) AS balanced_accuracy_by_row,
+      SUM(precision_by_row) AS precision_by_row, SUM(recall_by_row) AS recall_by_row,
+      SUM(f1_by_row) AS f1_by_row, SUM(mcc_by_row) AS mcc_by_row, SUM(lift_by_row) AS lift_by_row,
+      SUM(flagged_by_row) AS flagged_by_row, SUM(flagged_rate_by_row) AS flagged_rate_by_row,
+      SUM(specificity_by_row) AS specificity_by_row, SUM(npv_by_row) AS npv_by_row,
+      SUM(fpr_by_row) AS fpr_by_row, SUM(fnr_by_row) AS fnr_by_row, SUM(fdr_by_row) AS fdr_by_row,
+      SUM(fbeta_by_row) AS fbeta_by_row, SUM(kappa_by_row) AS kappa_by_row,
+      SUM(jaccard_by_row) AS jaccard_by_row, SUM(youden_by_row) AS youden_by_row,
+      SUM(markedness_by_row) AS markedness_by_row, SUM(lr_positive_by_row) AS lr_positive_by_row,
+      SUM(lr_negative_by_row) AS lr_negative_by_row, SUM(odds_ratio_by_row) AS odds_ratio_by_row,
+      SUM(net_benefit_by_row) AS net_benefit_by_row, SUM(tp_pull_squares) AS tp_pull_squares,
+      SUM(fp_pull_squares) AS fp_pull_squares, SUM(fn_pull_squares) AS fn_pull_squares,
+      SUM(tn_pull_squares) AS tn_pull_squares,
+      SUM(prevalence_pull_squares) AS prevalence_pull_squares,
+      SUM(accuracy_pull_squares) AS accuracy_pull_squares,
+      SUM(balanced_accuracy_pull_squares) AS balanced_accuracy_pull_squares,
+      SUM(precision_pull_squares) AS precision_pull_squares,
+      SUM(recall_pull_squares) AS recall_pull_squares, SUM(f1_pull_squares) AS f1_pull_squares,
+      SUM(mcc_pull_squares) AS mcc_pull_squares, SUM(lift_pull_squares) AS lift_pull_squares,
+      SUM(flagged_pull_squares) AS flagged_pull_squares,
+      SUM(flagged_rate_pull_squares) AS flagged_rate_pull_squares,
+      SUM(specificity_pull_squares) AS specificity_pull_squares,
+      SUM(npv_pull_squares) AS npv_pull_squares, SUM(fpr_pull_squares) AS fpr_pull_squares,
+      SUM(fnr_pull_squares) AS fnr_pull_squares, SUM(fdr_pull_squares) AS fdr_pull_squares,
+      SUM(fbeta_pull_squares) AS fbeta_pull_squares, SUM(kappa_pull_squares) AS kappa_pull_squares,
+      SUM(jaccard_pull_squares) AS jaccard_pull_squares,
+      SUM(youden_pull_squares) AS youden_pull_squares,
+      SUM(markedness_pull_squares) AS markedness_pull_squares,
+      SUM(lr_positive_pull_squares) AS lr_positive_pull_squares,
+      SUM(lr_negative_pull_squares) AS lr_negative_pull_squares,
+      SUM(odds_ratio_pull_squares) AS odds_ratio_pull_squares,
+      SUM(net_benefit_pull_squares) AS net_benefit_pull_squares,
+      SUM(roc_auc_pull_squares) AS roc_auc_pull_squares,
+      SUM(average_precision_pull_squares) AS average_precision_pull_squares,
+      SUM(log_loss_pull_squares) AS log_loss_pull_squares,
+      SUM(brier_pull_squares) AS brier_pull_squares, SUM(gini_pull_squares) AS gini_pull_squares,
+      SUM(ks_pull_squares) AS ks_pull_squares, SUM(ece_pull_squares) AS ece_pull_squares
+    FROM sqleval__stacked
     GROUP BY group_1
   ),
   sqleval__clusters_3 AS (
     SELECT *,
       LEAST(COALESCE(pos_cluster_size, neg_cluster_size),
-        COALESCE(neg_cluster_size, pos_cluster_size)) AS cluster_size
+        COALESCE(neg_cluster_size, pos_cluster_size)) AS cluster_size,
+      clusters - 1 AS equal_freedom,
+      sqleval__freedom(pos_crowding, clusters, (ci_method = 'classic')) AS among_positives_freedom,
+      sqleval__freedom(neg_crowding, clusters, (ci_method = 'classic')) AS among_negatives_freedom,
+      sqleval__freedom(flagged_crowding, clusters, (ci_method = 'classic')) AS among_flagged_freedom,
+      sqleval__freedom(unflagged_crowding, clusters,
+        (ci_method = 'classic')) AS among_unflagged_freedom,
+      sqleval__freedom(labeled_crowding, clusters, (ci_method = 'classic')) AS among_labeled_freedom,
+      sqleval__freedom(scored_crowding, clusters, (ci_method = 'classic')) AS among_scored_freedom
     FROM sqleval__clusters_2
   ),
-  sqleval__with_clusters AS (
-    SELECT sqleval__spreads.*, sqleval__clusters_3.* EXCLUDE (group_1)
-    FROM sqleval__spreads
-    LEFT JOIN sqleval__clusters_3 ON sqleval__spreads.group_1 IS NOT DISTINCT FROM sqleval__clusters_3.group_1
-  ),
-  sqleval__net_slopes AS (
+  sqleval__clusters_4 AS (
     SELECT *,
-      tp_by_tp - (tp * tp_by_tp + fp * 0::DOUBLE + (fn * 0::DOUBLE + tn * 0::DOUBLE))
-        / NULLIF(whole, 0) AS tp_net_tp,
-      0::DOUBLE - (tp * tp_by_tp + fp * 0::DOUBLE + (fn * 0::DOUBLE + tn * 0::DOUBLE))
-        / NULLIF(whole, 0) AS tp_net_fp,
-      0::DOUBLE - (tp * 0::DOUBLE + fp * fp_by_fp + (fn * 0::DOUBLE + tn * 0::DOUBLE))
-        / NULLIF(whole, 0) AS fp_net_tp,
-      fp_by_fp - (tp * 0::DOUBLE + fp * fp_by_fp + (fn * 0::DOUBLE + tn * 0::DOUBLE))
-        / NULLIF(whole, 0) AS fp_net_fp,
-      0::DOUBLE - (tp * 0::DOUBLE + fp * 0::DOUBLE + (fn * fn_by_fn + tn * 0::DOUBLE))
-        / NULLIF(whole, 0) AS fn_net_tp,
-      fn_by_fn - (tp * 0::DOUBLE + fp * 0::DOUBLE + (fn * fn_by_fn + tn * 0::DOUBLE))
-        / NULLIF(whole, 0) AS fn_net_fn,
-      0::DOUBLE - (tp * 0::DOUBLE + fp * 0::DOUBLE + (fn * 0::DOUBLE + tn * tn_by_tn))
-        / NULLIF(whole, 0) AS tn_net_tp,
-      tn_by_tn - (tp * 0::DOUBLE + fp * 0::DOUBLE + (fn * 0::DOUBLE + tn * tn_by_tn))
-        / NULLIF(whole, 0) AS tn_net_tn,
-      prevalence_by_tp - (tp * prevalence_by_tp + fp * prevalence_by_fp
-        + (fn * prevalence_by_fn + tn * prevalence_by_tn)) / NULLIF(whole, 0) AS prevalence_net_tp,
-      prevalence_by_fp - (tp * prevalence_by_tp + fp * prevalence_by_fp
-        + (fn * prevalence_by_fn + tn * prevalence_by_tn)) / NULLIF(whole, 0) AS prevalence_net_fp,
-      prevalence_by_fn - (tp * prevalence_by_tp + fp * prevalence_by_fp
-        + (fn * prevalence_by_fn + tn * prevalence_by_tn)) / NULLIF(whole, 0) AS prevalence_net_fn,
-      prevalence_by_tn - (tp * prevalence_by_tp + fp * prevalence_by_fp
-        + (fn * prevalence_by_fn + tn * prevalence_by_tn)) / NULLIF(whole, 0) AS prevalence_net_tn,
-      accuracy_by_tp - (tp * accuracy_by_tp + fp * accuracy_by_fp
-        + (fn * accuracy_by_fn + tn * accuracy_by_tn)) / NULLIF(whole, 0) AS accuracy_net_tp,
-      accuracy_by_fp - (tp * accuracy_by_tp + fp * accuracy_by_fp
-        + (fn * accuracy_by_fn + tn * accuracy_by_tn)) / NULLIF(whole, 0) AS accuracy_net_fp,
-      accuracy_by_fn - (tp * accuracy_by_tp + fp * accuracy_by_fp
-        + (fn * accuracy_by_fn + tn * accuracy_by_tn)) / NULLIF(whole, 0) AS accuracy_net_fn,
-      accuracy_by_tn - (tp * accuracy_by_tp + fp * accuracy_by_fp
-        + (fn * accuracy_by_fn + tn * accuracy_by_tn)) / NULLIF(whole, 0) AS accuracy_net_tn,
-      balanced_accuracy_by_tp - (tp * balanced_accuracy_by_tp + fp * balanced_accuracy_by_fp
-        + (fn * balanced_accuracy_by_fn + tn * balanced_accuracy_by_tn))
-        / NULLIF(whole, 0) AS balanced_accuracy_net_tp,
-      balanced_accuracy_by_fp - (tp * balanced_accuracy_by_tp + fp * balanced_accuracy_by_fp
-        + (fn * balanced_accuracy_by_fn + tn * balanced_accuracy_by_tn))
-        / NULLIF(whole, 0) AS balanced_accuracy_net_fp,
-      balanced_accuracy_by_fn - (tp * balanced_accuracy_by_tp + fp * balanced_accuracy_by_fp
-        + (fn * balanced_accuracy_by_fn + tn * balanced_accuracy_by_tn))
-        / NULLIF(whole, 0) AS balanced_accuracy_net_fn,
-      balanced_accuracy_by_tn - (tp * balanced_accuracy_by_tp + fp * balanced_accuracy_by_fp
-        + (fn * balanced_accuracy_by_fn + tn * balanced_accuracy_by_tn))
-        / NULLIF(whole, 0) AS balanced_accuracy_net_tn,
-      precision_by_tp - (tp * precision_by_tp + fp * precision_by_fp
-        + (fn * 0::DOUBLE + tn * 0::DOUBLE)) / NULLIF(whole, 0) AS precision_net_tp,
-      precision_by_fp - (tp * precision_by_tp + fp * precision_by_fp
-        + (fn * 0::DOUBLE + tn * 0::DOUBLE)) / NULLIF(whole, 0) AS precision_net_fp,
-      0::DOUBLE - (tp * precision_by_tp + fp * precision_by_fp + (fn * 0::DOUBLE + tn * 0::DOUBLE))
-        / NULLIF(whole, 0) AS precision_net_fn,
-      recall_by_tp - (tp * recall_by_tp + fp * 0::DOUBLE + (fn * recall_by_fn + tn * 0::DOUBLE))
-        / NULLIF(whole, 0) AS recall_net_tp,
-      0::DOUBLE - (tp * recall_by_tp + fp * 0::DOUBLE + (fn * recall_by_fn + tn * 0::DOUBLE))
-        / NULLIF(whole, 0) AS recall_net_fp,
-      recall_by_fn - (tp * recall_by_tp + fp * 0::DOUBLE + (fn * recall_by_fn + tn * 0::DOUBLE))
-        / NULLIF(whole, 0) AS recall_net_fn,
-      f1_by_tp - (tp * f1_by_tp + fp * f1_by_fp + (fn * f1_by_fn + tn * 0::DOUBLE))
-        / NULLIF(whole, 0) AS f1_net_tp,
-      f1_by_fp - (tp * f1_by_tp + fp * f1_by_fp + (fn * f1_by_fn + tn * 0::DOUBLE))
-        / NULLIF(whole, 0) AS f1_net_fp,
-      f1_by_fn - (tp * f1_by_tp + fp * f1_by_fp + (fn * f1_by_fn + tn * 0::DOUBLE))
-        / NULLIF(whole, 0) AS f1_net_fn,
-      0::DOUBLE - (tp * f1_by_tp + fp * f1_by_fp + (fn * f1_by_fn + tn * 0::DOUBLE))
-        / NULLIF(whole, 0) AS f1_net_tn,
-      mcc_by_tp - (tp * mcc_by_tp + fp * mcc_by_fp + (fn * mcc_by_fn + tn * mcc_by_tn))
-        / NULLIF(whole, 0) AS mcc_net_tp,
-      mcc_by_fp - (tp * mcc_by_tp + fp * mcc_by_fp + (fn * mcc_by_fn + tn * mcc_by_tn))
-        / NULLIF(whole, 0) AS mcc_net_fp,
-      mcc_by_fn - (tp * mcc_by_tp + fp * mcc_by_fp + (fn * mcc_by_fn + tn * mcc_by_tn))
-        / NULLIF(whole, 0) AS mcc_net_fn,
-      mcc_by_tn - (tp * mcc_by_tp + fp * mcc_by_fp + (fn * mcc_by_fn + tn * mcc_by_tn))
-        / NULLIF(whole, 0) AS mcc_net_tn,
-      lift_by_tp - (tp * lift_by_tp + fp * lift_by_fp + (fn * lift_by_fn + tn * lift_by_tn))
-        / NULLIF(whole, 0) AS lift_net_tp,
-      lift_by_fp - (tp * lift_by_tp + fp * lift_by_fp + (fn * lift_by_fn + tn * lift_by_tn))
-        / NULLIF(whole, 0) AS lift_net_fp,
-      lift_by_fn - (tp * lift_by_tp + fp * lift_by_fp + (fn * lift_by_fn + tn * lift_by_tn))
-        / NULLIF(whole, 0) AS lift_net_fn,
-      lift_by_tn - (tp * lift_by_tp + fp * lift_by_fp + (fn * lift_by_fn + tn * lift_by_tn))
-        / NULLIF(whole, 0) AS lift_net_tn,
-      flagged_by_tp - (tp * flagged_by_tp + fp * flagged_by_fp + fn * 0::DOUBLE + (tn * 0::DOUBLE
-          + uf * flagged_by_uf + uu * 0::DOUBLE)) / NULLIF(whole + uf + uu, 0) AS flagged_net_tp,
-      flagged_by_fp - (tp * flagged_by_tp + fp * flagged_by_fp + fn * 0::DOUBLE + (tn * 0::DOUBLE
-          + uf * flagged_by_uf + uu * 0::DOUBLE)) / NULLIF(whole + uf + uu, 0) AS flagged_net_fp,
-      0::DOUBLE - (tp * flagged_by_tp + fp * flagged_by_fp + fn * 0::DOUBLE + (tn * 0::DOUBLE
-          + uf * flagged_by_uf + uu * 0::DOUBLE)) / NULLIF(whole + uf + uu, 0) AS flagged_net_fn,
-      flagged_by_uf - (tp * flagged_by_tp + fp * flagged_by_fp + fn * 0::DOUBLE + (tn * 0::DOUBLE
-          + uf * flagged_by_uf + uu * 0::DOUBLE)) / NULLIF(whole + uf + uu, 0) AS flagged_net_uf,
-      flagged_rate_by_tp - (tp * flagged_rate_by_tp + fp * flagged_rate_by_fp
-        + fn * flagged_rate_by_fn + (tn * flagged_rate_by_tn + uf * flagged_rate_by_uf
-          + uu * flagged_rate_by_uu)) / NULLIF(whole + uf + uu, 0) AS flagged_rate_net_tp,
-      flagged_rate_by_fp - (tp * flagged_rate_by_tp + fp * flagged_rate_by_fp
-        + fn * flagged_rate_by_fn + (tn * flagged_rate_by_tn + uf * flagged_rate_by_uf
-          + uu * flagged_rate_by_uu)) / NULLIF(whole + uf + uu, 0) AS flagged_rate_net_fp,
-      flagged_rate_by_fn - (tp * flagged_rate_by_tp + fp * flagged_rate_by_fp
-        + fn * flagged_rate_by_fn + (tn * flagged_rate_by_tn + uf * flagged_rate_by_uf
-          + uu * flagged_rate_by_uu)) / NULLIF(whole + uf + uu, 0) AS flagged_rate_net_fn,
-      flagged_rate_by_tn - (tp * flagged_rate_by_tp + fp * flagged_rate_by_fp
-        + fn * flagged_rate_by_fn + (tn * flagged_rate_by_tn + uf * flagged_rate_by_uf
-          + uu * flagged_rate_by_uu)) / NULLIF(whole + uf + uu, 0) AS flagged_rate_net_tn,
-      flagged_rate_by_uf - (tp * flagged_rate_by_tp + fp * flagged_rate_by_fp
-        + fn * flagged_rate_by_fn + (tn * flagged_rate_by_tn + uf * flagged_rate_by_uf
-          + uu * flagged_rate_by_uu)) / NULLIF(whole + uf + uu, 0) AS flagged_rate_net_uf,
-      flagged_rate_by_uu - (tp * flagged_rate_by_tp + fp * flagged_rate_by_fp
-        + fn * flagged_rate_by_fn + (tn * flagged_rate_by_tn + uf * flagged_rate_by_uf
-          + uu * flagged_rate_by_uu)) / NULLIF(whole + uf + uu, 0) AS flagged_rate_net_uu,
-      0::DOUBLE - (tp * 0::DOUBLE + fp * specificity_by_fp
-        + (fn * 0::DOUBLE + tn * specificity_by_tn)) / NULLIF(whole, 0) AS specificity_net_tp,
-      specificity_by_fp - (tp * 0::DOUBLE + fp * specificity_by_fp
-        + (fn * 0::DOUBLE + tn * specificity_by_tn)) / NULLIF(whole, 0) AS specificity_net_fp,
-      specificity_by_tn - (tp * 0::DOUBLE + fp * specificity_by_fp
-        + (fn * 0::DOUBLE + tn * specificity_by_tn)) / NULLIF(whole, 0) AS specificity_net_tn,
-      0::DOUBLE - (tp * 0::DOUBLE + fp * 0::DOUBLE + (fn * npv_by_fn + tn * npv_by_tn))
-        / NULLIF(whole, 0) AS npv_net_tp,
-      npv_by_fn - (tp * 0::DOUBLE + fp * 0::DOUBLE + (fn * npv_by_fn + tn * npv_by_tn))
-        / NULLIF(whole, 0) AS npv_net_fn,
-      npv_by_tn - (tp * 0::DOUBLE + fp * 0::DOUBLE + (fn * npv_by_fn + tn * npv_by_tn))
-        / NULLIF(whole, 0) AS npv_net_tn,
-      0::DOUBLE - (tp * 0::DOUBLE + fp * fpr_by_fp + (fn * 0::DOUBLE + tn * fpr_by_tn))
-        / NULLIF(whole, 0) AS fpr_net_tp,
-      fpr_by_fp - (tp * 0::DOUBLE + fp * fpr_by_fp + (fn * 0::DOUBLE + tn * fpr_by_tn))
-        / NULLIF(whole, 0) AS fpr_net_fp,
-      fpr_by_tn - (tp * 0::DOUBLE + fp * fpr_by_fp + (fn * 0::DOUBLE + tn * fpr_by_tn))
-        / NULLIF(whole, 0) AS fpr_net_tn,
-      fnr_by_tp - (tp * fnr_by_tp + fp * 0::DOUBLE + (fn * fnr_by_fn + tn * 0::DOUBLE))
-        / NULLIF(whole, 0) AS fnr_net_tp,
-      0::DOUBLE - (tp * fnr_by_tp + fp * 0::DOUBLE + (fn * fnr_by_fn + tn * 0::DOUBLE))
-        / NULLIF(whole, 0) AS fnr_net_fp,
-      fnr_by_fn - (tp * fnr_by_tp + fp * 0::DOUBLE + (fn * fnr_by_fn + tn * 0::DOUBLE))
-        / NULLIF(whole, 0) AS fnr_net_fn,
-      fdr_by_tp - (tp * fdr_by_tp + fp * fdr_by_fp + (fn * 0::DOUBLE + tn * 0::DOUBLE))
-        / NULLIF(whole, 0) AS fdr_net_tp,
-      fdr_by_fp - (tp * fdr_by_tp + fp * fdr_by_fp + (fn * 0::DOUBLE + tn * 0::DOUBLE))
-        / NULLIF(whole, 0) AS fdr_net_fp,
-      0::DOUBLE - (tp * fdr_by_tp + fp * fdr_by_fp + (fn * 0::DOUBLE + tn * 0::DOUBLE))
-        / NULLIF(whole, 0) AS fdr_net_fn,
-      fbeta_by_tp - (tp * fbeta_by_tp + fp * fbeta_by_fp + (fn * fbeta_by_fn + tn * 0::DOUBLE))
-        / NULLIF(whole, 0) AS fbeta_net_tp,
-      fbeta_by_fp - (tp * fbeta_by_tp + fp * fbeta_by_fp + (fn * fbeta_by_fn + tn * 0::DOUBLE))
-        / NULLIF(whole, 0) AS fbeta_net_fp,
-      fbeta_by_fn - (tp * fbeta_by_tp + fp * fbeta_by_fp + (fn * fbeta_by_fn + tn * 0::DOUBLE))
-        / NULLIF(whole, 0) AS fbeta_net_fn,
-      0::DOUBLE - (tp * fbeta_by_tp + fp * fbeta_by_fp + (fn * fbeta_by_fn + tn * 0::DOUBLE))
-        / NULLIF(whole, 0) AS fbeta_net_tn,
-      kappa_by_tp - (tp * kappa_by_tp + fp * kappa_by_fp + (fn * kappa_by_fn + tn * kappa_by_tn))
-        / NULLIF(whole, 0) AS kappa_net_tp,
-      kappa_by_fp - (tp * kappa_by_tp + fp * kappa_by_fp + (fn * kappa_by_fn + tn * kappa_by_tn))
-        / NULLIF(whole, 0) AS kappa_net_fp,
-      kappa_by_fn - (tp * kappa_by_tp + fp * kappa_by_fp + (fn * kappa_by_fn + tn * kappa_by_tn))
-        / NULLIF(whole, 0) AS kappa_net_fn,
-      kappa_by_tn - (tp * kappa_by_tp + fp * kappa_by_fp + (fn * kappa_by_fn + tn * kappa_by_tn))
-        / NULLIF(whole, 0) AS kappa_net_tn,
-      jaccard_by_tp - (tp * jaccard_by_tp + fp * jaccard_by_fp
-        + (fn * jaccard_by_fn + tn * 0::DOUBLE)) / NULLIF(whole, 0) AS jaccard_net_tp,
-      jaccard_by_fp - (tp * jaccard_by_tp + fp * jaccard_by_fp
-        + (fn * jaccard_by_fn + tn * 0::DOUBLE)) / NULLIF(whole, 0) AS jaccard_net_fp,
-      jaccard_by_fn - (tp * jaccard_by_tp + fp * jaccard_by_fp
-        + (fn * jaccard_by_fn + tn * 0::DOUBLE)) / NULLIF(whole, 0) AS jaccard_net_fn,
-      0::DOUBLE - (tp * jaccard_by_tp + fp * jaccard_by_fp + (fn * jaccard_by_fn + tn * 0::DOUBLE))
-        / NULLIF(whole, 0) AS jaccard_net_tn,
-      youden_by_tp - (tp * youden_by_tp + fp * youden_by_fp + (fn * youden_by_fn + tn * youden_by_tn))
-        / NULLIF(whole, 0) AS youden_net_tp,
-      youden_by_fp - (tp * youden_by_tp + fp * youden_by_fp + (fn * youden_by_fn + tn * youden_by_tn))
-        / NULLIF(whole, 0) AS youden_net_fp,
-      youden_by_fn - (tp * youden_by_tp + fp * youden_by_fp + (fn * youden_by_fn + tn * youden_by_tn))
-        / NULLIF(whole, 0) AS youden_net_fn,
-      youden_by_tn - (tp * youden_by_tp + fp * youden_by_fp + (fn * youden_by_fn + tn * youden_by_tn))
-        / NULLIF(whole, 0) AS youden_net_tn,
-      markedness_by_tp - (tp * markedness_by_tp + fp * markedness_by_fp
-        + (fn * markedness_by_fn + tn * markedness_by_tn)) / NULLIF(whole, 0) AS markedness_net_tp,
-      markedness_by_fp - (tp * markedness_by_tp + fp * markedness_by_fp
-        + (fn * markedness_by_fn + tn * markedness_by_tn)) / NULLIF(whole, 0) AS markedness_net_fp,
-      markedness_by_fn - (tp * markedness_by_tp + fp * markedness_by_fp
-        + (fn * markedness_by_fn + tn * markedness_by_tn)) / NULLIF(whole, 0) AS markedness_net_fn,
-      markedness_by_tn - (tp * markedness_by_tp + fp * markedness_by_fp
-        + (fn * markedness_by_fn + tn * markedness_by_tn)) / NULLIF(whole, 0) AS markedness_net_tn,
-      lr_positive_by_tp - (tp * lr_positive_by_tp + fp * lr_positive_by_fp
-        + (fn * lr_positive_by_fn + tn * lr_positive_by_tn)) / NULLIF(whole, 0) AS lr_positive_net_tp,
-      lr_positive_by_fp - (tp * lr_positive_by_tp + fp * lr_positive_by_fp
-        + (fn * lr_positive_by_fn + tn * lr_positive_by_tn)) / NULLIF(whole, 0) AS lr_positive_net_fp,
-      lr_positive_by_fn - (tp * lr_positive_by_tp + fp * lr_positive_by_fp
-        + (fn * lr_positive_by_fn + tn * lr_positive_by_tn)) / NULLIF(whole, 0) AS lr_positive_net_fn,
-      lr_positive_by_tn - (tp * lr_positive_by_tp + fp * lr_positive_by_fp
-        + (fn * lr_positive_by_fn + tn * lr_positive_by_tn)) / NULLIF(whole, 0) AS lr_positive_net_tn,
-      lr_negative_by_tp - (tp * lr_negative_by_tp + fp * lr_negative_by_fp
-        + (fn * lr_negative_by_fn + tn * lr_negative_by_tn)) / NULLIF(whole, 0) AS lr_negative_net_tp,
-      lr_negative_by_fp - (tp * lr_negative_by_tp + fp * lr_negative_by_fp
-        + (fn * lr_negative_by_fn + tn * lr_negative_by_tn)) / NULLIF(whole, 0) AS lr_negative_net_fp,
-      lr_negative_by_fn - (tp * lr_negative_by_tp + fp * lr_negative_by_fp
-        + (fn * lr_negative_by_fn + tn * lr_negative_by_tn)) / NULLIF(whole, 0) AS lr_negative_net_fn,
-      lr_negative_by_tn - (tp * lr_negative_by_tp + fp * lr_negative_by_fp
-        + (fn * lr_negative_by_fn + tn * lr_negative_by_tn)) / NULLIF(whole, 0) AS lr_negative_net_tn,
-      odds_ratio_by_tp - (tp * odds_ratio_by_tp + fp * odds_ratio_by_fp
-        + (fn * odds_ratio_by_fn + tn * odds_ratio_by_tn)) / NULLIF(whole, 0) AS odds_ratio_net_tp,
-      odds_ratio_by_fp - (tp * odds_ratio_by_tp + fp * odds_ratio_by_fp
-        + (fn * odds_ratio_by_fn + tn * odds_ratio_by_tn)) / NULLIF(whole, 0) AS odds_ratio_net_fp,
-      odds_ratio_by_fn - (tp * odds_ratio_by_tp + fp * odds_ratio_by_fp
-        + (fn * odds_ratio_by_fn + tn * odds_ratio_by_tn)) / NULLIF(whole, 0) AS odds_ratio_net_fn,
-      odds_ratio_by_tn - (tp * odds_ratio_by_tp + fp * odds_ratio_by_fp
-        + (fn * odds_ratio_by_fn + tn * odds_ratio_by_tn)) / NULLIF(whole, 0) AS odds_ratio_net_tn,
-      net_benefit_by_tp - (tp * net_benefit_by_tp + fp * net_benefit_by_fp
-        + (fn * net_benefit_by_fn + tn * net_benefit_by_tn)) / NULLIF(whole, 0) AS net_benefit_net_tp,
-      net_benefit_by_fp - (tp * net_benefit_by_tp + fp * net_benefit_by_fp
-        + (fn * net_benefit_by_fn + tn * net_benefit_by_tn)) / NULLIF(whole, 0) AS net_benefit_net_fp,
-      net_benefit_by_fn - (tp * net_benefit_by_tp + fp * net_benefit_by_fp
-        + (fn * net_benefit_by_fn + tn * net_benefit_by_tn)) / NULLIF(whole, 0) AS net_benefit_net_fn,
-      net_benefit_by_tn - (tp * net_benefit_by_tp + fp * net_benefit_by_fp
-        + (fn * net_benefit_by_fn + tn * net_benefit_by_tn)) / NULLIF(whole, 0) AS net_benefit_net_tn
-    FROM sqleval__with_clusters
+      LEAST(among_positives_freedom, among_negatives_freedom) AS among_classes_freedom
+    FROM sqleval__clusters_3
   ),
-  -- The variance with each row on its own, and with each cluster's influence added up.
-  sqleval__variances AS (
-    SELECT *,
-      tp_square * POWER(tp_net_tp, 2) + fp_square * POWER(tp_net_fp, 2)
-        + (fn_square * POWER(tp_net_fp, 2) + tn_square * POWER(tp_net_fp, 2)) AS tp_independent,
-      sqleval__clustered(fn_x_fn * tp_net_fp * tp_net_fp + 2 * fn_x_fp * tp_net_fp * tp_net_fp
-        + 2 * fn_x_tn * tp_net_fp * tp_net_fp
-        + (2 * fn_x_tp * tp_net_fp * tp_net_tp + fp_x_fp * tp_net_fp * tp_net_fp)
-        + (2 * fp_x_tn * tp_net_fp * tp_net_fp + 2 * fp_x_tp * tp_net_fp * tp_net_tp
-          + tn_x_tn * tp_net_fp * tp_net_fp + (2 * tn_x_tp * tp_net_fp * tp_net_tp
-            + tp_x_tp * tp_net_tp * tp_net_tp)), clusters) AS tp_by_cluster,
-      tp_square * POWER(fp_net_tp, 2) + fp_square * POWER(fp_net_fp, 2)
-        + (fn_square * POWER(fp_net_tp, 2) + tn_square * POWER(fp_net_tp, 2)) AS fp_independent,
-      sqleval__clustered(fn_x_fn * fp_net_tp * fp_net_tp + 2 * fn_x_fp * fp_net_tp * fp_net_fp
-        + 2 * fn_x_tn * fp_net_tp * fp_net_tp
-        + (2 * fn_x_tp * fp_net_tp * fp_net_tp + fp_x_fp * fp_net_fp * fp_net_fp)
-        + (2 * fp_x_tn * fp_net_fp * fp_net_tp + 2 * fp_x_tp * fp_net_fp * fp_net_tp
-          + tn_x_tn * fp_net_tp * fp_net_tp + (2 * tn_x_tp * fp_net_tp * fp_net_tp
-            + tp_x_tp * fp_net_tp * fp_net_tp)), clusters) AS fp_by_cluster,
-      tp_square * POWER(fn_net_tp, 2) + fp_square * POWER(fn_net_tp, 2)
-        + (fn_square * POWER(fn_net_fn, 2) + tn_square * POWER(fn_net_tp, 2)) AS fn_independent,
-      sqleval__clustered(fn_x_fn * fn_net_fn * fn_net_fn + 2 * fn_x_fp * fn_net_fn * fn_net_tp
-        + 2 * fn_x_tn * fn_net_fn * fn_net_tp
-        + (2 * fn_x_tp * fn_net_fn * fn_net_tp + fp_x_fp * fn_net_tp * fn_net_tp)
-        + (2 * fp_x_tn * fn_net_tp * fn_net_tp + 2 * fp_x_tp * fn_net_tp * fn_net_tp
-          + tn_x_tn * fn_net_tp * fn_net_tp + (2 * tn_x_tp * fn_net_tp * fn_net_tp
-            + tp_x_tp * fn_net_tp * fn_net_tp)), clusters) AS fn_by_cluster,
-      tp_square * POWER(tn_net_tp, 2) + fp_square * POWER(tn_net_tp, 2)
-        + (fn_square * POWER(tn_net_tp, 2) + tn_square * POWER(tn_net_tn, 2)) AS tn_independent,
-      sqleval__clustered(fn_x_fn * tn_net_tp * tn_net_tp + 2 * fn_x_fp * tn_net_tp * tn_net_tp
-        + 2 * fn_x_tn * tn_net_tp * tn_net_tn
-        + (2 * fn_x_tp * tn_net_tp * tn_net_tp + fp_x_fp * tn_net_tp * tn_net_tp)
-        + (2 * fp_x_tn * tn_net_tp * tn_net_tn + 2 * fp_x_tp * tn_net_tp * tn_net_tp
-          + tn_x_tn * tn_net_tn * tn_net_tn + (2 * tn_x_tp * tn_net_tn * tn_net_tp
-            + tp_x_tp * tn_net_tp * tn_net_tp)), clusters) AS tn_by_cluster,
-      tp_square * POWER(prevalence_net_tp, 2) + fp_square * POWER(prevalence_net_fp, 2)
-        + (fn_square * POWER(prevalence_net_fn, 2)
-        + tn_square * POWER(prevalence_net_tn, 2)) AS prevalence_independent,
-      sqleval__clustered(fn_x_fn * prevalence_net_fn * prevalence_net_fn
-        + 2 * fn_x_fp * prevalence_net_fn * prevalence_net_fp
-        + 2 * fn_x_tn * prevalence_net_fn * prevalence_net_tn
-        + (2 * fn_x_tp * prevalence_net_fn * prevalence_net_tp
-          + fp_x_fp * prevalence_net_fp * prevalence_net_fp)
-        + (2 * fp_x_tn * prevalence_net_fp * prevalence_net_tn
-          + 2 * fp_x_tp * prevalence_net_fp * prevalence_net_tp
-          + tn_x_tn * prevalence_net_tn * prevalence_net_tn
-          + (2 * tn_x_tp * prevalence_net_tn * prevalence_net_tp
-            + tp_x_tp * prevalence_net_tp * prevalence_net_tp)), clusters) AS prevalence_by_cluster,
-      tp_square * POWER(accuracy_net_tp, 2) + fp_square * POWER(accuracy_net_fp, 2) + (fn_square
-        * POWER(accuracy_net_fn, 2) + tn_square * POWER(accuracy_net_tn, 2)) AS accuracy_independent,
-      sqleval__clustered(fn_x_fn * accuracy_net_fn * accuracy_net_fn
-        + 2 * fn_x_fp * accuracy_net_fn * accuracy_net_fp
-        + 2 * fn_x_tn * accuracy_net_fn * accuracy_net_tn
-        + (2 * fn_x_tp * accuracy_net_fn * accuracy_net_tp
-          + fp_x_fp * accuracy_net_fp * accuracy_net_fp)
-        + (2 * fp_x_tn * accuracy_net_fp * accuracy_net_tn
-          + 2 * fp_x_tp * accuracy_net_fp * accuracy_net_tp
-          + tn_x_tn * accuracy_net_tn * accuracy_net_tn
-          + (2 * tn_x_tp * accuracy_net_tn * accuracy_net_tp
-            + tp_x_tp * accuracy_net_tp * accuracy_net_tp)), clusters) AS accuracy_by_cluster,
-      tp_square * POWER(balanced_accuracy_net_tp, 2) + fp_square * POWER(balanced_accuracy_net_fp, 2)
-        + (fn_square * POWER(balanced_accuracy_net_fn, 2)
-        + tn_square * POWER(balanced_accuracy_net_tn, 2)) AS balanced_accuracy_independent,
-      sqleval__clustered(fn_x_fn * balanced_accuracy_net_fn * balanced_accuracy_net_fn
-        + 2 * fn_x_fp * balanced_accuracy_net_fn * balanced_accuracy_net_fp
-        + 2 * fn_x_tn * balanced_accuracy_net_fn * balanced_accuracy_net_tn
-        + (2 * fn_x_tp * balanced_accuracy_net_fn * balanced_accuracy_net_tp
-          + fp_x_fp * balanced_accuracy_net_fp * balanced_accuracy_net_fp)
-        + (2 * fp_x_tn * balanced_accuracy_net_fp * balanced_accuracy_net_tn
-          + 2 * fp_x_tp * balanced_accuracy_net_fp * balanced_accuracy_net_tp
-          + tn_x_tn * balanced_accuracy_net_tn * balanced_accuracy_net_tn
-          + (2 * tn_x_tp * balanced_accuracy_net_tn * balanced_accuracy_net_tp
-            + tp_x_tp * balanced_accuracy_net_tp * balanced_accuracy_net_tp)),
-        clusters) AS balanced_accuracy_by_cluster,
-      tp_square * POWER(precision_net_tp, 2) + fp_square * POWER(precision_net_fp, 2)
-        + (fn_square * POWER(precision_net_fn, 2)
-        + tn_square * POWER(precision_net_fn, 2)) AS precision_independent,
-      sqleval__clustered(fn_x_fn * precision_net_fn * precision_net_fn
-        + 2 * fn_x_fp * precision_net_fn * precision_net_fp
-        + 2 * fn_x_tn * precision_net_fn * precision_net_fn
-        + (2 * fn_x_tp * precision_net_fn * precision_net_tp
-          + fp_x_fp * precision_net_fp * precision_net_fp)
-        + (2 * fp_x_tn * precision_net_fp * precision_net_fn
-          + 2 * fp_x_tp * precision_net_fp * precision_net_tp
-          + tn_x_tn * precision_net_fn * precision_net_fn
-          + (2 * tn_x_tp * precision_net_fn * precision_net_tp
-            + tp_x_tp * precision_net_tp * precision_net_tp)), clusters) AS precision_by_cluster,
-      tp_square * POWER(recall_net_tp, 2) + fp_square * POWER(recall_net_fp, 2) + (fn_square
-        * POWER(recall_net_fn, 2) + tn_square * POWER(recall_net_fp, 2)) AS recall_independent,
-      sqleval__clustered(fn_x_fn * recall_net_fn * recall_net_fn
-        + 2 * fn_x_fp * recall_net_fn * recall_net_fp + 2 * fn_x_tn * recall_net_fn * recall_net_fp
-        + (2 * fn_x_tp * recall_net_fn * recall_net_tp + fp_x_fp * recall_net_fp * recall_net_fp)
-        + (2 * fp_x_tn * recall_net_fp * recall_net_fp + 2 * fp_x_tp * recall_net_fp * recall_net_tp
-          + tn_x_tn * recall_net_fp * recall_net_fp + (2 * tn_x_tp * recall_net_fp * recall_net_tp
-            + tp_x_tp * recall_net_tp * recall_net_tp)), clusters) AS recall_by_cluster,
-      tp_square * POWER(f1_net_tp, 2) + fp_square * POWER(f1_net_fp, 2)
-        + (fn_square * POWER(f1_net_fn, 2) + tn_square * POWER(f1_net_tn, 2)) AS f1_independent,
-      sqleval__clustered(fn_x_fn * f1_net_fn * f1_net_fn + 2 * fn_x_fp * f1_net_fn * f1_net_fp
-        + 2 * fn_x_tn * f1_net_fn * f1_net_tn
-        + (2 * fn_x_tp * f1_net_fn * f1_net_tp + fp_x_fp * f1_net_fp * f1_net_fp)
-        + (2 * fp_x_tn * f1_net_fp * f1_net_tn + 2 * fp_x_tp * f1_net_fp * f1_net_tp
-          + tn_x_tn * f1_net_tn * f1_net_tn + (2 * tn_x_tp * f1_net_tn * f1_net_tp
-            + tp_x_tp * f1_net_tp * f1_net_tp)), clusters) AS f1_by_cluster,
-      tp_square * POWER(mcc_net_tp, 2) + fp_square * POWER(mcc_net_fp, 2)
-        + (fn_square * POWER(mcc_net_fn, 2) + tn_square * POWER(mcc_net_tn, 2)) AS mcc_independent,
-      sqleval__clustered(fn_x_fn * mcc_net_fn * mcc_net_fn + 2 * fn_x_fp * mcc_net_fn * mcc_net_fp
-        + 2 * fn_x_tn * mcc_net_fn * mcc_net_tn
-        + (2 * fn_x_tp * mcc_net_fn * mcc_net_tp + fp_x_fp * mcc_net_fp * mcc_net_fp)
-        + (2 * fp_x_tn * mcc_net_fp * mcc_net_tn + 2 * fp_x_tp * mcc_net_fp * mcc_net_tp
-          + tn_x_tn * mcc_net_tn * mcc_net_tn + (2 * tn_x_tp * mcc_net_tn * mcc_net_tp
-            + tp_x_tp * mcc_net_tp * mcc_net_tp)), clusters) AS mcc_by_cluster,
-      tp_square * POWER(lift_net_tp, 2) + fp_square * POWER(lift_net_fp, 2)
-        + (fn_square * POWER(lift_net_fn, 2) + tn_square * POWER(lift_net_tn, 2)) AS lift_independent,
-      sqleval__clustered(fn_x_fn * lift_net_fn * lift_net_fn + 2 * fn_x_fp * lift_net_fn * lift_net_fp
-        + 2 * fn_x_tn * lift_net_fn * lift_net_tn
-        + (2 * fn_x_tp * lift_net_fn * lift_net_tp + fp_x_fp * lift_net_fp * lift_net_fp)
-        + (2 * fp_x_tn * lift_net_fp * lift_net_tn + 2 * fp_x_tp * lift_net_fp * lift_net_tp
-          + tn_x_tn * lift_net_tn * lift_net_tn + (2 * tn_x_tp * lift_net_tn * lift_net_tp
-            + tp_x_tp * lift_net_tp * lift_net_tp)), clusters) AS lift_by_cluster,
-      sqleval__clustered(class_share_x_class_share * (-all_wins / NULLIF(all_class_share, 0))
-        * (-all_wins / NULLIF(all_class_share, 0)) + 2 * class_share_x_wins
-        * (-all_wins / NULLIF(all_class_share, 0)) + wins_x_wins, clusters) AS roc_auc_by_cluster,
-      sqleval__clustered(pos_mass_x_pos_mass
-        * (-all_precision_influence / NULLIF(all_pos_mass, 0) / NULLIF(pos_total, 0))
-        * (-all_precision_influence / NULLIF(all_pos_mass, 0) / NULLIF(pos_total, 0))
-        + 2 * pos_mass_x_precision_influence
-        * (-all_precision_influence / NULLIF(all_pos_mass, 0) / NULLIF(pos_total, 0))
-        * (1::DOUBLE / NULLIF(pos_total, 0))
-        + precision_influence_x_precision_influence * (1::DOUBLE / NULLIF(pos_total, 0))
-        * (1::DOUBLE / NULLIF(pos_total, 0)), clusters) AS average_precision_by_cluster,
-      sqleval__clustered(log_loss_total_x_log_loss_total * (1::DOUBLE / NULLIF(whole, 0))
-        * (1::DOUBLE / NULLIF(whole, 0))
-        + 2 * log_loss_total_x_mass * (1::DOUBLE / NULLIF(whole, 0))
-        * (-all_log_loss_total / NULLIF(all_mass, 0) / NULLIF(whole, 0))
-        + mass_x_mass * (-all_log_loss_total / NULLIF(all_mass, 0) / NULLIF(whole, 0))
-        * (-all_log_loss_total / NULLIF(all_mass, 0) / NULLIF(whole, 0)),
-        clusters) AS log_loss_by_cluster,
-      sqleval__clustered(brier_total_x_brier_total * (1::DOUBLE / NULLIF(whole, 0))
-        * (1::DOUBLE / NULLIF(whole, 0))
-        + 2 * brier_total_x_mass * (1::DOUBLE / NULLIF(whole, 0))
-        * (-all_brier_total / NULLIF(all_mass, 0) / NULLIF(whole, 0))
-        + mass_x_mass * (-all_brier_total / NULLIF(all_mass, 0) / NULLIF(whole, 0))
-        * (-all_brier_total / NULLIF(all_mass, 0) / NULLIF(whole, 0)), clusters) AS brier_by_cluster,
-      tp_square * POWER(flagged_net_tp, 2) + fp_square * POWER(flagged_net_fp, 2)
-        + fn_square * POWER(flagged_net_fn, 2) + (tn_square * POWER(flagged_net_fn, 2) + uf_square
-        * POWER(flagged_net_uf, 2) + uu_square * POWER(flagged_net_fn, 2)) AS flagged_independent,
-      sqleval__clustered(fn_x_fn * flagged_net_fn * flagged_net_fn
-        + 2 * fn_x_fp * flagged_net_fn * flagged_net_fp
-        + 2 * fn_x_tn * flagged_net_fn * flagged_net_fn
-        + (2 * fn_x_tp * flagged_net_fn * flagged_net_tp
-          + 2 * fn_x_uf * flagged_net_fn * flagged_net_uf
-          + 2 * fn_x_uu * flagged_net_fn * flagged_net_fn)
-        + (fp_x_fp * flagged_net_fp * flagged_net_fp + 2 * fp_x_tn * flagged_net_fp * flagged_net_fn
-          + 2 * fp_x_tp * flagged_net_fp * flagged_net_tp
-          + (2 * fp_x_uf * flagged_net_fp * flagged_net_uf
-            + 2 * fp_x_uu * flagged_net_fp * flagged_net_fn))
-        + (tn_x_tn * flagged_net_fn * flagged_net_fn + 2 * tn_x_tp * flagged_net_fn * flagged_net_tp
-          + 2 * tn_x_uf * flagged_net_fn * flagged_net_uf
-          + (2 * tn_x_uu * flagged_net_fn * flagged_net_fn
-            + tp_x_tp * flagged_net_tp * flagged_net_tp)
-          + (2 * tp_x_uf * flagged_net_tp * flagged_net_uf
-            + 2 * tp_x_uu * flagged_net_tp * flagged_net_fn
-            + uf_x_uf * flagged_net_uf * flagged_net_uf
-            + (2 * uf_x_uu * flagged_net_uf * flagged_net_fn
-              + uu_x_uu * flagged_net_fn * flagged_net_fn))), clusters) AS flagged_by_cluster,
-      tp_square * POWER(flagged_rate_net_tp, 2) + fp_square * POWER(flagged_rate_net_fp, 2)
-        + fn_square * POWER(flagged_rate_net_fn, 2)
-        + (tn_square * POWER(flagged_rate_net_tn, 2) + uf_square * POWER(flagged_rate_net_uf, 2)
-        + uu_square * POWER(flagged_rate_net_uu, 2)) AS flagged_rate_independent,
-      sqleval__clustered(fn_x_fn * flagged_rate_net_fn * flagged_rate_net_fn
-        + 2 * fn_x_fp * flagged_rate_net_fn * flagged_rate_net_fp
-        + 2 * fn_x_tn * flagged_rate_net_fn * flagged_rate_net_tn
-        + (2 * fn_x_tp * flagged_rate_net_fn * flagged_rate_net_tp
-          + 2 * fn_x_uf * flagged_rate_net_fn * flagged_rate_net_uf
-          + 2 * fn_x_uu * flagged_rate_net_fn * flagged_rate_net_uu)
-        + (fp_x_fp * flagged_rate_net_fp * flagged_rate_net_fp
-          + 2 * fp_x_tn * flagged_rate_net_fp * flagged_rate_net_tn
-          + 2 * fp_x_tp * flagged_rate_net_fp * flagged_rate_net_tp
-          + (2 * fp_x_uf * flagged_rate_net_fp * flagged_rate_net_uf
-            + 2 * fp_x_uu * flagged_rate_net_fp * flagged_rate_net_uu))
-        + (tn_x_tn * flagged_rate_net_tn * flagged_rate_net_tn
-          + 2 * tn_x_tp * flagged_rate_net_tn * flagged_rate_net_tp
-          + 2 * tn_x_uf * flagged_rate_net_tn * flagged_rate_net_uf
-          + (2 * tn_x_uu * flagged_rate_net_tn * flagged_rate_net_uu
-            + tp_x_tp * flagged_rate_net_tp * flagged_rate_net_tp)
-          + (2 * tp_x_uf * flagged_rate_net_tp * flagged_rate_net_uf
-            + 2 * tp_x_uu * flagged_rate_net_tp * flagged_rate_net_uu
-            + uf_x_uf * flagged_rate_net_uf * flagged_rate_net_uf
-            + (2 * uf_x_uu * flagged_rate_net_uf * flagged_rate_net_uu + uu_x_uu * flagged_rate_net_uu
-              * flagged_rate_net_uu))), clusters) AS flagged_rate_by_cluster,
-      tp_square * POWER(specificity_net_tp, 2) + fp_square * POWER(specificity_net_fp, 2)
-        + (fn_square * POWER(specificity_net_tp, 2)
-        + tn_square * POWER(specificity_net_tn, 2)) AS specificity_independent,
-      sqleval__clustered(fn_x_fn * specificity_net_tp * specificity_net_tp
-        + 2 * fn_x_fp * specificity_net_tp * specificity_net_fp
-        + 2 * fn_x_tn * specificity_net_tp * specificity_net_tn
-        + (2 * fn_x_tp * specificity_net_tp * specificity_net_tp
-          + fp_x_fp * specificity_net_fp * specificity_net_fp)
-        + (2 * fp_x_tn * specificity_net_fp * specificity_net_tn
-          + 2 * fp_x_tp * specificity_net_fp * specificity_net_tp
-          + tn_x_tn * specificity_net_tn * specificity_net_tn
-          + (2 * tn_x_tp * specificity_net_tn * specificity_net_tp + tp_x_tp * specificity_net_tp
-            * specificity_net_tp)), clusters) AS specificity_by_cluster,
-      tp_square * POWER(npv_net_tp, 2) + fp_square * POWER(npv_net_tp, 2)
-        + (fn_square * POWER(npv_net_fn, 2) + tn_square * POWER(npv_net_tn, 2)) AS npv_independent,
-      sqleval__clustered(fn_x_fn * npv_net_fn * npv_net_fn + 2 * fn_x_fp * npv_net_fn * npv_net_tp
-        + 2 * fn_x_tn * npv_net_fn * npv_net_tn
-        + (2 * fn_x_tp * npv_net_fn * npv_net_tp + fp_x_fp * npv_net_tp * npv_net_tp)
-        + (2 * fp_x_tn * npv_net_tp * npv_net_tn + 2 * fp_x_tp * npv_net_tp * npv_net_tp
-          + tn_x_tn * npv_net_tn * npv_net_tn + (2 * tn_x_tp * npv_net_tn * npv_net_tp
-            + tp_x_tp * npv_net_tp * npv_net_tp)), clusters) AS npv_by_cluster,
-      tp_square * POWER(fpr_net_tp, 2) + fp_square * POWER(fpr_net_fp, 2)
-        + (fn_square * POWER(fpr_net_tp, 2) + tn_square * POWER(fpr_net_tn, 2)) AS fpr_independent,
-      sqleval__clustered(fn_x_fn * fpr_net_tp * fpr_net_tp + 2 * fn_x_fp * fpr_net_tp * fpr_net_fp
-        + 2 * fn_x_tn * fpr_net_tp * fpr_net_tn
-        + (2 * fn_x_tp * fpr_net_tp * fpr_net_tp + fp_x_fp * fpr_net_fp * fpr_net_fp)
-        + (2 * fp_x_tn * fpr_net_fp * fpr_net_tn + 2 * fp_x_tp * fpr_net_fp * fpr_net_tp
-          + tn_x_tn * fpr_net_tn * fpr_net_tn + (2 * tn_x_tp * fpr_net_tn * fpr_net_tp
-            + tp_x_tp * fpr_net_tp * fpr_net_tp)), clusters) AS fpr_by_cluster,
-      tp_square * POWER(fnr_net_tp, 2) + fp_square * POWER(fnr_net_fp, 2)
-        + (fn_square * POWER(fnr_net_fn, 2) + tn_square * POWER(fnr_net_fp, 2)) AS fnr_independent,
-      sqleval__clustered(fn_x_fn * fnr_net_fn * fnr_net_fn + 2 * fn_x_fp * fnr_net_fn * fnr_net_fp
-        + 2 * fn_x_tn * fnr_net_fn * fnr_net_fp
-        + (2 * fn_x_tp * fnr_net_fn * fnr_net_tp + fp_x_fp * fnr_net_fp * fnr_net_fp)
-        + (2 * fp_x_tn * fnr_net_fp * fnr_net_fp + 2 * fp_x_tp * fnr_net_fp * fnr_net_tp
-          + tn_x_tn * fnr_net_fp * fnr_net_fp + (2 * tn_x_tp * fnr_net_fp * fnr_net_tp
-            + tp_x_tp * fnr_net_tp * fnr_net_tp)), clusters) AS fnr_by_cluster,
-      tp_square * POWER(fdr_net_tp, 2) + fp_square * POWER(fdr_net_fp, 2)
-        + (fn_square * POWER(fdr_net_fn, 2) + tn_square * POWER(fdr_net_fn, 2)) AS fdr_independent,
-      sqleval__clustered(fn_x_fn * fdr_net_fn * fdr_net_fn + 2 * fn_x_fp * fdr_net_fn * fdr_net_fp
-        + 2 * fn_x_tn * fdr_net_fn * fdr_net_fn
-        + (2 * fn_x_tp * fdr_net_fn * fdr_net_tp + fp_x_fp * fdr_net_fp * fdr_net_fp)
-        + (2 * fp_x_tn * fdr_net_fp * fdr_net_fn + 2 * fp_x_tp * fdr_net_fp * fdr_net_tp
-          + tn_x_tn * fdr_net_fn * fdr_net_fn + (2 * tn_x_tp * fdr_net_fn * fdr_net_tp
-            + tp_x_tp * fdr_net_tp * fdr_net_tp)), clusters) AS fdr_by_cluster,
-      tp_square * POWER(fbeta_net_tp, 2) + fp_square * POWER(fbeta_net_fp, 2) + (fn_square
-        * POWER(fbeta_net_fn, 2) + tn_square * POWER(fbeta_net_tn, 2)) AS fbeta_independent,
-      sqleval__clustered(fn_x_fn * fbeta_net_fn * fbeta_net_fn
-        + 2 * fn_x_fp * fbeta_net_fn * fbeta_net_fp + 2 * fn_x_tn * fbeta_net_fn * fbeta_net_tn
-        + (2 * fn_x_tp * fbeta_net_fn * fbeta_net_tp + fp_x_fp * fbeta_net_fp * fbeta_net_fp)
-        + (2 * fp_x_tn * fbeta_net_fp * fbeta_net_tn + 2 * fp_x_tp * fbeta_net_fp * fbeta_net_tp
-          + tn_x_tn * fbeta_net_tn * fbeta_net_tn + (2 * tn_x_tp * fbeta_net_tn * fbeta_net_tp
-            + tp_x_tp * fbeta_net_tp * fbeta_net_tp)), clusters) AS fbeta_by_cluster,
-      tp_square * POWER(kappa_net_tp, 2) + fp_square * POWER(kappa_net_fp, 2) + (fn_square
-        * POWER(kappa_net_fn, 2) + tn_square * POWER(kappa_net_tn, 2)) AS kappa_independent,
-      sqleval__clustered(fn_x_fn * kappa_net_fn * kappa_net_fn
-        + 2 * fn_x_fp * kappa_net_fn * kappa_net_fp + 2 * fn_x_tn * kappa_net_fn * kappa_net_tn
-        + (2 * fn_x_tp * kappa_net_fn * kappa_net_tp + fp_x_fp * kappa_net_fp * kappa_net_fp)
-        + (2 * fp_x_tn * kappa_net_fp * kappa_net_tn + 2 * fp_x_tp * kappa_net_fp * kappa_net_tp
-          + tn_x_tn * kappa_net_tn * kappa_net_tn + (2 * tn_x_tp * kappa_net_tn * kappa_net_tp
-            + tp_x_tp * kappa_net_tp * kappa_net_tp)), clusters) AS kappa_by_cluster,
-      tp_square * POWER(jaccard_net_tp, 2) + fp_square * POWER(jaccard_net_fp, 2) + (fn_square
-        * POWER(jaccard_net_fn, 2) + tn_square * POWER(jaccard_net_tn, 2)) AS jaccard_independent,
-      sqleval__clustered(fn_x_fn * jaccard_net_fn * jaccard_net_fn
-        + 2 * fn_x_fp * jaccard_net_fn * jaccard_net_fp
-        + 2 * fn_x_tn * jaccard_net_fn * jaccard_net_tn
-        + (2 * fn_x_tp * jaccard_net_fn * jaccard_net_tp + fp_x_fp * jaccard_net_fp * jaccard_net_fp)
-        + (2 * fp_x_tn * jaccard_net_fp * jaccard_net_tn
-          + 2 * fp_x_tp * jaccard_net_fp * jaccard_net_tp + tn_x_tn * jaccard_net_tn * jaccard_net_tn
-          + (2 * tn_x_tp * jaccard_net_tn * jaccard_net_tp
-            + tp_x_tp * jaccard_net_tp * jaccard_net_tp)), clusters) AS jaccard_by_cluster,
-      tp_square * POWER(youden_net_tp, 2) + fp_square * POWER(youden_net_fp, 2) + (fn_square
-        * POWER(youden_net_fn, 2) + tn_square * POWER(youden_net_tn, 2)) AS youden_independent,
-      sqleval__clustered(fn_x_fn * youden_net_fn * youden_net_fn
-        + 2 * fn_x_fp * youden_net_fn * youden_net_fp + 2 * fn_x_tn * youden_net_fn * youden_net_tn
-        + (2 * fn_x_tp * youden_net_fn * youden_net_tp + fp_x_fp * youden_net_fp * youden_net_fp)
-        + (2 * fp_x_tn * youden_net_fp * youden_net_tn + 2 * fp_x_tp * youden_net_fp * youden_net_tp
-          + tn_x_tn * youden_net_tn * youden_net_tn + (2 * tn_x_tp * youden_net_tn * youden_net_tp
-            + tp_x_tp * youden_net_tp * youden_net_tp)), clusters) AS youden_by_cluster,
-      tp_square * POWER(markedness_net_tp, 2) + fp_square * POWER(markedness_net_fp, 2)
-        + (fn_square * POWER(markedness_net_fn, 2)
-        + tn_square * POWER(markedness_net_tn, 2)) AS markedness_independent,
-      sqleval__clustered(fn_x_fn * markedness_net_fn * markedness_net_fn
-        + 2 * fn_x_fp * markedness_net_fn * markedness_net_fp
-        + 2 * fn_x_tn * markedness_net_fn * markedness_net_tn
-        + (2 * fn_x_tp * markedness_net_fn * markedness_net_tp
-          + fp_x_fp * markedness_net_fp * markedness_net_fp)
-        + (2 * fp_x_tn * markedness_net_fp * markedness_net_tn
-          + 2 * fp_x_tp * markedness_net_fp * markedness_net_tp
-          + tn_x_tn * markedness_net_tn * markedness_net_tn
-          + (2 * tn_x_tp * markedness_net_tn * markedness_net_tp
-            + tp_x_tp * markedness_net_tp * markedness_net_tp)), clusters) AS markedness_by_cluster,
-      tp_square * POWER(lr_positive_net_tp, 2) + fp_square * POWER(lr_positive_net_fp, 2)
-        + (fn_square * POWER(lr_positive_net_fn, 2)
-        + tn_square * POWER(lr_positive_net_tn, 2)) AS lr_positive_independent,
-      sqleval__clustered(fn_x_fn * lr_positive_net_fn * lr_positive_net_fn
-        + 2 * fn_x_fp * lr_positive_net_fn * lr_positive_net_fp
-        + 2 * fn_x_tn * lr_positive_net_fn * lr_positive_net_tn
-        + (2 * fn_x_tp * lr_positive_net_fn * lr_positive_net_tp
-          + fp_x_fp * lr_positive_net_fp * lr_positive_net_fp)
-        + (2 * fp_x_tn * lr_positive_net_fp * lr_positive_net_tn
-          + 2 * fp_x_tp * lr_positive_net_fp * lr_positive_net_tp
-          + tn_x_tn * lr_positive_net_tn * lr_positive_net_tn
-          + (2 * tn_x_tp * lr_positive_net_tn * lr_positive_net_tp + tp_x_tp * lr_positive_net_tp
-            * lr_positive_net_tp)), clusters) AS lr_positive_by_cluster,
-      tp_square * POWER(lr_negative_net_tp, 2) + fp_square * POWER(lr_negative_net_fp, 2)
-        + (fn_square * POWER(lr_negative_net_fn, 2)
-        + tn_square * POWER(lr_negative_net_tn, 2)) AS lr_negative_independent,
-      sqleval__clustered(fn_x_fn * lr_negative_net_fn * lr_negative_net_fn
-        + 2 * fn_x_fp * lr_negative_net_fn * lr_negative_net_fp
-        + 2 * fn_x_tn * lr_negative_net_fn * lr_negative_net_tn
-        + (2 * fn_x_tp * lr_negative_net_fn * lr_negative_net_tp
-          + fp_x_fp * lr_negative_net_fp * lr_negative_net_fp)
-        + (2 * fp_x_tn * lr_negative_net_fp * lr_negative_net_tn
-          + 2 * fp_x_tp * lr_negative_net_fp * lr_negative_net_tp
-          + tn_x_tn * lr_negative_net_tn * lr_negative_net_tn
-          + (2 * tn_x_tp * lr_negative_net_tn * lr_negative_net_tp + tp_x_tp * lr_negative_net_tp
-            * lr_negative_net_tp)), clusters) AS lr_negative_by_cluster,
-      tp_square * POWER(odds_ratio_net_tp, 2) + fp_square * POWER(odds_ratio_net_fp, 2)
-        + (fn_square * POWER(odds_ratio_net_fn, 2)
-        + tn_square * POWER(odds_ratio_net_tn, 2)) AS odds_ratio_independent,
-      sqleval__clustered(fn_x_fn * odds_ratio_net_fn * odds_ratio_net_fn
-        + 2 * fn_x_fp * odds_ratio_net_fn * odds_ratio_net_fp
-        + 2 * fn_x_tn * odds_ratio_net_fn * odds_ratio_net_tn
-        + (2 * fn_x_tp * odds_ratio_net_fn * odds_ratio_net_tp
-          + fp_x_fp * odds_ratio_net_fp * odds_ratio_net_fp)
-        + (2 * fp_x_tn * odds_ratio_net_fp * odds_ratio_net_tn
-          + 2 * fp_x_tp * odds_ratio_net_fp * odds_ratio_net_tp
-          + tn_x_tn * odds_ratio_net_tn * odds_ratio_net_tn
-          + (2 * tn_x_tp * odds_ratio_net_tn * odds_ratio_net_tp
-            + tp_x_tp * odds_ratio_net_tp * odds_ratio_net_tp)), clusters) AS odds_ratio_by_cluster,
-      tp_square * POWER(net_benefit_net_tp, 2) + fp_square * POWER(net_benefit_net_fp, 2)
-        + (fn_square * POWER(net_benefit_net_fn, 2)
-        + tn_square * POWER(net_benefit_net_tn, 2)) AS net_benefit_independent,
-      sqleval__clustered(fn_x_fn * net_benefit_net_fn * net_benefit_net_fn
-        + 2 * fn_x_fp * net_benefit_net_fn * net_benefit_net_fp
-        + 2 * fn_x_tn * net_benefit_net_fn * net_benefit_net_tn
-        + (2 * fn_x_tp * net_benefit_net_fn * net_benefit_net_tp
-          + fp_x_fp * net_benefit_net_fp * net_benefit_net_fp)
-        + (2 * fp_x_tn * net_benefit_net_fp * net_benefit_net_tn
-          + 2 * fp_x_tp * net_benefit_net_fp * net_benefit_net_tp
-          + tn_x_tn * net_benefit_net_tn * net_benefit_net_tn
-          + (2 * tn_x_tp * net_benefit_net_tn * net_benefit_net_tp + tp_x_tp * net_benefit_net_tp
-            * net_benefit_net_tp)), clusters) AS net_benefit_by_cluster,
-      gaps_squared / NULLIF(whole, 0) / NULLIF(whole, 0) AS ece_independent,
-      sqleval__clustered(gaps_x_gaps * (1::DOUBLE / NULLIF(whole, 0)) * (1::DOUBLE / NULLIF(whole, 0))
-        + 2 * gaps_x_mass * (1::DOUBLE / NULLIF(whole, 0))
-        * (-all_gaps / NULLIF(all_mass, 0) / NULLIF(whole, 0))
-        + mass_x_mass * (-all_gaps / NULLIF(all_mass, 0) / NULLIF(whole, 0))
-        * (-all_gaps / NULLIF(all_mass, 0) / NULLIF(whole, 0)), clusters) AS ece_by_cluster
-    FROM sqleval__net_slopes
-  ),
-  sqleval__counted AS (
-    SELECT * EXCLUDE (clusters), COALESCE(clusters, 0) AS clusters
-    FROM sqleval__variances
-  ),
-  sqleval__effects AS (
-    SELECT *,
-      -- The design effect: the variance with clusters over the variance of independent rows. If the
-      -- rows show no variance, it is the cluster size, so that each cluster counts as one case.
-      CASE WHEN tp_independent > POWER(1e-09 * tp_value, 2)
-        THEN tp_by_cluster / NULLIF(tp_independent, 0) ELSE cluster_size END AS tp_observed_effect,
-      CASE WHEN fp_independent > POWER(1e-09 * fp_value, 2)
-        THEN fp_by_cluster / NULLIF(fp_independent, 0) ELSE cluster_size END AS fp_observed_effect,
-      CASE WHEN fn_independent > POWER(1e-09 * fn_value, 2)
-        THEN fn_by_cluster / NULLIF(fn_independent, 0) ELSE cluster_size END AS fn_observed_effect,
-      CASE WHEN tn_independent > POWER(1e-09 * tn_value, 2)
-        THEN tn_by_cluster / NULLIF(tn_independent, 0) ELSE cluster_size END AS tn_observed_effect,
-      CASE WHEN prevalence_independent > POWER(1e-09 * prevalence_value, 2) THEN prevalence_by_cluster
-        / NULLIF(prevalence_independent, 0) ELSE cluster_size END AS prevalence_observed_effect,
-      CASE WHEN accuracy_independent > POWER(1e-09 * accuracy_value, 2) THEN accuracy_by_cluster
-        / NULLIF(accuracy_independent, 0) ELSE cluster_size END AS accuracy_observed_effect,
-      CASE WHEN balanced_accuracy_independent > POWER(1e-09 * balanced_accuracy_value, 2)
-        THEN balanced_accuracy_by_cluster / NULLIF(balanced_accuracy_independent, 0)
-        ELSE cluster_size END AS balanced_accuracy_observed_effect,
-      CASE WHEN precision_independent > POWER(1e-09 * precision_value, 2) THEN precision_by_cluster
-        / NULLIF(precision_independent, 0) ELSE cluster_size END AS precision_observed_effect,
-      CASE WHEN recall_independent > POWER(1e-09 * recall_value, 2) THEN recall_by_cluster
-        / NULLIF(recall_independent, 0) ELSE cluster_size END AS recall_observed_effect,
-      CASE WHEN f1_independent > POWER(1e-09 * f1_value, 2)
-        THEN f1_by_cluster / NULLIF(f1_independent, 0) ELSE cluster_size END AS f1_observed_effect,
-      CASE WHEN mcc_independent > POWER(1e-09 * mcc_value, 2)
-        THEN mcc_by_cluster / NULLIF(mcc_independent, 0) ELSE cluster_size END AS mcc_observed_effect,
-      CASE WHEN lift_independent > POWER(1e-09 * lift_value, 2) THEN lift_by_cluster
-        / NULLIF(lift_independent, 0) ELSE cluster_size END AS lift_observed_effect,
-      CASE WHEN roc_auc_variance > POWER(1e-09 * roc_auc_value, 2) THEN roc_auc_by_cluster
-        / NULLIF(roc_auc_variance, 0) ELSE cluster_size END AS roc_auc_observed_effect,
-      CASE WHEN average_precision_variance > POWER(1e-09 * average_precision_value, 2)
-        THEN average_precision_by_cluster / NULLIF(average_precision_variance, 0)
-        ELSE cluster_size END AS average_precision_observed_effect,
-      CASE WHEN log_loss_variance > POWER(1e-09 * log_loss_value, 2) THEN log_loss_by_cluster
-        / NULLIF(log_loss_variance, 0) ELSE cluster_size END AS log_loss_observed_effect,
-      CASE WHEN brier_variance > POWER(1e-09 * brier_value, 2) THEN brier_by_cluster
-        / NULLIF(brier_variance, 0) ELSE cluster_size END AS brier_observed_effect,
-      CASE WHEN flagged_independent > POWER(1e-09 * flagged_value, 2) THEN flagged_by_cluster
-        / NULLIF(flagged_independent, 0) ELSE cluster_size END AS flagged_observed_effect,
-      CASE WHEN flagged_rate_independent > POWER(1e-09 * flagged_rate_value, 2)
-        THEN flagged_rate_by_cluster / NULLIF(flagged_rate_independent, 0)
-        ELSE cluster_size END AS flagged_rate_observed_effect,
-      CASE WHEN specificity_independent > POWER(1e-09 * specificity_value, 2)
-        THEN specificity_by_cluster / NULLIF(specificity_independent, 0)
-        ELSE cluster_size END AS specificity_observed_effect,
-      CASE WHEN npv_independent > POWER(1e-09 * npv_value, 2)
-        THEN npv_by_cluster / NULLIF(npv_independent, 0) ELSE cluster_size END AS npv_observed_effect,
-      CASE WHEN fpr_independent > POWER(1e-09 * fpr_value, 2)
-        THEN fpr_by_cluster / NULLIF(fpr_independent, 0) ELSE cluster_size END AS fpr_observed_effect,
-      CASE WHEN fnr_independent > POWER(1e-09 * fnr_value, 2)
-        THEN fnr_by_cluster / NULLIF(fnr_independent, 0) ELSE cluster_size END AS fnr_observed_effect,
-      CASE WHEN fdr_independent > POWER(1e-09 * fdr_value, 2)
-        THEN fdr_by_cluster / NULLIF(fdr_independent, 0) ELSE cluster_size END AS fdr_observed_effect,
-      CASE WHEN fbeta_independent > POWER(1e-09 * fbeta_value, 2) THEN fbeta_by_cluster
-        / NULLIF(fbeta_independent, 0) ELSE cluster_size END AS fbeta_observed_effect,
-      CASE WHEN kappa_independent > POWER(1e-09 * kappa_value, 2) THEN kappa_by_cluster
-        / NULLIF(kappa_independent, 0) ELSE cluster_size END AS kappa_observed_effect,
-      CASE WHEN jaccard_independent > POWER(1e-09 * jaccard_value, 2) THEN jaccard_by_cluster
-        / NULLIF(jaccard_independent, 0) ELSE cluster_size END AS jaccard_observed_effect,
-      CASE WHEN youden_independent > POWER(1e-09 * youden_value, 2) THEN youden_by_cluster
-        / NULLIF(youden_independent, 0) ELSE cluster_size END AS youden_observed_effect,
-      CASE WHEN markedness_independent > POWER(1e-09 * markedness_value, 2) THEN markedness_by_cluster
-        / NULLIF(markedness_independent, 0) ELSE cluster_size END AS markedness_observed_effect,
-      CASE WHEN lr_positive_independent > POWER(1e-09 * lr_positive_value, 2)
-        THEN lr_positive_by_cluster / NULLIF(lr_positive_independent, 0)
-        ELSE cluster_size END AS lr_positive_observed_effect,
-      CASE WHEN lr_negative_independent > POWER(1e-09 * lr_negative_value, 2)
-        THEN lr_negative_by_cluster / NULLIF(lr_negative_independent, 0)
-        ELSE cluster_size END AS lr_negative_observed_effect,
-      CASE WHEN odds_ratio_independent > POWER(1e-09 * odds_ratio_value, 2) THEN odds_ratio_by_cluster
-        / NULLIF(odds_ratio_independent, 0) ELSE cluster_size END AS odds_ratio_observed_effect,
-      CASE WHEN net_benefit_independent > POWER(1e-09 * net_benefit_value, 2)
-        THEN net_benefit_by_cluster / NULLIF(net_benefit_independent, 0)
-        ELSE cluster_size END AS net_benefit_observed_effect,
-      CASE WHEN roc_auc_variance > POWER(1e-09 * gini_value, 2) THEN roc_auc_by_cluster
-        / NULLIF(roc_auc_variance, 0) ELSE cluster_size END AS gini_observed_effect,
-      CASE WHEN roc_auc_variance > POWER(1e-09 * ks_value, 2) THEN roc_auc_by_cluster
-        / NULLIF(roc_auc_variance, 0) ELSE cluster_size END AS ks_observed_effect,
-      CASE WHEN ece_independent > POWER(1e-09 * ece_value, 2)
-        THEN ece_by_cluster / NULLIF(ece_independent, 0) ELSE cluster_size END AS ece_observed_effect
-    FROM sqleval__counted
-  ),
-  sqleval__effects_2 AS (
-    SELECT *,
-      CASE WHEN (ci_method = 'classic') THEN tp_observed_effect
-        ELSE sqleval__with_design_effect(tp_observed_effect, 1, cluster_imbalance) END AS tp_effect,
-      CASE WHEN (ci_method = 'classic') THEN fp_observed_effect
-        ELSE sqleval__with_design_effect(fp_observed_effect, 1, cluster_imbalance) END AS fp_effect,
-      CASE WHEN (ci_method = 'classic') THEN fn_observed_effect
-        ELSE sqleval__with_design_effect(fn_observed_effect, 1, cluster_imbalance) END AS fn_effect,
-      CASE WHEN (ci_method = 'classic') THEN tn_observed_effect
-        ELSE sqleval__with_design_effect(tn_observed_effect, 1, cluster_imbalance) END AS tn_effect,
-      CASE WHEN (ci_method = 'classic') THEN prevalence_observed_effect
-        ELSE sqleval__with_design_effect(prevalence_observed_effect, 1, cluster_imbalance)
-        END AS prevalence_effect,
-      CASE WHEN (ci_method = 'classic') THEN accuracy_observed_effect
-        ELSE sqleval__with_design_effect(accuracy_observed_effect, 1, cluster_imbalance)
-        END AS accuracy_effect,
-      CASE WHEN (ci_method = 'classic') THEN balanced_accuracy_observed_effect
-        ELSE sqleval__with_design_effect(balanced_accuracy_observed_effect, 1, cluster_imbalance)
-        END AS balanced_accuracy_effect,
-      CASE WHEN (ci_method = 'classic') THEN precision_observed_effect
-        ELSE sqleval__with_design_effect(precision_observed_effect, 1, cluster_imbalance)
-        END AS precision_effect,
-      CASE WHEN (ci_method = 'classic') THEN recall_observed_effect
-        ELSE sqleval__with_design_effect(recall_observed_effect, 1, cluster_imbalance)
-        END AS recall_effect,
-      CASE WHEN (ci_method = 'classic') THEN f1_observed_effect
-        ELSE sqleval__with_design_effect(f1_observed_effect, 1, cluster_imbalance) END AS f1_effect,
-      CASE WHEN (ci_method = 'classic') THEN mcc_observed_effect
-        ELSE sqleval__with_design_effect(mcc_observed_effect, 1, cluster_imbalance) END AS mcc_effect,
-      CASE WHEN (ci_method = 'classic') THEN lift_observed_effect
-        ELSE sqleval__with_design_effect(lift_observed_effect, 1, cluster_imbalance)
-        END AS lift_effect,
-      CASE WHEN (ci_method = 'classic') THEN roc_auc_observed_effect
-        ELSE sqleval__with_design_effect(roc_auc_observed_effect, 1, cluster_imbalance)
-        END AS roc_auc_effect,
-      CASE WHEN (ci_method = 'classic') THEN average_precision_observed_effect
-        ELSE sqleval__with_design_effect(average_precision_observed_effect, 1, cluster_imbalance)
-        END AS average_precision_effect,
-      CASE WHEN (ci_method = 'classic') THEN log_loss_observed_effect
-        ELSE sqleval__with_design_effect(log_loss_observed_effect, 1, cluster_imbalance)
-        END AS log_loss_effect,
-      CASE WHEN (ci_method = 'classic') THEN brier_observed_effect
-        ELSE sqleval__with_design_effect(brier_observed_effect, 1, cluster_imbalance)
-        END AS brier_effect,
-      CASE WHEN (ci_method = 'classic') THEN flagged_observed_effect
-        ELSE sqleval__with_design_effect(flagged_observed_effect, 1, cluster_imbalance)
-        END AS flagged_effect,
-      CASE WHEN (ci_method = 'classic') THEN flagged_rate_observed_effect
-        ELSE sqleval__with_design_effect(flagged_rate_observed_effect, 1, cluster_imbalance)
-        END AS flagged_rate_effect,
-      CASE WHEN (ci_method = 'classic') THEN specificity_observed_effect
-        ELSE sqleval__with_design_effect(specificity_observed_effect, 1, cluster_imbalance)
-        END AS specificity_effect,
-      CASE WHEN (ci_method = 'classic') THEN npv_observed_effect
-        ELSE sqleval__with_design_effect(npv_observed_effect, 1, cluster_imbalance) END AS npv_effect,
-      CASE WHEN (ci_method = 'classic') THEN fpr_observed_effect
-        ELSE sqleval__with_design_effect(fpr_observed_effect, 1, cluster_imbalance) END AS fpr_effect,
-      CASE WHEN (ci_method = 'classic') THEN fnr_observed_effect
-        ELSE sqleval__with_design_effect(fnr_observed_effect, 1, cluster_imbalance) END AS fnr_effect,
-      CASE WHEN (ci_method = 'classic') THEN fdr_observed_effect
-        ELSE sqleval__with_design_effect(fdr_observed_effect, 1, cluster_imbalance) END AS fdr_effect,
-      CASE WHEN (ci_method = 'classic') THEN fbeta_observed_effect
-        ELSE sqleval__with_design_effect(fbeta_observed_effect, 1, cluster_imbalance)
-        END AS fbeta_effect,
-      CASE WHEN (ci_method = 'classic') THEN kappa_observed_effect
-        ELSE sqleval__with_design_effect(kappa_observed_effect, 1, cluster_imbalance)
-        END AS kappa_effect,
-      CASE WHEN (ci_method = 'classic') THEN jaccard_observed_effect
-        ELSE sqleval__with_design_effect(jaccard_observed_effect, 1, cluster_imbalance)
-        END AS jaccard_effect,
-      CASE WHEN (ci_method = 'classic') THEN youden_observed_effect
-        ELSE sqleval__with_design_effect(youden_observed_effect, 1, cluster_imbalance)
-        END AS youden_effect,
-      CASE WHEN (ci_method = 'classic') THEN markedness_observed_effect
-        ELSE sqleval__with_design_effect(markedness_observed_effect, 1, cluster_imbalance)
-        END AS markedness_effect,
-      CASE WHEN (ci_method = 'classic') THEN lr_positive_observed_effect
-        ELSE sqleval__with_design_effect(lr_positive_observed_effect, 1, cluster_imbalance)
-        END AS lr_positive_effect,
-      CASE WHEN (ci_method = 'classic') THEN lr_negative_observed_effect
-        ELSE sqleval__with_design_effect(lr_negative_observed_effect, 1, cluster_imbalance)
-        END AS lr_negative_effect,
-      CASE WHEN (ci_method = 'classic') THEN odds_ratio_observed_effect
-        ELSE sqleval__with_design_effect(odds_ratio_observed_effect, 1, cluster_imbalance)
-        END AS odds_ratio_effect,
-      CASE WHEN (ci_method = 'classic') THEN net_benefit_observed_effect
-        ELSE sqleval__with_design_effect(net_benefit_observed_effect, 1, cluster_imbalance)
-        END AS net_benefit_effect,
-      CASE WHEN (ci_method = 'classic') THEN gini_observed_effect
-        ELSE sqleval__with_design_effect(gini_observed_effect, 1, cluster_imbalance)
-        END AS gini_effect,
-      CASE WHEN (ci_method = 'classic') THEN ks_observed_effect
-        ELSE sqleval__with_design_effect(ks_observed_effect, 1, cluster_imbalance) END AS ks_effect,
-      CASE WHEN (ci_method = 'classic') THEN ece_observed_effect
-        ELSE sqleval__with_design_effect(ece_observed_effect, 1, cluster_imbalance) END AS ece_effect
-    FROM sqleval__effects
-  ),
-  sqleval__freedoms AS (
-    SELECT *, clusters - 1 AS freedom
-    FROM sqleval__effects_2
-  ),
-  -- Sets z to the quantile of Student's t. With 1 or 2 degrees of freedom it has a closed form. With
-  -- more, Hill's series gives it to five digits, at a confidence of up to 0.999.
   sqleval__student AS (
     SELECT *,
-      sqleval__z(ci, ci_method) * sqleval__z(ci, ci_method) AS z2,
-      CASE WHEN freedom >= 1 THEN freedom - 0.5::DOUBLE END AS t_a
-    FROM sqleval__freedoms
+      -- Sets z to the quantile of Student's t. With 1 or 2 degrees of freedom it has a closed form.
+      -- With more, Hill's series gives it to five digits, at a confidence of up to 0.999.
+      sqleval__z(ci, ci_method) * sqleval__z(ci, ci_method) AS among_positives_z2,
+      CASE WHEN among_positives_freedom >= 1
+        THEN among_positives_freedom - 0.5::DOUBLE END AS among_positives_t_a,
+      CASE WHEN among_negatives_freedom >= 1
+        THEN among_negatives_freedom - 0.5::DOUBLE END AS among_negatives_t_a,
+      CASE WHEN among_flagged_freedom >= 1
+        THEN among_flagged_freedom - 0.5::DOUBLE END AS among_flagged_t_a,
+      CASE WHEN among_unflagged_freedom >= 1
+        THEN among_unflagged_freedom - 0.5::DOUBLE END AS among_unflagged_t_a,
+      CASE WHEN among_labeled_freedom >= 1
+        THEN among_labeled_freedom - 0.5::DOUBLE END AS among_labeled_t_a,
+      CASE WHEN among_scored_freedom >= 1
+        THEN among_scored_freedom - 0.5::DOUBLE END AS among_scored_t_a,
+      CASE WHEN among_classes_freedom >= 1
+        THEN among_classes_freedom - 0.5::DOUBLE END AS among_classes_t_a,
+      CASE WHEN equal_freedom >= 1 THEN equal_freedom - 0.5::DOUBLE END AS equal_t_a
+    FROM sqleval__clusters_4
   ),
   sqleval__student_2 AS (
-    SELECT *, 48 * t_a * t_a AS t_b,
-      95.28::DOUBLE + z2 * (1.639::DOUBLE + z2 * 1.051::DOUBLE) - (43.59::DOUBLE + z2
-        * (4.307::DOUBLE - z2 * (0.6911::DOUBLE - z2 * 0.0688::DOUBLE))) / NULLIF(t_a, 0) AS t_tail
+    SELECT *,
+      48 * among_positives_t_a * among_positives_t_a AS among_positives_t_b,
+      95.28::DOUBLE + among_positives_z2 * (1.639::DOUBLE + among_positives_z2 * 1.051::DOUBLE)
+        - (43.59::DOUBLE + among_positives_z2
+        * (4.307::DOUBLE - among_positives_z2 * (0.6911::DOUBLE - among_positives_z2
+            * 0.0688::DOUBLE))) / NULLIF(among_positives_t_a, 0) AS among_positives_t_tail,
+      48 * among_negatives_t_a * among_negatives_t_a AS among_negatives_t_b,
+      95.28::DOUBLE + among_positives_z2 * (1.639::DOUBLE + among_positives_z2 * 1.051::DOUBLE)
+        - (43.59::DOUBLE + among_positives_z2
+        * (4.307::DOUBLE - among_positives_z2 * (0.6911::DOUBLE - among_positives_z2
+            * 0.0688::DOUBLE))) / NULLIF(among_negatives_t_a, 0) AS among_negatives_t_tail,
+      48 * among_flagged_t_a * among_flagged_t_a AS among_flagged_t_b,
+      95.28::DOUBLE + among_positives_z2 * (1.639::DOUBLE + among_positives_z2 * 1.051::DOUBLE)
+        - (43.59::DOUBLE + among_positives_z2
+        * (4.307::DOUBLE - among_positives_z2 * (0.6911::DOUBLE - among_positives_z2
+            * 0.0688::DOUBLE))) / NULLIF(among_flagged_t_a, 0) AS among_flagged_t_tail,
+      48 * among_unflagged_t_a * among_unflagged_t_a AS among_unflagged_t_b,
+      95.28::DOUBLE + among_positives_z2 * (1.639::DOUBLE + among_positives_z2 * 1.051::DOUBLE)
+        - (43.59::DOUBLE + among_positives_z2
+        * (4.307::DOUBLE - among_positives_z2 * (0.6911::DOUBLE - among_positives_z2
+            * 0.0688::DOUBLE))) / NULLIF(among_unflagged_t_a, 0) AS among_unflagged_t_tail,
+      48 * among_labeled_t_a * among_labeled_t_a AS among_labeled_t_b,
+      95.28::DOUBLE + among_positives_z2 * (1.639::DOUBLE + among_positives_z2 * 1.051::DOUBLE)
+        - (43.59::DOUBLE + among_positives_z2
+        * (4.307::DOUBLE - among_positives_z2 * (0.6911::DOUBLE - among_positives_z2
+            * 0.0688::DOUBLE))) / NULLIF(among_labeled_t_a, 0) AS among_labeled_t_tail,
+      48 * among_scored_t_a * among_scored_t_a AS among_scored_t_b,
+      95.28::DOUBLE + among_positives_z2 * (1.639::DOUBLE + among_positives_z2 * 1.051::DOUBLE)
+        - (43.59::DOUBLE + among_positives_z2
+        * (4.307::DOUBLE - among_positives_z2 * (0.6911::DOUBLE - among_positives_z2
+            * 0.0688::DOUBLE))) / NULLIF(among_scored_t_a, 0) AS among_scored_t_tail,
+      48 * among_classes_t_a * among_classes_t_a AS among_classes_t_b,
+      95.28::DOUBLE + among_positives_z2 * (1.639::DOUBLE + among_positives_z2 * 1.051::DOUBLE)
+        - (43.59::DOUBLE + among_positives_z2
+        * (4.307::DOUBLE - among_positives_z2 * (0.6911::DOUBLE - among_positives_z2
+            * 0.0688::DOUBLE))) / NULLIF(among_classes_t_a, 0) AS among_classes_t_tail,
+      48 * equal_t_a * equal_t_a AS equal_t_b,
+      95.28::DOUBLE + among_positives_z2 * (1.639::DOUBLE + among_positives_z2 * 1.051::DOUBLE)
+        - (43.59::DOUBLE + among_positives_z2 * (4.307::DOUBLE - among_positives_z2 * (0.6911::DOUBLE
+            - among_positives_z2 * 0.0688::DOUBLE))) / NULLIF(equal_t_a, 0) AS equal_t_tail
     FROM sqleval__student
   ),
   sqleval__student_3 AS (
     SELECT *,
-      1 - (z2 + 3) / NULLIF(t_b, 0) + (94.5::DOUBLE + z2 * (36 + z2
-          * (6.3::DOUBLE + z2 * 0.4::DOUBLE))) / NULLIF(t_b, 0) / NULLIF(t_b + t_tail, 0) AS t_series
+      1 - (among_positives_z2 + 3) / NULLIF(among_positives_t_b, 0)
+        + (94.5::DOUBLE + among_positives_z2
+        * (36 + among_positives_z2 * (6.3::DOUBLE + among_positives_z2 * 0.4::DOUBLE)))
+        / NULLIF(among_positives_t_b, 0)
+        / NULLIF(among_positives_t_b + among_positives_t_tail, 0) AS among_positives_t_series,
+      1 - (among_positives_z2 + 3) / NULLIF(among_negatives_t_b, 0)
+        + (94.5::DOUBLE + among_positives_z2
+        * (36 + among_positives_z2 * (6.3::DOUBLE + among_positives_z2 * 0.4::DOUBLE)))
+        / NULLIF(among_negatives_t_b, 0)
+        / NULLIF(among_negatives_t_b + among_negatives_t_tail, 0) AS among_negatives_t_series,
+      1 - (among_positives_z2 + 3) / NULLIF(among_flagged_t_b, 0)
+        + (94.5::DOUBLE + among_positives_z2
+        * (36 + among_positives_z2 * (6.3::DOUBLE + among_positives_z2 * 0.4::DOUBLE)))
+        / NULLIF(among_flagged_t_b, 0) / NULLIF(among_flagged_t_b + among_flagged_t_tail,
+        0) AS among_flagged_t_series,
+      1 - (among_positives_z2 + 3) / NULLIF(among_unflagged_t_b, 0)
+        + (94.5::DOUBLE + among_positives_z2
+        * (36 + among_positives_z2 * (6.3::DOUBLE + among_positives_z2 * 0.4::DOUBLE)))
+        / NULLIF(among_unflagged_t_b, 0)
+        / NULLIF(among_unflagged_t_b + among_unflagged_t_tail, 0) AS among_unflagged_t_series,
+      1 - (among_positives_z2 + 3) / NULLIF(among_labeled_t_b, 0)
+        + (94.5::DOUBLE + among_positives_z2
+        * (36 + among_positives_z2 * (6.3::DOUBLE + among_positives_z2 * 0.4::DOUBLE)))
+        / NULLIF(among_labeled_t_b, 0) / NULLIF(among_labeled_t_b + among_labeled_t_tail,
+        0) AS among_labeled_t_series,
+      1 - (among_positives_z2 + 3) / NULLIF(among_scored_t_b, 0)
+        + (94.5::DOUBLE + among_positives_z2
+        * (36 + among_positives_z2 * (6.3::DOUBLE + among_positives_z2 * 0.4::DOUBLE)))
+        / NULLIF(among_scored_t_b, 0) / NULLIF(among_scored_t_b + among_scored_t_tail,
+        0) AS among_scored_t_series,
+      1 - (among_positives_z2 + 3) / NULLIF(among_classes_t_b, 0)
+        + (94.5::DOUBLE + among_positives_z2
+        * (36 + among_positives_z2 * (6.3::DOUBLE + among_positives_z2 * 0.4::DOUBLE)))
+        / NULLIF(among_classes_t_b, 0) / NULLIF(among_classes_t_b + among_classes_t_tail,
+        0) AS among_classes_t_series,
+      1 - (among_positives_z2 + 3) / NULLIF(equal_t_b, 0)
+        + (94.5::DOUBLE + among_positives_z2
+        * (36 + among_positives_z2 * (6.3::DOUBLE + among_positives_z2 * 0.4::DOUBLE)))
+        / NULLIF(equal_t_b, 0) / NULLIF(equal_t_b + equal_t_tail, 0) AS equal_t_series
     FROM sqleval__student_2
   ),
   sqleval__student_4 AS (
     SELECT *,
-      sqleval__clip(z2 * t_series * t_series / NULLIF(t_a, 0), 0, 200) AS t_log
+      sqleval__clip(among_positives_z2 * among_positives_t_series * among_positives_t_series
+        / NULLIF(among_positives_t_a, 0), 0, 200) AS among_positives_t_log,
+      sqleval__clip(among_positives_z2 * among_negatives_t_series * among_negatives_t_series
+        / NULLIF(among_negatives_t_a, 0), 0, 200) AS among_negatives_t_log,
+      sqleval__clip(among_positives_z2 * among_flagged_t_series * among_flagged_t_series
+        / NULLIF(among_flagged_t_a, 0), 0, 200) AS among_flagged_t_log,
+      sqleval__clip(among_positives_z2 * among_unflagged_t_series * among_unflagged_t_series
+        / NULLIF(among_unflagged_t_a, 0), 0, 200) AS among_unflagged_t_log,
+      sqleval__clip(among_positives_z2 * among_labeled_t_series * among_labeled_t_series
+        / NULLIF(among_labeled_t_a, 0), 0, 200) AS among_labeled_t_log,
+      sqleval__clip(among_positives_z2 * among_scored_t_series * among_scored_t_series
+        / NULLIF(among_scored_t_a, 0), 0, 200) AS among_scored_t_log,
+      sqleval__clip(among_positives_z2 * among_classes_t_series * among_classes_t_series
+        / NULLIF(among_classes_t_a, 0), 0, 200) AS among_classes_t_log,
+      sqleval__clip(among_positives_z2 * equal_t_series * equal_t_series / NULLIF(equal_t_a, 0), 0,
+        200) AS equal_t_log
     FROM sqleval__student_3
   ),
   sqleval__student_5 AS (
     SELECT *,
-      CASE WHEN freedom = 1 THEN TAN('1.5707963267948966'::DOUBLE * ci)
-        WHEN freedom = 2 THEN ci * SQRT(2 / NULLIF(1 - ci * ci, 0))
-        WHEN t_log < 0.01::DOUBLE THEN SQRT(freedom * t_log * (1 + t_log / 2
-            * (1 + t_log / 3 * (1 + t_log / 4)))) ELSE SQRT(freedom * (EXP(t_log) - 1)) END AS z
+      CASE WHEN among_positives_freedom = 1 THEN TAN('1.5707963267948966'::DOUBLE * ci)
+        WHEN among_positives_freedom = 2 THEN ci * SQRT(2 / NULLIF(1 - ci * ci, 0))
+        WHEN among_positives_t_log < 0.01::DOUBLE
+        THEN SQRT(among_positives_freedom * among_positives_t_log
+          * (1 + among_positives_t_log / 2
+            * (1 + among_positives_t_log / 3 * (1 + among_positives_t_log / 4))))
+        ELSE SQRT(among_positives_freedom * (EXP(among_positives_t_log) - 1))
+        END AS among_positives_z,
+      CASE WHEN among_negatives_freedom = 1 THEN TAN('1.5707963267948966'::DOUBLE * ci)
+        WHEN among_negatives_freedom = 2 THEN ci * SQRT(2 / NULLIF(1 - ci * ci, 0))
+        WHEN among_negatives_t_log < 0.01::DOUBLE
+        THEN SQRT(among_negatives_freedom * among_negatives_t_log
+          * (1 + among_negatives_t_log / 2
+            * (1 + among_negatives_t_log / 3 * (1 + among_negatives_t_log / 4))))
+        ELSE SQRT(among_negatives_freedom * (EXP(among_negatives_t_log) - 1))
+        END AS among_negatives_z,
+      CASE WHEN among_flagged_freedom = 1 THEN TAN('1.5707963267948966'::DOUBLE * ci)
+        WHEN among_flagged_freedom = 2 THEN ci * SQRT(2 / NULLIF(1 - ci * ci, 0))
+        WHEN among_flagged_t_log < 0.01::DOUBLE
+        THEN SQRT(among_flagged_freedom * among_flagged_t_log
+          * (1 + among_flagged_t_log / 2 * (1
+              + among_flagged_t_log / 3 * (1 + among_flagged_t_log / 4))))
+        ELSE SQRT(among_flagged_freedom * (EXP(among_flagged_t_log) - 1)) END AS among_flagged_z,
+      CASE WHEN among_unflagged_freedom = 1 THEN TAN('1.5707963267948966'::DOUBLE * ci)
+        WHEN among_unflagged_freedom = 2 THEN ci * SQRT(2 / NULLIF(1 - ci * ci, 0))
+        WHEN among_unflagged_t_log < 0.01::DOUBLE
+        THEN SQRT(among_unflagged_freedom * among_unflagged_t_log
+          * (1 + among_unflagged_t_log / 2
+            * (1 + among_unflagged_t_log / 3 * (1 + among_unflagged_t_log / 4))))
+        ELSE SQRT(among_unflagged_freedom * (EXP(among_unflagged_t_log) - 1))
+        END AS among_unflagged_z,
+      CASE WHEN among_labeled_freedom = 1 THEN TAN('1.5707963267948966'::DOUBLE * ci)
+        WHEN among_labeled_freedom = 2 THEN ci * SQRT(2 / NULLIF(1 - ci * ci, 0))
+        WHEN among_labeled_t_log < 0.01::DOUBLE
+        THEN SQRT(among_labeled_freedom * among_labeled_t_log
+          * (1 + among_labeled_t_log / 2 * (1
+              + among_labeled_t_log / 3 * (1 + among_labeled_t_log / 4))))
+        ELSE SQRT(among_labeled_freedom * (EXP(among_labeled_t_log) - 1)) END AS among_labeled_z,
+      CASE WHEN among_scored_freedom = 1 THEN TAN('1.5707963267948966'::DOUBLE * ci)
+        WHEN among_scored_freedom = 2 THEN ci * SQRT(2 / NULLIF(1 - ci * ci, 0))
+        WHEN among_scored_t_log < 0.01::DOUBLE
+        THEN SQRT(among_scored_freedom * among_scored_t_log
+          * (1 + among_scored_t_log / 2 * (1
+              + among_scored_t_log / 3 * (1 + among_scored_t_log / 4))))
+        ELSE SQRT(among_scored_freedom * (EXP(among_scored_t_log) - 1)) END AS among_scored_z,
+      CASE WHEN among_classes_freedom = 1 THEN TAN('1.5707963267948966'::DOUBLE * ci)
+        WHEN among_classes_freedom = 2 THEN ci * SQRT(2 / NULLIF(1 - ci * ci, 0))
+        WHEN among_classes_t_log < 0.01::DOUBLE
+        THEN SQRT(among_classes_freedom * among_classes_t_log
+          * (1 + among_classes_t_log / 2 * (1
+              + among_classes_t_log / 3 * (1 + among_classes_t_log / 4))))
+        ELSE SQRT(among_classes_freedom * (EXP(among_classes_t_log) - 1)) END AS among_classes_z,
+      CASE WHEN equal_freedom = 1 THEN TAN('1.5707963267948966'::DOUBLE * ci)
+        WHEN equal_freedom = 2 THEN ci * SQRT(2 / NULLIF(1 - ci * ci, 0))
+        WHEN equal_t_log < 0.01::DOUBLE
+        THEN SQRT(equal_freedom * equal_t_log
+          * (1 + equal_t_log / 2 * (1 + equal_t_log / 3 * (1 + equal_t_log / 4))))
+        ELSE SQRT(equal_freedom * (EXP(equal_t_log) - 1)) END AS equal_z
     FROM sqleval__student_4
+  ),
+  sqleval__with_narrowed AS (
+    SELECT sqleval__spreads.*, sqleval__student_5.* EXCLUDE (group_1)
+    FROM sqleval__spreads
+    LEFT JOIN sqleval__student_5 ON sqleval__spreads.group_1 IS NOT DISTINCT FROM sqleval__student_5.group_1
+  ),
+  sqleval__counted AS (
+    SELECT * EXCLUDE (clusters), equal_z AS z, COALESCE(clusters, 0) AS clusters
+    FROM sqleval__with_narrowed
+  ),
+  sqleval__effects AS (
+    SELECT *,
+      -- The design effect (Kish 1965): the variance with clusters over that of independent rows. The
+      -- adjusted method keeps it at 1 or more. If the rows show no variance, it is the cluster size,
+      -- so that each cluster counts as one case.
+      CASE WHEN tp_by_row > POWER(1e-09 * tp_value, 2)
+        THEN sqleval__clustered(tp_pull_squares, clusters, (ci_method = 'classic'))
+        / NULLIF(tp_by_row, 0) ELSE cluster_size END AS tp_observed_effect,
+      CASE WHEN fp_by_row > POWER(1e-09 * fp_value, 2)
+        THEN sqleval__clustered(fp_pull_squares, clusters, (ci_method = 'classic'))
+        / NULLIF(fp_by_row, 0) ELSE cluster_size END AS fp_observed_effect,
+      CASE WHEN fn_by_row > POWER(1e-09 * fn_value, 2)
+        THEN sqleval__clustered(fn_pull_squares, clusters, (ci_method = 'classic'))
+        / NULLIF(fn_by_row, 0) ELSE cluster_size END AS fn_observed_effect,
+      CASE WHEN tn_by_row > POWER(1e-09 * tn_value, 2)
+        THEN sqleval__clustered(tn_pull_squares, clusters, (ci_method = 'classic'))
+        / NULLIF(tn_by_row, 0) ELSE cluster_size END AS tn_observed_effect,
+      CASE WHEN prevalence_by_row > POWER(1e-09 * prevalence_value, 2)
+        THEN sqleval__clustered(prevalence_pull_squares, clusters, (ci_method = 'classic'))
+        / NULLIF(prevalence_by_row, 0) ELSE cluster_size END AS prevalence_observed_effect,
+      CASE WHEN accuracy_by_row > POWER(1e-09 * accuracy_value, 2)
+        THEN sqleval__clustered(accuracy_pull_squares, clusters, (ci_method = 'classic'))
+        / NULLIF(accuracy_by_row, 0) ELSE cluster_size END AS accuracy_observed_effect,
+      CASE WHEN balanced_accuracy_by_row > POWER(1e-09 * balanced_accuracy_value, 2)
+        THEN sqleval__clustered(balanced_accuracy_pull_squares, clusters, (ci_method = 'classic'))
+        / NULLIF(balanced_accuracy_by_row, 0)
+        ELSE cluster_size END AS balanced_accuracy_observed_effect,
+      CASE WHEN precision_by_row > POWER(1e-09 * precision_value, 2)
+        THEN sqleval__clustered(precision_pull_squares, clusters, (ci_method = 'classic'))
+        / NULLIF(precision_by_row, 0) ELSE cluster_size END AS precision_observed_effect,
+      CASE WHEN recall_by_row > POWER(1e-09 * recall_value, 2)
+        THEN sqleval__clustered(recall_pull_squares, clusters, (ci_method = 'classic'))
+        / NULLIF(recall_by_row, 0) ELSE cluster_size END AS recall_observed_effect,
+      CASE WHEN f1_by_row > POWER(1e-09 * f1_value, 2)
+        THEN sqleval__clustered(f1_pull_squares, clusters, (ci_method = 'classic'))
+        / NULLIF(f1_by_row, 0) ELSE cluster_size END AS f1_observed_effect,
+      CASE WHEN mcc_by_row > POWER(1e-09 * mcc_value, 2)
+        THEN sqleval__clustered(mcc_pull_squares, clusters, (ci_method = 'classic'))
+        / NULLIF(mcc_by_row, 0) ELSE cluster_size END AS mcc_observed_effect,
+      CASE WHEN lift_by_row > POWER(1e-09 * lift_value, 2)
+        THEN sqleval__clustered(lift_pull_squares, clusters, (ci_method = 'classic'))
+        / NULLIF(lift_by_row, 0) ELSE cluster_size END AS lift_observed_effect,
+      CASE WHEN roc_auc_variance > POWER(1e-09 * roc_auc_value, 2)
+        THEN sqleval__clustered(roc_auc_pull_squares, clusters, (ci_method = 'classic'))
+        / NULLIF(roc_auc_variance, 0) ELSE cluster_size END AS roc_auc_observed_effect,
+      CASE WHEN average_precision_variance > POWER(1e-09 * average_precision_value, 2)
+        THEN sqleval__clustered(average_precision_pull_squares, clusters, (ci_method = 'classic'))
+        / NULLIF(average_precision_variance, 0)
+        ELSE cluster_size END AS average_precision_observed_effect,
+      CASE WHEN log_loss_variance > POWER(1e-09 * log_loss_value, 2)
+        THEN sqleval__clustered(log_loss_pull_squares, clusters, (ci_method = 'classic'))
+        / NULLIF(log_loss_variance, 0) ELSE cluster_size END AS log_loss_observed_effect,
+      CASE WHEN brier_variance > POWER(1e-09 * brier_value, 2)
+        THEN sqleval__clustered(brier_pull_squares, clusters, (ci_method = 'classic'))
+        / NULLIF(brier_variance, 0) ELSE cluster_size END AS brier_observed_effect,
+      CASE WHEN flagged_by_row > POWER(1e-09 * flagged_value, 2)
+        THEN sqleval__clustered(flagged_pull_squares, clusters, (ci_method = 'classic'))
+        / NULLIF(flagged_by_row, 0) ELSE cluster_size END AS flagged_observed_effect,
+      CASE WHEN flagged_rate_by_row > POWER(1e-09 * flagged_rate_value, 2)
+        THEN sqleval__clustered(flagged_rate_pull_squares, clusters, (ci_method = 'classic'))
+        / NULLIF(flagged_rate_by_row, 0) ELSE cluster_size END AS flagged_rate_observed_effect,
+      CASE WHEN specificity_by_row > POWER(1e-09 * specificity_value, 2)
+        THEN sqleval__clustered(specificity_pull_squares, clusters, (ci_method = 'classic'))
+        / NULLIF(specificity_by_row, 0) ELSE cluster_size END AS specificity_observed_effect,
+      CASE WHEN npv_by_row > POWER(1e-09 * npv_value, 2)
+        THEN sqleval__clustered(npv_pull_squares, clusters, (ci_method = 'classic'))
+        / NULLIF(npv_by_row, 0) ELSE cluster_size END AS npv_observed_effect,
+      CASE WHEN fpr_by_row > POWER(1e-09 * fpr_value, 2)
+        THEN sqleval__clustered(fpr_pull_squares, clusters, (ci_method = 'classic'))
+        / NULLIF(fpr_by_row, 0) ELSE cluster_size END AS fpr_observed_effect,
+      CASE WHEN fnr_by_row > POWER(1e-09 * fnr_value, 2)
+        THEN sqleval__clustered(fnr_pull_squares, clusters, (ci_method = 'classic'))
+        / NULLIF(fnr_by_row, 0) ELSE cluster_size END AS fnr_observed_effect,
+      CASE WHEN fdr_by_row > POWER(1e-09 * fdr_value, 2)
+        THEN sqleval__clustered(fdr_pull_squares, clusters, (ci_method = 'classic'))
+        / NULLIF(fdr_by_row, 0) ELSE cluster_size END AS fdr_observed_effect,
+      CASE WHEN fbeta_by_row > POWER(1e-09 * fbeta_value, 2)
+        THEN sqleval__clustered(fbeta_pull_squares, clusters, (ci_method = 'classic'))
+        / NULLIF(fbeta_by_row, 0) ELSE cluster_size END AS fbeta_observed_effect,
+      CASE WHEN kappa_by_row > POWER(1e-09 * kappa_value, 2)
+        THEN sqleval__clustered(kappa_pull_squares, clusters, (ci_method = 'classic'))
+        / NULLIF(kappa_by_row, 0) ELSE cluster_size END AS kappa_observed_effect,
+      CASE WHEN jaccard_by_row > POWER(1e-09 * jaccard_value, 2)
+        THEN sqleval__clustered(jaccard_pull_squares, clusters, (ci_method = 'classic'))
+        / NULLIF(jaccard_by_row, 0) ELSE cluster_size END AS jaccard_observed_effect,
+      CASE WHEN youden_by_row > POWER(1e-09 * youden_value, 2)
+        THEN sqleval__clustered(youden_pull_squares, clusters, (ci_method = 'classic'))
+        / NULLIF(youden_by_row, 0) ELSE cluster_size END AS youden_observed_effect,
+      CASE WHEN markedness_by_row > POWER(1e-09 * markedness_value, 2)
+        THEN sqleval__clustered(markedness_pull_squares, clusters, (ci_method = 'classic'))
+        / NULLIF(markedness_by_row, 0) ELSE cluster_size END AS markedness_observed_effect,
+      CASE WHEN lr_positive_by_row > POWER(1e-09 * lr_positive_value, 2)
+        THEN sqleval__clustered(lr_positive_pull_squares, clusters, (ci_method = 'classic'))
+        / NULLIF(lr_positive_by_row, 0) ELSE cluster_size END AS lr_positive_observed_effect,
+      CASE WHEN lr_negative_by_row > POWER(1e-09 * lr_negative_value, 2)
+        THEN sqleval__clustered(lr_negative_pull_squares, clusters, (ci_method = 'classic'))
+        / NULLIF(lr_negative_by_row, 0) ELSE cluster_size END AS lr_negative_observed_effect,
+      CASE WHEN odds_ratio_by_row > POWER(1e-09 * odds_ratio_value, 2)
+        THEN sqleval__clustered(odds_ratio_pull_squares, clusters, (ci_method = 'classic'))
+        / NULLIF(odds_ratio_by_row, 0) ELSE cluster_size END AS odds_ratio_observed_effect,
+      CASE WHEN net_benefit_by_row > POWER(1e-09 * net_benefit_value, 2)
+        THEN sqleval__clustered(net_benefit_pull_squares, clusters, (ci_method = 'classic'))
+        / NULLIF(net_benefit_by_row, 0) ELSE cluster_size END AS net_benefit_observed_effect,
+      CASE WHEN gini_variance > POWER(1e-09 * gini_value, 2)
+        THEN sqleval__clustered(gini_pull_squares, clusters, (ci_method = 'classic'))
+        / NULLIF(gini_variance, 0) ELSE cluster_size END AS gini_observed_effect,
+      CASE WHEN roc_auc_variance > POWER(1e-09 * ks_value, 2)
+        THEN sqleval__clustered(ks_pull_squares, clusters, (ci_method = 'classic'))
+        / NULLIF(roc_auc_variance, 0) ELSE cluster_size END AS ks_observed_effect,
+      CASE WHEN ece_variance > POWER(1e-09 * ece_value, 2)
+        THEN sqleval__clustered(ece_pull_squares, clusters, (ci_method = 'classic'))
+        / NULLIF(ece_variance, 0) ELSE cluster_size END AS ece_observed_effect
+    FROM sqleval__counted
+  ),
+  sqleval__effects_2 AS (
+    SELECT *,
+      CASE WHEN (ci_method = 'classic') THEN tp_observed_effect ELSE sqleval__with_excess(1,
+          tp_observed_effect, among_positives_z / NULLIF(z, 0)) END AS tp_effect,
+      CASE WHEN (ci_method = 'classic') THEN fp_observed_effect ELSE sqleval__with_excess(1,
+          fp_observed_effect, among_negatives_z / NULLIF(z, 0)) END AS fp_effect,
+      CASE WHEN (ci_method = 'classic') THEN fn_observed_effect ELSE sqleval__with_excess(1,
+          fn_observed_effect, among_positives_z / NULLIF(z, 0)) END AS fn_effect,
+      CASE WHEN (ci_method = 'classic') THEN tn_observed_effect ELSE sqleval__with_excess(1,
+          tn_observed_effect, among_negatives_z / NULLIF(z, 0)) END AS tn_effect,
+      CASE WHEN (ci_method = 'classic') THEN prevalence_observed_effect ELSE sqleval__with_excess(1,
+          prevalence_observed_effect, among_labeled_z / NULLIF(z, 0)) END AS prevalence_effect,
+      CASE WHEN (ci_method = 'classic') THEN accuracy_observed_effect ELSE sqleval__with_excess(1,
+          accuracy_observed_effect, among_labeled_z / NULLIF(z, 0)) END AS accuracy_effect,
+      CASE WHEN (ci_method = 'classic') THEN balanced_accuracy_observed_effect
+        ELSE sqleval__with_excess(1, balanced_accuracy_observed_effect,
+          among_classes_z / NULLIF(z, 0)) END AS balanced_accuracy_effect,
+      CASE WHEN (ci_method = 'classic') THEN precision_observed_effect ELSE sqleval__with_excess(1,
+          precision_observed_effect, among_flagged_z / NULLIF(z, 0)) END AS precision_effect,
+      CASE WHEN (ci_method = 'classic') THEN recall_observed_effect ELSE sqleval__with_excess(1,
+          recall_observed_effect, among_positives_z / NULLIF(z, 0)) END AS recall_effect,
+      CASE WHEN (ci_method = 'classic') THEN f1_observed_effect ELSE sqleval__with_excess(1,
+          f1_observed_effect, among_classes_z / NULLIF(z, 0)) END AS f1_effect,
+      CASE WHEN (ci_method = 'classic') THEN mcc_observed_effect ELSE sqleval__with_excess(1,
+          mcc_observed_effect, among_classes_z / NULLIF(z, 0)) END AS mcc_effect,
+      CASE WHEN (ci_method = 'classic') THEN lift_observed_effect ELSE sqleval__with_excess(1,
+          lift_observed_effect, among_classes_z / NULLIF(z, 0)) END AS lift_effect,
+      CASE WHEN (ci_method = 'classic') THEN roc_auc_observed_effect ELSE sqleval__with_excess(1,
+          roc_auc_observed_effect, among_classes_z / NULLIF(z, 0)) END AS roc_auc_effect,
+      CASE WHEN (ci_method = 'classic') THEN average_precision_observed_effect
+        ELSE sqleval__with_excess(1, average_precision_observed_effect,
+          among_classes_z / NULLIF(z, 0)) END AS average_precision_effect,
+      CASE WHEN (ci_method = 'classic') THEN log_loss_observed_effect ELSE sqleval__with_excess(1,
+          log_loss_observed_effect, among_labeled_z / NULLIF(z, 0)) END AS log_loss_effect,
+      CASE WHEN (ci_method = 'classic') THEN brier_observed_effect ELSE sqleval__with_excess(1,
+          brier_observed_effect, among_labeled_z / NULLIF(z, 0)) END AS brier_effect,
+      CASE WHEN (ci_method = 'classic') THEN flagged_observed_effect ELSE sqleval__with_excess(1,
+          flagged_observed_effect, among_scored_z / NULLIF(z, 0)) END AS flagged_effect,
+      CASE WHEN (ci_method = 'classic') THEN flagged_rate_observed_effect ELSE sqleval__with_excess(1,
+          flagged_rate_observed_effect, among_scored_z / NULLIF(z, 0)) END AS flagged_rate_effect,
+      CASE WHEN (ci_method = 'classic') THEN specificity_observed_effect ELSE sqleval__with_excess(1,
+          specificity_observed_effect, among_negatives_z / NULLIF(z, 0)) END AS specificity_effect,
+      CASE WHEN (ci_method = 'classic') THEN npv_observed_effect ELSE sqleval__with_excess(1,
+          npv_observed_effect, among_unflagged_z / NULLIF(z, 0)) END AS npv_effect,
+      CASE WHEN (ci_method = 'classic') THEN fpr_observed_effect ELSE sqleval__with_excess(1,
+          fpr_observed_effect, among_negatives_z / NULLIF(z, 0)) END AS fpr_effect,
+      CASE WHEN (ci_method = 'classic') THEN fnr_observed_effect ELSE sqleval__with_excess(1,
+          fnr_observed_effect, among_positives_z / NULLIF(z, 0)) END AS fnr_effect,
+      CASE WHEN (ci_method = 'classic') THEN fdr_observed_effect ELSE sqleval__with_excess(1,
+          fdr_observed_effect, among_flagged_z / NULLIF(z, 0)) END AS fdr_effect,
+      CASE WHEN (ci_method = 'classic') THEN fbeta_observed_effect ELSE sqleval__with_excess(1,
+          fbeta_observed_effect, among_classes_z / NULLIF(z, 0)) END AS fbeta_effect,
+      CASE WHEN (ci_method = 'classic') THEN kappa_observed_effect ELSE sqleval__with_excess(1,
+          kappa_observed_effect, among_classes_z / NULLIF(z, 0)) END AS kappa_effect,
+      CASE WHEN (ci_method = 'classic') THEN jaccard_observed_effect ELSE sqleval__with_excess(1,
+          jaccard_observed_effect, among_classes_z / NULLIF(z, 0)) END AS jaccard_effect,
+      CASE WHEN (ci_method = 'classic') THEN youden_observed_effect ELSE sqleval__with_excess(1,
+          youden_observed_effect, among_classes_z / NULLIF(z, 0)) END AS youden_effect,
+      CASE WHEN (ci_method = 'classic') THEN markedness_observed_effect ELSE sqleval__with_excess(1,
+          markedness_observed_effect, among_classes_z / NULLIF(z, 0)) END AS markedness_effect,
+      CASE WHEN (ci_method = 'classic') THEN lr_positive_observed_effect ELSE sqleval__with_excess(1,
+          lr_positive_observed_effect, among_classes_z / NULLIF(z, 0)) END AS lr_positive_effect,
+      CASE WHEN (ci_method = 'classic') THEN lr_negative_observed_effect ELSE sqleval__with_excess(1,
+          lr_negative_observed_effect, among_classes_z / NULLIF(z, 0)) END AS lr_negative_effect,
+      CASE WHEN (ci_method = 'classic') THEN odds_ratio_observed_effect ELSE sqleval__with_excess(1,
+          odds_ratio_observed_effect, among_classes_z / NULLIF(z, 0)) END AS odds_ratio_effect,
+      CASE WHEN (ci_method = 'classic') THEN net_benefit_observed_effect ELSE sqleval__with_excess(1,
+          net_benefit_observed_effect, among_classes_z / NULLIF(z, 0)) END AS net_benefit_effect,
+      CASE WHEN (ci_method = 'classic') THEN gini_observed_effect ELSE sqleval__with_excess(1,
+          gini_observed_effect, among_classes_z / NULLIF(z, 0)) END AS gini_effect,
+      CASE WHEN (ci_method = 'classic') THEN ks_observed_effect ELSE sqleval__with_excess(1,
+          ks_observed_effect, among_classes_z / NULLIF(z, 0)) END AS ks_effect,
+      CASE WHEN (ci_method = 'classic') THEN ece_observed_effect ELSE sqleval__with_excess(1,
+          ece_observed_effect, among_labeled_z / NULLIF(z, 0)) END AS ece_effect
+    FROM sqleval__effects
   ),
   sqleval__either AS (
     SELECT
       * EXCLUDE (accuracy_effect, average_precision_effect, balanced_accuracy_effect, brier_effect,
-        ece_effect, f1_effect, fbeta_effect, fdr_effect, flagged_effect, flagged_rate_effect,
-        fn_effect, fnr_effect, fp_effect, fpr_effect, gini_effect, jaccard_effect,
-        kappa_effect, ks_effect, lift_effect, log_loss_effect, lr_negative_effect,
-        lr_positive_effect, markedness_effect, mcc_effect, net_benefit_effect, npv_effect,
-        odds_ratio_effect, precision_effect, prevalence_effect, recall_effect, roc_auc_effect,
-        specificity_effect, tn_effect, tp_effect, youden_effect, z),
+        ece_effect,
+        f1_effect, fbeta_effect, fdr_effect, flagged_effect, flagged_rate_effect, fn_effect,
+        fnr_effect, fp_effect, fpr_effect, gini_effect, jaccard_effect, kappa_effect,
+        ks_effect,
+        lift_effect, log_loss_effect, lr_negative_effect, lr_positive_effect,
+        markedness_effect, mcc_effect, net_benefit_effect, npv_effect, odds_ratio_effect,
+        precision_effect, prevalence_effect,
+        recall_effect, roc_auc_effect, specificity_effect, tn_effect, tp_effect,
+        youden_effect, z),
+      CASE WHEN (cluster IS NOT NULL) THEN z ELSE sqleval__z(ci, ci_method) END AS z,
       CASE WHEN (cluster IS NOT NULL) THEN tp_effect ELSE 1 END AS tp_effect,
       CASE WHEN (cluster IS NOT NULL) THEN fp_effect ELSE 1 END AS fp_effect,
       CASE WHEN (cluster IS NOT NULL) THEN fn_effect ELSE 1 END AS fn_effect,
@@ -2726,9 +3242,8 @@ FROM (
       CASE WHEN (cluster IS NOT NULL) THEN net_benefit_effect ELSE 1 END AS net_benefit_effect,
       CASE WHEN (cluster IS NOT NULL) THEN gini_effect ELSE 1 END AS gini_effect,
       CASE WHEN (cluster IS NOT NULL) THEN ks_effect ELSE 1 END AS ks_effect,
-      CASE WHEN (cluster IS NOT NULL) THEN ece_effect ELSE 1 END AS ece_effect,
-      CASE WHEN (cluster IS NOT NULL) THEN z ELSE sqleval__z(ci, ci_method) END AS z
-    FROM sqleval__student_5
+      CASE WHEN (cluster IS NOT NULL) THEN ece_effect ELSE 1 END AS ece_effect
+    FROM sqleval__effects_2
   ),
   sqleval__chosen AS (
     SELECT *
@@ -2771,9 +3286,8 @@ FROM (
         precision_size / NULLIF(precision_effect, 0)) AS precision_misses,
       sqleval__discounted(recall_value, recall_size / NULLIF(recall_effect, 0)) AS recall_hits,
       sqleval__discounted(1 - recall_value, recall_size / NULLIF(recall_effect, 0)) AS recall_misses,
-      (3 * f1_centre + f1_value) / 4 AS f1_middle,
-      sqleval__delta_margin(f1_value, f1_variance * f1_effect, z)
-        + ABS(f1_centre - f1_value) / 4 AS f1_margin,
+      -- The Wilson interval for an F-score, for as many cases as its variance implies.
+      f1_centre * (1 - f1_centre) / NULLIF(f1_variance, 0) / NULLIF(f1_effect, 0) AS f1_size,
       (3 * mcc_centre + mcc_value) / 4 AS mcc_middle,
       sqleval__delta_margin(mcc_value, mcc_variance * mcc_effect, z)
         + ABS(mcc_centre - mcc_value) / 4 AS mcc_margin,
@@ -2781,12 +3295,14 @@ FROM (
       sqleval__delta_margin(lift_value, lift_variance * lift_effect, z)
         + ABS(lift_centre - lift_value) / 4 AS lift_margin,
       -- The Wilson interval for the AUC, as a share of as many cases as DeLong's variance implies.
-      COALESCE(roc_auc_variance / NULLIF(roc_auc_value * (1 - roc_auc_value), 0),
-        0) AS roc_auc_observed,
-      -- The Wilson interval for the average precision. The bounds start from a corrected value, as a
-      -- sample often lacks the rare negatives that score highest, which biases the estimate upwards.
-      COALESCE(average_precision_variance / NULLIF(average_precision_value
-          * (1 - average_precision_value), 0), 0) AS average_precision_observed,
+      COALESCE(roc_auc_variance / NULLIF(roc_auc_value * (1 - roc_auc_value), 0), 0)
+        + CASE WHEN unseen > 0 THEN POWER(unseen / NULLIF(pos_total + unseen, 0), 2)
+        ELSE 0 END AS roc_auc_observed,
+      -- The Wilson interval for the average precision, around a value that is corrected for its bias.
+      COALESCE((average_precision_variance
+          + sqleval__unseen_variance(unseen, average_precision_value, pos_total))
+        / NULLIF(average_precision_value * (1 - average_precision_value), 0),
+        0) AS average_precision_observed,
       sqleval__informative_cases(average_precision_value, fewer) AS average_precision_cases,
       1 - (3 * average_precision_value + corrected_ap) / 4 AS average_precision_misses,
       -- The score interval for a mean loss whose variance is proportional to it, as a Poisson mean's
@@ -2812,9 +3328,8 @@ FROM (
       sqleval__discounted(1 - fnr_value, fnr_size / NULLIF(fnr_effect, 0)) AS fnr_misses,
       sqleval__discounted(fdr_value, fdr_size / NULLIF(fdr_effect, 0)) AS fdr_hits,
       sqleval__discounted(1 - fdr_value, fdr_size / NULLIF(fdr_effect, 0)) AS fdr_misses,
-      (3 * fbeta_centre + fbeta_value) / 4 AS fbeta_middle,
-      sqleval__delta_margin(fbeta_value, fbeta_variance * fbeta_effect, z)
-        + ABS(fbeta_centre - fbeta_value) / 4 AS fbeta_margin,
+      fbeta_centre * (1 - fbeta_centre) / NULLIF(fbeta_variance, 0)
+        / NULLIF(fbeta_effect, 0) AS fbeta_size,
       (3 * kappa_centre + kappa_value) / 4 AS kappa_middle,
       sqleval__delta_margin(kappa_value, kappa_variance * kappa_effect, z)
         + ABS(kappa_centre - kappa_value) / 4 AS kappa_margin,
@@ -2839,8 +3354,9 @@ FROM (
       (3 * net_benefit_centre + net_benefit_value) / 4 AS net_benefit_middle,
       sqleval__delta_margin(net_benefit_value, net_benefit_variance * net_benefit_effect, z)
         + ABS(net_benefit_centre - net_benefit_value) / 4 AS net_benefit_margin,
-      COALESCE(gini_variance / NULLIF((gini_value - -1) * (1 - gini_value), 0), 0) AS gini_observed,
       (gini_value - -1) / 2 AS gini_share,
+      COALESCE(gini_variance / NULLIF((gini_value - -1) * (1 - gini_value), 0), 0) + CASE WHEN unseen
+        > 0 THEN POWER(unseen / NULLIF(pos_total + unseen, 0), 2) ELSE 0 END AS gini_observed,
       -- The Wilson interval for the balanced accuracy, (1 + ks) / 2, at the threshold of the largest
       -- gap between the classes. The bounds are corrected for the upward bias of a maximum.
       SQRT(1 / NULLIF(pos_size, 0) + 1 / NULLIF(neg_size, 0)) AS ks_chance,
@@ -2883,8 +3399,8 @@ FROM (
       sqleval__wilson_low(recall_hits, recall_size / NULLIF(recall_effect, 0), z) AS recall_low,
       1 - sqleval__wilson_low(recall_misses, recall_size / NULLIF(recall_effect, 0),
         z) AS recall_high,
-      sqleval__clip(f1_middle - f1_margin, 0, f1_value) AS f1_low,
-      sqleval__clip(f1_middle + f1_margin, f1_value, 1) AS f1_high,
+      sqleval__wilson_low(f1_value, f1_size, z) AS f1_low,
+      1 - sqleval__wilson_low(1 - f1_value, f1_size, z) AS f1_high,
       sqleval__clip(mcc_middle - mcc_margin, -1, mcc_value) AS mcc_low,
       sqleval__clip(mcc_middle + mcc_margin, mcc_value, 1) AS mcc_high,
       sqleval__factor(lift_margin, lift_centre) AS lift_factor,
@@ -2894,12 +3410,14 @@ FROM (
           + roc_auc_value / NULLIF(1 + roc_auc_value, 0))) / NULLIF(pos_size * neg_size, 0)
         + 1 / NULLIF(POWER(fewer, 2), 0) AS roc_auc_modelled,
       sqleval__informative_cases(roc_auc_value, fewer) AS roc_auc_cases,
-      1 / NULLIF(sqleval__shrunk_variance(average_precision_observed, average_precision_cases,
+      1 / NULLIF(sqleval__shrunk_upwards(average_precision_observed, average_precision_cases,
           (average_precision_value + 2 / NULLIF(fewer, 0)) / NULLIF(fewer, 0), 2), 0)
         / NULLIF(average_precision_effect, 0) AS average_precision_size,
-      z * z * log_loss_effect * (log_loss_variance + log_loss_step * log_loss_step / 2)
-        / NULLIF(log_loss_value + log_loss_step / 2, 0) AS log_loss_dispersion,
-      z * z * brier_effect * (brier_variance + brier_step * brier_step / 2)
+      z * z * log_loss_effect * (log_loss_variance + log_loss_step * log_loss_step / 2
+        + sqleval__unseen_variance(unseen, sqleval__log_loss_of(neg_scores / NULLIF(neg_total, 0)),
+          whole)) / NULLIF(log_loss_value + log_loss_step / 2, 0) AS log_loss_dispersion,
+      z * z * brier_effect * (brier_variance + brier_step * brier_step / 2
+        + sqleval__unseen_variance(unseen, POWER(1 - neg_scores / NULLIF(neg_total, 0), 2), whole))
         / NULLIF(brier_value + brier_step / 2, 0) AS brier_dispersion,
       sqleval__wilson_low(flagged_hits, flagged_size / NULLIF(flagged_effect, 0), z)
         * flagged_scale AS flagged_low,
@@ -2921,8 +3439,8 @@ FROM (
       1 - sqleval__wilson_low(fnr_misses, fnr_size / NULLIF(fnr_effect, 0), z) AS fnr_high,
       sqleval__wilson_low(fdr_hits, fdr_size / NULLIF(fdr_effect, 0), z) AS fdr_low,
       1 - sqleval__wilson_low(fdr_misses, fdr_size / NULLIF(fdr_effect, 0), z) AS fdr_high,
-      sqleval__clip(fbeta_middle - fbeta_margin, 0, fbeta_value) AS fbeta_low,
-      sqleval__clip(fbeta_middle + fbeta_margin, fbeta_value, 1) AS fbeta_high,
+      sqleval__wilson_low(fbeta_value, fbeta_size, z) AS fbeta_low,
+      1 - sqleval__wilson_low(1 - fbeta_value, fbeta_size, z) AS fbeta_high,
       sqleval__clip(kappa_middle - kappa_margin, -1, kappa_value) AS kappa_low,
       sqleval__clip(kappa_middle + kappa_margin, kappa_value, 1) AS kappa_high,
       sqleval__wilson_low(jaccard_hits, jaccard_size / NULLIF(jaccard_effect, 0), z) AS jaccard_low,
@@ -2951,10 +3469,11 @@ FROM (
   ),
   sqleval__intervals_3 AS (
     SELECT *,
-      sqleval__clip(lift_middle / NULLIF(lift_factor, 0), 0, lift_value) AS lift_low,
+      CASE WHEN lift_middle / NULLIF(lift_factor, 0) > lift_value THEN lift_value
+        ELSE lift_middle / NULLIF(lift_factor, 0) END AS lift_low,
       CASE WHEN lift_middle * lift_factor < lift_value THEN lift_value
         ELSE lift_middle * lift_factor END AS lift_high,
-      1 / NULLIF(sqleval__shrunk_variance(roc_auc_observed, roc_auc_cases, roc_auc_modelled, 4), 0)
+      1 / NULLIF(sqleval__shrunk_upwards(roc_auc_observed, roc_auc_cases, roc_auc_modelled, 4), 0)
         / NULLIF(roc_auc_effect, 0) AS roc_auc_size,
       sqleval__wilson_low(corrected_ap, average_precision_size, z) AS average_precision_low,
       1 - sqleval__wilson_low(average_precision_misses, average_precision_size,
@@ -2963,19 +3482,22 @@ FROM (
         + SQRT(log_loss_dispersion * (log_loss_value + log_loss_dispersion / 4)) AS log_loss_raw_high,
       brier_value + brier_dispersion / 2
         + SQRT(brier_dispersion * (brier_value + brier_dispersion / 4)) AS brier_raw_high,
-      sqleval__clip(lr_positive_middle / NULLIF(lr_positive_factor, 0), 0,
-        lr_positive_value) AS lr_positive_low,
+      CASE WHEN lr_positive_middle / NULLIF(lr_positive_factor, 0) > lr_positive_value
+        THEN lr_positive_value ELSE lr_positive_middle
+        / NULLIF(lr_positive_factor, 0) END AS lr_positive_low,
       CASE WHEN lr_positive_middle * lr_positive_factor < lr_positive_value THEN lr_positive_value
         ELSE lr_positive_middle * lr_positive_factor END AS lr_positive_high,
-      sqleval__clip(lr_negative_middle / NULLIF(lr_negative_factor, 0), 0,
-        lr_negative_value) AS lr_negative_low,
+      CASE WHEN lr_negative_middle / NULLIF(lr_negative_factor, 0) > lr_negative_value
+        THEN lr_negative_value ELSE lr_negative_middle
+        / NULLIF(lr_negative_factor, 0) END AS lr_negative_low,
       CASE WHEN lr_negative_middle * lr_negative_factor < lr_negative_value THEN lr_negative_value
         ELSE lr_negative_middle * lr_negative_factor END AS lr_negative_high,
-      sqleval__clip(odds_ratio_middle / NULLIF(odds_ratio_factor, 0), 0,
-        odds_ratio_value) AS odds_ratio_low,
+      CASE WHEN odds_ratio_middle / NULLIF(odds_ratio_factor, 0) > odds_ratio_value
+        THEN odds_ratio_value ELSE odds_ratio_middle
+        / NULLIF(odds_ratio_factor, 0) END AS odds_ratio_low,
       CASE WHEN odds_ratio_middle * odds_ratio_factor < odds_ratio_value THEN odds_ratio_value
         ELSE odds_ratio_middle * odds_ratio_factor END AS odds_ratio_high,
-      1 / NULLIF(sqleval__shrunk_variance(gini_observed, gini_cases, gini_modelled, 4), 0)
+      1 / NULLIF(sqleval__shrunk_upwards(gini_observed, gini_cases, gini_modelled, 4), 0)
         / NULLIF(gini_effect, 0) AS gini_size,
       -- A peak no higher than chance could lie at any threshold, so its own rates then count for
       -- little.
@@ -3479,7 +4001,7 @@ FROM (
       -- Share of positives that are flagged.
       tp / NULLIF(tp + fn, 0) AS recall_value,
       -- Harmonic mean of precision and recall.
-      2 * tp / NULLIF(2 * tp + fp + fn, 0) AS f1_raw,
+      2 * tp / NULLIF(2 * tp + fp + fn, 0) AS f1_value,
       -- Correlation between the flags and the outcomes (Matthews); chance is 0.
       (tp * tn - fp * fn) / NULLIF(sqleval__geometric_mean((tp + fp) * (tn + fn),
           (tp + fn) * (tn + fp)), 0) AS mcc_raw,
@@ -3503,7 +4025,7 @@ FROM (
       fp / NULLIF(tp + fp, 0) AS fdr_value,
       -- F1 with recall counting beta times as much as precision.
       (1 + beta::DOUBLE * beta::DOUBLE) * tp / NULLIF((1 + beta::DOUBLE * beta::DOUBLE) * tp
-        + beta::DOUBLE * beta::DOUBLE * fn + fp, 0) AS fbeta_raw,
+        + beta::DOUBLE * beta::DOUBLE * fn + fp, 0) AS fbeta_value,
       -- Agreement beyond chance (Cohen).
       2 * (tp * tn - fp * fn) / NULLIF((tp + fp) * (fp + tn) + (tp + fn) * (fn + tn), 0) AS kappa_raw,
       -- Overlap of the flagged cases and the positives.
@@ -3527,12 +4049,9 @@ FROM (
   ),
   -- Rounding must not carry a metric out of its range.
   sqleval__in_range AS (
-    SELECT
-      * EXCLUDE (balanced_accuracy_raw, f1_raw, fbeta_raw, kappa_raw, markedness_raw, mcc_raw,
-        youden_raw),
+    SELECT * EXCLUDE (balanced_accuracy_raw, kappa_raw, markedness_raw, mcc_raw, youden_raw),
       sqleval__clip(balanced_accuracy_raw, 0, 1) AS balanced_accuracy_value,
-      sqleval__clip(f1_raw, 0, 1) AS f1_value, sqleval__clip(mcc_raw, -1, 1) AS mcc_value,
-      sqleval__clip(fbeta_raw, 0, 1) AS fbeta_value, sqleval__clip(kappa_raw, -1, 1) AS kappa_value,
+      sqleval__clip(mcc_raw, -1, 1) AS mcc_value, sqleval__clip(kappa_raw, -1, 1) AS kappa_value,
       sqleval__clip(youden_raw, -1, 1) AS youden_value,
       sqleval__clip(markedness_raw, -1, 1) AS markedness_value
     FROM sqleval__metrics
@@ -3720,7 +4239,7 @@ FROM (
       -- Share of positives that are flagged.
       tp / NULLIF(tp + fn, 0) AS recall_value,
       -- Harmonic mean of precision and recall.
-      2 * tp / NULLIF(2 * tp + fp + fn, 0) AS f1_raw,
+      2 * tp / NULLIF(2 * tp + fp + fn, 0) AS f1_value,
       -- Correlation between the flags and the outcomes (Matthews); chance is 0.
       (tp * tn - fp * fn) / NULLIF(sqleval__geometric_mean((tp + fp) * (tn + fn),
           (tp + fn) * (tn + fp)), 0) AS mcc_raw,
@@ -3744,7 +4263,7 @@ FROM (
       fp / NULLIF(tp + fp, 0) AS fdr_value,
       -- F1 with recall counting beta times as much as precision.
       (1 + beta::DOUBLE * beta::DOUBLE) * tp / NULLIF((1 + beta::DOUBLE * beta::DOUBLE) * tp
-        + beta::DOUBLE * beta::DOUBLE * fn + fp, 0) AS fbeta_raw,
+        + beta::DOUBLE * beta::DOUBLE * fn + fp, 0) AS fbeta_value,
       -- Agreement beyond chance (Cohen).
       2 * (tp * tn - fp * fn) / NULLIF((tp + fp) * (fp + tn) + (tp + fn) * (fn + tn), 0) AS kappa_raw,
       -- Overlap of the flagged cases and the positives.
@@ -3768,12 +4287,9 @@ FROM (
   ),
   -- Rounding must not carry a metric out of its range.
   sqleval__in_range AS (
-    SELECT
-      * EXCLUDE (balanced_accuracy_raw, f1_raw, fbeta_raw, kappa_raw, markedness_raw, mcc_raw,
-        youden_raw),
+    SELECT * EXCLUDE (balanced_accuracy_raw, kappa_raw, markedness_raw, mcc_raw, youden_raw),
       sqleval__clip(balanced_accuracy_raw, 0, 1) AS balanced_accuracy_value,
-      sqleval__clip(f1_raw, 0, 1) AS f1_value, sqleval__clip(mcc_raw, -1, 1) AS mcc_value,
-      sqleval__clip(fbeta_raw, 0, 1) AS fbeta_value, sqleval__clip(kappa_raw, -1, 1) AS kappa_value,
+      sqleval__clip(mcc_raw, -1, 1) AS mcc_value, sqleval__clip(kappa_raw, -1, 1) AS kappa_value,
       sqleval__clip(youden_raw, -1, 1) AS youden_value,
       sqleval__clip(markedness_raw, -1, 1) AS markedness_value
     FROM sqleval__metrics
@@ -3949,7 +4465,7 @@ FROM (
       -- Share of positives that are flagged.
       tp / NULLIF(tp + fn, 0) AS recall_value,
       -- Harmonic mean of precision and recall.
-      2 * tp / NULLIF(2 * tp + fp + fn, 0) AS f1_raw,
+      2 * tp / NULLIF(2 * tp + fp + fn, 0) AS f1_value,
       -- Correlation between the flags and the outcomes (Matthews); chance is 0.
       (tp * tn - fp * fn) / NULLIF(sqleval__geometric_mean((tp + fp) * (tn + fn),
           (tp + fn) * (tn + fp)), 0) AS mcc_raw,
@@ -3973,7 +4489,7 @@ FROM (
       fp / NULLIF(tp + fp, 0) AS fdr_value,
       -- F1 with recall counting beta times as much as precision.
       (1 + beta::DOUBLE * beta::DOUBLE) * tp / NULLIF((1 + beta::DOUBLE * beta::DOUBLE) * tp
-        + beta::DOUBLE * beta::DOUBLE * fn + fp, 0) AS fbeta_raw,
+        + beta::DOUBLE * beta::DOUBLE * fn + fp, 0) AS fbeta_value,
       -- Agreement beyond chance (Cohen).
       2 * (tp * tn - fp * fn) / NULLIF((tp + fp) * (fp + tn) + (tp + fn) * (fn + tn), 0) AS kappa_raw,
       -- Overlap of the flagged cases and the positives.
@@ -3997,12 +4513,9 @@ FROM (
   ),
   -- Rounding must not carry a metric out of its range.
   sqleval__in_range AS (
-    SELECT
-      * EXCLUDE (balanced_accuracy_raw, f1_raw, fbeta_raw, kappa_raw, markedness_raw, mcc_raw,
-        youden_raw),
+    SELECT * EXCLUDE (balanced_accuracy_raw, kappa_raw, markedness_raw, mcc_raw, youden_raw),
       sqleval__clip(balanced_accuracy_raw, 0, 1) AS balanced_accuracy_value,
-      sqleval__clip(f1_raw, 0, 1) AS f1_value, sqleval__clip(mcc_raw, -1, 1) AS mcc_value,
-      sqleval__clip(fbeta_raw, 0, 1) AS fbeta_value, sqleval__clip(kappa_raw, -1, 1) AS kappa_value,
+      sqleval__clip(mcc_raw, -1, 1) AS mcc_value, sqleval__clip(kappa_raw, -1, 1) AS kappa_value,
       sqleval__clip(youden_raw, -1, 1) AS youden_value,
       sqleval__clip(markedness_raw, -1, 1) AS markedness_value
     FROM sqleval__metrics
@@ -5100,7 +5613,7 @@ FROM (
   -- The effective sample size behind each bin's rate of positives. A class that no bin holds borrows
   -- the other class's typical weight.
   sqleval__calibration AS (
-    SELECT * EXCLUDE (negatives),
+    SELECT * EXCLUDE (neg_square, negatives, pos_square),
       COALESCE(pos_square / NULLIF(positives, 0), SUM(pos_square) OVER (PARTITION BY group_1)
         / NULLIF(SUM(positives) OVER (PARTITION BY group_1), 0)) AS pos_weight,
       COALESCE(neg_square / NULLIF(negatives, 0), SUM(neg_square) OVER (PARTITION BY group_1)
@@ -5114,134 +5627,187 @@ FROM (
     FROM sqleval__calibration
   ),
   sqleval__binned_2 AS (
-    SELECT group_1, cluster_key, weight_, square, y, pos, neg, level AS bin
+    SELECT * EXCLUDE (level, score_), level AS bin
     FROM sqleval__levels
     WHERE score_ IS NOT NULL
   ),
-  -- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
-  sqleval__confusion AS (
-    SELECT group_1, bin, cluster_key,
-      COALESCE(SUM(CASE WHEN y THEN weight_ END), 0) AS pos_total,
-      COALESCE(SUM(CASE WHEN NOT y THEN weight_ END), 0) AS neg_total,
-      COALESCE(SUM(CASE WHEN y THEN square END), 0) AS pos_total_square,
-      COALESCE(SUM(CASE WHEN NOT y THEN square END), 0) AS neg_total_square,
-      SUM(pos + neg) AS mass, SUM(pos) AS pos_mass
+  sqleval__losses AS (
+    SELECT * EXCLUDE (y), CAST(CAST(y AS INT) AS DOUBLE) AS rate_each
     FROM sqleval__binned_2
+  ),
+  -- Puts beside each row the totals of its group that its influence is measured from.
+  sqleval__totals AS (
+    SELECT *,
+      SUM(pos) OVER (PARTITION BY group_1, bin) AS pos_total,
+      SUM(neg) OVER (PARTITION BY group_1, bin) AS neg_total,
+      SUM(weight_ * rate_each) OVER (PARTITION BY group_1, bin) AS rate_sum_of_each
+    FROM sqleval__losses
+  ),
+  sqleval__influences AS (
+    SELECT * EXCLUDE (neg_total, pos_total, rate_each, rate_sum_of_each),
+      -- A case's influence on a mean is its distance from that mean, over the weight of all the
+      -- cases.
+      sqleval__less(rate_each, rate_sum_of_each / NULLIF(pos_total + neg_total, 0))
+        / NULLIF(pos_total + neg_total, 0) AS rate_influence
+    FROM sqleval__totals
+  ),
+  sqleval__units AS (
+    SELECT
+      group_1, bin, SUM(pos) AS pos_total, SUM(neg) AS neg_total, SUM(pos_square) AS pos_total_square,
+      SUM(neg_square) AS neg_total_square,
+      -- Adds up a figure's influences. `by_row` is its variance if the cases are independent, and
+      -- `pull` is how far they move it together.
+      SUM(weight_ * rate_influence) AS rate_pull,
+      SUM(square * rate_influence * rate_influence) AS rate_by_row
+    FROM sqleval__influences
     GROUP BY group_1, bin, cluster_key
   ),
-  -- Counts the clusters, and measures how large and how unequal they are. `cluster_size` is the mean
-  -- number of cases of a class that share a cluster, for the class in which that is smaller.
+  -- Each cluster's leverage: its share of the cases that a metric divides by. A metric that rests on
+  -- both classes, as the AUC does, takes the larger of its two shares.
+  sqleval__leverages AS (
+    SELECT *,
+      sqleval__leverage(pos_total + neg_total, pos_total_square + neg_total_square,
+        SUM(pos_total + neg_total) OVER (PARTITION BY group_1, bin)) AS among_labeled
+    FROM sqleval__units
+  ),
+  sqleval__pulls AS (
+    SELECT * EXCLUDE (rate_pull),
+      -- A large cluster draws the estimate towards itself, which hides its own influence. The
+      -- adjusted method divides by 1 less the leverage, as the jackknife does (MacKinnon and White
+      -- 1985).
+      CASE WHEN (ci_method = 'classic') THEN rate_pull ELSE rate_pull
+        / NULLIF(1 - sqleval__clip(among_labeled, 0, 0.75::DOUBLE), 0) END AS rate_whole_pull
+    FROM sqleval__leverages
+  ),
+  sqleval__pulls_2 AS (
+    SELECT * EXCLUDE (rate_whole_pull),
+      rate_whole_pull * rate_whole_pull AS rate_pull_squares
+    FROM sqleval__pulls
+  ),
+  -- Counts the clusters, and gives the degrees of freedom for each kind of case that a metric may
+  -- divide by. `cluster_size` is the mean number of cases of a class that share a cluster, for the
+  -- class in which that is smaller.
   sqleval__clusters_2 AS (
     SELECT group_1, bin,
       COALESCE(SUM(CASE WHEN pos_total + neg_total > 0 THEN 1::DOUBLE END), 0) AS clusters,
       SUM(pos_total * pos_total) / NULLIF(SUM(pos_total_square), 0) AS pos_cluster_size,
       SUM(neg_total * neg_total) / NULLIF(SUM(neg_total_square), 0) AS neg_cluster_size,
-      -- This is 0 for equal clusters, and grows as a few of them hold most of one class.
-      sqleval__clip(GREATEST(COALESCE(SUM(pos_total * pos_total)
-            / NULLIF(POWER(SUM(pos_total), 2), 0), 0),
-          COALESCE(SUM(neg_total * neg_total) / NULLIF(POWER(SUM(neg_total), 2), 0), 0))
-        - 1 / NULLIF(COALESCE(SUM(CASE WHEN pos_total + neg_total > 0 THEN 1::DOUBLE END), 0), 0), 0,
-        0.2::DOUBLE) AS cluster_imbalance,
-      SUM(mass * mass) AS mass_x_mass, SUM(mass * pos_mass) AS mass_x_pos_mass,
-      SUM(pos_mass * pos_mass) AS pos_mass_x_pos_mass, SUM(mass) AS all_mass,
-      SUM(pos_mass) AS all_pos_mass
-    FROM sqleval__confusion
+      SUM((pos_total + neg_total) * among_labeled)
+        / NULLIF(SUM(pos_total + neg_total), 0) AS labeled_crowding,
+      SUM(rate_by_row) AS rate_by_row, SUM(rate_pull_squares) AS rate_pull_squares
+    FROM sqleval__pulls_2
     GROUP BY group_1, bin
   ),
   sqleval__clusters_3 AS (
     SELECT *,
       LEAST(COALESCE(pos_cluster_size, neg_cluster_size),
-        COALESCE(neg_cluster_size, pos_cluster_size)) AS cluster_size
+        COALESCE(neg_cluster_size, pos_cluster_size)) AS cluster_size,
+      clusters - 1 AS equal_freedom,
+      sqleval__freedom(labeled_crowding, clusters, (ci_method = 'classic')) AS among_labeled_freedom
     FROM sqleval__clusters_2
   ),
-  sqleval__with_clusters AS (
-    SELECT sqleval__calibration_2.*,
-      sqleval__clusters_3.* EXCLUDE (bin, group_1, neg_cluster_size, pos_cluster_size)
-    FROM sqleval__calibration_2
-    LEFT JOIN sqleval__clusters_3 ON sqleval__calibration_2.group_1 IS NOT DISTINCT FROM sqleval__clusters_3.group_1
-      AND sqleval__calibration_2.bin IS NOT DISTINCT FROM sqleval__clusters_3.bin
-  ),
-  sqleval__counted AS (
-    SELECT * EXCLUDE (clusters), COALESCE(clusters, 0) AS clusters
-    FROM sqleval__with_clusters
-  ),
-  sqleval__variances AS (
-    SELECT
-      * EXCLUDE (all_mass, all_pos_mass, mass_x_mass, mass_x_pos_mass, neg_square, pos_mass_x_pos_mass,
-        pos_square),
-      (pos_square * POWER(1 - rate, 2) + neg_square * POWER(rate, 2)) / NULLIF(n, 0)
-        / NULLIF(n, 0) AS independent,
-      sqleval__clustered(mass_x_mass * (-all_pos_mass / NULLIF(all_mass, 0) / NULLIF(n, 0))
-        * (-all_pos_mass / NULLIF(all_mass, 0) / NULLIF(n, 0))
-        + 2 * mass_x_pos_mass * (-all_pos_mass / NULLIF(all_mass, 0) / NULLIF(n, 0))
-        * (1::DOUBLE / NULLIF(n, 0)) + pos_mass_x_pos_mass * (1::DOUBLE / NULLIF(n, 0))
-        * (1::DOUBLE / NULLIF(n, 0)), clusters) AS by_cluster
-    FROM sqleval__counted
-  ),
-  -- The design effect: the variance with clusters over the variance of independent rows. If the rows
-  -- show no variance, it is the cluster size, so that each cluster counts as one case.
-  sqleval__effect_2 AS (
-    SELECT * EXCLUDE (by_cluster, cluster_size, independent),
-      CASE WHEN independent > POWER(1e-09 * rate, 2) THEN by_cluster / NULLIF(independent, 0)
-        ELSE cluster_size END AS observed_effect
-    FROM sqleval__variances
-  ),
-  sqleval__effect_3 AS (
-    SELECT * EXCLUDE (cluster_imbalance, observed_effect),
-      CASE WHEN (ci_method = 'classic') THEN observed_effect
-        ELSE sqleval__with_design_effect(observed_effect, 1, cluster_imbalance) END AS effect
-    FROM sqleval__effect_2
-  ),
-  sqleval__freedoms AS (
-    SELECT *, clusters - 1 AS freedom
-    FROM sqleval__effect_3
-  ),
-  -- Sets z to the quantile of Student's t. With 1 or 2 degrees of freedom it has a closed form. With
-  -- more, Hill's series gives it to five digits, at a confidence of up to 0.999.
   sqleval__student AS (
     SELECT *,
-      sqleval__z(ci, ci_method) * sqleval__z(ci, ci_method) AS z2,
-      CASE WHEN freedom >= 1 THEN freedom - 0.5::DOUBLE END AS t_a
-    FROM sqleval__freedoms
+      -- Sets z to the quantile of Student's t. With 1 or 2 degrees of freedom it has a closed form.
+      -- With more, Hill's series gives it to five digits, at a confidence of up to 0.999.
+      sqleval__z(ci, ci_method) * sqleval__z(ci, ci_method) AS among_positives_z2,
+      CASE WHEN among_labeled_freedom >= 1
+        THEN among_labeled_freedom - 0.5::DOUBLE END AS among_labeled_t_a,
+      CASE WHEN equal_freedom >= 1 THEN equal_freedom - 0.5::DOUBLE END AS equal_t_a
+    FROM sqleval__clusters_3
   ),
   sqleval__student_2 AS (
-    SELECT *, 48 * t_a * t_a AS t_b,
-      95.28::DOUBLE + z2 * (1.639::DOUBLE + z2 * 1.051::DOUBLE) - (43.59::DOUBLE + z2
-        * (4.307::DOUBLE - z2 * (0.6911::DOUBLE - z2 * 0.0688::DOUBLE))) / NULLIF(t_a, 0) AS t_tail
+    SELECT *,
+      48 * among_labeled_t_a * among_labeled_t_a AS among_labeled_t_b,
+      95.28::DOUBLE + among_positives_z2 * (1.639::DOUBLE + among_positives_z2 * 1.051::DOUBLE)
+        - (43.59::DOUBLE + among_positives_z2
+        * (4.307::DOUBLE - among_positives_z2 * (0.6911::DOUBLE - among_positives_z2
+            * 0.0688::DOUBLE))) / NULLIF(among_labeled_t_a, 0) AS among_labeled_t_tail,
+      48 * equal_t_a * equal_t_a AS equal_t_b,
+      95.28::DOUBLE + among_positives_z2 * (1.639::DOUBLE + among_positives_z2 * 1.051::DOUBLE)
+        - (43.59::DOUBLE + among_positives_z2 * (4.307::DOUBLE - among_positives_z2 * (0.6911::DOUBLE
+            - among_positives_z2 * 0.0688::DOUBLE))) / NULLIF(equal_t_a, 0) AS equal_t_tail
     FROM sqleval__student
   ),
   sqleval__student_3 AS (
-    SELECT * EXCLUDE (t_b, t_tail),
-      1 - (z2 + 3) / NULLIF(t_b, 0) + (94.5::DOUBLE + z2 * (36 + z2
-          * (6.3::DOUBLE + z2 * 0.4::DOUBLE))) / NULLIF(t_b, 0) / NULLIF(t_b + t_tail, 0) AS t_series
+    SELECT *,
+      1 - (among_positives_z2 + 3) / NULLIF(among_labeled_t_b, 0)
+        + (94.5::DOUBLE + among_positives_z2
+        * (36 + among_positives_z2 * (6.3::DOUBLE + among_positives_z2 * 0.4::DOUBLE)))
+        / NULLIF(among_labeled_t_b, 0) / NULLIF(among_labeled_t_b + among_labeled_t_tail,
+        0) AS among_labeled_t_series,
+      1 - (among_positives_z2 + 3) / NULLIF(equal_t_b, 0)
+        + (94.5::DOUBLE + among_positives_z2
+        * (36 + among_positives_z2 * (6.3::DOUBLE + among_positives_z2 * 0.4::DOUBLE)))
+        / NULLIF(equal_t_b, 0) / NULLIF(equal_t_b + equal_t_tail, 0) AS equal_t_series
     FROM sqleval__student_2
   ),
   sqleval__student_4 AS (
-    SELECT * EXCLUDE (t_a, t_series, z2),
-      sqleval__clip(z2 * t_series * t_series / NULLIF(t_a, 0), 0, 200) AS t_log
+    SELECT *,
+      sqleval__clip(among_positives_z2 * among_labeled_t_series * among_labeled_t_series
+        / NULLIF(among_labeled_t_a, 0), 0, 200) AS among_labeled_t_log,
+      sqleval__clip(among_positives_z2 * equal_t_series * equal_t_series / NULLIF(equal_t_a, 0), 0,
+        200) AS equal_t_log
     FROM sqleval__student_3
   ),
   sqleval__student_5 AS (
-    SELECT * EXCLUDE (freedom, t_log),
-      CASE WHEN freedom = 1 THEN TAN('1.5707963267948966'::DOUBLE * ci)
-        WHEN freedom = 2 THEN ci * SQRT(2 / NULLIF(1 - ci * ci, 0))
-        WHEN t_log < 0.01::DOUBLE THEN SQRT(freedom * t_log * (1 + t_log / 2
-            * (1 + t_log / 3 * (1 + t_log / 4)))) ELSE SQRT(freedom * (EXP(t_log) - 1)) END AS z
+    SELECT *,
+      CASE WHEN among_labeled_freedom = 1 THEN TAN('1.5707963267948966'::DOUBLE * ci)
+        WHEN among_labeled_freedom = 2 THEN ci * SQRT(2 / NULLIF(1 - ci * ci, 0))
+        WHEN among_labeled_t_log < 0.01::DOUBLE
+        THEN SQRT(among_labeled_freedom * among_labeled_t_log
+          * (1 + among_labeled_t_log / 2 * (1
+              + among_labeled_t_log / 3 * (1 + among_labeled_t_log / 4))))
+        ELSE SQRT(among_labeled_freedom * (EXP(among_labeled_t_log) - 1)) END AS among_labeled_z,
+      CASE WHEN equal_freedom = 1 THEN TAN('1.5707963267948966'::DOUBLE * ci)
+        WHEN equal_freedom = 2 THEN ci * SQRT(2 / NULLIF(1 - ci * ci, 0))
+        WHEN equal_t_log < 0.01::DOUBLE
+        THEN SQRT(equal_freedom * equal_t_log
+          * (1 + equal_t_log / 2 * (1 + equal_t_log / 3 * (1 + equal_t_log / 4))))
+        ELSE SQRT(equal_freedom * (EXP(equal_t_log) - 1)) END AS equal_z
     FROM sqleval__student_4
+  ),
+  sqleval__with_student AS (
+    SELECT sqleval__calibration_2.group_1 AS group_1, sqleval__calibration_2.bin AS bin, low, high, n,
+      positives, mean_score, rate, rate_size, clusters, rate_by_row, rate_pull_squares, cluster_size,
+      among_labeled_z, equal_z
+    FROM sqleval__calibration_2
+    LEFT JOIN sqleval__student_5 ON sqleval__calibration_2.group_1 IS NOT DISTINCT FROM sqleval__student_5.group_1
+      AND sqleval__calibration_2.bin IS NOT DISTINCT FROM sqleval__student_5.bin
+  ),
+  sqleval__counted AS (
+    SELECT * EXCLUDE (clusters), COALESCE(clusters, 0) AS clusters
+    FROM sqleval__with_student
+  ),
+  sqleval__effects AS (
+    SELECT * EXCLUDE (cluster_size, rate_by_row, rate_pull_squares),
+      -- The design effect (Kish 1965): the variance with clusters over that of independent rows. The
+      -- adjusted method keeps it at 1 or more. If the rows show no variance, it is the cluster size,
+      -- so that each cluster counts as one case.
+      CASE WHEN rate_by_row > POWER(1e-09 * rate, 2)
+        THEN sqleval__clustered(rate_pull_squares, clusters, (ci_method = 'classic'))
+        / NULLIF(rate_by_row, 0) ELSE cluster_size END AS rate_observed_effect
+    FROM sqleval__counted
+  ),
+  sqleval__effects_2 AS (
+    SELECT * EXCLUDE (among_labeled_z, rate_observed_effect),
+      CASE WHEN (ci_method = 'classic') THEN rate_observed_effect ELSE sqleval__with_excess(1,
+          rate_observed_effect, among_labeled_z / NULLIF(equal_z, 0)) END AS rate_effect
+    FROM sqleval__effects
   ),
   sqleval__bounds AS (
     SELECT *,
       -- The Wilson interval for a share of `size` cases. A count is such a share, times `scale`.
       CASE WHEN (ci_method = 'classic') THEN rate
-        ELSE sqleval__discounted(rate, rate_size / NULLIF(effect, 0)) END AS rate_hits,
+        ELSE sqleval__discounted(rate, rate_size / NULLIF(rate_effect, 0)) END AS rate_hits,
       CASE WHEN (ci_method = 'classic') THEN 1 - rate
-        ELSE sqleval__discounted(1 - rate, rate_size / NULLIF(effect, 0)) END AS rate_misses
-    FROM sqleval__student_5
+        ELSE sqleval__discounted(1 - rate, rate_size / NULLIF(rate_effect, 0)) END AS rate_misses
+    FROM sqleval__effects_2
   ),
   sqleval__bounds_2 AS (
-    SELECT * EXCLUDE (effect, rate_hits, rate_misses, rate_size, z),
-      sqleval__wilson_low(rate_hits, rate_size / NULLIF(effect, 0), z) AS rate_low,
-      1 - sqleval__wilson_low(rate_misses, rate_size / NULLIF(effect, 0), z) AS rate_high
+    SELECT * EXCLUDE (equal_z, rate_effect, rate_hits, rate_misses, rate_size),
+      sqleval__wilson_low(rate_hits, rate_size / NULLIF(rate_effect, 0), equal_z) AS rate_low,
+      1 - sqleval__wilson_low(rate_misses, rate_size / NULLIF(rate_effect, 0), equal_z) AS rate_high
     FROM sqleval__bounds
   ),
   sqleval__valid AS (
@@ -5256,7 +5822,7 @@ FROM (
     FROM sqleval__observations
   ),
   -- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
-  sqleval__confusion_2 AS (
+  sqleval__confusion AS (
     SELECT group_1,
       COALESCE(SUM(CASE WHEN y THEN weight_ END), 0) AS pos_total,
       COALESCE(SUM(CASE WHEN NOT y THEN weight_ END), 0) AS neg_total,
@@ -5277,7 +5843,7 @@ FROM (
         OVER () OR MIN(CASE WHEN letters_low = letters_high THEN letters_low END)
         OVER () <> MAX(CASE WHEN letters_low = letters_high THEN letters_low END) OVER (),
         FALSE) AS labels_differ
-    FROM sqleval__confusion_2
+    FROM sqleval__confusion
   ),
   -- Counts the rows that spoil a group: bad weights, or labels that are not two classes.
   sqleval__audit AS (
@@ -5435,7 +6001,7 @@ UNION ALL BY NAME FROM (
   -- The effective sample size behind each bin's rate of positives. A class that no bin holds borrows
   -- the other class's typical weight.
   sqleval__calibration AS (
-    SELECT * EXCLUDE (negatives),
+    SELECT * EXCLUDE (neg_square, negatives, pos_square),
       COALESCE(pos_square / NULLIF(positives, 0), SUM(pos_square) OVER (PARTITION BY group_1)
         / NULLIF(SUM(positives) OVER (PARTITION BY group_1), 0)) AS pos_weight,
       COALESCE(neg_square / NULLIF(negatives, 0), SUM(neg_square) OVER (PARTITION BY group_1)
@@ -5449,7 +6015,7 @@ UNION ALL BY NAME FROM (
     FROM sqleval__calibration
   ),
   sqleval__scored_2 AS (
-    SELECT group_1, cluster_key, weight_, square, y, score_, pos, neg
+    SELECT * EXCLUDE (cases, invalid, is_unscored, letters, level, missing, other)
     FROM sqleval__observations
     WHERE score_ IS NOT NULL
   ),
@@ -5464,130 +6030,183 @@ UNION ALL BY NAME FROM (
     LEFT JOIN sqleval__binned_2 ON sqleval__scored_2.group_1 IS NOT DISTINCT FROM sqleval__binned_2.group_1
       AND sqleval__scored_2.score_ IS NOT DISTINCT FROM sqleval__binned_2.score_
   ),
-  -- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
-  sqleval__confusion_2 AS (
-    SELECT group_1, bin, cluster_key,
-      COALESCE(SUM(CASE WHEN y THEN weight_ END), 0) AS pos_total,
-      COALESCE(SUM(CASE WHEN NOT y THEN weight_ END), 0) AS neg_total,
-      COALESCE(SUM(CASE WHEN y THEN square END), 0) AS pos_total_square,
-      COALESCE(SUM(CASE WHEN NOT y THEN square END), 0) AS neg_total_square,
-      SUM(pos + neg) AS mass, SUM(pos) AS pos_mass
+  sqleval__losses AS (
+    SELECT * EXCLUDE (y), CAST(CAST(y AS INT) AS DOUBLE) AS rate_each
     FROM sqleval__with_bins
+  ),
+  -- Puts beside each row the totals of its group that its influence is measured from.
+  sqleval__totals AS (
+    SELECT *,
+      SUM(pos) OVER (PARTITION BY group_1, bin) AS pos_total,
+      SUM(neg) OVER (PARTITION BY group_1, bin) AS neg_total,
+      SUM(weight_ * rate_each) OVER (PARTITION BY group_1, bin) AS rate_sum_of_each
+    FROM sqleval__losses
+  ),
+  sqleval__influences AS (
+    SELECT * EXCLUDE (neg_total, pos_total, rate_each, rate_sum_of_each),
+      -- A case's influence on a mean is its distance from that mean, over the weight of all the
+      -- cases.
+      sqleval__less(rate_each, rate_sum_of_each / NULLIF(pos_total + neg_total, 0))
+        / NULLIF(pos_total + neg_total, 0) AS rate_influence
+    FROM sqleval__totals
+  ),
+  sqleval__units AS (
+    SELECT
+      group_1, bin, SUM(pos) AS pos_total, SUM(neg) AS neg_total, SUM(pos_square) AS pos_total_square,
+      SUM(neg_square) AS neg_total_square,
+      -- Adds up a figure's influences. `by_row` is its variance if the cases are independent, and
+      -- `pull` is how far they move it together.
+      SUM(weight_ * rate_influence) AS rate_pull,
+      SUM(square * rate_influence * rate_influence) AS rate_by_row
+    FROM sqleval__influences
     GROUP BY group_1, bin, cluster_key
   ),
-  -- Counts the clusters, and measures how large and how unequal they are. `cluster_size` is the mean
-  -- number of cases of a class that share a cluster, for the class in which that is smaller.
+  -- Each cluster's leverage: its share of the cases that a metric divides by. A metric that rests on
+  -- both classes, as the AUC does, takes the larger of its two shares.
+  sqleval__leverages AS (
+    SELECT *,
+      sqleval__leverage(pos_total + neg_total, pos_total_square + neg_total_square,
+        SUM(pos_total + neg_total) OVER (PARTITION BY group_1, bin)) AS among_labeled
+    FROM sqleval__units
+  ),
+  sqleval__pulls AS (
+    SELECT * EXCLUDE (rate_pull),
+      -- A large cluster draws the estimate towards itself, which hides its own influence. The
+      -- adjusted method divides by 1 less the leverage, as the jackknife does (MacKinnon and White
+      -- 1985).
+      CASE WHEN (ci_method = 'classic') THEN rate_pull ELSE rate_pull
+        / NULLIF(1 - sqleval__clip(among_labeled, 0, 0.75::DOUBLE), 0) END AS rate_whole_pull
+    FROM sqleval__leverages
+  ),
+  sqleval__pulls_2 AS (
+    SELECT * EXCLUDE (rate_whole_pull),
+      rate_whole_pull * rate_whole_pull AS rate_pull_squares
+    FROM sqleval__pulls
+  ),
+  -- Counts the clusters, and gives the degrees of freedom for each kind of case that a metric may
+  -- divide by. `cluster_size` is the mean number of cases of a class that share a cluster, for the
+  -- class in which that is smaller.
   sqleval__clusters_2 AS (
     SELECT group_1, bin,
       COALESCE(SUM(CASE WHEN pos_total + neg_total > 0 THEN 1::DOUBLE END), 0) AS clusters,
       SUM(pos_total * pos_total) / NULLIF(SUM(pos_total_square), 0) AS pos_cluster_size,
       SUM(neg_total * neg_total) / NULLIF(SUM(neg_total_square), 0) AS neg_cluster_size,
-      -- This is 0 for equal clusters, and grows as a few of them hold most of one class.
-      sqleval__clip(GREATEST(COALESCE(SUM(pos_total * pos_total)
-            / NULLIF(POWER(SUM(pos_total), 2), 0), 0),
-          COALESCE(SUM(neg_total * neg_total) / NULLIF(POWER(SUM(neg_total), 2), 0), 0))
-        - 1 / NULLIF(COALESCE(SUM(CASE WHEN pos_total + neg_total > 0 THEN 1::DOUBLE END), 0), 0), 0,
-        0.2::DOUBLE) AS cluster_imbalance,
-      SUM(mass * mass) AS mass_x_mass, SUM(mass * pos_mass) AS mass_x_pos_mass,
-      SUM(pos_mass * pos_mass) AS pos_mass_x_pos_mass, SUM(mass) AS all_mass,
-      SUM(pos_mass) AS all_pos_mass
-    FROM sqleval__confusion_2
+      SUM((pos_total + neg_total) * among_labeled)
+        / NULLIF(SUM(pos_total + neg_total), 0) AS labeled_crowding,
+      SUM(rate_by_row) AS rate_by_row, SUM(rate_pull_squares) AS rate_pull_squares
+    FROM sqleval__pulls_2
     GROUP BY group_1, bin
   ),
   sqleval__clusters_3 AS (
     SELECT *,
       LEAST(COALESCE(pos_cluster_size, neg_cluster_size),
-        COALESCE(neg_cluster_size, pos_cluster_size)) AS cluster_size
+        COALESCE(neg_cluster_size, pos_cluster_size)) AS cluster_size,
+      clusters - 1 AS equal_freedom,
+      sqleval__freedom(labeled_crowding, clusters, (ci_method = 'classic')) AS among_labeled_freedom
     FROM sqleval__clusters_2
   ),
-  sqleval__with_clusters AS (
-    SELECT sqleval__calibration_2.*,
-      sqleval__clusters_3.* EXCLUDE (bin, group_1, neg_cluster_size, pos_cluster_size)
-    FROM sqleval__calibration_2
-    LEFT JOIN sqleval__clusters_3 ON sqleval__calibration_2.group_1 IS NOT DISTINCT FROM sqleval__clusters_3.group_1
-      AND sqleval__calibration_2.bin IS NOT DISTINCT FROM sqleval__clusters_3.bin
-  ),
-  sqleval__counted AS (
-    SELECT * EXCLUDE (clusters), COALESCE(clusters, 0) AS clusters
-    FROM sqleval__with_clusters
-  ),
-  sqleval__variances AS (
-    SELECT
-      * EXCLUDE (all_mass, all_pos_mass, mass_x_mass, mass_x_pos_mass, neg_square, pos_mass_x_pos_mass,
-        pos_square),
-      (pos_square * POWER(1 - rate, 2) + neg_square * POWER(rate, 2)) / NULLIF(n, 0)
-        / NULLIF(n, 0) AS independent,
-      sqleval__clustered(mass_x_mass * (-all_pos_mass / NULLIF(all_mass, 0) / NULLIF(n, 0))
-        * (-all_pos_mass / NULLIF(all_mass, 0) / NULLIF(n, 0))
-        + 2 * mass_x_pos_mass * (-all_pos_mass / NULLIF(all_mass, 0) / NULLIF(n, 0))
-        * (1::DOUBLE / NULLIF(n, 0)) + pos_mass_x_pos_mass * (1::DOUBLE / NULLIF(n, 0))
-        * (1::DOUBLE / NULLIF(n, 0)), clusters) AS by_cluster
-    FROM sqleval__counted
-  ),
-  -- The design effect: the variance with clusters over the variance of independent rows. If the rows
-  -- show no variance, it is the cluster size, so that each cluster counts as one case.
-  sqleval__effect_2 AS (
-    SELECT * EXCLUDE (by_cluster, cluster_size, independent),
-      CASE WHEN independent > POWER(1e-09 * rate, 2) THEN by_cluster / NULLIF(independent, 0)
-        ELSE cluster_size END AS observed_effect
-    FROM sqleval__variances
-  ),
-  sqleval__effect_3 AS (
-    SELECT * EXCLUDE (cluster_imbalance, observed_effect),
-      CASE WHEN (ci_method = 'classic') THEN observed_effect
-        ELSE sqleval__with_design_effect(observed_effect, 1, cluster_imbalance) END AS effect
-    FROM sqleval__effect_2
-  ),
-  sqleval__freedoms AS (
-    SELECT *, clusters - 1 AS freedom
-    FROM sqleval__effect_3
-  ),
-  -- Sets z to the quantile of Student's t. With 1 or 2 degrees of freedom it has a closed form. With
-  -- more, Hill's series gives it to five digits, at a confidence of up to 0.999.
   sqleval__student AS (
     SELECT *,
-      sqleval__z(ci, ci_method) * sqleval__z(ci, ci_method) AS z2,
-      CASE WHEN freedom >= 1 THEN freedom - 0.5::DOUBLE END AS t_a
-    FROM sqleval__freedoms
+      -- Sets z to the quantile of Student's t. With 1 or 2 degrees of freedom it has a closed form.
+      -- With more, Hill's series gives it to five digits, at a confidence of up to 0.999.
+      sqleval__z(ci, ci_method) * sqleval__z(ci, ci_method) AS among_positives_z2,
+      CASE WHEN among_labeled_freedom >= 1
+        THEN among_labeled_freedom - 0.5::DOUBLE END AS among_labeled_t_a,
+      CASE WHEN equal_freedom >= 1 THEN equal_freedom - 0.5::DOUBLE END AS equal_t_a
+    FROM sqleval__clusters_3
   ),
   sqleval__student_2 AS (
-    SELECT *, 48 * t_a * t_a AS t_b,
-      95.28::DOUBLE + z2 * (1.639::DOUBLE + z2 * 1.051::DOUBLE) - (43.59::DOUBLE + z2
-        * (4.307::DOUBLE - z2 * (0.6911::DOUBLE - z2 * 0.0688::DOUBLE))) / NULLIF(t_a, 0) AS t_tail
+    SELECT *,
+      48 * among_labeled_t_a * among_labeled_t_a AS among_labeled_t_b,
+      95.28::DOUBLE + among_positives_z2 * (1.639::DOUBLE + among_positives_z2 * 1.051::DOUBLE)
+        - (43.59::DOUBLE + among_positives_z2
+        * (4.307::DOUBLE - among_positives_z2 * (0.6911::DOUBLE - among_positives_z2
+            * 0.0688::DOUBLE))) / NULLIF(among_labeled_t_a, 0) AS among_labeled_t_tail,
+      48 * equal_t_a * equal_t_a AS equal_t_b,
+      95.28::DOUBLE + among_positives_z2 * (1.639::DOUBLE + among_positives_z2 * 1.051::DOUBLE)
+        - (43.59::DOUBLE + among_positives_z2 * (4.307::DOUBLE - among_positives_z2 * (0.6911::DOUBLE
+            - among_positives_z2 * 0.0688::DOUBLE))) / NULLIF(equal_t_a, 0) AS equal_t_tail
     FROM sqleval__student
   ),
   sqleval__student_3 AS (
-    SELECT * EXCLUDE (t_b, t_tail),
-      1 - (z2 + 3) / NULLIF(t_b, 0) + (94.5::DOUBLE + z2 * (36 + z2
-          * (6.3::DOUBLE + z2 * 0.4::DOUBLE))) / NULLIF(t_b, 0) / NULLIF(t_b + t_tail, 0) AS t_series
+    SELECT *,
+      1 - (among_positives_z2 + 3) / NULLIF(among_labeled_t_b, 0)
+        + (94.5::DOUBLE + among_positives_z2
+        * (36 + among_positives_z2 * (6.3::DOUBLE + among_positives_z2 * 0.4::DOUBLE)))
+        / NULLIF(among_labeled_t_b, 0) / NULLIF(among_labeled_t_b + among_labeled_t_tail,
+        0) AS among_labeled_t_series,
+      1 - (among_positives_z2 + 3) / NULLIF(equal_t_b, 0)
+        + (94.5::DOUBLE + among_positives_z2
+        * (36 + among_positives_z2 * (6.3::DOUBLE + among_positives_z2 * 0.4::DOUBLE)))
+        / NULLIF(equal_t_b, 0) / NULLIF(equal_t_b + equal_t_tail, 0) AS equal_t_series
     FROM sqleval__student_2
   ),
   sqleval__student_4 AS (
-    SELECT * EXCLUDE (t_a, t_series, z2),
-      sqleval__clip(z2 * t_series * t_series / NULLIF(t_a, 0), 0, 200) AS t_log
+    SELECT *,
+      sqleval__clip(among_positives_z2 * among_labeled_t_series * among_labeled_t_series
+        / NULLIF(among_labeled_t_a, 0), 0, 200) AS among_labeled_t_log,
+      sqleval__clip(among_positives_z2 * equal_t_series * equal_t_series / NULLIF(equal_t_a, 0), 0,
+        200) AS equal_t_log
     FROM sqleval__student_3
   ),
   sqleval__student_5 AS (
-    SELECT * EXCLUDE (freedom, t_log),
-      CASE WHEN freedom = 1 THEN TAN('1.5707963267948966'::DOUBLE * ci)
-        WHEN freedom = 2 THEN ci * SQRT(2 / NULLIF(1 - ci * ci, 0))
-        WHEN t_log < 0.01::DOUBLE THEN SQRT(freedom * t_log * (1 + t_log / 2
-            * (1 + t_log / 3 * (1 + t_log / 4)))) ELSE SQRT(freedom * (EXP(t_log) - 1)) END AS z
+    SELECT *,
+      CASE WHEN among_labeled_freedom = 1 THEN TAN('1.5707963267948966'::DOUBLE * ci)
+        WHEN among_labeled_freedom = 2 THEN ci * SQRT(2 / NULLIF(1 - ci * ci, 0))
+        WHEN among_labeled_t_log < 0.01::DOUBLE
+        THEN SQRT(among_labeled_freedom * among_labeled_t_log
+          * (1 + among_labeled_t_log / 2 * (1
+              + among_labeled_t_log / 3 * (1 + among_labeled_t_log / 4))))
+        ELSE SQRT(among_labeled_freedom * (EXP(among_labeled_t_log) - 1)) END AS among_labeled_z,
+      CASE WHEN equal_freedom = 1 THEN TAN('1.5707963267948966'::DOUBLE * ci)
+        WHEN equal_freedom = 2 THEN ci * SQRT(2 / NULLIF(1 - ci * ci, 0))
+        WHEN equal_t_log < 0.01::DOUBLE
+        THEN SQRT(equal_freedom * equal_t_log
+          * (1 + equal_t_log / 2 * (1 + equal_t_log / 3 * (1 + equal_t_log / 4))))
+        ELSE SQRT(equal_freedom * (EXP(equal_t_log) - 1)) END AS equal_z
     FROM sqleval__student_4
+  ),
+  sqleval__with_student AS (
+    SELECT sqleval__calibration_2.group_1 AS group_1, sqleval__calibration_2.bin AS bin, low, high, n,
+      positives, mean_score, rate, rate_size, clusters, rate_by_row, rate_pull_squares, cluster_size,
+      among_labeled_z, equal_z
+    FROM sqleval__calibration_2
+    LEFT JOIN sqleval__student_5 ON sqleval__calibration_2.group_1 IS NOT DISTINCT FROM sqleval__student_5.group_1
+      AND sqleval__calibration_2.bin IS NOT DISTINCT FROM sqleval__student_5.bin
+  ),
+  sqleval__counted AS (
+    SELECT * EXCLUDE (clusters), COALESCE(clusters, 0) AS clusters
+    FROM sqleval__with_student
+  ),
+  sqleval__effects AS (
+    SELECT * EXCLUDE (cluster_size, rate_by_row, rate_pull_squares),
+      -- The design effect (Kish 1965): the variance with clusters over that of independent rows. The
+      -- adjusted method keeps it at 1 or more. If the rows show no variance, it is the cluster size,
+      -- so that each cluster counts as one case.
+      CASE WHEN rate_by_row > POWER(1e-09 * rate, 2)
+        THEN sqleval__clustered(rate_pull_squares, clusters, (ci_method = 'classic'))
+        / NULLIF(rate_by_row, 0) ELSE cluster_size END AS rate_observed_effect
+    FROM sqleval__counted
+  ),
+  sqleval__effects_2 AS (
+    SELECT * EXCLUDE (among_labeled_z, rate_observed_effect),
+      CASE WHEN (ci_method = 'classic') THEN rate_observed_effect ELSE sqleval__with_excess(1,
+          rate_observed_effect, among_labeled_z / NULLIF(equal_z, 0)) END AS rate_effect
+    FROM sqleval__effects
   ),
   sqleval__bounds AS (
     SELECT *,
       -- The Wilson interval for a share of `size` cases. A count is such a share, times `scale`.
       CASE WHEN (ci_method = 'classic') THEN rate
-        ELSE sqleval__discounted(rate, rate_size / NULLIF(effect, 0)) END AS rate_hits,
+        ELSE sqleval__discounted(rate, rate_size / NULLIF(rate_effect, 0)) END AS rate_hits,
       CASE WHEN (ci_method = 'classic') THEN 1 - rate
-        ELSE sqleval__discounted(1 - rate, rate_size / NULLIF(effect, 0)) END AS rate_misses
-    FROM sqleval__student_5
+        ELSE sqleval__discounted(1 - rate, rate_size / NULLIF(rate_effect, 0)) END AS rate_misses
+    FROM sqleval__effects_2
   ),
   sqleval__bounds_2 AS (
-    SELECT * EXCLUDE (effect, rate_hits, rate_misses, rate_size, z),
-      sqleval__wilson_low(rate_hits, rate_size / NULLIF(effect, 0), z) AS rate_low,
-      1 - sqleval__wilson_low(rate_misses, rate_size / NULLIF(effect, 0), z) AS rate_high
+    SELECT * EXCLUDE (equal_z, rate_effect, rate_hits, rate_misses, rate_size),
+      sqleval__wilson_low(rate_hits, rate_size / NULLIF(rate_effect, 0), equal_z) AS rate_low,
+      1 - sqleval__wilson_low(rate_misses, rate_size / NULLIF(rate_effect, 0), equal_z) AS rate_high
     FROM sqleval__bounds
   ),
   sqleval__valid AS (
@@ -5602,7 +6221,7 @@ UNION ALL BY NAME FROM (
     FROM sqleval__observations
   ),
   -- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
-  sqleval__confusion_3 AS (
+  sqleval__confusion_2 AS (
     SELECT group_1,
       COALESCE(SUM(CASE WHEN y THEN weight_ END), 0) AS pos_total,
       COALESCE(SUM(CASE WHEN NOT y THEN weight_ END), 0) AS neg_total,
@@ -5623,7 +6242,7 @@ UNION ALL BY NAME FROM (
         OVER () OR MIN(CASE WHEN letters_low = letters_high THEN letters_low END)
         OVER () <> MAX(CASE WHEN letters_low = letters_high THEN letters_low END) OVER (),
         FALSE) AS labels_differ
-    FROM sqleval__confusion_3
+    FROM sqleval__confusion_2
   ),
   -- Counts the rows that spoil a group: bad weights, or labels that are not two classes.
   sqleval__audit AS (
@@ -6242,7 +6861,7 @@ FROM (
       -- Share of positives that are flagged.
       tp / NULLIF(tp + fn, 0) AS recall_value,
       -- Harmonic mean of precision and recall.
-      2 * tp / NULLIF(2 * tp + fp + fn, 0) AS f1_raw,
+      2 * tp / NULLIF(2 * tp + fp + fn, 0) AS f1_value,
       -- Correlation between the flags and the outcomes (Matthews); chance is 0.
       (tp * tn - fp * fn) / NULLIF(sqleval__geometric_mean((tp + fp) * (tn + fn),
           (tp + fn) * (tn + fp)), 0) AS mcc_raw,
@@ -6266,7 +6885,7 @@ FROM (
       fp / NULLIF(tp + fp, 0) AS fdr_value,
       -- F1 with recall counting beta times as much as precision.
       (1 + beta::DOUBLE * beta::DOUBLE) * tp / NULLIF((1 + beta::DOUBLE * beta::DOUBLE) * tp
-        + beta::DOUBLE * beta::DOUBLE * fn + fp, 0) AS fbeta_raw,
+        + beta::DOUBLE * beta::DOUBLE * fn + fp, 0) AS fbeta_value,
       -- Agreement beyond chance (Cohen).
       2 * (tp * tn - fp * fn) / NULLIF((tp + fp) * (fp + tn) + (tp + fn) * (fn + tn), 0) AS kappa_raw,
       -- Overlap of the flagged cases and the positives.
@@ -6290,12 +6909,9 @@ FROM (
   ),
   -- Rounding must not carry a metric out of its range.
   sqleval__in_range AS (
-    SELECT
-      * EXCLUDE (balanced_accuracy_raw, f1_raw, fbeta_raw, kappa_raw, markedness_raw, mcc_raw,
-        youden_raw),
+    SELECT * EXCLUDE (balanced_accuracy_raw, kappa_raw, markedness_raw, mcc_raw, youden_raw),
       sqleval__clip(balanced_accuracy_raw, 0, 1) AS balanced_accuracy_value,
-      sqleval__clip(f1_raw, 0, 1) AS f1_value, sqleval__clip(mcc_raw, -1, 1) AS mcc_value,
-      sqleval__clip(fbeta_raw, 0, 1) AS fbeta_value, sqleval__clip(kappa_raw, -1, 1) AS kappa_value,
+      sqleval__clip(mcc_raw, -1, 1) AS mcc_value, sqleval__clip(kappa_raw, -1, 1) AS kappa_value,
       sqleval__clip(youden_raw, -1, 1) AS youden_value,
       sqleval__clip(markedness_raw, -1, 1) AS markedness_value
     FROM sqleval__metrics
@@ -6493,7 +7109,7 @@ FROM (
       -- Share of positives that are flagged.
       tp / NULLIF(tp + fn, 0) AS recall_value,
       -- Harmonic mean of precision and recall.
-      2 * tp / NULLIF(2 * tp + fp + fn, 0) AS f1_raw,
+      2 * tp / NULLIF(2 * tp + fp + fn, 0) AS f1_value,
       -- Correlation between the flags and the outcomes (Matthews); chance is 0.
       (tp * tn - fp * fn) / NULLIF(sqleval__geometric_mean((tp + fp) * (tn + fn),
           (tp + fn) * (tn + fp)), 0) AS mcc_raw,
@@ -6517,7 +7133,7 @@ FROM (
       fp / NULLIF(tp + fp, 0) AS fdr_value,
       -- F1 with recall counting beta times as much as precision.
       (1 + beta::DOUBLE * beta::DOUBLE) * tp / NULLIF((1 + beta::DOUBLE * beta::DOUBLE) * tp
-        + beta::DOUBLE * beta::DOUBLE * fn + fp, 0) AS fbeta_raw,
+        + beta::DOUBLE * beta::DOUBLE * fn + fp, 0) AS fbeta_value,
       -- Agreement beyond chance (Cohen).
       2 * (tp * tn - fp * fn) / NULLIF((tp + fp) * (fp + tn) + (tp + fn) * (fn + tn), 0) AS kappa_raw,
       -- Overlap of the flagged cases and the positives.
@@ -6543,8 +7159,7 @@ FROM (
   sqleval__in_range_2 AS (
     SELECT *,
       sqleval__clip(balanced_accuracy_raw, 0, 1) AS balanced_accuracy_value,
-      sqleval__clip(f1_raw, 0, 1) AS f1_value, sqleval__clip(mcc_raw, -1, 1) AS mcc_value,
-      sqleval__clip(fbeta_raw, 0, 1) AS fbeta_value, sqleval__clip(kappa_raw, -1, 1) AS kappa_value,
+      sqleval__clip(mcc_raw, -1, 1) AS mcc_value, sqleval__clip(kappa_raw, -1, 1) AS kappa_value,
       sqleval__clip(youden_raw, -1, 1) AS youden_value,
       sqleval__clip(markedness_raw, -1, 1) AS markedness_value
     FROM sqleval__metrics_2
@@ -6592,9 +7207,8 @@ FROM (
     WHERE n_invalid > 0
   ),
   sqleval__stacked_3 AS (
-    SELECT * EXCLUDE (balanced_accuracy_raw, f1_raw, fbeta_raw, fn, fp, kappa_raw, least_neg_total,
-        least_pos_total, markedness_raw, mcc_raw, neg_total, pos_total, score_, tn, tp,
-        youden_raw)
+    SELECT * EXCLUDE (balanced_accuracy_raw, fn, fp, kappa_raw, least_neg_total, least_pos_total,
+        markedness_raw, mcc_raw, neg_total, pos_total, score_, tn, tp, youden_raw)
     FROM sqleval__valid
     UNION ALL BY NAME
     SELECT group_1, n_invalid
@@ -6882,9 +7496,9 @@ sqleval__audited([{
   fdr_value: CASE WHEN r__['has_threshold'] THEN r__['fp'] / NULLIF(r__['tp'] + r__['fp'], 0) END,
   balanced_accuracy_raw: CASE WHEN r__['has_threshold'] THEN (r__['tp'] / NULLIF(r__['tp'] + r__['fn'], 0)
         + r__['tn'] / NULLIF(r__['tn'] + r__['fp'], 0)) / 2 END,
-  f1_raw: CASE WHEN r__['has_threshold'] THEN 2 * r__['tp']
+  f1_value: CASE WHEN r__['has_threshold'] THEN 2 * r__['tp']
       / NULLIF(2 * r__['tp'] + r__['fp'] + r__['fn'], 0) END,
-  fbeta_raw: CASE WHEN r__['has_threshold'] THEN (1 + beta::DOUBLE * beta::DOUBLE) * r__['tp']
+  fbeta_value: CASE WHEN r__['has_threshold'] THEN (1 + beta::DOUBLE * beta::DOUBLE) * r__['tp']
       / NULLIF((1 + beta::DOUBLE * beta::DOUBLE) * r__['tp']
         + beta::DOUBLE * beta::DOUBLE * r__['fn'] + r__['fp'], 0) END,
   mcc_raw: CASE WHEN r__['has_threshold'] THEN (r__['tp'] * r__['tn'] - r__['fp'] * r__['fn'])
@@ -6928,6 +7542,8 @@ sqleval__audited([{
   fpr_value: r__['fpr_value'],
   fnr_value: r__['fnr_value'],
   fdr_value: r__['fdr_value'],
+  f1_value: r__['f1_value'],
+  fbeta_value: r__['fbeta_value'],
   jaccard_value: r__['jaccard_value'],
   lr_positive_value: r__['lr_positive_value'],
   lr_negative_value: r__['lr_negative_value'],
@@ -6935,8 +7551,6 @@ sqleval__audited([{
   lift_value: r__['lift_value'],
   net_benefit_value: r__['net_benefit_value'],
   balanced_accuracy_value: sqleval__clip(r__['balanced_accuracy_raw'], 0, 1),
-  f1_value: sqleval__clip(r__['f1_raw'], 0, 1),
-  fbeta_value: sqleval__clip(r__['fbeta_raw'], 0, 1),
   mcc_value: sqleval__clip(r__['mcc_raw'], -1, 1),
   kappa_value: sqleval__clip(r__['kappa_raw'], -1, 1),
   youden_value: sqleval__clip(r__['youden_raw'], -1, 1),

@@ -13,7 +13,7 @@ create macro discounted(p, n) as greatest(p / 2, least(p, (11 * p - 6 / n) / 10)
 
 -- A small sample often underestimates its variance. This shrinks the observed variance towards a
 -- model's, which counts as `prior_cases` more cases. It never lowers the variance.
-create macro shrunk_variance(observed, cases, modelled, prior_cases) as
+create macro shrunk_upwards(observed, cases, modelled, prior_cases) as
   greatest(observed, (cases * observed + prior_cases * modelled) / (cases + prior_cases));
 
 -- How many of n cases inform the variance of a share p. They are fewer as p nears 0 or 1. This rule
@@ -53,13 +53,17 @@ create macro squared_affinity(low, high) as power(sqrt(abs(low * high)) + sqrt(a
 -- The number of cases for which a Wilson interval has these bounds.
 create macro implied_size(low, high, z) as z * z * squared_affinity(low, high) / (1 - squared_affinity(low, high));
 
+-- The margin of a sum of two independent parts, with a `share` of the second's variance.
+create macro joint_margin(first, second, share) as sqrt(first * first + share * second * second);
+
 -- The lower bound of a / b, from the lower bound of a and the upper bound of b. This is the method
--- of variance estimates recovery (MOVER) for a ratio (Donner and Zou 2012).
-create macro ratio_low(a, a_low, b, b_high) as case
+-- of variance estimates recovery (MOVER) for a ratio (Donner and Zou 2012). `product` is a * b, less
+-- the covariance of their margins.
+create macro ratio_low(a, a_low, b, b_high, product) as case
   when a_low < -1e-9 * abs(a) or b < 0 then null
   when a_low <= 1e-9 * a and b_high > 0 then 0
   else a_low * (2 * a - a_low)
-    / (a * b + sqrt(abs(power(a * b, 2) - a_low * (2 * a - a_low) * b_high * (2 * b - b_high))))
+    / (product + sqrt(abs(product * product - a_low * (2 * a - a_low) * b_high * (2 * b - b_high))))
 end;
 
 -- One term of the Kullback-Leibler divergence, with 0 * ln(0) taken as 0.

@@ -4,6 +4,9 @@ select
 -- The sum of the squared residuals, which are outcome minus probability.
 sum(square * power(gap(y, probability), 2)) as gaps_squared,
 
+-- The variance of their mean, against which the design effect is measured.
+gaps_squared / sum(pos + neg) / sum(pos + neg) as ece_variance,
+
 -- The expected sum of the squared residuals if the scores are calibrated.
 sum(square * probability * (1 - probability)) as gaps_expected,
 

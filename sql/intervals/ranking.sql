@@ -43,16 +43,13 @@ sum(pos_square * pos_influence * pos_influence) as pos_influences_squared,
 
 sum(fp_square * neg_influence_here * (2 * neg_influence - neg_influence_here)) as neg_influences_squared,
 
--- The sum of each row's squared influence on the estimate.
+-- The sum of each row's squared influence on the estimate. The classic interval adds that of one more
+-- negative among the positives, because a sample often misses the few that score so high.
 (
   pos_influences_squared - 2 * (precisions / positives) * pos_influences
   + power(precisions / positives, 2) * positive_squares + neg_influences_squared
+  + case when $classic then power(precisions / positives * (negative_squares / negatives), 2) else 0 end
 ) / (positives * positives - positive_squares) as average_precision_variance,
-
--- The Wald interval adds the variance of one more negative among the positives, because a sample of
--- the negatives often misses the few that score so high.
-power(precisions / positives * (negative_squares / negatives), 2)
-  / (positives * positives - positive_squares) as missed_negative,
 
 sum(pos * (tp / (tp + fp + (fp_square + tn_square) / (fp + tn) * (0.24 + 2 * inverse_pos_size))))
   as corrected_precisions,

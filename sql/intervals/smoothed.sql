@@ -1,26 +1,12 @@
--- The counts at which slopes are taken: with one more case in each cell (Agresti and Caffo).
+-- The counts at which slopes are taken: with one more case in each cell (Agresti and Caffo 2000).
 
--- The adjusted method adds one typical case to each of the four cells, as Agresti and Caffo (2000)
--- do for a difference of proportions. The classic method, and the unlabelled cells uf and uu, keep
--- their counts.
+-- The classic method, and the unlabelled cells uf and uu, keep their counts.
 select
   *,
-  case when $classic then tp
-    else smoothed(tp, pos_typical, pos_total, pos_typical) end as tp_at,
-  case when $classic then fp
-    else smoothed(fp, neg_typical, neg_total, neg_typical) end as fp_at,
-  case when $classic then fn
-    else smoothed(fn, pos_typical, pos_total, pos_typical) end as fn_at,
-  case when $classic then tn
-    else smoothed(tn, neg_typical, neg_total, neg_typical) end as tn_at,
-  case when $classic then tp_square
-    else smoothed(tp_square, pos_typical * pos_typical, pos_total, pos_typical) end as tp_at_square,
-  case when $classic then fp_square
-    else smoothed(fp_square, neg_typical * neg_typical, neg_total, neg_typical) end as fp_at_square,
-  case when $classic then fn_square
-    else smoothed(fn_square, pos_typical * pos_typical, pos_total, pos_typical) end as fn_at_square,
-  case when $classic then tn_square
-    else smoothed(tn_square, neg_typical * neg_typical, neg_total, neg_typical) end as tn_at_square,
-  uf as uf_at, uf_square as uf_at_square,
-  uu as uu_at, uu_square as uu_at_square
+  case when $classic then tp else smoothed(tp, tp_likely, pos_total, fn_likely) end as tp_mid,
+  case when $classic then fp else smoothed(fp, fp_likely, neg_total, tn_likely) end as fp_mid,
+  case when $classic then fn else smoothed(fn, fn_likely, pos_total, tp_likely) end as fn_mid,
+  case when $classic then tn else smoothed(tn, tn_likely, neg_total, fp_likely) end as tn_mid,
+  uf as uf_mid,
+  uu as uu_mid
 from sizes

@@ -70,11 +70,11 @@ fp / (tp + fp) as fdr,
 (recall + specificity) / 2 as balanced_accuracy,
 
 -- Harmonic mean of precision and recall.
--- range: 0..1, better: higher
+-- range: 0..1, better: higher, interval: f_score
 2 * tp / (2 * tp + fp + fn) as f1,
 
 -- F1 with recall counting beta times as much as precision.
--- range: 0..1, better: higher
+-- range: 0..1, better: higher, interval: f_score
 (1 + $beta * $beta) * tp / ((1 + $beta * $beta) * tp + $beta * $beta * fn + fp) as fbeta,
 
 -- Correlation between the flags and the outcomes (Matthews); chance is 0.

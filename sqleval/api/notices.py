@@ -53,7 +53,7 @@ class Notices:
         for prefix, part in self._by_model(inputs, audit_rows).items():
             for message in self._of_model(inputs, part):
                 notify(prefix + message)
-        if inputs.scores and (baseline := inputs.get("baseline")):
+        if "baseline_pos_scores" in audit_rows.columns and (baseline := inputs.get("baseline")):
             sums = audit_rows.head(1).with_columns(
                 **{name: f"baseline_{name}" for name in SCORE_SUMS}
             )

@@ -119,6 +119,11 @@ def to_sql(
     over: str | Raw | Grouping | Array | Sequence[str | Raw | Grouping | Array] | None = ...,
     beta: float = ...,
     max_fpr: float = ...,
+    cost_fp: float | str | Raw | Array | None = ...,
+    cost_fn: float | str | Raw | Array | None = ...,
+    across: str | Raw | Grouping | Array | Sequence[str | Raw | Grouping | Array] | None = ...,
+    depth: int = ...,
+    average: Literal["macro", "weighted", "micro", None] = ...,
     **shared: Unpack[Shared],
 ) -> str: ...
 @overload
@@ -137,6 +142,7 @@ def to_sql(
     ci: float | None = ...,
     ci_method: Literal["adjusted", "classic"] = ...,
     cluster: str | Raw | Grouping | Array | None = ...,
+    average: Literal["macro", "weighted", "micro", None] = ...,
     **shared: Unpack[Shared],
 ) -> str: ...
 @overload
@@ -243,6 +249,9 @@ def to_sql(
     lookback: int | None = ...,
     max_age: str | timedelta | None = ...,
     as_of: str | date | None = ...,
+    average: Literal["macro", "weighted", "micro", None] = ...,
+    cost_fp: float | str | Raw | Array | None = ...,
+    cost_fn: float | str | Raw | Array | None = ...,
     **shared: Unpack[Shared],
 ) -> str: ...
 @overload

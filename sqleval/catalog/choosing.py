@@ -55,6 +55,13 @@ def find(name: str, known: dict[str, Metric] | None = None) -> Metric:
     known = known or builtin()
     if meant := known.get(name) or known.get(name.strip().lower()):
         return meant
+    if name.strip().lower() == "cost":
+        raise Error(
+            "cost needs cost_fp and cost_fn, and cannot then be part of a formula. Or define it "
+            'yourself, as in "cost = 5 * fn + fp".'
+        )
+    if set(name) & set("+*/("):
+        raise Error(f'A formula needs a name, as in "mine = {name.strip()}".')
     raise Error(f'No metric "{name}". {suggest(name, known)}')
 
 

@@ -21,6 +21,7 @@ METHODS = {
     "wilson": "Wilson",
     "count": "Wilson",
     "delta": "delta",
+    "f_score": "Wilson, from the delta method",
     "log": "delta, log scale",
     "logit": "influences",
     "delong": "DeLong",
@@ -114,7 +115,8 @@ class Metric:
 
     @property
     def needs_threshold(self) -> bool:
-        return any(leaf.family == "threshold" and leaf.name != "prevalence" for leaf in self.leaves)
+        at_a_cut = ("threshold", "cost")
+        return any(leaf.family in at_a_cut and leaf.name != "prevalence" for leaf in self.leaves)
 
     @property
     def is_count(self) -> bool:

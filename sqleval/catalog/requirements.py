@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from sqleval import limits
 from sqleval.arguments import as_list
-from sqleval.catalog.choosing import choose, from_formula
+from sqleval.catalog.choosing import choose, formulas_of, from_formula
 from sqleval.catalog.metrics import Metric, builtin
 from sqleval.errors import Error
 
@@ -22,21 +22,23 @@ class Requirement:
     comparison: str
     bound: float
     is_change: bool  # whether it bounds the change since a reference period
+    is_difference: bool  # whether it bounds a model's figure less the first model's
 
 
 def read(
-    argument: str, texts: object, formulas: dict[str, Metric], changes: bool = False
+    argument: str, texts: object, known: dict[str, Metric], compares: bool = False
 ) -> tuple[Requirement, ...]:
     """Parses the requirements that were passed as `argument`.
 
-    `formulas` holds the metrics that the same call defines. `changes` allows change(...).
+    `known` holds the call's own metrics, such as the formulas that it defines. `compares` allows
+    change(...) and difference(...).
     """
     texts = as_list(texts)
     limits.check("requirements", len(texts))
-    return tuple(_read(argument, text, formulas, changes) for text in texts)
+    return tuple(_read(argument, text, known, compares) for text in texts)
 
 
-def _read(argument: str, text: object, formulas: dict[str, Metric], changes: bool) -> Requirement:
+def _read(argument: str, text: object, known: dict[str, Metric], compares: bool) -> Requirement:
     parts = isinstance(text, str) and re.fullmatch(
         r"([^<>=!]+)(>=|<=|==|>|<|=)([^<>=%]+)(%?)\s*", text
     )
@@ -49,15 +51,21 @@ def _read(argument: str, text: object, formulas: dict[str, Metric], changes: boo
             f"{argument} cannot read {text!r}. Write a metric, one of >=, >, <=, < and =, and a "
             'number, as in "recall >= 0.6".'
         )
-    change = re.fullmatch(r"\s*change\s*\((.*)\)\s*", parts[1], re.I) if changes else None
-    subject = change[1] if change else parts[1]
-    if changes and re.search(r"\bchange\s*\(", subject, re.I):
+    whole = (
+        re.fullmatch(r"\s*(change|difference)\s*\((.*)\)\s*", parts[1], re.I) if compares else None
+    )
+    function, subject = (whole[1].lower(), whole[2]) if whole else ("", parts[1])
+    if compares and (inner := re.search(r"\b(change|difference)\s*\(", subject, re.I)):
+        word = inner[1].lower()
         raise Error(
-            f"{argument} cannot read {text!r}. change() holds the whole left side, as in "
-            '"change(roc_auc) >= -0.02". To bound it both ways, write two requirements.'
+            f"{argument} cannot read {text!r}. {word}() holds the whole left side, as in "
+            f'"{word}(roc_auc) >= -0.02". To bound it both ways, write two requirements.'
         )
-    name, metric = named(subject, formulas)
-    return Requirement(parts[0], name, metric, parts[2].replace("==", "="), bound, bool(change))
+    name, metric = named(subject, known)
+    comparison = parts[2].replace("==", "=")
+    return Requirement(
+        parts[0], name, metric, comparison, bound, function == "change", function == "difference"
+    )
 
 
 def named(metric: str | Metric, formulas: dict[str, Metric]) -> tuple[str, Metric]:
@@ -76,4 +84,4 @@ def named(metric: str | Metric, formulas: dict[str, Metric]) -> tuple[str, Metri
     try:
         return choose(name, (), builtin() | formulas)[0]
     except Error:
-        return name, from_formula(name, name, formulas)
+        return name, from_formula(name, name, formulas_of(formulas.items()))

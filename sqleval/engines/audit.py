@@ -172,7 +172,7 @@ def _bad_classes(call: Call, inputs: Inputs, holds: dict[str, list[Any]]) -> Err
     classes = call.classes
     if inputs.negatives and len(values) <= 2:
         classes = [inputs.negatives[0], 1 if inputs.positive is None else inputs.positive]
-    elif not (call.per_class or inputs.classes):
+    elif not (call.per_class or inputs.classes or call.shared.get("classes")):
         return _bad_labels(holds, inputs)
     known = {str(value).strip().lower() for value in classes}
     unknown = [value for value in values if str(value).lower() not in known] or values
@@ -257,7 +257,8 @@ def _bad_labels(holds: dict[str, list[Any]], inputs: Inputs) -> Error:
     if len(values) > 2:
         return BadLabels(
             f"{description}. A binary metric needs two classes. Leave the others out with where, "
-            "merge them with a raw() label, or use evaluate_multiclass."
+            "merge them with a raw() label, or use evaluate_multiclass. To compare, summarize or "
+            "check many classes, pass average."
         )
     start = "Say" if inputs.positive is None else f"None of them is {inputs.positive!r}. Say"
     options = [f'"{value}"' if isinstance(value, str) else value for value in values.values()]

@@ -37,7 +37,7 @@ class Use(NamedTuple):
 
     stem: str
     path: str
-    values: Mapping[str, object]
+    values: Mapping[str, object] = {}
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +67,10 @@ class Relation:
 
     def is_constant(self, name: str) -> bool:
         return is_constant(self.known.get(name))
+
+    def if_held(self, name: str) -> Expr | None:
+        """Returns the column of this name, or None if the relation has none."""
+        return column(name) if name in self.columns else None
 
     def select(self, name: str, columns: Columns, **clauses: Unpack[Clauses]) -> Select:
         """Returns a SELECT of the keys and these columns. Text is parsed as DuckDB SQL."""
@@ -142,8 +146,16 @@ class Relation:
             result = result.add(stage.name, layer, notes=notes, fenced=is_fenced)
         return result
 
-    def each(self, name: str, uses: Iterable[Use]) -> Relation:
-        """Runs several files that add columns, side by side in the same SELECTs.
+    def each(
+        self,
+        name: str,
+        uses: Iterable[Use],
+        extra: Mapping[str, Expr | str] = {},
+        group: Sequence[str] | None = None,
+    ) -> Relation:
+        """Runs several files side by side in the same SELECTs.
+
+        They add columns or, if `group` is given, they aggregate by it, beside the `extra` columns.
 
         In each use, a column `x` becomes `<stem>_x` if the file adds `x` or these rows have
         `<stem>_x`. Any other column keeps its name, and is shared by all the uses.
@@ -160,15 +172,16 @@ class Relation:
             formulas = {
                 alias: fill(node, renamed, **values) for alias, node in stage.columns.items()
             }
-            first = next(
-                alias for alias, node in formulas.items() if not isinstance(node, exp.Column)
-            )
+            computed = (n for n, node in formulas.items() if not isinstance(node, exp.Column))
+            first = next(computed, next(iter(formulas)))
             columns |= {f"{stem}_{alias}": node for alias, node in formulas.items()}
             for alias, note in {**stage.notes, first: stage.comment}.items():
                 if note not in notes.values():
                     notes[f"{stem}_{alias}"] = note
-        result = self
-        for layer in self._layers(columns):
+        result, layers = self, self._layers(columns)
+        if group is not None:
+            result = self.select(name, {**extra, **layers.pop(0)}, group=group, notes=notes)
+        for layer in layers:
             result = result.add(name, layer, notes=notes, fenced=True)
         return result
 

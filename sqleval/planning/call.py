@@ -32,6 +32,7 @@ Needs = Literal[
     "score",  # scores, and not predicted classes
     "either",  # scores or predicted classes
     "baseline",  # several models, of which the first is the baseline
+    "paired",  # several models, each of which is also set against the first
     "classes",  # predicted classes or a score for each class, of any number of classes
     "columns",  # no label, and any columns, which are passed as `score` and read as models are
     "nothing",  # no label and no model
@@ -125,8 +126,18 @@ class Call:
             raise Error(
                 'direction="lower" applies to a score, and prediction holds classes. Drop it.'
             )
-        if self.needs == "baseline" and not (self.models and self.names_models):
-            raise Error('compare needs two or more models, as in score=["old", "new"].')
+        if self.has_baseline and not (len(self._listed_models) > 1 and self.names_models):
+            what = "compare" if self.needs == "baseline" else "difference()"
+            read = (
+                " A mapping or a matrix is one model's class scores."
+                if self.per_class or self.classes
+                else ""
+            )
+            raise Error(f'{what} needs two or more models, as in score=["old", "new"].{read}')
+
+    @property
+    def has_baseline(self) -> bool:
+        return self.needs in ("baseline", "paired")
 
     @property
     def has_predictions(self) -> bool:
@@ -188,7 +199,7 @@ class Call:
         columns |= {"cluster": self.settings.cluster, **self.numbers}
         columns |= {f"{PEER}_{i}": key for i, key in enumerate(self.peers, 1)}
         named = {role: name for role, name in columns.items() if name is not None}
-        if self.needs == "baseline":
+        if self.has_baseline:
             named["baseline"] = self._all_models[0]
         return named
 

@@ -67,7 +67,7 @@ def with_metrics(rows: Relation, formulas: Mapping[Metric, Expr]) -> Relation:
     for metric, formula in formulas.items():
         name = metric.column
         # A plain share of counts cannot leave its range, so it needs no clipping.
-        if math.isfinite(metric.high - metric.low) and metric.interval != "wilson":
+        if math.isfinite(metric.high - metric.low) and metric.interval not in ("wilson", "f_score"):
             name = f"{metric.stem}_raw"
             kept[metric.column] = clipped(column(name), metric.low, metric.high)
         values[name], notes[name] = formula, "" if metric.custom else metric.description

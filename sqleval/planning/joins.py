@@ -4,10 +4,14 @@ A group key may be NULL, and some engines join on such keys slowly or not at all
 way uses a union and a window, and an engine that joins well has a subclass.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from sqleval.ir.graph import Relation
+from sqlglot import exp
+
+from sqleval.ir.expressions import extracted, guard, is_aggregate
+from sqleval.ir.folding import Expr
+from sqleval.ir.graph import Relation, Select
 from sqleval.planning.combine import attach, merge
 
 
@@ -29,6 +33,12 @@ class Joins:
         """Does what `lookup` does, where `values` are few and each serves a great many rows."""
         return self.lookup(rows, values, on) if rows.keys or on else rows.join(values)
 
+    def with_totals(self, totals: Select, then: Callable[[Relation], Relation]) -> Relation:
+        """Returns the rows that `totals` adds up, beside what `then` makes of those totals."""
+        (rows,) = totals.inputs
+        sums = {n: extracted(x, is_aggregate, _over_group) for n, x in totals.columns.items()}
+        return then(rows.add("with_totals", sums, fenced=True))
+
 
 @dataclass(frozen=True)
 class DistributedJoins(Joins):
@@ -48,6 +58,17 @@ class HashJoins(Joins):
 
     def lookup(self, rows: Relation, values: Relation, on: Sequence[str]) -> Relation:
         return _left_join(rows, values, on)
+
+    def with_totals(self, totals: Select, then: Callable[[Relation], Relation]) -> Relation:
+        return _left_join(totals.inputs[0], then(totals), ())
+
+
+def _over_group(aggregate: Expr) -> Expr:
+    """Turns an aggregate into a window. Not every engine has FILTER on one."""
+    if isinstance(aggregate, exp.Filter):
+        function, condition = aggregate.this, aggregate.expression.this
+        aggregate = type(function)(this=guard(condition, function.this))
+    return exp.Window(this=aggregate)
 
 
 def _left_join(rows: Relation, values: Relation, on: Sequence[str]) -> Relation:

@@ -1,9 +1,9 @@
 """Plans the metrics of each group, by sending each aggregate in a formula to the stage it reads."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlglot import exp
 
@@ -11,11 +11,13 @@ from sqleval import catalog
 from sqleval.catalog import Metric
 from sqleval.ir.expressions import column, extracted, fill, guard, is_aggregate, names, parse, sql
 from sqleval.ir.folding import Expr
-from sqleval.ir.graph import Relation, Select, passed
+from sqleval.ir.graph import Relation, Select, Use, passed
 from sqleval.planning import confusion
+from sqleval.planning.combine import TOTALS
 from sqleval.planning.formulas import Terms, with_metrics
 from sqleval.planning.inputs.columns import Inputs
-from sqleval.planning.intervals import bounds, clusters
+from sqleval.planning.intervals import bounds, closed_forms, influences, units
+from sqleval.planning.intervals.units import Pass
 from sqleval.planning.plan import FINDINGS, audit, with_audit
 from sqleval.planning.segments.grouping_sets import ONE_WAY, GroupingSets
 from sqleval.planning.settings import Settings
@@ -35,6 +37,11 @@ class _Parts:
     figures: dict[str, Expr] = field(default_factory=dict)  # the values that intervals read
 
 
+class Measured(NamedTuple):
+    estimates: Relation
+    units: Relation | None = None  # the rows' influences by unit, if the intervals needed them
+
+
 @dataclass(frozen=True)
 class Measure:
     """This plans some metrics, with their intervals. `of` runs all the steps in order."""
@@ -42,7 +49,6 @@ class Measure:
     inputs: Inputs
     metrics: tuple[Metric, ...]
     settings: Settings
-    is_budgeted: bool = False  # The caller has spent a budget, so the rows come with their `flag`.
 
     def of(
         self, rows: Relation, extra: Mapping[str, str] = {}, sets: GroupingSets = ONE_WAY
@@ -51,13 +57,29 @@ class Measure:
 
         `extra` adds aggregates over the observations. `sets` groups them in several ways.
         """
+        return self.measured(rows, extra, sets).estimates
+
+    def measured(
+        self,
+        rows: Relation,
+        extra: Mapping[str, str] = {},
+        sets: GroupingSets = ONE_WAY,
+        by_unit: Relation | None = None,
+    ) -> Measured:
+        """Does what `of` does, and keeps the units. A caller that has them may pass them in."""
         estimates = self.estimates(sets.of(rows, lambda grouped: self.totals(grouped, extra)))
         if self.settings.z is None and not self.settings.clustered:
-            return estimates
-        spreads = self.spreads(estimates)
-        if not self.settings.clustered:
-            return self.bounded(bounds.independent(spreads, self.settings))
-        return self.bounded(self.with_effects(spreads, sets.of(rows, self.by_cluster)))
+            return Measured(estimates)
+        spreads = self.spreads(estimates, bool(self.settings.budget) or budgets.is_spent(rows))
+        if not by_unit and (self.settings.clustered or self._without_closed_form):
+            by_unit = sets.of(rows, self.by_unit)
+        if by_unit:
+            spreads = self.with_units(spreads, by_unit)
+        return Measured(self.bounded(spreads), by_unit)
+
+    def values(self, rows: Relation) -> Relation:
+        """Returns the estimates with no intervals."""
+        return replace(self, settings=self.settings.without_intervals()).of(rows)
 
     @cached_property
     def _parts(self) -> _Parts:
@@ -71,11 +93,12 @@ class Measure:
             if metric.loss:
                 loss, mean = column(f"{metric.stem}_each"), column(metric.column)
                 parts.figures[f"{metric.stem}_variance"] = parts.of_rows.take(
-                    bounds.mean_variance(loss, mean), f"{metric.stem}_spread"
+                    closed_forms.mean_variance(loss, mean), f"{metric.stem}_spread"
                 )
-            elif metric.family != "threshold" and bounds.method(metric, classic=False):
+            elif metric.family in ("ranking", "probability") and bounds.method(metric, False):
                 terms = parts.of_sweep if metric.family == "ranking" else parts.of_rows
                 for name, figure in catalog.for_intervals(metric.family).items():
+                    figure = fill(figure, classic=self.settings.classic)
                     parts.figures[name] = terms.take(figure, name)
         return parts
 
@@ -106,7 +129,8 @@ class Measure:
         if on_a_grid:
             rows = approximation.snapped(rows, settings.digits)
             of_sweep["blurred_pairs"] = sql(approximation.BLURRED_PAIRS)
-        sums = confusion.totals(self.budgeted(rows), {**of_rows, **extra}, self._pro_rata)
+        flagged = self.budgeted(rows)
+        sums = confusion.totals(flagged, {**of_rows, **extra}, budgets.is_spent(flagged))
         totals = self._with_ranking(rows, sums, of_sweep, on_a_grid) if of_sweep else sums
 
         if rows.keys and not inputs.strategy.audits_each_group:
@@ -120,13 +144,9 @@ class Measure:
         has_threshold = bool(inputs.predictions) or settings.threshold_given
         return totals.stage("totals/guards", lower=inputs.lower, threshold_given=has_threshold)
 
-    @property
-    def _pro_rata(self) -> bool:
-        return self.is_budgeted or self.settings.budget is not None
-
     def budgeted(self, rows: Relation) -> Relation:
         """Flags the rows under the call's budget, if it has one that is not yet spent."""
-        if not self.settings.budget or self.is_budgeted:
+        if not self.settings.budget or budgets.is_spent(rows):
             return rows
         cuts = budgets.cuts(self.inputs, rows, self.settings.budget)
         return budgets.flagged(self.inputs, rows, cuts)
@@ -193,40 +213,69 @@ class Measure:
         wanted = () if self.settings.z is None else self.metrics
         return tuple(metric for metric in wanted if not self.settings.fixes(metric))
 
-    def spreads(self, estimates: Relation) -> Relation:
+    @property
+    def _without_closed_form(self) -> list[Metric]:
+        direct = (metric for metric in self._with_intervals if metric.family in ("cost", "mixed"))
+        return list(filter(influences.has_own, direct))
+
+    def spreads(self, estimates: Relation, pro_rata: bool = False) -> Relation:
         """Adds each metric's variance or effective sample size, as if rows were independent."""
-        formulas = {metric: self._parts.values[metric] for metric in self._with_intervals}
-        return bounds.spreads(
-            estimates, formulas, self._parts.figures, self.inputs.weighted, self.settings
+        values, weighted = self._parts.values, self.inputs.weighted
+        formulas = {m: values[m] for m in self._with_intervals if m.family == "threshold"}
+        figures = self._parts.figures | bounds.independent(self.settings)
+        return closed_forms.spreads(estimates, formulas, figures, weighted, self.settings, pro_rata)
+
+    def passes(self, rows: Relation, metrics: Iterable[Metric] | None = None) -> list[Pass]:
+        """Returns the passes that give the influences on some metrics, by default on all."""
+        metrics = self._with_intervals if metrics is None else tuple(metrics)
+        return influences.passes(self.inputs, self.budgeted(rows), metrics, self.settings)
+
+    def test_of(self, metric: Metric) -> str | None:
+        """Returns the kind of paired test that a metric has, if any."""
+        if not influences.has_own(metric) or self.settings.fixes(metric):
+            return None
+        if influences.kind(metric) == "cells":
+            return "cells"
+        return "ranks" if metric.uses("ranking") else "mean"
+
+    def by_unit(self, rows: Relation) -> Relation:
+        """Returns each group's units, from the same rows that `totals` takes."""
+        passes = self.passes(rows, None if self.settings.clustered else self._without_closed_form)
+        parts = [each.units(each.with_influences(each.rows), self.settings) for each in passes]
+        return units.stacked(parts)
+
+    def with_units(self, spreads: Relation, by_unit: Relation) -> Relation:
+        """Adds the variances that have no closed form, and with clusters the design effects."""
+        both = self.inputs.joins.beside(
+            spreads, _without(units.added_up(by_unit, self.settings), spreads)
         )
-
-    def by_cluster(self, rows: Relation) -> Relation:
-        """Returns each group's sums over its clusters, from the same rows that `totals` takes."""
-        metrics, settings = self._with_intervals, self.settings
-        flagged = self.budgeted(rows)
-        rows = flagged.add("scored", where="score is not null")
-        if any(metric.family == "ranking" for metric in metrics):
-            on_a_grid = bool(settings.approximate)
-            if on_a_grid:
-                rows = approximation.snapped(rows, settings.digits)
-            rows = self.inputs.strategy.with_level_counts(rows, on_a_grid).stage(
-                "intervals/influences"
-            )
-        rows = rows.add("losses", self._parts.losses)
-        if settings.budget or any(metric.counts_unlabeled for metric in metrics):
-            rows = clusters.with_unlabeled(rows, flagged, ["unlabeled_flag"])
-        return clusters.of_metrics(rows, metrics, settings, self._pro_rata)
-
-    def with_effects(self, spreads: Relation, by_cluster: Relation) -> Relation:
-        """Adds each metric's design effect, and Student's quantile for the number of clusters."""
-        both = self.inputs.joins.beside(spreads, by_cluster)
-        return clusters.with_effects(both, self._with_intervals, self.settings)
+        values = {"classic": self.settings.classic, "z": self.settings.z}
+        direct = [
+            Use(m.stem, "intervals/methods/direct", values) for m in self._without_closed_form
+        ]
+        both = both.each("variances", direct)
+        if not self.settings.clustered:
+            return both
+        metrics = list(filter(influences.kind, self._with_intervals))
+        own = (m for m in metrics if m.family not in ("threshold", "mixed"))
+        by_row = {m.stem: column(_variance_of(m)) for m in own}
+        return bounds.with_effects(both, units.bases(metrics), by_row, self.settings)
 
     def bounded(self, rows: Relation) -> Relation:
         """Adds <stem>_low and <stem>_high."""
         fixed = [metric for metric in self.metrics if self.settings.fixes(metric)]
         rows = rows.add("fixed", bounds.blank(fixed))
         return bounds.bounded(rows, self._with_intervals, bool(self.settings.classic))
+
+
+def _without(sums: Relation, estimates: Relation) -> Relation:
+    """Drops the sums that the estimates have too, but for the totals that show two scans agree."""
+    return sums.without(estimates.columns.keys() - {*estimates.keys, *TOTALS})
+
+
+def _variance_of(metric: Metric) -> str:
+    """Returns the column of a metric's variance by row. ks borrows the AUC's design effect."""
+    return "roc_auc_variance" if metric.interval == "ks" else f"{metric.stem}_variance"
 
 
 def _guard(metric: Metric) -> str:

@@ -85,7 +85,7 @@ class Plan:
     needs_probabilities: bool | Expr = False
     ranks: bool = True  # The score of `rows` is one model's, and should be higher for positives.
     audits: Mapping[str, Expr] = field(default_factory=dict)  # more sums over `rows`, for notices
-    if_invalid: Mapping[str, int] = field(default_factory=dict)  # plain SQL's values for bad groups
+    if_invalid: Mapping[str, object] = field(default_factory=dict)  # plain SQL's for bad groups
     leading: Sequence[Output] = ()  # These come between the groups and the model.
     leading_order: tuple[str, ...] = ()
     kept: str | None = None  # This column is false on the rows that are there only to be audited.

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from sqleval import verbs
+from sqleval import catalog, verbs
 from sqleval.planning.result import Result
 from sqleval.plot.names import segment
-from sqleval.reporting.wording import explanation
+from sqleval.reporting.wording import explanation, is_clear
 from sqleval.tables import text
 from sqleval.tables.text import MOST_ROWS, key, table
 from sqleval.verbs.traits import Arguments
@@ -20,6 +20,7 @@ from sqleval.verbs.traits import Arguments
 Draw = Callable[[Result, Arguments], str]
 PSI = pl.col("^psi$").round(4)  # Smaller differences mean nothing.
 MOST_SIDEWAYS = 12  # A table that is too wide is turned on its side if it has this few rows.
+MOST_NAMED = 10  # A sentence names at most this many segments.
 
 
 class Layout(NamedTuple):
@@ -162,24 +163,52 @@ def _compare(result: Result, arguments: Arguments) -> str:
     groups = result.without("model").keys
     figures = "^((model|baseline)_value|difference(_low|_high)?|p_value|p_adjusted)$"
     drawn = []
+    is_split = arguments.get("across") is not None
     for _, rows in _parts(frame, ["model"]):
         defined = rows.filter(pl.col("model_value").is_not_null().any().over("metric"))
         rows = defined if defined.height and not arguments.get("metrics") else rows
         columns = rows.columns[len(keys) :]
         is_over = "groups_undefined" in columns
-        sizes = ["n"] if groups else []
+        whole = rows.filter(pl.col("across").is_null()) if is_split else rows
+        names = [*groups, "metric"]
+        if is_split:
+            rows, names = rows.with_columns(_segments(rows)), [*groups, "segment", "metric"]
+        sizes = ["n"] if groups or is_split else []
         undefined = ["groups_undefined"] if is_over and rows["groups_undefined"].sum() else []
-        shown = rows.select(pl.selectors.by_name(*groups, "metric", *sizes), figures, *undefined)
+        shown = rows.select(pl.selectors.by_name(*names, *sizes), figures, *undefined)
         titles = {"model_value": rows["model"][0], "baseline_value": rows["baseline"][0]}
         spare = ["n", "p_value", "baseline_value"]
-        one_metric = rows.filter(metric=rows["metric"][0])
-        words = [f"on {one_metric['n'].sum():,} cases"]
+        one_metric = whole.filter(metric=whole["metric"][-1])
+        repeats = max((one_metric[name].n_unique() for name in result.names("class")), default=1)
+        words = [f"on {one_metric['n'].sum() // repeats:,} cases"]
         if is_over:
-            words.append(f"as the mean of {one_metric['groups'].sum():,} groups")
+            words.append(f"as the mean of {one_metric['groups'].sum() // repeats:,} groups")
         if "clusters" in columns and not groups:
             words.append(f"in {max(rows['clusters']):,} clusters")
-        drawn.append(table(shown, len(groups) + 1, groups, spare, titles) + ", ".join(words) + "\n")
+        drawn.append(
+            table(shown, len(names), groups, spare, titles, "metric") + ", ".join(words) + "\n"
+        )
+        if is_split:
+            drawn[-1] += _where_worse(rows, groups, arguments.get("ci") or 0.95)
     return "\n".join(drawn)
+
+
+def _where_worse(rows: pl.DataFrame, groups: Sequence[str], confidence: float) -> str:
+    """Says where a model is worse than its baseline beyond chance, as a long table hides it."""
+    better = {metric.name: metric.better for metric in catalog.everything()} | {"cost": "lower"}
+    better |= {alias: metric.better for alias, metric in catalog.builtin().items()}
+    places = [
+        f"{row['metric']} in " + ", ".join([*(str(row[name]) for name in groups), row["segment"]])
+        for row in rows.iter_rows(named=True)
+        if is_clear(row, confidence)
+        and better.get(row["metric"].lower()) == ("higher" if row["difference"] < 0 else "lower")
+    ]
+    if not places:
+        return ""
+    more = f"; and {len(places) - MOST_NAMED:,} more" if len(places) > MOST_NAMED else ""
+    return _paragraph(
+        f"{rows['model'][0]} is worse, beyond chance, on {'; '.join(places[:MOST_NAMED])}{more}."
+    )
 
 
 @_layout(verbs.check.check)
@@ -189,7 +218,7 @@ def _check(result: Result, arguments: Arguments) -> str:
     if "reference_value" in frame.columns and frame["reference_value"].is_null().all():
         frame = frame.drop("reference_value")
     spare = ["clusters", "n_missing", "n", "reference_value"]
-    return table(frame, len(keys) + 1, keys, spare, {"reference_value": "reference"})
+    return table(frame, len(keys) + 1, keys, spare, {"reference_value": "reference"}, "requirement")
 
 
 @_layout(verbs.gains.gains)
@@ -222,7 +251,8 @@ def _drift(result: Result, arguments: Arguments) -> str:
 
 
 def _segments(rows: pl.DataFrame) -> pl.Series:
-    return pl.Series("segment", map(segment, rows.iter_rows(named=True)))
+    names = (segment(row) if row["across"] else "all cases" for row in rows.iter_rows(named=True))
+    return pl.Series("segment", names)
 
 
 @_layout(verbs.contrast.contrast)

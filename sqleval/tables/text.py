@@ -12,6 +12,7 @@ from sqleval.tables.escaping import printable
 
 Cells = list[list[str]]  # each column's name, and then its cells
 MOST_ROWS = 1000
+LARGE = 100  # A column that holds a figure of this size has one decimal.
 
 
 def table(
@@ -20,18 +21,19 @@ def table(
     exact: Sequence[str] = (),
     spare: Sequence[str] = (),
     titles: Mapping[str, str] = {},
+    kinds: str | None = None,
 ) -> str:
     """Returns a table. Its first `fixed` columns name the row, and `exact` ones are not rounded.
 
     To stay in one piece it gives up a decimal, and then the `spare` columns, in their order.
+    `kinds` names a column whose values tell which rows hold figures of one kind.
     """
     shown = frame.head(MOST_ROWS)
     spare = [name for name in spare if name in frame.columns and name not in exact]
     tries = [(4, 0, 2), *((3, i, 2) for i in range(len(spare) + 1)), (3, len(spare), 1), (4, 0, 2)]
     for decimals, dropped, gap in tries:
-        cells = columns(
-            shown[[c for c in shown.columns if c not in spare[:dropped]]], exact, decimals
-        )
+        kept = shown[[c for c in shown.columns if c not in spare[:dropped]]]
+        cells = _by_size(kept, kinds, exact, decimals) if kinds else columns(kept, exact, decimals)
         if width([[titles.get(name, name), *rest] for name, *rest in cells], gap) <= room():
             break
     left = [
@@ -39,6 +41,21 @@ def table(
     ]
     cells = [[titles.get(name, name), *rest] for name, *rest in cells]
     return blocks(cells, fixed, left=left, gap=gap) + more(frame)
+
+
+def _by_size(frame: pl.DataFrame, kinds: str, exact: Sequence[str], decimals: int) -> Cells:
+    """Formats the kinds with large figures apart, so that a cost does not round a recall to 0.5."""
+    figures = pl.selectors.float() - pl.selectors.by_name(exact)
+    largest = pl.max_horizontal(figures.abs(), 0).max().over(kinds)
+    is_large = frame.select(largest >= LARGE).to_series()
+    parts = {
+        size: columns(frame.filter(is_large == size), exact, decimals) for size in (False, True)
+    }
+    merged = []
+    for (name, *small), (_, *large) in zip(parts[False], parts[True], strict=True):
+        cells = {False: iter(small), True: iter(large)}
+        merged.append([name, *(next(cells[size]) for size in is_large)])
+    return merged
 
 
 def more(frame: pl.DataFrame) -> str:
@@ -80,7 +97,7 @@ def key(value: Any) -> str:
 def _p_value(value: float | None, decimals: int) -> str:
     least = 10**-decimals
     if value is None:
-        return "-"
+        return "no test"
     return f"<{least:.{decimals}f}" if value < least else f"{value:.{decimals}f}"
 
 
@@ -92,7 +109,7 @@ def numbers(values: Sequence[Any], decimals: int = 4) -> list[str]:
     places = decimals
     if whole:
         places = 0
-    elif largest >= 100:
+    elif largest >= LARGE:
         places = 1
 
     def text(value: Any) -> str:

@@ -10,7 +10,7 @@ from sqleval.ir.expressions import Parameter, column, sql
 from sqleval.ir.graph import Relation, Use, passed, steps
 from sqleval.planning.call import Call
 from sqleval.planning.inputs.columns import Inputs
-from sqleval.planning.intervals import bounds, clusters
+from sqleval.planning.intervals import bounds, influences, units
 from sqleval.planning.plan import Plan, Planner, as_outputs
 from sqleval.planning.settings import Settings
 from sqleval.planning.sweeps.grids import EvenGrid, filled
@@ -83,7 +83,7 @@ class Calibration(Planner):
         if self.settings.clustered:
             table = self._with_effects(inputs, table, rows, levels)
         else:
-            table = bounds.independent(table, self.settings)
+            table = table.add("independent", bounds.independent(self.settings))
         share = Use("rate", "intervals/methods/share", {"classic": self.settings.classic})
         table = table.add("shares", {"rate_share": "rate", "rate_scale": "1"}).each(
             "bounds", [share]
@@ -93,7 +93,7 @@ class Calibration(Planner):
             + as_outputs("float", "low", "high")
             + as_outputs("count", "n", "positives")
         )
-        outputs += clusters.outputs(self.settings) + as_outputs("float", "mean_score", "rate")
+        outputs += units.outputs(self.settings) + as_outputs("float", "mean_score", "rate")
         if self.settings.z is not None:
             outputs += as_outputs("float", "rate_low", "rate_high")
         return Plan(table, outputs, rows, order=("bin",), needs_probabilities=True, grid=(bins,))
@@ -108,13 +108,8 @@ class Calibration(Planner):
             binned = inputs.joins.lookup(
                 scored, binned.select("bins", passed(["score", "bin"])), ["score"]
             )
-        keys = [*rows.keys, "bin"]
-        slopes = clusters.of_a_mean("pos_mass", "mass", "n")
-        by_cluster = clusters.products(binned.keyed(keys), clusters.SUMS, [slopes])
-        both = clusters.counted(inputs.joins.beside(table.keyed(keys), by_cluster))
-        independent = "(pos_square * power(1 - rate, 2) + neg_square * power(rate, 2)) / n / n"
-        variances = {"value": "rate", "independent": independent}
-        effects = both.add(
-            "variances", variances | {"by_cluster": clusters.variance(slopes)}
-        ).stage("intervals/methods/effect", classic=self.settings.classic)
-        return bounds.with_student(effects, "clusters - 1", self.settings).keyed(rows.keys)
+        keys, bases = [*rows.keys, "bin"], {"rate": units.LABELED}
+        cases = influences.of_means(inputs, binned.keyed(keys), {"rate": sql("y::int::double")})
+        sums = units.added_up(units.by_unit(cases, bases, self.settings), self.settings)
+        both = inputs.joins.beside(table.keyed(keys), sums).add("values", {"rate_value": "rate"})
+        return bounds.with_effects(both, bases, {}, self.settings).keyed(rows.keys)

@@ -1,10 +1,10 @@
 """check: requirements on metrics, as a gate for a build."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from datetime import date, datetime, timedelta
-from functools import partial
-from typing import Annotated, Any, NamedTuple, Unpack, cast
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import date, timedelta
+from typing import Annotated, Any, NamedTuple, Unpack
 
 from sqleval import catalog
 from sqleval.arguments import (
@@ -12,6 +12,8 @@ from sqleval.arguments import (
     CiMethod,
     Cluster,
     Confidence,
+    CostFn,
+    CostFp,
     Key,
     MaxFpr,
     Per,
@@ -21,41 +23,47 @@ from sqleval.arguments import (
     Totals,
     as_list,
     flag,
+    prices,
     real,
     whole,
 )
-from sqleval.catalog import Chosen, Metrics, requirements
+from sqleval.catalog import Metrics, requirements
+from sqleval.catalog.requirements import Requirement
 from sqleval.errors import Error
-from sqleval.ir.expressions import column
-from sqleval.ir.graph import Relation, union
 from sqleval.planning.call import Call
-from sqleval.planning.inputs import joined_labels
-from sqleval.planning.inputs.columns import Inputs
-from sqleval.planning.intervals import bounds, clusters, differences
-from sqleval.planning.plan import AUDIT, Plan, Planner, Probe, as_outputs, split_outputs
+from sqleval.planning.inputs import joined_labels, observations
 from sqleval.planning.result import Result
-from sqleval.planning.segments.grouping_sets import GroupingSets
-from sqleval.planning.segments.periods_in_sql import PeriodsInSql
 from sqleval.planning.segments.references import Periods
 from sqleval.planning.settings import Settings
-from sqleval.verbs import all_classes, suitability
-from sqleval.verbs.evaluate import AUDIT_COLUMNS, Evaluate
-from sqleval.verbs.multiclass import by_highest_score, reads_only_order
+from sqleval.verbs import all_classes, multiclass, suitability
+from sqleval.verbs.all_classes import AllClasses, Averaged
+from sqleval.verbs.gate import DAY, SIZES, Check
 from sqleval.verbs.suitability import metrics_of
-from sqleval.verbs.traits import ONE_MODEL, Traits
-from sqleval.verbs.verdicts import Rule, Safeguards, Verdicts
-
-# A requirement may name these sizes, which are not metrics. Each maps to its column.
-SIZES = {"n": "n", "positives": "n_positive", "n_missing": "n_missing", "n_unscored": "n_unscored"}
-DAY = timedelta(days=1)
+from sqleval.verbs.traits import ONE_MODEL, Arguments, Traits
+from sqleval.verbs.verdicts import Safeguards, Verdicts
 
 
-@Traits(example=f'{ONE_MODEL} --require "roc_auc >= 0.8"')
+def _notices(arguments: Arguments, result: Result) -> Iterator[str]:
+    """Names the requirements that `ci` could not weigh, as their metrics have no interval."""
+    if "value_low" not in result.frame.columns:
+        return
+    import polars as pl
+
+    rows = result.frame.filter(pl.col("value_low").is_null(), pl.col("status") != "skipped")
+    bounded = set(result.frame.drop_nulls("value_low")["requirement"])
+    unbounded = set(rows.drop_nulls("value")["requirement"]) - bounded
+    for text in as_list(arguments.get("require")):
+        if text in unbounded and re.split("[<>=]", text)[0].strip() not in SIZES:
+            yield f'"{text}" has no interval here, so its status does not allow for chance.'
+
+
+@Traits(example=f'{ONE_MODEL} --require "roc_auc >= 0.8"', result_notices=_notices)
 def check(
     source: Any = None,
     *,
     require: Annotated[
-        Sequence[str] | str | None, 'Requirements, such as "roc_auc >= 0.8".'
+        Sequence[str] | str | None,
+        'Such as "roc_auc >= 0.8", "change(f1) > -0.1" or, between models, "difference(f1) > 0".',
     ] = None,
     min_n: Annotated[int, "Skip groups with fewer cases than this."] = 0,
     min_positives: Annotated[int, "Skip groups with fewer cases in their smaller class."] = 0,
@@ -86,6 +94,9 @@ def check(
         str | timedelta | None, "Fail if the tested period began longer ago than this, such as 14d."
     ] = None,
     as_of: Annotated[str | date | None, "When the data was gathered. The default is now."] = None,
+    average: Averaged = None,
+    cost_fp: CostFp = None,
+    cost_fn: CostFn = None,
     **shared: Unpack[Shared],
 ) -> Call:
     """Tests requirements on metrics: a row per group and requirement, with its status.
@@ -114,15 +125,23 @@ def check(
         threshold, beta, max_fpr, ci, ci_method=ci_method, cluster=cluster, top=top, per=per
     )
     flag("strict", strict)
-    formulas = catalog.formulas_of(catalog.choose(metrics, ()))
-    required = requirements.read("require", require, formulas, changes=True)
+    all_classes.refuse_with_average(average, threshold=threshold, top=top, cost_fp=cost_fp)
+    priced = prices(cost_fp, cost_fn)
+    known = catalog.formulas_of(catalog.choose(metrics, ()))
+    known |= multiclass.known(average) if average else {}
+    known |= suitability.cost(known) if priced else {}
+    required = requirements.read("require", require, known, compares=True)
     if not required:
         raise Error('check needs something to check, such as require="roc_auc >= 0.8".')
     chosen = tuple({each.name: each.metric for each in required if each.name not in SIZES}.items())
-    chosen, at_once = all_classes.parted(chosen, shared)
-    reason = suitability.demand(metrics_of(chosen), shared, threshold, top)
-    if at_once and not chosen and all(map(reads_only_order, metrics_of(at_once))):
-        shared = cast(Shared, by_highest_score(shared))
+    if average:
+        multiclass.require_suitable(chosen, shared, average)
+        reason = multiclass.demand(chosen, shared)
+        chosen, at_once = (), AllClasses.averaged(chosen, average, shared, reason)
+    else:
+        chosen, at_once = AllClasses.parted(chosen, shared)
+        reason = suitability.demand(metrics_of(chosen), shared, threshold, top)
+    compared = _compared(required, shared)
     max_missing = real("max_missing", max_missing, "a share from 0 to 1", lambda x: 0 <= x <= 1)
     min_n = whole("min_n", min_n or 0, least=0)
     min_positives = whole("min_positives", min_positives or 0, least=0)
@@ -142,27 +161,38 @@ def check(
     planner = Check(
         chosen,
         settings,
-        Verdicts(
-            tuple(_rule(each, settings, at_once) for each in required),
-            safeguards,
-            min_positives,
-            periods,
-        ),
+        Verdicts((), safeguards, min_positives, periods),
+        required,
         None if as_of is None else joined_labels.moment(as_of),
         at_once,
+        prices=observations.fixed(priced),
         totals=flag("totals", totals),
     )
+    needs_label = suitability.needs_label(chosen + at_once.chosen) or bool(average)
     return Call(
         source,
-        shared,
+        at_once.shared(shared, chosen),
         planner,
+        "paired" if compared else "either",
+        observations.price_columns(priced),
         splits=as_list(over),
         settings=settings,
         probabilities=reason,
-        needs_label=suitability.needs_label(chosen + at_once)
-        or min_positives > 0
-        or counts_positives,
+        needs_label=needs_label or min_positives > 0 or counts_positives,
     )
+
+
+def _compared(required: Sequence[Requirement], shared: Arguments) -> bool:
+    """Whether a requirement is on a difference between models, once those are checked."""
+    compared = [each for each in required if each.is_difference]
+    for size in (each.name for each in compared if each.name in SIZES):
+        raise Error(f"Paired models have the same {size}. difference() takes a metric.")
+    models = as_list(
+        shared.get("score") if shared.get("prediction") is None else shared["prediction"]
+    )
+    if compared and models and models[0] in models[1:]:
+        raise Error("difference() sets each later model against the first, which is named twice.")
+    return bool(compared)
 
 
 def _periods(
@@ -184,99 +214,6 @@ def _periods(
     if lookback and periods.reference:
         raise Error("reference and lookback both say what a change is measured from. Give one.")
     return replace(periods, lag=lag, lookback=lookback)
-
-
-def _rule(requirement: requirements.Requirement, settings: Settings, at_once: Chosen) -> Rule:
-    size, metric = SIZES.get(requirement.name), requirement.metric
-    rule = Rule(
-        requirement.text,
-        requirement.comparison,
-        requirement.bound,
-        column(size or metric.column),
-        column("n") if size else differences.cases_of(metric),
-        is_change=requirement.is_change,
-        is_of_all_classes=all_classes.is_at_once(metric, at_once),
-    )
-    has_method = bounds.method(metric, bool(settings.classic)) and not settings.fixes(metric)
-    if size or settings.z is None or not has_method:
-        return rule
-    low, high = column(f"{metric.stem}_low"), column(f"{metric.stem}_high")
-    return replace(rule, low=low, high=high, has_interval=True)
-
-
-@dataclass(frozen=True)
-class Check(Evaluate):
-    """Plans the estimates as `evaluate` does, and then tests the requirements on them."""
-
-    verdicts: Verdicts
-    as_of: datetime | None = None
-    at_once: Chosen = ()  # with a score for each class, the metrics of all the classes
-
-    @property
-    def needs_probe(self) -> bool:
-        return self.verdicts.periods is not None
-
-    def settled(self, inputs: Inputs, probe: Probe) -> tuple[Planner, Inputs]:
-        assert isinstance(self.verdicts.periods, Periods)
-        periods = self.verdicts.periods.settled(inputs, probe)
-        verdicts = replace(self.verdicts, periods=periods)
-        if verdicts.safeguards.max_age is not None and periods.current:
-            starts = (periods.current_start, periods.latest_start or periods.current_start)
-            age, least_age = (_age(inputs, start, self.as_of) for start in starts)
-            verdicts = replace(verdicts, age=age, least_age=least_age)
-        return replace(self, verdicts=verdicts), inputs
-
-    def in_plain_sql(self) -> Planner:
-        periods = self.verdicts.periods
-        if not isinstance(periods, Periods):
-            return self
-        in_sql = PeriodsInSql.of(periods, self.as_of)
-        return replace(self, verdicts=replace(self.verdicts, periods=in_sql))
-
-    def plan(self, inputs: Inputs, rows: Relation) -> Plan:
-        return super().plan(inputs, self._by_period(inputs, rows))
-
-    def _by_period(self, inputs: Inputs, rows: Relation) -> Relation:
-        """Each period has figures of its own, and so a budget of its own too."""
-        periods = self.verdicts.periods
-        if not periods:
-            return rows
-        return periods.in_use(inputs, rows).keyed([*rows.keys, *inputs.split_keys])
-
-    def estimates(self, inputs: Inputs, rows: Relation, sets: GroupingSets) -> Relation:
-        each_class = super().estimates(inputs, rows, sets)
-        if not self.at_once:
-            return each_class
-        by_period = partial(self._by_period, inputs)
-        overall = all_classes.estimates(inputs, self.at_once, self.settings, self.totals, by_period)
-        return union(each_class, overall)
-
-    def shown(self, inputs: Inputs, estimates: Relation) -> Plan:
-        carried = [name for name in (*AUDIT_COLUMNS, "clusters") if name in estimates.columns]
-        result = self.verdicts.of(inputs, estimates, self.settings, carried)
-        outputs = as_outputs("text", "requirement", role="row") + as_outputs("float", "value")
-        if self.settings.z is not None:
-            outputs += as_outputs("float", "value_low", "value_high")
-        if self.verdicts.periods:
-            outputs += as_outputs("float", "reference_value")
-        outputs += as_outputs("int", "n", "n_missing") + clusters.outputs(self.settings)
-        outputs += as_outputs("text", "status")
-        period = split_outputs(inputs)
-        return Plan(result, outputs, order=("step",), audit_columns=AUDIT, leading=period)
-
-
-def _age(inputs: Inputs, start: datetime | None, as_of: datetime | None) -> float:
-    """Returns the days since a period began. A time with no zone is taken in the other's zone."""
-    if start is None:
-        raise Error(
-            f'max_age needs to know when a period began, and "{inputs.splits[0].title}" does not '
-            'say. Make over a date, as in over=every("scored_at", "week").'
-        )
-    now = as_of or datetime.now(start.tzinfo)
-    if not start.tzinfo:
-        return (now.replace(tzinfo=None) - start) / DAY
-    now = now if now.tzinfo else now.replace(tzinfo=start.tzinfo)
-    return timedelta(seconds=now.timestamp() - start.timestamp()) / DAY
 
 
 def failing(strict: bool | None) -> tuple[str, ...]:

@@ -28,7 +28,7 @@ def lists_by_name(call: Call) -> int | None:
     there is a column for each class.
     """
     classes, given = as_list(call.shared.get("classes")), as_list(call.shared.get("score"))
-    is_one_each = len(given) == len(classes) and call.needs != "baseline"
+    is_one_each = len(given) == len(classes) and not call.has_baseline
     if is_one_each or not classes:
         return None
     return len(classes)
@@ -46,6 +46,7 @@ def resolved(call: Call, width: Width, kind: Callable[[Name], Kind] = lambda nam
         return call
     verb = call.given["verb"]
     form = traits_of(VERBS[verb]).class_scores
+    is_averaged = form == "against_rest" and call.given.get("average") is not None
     classes, is_list = as_list(call.shared.get("classes")), call.names_models
     if classes:
         named_classes({**call.shared, "positive": None}, classes)
@@ -54,7 +55,12 @@ def resolved(call: Call, width: Width, kind: Callable[[Name], Kind] = lambda nam
     models = [_model(model, number, classes, width) for number, model in enumerate(passed, 1)]
 
     if not any(model.by_class for model in models):
-        if not classes and form != "together":
+        if is_averaged and call.has_baseline:
+            raise Error(
+                "average needs a score for each class from each model: a column of lists, or "
+                "{class: column}. For predicted classes, pass prediction."
+            )
+        if not classes and form != "together" and not is_averaged:
             if not any(isinstance(model.column, Item) for model in models):
                 return call
             scores = [model.as_one_score() for model in models]
@@ -75,6 +81,11 @@ def resolved(call: Call, width: Width, kind: Callable[[Name], Kind] = lambda nam
         if len(models) > 1:
             raise Error(f"{verb} takes one model's class scores at a time.")
         return _again(call, {"classes": None, "score": first})
+    if is_averaged:
+        if not all(model.by_class for model in models):
+            raise Error("With average, each model needs a score for each class.")
+        scores = [Scores(m.name, tuple(m.by_class[key] for key in first)) for m in models]
+        return _again(call, {"classes": list(order), "score": scores if is_list else scores[0]})
     keys = dict(zip(order, first, strict=True))
     return _as_binary(call, models, keys, is_list, names_classes)
 

@@ -1,7 +1,7 @@
 """compare: each model against the first on the same rows, with paired tests."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Any, Unpack
 
 from sqleval import catalog
@@ -10,31 +10,47 @@ from sqleval.arguments import (
     CiMethod,
     Cluster,
     Confidence,
+    CostFn,
+    CostFp,
+    Depth,
     Keys,
     MaxFpr,
     Per,
     Shared,
     Top,
     as_list,
+    prices,
     real,
 )
 from sqleval.catalog import Chosen, Metrics
 from sqleval.errors import Error
-from sqleval.ir.expressions import column, fill, guard, literal, pick, sql
+from sqleval.ir.expressions import column, fill, literal, pick, sql
 from sqleval.ir.folding import Expr
-from sqleval.ir.graph import Relation
+from sqleval.ir.graph import Relation, passed
+from sqleval.planning import binary_pairs
 from sqleval.planning.call import Call
+from sqleval.planning.class_measure import ClassMeasure
+from sqleval.planning.inputs import observations
 from sqleval.planning.inputs.columns import Inputs
-from sqleval.planning.intervals import clusters, summaries
+from sqleval.planning.intervals import summaries, units
 from sqleval.planning.intervals.pairs import Pairs
-from sqleval.planning.plan import SCORE_SUMS, SIZES, Objection, Plan, Planner, as_outputs
+from sqleval.planning.plan import SCORE_SUMS, SIZES, Objection, Plan, Planner, Probe, as_outputs
 from sqleval.planning.result import Result
+from sqleval.planning.segments import segments
+from sqleval.planning.segments.grouping_sets import SET
+from sqleval.planning.segments.segments import PARTS
 from sqleval.planning.settings import Settings
-from sqleval.verbs import suitability
+from sqleval.verbs import all_classes, suitability
+from sqleval.verbs.all_classes import AllClasses, Averaged
 from sqleval.verbs.traits import Arguments, Traits
 
 DEFAULT = ("roc_auc", "accuracy", "log_loss", "brier")
 MOST_UNSCORED = 0.1
+# These are the columns of a test that a result may show.
+RESULT = (
+    *("n", "n_missing", "clusters", "n_groups", "n_undefined", "model_value", "baseline_value"),
+    *("difference", "difference_low", "difference_high", "statistic", "freedom"),
+)
 FAR_APART = 1.25  # A model that flags this many times as many cases as the other gets a notice.
 
 
@@ -44,10 +60,12 @@ def _unlike_rates(arguments: Arguments, result: Result) -> Iterator[str]:
 
     both = ("model_value", "baseline_value")
     rates = result.frame.filter(metric="flagged_rate")
+    if arguments.get("across") is not None:
+        rates = rates.filter(pl.col("across").is_null())
     apart = rates.filter(pl.max_horizontal(both) > FAR_APART * pl.min_horizontal(both))
     if apart.height:
         row = apart.row(0, named=True)
-        others = f" {apart.height - 1:,} more rows are as far apart." if apart.height > 1 else ""
+        others = f" They are as far apart in {apart.height:,} rows." if apart.height > 1 else ""
         yield (
             f"{row['model']} flags {row['model_value']:.2%} of the cases, and {row['baseline']} "
             f"{row['baseline_value']:.2%}.{others} Such a gap in flagged_rate moves the metrics at "
@@ -55,10 +73,15 @@ def _unlike_rates(arguments: Arguments, result: Result) -> Iterator[str]:
         )
 
 
+def _notices(arguments: Arguments, result: Result) -> Iterator[str]:
+    yield from _unlike_rates(arguments, result)
+    yield from suitability.untested(arguments, result)
+
+
 @Traits(
     example="preds.parquet --label outcome --score old --score new",
     empty_metrics=suitability.empty_defaults,
-    result_notices=_unlike_rates,
+    result_notices=_notices,
 )
 def compare(
     source: Any = None,
@@ -76,12 +99,19 @@ def compare(
     over: Annotated[Keys | None, "Columns, such as the user, in each of which to compare."] = None,
     beta: Beta = 1.0,
     max_fpr: MaxFpr = 0.1,
+    cost_fp: CostFp = None,
+    cost_fn: CostFn = None,
+    across: Annotated[Keys | None, "Columns in each of whose segments to compare as well."] = None,
+    depth: Depth = 1,
+    average: Averaged = None,
     **shared: Unpack[Shared],
 ) -> Call:
     """Each model against the first, on the rows where both have a score, with paired tests.
 
     Columns, after the groups:
-        model, baseline, metric: What the row compares. A metric at a threshold adds flagged_rate.
+        model, baseline: The two models.
+        across, segment: With across, the segment. Both are NULL for all the cases.
+        metric: Its name. Costs add cost, and a metric at a threshold adds flagged_rate.
         n: Cases that both models score.
         n_missing: Cases left out for a missing value.
         clusters: With cluster, how many there are.
@@ -99,10 +129,10 @@ def compare(
     0.064
     >>> table = sqleval.compare(
     ...     "fixtures/outbreaks.parquet", label="outbreak", score=["risk_old", "risk"],
-    ...     metrics="recall", top=20, over="week", cluster="field",
+    ...     metrics="recall", top=20, over="week", cluster="field", across="region",
     ... )
-    >>> table["metric"].to_list()
-    ['recall', 'flagged_rate']
+    >>> table.select("segment", "metric").head(3).rows()
+    [(None, 'recall'), (None, 'flagged_rate'), ('Central', 'recall')]
     """
     thresholds = [real("threshold", each) for each in as_list(threshold)]
     n_models = len(as_list(shared.get("score")))
@@ -115,21 +145,41 @@ def compare(
     settings = Settings.checked(
         first, beta, max_fpr, confidence, False, ci_method, cluster, top, per
     )
+    priced = prices(cost_fp, cost_fn)
+    all_classes.refuse_with_average(average, threshold=threshold, top=top, cost_fp=cost_fp)
     default = DEFAULT if shared.get("prediction") is None else (*DEFAULT, "mcc")
-    chosen, reason = suitability.select(metrics, shared, first, default, top)
+    chosen, at_once, reason = all_classes.select(
+        metrics,
+        shared,
+        average,
+        lambda: suitability.select(metrics, shared, first, default, top, bool(priced)),
+    )
     # A model can win at a threshold just by flagging more.
     if any(metric.needs_threshold for _, metric in chosen):
         chosen = tuple((dict(chosen) | dict(catalog.choose("flagged_rate", ()))).items())
+    if across is None and depth != 1:
+        raise Error("depth combines the columns of across. Pass those too, or drop it.")
+    segmented = [] if across is None else segments.columns(across, depth)
+    planner = Compare(
+        chosen,
+        settings,
+        top is not None and shared.get("unscored") is None,
+        observations.fixed(priced),
+        at_once,
+        len(segmented),
+        depth,
+    )
     return Call(
         source,
-        shared,
-        Compare(chosen, settings, top is not None and shared.get("unscored") is None),
+        at_once.shared(shared, chosen),
+        planner,
         "baseline",
-        splits=as_list(over),
+        observations.price_columns(priced),
+        splits=[*segmented, *as_list(over)],
         settings=settings,
         thresholds=thresholds if len(thresholds) > 1 else (),
         probabilities=reason,
-        needs_label=suitability.needs_label(chosen),
+        needs_label=suitability.needs_label(chosen) or bool(at_once.chosen),
     )
 
 
@@ -138,44 +188,100 @@ class Compare(Planner):
     chosen: Chosen
     settings: Settings
     doubts_unscored: bool = False  # With a budget, the call must say what an unscored case is.
+    prices: observations.Prices = ()
+    at_once: AllClasses = all_classes.NO_CLASSES
+    n_across: int = (
+        0  # The first of the inputs' splits are those of `across`, and the rest of `over`.
+    )
+    depth: int = 1
+
+    @property
+    def needs_probe(self) -> bool:
+        return self.n_across > 0
+
+    def settled(self, inputs: Inputs, probe: Probe) -> tuple[Planner, Inputs]:
+        return self, segments.settled(inputs, probe, self.n_across)[0]
+
+    def in_plain_sql(self) -> Planner:
+        """Without a probe, each value is a segment."""
+        return self
+
+    def observe(self, inputs: Inputs) -> Relation:
+        return binary_pairs.paired(inputs, observations.observe(inputs, dict(self.prices)))
 
     def plan(self, inputs: Inputs, rows: Relation) -> Plan:
-        baseline = inputs.columns["in_baseline"]
-        objections = (_unscored(rows),) if self.doubts_unscored else ()
-        of_baseline = {
-            "baseline": guard("score is not null", column("baseline")),
-            "unlabeled_baseline": guard("unlabeled_score is not null", column("baseline")),
-            "baseline_is_unscored": inputs.is_unscored(column("baseline")),
-        }
-        rows = rows.add("paired", of_baseline)
-        metrics, number = tuple(metric for _, metric in self.chosen), column("metric_number")
-        pairs = Pairs(inputs, rows, metrics, self.settings)
-        named = {
-            "baseline": literal(baseline.name),
-            "metric": pick(number, list(dict(self.chosen))),
-        }
-        variances = pairs.across_groups() if inputs.splits else pairs.across_rows()
-        classic = self.settings.classic and not inputs.splits
-        result = variances.stage("intervals/paired_tests", classic=classic).add("named", named)
-        outputs = as_outputs("text", "baseline", "metric") + as_outputs("int", "n", "n_missing")
-        outputs += clusters.outputs(self.settings) + (summaries.GROUPS if inputs.splits else [])
+        each_class = overall = None
+        if self.chosen:
+            each_class = self._of_each_class(inputs, rows)
+        if self.at_once.chosen:
+            overall = self.at_once.of_each_model(inputs, self.settings, self._of_all_classes)
+        named = {"baseline": literal(inputs.columns["in_baseline"].name)}
+        result = all_classes.stacked(each_class, overall).add("baselines", named)
+
+        outputs = as_outputs("text", "baseline", *(["across", "segment"] if self.n_across else []))
+        outputs += as_outputs("text", "metric") + as_outputs("int", "n", "n_missing")
+        outputs += units.outputs(self.settings) + (summaries.GROUPS if self._over(inputs) else [])
         outputs += as_outputs("float", "model_value", "baseline_value", "difference")
         outputs += as_outputs("float", "difference_low", "difference_high", "statistic")
         outputs += as_outputs("p", "p_value", "p_adjusted")
+        order = (*((SET, "place", *PARTS) if self.n_across else ()), "metric_number")
+        plan = Plan(result, outputs, order=order, audit_columns=("freedom",), ranks=False)
+        if self.at_once.average:
+            return self.at_once.audited(inputs, plan)
         # One audit covers both columns: whichever score is further from [0, 1] stands for the row.
         either = (
             "case when not baseline_is_unscored and (is_unscored"
-            " or abs(baseline - 0.5) > abs(score - 0.5)) then baseline else score end"
+            " or abs(baseline_score - 0.5) > abs(score - 0.5)) then baseline_score else score end"
         )
         neither = "is_unscored and baseline_is_unscored"
         audited = rows.add(
             "either", {"score": either, "model_score": "score", "is_unscored": neither}
         )
+        objections = (_unscored(rows),) if self.doubts_unscored else ()
         sums = _moments(rows) if inputs.scores else {}
-        order, audit_columns = ("metric_number",), ("freedom",)
-        return Plan(
-            result, outputs, audited, order, audit_columns, objections, ranks=False, audits=sums
+        return replace(plan, rows=audited, objections=objections, audits=sums)
+
+    def _over(self, inputs: Inputs) -> tuple[str, ...]:
+        return inputs.split_keys[self.n_across :]
+
+    def _of_each_class(self, inputs: Inputs, rows: Relation) -> Relation:
+        split = rows.keyed([*rows.keys, *self._over(inputs)])
+        both = binary_pairs.with_flags(inputs, split, self.settings).keyed(rows.keys)
+        metrics = tuple(metric for _, metric in self.chosen)
+        # The cut is made before the rows are split, so a segment has no budget of its own.
+        whole, part = (
+            binary_pairs.of(inputs, metrics, s)
+            for s in (self.settings, self.settings.without_budget())
         )
+        return self._tested(both, self.chosen, whole, part)
+
+    def _of_all_classes(self, measure: ClassMeasure, rows: Relation) -> Relation:
+        metrics = tuple(metric for _, metric in self.at_once.chosen)
+        pairs = Pairs(measure.inputs, metrics, measure.settings, measure, measure)
+        return self._tested(rows, self.at_once.chosen, pairs, pairs)
+
+    def _tested(self, rows: Relation, chosen: Chosen, whole: Pairs, part: Pairs) -> Relation:
+        """Returns a row for each group, segment and metric. `part` tests the segments."""
+        inputs, over = whole.inputs, self._over(whole.inputs)
+
+        def tested(split: Relation) -> Relation:
+            own = split.keys[len(rows.keys) :]
+            pairs = part if own else whole
+            if own and whole.settings.budget and not over:
+                split = binary_pairs.with_reach(inputs, split, rows.keys)
+            found = pairs.across_groups(split, over) if over else pairs.across_rows(split)
+            names = {"metric": pick(column("metric_number"), list(dict(chosen)))}
+            kept = [name for name in RESULT if name in found.columns]
+            return found.select(
+                "named", passed(kept) | names | {"place": segments.place(inputs, own)}
+            )
+
+        if not self.n_across:
+            return tested(rows)
+        places = segments.places(self.n_across, self.depth)
+        stacked = segments.sets(inputs, rows, places).of(rows, tested)
+        named = segments.with_names(stacked, segments.names(inputs, places))
+        return named.add("all_cases", {"across": "nullif(across, '')"}, keys=rows.keys)
 
 
 def _unscored(rows: Relation) -> Objection:
@@ -203,6 +309,6 @@ def _moments(rows: Relation) -> dict[str, Expr]:
     sums = rows.stage("totals/confusion").columns
     return {name: sums[name] for name in SIZES} | {
         prefix + name: fill(sums[name], {"score": column(score)})
-        for prefix, score in (("", "model_score"), ("baseline_", "baseline"))
+        for prefix, score in (("", "model_score"), ("baseline_", "baseline_score"))
         for name in SCORE_SUMS
     }

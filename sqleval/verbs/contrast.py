@@ -23,17 +23,17 @@ from sqleval.arguments import (
 )
 from sqleval.catalog import Chosen, Metrics
 from sqleval.errors import Error, find_column
-from sqleval.ir.expressions import Items, Parameter, sql
+from sqleval.ir.expressions import Flag, Items, Parameter, column, sql
 from sqleval.ir.graph import Relation
 from sqleval.planning.call import Call
 from sqleval.planning.inputs.columns import Inputs
 from sqleval.planning.inputs.observations import flagged
-from sqleval.planning.intervals import clusters, differences
+from sqleval.planning.intervals import differences, influences, units
 from sqleval.planning.intervals.differences import Figure
 from sqleval.planning.measure import Measure
 from sqleval.planning.plan import AUDIT, MOMENTS, Output, Plan, Planner, Probe, as_outputs
 from sqleval.planning.segments import references, segments
-from sqleval.planning.segments.grouping_sets import SET
+from sqleval.planning.segments.grouping_sets import SET, GroupingSets
 from sqleval.planning.segments.segments import PARTS, Named
 from sqleval.planning.settings import Settings
 from sqleval.verbs import suitability
@@ -55,6 +55,7 @@ def _empty_metrics(arguments: Arguments) -> str | None:
     example=f"{ONE_MODEL} --across country,age:25,45",
     keyed_by={"reference": "across"},
     empty_metrics=_empty_metrics,
+    result_notices=suitability.untested,
 )
 def contrast(
     source: Any = None,
@@ -168,26 +169,69 @@ class Contrast(Planner):
         # The cut is made before the rows are split, and to each segment it is as a threshold.
         cut = measure.budgeted(flagged(inputs, rows, self.settings.cut))
         places = segments.places(len(inputs.splits), self.depth)
-        measure = replace(
-            measure,
-            settings=self.settings.without_budget(),
-            is_budgeted=self.settings.budget is not None,
-        )
-        estimates = measure.of(cut, sets=segments.sets(inputs, cut, places))
+        measure = replace(measure, settings=self.settings.without_budget())
+        sets = segments.sets(inputs, cut, places)
         named = segments.names(inputs, places, self.references)
-        return self.shown(inputs, estimates, differences.figures(self.chosen), named)
+        is_within = not self.settings.classic and not all(x.has_reference for x in named[1:])
+        by_unit = _units_within_whole(measure, cut, sets) if is_within else None
+        estimates, by_unit = measure.measured(cut, sets=sets, by_unit=by_unit)
+        if by_unit and self.settings.clustered:
+            estimates = self.through_clusters(inputs, estimates, by_unit, named)
+        if is_within:
+            estimates = self.within_whole(estimates, named, self.settings.clustered)
+        by_rest = bool(self.settings.classic) and not self.settings.clustered
+        return self.shown(
+            inputs, estimates, differences.figures(self.chosen, estimates), named, by_rest
+        )
+
+    @property
+    def _bases(self) -> dict[str, str]:
+        return units.bases(filter(influences.kind, metrics_of(self.chosen)))
+
+    def through_clusters(
+        self, inputs: Inputs, estimates: Relation, by_unit: Relation, named: Items[Named]
+    ) -> Relation:
+        """Adds how each segment's reference moves with it, through the clusters that they share."""
+        roles = {
+            "reference_set": f"case when has_reference then {SET} else 0 end",
+            "reference_weight": f"case when is_reference or {SET} = 0 then 1.0 else 0.0 end",
+        }
+        estimates, by_unit = (
+            segments.with_names(x, named).add("roles", roles) for x in (estimates, by_unit)
+        )
+        keys = [*_groups(estimates), "reference_set"]
+        weights = dict.fromkeys(self._bases, column("reference_weight"))
+        return differences.through_clusters(
+            inputs, estimates, by_unit, keys, weights, self.settings
+        )
+
+    def within_whole(self, estimates: Relation, named: Items[Named], clustered: Flag) -> Relation:
+        """Adds how the figure of all the cases moves with each segment's, which is part of it."""
+        rows = segments.with_names(estimates, named)
+        return differences.within_whole(rows, _groups(estimates), self._bases, clustered)
 
     def shown(
-        self, inputs: Inputs, estimates: Relation, figures: Items[Figure], named: Items[Named]
+        self,
+        inputs: Inputs,
+        estimates: Relation,
+        figures: Items[Figure],
+        named: Items[Named],
+        by_rest: Flag,
     ) -> Plan:
-        """Sets each segment's estimates against its reference's, and tests the differences."""
+        """Sets each segment's estimates against its reference's, and tests the differences.
+
+        `by_rest` compares a segment with the rest of the cases, as if those were independent.
+        """
         audit_columns = audit_columns_of(estimates) if inputs.scores else list(AUDIT)
-        counts = [output.column for output in clusters.outputs(self.settings)]
+        counts = [output.column for output in units.outputs(self.settings)]
         carried = [*audit_columns, *counts, "n_positive", "pos_total", "neg_total"]
         rows = segments.with_names(differences.each_figure(estimates, figures, carried), named)
-        keys = [key for key in rows.keys if key not in (SET, *PARTS)]
+        keys = _groups(rows)
         beside = (
-            rows.keyed(keys).stage("change/whole").keyed([*keys, SET]).stage("change/reference")
+            rows.keyed(keys)
+            .stage("change/whole", by_rest=by_rest)
+            .keyed([*keys, SET])
+            .stage("change/reference")
         )
         valid = beside.add(
             "valid",
@@ -202,12 +246,34 @@ class Contrast(Planner):
         )
 
         outputs = as_outputs("text", "across", "segment", "metric") + as_outputs("int", "n")
-        outputs += [Output("positives", "shown_positives", "int"), *clusters.outputs(self.settings)]
+        outputs += [Output("positives", "shown_positives", "int"), *units.outputs(self.settings)]
         outputs += as_outputs("float", "value", "reference_value")
         for name in ("difference", "ratio"):
             outputs += as_outputs("float", name, f"{name}_low", f"{name}_high")
         outputs += as_outputs("p", "p_value", "p_adjusted")
         return planned_with(with_shown_positives(inputs, table), outputs, audit_columns)
+
+
+def _groups(rows: Relation) -> list[str]:
+    """Returns the keys of a relation, without those that tell its segments apart."""
+    return [key for key in rows.keys if key not in (SET, *PARTS)]
+
+
+def _units_within_whole(measure: Measure, rows: Relation, sets: GroupingSets) -> Relation:
+    """Returns each segment's units, with the influences on all the cases as their reference."""
+
+    def of_pass(each: units.Pass) -> Relation:
+        whole = each.as_reference(each.rows)
+
+        def of_set(split: Relation) -> Relation:
+            if split.keys != whole.keys:
+                return each.units(each.with_influences(split), measure.settings)
+            own = {f"{stem}_influence": f"{stem}_reference_influence" for stem in each.bases}
+            return each.units(split.add("all_cases", own), measure.settings)
+
+        return sets.of(whole, of_set)
+
+    return units.stacked(list(map(of_pass, measure.passes(rows))))
 
 
 def ranked(rows: Relation, is_segment: Any, size: Any, min_n: int | Parameter) -> Relation:

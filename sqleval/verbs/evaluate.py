@@ -23,13 +23,13 @@ from sqleval.arguments import (
     prices,
 )
 from sqleval.catalog import Chosen, Metrics
-from sqleval.ir.expressions import column, guard, pick, sql
+from sqleval.ir.expressions import column, pick, sql
 from sqleval.ir.graph import Relation
 from sqleval.planning.call import Call
 from sqleval.planning.inputs import observations
 from sqleval.planning.inputs.columns import Inputs
 from sqleval.planning.inputs.observations import flagged
-from sqleval.planning.intervals import clusters
+from sqleval.planning.intervals import units
 from sqleval.planning.measure import Measure
 from sqleval.planning.plan import (
     AUDIT,
@@ -51,7 +51,6 @@ from sqleval.verbs.traits import ONE_MODEL, Arguments, Traits
 if TYPE_CHECKING:
     import polars as pl
 
-COST = catalog.from_formula("cost", "fp + fn")  # The same scores suit it, whatever the prices.
 NOTICED = ("blurred", "roc_auc_value")
 AUDIT_COLUMNS = (*AUDIT, *NOTICED, *MOMENTS)  # Errors and notices read no other columns.
 
@@ -109,6 +108,7 @@ def evaluate(
         <metric>: One for each metric.
         <metric>_low, <metric>_high: With ci, the ends of its interval.
         cost: With costs, the total of the false alarms and the misses.
+        cost_low, cost_high: With costs and ci, the ends of its interval.
 
     >>> table = sqleval.evaluate(
     ...     "fixtures/outbreaks.parquet", label="outbreak", score="risk", by="region",
@@ -120,11 +120,13 @@ def evaluate(
     settings = Settings.checked(
         threshold, beta, max_fpr, ci, approximate, ci_method, cluster, top, per
     )
-    chosen, reason = suitability.select(metrics, shared, threshold, catalog.DEFAULT, top)
-    if priced := prices(cost_fp, cost_fn):
-        reason = reason or suitability.demand([COST], shared, threshold, top)
+    priced = prices(cost_fp, cost_fn)
+    chosen, reason = suitability.select(
+        metrics, shared, threshold, catalog.DEFAULT, top, bool(priced)
+    )
     if approximate and any(metric.uses("ranking") for _, metric in chosen):
         chosen = tuple((dict(chosen) | {"roc_auc_error": catalog.find("roc_auc_error")}).items())
+    chosen = tuple(sorted(chosen, key=lambda each: each[1].family == "cost"))
     planner = Evaluate(
         chosen,
         settings,
@@ -139,7 +141,7 @@ def evaluate(
         numbers=columns,
         settings=settings,
         probabilities=reason,
-        needs_label=suitability.needs_label(chosen) or bool(priced),
+        needs_label=suitability.needs_label(chosen),
     )
 
 
@@ -178,15 +180,10 @@ class Evaluate(Planner):
         """Returns the plan that shows the estimates. They hold their own audit."""
         sizes = {"n": "n", "positives": "shown_positives", "n_missing": "n_missing"}
         outputs = [Output(name, private, "int") for name, private in sizes.items()]
-        outputs += clusters.outputs(self.settings)
+        outputs += units.outputs(self.settings)
         counts: Type = "float" if self.settings.budget else "count"
         outputs += metric_outputs(self.chosen, self.settings.z is not None, counts)
-        estimates = with_shown_positives(inputs, estimates)
-        if self.prices:
-            total = guard("has_threshold", sql("fp_cost + fn_cost"))
-            estimates = estimates.add("priced", {"total_cost": total})
-            outputs.append(Output("cost", "total_cost", "float"))
-        return Plan(estimates, outputs, audit_columns=AUDIT)
+        return Plan(with_shown_positives(inputs, estimates), outputs, audit_columns=AUDIT)
 
     def _audit_columns(self, inputs: Inputs, estimates: Relation) -> tuple[str, ...]:
         noticed = [name for name in NOTICED if name in estimates.columns]

@@ -41,7 +41,11 @@ from sqleval.verbs.traits import ONE_MODEL, Traits
 OVERALL = ("reference_value", "value", "difference_low", "difference_high")
 
 
-@Traits(example=f"{ONE_MODEL} --over scored_at:month --across country,channel", has_plain_sql=False)
+@Traits(
+    example=f"{ONE_MODEL} --over scored_at:month --across country,channel",
+    has_plain_sql=False,
+    result_notices=suitability.untested,
+)
 def explain(
     source: Any = None,
     *,
@@ -137,7 +141,15 @@ class Explain(Planner):
         places = segments.places(len(inputs.splits) - 1, self.depth)
         measure = Measure(inputs, metrics_of(self.chosen), self.settings)
         sets = segments.sets(inputs, both, places)
-        estimates = measure.of(both, sets=sets)
+        estimates, by_unit = measure.measured(both, sets=sets)
+        if by_unit and self.settings.clustered:
+            keys = [key for key in estimates.keys if key != "is_current"]
+            weights = {
+                m.stem: sql("case when is_current then 0.0 else 1.0 end") for m in measure.metrics
+            }
+            estimates = differences.through_clusters(
+                inputs, estimates, by_unit, keys, weights, self.settings
+            )
         audit_columns = audit_columns_of(estimates) if inputs.scores else list(AUDIT)
         if self.has_details and len(places) > 1:  # It can cost a sort, and only the words need it.
             estimates = mix.with_influence(measure, both, sets, estimates)
@@ -173,7 +185,9 @@ class Explain(Planner):
     def _changes(self, estimates: Relation, audit_columns: list[str]) -> Relation:
         """Returns each segment's change between the two periods, with its test."""
         carried = [*audit_columns, "pos_total", "neg_total", "influence"]
-        figures = differences.each_figure(estimates, differences.figures(self.chosen), carried)
+        figures = differences.each_figure(
+            estimates, differences.figures(self.chosen, estimates), carried
+        )
         sums = {
             "n": "sum(n)",
             "n_missing": "sum(n_missing)",

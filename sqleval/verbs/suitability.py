@@ -1,11 +1,12 @@
 """Decides which metrics a call's arguments allow, whatever the data."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from sqleval import catalog
 from sqleval.catalog import COUNTS, Chosen, Metric, Metrics
 from sqleval.errors import Error
+from sqleval.planning.result import Result
 from sqleval.verbs.traits import Arguments
 
 AT_A_THRESHOLD = ("accuracy", "balanced_accuracy", "precision", "recall", "f1", "mcc", "lift")
@@ -17,17 +18,31 @@ def select(
     threshold: float | None,
     default: Iterable[str],
     top: Any = None,
+    is_priced: bool = False,
 ) -> tuple[Chosen, str | None]:
     """Returns the metrics to compute, and the reason why they need probabilities, if they do.
 
     What does not suit the scores is NULL in the default set, and an error only when it is named.
+    A call that `is_priced` also gets the metric cost.
     """
     if shared.get("prediction") is not None:
         default = [name for name in default if catalog.find(name).family == "threshold"]
-    if not (chosen := catalog.choose(metrics, default)):
+    known = catalog.builtin() | (cost({}) if is_priced else {})
+    if not (chosen := catalog.choose(metrics, default, known)):
         raise Error("metrics is empty. Name some, or leave it out for the default set.")
+    priced = cost(dict(chosen)) if is_priced else {}
     named = [] if metrics is None else [metric for _, metric in chosen]
-    return chosen, demand(named, shared, threshold, top)
+    reason = demand([*named, *priced.values()], shared, threshold, top)
+    return tuple((dict(chosen) | priced).items()), reason
+
+
+def cost(others: Mapping[str, Metric]) -> dict[str, Metric]:
+    """Returns the metric that cost_fp and cost_fn add, unless a formula has taken its name."""
+    if "cost" in others and others["cost"].custom:
+        raise Error(
+            'cost_fp and cost_fn add a metric called "cost". Give your formula another name.'
+        )
+    return catalog.read("cost")
 
 
 def demand(
@@ -49,7 +64,7 @@ def demand(
         )
         if top is not None and metric.needs_odds:
             raise Error(f"{metric} prices errors by the threshold. Pass threshold instead of top.")
-        if has_predictions and (metric.needs_odds or metric.family != "threshold"):
+        if has_predictions and (metric.needs_odds or metric.family not in ("threshold", "cost")):
             raise Error(f"{metric} needs scores, and prediction holds classes. Pass score instead.")
         if lower and (metric.needs_odds or metric.uses("probability")):
             raise Error(
@@ -91,6 +106,20 @@ def refuse_unscored_last(shared: Arguments, what: str) -> None:
             f'{what} needs a probability for each case, and unscored="last" gives only a rank. '
             "Drop it, or fill in a probability with raw()."
         )
+
+
+def untested(arguments: Arguments, result: Result) -> Iterator[str]:
+    """Names the metrics that have a difference but never a p-value, as a blank says nothing."""
+    import polars as pl
+
+    rows = result.frame.drop_nulls("difference")
+    if "metric" not in rows.columns:
+        rows = rows.with_columns(metric=pl.lit(str(arguments.get("metric", "roc_auc"))))
+    # Under a budget, the shares flagged are equal, and need no test.
+    rows = rows.filter(pl.col("difference").ne(0).any().over("metric"))
+    tests = rows.group_by("metric", maintain_order=True).agg(pl.col("p_adjusted").count())
+    if never := tests.filter(p_adjusted=0)["metric"].to_list():
+        yield f"There is no test of {', '.join(never)} here, so a difference in it may be chance."
 
 
 def needs_label(chosen: Chosen) -> bool:

@@ -1,6 +1,6 @@
 """summarize: the spread of each metric across groups."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Any, Literal, Unpack
 
 from sqleval import catalog
@@ -23,13 +23,15 @@ from sqleval.errors import Error
 from sqleval.ir.expressions import column, pick
 from sqleval.ir.graph import Relation
 from sqleval.planning.call import Call
+from sqleval.planning.class_measure import ClassMeasure
 from sqleval.planning.inputs.columns import Inputs
 from sqleval.planning.inputs.observations import flagged
-from sqleval.planning.intervals import clusters, summaries
+from sqleval.planning.intervals import summaries, units
 from sqleval.planning.measure import Measure
 from sqleval.planning.plan import Output, Plan, Planner, as_outputs
 from sqleval.planning.settings import Settings
-from sqleval.verbs import suitability
+from sqleval.verbs import all_classes, suitability
+from sqleval.verbs.all_classes import AllClasses, Averaged
 from sqleval.verbs.suitability import metrics_of
 from sqleval.verbs.traits import ONE_MODEL, Traits
 
@@ -51,6 +53,7 @@ def summarize(
     ci: Confidence = None,
     ci_method: CiMethod = "adjusted",
     cluster: Cluster = None,
+    average: Averaged = None,
     **shared: Unpack[Shared],
 ) -> Call:
     """Mean, standard deviation and range of each metric across folds, weeks or users.
@@ -76,17 +79,28 @@ def summarize(
     settings = Settings.checked(
         threshold, beta, max_fpr, ci, ci_method=ci_method, cluster=cluster, top=top, per=per
     )
+    all_classes.refuse_with_average(average, threshold=threshold, top=top)
     default = [name for name in catalog.DEFAULT if name not in COUNTS]
-    chosen, reason = suitability.select(metrics, shared, threshold, default, top)
-    planner = Summarize(chosen, settings, one_of("weighting", weighting, Weighting))
+    chosen, at_once, reason = all_classes.select(
+        metrics,
+        shared,
+        average,
+        lambda: suitability.select(metrics, shared, threshold, default, top),
+    )
+    by_class = one_of("weighting", weighting, Weighting) in ("positives", "pairs")
+    if at_once.chosen and by_class:
+        raise Error(
+            f'weighting="{weighting}" needs a positive class, and {at_once.chosen[0][0]} is of all '
+            'the classes at once. Pass weighting="rows", or other metrics.'
+        )
     return Call(
         source,
-        shared,
-        planner,
+        at_once.shared(shared, chosen),
+        Summarize(chosen, settings, weighting, at_once),
         splits=splits,
         settings=settings,
         probabilities=reason,
-        needs_label=suitability.needs_label(chosen) or weighting in ("positives", "pairs"),
+        needs_label=suitability.needs_label(chosen) or by_class or bool(at_once.chosen),
     )
 
 
@@ -95,19 +109,21 @@ class Summarize(Planner):
     chosen: Chosen
     settings: Settings
     weighting: Weighting
+    at_once: AllClasses = all_classes.NO_CLASSES
 
     def plan(self, inputs: Inputs, rows: Relation) -> Plan:
-        split = flagged(inputs, rows, self.settings.cut).keyed([*rows.keys, *inputs.split_keys])
-        no_intervals = self.settings.without_intervals()
-        groups = Measure(inputs, metrics_of(self.chosen), no_intervals).of(split).keyed(rows.keys)
-        metrics, number = [metric for _, metric in self.chosen], column("metric_number")
-        values = groups.unpivot("metric_number", {"value": [column(m.column) for m in metrics]})
-        named = {
-            "metric": pick(number, list(dict(self.chosen))),
-            "least_possible": pick(number, [metric.low for metric in metrics]),
-            "most_possible": pick(number, [metric.high for metric in metrics]),
-        }
-        summary = summaries.across(inputs, rows, values, metrics, self.settings, self.weighting)
+        def of_all_classes(measure: ClassMeasure, rows: Relation) -> Relation:
+            measure = replace(measure, settings=measure.settings.without_intervals())
+            return self._summary(measure, rows, self.at_once.chosen)
+
+        each_class = overall = None
+        if self.chosen:
+            measure = Measure(inputs, metrics_of(self.chosen), self.settings)
+            each_class = self._summary(
+                measure, flagged(inputs, rows, self.settings.cut), self.chosen
+            )
+        if self.at_once.chosen:
+            overall = self.at_once.of_each_model(inputs, self.settings, of_all_classes)
         outputs = [
             *as_outputs("text", "metric", role="row"),
             *as_outputs(
@@ -118,7 +134,25 @@ class Summarize(Planner):
             Output("max", "highest", "float"),
             *summaries.GROUPS,
             *as_outputs("int", "n_missing"),
-            *clusters.outputs(self.settings),
+            *units.outputs(self.settings),
         ]
-        result = summary.add("named", named).stage("intervals/mean")
-        return Plan(result, outputs, rows, order=("metric_number",))
+        plan = Plan(
+            all_classes.stacked(each_class, overall), outputs, rows, order=("metric_number",)
+        )
+        return self.at_once.audited(inputs, plan) if self.at_once.average else plan
+
+    def _summary(self, measure: Measure | ClassMeasure, rows: Relation, chosen: Chosen) -> Relation:
+        """Returns a row for each group and metric, that summarizes the groups of `over`."""
+        inputs, over = measure.inputs, measure.inputs.split_keys
+        groups = measure.values(rows.keyed([*rows.keys, *over])).keyed(rows.keys)
+        metrics, number = [metric for _, metric in chosen], column("metric_number")
+        values = groups.unpivot("metric_number", {"value": [column(m.column) for m in metrics]})
+        named = {
+            "metric": pick(number, list(dict(chosen))),
+            "least_possible": pick(number, [metric.low for metric in metrics]),
+            "most_possible": pick(number, [metric.high for metric in metrics]),
+        }
+        summary = summaries.across(
+            inputs, rows, values, over, metrics, self.settings, self.weighting
+        )
+        return summary.add("named", named).stage("intervals/mean")

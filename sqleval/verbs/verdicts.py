@@ -1,8 +1,10 @@
 """Turns each group's estimates into the verdicts of a check, a row for each group and rule."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 
+from sqleval.catalog import Metric
 from sqleval.ir.expressions import (
     Flag,
     Items,
@@ -19,6 +21,8 @@ from sqleval.ir.folding import Expr
 from sqleval.ir.graph import Relation, passed, steps, union
 from sqleval.planning.inputs.columns import Inputs
 from sqleval.planning.intervals import differences
+from sqleval.planning.intervals.pairs import PAIRED_SIZES
+from sqleval.planning.measure import Measured
 from sqleval.planning.plan import FINDINGS
 from sqleval.planning.segments.periods_in_sql import PeriodsInSql
 from sqleval.planning.segments.references import Periods
@@ -33,6 +37,7 @@ OF_PERIODS = (
     "least_age",
 )
 FLAGGED = ("tp", "fp", "uf")
+OF_CLASSES = ("class_loss", "class_lost_share")  # those of classes/losses.sql
 LEEWAY = "Each bound is moved by a part in 10^12, so that rounding alone decides nothing."
 
 
@@ -49,6 +54,10 @@ class Rule:
     high: Expr | Parameter | None = None
     has_interval: Flag = False  # Without one, the value itself decides.
     is_change: Flag = False
+    slope: Expr | Number = 0.0  # These two are those of intervals/differences/correlation.sql.
+    unexplained: Expr | Number = 1.0
+    is_difference: Flag = False  # If so, its sizes are those of the cases that both models score.
+    is_untested: Flag = False  # If so, its value may fail it, but cannot pass it.
     is_of_all_classes: Flag = False  # If so, it reads the estimates whose class is NULL.
 
 
@@ -79,13 +88,20 @@ class Verdicts:
     ) -> Relation:
         """Returns the verdicts, with the `carried` columns of the tested cases' estimates.
 
-        Each rule is a `step`. One more step holds any safeguard that a group breaks.
+        The estimates come from `with_roles`. Each rule is a `step`. One more step holds any
+        safeguard that a group breaks.
         """
         n_rules = length(self.rules)
         each_step = steps(n_rules + 1 if isinstance(n_rules, int) else Parameter("n_steps"))
         keys = [key for key in estimates.keys if key not in inputs.split_keys]
         carried = list(
-            dict.fromkeys([*carried, *COUNTS, *FINDINGS, "pos_total", "neg_total", *FLAGGED])
+            dict.fromkeys(
+                [*carried, *COUNTS, *FINDINGS, "pos_total", "neg_total", *FLAGGED, *OF_CLASSES]
+            )
+        )
+        estimates = estimates.add(
+            "absent",
+            {n: literal(None) for n in (*FLAGGED, *OF_CLASSES) if n not in estimates.columns},
         )
         if self.periods:
             figures = self._against_reference(inputs, estimates, each_step, settings, carried)
@@ -115,7 +131,11 @@ class Verdicts:
             "is_safeguard": is_safeguard,
             "is_change": sql("not $safeguard and $x", safeguard=is_safeguard, x=self._is_change),
             "maybe_met": self._meets("low", "high"),
-            "all_meet": self._meets("high", "low"),
+            "all_meet": sql(
+                "$meets and not $untested",
+                meets=self._meets("high", "low"),
+                untested=self._of_rule(lambda rule: rule.is_untested),
+            ),
         }
         is_listed = "is_group is not null or any_group is null"
         verdicts = present.add(
@@ -151,13 +171,35 @@ class Verdicts:
         return self._of_rule(lambda rule: sql(test, **vars(rule)))
 
     def _each_rule(self, estimates: Relation, each_step: Relation, kept: list[str]) -> Relation:
-        figures = {
-            "value": self._of_rule(lambda rule: rule.value),
-            "cases": self._of_rule(lambda rule: rule.cases),
-            "low": self._of_rule(lambda rule: rule.low),
-            "high": self._of_rule(lambda rule: rule.high),
-        }
+        names = ("value", "cases", "low", "high", *differences.DEPENDENCE)
+        figures = {name: self._of_rule(attrgetter(name)) for name in names}
+        if "paired_n" in estimates.columns:
+            is_paired = self._of_rule(lambda rule: rule.is_difference)
+            # The safeguards count what the pair has lost.
+            either = (
+                "case when step = $last or $is_paired then coalesce(paired_{0}, {0}) else {0} end"
+            )
+            for name in filter(lambda name: f"paired_{name}" in estimates.columns, PAIRED_SIZES):
+                figures[name] = sql(
+                    either.format(name), last=length(self.rules), is_paired=is_paired
+                )
         return estimates.join(each_step).select("each_rule", passed(["step", *kept]) | figures)
+
+    def with_roles(
+        self, inputs: Inputs, measured: Measured, metrics: Sequence[Metric], settings: Settings
+    ) -> Relation:
+        """Marks the estimates of the tested period and of the reference, if the call has any."""
+        if not self.periods:
+            return measured.estimates
+        roles = self.periods.with_roles(inputs, measured.estimates)
+        if (
+            measured.units
+            and settings.clustered
+            and settings.z is not None
+            and self.safeguards.needs_reference
+        ):
+            return with_shared_clusters(inputs, roles, measured.units, metrics, settings)
+        return roles
 
     def _against_reference(
         self,
@@ -170,7 +212,7 @@ class Verdicts:
         """Turns a row for each group and period into one for each group and rule."""
         assert self.periods
         (key,) = inputs.split_keys
-        roles = self.periods.with_roles(inputs, estimates)
+        roles = estimates
         if isinstance(self.periods, Periods):
             roles = roles.add(
                 "ages", {"age": literal(self.age), "least_age": literal(self.least_age)}
@@ -189,8 +231,12 @@ class Verdicts:
         others = {n: f"max({n}) filter (where is_current)" for n in carried if n not in COUNTS}
         others |= differences.FINDINGS_OF_BOTH | {"age": "max(tested_age)"}
         others["least_age"] = "max(least_age)"
-        for end, extreme in (("score_low", "min"), ("score_high", "max")):
-            # Old scores that are no probabilities matter only if their figures are used.
+        for end, extreme in {
+            "score_low": "min",
+            "score_high": "max",
+            **dict.fromkeys(OF_CLASSES, "max"),
+        }.items():
+            # Old losses, and old scores that are no probabilities, matter only to a change.
             ends[end] = sql(
                 f"{extreme}({end}) filter (where is_current or $used)",
                 used=self.safeguards.needs_reference,
@@ -211,6 +257,26 @@ class Verdicts:
         }
         is_change = self._is_change
         return changes.add("changes", {n: sql(x, is_change=is_change) for n, x in figures.items()})
+
+
+def with_shared_clusters(
+    inputs: Inputs,
+    roles: Relation,
+    by_unit: Relation,
+    metrics: Sequence[Metric],
+    settings: Settings,
+) -> Relation:
+    """Adds how the reference, a mean of periods by their cases, moves with each period."""
+    cases = {"labeled_weight": "n", "scored_weight": "n + n_unlabeled"}
+    weighted = roles.add(
+        "weights", {n: f"case when is_reference then {x} else 0.0 end" for n, x in cases.items()}
+    )
+    by_unit = inputs.joins.broadcast(by_unit, weighted.select("weights", passed(cases)), ())
+    weights = {
+        m.stem: column("labeled_weight" if m.needs_label else "scored_weight") for m in metrics
+    }
+    keys = [key for key in roles.keys if key not in inputs.split_keys]
+    return differences.through_clusters(inputs, weighted, by_unit, keys, weights, settings)
 
 
 def _of_current(value: Expr, is_boolean: bool = False) -> Expr:

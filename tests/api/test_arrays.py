@@ -40,6 +40,7 @@ def test_of_predict_probas_two_columns_the_positives_is_the_score(form):
     assert close(result["roc_auc"].item(), AUC) and result["positives"].item() == (~y).sum()
 
 
+@pytest.mark.slow
 def test_every_column_can_be_an_array():
     frame = pl.DataFrame({"y": y, "a": p, "b": p**0.5, "g": g, "w": p + 1, "k": g + 1, "c": Y})
     named = {"label": "y", "by": "g", "weight": "w", "count": "k", "cluster": "c"}

@@ -49,7 +49,7 @@ def test_evaluate_with_intervals_is_short_and_explains_itself():
 
 
 def test_a_columns_comment_is_printed_once():
-    note = stages.load("intervals/paired_tests").notes["difference"]
+    note = stages.load("intervals/differences/paired_tests").notes["difference"]
     assert sqleval.to_sql("compare", "t", label="y", score=["a", "b"]).count(note) == 1
 
 

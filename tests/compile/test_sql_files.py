@@ -34,7 +34,7 @@ FILES = {
     for folder in ("metrics", "intervals", "stages")
     for path in (files.SQL_DIR / folder).rglob("*.sql")
 } - set(files.MACRO_FILES)
-FORMULAS = {f"metrics/{family}" for family in ("threshold", "ranking", "probability")}
+FORMULAS = {f"metrics/{family}" for family in ("threshold", "cost", "ranking", "probability")}
 FORMULAS |= {
     *(f"metrics/{family}" for family in catalog.MULTICLASS),
     "intervals/ranking",
@@ -109,6 +109,16 @@ CALLS = [
         "explain",
         PLAIN | {"across": "pet", "over": "fold", "reference": 0, "current": 1, "metric": "brier"},
     ),
+    (
+        "compare",
+        WEIGHTED
+        | COSTS
+        | {"score": ["old", "p"], "metrics": "mcc", "top": 20, "ci_method": "classic"},
+    ),
+    ("evaluate_multiclass", PETS | {"metrics": "roc_auc", "ci": 0.9, "average": "weighted"}),
+    ("contrast", WEIGHTED | {"across": "pet", "metrics": "fpr", "min_n": 9, "cluster": "price"}),
+    ("check", {"label": "pet", "prediction": "guess", "require": "f1 > 0", "average": "macro"}),
+    ("compare", WEIGHTED | {"score": ["old", "p"], "top": 20, "across": "pet"}),
     ("bands", WEIGHTED | {"edges": 3, "over": "fold", "reference": 0}),
     ("check", PLAIN | {"require": "change(f1) > 0", "over": "month", "max_age": "9d", **AS_OF}),
     ("drift", {"columns": "p", "edges": 3, "over": "fold", "weight": "w"}),
@@ -170,18 +180,26 @@ def uses():
         seen[file].setdefault((*shape, in_order(self)[0].where), (self, values))
         return stage(self, path, extra, **values)
 
-    def spy_on_each(self, name, uses):
+    def spy_on_each(self, name, uses, extra={}, group=None):  # noqa: B006
         """Each use is the stage on the same rows, with the stem's columns under plain names."""
-        result = each(self, name, uses := list(uses))
+        result = each(self, name, uses := list(uses), extra, group)
+        keys = [*self.keys, *(group or ())]
         for stem, path, values in uses:
-            read = names(*stages.load(path).columns.values()) - stages.load(path).columns.keys()
-            plain = {n: f"{stem}_{n}" if f"{stem}_{n}" in self.columns else n for n in read}
-            rows = self.select("plain", plain, keys=())
-            seen[path][stem, *values.values(), len(seen[path])] = rows, values
-            ours = result.select(
-                "ours", {n: f"{stem}_{n}" for n in stages.load(path).columns}, keys=()
-            )
-            seen["side by side"][len(seen["side by side"])] = ours, stage(rows, path, **values)
+            own = stages.load(path).columns
+            given = names(*(value for value in values.values() if isinstance(value, Expr)))
+            plain = {
+                n: f"{stem}_{n}" if f"{stem}_{n}" in self.columns else n
+                for n in names(*own.values())
+            }
+            plain = {
+                n: x for n, x in plain.items() if x in self.columns and (n not in own or n != x)
+            }
+            rows = self.select("plain", {n: n for n in given} | plain, keys=keys)
+            alone = stage(rows, path, **values)
+            offered = frozenset(alone.columns.keys() & own.keys())
+            seen[path].setdefault((stem, *values.values(), offered, is_tuned(self)), (rows, values))
+            ours = result.select("ours", {n: f"{stem}_{n}" for n in offered}, keys=keys)
+            seen["side by side"].setdefault((path, offered), (ours, alone))
         return result
 
     with pytest.MonkeyPatch.context() as patch:
@@ -212,19 +230,17 @@ def rows_of(tables, relation):
 
 def as_written(tables, path, rows, **values):
     """A column that the input lacks is NULL here, and the product does not offer what needs it."""
-    text, stage = files.text(path), stages.load(path)
+    text, stage = re.sub(r"(?m)^ *--.*", "", files.text(path)), stages.load(path)
     known, absent = set(rows.columns), set()
     for name, node in stage.columns.items():
         absent |= names(node) - known
         known.add(name)
     padded = rows.with_columns(**dict.fromkeys(absent, pl.lit(None, pl.Float64)))
     tables.put(re.findall(r"^from (\w+)", text, re.M)[-1], padded)
-    for name in ("is_segment", "size", "labels_differ"):  # these are expressions over the rows
-        if isinstance(values.get(name), Expr):
-            text = text.replace(f"${name}", f"({Writer('duckdb').text(values[name])})")
-    used = {name: value for name, value in values.items() if f"${name}" in text}
-    if isinstance(used.get("mistake"), Expr):
-        (used["mistake"],) = tables.query(f"select {Writer('duckdb').text(used['mistake'])}").row(0)
+    for name, value in values.items():
+        if isinstance(value, Expr):  # This is an expression over the rows.
+            text = re.sub(rf"\${name}\b", f"({Writer('duckdb').text(value)})", text)
+    used = {name: value for name, value in values.items() if re.search(rf"\${name}\b", text)}
     return tables.query(text, used)
 
 
@@ -251,8 +267,9 @@ def test_a_stage_as_written_equals_the_compiled_one(tables, uses, path):
     assert compared >= stages.load(path).columns.keys()
 
 
+@pytest.mark.slow
 def test_files_side_by_side_give_what_each_gives_alone(tables, uses):
-    for ours, alone in list(uses["side by side"].values())[::3]:
+    for ours, alone in uses["side by side"].values():
         assert_same_rows(rows_of(tables, ours), rows_of(tables, alone).select(list(ours.columns)))
 
 
@@ -265,6 +282,7 @@ def stage_of(tables, name, verb, arguments):
 SETTINGS = {"threshold": 0.4, "beta": 2.0, "max_fpr": 0.3}
 METRIC_FILES = {
     "threshold": ("guards", "evaluate", WEIGHTED | SETTINGS),
+    "cost": ("guards", "evaluate", WEIGHTED | SETTINGS | COSTS),
     "ranking": ("sweep", "evaluate", WEIGHTED | SETTINGS),
     "probability": ("losses", "evaluate", WEIGHTED | SETTINGS),
     "multiclass": ("seen", "evaluate_multiclass", PETS | {"average": "weighted"}),
@@ -289,14 +307,13 @@ def test_variances_as_written_give_the_bounds(tables, columns):
     arguments = columns | {"metrics": ["roc_auc", "gini", "average_precision"], "ci": 0.9}
     arguments |= {"ci_method": "classic"}
     influences = stage_of(tables, "level_influences", "evaluate", arguments)
-    variances = as_written(tables, "intervals/ranking", influences).row(0, named=True)
+    variances = as_written(tables, "intervals/ranking", influences, classic=True).row(0, named=True)
     ours = sqleval.evaluate(DATA, **arguments).row(0, named=True)
     for name in arguments["metrics"]:
         x, low = ours[name], ours[f"{name}_low"]
         margin, variance = x - low, variances[f"{name}_variance"]
         if name == "average_precision":
             margin = math.log(x / (1 - x) * (1 - low) / low) * x * (1 - x)
-            variance += variances["missed_negative"]
         assert margin == pytest.approx(NormalDist().inv_cdf(0.95) * math.sqrt(variance))
 
 
@@ -309,12 +326,12 @@ def test_what_intervals_need_as_written_equals_the_products(tables, family, stag
         list(catalog.for_intervals(family))
     )
     written = as_written(
-        tables, f"intervals/{family}", stage_of(tables, stage, "evaluate", arguments)
+        tables, f"intervals/{family}", stage_of(tables, stage, "evaluate", arguments), classic=False
     )
     assert_same_rows(written.select(ours.columns), ours)
 
 
-FLAGS = "condition is_reversed float32 truths answers letters numerals y"
+FLAGS = "condition is_reversed float32 truths answers letters numerals y classic is_drawn"
 WORDS = ["true", "no", "y", "f", "t", "1.0", "10", "2.50", "-3", "cat", None]
 POOLS = dict.fromkeys(FLAGS.split(), (True, False, None)) | {
     "spelled": WORDS,

@@ -116,7 +116,7 @@ TABLE = [
     ("check", "max_age", ["2 days", "1W", "36h", "0d"], ["1y", 3, "-1d", "d"], AGE),
     ("check", "as_of", [date(2026, 3, 9), "2026-03-09T10:00Z"], ["soon", "2026-02-30", 5], AGE),
     ("contrast", "ci", [None, 0.5], [0, 1], {}),
-    ("contrast", "depth", [2, 1.0], [0, 3, None], {}),
+    ("contrast", "depth", [2, 3, 1.0], [0, 4, None], {}),
     ("contrast", "across", [["f"], ["f", "f"]], [None, []], {}),
     ("contrast", "min_n", [None, 0], [-1], {}),
     ("contrast", "metrics", [None, ["f1", "f1"], "F1"], ["tp", []], {}),

@@ -2,6 +2,7 @@
 
 import polars as pl
 import pytest
+import random_settings
 from simulation import Setting, coverage, failures_of_calibrated, false_alarms
 
 pytestmark = pytest.mark.slow
@@ -48,3 +49,12 @@ def test_equal_models_seldom_differ(setting):
 @pytest.mark.parametrize("rows", [30, 250])
 def test_calibrated_groups_seldom_fail_on_ece(rows):
     assert failures_of_calibrated(rows, 0.3) <= 0.05
+
+
+@pytest.mark.parametrize("name", random_settings.STUDIES)
+def test_intervals_hold_in_settings_that_are_drawn_at_random(name):
+    """An interval for a gap of nothing that covers 92% is a test with 8% of false alarms."""
+    found = random_settings.study(name, seed=2, settings=1, trials=600)
+    least = 0.92 if name.startswith("`compare`") else 0.9
+    assert found.filter(pl.col("covers").lt(least) | pl.col("width").gt(1.5)).rows() == []
+    assert found.height >= 4

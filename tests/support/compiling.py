@@ -57,6 +57,6 @@ def assert_same_rows(left, right):
         rounded = [
             pl.col(n).round(9).round_sig_figs(8) if n in numbers else n for n in frame.columns
         ]
-        return frame.sort(rounded)
+        return frame.sort(*rounded, *frame.columns)
 
     assert_frame_equal(comparable(left), comparable(right), rel_tol=1e-9, abs_tol=1e-12)

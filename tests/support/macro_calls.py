@@ -64,6 +64,8 @@ def _offered(verb, given, taken):
     metrics = [m for name in ("metrics", "maximize", "minimize") for m in as_list(given.get(name))]
     if given.keys() - set(taken[verb]) or isinstance(given.get("score"), dict):
         pytest.skip("the argument is not offered here")
+    if "difference(" in str(given.get("require")):
+        pytest.skip("differences are not offered here")
     if not all(name.isidentifier() for name in metrics):
         pytest.skip("formulas are not offered here")
     return {name: _as_sql(v) if known[name].is_column else v for name, v in given.items()}

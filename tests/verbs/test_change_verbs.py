@@ -201,7 +201,7 @@ IDS = LOANS.with_columns(id=pl.int_range(pl.len()).cast(pl.String))
         ("contrast", {"across": "country", "reference": {"county": "DE"}}, 'mean "country"'),
         ("contrast", {"across": "id"}, '"id" has too many values.*1,000'),
         ("contrast", {"across": "country", "metrics": "tp"}, "grows with"),
-        ("contrast", {"across": "country", "depth": 3}, "depth"),
+        ("contrast", {"across": "country", "depth": 4}, "depth"),
         ("contrast", {}, "across="),
         ("explain", {"across": "country", "over": MONTH, "current": "2026-01"}, "no earlier value"),
         (

@@ -94,8 +94,8 @@
     {% do columns.append(sqleval.titled(q, 'across', text)) %}
     {% do q.extra.update({'in_across_' ~ loop.index0: columns[-1].sql}) %}
   {% endfor %}
-  {% if not columns or given.depth not in [1, 2] %}
-    {% do sqleval.refuse(q, "Give across, as in across='country', and a depth of 1 or 2.") %}
+  {% if not columns or given.depth not in [1, 2, 3] %}
+    {% do sqleval.refuse(q, "Give across, as in across='country', and a depth of 1, 2 or 3.") %}
   {% endif %}
   {% set names = columns | map(attribute='name') | list %}
   {% set references = {} if given.reference is none else given.reference if given.reference is mapping
@@ -104,13 +104,16 @@
     {% do sqleval.refuse(q, "Say which column of across holds the reference, as in reference={'" ~ names[0] ~ "': 'a'}.") %}
   {% endfor %}
 
-  {% set sets = [[]] + range(columns | length) | batch(1) | list %}
-  {% for i in range(columns | length if given.depth == 2 else 0) %}
-    {% for j in range(i + 1, columns | length) %}
-      {% do sets.append([i, j]) %}
+  {% set sets = [[]] %}
+  {% for size in range(given.depth | int) %}
+    {% for places in sets | list if places | length == size %}
+      {% for i in range(places[-1] + 1 if places else 0, columns | length) %}
+        {% do sets.append(places + [i]) %}
+      {% endfor %}
     {% endfor %}
   {% endfor %}
-  {% set kinds, parts, matches, blank = [], [[], []], [], 'CAST(NULL AS ' ~ q.text ~ ')' %}
+  {% do sqleval.limited(q, 'sets of segments', sets | length - 1) %}
+  {% set kinds, parts, matches, blank = [], [[], [], []], [], 'CAST(NULL AS ' ~ q.text ~ ')' %}
   {% for places in sets %}
     {% set titles, values = [], [] %}
     {% for i in places %}
@@ -127,20 +130,24 @@
     {% endfor %}
     {% do kinds.append(dict(
       across=sqleval.literal(q, titles | join(' & ')),
-      is_pair=places | length == 2,
+      has_second=places | length > 1,
+      has_third=places | length > 2,
       has_reference=has_reference,
       first='CASE WHEN is_named_segment THEN first_part END' if has_reference else blank,
       second='second_part',
+      third='third_part',
     )) %}
   {% endfor %}
   {% do q.verb_columns.update(
     set_number='set_number',
     first_part=sqleval.pick('set_number', parts[0]),
     second_part=sqleval.pick('set_number', parts[1]),
+    third_part=sqleval.pick('set_number', parts[2]),
   ) %}
   {# Only the first stages know a column's type, so they mark the reference's rows. #}
   {% do q.verb_columns.update(is_named_segment=sqleval.pick('set_number', matches)) if references else none %}
 
+  {% set is_within = not q.classic and kinds[1:] | rejectattr('has_reference') | list %}
   {% set nothing = 'CAST(NULL AS ' ~ q.double ~ ')' %}
   {% set usual = q.constants.default_for_segments | select('in', q.constants.families.threshold if q.prediction else q.constants.metrics) %}
   {% for name in (usual if given.metrics is none else sqleval.as_list(given.metrics) | unique(case_sensitive=true)) %}
@@ -160,14 +167,18 @@
       highest=nothing if highest is none else sqleval.double(q, highest),
       better=sqleval.literal(q, better),
       cases=cases,
+      **sqleval.dependence(q, metric, q.clustered or is_within)
     )) %}
   {% else %}
     {% do sqleval.refuse(q, 'metrics is empty. Name some, or leave it out for the default set.') %}
   {% endfor %}
-  {% do sqleval.limited(q, 'sets of segments', sets | length - 1) %}
   {% do q.update(kinds=kinds, n_sets=sets | length, figures=figures, n_figures=figures | length) %}
   {% do q.update(min_n=0 if given.min_n is none else sqleval.whole(q, 'min_n', 0)) %}
-  {% do return(sqleval.contrast_result(q, sqleval.estimates(q))) %}
+  {% do q.update(by_rest=q.classic and not q.clustered) %}
+  {# Each set of segments has its own copy of all the rows. #}
+  {% set segments, units = sqleval.estimates(q, dict(q, group_keys=q.group_keys + ['set_number']) if is_within else none) %}
+  {% set segments = sqleval.segment_clusters(q, segments, units) if q.clustered else segments %}
+  {% do return(sqleval.contrast_result(q, sqleval.segments_within(q, segments) if is_within else segments)) %}
 {% endmacro %}
 
 

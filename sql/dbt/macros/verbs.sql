@@ -16,9 +16,10 @@
 {% endmacro %}
 
 
-{# Adds the stages that compute each group's metrics, with their intervals if the call asks for them.
+{# Adds the stages that compute each group's metrics, with their intervals if the call asks for them. It returns those,
+   and the units whose influences were added up, if any were. `whole` is for `units`.
    Each section is called by name, which is how dbt finds the macros that a test needs. #}
-{% macro estimates(q) %}
+{% macro estimates(q, whole=none) %}
   {% set cases, is_ranked = sqleval.observations(q), sqleval.is_ranked(q) %}
   {% set q = sqleval.with_verb_keys(q) %}
   {% set totals = sqleval.totals_unsorted(q, cases) if not is_ranked
@@ -26,18 +27,54 @@
     else sqleval.totals_snapped(q, cases) if q.digits else sqleval.totals_ranked(q, cases) %}
   {% set figures = sqleval.figures(q, totals) %}
   {% if not (q.ci or q.clustered) %}
-    {% do return(figures) %}
+    {% do return([figures, none]) %}
   {% endif %}
   {% set spreads = sqleval.spreads(q, figures) %}
-  {% if q.clustered %}
-    {% set products = sqleval.products_unsorted(q, cases) if not is_ranked
-      else sqleval.products_coarse(q, cases) if q.digits > 1
-      else sqleval.products_snapped(q, cases) if q.digits else sqleval.products_ranked(q, cases) %}
-    {% set effects = sqleval.effects(q, products, spreads) %}
-  {% else %}
-    {% set effects = sqleval.no_effects(q, spreads) %}
-  {% endif %}
-  {% do return(sqleval.bounds_classic(q, effects) if q.classic else sqleval.bounds_adjusted(q, effects)) %}
+  {% set units = sqleval.units(q, cases, whole) if q.clustered or whole else none %}
+  {% set effects = sqleval.effects(q, spreads, units) if q.clustered
+    else sqleval.no_effects(q, sqleval.with_sums(q, spreads, units) if units else spreads) %}
+  {% do return([sqleval.bounds_classic(q, effects) if q.classic else sqleval.bounds_adjusted(q, effects), units]) %}
+{% endmacro %}
+
+
+{# Adds the stages that add up the rows' influences, in one pass for the confusion matrix and one for the scores. If
+   `whole` is given, it is q with the keys of the rows whose figures are the reference. #}
+{% macro units(q, cases, whole) %}
+  {% set parts, offers, kinds = [], [], {} %}
+  {% for kind, metrics in q.constants.influences.items() %}
+    {% do kinds.update({kind: metrics | select('in', q.wanted if q.ci else []) | list}) %}
+  {% endfor %}
+  {% for kind, metrics in kinds.items() if metrics or (kind == 'cells' and not kinds.scores) %}
+    {% set rows = sqleval.alike_cases(q, cases) if kind == 'cells' else sqleval.scored_cases(q, cases) %}
+    {% set rows = sqleval.as_reference(q, sqleval.influences(whole, kind, rows)) if whole else rows %}
+    {% set rows = sqleval.influences(q, kind, rows) %}
+    {% do parts.append(sqleval.units_of_clusters(q, rows) if q.clustered else sqleval.units_of_rows(q, rows)) %}
+    {% do offers.append(q.group_keys + ['cluster_key'] + (q.constants.units.shared if loop.first else [])) %}
+    {% for metric in metrics %}
+      {% for name in q.constants.units.own %}
+        {% do offers[-1].append(metric ~ '_' ~ name) %}
+      {% endfor %}
+    {% endfor %}
+  {% endfor %}
+  {% do return(sqleval.union(q, parts, offers) if parts[1:] else parts[0]) %}
+{% endmacro %}
+
+
+{% macro influences(q, kind, rows) %}
+  {% do return(sqleval.influences_cells(q, rows) if kind == 'cells'
+    else sqleval.influences_unsorted(q, rows) if not sqleval.is_ranked(q)
+    else sqleval.influences_coarse(q, rows) if q.digits > 1
+    else sqleval.influences_snapped(q, rows) if q.digits else sqleval.influences_ranked(q, rows)) %}
+{% endmacro %}
+
+
+{# Returns the fields of a rule or a figure that say how its reference moves with it, if that `is_known`. #}
+{% macro dependence(q, metric, is_known) %}
+  {% set is_known = is_known and metric in q.constants.influences.values() | sum(start=[]) %}
+  {% do return(dict(
+    slope_column=metric ~ '_slope' if is_known else sqleval.double(q, 0),
+    unexplained_column=metric ~ '_unexplained' if is_known else sqleval.double(q, 1),
+  )) %}
 {% endmacro %}
 
 
@@ -56,7 +93,7 @@
   {% if q.digits and sqleval.is_ranked(q) %}
     {% do sqleval.show(q, 'metrics', 'roc_auc_error') %}
   {% endif %}
-  {% do return(sqleval.evaluate_result(q, sqleval.estimates(q))) %}
+  {% do return(sqleval.evaluate_result(q, sqleval.estimates(q)[0])) %}
 {% endmacro %}
 
 
@@ -65,6 +102,7 @@
   {% if not rules %}
     {% do sqleval.refuse(q, 'There is nothing to check. Pass require, such as "roc_auc >= 0.8".') %}
   {% endif %}
+  {% set is_paired = q.ci and q.clustered and rules | selectattr('is_change') | list %}
   {% set unbounded = 'CAST(NULL AS ' ~ q.double ~ ')' %}
   {% for rule in rules %}
     {% set metric = none if rule.name | lower in q.constants.sizes else sqleval.metric(q, 'require', rule.name) %}
@@ -75,6 +113,7 @@
       high_column=metric ~ '_high' if metric and q.ci else unbounded,
       needs_flags=metric in q.constants.need_flags,
       has_interval=q.ci and metric in q.constants.with_intervals[q.ci_method],
+      **sqleval.dependence(q, metric, is_paired)
     ) %}
   {% endfor %}
   {% set most = sqleval.real(q, 'max_missing', 'a share from 0 to 1', 0, 1) %}
@@ -87,8 +126,12 @@
   {% endfor %}
   {% do sqleval.need_label(q) if q.min_positives or 'positives' in rules | map(attribute='name') | map('lower') else none %}
   {% do sqleval.read_tested_period(q) %}
-  {% set estimates = sqleval.estimates(q) %}
-  {% do return(sqleval.check_changes(q, estimates) if q.over else sqleval.check_result(q, estimates)) %}
+  {% set estimates, units = sqleval.estimates(q) %}
+  {% if not q.over %}
+    {% do return(sqleval.check_result(q, estimates)) %}
+  {% endif %}
+  {% set roles = sqleval.period_roles(q, estimates) %}
+  {% do return(sqleval.check_changes(q, sqleval.period_clusters(q, roles, units) if is_paired else roles)) %}
 {% endmacro %}
 
 

@@ -9,5 +9,7 @@ select
   max(high) filter (where not is_current) as reference_high,
   max(lowest) as lowest,
   max(highest) as highest,
+  max(slope) filter (where is_current) as slope,
+  max(unexplained) filter (where is_current) as unexplained,
   0.0 as part
 from each_metric

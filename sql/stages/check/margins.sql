@@ -1,5 +1,6 @@
--- The interval of the reference's mean. Its periods are independent, so their margins add in
--- squares (Zou and Donner 2008). A period that is too small for an interval is assumed to have the
+-- The interval of the reference's mean. Its periods' margins add in squares (Zou and Donner
+-- 2008), and `unexplained` allows for any clusters that they share.
+-- A period that is too small for an interval is assumed to have the
 -- same variance per case as the others.
 select
   *,

@@ -11,6 +11,8 @@ select
     * sum(cases) filter (where is_reference and high - low is not null) as margin_divisor,
   sum(power(cases * (value - low), 2)) filter (where is_reference) as squares_below,
   sum(power(cases * (high - value), 2)) filter (where is_reference) as squares_above,
+  coalesce(max(slope) filter (where is_current), 0) as slope,
+  coalesce(max(unexplained) filter (where is_current), 1) as unexplained,
   -- A row with no period may belong to the tested one, so it is missing there.
   total(n, is_current) as n,
   total(n_missing, is_current) + total(n + n_missing, period_key is null) as n_missing,

@@ -2,8 +2,8 @@
 -- group breaks, and `broken` is that rule's number.
 
 -- Rules 1 to 3 are about the periods, 4 to 7 about cases lost from the tested period, 8 to 10 about
--- cases lost from the reference, and 11 and 12 about a class that has all but vanished. A `known`
--- count includes the cases that have a label but were left out.
+-- cases lost from the reference, 11 and 12 about a class that has all but vanished, and 13 about the
+-- losses of one of many classes. A `known` count includes the cases that have a label but were left out.
 select
   *,
   -- A loss is beyond chance if its likelihood ratio statistic exceeds this. 9 is three standard
@@ -48,6 +48,7 @@ select
       reference_n - reference_n_positive + (n - n_positive),
       reference_n / (reference_n + n)
     ) > beyond_chance then 12
+    when class_loss > beyond_chance then 13
   end as broken,
   case
     when broken = 1 then period_fault
@@ -62,6 +63,7 @@ select
     when broken = 10 then 'missing negatives in the reference <= ' || $max_missing_text
     when broken = 11 then 'share of positives >= a fifth of the reference share'
     when broken = 12 then 'share of negatives >= a fifth of the reference share'
+    when broken = 13 then 'missing in each class <= ' || $max_missing_text
     else null::text
   end as safeguard,
   case
@@ -76,6 +78,7 @@ select
     when broken = 10 then reference_lost_negatives / reference_known_negatives
     when broken = 11 then prevalence
     when broken = 12 then 1 - prevalence
+    when broken = 13 then class_lost_share
   end as safeguard_value,
   case when broken = 11 then reference_prevalence when broken = 12 then 1 - reference_prevalence end
     as safeguard_reference

@@ -5,7 +5,7 @@ select
   * replace (coalesce(n, 0) as n, coalesce(n_missing, 0) as n_missing),
   coalesce(n + n_missing, 0) >= $min_n
     and (not is_change or coalesce(reference_n + reference_n_missing, 0) >= $min_n) as has_cases,
-  coalesce(least(known_positives, known_negatives), 0) >= $min_positives
+  coalesce(least(known_positives, coalesce(known_negatives, known_positives)), 0) >= $min_positives
     and (not is_change
       or coalesce(least(reference_known_positives, reference_known_negatives), 0) >= $min_positives)
     as has_classes,

@@ -3,6 +3,7 @@ select
   label,
   guess,
   sum(weight) as amount,
+  sum(square) as amount_square,
   min(label_spelled) as label_first,
   max(label_spelled) as label_last,
   min(guess_spelled) as guess_first,

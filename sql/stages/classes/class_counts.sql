@@ -5,5 +5,6 @@ select
   sum(tp + fn) over () as whole,
   case when whole - (tp + fn) - fp > tolerance(whole) then whole - (tp + fn) - fp else 0 end as tn,
   tp + fn as pos_total,
-  fp + tn as neg_total
+  fp + tn as neg_total,
+  sum(pos_total_square) over () / whole as typical
 from class_errors

@@ -3,7 +3,7 @@
 select
   * replace (
     case when clusters > 1 and variance is not null
-      then greatest(variance, clustered(squares, clusters)) end as variance,
-    clip(size, 0, clusters) as size
+      then greatest(variance, clustered(mean_pull_squares, clusters, $classic)) end as variance,
+    clip(size, 0, among_labeled_freedom + 1) as size
   )
 from counted

@@ -1,7 +1,8 @@
--- Adds the weighted mean across groups to each group's row, and the group's influence on that mean.
+-- Adds the weighted mean across groups to each group's row, with its part in that mean and its
+-- influence on it.
 select
   *,
   sum(share * value) over () / sum(share) over () as mean,
-  sum(share) over () as all_shares,
-  share * (value - mean) / all_shares as influence
+  share / sum(share) over () as part,
+  value - mean as mean_influence
 from shares

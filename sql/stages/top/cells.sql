@@ -8,6 +8,12 @@ select
   total(square * flag, not y) as fp_square,
   total(square * (1 - flag), y) as fn_square,
   total(square * (1 - flag), not y) as tn_square,
+  total(cases * flag, y and score is not null) as tp_cases,
+  total(cases * flag, not y and score is not null) as fp_cases,
+  total(cases * (1 - flag), y and score is not null) as fn_cases,
+  total(cases * (1 - flag), not y and score is not null) as tn_cases,
+  total(square * flag * (1 - flag), y) as pos_ties,
+  total(square * flag * (1 - flag), not y) as neg_ties,
   total(cost * flag, not y) as fp_cost,
   total(cost * (1 - flag), y) as fn_cost,
   -- Each flag displaces a case at the cut. These are the weight of the labelled flags, and the

@@ -1,5 +1,6 @@
 """Plans observations of any number of classes, and the checks on their confusion matrix."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from sqlglot import exp
@@ -18,28 +19,31 @@ Classes = tuple[Class, ...]  # those that have a score column; empty for predict
 
 
 def coding_of(inputs: Inputs, classes: Classes) -> Coding:
-    return Coding([inputs.label, *inputs.predictions], classes, inputs.match_case, binary=False)
+    guesses = [*inputs.predictions, inputs.get("baseline") if inputs.predictions else None]
+    return Coding([inputs.label, *filter(None, guesses)], classes, inputs.match_case, binary=False)
 
 
 def observe(inputs: Inputs, classes: Classes) -> Relation:
     """Returns observations with the codes `label` and `guess`, where y says whether they agree.
 
-    `guess` is the predicted class.
+    `guess` is the predicted class. If the call has a baseline, the rows are a pair's.
     """
     if classes:
         return _scored(inputs, classes)
     return predicted(inputs, observations.read(inputs, coding_of(inputs, ())))
 
 
+def _sides(inputs: Inputs) -> list[str]:
+    """Returns the prefix of the model's columns and, if the call has one, of the baseline's."""
+    return ["", "baseline_"] if inputs.get("baseline") else [""]
+
+
 def predicted(inputs: Inputs, rows: Relation) -> Relation:
     """Turns the rows that `observations.read` gives into observations of predicted classes."""
-    rows = coding_of(inputs, ()).coded(rows, ["label", "guess"], observations.amounts(inputs))
-    columns = {
-        "outcome": sql("label = guess"),
-        "given_score": literal(1.0),
-        "other_label": literal(None),
-    }
-    return observations.validated(rows, columns, _lacks(inputs, [column("guess")]), literal(False))
+    guesses = [f"{side}guess" for side in _sides(inputs)]
+    rows = coding_of(inputs, ()).coded(rows, ["label", *guesses], observations.amounts(inputs))
+    scores = {f"{side}given_score": literal(1.0) for side in _sides(inputs)}
+    return _validated(inputs, rows, scores, list(map(column, guesses)), literal(False))
 
 
 def _scored(inputs: Inputs, classes: Classes) -> Relation:
@@ -49,42 +53,62 @@ def _scored(inputs: Inputs, classes: Classes) -> Relation:
     the score of the true class.
     """
     coding = coding_of(inputs, classes)
-    sources = dict(zip(inputs.model_aliases, inputs.scores, strict=True))
+    models = dict(
+        zip(_sides(inputs), [inputs.model_aliases, *inputs.class_score_aliases], strict=True)
+    )
+    sources = {alias: inputs.columns[alias] for aliases in models.values() for alias in aliases}
     doubles = {alias: source.as_double(column(alias)) for alias, source in sources.items()}
     too_long = any_of(tuple(source.too_long(column(alias)) for alias, source in sources.items()))
     read = observations.shared_columns(inputs, coding) | doubles | {"too_long": too_long}
     doubled: Relation = fenced(inputs.source().select("inputs", read))
     cleaned = {alias: source.without_nan(column(alias)) for alias, source in sources.items()}
-    numbers = {f"score_{i}": inputs.signed(x) for i, x in enumerate(cleaned.values())}
     in_doubt = {logits.MAY_BE_LOGITS: logits.may_be_logits(inputs, cleaned.values())}
+
+    def numbered(name: str, values: Mapping[str, Expr]) -> dict[str, Expr]:
+        places = ((side, *each) for side in models for each in enumerate(models[side]))
+        return {f"{side}{name}_{i}": inputs.signed(values[alias]) for side, i, alias in places}
+
+    numbers = numbered("score", cleaned)
     if inputs.logits:
-        kept = dict(zip(standing_names(inputs), numbers.values(), strict=True))
-        doubled = logits.with_softmax(fenced(doubled.add("logits", cleaned | kept)), list(sources))
-        numbers = {f"score_{i}": inputs.signed(column(alias)) for i, alias in enumerate(sources)}
-    scores = [column(name) for name in numbers]
+        doubled = fenced(doubled.add("logits", cleaned | numbered("logit", cleaned)))
+        for aliases in models.values():
+            doubled = logits.with_softmax(doubled, aliases)
+        numbers = numbered("score", passed(sources))
+
+    ends = {"label": coding.place(classes), "has_label": sql("label is not null")}
+    guesses, columns = {}, {"guess_spelled": column("label_spelled")}  # never read, but of its type
+    for side in models:
+        scores = [column(f"{side}score_{i}") for i in range(len(classes))]
+        standings = [column(side + name) for name in standing_names(inputs)]
+        ends |= {
+            f"{side}highest": joined(exp.Greatest, scores),
+            f"{side}best": joined(exp.Greatest, standings),
+            f"{side}lowest": joined(exp.Least, scores),
+            f"{side}score_sum": joined(exp.Add, [sql("summable($x)", x=x) for x in scores]),
+        }
+        is_best = (sql(f"$x = {side}best", x=standing) for standing in standings)
+        guesses[f"{side}guess"] = case(zip(is_best, range(len(classes)), strict=True))
+        columns[f"{side}given_score"] = pick(column("label"), scores)
     beside = observations.amounts(inputs) | numbers | in_doubt
-    rows = coding.coded(doubled, ["label"], beside).add(
-        "numbered",
-        {
-            "label": coding.place(classes),
-            "has_label": "label is not null",
-            "highest": joined(exp.Greatest, scores),
-            "best": joined(exp.Greatest, map(column, standing_names(inputs))),
-            "lowest": joined(exp.Least, scores),
-            "score_sum": joined(exp.Add, [sql("summable($x)", x=score) for score in scores]),
-        },
-    )
-    standings = [column(name) for name in standing_names(inputs)]
-    guess = case((sql("$x = best", x=standing), i) for i, standing in enumerate(standings))
-    columns = {
-        "outcome": sql("label = guess"),
-        "given_score": pick(column("label"), scores),
-        "other_label": literal(None),
-        "guess_spelled": column("label_spelled"),  # never read, but of the right type
-    }
+    rows = fenced(coding.coded(doubled, ["label"], beside).add("numbered", ends))
     refused = sql("too_long or may_be_logits or (has_label and label is null)")
-    guessed = fenced(rows).add("guessed", {"guess": guess})
-    return observations.validated(guessed, columns, _lacks(inputs, scores), refused)
+    needed = list(map(column, numbers))
+    return _validated(inputs, rows.add("guessed", guesses), columns, needed, refused)
+
+
+def _validated(
+    inputs: Inputs, rows: Relation, columns: Mapping[str, Expr], needed: list[Expr], refused: Expr
+) -> Relation:
+    """Completes the observations, whose outcome is whether the guess is right."""
+    outcome = {"outcome": sql("label = guess"), "other_label": literal(None)}
+    found = observations.validated(rows, {**outcome, **columns}, _lacks(inputs, needed), refused)
+    if not inputs.get("baseline"):
+        return found
+    theirs = {
+        "baseline_y": "case when y is not null then label = baseline_guess end",
+        "baseline_score": "case when score is not null then baseline_given_score end",
+    }
+    return found.add("paired", theirs)
 
 
 def standing_names(inputs: Inputs) -> list[str]:
@@ -127,6 +151,12 @@ def sides(cells: Relation) -> Relation:
     ends = {"code": "", "first_spelling": "_first", "last_spelling": "_last"}
     lists = {name: [column(f"label{end}"), column(f"guess{end}")] for name, end in ends.items()}
     return cells.unpivot("side", lists).keyed(cells.keys)
+
+
+def counts(cells: Relation) -> Relation:
+    """Returns a row for each class that occurs in a group, with its counts against the rest."""
+    sided = cells.unpivot("side", {"code": [column("label"), column("guess")]}).keyed(cells.keys)
+    return sided.stage("classes/class_errors").stage("classes/class_counts")
 
 
 def class_names(inputs: Inputs, cells: Relation, classes: Classes) -> Relation:

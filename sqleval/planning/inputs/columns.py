@@ -3,7 +3,7 @@
 import struct
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from sqlglot import exp
@@ -275,6 +275,9 @@ class Inputs:
     def get(self, role: str) -> Column | None:
         return dict(self.named).get(role)
 
+    def without_baseline(self) -> "Inputs":
+        return replace(self, named=tuple(each for each in self.named if each[0] != "baseline"))
+
     def source(self) -> Source:
         columns = {alias: source.node for alias, source in self.columns.items()}
         where = exp.Var(this=self.where) if self.where else None
@@ -284,15 +287,14 @@ class Inputs:
         """Converts a score to the stages' scale, where higher means positive, or back again."""
         return sql("signed($score, $lower)", score=score, lower=self.lower)
 
-    def cut(self, threshold: Number | Expr, baseline: bool = False) -> Expr:
+    def cut(self, threshold: Number | Expr) -> Expr:
         """Converts a threshold to the stages' scale, rounded as the model's scores are."""
         if self.predictions:
             return literal(0.5)
-        score = self.columns["in_baseline"] if baseline else self.scores[0]
+        score = self.scores[0]
         if score.kind == "float16" and isinstance(threshold, float):  # SQL has no such cast
             threshold = as_stored(threshold, score.kind)
-        is_narrow = column("baseline_float32" if baseline else "float32")
-        float32 = literal(score.kind == "float32") if score.kind else is_narrow
+        float32 = literal(score.kind == "float32") if score.kind else column("float32")
         cut = self.signed(sql("as_stored($x, $float32)", x=threshold, float32=float32))
         raised = "case when $last then above_unscored($cut) else $cut end"
         return sql(raised, last=self.ranks_unscored, cut=cut)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from sqleval.ir.expressions import literal
 from sqleval.ir.folding import Expr
@@ -24,10 +25,16 @@ class GroupingSets:
         if not self.parts:
             return totals(rows)
         stacked = [
-            totals(rows.keyed(keys)).add("one_set", {**named, SET: literal(i)}, keys=())
+            totals(_keyed(rows, tuple(keys))).add("one_set", {**named, SET: literal(i)}, keys=())
             for i, (keys, named) in enumerate(self.parts)
         ]
         return union(*stacked).keyed([*self.keys, SET])
+
+
+@lru_cache(maxsize=128)
+def _keyed(rows: Relation, keys: tuple[str, ...]) -> Relation:
+    """Returns the same relation each time, so that what is planned from one set can be shared."""
+    return rows.keyed(keys)
 
 
 ONE_WAY = GroupingSets()

@@ -1,6 +1,6 @@
-"""Plans `across`: the segments of some columns and of their pairs, beside all the cases.
+"""Plans `across`: the segments of some columns and of their combinations, beside all the cases.
 
-A set is one way to split the cases: by no column, by one, or by a pair.
+A set is one way to split the cases: by no column, or by up to three.
 """
 
 from collections.abc import Sequence
@@ -14,13 +14,15 @@ from sqleval.arguments import Key, as_list, one_of
 from sqleval.errors import Error
 from sqleval.groupings import Bins
 from sqleval.ir.expressions import Flag, Items, Parameter, column, for_each, pick, sql
+from sqleval.ir.folding import Expr
 from sqleval.ir.graph import Relation
-from sqleval.planning.inputs.columns import NUMERIC, Inputs
+from sqleval.planning.inputs.columns import FLOATS, NUMERIC, Inputs
 from sqleval.planning.plan import Probe, Value
 from sqleval.planning.segments import banding
 from sqleval.planning.segments.grouping_sets import SET, GroupingSets
 
-PARTS = ("first_part", "second_part")  # a segment's value in each of its columns, as text
+# These hold a segment's value in each of its columns, as text.
+PARTS = ("first_part", "second_part", "third_part")
 MOST_NUMBERS = 20  # A numeric column with more distinct values is cut into quartiles.
 MISSING = "(missing)"
 
@@ -30,8 +32,8 @@ def columns(across: Any, depth: Any) -> list[Key]:
     keys = as_list(across)
     if not keys:
         raise Error('Name the columns whose values are the segments, as in across="country".')
-    one_of("depth", depth, [1, 2])
-    limits.check("sets of segments", len(keys) + (depth - 1) * comb(len(keys), 2))
+    one_of("depth", depth, [1, 2, 3])
+    limits.check("sets of segments", sum(comb(len(keys), size + 1) for size in range(depth)))
     return keys
 
 
@@ -83,15 +85,24 @@ def sets(inputs: Inputs, rows: Relation, column_sets: Sequence[tuple[int, ...]])
     return GroupingSets([*rows.keys, *PARTS], parts)
 
 
+def place(inputs: Inputs, keys: Sequence[str]) -> Expr:
+    """Returns a number that orders a set's segments, or NULL if their text orders them."""
+    source = inputs.columns[keys[0]] if keys else None
+    is_number = source and (isinstance(source.grouping, Bins) or source.kind in ("int", *FLOATS))
+    return sql(f"{keys[0] if is_number else 'null'}::double")
+
+
 @dataclass(frozen=True)
 class Named:
     """This names a set of segments and, if it has one, the values of its reference segment."""
 
     across: str | Parameter
-    is_pair: Flag
+    has_second: Flag
+    has_third: Flag
     has_reference: Flag = False
     first: str | Parameter = ""
     second: str | Parameter = ""
+    third: str | Parameter = ""
 
 
 def names(
@@ -100,21 +111,28 @@ def names(
     """Names each set. It has a reference only if `references` has a value for all its columns."""
     listed = []
     for chosen in column_sets:
-        named = Named(" & ".join(inputs.splits[i].title for i in chosen), len(chosen) == 2)
+        named = Named(
+            " & ".join(inputs.splits[i].title for i in chosen), len(chosen) > 1, len(chosen) > 2
+        )
         wanted = [references[i] for i in chosen] if references else []
         if wanted and None not in wanted:
-            named = Named(named.across, named.is_pair, True, *map(str, wanted))
+            named = Named(named.across, named.has_second, named.has_third, True, *map(str, wanted))
         listed.append(named)
     return tuple(listed)
 
 
 def with_names(rows: Relation, named: Items[Named]) -> Relation:
     """Adds `across`, `segment`, `has_reference` and `is_reference`."""
-    pair = "coalesce(first_part, $missing) || ' & ' || coalesce(second_part, $missing)"
-    matches = "first_part = $first and (not $is_pair or second_part = $second)"
+    first, second, third = (f"coalesce({part}, $missing)" for part in PARTS)
+    pair = f"{first} || ' & ' || {second}"
+    matches = (
+        "first_part = $first and (not $has_second or second_part = $second)"
+        " and (not $has_third or third_part = $third)"
+    )
     formulas = {
         "across": "$across",
-        "segment": f"case when $is_pair then {pair} else first_part end",
+        "segment": f"case when $has_third then {pair} || ' & ' || {third}"
+        f" when $has_second then {pair} else first_part end",
         "has_reference": "$has_reference",
         "is_reference": f"coalesce($has_reference and {matches}, false)",
     }

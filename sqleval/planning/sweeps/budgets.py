@@ -37,6 +37,11 @@ def flagged(inputs: Inputs, rows: Relation, cuts: Relation) -> Relation:
     return with_cuts.stage("top/budget_flags")
 
 
+def is_spent(rows: Relation) -> bool:
+    """Whether these rows come from `flagged`."""
+    return "cut_score" in rows.columns
+
+
 def spent(result: Relation) -> Relation | None:
     """Returns one row with the columns of top/spent.sql, or None if the plan has no budget."""
     flags = (relation for relation in in_order(result) if relation.name == "budget_flags")

@@ -221,7 +221,7 @@ metrics AS (
     -- Share of positives that are flagged.
     CASE WHEN has_probabilities THEN tp / NULLIF(tp + fn, 0) END AS recall_value,
     -- Harmonic mean of precision and recall.
-    CASE WHEN has_probabilities THEN 2 * tp / NULLIF(2 * tp + fp + fn, 0) END AS f1_raw,
+    CASE WHEN has_probabilities THEN 2 * tp / NULLIF(2 * tp + fp + fn, 0) END AS f1_value,
     -- Correlation between the flags and the outcomes (Matthews); chance is 0.
     CASE WHEN has_probabilities THEN (tp * tn - fp * fn) / NULLIF((tp + fp) * (tn + fn)
         * SQRT((tp + fn) * (tn + fp) / NULLIF((tp + fp) * (tn + fn), 0)), 0) END AS mcc_raw,
@@ -245,7 +245,6 @@ in_range AS (
   SELECT *,
     CASE WHEN balanced_accuracy_raw < 0 THEN 0 WHEN balanced_accuracy_raw > 1 THEN 1
       ELSE balanced_accuracy_raw END AS balanced_accuracy_value,
-    CASE WHEN f1_raw < 0 THEN 0 WHEN f1_raw > 1 THEN 1 ELSE f1_raw END AS f1_value,
     CASE WHEN mcc_raw < -1 THEN -1 WHEN mcc_raw > 1 THEN 1 ELSE mcc_raw END AS mcc_value,
     CASE WHEN roc_auc_raw < 0 THEN 0 WHEN roc_auc_raw > 1 THEN 1
       ELSE roc_auc_raw END AS roc_auc_value,
@@ -254,7 +253,7 @@ in_range AS (
     CASE WHEN brier_raw < 0 THEN 0 WHEN brier_raw > 1 THEN 1 ELSE brier_raw END AS brier_value
   FROM metrics
 ),
--- Each class's effective sample size (Kish), and the weight of its typical case.
+-- Each class's effective sample size (Kish), and the typical weight of the cases in each cell.
 sizes AS (
   SELECT *, pos_total + neg_total AS whole
   FROM in_range
@@ -264,89 +263,98 @@ sizes_2 AS (
     LEAST(COALESCE(pos_total, 0), COALESCE(neg_total, 0)) AS fewer
   FROM sizes
 ),
--- The counts at which slopes are taken: with one more case in each cell (Agresti and Caffo).
+-- The counts at which slopes are taken: with one more case in each cell (Agresti and Caffo 2000).
 smoothed AS (
   SELECT *,
-    COALESCE((tp + 1::DOUBLE) * (pos_total / NULLIF(pos_total + 2::DOUBLE, 0)), 0) AS tp_at,
-    COALESCE((fp + 1::DOUBLE) * (neg_total / NULLIF(neg_total + 2::DOUBLE, 0)), 0) AS fp_at,
-    COALESCE((fn + 1::DOUBLE) * (pos_total / NULLIF(pos_total + 2::DOUBLE, 0)), 0) AS fn_at,
-    COALESCE((tn + 1::DOUBLE) * (neg_total / NULLIF(neg_total + 2::DOUBLE, 0)), 0) AS tn_at
+    COALESCE((tp + 1::DOUBLE) * (pos_total / NULLIF(pos_total + 2::DOUBLE, 0)), 0) AS tp_mid,
+    COALESCE((fp + 1::DOUBLE) * (neg_total / NULLIF(neg_total + 2::DOUBLE, 0)), 0) AS fp_mid,
+    COALESCE((fn + 1::DOUBLE) * (pos_total / NULLIF(pos_total + 2::DOUBLE, 0)), 0) AS fn_mid,
+    COALESCE((tn + 1::DOUBLE) * (neg_total / NULLIF(neg_total + 2::DOUBLE, 0)), 0) AS tn_mid
   FROM sizes_2
 ),
--- Moves each count a little up and down, to find the delta method's slopes.
-finite_differences AS (
-  SELECT *, tp_at * 1.00001::DOUBLE AS tp_up, tp_at * 0.99999::DOUBLE AS tp_down,
-    fp_at * 1.00001::DOUBLE AS fp_up, fp_at * 0.99999::DOUBLE AS fp_down,
-    fn_at * 1.00001::DOUBLE AS fn_up, fn_at * 0.99999::DOUBLE AS fn_down,
-    tn_at * 1.00001::DOUBLE AS tn_up, tn_at * 0.99999::DOUBLE AS tn_down
+steps AS (
+  SELECT *,
+    -- Moves a count a little up and down, to find a formula's slope by it.
+    CASE WHEN tp_mid = 0 THEN 0.001::DOUBLE ELSE tp_mid * 1.00001::DOUBLE END AS tp_up,
+    tp_mid * 0.99999::DOUBLE AS tp_down,
+    CASE WHEN fp_mid = 0 THEN 0.001::DOUBLE ELSE fp_mid * 1.00001::DOUBLE END AS fp_up,
+    fp_mid * 0.99999::DOUBLE AS fp_down,
+    CASE WHEN fn_mid = 0 THEN 0.001::DOUBLE ELSE fn_mid * 1.00001::DOUBLE END AS fn_up,
+    fn_mid * 0.99999::DOUBLE AS fn_down,
+    CASE WHEN tn_mid = 0 THEN 0.001::DOUBLE ELSE tn_mid * 1.00001::DOUBLE END AS tn_up,
+    tn_mid * 0.99999::DOUBLE AS tn_down
   FROM smoothed
 ),
 -- How each formula changes with each count, for the delta method.
 slopes AS (
   SELECT *,
-    CASE WHEN tp_at > 0 THEN ((tp_up / NULLIF(tp_up + fn_at, 0) + tn_at / NULLIF(tn_at + fp_at, 0))
-        / 2 - (tp_down / NULLIF(tp_down + fn_at, 0) + tn_at / NULLIF(tn_at + fp_at, 0)) / 2)
-      / NULLIF(2e-05 * tp_at, 0) ELSE 0 END AS balanced_accuracy_by_tp,
-    CASE WHEN fp_at > 0 THEN ((tp_at / NULLIF(tp_at + fn_at, 0) + tn_at / NULLIF(tn_at + fp_up, 0))
-        / 2 - (tp_at / NULLIF(tp_at + fn_at, 0) + tn_at / NULLIF(tn_at + fp_down, 0)) / 2)
-      / NULLIF(2e-05 * fp_at, 0) ELSE 0 END AS balanced_accuracy_by_fp,
-    CASE WHEN fn_at > 0 THEN ((tp_at / NULLIF(tp_at + fn_up, 0) + tn_at / NULLIF(tn_at + fp_at, 0))
-        / 2 - (tp_at / NULLIF(tp_at + fn_down, 0) + tn_at / NULLIF(tn_at + fp_at, 0)) / 2)
-      / NULLIF(2e-05 * fn_at, 0) ELSE 0 END AS balanced_accuracy_by_fn,
-    CASE WHEN tn_at > 0 THEN ((tp_at / NULLIF(tp_at + fn_at, 0) + tn_up / NULLIF(tn_up + fp_at, 0))
-        / 2 - (tp_at / NULLIF(tp_at + fn_at, 0) + tn_down / NULLIF(tn_down + fp_at, 0)) / 2)
-      / NULLIF(2e-05 * tn_at, 0) ELSE 0 END AS balanced_accuracy_by_tn,
-    CASE WHEN tp_at > 0 THEN (2 * tp_up / NULLIF(2 * tp_up + fp_at + fn_at, 0) - 2 * tp_down
-        / NULLIF(2 * tp_down + fp_at + fn_at, 0)) / NULLIF(2e-05 * tp_at, 0) ELSE 0 END AS f1_by_tp,
-    CASE WHEN fp_at > 0 THEN (2 * tp_at / NULLIF(2 * tp_at + fp_up + fn_at, 0) - 2 * tp_at
-        / NULLIF(2 * tp_at + fp_down + fn_at, 0)) / NULLIF(2e-05 * fp_at, 0) ELSE 0 END AS f1_by_fp,
-    CASE WHEN fn_at > 0 THEN (2 * tp_at / NULLIF(2 * tp_at + fp_at + fn_up, 0) - 2 * tp_at
-        / NULLIF(2 * tp_at + fp_at + fn_down, 0)) / NULLIF(2e-05 * fn_at, 0) ELSE 0 END AS f1_by_fn,
-    CASE WHEN tp_at > 0 THEN ((tp_up * tn_at - fp_at * fn_at)
-        / NULLIF((tp_up + fp_at) * (tn_at + fn_at)
-          * SQRT((tp_up + fn_at) * (tn_at + fp_at) / NULLIF((tp_up + fp_at) * (tn_at + fn_at), 0)),
-          0) - (tp_down * tn_at - fp_at * fn_at)
-        / NULLIF((tp_down + fp_at) * (tn_at + fn_at)
-          * SQRT((tp_down + fn_at) * (tn_at + fp_at) / NULLIF((tp_down + fp_at) * (tn_at + fn_at),
-              0)), 0)) / NULLIF(2e-05 * tp_at, 0) ELSE 0 END AS mcc_by_tp,
-    CASE WHEN fp_at > 0 THEN ((tp_at * tn_at - fp_up * fn_at)
-        / NULLIF((tp_at + fp_up) * (tn_at + fn_at)
-          * SQRT((tp_at + fn_at) * (tn_at + fp_up) / NULLIF((tp_at + fp_up) * (tn_at + fn_at), 0)),
-          0) - (tp_at * tn_at - fp_down * fn_at)
-        / NULLIF((tp_at + fp_down) * (tn_at + fn_at)
-          * SQRT((tp_at + fn_at) * (tn_at + fp_down) / NULLIF((tp_at + fp_down) * (tn_at + fn_at),
-              0)), 0)) / NULLIF(2e-05 * fp_at, 0) ELSE 0 END AS mcc_by_fp,
-    CASE WHEN fn_at > 0 THEN ((tp_at * tn_at - fp_at * fn_up)
-        / NULLIF((tp_at + fp_at) * (tn_at + fn_up)
-          * SQRT((tp_at + fn_up) * (tn_at + fp_at) / NULLIF((tp_at + fp_at) * (tn_at + fn_up), 0)),
-          0) - (tp_at * tn_at - fp_at * fn_down)
-        / NULLIF((tp_at + fp_at) * (tn_at + fn_down)
-          * SQRT((tp_at + fn_down) * (tn_at + fp_at) / NULLIF((tp_at + fp_at) * (tn_at + fn_down),
-              0)), 0)) / NULLIF(2e-05 * fn_at, 0) ELSE 0 END AS mcc_by_fn,
-    CASE WHEN tn_at > 0 THEN ((tp_at * tn_up - fp_at * fn_at)
-        / NULLIF((tp_at + fp_at) * (tn_up + fn_at)
-          * SQRT((tp_at + fn_at) * (tn_up + fp_at) / NULLIF((tp_at + fp_at) * (tn_up + fn_at), 0)),
-          0) - (tp_at * tn_down - fp_at * fn_at)
-        / NULLIF((tp_at + fp_at) * (tn_down + fn_at)
-          * SQRT((tp_at + fn_at) * (tn_down + fp_at) / NULLIF((tp_at + fp_at) * (tn_down + fn_at),
-              0)), 0)) / NULLIF(2e-05 * tn_at, 0) ELSE 0 END AS mcc_by_tn,
-    CASE WHEN tp_at > 0 THEN (tp_up / NULLIF(tp_up + fn_at, 0)
-        / NULLIF((tp_up + fp_at) / NULLIF(tp_up + fp_at + fn_at + tn_at, 0), 0)
-        - tp_down / NULLIF(tp_down + fn_at, 0) / NULLIF((tp_down + fp_at) / NULLIF(tp_down + fp_at
-            + fn_at + tn_at, 0), 0)) / NULLIF(2e-05 * tp_at, 0) ELSE 0 END AS lift_by_tp,
-    CASE WHEN fp_at > 0 THEN (tp_at / NULLIF(tp_at + fn_at, 0)
-        / NULLIF((tp_at + fp_up) / NULLIF(tp_at + fp_up + fn_at + tn_at, 0), 0)
-        - tp_at / NULLIF(tp_at + fn_at, 0) / NULLIF((tp_at + fp_down) / NULLIF(tp_at + fp_down
-            + fn_at + tn_at, 0), 0)) / NULLIF(2e-05 * fp_at, 0) ELSE 0 END AS lift_by_fp,
-    CASE WHEN fn_at > 0 THEN (tp_at / NULLIF(tp_at + fn_up, 0)
-        / NULLIF((tp_at + fp_at) / NULLIF(tp_at + fp_at + fn_up + tn_at, 0), 0)
-        - tp_at / NULLIF(tp_at + fn_down, 0) / NULLIF((tp_at + fp_at) / NULLIF(tp_at + fp_at
-            + fn_down + tn_at, 0), 0)) / NULLIF(2e-05 * fn_at, 0) ELSE 0 END AS lift_by_fn,
-    CASE WHEN tn_at > 0 THEN (tp_at / NULLIF(tp_at + fn_at, 0)
-        / NULLIF((tp_at + fp_at) / NULLIF(tp_at + fp_at + fn_at + tn_up, 0), 0)
-        - tp_at / NULLIF(tp_at + fn_at, 0) / NULLIF((tp_at + fp_at) / NULLIF(tp_at + fp_at + fn_at
-            + tn_down, 0), 0)) / NULLIF(2e-05 * tn_at, 0) ELSE 0 END AS lift_by_tn
-  FROM finite_differences
+    ((tp_up / NULLIF(tp_up + fn_mid, 0) + tn_mid / NULLIF(tn_mid + fp_mid, 0)) / 2
+      - (tp_down / NULLIF(tp_down + fn_mid, 0) + tn_mid / NULLIF(tn_mid + fp_mid, 0)) / 2)
+      / NULLIF(tp_up - tp_down, 0) AS balanced_accuracy_by_tp,
+    ((tp_mid / NULLIF(tp_mid + fn_mid, 0) + tn_mid / NULLIF(tn_mid + fp_up, 0)) / 2
+      - (tp_mid / NULLIF(tp_mid + fn_mid, 0) + tn_mid / NULLIF(tn_mid + fp_down, 0)) / 2)
+      / NULLIF(fp_up - fp_down, 0) AS balanced_accuracy_by_fp,
+    ((tp_mid / NULLIF(tp_mid + fn_up, 0) + tn_mid / NULLIF(tn_mid + fp_mid, 0)) / 2
+      - (tp_mid / NULLIF(tp_mid + fn_down, 0) + tn_mid / NULLIF(tn_mid + fp_mid, 0)) / 2)
+      / NULLIF(fn_up - fn_down, 0) AS balanced_accuracy_by_fn,
+    ((tp_mid / NULLIF(tp_mid + fn_mid, 0) + tn_up / NULLIF(tn_up + fp_mid, 0)) / 2
+      - (tp_mid / NULLIF(tp_mid + fn_mid, 0) + tn_down / NULLIF(tn_down + fp_mid, 0)) / 2)
+      / NULLIF(tn_up - tn_down, 0) AS balanced_accuracy_by_tn,
+    (2 * tp_up / NULLIF(2 * tp_up + fp_mid + fn_mid, 0) - 2 * tp_down
+      / NULLIF(2 * tp_down + fp_mid + fn_mid, 0)) / NULLIF(tp_up - tp_down, 0) AS f1_by_tp,
+    (2 * tp_mid / NULLIF(2 * tp_mid + fp_up + fn_mid, 0) - 2 * tp_mid
+      / NULLIF(2 * tp_mid + fp_down + fn_mid, 0)) / NULLIF(fp_up - fp_down, 0) AS f1_by_fp,
+    (2 * tp_mid / NULLIF(2 * tp_mid + fp_mid + fn_up, 0) - 2 * tp_mid
+      / NULLIF(2 * tp_mid + fp_mid + fn_down, 0)) / NULLIF(fn_up - fn_down, 0) AS f1_by_fn,
+    ((tp_up * tn_mid - fp_mid * fn_mid)
+      / NULLIF((tp_up + fp_mid) * (tn_mid + fn_mid)
+        * SQRT((tp_up + fn_mid) * (tn_mid + fp_mid)
+          / NULLIF((tp_up + fp_mid) * (tn_mid + fn_mid), 0)), 0)
+      - (tp_down * tn_mid - fp_mid * fn_mid)
+      / NULLIF((tp_down + fp_mid) * (tn_mid + fn_mid)
+        * SQRT((tp_down + fn_mid) * (tn_mid + fp_mid) / NULLIF((tp_down + fp_mid)
+            * (tn_mid + fn_mid), 0)), 0)) / NULLIF(tp_up - tp_down, 0) AS mcc_by_tp,
+    ((tp_mid * tn_mid - fp_up * fn_mid)
+      / NULLIF((tp_mid + fp_up) * (tn_mid + fn_mid)
+        * SQRT((tp_mid + fn_mid) * (tn_mid + fp_up)
+          / NULLIF((tp_mid + fp_up) * (tn_mid + fn_mid), 0)), 0)
+      - (tp_mid * tn_mid - fp_down * fn_mid)
+      / NULLIF((tp_mid + fp_down) * (tn_mid + fn_mid)
+        * SQRT((tp_mid + fn_mid) * (tn_mid + fp_down) / NULLIF((tp_mid + fp_down)
+            * (tn_mid + fn_mid), 0)), 0)) / NULLIF(fp_up - fp_down, 0) AS mcc_by_fp,
+    ((tp_mid * tn_mid - fp_mid * fn_up)
+      / NULLIF((tp_mid + fp_mid) * (tn_mid + fn_up)
+        * SQRT((tp_mid + fn_up) * (tn_mid + fp_mid)
+          / NULLIF((tp_mid + fp_mid) * (tn_mid + fn_up), 0)), 0)
+      - (tp_mid * tn_mid - fp_mid * fn_down)
+      / NULLIF((tp_mid + fp_mid) * (tn_mid + fn_down)
+        * SQRT((tp_mid + fn_down) * (tn_mid + fp_mid) / NULLIF((tp_mid + fp_mid)
+            * (tn_mid + fn_down), 0)), 0)) / NULLIF(fn_up - fn_down, 0) AS mcc_by_fn,
+    ((tp_mid * tn_up - fp_mid * fn_mid)
+      / NULLIF((tp_mid + fp_mid) * (tn_up + fn_mid)
+        * SQRT((tp_mid + fn_mid) * (tn_up + fp_mid)
+          / NULLIF((tp_mid + fp_mid) * (tn_up + fn_mid), 0)), 0)
+      - (tp_mid * tn_down - fp_mid * fn_mid)
+      / NULLIF((tp_mid + fp_mid) * (tn_down + fn_mid)
+        * SQRT((tp_mid + fn_mid) * (tn_down + fp_mid) / NULLIF((tp_mid + fp_mid)
+            * (tn_down + fn_mid), 0)), 0)) / NULLIF(tn_up - tn_down, 0) AS mcc_by_tn,
+    (tp_up / NULLIF(tp_up + fn_mid, 0)
+      / NULLIF((tp_up + fp_mid) / NULLIF(tp_up + fp_mid + fn_mid + tn_mid, 0), 0)
+      - tp_down / NULLIF(tp_down + fn_mid, 0) / NULLIF((tp_down + fp_mid) / NULLIF(tp_down + fp_mid
+          + fn_mid + tn_mid, 0), 0)) / NULLIF(tp_up - tp_down, 0) AS lift_by_tp,
+    (tp_mid / NULLIF(tp_mid + fn_mid, 0)
+      / NULLIF((tp_mid + fp_up) / NULLIF(tp_mid + fp_up + fn_mid + tn_mid, 0), 0)
+      - tp_mid / NULLIF(tp_mid + fn_mid, 0) / NULLIF((tp_mid + fp_down) / NULLIF(tp_mid + fp_down
+          + fn_mid + tn_mid, 0), 0)) / NULLIF(fp_up - fp_down, 0) AS lift_by_fp,
+    (tp_mid / NULLIF(tp_mid + fn_up, 0)
+      / NULLIF((tp_mid + fp_mid) / NULLIF(tp_mid + fp_mid + fn_up + tn_mid, 0), 0)
+      - tp_mid / NULLIF(tp_mid + fn_down, 0) / NULLIF((tp_mid + fp_mid) / NULLIF(tp_mid + fp_mid
+          + fn_down + tn_mid, 0), 0)) / NULLIF(fn_up - fn_down, 0) AS lift_by_fn,
+    (tp_mid / NULLIF(tp_mid + fn_mid, 0)
+      / NULLIF((tp_mid + fp_mid) / NULLIF(tp_mid + fp_mid + fn_mid + tn_up, 0), 0)
+      - tp_mid / NULLIF(tp_mid + fn_mid, 0) / NULLIF((tp_mid + fp_mid) / NULLIF(tp_mid + fp_mid
+          + fn_mid + tn_down, 0), 0)) / NULLIF(tn_up - tn_down, 0) AS lift_by_tn
+  FROM steps
 ),
 -- A variance, or the number of cases behind a share.
 spreads AS (
@@ -374,32 +382,28 @@ spreads AS (
     CASE WHEN brier_spread_sum - 2 * brier_value * brier_sum + POWER(brier_value, 2) * whole
       <= 1e-12 * ABS(brier_spread_sum) THEN 0 ELSE brier_spread_sum - 2 * brier_value * brier_sum
       + POWER(brier_value, 2) * whole END / NULLIF(whole * whole - whole, 0) AS brier_variance,
-    tp_value / NULLIF(whole, 0) AS tp_share, fp_value / NULLIF(whole, 0) AS fp_share,
-    fn_value / NULLIF(whole, 0) AS fn_share, tn_value / NULLIF(whole, 0) AS tn_share,
-    tp + fp + fn + tn AS prevalence_size,
-    (tp_at / NULLIF(tp_at + fn_at, 0) + tn_at / NULLIF(tn_at + fp_at, 0))
+    '1.9599639845400536'::DOUBLE AS z, tp_value / NULLIF(whole, 0) AS tp_share,
+    fp_value / NULLIF(whole, 0) AS fp_share, fn_value / NULLIF(whole, 0) AS fn_share,
+    tn_value / NULLIF(whole, 0) AS tn_share, tp + fp + fn + tn AS prevalence_size,
+    (tp_mid / NULLIF(tp_mid + fn_mid, 0) + tn_mid / NULLIF(tn_mid + fp_mid, 0))
       / 2 AS balanced_accuracy_centre,
-    tp_at * POWER(balanced_accuracy_by_tp, 2) + fp_at * POWER(balanced_accuracy_by_fp, 2)
-      + (fn_at * POWER(balanced_accuracy_by_fn, 2)
-      + tn_at * POWER(balanced_accuracy_by_tn, 2)) AS balanced_accuracy_variance,
+    tp_mid * POWER(balanced_accuracy_by_tp, 2) + fp_mid * POWER(balanced_accuracy_by_fp, 2)
+      + (fn_mid * POWER(balanced_accuracy_by_fn, 2)
+      + tn_mid * POWER(balanced_accuracy_by_tn, 2)) AS balanced_accuracy_variance,
     tp + fp AS precision_size, tp + fn AS recall_size,
-    2 * tp_at / NULLIF(2 * tp_at + fp_at + fn_at, 0) AS f1_centre,
-    tp_at * POWER(f1_by_tp, 2) + fp_at * POWER(f1_by_fp, 2)
-      + fn_at * POWER(f1_by_fn, 2) AS f1_variance,
-    (tp_at * tn_at - fp_at * fn_at)
-      / NULLIF((tp_at + fp_at) * (tn_at + fn_at) * SQRT((tp_at + fn_at) * (tn_at + fp_at)
-        / NULLIF((tp_at + fp_at) * (tn_at + fn_at), 0)), 0) AS mcc_centre,
-    tp_at * POWER(mcc_by_tp, 2) + fp_at * POWER(mcc_by_fp, 2)
-      + (fn_at * POWER(mcc_by_fn, 2) + tn_at * POWER(mcc_by_tn, 2)) AS mcc_variance,
-    tp_at / NULLIF(tp_at + fn_at, 0)
-      / NULLIF((tp_at + fp_at) / NULLIF(tp_at + fp_at + fn_at + tn_at, 0), 0) AS lift_centre,
-    tp_at * POWER(lift_by_tp, 2) + fp_at * POWER(lift_by_fp, 2)
-      + (fn_at * POWER(lift_by_fn, 2) + tn_at * POWER(lift_by_tn, 2)) AS lift_variance
+    2 * tp_mid / NULLIF(2 * tp_mid + fp_mid + fn_mid, 0) AS f1_centre,
+    tp_mid * POWER(f1_by_tp, 2) + fp_mid * POWER(f1_by_fp, 2)
+      + fn_mid * POWER(f1_by_fn, 2) AS f1_variance,
+    (tp_mid * tn_mid - fp_mid * fn_mid)
+      / NULLIF((tp_mid + fp_mid) * (tn_mid + fn_mid) * SQRT((tp_mid + fn_mid) * (tn_mid + fp_mid)
+        / NULLIF((tp_mid + fp_mid) * (tn_mid + fn_mid), 0)), 0) AS mcc_centre,
+    tp_mid * POWER(mcc_by_tp, 2) + fp_mid * POWER(mcc_by_fp, 2)
+      + (fn_mid * POWER(mcc_by_fn, 2) + tn_mid * POWER(mcc_by_tn, 2)) AS mcc_variance,
+    tp_mid / NULLIF(tp_mid + fn_mid, 0)
+      / NULLIF((tp_mid + fp_mid) / NULLIF(tp_mid + fp_mid + fn_mid + tn_mid, 0), 0) AS lift_centre,
+    tp_mid * POWER(lift_by_tp, 2) + fp_mid * POWER(lift_by_fp, 2)
+      + (fn_mid * POWER(lift_by_fn, 2) + tn_mid * POWER(lift_by_tn, 2)) AS lift_variance
   FROM slopes
-),
-independent AS (
-  SELECT *, '1.9599639845400536'::DOUBLE AS z
-  FROM spreads
 ),
 intervals AS (
   SELECT *,
@@ -437,9 +441,8 @@ intervals AS (
         (11 * recall_value - 6 / NULLIF(recall_size, 0)) / 10)) AS recall_hits,
     GREATEST((1 - recall_value) / 2, LEAST(1 - recall_value,
         (11 * (1 - recall_value) - 6 / NULLIF(recall_size, 0)) / 10)) AS recall_misses,
-    (3 * f1_centre + f1_value) / 4 AS f1_middle,
-    CASE WHEN f1_variance > POWER(1e-09 * f1_value, 2) THEN z * SQRT(ABS(f1_variance)) END
-      + ABS(f1_centre - f1_value) / 4 AS f1_margin,
+    -- The Wilson interval for an F-score, for as many cases as its variance implies.
+    f1_centre * (1 - f1_centre) / NULLIF(f1_variance, 0) AS f1_size,
     (3 * mcc_centre + mcc_value) / 4 AS mcc_middle,
     CASE WHEN mcc_variance > POWER(1e-09 * mcc_value, 2) THEN z * SQRT(ABS(mcc_variance)) END
       + ABS(mcc_centre - mcc_value) / 4 AS mcc_margin,
@@ -449,8 +452,7 @@ intervals AS (
     -- The Wilson interval for the AUC, as a share of as many cases as DeLong's variance implies.
     COALESCE(roc_auc_variance / NULLIF(roc_auc_value * (1 - roc_auc_value), 0),
       0) AS roc_auc_observed,
-    -- The Wilson interval for the average precision. The bounds start from a corrected value, as a
-    -- sample often lacks the rare negatives that score highest, which biases the estimate upwards.
+    -- The Wilson interval for the average precision, around a value that is corrected for its bias.
     COALESCE(average_precision_variance / NULLIF(average_precision_value
         * (1 - average_precision_value), 0), 0) AS average_precision_observed,
     LEAST(fewer - 1, 4 * fewer * average_precision_value
@@ -460,7 +462,7 @@ intervals AS (
     -- is. Half a case with a bad mistake is added to the variance, as a small sample may hold none.
     -LN(0.15::DOUBLE) / NULLIF(whole, 0) AS log_loss_step,
     POWER(0.85::DOUBLE, 2) / NULLIF(whole, 0) AS brier_step
-  FROM independent
+  FROM spreads
 ),
 intervals_2 AS (
   SELECT *,
@@ -509,10 +511,10 @@ intervals_2 AS (
       + z * SQRT(recall_hits * (1 - recall_hits) * recall_size + z * z / 4), 0) AS recall_low,
     1 - recall_misses * recall_misses * recall_size / NULLIF(recall_misses * recall_size + z * z / 2
       + z * SQRT(recall_misses * (1 - recall_misses) * recall_size + z * z / 4), 0) AS recall_high,
-    CASE WHEN f1_middle - f1_margin < 0 THEN 0 WHEN f1_middle - f1_margin > f1_value THEN f1_value
-      ELSE f1_middle - f1_margin END AS f1_low,
-    CASE WHEN f1_middle + f1_margin < f1_value THEN f1_value WHEN f1_middle + f1_margin > 1 THEN 1
-      ELSE f1_middle + f1_margin END AS f1_high,
+    f1_value * f1_value * f1_size / NULLIF(f1_value * f1_size + z * z / 2
+      + z * SQRT(f1_value * (1 - f1_value) * f1_size + z * z / 4), 0) AS f1_low,
+    1 - (1 - f1_value) * (1 - f1_value) * f1_size / NULLIF((1 - f1_value) * f1_size + z * z / 2
+      + z * SQRT((1 - f1_value) * (1 - (1 - f1_value)) * f1_size + z * z / 4), 0) AS f1_high,
     CASE WHEN mcc_middle - mcc_margin < -1 THEN -1 WHEN mcc_middle - mcc_margin > mcc_value
       THEN mcc_value ELSE mcc_middle - mcc_margin END AS mcc_low,
     CASE WHEN mcc_middle + mcc_margin < mcc_value THEN mcc_value
@@ -537,8 +539,8 @@ intervals_2 AS (
 ),
 intervals_3 AS (
   SELECT *,
-    CASE WHEN lift_middle / NULLIF(lift_factor, 0) < 0 THEN 0 WHEN lift_middle / NULLIF(lift_factor,
-        0) > lift_value THEN lift_value ELSE lift_middle / NULLIF(lift_factor, 0) END AS lift_low,
+    CASE WHEN lift_middle / NULLIF(lift_factor, 0) > lift_value THEN lift_value
+      ELSE lift_middle / NULLIF(lift_factor, 0) END AS lift_low,
     CASE WHEN lift_middle * lift_factor < lift_value THEN lift_value
       ELSE lift_middle * lift_factor END AS lift_high,
     1 / NULLIF(GREATEST(roc_auc_observed, (roc_auc_cases * roc_auc_observed + 4 * roc_auc_modelled)

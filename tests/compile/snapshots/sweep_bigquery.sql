@@ -135,18 +135,12 @@ metrics AS (
     -- Negatives that are not flagged.
     tn AS tn_value,
     -- Harmonic mean of precision and recall.
-    2 * tp / NULLIF(2 * tp + fp + fn, 0) AS f1_raw
+    2 * tp / NULLIF(2 * tp + fp + fn, 0) AS f1_value
   FROM thresholds
-),
--- Rounding must not carry a metric out of its range.
-in_range AS (
-  SELECT threshold, tp_value, fp_value, fn_value, tn_value,
-    CASE WHEN f1_raw < 0 THEN 0 WHEN f1_raw > 1 THEN 1 ELSE f1_raw END AS f1_value
-  FROM metrics
 ),
 valid AS (
   SELECT *, 0.0 AS n_invalid
-  FROM in_range
+  FROM metrics
 ),
 -- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
 confusion AS (

@@ -155,7 +155,7 @@ macros:
       - {name: count, description: "Column: the row stands for that many identical cases."}
       - {name: weight, description: "Column: sampling or importance weight."}
       - {name: where, description: "SQL condition on the rows."}
-      - {name: require, description: "Requirements, such as \"roc_auc >= 0.8\"."}
+      - {name: require, description: "Such as \"roc_auc >= 0.8\". A figure may be change(...)."}
       - {name: min_n, description: "Skip groups with fewer cases than this."}
       - {name: ci, description: "Confidence level of intervals, such as 0.95."}
       - {name: threshold, description: "Flag a row whose score reaches this. The default is 0.5."}
@@ -192,7 +192,7 @@ macros:
       - {name: where, description: "SQL condition on the rows."}
       - {name: across, description: "Columns whose values are the segments. Numbers are not cut into quartiles."}
       - {name: reference, description: "The segment to set the others against, or {column: value}. The default is all rows."}
-      - {name: depth, description: "With 2, pairs of those columns too. Default: 1."}
+      - {name: depth, description: "With 2 or 3, combinations of that many of those columns too. Default: 1."}
       - {name: min_n, description: "Leave out segments with fewer cases than this. Default: 30."}
       - {name: metrics, description: "Metric names."}
       - {name: threshold, description: "Flag a row whose score reaches this. The default is 0.5."}
@@ -247,7 +247,7 @@ macros:
       - {name: count, description: "Column: the row stands for that many identical cases."}
       - {name: weight, description: "Column: sampling or importance weight."}
       - {name: where, description: "SQL condition on the rows."}
-      - {name: require, description: "Requirements, such as \"roc_auc >= 0.8\"."}
+      - {name: require, description: "Such as \"roc_auc >= 0.8\". A figure may be change(...)."}
       - {name: min_n, description: "Skip groups with fewer cases than this."}
       - {name: ci, description: "Confidence level of intervals, such as 0.95."}
       - {name: threshold, description: "Flag a row whose score reaches this. The default is 0.5."}

@@ -30,10 +30,6 @@
       ELSE {{ x }} END
 {%- endmacro %}
 
-{% macro sql_clustered(q, squares, clusters) -%}
-  (ABS({{ squares }}) * ({{ clusters }} / NULLIF({{ clusters }} - 1, 0)))
-{%- endmacro %}
-
 {% macro sql_delta_margin(q, x, variance, z) -%}
   CASE WHEN {{ variance }} > POWER(1e-09 * {{ x }}, 2)
       THEN {{ z }} * SQRT(ABS({{ variance }})) END
@@ -85,6 +81,12 @@
       THEN {{ sqleval.sql_march_first(q, "(" ~ y ~ " - 1)") }} + 275 + 31 * {{ m }} END
 {%- endmacro %}
 
+{% macro sql_for_leverage(q, excess, z) -%}
+  COALESCE(POWER((1 + ({{ z }} * {{ z }} + 1) / 4
+          * {{ sqleval.sql_clip(q, excess, "0", "0.75e0") }})
+        / NULLIF(1 - {{ sqleval.sql_clip(q, excess, "0", "0.75e0") }}, 0), 2), 1)
+{%- endmacro %}
+
 {% macro sql_geometric_mean(q, a, b) -%}
   ({{ a }} * SQRT({{ b }} / NULLIF({{ a }}, 0)))
 {%- endmacro %}
@@ -98,12 +100,39 @@
   LEAST({{ n }} - 1, 4 * {{ n }} * {{ p }} * (1 - {{ p }}))
 {%- endmacro %}
 
-{% macro sql_is_cell_informative(q, cases, typical_weight, lightest) -%}
-  ({{ cases }} > 0 OR {{ typical_weight }} <= {{ lightest }} * 1.000001e0)
-{%- endmacro %}
-
 {% macro sql_is_whole_number(q, spelled) -%}
   ({{ spelled }} <> '' AND {{ q.rtrim.format(spelled, "'0123456789'") }} = '')
+{%- endmacro %}
+
+{% macro sql_joint_margin(q, first, second, share) -%}
+  SQRT({{ first }} * {{ first }} + {{ share }} * {{ second }} * {{ second }})
+{%- endmacro %}
+
+{% macro sql_left_over(q, slope, covariance, own, reference) -%}
+  COALESCE(ABS(1 - {{ slope }} * (2 * {{ covariance }} - {{ slope }} * {{ own }})
+        / NULLIF({{ reference }}, 0)), 1)
+{%- endmacro %}
+
+{% macro sql_less(q, a, b) -%}
+  CASE WHEN ABS({{ a }} - {{ b }}) <= 1e-12 * ABS({{ a }}) THEN 0 ELSE {{ a }} - {{ b }} END
+{%- endmacro %}
+
+{% macro sql_leverage(q, weight, square, whole) -%}
+  COALESCE({{ sqleval.sql_less(q, weight, "(" ~ square ~ " / NULLIF(" ~ weight ~ ", 0))") }}
+      / NULLIF({{ whole }}, 0), 0)
+{%- endmacro %}
+
+{% macro sql_likely_weight(q, weight, own, same_class, same_flag, opposite) -%}
+  CASE WHEN {{ weight }} > 0 AND {{ same_class }} > {{ own }} AND {{ same_flag }} > {{ own }}
+      THEN ({{ weight }} * {{ own }} + POWER(LEAST({{ same_class }}, {{ same_flag }}), 2))
+      / NULLIF({{ weight }} + LEAST({{ same_class }}, {{ same_flag }}), 0)
+      WHEN {{ weight }} > 0 THEN {{ own }}
+      WHEN {{ same_class }} IS NULL OR {{ same_flag }} IS NULL
+      THEN COALESCE({{ same_class }}, {{ same_flag }})
+      ELSE {{ sqleval.sql_clip(q, "COALESCE(" ~ same_class ~ " * (" ~ same_flag ~ " / NULLIF(" ~ opposite
+          ~ ", 0)), CAST('Infinity' AS " ~ q.double ~ "))", "LEAST(" ~ same_class ~ ", " ~ same_flag ~ ")", "GREATEST("
+          ~ same_class ~ ", " ~ same_flag ~ ")") }}
+      END
 {%- endmacro %}
 
 {% macro sql_log_loss_of(q, p) -%}
@@ -181,19 +210,14 @@
         THEN {{ sqleval.sql_digits_at(q, spelled, "18", "2") }} ELSE 0 END ELSE 0 END
 {%- endmacro %}
 
-{% macro sql_shrunk_variance(q, observed, cases, modelled, prior_cases) -%}
+{% macro sql_shrunk_upwards(q, observed, cases, modelled, prior_cases) -%}
   GREATEST({{ observed }}, ({{ cases }} * {{ observed }} + {{ prior_cases }} * {{ modelled }})
       / NULLIF({{ cases }} + {{ prior_cases }}, 0))
 {%- endmacro %}
 
-{% macro sql_slope(q, cases, above, below) -%}
-  CASE WHEN {{ cases }} > 0 THEN ({{ above }} - {{ below }}) / NULLIF(2e-05 * {{ cases }}, 0)
-      ELSE 0 END
-{%- endmacro %}
-
-{% macro sql_smoothed(q, cell, more, class_weight, typical_weight) -%}
-  COALESCE(({{ cell }} + {{ more }})
-      * ({{ class_weight }} / NULLIF({{ class_weight }} + 2 * {{ typical_weight }}, 0)), 0)
+{% macro sql_smoothed(q, cell, typical, class_weight, other_typical) -%}
+  COALESCE(({{ cell }} + {{ typical }}) * ({{ class_weight }}
+        / NULLIF({{ class_weight }} + ({{ typical }} + {{ other_typical }}), 0)), 0)
 {%- endmacro %}
 
 {% macro sql_snap(q, x) -%}
@@ -212,12 +236,17 @@
   ({{ w }} * {{ w }} >= 4 * {{ w2 }} AND {{ pairs }} > ({{ w }} * {{ w }} - {{ w2 }}) / 4)
 {%- endmacro %}
 
+{% macro sql_unseen_variance(q, weight, x, whole) -%}
+  CASE WHEN {{ weight }} > 0 THEN POWER({{ x }} * {{ weight }}
+        / NULLIF({{ whole }} + {{ weight }}, 0), 2) ELSE 0 END
+{%- endmacro %}
+
 {% macro sql_wilson_low(q, p, n, z) -%}
   ({{ p }} * {{ p }} * {{ n }} / NULLIF({{ p }} * {{ n }} + {{ z }} * {{ z }} / 2
         + {{ z }} * SQRT({{ p }} * (1 - {{ p }}) * {{ n }} + {{ z }} * {{ z }} / 4), 0))
 {%- endmacro %}
 
-{% macro sql_with_design_effect(q, by_cluster, by_row, cluster_imbalance) -%}
-  ({{ by_row }} + GREATEST({{ by_cluster }} - {{ by_row }}, 0)
-      * (1 + 6 * {{ cluster_imbalance }}))
+{% macro sql_with_excess(q, by_row, by_cluster, ratio) -%}
+  ({{ by_row }} + {{ ratio }} * {{ ratio }} * CASE WHEN {{ by_cluster }} - {{ by_row }} < 0 THEN 0
+        ELSE {{ by_cluster }} - {{ by_row }} END)
 {%- endmacro %}

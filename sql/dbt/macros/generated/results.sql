@@ -92,7 +92,7 @@ SELECT{{ sqleval.group_columns(q, ['across', 'segment', 'metric', 'n', 'positive
   CAST(n_invalid AS {{ q.bigint }}) AS n_invalid
 FROM {{ table }}
 {{ sqleval.order_by(table, q.group_keys, ['shortfall ASC', 'set_number ASC', 'first_part ASC', 'second_part ASC',
-    'step ASC']) }}
+    'third_part ASC', 'step ASC']) }}
 {% endcall %}
 {%- endmacro %}
 

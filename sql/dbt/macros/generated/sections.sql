@@ -148,30 +148,53 @@
   {% set sizes_2 = sqleval.stage_sizes_2(q, sizes) %}
   {% set sizes_3 = sqleval.stage_sizes_3(q, sizes_2) %}
   {% set smoothed = sqleval.stage_smoothed(q, sizes_3) %}
-  {% set finite_differences = sqleval.stage_finite_differences(q, smoothed) %}
-  {% set slopes = sqleval.stage_slopes(q, finite_differences) %}
+  {% set steps = sqleval.stage_steps(q, smoothed) %}
+  {% set slopes = sqleval.stage_slopes(q, steps) %}
   {% set spreads = sqleval.stage_spreads(q, slopes) %}
   {% do return(spreads) %}
 {%- endmacro %}
 
-{% macro products_unsorted(q, cases) -%}
+{% macro alike_cases(q, cases) -%}
   {% set flags = sqleval.stage_flags(q, cases) %}
-  {% set scored = sqleval.stage_scored(q, flags) %}
-  {% set losses = sqleval.stage_losses(q, scored) %}
-  {% set unlabeled = sqleval.stage_unlabeled(q, flags) %}
-  {% set stacked = sqleval.union(q, [losses, unlabeled], [none, q.group_keys + ['cluster_key', 'weight', 'square',
-      'unlabeled_flag']]) %}
-  {% set confusion = sqleval.stage_confusion_2(q, stacked) %}
-  {% set clusters = sqleval.stage_clusters(q, confusion) %}
-  {% set clusters_2 = sqleval.stage_clusters_2(q, clusters) %}
-  {% do return(clusters_2) %}
+  {% set flag_shares = sqleval.stage_flag_shares(q, flags) %}
+  {% set scored = sqleval.stage_scored(q, flag_shares) %}
+  {% set alike = sqleval.stage_alike(q, scored) %}
+  {% set classes = sqleval.stage_classes(q, alike) %}
+  {% do return(classes) %}
 {%- endmacro %}
 
-{% macro products_ranked(q, cases) -%}
-  {% do return(sqleval.products_ranked_in_ranges(q, cases)) if q.is_distributed else none %}
+{% macro scored_cases(q, cases) -%}
   {% set flags = sqleval.stage_flags(q, cases) %}
-  {% set scored = sqleval.stage_scored(q, flags) %}
-  {% set buckets = sqleval.stage_buckets(q, scored) %}
+  {% set flag_shares = sqleval.stage_flag_shares(q, flags) %}
+  {% set scored = sqleval.stage_scored_2(q, flag_shares) %}
+  {% do return(scored) %}
+{%- endmacro %}
+
+{% macro influences_cells(q, passing) -%}
+  {% set unlabeled = sqleval.stage_unlabeled(q, passing) %}
+  {% set with_totals = sqleval.stage_with_totals(q, unlabeled) %}
+  {% set sizes = sqleval.stage_sizes(q, with_totals) %}
+  {% set sizes_2 = sqleval.stage_sizes_4(q, sizes) %}
+  {% set steps = sqleval.stage_steps_2(q, sizes_2) %}
+  {% set slopes = sqleval.stage_slopes_2(q, steps) %}
+  {% set mean_slopes = sqleval.stage_mean_slopes(q, slopes) %}
+  {% set influences = sqleval.stage_influences(q, mean_slopes) %}
+  {% set influences_2 = sqleval.stage_influences_2(q, influences) %}
+  {% set influences_3 = sqleval.stage_influences_3(q, influences_2) %}
+  {% set influences_4 = sqleval.stage_influences_4(q, influences_3) %}
+  {% do return(influences_4) %}
+{%- endmacro %}
+
+{% macro influences_unsorted(q, passing) -%}
+  {% set losses = sqleval.stage_losses(q, passing) %}
+  {% set totals = sqleval.stage_totals_3(q, losses) %}
+  {% set influences = sqleval.stage_influences_5(q, totals) %}
+  {% do return(influences) %}
+{%- endmacro %}
+
+{% macro influences_ranked(q, passing) -%}
+  {% do return(sqleval.influences_ranked_in_ranges(q, passing)) if q.is_distributed else none %}
+  {% set buckets = sqleval.stage_buckets(q, passing) %}
   {% set buckets_2 = sqleval.stage_buckets_2(q, buckets) %}
   {% set levels = sqleval.stage_levels(q, buckets_2) %}
   {% set marked = sqleval.stage_marked(q, levels) %}
@@ -180,29 +203,32 @@
   {% set ties = sqleval.stage_ties(q, sweep) %}
   {% set level_influences = sqleval.stage_level_influences(q, ties) %}
   {% set levels_2 = sqleval.stage_levels_2(q, level_influences) %}
-  {% set stacked = sqleval.union(q, [marked, levels_2], [q.group_keys + ['level', 'cluster_key', 'weight', 'square',
-      'y', 'score', 'probability', 'pos', 'neg', 'flagged', 'unlabeled_flag', 'is_row'], q.group_keys + ['level',
-      'level_pos', 'level_tp', 'level_fn', 'level_neg', 'level_fp', 'level_tn', 'level_pos_influence',
-      'level_neg_influence']]) %}
+  {% set stacked = sqleval.union(q, [marked, levels_2], [q.group_keys + ['level', 'cluster_key', 'case_weight',
+      'weight', 'square', 'y', 'score', 'probability', 'pos', 'neg', 'pos_square', 'neg_square', 'flag', 'first_part',
+      'second_part', 'third_part', 'is_named_segment', 'tp_reference_influence', 'fp_reference_influence',
+      'fn_reference_influence', 'tn_reference_influence', 'flagged_reference_influence',
+      'flagged_rate_reference_influence', 'prevalence_reference_influence', 'accuracy_reference_influence',
+      'precision_reference_influence', 'recall_reference_influence', 'specificity_reference_influence',
+      'npv_reference_influence', 'fpr_reference_influence', 'fnr_reference_influence', 'fdr_reference_influence',
+      'balanced_accuracy_reference_influence', 'f1_reference_influence', 'fbeta_reference_influence',
+      'mcc_reference_influence', 'kappa_reference_influence', 'jaccard_reference_influence',
+      'youden_reference_influence', 'markedness_reference_influence', 'lr_positive_reference_influence',
+      'lr_negative_reference_influence', 'odds_ratio_reference_influence', 'lift_reference_influence',
+      'net_benefit_reference_influence', 'roc_auc_reference_influence', 'gini_reference_influence',
+      'average_precision_reference_influence', 'ks_reference_influence', 'log_loss_reference_influence',
+      'brier_reference_influence', 'ece_reference_influence', 'is_row'], q.group_keys + ['level', 'level_pos',
+      'level_tp', 'level_fn', 'level_neg', 'level_fp', 'level_tn', 'level_pos_influence', 'level_neg_influence']]) %}
   {% set attached = sqleval.stage_attached(q, stacked) %}
   {% set rows = sqleval.stage_rows(q, attached) %}
   {% set looked_up = sqleval.stage_looked_up(q, rows) %}
-  {% set influences = sqleval.stage_influences(q, looked_up) %}
-  {% set influences_2 = sqleval.stage_influences_2(q, influences) %}
-  {% set losses = sqleval.stage_losses(q, influences_2) %}
-  {% set unlabeled = sqleval.stage_unlabeled(q, flags) %}
-  {% set stacked_2 = sqleval.union(q, [losses, unlabeled], [none, q.group_keys + ['cluster_key', 'weight', 'square',
-      'unlabeled_flag']]) %}
-  {% set confusion = sqleval.stage_confusion_2(q, stacked_2) %}
-  {% set clusters = sqleval.stage_clusters(q, confusion) %}
-  {% set clusters_2 = sqleval.stage_clusters_2(q, clusters) %}
-  {% do return(clusters_2) %}
+  {% set losses = sqleval.stage_losses(q, looked_up) %}
+  {% set totals = sqleval.stage_totals_3(q, losses) %}
+  {% set influences = sqleval.stage_influences_5(q, totals) %}
+  {% do return(influences) %}
 {%- endmacro %}
 
-{% macro products_snapped(q, cases) -%}
-  {% set flags = sqleval.stage_flags(q, cases) %}
-  {% set scored = sqleval.stage_scored(q, flags) %}
-  {% set cells = sqleval.stage_cells(q, scored) %}
+{% macro influences_snapped(q, passing) -%}
+  {% set cells = sqleval.stage_cells(q, passing) %}
   {% set snapped = sqleval.stage_snapped(q, cells) %}
   {% set on_the_grid = sqleval.stage_on_the_grid(q, snapped) %}
   {% set marked = sqleval.stage_marked(q, on_the_grid) %}
@@ -210,29 +236,32 @@
   {% set sweep = sqleval.stage_sweep(q, tally) %}
   {% set level_influences = sqleval.stage_level_influences(q, sweep) %}
   {% set levels = sqleval.stage_levels_2(q, level_influences) %}
-  {% set stacked = sqleval.union(q, [marked, levels], [q.group_keys + ['level', 'cluster_key', 'weight', 'square', 'y',
-      'score', 'probability', 'pos', 'neg', 'flagged', 'unlabeled_flag', 'is_row'], q.group_keys + ['level',
-      'level_pos', 'level_tp', 'level_fn', 'level_neg', 'level_fp', 'level_tn', 'level_pos_influence',
-      'level_neg_influence']]) %}
+  {% set stacked = sqleval.union(q, [marked, levels], [q.group_keys + ['level', 'cluster_key', 'case_weight', 'weight',
+      'square', 'y', 'score', 'probability', 'pos', 'neg', 'pos_square', 'neg_square', 'flag', 'first_part',
+      'second_part', 'third_part', 'is_named_segment', 'tp_reference_influence', 'fp_reference_influence',
+      'fn_reference_influence', 'tn_reference_influence', 'flagged_reference_influence',
+      'flagged_rate_reference_influence', 'prevalence_reference_influence', 'accuracy_reference_influence',
+      'precision_reference_influence', 'recall_reference_influence', 'specificity_reference_influence',
+      'npv_reference_influence', 'fpr_reference_influence', 'fnr_reference_influence', 'fdr_reference_influence',
+      'balanced_accuracy_reference_influence', 'f1_reference_influence', 'fbeta_reference_influence',
+      'mcc_reference_influence', 'kappa_reference_influence', 'jaccard_reference_influence',
+      'youden_reference_influence', 'markedness_reference_influence', 'lr_positive_reference_influence',
+      'lr_negative_reference_influence', 'odds_ratio_reference_influence', 'lift_reference_influence',
+      'net_benefit_reference_influence', 'roc_auc_reference_influence', 'gini_reference_influence',
+      'average_precision_reference_influence', 'ks_reference_influence', 'log_loss_reference_influence',
+      'brier_reference_influence', 'ece_reference_influence', 'is_row'], q.group_keys + ['level', 'level_pos',
+      'level_tp', 'level_fn', 'level_neg', 'level_fp', 'level_tn', 'level_pos_influence', 'level_neg_influence']]) %}
   {% set attached = sqleval.stage_attached(q, stacked) %}
   {% set rows = sqleval.stage_rows(q, attached) %}
   {% set looked_up = sqleval.stage_looked_up(q, rows) %}
-  {% set influences = sqleval.stage_influences(q, looked_up) %}
-  {% set influences_2 = sqleval.stage_influences_2(q, influences) %}
-  {% set losses = sqleval.stage_losses(q, influences_2) %}
-  {% set unlabeled = sqleval.stage_unlabeled(q, flags) %}
-  {% set stacked_2 = sqleval.union(q, [losses, unlabeled], [none, q.group_keys + ['cluster_key', 'weight', 'square',
-      'unlabeled_flag']]) %}
-  {% set confusion = sqleval.stage_confusion_2(q, stacked_2) %}
-  {% set clusters = sqleval.stage_clusters(q, confusion) %}
-  {% set clusters_2 = sqleval.stage_clusters_2(q, clusters) %}
-  {% do return(clusters_2) %}
+  {% set losses = sqleval.stage_losses(q, looked_up) %}
+  {% set totals = sqleval.stage_totals_3(q, losses) %}
+  {% set influences = sqleval.stage_influences_5(q, totals) %}
+  {% do return(influences) %}
 {%- endmacro %}
 
-{% macro products_coarse(q, cases) -%}
-  {% set flags = sqleval.stage_flags(q, cases) %}
-  {% set scored = sqleval.stage_scored(q, flags) %}
-  {% set cells = sqleval.stage_cells(q, scored) %}
+{% macro influences_coarse(q, passing) -%}
+  {% set cells = sqleval.stage_cells(q, passing) %}
   {% set decimals = sqleval.stage_decimals(q, cells) %}
   {% set decimals_2 = sqleval.stage_decimals_2(q, decimals) %}
   {% set decimals_3 = sqleval.stage_decimals_3(q, decimals_2) %}
@@ -248,29 +277,32 @@
   {% set sweep = sqleval.stage_sweep(q, tally) %}
   {% set level_influences = sqleval.stage_level_influences(q, sweep) %}
   {% set levels = sqleval.stage_levels_2(q, level_influences) %}
-  {% set stacked = sqleval.union(q, [marked, levels], [q.group_keys + ['level', 'cluster_key', 'weight', 'square', 'y',
-      'score', 'probability', 'pos', 'neg', 'flagged', 'unlabeled_flag', 'is_row'], q.group_keys + ['level',
-      'level_pos', 'level_tp', 'level_fn', 'level_neg', 'level_fp', 'level_tn', 'level_pos_influence',
-      'level_neg_influence']]) %}
+  {% set stacked = sqleval.union(q, [marked, levels], [q.group_keys + ['level', 'cluster_key', 'case_weight', 'weight',
+      'square', 'y', 'score', 'probability', 'pos', 'neg', 'pos_square', 'neg_square', 'flag', 'first_part',
+      'second_part', 'third_part', 'is_named_segment', 'tp_reference_influence', 'fp_reference_influence',
+      'fn_reference_influence', 'tn_reference_influence', 'flagged_reference_influence',
+      'flagged_rate_reference_influence', 'prevalence_reference_influence', 'accuracy_reference_influence',
+      'precision_reference_influence', 'recall_reference_influence', 'specificity_reference_influence',
+      'npv_reference_influence', 'fpr_reference_influence', 'fnr_reference_influence', 'fdr_reference_influence',
+      'balanced_accuracy_reference_influence', 'f1_reference_influence', 'fbeta_reference_influence',
+      'mcc_reference_influence', 'kappa_reference_influence', 'jaccard_reference_influence',
+      'youden_reference_influence', 'markedness_reference_influence', 'lr_positive_reference_influence',
+      'lr_negative_reference_influence', 'odds_ratio_reference_influence', 'lift_reference_influence',
+      'net_benefit_reference_influence', 'roc_auc_reference_influence', 'gini_reference_influence',
+      'average_precision_reference_influence', 'ks_reference_influence', 'log_loss_reference_influence',
+      'brier_reference_influence', 'ece_reference_influence', 'is_row'], q.group_keys + ['level', 'level_pos',
+      'level_tp', 'level_fn', 'level_neg', 'level_fp', 'level_tn', 'level_pos_influence', 'level_neg_influence']]) %}
   {% set attached = sqleval.stage_attached(q, stacked) %}
   {% set rows = sqleval.stage_rows(q, attached) %}
   {% set looked_up = sqleval.stage_looked_up(q, rows) %}
-  {% set influences = sqleval.stage_influences(q, looked_up) %}
-  {% set influences_2 = sqleval.stage_influences_2(q, influences) %}
-  {% set losses = sqleval.stage_losses(q, influences_2) %}
-  {% set unlabeled = sqleval.stage_unlabeled(q, flags) %}
-  {% set stacked_2 = sqleval.union(q, [losses, unlabeled], [none, q.group_keys + ['cluster_key', 'weight', 'square',
-      'unlabeled_flag']]) %}
-  {% set confusion = sqleval.stage_confusion_2(q, stacked_2) %}
-  {% set clusters = sqleval.stage_clusters(q, confusion) %}
-  {% set clusters_2 = sqleval.stage_clusters_2(q, clusters) %}
-  {% do return(clusters_2) %}
+  {% set losses = sqleval.stage_losses(q, looked_up) %}
+  {% set totals = sqleval.stage_totals_3(q, losses) %}
+  {% set influences = sqleval.stage_influences_5(q, totals) %}
+  {% do return(influences) %}
 {%- endmacro %}
 
-{% macro products_ranked_in_ranges(q, cases) -%}
-  {% set flags = sqleval.stage_flags(q, cases) %}
-  {% set scored = sqleval.stage_scored(q, flags) %}
-  {% set ranged = sqleval.stage_ranged(q, scored) %}
+{% macro influences_ranked_in_ranges(q, passing) -%}
+  {% set ranged = sqleval.stage_ranged(q, passing) %}
   {% set buckets = sqleval.stage_buckets_3(q, ranged) %}
   {% set buckets_2 = sqleval.stage_buckets_2(q, buckets) %}
   {% set levels = sqleval.stage_levels(q, buckets_2) %}
@@ -290,57 +322,137 @@
   {% set with_offsets_2 = sqleval.stage_with_offsets(q, offsets_2) %}
   {% set level_influences = sqleval.stage_level_influences_2(q, with_offsets_2) %}
   {% set levels_2 = sqleval.stage_levels_2(q, level_influences) %}
-  {% set stacked = sqleval.union(q, [marked, levels_2], [q.group_keys + ['level', 'cluster_key', 'weight', 'square',
-      'y', 'score', 'probability', 'pos', 'neg', 'flagged', 'unlabeled_flag', 'is_row'], q.group_keys + ['level',
-      'level_pos', 'level_tp', 'level_fn', 'level_neg', 'level_fp', 'level_tn', 'level_pos_influence',
-      'level_neg_influence']]) %}
+  {% set stacked = sqleval.union(q, [marked, levels_2], [q.group_keys + ['level', 'cluster_key', 'case_weight',
+      'weight', 'square', 'y', 'score', 'probability', 'pos', 'neg', 'pos_square', 'neg_square', 'flag', 'first_part',
+      'second_part', 'third_part', 'is_named_segment', 'tp_reference_influence', 'fp_reference_influence',
+      'fn_reference_influence', 'tn_reference_influence', 'flagged_reference_influence',
+      'flagged_rate_reference_influence', 'prevalence_reference_influence', 'accuracy_reference_influence',
+      'precision_reference_influence', 'recall_reference_influence', 'specificity_reference_influence',
+      'npv_reference_influence', 'fpr_reference_influence', 'fnr_reference_influence', 'fdr_reference_influence',
+      'balanced_accuracy_reference_influence', 'f1_reference_influence', 'fbeta_reference_influence',
+      'mcc_reference_influence', 'kappa_reference_influence', 'jaccard_reference_influence',
+      'youden_reference_influence', 'markedness_reference_influence', 'lr_positive_reference_influence',
+      'lr_negative_reference_influence', 'odds_ratio_reference_influence', 'lift_reference_influence',
+      'net_benefit_reference_influence', 'roc_auc_reference_influence', 'gini_reference_influence',
+      'average_precision_reference_influence', 'ks_reference_influence', 'log_loss_reference_influence',
+      'brier_reference_influence', 'ece_reference_influence', 'is_row'], q.group_keys + ['level', 'level_pos',
+      'level_tp', 'level_fn', 'level_neg', 'level_fp', 'level_tn', 'level_pos_influence', 'level_neg_influence']]) %}
   {% set attached = sqleval.stage_attached(q, stacked) %}
   {% set rows = sqleval.stage_rows(q, attached) %}
   {% set looked_up = sqleval.stage_looked_up(q, rows) %}
-  {% set influences = sqleval.stage_influences(q, looked_up) %}
-  {% set influences_2 = sqleval.stage_influences_2(q, influences) %}
-  {% set losses = sqleval.stage_losses(q, influences_2) %}
-  {% set unlabeled = sqleval.stage_unlabeled(q, flags) %}
-  {% set stacked_2 = sqleval.union(q, [losses, unlabeled], [none, q.group_keys + ['cluster_key', 'weight', 'square',
-      'unlabeled_flag']]) %}
-  {% set confusion = sqleval.stage_confusion_2(q, stacked_2) %}
-  {% set clusters = sqleval.stage_clusters(q, confusion) %}
-  {% set clusters_2 = sqleval.stage_clusters_2(q, clusters) %}
-  {% do return(clusters_2) %}
+  {% set losses = sqleval.stage_losses(q, looked_up) %}
+  {% set ranged_4 = sqleval.stage_ranged(q, losses) %}
+  {% set within_ranges_3 = sqleval.stage_within_ranges_3(q, ranged_4) %}
+  {% set leaders_3 = sqleval.stage_leaders(q, within_ranges_3) %}
+  {% set offsets_3 = sqleval.stage_offsets_3(q, leaders_3) %}
+  {% set with_offsets_3 = sqleval.stage_with_offsets(q, offsets_3) %}
+  {% set totals = sqleval.stage_totals_4(q, with_offsets_3) %}
+  {% set influences = sqleval.stage_influences_5(q, totals) %}
+  {% do return(influences) %}
 {%- endmacro %}
 
-{% macro effects(q, products, spreads) -%}
-  {% set stacked = sqleval.union(q, [spreads, products], [q.group_keys + ['tp', 'fp', 'fn', 'tn', 'tp_square',
+{% macro as_reference(q, influences) -%}
+  {% set references = sqleval.stage_references(q, influences) %}
+  {% do return(references) %}
+{%- endmacro %}
+
+{% macro units_of_rows(q, influences) -%}
+  {% set units = sqleval.stage_units(q, influences) %}
+  {% do return(units) %}
+{%- endmacro %}
+
+{% macro units_of_clusters(q, influences) -%}
+  {% set units = sqleval.stage_units_2(q, influences) %}
+  {% set leverages = sqleval.stage_leverages(q, units) %}
+  {% set leverages_2 = sqleval.stage_leverages_2(q, leverages) %}
+  {% set pulls = sqleval.stage_pulls(q, leverages_2) %}
+  {% set pulls_2 = sqleval.stage_pulls_2(q, pulls) %}
+  {% do return(pulls_2) %}
+{%- endmacro %}
+
+{% macro with_sums(q, spreads, units) -%}
+  {% set added_up = sqleval.stage_added_up(q, units) %}
+  {% set stacked = sqleval.union(q, [spreads, added_up], [q.group_keys + ['tp', 'fp', 'fn', 'tn', 'tp_square',
       'fp_square', 'fn_square', 'tn_square', 'uf', 'uu', 'uf_square', 'uu_square', 'n_unlabeled', 'n_unscored',
-      'pos_total', 'neg_total', 'n', 'n_positive', 'known_positives', 'known_negatives', 'n_missing', 'gaps_squared',
-      'gaps_expected', 'peak_recall', 'peak_fpr', 'n_invalid', 'tp_value', 'fp_value', 'fn_value', 'tn_value',
-      'flagged_value', 'flagged_rate_value', 'prevalence_value', 'accuracy_value', 'precision_value', 'recall_value',
-      'specificity_value', 'npv_value', 'fpr_value', 'fnr_value', 'fdr_value', 'jaccard_value', 'lr_positive_value',
+      'pos_total', 'neg_total', 'pos_total_square', 'neg_total_square', 'n', 'n_positive', 'known_positives',
+      'known_negatives', 'n_missing', 'neg_scores', 'gaps_squared', 'gaps_expected', 'peak_recall', 'peak_fpr',
+      'n_invalid', 'tp_value', 'fp_value', 'fn_value', 'tn_value', 'flagged_value', 'flagged_rate_value',
+      'prevalence_value', 'accuracy_value', 'precision_value', 'recall_value', 'specificity_value', 'npv_value',
+      'fpr_value', 'fnr_value', 'fdr_value', 'f1_value', 'fbeta_value', 'jaccard_value', 'lr_positive_value',
       'lr_negative_value', 'odds_ratio_value', 'lift_value', 'net_benefit_value', 'log_loss_value', 'brier_skill_value',
-      'balanced_accuracy_value', 'f1_value', 'fbeta_value', 'mcc_value', 'kappa_value', 'youden_value',
-      'markedness_value', 'roc_auc_value', 'gini_value', 'average_precision_value', 'ks_value', 'partial_auc_value',
-      'roc_auc_error_value', 'brier_value', 'ece_value', 'whole', 'whole_square', 'whole_size', 'pos_size', 'neg_size',
-      'fewer', 'tp_by_tp', 'tp_by_fp', 'tp_by_fn', 'tp_by_tn', 'fp_by_tp', 'fp_by_fp', 'fp_by_fn', 'fp_by_tn',
-      'fn_by_tp', 'fn_by_fp', 'fn_by_fn', 'fn_by_tn', 'tn_by_tp', 'tn_by_fp', 'tn_by_fn', 'tn_by_tn', 'flagged_by_tp',
-      'flagged_by_fp', 'flagged_by_fn', 'flagged_by_tn', 'flagged_by_uf', 'flagged_by_uu', 'flagged_rate_by_tp',
-      'flagged_rate_by_fp', 'flagged_rate_by_fn', 'flagged_rate_by_tn', 'flagged_rate_by_uf', 'flagged_rate_by_uu',
-      'prevalence_by_tp', 'prevalence_by_fp', 'prevalence_by_fn', 'prevalence_by_tn', 'accuracy_by_tp',
-      'accuracy_by_fp', 'accuracy_by_fn', 'accuracy_by_tn', 'precision_by_tp', 'precision_by_fp', 'precision_by_fn',
-      'precision_by_tn', 'recall_by_tp', 'recall_by_fp', 'recall_by_fn', 'recall_by_tn', 'specificity_by_tp',
-      'specificity_by_fp', 'specificity_by_fn', 'specificity_by_tn', 'npv_by_tp', 'npv_by_fp', 'npv_by_fn', 'npv_by_tn',
-      'fpr_by_tp', 'fpr_by_fp', 'fpr_by_fn', 'fpr_by_tn', 'fnr_by_tp', 'fnr_by_fp', 'fnr_by_fn', 'fnr_by_tn',
-      'fdr_by_tp', 'fdr_by_fp', 'fdr_by_fn', 'fdr_by_tn', 'balanced_accuracy_by_tp', 'balanced_accuracy_by_fp',
-      'balanced_accuracy_by_fn', 'balanced_accuracy_by_tn', 'f1_by_tp', 'f1_by_fp', 'f1_by_fn', 'f1_by_tn',
-      'fbeta_by_tp', 'fbeta_by_fp', 'fbeta_by_fn', 'fbeta_by_tn', 'mcc_by_tp', 'mcc_by_fp', 'mcc_by_fn', 'mcc_by_tn',
-      'kappa_by_tp', 'kappa_by_fp', 'kappa_by_fn', 'kappa_by_tn', 'jaccard_by_tp', 'jaccard_by_fp', 'jaccard_by_fn',
-      'jaccard_by_tn', 'youden_by_tp', 'youden_by_fp', 'youden_by_fn', 'youden_by_tn', 'markedness_by_tp',
-      'markedness_by_fp', 'markedness_by_fn', 'markedness_by_tn', 'lr_positive_by_tp', 'lr_positive_by_fp',
-      'lr_positive_by_fn', 'lr_positive_by_tn', 'lr_negative_by_tp', 'lr_negative_by_fp', 'lr_negative_by_fn',
-      'lr_negative_by_tn', 'odds_ratio_by_tp', 'odds_ratio_by_fp', 'odds_ratio_by_fn', 'odds_ratio_by_tn', 'lift_by_tp',
-      'lift_by_fp', 'lift_by_fn', 'lift_by_tn', 'net_benefit_by_tp', 'net_benefit_by_fp', 'net_benefit_by_fn',
-      'net_benefit_by_tn', 'roc_auc_variance', 'gini_variance', 'average_precision_variance', 'corrected_ap',
-      'log_loss_variance', 'brier_variance', 'bins_noise', 'tp_share', 'tp_size', 'tp_scale', 'fp_share', 'fp_size',
-      'fp_scale', 'fn_share', 'fn_size', 'fn_scale', 'tn_share', 'tn_size', 'tn_scale', 'flagged_share', 'flagged_size',
+      'balanced_accuracy_value', 'mcc_value', 'kappa_value', 'youden_value', 'markedness_value', 'roc_auc_value',
+      'gini_value', 'average_precision_value', 'ks_value', 'partial_auc_value', 'roc_auc_error_value', 'brier_value',
+      'ece_value', 'whole', 'whole_square', 'whole_size', 'pos_size', 'neg_size', 'unseen', 'fewer', 'roc_auc_variance',
+      'gini_variance', 'average_precision_variance', 'corrected_ap', 'log_loss_variance', 'brier_variance',
+      'bins_noise', 'z', 'effect', 'tp_share', 'tp_size', 'tp_scale', 'fp_share', 'fp_size', 'fp_scale', 'fn_share',
+      'fn_size', 'fn_scale', 'tn_share', 'tn_size', 'tn_scale', 'flagged_share', 'flagged_size', 'flagged_scale',
+      'flagged_rate_share', 'flagged_rate_size', 'flagged_rate_scale', 'prevalence_share', 'prevalence_size',
+      'prevalence_scale', 'accuracy_share', 'accuracy_size', 'accuracy_scale', 'precision_share', 'precision_size',
+      'precision_scale', 'recall_share', 'recall_size', 'recall_scale', 'specificity_share', 'specificity_size',
+      'specificity_scale', 'npv_share', 'npv_size', 'npv_scale', 'fpr_share', 'fpr_size', 'fpr_scale', 'fnr_share',
+      'fnr_size', 'fnr_scale', 'fdr_share', 'fdr_size', 'fdr_scale', 'balanced_accuracy_centre',
+      'balanced_accuracy_variance', 'f1_centre', 'f1_variance', 'fbeta_centre', 'fbeta_variance', 'mcc_centre',
+      'mcc_variance', 'kappa_centre', 'kappa_variance', 'jaccard_share', 'jaccard_size', 'jaccard_scale',
+      'youden_centre', 'youden_variance', 'markedness_centre', 'markedness_variance', 'lr_positive_centre',
+      'lr_positive_variance', 'lr_negative_centre', 'lr_negative_variance', 'odds_ratio_centre', 'odds_ratio_variance',
+      'lift_centre', 'lift_variance', 'net_benefit_centre', 'net_benefit_variance'], q.group_keys + ['pos_total',
+      'neg_total', 'tp_by_row', 'tp_spread', 'tp_with_reference', 'fp_by_row', 'fp_spread', 'fp_with_reference',
+      'fn_by_row', 'fn_spread', 'fn_with_reference', 'tn_by_row', 'tn_spread', 'tn_with_reference', 'flagged_by_row',
+      'flagged_spread', 'flagged_with_reference', 'flagged_rate_by_row', 'flagged_rate_spread',
+      'flagged_rate_with_reference', 'prevalence_by_row', 'prevalence_spread', 'prevalence_with_reference',
+      'accuracy_by_row', 'accuracy_spread', 'accuracy_with_reference', 'precision_by_row', 'precision_spread',
+      'precision_with_reference', 'recall_by_row', 'recall_spread', 'recall_with_reference', 'specificity_by_row',
+      'specificity_spread', 'specificity_with_reference', 'npv_by_row', 'npv_spread', 'npv_with_reference',
+      'fpr_by_row', 'fpr_spread', 'fpr_with_reference', 'fnr_by_row', 'fnr_spread', 'fnr_with_reference', 'fdr_by_row',
+      'fdr_spread', 'fdr_with_reference', 'balanced_accuracy_by_row', 'balanced_accuracy_spread',
+      'balanced_accuracy_with_reference', 'f1_by_row', 'f1_spread', 'f1_with_reference', 'fbeta_by_row', 'fbeta_spread',
+      'fbeta_with_reference', 'mcc_by_row', 'mcc_spread', 'mcc_with_reference', 'kappa_by_row', 'kappa_spread',
+      'kappa_with_reference', 'jaccard_by_row', 'jaccard_spread', 'jaccard_with_reference', 'youden_by_row',
+      'youden_spread', 'youden_with_reference', 'markedness_by_row', 'markedness_spread', 'markedness_with_reference',
+      'lr_positive_by_row', 'lr_positive_spread', 'lr_positive_with_reference', 'lr_negative_by_row',
+      'lr_negative_spread', 'lr_negative_with_reference', 'odds_ratio_by_row', 'odds_ratio_spread',
+      'odds_ratio_with_reference', 'lift_by_row', 'lift_spread', 'lift_with_reference', 'net_benefit_by_row',
+      'net_benefit_spread', 'net_benefit_with_reference', 'roc_auc_by_row', 'roc_auc_spread', 'roc_auc_with_reference',
+      'gini_by_row', 'gini_spread', 'gini_with_reference', 'average_precision_by_row', 'average_precision_spread',
+      'average_precision_with_reference', 'ks_by_row', 'ks_spread', 'ks_with_reference', 'log_loss_by_row',
+      'log_loss_spread', 'log_loss_with_reference', 'brier_by_row', 'brier_spread', 'brier_with_reference',
+      'ece_by_row', 'ece_spread', 'ece_with_reference', 'tp_pull_squares', 'fp_pull_squares', 'fn_pull_squares',
+      'tn_pull_squares', 'flagged_pull_squares', 'flagged_rate_pull_squares', 'prevalence_pull_squares',
+      'accuracy_pull_squares', 'precision_pull_squares', 'recall_pull_squares', 'specificity_pull_squares',
+      'npv_pull_squares', 'fpr_pull_squares', 'fnr_pull_squares', 'fdr_pull_squares', 'balanced_accuracy_pull_squares',
+      'f1_pull_squares', 'fbeta_pull_squares', 'mcc_pull_squares', 'kappa_pull_squares', 'jaccard_pull_squares',
+      'youden_pull_squares', 'markedness_pull_squares', 'lr_positive_pull_squares', 'lr_negative_pull_squares',
+      'odds_ratio_pull_squares', 'lift_pull_squares', 'net_benefit_pull_squares', 'roc_auc_pull_squares',
+      'gini_pull_squares', 'average_precision_pull_squares', 'ks_pull_squares', 'log_loss_pull_squares',
+      'brier_pull_squares', 'ece_pull_squares']]) %}
+  {% set merged = sqleval.stage_merged(q, stacked) %}
+  {% set agreed = sqleval.stage_agreed(q, merged) %}
+  {% do return(agreed) %}
+{%- endmacro %}
+
+{% macro effects(q, spreads, units) -%}
+  {% set clusters = sqleval.stage_clusters(q, units) %}
+  {% set clusters_2 = sqleval.stage_clusters_2(q, clusters) %}
+  {% set clusters_3 = sqleval.stage_clusters_3(q, clusters_2) %}
+  {% set student = sqleval.stage_student(q, clusters_3) %}
+  {% set student_2 = sqleval.stage_student_2(q, student) %}
+  {% set student_3 = sqleval.stage_student_3(q, student_2) %}
+  {% set student_4 = sqleval.stage_student_4(q, student_3) %}
+  {% set student_5 = sqleval.stage_student_5(q, student_4) %}
+  {% set stacked = sqleval.union(q, [spreads, student_5], [q.group_keys + ['tp', 'fp', 'fn', 'tn', 'tp_square',
+      'fp_square', 'fn_square', 'tn_square', 'uf', 'uu', 'uf_square', 'uu_square', 'n_unlabeled', 'n_unscored',
+      'pos_total', 'neg_total', 'pos_total_square', 'neg_total_square', 'n', 'n_positive', 'known_positives',
+      'known_negatives', 'n_missing', 'neg_scores', 'gaps_squared', 'gaps_expected', 'peak_recall', 'peak_fpr',
+      'n_invalid', 'tp_value', 'fp_value', 'fn_value', 'tn_value', 'flagged_value', 'flagged_rate_value',
+      'prevalence_value', 'accuracy_value', 'precision_value', 'recall_value', 'specificity_value', 'npv_value',
+      'fpr_value', 'fnr_value', 'fdr_value', 'f1_value', 'fbeta_value', 'jaccard_value', 'lr_positive_value',
+      'lr_negative_value', 'odds_ratio_value', 'lift_value', 'net_benefit_value', 'log_loss_value', 'brier_skill_value',
+      'balanced_accuracy_value', 'mcc_value', 'kappa_value', 'youden_value', 'markedness_value', 'roc_auc_value',
+      'gini_value', 'average_precision_value', 'ks_value', 'partial_auc_value', 'roc_auc_error_value', 'brier_value',
+      'ece_value', 'whole', 'whole_square', 'whole_size', 'pos_size', 'neg_size', 'unseen', 'fewer', 'roc_auc_variance',
+      'gini_variance', 'average_precision_variance', 'corrected_ap', 'log_loss_variance', 'brier_variance',
+      'ece_variance', 'bins_noise', 'effect', 'tp_share', 'tp_size', 'tp_scale', 'fp_share', 'fp_size', 'fp_scale',
+      'fn_share', 'fn_size', 'fn_scale', 'tn_share', 'tn_size', 'tn_scale', 'flagged_share', 'flagged_size',
       'flagged_scale', 'flagged_rate_share', 'flagged_rate_size', 'flagged_rate_scale', 'prevalence_share',
       'prevalence_size', 'prevalence_scale', 'accuracy_share', 'accuracy_size', 'accuracy_scale', 'precision_share',
       'precision_size', 'precision_scale', 'recall_share', 'recall_size', 'recall_scale', 'specificity_share',
@@ -351,33 +463,47 @@
       'jaccard_scale', 'youden_centre', 'youden_variance', 'markedness_centre', 'markedness_variance',
       'lr_positive_centre', 'lr_positive_variance', 'lr_negative_centre', 'lr_negative_variance', 'odds_ratio_centre',
       'odds_ratio_variance', 'lift_centre', 'lift_variance', 'net_benefit_centre', 'net_benefit_variance'],
-      q.group_keys + ['pos_total', 'neg_total', 'clusters', 'cluster_imbalance', 'fn_x_fn', 'fn_x_fp', 'fn_x_tn',
-      'fn_x_tp', 'fp_x_fp', 'fp_x_tn', 'fp_x_tp', 'tn_x_tn', 'tn_x_tp', 'tp_x_tp', 'fn_x_uf', 'fn_x_uu', 'fp_x_uf',
-      'fp_x_uu', 'tn_x_uf', 'tn_x_uu', 'tp_x_uf', 'tp_x_uu', 'uf_x_uf', 'uf_x_uu', 'uu_x_uu',
-      'class_share_x_class_share', 'class_share_x_wins', 'wins_x_wins', 'pos_mass_x_pos_mass',
-      'pos_mass_x_precision_influence', 'precision_influence_x_precision_influence', 'log_loss_total_x_log_loss_total',
-      'log_loss_total_x_mass', 'mass_x_mass', 'brier_total_x_brier_total', 'brier_total_x_mass', 'gaps_x_gaps',
-      'gaps_x_mass', 'all_mass', 'all_pos_mass', 'all_gaps', 'all_wins', 'all_class_share', 'all_precision_influence',
-      'all_log_loss_total', 'all_brier_total', 'cluster_size']]) %}
+      q.group_keys + ['pos_total', 'neg_total', 'clusters', 'tp_by_row', 'tp_spread', 'tp_with_reference', 'fp_by_row',
+      'fp_spread', 'fp_with_reference', 'fn_by_row', 'fn_spread', 'fn_with_reference', 'tn_by_row', 'tn_spread',
+      'tn_with_reference', 'flagged_by_row', 'flagged_spread', 'flagged_with_reference', 'flagged_rate_by_row',
+      'flagged_rate_spread', 'flagged_rate_with_reference', 'prevalence_by_row', 'prevalence_spread',
+      'prevalence_with_reference', 'accuracy_by_row', 'accuracy_spread', 'accuracy_with_reference', 'precision_by_row',
+      'precision_spread', 'precision_with_reference', 'recall_by_row', 'recall_spread', 'recall_with_reference',
+      'specificity_by_row', 'specificity_spread', 'specificity_with_reference', 'npv_by_row', 'npv_spread',
+      'npv_with_reference', 'fpr_by_row', 'fpr_spread', 'fpr_with_reference', 'fnr_by_row', 'fnr_spread',
+      'fnr_with_reference', 'fdr_by_row', 'fdr_spread', 'fdr_with_reference', 'balanced_accuracy_by_row',
+      'balanced_accuracy_spread', 'balanced_accuracy_with_reference', 'f1_by_row', 'f1_spread', 'f1_with_reference',
+      'fbeta_by_row', 'fbeta_spread', 'fbeta_with_reference', 'mcc_by_row', 'mcc_spread', 'mcc_with_reference',
+      'kappa_by_row', 'kappa_spread', 'kappa_with_reference', 'jaccard_by_row', 'jaccard_spread',
+      'jaccard_with_reference', 'youden_by_row', 'youden_spread', 'youden_with_reference', 'markedness_by_row',
+      'markedness_spread', 'markedness_with_reference', 'lr_positive_by_row', 'lr_positive_spread',
+      'lr_positive_with_reference', 'lr_negative_by_row', 'lr_negative_spread', 'lr_negative_with_reference',
+      'odds_ratio_by_row', 'odds_ratio_spread', 'odds_ratio_with_reference', 'lift_by_row', 'lift_spread',
+      'lift_with_reference', 'net_benefit_by_row', 'net_benefit_spread', 'net_benefit_with_reference', 'roc_auc_by_row',
+      'roc_auc_spread', 'roc_auc_with_reference', 'gini_by_row', 'gini_spread', 'gini_with_reference',
+      'average_precision_by_row', 'average_precision_spread', 'average_precision_with_reference', 'ks_by_row',
+      'ks_spread', 'ks_with_reference', 'log_loss_by_row', 'log_loss_spread', 'log_loss_with_reference', 'brier_by_row',
+      'brier_spread', 'brier_with_reference', 'ece_by_row', 'ece_spread', 'ece_with_reference', 'tp_pull_squares',
+      'fp_pull_squares', 'fn_pull_squares', 'tn_pull_squares', 'flagged_pull_squares', 'flagged_rate_pull_squares',
+      'prevalence_pull_squares', 'accuracy_pull_squares', 'precision_pull_squares', 'recall_pull_squares',
+      'specificity_pull_squares', 'npv_pull_squares', 'fpr_pull_squares', 'fnr_pull_squares', 'fdr_pull_squares',
+      'balanced_accuracy_pull_squares', 'f1_pull_squares', 'fbeta_pull_squares', 'mcc_pull_squares',
+      'kappa_pull_squares', 'jaccard_pull_squares', 'youden_pull_squares', 'markedness_pull_squares',
+      'lr_positive_pull_squares', 'lr_negative_pull_squares', 'odds_ratio_pull_squares', 'lift_pull_squares',
+      'net_benefit_pull_squares', 'roc_auc_pull_squares', 'gini_pull_squares', 'average_precision_pull_squares',
+      'ks_pull_squares', 'log_loss_pull_squares', 'brier_pull_squares', 'ece_pull_squares', 'cluster_size',
+      'among_positives_z', 'among_negatives_z', 'among_flagged_z', 'among_unflagged_z', 'among_labeled_z',
+      'among_scored_z', 'among_classes_z', 'equal_z']]) %}
   {% set merged = sqleval.stage_merged(q, stacked) %}
   {% set agreed = sqleval.stage_agreed(q, merged) %}
-  {% set net_slopes = sqleval.stage_net_slopes(q, agreed) %}
-  {% set variances = sqleval.stage_variances(q, net_slopes) %}
-  {% set counted = sqleval.stage_counted(q, variances) %}
+  {% set counted = sqleval.stage_counted(q, agreed) %}
   {% set effects = sqleval.stage_effects(q, counted) %}
   {% set effects_2 = sqleval.stage_effects_2(q, effects) %}
-  {% set freedoms = sqleval.stage_freedoms(q, effects_2) %}
-  {% set student = sqleval.stage_student(q, freedoms) %}
-  {% set student_2 = sqleval.stage_student_2(q, student) %}
-  {% set student_3 = sqleval.stage_student_3(q, student_2) %}
-  {% set student_4 = sqleval.stage_student_4(q, student_3) %}
-  {% set student_5 = sqleval.stage_student_5(q, student_4) %}
-  {% do return(student_5) %}
+  {% do return(effects_2) %}
 {%- endmacro %}
 
-{% macro no_effects(q, spreads) -%}
-  {% set independent = sqleval.stage_independent(q, spreads) %}
-  {% set no_effects = sqleval.stage_no_effects(q, independent) %}
+{% macro no_effects(q, effects) -%}
+  {% set no_effects = sqleval.stage_no_effects(q, effects) %}
   {% do return(no_effects) %}
 {%- endmacro %}
 
@@ -424,7 +550,7 @@
   {% do return(sqleval.select_check_result(q, shown)) %}
 {%- endmacro %}
 
-{% macro check_changes(q, estimates) -%}
+{% macro period_roles(q, estimates) -%}
   {% set spellings = sqleval.stage_spellings(q, estimates) %}
   {% set period_starts = sqleval.stage_period_starts(q, spellings) %}
   {% set period_starts_2 = sqleval.stage_period_starts_2(q, period_starts) %}
@@ -442,7 +568,85 @@
   {% set ages_2 = sqleval.stage_ages_2(q, ages) %}
   {% set least_age = sqleval.stage_least_age(q, ages_2) %}
   {% set periods_in_use = sqleval.stage_periods_in_use(q, least_age) %}
-  {% set tested = sqleval.stage_tested(q, periods_in_use) %}
+  {% do return(periods_in_use) %}
+{%- endmacro %}
+
+{% macro period_clusters(q, roles, units) -%}
+  {% set weights = sqleval.stage_weights(q, roles) %}
+  {% set marked = sqleval.stage_marked(q, weights) %}
+  {% set marked_2 = sqleval.stage_marked(q, units) %}
+  {% set stacked = sqleval.union(q, [marked_2, weights], [q.group_keys + ['split_1', 'cluster_key', 'tp_whole_pull',
+      'fp_whole_pull', 'fn_whole_pull', 'tn_whole_pull', 'flagged_whole_pull', 'flagged_rate_whole_pull',
+      'prevalence_whole_pull', 'accuracy_whole_pull', 'precision_whole_pull', 'recall_whole_pull',
+      'specificity_whole_pull', 'npv_whole_pull', 'fpr_whole_pull', 'fnr_whole_pull', 'fdr_whole_pull',
+      'balanced_accuracy_whole_pull', 'f1_whole_pull', 'fbeta_whole_pull', 'mcc_whole_pull', 'kappa_whole_pull',
+      'jaccard_whole_pull', 'youden_whole_pull', 'markedness_whole_pull', 'lr_positive_whole_pull',
+      'lr_negative_whole_pull', 'odds_ratio_whole_pull', 'lift_whole_pull', 'net_benefit_whole_pull',
+      'roc_auc_whole_pull', 'gini_whole_pull', 'average_precision_whole_pull', 'ks_whole_pull', 'log_loss_whole_pull',
+      'brier_whole_pull', 'ece_whole_pull', 'is_row'], q.group_keys + ['split_1', 'labeled_weight',
+      'scored_weight']]) %}
+  {% set attached = sqleval.stage_attached_2(q, stacked) %}
+  {% set rows = sqleval.stage_rows(q, attached) %}
+  {% set shared_clusters = sqleval.stage_shared_clusters(q, rows) %}
+  {% set covariances = sqleval.stage_covariances(q, shared_clusters) %}
+  {% set stacked_2 = sqleval.union(q, [marked, covariances], [q.group_keys + ['split_1', 'tp', 'fp', 'fn', 'tn', 'uf',
+      'uu', 'n_unlabeled', 'n_unscored', 'pos_total', 'neg_total', 'n', 'n_positive', 'known_positives',
+      'known_negatives', 'n_missing', 'n_invalid', 'tp_value', 'fp_value', 'fn_value', 'tn_value', 'flagged_value',
+      'flagged_rate_value', 'prevalence_value', 'accuracy_value', 'precision_value', 'recall_value',
+      'specificity_value', 'npv_value', 'fpr_value', 'fnr_value', 'fdr_value', 'f1_value', 'fbeta_value',
+      'jaccard_value', 'lr_positive_value', 'lr_negative_value', 'odds_ratio_value', 'lift_value', 'net_benefit_value',
+      'log_loss_value', 'brier_skill_value', 'balanced_accuracy_value', 'mcc_value', 'kappa_value', 'youden_value',
+      'markedness_value', 'roc_auc_value', 'gini_value', 'average_precision_value', 'ks_value', 'partial_auc_value',
+      'roc_auc_error_value', 'brier_value', 'ece_value', 'clusters', 'tp_by_row', 'tp_spread', 'fp_by_row', 'fp_spread',
+      'fn_by_row', 'fn_spread', 'tn_by_row', 'tn_spread', 'flagged_by_row', 'flagged_spread', 'flagged_rate_by_row',
+      'flagged_rate_spread', 'prevalence_by_row', 'prevalence_spread', 'accuracy_by_row', 'accuracy_spread',
+      'precision_by_row', 'precision_spread', 'recall_by_row', 'recall_spread', 'specificity_by_row',
+      'specificity_spread', 'npv_by_row', 'npv_spread', 'fpr_by_row', 'fpr_spread', 'fnr_by_row', 'fnr_spread',
+      'fdr_by_row', 'fdr_spread', 'balanced_accuracy_by_row', 'balanced_accuracy_spread', 'f1_by_row', 'f1_spread',
+      'fbeta_by_row', 'fbeta_spread', 'mcc_by_row', 'mcc_spread', 'kappa_by_row', 'kappa_spread', 'jaccard_by_row',
+      'jaccard_spread', 'youden_by_row', 'youden_spread', 'markedness_by_row', 'markedness_spread',
+      'lr_positive_by_row', 'lr_positive_spread', 'lr_negative_by_row', 'lr_negative_spread', 'odds_ratio_by_row',
+      'odds_ratio_spread', 'lift_by_row', 'lift_spread', 'net_benefit_by_row', 'net_benefit_spread', 'roc_auc_by_row',
+      'roc_auc_spread', 'gini_by_row', 'gini_spread', 'average_precision_by_row', 'average_precision_spread',
+      'ks_by_row', 'ks_spread', 'tp_pull_squares', 'fp_pull_squares', 'fn_pull_squares', 'tn_pull_squares',
+      'flagged_pull_squares', 'flagged_rate_pull_squares', 'prevalence_pull_squares', 'accuracy_pull_squares',
+      'precision_pull_squares', 'recall_pull_squares', 'specificity_pull_squares', 'npv_pull_squares',
+      'fpr_pull_squares', 'fnr_pull_squares', 'fdr_pull_squares', 'balanced_accuracy_pull_squares', 'f1_pull_squares',
+      'fbeta_pull_squares', 'mcc_pull_squares', 'kappa_pull_squares', 'jaccard_pull_squares', 'youden_pull_squares',
+      'markedness_pull_squares', 'lr_positive_pull_squares', 'lr_negative_pull_squares', 'odds_ratio_pull_squares',
+      'lift_pull_squares', 'net_benefit_pull_squares', 'roc_auc_pull_squares', 'gini_pull_squares',
+      'average_precision_pull_squares', 'ks_pull_squares', 'log_loss_pull_squares', 'brier_pull_squares',
+      'ece_pull_squares', 'ks_low', 'ks_high', 'partial_auc_low', 'partial_auc_high', 'roc_auc_error_low',
+      'roc_auc_error_high', 'brier_skill_low', 'brier_skill_high', 'ece_low', 'ece_high', 'tp_low', 'tp_high', 'fp_low',
+      'fp_high', 'fn_low', 'fn_high', 'tn_low', 'tn_high', 'flagged_low', 'flagged_high', 'flagged_rate_low',
+      'flagged_rate_high', 'prevalence_low', 'prevalence_high', 'accuracy_low', 'accuracy_high', 'precision_low',
+      'precision_high', 'recall_low', 'recall_high', 'specificity_low', 'specificity_high', 'npv_low', 'npv_high',
+      'fpr_low', 'fpr_high', 'fnr_low', 'fnr_high', 'fdr_low', 'fdr_high', 'balanced_accuracy_low',
+      'balanced_accuracy_high', 'f1_low', 'f1_high', 'fbeta_low', 'fbeta_high', 'mcc_low', 'mcc_high', 'kappa_low',
+      'kappa_high', 'jaccard_low', 'jaccard_high', 'youden_low', 'youden_high', 'markedness_low', 'markedness_high',
+      'net_benefit_low', 'net_benefit_high', 'roc_auc_low', 'roc_auc_high', 'gini_low', 'gini_high', 'lr_positive_low',
+      'lr_positive_high', 'lr_negative_low', 'lr_negative_high', 'odds_ratio_low', 'odds_ratio_high', 'lift_low',
+      'lift_high', 'average_precision_low', 'average_precision_high', 'log_loss_low', 'log_loss_high', 'brier_low',
+      'brier_high', 'is_current', 'is_reference', 'period_fault', 'age', 'least_age', 'labeled_weight', 'scored_weight',
+      'is_row'], q.group_keys + ['split_1', 'tp_covariance', 'fp_covariance', 'fn_covariance', 'tn_covariance',
+      'flagged_covariance', 'flagged_rate_covariance', 'prevalence_covariance', 'accuracy_covariance',
+      'precision_covariance', 'recall_covariance', 'specificity_covariance', 'npv_covariance', 'fpr_covariance',
+      'fnr_covariance', 'fdr_covariance', 'balanced_accuracy_covariance', 'f1_covariance', 'fbeta_covariance',
+      'mcc_covariance', 'kappa_covariance', 'jaccard_covariance', 'youden_covariance', 'markedness_covariance',
+      'lr_positive_covariance', 'lr_negative_covariance', 'odds_ratio_covariance', 'lift_covariance',
+      'net_benefit_covariance', 'roc_auc_covariance', 'gini_covariance', 'average_precision_covariance',
+      'ks_covariance', 'log_loss_covariance', 'brier_covariance', 'ece_covariance']]) %}
+  {% set attached_2 = sqleval.stage_attached_3(q, stacked_2) %}
+  {% set rows_2 = sqleval.stage_rows(q, attached_2) %}
+  {% set correlations = sqleval.stage_correlations(q, rows_2) %}
+  {% set correlations_2 = sqleval.stage_correlations_2(q, correlations) %}
+  {% set correlations_3 = sqleval.stage_correlations_3(q, correlations_2) %}
+  {% set correlations_4 = sqleval.stage_correlations_4(q, correlations_3) %}
+  {% do return(correlations_4) %}
+{%- endmacro %}
+
+{% macro check_changes(q, roles) -%}
+  {% set tested = sqleval.stage_tested(q, roles) %}
   {% set steps = sqleval.numbers(q, q.n_steps) %}
   {% set with_steps = sqleval.cross_join(q, 'with_steps', tested, steps, ['step']) %}
   {% set each_rule = sqleval.stage_each_rule(q, with_steps) %}
@@ -462,13 +666,100 @@
   {% set requirements = sqleval.stage_requirements(q, groups_present) %}
   {% set verdicts = sqleval.stage_verdicts(q, requirements) %}
   {% set verdicts_2 = sqleval.stage_verdicts_2(q, verdicts) %}
-  {% set shown = sqleval.stage_shown(q, verdicts_2) %}
+  {% set shown = sqleval.stage_shown_2(q, verdicts_2) %}
   {% do return(sqleval.select_check_changes(q, shown)) %}
 {%- endmacro %}
 
-{% macro contrast_result(q, estimates) -%}
+{% macro segment_clusters(q, estimates, units) -%}
+  {% set named = sqleval.stage_named(q, estimates) %}
+  {% set roles = sqleval.stage_roles_4(q, named) %}
+  {% set marked = sqleval.stage_marked(q, roles) %}
+  {% set named_2 = sqleval.stage_named(q, units) %}
+  {% set roles_2 = sqleval.stage_roles_4(q, named_2) %}
+  {% set shared_clusters = sqleval.stage_shared_clusters_2(q, roles_2) %}
+  {% set covariances = sqleval.stage_covariances_2(q, shared_clusters) %}
+  {% set stacked = sqleval.union(q, [marked, covariances], [q.group_keys + ['first_part', 'second_part', 'third_part',
+      'set_number', 'tp', 'fp', 'fn', 'tn', 'tp_square', 'fp_square', 'fn_square', 'tn_square', 'uf', 'uu', 'uf_square',
+      'uu_square', 'n_unlabeled', 'n_unscored', 'pos_total', 'neg_total', 'pos_total_square', 'neg_total_square', 'n',
+      'n_positive', 'n_missing', 'n_invalid', 'tp_value', 'fp_value', 'fn_value', 'tn_value', 'flagged_value',
+      'flagged_rate_value', 'prevalence_value', 'accuracy_value', 'precision_value', 'recall_value',
+      'specificity_value', 'npv_value', 'fpr_value', 'fnr_value', 'fdr_value', 'f1_value', 'fbeta_value',
+      'jaccard_value', 'lr_positive_value', 'lr_negative_value', 'odds_ratio_value', 'lift_value', 'net_benefit_value',
+      'log_loss_value', 'brier_skill_value', 'balanced_accuracy_value', 'mcc_value', 'kappa_value', 'youden_value',
+      'markedness_value', 'roc_auc_value', 'gini_value', 'average_precision_value', 'ks_value', 'partial_auc_value',
+      'roc_auc_error_value', 'brier_value', 'ece_value', 'whole_square', 'clusters', 'tp_by_row', 'tp_spread',
+      'tp_with_reference', 'fp_by_row', 'fp_spread', 'fp_with_reference', 'fn_by_row', 'fn_spread', 'fn_with_reference',
+      'tn_by_row', 'tn_spread', 'tn_with_reference', 'flagged_by_row', 'flagged_spread', 'flagged_with_reference',
+      'flagged_rate_by_row', 'flagged_rate_spread', 'flagged_rate_with_reference', 'prevalence_by_row',
+      'prevalence_spread', 'prevalence_with_reference', 'accuracy_by_row', 'accuracy_spread', 'accuracy_with_reference',
+      'precision_by_row', 'precision_spread', 'precision_with_reference', 'recall_by_row', 'recall_spread',
+      'recall_with_reference', 'specificity_by_row', 'specificity_spread', 'specificity_with_reference', 'npv_by_row',
+      'npv_spread', 'npv_with_reference', 'fpr_by_row', 'fpr_spread', 'fpr_with_reference', 'fnr_by_row', 'fnr_spread',
+      'fnr_with_reference', 'fdr_by_row', 'fdr_spread', 'fdr_with_reference', 'balanced_accuracy_by_row',
+      'balanced_accuracy_spread', 'balanced_accuracy_with_reference', 'f1_by_row', 'f1_spread', 'f1_with_reference',
+      'fbeta_by_row', 'fbeta_spread', 'fbeta_with_reference', 'mcc_by_row', 'mcc_spread', 'mcc_with_reference',
+      'kappa_by_row', 'kappa_spread', 'kappa_with_reference', 'jaccard_by_row', 'jaccard_spread',
+      'jaccard_with_reference', 'youden_by_row', 'youden_spread', 'youden_with_reference', 'markedness_by_row',
+      'markedness_spread', 'markedness_with_reference', 'lr_positive_by_row', 'lr_positive_spread',
+      'lr_positive_with_reference', 'lr_negative_by_row', 'lr_negative_spread', 'lr_negative_with_reference',
+      'odds_ratio_by_row', 'odds_ratio_spread', 'odds_ratio_with_reference', 'lift_by_row', 'lift_spread',
+      'lift_with_reference', 'net_benefit_by_row', 'net_benefit_spread', 'net_benefit_with_reference', 'roc_auc_by_row',
+      'roc_auc_spread', 'roc_auc_with_reference', 'gini_by_row', 'gini_spread', 'gini_with_reference',
+      'average_precision_by_row', 'average_precision_spread', 'average_precision_with_reference', 'ks_by_row',
+      'ks_spread', 'ks_with_reference', 'log_loss_by_row', 'log_loss_spread', 'log_loss_with_reference', 'brier_by_row',
+      'brier_spread', 'brier_with_reference', 'ece_by_row', 'ece_spread', 'ece_with_reference', 'tp_pull_squares',
+      'fp_pull_squares', 'fn_pull_squares', 'tn_pull_squares', 'flagged_pull_squares', 'flagged_rate_pull_squares',
+      'prevalence_pull_squares', 'accuracy_pull_squares', 'precision_pull_squares', 'recall_pull_squares',
+      'specificity_pull_squares', 'npv_pull_squares', 'fpr_pull_squares', 'fnr_pull_squares', 'fdr_pull_squares',
+      'balanced_accuracy_pull_squares', 'f1_pull_squares', 'fbeta_pull_squares', 'mcc_pull_squares',
+      'kappa_pull_squares', 'jaccard_pull_squares', 'youden_pull_squares', 'markedness_pull_squares',
+      'lr_positive_pull_squares', 'lr_negative_pull_squares', 'odds_ratio_pull_squares', 'lift_pull_squares',
+      'net_benefit_pull_squares', 'roc_auc_pull_squares', 'gini_pull_squares', 'average_precision_pull_squares',
+      'ks_pull_squares', 'log_loss_pull_squares', 'brier_pull_squares', 'ece_pull_squares', 'ks_low', 'ks_high',
+      'partial_auc_low', 'partial_auc_high', 'roc_auc_error_low', 'roc_auc_error_high', 'brier_skill_low',
+      'brier_skill_high', 'ece_low', 'ece_high', 'tp_low', 'tp_high', 'fp_low', 'fp_high', 'fn_low', 'fn_high',
+      'tn_low', 'tn_high', 'flagged_low', 'flagged_high', 'flagged_rate_low', 'flagged_rate_high', 'prevalence_low',
+      'prevalence_high', 'accuracy_low', 'accuracy_high', 'precision_low', 'precision_high', 'recall_low',
+      'recall_high', 'specificity_low', 'specificity_high', 'npv_low', 'npv_high', 'fpr_low', 'fpr_high', 'fnr_low',
+      'fnr_high', 'fdr_low', 'fdr_high', 'balanced_accuracy_low', 'balanced_accuracy_high', 'f1_low', 'f1_high',
+      'fbeta_low', 'fbeta_high', 'mcc_low', 'mcc_high', 'kappa_low', 'kappa_high', 'jaccard_low', 'jaccard_high',
+      'youden_low', 'youden_high', 'markedness_low', 'markedness_high', 'net_benefit_low', 'net_benefit_high',
+      'roc_auc_low', 'roc_auc_high', 'gini_low', 'gini_high', 'lr_positive_low', 'lr_positive_high', 'lr_negative_low',
+      'lr_negative_high', 'odds_ratio_low', 'odds_ratio_high', 'lift_low', 'lift_high', 'average_precision_low',
+      'average_precision_high', 'log_loss_low', 'log_loss_high', 'brier_low', 'brier_high', 'is_named_segment',
+      'reference_set', 'reference_weight', 'is_row'], q.group_keys + ['first_part', 'second_part', 'third_part',
+      'set_number', 'tp_covariance', 'fp_covariance', 'fn_covariance', 'tn_covariance', 'flagged_covariance',
+      'flagged_rate_covariance', 'prevalence_covariance', 'accuracy_covariance', 'precision_covariance',
+      'recall_covariance', 'specificity_covariance', 'npv_covariance', 'fpr_covariance', 'fnr_covariance',
+      'fdr_covariance', 'balanced_accuracy_covariance', 'f1_covariance', 'fbeta_covariance', 'mcc_covariance',
+      'kappa_covariance', 'jaccard_covariance', 'youden_covariance', 'markedness_covariance', 'lr_positive_covariance',
+      'lr_negative_covariance', 'odds_ratio_covariance', 'lift_covariance', 'net_benefit_covariance',
+      'roc_auc_covariance', 'gini_covariance', 'average_precision_covariance', 'ks_covariance', 'log_loss_covariance',
+      'brier_covariance', 'ece_covariance']]) %}
+  {% set attached = sqleval.stage_attached_4(q, stacked) %}
+  {% set rows = sqleval.stage_rows(q, attached) %}
+  {% set correlations = sqleval.stage_correlations_5(q, rows) %}
+  {% set correlations_2 = sqleval.stage_correlations_6(q, correlations) %}
+  {% set correlations_3 = sqleval.stage_correlations_3(q, correlations_2) %}
+  {% set correlations_4 = sqleval.stage_correlations_4(q, correlations_3) %}
+  {% do return(correlations_4) %}
+{%- endmacro %}
+
+{% macro segments_within(q, segments) -%}
+  {% set named = sqleval.stage_named(q, segments) %}
+  {% set within_whole = sqleval.stage_within_whole(q, named) %}
+  {% set within_whole_2 = sqleval.stage_within_whole_2(q, within_whole) %}
+  {% set within_whole_3 = sqleval.stage_within_whole_3(q, within_whole_2) %}
+  {% set within_whole_4 = sqleval.stage_within_whole_4(q, within_whole_3) %}
+  {% set within_whole_5 = sqleval.stage_within_whole_5(q, within_whole_4) %}
+  {% set within_whole_6 = sqleval.stage_within_whole_6(q, within_whole_5) %}
+  {% set correlations = sqleval.stage_correlations_7(q, within_whole_6) %}
+  {% do return(correlations) %}
+{%- endmacro %}
+
+{% macro contrast_result(q, segments) -%}
   {% set steps = sqleval.numbers(q, q.n_figures) %}
-  {% set with_steps = sqleval.cross_join(q, 'with_steps', estimates, steps, ['step']) %}
+  {% set with_steps = sqleval.cross_join(q, 'with_steps', segments, steps, ['step']) %}
   {% set each_metric = sqleval.stage_each_metric(q, with_steps) %}
   {% set named = sqleval.stage_named(q, each_metric) %}
   {% set whole = sqleval.stage_whole(q, named) %}
@@ -490,7 +781,7 @@
 {% macro quantiles(q, cases) -%}
   {% do return(sqleval.quantiles_in_ranges(q, cases)) if q.is_distributed else none %}
   {% set reference_rows = sqleval.stage_reference_rows(q, cases) %}
-  {% set scored = sqleval.stage_scored(q, reference_rows) %}
+  {% set scored = sqleval.stage_scored_2(q, reference_rows) %}
   {% set tally = sqleval.stage_tally(q, scored) %}
   {% set sweep = sqleval.stage_sweep_3(q, tally) %}
   {% set quantiles = sqleval.stage_quantiles(q, sweep) %}
@@ -499,12 +790,12 @@
 
 {% macro quantiles_in_ranges(q, cases) -%}
   {% set reference_rows = sqleval.stage_reference_rows(q, cases) %}
-  {% set scored = sqleval.stage_scored(q, reference_rows) %}
+  {% set scored = sqleval.stage_scored_2(q, reference_rows) %}
   {% set tally = sqleval.stage_tally(q, scored) %}
   {% set ranged = sqleval.stage_ranged(q, tally) %}
   {% set within_ranges = sqleval.stage_within_ranges_3(q, ranged) %}
   {% set leaders = sqleval.stage_leaders(q, within_ranges) %}
-  {% set offsets = sqleval.stage_offsets_3(q, leaders) %}
+  {% set offsets = sqleval.stage_offsets_4(q, leaders) %}
   {% set with_offsets = sqleval.stage_with_offsets(q, offsets) %}
   {% set sweep = sqleval.stage_sweep_4(q, with_offsets) %}
   {% set quantiles = sqleval.stage_quantiles(q, sweep) %}
@@ -514,7 +805,7 @@
 {% macro starts(q, cases) -%}
   {% do return(sqleval.starts_in_ranges(q, cases)) if q.is_distributed else none %}
   {% set reference_rows = sqleval.stage_reference_rows(q, cases) %}
-  {% set scored = sqleval.stage_scored(q, reference_rows) %}
+  {% set scored = sqleval.stage_scored_2(q, reference_rows) %}
   {% set tally = sqleval.stage_tally(q, scored) %}
   {% set sweep = sqleval.stage_sweep_3(q, tally) %}
   {% set quantiles = sqleval.stage_quantiles(q, sweep) %}
@@ -528,12 +819,12 @@
 
 {% macro starts_in_ranges(q, cases) -%}
   {% set reference_rows = sqleval.stage_reference_rows(q, cases) %}
-  {% set scored = sqleval.stage_scored(q, reference_rows) %}
+  {% set scored = sqleval.stage_scored_2(q, reference_rows) %}
   {% set tally = sqleval.stage_tally(q, scored) %}
   {% set ranged = sqleval.stage_ranged(q, tally) %}
   {% set within_ranges = sqleval.stage_within_ranges_3(q, ranged) %}
   {% set leaders = sqleval.stage_leaders(q, within_ranges) %}
-  {% set offsets = sqleval.stage_offsets_3(q, leaders) %}
+  {% set offsets = sqleval.stage_offsets_4(q, leaders) %}
   {% set with_offsets = sqleval.stage_with_offsets(q, offsets) %}
   {% set sweep = sqleval.stage_sweep_4(q, with_offsets) %}
   {% set quantiles = sqleval.stage_quantiles(q, sweep) %}
@@ -561,7 +852,7 @@
   {% set names = sqleval.stage_names_2(q, first_rows) %}
   {% set recency = sqleval.stage_recency(q, names) %}
   {% set ordering = sqleval.stage_ordering(q, recency) %}
-  {% set references = sqleval.stage_references(q, ordering) %}
+  {% set references = sqleval.stage_references_2(q, ordering) %}
   {% set period_faults = sqleval.stage_period_faults(q, references) %}
   {% do return(period_faults) %}
 {%- endmacro %}
@@ -836,7 +1127,7 @@
 
 {% macro sweep_all(q, cases) -%}
   {% do return(sqleval.sweep_all_in_ranges(q, cases)) if q.is_distributed else none %}
-  {% set scored = sqleval.stage_scored(q, cases) %}
+  {% set scored = sqleval.stage_scored_2(q, cases) %}
   {% set tally = sqleval.stage_tally(q, scored) %}
   {% set sweep = sqleval.stage_sweep_3(q, tally) %}
   {% set thresholds_only = sqleval.stage_thresholds_only(q, sweep) %}
@@ -857,12 +1148,12 @@
 {%- endmacro %}
 
 {% macro sweep_all_in_ranges(q, cases) -%}
-  {% set scored = sqleval.stage_scored(q, cases) %}
+  {% set scored = sqleval.stage_scored_2(q, cases) %}
   {% set tally = sqleval.stage_tally(q, scored) %}
   {% set ranged = sqleval.stage_ranged(q, tally) %}
   {% set within_ranges = sqleval.stage_within_ranges_3(q, ranged) %}
   {% set leaders = sqleval.stage_leaders(q, within_ranges) %}
-  {% set offsets = sqleval.stage_offsets_3(q, leaders) %}
+  {% set offsets = sqleval.stage_offsets_4(q, leaders) %}
   {% set with_offsets = sqleval.stage_with_offsets(q, offsets) %}
   {% set sweep = sqleval.stage_sweep_4(q, with_offsets) %}
   {% set thresholds_only = sqleval.stage_thresholds_only(q, sweep) %}
@@ -888,7 +1179,7 @@
   {% set confusion = sqleval.stage_confusion(q, flags) %}
   {% set fixed_costs = sqleval.stage_fixed_costs(q, confusion) %}
   {% set baselines = sqleval.stage_baselines(q, fixed_costs) %}
-  {% set scored = sqleval.stage_scored(q, cases) %}
+  {% set scored = sqleval.stage_scored_2(q, cases) %}
   {% set highest = sqleval.stage_highest(q, scored) %}
   {% set highest_scores = sqleval.stage_highest_scores(q, highest) %}
   {% set buckets = sqleval.stage_buckets_6(q, highest_scores) %}
@@ -930,7 +1221,7 @@
   {% set fixed_costs = sqleval.stage_fixed_costs(q, confusion) %}
   {% set baselines = sqleval.stage_baselines(q, fixed_costs) %}
   {% set tally = sqleval.stage_tally(q, cases) %}
-  {% set scored = sqleval.stage_scored(q, tally) %}
+  {% set scored = sqleval.stage_scored_2(q, tally) %}
   {% set ranged = sqleval.stage_ranged(q, scored) %}
   {% set highest = sqleval.stage_highest_2(q, ranged) %}
   {% set highest_scores = sqleval.stage_highest_scores(q, highest) %}
@@ -940,7 +1231,7 @@
   {% set ranged_2 = sqleval.stage_ranged(q, tally_2) %}
   {% set within_ranges = sqleval.stage_within_ranges_3(q, ranged_2) %}
   {% set leaders = sqleval.stage_leaders(q, within_ranges) %}
-  {% set offsets = sqleval.stage_offsets_3(q, leaders) %}
+  {% set offsets = sqleval.stage_offsets_4(q, leaders) %}
   {% set with_offsets = sqleval.stage_with_offsets(q, offsets) %}
   {% set sweep = sqleval.stage_sweep_4(q, with_offsets) %}
   {% set thresholds_only = sqleval.stage_thresholds_only(q, sweep) %}
@@ -954,7 +1245,7 @@
   {% set ranged_3 = sqleval.stage_ranged(q, objectives) %}
   {% set within_ranges_2 = sqleval.stage_within_ranges_5(q, ranged_3) %}
   {% set leaders_2 = sqleval.stage_leaders(q, within_ranges_2) %}
-  {% set offsets_2 = sqleval.stage_offsets_4(q, leaders_2) %}
+  {% set offsets_2 = sqleval.stage_offsets_5(q, leaders_2) %}
   {% set with_offsets_2 = sqleval.stage_with_offsets(q, offsets_2) %}
   {% set candidates = sqleval.stage_candidates_2(q, with_offsets_2) %}
   {% set best = sqleval.stage_best(q, candidates) %}
@@ -982,7 +1273,7 @@
   {% set flags = sqleval.stage_flags_2(q, cases) %}
   {% set confusion = sqleval.stage_confusion(q, flags) %}
   {% set baselines = sqleval.stage_baselines(q, confusion) %}
-  {% set scored = sqleval.stage_scored(q, cases) %}
+  {% set scored = sqleval.stage_scored_2(q, cases) %}
   {% set highest = sqleval.stage_highest(q, scored) %}
   {% set highest_scores = sqleval.stage_highest_scores(q, highest) %}
   {% set buckets = sqleval.stage_buckets_6(q, highest_scores) %}
@@ -1022,7 +1313,7 @@
   {% set confusion = sqleval.stage_confusion(q, flags) %}
   {% set baselines = sqleval.stage_baselines(q, confusion) %}
   {% set tally = sqleval.stage_tally(q, cases) %}
-  {% set scored = sqleval.stage_scored(q, tally) %}
+  {% set scored = sqleval.stage_scored_2(q, tally) %}
   {% set ranged = sqleval.stage_ranged(q, scored) %}
   {% set highest = sqleval.stage_highest_2(q, ranged) %}
   {% set highest_scores = sqleval.stage_highest_scores(q, highest) %}
@@ -1032,7 +1323,7 @@
   {% set ranged_2 = sqleval.stage_ranged(q, tally_2) %}
   {% set within_ranges = sqleval.stage_within_ranges_3(q, ranged_2) %}
   {% set leaders = sqleval.stage_leaders(q, within_ranges) %}
-  {% set offsets = sqleval.stage_offsets_3(q, leaders) %}
+  {% set offsets = sqleval.stage_offsets_4(q, leaders) %}
   {% set with_offsets = sqleval.stage_with_offsets(q, offsets) %}
   {% set sweep = sqleval.stage_sweep_4(q, with_offsets) %}
   {% set thresholds_only = sqleval.stage_thresholds_only(q, sweep) %}
@@ -1045,7 +1336,7 @@
   {% set ranged_3 = sqleval.stage_ranged(q, objectives) %}
   {% set within_ranges_2 = sqleval.stage_within_ranges_5(q, ranged_3) %}
   {% set leaders_2 = sqleval.stage_leaders(q, within_ranges_2) %}
-  {% set offsets_2 = sqleval.stage_offsets_4(q, leaders_2) %}
+  {% set offsets_2 = sqleval.stage_offsets_5(q, leaders_2) %}
   {% set with_offsets_2 = sqleval.stage_with_offsets(q, offsets_2) %}
   {% set candidates = sqleval.stage_candidates_2(q, with_offsets_2) %}
   {% set best = sqleval.stage_best(q, candidates) %}
@@ -1070,7 +1361,7 @@
 
 {% macro gains_bands(q, cases) -%}
   {% do return(sqleval.gains_bands_in_ranges(q, cases)) if q.is_distributed else none %}
-  {% set scored = sqleval.stage_scored(q, cases) %}
+  {% set scored = sqleval.stage_scored_2(q, cases) %}
   {% set tally = sqleval.stage_tally(q, scored) %}
   {% set sweep = sqleval.stage_sweep_3(q, tally) %}
   {% set near_cuts = sqleval.stage_near_cuts(q, sweep) %}
@@ -1103,12 +1394,12 @@
 {%- endmacro %}
 
 {% macro gains_bands_in_ranges(q, cases) -%}
-  {% set scored = sqleval.stage_scored(q, cases) %}
+  {% set scored = sqleval.stage_scored_2(q, cases) %}
   {% set tally = sqleval.stage_tally(q, scored) %}
   {% set ranged = sqleval.stage_ranged(q, tally) %}
   {% set within_ranges = sqleval.stage_within_ranges_3(q, ranged) %}
   {% set leaders = sqleval.stage_leaders(q, within_ranges) %}
-  {% set offsets = sqleval.stage_offsets_3(q, leaders) %}
+  {% set offsets = sqleval.stage_offsets_4(q, leaders) %}
   {% set with_offsets = sqleval.stage_with_offsets(q, offsets) %}
   {% set sweep = sqleval.stage_sweep_4(q, with_offsets) %}
   {% set near_cuts = sqleval.stage_near_cuts(q, sweep) %}
@@ -1142,7 +1433,7 @@
 
 {% macro gains_top(q, cases) -%}
   {% do return(sqleval.gains_top_in_ranges(q, cases)) if q.is_distributed else none %}
-  {% set scored = sqleval.stage_scored(q, cases) %}
+  {% set scored = sqleval.stage_scored_2(q, cases) %}
   {% set tally = sqleval.stage_tally(q, scored) %}
   {% set sweep = sqleval.stage_sweep_3(q, tally) %}
   {% set near_cuts = sqleval.stage_near_cuts_2(q, sweep) %}
@@ -1175,12 +1466,12 @@
 {%- endmacro %}
 
 {% macro gains_top_in_ranges(q, cases) -%}
-  {% set scored = sqleval.stage_scored(q, cases) %}
+  {% set scored = sqleval.stage_scored_2(q, cases) %}
   {% set tally = sqleval.stage_tally(q, scored) %}
   {% set ranged = sqleval.stage_ranged(q, tally) %}
   {% set within_ranges = sqleval.stage_within_ranges_3(q, ranged) %}
   {% set leaders = sqleval.stage_leaders(q, within_ranges) %}
-  {% set offsets = sqleval.stage_offsets_3(q, leaders) %}
+  {% set offsets = sqleval.stage_offsets_4(q, leaders) %}
   {% set with_offsets = sqleval.stage_with_offsets(q, offsets) %}
   {% set sweep = sqleval.stage_sweep_4(q, with_offsets) %}
   {% set near_cuts = sqleval.stage_near_cuts_2(q, sweep) %}
@@ -1242,7 +1533,7 @@
 
 {% macro calibration_quantile(q, cases) -%}
   {% do return(sqleval.calibration_quantile_in_ranges(q, cases)) if q.is_distributed else none %}
-  {% set scored = sqleval.stage_scored(q, cases) %}
+  {% set scored = sqleval.stage_scored_2(q, cases) %}
   {% set tally = sqleval.stage_tally(q, scored) %}
   {% set sweep = sqleval.stage_sweep_3(q, tally) %}
   {% set confusion = sqleval.stage_confusion(q, cases) %}
@@ -1276,12 +1567,12 @@
 {%- endmacro %}
 
 {% macro calibration_quantile_in_ranges(q, cases) -%}
-  {% set scored = sqleval.stage_scored(q, cases) %}
+  {% set scored = sqleval.stage_scored_2(q, cases) %}
   {% set tally = sqleval.stage_tally(q, scored) %}
   {% set ranged = sqleval.stage_ranged(q, tally) %}
   {% set within_ranges = sqleval.stage_within_ranges_3(q, ranged) %}
   {% set leaders = sqleval.stage_leaders(q, within_ranges) %}
-  {% set offsets = sqleval.stage_offsets_3(q, leaders) %}
+  {% set offsets = sqleval.stage_offsets_4(q, leaders) %}
   {% set with_offsets = sqleval.stage_with_offsets(q, offsets) %}
   {% set sweep = sqleval.stage_sweep_4(q, with_offsets) %}
   {% set confusion = sqleval.stage_confusion(q, cases) %}
@@ -1328,30 +1619,33 @@
   {% set calibration = sqleval.stage_calibration(q, edges) %}
   {% set calibration_2 = sqleval.stage_calibration_2(q, calibration) %}
   {% set binned_2 = sqleval.stage_binned_2(q, levels) %}
-  {% set confusion = sqleval.stage_confusion_3(q, binned_2) %}
-  {% set clusters = sqleval.stage_clusters_3(q, confusion) %}
+  {% set losses = sqleval.stage_losses_2(q, binned_2) %}
+  {% set totals = sqleval.stage_totals_5(q, losses) %}
+  {% set influences = sqleval.stage_influences_6(q, totals) %}
+  {% set units = sqleval.stage_units_3(q, influences) %}
+  {% set leverages = sqleval.stage_leverages_3(q, units) %}
+  {% set pulls = sqleval.stage_pulls_3(q, leverages) %}
+  {% set pulls_2 = sqleval.stage_pulls_4(q, pulls) %}
+  {% set clusters = sqleval.stage_clusters_4(q, pulls_2) %}
   {% set clusters_2 = sqleval.stage_clusters_2(q, clusters) %}
-  {% set stacked_2 = sqleval.union(q, [calibration_2, clusters_2], [q.group_keys + ['bin', 'low', 'high', 'n',
-      'positives', 'pos_square', 'neg_square', 'mean_score', 'rate', 'rate_size'], q.group_keys + ['bin', 'clusters',
-      'cluster_imbalance', 'mass_x_mass', 'mass_x_pos_mass', 'pos_mass_x_pos_mass', 'all_mass', 'all_pos_mass',
-      'cluster_size']]) %}
-  {% set merged = sqleval.stage_merged_2(q, stacked_2) %}
-  {% set counted = sqleval.stage_counted(q, merged) %}
-  {% set variances = sqleval.stage_variances_2(q, counted) %}
-  {% set effect = sqleval.stage_effect(q, variances) %}
-  {% set effect_2 = sqleval.stage_effect_2(q, effect) %}
-  {% set freedoms = sqleval.stage_freedoms(q, effect_2) %}
-  {% set student = sqleval.stage_student(q, freedoms) %}
+  {% set student = sqleval.stage_student(q, clusters_2) %}
   {% set student_2 = sqleval.stage_student_2(q, student) %}
   {% set student_3 = sqleval.stage_student_3(q, student_2) %}
   {% set student_4 = sqleval.stage_student_4(q, student_3) %}
   {% set student_5 = sqleval.stage_student_5(q, student_4) %}
-  {% set bounds = sqleval.stage_bounds_3(q, student_5) %}
+  {% set stacked_2 = sqleval.union(q, [calibration_2, student_5], [q.group_keys + ['bin', 'low', 'high', 'n',
+      'positives', 'mean_score', 'rate', 'rate_size'], q.group_keys + ['bin', 'clusters', 'rate_by_row',
+      'rate_pull_squares', 'cluster_size', 'among_labeled_z', 'equal_z']]) %}
+  {% set merged = sqleval.stage_merged_2(q, stacked_2) %}
+  {% set counted = sqleval.stage_counted(q, merged) %}
+  {% set effects = sqleval.stage_effects_3(q, counted) %}
+  {% set effects_2 = sqleval.stage_effects_4(q, effects) %}
+  {% set bounds = sqleval.stage_bounds_3(q, effects_2) %}
   {% set bounds_2 = sqleval.stage_bounds_4(q, bounds) %}
   {% set valid = sqleval.stage_valid_2(q, bounds_2) %}
   {% set improbable = sqleval.stage_improbable_2(q, cases) %}
-  {% set confusion_2 = sqleval.stage_confusion(q, improbable) %}
-  {% set labels_across = sqleval.stage_labels_across(q, confusion_2) %}
+  {% set confusion = sqleval.stage_confusion(q, improbable) %}
+  {% set labels_across = sqleval.stage_labels_across(q, confusion) %}
   {% set audit = sqleval.stage_audit(q, labels_across) %}
   {% set invalid_groups = sqleval.stage_invalid_groups(q, audit) %}
   {% set stacked_3 = sqleval.union(q, [valid, invalid_groups], [none, q.group_keys + ['n_invalid']]) %}
@@ -1362,7 +1656,7 @@
 
 {% macro calibration_quantile_clustered(q, cases) -%}
   {% do return(sqleval.calibration_quantile_clustered_in_ranges(q, cases)) if q.is_distributed else none %}
-  {% set scored = sqleval.stage_scored(q, cases) %}
+  {% set scored = sqleval.stage_scored_2(q, cases) %}
   {% set tally = sqleval.stage_tally(q, scored) %}
   {% set sweep = sqleval.stage_sweep_3(q, tally) %}
   {% set confusion = sqleval.stage_confusion(q, cases) %}
@@ -1383,33 +1677,36 @@
   {% set marked = sqleval.stage_marked(q, scored) %}
   {% set binned_2 = sqleval.stage_binned_2(q, quantiles) %}
   {% set stacked_3 = sqleval.union(q, [marked, binned_2], [q.group_keys + ['score', 'cluster_key', 'weight', 'square',
-      'y', 'pos', 'neg', 'is_row'], q.group_keys + ['score', 'bin']]) %}
-  {% set attached = sqleval.stage_attached_2(q, stacked_3) %}
+      'y', 'pos', 'neg', 'pos_square', 'neg_square', 'is_row'], q.group_keys + ['score', 'bin']]) %}
+  {% set attached = sqleval.stage_attached_5(q, stacked_3) %}
   {% set rows = sqleval.stage_rows(q, attached) %}
-  {% set confusion_2 = sqleval.stage_confusion_3(q, rows) %}
-  {% set clusters = sqleval.stage_clusters_3(q, confusion_2) %}
+  {% set losses = sqleval.stage_losses_2(q, rows) %}
+  {% set totals = sqleval.stage_totals_5(q, losses) %}
+  {% set influences = sqleval.stage_influences_6(q, totals) %}
+  {% set units = sqleval.stage_units_3(q, influences) %}
+  {% set leverages = sqleval.stage_leverages_3(q, units) %}
+  {% set pulls = sqleval.stage_pulls_3(q, leverages) %}
+  {% set pulls_2 = sqleval.stage_pulls_4(q, pulls) %}
+  {% set clusters = sqleval.stage_clusters_4(q, pulls_2) %}
   {% set clusters_2 = sqleval.stage_clusters_2(q, clusters) %}
-  {% set stacked_4 = sqleval.union(q, [calibration_2, clusters_2], [q.group_keys + ['bin', 'low', 'high', 'n',
-      'positives', 'pos_square', 'neg_square', 'mean_score', 'rate', 'rate_size'], q.group_keys + ['bin', 'clusters',
-      'cluster_imbalance', 'mass_x_mass', 'mass_x_pos_mass', 'pos_mass_x_pos_mass', 'all_mass', 'all_pos_mass',
-      'cluster_size']]) %}
-  {% set merged = sqleval.stage_merged_2(q, stacked_4) %}
-  {% set counted = sqleval.stage_counted(q, merged) %}
-  {% set variances = sqleval.stage_variances_2(q, counted) %}
-  {% set effect = sqleval.stage_effect(q, variances) %}
-  {% set effect_2 = sqleval.stage_effect_2(q, effect) %}
-  {% set freedoms = sqleval.stage_freedoms(q, effect_2) %}
-  {% set student = sqleval.stage_student(q, freedoms) %}
+  {% set student = sqleval.stage_student(q, clusters_2) %}
   {% set student_2 = sqleval.stage_student_2(q, student) %}
   {% set student_3 = sqleval.stage_student_3(q, student_2) %}
   {% set student_4 = sqleval.stage_student_4(q, student_3) %}
   {% set student_5 = sqleval.stage_student_5(q, student_4) %}
-  {% set bounds = sqleval.stage_bounds_3(q, student_5) %}
+  {% set stacked_4 = sqleval.union(q, [calibration_2, student_5], [q.group_keys + ['bin', 'low', 'high', 'n',
+      'positives', 'mean_score', 'rate', 'rate_size'], q.group_keys + ['bin', 'clusters', 'rate_by_row',
+      'rate_pull_squares', 'cluster_size', 'among_labeled_z', 'equal_z']]) %}
+  {% set merged = sqleval.stage_merged_2(q, stacked_4) %}
+  {% set counted = sqleval.stage_counted(q, merged) %}
+  {% set effects = sqleval.stage_effects_3(q, counted) %}
+  {% set effects_2 = sqleval.stage_effects_4(q, effects) %}
+  {% set bounds = sqleval.stage_bounds_3(q, effects_2) %}
   {% set bounds_2 = sqleval.stage_bounds_4(q, bounds) %}
   {% set valid = sqleval.stage_valid_2(q, bounds_2) %}
   {% set improbable = sqleval.stage_improbable_2(q, cases) %}
-  {% set confusion_3 = sqleval.stage_confusion(q, improbable) %}
-  {% set labels_across = sqleval.stage_labels_across(q, confusion_3) %}
+  {% set confusion_2 = sqleval.stage_confusion(q, improbable) %}
+  {% set labels_across = sqleval.stage_labels_across(q, confusion_2) %}
   {% set audit = sqleval.stage_audit(q, labels_across) %}
   {% set invalid_groups = sqleval.stage_invalid_groups(q, audit) %}
   {% set stacked_5 = sqleval.union(q, [valid, invalid_groups], [none, q.group_keys + ['n_invalid']]) %}
@@ -1419,12 +1716,12 @@
 {%- endmacro %}
 
 {% macro calibration_quantile_clustered_in_ranges(q, cases) -%}
-  {% set scored = sqleval.stage_scored(q, cases) %}
+  {% set scored = sqleval.stage_scored_2(q, cases) %}
   {% set tally = sqleval.stage_tally(q, scored) %}
   {% set ranged = sqleval.stage_ranged(q, tally) %}
   {% set within_ranges = sqleval.stage_within_ranges_3(q, ranged) %}
   {% set leaders = sqleval.stage_leaders(q, within_ranges) %}
-  {% set offsets = sqleval.stage_offsets_3(q, leaders) %}
+  {% set offsets = sqleval.stage_offsets_4(q, leaders) %}
   {% set with_offsets = sqleval.stage_with_offsets(q, offsets) %}
   {% set sweep = sqleval.stage_sweep_4(q, with_offsets) %}
   {% set confusion = sqleval.stage_confusion(q, cases) %}
@@ -1445,33 +1742,41 @@
   {% set marked = sqleval.stage_marked(q, scored) %}
   {% set binned_2 = sqleval.stage_binned_2(q, quantiles) %}
   {% set stacked_3 = sqleval.union(q, [marked, binned_2], [q.group_keys + ['score', 'cluster_key', 'weight', 'square',
-      'y', 'pos', 'neg', 'is_row'], q.group_keys + ['score', 'bin']]) %}
-  {% set attached = sqleval.stage_attached_2(q, stacked_3) %}
+      'y', 'pos', 'neg', 'pos_square', 'neg_square', 'is_row'], q.group_keys + ['score', 'bin']]) %}
+  {% set attached = sqleval.stage_attached_5(q, stacked_3) %}
   {% set rows = sqleval.stage_rows(q, attached) %}
-  {% set confusion_2 = sqleval.stage_confusion_3(q, rows) %}
-  {% set clusters = sqleval.stage_clusters_3(q, confusion_2) %}
+  {% set losses = sqleval.stage_losses_2(q, rows) %}
+  {% set ranged_2 = sqleval.stage_ranged(q, losses) %}
+  {% set within_ranges_2 = sqleval.stage_within_ranges_6(q, ranged_2) %}
+  {% set leaders_2 = sqleval.stage_leaders(q, within_ranges_2) %}
+  {% set offsets_2 = sqleval.stage_offsets_6(q, leaders_2) %}
+  {% set with_offsets_2 = sqleval.stage_with_offsets_2(q, offsets_2) %}
+  {% set totals = sqleval.stage_totals_4(q, with_offsets_2) %}
+  {% set influences = sqleval.stage_influences_6(q, totals) %}
+  {% set units = sqleval.stage_units_3(q, influences) %}
+  {% set leverages = sqleval.stage_leverages_3(q, units) %}
+  {% set pulls = sqleval.stage_pulls_3(q, leverages) %}
+  {% set pulls_2 = sqleval.stage_pulls_4(q, pulls) %}
+  {% set clusters = sqleval.stage_clusters_4(q, pulls_2) %}
   {% set clusters_2 = sqleval.stage_clusters_2(q, clusters) %}
-  {% set stacked_4 = sqleval.union(q, [calibration_2, clusters_2], [q.group_keys + ['bin', 'low', 'high', 'n',
-      'positives', 'pos_square', 'neg_square', 'mean_score', 'rate', 'rate_size'], q.group_keys + ['bin', 'clusters',
-      'cluster_imbalance', 'mass_x_mass', 'mass_x_pos_mass', 'pos_mass_x_pos_mass', 'all_mass', 'all_pos_mass',
-      'cluster_size']]) %}
-  {% set merged = sqleval.stage_merged_2(q, stacked_4) %}
-  {% set counted = sqleval.stage_counted(q, merged) %}
-  {% set variances = sqleval.stage_variances_2(q, counted) %}
-  {% set effect = sqleval.stage_effect(q, variances) %}
-  {% set effect_2 = sqleval.stage_effect_2(q, effect) %}
-  {% set freedoms = sqleval.stage_freedoms(q, effect_2) %}
-  {% set student = sqleval.stage_student(q, freedoms) %}
+  {% set student = sqleval.stage_student(q, clusters_2) %}
   {% set student_2 = sqleval.stage_student_2(q, student) %}
   {% set student_3 = sqleval.stage_student_3(q, student_2) %}
   {% set student_4 = sqleval.stage_student_4(q, student_3) %}
   {% set student_5 = sqleval.stage_student_5(q, student_4) %}
-  {% set bounds = sqleval.stage_bounds_3(q, student_5) %}
+  {% set stacked_4 = sqleval.union(q, [calibration_2, student_5], [q.group_keys + ['bin', 'low', 'high', 'n',
+      'positives', 'mean_score', 'rate', 'rate_size'], q.group_keys + ['bin', 'clusters', 'rate_by_row',
+      'rate_pull_squares', 'cluster_size', 'among_labeled_z', 'equal_z']]) %}
+  {% set merged = sqleval.stage_merged_2(q, stacked_4) %}
+  {% set counted = sqleval.stage_counted(q, merged) %}
+  {% set effects = sqleval.stage_effects_3(q, counted) %}
+  {% set effects_2 = sqleval.stage_effects_4(q, effects) %}
+  {% set bounds = sqleval.stage_bounds_3(q, effects_2) %}
   {% set bounds_2 = sqleval.stage_bounds_4(q, bounds) %}
   {% set valid = sqleval.stage_valid_2(q, bounds_2) %}
   {% set improbable = sqleval.stage_improbable_2(q, cases) %}
-  {% set confusion_3 = sqleval.stage_confusion(q, improbable) %}
-  {% set labels_across = sqleval.stage_labels_across(q, confusion_3) %}
+  {% set confusion_2 = sqleval.stage_confusion(q, improbable) %}
+  {% set labels_across = sqleval.stage_labels_across(q, confusion_2) %}
   {% set audit = sqleval.stage_audit(q, labels_across) %}
   {% set invalid_groups = sqleval.stage_invalid_groups(q, audit) %}
   {% set stacked_5 = sqleval.union(q, [valid, invalid_groups], [none, q.group_keys + ['n_invalid']]) %}

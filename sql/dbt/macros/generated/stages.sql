@@ -24,6 +24,23 @@ SELECT
 {% endcall %}
 {%- endmacro %}
 
+{% macro stage_added_up(q, rows) -%}
+{% call(reads) sqleval.select(q, 'added_up', rows, group=q.group_keys, is_total=true) -%}
+SELECT
+  SUM(pos_total) AS pos_total,
+  SUM(neg_total) AS neg_total,
+  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
+      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
+      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
+      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if ' ' ~ metric in reads %}
+  SUM({{ metric }}_by_row) AS {{ metric }}_by_row,
+  SUM({{ metric }}_spread) AS {{ metric }}_spread,
+  SUM({{ metric }}_with_reference) AS {{ metric }}_with_reference,
+  SUM({{ metric }}_pull_squares) AS {{ metric }}_pull_squares,
+  {%- endfor %}
+{% endcall %}
+{%- endmacro %}
+
 {% macro stage_ages(q, rows) -%}
 {% call(reads) sqleval.select(q, 'ages', rows) -%}
 -- The age of each period: the days from its start to `clock`. If both have a UTC offset, they are
@@ -64,6 +81,16 @@ SELECT
 {% endcall %}
 {%- endmacro %}
 
+{% macro stage_alike(q, rows) -%}
+{% call(reads) sqleval.select(q, 'alike', rows, group=q.group_keys + ['y', 'flag', 'cluster_key']) -%}
+SELECT
+  SUM(weight) AS weight,
+  SUM(square) AS square,
+  MIN(score) AS score,
+  MIN(case_weight) AS case_weight,
+{% endcall %}
+{%- endmacro %}
+
 {% macro stage_amounts(q, rows) -%}
 {% call(reads) sqleval.select(q, 'amounts', rows) -%}
 SELECT
@@ -89,6 +116,43 @@ SELECT
 {%- endmacro %}
 
 {% macro stage_attached_2(q, rows) -%}
+{% call(reads) sqleval.select(q, 'attached', rows) -%}
+SELECT
+  MAX(labeled_weight)
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['split_1']) }}) AS labeled_weight,
+  MAX(scored_weight)
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['split_1']) }}) AS scored_weight,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_attached_3(q, rows) -%}
+{% call(reads) sqleval.select(q, 'attached', rows) -%}
+SELECT
+  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
+      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
+      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
+      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if ' ' ~ metric in reads %}
+  MAX({{ metric }}_covariance)
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['split_1']) }}) AS {{ metric }}_covariance,
+  {%- endfor %}
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_attached_4(q, rows) -%}
+{% call(reads) sqleval.select(q, 'attached', rows) -%}
+SELECT
+  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
+      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
+      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
+      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if ' ' ~ metric in reads %}
+  MAX({{ metric }}_covariance)
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['first_part', 'second_part', 'third_part',
+          'set_number']) }}) AS {{ metric }}_covariance,
+  {%- endfor %}
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_attached_5(q, rows) -%}
 {% call(reads) sqleval.select(q, 'attached', rows) -%}
 SELECT
   MAX(bin) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score']) }}) AS bin,
@@ -248,19 +312,19 @@ SELECT
 SELECT
   -- The Wilson interval for a share of `size` cases. A count is such a share, times `scale`.
   {% if q.classic %}rate{% else %}{{ sqleval.sql_discounted(q, "rate",
-      "(rate_size / NULLIF(effect, 0))") }}{% endif %} AS rate_hits,
+      "(rate_size / NULLIF(rate_effect, 0))") }}{% endif %} AS rate_hits,
   {% if q.classic %}1
       - rate{% else %}{{ sqleval.sql_discounted(q, "(1 - rate)",
-          "(rate_size / NULLIF(effect, 0))") }}{% endif %} AS rate_misses,
+          "(rate_size / NULLIF(rate_effect, 0))") }}{% endif %} AS rate_misses,
 {% endcall %}
 {%- endmacro %}
 
 {% macro stage_bounds_4(q, rows) -%}
 {% call(reads) sqleval.select(q, 'bounds', rows, is_fenced=true) -%}
 SELECT
-  {{ sqleval.sql_wilson_low(q, "rate_hits", "(rate_size / NULLIF(effect, 0))", "z") }} AS rate_low,
+  {{ sqleval.sql_wilson_low(q, "rate_hits", "(rate_size / NULLIF(rate_effect, 0))", "equal_z") }} AS rate_low,
   1
-      - {{ sqleval.sql_wilson_low(q, "rate_misses", "(rate_size / NULLIF(effect, 0))", "z") }} AS rate_high,
+      - {{ sqleval.sql_wilson_low(q, "rate_misses", "(rate_size / NULLIF(rate_effect, 0))", "equal_z") }} AS rate_high,
 {% endcall %}
 {%- endmacro %}
 
@@ -718,8 +782,9 @@ SELECT
 
 {% macro stage_clusters(q, rows) -%}
 {% call(reads) sqleval.select(q, 'clusters', rows, group=q.group_keys, is_total=true) -%}
--- Counts the clusters, and measures how large and how unequal they are. `cluster_size` is the mean
--- number of cases of a class that share a cluster, for the class in which that is smaller.
+-- Counts the clusters, and gives the degrees of freedom for each kind of case that a metric may
+-- divide by. `cluster_size` is the mean number of cases of a class that share a cluster, for the
+-- class in which that is smaller.
 SELECT
   COALESCE(SUM(CASE WHEN pos_total + neg_total > 0 THEN CAST(1 AS {{ q.double }}) END),
       0) AS clusters,
@@ -727,52 +792,22 @@ SELECT
   COALESCE(SUM(neg_total), 0) AS neg_total,
   SUM(pos_total * pos_total) / NULLIF(SUM(pos_total_square), 0) AS pos_cluster_size,
   SUM(neg_total * neg_total) / NULLIF(SUM(neg_total_square), 0) AS neg_cluster_size,
-  -- This is 0 for equal clusters, and grows as a few of them hold most of one class.
-  {{ sqleval.sql_clip(q,
-      "(GREATEST(COALESCE(SUM(pos_total * pos_total) / NULLIF(POWER(SUM(pos_total), 2), 0), 0), COALESCE(SUM(neg_total * neg_total) / NULLIF(POWER(SUM(neg_total), 2), 0), 0)) - 1 / NULLIF(COALESCE(SUM(CASE WHEN pos_total + neg_total > 0 THEN CAST(1 AS "
-      ~ q.double ~ ") END), 0), 0))", "0", "0.2e0") }} AS cluster_imbalance,
-  SUM(fn * fn) AS fn_x_fn,
-  SUM(fn * fp) AS fn_x_fp,
-  SUM(fn * tn) AS fn_x_tn,
-  SUM(fn * tp) AS fn_x_tp,
-  SUM(fp * fp) AS fp_x_fp,
-  SUM(fp * tn) AS fp_x_tn,
-  SUM(fp * tp) AS fp_x_tp,
-  SUM(tn * tn) AS tn_x_tn,
-  SUM(tn * tp) AS tn_x_tp,
-  SUM(tp * tp) AS tp_x_tp,
-  SUM(fn * uf) AS fn_x_uf,
-  SUM(fn * uu) AS fn_x_uu,
-  SUM(fp * uf) AS fp_x_uf,
-  SUM(fp * uu) AS fp_x_uu,
-  SUM(tn * uf) AS tn_x_uf,
-  SUM(tn * uu) AS tn_x_uu,
-  SUM(tp * uf) AS tp_x_uf,
-  SUM(tp * uu) AS tp_x_uu,
-  SUM(uf * uf) AS uf_x_uf,
-  SUM(uf * uu) AS uf_x_uu,
-  SUM(uu * uu) AS uu_x_uu,
-  SUM(log_loss_total * log_loss_total) AS log_loss_total_x_log_loss_total,
-  SUM(mass * mass) AS mass_x_mass,
-  SUM(brier_total * brier_total) AS brier_total_x_brier_total,
-  SUM(gaps * gaps) AS gaps_x_gaps,
-  SUM(gaps * mass) AS gaps_x_mass,
-  SUM(mass) AS all_mass,
-  SUM(pos_mass) AS all_pos_mass,
-  SUM(gaps) AS all_gaps,
-  SUM(log_loss_total) AS all_log_loss_total,
-  SUM(brier_total) AS all_brier_total,
-  SUM(class_share * class_share) AS class_share_x_class_share,
-  SUM(class_share * wins) AS class_share_x_wins,
-  SUM(wins * wins) AS wins_x_wins,
-  SUM(pos_mass * pos_mass) AS pos_mass_x_pos_mass,
-  SUM(pos_mass * precision_influence) AS pos_mass_x_precision_influence,
-  SUM(precision_influence * precision_influence) AS precision_influence_x_precision_influence,
-  SUM(wins) AS all_wins,
-  SUM(class_share) AS all_class_share,
-  SUM(precision_influence) AS all_precision_influence,
-  {%- for metric in ['log_loss', 'brier'] if ' ' ~ metric in reads %}
-  SUM({{ metric }}_total * mass) AS {{ metric }}_total_x_mass,
+  -- Each of these is the chance that two such cases share a cluster.
+  SUM(pos_total * among_positives) / NULLIF(SUM(pos_total), 0) AS pos_crowding,
+  SUM(neg_total * among_negatives) / NULLIF(SUM(neg_total), 0) AS neg_crowding,
+  SUM(flagged_total * among_flagged) / NULLIF(SUM(flagged_total), 0) AS flagged_crowding,
+  SUM(unflagged_total * among_unflagged) / NULLIF(SUM(unflagged_total), 0) AS unflagged_crowding,
+  SUM((pos_total + neg_total) * among_labeled)
+      / NULLIF(SUM(pos_total + neg_total), 0) AS labeled_crowding,
+  SUM(scored_total * among_scored) / NULLIF(SUM(scored_total), 0) AS scored_crowding,
+  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
+      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
+      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
+      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if ' ' ~ metric in reads %}
+  SUM({{ metric }}_by_row) AS {{ metric }}_by_row,
+  SUM({{ metric }}_spread) AS {{ metric }}_spread,
+  SUM({{ metric }}_with_reference) AS {{ metric }}_with_reference,
+  SUM({{ metric }}_pull_squares) AS {{ metric }}_pull_squares,
   {%- endfor %}
 {% endcall %}
 {%- endmacro %}
@@ -782,27 +817,49 @@ SELECT
 SELECT
   LEAST(COALESCE(pos_cluster_size, neg_cluster_size),
       COALESCE(neg_cluster_size, pos_cluster_size)) AS cluster_size,
+  clusters - 1 AS equal_freedom,
+  {% if q.classic %}clusters - 1{% else %}CASE WHEN pos_crowding * clusters > 1
+      THEN GREATEST(CEIL(1 / NULLIF(pos_crowding, 0) - 1e-06) - 1, 1)
+      ELSE clusters - 1 END{% endif %} AS among_positives_freedom,
+  {% if q.classic %}clusters - 1{% else %}CASE WHEN neg_crowding * clusters > 1
+      THEN GREATEST(CEIL(1 / NULLIF(neg_crowding, 0) - 1e-06) - 1, 1)
+      ELSE clusters - 1 END{% endif %} AS among_negatives_freedom,
+  {% if q.classic %}clusters - 1{% else %}CASE WHEN flagged_crowding * clusters > 1
+      THEN GREATEST(CEIL(1 / NULLIF(flagged_crowding, 0) - 1e-06) - 1, 1)
+      ELSE clusters - 1 END{% endif %} AS among_flagged_freedom,
+  {% if q.classic %}clusters - 1{% else %}CASE WHEN unflagged_crowding * clusters > 1
+      THEN GREATEST(CEIL(1 / NULLIF(unflagged_crowding, 0) - 1e-06) - 1, 1)
+      ELSE clusters - 1 END{% endif %} AS among_unflagged_freedom,
+  {% if q.classic %}clusters - 1{% else %}CASE WHEN labeled_crowding * clusters > 1
+      THEN GREATEST(CEIL(1 / NULLIF(labeled_crowding, 0) - 1e-06) - 1, 1)
+      ELSE clusters - 1 END{% endif %} AS among_labeled_freedom,
+  {% if q.classic %}clusters - 1{% else %}CASE WHEN scored_crowding * clusters > 1
+      THEN GREATEST(CEIL(1 / NULLIF(scored_crowding, 0) - 1e-06) - 1, 1)
+      ELSE clusters - 1 END{% endif %} AS among_scored_freedom,
 {% endcall %}
 {%- endmacro %}
 
 {% macro stage_clusters_3(q, rows) -%}
+{% call(reads) sqleval.select(q, 'clusters', rows) -%}
+SELECT
+  LEAST(among_positives_freedom, among_negatives_freedom) AS among_classes_freedom,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_clusters_4(q, rows) -%}
 {% call(reads) sqleval.select(q, 'clusters', rows, group=q.group_keys + ['bin'], is_total=true) -%}
--- Counts the clusters, and measures how large and how unequal they are. `cluster_size` is the mean
--- number of cases of a class that share a cluster, for the class in which that is smaller.
+-- Counts the clusters, and gives the degrees of freedom for each kind of case that a metric may
+-- divide by. `cluster_size` is the mean number of cases of a class that share a cluster, for the
+-- class in which that is smaller.
 SELECT
   COALESCE(SUM(CASE WHEN pos_total + neg_total > 0 THEN CAST(1 AS {{ q.double }}) END),
       0) AS clusters,
   SUM(pos_total * pos_total) / NULLIF(SUM(pos_total_square), 0) AS pos_cluster_size,
   SUM(neg_total * neg_total) / NULLIF(SUM(neg_total_square), 0) AS neg_cluster_size,
-  -- This is 0 for equal clusters, and grows as a few of them hold most of one class.
-  {{ sqleval.sql_clip(q,
-      "(GREATEST(COALESCE(SUM(pos_total * pos_total) / NULLIF(POWER(SUM(pos_total), 2), 0), 0), COALESCE(SUM(neg_total * neg_total) / NULLIF(POWER(SUM(neg_total), 2), 0), 0)) - 1 / NULLIF(COALESCE(SUM(CASE WHEN pos_total + neg_total > 0 THEN CAST(1 AS "
-      ~ q.double ~ ") END), 0), 0))", "0", "0.2e0") }} AS cluster_imbalance,
-  SUM(mass * mass) AS mass_x_mass,
-  SUM(mass * pos_mass) AS mass_x_pos_mass,
-  SUM(pos_mass * pos_mass) AS pos_mass_x_pos_mass,
-  SUM(mass) AS all_mass,
-  SUM(pos_mass) AS all_pos_mass,
+  SUM((pos_total + neg_total) * among_labeled)
+      / NULLIF(SUM(pos_total + neg_total), 0) AS labeled_crowding,
+  SUM(rate_by_row) AS rate_by_row,
+  SUM(rate_pull_squares) AS rate_pull_squares,
 {% endcall %}
 {%- endmacro %}
 
@@ -877,6 +934,10 @@ SELECT
   COALESCE(SUM(CASE WHEN NOT y AND flagged THEN square END), 0) AS fp_square,
   COALESCE(SUM(CASE WHEN y AND NOT flagged THEN square END), 0) AS fn_square,
   COALESCE(SUM(CASE WHEN NOT y AND NOT flagged THEN square END), 0) AS tn_square,
+  COALESCE(SUM(CASE WHEN y AND flagged THEN cases END), 0) AS tp_cases,
+  COALESCE(SUM(CASE WHEN NOT y AND flagged THEN cases END), 0) AS fp_cases,
+  COALESCE(SUM(CASE WHEN y AND NOT flagged THEN cases END), 0) AS fn_cases,
+  COALESCE(SUM(CASE WHEN NOT y AND NOT flagged THEN cases END), 0) AS tn_cases,
   -- The cases with no label: uf are flagged, and uu are unflagged.
   COALESCE(SUM(weight * unlabeled_flag), 0) AS uf,
   COALESCE(SUM(weight * (1 - unlabeled_flag)), 0) AS uu,
@@ -889,6 +950,8 @@ SELECT
   COALESCE(SUM(CASE WHEN y THEN square END), 0) AS pos_total_square,
   COALESCE(SUM(CASE WHEN NOT y THEN square END), 0) AS neg_total_square,
   MIN(CASE WHEN score IS NOT NULL THEN case_weight END) AS lightest,
+  MIN(CASE WHEN score IS NOT NULL AND y THEN case_weight END) AS pos_lightest,
+  MIN(CASE WHEN score IS NOT NULL AND NOT y THEN case_weight END) AS neg_lightest,
   COALESCE(SUM(CASE WHEN y IS NOT NULL THEN cases END), 0) AS n,
   COALESCE(SUM(CASE WHEN y THEN cases END), 0) AS n_positive,
   COALESCE(SUM(CASE WHEN outcome AND NOT invalid THEN cases END), 0) AS known_positives,
@@ -902,6 +965,8 @@ SELECT
   MAX(letters) AS letters_high,
   MIN(CASE WHEN NOT is_unscored THEN score END) AS score_low,
   MAX(CASE WHEN NOT is_unscored THEN score END) AS score_high,
+  COALESCE(SUM(CASE WHEN NOT y THEN weight * {{ sqleval.summable("score") }} END),
+      0) AS neg_scores,
   SUM(weight * POWER(CASE WHEN y THEN 1 - probability ELSE probability END,
         2)) AS brier_skill_sum,
   SUM(pos) AS positives,
@@ -926,6 +991,7 @@ SELECT
   SUM(weight
       * {{ sqleval.sql_residual_in_bin(q, "9", "tenth", "y", "probability") }}) AS ece_sum_10,
   SUM(square * POWER(CASE WHEN y THEN 1 - probability ELSE -probability END, 2)) AS gaps_squared,
+  SUM(pos + neg) AS ece_variance_sum,
   SUM(square * probability * (1 - probability)) AS gaps_expected,
   SUM(square * CASE WHEN tenth <> 0 THEN 0
         ELSE probability * (1 - probability) END) AS bins_noise_sum,
@@ -959,54 +1025,12 @@ SELECT
 {% endcall %}
 {%- endmacro %}
 
-{% macro stage_confusion_2(q, rows) -%}
-{% call(reads) sqleval.select(q, 'confusion', rows, group=q.group_keys + ['cluster_key'], is_total=true) -%}
--- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
-SELECT
-  COALESCE(SUM(CASE WHEN y AND flagged THEN weight END), 0) AS tp,
-  COALESCE(SUM(CASE WHEN NOT y AND flagged THEN weight END), 0) AS fp,
-  COALESCE(SUM(CASE WHEN y AND NOT flagged THEN weight END), 0) AS fn,
-  COALESCE(SUM(CASE WHEN NOT y AND NOT flagged THEN weight END), 0) AS tn,
-  -- The cases with no label: uf are flagged, and uu are unflagged.
-  COALESCE(SUM(weight * unlabeled_flag), 0) AS uf,
-  COALESCE(SUM(weight * (1 - unlabeled_flag)), 0) AS uu,
-  COALESCE(SUM(CASE WHEN y THEN weight END), 0) AS pos_total,
-  COALESCE(SUM(CASE WHEN NOT y THEN weight END), 0) AS neg_total,
-  COALESCE(SUM(CASE WHEN y THEN square END), 0) AS pos_total_square,
-  COALESCE(SUM(CASE WHEN NOT y THEN square END), 0) AS neg_total_square,
-  SUM(pos + neg) AS mass,
-  SUM(pos) AS pos_mass,
-  SUM(weight * CASE WHEN y THEN 1 - probability ELSE -probability END) AS gaps,
-  SUM(wins) AS wins,
-  SUM(class_share) AS class_share,
-  SUM(precision_influence) AS precision_influence,
-  {%- for metric in ['log_loss', 'brier'] if ' ' ~ metric in reads %}
-  SUM(weight * {{ metric }}_each) AS {{ metric }}_total,
-  {%- endfor %}
-{% endcall %}
-{%- endmacro %}
-
-{% macro stage_confusion_3(q, rows) -%}
-{% call(reads) sqleval.select(q, 'confusion', rows, group=q.group_keys + ['bin', 'cluster_key'], is_total=true) -%}
--- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
-SELECT
-  COALESCE(SUM(CASE WHEN y THEN weight END), 0) AS pos_total,
-  COALESCE(SUM(CASE WHEN NOT y THEN weight END), 0) AS neg_total,
-  COALESCE(SUM(CASE WHEN y THEN square END), 0) AS pos_total_square,
-  COALESCE(SUM(CASE WHEN NOT y THEN square END), 0) AS neg_total_square,
-  SUM(pos + neg) AS mass,
-  SUM(pos) AS pos_mass,
-{% endcall %}
-{%- endmacro %}
-
 {% macro stage_contrast(q, rows) -%}
 {% call(reads) sqleval.select(q, 'contrast', rows, is_fenced=true) -%}
--- Compares a metric with its reference, from the interval that each has alone. If its cases are a
--- `part` of the reference's, it is compared with the rest of them, so that the two sides are
--- independent.
+-- Compares a metric with its reference, from the interval that each has alone. `slope` and
+-- `unexplained` say how the reference moves with the metric, and are 0 and 1 if it does not.
 SELECT
-  CASE WHEN ABS(value - reference_value) <= 1e-12 * ABS(value) THEN 0
-      ELSE value - reference_value END AS difference,
+  {{ sqleval.sql_less(q, "value", "reference_value") }} AS difference,
   value / NULLIF(reference_value, 0) AS ratio,
   CASE WHEN part < CAST('0.999999999' AS {{ q.double }}) THEN 1 - part END AS rest_part,
   -- A bounded metric is read as a share of its range, in as many cases as its interval implies.
@@ -1025,9 +1049,8 @@ SELECT
 {% macro stage_contrast_3(q, rows) -%}
 {% call(reads) sqleval.select(q, 'contrast', rows, is_fenced=true) -%}
 SELECT
-  -- The margins combine by Newcombe's method for a difference, and Donner and Zou's for a ratio.
-  SQRT(POWER(value - low, 2) + POWER(rest_above, 2)) AS below,
-  SQRT(POWER(high - value, 2) + POWER(rest_below, 2)) AS above,
+  {{ sqleval.sql_joint_margin(q, "((1 - slope) * (value - low))", "rest_above", "unexplained") }} AS below,
+  {{ sqleval.sql_joint_margin(q, "((1 - slope) * (high - value))", "rest_below", "unexplained") }} AS above,
 {% endcall %}
 {%- endmacro %}
 
@@ -1043,8 +1066,11 @@ SELECT
   {{ q.z }} * difference / NULLIF(CASE WHEN difference < 0 THEN above ELSE below END,
       0) AS by_interval,
   SQRT(ABS({{ sqleval.sql_deviance(q, "(pooled + excess / NULLIF(value_size, 0))", "pooled", "value_size") }}
-        + {{ sqleval.sql_deviance(q, "(pooled - excess / NULLIF(rest_size, 0))", "pooled",
-            "rest_size") }})) AS by_likelihood,
+        + {{ sqleval.sql_deviance(q, "(pooled - excess / NULLIF(rest_size, 0))", "pooled", "rest_size") }}))
+      * rest_part * CASE WHEN difference < 0
+      THEN SQRT((high - value) * (high - value) + rest_below * rest_below) / NULLIF(above, 0)
+      ELSE SQRT((value - low) * (value - low) + rest_above * rest_above)
+      / NULLIF(below, 0) END AS by_likelihood,
 {% endcall %}
 {%- endmacro %}
 
@@ -1080,7 +1106,8 @@ SELECT
       / NULLIF(SQRT(rest_part), 0) END AS rest_above,
   -- Among many segments the far tail decides, and there a share of few cases is far from normal.
   -- So a likelihood ratio test with a continuity correction is also made, and the weaker test
-  -- counts.
+  -- counts. That test is of independent sides, so it is scaled as their dependence scales the
+  -- margin.
   (value_size * value_share + rest_size * rest_share)
       / NULLIF(value_size + rest_size, 0) AS pooled,
 {% endcall %}
@@ -1089,19 +1116,40 @@ SELECT
 {% macro stage_contrast_8(q, rows) -%}
 {% call(reads) sqleval.select(q, 'contrast', rows, is_fenced=true) -%}
 SELECT
-  -- The margins combine by Newcombe's method for a difference, and Donner and Zou's for a ratio.
-  rest_part * SQRT(POWER(value - low, 2) + POWER(rest_above, 2)) AS below,
-  rest_part * SQRT(POWER(high - value, 2) + POWER(rest_below, 2)) AS above,
+  rest_part
+      * {{ sqleval.sql_joint_margin(q, "((1 - slope) * (value - low))", "rest_above", "unexplained") }} AS below,
+  rest_part
+      * {{ sqleval.sql_joint_margin(q, "((1 - slope) * (high - value))", "rest_below", "unexplained") }} AS above,
   CASE WHEN low < -1e-09 * ABS(value) OR rest < 0 THEN NULL
-      WHEN low <= 1e-09 * value AND rest + rest_above > 0 THEN 0
-      ELSE low * (2 * value - low) / NULLIF(value * rest
-        + SQRT(ABS(POWER(value * rest, 2) - low * (2 * value - low) * (rest + rest_above)
-            * (2 * rest - (rest + rest_above)))), 0) END AS least_ratio,
-  CASE WHEN rest - rest_below < -1e-09 * ABS(rest) OR value < 0 THEN NULL
-      WHEN rest - rest_below <= 1e-09 * rest AND high > 0 THEN 0
-      ELSE (rest - rest_below) * (2 * rest - (rest - rest_below))
-      / NULLIF(rest * value + SQRT(ABS(POWER(rest * value, 2) - (rest - rest_below) * (2 * rest
-              - (rest - rest_below)) * high * (2 * value - high))), 0) END AS least_inverse,
+      WHEN low <= 1e-09 * value AND rest
+      + {{ sqleval.sql_joint_margin(q, "(slope * (value - low))", "rest_above", "unexplained") }}
+      > 0 THEN 0 ELSE low * (2 * value - low)
+      / NULLIF(value * rest - slope * POWER(value - low, 2)
+        + SQRT(ABS((value * rest - slope * POWER(value - low, 2))
+            * (value * rest - slope * POWER(value - low, 2))
+            - low * (2 * value - low) * (rest
+              + {{ sqleval.sql_joint_margin(q, "(slope * (value - low))", "rest_above", "unexplained") }})
+            * (2 * rest - (rest
+                + {{ sqleval.sql_joint_margin(q, "(slope * (value - low))", "rest_above", "unexplained") }})))),
+        0) END AS least_ratio,
+  CASE WHEN rest
+      - {{ sqleval.sql_joint_margin(q, "(slope * (high - value))", "rest_below", "unexplained") }}
+      < -1e-09 * ABS(rest) OR value < 0 THEN NULL
+      WHEN rest
+      - {{ sqleval.sql_joint_margin(q, "(slope * (high - value))", "rest_below", "unexplained") }}
+      <= 1e-09 * rest AND high > 0 THEN 0
+      ELSE (rest
+        - {{ sqleval.sql_joint_margin(q, "(slope * (high - value))", "rest_below", "unexplained") }})
+      * (2 * rest - (rest
+          - {{ sqleval.sql_joint_margin(q, "(slope * (high - value))", "rest_below", "unexplained") }}))
+      / NULLIF(value * rest - slope * POWER(high - value, 2)
+        + SQRT(ABS((value * rest - slope * POWER(high - value, 2))
+            * (value * rest - slope * POWER(high - value, 2))
+            - (rest
+              - {{ sqleval.sql_joint_margin(q, "(slope * (high - value))", "rest_below", "unexplained") }})
+            * (2 * rest - (rest
+                - {{ sqleval.sql_joint_margin(q, "(slope * (high - value))", "rest_below", "unexplained") }}))
+            * high * (2 * value - high))), 0) END AS least_inverse,
   SIGN(value_share - pooled)
       * {{ sqleval.sql_clip(q, "(value_size * ABS(value_share - pooled) - 0.5e0)", "0", "1e+300") }} AS excess,
 {% endcall %}
@@ -1115,9 +1163,158 @@ SELECT
 {% endcall %}
 {%- endmacro %}
 
+{% macro stage_correlations(q, rows) -%}
+{% call(reads) sqleval.select(q, 'correlations', rows, is_fenced=true) -%}
+SELECT
+  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'prevalence', 'accuracy', 'precision', 'recall', 'specificity', 'npv',
+      'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard', 'youden', 'markedness',
+      'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini', 'average_precision', 'ks',
+      'log_loss', 'brier', 'ece'] if ' ' ~ metric in reads %}
+  -- How a figure's reference moves with it, through the clusters that they share. `slope` is the
+  -- regression of the reference on the figure, and `unexplained` the share of its variance that
+  -- is left.
+  SUM(labeled_weight * {{ metric }}_covariance)
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS {{ metric }}_reference_squares,
+  SUM(CASE WHEN {{ metric }}_value IS NOT NULL THEN labeled_weight END)
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS {{ metric }}_all_weights,
+  {%- endfor %}
+  {%- for metric in ['flagged', 'flagged_rate'] if ' ' ~ metric in reads %}
+  SUM(scored_weight * {{ metric }}_covariance)
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS {{ metric }}_reference_squares,
+  SUM(CASE WHEN {{ metric }}_value IS NOT NULL THEN scored_weight END)
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS {{ metric }}_all_weights,
+  {%- endfor %}
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_correlations_2(q, rows) -%}
+{% call(reads) sqleval.select(q, 'correlations', rows, is_fenced=true) -%}
+SELECT
+  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'prevalence', 'accuracy', 'precision', 'recall', 'specificity', 'npv',
+      'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard', 'youden', 'markedness',
+      'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini', 'average_precision', 'ks',
+      'log_loss', 'brier', 'ece'] if ' ' ~ metric in reads %}
+  COALESCE(CASE WHEN {{ metric }}_reference_squares
+        / NULLIF(SUM(labeled_weight * labeled_weight * {{ metric }}_pull_squares)
+          OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0) < 1 THEN 1
+        ELSE {{ metric }}_reference_squares
+        / NULLIF(SUM(labeled_weight * labeled_weight * {{ metric }}_pull_squares)
+          OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0) END, 1) AS {{ metric }}_overlap,
+  {%- endfor %}
+  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
+      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
+      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
+      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if ' ' ~ metric in reads %}
+  CASE WHEN {{ metric }}_pull_squares
+      > 1e-12 * ABS({{ metric }}_reference_squares / NULLIF({{ metric }}_all_weights, 0)
+        / NULLIF({{ metric }}_all_weights, 0))
+      THEN COALESCE({{ sqleval.sql_clip(q, "(" ~ metric ~ "_covariance / NULLIF(" ~ metric
+          ~ "_all_weights, 0) / NULLIF(" ~ metric ~ "_pull_squares, 0))", "(-1)", "1") }},
+        0) ELSE 0 END AS {{ metric }}_slope,
+  {%- endfor %}
+  {%- for metric in ['flagged', 'flagged_rate'] if ' ' ~ metric in reads %}
+  COALESCE(CASE WHEN {{ metric }}_reference_squares
+        / NULLIF(SUM(scored_weight * scored_weight * {{ metric }}_pull_squares)
+          OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0) < 1 THEN 1
+        ELSE {{ metric }}_reference_squares
+        / NULLIF(SUM(scored_weight * scored_weight * {{ metric }}_pull_squares)
+          OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0) END, 1) AS {{ metric }}_overlap,
+  {%- endfor %}
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_correlations_3(q, rows) -%}
+{% call(reads) sqleval.select(q, 'correlations', rows, is_fenced=true) -%}
+SELECT
+  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
+      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
+      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
+      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if ' ' ~ metric in reads %}
+  {{ sqleval.sql_left_over(q, metric ~ "_slope", "(" ~ metric ~ "_covariance / NULLIF(" ~ metric ~ "_all_weights, 0))",
+      metric ~ "_pull_squares", "(" ~ metric ~ "_reference_squares / NULLIF(" ~ metric ~ "_all_weights, 0) / NULLIF("
+      ~ metric ~ "_all_weights, 0))") }} AS {{ metric }}_left_by_cluster,
+  {%- endfor %}
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_correlations_4(q, rows) -%}
+{% call(reads) sqleval.select(q, 'correlations', rows, is_fenced=true) -%}
+SELECT
+  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
+      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
+      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
+      'average_precision', 'ks'] if ' ' ~ metric in reads %}
+  {{ metric }}_overlap
+      * {% if q.classic %}{{ metric }}_left_by_cluster{% else %}COALESCE({{ sqleval.sql_clip(q, "(" ~ metric
+          ~ "_left_by_cluster + 1 / NULLIF(" ~ metric ~ "_spread * (" ~ metric ~ "_spread / NULLIF(" ~ metric
+          ~ "_by_row, 0)) / 4, 0))", "0", "1") }},
+      1){% endif %} AS {{ metric }}_unexplained,
+  {%- endfor %}
+  {%- for metric in ['log_loss', 'brier', 'ece'] if ' ' ~ metric in reads %}
+  {{ metric }}_overlap * {{ metric }}_left_by_cluster AS {{ metric }}_unexplained,
+  {%- endfor %}
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_correlations_5(q, rows) -%}
+{% call(reads) sqleval.select(q, 'correlations', rows, is_fenced=true) -%}
+SELECT
+  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
+      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
+      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
+      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if ' ' ~ metric in reads %}
+  -- How a figure's reference moves with it, through the clusters that they share. `slope` is the
+  -- regression of the reference on the figure, and `unexplained` the share of its variance that
+  -- is left.
+  SUM(reference_weight * {{ metric }}_covariance)
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['reference_set']) }}) AS {{ metric }}_reference_squares,
+  SUM(CASE WHEN {{ metric }}_value IS NOT NULL THEN reference_weight END)
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['reference_set']) }}) AS {{ metric }}_all_weights,
+  {%- endfor %}
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_correlations_6(q, rows) -%}
+{% call(reads) sqleval.select(q, 'correlations', rows, is_fenced=true) -%}
+SELECT
+  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
+      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
+      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
+      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if ' ' ~ metric in reads %}
+  COALESCE(CASE WHEN {{ metric }}_reference_squares
+        / NULLIF(SUM(reference_weight * reference_weight * {{ metric }}_pull_squares)
+          OVER ({{ sqleval.partition_by(q, q.group_keys + ['reference_set']) }}), 0) < 1 THEN 1
+        ELSE {{ metric }}_reference_squares
+        / NULLIF(SUM(reference_weight * reference_weight * {{ metric }}_pull_squares)
+          OVER ({{ sqleval.partition_by(q, q.group_keys + ['reference_set']) }}), 0) END,
+      1) AS {{ metric }}_overlap,
+  CASE WHEN {{ metric }}_pull_squares
+      > 1e-12 * ABS({{ metric }}_reference_squares / NULLIF({{ metric }}_all_weights, 0)
+        / NULLIF({{ metric }}_all_weights, 0))
+      THEN COALESCE({{ sqleval.sql_clip(q, "(" ~ metric ~ "_covariance / NULLIF(" ~ metric
+          ~ "_all_weights, 0) / NULLIF(" ~ metric ~ "_pull_squares, 0))", "(-1)", "1") }},
+        0) ELSE 0 END AS {{ metric }}_slope,
+  {%- endfor %}
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_correlations_7(q, rows) -%}
+{% call(reads) sqleval.select(q, 'correlations', rows) -%}
+SELECT
+  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
+      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
+      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
+      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if ' ' ~ metric in reads %}
+  {{ metric }}_whole_slope AS {{ metric }}_slope,
+  {{ metric }}_whole_unexplained AS {{ metric }}_unexplained,
+  {%- endfor %}
+{% endcall %}
+{%- endmacro %}
+
 {% macro stage_counted(q, rows) -%}
 {% call(reads) sqleval.select(q, 'counted', rows) -%}
 SELECT
+  equal_z AS z,
   COALESCE(clusters, 0) AS clusters,
 {% endcall %}
 {%- endmacro %}
@@ -1133,6 +1330,32 @@ SELECT
 {% call(reads) sqleval.select(q, 'counted', rows, group=[], is_total=true) -%}
 SELECT
   SUM(CAST(1 AS {{ q.double }})) AS example,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_covariances(q, rows) -%}
+{% call(reads) sqleval.select(q, 'covariances', rows, group=q.group_keys + ['split_1'], is_total=true) -%}
+SELECT
+  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
+      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
+      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
+      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if ' ' ~ metric in reads %}
+  -- A figure's covariance with its reference, through the clusters that they share.
+  SUM({{ metric }}_whole_pull * {{ metric }}_reference_pull) AS {{ metric }}_covariance,
+  {%- endfor %}
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_covariances_2(q, rows) -%}
+{% call(reads) sqleval.select(q, 'covariances', rows, group=q.group_keys + ['first_part', 'second_part', 'third_part', 'set_number'], is_total=true) -%}
+SELECT
+  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
+      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
+      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
+      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if ' ' ~ metric in reads %}
+  -- A figure's covariance with its reference, through the clusters that they share.
+  SUM({{ metric }}_whole_pull * {{ metric }}_reference_pull) AS {{ metric }}_covariance,
+  {%- endfor %}
 {% endcall %}
 {%- endmacro %}
 
@@ -1291,6 +1514,10 @@ SELECT
       WHEN step = {{ loop.index0 }} THEN {{ figure.better }} {%- endfor %} END AS better,
   CASE {% for figure in q.figures %}
       WHEN step = {{ loop.index0 }} THEN {{ figure.cases }} {%- endfor %} END AS cases,
+  CASE {% for figure in q.figures %}
+      WHEN step = {{ loop.index0 }} THEN {{ figure.slope_column }} {%- endfor %} END AS slope,
+  CASE {% for figure in q.figures %} WHEN step = {{ loop.index0 }}
+      THEN {{ figure.unexplained_column }} {%- endfor %} END AS unexplained,
 {% endcall %}
 {%- endmacro %}
 
@@ -1311,6 +1538,10 @@ SELECT
       THEN {{ rule.high_column }} {%- endfor %} END AS high,
   CASE {% for rule in q.rules %} WHEN step = {{ loop.index0 }}
       THEN {{ rule.cases }} {%- endfor %} END AS cases,
+  CASE {% for rule in q.rules %} WHEN step = {{ loop.index0 }}
+      THEN {{ rule.slope_column }} {%- endfor %} END AS slope,
+  CASE {% for rule in q.rules %} WHEN step = {{ loop.index0 }}
+      THEN {{ rule.unexplained_column }} {%- endfor %} END AS unexplained,
 {% endcall %}
 {%- endmacro %}
 
@@ -1367,59 +1598,90 @@ SELECT
 {% endcall %}
 {%- endmacro %}
 
-{% macro stage_effect(q, rows) -%}
-{% call(reads) sqleval.select(q, 'effect', rows, is_fenced=true) -%}
--- The design effect: the variance with clusters over the variance of independent rows. If the rows
--- show no variance, it is the cluster size, so that each cluster counts as one case.
-SELECT
-  CASE WHEN independent > POWER(1e-09 * rate, 2) THEN by_cluster / NULLIF(independent, 0)
-      ELSE cluster_size END AS observed_effect,
-{% endcall %}
-{%- endmacro %}
-
-{% macro stage_effect_2(q, rows) -%}
-{% call(reads) sqleval.select(q, 'effect', rows, is_fenced=true) -%}
-SELECT
-  {% if q.classic %}observed_effect{% else %}{{ sqleval.sql_with_design_effect(q, "observed_effect", "1",
-      "cluster_imbalance") }}{% endif %} AS effect,
-{% endcall %}
-{%- endmacro %}
-
 {% macro stage_effects(q, rows) -%}
 {% call(reads) sqleval.select(q, 'effects', rows, is_fenced=true) -%}
 SELECT
   {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
       'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
-      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'ece'] if ' '
+      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit'] if ' '
       ~ metric in reads %}
-  -- The design effect: the variance with clusters over the variance of independent rows. If the
-  -- rows show no variance, it is the cluster size, so that each cluster counts as one case.
-  CASE WHEN {{ metric }}_independent > POWER(1e-09 * {{ metric }}_value, 2)
-      THEN {{ metric }}_by_cluster / NULLIF({{ metric }}_independent, 0)
+  -- The design effect (Kish 1965): the variance with clusters over that of independent rows. The
+  -- adjusted method keeps it at 1 or more. If the rows show no variance, it is the cluster size,
+  -- so that each cluster counts as one case.
+  CASE WHEN {{ metric }}_by_row > POWER(1e-09 * {{ metric }}_value, 2)
+      THEN CASE WHEN clusters > 1 THEN {{ metric }}_pull_squares
+        * {% if q.classic %}(clusters / NULLIF(clusters - 1, 0)){% else %}((clusters - 1)
+          / NULLIF(clusters, 0)){% endif %} END / NULLIF({{ metric }}_by_row, 0)
       ELSE cluster_size END AS {{ metric }}_observed_effect,
   {%- endfor %}
-  {%- for metric in ['roc_auc', 'average_precision', 'log_loss', 'brier'] if ' ' ~ metric in reads %}
+  {%- for metric in ['roc_auc', 'gini', 'average_precision', 'log_loss', 'brier', 'ece'] if ' ' ~ metric in reads %}
   CASE WHEN {{ metric }}_variance > POWER(1e-09 * {{ metric }}_value, 2)
-      THEN {{ metric }}_by_cluster / NULLIF({{ metric }}_variance, 0)
+      THEN CASE WHEN clusters > 1 THEN {{ metric }}_pull_squares
+        * {% if q.classic %}(clusters / NULLIF(clusters - 1, 0)){% else %}((clusters - 1)
+          / NULLIF(clusters, 0)){% endif %} END / NULLIF({{ metric }}_variance, 0)
       ELSE cluster_size END AS {{ metric }}_observed_effect,
   {%- endfor %}
-  {%- for metric in ['gini', 'ks'] if ' ' ~ metric in reads %}
-  CASE WHEN roc_auc_variance > POWER(1e-09 * {{ metric }}_value, 2) THEN roc_auc_by_cluster
-      / NULLIF(roc_auc_variance, 0) ELSE cluster_size END AS {{ metric }}_observed_effect,
-  {%- endfor %}
+  CASE WHEN roc_auc_variance > POWER(1e-09 * ks_value, 2)
+      THEN CASE WHEN clusters > 1 THEN ks_pull_squares
+        * {% if q.classic %}(clusters / NULLIF(clusters - 1, 0)){% else %}((clusters - 1)
+          / NULLIF(clusters, 0)){% endif %} END / NULLIF(roc_auc_variance, 0)
+      ELSE cluster_size END AS ks_observed_effect,
 {% endcall %}
 {%- endmacro %}
 
 {% macro stage_effects_2(q, rows) -%}
 {% call(reads) sqleval.select(q, 'effects', rows, is_fenced=true) -%}
 SELECT
-  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
-      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
-      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
-      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if ' ' ~ metric in reads %}
-  {% if q.classic %}{{ metric }}_observed_effect{% else %}{{ sqleval.sql_with_design_effect(q, metric
-      ~ "_observed_effect", "1", "cluster_imbalance") }}{% endif %} AS {{ metric }}_effect,
+  {%- for metric in ['tp', 'fn', 'recall', 'fnr'] if ' ' ~ metric in reads %}
+  {% if q.classic %}{{ metric }}_observed_effect{% else %}{{ sqleval.sql_with_excess(q, "1", metric
+      ~ "_observed_effect", "(among_positives_z / NULLIF(z, 0))") }}{% endif %} AS {{ metric }}_effect,
   {%- endfor %}
+  {%- for metric in ['fp', 'tn', 'specificity', 'fpr'] if ' ' ~ metric in reads %}
+  {% if q.classic %}{{ metric }}_observed_effect{% else %}{{ sqleval.sql_with_excess(q, "1", metric
+      ~ "_observed_effect", "(among_negatives_z / NULLIF(z, 0))") }}{% endif %} AS {{ metric }}_effect,
+  {%- endfor %}
+  {%- for metric in ['flagged', 'flagged_rate'] if ' ' ~ metric in reads %}
+  {% if q.classic %}{{ metric }}_observed_effect{% else %}{{ sqleval.sql_with_excess(q, "1", metric
+      ~ "_observed_effect", "(among_scored_z / NULLIF(z, 0))") }}{% endif %} AS {{ metric }}_effect,
+  {%- endfor %}
+  {%- for metric in ['prevalence', 'accuracy', 'log_loss', 'brier', 'ece'] if ' ' ~ metric in reads %}
+  {% if q.classic %}{{ metric }}_observed_effect{% else %}{{ sqleval.sql_with_excess(q, "1", metric
+      ~ "_observed_effect", "(among_labeled_z / NULLIF(z, 0))") }}{% endif %} AS {{ metric }}_effect,
+  {%- endfor %}
+  {%- for metric in ['precision', 'fdr'] if ' ' ~ metric in reads %}
+  {% if q.classic %}{{ metric }}_observed_effect{% else %}{{ sqleval.sql_with_excess(q, "1", metric
+      ~ "_observed_effect", "(among_flagged_z / NULLIF(z, 0))") }}{% endif %} AS {{ metric }}_effect,
+  {%- endfor %}
+  {% if q.classic %}npv_observed_effect{% else %}{{ sqleval.sql_with_excess(q, "1", "npv_observed_effect",
+      "(among_unflagged_z / NULLIF(z, 0))") }}{% endif %} AS npv_effect,
+  {%- for metric in ['balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard', 'youden', 'markedness',
+      'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini', 'average_precision', 'ks']
+      if ' ' ~ metric in reads %}
+  {% if q.classic %}{{ metric }}_observed_effect{% else %}{{ sqleval.sql_with_excess(q, "1", metric
+      ~ "_observed_effect", "(among_classes_z / NULLIF(z, 0))") }}{% endif %} AS {{ metric }}_effect,
+  {%- endfor %}
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_effects_3(q, rows) -%}
+{% call(reads) sqleval.select(q, 'effects', rows, is_fenced=true) -%}
+SELECT
+  -- The design effect (Kish 1965): the variance with clusters over that of independent rows. The
+  -- adjusted method keeps it at 1 or more. If the rows show no variance, it is the cluster size,
+  -- so that each cluster counts as one case.
+  CASE WHEN rate_by_row > POWER(1e-09 * rate, 2)
+      THEN CASE WHEN clusters > 1 THEN rate_pull_squares
+        * {% if q.classic %}(clusters / NULLIF(clusters - 1, 0)){% else %}((clusters - 1)
+          / NULLIF(clusters, 0)){% endif %} END / NULLIF(rate_by_row, 0)
+      ELSE cluster_size END AS rate_observed_effect,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_effects_4(q, rows) -%}
+{% call(reads) sqleval.select(q, 'effects', rows, is_fenced=true) -%}
+SELECT
+  {% if q.classic %}rate_observed_effect{% else %}{{ sqleval.sql_with_excess(q, "1", "rate_observed_effect",
+      "(among_labeled_z / NULLIF(equal_z, 0))") }}{% endif %} AS rate_effect,
 {% endcall %}
 {%- endmacro %}
 
@@ -1499,21 +1761,6 @@ SELECT
 {% endcall %}
 {%- endmacro %}
 
-{% macro stage_finite_differences(q, rows) -%}
-{% call(reads) sqleval.select(q, 'finite_differences', rows) -%}
--- Moves each count a little up and down, to find the delta method's slopes.
-SELECT
-  {%- for metric in ['tp', 'fp', 'fn', 'tn'] if ' ' ~ metric in reads %}
-  {{ metric }}_at * 1.00001e0 AS {{ metric }}_up,
-  {{ metric }}_at * 0.99999e0 AS {{ metric }}_down,
-  {%- endfor %}
-  uf * 1.00001e0 AS uf_up,
-  uf * 0.99999e0 AS uf_down,
-  uu * 1.00001e0 AS uu_up,
-  uu * 0.99999e0 AS uu_down,
-{% endcall %}
-{%- endmacro %}
-
 {% macro stage_first_rows(q, rows) -%}
 {% call(reads) sqleval.select(q, 'first_rows', rows) -%}
 -- Marks one row of each period, so that periods can be counted.
@@ -1533,6 +1780,13 @@ SELECT
   {{ q.cost_fn }} * fn AS fn_cost,
   {{ q.cost_fp }} * neg_total AS neg_total_cost,
   {{ q.cost_fn }} * pos_total AS pos_total_cost,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_flag_shares(q, rows) -%}
+{% call(reads) sqleval.select(q, 'flag_shares', rows) -%}
+SELECT
+  COALESCE(CAST(CAST(flagged AS {{ q.int }}) AS {{ q.double }}), unlabeled_flag) AS flag,
 {% endcall %}
 {%- endmacro %}
 
@@ -1585,13 +1839,6 @@ SELECT
   COALESCE(SUM(CASE WHEN has_fraction AND side = 0 THEN CAST(1 AS {{ q.double }}) END), 0)
       > 0 AS labels_have_fractions,
   MIN(CASE WHEN has_fraction AND side = 1 THEN example END) AS fraction,
-{% endcall %}
-{%- endmacro %}
-
-{% macro stage_freedoms(q, rows) -%}
-{% call(reads) sqleval.select(q, 'freedoms', rows, is_fenced=true) -%}
-SELECT
-  clusters - 1 AS freedom,
 {% endcall %}
 {%- endmacro %}
 
@@ -1671,8 +1918,8 @@ SELECT
 {% call(reads) sqleval.select(q, 'in_range', rows) -%}
 -- Rounding must not carry a metric out of its range.
 SELECT
-  {%- for metric in ['balanced_accuracy', 'f1', 'fbeta', 'roc_auc', 'average_precision', 'ks', 'partial_auc', 'brier',
-      'ece'] if ' ' ~ metric in reads %}
+  {%- for metric in ['balanced_accuracy', 'roc_auc', 'average_precision', 'ks', 'partial_auc', 'brier', 'ece'] if ' '
+      ~ metric in reads %}
   {{ sqleval.sql_clip(q, metric ~ "_raw", "0", "1") }} AS {{ metric }}_value,
   {%- endfor %}
   {%- for metric in ['mcc', 'kappa', 'youden', 'markedness', 'gini'] if ' ' ~ metric in reads %}
@@ -1691,20 +1938,136 @@ SELECT
 
 {% macro stage_influences(q, rows) -%}
 {% call(reads) sqleval.select(q, 'influences', rows, is_fenced=true) -%}
--- Each row's influence on the AUC and on the average precision, before it is centred. Later stages
--- add these up by cluster.
 SELECT
-  weight / NULLIF(CASE WHEN y THEN level_tp + level_fn ELSE level_fp + level_tn END,
-      0) AS class_share,
-  weight * CASE WHEN y THEN level_pos_influence
-      ELSE -level_neg_influence END AS precision_influence,
+  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'prevalence', 'accuracy', 'precision', 'recall', 'specificity', 'npv',
+      'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard', 'youden', 'markedness',
+      'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit'] if ' ' ~ metric in reads %}
+  CASE WHEN y IS NOT NULL THEN {{ metric }}_mean_slope ELSE 0 END AS {{ metric }}_drift,
+  {%- endfor %}
 {% endcall %}
 {%- endmacro %}
 
 {% macro stage_influences_2(q, rows) -%}
 {% call(reads) sqleval.select(q, 'influences', rows, is_fenced=true) -%}
 SELECT
-  class_share * CASE WHEN y THEN placement ELSE 1 - placement END AS wins,
+  {%- for metric in ['tp', 'recall', 'fnr'] if ' ' ~ metric in reads %}
+  CASE WHEN y THEN {{ metric }}_by_tp WHEN NOT y THEN CAST(0 AS {{ q.double }})
+      ELSE CAST(0 AS {{ q.double }}) END AS {{ metric }}_if_flagged,
+  {%- endfor %}
+  {%- for metric in ['fp', 'specificity', 'fpr'] if ' ' ~ metric in reads %}
+  CASE WHEN y THEN CAST(0 AS {{ q.double }}) WHEN NOT y THEN {{ metric }}_by_fp
+      ELSE CAST(0 AS {{ q.double }}) END AS {{ metric }}_if_flagged,
+  {%- endfor %}
+  {%- for metric in ['fn', 'recall', 'fnr', 'f1', 'fbeta', 'jaccard'] if ' ' ~ metric in reads %}
+  CASE WHEN y THEN {{ metric }}_by_fn WHEN NOT y THEN CAST(0 AS {{ q.double }})
+      ELSE CAST(0 AS {{ q.double }}) END AS {{ metric }}_if_unflagged,
+  {%- endfor %}
+  {%- for metric in ['tn', 'specificity', 'fpr'] if ' ' ~ metric in reads %}
+  CASE WHEN y THEN CAST(0 AS {{ q.double }}) WHEN NOT y THEN {{ metric }}_by_tn
+      ELSE CAST(0 AS {{ q.double }}) END AS {{ metric }}_if_unflagged,
+  {%- endfor %}
+  {%- for metric in ['flagged', 'flagged_rate'] if ' ' ~ metric in reads %}
+  CASE WHEN y THEN {{ metric }}_by_tp WHEN NOT y THEN {{ metric }}_by_fp
+      ELSE {{ metric }}_by_uf END AS {{ metric }}_if_flagged,
+  {%- endfor %}
+  CASE WHEN y THEN flagged_rate_by_fn WHEN NOT y THEN flagged_rate_by_tn
+      ELSE flagged_rate_by_uu END AS flagged_rate_if_unflagged,
+  {%- for metric in ['prevalence', 'accuracy', 'precision', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa',
+      'jaccard', 'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit'] if ' '
+      ~ metric in reads %}
+  CASE WHEN y THEN {{ metric }}_by_tp WHEN NOT y THEN {{ metric }}_by_fp
+      ELSE CAST(0 AS {{ q.double }}) END AS {{ metric }}_if_flagged,
+  {%- endfor %}
+  {%- for metric in ['prevalence', 'accuracy', 'npv', 'balanced_accuracy', 'mcc', 'kappa', 'youden', 'markedness',
+      'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit'] if ' ' ~ metric in reads %}
+  CASE WHEN y THEN {{ metric }}_by_fn WHEN NOT y THEN {{ metric }}_by_tn
+      ELSE CAST(0 AS {{ q.double }}) END AS {{ metric }}_if_unflagged,
+  {%- endfor %}
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_influences_3(q, rows) -%}
+{% call(reads) sqleval.select(q, 'influences', rows, is_fenced=true) -%}
+SELECT
+  {%- for metric in ['tp', 'fp', 'flagged', 'precision', 'fdr'] if ' ' ~ metric in reads %}
+  {{ metric }}_if_flagged - CAST(0 AS {{ q.double }}) AS {{ metric }}_switch,
+  {%- endfor %}
+  {%- for metric in ['tp', 'fp', 'precision', 'fdr'] if ' ' ~ metric in reads %}
+  flag * {{ metric }}_if_flagged + (1 - flag) * CAST(0 AS {{ q.double }})
+      - {{ metric }}_drift AS {{ metric }}_influence,
+  {%- endfor %}
+  {%- for metric in ['fn', 'tn', 'npv'] if ' ' ~ metric in reads %}
+  CAST(0 AS {{ q.double }}) - {{ metric }}_if_unflagged AS {{ metric }}_switch,
+  flag * CAST(0 AS {{ q.double }}) + (1 - flag) * {{ metric }}_if_unflagged
+      - {{ metric }}_drift AS {{ metric }}_influence,
+  {%- endfor %}
+  flag * flagged_if_flagged + (1 - flag) * CAST(0 AS {{ q.double }})
+      - flagged_mean_slope AS flagged_influence,
+  flag * flagged_rate_if_flagged + (1 - flag) * flagged_rate_if_unflagged
+      - flagged_rate_mean_slope AS flagged_rate_influence,
+  {%- for metric in ['flagged_rate', 'prevalence', 'accuracy', 'recall', 'specificity', 'fpr', 'fnr',
+      'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard', 'youden', 'markedness', 'lr_positive',
+      'lr_negative', 'odds_ratio', 'lift', 'net_benefit'] if ' ' ~ metric in reads %}
+  {{ metric }}_if_flagged - {{ metric }}_if_unflagged AS {{ metric }}_switch,
+  {%- endfor %}
+  {%- for metric in ['prevalence', 'accuracy', 'recall', 'specificity', 'fpr', 'fnr', 'balanced_accuracy', 'f1',
+      'fbeta', 'mcc', 'kappa', 'jaccard', 'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift',
+      'net_benefit'] if ' ' ~ metric in reads %}
+  flag * {{ metric }}_if_flagged + (1 - flag) * {{ metric }}_if_unflagged
+      - {{ metric }}_drift AS {{ metric }}_influence,
+  {%- endfor %}
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_influences_4(q, rows) -%}
+{% call(reads) sqleval.select(q, 'influences', rows, is_fenced=true) -%}
+SELECT
+  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
+      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
+      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit'] if ' '
+      ~ metric in reads %}
+  {% if q.classic %}{{ metric }}_switch * {{ metric }}_switch * flag
+      * (1 - flag){% else %}0{% endif %} AS {{ metric }}_extra,
+  {%- endfor %}
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_influences_5(q, rows) -%}
+{% call(reads) sqleval.select(q, 'influences', rows, is_fenced=true) -%}
+SELECT
+  {%- for metric in ['log_loss', 'brier', 'ece'] if ' ' ~ metric in reads %}
+  -- A case's influence on a mean is its distance from that mean, over the weight of all the
+  -- cases.
+  {{ sqleval.sql_less(q, metric ~ "_each", "(" ~ metric ~ "_sum_of_each / NULLIF(pos_total + neg_total, 0))") }}
+      / NULLIF(pos_total + neg_total, 0) AS {{ metric }}_influence,
+  {%- endfor %}
+  {%- for metric in ['roc_auc', 'ks'] if ' ' ~ metric in reads %}
+  -- A case's influence on the AUC is the share of the other class that it is on the right side
+  -- of, less the AUC, over the weight of its own class (DeLong, DeLong and Clarke-Pearson 1988).
+  CASE WHEN y THEN {{ sqleval.sql_less(q, "placement", "(placements / NULLIF(pos_total, 0))") }}
+      / NULLIF(pos_total, 0)
+      ELSE {{ sqleval.sql_less(q, "(1 - placement)", "(placements / NULLIF(pos_total, 0))") }}
+      / NULLIF(neg_total, 0) END AS {{ metric }}_influence,
+  {%- endfor %}
+  CAST(2 AS {{ q.double }}) * CASE WHEN y
+      THEN {{ sqleval.sql_less(q, "placement", "(placements / NULLIF(pos_total, 0))") }}
+      / NULLIF(pos_total, 0)
+      ELSE {{ sqleval.sql_less(q, "(1 - placement)", "(placements / NULLIF(pos_total, 0))") }}
+      / NULLIF(neg_total, 0) END AS gini_influence,
+  -- A case's influence on the average precision is how it moves the precision of the positives at
+  -- or below its score. A positive also adds its own precision to their mean.
+  CASE WHEN y THEN level_pos_influence - precisions / NULLIF(pos_total, 0)
+      ELSE -level_neg_influence END / NULLIF(pos_total, 0) AS average_precision_influence,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_influences_6(q, rows) -%}
+{% call(reads) sqleval.select(q, 'influences', rows, is_fenced=true) -%}
+SELECT
+  -- A case's influence on a mean is its distance from that mean, over the weight of all the
+  -- cases.
+  {{ sqleval.sql_less(q, "rate_each", "(rate_sum_of_each / NULLIF(pos_total + neg_total, 0))") }}
+      / NULLIF(pos_total + neg_total, 0) AS rate_influence,
 {% endcall %}
 {%- endmacro %}
 
@@ -1719,22 +2082,30 @@ SELECT
   {{ sqleval.sql_discounted(q, "(1 - " ~ metric ~ "_share)", "(" ~ metric ~ "_size / NULLIF(" ~ metric
       ~ "_effect, 0))") }} AS {{ metric }}_misses,
   {%- endfor %}
-  {%- for metric in ['balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'youden', 'markedness', 'lr_positive',
-      'lr_negative', 'odds_ratio', 'lift', 'net_benefit'] if ' ' ~ metric in reads %}
+  {%- for metric in ['balanced_accuracy', 'mcc', 'kappa', 'youden', 'markedness', 'lr_positive', 'lr_negative',
+      'odds_ratio', 'lift', 'net_benefit'] if ' ' ~ metric in reads %}
   -- The delta method's interval at the smoothed counts, stretched halfway to the estimate.
   (3 * {{ metric }}_centre + {{ metric }}_value) / 4 AS {{ metric }}_middle,
   {{ sqleval.sql_delta_margin(q, metric ~ "_value", "(" ~ metric ~ "_variance * " ~ metric ~ "_effect)", "z") }}
       + ABS({{ metric }}_centre - {{ metric }}_value) / 4 AS {{ metric }}_margin,
   {%- endfor %}
+  {%- for metric in ['f1', 'fbeta'] if ' ' ~ metric in reads %}
+  -- The Wilson interval for an F-score, for as many cases as its variance implies.
+  {{ metric }}_centre * (1 - {{ metric }}_centre) / NULLIF({{ metric }}_variance, 0)
+      / NULLIF({{ metric }}_effect, 0) AS {{ metric }}_size,
+  {%- endfor %}
   -- The Wilson interval for the AUC, as a share of as many cases as DeLong's variance implies.
-  COALESCE(roc_auc_variance / NULLIF(roc_auc_value * (1 - roc_auc_value), 0),
-      0) AS roc_auc_observed,
-  -- The Wilson interval for the average precision. The bounds start from a corrected value, as a
-  -- sample often lacks the rare negatives that score highest, which biases the estimate upwards.
-  COALESCE(average_precision_variance / NULLIF(average_precision_value
-        * (1 - average_precision_value), 0), 0) AS average_precision_observed,
-  COALESCE(gini_variance / NULLIF((gini_value - -1) * (1 - gini_value), 0), 0) AS gini_observed,
+  COALESCE(roc_auc_variance / NULLIF(roc_auc_value * (1 - roc_auc_value), 0), 0)
+      + CASE WHEN unseen > 0 THEN POWER(unseen / NULLIF(pos_total + unseen, 0), 2)
+      ELSE 0 END AS roc_auc_observed,
   (gini_value - -1) / 2 AS gini_share,
+  COALESCE(gini_variance / NULLIF((gini_value - -1) * (1 - gini_value), 0), 0) + CASE WHEN unseen
+      > 0 THEN POWER(unseen / NULLIF(pos_total + unseen, 0), 2) ELSE 0 END AS gini_observed,
+  -- The Wilson interval for the average precision, around a value that is corrected for its bias.
+  COALESCE((average_precision_variance
+        + {{ sqleval.sql_unseen_variance(q, "unseen", "average_precision_value", "pos_total") }})
+      / NULLIF(average_precision_value * (1 - average_precision_value), 0),
+      0) AS average_precision_observed,
   {{ sqleval.sql_informative_cases(q, "average_precision_value", "fewer") }} AS average_precision_cases,
   1 - (3 * average_precision_value + corrected_ap) / 4 AS average_precision_misses,
   -- The Wilson interval for the balanced accuracy, (1 + ks) / 2, at the threshold of the largest
@@ -1786,22 +2157,8 @@ SELECT
           "z") }})
       * {{ metric }}_scale AS {{ metric }}_high,
   {%- endfor %}
-  {%- for metric in ['balanced_accuracy', 'f1', 'fbeta'] if ' ' ~ metric in reads %}
-  {{ sqleval.sql_clip(q, "(" ~ metric ~ "_middle - " ~ metric ~ "_margin)", "0", metric
-      ~ "_value") }} AS {{ metric }}_low,
-  {%- endfor %}
-  {%- for metric in ['balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'youden', 'markedness', 'net_benefit'] if ' '
-      ~ metric in reads %}
-  {{ sqleval.sql_clip(q, "(" ~ metric ~ "_middle + " ~ metric ~ "_margin)", metric ~ "_value",
-      "1") }} AS {{ metric }}_high,
-  {%- endfor %}
-  {%- for metric in ['mcc', 'kappa', 'youden', 'markedness'] if ' ' ~ metric in reads %}
-  {{ sqleval.sql_clip(q, "(" ~ metric ~ "_middle - " ~ metric ~ "_margin)", "(-1)", metric
-      ~ "_value") }} AS {{ metric }}_low,
-  {%- endfor %}
-  {%- for metric in ['lr_positive', 'lr_negative', 'odds_ratio', 'lift'] if ' ' ~ metric in reads %}
-  {{ sqleval.sql_factor(q, metric ~ "_margin", metric ~ "_centre") }} AS {{ metric }}_factor,
-  {%- endfor %}
+  {{ sqleval.sql_clip(q, "(balanced_accuracy_middle - balanced_accuracy_margin)", "0",
+      "balanced_accuracy_value") }} AS balanced_accuracy_low,
   CASE WHEN net_benefit_middle - net_benefit_margin > net_benefit_value THEN net_benefit_value
       ELSE net_benefit_middle - net_benefit_margin END AS net_benefit_low,
   -- Newcombe's variance, plus a term for a class so small that it could lie at the two extremes.
@@ -1815,16 +2172,36 @@ SELECT
       / NULLIF(pos_size * neg_size, 0) + 1 / NULLIF(POWER(fewer, 2), 0) AS gini_modelled,
   {{ sqleval.sql_informative_cases(q, "gini_share", "fewer") }} AS gini_cases,
   1
-      / NULLIF({{ sqleval.sql_shrunk_variance(q, "average_precision_observed", "average_precision_cases",
+      / NULLIF({{ sqleval.sql_shrunk_upwards(q, "average_precision_observed", "average_precision_cases",
           "((average_precision_value + 2 / NULLIF(fewer, 0)) / NULLIF(fewer, 0))", "2") }},
       0) / NULLIF(average_precision_effect, 0) AS average_precision_size,
   (1 - POWER(ks_peak_tp_rate - ks_peak_fp_rate, 2)) * ks_chance * ks_chance / 4 AS ks_modelled,
+  z * z * log_loss_effect * (log_loss_variance + log_loss_step * log_loss_step / 2
+      + {{ sqleval.sql_unseen_variance(q, "unseen", sqleval.sql_log_loss_of(q, "(neg_scores / NULLIF(neg_total, 0))"),
+          "whole") }})
+      / NULLIF(log_loss_value + log_loss_step / 2, 0) AS log_loss_dispersion,
+  z * z * brier_effect * (brier_variance + brier_step * brier_step / 2
+      + {{ sqleval.sql_unseen_variance(q, "unseen", "(POWER(1 - neg_scores / NULLIF(neg_total, 0), 2))", "whole") }})
+      / NULLIF(brier_value + brier_step / 2, 0) AS brier_dispersion,
   {{ sqleval.sql_clip(q, "(ece_value - GREATEST(ece_bias + 0.603e0 * z * ece_error, z * ece_error))", "0",
       "1") }} AS ece_low,
   {{ sqleval.sql_clip(q, "(ece_value + z * ece_error)", "0", "1") }} AS ece_high,
-  {%- for metric in ['log_loss', 'brier'] if ' ' ~ metric in reads %}
-  z * z * {{ metric }}_effect * ({{ metric }}_variance + {{ metric }}_step * {{ metric }}_step
-      / 2) / NULLIF({{ metric }}_value + {{ metric }}_step / 2, 0) AS {{ metric }}_dispersion,
+  {%- for metric in ['balanced_accuracy', 'mcc', 'kappa', 'youden', 'markedness', 'net_benefit'] if ' '
+      ~ metric in reads %}
+  {{ sqleval.sql_clip(q, "(" ~ metric ~ "_middle + " ~ metric ~ "_margin)", metric ~ "_value",
+      "1") }} AS {{ metric }}_high,
+  {%- endfor %}
+  {%- for metric in ['f1', 'fbeta'] if ' ' ~ metric in reads %}
+  {{ sqleval.sql_wilson_low(q, metric ~ "_value", metric ~ "_size", "z") }} AS {{ metric }}_low,
+  1
+      - {{ sqleval.sql_wilson_low(q, "(1 - " ~ metric ~ "_value)", metric ~ "_size", "z") }} AS {{ metric }}_high,
+  {%- endfor %}
+  {%- for metric in ['mcc', 'kappa', 'youden', 'markedness'] if ' ' ~ metric in reads %}
+  {{ sqleval.sql_clip(q, "(" ~ metric ~ "_middle - " ~ metric ~ "_margin)", "(-1)", metric
+      ~ "_value") }} AS {{ metric }}_low,
+  {%- endfor %}
+  {%- for metric in ['lr_positive', 'lr_negative', 'odds_ratio', 'lift'] if ' ' ~ metric in reads %}
+  {{ sqleval.sql_factor(q, metric ~ "_margin", metric ~ "_centre") }} AS {{ metric }}_factor,
   {%- endfor %}
 {% endcall %}
 {%- endmacro %}
@@ -1833,14 +2210,15 @@ SELECT
 {% call(reads) sqleval.select(q, 'intervals', rows, is_fenced=true) -%}
 SELECT
   {%- for metric in ['lr_positive', 'lr_negative', 'odds_ratio', 'lift'] if ' ' ~ metric in reads %}
-  {{ sqleval.sql_clip(q, "(" ~ metric ~ "_middle / NULLIF(" ~ metric ~ "_factor, 0))", "0", metric
-      ~ "_value") }} AS {{ metric }}_low,
+  CASE WHEN {{ metric }}_middle / NULLIF({{ metric }}_factor, 0) > {{ metric }}_value
+      THEN {{ metric }}_value ELSE {{ metric }}_middle
+      / NULLIF({{ metric }}_factor, 0) END AS {{ metric }}_low,
   CASE WHEN {{ metric }}_middle * {{ metric }}_factor < {{ metric }}_value THEN {{ metric }}_value
       ELSE {{ metric }}_middle * {{ metric }}_factor END AS {{ metric }}_high,
   {%- endfor %}
   {%- for metric in ['roc_auc', 'gini'] if ' ' ~ metric in reads %}
   1
-      / NULLIF({{ sqleval.sql_shrunk_variance(q, metric ~ "_observed", metric ~ "_cases", metric ~ "_modelled", "4") }},
+      / NULLIF({{ sqleval.sql_shrunk_upwards(q, metric ~ "_observed", metric ~ "_cases", metric ~ "_modelled", "4") }},
       0) / NULLIF({{ metric }}_effect, 0) AS {{ metric }}_size,
   {%- endfor %}
   {{ sqleval.sql_wilson_low(q, "corrected_ap", "average_precision_size", "z") }} AS average_precision_low,
@@ -2117,6 +2495,43 @@ SELECT
 {% endcall %}
 {%- endmacro %}
 
+{% macro stage_leverages(q, rows) -%}
+{% call(reads) sqleval.select(q, 'leverages', rows, is_fenced=true) -%}
+-- Each cluster's leverage: its share of the cases that a metric divides by. A metric that rests on
+-- both classes, as the AUC does, takes the larger of its two shares.
+SELECT
+  {{ sqleval.sql_leverage(q, "pos_total", "pos_total_square", "SUM(pos_total) OVER (" ~ sqleval.partition_by(q,
+      q.group_keys) ~ ")") }} AS among_positives,
+  {{ sqleval.sql_leverage(q, "neg_total", "neg_total_square", "SUM(neg_total) OVER (" ~ sqleval.partition_by(q,
+      q.group_keys) ~ ")") }} AS among_negatives,
+  {{ sqleval.sql_leverage(q, "flagged_total", "flagged_total_square", "SUM(flagged_total) OVER ("
+      ~ sqleval.partition_by(q, q.group_keys) ~ ")") }} AS among_flagged,
+  {{ sqleval.sql_leverage(q, "unflagged_total", "unflagged_total_square", "SUM(unflagged_total) OVER ("
+      ~ sqleval.partition_by(q, q.group_keys) ~ ")") }} AS among_unflagged,
+  {{ sqleval.sql_leverage(q, "(pos_total + neg_total)", "(pos_total_square + neg_total_square)",
+      "SUM(pos_total + neg_total) OVER (" ~ sqleval.partition_by(q, q.group_keys) ~ ")") }} AS among_labeled,
+  {{ sqleval.sql_leverage(q, "scored_total", "scored_total_square", "SUM(scored_total) OVER (" ~ sqleval.partition_by(q,
+      q.group_keys) ~ ")") }} AS among_scored,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_leverages_2(q, rows) -%}
+{% call(reads) sqleval.select(q, 'leverages', rows, is_fenced=true) -%}
+SELECT
+  GREATEST(among_positives, among_negatives) AS among_classes,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_leverages_3(q, rows) -%}
+{% call(reads) sqleval.select(q, 'leverages', rows, is_fenced=true) -%}
+-- Each cluster's leverage: its share of the cases that a metric divides by. A metric that rests on
+-- both classes, as the AUC does, takes the larger of its two shares.
+SELECT
+  {{ sqleval.sql_leverage(q, "(pos_total + neg_total)", "(pos_total_square + neg_total_square)",
+      "SUM(pos_total + neg_total) OVER (" ~ sqleval.partition_by(q, q.group_keys + ['bin']) ~ ")") }} AS among_labeled,
+{% endcall %}
+{%- endmacro %}
+
 {% macro stage_looked_up(q, rows) -%}
 {% call(reads) sqleval.select(q, 'looked_up', rows) -%}
 -- DeLong's placement of each row: the share of the other class below it, a tie counting half. It is
@@ -2142,14 +2557,22 @@ SELECT
       ~ " / CAST(10 AS " ~ q.double ~ ") AS " ~ q.float ~ ") AS " ~ q.double ~ ") ELSE " ~ sqleval.sql_nearest_edge(q,
       "score", "CAST(10 AS " ~ q.double ~ ")") ~ " / CAST(10 AS " ~ q.double ~ ") END") ~ " AS " ~ q.int ~ "))", "0",
       "CAST(9 AS " ~ q.double ~ ")") }} AS tenth,
+  CASE WHEN y THEN 1 - probability ELSE -probability END AS ece_each,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_losses_2(q, rows) -%}
+{% call(reads) sqleval.select(q, 'losses', rows) -%}
+SELECT
+  CAST(CAST(y AS {{ q.int }}) AS {{ q.double }}) AS rate_each,
 {% endcall %}
 {%- endmacro %}
 
 {% macro stage_margins(q, rows) -%}
 {% call(reads) sqleval.select(q, 'margins', rows) -%}
--- The interval of the reference's mean. Its periods are independent, so their margins add in
--- squares (Zou and Donner 2008). A period that is too small for an interval is assumed to have the
--- same variance per case as the others.
+-- The interval of the reference's mean. Its periods' margins add in squares (Zou and Donner 2008),
+-- and `unexplained` allows for any clusters that they share. A period that is too small for an
+-- interval is assumed to have the same variance per case as the others.
 SELECT
   reference_value - SQRT(squares_below / NULLIF(margin_divisor, 0)) AS reference_low,
   reference_value + SQRT(squares_above / NULLIF(margin_divisor, 0)) AS reference_high,
@@ -2184,6 +2607,49 @@ SELECT
 {% endcall %}
 {%- endmacro %}
 
+{% macro stage_mean_slopes(q, rows) -%}
+{% call(reads) sqleval.select(q, 'mean_slopes', rows, is_fenced=true) -%}
+SELECT
+  (tp * tp_by_tp + fp * CAST(0 AS {{ q.double }}) + (fn * CAST(0 AS {{ q.double }})
+        + tn * CAST(0 AS {{ q.double }}))) / NULLIF(whole, 0) AS tp_mean_slope,
+  (tp * CAST(0 AS {{ q.double }}) + fp * fp_by_fp + (fn * CAST(0 AS {{ q.double }})
+        + tn * CAST(0 AS {{ q.double }}))) / NULLIF(whole, 0) AS fp_mean_slope,
+  (tp * CAST(0 AS {{ q.double }}) + fp * CAST(0 AS {{ q.double }})
+      + (fn * fn_by_fn + tn * CAST(0 AS {{ q.double }}))) / NULLIF(whole, 0) AS fn_mean_slope,
+  (tp * CAST(0 AS {{ q.double }}) + fp * CAST(0 AS {{ q.double }})
+      + (fn * CAST(0 AS {{ q.double }}) + tn * tn_by_tn)) / NULLIF(whole, 0) AS tn_mean_slope,
+  (tp * flagged_by_tp + fp * flagged_by_fp + fn * CAST(0 AS {{ q.double }})
+      + (tn * CAST(0 AS {{ q.double }}) + uf * flagged_by_uf + uu * CAST(0 AS {{ q.double }})))
+      / NULLIF(whole + uf + uu, 0) AS flagged_mean_slope,
+  (tp * flagged_rate_by_tp + fp * flagged_rate_by_fp + fn * flagged_rate_by_fn
+      + (tn * flagged_rate_by_tn + uf * flagged_rate_by_uf + uu * flagged_rate_by_uu))
+      / NULLIF(whole + uf + uu, 0) AS flagged_rate_mean_slope,
+  (tp * CAST(0 AS {{ q.double }}) + fp * CAST(0 AS {{ q.double }})
+      + (fn * npv_by_fn + tn * npv_by_tn)) / NULLIF(whole, 0) AS npv_mean_slope,
+  {%- for metric in ['prevalence', 'accuracy', 'balanced_accuracy', 'mcc', 'kappa', 'youden', 'markedness',
+      'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit'] if ' ' ~ metric in reads %}
+  (tp * {{ metric }}_by_tp + fp * {{ metric }}_by_fp + (fn * {{ metric }}_by_fn
+        + tn * {{ metric }}_by_tn)) / NULLIF(whole, 0) AS {{ metric }}_mean_slope,
+  {%- endfor %}
+  {%- for metric in ['precision', 'fdr'] if ' ' ~ metric in reads %}
+  (tp * {{ metric }}_by_tp + fp * {{ metric }}_by_fp + (fn * CAST(0 AS {{ q.double }})
+        + tn * CAST(0 AS {{ q.double }}))) / NULLIF(whole, 0) AS {{ metric }}_mean_slope,
+  {%- endfor %}
+  {%- for metric in ['recall', 'fnr'] if ' ' ~ metric in reads %}
+  (tp * {{ metric }}_by_tp + fp * CAST(0 AS {{ q.double }}) + (fn * {{ metric }}_by_fn
+        + tn * CAST(0 AS {{ q.double }}))) / NULLIF(whole, 0) AS {{ metric }}_mean_slope,
+  {%- endfor %}
+  {%- for metric in ['specificity', 'fpr'] if ' ' ~ metric in reads %}
+  (tp * CAST(0 AS {{ q.double }}) + fp * {{ metric }}_by_fp + (fn * CAST(0 AS {{ q.double }})
+        + tn * {{ metric }}_by_tn)) / NULLIF(whole, 0) AS {{ metric }}_mean_slope,
+  {%- endfor %}
+  {%- for metric in ['f1', 'fbeta', 'jaccard'] if ' ' ~ metric in reads %}
+  (tp * {{ metric }}_by_tp + fp * {{ metric }}_by_fp + (fn * {{ metric }}_by_fn
+        + tn * CAST(0 AS {{ q.double }}))) / NULLIF(whole, 0) AS {{ metric }}_mean_slope,
+  {%- endfor %}
+{% endcall %}
+{%- endmacro %}
+
 {% macro stage_merged(q, rows) -%}
 {% call(reads) sqleval.select(q, 'merged', rows, group=q.group_keys, is_total=true) -%}
 SELECT
@@ -2199,11 +2665,14 @@ SELECT
   MAX(n_unscored) AS n_unscored,
   MAX(pos_total) AS pos_total,
   MAX(neg_total) AS neg_total,
+  MAX(pos_total_square) AS pos_total_square,
+  MAX(neg_total_square) AS neg_total_square,
   MAX(n) AS n,
   MAX(n_positive) AS n_positive,
   MAX(known_positives) AS known_positives,
   MAX(known_negatives) AS known_negatives,
   MAX(n_missing) AS n_missing,
+  MAX(neg_scores) AS neg_scores,
   MAX(gaps_squared) AS gaps_squared,
   MAX(gaps_expected) AS gaps_expected,
   MAX(peak_recall) AS peak_recall,
@@ -2214,37 +2683,24 @@ SELECT
   MAX(whole_size) AS whole_size,
   MAX(pos_size) AS pos_size,
   MAX(neg_size) AS neg_size,
+  MAX(unseen) AS unseen,
   MAX(fewer) AS fewer,
   MAX(corrected_ap) AS corrected_ap,
   MAX(bins_noise) AS bins_noise,
-  MAX(clusters) AS clusters,
-  MAX(cluster_imbalance) AS cluster_imbalance,
-  MAX(fn_x_fn) AS fn_x_fn,
-  MAX(uf_x_uf) AS uf_x_uf,
-  MAX(uf_x_uu) AS uf_x_uu,
-  MAX(uu_x_uu) AS uu_x_uu,
-  MAX(class_share_x_class_share) AS class_share_x_class_share,
-  MAX(class_share_x_wins) AS class_share_x_wins,
-  MAX(wins_x_wins) AS wins_x_wins,
-  MAX(pos_mass_x_pos_mass) AS pos_mass_x_pos_mass,
-  MAX(pos_mass_x_precision_influence) AS pos_mass_x_precision_influence,
-  MAX(precision_influence_x_precision_influence) AS precision_influence_x_precision_influence,
-  MAX(log_loss_total_x_log_loss_total) AS log_loss_total_x_log_loss_total,
-  MAX(mass_x_mass) AS mass_x_mass,
-  MAX(brier_total_x_brier_total) AS brier_total_x_brier_total,
-  MAX(gaps_x_gaps) AS gaps_x_gaps,
-  MAX(gaps_x_mass) AS gaps_x_mass,
-  MAX(all_mass) AS all_mass,
-  MAX(all_pos_mass) AS all_pos_mass,
-  MAX(all_gaps) AS all_gaps,
-  MAX(all_wins) AS all_wins,
-  MAX(all_class_share) AS all_class_share,
-  MAX(all_precision_influence) AS all_precision_influence,
-  MAX(all_log_loss_total) AS all_log_loss_total,
-  MAX(all_brier_total) AS all_brier_total,
-  MAX(cluster_size) AS cluster_size,
+  MAX(z) AS z,
+  MAX(effect) AS effect,
   MIN(pos_total) AS least_pos_total,
   MIN(neg_total) AS least_neg_total,
+  MAX(clusters) AS clusters,
+  MAX(cluster_size) AS cluster_size,
+  MAX(among_positives_z) AS among_positives_z,
+  MAX(among_negatives_z) AS among_negatives_z,
+  MAX(among_flagged_z) AS among_flagged_z,
+  MAX(among_unflagged_z) AS among_unflagged_z,
+  MAX(among_labeled_z) AS among_labeled_z,
+  MAX(among_scored_z) AS among_scored_z,
+  MAX(among_classes_z) AS among_classes_z,
+  MAX(equal_z) AS equal_z,
   MAX(n_faults) AS n_faults,
   MAX(cost_at_half) AS cost_at_half,
   MAX(cost_flag_all) AS cost_flag_all,
@@ -2255,28 +2711,15 @@ SELECT
   MAX({{ metric }}_square) AS {{ metric }}_square,
   {%- endfor %}
   {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
-      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'jaccard', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift',
-      'net_benefit', 'log_loss', 'brier_skill', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'youden',
-      'markedness', 'roc_auc', 'gini', 'average_precision', 'ks', 'partial_auc', 'roc_auc_error', 'brier', 'ece'] if ' '
+      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'f1', 'fbeta', 'jaccard', 'lr_positive', 'lr_negative', 'odds_ratio',
+      'lift', 'net_benefit', 'log_loss', 'brier_skill', 'balanced_accuracy', 'mcc', 'kappa', 'youden', 'markedness',
+      'roc_auc', 'gini', 'average_precision', 'ks', 'partial_auc', 'roc_auc_error', 'brier', 'ece'] if ' '
       ~ metric in reads %}
   MAX({{ metric }}_value) AS {{ metric }}_value,
   {%- endfor %}
-  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
-      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
-      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit'] if ' '
-      ~ metric in reads %}
-  MAX({{ metric }}_by_tp) AS {{ metric }}_by_tp,
-  MAX({{ metric }}_by_fp) AS {{ metric }}_by_fp,
-  MAX({{ metric }}_by_fn) AS {{ metric }}_by_fn,
-  MAX({{ metric }}_by_tn) AS {{ metric }}_by_tn,
-  {%- endfor %}
-  {%- for metric in ['flagged', 'flagged_rate'] if ' ' ~ metric in reads %}
-  MAX({{ metric }}_by_uf) AS {{ metric }}_by_uf,
-  MAX({{ metric }}_by_uu) AS {{ metric }}_by_uu,
-  {%- endfor %}
   {%- for metric in ['roc_auc', 'gini', 'average_precision', 'log_loss', 'brier', 'balanced_accuracy', 'f1', 'fbeta',
-      'mcc', 'kappa', 'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit'] if ' '
-      ~ metric in reads %}
+      'mcc', 'kappa', 'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'ece']
+      if ' ' ~ metric in reads %}
   MAX({{ metric }}_variance) AS {{ metric }}_variance,
   {%- endfor %}
   {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
@@ -2289,19 +2732,14 @@ SELECT
       'lr_negative', 'odds_ratio', 'lift', 'net_benefit'] if ' ' ~ metric in reads %}
   MAX({{ metric }}_centre) AS {{ metric }}_centre,
   {%- endfor %}
-  {%- for metric in ['fn', 'fp'] if ' ' ~ metric in reads %}
-  MAX({{ metric }}_x_fp) AS {{ metric }}_x_fp,
-  {%- endfor %}
-  {%- for metric in ['fn', 'fp', 'tn'] if ' ' ~ metric in reads %}
-  MAX({{ metric }}_x_tn) AS {{ metric }}_x_tn,
-  {%- endfor %}
-  {%- for metric in ['fn', 'fp', 'tn', 'tp'] if ' ' ~ metric in reads %}
-  MAX({{ metric }}_x_tp) AS {{ metric }}_x_tp,
-  MAX({{ metric }}_x_uf) AS {{ metric }}_x_uf,
-  MAX({{ metric }}_x_uu) AS {{ metric }}_x_uu,
-  {%- endfor %}
-  {%- for metric in ['log_loss', 'brier'] if ' ' ~ metric in reads %}
-  MAX({{ metric }}_total_x_mass) AS {{ metric }}_total_x_mass,
+  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
+      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
+      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
+      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if ' ' ~ metric in reads %}
+  MAX({{ metric }}_by_row) AS {{ metric }}_by_row,
+  MAX({{ metric }}_spread) AS {{ metric }}_spread,
+  MAX({{ metric }}_with_reference) AS {{ metric }}_with_reference,
+  MAX({{ metric }}_pull_squares) AS {{ metric }}_pull_squares,
   {%- endfor %}
 {% endcall %}
 {%- endmacro %}
@@ -2313,19 +2751,15 @@ SELECT
   MAX(high) AS high,
   MAX(n) AS n,
   MAX(positives) AS positives,
-  MAX(pos_square) AS pos_square,
-  MAX(neg_square) AS neg_square,
   MAX(mean_score) AS mean_score,
   MAX(rate) AS rate,
   MAX(rate_size) AS rate_size,
   MAX(clusters) AS clusters,
-  MAX(cluster_imbalance) AS cluster_imbalance,
-  MAX(mass_x_mass) AS mass_x_mass,
-  MAX(mass_x_pos_mass) AS mass_x_pos_mass,
-  MAX(pos_mass_x_pos_mass) AS pos_mass_x_pos_mass,
-  MAX(all_mass) AS all_mass,
-  MAX(all_pos_mass) AS all_pos_mass,
+  MAX(rate_by_row) AS rate_by_row,
+  MAX(rate_pull_squares) AS rate_pull_squares,
   MAX(cluster_size) AS cluster_size,
+  MAX(among_labeled_z) AS among_labeled_z,
+  MAX(equal_z) AS equal_z,
 {% endcall %}
 {%- endmacro %}
 
@@ -2367,10 +2801,10 @@ SELECT
   CASE WHEN has_threshold THEN (tp / NULLIF(tp + fn, 0) + tn / NULLIF(tn + fp, 0))
       / 2 END AS balanced_accuracy_raw,
   -- Harmonic mean of precision and recall.
-  CASE WHEN has_threshold THEN 2 * tp / NULLIF(2 * tp + fp + fn, 0) END AS f1_raw,
+  CASE WHEN has_threshold THEN 2 * tp / NULLIF(2 * tp + fp + fn, 0) END AS f1_value,
   -- F1 with recall counting beta times as much as precision.
   CASE WHEN has_threshold THEN (1 + {{ q.beta }} * {{ q.beta }}) * tp / NULLIF((1 + {{ q.beta }}
-          * {{ q.beta }}) * tp + {{ q.beta }} * {{ q.beta }} * fn + fp, 0) END AS fbeta_raw,
+          * {{ q.beta }}) * tp + {{ q.beta }} * {{ q.beta }} * fn + fp, 0) END AS fbeta_value,
   -- Correlation between the flags and the outcomes (Matthews); chance is 0.
   CASE WHEN has_threshold THEN (tp * tn - fp * fn)
       / NULLIF({{ sqleval.sql_geometric_mean(q, "((tp + fp) * (tn + fn))", "((tp + fn) * (tn + fp))") }},
@@ -2471,10 +2905,10 @@ SELECT
   -- Mean of the shares of positives and of negatives called correctly; chance is 0.5.
   (tp / NULLIF(tp + fn, 0) + tn / NULLIF(tn + fp, 0)) / 2 AS balanced_accuracy_raw,
   -- Harmonic mean of precision and recall.
-  2 * tp / NULLIF(2 * tp + fp + fn, 0) AS f1_raw,
+  2 * tp / NULLIF(2 * tp + fp + fn, 0) AS f1_value,
   -- F1 with recall counting beta times as much as precision.
   (1 + {{ q.beta }} * {{ q.beta }}) * tp / NULLIF((1 + {{ q.beta }} * {{ q.beta }}) * tp
-      + {{ q.beta }} * {{ q.beta }} * fn + fp, 0) AS fbeta_raw,
+      + {{ q.beta }} * {{ q.beta }} * fn + fp, 0) AS fbeta_value,
   -- Correlation between the flags and the outcomes (Matthews); chance is 0.
   (tp * tn - fp * fn)
       / NULLIF({{ sqleval.sql_geometric_mean(q, "((tp + fp) * (tn + fn))", "((tp + fn) * (tn + fp))") }},
@@ -2506,16 +2940,23 @@ SELECT
 {% call(reads) sqleval.select(q, 'named', rows) -%}
 SELECT
   CASE {% for kind in q.kinds %} WHEN set_number = {{ loop.index0 }}
-      THEN {{ kind.across }} {%- endfor %} END AS across,
-  CASE {% for kind in q.kinds %} WHEN set_number = {{ loop.index0 }}
-      THEN {% if kind.is_pair %}COALESCE(first_part, '(missing)') || ' & ' || COALESCE(second_part,
-        '(missing)'){% else %}first_part{% endif %} {%- endfor %} END AS segment,
-  CASE {% for kind in q.kinds %} WHEN set_number = {{ loop.index0 }}
       THEN {{ kind.has_reference }} {%- endfor %} END AS has_reference,
   CASE {% for kind in q.kinds %} WHEN set_number = {{ loop.index0 }}
-      THEN {% if kind.has_reference %}COALESCE({% if kind.is_pair %}first_part = {{ kind.first }}
-        AND second_part = {{ kind.second }}{% else %}first_part = {{ kind.first }}{% endif %},
-        FALSE){% else %}FALSE{% endif %} {%- endfor %} END AS is_reference,
+      THEN {% if kind.has_reference %}COALESCE({% if kind.has_third %}{% if kind.has_second %}(first_part
+          = {{ kind.first }} AND second_part = {{ kind.second }}){% else %}(first_part
+          = {{ kind.first }}){% endif %} AND third_part
+        = {{ kind.third }}{% else %}{% if kind.has_second %}first_part = {{ kind.first }}
+        AND second_part = {{ kind.second }}{% else %}first_part
+        = {{ kind.first }}{% endif %}{% endif %}, FALSE){% else %}FALSE{% endif %} {%- endfor %}
+      END AS is_reference,
+  CASE {% for kind in q.kinds %} WHEN set_number = {{ loop.index0 }}
+      THEN {{ kind.across }} {%- endfor %} END AS across,
+  CASE {% for kind in q.kinds %} WHEN set_number = {{ loop.index0 }}
+      THEN {% if kind.has_third %}COALESCE(first_part,
+        '(missing)') || ' & ' || COALESCE(second_part, '(missing)') || ' & ' || COALESCE(third_part,
+        '(missing)'){% else %}{% if kind.has_second %}COALESCE(first_part,
+        '(missing)') || ' & ' || COALESCE(second_part,
+        '(missing)'){% else %}first_part{% endif %}{% endif %} {%- endfor %} END AS segment,
 {% endcall %}
 {%- endmacro %}
 
@@ -2612,44 +3053,6 @@ SELECT
 {% endcall %}
 {%- endmacro %}
 
-{% macro stage_net_slopes(q, rows) -%}
-{% call(reads) sqleval.select(q, 'net_slopes', rows, is_fenced=true) -%}
-SELECT
-  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'prevalence', 'accuracy', 'precision', 'recall', 'specificity', 'npv',
-      'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard', 'youden', 'markedness',
-      'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit'] if ' ' ~ metric in reads %}
-  {{ metric }}_by_tp - (tp * {{ metric }}_by_tp + fp * {{ metric }}_by_fp + (fn
-        * {{ metric }}_by_fn + tn * {{ metric }}_by_tn)) / NULLIF(whole, 0) AS {{ metric }}_net_tp,
-  {{ metric }}_by_fp - (tp * {{ metric }}_by_tp + fp * {{ metric }}_by_fp + (fn
-        * {{ metric }}_by_fn + tn * {{ metric }}_by_tn)) / NULLIF(whole, 0) AS {{ metric }}_net_fp,
-  {{ metric }}_by_fn - (tp * {{ metric }}_by_tp + fp * {{ metric }}_by_fp + (fn
-        * {{ metric }}_by_fn + tn * {{ metric }}_by_tn)) / NULLIF(whole, 0) AS {{ metric }}_net_fn,
-  {{ metric }}_by_tn - (tp * {{ metric }}_by_tp + fp * {{ metric }}_by_fp + (fn
-        * {{ metric }}_by_fn + tn * {{ metric }}_by_tn)) / NULLIF(whole, 0) AS {{ metric }}_net_tn,
-  {%- endfor %}
-  {%- for metric in ['flagged', 'flagged_rate'] if ' ' ~ metric in reads %}
-  {{ metric }}_by_tp - (tp * {{ metric }}_by_tp + fp * {{ metric }}_by_fp
-      + fn * {{ metric }}_by_fn + (tn * {{ metric }}_by_tn + uf * {{ metric }}_by_uf
-        + uu * {{ metric }}_by_uu)) / NULLIF(whole + uf + uu, 0) AS {{ metric }}_net_tp,
-  {{ metric }}_by_fp - (tp * {{ metric }}_by_tp + fp * {{ metric }}_by_fp
-      + fn * {{ metric }}_by_fn + (tn * {{ metric }}_by_tn + uf * {{ metric }}_by_uf
-        + uu * {{ metric }}_by_uu)) / NULLIF(whole + uf + uu, 0) AS {{ metric }}_net_fp,
-  {{ metric }}_by_fn - (tp * {{ metric }}_by_tp + fp * {{ metric }}_by_fp
-      + fn * {{ metric }}_by_fn + (tn * {{ metric }}_by_tn + uf * {{ metric }}_by_uf
-        + uu * {{ metric }}_by_uu)) / NULLIF(whole + uf + uu, 0) AS {{ metric }}_net_fn,
-  {{ metric }}_by_tn - (tp * {{ metric }}_by_tp + fp * {{ metric }}_by_fp
-      + fn * {{ metric }}_by_fn + (tn * {{ metric }}_by_tn + uf * {{ metric }}_by_uf
-        + uu * {{ metric }}_by_uu)) / NULLIF(whole + uf + uu, 0) AS {{ metric }}_net_tn,
-  {{ metric }}_by_uf - (tp * {{ metric }}_by_tp + fp * {{ metric }}_by_fp
-      + fn * {{ metric }}_by_fn + (tn * {{ metric }}_by_tn + uf * {{ metric }}_by_uf
-        + uu * {{ metric }}_by_uu)) / NULLIF(whole + uf + uu, 0) AS {{ metric }}_net_uf,
-  {{ metric }}_by_uu - (tp * {{ metric }}_by_tp + fp * {{ metric }}_by_fp
-      + fn * {{ metric }}_by_fn + (tn * {{ metric }}_by_tn + uf * {{ metric }}_by_uf
-        + uu * {{ metric }}_by_uu)) / NULLIF(whole + uf + uu, 0) AS {{ metric }}_net_uu,
-  {%- endfor %}
-{% endcall %}
-{%- endmacro %}
-
 {% macro stage_no_effects(q, rows) -%}
 {% call(reads) sqleval.select(q, 'no_effects', rows) -%}
 SELECT
@@ -2657,7 +3060,7 @@ SELECT
       'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
       'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
       'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if ' ' ~ metric in reads %}
-  1 AS {{ metric }}_effect,
+  effect AS {{ metric }}_effect,
   {%- endfor %}
 {% endcall %}
 {%- endmacro %}
@@ -2876,6 +3279,26 @@ SELECT
 {% call(reads) sqleval.select(q, 'offsets', rows) -%}
 SELECT
   CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_0 END)
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }}) END AS offset_0,
+  CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_1 END)
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }}) END AS offset_1,
+  CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_2 END)
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }}) END AS offset_2,
+  CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_3 END)
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }}) END AS offset_3,
+  CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_4 END)
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }}) END AS offset_4,
+  CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_5 END)
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }}) END AS offset_5,
+  CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_6 END)
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }}) END AS offset_6,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_offsets_4(q, rows) -%}
+{% call(reads) sqleval.select(q, 'offsets', rows) -%}
+SELECT
+  CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_0 END)
       OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range'], ' ') }}ORDER BY score_range DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_0,
   CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_1 END)
@@ -2900,11 +3323,23 @@ SELECT
 {% endcall %}
 {%- endmacro %}
 
-{% macro stage_offsets_4(q, rows) -%}
+{% macro stage_offsets_5(q, rows) -%}
 {% call(reads) sqleval.select(q, 'offsets', rows) -%}
 SELECT
   CASE WHEN leads THEN MAX(CASE WHEN leads THEN total_0 END)
       OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }}) END AS offset_0,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_offsets_6(q, rows) -%}
+{% call(reads) sqleval.select(q, 'offsets', rows) -%}
+SELECT
+  CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_0 END)
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['bin', 'led_range']) }}) END AS offset_0,
+  CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_1 END)
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['bin', 'led_range']) }}) END AS offset_1,
+  CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_2 END)
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['bin', 'led_range']) }}) END AS offset_2,
 {% endcall %}
 {%- endmacro %}
 
@@ -3099,6 +3534,8 @@ SELECT
       * SUM(CASE WHEN is_reference AND high - low IS NOT NULL THEN cases END) AS margin_divisor,
   SUM(CASE WHEN is_reference THEN POWER(cases * (value - low), 2) END) AS squares_below,
   SUM(CASE WHEN is_reference THEN POWER(cases * (high - value), 2) END) AS squares_above,
+  COALESCE(MAX(CASE WHEN is_current THEN slope END), 0) AS slope,
+  COALESCE(MAX(CASE WHEN is_current THEN unexplained END), 1) AS unexplained,
   -- A row with no period may belong to the tested one, so it is missing there.
   COALESCE(SUM(CASE WHEN is_current THEN n END), 0) AS n,
   COALESCE(SUM(CASE WHEN is_current THEN n_missing END), 0)
@@ -3184,6 +3621,80 @@ SELECT
 {% call(reads) sqleval.select(q, 'positives_known', rows) -%}
 SELECT
   {% if q.has_label %}n_positive{% else %}CAST(NULL AS {{ q.double }}){% endif %} AS shown_positives,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_pulls(q, rows) -%}
+{% call(reads) sqleval.select(q, 'pulls', rows, is_fenced=true) -%}
+SELECT
+  {%- for metric in ['tp', 'fn', 'recall', 'fnr'] if ' ' ~ metric in reads %}
+  -- A large cluster draws the estimate towards itself, which hides its own influence. The
+  -- adjusted method divides by 1 less the leverage, as the jackknife does (MacKinnon and White
+  -- 1985).
+  {% if q.classic %}{{ metric }}_pull{% else %}{{ metric }}_pull
+      / NULLIF(1 - {{ sqleval.sql_clip(q, "among_positives", "0", "0.75e0") }},
+      0){% endif %} AS {{ metric }}_whole_pull,
+  {%- endfor %}
+  {%- for metric in ['fp', 'tn', 'specificity', 'fpr'] if ' ' ~ metric in reads %}
+  {% if q.classic %}{{ metric }}_pull{% else %}{{ metric }}_pull
+      / NULLIF(1 - {{ sqleval.sql_clip(q, "among_negatives", "0", "0.75e0") }},
+      0){% endif %} AS {{ metric }}_whole_pull,
+  {%- endfor %}
+  {%- for metric in ['flagged', 'flagged_rate'] if ' ' ~ metric in reads %}
+  {% if q.classic %}{{ metric }}_pull{% else %}{{ metric }}_pull
+      / NULLIF(1 - {{ sqleval.sql_clip(q, "among_scored", "0", "0.75e0") }},
+      0){% endif %} AS {{ metric }}_whole_pull,
+  {%- endfor %}
+  {%- for metric in ['prevalence', 'accuracy', 'log_loss', 'brier', 'ece'] if ' ' ~ metric in reads %}
+  {% if q.classic %}{{ metric }}_pull{% else %}{{ metric }}_pull
+      / NULLIF(1 - {{ sqleval.sql_clip(q, "among_labeled", "0", "0.75e0") }},
+      0){% endif %} AS {{ metric }}_whole_pull,
+  {%- endfor %}
+  {%- for metric in ['precision', 'fdr'] if ' ' ~ metric in reads %}
+  {% if q.classic %}{{ metric }}_pull{% else %}{{ metric }}_pull
+      / NULLIF(1 - {{ sqleval.sql_clip(q, "among_flagged", "0", "0.75e0") }},
+      0){% endif %} AS {{ metric }}_whole_pull,
+  {%- endfor %}
+  {% if q.classic %}npv_pull{% else %}npv_pull
+      / NULLIF(1 - {{ sqleval.sql_clip(q, "among_unflagged", "0", "0.75e0") }},
+      0){% endif %} AS npv_whole_pull,
+  {%- for metric in ['balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard', 'youden', 'markedness',
+      'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini', 'average_precision', 'ks']
+      if ' ' ~ metric in reads %}
+  {% if q.classic %}{{ metric }}_pull{% else %}{{ metric }}_pull
+      / NULLIF(1 - {{ sqleval.sql_clip(q, "among_classes", "0", "0.75e0") }},
+      0){% endif %} AS {{ metric }}_whole_pull,
+  {%- endfor %}
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_pulls_2(q, rows) -%}
+{% call(reads) sqleval.select(q, 'pulls', rows, is_fenced=true) -%}
+SELECT
+  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
+      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
+      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
+      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if ' ' ~ metric in reads %}
+  {{ metric }}_whole_pull * {{ metric }}_whole_pull AS {{ metric }}_pull_squares,
+  {%- endfor %}
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_pulls_3(q, rows) -%}
+{% call(reads) sqleval.select(q, 'pulls', rows, is_fenced=true) -%}
+SELECT
+  -- A large cluster draws the estimate towards itself, which hides its own influence. The
+  -- adjusted method divides by 1 less the leverage, as the jackknife does (MacKinnon and White
+  -- 1985).
+  {% if q.classic %}rate_pull{% else %}rate_pull / NULLIF(1
+      - {{ sqleval.sql_clip(q, "among_labeled", "0", "0.75e0") }}, 0){% endif %} AS rate_whole_pull,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_pulls_4(q, rows) -%}
+{% call(reads) sqleval.select(q, 'pulls', rows, is_fenced=true) -%}
+SELECT
+  rate_whole_pull * rate_whole_pull AS rate_pull_squares,
 {% endcall %}
 {%- endmacro %}
 
@@ -3283,6 +3794,18 @@ SELECT
 
 {% macro stage_references(q, rows) -%}
 {% call(reads) sqleval.select(q, 'references', rows) -%}
+SELECT
+  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
+      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
+      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
+      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if ' ' ~ metric in reads %}
+  {{ metric }}_influence AS {{ metric }}_reference_influence,
+  {%- endfor %}
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_references_2(q, rows) -%}
+{% call(reads) sqleval.select(q, 'references', rows) -%}
 -- Marks the signs that the reference is wrong: a named period does not occur, or the least value
 -- was taken for the first period and is not the first.
 SELECT
@@ -3373,7 +3896,9 @@ SELECT
         ELSE 1e-12 * ABS({{ rule.bound }}) END
       AND value <= {{ rule.bound }} + CASE WHEN {{ rule.bound }} = 0 THEN 1e-15
         ELSE 1e-12 * ABS({{ rule.bound }})
-        END{% endif %}{% endif %}{% endif %}{% endif %}{% endif %} {%- endfor %} END AS all_meet,
+        END{% endif %}{% endif %}{% endif %}{% endif %}{% endif %} {%- endfor %} END
+      AND NOT CASE {% for rule in q.rules %}
+      WHEN step = {{ loop.index0 }} THEN FALSE {%- endfor %} END AS all_meet,
 {% endcall %}
 {%- endmacro %}
 
@@ -3411,6 +3936,15 @@ SELECT
         > 1){% else %}(n_unnamed > 1 OR n_unnamed > 2){% endif %}{% else %}(n_unnamed
         > 1){% endif %}{% endif %} THEN 'periods have an order, or current and reference are named'
       END AS period_fault,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_roles_4(q, rows) -%}
+{% call(reads) sqleval.select(q, 'roles', rows) -%}
+SELECT
+  CASE WHEN has_reference THEN set_number ELSE 0 END AS reference_set,
+  CASE WHEN is_reference OR set_number = 0 THEN CAST(1 AS {{ q.double }})
+      ELSE CAST(0 AS {{ q.double }}) END AS reference_weight,
 {% endcall %}
 {%- endmacro %}
 
@@ -3483,13 +4017,14 @@ SELECT
       WHEN broken = 10 THEN 'missing negatives in the reference <= ' || {{ q.max_missing_text }}
       WHEN broken = 11 THEN 'share of positives >= a fifth of the reference share'
       WHEN broken = 12 THEN 'share of negatives >= a fifth of the reference share'
+      WHEN broken = 13 THEN 'missing in each class <= ' || {{ q.max_missing_text }}
       ELSE CAST(NULL AS {{ q.text }}) END AS safeguard,
   CASE WHEN broken = 2 THEN NULL WHEN broken = 3 THEN NULL WHEN broken = 4 THEN missing_share
       WHEN broken = 5 THEN lost_positives / NULLIF(known_positives, 0)
       WHEN broken = 6 THEN lost_negatives / NULLIF(known_negatives, 0)
       WHEN broken = 7 THEN uf / NULLIF(tp + fp + uf, 0) WHEN broken = 8 THEN NULL
       WHEN broken = 9 THEN NULL WHEN broken = 10 THEN NULL WHEN broken = 11 THEN prevalence
-      WHEN broken = 12 THEN 1 - prevalence END AS safeguard_value,
+      WHEN broken = 12 THEN 1 - prevalence WHEN broken = 13 THEN NULL END AS safeguard_value,
 {% endcall %}
 {%- endmacro %}
 
@@ -3630,6 +4165,7 @@ SELECT
       WHEN broken = 10 THEN 'missing negatives in the reference <= ' || {{ q.max_missing_text }}
       WHEN broken = 11 THEN 'share of positives >= a fifth of the reference share'
       WHEN broken = 12 THEN 'share of negatives >= a fifth of the reference share'
+      WHEN broken = 13 THEN 'missing in each class <= ' || {{ q.max_missing_text }}
       ELSE CAST(NULL AS {{ q.text }}) END AS safeguard,
   CASE WHEN broken = 2 THEN age WHEN broken = 3 THEN least_age WHEN broken = 4 THEN missing_share
       WHEN broken = 5 THEN lost_positives / NULLIF(known_positives, 0)
@@ -3638,7 +4174,8 @@ SELECT
       WHEN broken = 8 THEN reference_n_missing / NULLIF(reference_n + reference_n_missing, 0)
       WHEN broken = 9 THEN reference_lost_positives / NULLIF(reference_known_positives, 0)
       WHEN broken = 10 THEN reference_lost_negatives / NULLIF(reference_known_negatives, 0)
-      WHEN broken = 11 THEN prevalence WHEN broken = 12 THEN 1 - prevalence END AS safeguard_value,
+      WHEN broken = 11 THEN prevalence WHEN broken = 12 THEN 1 - prevalence
+      WHEN broken = 13 THEN NULL END AS safeguard_value,
   CASE WHEN broken = 11 THEN reference_prevalence
       WHEN broken = 12 THEN 1 - reference_prevalence END AS safeguard_reference,
 {% endcall %}
@@ -3679,6 +4216,13 @@ SELECT
 {%- endmacro %}
 
 {% macro stage_scored(q, rows) -%}
+{% set where %}COALESCE(score, unlabeled_score) IS NOT NULL{% endset -%}
+{% call(reads) sqleval.select(q, 'scored', rows, where=where) -%}
+SELECT
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_scored_2(q, rows) -%}
 {% set where %}score IS NOT NULL{% endset -%}
 {% call(reads) sqleval.select(q, 'scored', rows, where=where) -%}
 SELECT
@@ -3689,6 +4233,39 @@ SELECT
 {% set where %}fraction IS NOT NULL AND NOT (labels_have_fractions AND share_a_class){% endset -%}
 {% call(reads) sqleval.select(q, 'scores_as_classes', rows, where=where) -%}
 SELECT
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_shared_clusters(q, rows) -%}
+{% call(reads) sqleval.select(q, 'shared_clusters', rows, is_fenced=true) -%}
+SELECT
+  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'prevalence', 'accuracy', 'precision', 'recall', 'specificity', 'npv',
+      'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard', 'youden', 'markedness',
+      'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini', 'average_precision', 'ks',
+      'log_loss', 'brier', 'ece'] if ' ' ~ metric in reads %}
+  -- Each cluster's influence on the reference, which is a weighted mean of some figures.
+  SUM(labeled_weight * {{ metric }}_whole_pull)
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['cluster_key']) }}) AS {{ metric }}_reference_pull,
+  {%- endfor %}
+  {%- for metric in ['flagged', 'flagged_rate'] if ' ' ~ metric in reads %}
+  SUM(scored_weight * {{ metric }}_whole_pull)
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['cluster_key']) }}) AS {{ metric }}_reference_pull,
+  {%- endfor %}
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_shared_clusters_2(q, rows) -%}
+{% call(reads) sqleval.select(q, 'shared_clusters', rows, is_fenced=true) -%}
+SELECT
+  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
+      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
+      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
+      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if ' ' ~ metric in reads %}
+  -- Each cluster's influence on the reference, which is a weighted mean of some figures.
+  SUM(reference_weight * {{ metric }}_whole_pull)
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['reference_set',
+          'cluster_key']) }}) AS {{ metric }}_reference_pull,
+  {%- endfor %}
 {% endcall %}
 {%- endmacro %}
 
@@ -3721,7 +4298,19 @@ SELECT
         WHEN step = {{ loop.index0 }} THEN {{ rule.text }} {%- endfor %} END END AS requirement,
   CASE WHEN is_safeguard THEN NULL ELSE low END AS value_low,
   CASE WHEN is_safeguard THEN NULL ELSE high END AS value_high,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_shown_2(q, rows) -%}
+{% set where %}NOT is_safeguard OR (safeguard IS NOT NULL AND status = 'fail'){% endset -%}
+{% call(reads) sqleval.select(q, 'shown', rows, where=where) -%}
+SELECT
+  CASE WHEN is_safeguard THEN safeguard_value ELSE value END AS value,
   CASE WHEN is_safeguard THEN safeguard_reference ELSE reference_value END AS reference_value,
+  CASE WHEN is_safeguard THEN safeguard ELSE CASE {% for rule in q.rules %}
+        WHEN step = {{ loop.index0 }} THEN {{ rule.text }} {%- endfor %} END END AS requirement,
+  CASE WHEN is_safeguard THEN NULL ELSE low END AS value_low,
+  CASE WHEN is_safeguard THEN NULL ELSE high END AS value_high,
 {% endcall %}
 {%- endmacro %}
 
@@ -3750,15 +4339,23 @@ SELECT
 
 {% macro stage_sizes(q, rows) -%}
 {% call(reads) sqleval.select(q, 'sizes', rows, is_fenced=true) -%}
--- Each class's effective sample size (Kish), and the weight of its typical case.
+-- Each class's effective sample size (Kish), and the typical weight of the cases in each cell.
 SELECT
   {% if q.weighted %}lightest{% else %}CAST(1 AS {{ q.double }}){% endif %} AS lightest,
   pos_total + neg_total AS whole,
   pos_total_square + neg_total_square AS whole_square,
-  {% if q.weighted %}COALESCE(pos_total_square / NULLIF(pos_total, 0),
-      0){% else %}CAST(1 AS {{ q.double }}){% endif %} AS pos_typical,
-  {% if q.weighted %}COALESCE(neg_total_square / NULLIF(neg_total, 0),
-      0){% else %}CAST(1 AS {{ q.double }}){% endif %} AS neg_typical,
+  {% if q.weighted %}pos_total_square
+      / NULLIF(pos_total, 0){% else %}CAST(1 AS {{ q.double }}){% endif %} AS pos_typical,
+  {% if q.weighted %}neg_total_square
+      / NULLIF(neg_total, 0){% else %}CAST(1 AS {{ q.double }}){% endif %} AS neg_typical,
+  tp_square / NULLIF(tp, 0) AS tp_seen,
+  fp_square / NULLIF(fp, 0) AS fp_seen,
+  fn_square / NULLIF(fn, 0) AS fn_seen,
+  tn_square / NULLIF(tn, 0) AS tn_seen,
+  {% if q.weighted %}COALESCE(uf_square / NULLIF(uf, 0), lightest,
+      CAST(1 AS {{ q.double }})){% else %}CAST(1 AS {{ q.double }}){% endif %} AS uf_typical,
+  {% if q.weighted %}COALESCE(uu_square / NULLIF(uu, 0), lightest,
+      CAST(1 AS {{ q.double }})){% else %}CAST(1 AS {{ q.double }}){% endif %} AS uu_typical,
 {% endcall %}
 {%- endmacro %}
 
@@ -3769,6 +4366,26 @@ SELECT
       * whole{% else %}whole{% endif %} AS whole_size,
   pos_total / NULLIF(pos_typical, 0) AS pos_size,
   neg_total / NULLIF(neg_typical, 0) AS neg_size,
+  -- If the weights go by the score, as in an audit, a positive that the sample lacks may weigh
+  -- what a typical negative does. If they go by the class, the lightest case of each shows by how
+  -- much less.
+  {% if q.weighted %}{% if q.classic %}0{% else %}COALESCE(CASE WHEN neg_typical
+        * {{ sqleval.sql_clip(q, "(pos_lightest / NULLIF(neg_lightest, 0))", "0", "1") }}
+        - pos_typical < 0 THEN 0 ELSE neg_typical
+        * {{ sqleval.sql_clip(q, "(pos_lightest / NULLIF(neg_lightest, 0))", "0", "1") }}
+        - pos_typical END, 0){% endif %}{% else %}0{% endif %} AS unseen,
+  {% if q.weighted %}COALESCE({% if q.classic %}tp_seen{% else %}{{ sqleval.sql_likely_weight(q, "tp", "tp_seen",
+      "fn_seen", "fp_seen", "tn_seen") }}{% endif %},
+      pos_typical, lightest){% else %}CAST(1 AS {{ q.double }}){% endif %} AS tp_likely,
+  {% if q.weighted %}COALESCE({% if q.classic %}fp_seen{% else %}{{ sqleval.sql_likely_weight(q, "fp", "fp_seen",
+      "tn_seen", "tp_seen", "fn_seen") }}{% endif %},
+      neg_typical, lightest){% else %}CAST(1 AS {{ q.double }}){% endif %} AS fp_likely,
+  {% if q.weighted %}COALESCE({% if q.classic %}fn_seen{% else %}{{ sqleval.sql_likely_weight(q, "fn", "fn_seen",
+      "tp_seen", "tn_seen", "fp_seen") }}{% endif %},
+      pos_typical, lightest){% else %}CAST(1 AS {{ q.double }}){% endif %} AS fn_likely,
+  {% if q.weighted %}COALESCE({% if q.classic %}tn_seen{% else %}{{ sqleval.sql_likely_weight(q, "tn", "tn_seen",
+      "fp_seen", "fn_seen", "tp_seen") }}{% endif %},
+      neg_typical, lightest){% else %}CAST(1 AS {{ q.double }}){% endif %} AS tn_likely,
 {% endcall %}
 {%- endmacro %}
 
@@ -3776,6 +4393,32 @@ SELECT
 {% call(reads) sqleval.select(q, 'sizes', rows, is_fenced=true) -%}
 SELECT
   LEAST(COALESCE(pos_size, 0), COALESCE(neg_size, 0)) AS fewer,
+  {% if q.weighted %}{% if q.classic %}tp_likely{% else %}tp_likely
+      * {{ sqleval.sql_for_leverage(q, "(tp_seen / NULLIF(tp, 0) - 1 / NULLIF(tp_cases, 0))", q.z) }}{% endif %}{%
+          else %}tp_likely{% endif %} AS tp_typical,
+  {% if q.weighted %}{% if q.classic %}fp_likely{% else %}fp_likely
+      * {{ sqleval.sql_for_leverage(q, "(fp_seen / NULLIF(fp, 0) - 1 / NULLIF(fp_cases, 0))", q.z) }}{% endif %}{%
+          else %}fp_likely{% endif %} AS fp_typical,
+  {% if q.weighted %}{% if q.classic %}fn_likely{% else %}fn_likely
+      * {{ sqleval.sql_for_leverage(q, "(fn_seen / NULLIF(fn, 0) - 1 / NULLIF(fn_cases, 0))", q.z) }}{% endif %}{%
+          else %}fn_likely{% endif %} AS fn_typical,
+  {% if q.weighted %}{% if q.classic %}tn_likely{% else %}tn_likely
+      * {{ sqleval.sql_for_leverage(q, "(tn_seen / NULLIF(tn, 0) - 1 / NULLIF(tn_cases, 0))", q.z) }}{% endif %}{%
+          else %}tn_likely{% endif %} AS tn_typical,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_sizes_4(q, rows) -%}
+{% call(reads) sqleval.select(q, 'sizes', rows, is_fenced=true) -%}
+SELECT
+  {%- for metric in ['tp', 'fn'] if ' ' ~ metric in reads %}
+  {% if q.weighted %}COALESCE({{ metric }}_seen, pos_typical,
+      lightest){% else %}CAST(1 AS {{ q.double }}){% endif %} AS {{ metric }}_likely,
+  {%- endfor %}
+  {%- for metric in ['fp', 'tn'] if ' ' ~ metric in reads %}
+  {% if q.weighted %}COALESCE({{ metric }}_seen, neg_typical,
+      lightest){% else %}CAST(1 AS {{ q.double }}){% endif %} AS {{ metric }}_likely,
+  {%- endfor %}
 {% endcall %}
 {%- endmacro %}
 
@@ -3783,258 +4426,436 @@ SELECT
 {% call(reads) sqleval.select(q, 'slopes', rows, is_fenced=true) -%}
 -- How each formula changes with each count, for the delta method.
 SELECT
-  {{ sqleval.sql_slope(q, "tp_at", "tp_up", "tp_down") }} AS tp_by_tp,
-  {{ sqleval.sql_slope(q, "fp_at", "fp_up", "fp_down") }} AS fp_by_fp,
-  {{ sqleval.sql_slope(q, "fn_at", "fn_up", "fn_down") }} AS fn_by_fn,
-  {{ sqleval.sql_slope(q, "tn_at", "tn_up", "tn_down") }} AS tn_by_tn,
-  {{ sqleval.sql_slope(q, "tp_at", "(tp_up + (fp_at + uf))", "(tp_down + (fp_at + uf))") }} AS flagged_by_tp,
-  {{ sqleval.sql_slope(q, "fp_at", "(tp_at + (fp_up + uf))", "(tp_at + (fp_down + uf))") }} AS flagged_by_fp,
-  {{ sqleval.sql_slope(q, "uf", "(tp_at + (fp_at + uf_up))", "(tp_at + (fp_at + uf_down))") }} AS flagged_by_uf,
-  CAST(0 AS {{ q.double }}) AS flagged_by_uu,
-  {{ sqleval.sql_slope(q, "tp_at", "((tp_up + (fp_at + uf)) / NULLIF(tp_up + (fp_at + uf) + fn_at + (tn_at + uu), 0))",
-      "((tp_down + (fp_at + uf)) / NULLIF(tp_down + (fp_at + uf) + fn_at + (tn_at + uu), 0))") }} AS flagged_rate_by_tp,
-  {{ sqleval.sql_slope(q, "fp_at", "((tp_at + (fp_up + uf)) / NULLIF(tp_at + (fp_up + uf) + fn_at + (tn_at + uu), 0))",
-      "((tp_at + (fp_down + uf)) / NULLIF(tp_at + (fp_down + uf) + fn_at + (tn_at + uu), 0))") }} AS flagged_rate_by_fp,
-  {{ sqleval.sql_slope(q, "fn_at", "((tp_at + (fp_at + uf)) / NULLIF(tp_at + (fp_at + uf) + fn_up + (tn_at + uu), 0))",
-      "((tp_at + (fp_at + uf)) / NULLIF(tp_at + (fp_at + uf) + fn_down + (tn_at + uu), 0))") }} AS flagged_rate_by_fn,
-  {{ sqleval.sql_slope(q, "tn_at", "((tp_at + (fp_at + uf)) / NULLIF(tp_at + (fp_at + uf) + fn_at + (tn_up + uu), 0))",
-      "((tp_at + (fp_at + uf)) / NULLIF(tp_at + (fp_at + uf) + fn_at + (tn_down + uu), 0))") }} AS flagged_rate_by_tn,
-  {{ sqleval.sql_slope(q, "uf",
-      "((tp_at + (fp_at + uf_up)) / NULLIF(tp_at + (fp_at + uf_up) + fn_at + (tn_at + uu), 0))",
-      "((tp_at + (fp_at + uf_down)) / NULLIF(tp_at + (fp_at + uf_down) + fn_at + (tn_at + uu), 0))") }} AS flagged_rate_by_uf,
-  {{ sqleval.sql_slope(q, "uu", "((tp_at + (fp_at + uf)) / NULLIF(tp_at + (fp_at + uf) + fn_at + (tn_at + uu_up), 0))",
-      "((tp_at + (fp_at + uf)) / NULLIF(tp_at + (fp_at + uf) + fn_at + (tn_at + uu_down), 0))") }} AS flagged_rate_by_uu,
-  {{ sqleval.sql_slope(q, "tp_at", "((tp_up + fn_at) / NULLIF(tp_up + fp_at + fn_at + tn_at, 0))",
-      "((tp_down + fn_at) / NULLIF(tp_down + fp_at + fn_at + tn_at, 0))") }} AS prevalence_by_tp,
-  {{ sqleval.sql_slope(q, "fp_at", "((tp_at + fn_at) / NULLIF(tp_at + fp_up + fn_at + tn_at, 0))",
-      "((tp_at + fn_at) / NULLIF(tp_at + fp_down + fn_at + tn_at, 0))") }} AS prevalence_by_fp,
-  {{ sqleval.sql_slope(q, "fn_at", "((tp_at + fn_up) / NULLIF(tp_at + fp_at + fn_up + tn_at, 0))",
-      "((tp_at + fn_down) / NULLIF(tp_at + fp_at + fn_down + tn_at, 0))") }} AS prevalence_by_fn,
-  {{ sqleval.sql_slope(q, "tn_at", "((tp_at + fn_at) / NULLIF(tp_at + fp_at + fn_at + tn_up, 0))",
-      "((tp_at + fn_at) / NULLIF(tp_at + fp_at + fn_at + tn_down, 0))") }} AS prevalence_by_tn,
-  {{ sqleval.sql_slope(q, "tp_at", "((tp_up + tn_at) / NULLIF(tp_up + fp_at + fn_at + tn_at, 0))",
-      "((tp_down + tn_at) / NULLIF(tp_down + fp_at + fn_at + tn_at, 0))") }} AS accuracy_by_tp,
-  {{ sqleval.sql_slope(q, "fp_at", "((tp_at + tn_at) / NULLIF(tp_at + fp_up + fn_at + tn_at, 0))",
-      "((tp_at + tn_at) / NULLIF(tp_at + fp_down + fn_at + tn_at, 0))") }} AS accuracy_by_fp,
-  {{ sqleval.sql_slope(q, "fn_at", "((tp_at + tn_at) / NULLIF(tp_at + fp_at + fn_up + tn_at, 0))",
-      "((tp_at + tn_at) / NULLIF(tp_at + fp_at + fn_down + tn_at, 0))") }} AS accuracy_by_fn,
-  {{ sqleval.sql_slope(q, "tn_at", "((tp_at + tn_up) / NULLIF(tp_at + fp_at + fn_at + tn_up, 0))",
-      "((tp_at + tn_down) / NULLIF(tp_at + fp_at + fn_at + tn_down, 0))") }} AS accuracy_by_tn,
-  {{ sqleval.sql_slope(q, "tp_at", "(tp_up / NULLIF(tp_up + fp_at, 0))",
-      "(tp_down / NULLIF(tp_down + fp_at, 0))") }} AS precision_by_tp,
-  {{ sqleval.sql_slope(q, "fp_at", "(tp_at / NULLIF(tp_at + fp_up, 0))",
-      "(tp_at / NULLIF(tp_at + fp_down, 0))") }} AS precision_by_fp,
-  {{ sqleval.sql_slope(q, "tp_at", "(tp_up / NULLIF(tp_up + fn_at, 0))",
-      "(tp_down / NULLIF(tp_down + fn_at, 0))") }} AS recall_by_tp,
-  {{ sqleval.sql_slope(q, "fn_at", "(tp_at / NULLIF(tp_at + fn_up, 0))",
-      "(tp_at / NULLIF(tp_at + fn_down, 0))") }} AS recall_by_fn,
-  {{ sqleval.sql_slope(q, "fp_at", "(tn_at / NULLIF(tn_at + fp_up, 0))",
-      "(tn_at / NULLIF(tn_at + fp_down, 0))") }} AS specificity_by_fp,
-  {{ sqleval.sql_slope(q, "tn_at", "(tn_up / NULLIF(tn_up + fp_at, 0))",
-      "(tn_down / NULLIF(tn_down + fp_at, 0))") }} AS specificity_by_tn,
-  {{ sqleval.sql_slope(q, "fn_at", "(tn_at / NULLIF(tn_at + fn_up, 0))",
-      "(tn_at / NULLIF(tn_at + fn_down, 0))") }} AS npv_by_fn,
-  {{ sqleval.sql_slope(q, "tn_at", "(tn_up / NULLIF(tn_up + fn_at, 0))",
-      "(tn_down / NULLIF(tn_down + fn_at, 0))") }} AS npv_by_tn,
-  {{ sqleval.sql_slope(q, "fp_at", "(fp_up / NULLIF(fp_up + tn_at, 0))",
-      "(fp_down / NULLIF(fp_down + tn_at, 0))") }} AS fpr_by_fp,
-  {{ sqleval.sql_slope(q, "tn_at", "(fp_at / NULLIF(fp_at + tn_up, 0))",
-      "(fp_at / NULLIF(fp_at + tn_down, 0))") }} AS fpr_by_tn,
-  {{ sqleval.sql_slope(q, "tp_at", "(fn_at / NULLIF(tp_up + fn_at, 0))",
-      "(fn_at / NULLIF(tp_down + fn_at, 0))") }} AS fnr_by_tp,
-  {{ sqleval.sql_slope(q, "fn_at", "(fn_up / NULLIF(tp_at + fn_up, 0))",
-      "(fn_down / NULLIF(tp_at + fn_down, 0))") }} AS fnr_by_fn,
-  {{ sqleval.sql_slope(q, "tp_at", "(fp_at / NULLIF(tp_up + fp_at, 0))",
-      "(fp_at / NULLIF(tp_down + fp_at, 0))") }} AS fdr_by_tp,
-  {{ sqleval.sql_slope(q, "fp_at", "(fp_up / NULLIF(tp_at + fp_up, 0))",
-      "(fp_down / NULLIF(tp_at + fp_down, 0))") }} AS fdr_by_fp,
-  {{ sqleval.sql_slope(q, "tp_at", "((tp_up / NULLIF(tp_up + fn_at, 0) + tn_at / NULLIF(tn_at + fp_at, 0)) / 2)",
-      "((tp_down / NULLIF(tp_down + fn_at, 0) + tn_at / NULLIF(tn_at + fp_at, 0)) / 2)") }} AS balanced_accuracy_by_tp,
-  {{ sqleval.sql_slope(q, "fp_at", "((tp_at / NULLIF(tp_at + fn_at, 0) + tn_at / NULLIF(tn_at + fp_up, 0)) / 2)",
-      "((tp_at / NULLIF(tp_at + fn_at, 0) + tn_at / NULLIF(tn_at + fp_down, 0)) / 2)") }} AS balanced_accuracy_by_fp,
-  {{ sqleval.sql_slope(q, "fn_at", "((tp_at / NULLIF(tp_at + fn_up, 0) + tn_at / NULLIF(tn_at + fp_at, 0)) / 2)",
-      "((tp_at / NULLIF(tp_at + fn_down, 0) + tn_at / NULLIF(tn_at + fp_at, 0)) / 2)") }} AS balanced_accuracy_by_fn,
-  {{ sqleval.sql_slope(q, "tn_at", "((tp_at / NULLIF(tp_at + fn_at, 0) + tn_up / NULLIF(tn_up + fp_at, 0)) / 2)",
-      "((tp_at / NULLIF(tp_at + fn_at, 0) + tn_down / NULLIF(tn_down + fp_at, 0)) / 2)") }} AS balanced_accuracy_by_tn,
-  {{ sqleval.sql_slope(q, "tp_at", "(2 * tp_up / NULLIF(2 * tp_up + fp_at + fn_at, 0))",
-      "(2 * tp_down / NULLIF(2 * tp_down + fp_at + fn_at, 0))") }} AS f1_by_tp,
-  {{ sqleval.sql_slope(q, "fp_at", "(2 * tp_at / NULLIF(2 * tp_at + fp_up + fn_at, 0))",
-      "(2 * tp_at / NULLIF(2 * tp_at + fp_down + fn_at, 0))") }} AS f1_by_fp,
-  {{ sqleval.sql_slope(q, "fn_at", "(2 * tp_at / NULLIF(2 * tp_at + fp_at + fn_up, 0))",
-      "(2 * tp_at / NULLIF(2 * tp_at + fp_at + fn_down, 0))") }} AS f1_by_fn,
-  {{ sqleval.sql_slope(q, "tp_at", "((1 + " ~ q.beta ~ " * " ~ q.beta ~ ") * tp_up / NULLIF((1 + " ~ q.beta ~ " * "
-      ~ q.beta ~ ") * tp_up + " ~ q.beta ~ " * " ~ q.beta ~ " * fn_at + fp_at, 0))", "((1 + " ~ q.beta ~ " * " ~ q.beta
-      ~ ") * tp_down / NULLIF((1 + " ~ q.beta ~ " * " ~ q.beta ~ ") * tp_down + " ~ q.beta ~ " * " ~ q.beta
-      ~ " * fn_at + fp_at, 0))") }} AS fbeta_by_tp,
-  {{ sqleval.sql_slope(q, "fp_at", "((1 + " ~ q.beta ~ " * " ~ q.beta ~ ") * tp_at / NULLIF((1 + " ~ q.beta ~ " * "
-      ~ q.beta ~ ") * tp_at + " ~ q.beta ~ " * " ~ q.beta ~ " * fn_at + fp_up, 0))", "((1 + " ~ q.beta ~ " * " ~ q.beta
-      ~ ") * tp_at / NULLIF((1 + " ~ q.beta ~ " * " ~ q.beta ~ ") * tp_at + " ~ q.beta ~ " * " ~ q.beta
-      ~ " * fn_at + fp_down, 0))") }} AS fbeta_by_fp,
-  {{ sqleval.sql_slope(q, "fn_at", "((1 + " ~ q.beta ~ " * " ~ q.beta ~ ") * tp_at / NULLIF((1 + " ~ q.beta ~ " * "
-      ~ q.beta ~ ") * tp_at + " ~ q.beta ~ " * " ~ q.beta ~ " * fn_up + fp_at, 0))", "((1 + " ~ q.beta ~ " * " ~ q.beta
-      ~ ") * tp_at / NULLIF((1 + " ~ q.beta ~ " * " ~ q.beta ~ ") * tp_at + " ~ q.beta ~ " * " ~ q.beta
-      ~ " * fn_down + fp_at, 0))") }} AS fbeta_by_fn,
-  {{ sqleval.sql_slope(q, "tp_at", "((tp_up * tn_at - fp_at * fn_at) / NULLIF(" ~ sqleval.sql_geometric_mean(q,
-      "((tp_up + fp_at) * (tn_at + fn_at))", "((tp_up + fn_at) * (tn_at + fp_at))") ~ ", 0))",
-      "((tp_down * tn_at - fp_at * fn_at) / NULLIF(" ~ sqleval.sql_geometric_mean(q,
-      "((tp_down + fp_at) * (tn_at + fn_at))", "((tp_down + fn_at) * (tn_at + fp_at))") ~ ", 0))") }} AS mcc_by_tp,
-  {{ sqleval.sql_slope(q, "fp_at", "((tp_at * tn_at - fp_up * fn_at) / NULLIF(" ~ sqleval.sql_geometric_mean(q,
-      "((tp_at + fp_up) * (tn_at + fn_at))", "((tp_at + fn_at) * (tn_at + fp_up))") ~ ", 0))",
-      "((tp_at * tn_at - fp_down * fn_at) / NULLIF(" ~ sqleval.sql_geometric_mean(q,
-      "((tp_at + fp_down) * (tn_at + fn_at))", "((tp_at + fn_at) * (tn_at + fp_down))") ~ ", 0))") }} AS mcc_by_fp,
-  {{ sqleval.sql_slope(q, "fn_at", "((tp_at * tn_at - fp_at * fn_up) / NULLIF(" ~ sqleval.sql_geometric_mean(q,
-      "((tp_at + fp_at) * (tn_at + fn_up))", "((tp_at + fn_up) * (tn_at + fp_at))") ~ ", 0))",
-      "((tp_at * tn_at - fp_at * fn_down) / NULLIF(" ~ sqleval.sql_geometric_mean(q,
-      "((tp_at + fp_at) * (tn_at + fn_down))", "((tp_at + fn_down) * (tn_at + fp_at))") ~ ", 0))") }} AS mcc_by_fn,
-  {{ sqleval.sql_slope(q, "tn_at", "((tp_at * tn_up - fp_at * fn_at) / NULLIF(" ~ sqleval.sql_geometric_mean(q,
-      "((tp_at + fp_at) * (tn_up + fn_at))", "((tp_at + fn_at) * (tn_up + fp_at))") ~ ", 0))",
-      "((tp_at * tn_down - fp_at * fn_at) / NULLIF(" ~ sqleval.sql_geometric_mean(q,
-      "((tp_at + fp_at) * (tn_down + fn_at))", "((tp_at + fn_at) * (tn_down + fp_at))") ~ ", 0))") }} AS mcc_by_tn,
-  {{ sqleval.sql_slope(q, "tp_at",
-      "(2 * (tp_up * tn_at - fp_at * fn_at) / NULLIF((tp_up + fp_at) * (fp_at + tn_at) + (tp_up + fn_at) * (fn_at + tn_at), 0))",
-      "(2 * (tp_down * tn_at - fp_at * fn_at) / NULLIF((tp_down + fp_at) * (fp_at + tn_at) + (tp_down + fn_at) * (fn_at + tn_at), 0))") }} AS kappa_by_tp,
-  {{ sqleval.sql_slope(q, "fp_at",
-      "(2 * (tp_at * tn_at - fp_up * fn_at) / NULLIF((tp_at + fp_up) * (fp_up + tn_at) + (tp_at + fn_at) * (fn_at + tn_at), 0))",
-      "(2 * (tp_at * tn_at - fp_down * fn_at) / NULLIF((tp_at + fp_down) * (fp_down + tn_at) + (tp_at + fn_at) * (fn_at + tn_at), 0))") }} AS kappa_by_fp,
-  {{ sqleval.sql_slope(q, "fn_at",
-      "(2 * (tp_at * tn_at - fp_at * fn_up) / NULLIF((tp_at + fp_at) * (fp_at + tn_at) + (tp_at + fn_up) * (fn_up + tn_at), 0))",
-      "(2 * (tp_at * tn_at - fp_at * fn_down) / NULLIF((tp_at + fp_at) * (fp_at + tn_at) + (tp_at + fn_down) * (fn_down + tn_at), 0))") }} AS kappa_by_fn,
-  {{ sqleval.sql_slope(q, "tn_at",
-      "(2 * (tp_at * tn_up - fp_at * fn_at) / NULLIF((tp_at + fp_at) * (fp_at + tn_up) + (tp_at + fn_at) * (fn_at + tn_up), 0))",
-      "(2 * (tp_at * tn_down - fp_at * fn_at) / NULLIF((tp_at + fp_at) * (fp_at + tn_down) + (tp_at + fn_at) * (fn_at + tn_down), 0))") }} AS kappa_by_tn,
-  {{ sqleval.sql_slope(q, "tp_at", "(tp_up / NULLIF(tp_up + fp_at + fn_at, 0))",
-      "(tp_down / NULLIF(tp_down + fp_at + fn_at, 0))") }} AS jaccard_by_tp,
-  {{ sqleval.sql_slope(q, "fp_at", "(tp_at / NULLIF(tp_at + fp_up + fn_at, 0))",
-      "(tp_at / NULLIF(tp_at + fp_down + fn_at, 0))") }} AS jaccard_by_fp,
-  {{ sqleval.sql_slope(q, "fn_at", "(tp_at / NULLIF(tp_at + fp_at + fn_up, 0))",
-      "(tp_at / NULLIF(tp_at + fp_at + fn_down, 0))") }} AS jaccard_by_fn,
-  {{ sqleval.sql_slope(q, "tp_at", "(tp_up / NULLIF(tp_up + fn_at, 0) - fp_at / NULLIF(fp_at + tn_at, 0))",
-      "(tp_down / NULLIF(tp_down + fn_at, 0) - fp_at / NULLIF(fp_at + tn_at, 0))") }} AS youden_by_tp,
-  {{ sqleval.sql_slope(q, "fp_at", "(tp_at / NULLIF(tp_at + fn_at, 0) - fp_up / NULLIF(fp_up + tn_at, 0))",
-      "(tp_at / NULLIF(tp_at + fn_at, 0) - fp_down / NULLIF(fp_down + tn_at, 0))") }} AS youden_by_fp,
-  {{ sqleval.sql_slope(q, "fn_at", "(tp_at / NULLIF(tp_at + fn_up, 0) - fp_at / NULLIF(fp_at + tn_at, 0))",
-      "(tp_at / NULLIF(tp_at + fn_down, 0) - fp_at / NULLIF(fp_at + tn_at, 0))") }} AS youden_by_fn,
-  {{ sqleval.sql_slope(q, "tn_at", "(tp_at / NULLIF(tp_at + fn_at, 0) - fp_at / NULLIF(fp_at + tn_up, 0))",
-      "(tp_at / NULLIF(tp_at + fn_at, 0) - fp_at / NULLIF(fp_at + tn_down, 0))") }} AS youden_by_tn,
-  {{ sqleval.sql_slope(q, "tp_at", "(tp_up / NULLIF(tp_up + fp_at, 0) - fn_at / NULLIF(tn_at + fn_at, 0))",
-      "(tp_down / NULLIF(tp_down + fp_at, 0) - fn_at / NULLIF(tn_at + fn_at, 0))") }} AS markedness_by_tp,
-  {{ sqleval.sql_slope(q, "fp_at", "(tp_at / NULLIF(tp_at + fp_up, 0) - fn_at / NULLIF(tn_at + fn_at, 0))",
-      "(tp_at / NULLIF(tp_at + fp_down, 0) - fn_at / NULLIF(tn_at + fn_at, 0))") }} AS markedness_by_fp,
-  {{ sqleval.sql_slope(q, "fn_at", "(tp_at / NULLIF(tp_at + fp_at, 0) - fn_up / NULLIF(tn_at + fn_up, 0))",
-      "(tp_at / NULLIF(tp_at + fp_at, 0) - fn_down / NULLIF(tn_at + fn_down, 0))") }} AS markedness_by_fn,
-  {{ sqleval.sql_slope(q, "tn_at", "(tp_at / NULLIF(tp_at + fp_at, 0) - fn_at / NULLIF(tn_up + fn_at, 0))",
-      "(tp_at / NULLIF(tp_at + fp_at, 0) - fn_at / NULLIF(tn_down + fn_at, 0))") }} AS markedness_by_tn,
-  {{ sqleval.sql_slope(q, "tp_at", "(tp_up / NULLIF(tp_up + fn_at, 0) / NULLIF(fp_at / NULLIF(fp_at + tn_at, 0), 0))",
-      "(tp_down / NULLIF(tp_down + fn_at, 0) / NULLIF(fp_at / NULLIF(fp_at + tn_at, 0), 0))") }} AS lr_positive_by_tp,
-  {{ sqleval.sql_slope(q, "fp_at", "(tp_at / NULLIF(tp_at + fn_at, 0) / NULLIF(fp_up / NULLIF(fp_up + tn_at, 0), 0))",
-      "(tp_at / NULLIF(tp_at + fn_at, 0) / NULLIF(fp_down / NULLIF(fp_down + tn_at, 0), 0))") }} AS lr_positive_by_fp,
-  {{ sqleval.sql_slope(q, "fn_at", "(tp_at / NULLIF(tp_at + fn_up, 0) / NULLIF(fp_at / NULLIF(fp_at + tn_at, 0), 0))",
-      "(tp_at / NULLIF(tp_at + fn_down, 0) / NULLIF(fp_at / NULLIF(fp_at + tn_at, 0), 0))") }} AS lr_positive_by_fn,
-  {{ sqleval.sql_slope(q, "tn_at", "(tp_at / NULLIF(tp_at + fn_at, 0) / NULLIF(fp_at / NULLIF(fp_at + tn_up, 0), 0))",
-      "(tp_at / NULLIF(tp_at + fn_at, 0) / NULLIF(fp_at / NULLIF(fp_at + tn_down, 0), 0))") }} AS lr_positive_by_tn,
-  {{ sqleval.sql_slope(q, "tp_at", "(fn_at / NULLIF(tp_up + fn_at, 0) / NULLIF(tn_at / NULLIF(tn_at + fp_at, 0), 0))",
-      "(fn_at / NULLIF(tp_down + fn_at, 0) / NULLIF(tn_at / NULLIF(tn_at + fp_at, 0), 0))") }} AS lr_negative_by_tp,
-  {{ sqleval.sql_slope(q, "fp_at", "(fn_at / NULLIF(tp_at + fn_at, 0) / NULLIF(tn_at / NULLIF(tn_at + fp_up, 0), 0))",
-      "(fn_at / NULLIF(tp_at + fn_at, 0) / NULLIF(tn_at / NULLIF(tn_at + fp_down, 0), 0))") }} AS lr_negative_by_fp,
-  {{ sqleval.sql_slope(q, "fn_at", "(fn_up / NULLIF(tp_at + fn_up, 0) / NULLIF(tn_at / NULLIF(tn_at + fp_at, 0), 0))",
-      "(fn_down / NULLIF(tp_at + fn_down, 0) / NULLIF(tn_at / NULLIF(tn_at + fp_at, 0), 0))") }} AS lr_negative_by_fn,
-  {{ sqleval.sql_slope(q, "tn_at", "(fn_at / NULLIF(tp_at + fn_at, 0) / NULLIF(tn_up / NULLIF(tn_up + fp_at, 0), 0))",
-      "(fn_at / NULLIF(tp_at + fn_at, 0) / NULLIF(tn_down / NULLIF(tn_down + fp_at, 0), 0))") }} AS lr_negative_by_tn,
-  {{ sqleval.sql_slope(q, "tp_at", "(tp_up * tn_at / NULLIF(fp_at * fn_at, 0))",
-      "(tp_down * tn_at / NULLIF(fp_at * fn_at, 0))") }} AS odds_ratio_by_tp,
-  {{ sqleval.sql_slope(q, "fp_at", "(tp_at * tn_at / NULLIF(fp_up * fn_at, 0))",
-      "(tp_at * tn_at / NULLIF(fp_down * fn_at, 0))") }} AS odds_ratio_by_fp,
-  {{ sqleval.sql_slope(q, "fn_at", "(tp_at * tn_at / NULLIF(fp_at * fn_up, 0))",
-      "(tp_at * tn_at / NULLIF(fp_at * fn_down, 0))") }} AS odds_ratio_by_fn,
-  {{ sqleval.sql_slope(q, "tn_at", "(tp_at * tn_up / NULLIF(fp_at * fn_at, 0))",
-      "(tp_at * tn_down / NULLIF(fp_at * fn_at, 0))") }} AS odds_ratio_by_tn,
-  {{ sqleval.sql_slope(q, "tp_at",
-      "(tp_up / NULLIF(tp_up + fn_at, 0) / NULLIF((tp_up + fp_at) / NULLIF(tp_up + fp_at + fn_at + tn_at, 0), 0))",
-      "(tp_down / NULLIF(tp_down + fn_at, 0) / NULLIF((tp_down + fp_at) / NULLIF(tp_down + fp_at + fn_at + tn_at, 0), 0))") }} AS lift_by_tp,
-  {{ sqleval.sql_slope(q, "fp_at",
-      "(tp_at / NULLIF(tp_at + fn_at, 0) / NULLIF((tp_at + fp_up) / NULLIF(tp_at + fp_up + fn_at + tn_at, 0), 0))",
-      "(tp_at / NULLIF(tp_at + fn_at, 0) / NULLIF((tp_at + fp_down) / NULLIF(tp_at + fp_down + fn_at + tn_at, 0), 0))") }} AS lift_by_fp,
-  {{ sqleval.sql_slope(q, "fn_at",
-      "(tp_at / NULLIF(tp_at + fn_up, 0) / NULLIF((tp_at + fp_at) / NULLIF(tp_at + fp_at + fn_up + tn_at, 0), 0))",
-      "(tp_at / NULLIF(tp_at + fn_down, 0) / NULLIF((tp_at + fp_at) / NULLIF(tp_at + fp_at + fn_down + tn_at, 0), 0))") }} AS lift_by_fn,
-  {{ sqleval.sql_slope(q, "tn_at",
-      "(tp_at / NULLIF(tp_at + fn_at, 0) / NULLIF((tp_at + fp_at) / NULLIF(tp_at + fp_at + fn_at + tn_up, 0), 0))",
-      "(tp_at / NULLIF(tp_at + fn_at, 0) / NULLIF((tp_at + fp_at) / NULLIF(tp_at + fp_at + fn_at + tn_down, 0), 0))") }} AS lift_by_tn,
-  CASE WHEN tp_at > 0 THEN {% if q.lower %}NULL{% else %}(CASE WHEN {{ q.threshold }} >= 0
-          AND {{ q.threshold }} < 1 THEN tp_up
-          - fp_at * {{ q.threshold }} / NULLIF(1 - {{ q.threshold }}, 0)
-          WHEN {{ q.threshold }} > 1 AND tp_up + fp_at = 0 THEN 0 END
-        / NULLIF(tp_up + fp_at + fn_at + tn_at, 0)
-        - CASE WHEN {{ q.threshold }} >= 0 AND {{ q.threshold }} < 1
-          THEN tp_down - fp_at * {{ q.threshold }} / NULLIF(1 - {{ q.threshold }}, 0)
-          WHEN {{ q.threshold }} > 1 AND tp_down + fp_at = 0 THEN 0 END
-        / NULLIF(tp_down + fp_at + fn_at + tn_at, 0)) / NULLIF(2e-05 * tp_at, 0){% endif %}
-      ELSE 0 END AS net_benefit_by_tp,
-  CASE WHEN fp_at > 0 THEN {% if q.lower %}NULL{% else %}(CASE WHEN {{ q.threshold }} >= 0
-          AND {{ q.threshold }} < 1 THEN tp_at
-          - fp_up * {{ q.threshold }} / NULLIF(1 - {{ q.threshold }}, 0)
-          WHEN {{ q.threshold }} > 1 AND tp_at + fp_up = 0 THEN 0 END
-        / NULLIF(tp_at + fp_up + fn_at + tn_at, 0)
-        - CASE WHEN {{ q.threshold }} >= 0 AND {{ q.threshold }} < 1
-          THEN tp_at - fp_down * {{ q.threshold }} / NULLIF(1 - {{ q.threshold }}, 0)
-          WHEN {{ q.threshold }} > 1 AND tp_at + fp_down = 0 THEN 0 END
-        / NULLIF(tp_at + fp_down + fn_at + tn_at, 0)) / NULLIF(2e-05 * fp_at, 0){% endif %}
-      ELSE 0 END AS net_benefit_by_fp,
-  CASE WHEN fn_at > 0 THEN {% if q.lower %}NULL{% else %}(CASE WHEN {{ q.threshold }} >= 0
-          AND {{ q.threshold }} < 1 THEN tp_at
-          - fp_at * {{ q.threshold }} / NULLIF(1 - {{ q.threshold }}, 0)
-          WHEN {{ q.threshold }} > 1 AND tp_at + fp_at = 0 THEN 0 END
-        / NULLIF(tp_at + fp_at + fn_up + tn_at, 0)
-        - CASE WHEN {{ q.threshold }} >= 0 AND {{ q.threshold }} < 1
-          THEN tp_at - fp_at * {{ q.threshold }} / NULLIF(1 - {{ q.threshold }}, 0)
-          WHEN {{ q.threshold }} > 1 AND tp_at + fp_at = 0 THEN 0 END
-        / NULLIF(tp_at + fp_at + fn_down + tn_at, 0)) / NULLIF(2e-05 * fn_at, 0){% endif %}
-      ELSE 0 END AS net_benefit_by_fn,
-  CASE WHEN tn_at > 0 THEN {% if q.lower %}NULL{% else %}(CASE WHEN {{ q.threshold }} >= 0
-          AND {{ q.threshold }} < 1 THEN tp_at
-          - fp_at * {{ q.threshold }} / NULLIF(1 - {{ q.threshold }}, 0)
-          WHEN {{ q.threshold }} > 1 AND tp_at + fp_at = 0 THEN 0 END
-        / NULLIF(tp_at + fp_at + fn_at + tn_up, 0)
-        - CASE WHEN {{ q.threshold }} >= 0 AND {{ q.threshold }} < 1
-          THEN tp_at - fp_at * {{ q.threshold }} / NULLIF(1 - {{ q.threshold }}, 0)
-          WHEN {{ q.threshold }} > 1 AND tp_at + fp_at = 0 THEN 0 END / NULLIF(tp_at + fp_at + fn_at
-          + tn_down, 0)) / NULLIF(2e-05 * tn_at, 0){% endif %} ELSE 0 END AS net_benefit_by_tn,
-  {%- for metric in ['tp', 'fn', 'tn', 'recall', 'npv', 'fnr'] if ' ' ~ metric in reads %}
-  CAST(0 AS {{ q.double }}) AS {{ metric }}_by_fp,
-  {%- endfor %}
-  {%- for metric in ['tp', 'fp', 'tn', 'flagged', 'precision', 'specificity', 'fpr', 'fdr'] if ' ' ~ metric in reads %}
-  CAST(0 AS {{ q.double }}) AS {{ metric }}_by_fn,
-  {%- endfor %}
-  {%- for metric in ['tp', 'fp', 'fn', 'flagged', 'precision', 'recall', 'fnr', 'fdr', 'f1', 'fbeta', 'jaccard'] if ' '
-      ~ metric in reads %}
-  CAST(0 AS {{ q.double }}) AS {{ metric }}_by_tn,
-  {%- endfor %}
-  {%- for metric in ['fp', 'fn', 'tn', 'specificity', 'npv', 'fpr'] if ' ' ~ metric in reads %}
-  CAST(0 AS {{ q.double }}) AS {{ metric }}_by_tp,
-  {%- endfor %}
+  ((tp_up / NULLIF(tp_up + fn_mid, 0) + tn_mid / NULLIF(tn_mid + fp_mid, 0)) / 2
+      - (tp_down / NULLIF(tp_down + fn_mid, 0) + tn_mid / NULLIF(tn_mid + fp_mid, 0)) / 2)
+      / NULLIF(tp_up - tp_down, 0) AS balanced_accuracy_by_tp,
+  ((tp_mid / NULLIF(tp_mid + fn_mid, 0) + tn_mid / NULLIF(tn_mid + fp_up, 0)) / 2
+      - (tp_mid / NULLIF(tp_mid + fn_mid, 0) + tn_mid / NULLIF(tn_mid + fp_down, 0)) / 2)
+      / NULLIF(fp_up - fp_down, 0) AS balanced_accuracy_by_fp,
+  ((tp_mid / NULLIF(tp_mid + fn_up, 0) + tn_mid / NULLIF(tn_mid + fp_mid, 0)) / 2
+      - (tp_mid / NULLIF(tp_mid + fn_down, 0) + tn_mid / NULLIF(tn_mid + fp_mid, 0)) / 2)
+      / NULLIF(fn_up - fn_down, 0) AS balanced_accuracy_by_fn,
+  ((tp_mid / NULLIF(tp_mid + fn_mid, 0) + tn_up / NULLIF(tn_up + fp_mid, 0)) / 2
+      - (tp_mid / NULLIF(tp_mid + fn_mid, 0) + tn_down / NULLIF(tn_down + fp_mid, 0)) / 2)
+      / NULLIF(tn_up - tn_down, 0) AS balanced_accuracy_by_tn,
+  (2 * tp_up / NULLIF(2 * tp_up + fp_mid + fn_mid, 0) - 2 * tp_down
+      / NULLIF(2 * tp_down + fp_mid + fn_mid, 0)) / NULLIF(tp_up - tp_down, 0) AS f1_by_tp,
+  (2 * tp_mid / NULLIF(2 * tp_mid + fp_up + fn_mid, 0) - 2 * tp_mid
+      / NULLIF(2 * tp_mid + fp_down + fn_mid, 0)) / NULLIF(fp_up - fp_down, 0) AS f1_by_fp,
+  (2 * tp_mid / NULLIF(2 * tp_mid + fp_mid + fn_up, 0) - 2 * tp_mid
+      / NULLIF(2 * tp_mid + fp_mid + fn_down, 0)) / NULLIF(fn_up - fn_down, 0) AS f1_by_fn,
+  ((1 + {{ q.beta }} * {{ q.beta }}) * tp_up
+      / NULLIF((1 + {{ q.beta }} * {{ q.beta }}) * tp_up + {{ q.beta }} * {{ q.beta }} * fn_mid
+        + fp_mid, 0) - (1 + {{ q.beta }} * {{ q.beta }}) * tp_down
+      / NULLIF((1 + {{ q.beta }} * {{ q.beta }}) * tp_down + {{ q.beta }} * {{ q.beta }} * fn_mid
+        + fp_mid, 0)) / NULLIF(tp_up - tp_down, 0) AS fbeta_by_tp,
+  ((1 + {{ q.beta }} * {{ q.beta }}) * tp_mid
+      / NULLIF((1 + {{ q.beta }} * {{ q.beta }}) * tp_mid + {{ q.beta }} * {{ q.beta }} * fn_mid
+        + fp_up, 0) - (1 + {{ q.beta }} * {{ q.beta }}) * tp_mid
+      / NULLIF((1 + {{ q.beta }} * {{ q.beta }}) * tp_mid + {{ q.beta }} * {{ q.beta }} * fn_mid
+        + fp_down, 0)) / NULLIF(fp_up - fp_down, 0) AS fbeta_by_fp,
+  ((1 + {{ q.beta }} * {{ q.beta }}) * tp_mid
+      / NULLIF((1 + {{ q.beta }} * {{ q.beta }}) * tp_mid + {{ q.beta }} * {{ q.beta }} * fn_up
+        + fp_mid, 0) - (1 + {{ q.beta }} * {{ q.beta }}) * tp_mid
+      / NULLIF((1 + {{ q.beta }} * {{ q.beta }}) * tp_mid + {{ q.beta }} * {{ q.beta }} * fn_down
+        + fp_mid, 0)) / NULLIF(fn_up - fn_down, 0) AS fbeta_by_fn,
+  ((tp_up * tn_mid - fp_mid * fn_mid)
+      / NULLIF({{ sqleval.sql_geometric_mean(q, "((tp_up + fp_mid) * (tn_mid + fn_mid))",
+          "((tp_up + fn_mid) * (tn_mid + fp_mid))") }},
+        0) - (tp_down * tn_mid - fp_mid * fn_mid)
+      / NULLIF({{ sqleval.sql_geometric_mean(q, "((tp_down + fp_mid) * (tn_mid + fn_mid))",
+          "((tp_down + fn_mid) * (tn_mid + fp_mid))") }},
+        0)) / NULLIF(tp_up - tp_down, 0) AS mcc_by_tp,
+  ((tp_mid * tn_mid - fp_up * fn_mid)
+      / NULLIF({{ sqleval.sql_geometric_mean(q, "((tp_mid + fp_up) * (tn_mid + fn_mid))",
+          "((tp_mid + fn_mid) * (tn_mid + fp_up))") }},
+        0) - (tp_mid * tn_mid - fp_down * fn_mid)
+      / NULLIF({{ sqleval.sql_geometric_mean(q, "((tp_mid + fp_down) * (tn_mid + fn_mid))",
+          "((tp_mid + fn_mid) * (tn_mid + fp_down))") }},
+        0)) / NULLIF(fp_up - fp_down, 0) AS mcc_by_fp,
+  ((tp_mid * tn_mid - fp_mid * fn_up)
+      / NULLIF({{ sqleval.sql_geometric_mean(q, "((tp_mid + fp_mid) * (tn_mid + fn_up))",
+          "((tp_mid + fn_up) * (tn_mid + fp_mid))") }},
+        0) - (tp_mid * tn_mid - fp_mid * fn_down)
+      / NULLIF({{ sqleval.sql_geometric_mean(q, "((tp_mid + fp_mid) * (tn_mid + fn_down))",
+          "((tp_mid + fn_down) * (tn_mid + fp_mid))") }},
+        0)) / NULLIF(fn_up - fn_down, 0) AS mcc_by_fn,
+  ((tp_mid * tn_up - fp_mid * fn_mid)
+      / NULLIF({{ sqleval.sql_geometric_mean(q, "((tp_mid + fp_mid) * (tn_up + fn_mid))",
+          "((tp_mid + fn_mid) * (tn_up + fp_mid))") }},
+        0) - (tp_mid * tn_down - fp_mid * fn_mid)
+      / NULLIF({{ sqleval.sql_geometric_mean(q, "((tp_mid + fp_mid) * (tn_down + fn_mid))",
+          "((tp_mid + fn_mid) * (tn_down + fp_mid))") }},
+        0)) / NULLIF(tn_up - tn_down, 0) AS mcc_by_tn,
+  (2 * (tp_up * tn_mid - fp_mid * fn_mid)
+      / NULLIF((tp_up + fp_mid) * (fp_mid + tn_mid) + (tp_up + fn_mid) * (fn_mid + tn_mid), 0)
+      - 2 * (tp_down * tn_mid - fp_mid * fn_mid) / NULLIF((tp_down + fp_mid) * (fp_mid + tn_mid)
+        + (tp_down + fn_mid) * (fn_mid + tn_mid), 0)) / NULLIF(tp_up - tp_down, 0) AS kappa_by_tp,
+  (2 * (tp_mid * tn_mid - fp_up * fn_mid)
+      / NULLIF((tp_mid + fp_up) * (fp_up + tn_mid) + (tp_mid + fn_mid) * (fn_mid + tn_mid), 0)
+      - 2 * (tp_mid * tn_mid - fp_down * fn_mid) / NULLIF((tp_mid + fp_down) * (fp_down + tn_mid)
+        + (tp_mid + fn_mid) * (fn_mid + tn_mid), 0)) / NULLIF(fp_up - fp_down, 0) AS kappa_by_fp,
+  (2 * (tp_mid * tn_mid - fp_mid * fn_up)
+      / NULLIF((tp_mid + fp_mid) * (fp_mid + tn_mid) + (tp_mid + fn_up) * (fn_up + tn_mid), 0)
+      - 2 * (tp_mid * tn_mid - fp_mid * fn_down) / NULLIF((tp_mid + fp_mid) * (fp_mid + tn_mid)
+        + (tp_mid + fn_down) * (fn_down + tn_mid), 0)) / NULLIF(fn_up - fn_down, 0) AS kappa_by_fn,
+  (2 * (tp_mid * tn_up - fp_mid * fn_mid)
+      / NULLIF((tp_mid + fp_mid) * (fp_mid + tn_up) + (tp_mid + fn_mid) * (fn_mid + tn_up), 0)
+      - 2 * (tp_mid * tn_down - fp_mid * fn_mid) / NULLIF((tp_mid + fp_mid) * (fp_mid + tn_down)
+        + (tp_mid + fn_mid) * (fn_mid + tn_down), 0)) / NULLIF(tn_up - tn_down, 0) AS kappa_by_tn,
+  (tp_up / NULLIF(tp_up + fn_mid, 0) - fp_mid / NULLIF(fp_mid + tn_mid, 0)
+      - (tp_down / NULLIF(tp_down + fn_mid, 0) - fp_mid / NULLIF(fp_mid + tn_mid, 0)))
+      / NULLIF(tp_up - tp_down, 0) AS youden_by_tp,
+  (tp_mid / NULLIF(tp_mid + fn_mid, 0) - fp_up / NULLIF(fp_up + tn_mid, 0)
+      - (tp_mid / NULLIF(tp_mid + fn_mid, 0) - fp_down / NULLIF(fp_down + tn_mid, 0)))
+      / NULLIF(fp_up - fp_down, 0) AS youden_by_fp,
+  (tp_mid / NULLIF(tp_mid + fn_up, 0) - fp_mid / NULLIF(fp_mid + tn_mid, 0)
+      - (tp_mid / NULLIF(tp_mid + fn_down, 0) - fp_mid / NULLIF(fp_mid + tn_mid, 0)))
+      / NULLIF(fn_up - fn_down, 0) AS youden_by_fn,
+  (tp_mid / NULLIF(tp_mid + fn_mid, 0) - fp_mid / NULLIF(fp_mid + tn_up, 0)
+      - (tp_mid / NULLIF(tp_mid + fn_mid, 0) - fp_mid / NULLIF(fp_mid + tn_down, 0)))
+      / NULLIF(tn_up - tn_down, 0) AS youden_by_tn,
+  (tp_up / NULLIF(tp_up + fp_mid, 0) - fn_mid / NULLIF(tn_mid + fn_mid, 0)
+      - (tp_down / NULLIF(tp_down + fp_mid, 0) - fn_mid / NULLIF(tn_mid + fn_mid, 0)))
+      / NULLIF(tp_up - tp_down, 0) AS markedness_by_tp,
+  (tp_mid / NULLIF(tp_mid + fp_up, 0) - fn_mid / NULLIF(tn_mid + fn_mid, 0)
+      - (tp_mid / NULLIF(tp_mid + fp_down, 0) - fn_mid / NULLIF(tn_mid + fn_mid, 0)))
+      / NULLIF(fp_up - fp_down, 0) AS markedness_by_fp,
+  (tp_mid / NULLIF(tp_mid + fp_mid, 0) - fn_up / NULLIF(tn_mid + fn_up, 0)
+      - (tp_mid / NULLIF(tp_mid + fp_mid, 0) - fn_down / NULLIF(tn_mid + fn_down, 0)))
+      / NULLIF(fn_up - fn_down, 0) AS markedness_by_fn,
+  (tp_mid / NULLIF(tp_mid + fp_mid, 0) - fn_mid / NULLIF(tn_up + fn_mid, 0)
+      - (tp_mid / NULLIF(tp_mid + fp_mid, 0) - fn_mid / NULLIF(tn_down + fn_mid, 0)))
+      / NULLIF(tn_up - tn_down, 0) AS markedness_by_tn,
+  (tp_up / NULLIF(tp_up + fn_mid, 0) / NULLIF(fp_mid / NULLIF(fp_mid + tn_mid, 0), 0)
+      - tp_down / NULLIF(tp_down + fn_mid, 0) / NULLIF(fp_mid / NULLIF(fp_mid + tn_mid, 0), 0))
+      / NULLIF(tp_up - tp_down, 0) AS lr_positive_by_tp,
+  (tp_mid / NULLIF(tp_mid + fn_mid, 0) / NULLIF(fp_up / NULLIF(fp_up + tn_mid, 0), 0)
+      - tp_mid / NULLIF(tp_mid + fn_mid, 0) / NULLIF(fp_down / NULLIF(fp_down + tn_mid, 0), 0))
+      / NULLIF(fp_up - fp_down, 0) AS lr_positive_by_fp,
+  (tp_mid / NULLIF(tp_mid + fn_up, 0) / NULLIF(fp_mid / NULLIF(fp_mid + tn_mid, 0), 0)
+      - tp_mid / NULLIF(tp_mid + fn_down, 0) / NULLIF(fp_mid / NULLIF(fp_mid + tn_mid, 0), 0))
+      / NULLIF(fn_up - fn_down, 0) AS lr_positive_by_fn,
+  (tp_mid / NULLIF(tp_mid + fn_mid, 0) / NULLIF(fp_mid / NULLIF(fp_mid + tn_up, 0), 0)
+      - tp_mid / NULLIF(tp_mid + fn_mid, 0) / NULLIF(fp_mid / NULLIF(fp_mid + tn_down, 0), 0))
+      / NULLIF(tn_up - tn_down, 0) AS lr_positive_by_tn,
+  (fn_mid / NULLIF(tp_up + fn_mid, 0) / NULLIF(tn_mid / NULLIF(tn_mid + fp_mid, 0), 0)
+      - fn_mid / NULLIF(tp_down + fn_mid, 0) / NULLIF(tn_mid / NULLIF(tn_mid + fp_mid, 0), 0))
+      / NULLIF(tp_up - tp_down, 0) AS lr_negative_by_tp,
+  (fn_mid / NULLIF(tp_mid + fn_mid, 0) / NULLIF(tn_mid / NULLIF(tn_mid + fp_up, 0), 0)
+      - fn_mid / NULLIF(tp_mid + fn_mid, 0) / NULLIF(tn_mid / NULLIF(tn_mid + fp_down, 0), 0))
+      / NULLIF(fp_up - fp_down, 0) AS lr_negative_by_fp,
+  (fn_up / NULLIF(tp_mid + fn_up, 0) / NULLIF(tn_mid / NULLIF(tn_mid + fp_mid, 0), 0)
+      - fn_down / NULLIF(tp_mid + fn_down, 0) / NULLIF(tn_mid / NULLIF(tn_mid + fp_mid, 0), 0))
+      / NULLIF(fn_up - fn_down, 0) AS lr_negative_by_fn,
+  (fn_mid / NULLIF(tp_mid + fn_mid, 0) / NULLIF(tn_up / NULLIF(tn_up + fp_mid, 0), 0)
+      - fn_mid / NULLIF(tp_mid + fn_mid, 0) / NULLIF(tn_down / NULLIF(tn_down + fp_mid, 0), 0))
+      / NULLIF(tn_up - tn_down, 0) AS lr_negative_by_tn,
+  (tp_up * tn_mid / NULLIF(fp_mid * fn_mid, 0) - tp_down * tn_mid / NULLIF(fp_mid * fn_mid, 0))
+      / NULLIF(tp_up - tp_down, 0) AS odds_ratio_by_tp,
+  (tp_mid * tn_mid / NULLIF(fp_up * fn_mid, 0) - tp_mid * tn_mid / NULLIF(fp_down * fn_mid, 0))
+      / NULLIF(fp_up - fp_down, 0) AS odds_ratio_by_fp,
+  (tp_mid * tn_mid / NULLIF(fp_mid * fn_up, 0) - tp_mid * tn_mid / NULLIF(fp_mid * fn_down, 0))
+      / NULLIF(fn_up - fn_down, 0) AS odds_ratio_by_fn,
+  (tp_mid * tn_up / NULLIF(fp_mid * fn_mid, 0) - tp_mid * tn_down / NULLIF(fp_mid * fn_mid, 0))
+      / NULLIF(tn_up - tn_down, 0) AS odds_ratio_by_tn,
+  (tp_up / NULLIF(tp_up + fn_mid, 0)
+      / NULLIF((tp_up + fp_mid) / NULLIF(tp_up + fp_mid + fn_mid + tn_mid, 0), 0)
+      - tp_down / NULLIF(tp_down + fn_mid, 0) / NULLIF((tp_down + fp_mid) / NULLIF(tp_down + fp_mid
+          + fn_mid + tn_mid, 0), 0)) / NULLIF(tp_up - tp_down, 0) AS lift_by_tp,
+  (tp_mid / NULLIF(tp_mid + fn_mid, 0)
+      / NULLIF((tp_mid + fp_up) / NULLIF(tp_mid + fp_up + fn_mid + tn_mid, 0), 0)
+      - tp_mid / NULLIF(tp_mid + fn_mid, 0) / NULLIF((tp_mid + fp_down) / NULLIF(tp_mid + fp_down
+          + fn_mid + tn_mid, 0), 0)) / NULLIF(fp_up - fp_down, 0) AS lift_by_fp,
+  (tp_mid / NULLIF(tp_mid + fn_up, 0)
+      / NULLIF((tp_mid + fp_mid) / NULLIF(tp_mid + fp_mid + fn_up + tn_mid, 0), 0)
+      - tp_mid / NULLIF(tp_mid + fn_down, 0) / NULLIF((tp_mid + fp_mid) / NULLIF(tp_mid + fp_mid
+          + fn_down + tn_mid, 0), 0)) / NULLIF(fn_up - fn_down, 0) AS lift_by_fn,
+  (tp_mid / NULLIF(tp_mid + fn_mid, 0)
+      / NULLIF((tp_mid + fp_mid) / NULLIF(tp_mid + fp_mid + fn_mid + tn_up, 0), 0)
+      - tp_mid / NULLIF(tp_mid + fn_mid, 0) / NULLIF((tp_mid + fp_mid) / NULLIF(tp_mid + fp_mid
+          + fn_mid + tn_down, 0), 0)) / NULLIF(tn_up - tn_down, 0) AS lift_by_tn,
+  {% if q.lower %}CAST(NULL AS {{ q.double }}){% else %}(CASE WHEN {{ q.threshold }} >= 0
+        AND {{ q.threshold }} < 1 THEN tp_up
+        - fp_mid * {{ q.threshold }} / NULLIF(1 - {{ q.threshold }}, 0)
+        WHEN {{ q.threshold }} > 1 AND tp_up + fp_mid = 0 THEN 0 END
+      / NULLIF(tp_up + fp_mid + fn_mid + tn_mid, 0)
+      - CASE WHEN {{ q.threshold }} >= 0 AND {{ q.threshold }} < 1
+        THEN tp_down - fp_mid * {{ q.threshold }} / NULLIF(1 - {{ q.threshold }}, 0)
+        WHEN {{ q.threshold }} > 1 AND tp_down + fp_mid = 0 THEN 0 END / NULLIF(tp_down + fp_mid
+        + fn_mid + tn_mid, 0)) / NULLIF(tp_up - tp_down, 0){% endif %} AS net_benefit_by_tp,
+  {% if q.lower %}CAST(NULL AS {{ q.double }}){% else %}(CASE WHEN {{ q.threshold }} >= 0
+        AND {{ q.threshold }} < 1 THEN tp_mid
+        - fp_up * {{ q.threshold }} / NULLIF(1 - {{ q.threshold }}, 0)
+        WHEN {{ q.threshold }} > 1 AND tp_mid + fp_up = 0 THEN 0 END
+      / NULLIF(tp_mid + fp_up + fn_mid + tn_mid, 0)
+      - CASE WHEN {{ q.threshold }} >= 0 AND {{ q.threshold }} < 1
+        THEN tp_mid - fp_down * {{ q.threshold }} / NULLIF(1 - {{ q.threshold }}, 0)
+        WHEN {{ q.threshold }} > 1 AND tp_mid + fp_down = 0 THEN 0 END / NULLIF(tp_mid + fp_down
+        + fn_mid + tn_mid, 0)) / NULLIF(fp_up - fp_down, 0){% endif %} AS net_benefit_by_fp,
+  {% if q.lower %}CAST(NULL AS {{ q.double }}){% else %}(CASE WHEN {{ q.threshold }} >= 0
+        AND {{ q.threshold }} < 1 THEN tp_mid
+        - fp_mid * {{ q.threshold }} / NULLIF(1 - {{ q.threshold }}, 0)
+        WHEN {{ q.threshold }} > 1 AND tp_mid + fp_mid = 0 THEN 0 END
+      / NULLIF(tp_mid + fp_mid + fn_up + tn_mid, 0)
+      - CASE WHEN {{ q.threshold }} >= 0 AND {{ q.threshold }} < 1
+        THEN tp_mid - fp_mid * {{ q.threshold }} / NULLIF(1 - {{ q.threshold }}, 0)
+        WHEN {{ q.threshold }} > 1 AND tp_mid + fp_mid = 0 THEN 0 END / NULLIF(tp_mid + fp_mid
+        + fn_down + tn_mid, 0)) / NULLIF(fn_up - fn_down, 0){% endif %} AS net_benefit_by_fn,
+  {% if q.lower %}CAST(NULL AS {{ q.double }}){% else %}(CASE WHEN {{ q.threshold }} >= 0
+        AND {{ q.threshold }} < 1 THEN tp_mid
+        - fp_mid * {{ q.threshold }} / NULLIF(1 - {{ q.threshold }}, 0)
+        WHEN {{ q.threshold }} > 1 AND tp_mid + fp_mid = 0 THEN 0 END
+      / NULLIF(tp_mid + fp_mid + fn_mid + tn_up, 0)
+      - CASE WHEN {{ q.threshold }} >= 0 AND {{ q.threshold }} < 1
+        THEN tp_mid - fp_mid * {{ q.threshold }} / NULLIF(1 - {{ q.threshold }}, 0)
+        WHEN {{ q.threshold }} > 1 AND tp_mid + fp_mid = 0 THEN 0 END / NULLIF(tp_mid + fp_mid
+        + fn_mid + tn_down, 0)) / NULLIF(tn_up - tn_down, 0){% endif %} AS net_benefit_by_tn,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_slopes_2(q, rows) -%}
+{% call(reads) sqleval.select(q, 'slopes', rows, is_fenced=true) -%}
+-- How each formula changes with each count, for the delta method.
+SELECT
+  (tp_up - tp_down) / NULLIF(tp_up - tp_down, 0) AS tp_by_tp,
+  (fp_up - fp_down) / NULLIF(fp_up - fp_down, 0) AS fp_by_fp,
+  (fn_up - fn_down) / NULLIF(fn_up - fn_down, 0) AS fn_by_fn,
+  (tn_up - tn_down) / NULLIF(tn_up - tn_down, 0) AS tn_by_tn,
+  (tp_up + (fp + uf) - (tp_down + (fp + uf))) / NULLIF(tp_up - tp_down, 0) AS flagged_by_tp,
+  (tp + (fp_up + uf) - (tp + (fp_down + uf))) / NULLIF(fp_up - fp_down, 0) AS flagged_by_fp,
+  (tp + (fp + uf_up) - (tp + (fp + uf_down))) / NULLIF(uf_up - uf_down, 0) AS flagged_by_uf,
+  ((tp_up + (fp + uf)) / NULLIF(tp_up + (fp + uf) + fn + (tn + uu), 0)
+      - (tp_down + (fp + uf)) / NULLIF(tp_down + (fp + uf) + fn + (tn + uu), 0))
+      / NULLIF(tp_up - tp_down, 0) AS flagged_rate_by_tp,
+  ((tp + (fp_up + uf)) / NULLIF(tp + (fp_up + uf) + fn + (tn + uu), 0)
+      - (tp + (fp_down + uf)) / NULLIF(tp + (fp_down + uf) + fn + (tn + uu), 0))
+      / NULLIF(fp_up - fp_down, 0) AS flagged_rate_by_fp,
+  ((tp + (fp + uf)) / NULLIF(tp + (fp + uf) + fn_up + (tn + uu), 0) - (tp + (fp + uf)) / NULLIF(tp
+        + (fp + uf) + fn_down + (tn + uu), 0)) / NULLIF(fn_up - fn_down, 0) AS flagged_rate_by_fn,
+  ((tp + (fp + uf)) / NULLIF(tp + (fp + uf) + fn + (tn_up + uu), 0) - (tp + (fp + uf)) / NULLIF(tp
+        + (fp + uf) + fn + (tn_down + uu), 0)) / NULLIF(tn_up - tn_down, 0) AS flagged_rate_by_tn,
+  ((tp + (fp + uf_up)) / NULLIF(tp + (fp + uf_up) + fn + (tn + uu), 0)
+      - (tp + (fp + uf_down)) / NULLIF(tp + (fp + uf_down) + fn + (tn + uu), 0))
+      / NULLIF(uf_up - uf_down, 0) AS flagged_rate_by_uf,
+  ((tp + (fp + uf)) / NULLIF(tp + (fp + uf) + fn + (tn + uu_up), 0) - (tp + (fp + uf)) / NULLIF(tp
+        + (fp + uf) + fn + (tn + uu_down), 0)) / NULLIF(uu_up - uu_down, 0) AS flagged_rate_by_uu,
+  ((tp_up + fn) / NULLIF(tp_up + fp + fn + tn, 0) - (tp_down + fn)
+      / NULLIF(tp_down + fp + fn + tn, 0)) / NULLIF(tp_up - tp_down, 0) AS prevalence_by_tp,
+  ((tp + fn) / NULLIF(tp + fp_up + fn + tn, 0) - (tp + fn) / NULLIF(tp + fp_down + fn + tn, 0))
+      / NULLIF(fp_up - fp_down, 0) AS prevalence_by_fp,
+  ((tp + fn_up) / NULLIF(tp + fp + fn_up + tn, 0) - (tp + fn_down)
+      / NULLIF(tp + fp + fn_down + tn, 0)) / NULLIF(fn_up - fn_down, 0) AS prevalence_by_fn,
+  ((tp + fn) / NULLIF(tp + fp + fn + tn_up, 0) - (tp + fn) / NULLIF(tp + fp + fn + tn_down, 0))
+      / NULLIF(tn_up - tn_down, 0) AS prevalence_by_tn,
+  ((tp_up + tn) / NULLIF(tp_up + fp + fn + tn, 0) - (tp_down + tn)
+      / NULLIF(tp_down + fp + fn + tn, 0)) / NULLIF(tp_up - tp_down, 0) AS accuracy_by_tp,
+  ((tp + tn) / NULLIF(tp + fp_up + fn + tn, 0) - (tp + tn) / NULLIF(tp + fp_down + fn + tn, 0))
+      / NULLIF(fp_up - fp_down, 0) AS accuracy_by_fp,
+  ((tp + tn) / NULLIF(tp + fp + fn_up + tn, 0) - (tp + tn) / NULLIF(tp + fp + fn_down + tn, 0))
+      / NULLIF(fn_up - fn_down, 0) AS accuracy_by_fn,
+  ((tp + tn_up) / NULLIF(tp + fp + fn + tn_up, 0) - (tp + tn_down)
+      / NULLIF(tp + fp + fn + tn_down, 0)) / NULLIF(tn_up - tn_down, 0) AS accuracy_by_tn,
+  (tp_up / NULLIF(tp_up + fp, 0) - tp_down / NULLIF(tp_down + fp, 0))
+      / NULLIF(tp_up - tp_down, 0) AS precision_by_tp,
+  (tp / NULLIF(tp + fp_up, 0) - tp / NULLIF(tp + fp_down, 0))
+      / NULLIF(fp_up - fp_down, 0) AS precision_by_fp,
+  (tp_up / NULLIF(tp_up + fn, 0) - tp_down / NULLIF(tp_down + fn, 0))
+      / NULLIF(tp_up - tp_down, 0) AS recall_by_tp,
+  (tp / NULLIF(tp + fn_up, 0) - tp / NULLIF(tp + fn_down, 0))
+      / NULLIF(fn_up - fn_down, 0) AS recall_by_fn,
+  (tn / NULLIF(tn + fp_up, 0) - tn / NULLIF(tn + fp_down, 0))
+      / NULLIF(fp_up - fp_down, 0) AS specificity_by_fp,
+  (tn_up / NULLIF(tn_up + fp, 0) - tn_down / NULLIF(tn_down + fp, 0))
+      / NULLIF(tn_up - tn_down, 0) AS specificity_by_tn,
+  (tn / NULLIF(tn + fn_up, 0) - tn / NULLIF(tn + fn_down, 0))
+      / NULLIF(fn_up - fn_down, 0) AS npv_by_fn,
+  (tn_up / NULLIF(tn_up + fn, 0) - tn_down / NULLIF(tn_down + fn, 0))
+      / NULLIF(tn_up - tn_down, 0) AS npv_by_tn,
+  (fp_up / NULLIF(fp_up + tn, 0) - fp_down / NULLIF(fp_down + tn, 0))
+      / NULLIF(fp_up - fp_down, 0) AS fpr_by_fp,
+  (fp / NULLIF(fp + tn_up, 0) - fp / NULLIF(fp + tn_down, 0))
+      / NULLIF(tn_up - tn_down, 0) AS fpr_by_tn,
+  (fn / NULLIF(tp_up + fn, 0) - fn / NULLIF(tp_down + fn, 0))
+      / NULLIF(tp_up - tp_down, 0) AS fnr_by_tp,
+  (fn_up / NULLIF(tp + fn_up, 0) - fn_down / NULLIF(tp + fn_down, 0))
+      / NULLIF(fn_up - fn_down, 0) AS fnr_by_fn,
+  (fp / NULLIF(tp_up + fp, 0) - fp / NULLIF(tp_down + fp, 0))
+      / NULLIF(tp_up - tp_down, 0) AS fdr_by_tp,
+  (fp_up / NULLIF(tp + fp_up, 0) - fp_down / NULLIF(tp + fp_down, 0))
+      / NULLIF(fp_up - fp_down, 0) AS fdr_by_fp,
+  ((tp_up / NULLIF(tp_up + fn, 0) + tn / NULLIF(tn + fp, 0)) / 2
+      - (tp_down / NULLIF(tp_down + fn, 0) + tn / NULLIF(tn + fp, 0)) / 2)
+      / NULLIF(tp_up - tp_down, 0) AS balanced_accuracy_by_tp,
+  ((tp / NULLIF(tp + fn, 0) + tn / NULLIF(tn + fp_up, 0)) / 2 - (tp / NULLIF(tp + fn, 0) + tn
+        / NULLIF(tn + fp_down, 0)) / 2) / NULLIF(fp_up - fp_down, 0) AS balanced_accuracy_by_fp,
+  ((tp / NULLIF(tp + fn_up, 0) + tn / NULLIF(tn + fp, 0)) / 2 - (tp / NULLIF(tp + fn_down, 0)
+        + tn / NULLIF(tn + fp, 0)) / 2) / NULLIF(fn_up - fn_down, 0) AS balanced_accuracy_by_fn,
+  ((tp / NULLIF(tp + fn, 0) + tn_up / NULLIF(tn_up + fp, 0)) / 2
+      - (tp / NULLIF(tp + fn, 0) + tn_down / NULLIF(tn_down + fp, 0)) / 2)
+      / NULLIF(tn_up - tn_down, 0) AS balanced_accuracy_by_tn,
+  (2 * tp_up / NULLIF(2 * tp_up + fp + fn, 0) - 2 * tp_down / NULLIF(2 * tp_down + fp + fn, 0))
+      / NULLIF(tp_up - tp_down, 0) AS f1_by_tp,
+  (2 * tp / NULLIF(2 * tp + fp_up + fn, 0) - 2 * tp / NULLIF(2 * tp + fp_down + fn, 0))
+      / NULLIF(fp_up - fp_down, 0) AS f1_by_fp,
+  (2 * tp / NULLIF(2 * tp + fp + fn_up, 0) - 2 * tp / NULLIF(2 * tp + fp + fn_down, 0))
+      / NULLIF(fn_up - fn_down, 0) AS f1_by_fn,
+  ((1 + {{ q.beta }} * {{ q.beta }}) * tp_up
+      / NULLIF((1 + {{ q.beta }} * {{ q.beta }}) * tp_up + {{ q.beta }} * {{ q.beta }} * fn + fp, 0)
+      - (1 + {{ q.beta }} * {{ q.beta }}) * tp_down
+      / NULLIF((1 + {{ q.beta }} * {{ q.beta }}) * tp_down + {{ q.beta }} * {{ q.beta }} * fn + fp,
+        0)) / NULLIF(tp_up - tp_down, 0) AS fbeta_by_tp,
+  ((1 + {{ q.beta }} * {{ q.beta }}) * tp
+      / NULLIF((1 + {{ q.beta }} * {{ q.beta }}) * tp + {{ q.beta }} * {{ q.beta }} * fn + fp_up, 0)
+      - (1 + {{ q.beta }} * {{ q.beta }}) * tp
+      / NULLIF((1 + {{ q.beta }} * {{ q.beta }}) * tp + {{ q.beta }} * {{ q.beta }} * fn + fp_down,
+        0)) / NULLIF(fp_up - fp_down, 0) AS fbeta_by_fp,
+  ((1 + {{ q.beta }} * {{ q.beta }}) * tp
+      / NULLIF((1 + {{ q.beta }} * {{ q.beta }}) * tp + {{ q.beta }} * {{ q.beta }} * fn_up + fp, 0)
+      - (1 + {{ q.beta }} * {{ q.beta }}) * tp
+      / NULLIF((1 + {{ q.beta }} * {{ q.beta }}) * tp + {{ q.beta }} * {{ q.beta }} * fn_down + fp,
+        0)) / NULLIF(fn_up - fn_down, 0) AS fbeta_by_fn,
+  ((tp_up * tn - fp * fn)
+      / NULLIF({{ sqleval.sql_geometric_mean(q, "((tp_up + fp) * (tn + fn))", "((tp_up + fn) * (tn + fp))") }},
+        0) - (tp_down * tn - fp * fn)
+      / NULLIF({{ sqleval.sql_geometric_mean(q, "((tp_down + fp) * (tn + fn))", "((tp_down + fn) * (tn + fp))") }},
+        0)) / NULLIF(tp_up - tp_down, 0) AS mcc_by_tp,
+  ((tp * tn - fp_up * fn)
+      / NULLIF({{ sqleval.sql_geometric_mean(q, "((tp + fp_up) * (tn + fn))", "((tp + fn) * (tn + fp_up))") }},
+        0) - (tp * tn - fp_down * fn)
+      / NULLIF({{ sqleval.sql_geometric_mean(q, "((tp + fp_down) * (tn + fn))", "((tp + fn) * (tn + fp_down))") }},
+        0)) / NULLIF(fp_up - fp_down, 0) AS mcc_by_fp,
+  ((tp * tn - fp * fn_up)
+      / NULLIF({{ sqleval.sql_geometric_mean(q, "((tp + fp) * (tn + fn_up))", "((tp + fn_up) * (tn + fp))") }},
+        0) - (tp * tn - fp * fn_down)
+      / NULLIF({{ sqleval.sql_geometric_mean(q, "((tp + fp) * (tn + fn_down))", "((tp + fn_down) * (tn + fp))") }},
+        0)) / NULLIF(fn_up - fn_down, 0) AS mcc_by_fn,
+  ((tp * tn_up - fp * fn)
+      / NULLIF({{ sqleval.sql_geometric_mean(q, "((tp + fp) * (tn_up + fn))", "((tp + fn) * (tn_up + fp))") }},
+        0) - (tp * tn_down - fp * fn)
+      / NULLIF({{ sqleval.sql_geometric_mean(q, "((tp + fp) * (tn_down + fn))", "((tp + fn) * (tn_down + fp))") }},
+        0)) / NULLIF(tn_up - tn_down, 0) AS mcc_by_tn,
+  (2 * (tp_up * tn - fp * fn) / NULLIF((tp_up + fp) * (fp + tn) + (tp_up + fn) * (fn + tn), 0)
+      - 2 * (tp_down * tn - fp * fn) / NULLIF((tp_down + fp) * (fp + tn)
+        + (tp_down + fn) * (fn + tn), 0)) / NULLIF(tp_up - tp_down, 0) AS kappa_by_tp,
+  (2 * (tp * tn - fp_up * fn) / NULLIF((tp + fp_up) * (fp_up + tn) + (tp + fn) * (fn + tn), 0)
+      - 2 * (tp * tn - fp_down * fn) / NULLIF((tp + fp_down) * (fp_down + tn)
+        + (tp + fn) * (fn + tn), 0)) / NULLIF(fp_up - fp_down, 0) AS kappa_by_fp,
+  (2 * (tp * tn - fp * fn_up) / NULLIF((tp + fp) * (fp + tn) + (tp + fn_up) * (fn_up + tn), 0)
+      - 2 * (tp * tn - fp * fn_down) / NULLIF((tp + fp) * (fp + tn)
+        + (tp + fn_down) * (fn_down + tn), 0)) / NULLIF(fn_up - fn_down, 0) AS kappa_by_fn,
+  (2 * (tp * tn_up - fp * fn) / NULLIF((tp + fp) * (fp + tn_up) + (tp + fn) * (fn + tn_up), 0)
+      - 2 * (tp * tn_down - fp * fn) / NULLIF((tp + fp) * (fp + tn_down)
+        + (tp + fn) * (fn + tn_down), 0)) / NULLIF(tn_up - tn_down, 0) AS kappa_by_tn,
+  (tp_up / NULLIF(tp_up + fp + fn, 0) - tp_down / NULLIF(tp_down + fp + fn, 0))
+      / NULLIF(tp_up - tp_down, 0) AS jaccard_by_tp,
+  (tp / NULLIF(tp + fp_up + fn, 0) - tp / NULLIF(tp + fp_down + fn, 0))
+      / NULLIF(fp_up - fp_down, 0) AS jaccard_by_fp,
+  (tp / NULLIF(tp + fp + fn_up, 0) - tp / NULLIF(tp + fp + fn_down, 0))
+      / NULLIF(fn_up - fn_down, 0) AS jaccard_by_fn,
+  (tp_up / NULLIF(tp_up + fn, 0) - fp / NULLIF(fp + tn, 0) - (tp_down / NULLIF(tp_down + fn, 0)
+        - fp / NULLIF(fp + tn, 0))) / NULLIF(tp_up - tp_down, 0) AS youden_by_tp,
+  (tp / NULLIF(tp + fn, 0) - fp_up / NULLIF(fp_up + tn, 0) - (tp / NULLIF(tp + fn, 0)
+        - fp_down / NULLIF(fp_down + tn, 0))) / NULLIF(fp_up - fp_down, 0) AS youden_by_fp,
+  (tp / NULLIF(tp + fn_up, 0) - fp / NULLIF(fp + tn, 0) - (tp / NULLIF(tp + fn_down, 0)
+        - fp / NULLIF(fp + tn, 0))) / NULLIF(fn_up - fn_down, 0) AS youden_by_fn,
+  (tp / NULLIF(tp + fn, 0) - fp / NULLIF(fp + tn_up, 0) - (tp / NULLIF(tp + fn, 0)
+        - fp / NULLIF(fp + tn_down, 0))) / NULLIF(tn_up - tn_down, 0) AS youden_by_tn,
+  (tp_up / NULLIF(tp_up + fp, 0) - fn / NULLIF(tn + fn, 0) - (tp_down / NULLIF(tp_down + fp, 0)
+        - fn / NULLIF(tn + fn, 0))) / NULLIF(tp_up - tp_down, 0) AS markedness_by_tp,
+  (tp / NULLIF(tp + fp_up, 0) - fn / NULLIF(tn + fn, 0) - (tp / NULLIF(tp + fp_down, 0)
+        - fn / NULLIF(tn + fn, 0))) / NULLIF(fp_up - fp_down, 0) AS markedness_by_fp,
+  (tp / NULLIF(tp + fp, 0) - fn_up / NULLIF(tn + fn_up, 0) - (tp / NULLIF(tp + fp, 0)
+        - fn_down / NULLIF(tn + fn_down, 0))) / NULLIF(fn_up - fn_down, 0) AS markedness_by_fn,
+  (tp / NULLIF(tp + fp, 0) - fn / NULLIF(tn_up + fn, 0) - (tp / NULLIF(tp + fp, 0)
+        - fn / NULLIF(tn_down + fn, 0))) / NULLIF(tn_up - tn_down, 0) AS markedness_by_tn,
+  (tp_up / NULLIF(tp_up + fn, 0) / NULLIF(fp / NULLIF(fp + tn, 0), 0)
+      - tp_down / NULLIF(tp_down + fn, 0) / NULLIF(fp / NULLIF(fp + tn, 0), 0))
+      / NULLIF(tp_up - tp_down, 0) AS lr_positive_by_tp,
+  (tp / NULLIF(tp + fn, 0) / NULLIF(fp_up / NULLIF(fp_up + tn, 0), 0)
+      - tp / NULLIF(tp + fn, 0) / NULLIF(fp_down / NULLIF(fp_down + tn, 0), 0))
+      / NULLIF(fp_up - fp_down, 0) AS lr_positive_by_fp,
+  (tp / NULLIF(tp + fn_up, 0) / NULLIF(fp / NULLIF(fp + tn, 0), 0) - tp / NULLIF(tp + fn_down, 0)
+      / NULLIF(fp / NULLIF(fp + tn, 0), 0)) / NULLIF(fn_up - fn_down, 0) AS lr_positive_by_fn,
+  (tp / NULLIF(tp + fn, 0) / NULLIF(fp / NULLIF(fp + tn_up, 0), 0) - tp / NULLIF(tp + fn, 0)
+      / NULLIF(fp / NULLIF(fp + tn_down, 0), 0)) / NULLIF(tn_up - tn_down, 0) AS lr_positive_by_tn,
+  (fn / NULLIF(tp_up + fn, 0) / NULLIF(tn / NULLIF(tn + fp, 0), 0) - fn / NULLIF(tp_down + fn, 0)
+      / NULLIF(tn / NULLIF(tn + fp, 0), 0)) / NULLIF(tp_up - tp_down, 0) AS lr_negative_by_tp,
+  (fn / NULLIF(tp + fn, 0) / NULLIF(tn / NULLIF(tn + fp_up, 0), 0) - fn / NULLIF(tp + fn, 0)
+      / NULLIF(tn / NULLIF(tn + fp_down, 0), 0)) / NULLIF(fp_up - fp_down, 0) AS lr_negative_by_fp,
+  (fn_up / NULLIF(tp + fn_up, 0) / NULLIF(tn / NULLIF(tn + fp, 0), 0)
+      - fn_down / NULLIF(tp + fn_down, 0) / NULLIF(tn / NULLIF(tn + fp, 0), 0))
+      / NULLIF(fn_up - fn_down, 0) AS lr_negative_by_fn,
+  (fn / NULLIF(tp + fn, 0) / NULLIF(tn_up / NULLIF(tn_up + fp, 0), 0)
+      - fn / NULLIF(tp + fn, 0) / NULLIF(tn_down / NULLIF(tn_down + fp, 0), 0))
+      / NULLIF(tn_up - tn_down, 0) AS lr_negative_by_tn,
+  (tp_up * tn / NULLIF(fp * fn, 0) - tp_down * tn / NULLIF(fp * fn, 0))
+      / NULLIF(tp_up - tp_down, 0) AS odds_ratio_by_tp,
+  (tp * tn / NULLIF(fp_up * fn, 0) - tp * tn / NULLIF(fp_down * fn, 0))
+      / NULLIF(fp_up - fp_down, 0) AS odds_ratio_by_fp,
+  (tp * tn / NULLIF(fp * fn_up, 0) - tp * tn / NULLIF(fp * fn_down, 0))
+      / NULLIF(fn_up - fn_down, 0) AS odds_ratio_by_fn,
+  (tp * tn_up / NULLIF(fp * fn, 0) - tp * tn_down / NULLIF(fp * fn, 0))
+      / NULLIF(tn_up - tn_down, 0) AS odds_ratio_by_tn,
+  (tp_up / NULLIF(tp_up + fn, 0) / NULLIF((tp_up + fp) / NULLIF(tp_up + fp + fn + tn, 0), 0)
+      - tp_down / NULLIF(tp_down + fn, 0) / NULLIF((tp_down + fp)
+        / NULLIF(tp_down + fp + fn + tn, 0), 0)) / NULLIF(tp_up - tp_down, 0) AS lift_by_tp,
+  (tp / NULLIF(tp + fn, 0) / NULLIF((tp + fp_up) / NULLIF(tp + fp_up + fn + tn, 0), 0)
+      - tp / NULLIF(tp + fn, 0) / NULLIF((tp + fp_down) / NULLIF(tp + fp_down + fn + tn, 0), 0))
+      / NULLIF(fp_up - fp_down, 0) AS lift_by_fp,
+  (tp / NULLIF(tp + fn_up, 0) / NULLIF((tp + fp) / NULLIF(tp + fp + fn_up + tn, 0), 0)
+      - tp / NULLIF(tp + fn_down, 0) / NULLIF((tp + fp) / NULLIF(tp + fp + fn_down + tn, 0), 0))
+      / NULLIF(fn_up - fn_down, 0) AS lift_by_fn,
+  (tp / NULLIF(tp + fn, 0) / NULLIF((tp + fp) / NULLIF(tp + fp + fn + tn_up, 0), 0)
+      - tp / NULLIF(tp + fn, 0) / NULLIF((tp + fp) / NULLIF(tp + fp + fn + tn_down, 0), 0))
+      / NULLIF(tn_up - tn_down, 0) AS lift_by_tn,
+  {% if q.lower %}CAST(NULL AS {{ q.double }}){% else %}(CASE WHEN {{ q.threshold }} >= 0
+        AND {{ q.threshold }} < 1 THEN tp_up
+        - fp * {{ q.threshold }} / NULLIF(1 - {{ q.threshold }}, 0)
+        WHEN {{ q.threshold }} > 1 AND tp_up + fp = 0 THEN 0 END / NULLIF(tp_up + fp + fn + tn, 0)
+      - CASE WHEN {{ q.threshold }} >= 0 AND {{ q.threshold }} < 1
+        THEN tp_down - fp * {{ q.threshold }} / NULLIF(1 - {{ q.threshold }}, 0)
+        WHEN {{ q.threshold }} > 1 AND tp_down + fp = 0 THEN 0 END / NULLIF(tp_down + fp + fn + tn,
+        0)) / NULLIF(tp_up - tp_down, 0){% endif %} AS net_benefit_by_tp,
+  {% if q.lower %}CAST(NULL AS {{ q.double }}){% else %}(CASE WHEN {{ q.threshold }} >= 0
+        AND {{ q.threshold }} < 1 THEN tp
+        - fp_up * {{ q.threshold }} / NULLIF(1 - {{ q.threshold }}, 0)
+        WHEN {{ q.threshold }} > 1 AND tp + fp_up = 0 THEN 0 END / NULLIF(tp + fp_up + fn + tn, 0)
+      - CASE WHEN {{ q.threshold }} >= 0 AND {{ q.threshold }} < 1
+        THEN tp - fp_down * {{ q.threshold }} / NULLIF(1 - {{ q.threshold }}, 0)
+        WHEN {{ q.threshold }} > 1 AND tp + fp_down = 0 THEN 0 END / NULLIF(tp + fp_down + fn + tn,
+        0)) / NULLIF(fp_up - fp_down, 0){% endif %} AS net_benefit_by_fp,
+  {% if q.lower %}CAST(NULL AS {{ q.double }}){% else %}(CASE WHEN {{ q.threshold }} >= 0
+        AND {{ q.threshold }} < 1 THEN tp
+        - fp * {{ q.threshold }} / NULLIF(1 - {{ q.threshold }}, 0)
+        WHEN {{ q.threshold }} > 1 AND tp + fp = 0 THEN 0 END / NULLIF(tp + fp + fn_up + tn, 0)
+      - CASE WHEN {{ q.threshold }} >= 0 AND {{ q.threshold }} < 1
+        THEN tp - fp * {{ q.threshold }} / NULLIF(1 - {{ q.threshold }}, 0)
+        WHEN {{ q.threshold }} > 1 AND tp + fp = 0 THEN 0 END / NULLIF(tp + fp + fn_down + tn, 0))
+      / NULLIF(fn_up - fn_down, 0){% endif %} AS net_benefit_by_fn,
+  {% if q.lower %}CAST(NULL AS {{ q.double }}){% else %}(CASE WHEN {{ q.threshold }} >= 0
+        AND {{ q.threshold }} < 1 THEN tp
+        - fp * {{ q.threshold }} / NULLIF(1 - {{ q.threshold }}, 0)
+        WHEN {{ q.threshold }} > 1 AND tp + fp = 0 THEN 0 END / NULLIF(tp + fp + fn + tn_up, 0)
+      - CASE WHEN {{ q.threshold }} >= 0 AND {{ q.threshold }} < 1
+        THEN tp - fp * {{ q.threshold }} / NULLIF(1 - {{ q.threshold }}, 0)
+        WHEN {{ q.threshold }} > 1 AND tp + fp = 0 THEN 0 END / NULLIF(tp + fp + fn + tn_down, 0))
+      / NULLIF(tn_up - tn_down, 0){% endif %} AS net_benefit_by_tn,
 {% endcall %}
 {%- endmacro %}
 
 {% macro stage_smoothed(q, rows) -%}
-{% call(reads) sqleval.select(q, 'smoothed', rows, is_fenced=true) -%}
--- The counts at which slopes are taken: with one more case in each cell (Agresti and Caffo).
+{% call(reads) sqleval.select(q, 'smoothed', rows) -%}
+-- The counts at which slopes are taken: with one more case in each cell (Agresti and Caffo 2000).
 SELECT
-  {% if q.classic %}tp{% else %}{{ sqleval.sql_smoothed(q, "tp", "pos_typical", "pos_total",
-      "pos_typical") }}{% endif %} AS tp_at,
-  {% if q.classic %}fp{% else %}{{ sqleval.sql_smoothed(q, "fp", "neg_typical", "neg_total",
-      "neg_typical") }}{% endif %} AS fp_at,
-  {% if q.classic %}fn{% else %}{{ sqleval.sql_smoothed(q, "fn", "pos_typical", "pos_total",
-      "pos_typical") }}{% endif %} AS fn_at,
-  {% if q.classic %}tn{% else %}{{ sqleval.sql_smoothed(q, "tn", "neg_typical", "neg_total",
-      "neg_typical") }}{% endif %} AS tn_at,
-  {%- for metric in ['tp', 'fn'] if ' ' ~ metric in reads %}
-  {% if q.classic %}{{ metric }}_square{% else %}{{ sqleval.sql_smoothed(q, metric ~ "_square",
-      "(pos_typical * pos_typical)", "pos_total", "pos_typical") }}{% endif %} AS {{ metric }}_at_square,
-  {%- endfor %}
-  {%- for metric in ['fp', 'tn'] if ' ' ~ metric in reads %}
-  {% if q.classic %}{{ metric }}_square{% else %}{{ sqleval.sql_smoothed(q, metric ~ "_square",
-      "(neg_typical * neg_typical)", "neg_total", "neg_typical") }}{% endif %} AS {{ metric }}_at_square,
-  {%- endfor %}
+  {% if q.classic %}tp{% else %}{{ sqleval.sql_smoothed(q, "tp", "tp_likely", "pos_total",
+      "fn_likely") }}{% endif %} AS tp_mid,
+  {% if q.classic %}fp{% else %}{{ sqleval.sql_smoothed(q, "fp", "fp_likely", "neg_total",
+      "tn_likely") }}{% endif %} AS fp_mid,
+  {% if q.classic %}fn{% else %}{{ sqleval.sql_smoothed(q, "fn", "fn_likely", "pos_total",
+      "tp_likely") }}{% endif %} AS fn_mid,
+  {% if q.classic %}tn{% else %}{{ sqleval.sql_smoothed(q, "tn", "tn_likely", "neg_total",
+      "fp_likely") }}{% endif %} AS tn_mid,
 {% endcall %}
 {%- endmacro %}
 
@@ -4100,131 +4921,106 @@ SELECT
           "neg_placements", "negative_squares") }}) AS gini_variance,
   {% if q.classic %}(pos_influences_squared
       - 2 * (precisions / NULLIF(positives, 0)) * pos_influences
-      + POWER(precisions / NULLIF(positives, 0), 2) * positive_squares + neg_influences_squared)
-      / NULLIF(positives * positives - positive_squares, 0)
-      + POWER(precisions / NULLIF(positives, 0) * (negative_squares / NULLIF(negatives, 0)), 2)
-      / NULLIF(positives * positives - positive_squares,
-      0){% else %}(pos_influences_squared - 2 * (precisions / NULLIF(positives, 0)) * pos_influences
-      + POWER(precisions / NULLIF(positives, 0), 2) * positive_squares + neg_influences_squared)
-      / NULLIF(positives * positives - positive_squares,
-      0){% endif %} AS average_precision_variance,
+      + POWER(precisions / NULLIF(positives, 0), 2) * positive_squares + neg_influences_squared
+      + POWER(precisions / NULLIF(positives, 0) * (negative_squares / NULLIF(negatives, 0)),
+        2)){% else %}(pos_influences_squared
+      - 2 * (precisions / NULLIF(positives, 0)) * pos_influences
+      + POWER(precisions / NULLIF(positives, 0), 2) * positive_squares
+      + neg_influences_squared){% endif %}
+      / NULLIF(positives * positives - positive_squares, 0) AS average_precision_variance,
   corrected_precisions / NULLIF(positives, 0) AS corrected_ap,
+  gaps_squared / NULLIF(ece_variance_sum, 0) / NULLIF(ece_variance_sum, 0) AS ece_variance,
   SQRT(bins_noise_sum) + SQRT(bins_noise_sum_2) + SQRT(bins_noise_sum_3) + SQRT(bins_noise_sum_4)
       + SQRT(bins_noise_sum_5) + SQRT(bins_noise_sum_6) + SQRT(bins_noise_sum_7)
       + SQRT(bins_noise_sum_8) + SQRT(bins_noise_sum_9) + SQRT(bins_noise_sum_10) AS bins_noise,
-  tp_value / NULLIF({% if q.weighted %}(COALESCE(COALESCE(tp_square / NULLIF(tp, 0),
-            pos_total_square / NULLIF(pos_total, 0)), lightest) * (whole
-          / NULLIF(lightest, 0))){% else %}(whole / NULLIF(lightest, 0)){% endif %}, 0) AS tp_share,
-  {% if q.weighted %}COALESCE(COALESCE(tp_square / NULLIF(tp, 0),
-        pos_total_square / NULLIF(pos_total, 0)), lightest)
-      * (whole / NULLIF(lightest, 0)){% else %}whole / NULLIF(lightest, 0){% endif %} AS tp_scale,
-  fp_value / NULLIF({% if q.weighted %}(COALESCE(COALESCE(fp_square / NULLIF(fp, 0),
-            neg_total_square / NULLIF(neg_total, 0)), lightest) * (whole
-          / NULLIF(lightest, 0))){% else %}(whole / NULLIF(lightest, 0)){% endif %}, 0) AS fp_share,
-  {% if q.weighted %}COALESCE(COALESCE(fp_square / NULLIF(fp, 0),
-        neg_total_square / NULLIF(neg_total, 0)), lightest)
-      * (whole / NULLIF(lightest, 0)){% else %}whole / NULLIF(lightest, 0){% endif %} AS fp_scale,
-  fn_value / NULLIF({% if q.weighted %}(COALESCE(COALESCE(fn_square / NULLIF(fn, 0),
-            pos_total_square / NULLIF(pos_total, 0)), lightest) * (whole
-          / NULLIF(lightest, 0))){% else %}(whole / NULLIF(lightest, 0)){% endif %}, 0) AS fn_share,
-  {% if q.weighted %}COALESCE(COALESCE(fn_square / NULLIF(fn, 0),
-        pos_total_square / NULLIF(pos_total, 0)), lightest)
-      * (whole / NULLIF(lightest, 0)){% else %}whole / NULLIF(lightest, 0){% endif %} AS fn_scale,
-  tn_value / NULLIF({% if q.weighted %}(COALESCE(COALESCE(tn_square / NULLIF(tn, 0),
-            neg_total_square / NULLIF(neg_total, 0)), lightest) * (whole
-          / NULLIF(lightest, 0))){% else %}(whole / NULLIF(lightest, 0)){% endif %}, 0) AS tn_share,
-  {% if q.weighted %}COALESCE(COALESCE(tn_square / NULLIF(tn, 0),
-        neg_total_square / NULLIF(neg_total, 0)), lightest)
-      * (whole / NULLIF(lightest, 0)){% else %}whole / NULLIF(lightest, 0){% endif %} AS tn_scale,
-  flagged_value / NULLIF({% if q.weighted %}(COALESCE(COALESCE((fp_square + tp_square + uf_square)
-            / NULLIF(fp + tp + uf, 0), (neg_total_square + pos_total_square + uf_square)
-            / NULLIF(neg_total + pos_total + uf, 0)), lightest)
-        * ((whole + uf + uu) / NULLIF(lightest, 0))){% else %}((whole + uf + uu)
-        / NULLIF(lightest, 0)){% endif %}, 0) AS flagged_share,
+  {{ q.z }} AS z,
+  1 AS effect,
+  flagged_value / NULLIF({% if q.weighted %}(COALESCE((fp_mid * fp_typical + tp_mid * tp_typical
+            + uf * uf_typical) / NULLIF(fp_mid + tp_mid + uf, 0),
+          (neg_total * fp_typical + pos_total * tp_typical + uf * uf_typical)
+          / NULLIF(neg_total + pos_total + uf, 0), lightest) * ((whole + uf + uu) / NULLIF(lightest,
+            0))){% else %}((whole + uf + uu) / NULLIF(lightest, 0)){% endif %}, 0) AS flagged_share,
   (whole + uf + uu) / NULLIF(lightest, 0) AS flagged_size,
-  {% if q.weighted %}COALESCE(COALESCE((fp_square + tp_square + uf_square)
-        / NULLIF(fp + tp + uf, 0), (neg_total_square + pos_total_square + uf_square)
-        / NULLIF(neg_total + pos_total + uf, 0)), lightest) * ((whole + uf + uu) / NULLIF(lightest,
+  {% if q.weighted %}COALESCE((fp_mid * fp_typical + tp_mid * tp_typical + uf * uf_typical)
+      / NULLIF(fp_mid + tp_mid + uf, 0),
+      (neg_total * fp_typical + pos_total * tp_typical + uf * uf_typical)
+      / NULLIF(neg_total + pos_total + uf, 0), lightest) * ((whole + uf + uu) / NULLIF(lightest,
         0)){% else %}(whole + uf + uu) / NULLIF(lightest, 0){% endif %} AS flagged_scale,
   {% if q.weighted %}{{ sqleval.sql_effective_size(q, "flagged_rate_value", "(tp + (fp + uf) + fn + (tn + uu))",
-      "COALESCE(COALESCE((fp_square + tp_square + uf_square) / NULLIF(fp + tp + uf, 0), (neg_total_square + pos_total_square + uf_square) / NULLIF(neg_total + pos_total + uf, 0)), lightest)",
-      "COALESCE(COALESCE((fn_square + tn_square + uu_square) / NULLIF(fn + tn + uu, 0), (neg_total_square + pos_total_square + uu_square) / NULLIF(neg_total + pos_total + uu, 0)), lightest)") }}{%
+      "COALESCE((fp_mid * fp_typical + tp_mid * tp_typical + uf * uf_typical) / NULLIF(fp_mid + tp_mid + uf, 0), (neg_total * fp_typical + pos_total * tp_typical + uf * uf_typical) / NULLIF(neg_total + pos_total + uf, 0), lightest)",
+      "COALESCE((fn_mid * fn_typical + tn_mid * tn_typical + uu * uu_typical) / NULLIF(fn_mid + tn_mid + uu, 0), (pos_total * fn_typical + neg_total * tn_typical + uu * uu_typical) / NULLIF(pos_total + neg_total + uu, 0), lightest)") }}{%
       else %}tp
       + (fp + uf) + fn + (tn + uu){% endif %} AS flagged_rate_size,
   {% if q.weighted %}{{ sqleval.sql_effective_size(q, "prevalence_value", "(tp + fp + fn + tn)",
-      "COALESCE(COALESCE((fn_square + tp_square) / NULLIF(fn + tp, 0), pos_total_square / NULLIF(pos_total, 0)), lightest)",
-      "COALESCE(COALESCE((fp_square + tn_square) / NULLIF(fp + tn, 0), neg_total_square / NULLIF(neg_total, 0)), lightest)") }}{%
+      "COALESCE((fn_mid * fn_typical + tp_mid * tp_typical) / NULLIF(fn_mid + tp_mid, 0), (pos_total * fn_typical + pos_total * tp_typical) / NULLIF(pos_total + pos_total, 0), lightest)",
+      "COALESCE((fp_mid * fp_typical + tn_mid * tn_typical) / NULLIF(fp_mid + tn_mid, 0), (neg_total * fp_typical + neg_total * tn_typical) / NULLIF(neg_total + neg_total, 0), lightest)") }}{%
       else %}tp
       + fp + fn + tn{% endif %} AS prevalence_size,
   {% if q.weighted %}{{ sqleval.sql_effective_size(q, "accuracy_value", "(tp + fp + fn + tn)",
-      "COALESCE(COALESCE((tn_square + tp_square) / NULLIF(tn + tp, 0), (neg_total_square + pos_total_square) / NULLIF(neg_total + pos_total, 0)), lightest)",
-      "COALESCE(COALESCE((fn_square + fp_square) / NULLIF(fn + fp, 0), (neg_total_square + pos_total_square) / NULLIF(neg_total + pos_total, 0)), lightest)") }}{%
+      "COALESCE((tn_mid * tn_typical + tp_mid * tp_typical) / NULLIF(tn_mid + tp_mid, 0), (neg_total * tn_typical + pos_total * tp_typical) / NULLIF(neg_total + pos_total, 0), lightest)",
+      "COALESCE((fn_mid * fn_typical + fp_mid * fp_typical) / NULLIF(fn_mid + fp_mid, 0), (pos_total * fn_typical + neg_total * fp_typical) / NULLIF(pos_total + neg_total, 0), lightest)") }}{%
       else %}tp
       + fp + fn + tn{% endif %} AS accuracy_size,
-  {% if q.weighted %}{{ sqleval.sql_effective_size(q, "precision_value", "(tp + fp)",
-      "COALESCE(COALESCE(tp_square / NULLIF(tp, 0), pos_total_square / NULLIF(pos_total, 0)), lightest)",
-      "COALESCE(COALESCE(fp_square / NULLIF(fp, 0), neg_total_square / NULLIF(neg_total, 0)), lightest)") }}{% else %}tp
+  {% if q.weighted %}{{ sqleval.sql_effective_size(q, "precision_value", "(tp + fp)", "tp_typical", "fp_typical") }}{%
+      else %}tp
       + fp{% endif %} AS precision_size,
-  {% if q.weighted %}{{ sqleval.sql_effective_size(q, "recall_value", "(tp + fn)",
-      "COALESCE(COALESCE(tp_square / NULLIF(tp, 0), pos_total_square / NULLIF(pos_total, 0)), lightest)",
-      "COALESCE(COALESCE(fn_square / NULLIF(fn, 0), pos_total_square / NULLIF(pos_total, 0)), lightest)") }}{% else %}tp
+  {% if q.weighted %}{{ sqleval.sql_effective_size(q, "recall_value", "(tp + fn)", "tp_typical", "fn_typical") }}{%
+      else %}tp
       + fn{% endif %} AS recall_size,
-  {% if q.weighted %}{{ sqleval.sql_effective_size(q, "specificity_value", "(tn + fp)",
-      "COALESCE(COALESCE(tn_square / NULLIF(tn, 0), neg_total_square / NULLIF(neg_total, 0)), lightest)",
-      "COALESCE(COALESCE(fp_square / NULLIF(fp, 0), neg_total_square / NULLIF(neg_total, 0)), lightest)") }}{% else %}tn
+  {% if q.weighted %}{{ sqleval.sql_effective_size(q, "specificity_value", "(tn + fp)", "tn_typical", "fp_typical") }}{%
+      else %}tn
       + fp{% endif %} AS specificity_size,
-  {% if q.weighted %}{{ sqleval.sql_effective_size(q, "npv_value", "(tn + fn)",
-      "COALESCE(COALESCE(tn_square / NULLIF(tn, 0), neg_total_square / NULLIF(neg_total, 0)), lightest)",
-      "COALESCE(COALESCE(fn_square / NULLIF(fn, 0), pos_total_square / NULLIF(pos_total, 0)), lightest)") }}{% else %}tn
+  {% if q.weighted %}{{ sqleval.sql_effective_size(q, "npv_value", "(tn + fn)", "tn_typical", "fn_typical") }}{%
+      else %}tn
       + fn{% endif %} AS npv_size,
-  {% if q.weighted %}{{ sqleval.sql_effective_size(q, "fpr_value", "(fp + tn)",
-      "COALESCE(COALESCE(fp_square / NULLIF(fp, 0), neg_total_square / NULLIF(neg_total, 0)), lightest)",
-      "COALESCE(COALESCE(tn_square / NULLIF(tn, 0), neg_total_square / NULLIF(neg_total, 0)), lightest)") }}{% else %}fp
+  {% if q.weighted %}{{ sqleval.sql_effective_size(q, "fpr_value", "(fp + tn)", "fp_typical", "tn_typical") }}{%
+      else %}fp
       + tn{% endif %} AS fpr_size,
-  {% if q.weighted %}{{ sqleval.sql_effective_size(q, "fnr_value", "(tp + fn)",
-      "COALESCE(COALESCE(fn_square / NULLIF(fn, 0), pos_total_square / NULLIF(pos_total, 0)), lightest)",
-      "COALESCE(COALESCE(tp_square / NULLIF(tp, 0), pos_total_square / NULLIF(pos_total, 0)), lightest)") }}{% else %}tp
+  {% if q.weighted %}{{ sqleval.sql_effective_size(q, "fnr_value", "(tp + fn)", "fn_typical", "tp_typical") }}{%
+      else %}tp
       + fn{% endif %} AS fnr_size,
-  {% if q.weighted %}{{ sqleval.sql_effective_size(q, "fdr_value", "(tp + fp)",
-      "COALESCE(COALESCE(fp_square / NULLIF(fp, 0), neg_total_square / NULLIF(neg_total, 0)), lightest)",
-      "COALESCE(COALESCE(tp_square / NULLIF(tp, 0), pos_total_square / NULLIF(pos_total, 0)), lightest)") }}{% else %}tp
+  {% if q.weighted %}{{ sqleval.sql_effective_size(q, "fdr_value", "(tp + fp)", "fp_typical", "tp_typical") }}{%
+      else %}tp
       + fp{% endif %} AS fdr_size,
-  (tp_at / NULLIF(tp_at + fn_at, 0) + tn_at / NULLIF(tn_at + fp_at, 0))
+  (tp_mid / NULLIF(tp_mid + fn_mid, 0) + tn_mid / NULLIF(tn_mid + fp_mid, 0))
       / 2 AS balanced_accuracy_centre,
-  2 * tp_at / NULLIF(2 * tp_at + fp_at + fn_at, 0) AS f1_centre,
-  (1 + {{ q.beta }} * {{ q.beta }}) * tp_at / NULLIF((1 + {{ q.beta }} * {{ q.beta }}) * tp_at
-      + {{ q.beta }} * {{ q.beta }} * fn_at + fp_at, 0) AS fbeta_centre,
-  (tp_at * tn_at - fp_at * fn_at)
-      / NULLIF({{ sqleval.sql_geometric_mean(q, "((tp_at + fp_at) * (tn_at + fn_at))",
-          "((tp_at + fn_at) * (tn_at + fp_at))") }},
+  2 * tp_mid / NULLIF(2 * tp_mid + fp_mid + fn_mid, 0) AS f1_centre,
+  (1 + {{ q.beta }} * {{ q.beta }}) * tp_mid / NULLIF((1 + {{ q.beta }} * {{ q.beta }}) * tp_mid
+      + {{ q.beta }} * {{ q.beta }} * fn_mid + fp_mid, 0) AS fbeta_centre,
+  (tp_mid * tn_mid - fp_mid * fn_mid)
+      / NULLIF({{ sqleval.sql_geometric_mean(q, "((tp_mid + fp_mid) * (tn_mid + fn_mid))",
+          "((tp_mid + fn_mid) * (tn_mid + fp_mid))") }},
       0) AS mcc_centre,
-  2 * (tp_at * tn_at - fp_at * fn_at) / NULLIF((tp_at + fp_at) * (fp_at + tn_at)
-      + (tp_at + fn_at) * (fn_at + tn_at), 0) AS kappa_centre,
-  {% if q.weighted %}{{ sqleval.sql_effective_size(q, "jaccard_value", "(tp + fp + fn)",
-      "COALESCE(COALESCE(tp_square / NULLIF(tp, 0), pos_total_square / NULLIF(pos_total, 0)), lightest)",
-      "COALESCE(COALESCE((fn_square + fp_square) / NULLIF(fn + fp, 0), (neg_total_square + pos_total_square) / NULLIF(neg_total + pos_total, 0)), lightest)") }}{%
+  2 * (tp_mid * tn_mid - fp_mid * fn_mid) / NULLIF((tp_mid + fp_mid) * (fp_mid + tn_mid)
+      + (tp_mid + fn_mid) * (fn_mid + tn_mid), 0) AS kappa_centre,
+  {% if q.weighted %}{{ sqleval.sql_effective_size(q, "jaccard_value", "(tp + fp + fn)", "tp_typical",
+      "COALESCE((fn_mid * fn_typical + fp_mid * fp_typical) / NULLIF(fn_mid + fp_mid, 0), (pos_total * fn_typical + neg_total * fp_typical) / NULLIF(pos_total + neg_total, 0), lightest)") }}{%
       else %}tp
       + fp + fn{% endif %} AS jaccard_size,
-  tp_at / NULLIF(tp_at + fn_at, 0) - fp_at / NULLIF(fp_at + tn_at, 0) AS youden_centre,
-  tp_at / NULLIF(tp_at + fp_at, 0) - fn_at / NULLIF(tn_at + fn_at, 0) AS markedness_centre,
-  tp_at / NULLIF(tp_at + fn_at, 0)
-      / NULLIF(fp_at / NULLIF(fp_at + tn_at, 0), 0) AS lr_positive_centre,
-  fn_at / NULLIF(tp_at + fn_at, 0)
-      / NULLIF(tn_at / NULLIF(tn_at + fp_at, 0), 0) AS lr_negative_centre,
-  tp_at * tn_at / NULLIF(fp_at * fn_at, 0) AS odds_ratio_centre,
-  tp_at / NULLIF(tp_at + fn_at, 0)
-      / NULLIF((tp_at + fp_at) / NULLIF(tp_at + fp_at + fn_at + tn_at, 0), 0) AS lift_centre,
+  tp_mid / NULLIF(tp_mid + fn_mid, 0) - fp_mid / NULLIF(fp_mid + tn_mid, 0) AS youden_centre,
+  tp_mid / NULLIF(tp_mid + fp_mid, 0) - fn_mid / NULLIF(tn_mid + fn_mid, 0) AS markedness_centre,
+  tp_mid / NULLIF(tp_mid + fn_mid, 0)
+      / NULLIF(fp_mid / NULLIF(fp_mid + tn_mid, 0), 0) AS lr_positive_centre,
+  fn_mid / NULLIF(tp_mid + fn_mid, 0)
+      / NULLIF(tn_mid / NULLIF(tn_mid + fp_mid, 0), 0) AS lr_negative_centre,
+  tp_mid * tn_mid / NULLIF(fp_mid * fn_mid, 0) AS odds_ratio_centre,
+  tp_mid / NULLIF(tp_mid + fn_mid, 0)
+      / NULLIF((tp_mid + fp_mid) / NULLIF(tp_mid + fp_mid + fn_mid + tn_mid, 0), 0) AS lift_centre,
   {% if q.lower %}CAST(NULL AS {{ q.double }}){% else %}CASE WHEN {{ q.threshold }} >= 0
-      AND {{ q.threshold }} < 1 THEN tp_at
-      - fp_at * {{ q.threshold }} / NULLIF(1 - {{ q.threshold }}, 0)
-      WHEN {{ q.threshold }} > 1 AND tp_at + fp_at = 0 THEN 0 END
-      / NULLIF(tp_at + fp_at + fn_at + tn_at, 0){% endif %} AS net_benefit_centre,
+      AND {{ q.threshold }} < 1 THEN tp_mid
+      - fp_mid * {{ q.threshold }} / NULLIF(1 - {{ q.threshold }}, 0)
+      WHEN {{ q.threshold }} > 1 AND tp_mid + fp_mid = 0 THEN 0 END
+      / NULLIF(tp_mid + fp_mid + fn_mid + tn_mid, 0){% endif %} AS net_benefit_centre,
   {%- for metric in ['log_loss', 'brier'] if ' ' ~ metric in reads %}
   {{ sqleval.sql_mean_variance(q, metric ~ "_value", "whole", metric ~ "_spread_sum", metric ~ "_spread_sum_2",
       "whole_square") }} AS {{ metric }}_variance,
   {%- endfor %}
   {%- for metric in ['tp', 'fp', 'fn', 'tn'] if ' ' ~ metric in reads %}
+  {{ metric }}_value / NULLIF({% if q.weighted %}({{ metric }}_typical * (whole / NULLIF(lightest,
+            0))){% else %}(whole / NULLIF(lightest, 0)){% endif %}, 0) AS {{ metric }}_share,
   whole / NULLIF(lightest, 0) AS {{ metric }}_size,
+  {% if q.weighted %}{{ metric }}_typical * (whole / NULLIF(lightest, 0)){% else %}whole
+      / NULLIF(lightest, 0){% endif %} AS {{ metric }}_scale,
   {%- endfor %}
   {%- for metric in ['flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall', 'specificity', 'npv', 'fpr',
       'fnr', 'fdr', 'jaccard'] if ' ' ~ metric in reads %}
@@ -4233,42 +5029,32 @@ SELECT
   {%- endfor %}
   {%- for metric in ['balanced_accuracy', 'mcc', 'kappa', 'youden', 'markedness', 'lr_positive', 'lr_negative',
       'odds_ratio', 'lift', 'net_benefit'] if ' ' ~ metric in reads %}
-  {% if q.classic %}{% if q.weighted %}CASE WHEN {{ sqleval.sql_is_cell_informative(q, "tp",
-      "COALESCE(COALESCE(tp_square / NULLIF(tp, 0), pos_total_square / NULLIF(pos_total, 0)), lightest)", "lightest") }}
-      AND {{ sqleval.sql_is_cell_informative(q, "fp",
-          "COALESCE(COALESCE(fp_square / NULLIF(fp, 0), neg_total_square / NULLIF(neg_total, 0)), lightest)",
-          "lightest") }}
-      AND ({{ sqleval.sql_is_cell_informative(q, "fn",
-          "COALESCE(COALESCE(fn_square / NULLIF(fn, 0), pos_total_square / NULLIF(pos_total, 0)), lightest)",
-          "lightest") }}
-        AND {{ sqleval.sql_is_cell_informative(q, "tn",
-            "COALESCE(COALESCE(tn_square / NULLIF(tn, 0), neg_total_square / NULLIF(neg_total, 0)), lightest)",
-            "lightest") }})
-      THEN tp_at_square * POWER({{ metric }}_by_tp, 2) + fp_at_square * POWER({{ metric }}_by_fp, 2)
-      + (fn_at_square * POWER({{ metric }}_by_fn, 2) + tn_at_square * POWER({{ metric }}_by_tn, 2))
-      END{% else %}tp_at_square * POWER({{ metric }}_by_tp, 2)
-      + fp_at_square * POWER({{ metric }}_by_fp, 2)
-      + (fn_at_square * POWER({{ metric }}_by_fn, 2)
-      + tn_at_square * POWER({{ metric }}_by_tn, 2)){% endif %}{% else %}tp_at_square
-      * POWER({{ metric }}_by_tp, 2) + fp_at_square * POWER({{ metric }}_by_fp, 2)
-      + (fn_at_square * POWER({{ metric }}_by_fn, 2)
-      + tn_at_square * POWER({{ metric }}_by_tn, 2)){% endif %} AS {{ metric }}_variance,
+  {% if q.classic %}{% if q.weighted %}CASE WHEN (tp > 0 OR tp_typical <= lightest * 1.000001e0)
+      AND (fp > 0 OR fp_typical <= lightest * 1.000001e0)
+      AND ((fn > 0 OR fn_typical <= lightest * 1.000001e0)
+        AND (tn > 0 OR tn_typical <= lightest * 1.000001e0))
+      THEN tp_mid * tp_typical * POWER({{ metric }}_by_tp, 2)
+      + fp_mid * fp_typical * POWER({{ metric }}_by_fp, 2)
+      + (fn_mid * fn_typical * POWER({{ metric }}_by_fn, 2)
+        + tn_mid * tn_typical * POWER({{ metric }}_by_tn, 2)) END{% else %}tp_mid * tp_typical
+      * POWER({{ metric }}_by_tp, 2) + fp_mid * fp_typical * POWER({{ metric }}_by_fp, 2)
+      + (fn_mid * fn_typical * POWER({{ metric }}_by_fn, 2)
+      + tn_mid * tn_typical * POWER({{ metric }}_by_tn, 2)){% endif %}{% else %}tp_mid * tp_typical
+      * POWER({{ metric }}_by_tp, 2) + fp_mid * fp_typical * POWER({{ metric }}_by_fp, 2)
+      + (fn_mid * fn_typical * POWER({{ metric }}_by_fn, 2)
+      + tn_mid * tn_typical * POWER({{ metric }}_by_tn, 2)){% endif %} AS {{ metric }}_variance,
   {%- endfor %}
   {%- for metric in ['f1', 'fbeta'] if ' ' ~ metric in reads %}
-  {% if q.classic %}{% if q.weighted %}CASE WHEN {{ sqleval.sql_is_cell_informative(q, "tp",
-      "COALESCE(COALESCE(tp_square / NULLIF(tp, 0), pos_total_square / NULLIF(pos_total, 0)), lightest)", "lightest") }}
-      AND {{ sqleval.sql_is_cell_informative(q, "fp",
-          "COALESCE(COALESCE(fp_square / NULLIF(fp, 0), neg_total_square / NULLIF(neg_total, 0)), lightest)",
-          "lightest") }}
-      AND {{ sqleval.sql_is_cell_informative(q, "fn",
-          "COALESCE(COALESCE(fn_square / NULLIF(fn, 0), pos_total_square / NULLIF(pos_total, 0)), lightest)",
-          "lightest") }}
-      THEN tp_at_square * POWER({{ metric }}_by_tp, 2) + fp_at_square * POWER({{ metric }}_by_fp, 2)
-      + fn_at_square * POWER({{ metric }}_by_fn, 2) END{% else %}tp_at_square
-      * POWER({{ metric }}_by_tp, 2) + fp_at_square * POWER({{ metric }}_by_fp, 2)
-      + fn_at_square * POWER({{ metric }}_by_fn, 2){% endif %}{% else %}tp_at_square
-      * POWER({{ metric }}_by_tp, 2) + fp_at_square * POWER({{ metric }}_by_fp, 2)
-      + fn_at_square * POWER({{ metric }}_by_fn, 2){% endif %} AS {{ metric }}_variance,
+  {% if q.classic %}{% if q.weighted %}CASE WHEN (tp > 0 OR tp_typical <= lightest * 1.000001e0)
+      AND (fp > 0 OR fp_typical <= lightest * 1.000001e0)
+      AND (fn > 0 OR fn_typical <= lightest * 1.000001e0)
+      THEN tp_mid * tp_typical * POWER({{ metric }}_by_tp, 2)
+      + fp_mid * fp_typical * POWER({{ metric }}_by_fp, 2)
+      + fn_mid * fn_typical * POWER({{ metric }}_by_fn, 2) END{% else %}tp_mid * tp_typical
+      * POWER({{ metric }}_by_tp, 2) + fp_mid * fp_typical * POWER({{ metric }}_by_fp, 2)
+      + fn_mid * fn_typical * POWER({{ metric }}_by_fn, 2){% endif %}{% else %}tp_mid * tp_typical
+      * POWER({{ metric }}_by_tp, 2) + fp_mid * fp_typical * POWER({{ metric }}_by_fp, 2)
+      + fn_mid * fn_typical * POWER({{ metric }}_by_fn, 2){% endif %} AS {{ metric }}_variance,
   {%- endfor %}
 {% endcall %}
 {%- endmacro %}
@@ -4280,6 +5066,37 @@ SELECT
 SELECT
   MIN(score) AS edge,
   MIN(CASE WHEN is_own THEN score END) AS own_value,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_steps(q, rows) -%}
+{% call(reads) sqleval.select(q, 'steps', rows, is_fenced=true) -%}
+SELECT
+  {%- for metric in ['tp', 'fp', 'fn', 'tn'] if ' ' ~ metric in reads %}
+  -- Moves a count a little up and down, to find a formula's slope by it.
+  CASE WHEN {{ metric }}_mid = 0 THEN 0.001e0 * {{ metric }}_typical
+      ELSE {{ metric }}_mid * 1.00001e0 END AS {{ metric }}_up,
+  {{ metric }}_mid * 0.99999e0 AS {{ metric }}_down,
+  {%- endfor %}
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_steps_2(q, rows) -%}
+{% call(reads) sqleval.select(q, 'steps', rows, is_fenced=true) -%}
+SELECT
+  -- Moves a count a little up and down, to find a formula's slope by it.
+  CASE WHEN tp = 0 THEN 0.001e0 * tp_likely ELSE tp * 1.00001e0 END AS tp_up,
+  tp * 0.99999e0 AS tp_down,
+  CASE WHEN fp = 0 THEN 0.001e0 * fp_likely ELSE fp * 1.00001e0 END AS fp_up,
+  fp * 0.99999e0 AS fp_down,
+  CASE WHEN fn = 0 THEN 0.001e0 * fn_likely ELSE fn * 1.00001e0 END AS fn_up,
+  fn * 0.99999e0 AS fn_down,
+  CASE WHEN tn = 0 THEN 0.001e0 * tn_likely ELSE tn * 1.00001e0 END AS tn_up,
+  tn * 0.99999e0 AS tn_down,
+  CASE WHEN uf = 0 THEN 0.001e0 * uf_typical ELSE uf * 1.00001e0 END AS uf_up,
+  uf * 0.99999e0 AS uf_down,
+  CASE WHEN uu = 0 THEN 0.001e0 * uu_typical ELSE uu * 1.00001e0 END AS uu_up,
+  uu * 0.99999e0 AS uu_down,
 {% endcall %}
 {%- endmacro %}
 
@@ -4315,46 +5132,209 @@ SELECT
 
 {% macro stage_student(q, rows) -%}
 {% call(reads) sqleval.select(q, 'student', rows, is_fenced=true) -%}
--- Sets z to the quantile of Student's t. With 1 or 2 degrees of freedom it has a closed form. With
--- more, Hill's series gives it to five digits, at a confidence of up to 0.999.
 SELECT
-  {{ q.z }} * {{ q.z }} AS z2,
-  CASE WHEN freedom >= 1 THEN freedom - 0.5e0 END AS t_a,
+  -- Sets z to the quantile of Student's t. With 1 or 2 degrees of freedom it has a closed form.
+  -- With more, Hill's series gives it to five digits, at a confidence of up to 0.999.
+  {{ q.z }} * {{ q.z }} AS among_positives_z2,
+  CASE WHEN among_positives_freedom >= 1
+      THEN among_positives_freedom - 0.5e0 END AS among_positives_t_a,
+  CASE WHEN among_negatives_freedom >= 1
+      THEN among_negatives_freedom - 0.5e0 END AS among_negatives_t_a,
+  CASE WHEN among_flagged_freedom >= 1
+      THEN among_flagged_freedom - 0.5e0 END AS among_flagged_t_a,
+  CASE WHEN among_unflagged_freedom >= 1
+      THEN among_unflagged_freedom - 0.5e0 END AS among_unflagged_t_a,
+  CASE WHEN among_labeled_freedom >= 1
+      THEN among_labeled_freedom - 0.5e0 END AS among_labeled_t_a,
+  CASE WHEN among_scored_freedom >= 1 THEN among_scored_freedom - 0.5e0 END AS among_scored_t_a,
+  CASE WHEN among_classes_freedom >= 1
+      THEN among_classes_freedom - 0.5e0 END AS among_classes_t_a,
+  CASE WHEN equal_freedom >= 1 THEN equal_freedom - 0.5e0 END AS equal_t_a,
 {% endcall %}
 {%- endmacro %}
 
 {% macro stage_student_2(q, rows) -%}
 {% call(reads) sqleval.select(q, 'student', rows, is_fenced=true) -%}
 SELECT
-  48 * t_a * t_a AS t_b,
-  95.28e0 + z2 * (1.639e0 + z2 * 1.051e0)
-      - (43.59e0 + z2 * (4.307e0 - z2 * (0.6911e0 - z2 * 0.0688e0))) / NULLIF(t_a, 0) AS t_tail,
+  48 * among_positives_t_a * among_positives_t_a AS among_positives_t_b,
+  95.28e0 + among_positives_z2 * (1.639e0 + among_positives_z2 * 1.051e0)
+      - (43.59e0 + among_positives_z2
+      * (4.307e0 - among_positives_z2 * (0.6911e0 - among_positives_z2 * 0.0688e0)))
+      / NULLIF(among_positives_t_a, 0) AS among_positives_t_tail,
+  48 * among_negatives_t_a * among_negatives_t_a AS among_negatives_t_b,
+  95.28e0 + among_positives_z2 * (1.639e0 + among_positives_z2 * 1.051e0)
+      - (43.59e0 + among_positives_z2
+      * (4.307e0 - among_positives_z2 * (0.6911e0 - among_positives_z2 * 0.0688e0)))
+      / NULLIF(among_negatives_t_a, 0) AS among_negatives_t_tail,
+  48 * among_flagged_t_a * among_flagged_t_a AS among_flagged_t_b,
+  95.28e0 + among_positives_z2 * (1.639e0 + among_positives_z2 * 1.051e0)
+      - (43.59e0 + among_positives_z2 * (4.307e0 - among_positives_z2 * (0.6911e0
+          - among_positives_z2 * 0.0688e0))) / NULLIF(among_flagged_t_a, 0) AS among_flagged_t_tail,
+  48 * among_unflagged_t_a * among_unflagged_t_a AS among_unflagged_t_b,
+  95.28e0 + among_positives_z2 * (1.639e0 + among_positives_z2 * 1.051e0)
+      - (43.59e0 + among_positives_z2
+      * (4.307e0 - among_positives_z2 * (0.6911e0 - among_positives_z2 * 0.0688e0)))
+      / NULLIF(among_unflagged_t_a, 0) AS among_unflagged_t_tail,
+  48 * among_labeled_t_a * among_labeled_t_a AS among_labeled_t_b,
+  95.28e0 + among_positives_z2 * (1.639e0 + among_positives_z2 * 1.051e0)
+      - (43.59e0 + among_positives_z2 * (4.307e0 - among_positives_z2 * (0.6911e0
+          - among_positives_z2 * 0.0688e0))) / NULLIF(among_labeled_t_a, 0) AS among_labeled_t_tail,
+  48 * among_scored_t_a * among_scored_t_a AS among_scored_t_b,
+  95.28e0 + among_positives_z2 * (1.639e0 + among_positives_z2 * 1.051e0)
+      - (43.59e0 + among_positives_z2 * (4.307e0 - among_positives_z2 * (0.6911e0
+          - among_positives_z2 * 0.0688e0))) / NULLIF(among_scored_t_a, 0) AS among_scored_t_tail,
+  48 * among_classes_t_a * among_classes_t_a AS among_classes_t_b,
+  95.28e0 + among_positives_z2 * (1.639e0 + among_positives_z2 * 1.051e0)
+      - (43.59e0 + among_positives_z2 * (4.307e0 - among_positives_z2 * (0.6911e0
+          - among_positives_z2 * 0.0688e0))) / NULLIF(among_classes_t_a, 0) AS among_classes_t_tail,
+  48 * equal_t_a * equal_t_a AS equal_t_b,
+  95.28e0 + among_positives_z2 * (1.639e0 + among_positives_z2 * 1.051e0)
+      - (43.59e0 + among_positives_z2 * (4.307e0 - among_positives_z2
+        * (0.6911e0 - among_positives_z2 * 0.0688e0))) / NULLIF(equal_t_a, 0) AS equal_t_tail,
 {% endcall %}
 {%- endmacro %}
 
 {% macro stage_student_3(q, rows) -%}
 {% call(reads) sqleval.select(q, 'student', rows, is_fenced=true) -%}
 SELECT
-  1 - (z2 + 3) / NULLIF(t_b, 0) + (94.5e0 + z2 * (36 + z2 * (6.3e0 + z2 * 0.4e0)))
-      / NULLIF(t_b, 0) / NULLIF(t_b + t_tail, 0) AS t_series,
+  1 - (among_positives_z2 + 3) / NULLIF(among_positives_t_b, 0)
+      + (94.5e0 + among_positives_z2 * (36
+        + among_positives_z2 * (6.3e0 + among_positives_z2 * 0.4e0))) / NULLIF(among_positives_t_b,
+      0) / NULLIF(among_positives_t_b + among_positives_t_tail, 0) AS among_positives_t_series,
+  1 - (among_positives_z2 + 3) / NULLIF(among_negatives_t_b, 0)
+      + (94.5e0 + among_positives_z2 * (36
+        + among_positives_z2 * (6.3e0 + among_positives_z2 * 0.4e0))) / NULLIF(among_negatives_t_b,
+      0) / NULLIF(among_negatives_t_b + among_negatives_t_tail, 0) AS among_negatives_t_series,
+  1 - (among_positives_z2 + 3) / NULLIF(among_flagged_t_b, 0)
+      + (94.5e0 + among_positives_z2 * (36
+        + among_positives_z2 * (6.3e0 + among_positives_z2 * 0.4e0))) / NULLIF(among_flagged_t_b, 0)
+      / NULLIF(among_flagged_t_b + among_flagged_t_tail, 0) AS among_flagged_t_series,
+  1 - (among_positives_z2 + 3) / NULLIF(among_unflagged_t_b, 0)
+      + (94.5e0 + among_positives_z2 * (36
+        + among_positives_z2 * (6.3e0 + among_positives_z2 * 0.4e0))) / NULLIF(among_unflagged_t_b,
+      0) / NULLIF(among_unflagged_t_b + among_unflagged_t_tail, 0) AS among_unflagged_t_series,
+  1 - (among_positives_z2 + 3) / NULLIF(among_labeled_t_b, 0)
+      + (94.5e0 + among_positives_z2 * (36
+        + among_positives_z2 * (6.3e0 + among_positives_z2 * 0.4e0))) / NULLIF(among_labeled_t_b, 0)
+      / NULLIF(among_labeled_t_b + among_labeled_t_tail, 0) AS among_labeled_t_series,
+  1 - (among_positives_z2 + 3) / NULLIF(among_scored_t_b, 0)
+      + (94.5e0 + among_positives_z2 * (36
+        + among_positives_z2 * (6.3e0 + among_positives_z2 * 0.4e0))) / NULLIF(among_scored_t_b, 0)
+      / NULLIF(among_scored_t_b + among_scored_t_tail, 0) AS among_scored_t_series,
+  1 - (among_positives_z2 + 3) / NULLIF(among_classes_t_b, 0)
+      + (94.5e0 + among_positives_z2 * (36
+        + among_positives_z2 * (6.3e0 + among_positives_z2 * 0.4e0))) / NULLIF(among_classes_t_b, 0)
+      / NULLIF(among_classes_t_b + among_classes_t_tail, 0) AS among_classes_t_series,
+  1 - (among_positives_z2 + 3) / NULLIF(equal_t_b, 0)
+      + (94.5e0 + among_positives_z2 * (36 + among_positives_z2 * (6.3e0 + among_positives_z2
+          * 0.4e0))) / NULLIF(equal_t_b, 0) / NULLIF(equal_t_b + equal_t_tail, 0) AS equal_t_series,
 {% endcall %}
 {%- endmacro %}
 
 {% macro stage_student_4(q, rows) -%}
 {% call(reads) sqleval.select(q, 'student', rows, is_fenced=true) -%}
 SELECT
-  {{ sqleval.sql_clip(q, "(z2 * t_series * t_series / NULLIF(t_a, 0))", "0", "200") }} AS t_log,
+  {{ sqleval.sql_clip(q,
+      "(among_positives_z2 * among_positives_t_series * among_positives_t_series / NULLIF(among_positives_t_a, 0))",
+      "0", "200") }} AS among_positives_t_log,
+  {{ sqleval.sql_clip(q,
+      "(among_positives_z2 * among_negatives_t_series * among_negatives_t_series / NULLIF(among_negatives_t_a, 0))",
+      "0", "200") }} AS among_negatives_t_log,
+  {{ sqleval.sql_clip(q,
+      "(among_positives_z2 * among_flagged_t_series * among_flagged_t_series / NULLIF(among_flagged_t_a, 0))", "0",
+      "200") }} AS among_flagged_t_log,
+  {{ sqleval.sql_clip(q,
+      "(among_positives_z2 * among_unflagged_t_series * among_unflagged_t_series / NULLIF(among_unflagged_t_a, 0))",
+      "0", "200") }} AS among_unflagged_t_log,
+  {{ sqleval.sql_clip(q,
+      "(among_positives_z2 * among_labeled_t_series * among_labeled_t_series / NULLIF(among_labeled_t_a, 0))", "0",
+      "200") }} AS among_labeled_t_log,
+  {{ sqleval.sql_clip(q,
+      "(among_positives_z2 * among_scored_t_series * among_scored_t_series / NULLIF(among_scored_t_a, 0))", "0",
+      "200") }} AS among_scored_t_log,
+  {{ sqleval.sql_clip(q,
+      "(among_positives_z2 * among_classes_t_series * among_classes_t_series / NULLIF(among_classes_t_a, 0))", "0",
+      "200") }} AS among_classes_t_log,
+  {{ sqleval.sql_clip(q, "(among_positives_z2 * equal_t_series * equal_t_series / NULLIF(equal_t_a, 0))", "0",
+      "200") }} AS equal_t_log,
 {% endcall %}
 {%- endmacro %}
 
 {% macro stage_student_5(q, rows) -%}
 {% call(reads) sqleval.select(q, 'student', rows, is_fenced=true) -%}
 SELECT
-  CASE WHEN freedom = 1 THEN TAN(CAST('1.5707963267948966' AS {{ q.double }})
-        * {{ q.confidence }}) WHEN freedom = 2
+  CASE WHEN among_positives_freedom = 1
+      THEN TAN(CAST('1.5707963267948966' AS {{ q.double }}) * {{ q.confidence }})
+      WHEN among_positives_freedom = 2
       THEN {{ q.confidence }} * SQRT(2 / NULLIF(1 - {{ q.confidence }} * {{ q.confidence }}, 0))
-      WHEN t_log < 0.01e0 THEN SQRT(freedom * t_log * (1 + t_log / 2
-          * (1 + t_log / 3 * (1 + t_log / 4)))) ELSE SQRT(freedom * (EXP(t_log) - 1)) END AS z,
+      WHEN among_positives_t_log < 0.01e0
+      THEN SQRT(among_positives_freedom * among_positives_t_log
+        * (1 + among_positives_t_log / 2
+          * (1 + among_positives_t_log / 3 * (1 + among_positives_t_log / 4))))
+      ELSE SQRT(among_positives_freedom * (EXP(among_positives_t_log) - 1))
+      END AS among_positives_z,
+  CASE WHEN among_negatives_freedom = 1
+      THEN TAN(CAST('1.5707963267948966' AS {{ q.double }}) * {{ q.confidence }})
+      WHEN among_negatives_freedom = 2
+      THEN {{ q.confidence }} * SQRT(2 / NULLIF(1 - {{ q.confidence }} * {{ q.confidence }}, 0))
+      WHEN among_negatives_t_log < 0.01e0
+      THEN SQRT(among_negatives_freedom * among_negatives_t_log
+        * (1 + among_negatives_t_log / 2
+          * (1 + among_negatives_t_log / 3 * (1 + among_negatives_t_log / 4))))
+      ELSE SQRT(among_negatives_freedom * (EXP(among_negatives_t_log) - 1))
+      END AS among_negatives_z,
+  CASE WHEN among_flagged_freedom = 1
+      THEN TAN(CAST('1.5707963267948966' AS {{ q.double }}) * {{ q.confidence }})
+      WHEN among_flagged_freedom = 2 THEN {{ q.confidence }}
+      * SQRT(2 / NULLIF(1 - {{ q.confidence }} * {{ q.confidence }}, 0))
+      WHEN among_flagged_t_log < 0.01e0
+      THEN SQRT(among_flagged_freedom * among_flagged_t_log
+        * (1 + among_flagged_t_log / 2 * (1
+            + among_flagged_t_log / 3 * (1 + among_flagged_t_log / 4))))
+      ELSE SQRT(among_flagged_freedom * (EXP(among_flagged_t_log) - 1)) END AS among_flagged_z,
+  CASE WHEN among_unflagged_freedom = 1
+      THEN TAN(CAST('1.5707963267948966' AS {{ q.double }}) * {{ q.confidence }})
+      WHEN among_unflagged_freedom = 2
+      THEN {{ q.confidence }} * SQRT(2 / NULLIF(1 - {{ q.confidence }} * {{ q.confidence }}, 0))
+      WHEN among_unflagged_t_log < 0.01e0
+      THEN SQRT(among_unflagged_freedom * among_unflagged_t_log
+        * (1 + among_unflagged_t_log / 2
+          * (1 + among_unflagged_t_log / 3 * (1 + among_unflagged_t_log / 4))))
+      ELSE SQRT(among_unflagged_freedom * (EXP(among_unflagged_t_log) - 1))
+      END AS among_unflagged_z,
+  CASE WHEN among_labeled_freedom = 1
+      THEN TAN(CAST('1.5707963267948966' AS {{ q.double }}) * {{ q.confidence }})
+      WHEN among_labeled_freedom = 2 THEN {{ q.confidence }}
+      * SQRT(2 / NULLIF(1 - {{ q.confidence }} * {{ q.confidence }}, 0))
+      WHEN among_labeled_t_log < 0.01e0
+      THEN SQRT(among_labeled_freedom * among_labeled_t_log
+        * (1 + among_labeled_t_log / 2 * (1
+            + among_labeled_t_log / 3 * (1 + among_labeled_t_log / 4))))
+      ELSE SQRT(among_labeled_freedom * (EXP(among_labeled_t_log) - 1)) END AS among_labeled_z,
+  CASE WHEN among_scored_freedom = 1
+      THEN TAN(CAST('1.5707963267948966' AS {{ q.double }}) * {{ q.confidence }})
+      WHEN among_scored_freedom = 2 THEN {{ q.confidence }}
+      * SQRT(2 / NULLIF(1 - {{ q.confidence }} * {{ q.confidence }}, 0))
+      WHEN among_scored_t_log < 0.01e0
+      THEN SQRT(among_scored_freedom * among_scored_t_log
+        * (1 + among_scored_t_log / 2 * (1
+            + among_scored_t_log / 3 * (1 + among_scored_t_log / 4))))
+      ELSE SQRT(among_scored_freedom * (EXP(among_scored_t_log) - 1)) END AS among_scored_z,
+  CASE WHEN among_classes_freedom = 1
+      THEN TAN(CAST('1.5707963267948966' AS {{ q.double }}) * {{ q.confidence }})
+      WHEN among_classes_freedom = 2 THEN {{ q.confidence }}
+      * SQRT(2 / NULLIF(1 - {{ q.confidence }} * {{ q.confidence }}, 0))
+      WHEN among_classes_t_log < 0.01e0
+      THEN SQRT(among_classes_freedom * among_classes_t_log
+        * (1 + among_classes_t_log / 2 * (1
+            + among_classes_t_log / 3 * (1 + among_classes_t_log / 4))))
+      ELSE SQRT(among_classes_freedom * (EXP(among_classes_t_log) - 1)) END AS among_classes_z,
+  CASE WHEN equal_freedom = 1 THEN TAN(CAST('1.5707963267948966' AS {{ q.double }})
+        * {{ q.confidence }}) WHEN equal_freedom = 2
+      THEN {{ q.confidence }} * SQRT(2 / NULLIF(1 - {{ q.confidence }} * {{ q.confidence }}, 0))
+      WHEN equal_t_log < 0.01e0 THEN SQRT(equal_freedom * equal_t_log
+        * (1 + equal_t_log / 2 * (1 + equal_t_log / 3 * (1 + equal_t_log / 4))))
+      ELSE SQRT(equal_freedom * (EXP(equal_t_log) - 1)) END AS equal_z,
 {% endcall %}
 {%- endmacro %}
 
@@ -4454,6 +5434,10 @@ SELECT
   SUM(CASE WHEN NOT y AND flagged THEN square END) AS fp_square_part,
   SUM(CASE WHEN y AND NOT flagged THEN square END) AS fn_square_part,
   SUM(CASE WHEN NOT y AND NOT flagged THEN square END) AS tn_square_part,
+  SUM(CASE WHEN y AND flagged THEN cases END) AS tp_cases_part,
+  SUM(CASE WHEN NOT y AND flagged THEN cases END) AS fp_cases_part,
+  SUM(CASE WHEN y AND NOT flagged THEN cases END) AS fn_cases_part,
+  SUM(CASE WHEN NOT y AND NOT flagged THEN cases END) AS tn_cases_part,
   SUM(weight * unlabeled_flag) AS uf_part,
   SUM(weight * (1 - unlabeled_flag)) AS uu_part,
   SUM(square * unlabeled_flag) AS uf_square_part,
@@ -4465,6 +5449,8 @@ SELECT
   SUM(CASE WHEN y THEN square END) AS pos_total_square_part,
   SUM(CASE WHEN NOT y THEN square END) AS neg_total_square_part,
   MIN(CASE WHEN score IS NOT NULL THEN case_weight END) AS lightest_part,
+  MIN(CASE WHEN score IS NOT NULL AND y THEN case_weight END) AS pos_lightest_part,
+  MIN(CASE WHEN score IS NOT NULL AND NOT y THEN case_weight END) AS neg_lightest_part,
   SUM(CASE WHEN y IS NOT NULL THEN cases END) AS n_part,
   SUM(CASE WHEN y THEN cases END) AS n_positive_part,
   SUM(CASE WHEN outcome AND NOT invalid THEN cases END) AS known_positives_part,
@@ -4478,6 +5464,7 @@ SELECT
   MAX(letters) AS letters_high_part,
   MIN(CASE WHEN NOT is_unscored THEN score END) AS score_low_part,
   MAX(CASE WHEN NOT is_unscored THEN score END) AS score_high_part,
+  SUM(CASE WHEN NOT y THEN weight * {{ sqleval.summable("score") }} END) AS neg_scores_part,
   SUM(weight * POWER(CASE WHEN y THEN 1 - probability ELSE probability END,
         2)) AS brier_skill_sum_part,
   SUM(neg) AS neg_weight_part,
@@ -4503,6 +5490,7 @@ SELECT
       * {{ sqleval.sql_residual_in_bin(q, "9", "tenth", "y", "probability") }}) AS ece_sum_10_part,
   SUM(square * POWER(CASE WHEN y THEN 1 - probability ELSE -probability END,
         2)) AS gaps_squared_part,
+  SUM(pos + neg) AS ece_variance_sum_part,
   SUM(square * probability * (1 - probability)) AS gaps_expected_part,
   SUM(square * CASE WHEN tenth <> 0 THEN 0
         ELSE probability * (1 - probability) END) AS bins_noise_sum_part,
@@ -4558,6 +5546,8 @@ SELECT
   SUM(pos_total_square_part) AS pos_total_square_part,
   SUM(neg_total_square_part) AS neg_total_square_part,
   MIN(lightest_part) AS lightest_part,
+  MIN(pos_lightest_part) AS pos_lightest_part,
+  MIN(neg_lightest_part) AS neg_lightest_part,
   SUM(n_part) AS n_part,
   SUM(n_positive_part) AS n_positive_part,
   SUM(known_positives_part) AS known_positives_part,
@@ -4571,6 +5561,7 @@ SELECT
   MAX(letters_high_part) AS letters_high_part,
   MIN(score_low_part) AS score_low_part,
   MAX(score_high_part) AS score_high_part,
+  SUM(neg_scores_part) AS neg_scores_part,
   SUM(neg) AS neg_weight_part,
   SUM(ece_sum_2_part) AS ece_sum_2_part,
   SUM(ece_sum_3_part) AS ece_sum_3_part,
@@ -4582,6 +5573,7 @@ SELECT
   SUM(ece_sum_9_part) AS ece_sum_9_part,
   SUM(ece_sum_10_part) AS ece_sum_10_part,
   SUM(gaps_squared_part) AS gaps_squared_part,
+  SUM(ece_variance_sum_part) AS ece_variance_sum_part,
   SUM(gaps_expected_part) AS gaps_expected_part,
   SUM(bins_noise_sum_part) AS bins_noise_sum_part,
   SUM(bins_noise_sum_2_part) AS bins_noise_sum_2_part,
@@ -4596,6 +5588,7 @@ SELECT
   {%- for metric in ['tp', 'fp', 'fn', 'tn'] if ' ' ~ metric in reads %}
   SUM({{ metric }}_part) AS {{ metric }}_part,
   SUM({{ metric }}_square_part) AS {{ metric }}_square_part,
+  SUM({{ metric }}_cases_part) AS {{ metric }}_cases_part,
   {%- endfor %}
   {%- for metric in ['log_loss', 'brier', 'brier_skill', 'ece'] if ' ' ~ metric in reads %}
   SUM({{ metric }}_sum_part) AS {{ metric }}_sum_part,
@@ -4733,6 +5726,8 @@ SELECT
   COALESCE(SUM(pos_total_square_part), 0) AS pos_total_square,
   COALESCE(SUM(neg_total_square_part), 0) AS neg_total_square,
   MIN(lightest_part) AS lightest,
+  MIN(pos_lightest_part) AS pos_lightest,
+  MIN(neg_lightest_part) AS neg_lightest,
   COALESCE(SUM(n_part), 0) AS n,
   COALESCE(SUM(n_positive_part), 0) AS n_positive,
   COALESCE(SUM(known_positives_part), 0) AS known_positives,
@@ -4746,6 +5741,7 @@ SELECT
   MAX(letters_high_part) AS letters_high,
   MIN(score_low_part) AS score_low,
   MAX(score_high_part) AS score_high,
+  COALESCE(SUM(neg_scores_part), 0) AS neg_scores,
   SUM(pos) AS positives,
   SUM(neg_weight_part) AS neg_weight,
   SUM(ece_sum_2_part) AS ece_sum_2,
@@ -4758,6 +5754,7 @@ SELECT
   SUM(ece_sum_9_part) AS ece_sum_9,
   SUM(ece_sum_10_part) AS ece_sum_10,
   SUM(gaps_squared_part) AS gaps_squared,
+  SUM(ece_variance_sum_part) AS ece_variance_sum,
   SUM(gaps_expected_part) AS gaps_expected,
   SUM(bins_noise_sum_part) AS bins_noise_sum,
   SUM(bins_noise_sum_2_part) AS bins_noise_sum_2,
@@ -4797,6 +5794,7 @@ SELECT
   SUM(pos * neg) AS pairs_tied,
   {%- for metric in ['tp', 'fp', 'fn', 'tn'] if ' ' ~ metric in reads %}
   COALESCE(SUM({{ metric }}_square_part), 0) AS {{ metric }}_square,
+  COALESCE(SUM({{ metric }}_cases_part), 0) AS {{ metric }}_cases,
   {%- endfor %}
   {%- for metric in ['log_loss', 'brier', 'brier_skill', 'ece'] if ' ' ~ metric in reads %}
   SUM({{ metric }}_sum_part) AS {{ metric }}_sum,
@@ -4827,6 +5825,8 @@ SELECT
   COALESCE(SUM(pos_total_square_part), 0) AS pos_total_square,
   COALESCE(SUM(neg_total_square_part), 0) AS neg_total_square,
   MIN(lightest_part) AS lightest,
+  MIN(pos_lightest_part) AS pos_lightest,
+  MIN(neg_lightest_part) AS neg_lightest,
   COALESCE(SUM(n_part), 0) AS n,
   COALESCE(SUM(n_positive_part), 0) AS n_positive,
   COALESCE(SUM(known_positives_part), 0) AS known_positives,
@@ -4840,6 +5840,7 @@ SELECT
   MAX(letters_high_part) AS letters_high,
   MIN(score_low_part) AS score_low,
   MAX(score_high_part) AS score_high,
+  COALESCE(SUM(neg_scores_part), 0) AS neg_scores,
   SUM(pos) AS positives,
   SUM(neg) AS neg_weight,
   SUM(ece_sum_2_part) AS ece_sum_2,
@@ -4852,6 +5853,7 @@ SELECT
   SUM(ece_sum_9_part) AS ece_sum_9,
   SUM(ece_sum_10_part) AS ece_sum_10,
   SUM(gaps_squared_part) AS gaps_squared,
+  SUM(ece_variance_sum_part) AS ece_variance_sum,
   SUM(gaps_expected_part) AS gaps_expected,
   SUM(bins_noise_sum_part) AS bins_noise_sum,
   SUM(bins_noise_sum_2_part) AS bins_noise_sum_2,
@@ -4893,6 +5895,7 @@ SELECT
       "(pos_square + neg_square)") }}) AS blurred_pairs,
   {%- for metric in ['tp', 'fp', 'fn', 'tn'] if ' ' ~ metric in reads %}
   COALESCE(SUM({{ metric }}_square_part), 0) AS {{ metric }}_square,
+  COALESCE(SUM({{ metric }}_cases_part), 0) AS {{ metric }}_cases,
   {%- endfor %}
   {%- for metric in ['log_loss', 'brier', 'brier_skill', 'ece'] if ' ' ~ metric in reads %}
   SUM({{ metric }}_sum_part) AS {{ metric }}_sum,
@@ -4904,10 +5907,137 @@ SELECT
 {% endcall %}
 {%- endmacro %}
 
-{% macro stage_unlabeled(q, rows) -%}
-{% set where %}unlabeled_score IS NOT NULL{% endset -%}
-{% call(reads) sqleval.select(q, 'unlabeled', rows, where=where) -%}
+{% macro stage_totals_3(q, rows) -%}
+{% call(reads) sqleval.select(q, 'totals', rows) -%}
+-- Puts beside each row the totals of its group that its influence is measured from.
 SELECT
+  SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS pos_total,
+  SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS neg_total,
+  SUM(pos * placement) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS placements,
+  SUM(pos * (level_tp / NULLIF(level_tp + level_fp, 0)))
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS precisions,
+  {%- for metric in ['log_loss', 'brier', 'ece'] if ' ' ~ metric in reads %}
+  SUM(weight * {{ metric }}_each)
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS {{ metric }}_sum_of_each,
+  {%- endfor %}
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_totals_4(q, rows) -%}
+{% call(reads) sqleval.select(q, 'totals', rows) -%}
+-- Puts beside each row the totals of its group that its influence is measured from.
+SELECT
+  outside_0 AS pos_total,
+  outside_1 AS neg_total,
+  outside_2 AS placements,
+  outside_3 AS precisions,
+  outside_4 AS log_loss_sum_of_each,
+  outside_5 AS brier_sum_of_each,
+  outside_6 AS ece_sum_of_each,
+  outside_2 AS rate_sum_of_each,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_totals_5(q, rows) -%}
+{% call(reads) sqleval.select(q, 'totals', rows) -%}
+-- Puts beside each row the totals of its group that its influence is measured from.
+SELECT
+  SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys + ['bin']) }}) AS pos_total,
+  SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys + ['bin']) }}) AS neg_total,
+  SUM(weight * rate_each)
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['bin']) }}) AS rate_sum_of_each,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_units(q, rows) -%}
+{% call(reads) sqleval.select(q, 'units', rows, group=q.group_keys, is_total=true) -%}
+SELECT
+  SUM(pos) AS pos_total,
+  SUM(neg) AS neg_total,
+  SUM(pos_square) AS pos_total_square,
+  SUM(neg_square) AS neg_total_square,
+  COALESCE(SUM(CASE WHEN y IS NOT NULL THEN weight * flag END), 0) AS flagged_total,
+  COALESCE(SUM(CASE WHEN y IS NOT NULL THEN weight * (1 - flag) END), 0) AS unflagged_total,
+  SUM(weight) AS scored_total,
+  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
+      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
+      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit'] if ' '
+      ~ metric in reads %}
+  SUM(square * {{ metric }}_influence * {{ metric }}_influence
+      + COALESCE(square * {{ metric }}_extra, 0)) AS {{ metric }}_by_row,
+  {%- endfor %}
+  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
+      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
+      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
+      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if ' ' ~ metric in reads %}
+  SUM(weight * ABS({{ metric }}_influence)) AS {{ metric }}_spread,
+  SUM(square * {{ metric }}_influence
+      * {{ metric }}_reference_influence) AS {{ metric }}_with_reference,
+  {%- endfor %}
+  {%- for metric in ['roc_auc', 'gini', 'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if ' '
+      ~ metric in reads %}
+  SUM(square * {{ metric }}_influence * {{ metric }}_influence) AS {{ metric }}_by_row,
+  {%- endfor %}
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_units_2(q, rows) -%}
+{% call(reads) sqleval.select(q, 'units', rows, group=q.group_keys + ['cluster_key']) -%}
+SELECT
+  SUM(pos) AS pos_total,
+  SUM(neg) AS neg_total,
+  SUM(pos_square) AS pos_total_square,
+  SUM(neg_square) AS neg_total_square,
+  COALESCE(SUM(CASE WHEN y IS NOT NULL THEN weight * flag END), 0) AS flagged_total,
+  COALESCE(SUM(CASE WHEN y IS NOT NULL THEN square * flag * flag END), 0) AS flagged_total_square,
+  COALESCE(SUM(CASE WHEN y IS NOT NULL THEN weight * (1 - flag) END), 0) AS unflagged_total,
+  COALESCE(SUM(CASE WHEN y IS NOT NULL THEN square * (1 - flag) * (1 - flag) END),
+      0) AS unflagged_total_square,
+  SUM(weight) AS scored_total,
+  SUM(square) AS scored_total_square,
+  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
+      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
+      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
+      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if ' ' ~ metric in reads %}
+  -- Adds up a figure's influences. `by_row` is its variance if the cases are independent, and
+  -- `pull` is how far they move it together.
+  SUM(weight * {{ metric }}_influence) AS {{ metric }}_pull,
+  SUM(weight * ABS({{ metric }}_influence)) AS {{ metric }}_spread,
+  SUM(square * {{ metric }}_influence
+      * {{ metric }}_reference_influence) AS {{ metric }}_with_reference,
+  {%- endfor %}
+  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
+      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
+      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit'] if ' '
+      ~ metric in reads %}
+  SUM(square * {{ metric }}_influence * {{ metric }}_influence
+      + COALESCE(square * {{ metric }}_extra, 0)) AS {{ metric }}_by_row,
+  {%- endfor %}
+  {%- for metric in ['roc_auc', 'gini', 'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if ' '
+      ~ metric in reads %}
+  SUM(square * {{ metric }}_influence * {{ metric }}_influence) AS {{ metric }}_by_row,
+  {%- endfor %}
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_units_3(q, rows) -%}
+{% call(reads) sqleval.select(q, 'units', rows, group=q.group_keys + ['bin', 'cluster_key']) -%}
+SELECT
+  SUM(pos) AS pos_total,
+  SUM(neg) AS neg_total,
+  SUM(pos_square) AS pos_total_square,
+  SUM(neg_square) AS neg_total_square,
+  -- Adds up a figure's influences. `by_row` is its variance if the cases are independent, and
+  -- `pull` is how far they move it together.
+  SUM(weight * rate_influence) AS rate_pull,
+  SUM(square * rate_influence * rate_influence) AS rate_by_row,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_unlabeled(q, rows) -%}
+{% call(reads) sqleval.select(q, 'unlabeled', rows) -%}
+SELECT
+  CASE WHEN y IS NULL THEN flag END AS unlabeled_flag,
 {% endcall %}
 {%- endmacro %}
 
@@ -4933,102 +6063,6 @@ SELECT
 {% endcall %}
 {%- endmacro %}
 
-{% macro stage_variances(q, rows) -%}
-{% call(reads) sqleval.select(q, 'variances', rows, is_fenced=true) -%}
--- The variance with each row on its own, and with each cluster's influence added up.
-SELECT
-  tp_square * POWER(tp_net_tp, 2) + fp_square * POWER(tp_net_fp, 2)
-      + (fn_square * POWER(tp_net_fn, 2) + tn_square * POWER(tp_net_tn, 2)) AS tp_independent,
-  {{ sqleval.sql_clustered(q,
-      "(fn_x_fn * tp_net_fn * tp_net_fn + 2 * fn_x_fp * tp_net_fn * tp_net_fp + 2 * fn_x_tn * tp_net_fn * tp_net_tn + (2 * fn_x_tp * tp_net_fn * tp_net_tp + fp_x_fp * tp_net_fp * tp_net_fp) + (2 * fp_x_tn * tp_net_fp * tp_net_tn + 2 * fp_x_tp * tp_net_fp * tp_net_tp + tn_x_tn * tp_net_tn * tp_net_tn + (2 * tn_x_tp * tp_net_tn * tp_net_tp + tp_x_tp * tp_net_tp * tp_net_tp)))",
-      "clusters") }} AS tp_by_cluster,
-  tp_square * POWER(fp_net_tp, 2) + fp_square * POWER(fp_net_fp, 2)
-      + (fn_square * POWER(fp_net_fn, 2) + tn_square * POWER(fp_net_tn, 2)) AS fp_independent,
-  {{ sqleval.sql_clustered(q,
-      "(fn_x_fn * fp_net_fn * fp_net_fn + 2 * fn_x_fp * fp_net_fn * fp_net_fp + 2 * fn_x_tn * fp_net_fn * fp_net_tn + (2 * fn_x_tp * fp_net_fn * fp_net_tp + fp_x_fp * fp_net_fp * fp_net_fp) + (2 * fp_x_tn * fp_net_fp * fp_net_tn + 2 * fp_x_tp * fp_net_fp * fp_net_tp + tn_x_tn * fp_net_tn * fp_net_tn + (2 * tn_x_tp * fp_net_tn * fp_net_tp + tp_x_tp * fp_net_tp * fp_net_tp)))",
-      "clusters") }} AS fp_by_cluster,
-  tp_square * POWER(fn_net_tp, 2) + fp_square * POWER(fn_net_fp, 2)
-      + (fn_square * POWER(fn_net_fn, 2) + tn_square * POWER(fn_net_tn, 2)) AS fn_independent,
-  {{ sqleval.sql_clustered(q,
-      "(fn_x_fn * fn_net_fn * fn_net_fn + 2 * fn_x_fp * fn_net_fn * fn_net_fp + 2 * fn_x_tn * fn_net_fn * fn_net_tn + (2 * fn_x_tp * fn_net_fn * fn_net_tp + fp_x_fp * fn_net_fp * fn_net_fp) + (2 * fp_x_tn * fn_net_fp * fn_net_tn + 2 * fp_x_tp * fn_net_fp * fn_net_tp + tn_x_tn * fn_net_tn * fn_net_tn + (2 * tn_x_tp * fn_net_tn * fn_net_tp + tp_x_tp * fn_net_tp * fn_net_tp)))",
-      "clusters") }} AS fn_by_cluster,
-  tp_square * POWER(tn_net_tp, 2) + fp_square * POWER(tn_net_fp, 2)
-      + (fn_square * POWER(tn_net_fn, 2) + tn_square * POWER(tn_net_tn, 2)) AS tn_independent,
-  {{ sqleval.sql_clustered(q,
-      "(fn_x_fn * tn_net_fn * tn_net_fn + 2 * fn_x_fp * tn_net_fn * tn_net_fp + 2 * fn_x_tn * tn_net_fn * tn_net_tn + (2 * fn_x_tp * tn_net_fn * tn_net_tp + fp_x_fp * tn_net_fp * tn_net_fp) + (2 * fp_x_tn * tn_net_fp * tn_net_tn + 2 * fp_x_tp * tn_net_fp * tn_net_tp + tn_x_tn * tn_net_tn * tn_net_tn + (2 * tn_x_tp * tn_net_tn * tn_net_tp + tp_x_tp * tn_net_tp * tn_net_tp)))",
-      "clusters") }} AS tn_by_cluster,
-  {{ sqleval.sql_clustered(q,
-      "(class_share_x_class_share * (-all_wins / NULLIF(all_class_share, 0)) * (-all_wins / NULLIF(all_class_share, 0)) + 2 * class_share_x_wins * (-all_wins / NULLIF(all_class_share, 0)) + wins_x_wins)",
-      "clusters") }} AS roc_auc_by_cluster,
-  {{ sqleval.sql_clustered(q,
-      "(pos_mass_x_pos_mass * (-all_precision_influence / NULLIF(all_pos_mass, 0) / NULLIF(pos_total, 0)) * (-all_precision_influence / NULLIF(all_pos_mass, 0) / NULLIF(pos_total, 0)) + 2 * pos_mass_x_precision_influence * (-all_precision_influence / NULLIF(all_pos_mass, 0) / NULLIF(pos_total, 0)) * (CAST(1 AS "
-      ~ q.double ~ ") / NULLIF(pos_total, 0)) + precision_influence_x_precision_influence * (CAST(1 AS " ~ q.double
-      ~ ") / NULLIF(pos_total, 0)) * (CAST(1 AS " ~ q.double ~ ") / NULLIF(pos_total, 0)))",
-      "clusters") }} AS average_precision_by_cluster,
-  {{ sqleval.sql_clustered(q, "(log_loss_total_x_log_loss_total * (CAST(1 AS " ~ q.double
-      ~ ") / NULLIF(whole, 0)) * (CAST(1 AS " ~ q.double
-      ~ ") / NULLIF(whole, 0)) + 2 * log_loss_total_x_mass * (CAST(1 AS " ~ q.double
-      ~ ") / NULLIF(whole, 0)) * (-all_log_loss_total / NULLIF(all_mass, 0) / NULLIF(whole, 0)) + mass_x_mass * (-all_log_loss_total / NULLIF(all_mass, 0) / NULLIF(whole, 0)) * (-all_log_loss_total / NULLIF(all_mass, 0) / NULLIF(whole, 0)))",
-      "clusters") }} AS log_loss_by_cluster,
-  {{ sqleval.sql_clustered(q, "(brier_total_x_brier_total * (CAST(1 AS " ~ q.double
-      ~ ") / NULLIF(whole, 0)) * (CAST(1 AS " ~ q.double
-      ~ ") / NULLIF(whole, 0)) + 2 * brier_total_x_mass * (CAST(1 AS " ~ q.double
-      ~ ") / NULLIF(whole, 0)) * (-all_brier_total / NULLIF(all_mass, 0) / NULLIF(whole, 0)) + mass_x_mass * (-all_brier_total / NULLIF(all_mass, 0) / NULLIF(whole, 0)) * (-all_brier_total / NULLIF(all_mass, 0) / NULLIF(whole, 0)))",
-      "clusters") }} AS brier_by_cluster,
-  gaps_squared / NULLIF(whole, 0) / NULLIF(whole, 0) AS ece_independent,
-  {{ sqleval.sql_clustered(q, "(gaps_x_gaps * (CAST(1 AS " ~ q.double ~ ") / NULLIF(whole, 0)) * (CAST(1 AS " ~ q.double
-      ~ ") / NULLIF(whole, 0)) + 2 * gaps_x_mass * (CAST(1 AS " ~ q.double
-      ~ ") / NULLIF(whole, 0)) * (-all_gaps / NULLIF(all_mass, 0) / NULLIF(whole, 0)) + mass_x_mass * (-all_gaps / NULLIF(all_mass, 0) / NULLIF(whole, 0)) * (-all_gaps / NULLIF(all_mass, 0) / NULLIF(whole, 0)))",
-      "clusters") }} AS ece_by_cluster,
-  {%- for metric in ['flagged', 'flagged_rate'] if ' ' ~ metric in reads %}
-  tp_square * POWER({{ metric }}_net_tp, 2) + fp_square * POWER({{ metric }}_net_fp, 2)
-      + fn_square * POWER({{ metric }}_net_fn, 2)
-      + (tn_square * POWER({{ metric }}_net_tn, 2) + uf_square * POWER({{ metric }}_net_uf, 2)
-      + uu_square * POWER({{ metric }}_net_uu, 2)) AS {{ metric }}_independent,
-  {{ sqleval.sql_clustered(q, "(fn_x_fn * " ~ metric ~ "_net_fn * " ~ metric ~ "_net_fn + 2 * fn_x_fp * " ~ metric
-      ~ "_net_fn * " ~ metric ~ "_net_fp + 2 * fn_x_tn * " ~ metric ~ "_net_fn * " ~ metric
-      ~ "_net_tn + (2 * fn_x_tp * " ~ metric ~ "_net_fn * " ~ metric ~ "_net_tp + 2 * fn_x_uf * " ~ metric
-      ~ "_net_fn * " ~ metric ~ "_net_uf + 2 * fn_x_uu * " ~ metric ~ "_net_fn * " ~ metric ~ "_net_uu) + (fp_x_fp * "
-      ~ metric ~ "_net_fp * " ~ metric ~ "_net_fp + 2 * fp_x_tn * " ~ metric ~ "_net_fp * " ~ metric
-      ~ "_net_tn + 2 * fp_x_tp * " ~ metric ~ "_net_fp * " ~ metric ~ "_net_tp + (2 * fp_x_uf * " ~ metric
-      ~ "_net_fp * " ~ metric ~ "_net_uf + 2 * fp_x_uu * " ~ metric ~ "_net_fp * " ~ metric ~ "_net_uu)) + (tn_x_tn * "
-      ~ metric ~ "_net_tn * " ~ metric ~ "_net_tn + 2 * tn_x_tp * " ~ metric ~ "_net_tn * " ~ metric
-      ~ "_net_tp + 2 * tn_x_uf * " ~ metric ~ "_net_tn * " ~ metric ~ "_net_uf + (2 * tn_x_uu * " ~ metric
-      ~ "_net_tn * " ~ metric ~ "_net_uu + tp_x_tp * " ~ metric ~ "_net_tp * " ~ metric ~ "_net_tp) + (2 * tp_x_uf * "
-      ~ metric ~ "_net_tp * " ~ metric ~ "_net_uf + 2 * tp_x_uu * " ~ metric ~ "_net_tp * " ~ metric
-      ~ "_net_uu + uf_x_uf * " ~ metric ~ "_net_uf * " ~ metric ~ "_net_uf + (2 * uf_x_uu * " ~ metric ~ "_net_uf * "
-      ~ metric ~ "_net_uu + uu_x_uu * " ~ metric ~ "_net_uu * " ~ metric ~ "_net_uu))))",
-      "clusters") }} AS {{ metric }}_by_cluster,
-  {%- endfor %}
-  {%- for metric in ['prevalence', 'accuracy', 'precision', 'recall', 'specificity', 'npv', 'fpr', 'fnr', 'fdr',
-      'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard', 'youden', 'markedness', 'lr_positive',
-      'lr_negative', 'odds_ratio', 'lift', 'net_benefit'] if ' ' ~ metric in reads %}
-  tp_square * POWER({{ metric }}_net_tp, 2) + fp_square * POWER({{ metric }}_net_fp, 2)
-      + (fn_square * POWER({{ metric }}_net_fn, 2)
-      + tn_square * POWER({{ metric }}_net_tn, 2)) AS {{ metric }}_independent,
-  {{ sqleval.sql_clustered(q, "(fn_x_fn * " ~ metric ~ "_net_fn * " ~ metric ~ "_net_fn + 2 * fn_x_fp * " ~ metric
-      ~ "_net_fn * " ~ metric ~ "_net_fp + 2 * fn_x_tn * " ~ metric ~ "_net_fn * " ~ metric
-      ~ "_net_tn + (2 * fn_x_tp * " ~ metric ~ "_net_fn * " ~ metric ~ "_net_tp + fp_x_fp * " ~ metric ~ "_net_fp * "
-      ~ metric ~ "_net_fp) + (2 * fp_x_tn * " ~ metric ~ "_net_fp * " ~ metric ~ "_net_tn + 2 * fp_x_tp * " ~ metric
-      ~ "_net_fp * " ~ metric ~ "_net_tp + tn_x_tn * " ~ metric ~ "_net_tn * " ~ metric ~ "_net_tn + (2 * tn_x_tp * "
-      ~ metric ~ "_net_tn * " ~ metric ~ "_net_tp + tp_x_tp * " ~ metric ~ "_net_tp * " ~ metric ~ "_net_tp)))",
-      "clusters") }} AS {{ metric }}_by_cluster,
-  {%- endfor %}
-{% endcall %}
-{%- endmacro %}
-
-{% macro stage_variances_2(q, rows) -%}
-{% call(reads) sqleval.select(q, 'variances', rows) -%}
-SELECT
-  (pos_square * POWER(1 - rate, 2) + neg_square * POWER(rate, 2)) / NULLIF(n, 0)
-      / NULLIF(n, 0) AS independent,
-  {{ sqleval.sql_clustered(q,
-      "(mass_x_mass * (-all_pos_mass / NULLIF(all_mass, 0) / NULLIF(n, 0)) * (-all_pos_mass / NULLIF(all_mass, 0) / NULLIF(n, 0)) + 2 * mass_x_pos_mass * (-all_pos_mass / NULLIF(all_mass, 0) / NULLIF(n, 0)) * (CAST(1 AS "
-      ~ q.double ~ ") / NULLIF(n, 0)) + pos_mass_x_pos_mass * (CAST(1 AS " ~ q.double
-      ~ ") / NULLIF(n, 0)) * (CAST(1 AS " ~ q.double ~ ") / NULLIF(n, 0)))", "clusters") }} AS by_cluster,
-{% endcall %}
-{%- endmacro %}
-
 {% macro stage_verdicts(q, rows) -%}
 {% call(reads) sqleval.select(q, 'verdicts', rows) -%}
 -- Gives each requirement its status. An undefined value never passes, and nor does a requirement
@@ -5039,9 +6073,9 @@ SELECT
   COALESCE(n_missing, 0) AS n_missing,
   COALESCE(n + n_missing, 0) >= {{ q.min_n }} AND (NOT is_change
       OR COALESCE(reference_n + reference_n_missing, 0) >= {{ q.min_n }}) AS has_cases,
-  COALESCE(LEAST(known_positives, known_negatives), 0) >= {{ q.min_positives }}
-      AND (NOT is_change OR COALESCE(LEAST(reference_known_positives, reference_known_negatives), 0)
-      >= {{ q.min_positives }}) AS has_classes,
+  COALESCE(LEAST(known_positives, COALESCE(known_negatives, known_positives)), 0)
+      >= {{ q.min_positives }} AND (NOT is_change OR COALESCE(LEAST(reference_known_positives,
+          reference_known_negatives), 0) >= {{ q.min_positives }}) AS has_classes,
 {% endcall %}
 {%- endmacro %}
 
@@ -5071,11 +6105,17 @@ SELECT
 {% endcall %}
 {%- endmacro %}
 
+{% macro stage_weights(q, rows) -%}
+{% call(reads) sqleval.select(q, 'weights', rows) -%}
+SELECT
+  CASE WHEN is_reference THEN n ELSE CAST(0 AS {{ q.double }}) END AS labeled_weight,
+  CASE WHEN is_reference THEN n + n_unlabeled ELSE CAST(0 AS {{ q.double }}) END AS scored_weight,
+{% endcall %}
+{%- endmacro %}
+
 {% macro stage_whole(q, rows) -%}
 {% call(reads) sqleval.select(q, 'whole', rows) -%}
--- Adds the value and bounds of all the cases to each segment's row. `whole_part` is the segment's
--- share of the metric's denominator or, if it has none, the smaller of its shares of the two
--- classes.
+-- Adds the value and bounds of all the cases to each segment's row.
 SELECT
   MAX(n_invalid) OVER ({{ sqleval.partition_by(q, q.group_keys + ['step']) }}) AS n_invalid,
   MAX(CASE WHEN set_number = 0 THEN value END)
@@ -5084,11 +6124,13 @@ SELECT
       OVER ({{ sqleval.partition_by(q, q.group_keys + ['step']) }}) AS whole_low,
   MAX(CASE WHEN set_number = 0 THEN high END)
       OVER ({{ sqleval.partition_by(q, q.group_keys + ['step']) }}) AS whole_high,
-  COALESCE(base / NULLIF(MAX(base) OVER ({{ sqleval.partition_by(q, q.group_keys + ['step']) }}),
-        0), LEAST(COALESCE(pos_total / NULLIF(MAX(pos_total)
+  {% if q.by_rest %}COALESCE(base
+      / NULLIF(MAX(base) OVER ({{ sqleval.partition_by(q, q.group_keys + ['step']) }}), 0),
+      LEAST(COALESCE(pos_total / NULLIF(MAX(pos_total)
             OVER ({{ sqleval.partition_by(q, q.group_keys + ['step']) }}), 0), 1),
         COALESCE(neg_total / NULLIF(MAX(neg_total)
-            OVER ({{ sqleval.partition_by(q, q.group_keys + ['step']) }}), 0), 1))) AS whole_part,
+            OVER ({{ sqleval.partition_by(q, q.group_keys + ['step']) }}), 0),
+          1))){% else %}CAST(0 AS {{ q.double }}){% endif %} AS whole_part,
 {% endcall %}
 {%- endmacro %}
 
@@ -5101,8 +6143,61 @@ SELECT
   MAX(offset_3) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_3,
   MAX(offset_4) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_4,
   MAX(offset_5) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_5,
+  MAX(offset_6) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_6,
   MAX(offset_8) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_8,
   MAX(offset_9) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_9,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_with_offsets_2(q, rows) -%}
+{% call(reads) sqleval.select(q, 'with_offsets', rows) -%}
+SELECT
+  MAX(offset_0)
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['bin', 'score_range']) }}) AS outside_0,
+  MAX(offset_1)
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['bin', 'score_range']) }}) AS outside_1,
+  MAX(offset_2)
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['bin', 'score_range']) }}) AS outside_2,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_with_totals(q, rows) -%}
+{% call(reads) sqleval.select(q, 'with_totals', rows, is_fenced=true) -%}
+SELECT
+  COALESCE(SUM(CASE WHEN y THEN weight * flag END)
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0) AS tp,
+  COALESCE(SUM(CASE WHEN NOT y THEN weight * flag END)
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0) AS fp,
+  COALESCE(SUM(CASE WHEN y THEN weight * (1 - flag) END)
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0) AS fn,
+  COALESCE(SUM(CASE WHEN NOT y THEN weight * (1 - flag) END)
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0) AS tn,
+  COALESCE(SUM(CASE WHEN y THEN square * flag END)
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0) AS tp_square,
+  COALESCE(SUM(CASE WHEN NOT y THEN square * flag END)
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0) AS fp_square,
+  COALESCE(SUM(CASE WHEN y THEN square * (1 - flag) END)
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0) AS fn_square,
+  COALESCE(SUM(CASE WHEN NOT y THEN square * (1 - flag) END)
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0) AS tn_square,
+  COALESCE(SUM(weight * unlabeled_flag) OVER ({{ sqleval.partition_by(q, q.group_keys) }}),
+      0) AS uf,
+  COALESCE(SUM(weight * (1 - unlabeled_flag)) OVER ({{ sqleval.partition_by(q, q.group_keys) }}),
+      0) AS uu,
+  COALESCE(SUM(square * unlabeled_flag) OVER ({{ sqleval.partition_by(q, q.group_keys) }}),
+      0) AS uf_square,
+  COALESCE(SUM(square * (1 - unlabeled_flag)) OVER ({{ sqleval.partition_by(q, q.group_keys) }}),
+      0) AS uu_square,
+  COALESCE(SUM(CASE WHEN y THEN weight END) OVER ({{ sqleval.partition_by(q, q.group_keys) }}),
+      0) AS pos_total,
+  COALESCE(SUM(CASE WHEN NOT y THEN weight END)
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0) AS neg_total,
+  COALESCE(SUM(CASE WHEN y THEN square END) OVER ({{ sqleval.partition_by(q, q.group_keys) }}),
+      0) AS pos_total_square,
+  COALESCE(SUM(CASE WHEN NOT y THEN square END)
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0) AS neg_total_square,
+  MIN(CASE WHEN score IS NOT NULL THEN case_weight END)
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS lightest,
 {% endcall %}
 {%- endmacro %}
 
@@ -5152,6 +6247,21 @@ SELECT
 {% macro stage_within_ranges_3(q, rows) -%}
 {% call(reads) sqleval.select(q, 'within_ranges', rows) -%}
 SELECT
+  SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS total_0,
+  SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS total_1,
+  SUM(pos * placement)
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS total_2,
+  SUM(pos * (level_tp / NULLIF(level_tp + level_fp, 0)))
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS total_3,
+  SUM(weight * log_loss_each)
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS total_4,
+  SUM(weight * brier_each)
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS total_5,
+  SUM(weight * ece_each)
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS total_6,
+  SUM(CAST(1 AS {{ q.double }}))
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range'], ' ') }}ORDER BY score ASC
+      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) = 1 AS leads,
   SUM(pos)
       OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range'], ' ') }}ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS inside_0,
@@ -5164,11 +6274,6 @@ SELECT
   SUM(neg)
       OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range'], ' ') }}ORDER BY score ASC
       ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS inside_4,
-  SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS total_0,
-  SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS total_1,
-  SUM(CAST(1 AS {{ q.double }}))
-      OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range'], ' ') }}ORDER BY score ASC
-      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) = 1 AS leads,
   SUM(neg_cost)
       OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range'], ' ') }}ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS inside_8,
@@ -5198,6 +6303,375 @@ SELECT
   SUM(CAST(1 AS {{ q.double }}))
       OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range'], ' ') }}ORDER BY score ASC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) = 1 AS leads,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_within_ranges_6(q, rows) -%}
+{% call(reads) sqleval.select(q, 'within_ranges', rows) -%}
+SELECT
+  SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys + ['bin', 'score_range']) }}) AS total_0,
+  SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys + ['bin', 'score_range']) }}) AS total_1,
+  SUM(weight * rate_each)
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['bin', 'score_range']) }}) AS total_2,
+  SUM(CAST(1 AS {{ q.double }}))
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['bin', 'score_range'], ' ') }}ORDER BY score ASC
+      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) = 1 AS leads,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_within_whole(q, rows) -%}
+{% call(reads) sqleval.select(q, 'within_whole', rows, is_fenced=true) -%}
+SELECT
+  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
+      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
+      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
+      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if ' ' ~ metric in reads %}
+  -- How the figure of all the cases (set number 0) moves with a segment's, whose cases it holds.
+  -- The last two columns take the place of those of correlation.sql.
+  MAX(CASE WHEN set_number = 0 THEN {{ metric }}_by_row END)
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS {{ metric }}_whole_by_row,
+  {%- endfor %}
+  MAX(pos_total) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) <= MAX(neg_total)
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS tp_is_rare,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_within_whole_2(q, rows) -%}
+{% call(reads) sqleval.select(q, 'within_whole', rows, is_fenced=true) -%}
+SELECT
+  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
+      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
+      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
+      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if ' ' ~ metric in reads %}
+  CASE WHEN {{ metric }}_by_row > 1e-12 * ABS({{ metric }}_whole_by_row)
+      THEN COALESCE({{ sqleval.sql_clip(q, "(" ~ metric ~ "_with_reference / NULLIF(" ~ metric ~ "_by_row, 0))", "(-1)",
+          "1") }},
+        0) ELSE 0 END AS {{ metric }}_row_slope,
+  {%- endfor %}
+  CASE WHEN fn + tp IS NOT NULL THEN (fn + tp)
+      / NULLIF(MAX(fn + tp) OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0)
+      WHEN tp_is_rare THEN pos_total / NULLIF(MAX(pos_total)
+        OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0) ELSE neg_total
+      / NULLIF(MAX(neg_total) OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0) END AS tp_part,
+  1 - CASE WHEN fn_square + tp_square IS NOT NULL
+      THEN (fn_square + tp_square) / NULLIF(MAX(fn_square + tp_square)
+        OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0)
+      WHEN tp_is_rare THEN pos_total_square
+      / NULLIF(MAX(pos_total_square) OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0)
+      ELSE neg_total_square / NULLIF(MAX(neg_total_square)
+        OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0) END AS tp_seen_part,
+  CASE WHEN fp + tn IS NOT NULL THEN (fp + tn)
+      / NULLIF(MAX(fp + tn) OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0)
+      WHEN tp_is_rare THEN pos_total / NULLIF(MAX(pos_total)
+        OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0) ELSE neg_total
+      / NULLIF(MAX(neg_total) OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0) END AS fp_part,
+  1 - CASE WHEN fp_square + tn_square IS NOT NULL
+      THEN (fp_square + tn_square) / NULLIF(MAX(fp_square + tn_square)
+        OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0)
+      WHEN tp_is_rare THEN pos_total_square
+      / NULLIF(MAX(pos_total_square) OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0)
+      ELSE neg_total_square / NULLIF(MAX(neg_total_square)
+        OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0) END AS fp_seen_part,
+  CASE WHEN fn + fp + tn + (tp + uf + uu) IS NOT NULL
+      THEN (fn + fp + tn + (tp + uf + uu))
+      / NULLIF(MAX(fn + fp + tn + (tp + uf + uu))
+        OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0)
+      WHEN tp_is_rare THEN pos_total / NULLIF(MAX(pos_total)
+        OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0)
+      ELSE neg_total / NULLIF(MAX(neg_total) OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0)
+      END AS flagged_part,
+  1 - CASE WHEN fn_square + fp_square + tn_square
+      + (tp_square + uf_square + uu_square) IS NOT NULL
+      THEN (fn_square + fp_square + tn_square + (tp_square + uf_square + uu_square))
+      / NULLIF(MAX(fn_square + fp_square + tn_square + (tp_square + uf_square + uu_square))
+        OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0)
+      WHEN tp_is_rare THEN pos_total_square
+      / NULLIF(MAX(pos_total_square) OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0)
+      ELSE neg_total_square / NULLIF(MAX(neg_total_square)
+        OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0) END AS flagged_seen_part,
+  CASE WHEN fn + fp + (tn + tp) IS NOT NULL
+      THEN (fn + fp + (tn + tp)) / NULLIF(MAX(fn + fp + (tn + tp))
+        OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0)
+      WHEN tp_is_rare THEN pos_total / NULLIF(MAX(pos_total)
+        OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0)
+      ELSE neg_total / NULLIF(MAX(neg_total) OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0)
+      END AS prevalence_part,
+  1 - CASE WHEN fn_square + fp_square + (tn_square + tp_square) IS NOT NULL
+      THEN (fn_square + fp_square + (tn_square + tp_square))
+      / NULLIF(MAX(fn_square + fp_square + (tn_square + tp_square))
+        OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0)
+      WHEN tp_is_rare THEN pos_total_square
+      / NULLIF(MAX(pos_total_square) OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0)
+      ELSE neg_total_square / NULLIF(MAX(neg_total_square)
+        OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0) END AS prevalence_seen_part,
+  CASE WHEN fp + tp IS NOT NULL THEN (fp + tp)
+      / NULLIF(MAX(fp + tp) OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0)
+      WHEN tp_is_rare THEN pos_total / NULLIF(MAX(pos_total)
+        OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0)
+      ELSE neg_total / NULLIF(MAX(neg_total) OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0)
+      END AS precision_part,
+  1 - CASE WHEN fp_square + tp_square IS NOT NULL
+      THEN (fp_square + tp_square) / NULLIF(MAX(fp_square + tp_square)
+        OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0)
+      WHEN tp_is_rare THEN pos_total_square
+      / NULLIF(MAX(pos_total_square) OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0)
+      ELSE neg_total_square / NULLIF(MAX(neg_total_square)
+        OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0) END AS precision_seen_part,
+  CASE WHEN fn + tn IS NOT NULL THEN (fn + tn)
+      / NULLIF(MAX(fn + tn) OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0)
+      WHEN tp_is_rare THEN pos_total / NULLIF(MAX(pos_total)
+        OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0)
+      ELSE neg_total / NULLIF(MAX(neg_total) OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0)
+      END AS npv_part,
+  1 - CASE WHEN fn_square + tn_square IS NOT NULL
+      THEN (fn_square + tn_square) / NULLIF(MAX(fn_square + tn_square)
+        OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0)
+      WHEN tp_is_rare THEN pos_total_square
+      / NULLIF(MAX(pos_total_square) OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0)
+      ELSE neg_total_square / NULLIF(MAX(neg_total_square)
+        OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0) END AS npv_seen_part,
+  CASE WHEN tp_is_rare THEN pos_total
+      / NULLIF(MAX(pos_total) OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0)
+      ELSE neg_total / NULLIF(MAX(neg_total) OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0)
+      END AS balanced_accuracy_part,
+  1 - CASE WHEN tp_is_rare THEN pos_total_square
+      / NULLIF(MAX(pos_total_square) OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0)
+      ELSE neg_total_square / NULLIF(MAX(neg_total_square)
+        OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0) END AS balanced_accuracy_seen_part,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_within_whole_3(q, rows) -%}
+{% call(reads) sqleval.select(q, 'within_whole', rows, is_fenced=true) -%}
+SELECT
+  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
+      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
+      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
+      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if ' ' ~ metric in reads %}
+  {{ sqleval.sql_left_over(q, metric ~ "_row_slope", metric ~ "_with_reference", metric ~ "_by_row", metric
+      ~ "_whole_by_row") }} AS {{ metric }}_left_by_row,
+  -- One heavy case can make a slope too steep, so it is likewise shrunk towards the segment's
+  -- part.
+  {% if q.clustered %}{{ metric }}_slope{% else %}CASE WHEN has_reference THEN 0
+      ELSE {{ metric }}_row_slope END{% endif %} AS {{ metric }}_seen_slope,
+  {%- endfor %}
+  -- If the rest holds only the larger class, it still moves such a metric, so its share of all
+  -- the cases stands in.
+  CASE WHEN fn + tp IS NULL AND tp_seen_part <= 1e-12
+      THEN 1 - whole_square / NULLIF(MAX(whole_square)
+        OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0)
+      ELSE tp_seen_part END AS tp_rest_part,
+  CASE WHEN fp + tn IS NULL AND fp_seen_part <= 1e-12
+      THEN 1 - whole_square / NULLIF(MAX(whole_square)
+        OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0)
+      ELSE fp_seen_part END AS fp_rest_part,
+  CASE WHEN fn + fp + tn + (tp + uf + uu) IS NULL AND flagged_seen_part <= 1e-12
+      THEN 1 - whole_square / NULLIF(MAX(whole_square)
+        OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0)
+      ELSE flagged_seen_part END AS flagged_rest_part,
+  CASE WHEN fn + fp + (tn + tp) IS NULL AND prevalence_seen_part <= 1e-12
+      THEN 1 - whole_square / NULLIF(MAX(whole_square)
+        OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0)
+      ELSE prevalence_seen_part END AS prevalence_rest_part,
+  CASE WHEN fp + tp IS NULL AND precision_seen_part <= 1e-12
+      THEN 1 - whole_square / NULLIF(MAX(whole_square)
+        OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0)
+      ELSE precision_seen_part END AS precision_rest_part,
+  CASE WHEN fn + tn IS NULL AND npv_seen_part <= 1e-12
+      THEN 1 - whole_square / NULLIF(MAX(whole_square)
+        OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0)
+      ELSE npv_seen_part END AS npv_rest_part,
+  CASE WHEN balanced_accuracy_seen_part <= 1e-12
+      THEN 1 - whole_square / NULLIF(MAX(whole_square)
+        OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0)
+      ELSE balanced_accuracy_seen_part END AS balanced_accuracy_rest_part,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_within_whole_4(q, rows) -%}
+{% call(reads) sqleval.select(q, 'within_whole', rows, is_fenced=true) -%}
+SELECT
+  {%- for metric in ['tp', 'fp', 'flagged', 'prevalence', 'precision', 'npv', 'balanced_accuracy'] if ' '
+      ~ metric in reads %}
+  {{ metric }}_rest_part * GREATEST(1,
+      COALESCE({{ metric }}_by_row / NULLIF({{ metric }}_whole_by_row, 0) * {{ metric }}_part
+        * {{ metric }}_part / NULLIF(1 - {{ metric }}_rest_part, 0),
+        0)) AS {{ metric }}_modelled_left,
+  MAX(CASE WHEN set_number = 0 THEN {{ metric }}_spread
+        * ({{ metric }}_spread / NULLIF({{ metric }}_by_row, 0)) / 4 END)
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }}) * POWER(1 - {{ metric }}_part, 2)
+      / NULLIF({{ metric }}_rest_part, 0) AS {{ metric }}_rest_events,
+  CASE WHEN has_reference THEN {{ metric }}_seen_slope
+      ELSE
+      -{{ sqleval.sql_shrunk_upwards(q, "(-" ~ metric ~ "_seen_slope)", "COALESCE(" ~ metric ~ "_spread * (" ~ metric
+          ~ "_spread / NULLIF(" ~ metric ~ "_by_row, 0)) / 4, 0)", "(-COALESCE(" ~ metric ~ "_part, 0))", "4") }}
+      END AS {{ metric }}_whole_slope,
+  {%- endfor %}
+  {%- for metric in ['fn', 'recall', 'fnr'] if ' ' ~ metric in reads %}
+  tp_rest_part * GREATEST(1, COALESCE({{ metric }}_by_row / NULLIF({{ metric }}_whole_by_row, 0)
+        * tp_part * tp_part / NULLIF(1 - tp_rest_part, 0), 0)) AS {{ metric }}_modelled_left,
+  MAX(CASE WHEN set_number = 0 THEN {{ metric }}_spread
+        * ({{ metric }}_spread / NULLIF({{ metric }}_by_row, 0)) / 4 END)
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }}) * POWER(1 - tp_part, 2)
+      / NULLIF(tp_rest_part, 0) AS {{ metric }}_rest_events,
+  CASE WHEN has_reference THEN {{ metric }}_seen_slope
+      ELSE
+      -{{ sqleval.sql_shrunk_upwards(q, "(-" ~ metric ~ "_seen_slope)", "COALESCE(" ~ metric ~ "_spread * (" ~ metric
+          ~ "_spread / NULLIF(" ~ metric ~ "_by_row, 0)) / 4, 0)", "(-COALESCE(tp_part, 0))", "4") }}
+      END AS {{ metric }}_whole_slope,
+  {%- endfor %}
+  {%- for metric in ['tn', 'specificity', 'fpr'] if ' ' ~ metric in reads %}
+  fp_rest_part * GREATEST(1, COALESCE({{ metric }}_by_row / NULLIF({{ metric }}_whole_by_row, 0)
+        * fp_part * fp_part / NULLIF(1 - fp_rest_part, 0), 0)) AS {{ metric }}_modelled_left,
+  MAX(CASE WHEN set_number = 0 THEN {{ metric }}_spread
+        * ({{ metric }}_spread / NULLIF({{ metric }}_by_row, 0)) / 4 END)
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }}) * POWER(1 - fp_part, 2)
+      / NULLIF(fp_rest_part, 0) AS {{ metric }}_rest_events,
+  CASE WHEN has_reference THEN {{ metric }}_seen_slope
+      ELSE
+      -{{ sqleval.sql_shrunk_upwards(q, "(-" ~ metric ~ "_seen_slope)", "COALESCE(" ~ metric ~ "_spread * (" ~ metric
+          ~ "_spread / NULLIF(" ~ metric ~ "_by_row, 0)) / 4, 0)", "(-COALESCE(fp_part, 0))", "4") }}
+      END AS {{ metric }}_whole_slope,
+  {%- endfor %}
+  flagged_rest_part * GREATEST(1,
+      COALESCE(flagged_rate_by_row / NULLIF(flagged_rate_whole_by_row, 0) * flagged_part
+        * flagged_part / NULLIF(1 - flagged_rest_part, 0), 0)) AS flagged_rate_modelled_left,
+  MAX(CASE WHEN set_number = 0 THEN flagged_rate_spread
+        * (flagged_rate_spread / NULLIF(flagged_rate_by_row, 0)) / 4 END)
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }}) * POWER(1 - flagged_part, 2)
+      / NULLIF(flagged_rest_part, 0) AS flagged_rate_rest_events,
+  CASE WHEN has_reference THEN flagged_rate_seen_slope
+      ELSE
+      -{{ sqleval.sql_shrunk_upwards(q, "(-flagged_rate_seen_slope)",
+          "COALESCE(flagged_rate_spread * (flagged_rate_spread / NULLIF(flagged_rate_by_row, 0)) / 4, 0)",
+          "(-COALESCE(flagged_part, 0))", "4") }}
+      END AS flagged_rate_whole_slope,
+  precision_rest_part * GREATEST(1,
+      COALESCE(fdr_by_row / NULLIF(fdr_whole_by_row, 0) * precision_part * precision_part
+        / NULLIF(1 - precision_rest_part, 0), 0)) AS fdr_modelled_left,
+  MAX(CASE WHEN set_number = 0 THEN fdr_spread * (fdr_spread / NULLIF(fdr_by_row, 0)) / 4 END)
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }}) * POWER(1 - precision_part, 2)
+      / NULLIF(precision_rest_part, 0) AS fdr_rest_events,
+  CASE WHEN has_reference THEN fdr_seen_slope
+      ELSE
+      -{{ sqleval.sql_shrunk_upwards(q, "(-fdr_seen_slope)",
+          "COALESCE(fdr_spread * (fdr_spread / NULLIF(fdr_by_row, 0)) / 4, 0)", "(-COALESCE(precision_part, 0))",
+          "4") }}
+      END AS fdr_whole_slope,
+  {%- for metric in ['accuracy', 'log_loss', 'brier', 'ece'] if ' ' ~ metric in reads %}
+  prevalence_rest_part * GREATEST(1,
+      COALESCE({{ metric }}_by_row / NULLIF({{ metric }}_whole_by_row, 0) * prevalence_part
+        * prevalence_part / NULLIF(1 - prevalence_rest_part, 0), 0)) AS {{ metric }}_modelled_left,
+  MAX(CASE WHEN set_number = 0 THEN {{ metric }}_spread
+        * ({{ metric }}_spread / NULLIF({{ metric }}_by_row, 0)) / 4 END)
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }}) * POWER(1 - prevalence_part, 2)
+      / NULLIF(prevalence_rest_part, 0) AS {{ metric }}_rest_events,
+  CASE WHEN has_reference THEN {{ metric }}_seen_slope
+      ELSE
+      -{{ sqleval.sql_shrunk_upwards(q, "(-" ~ metric ~ "_seen_slope)", "COALESCE(" ~ metric ~ "_spread * (" ~ metric
+          ~ "_spread / NULLIF(" ~ metric ~ "_by_row, 0)) / 4, 0)", "(-COALESCE(prevalence_part, 0))", "4") }}
+      END AS {{ metric }}_whole_slope,
+  {%- endfor %}
+  {%- for metric in ['f1', 'fbeta', 'mcc', 'kappa', 'jaccard', 'youden', 'markedness', 'lr_positive', 'lr_negative',
+      'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini', 'average_precision', 'ks'] if ' ' ~ metric in reads %}
+  balanced_accuracy_rest_part * GREATEST(1,
+      COALESCE({{ metric }}_by_row / NULLIF({{ metric }}_whole_by_row, 0) * balanced_accuracy_part
+        * balanced_accuracy_part / NULLIF(1 - balanced_accuracy_rest_part, 0),
+        0)) AS {{ metric }}_modelled_left,
+  MAX(CASE WHEN set_number = 0 THEN {{ metric }}_spread
+        * ({{ metric }}_spread / NULLIF({{ metric }}_by_row, 0)) / 4 END)
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }}) * POWER(1 - balanced_accuracy_part, 2)
+      / NULLIF(balanced_accuracy_rest_part, 0) AS {{ metric }}_rest_events,
+  CASE WHEN has_reference THEN {{ metric }}_seen_slope
+      ELSE
+      -{{ sqleval.sql_shrunk_upwards(q, "(-" ~ metric ~ "_seen_slope)", "COALESCE(" ~ metric ~ "_spread * (" ~ metric
+          ~ "_spread / NULLIF(" ~ metric ~ "_by_row, 0)) / 4, 0)", "(-COALESCE(balanced_accuracy_part, 0))", "4") }}
+      END AS {{ metric }}_whole_slope,
+  {%- endfor %}
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_within_whole_5(q, rows) -%}
+{% call(reads) sqleval.select(q, 'within_whole', rows, is_fenced=true) -%}
+SELECT
+  {%- for metric in ['tp', 'fn', 'recall', 'fnr'] if ' ' ~ metric in reads %}
+  {{ sqleval.sql_shrunk_upwards(q, metric ~ "_left_by_row", "COALESCE(" ~ metric ~ "_rest_events, 0)", metric
+      ~ "_modelled_left", "CASE WHEN fn + tp IS NULL THEN 2 ELSE 4 END") }} AS {{ metric }}_shrunk,
+  {%- endfor %}
+  {%- for metric in ['fp', 'tn', 'specificity', 'fpr'] if ' ' ~ metric in reads %}
+  {{ sqleval.sql_shrunk_upwards(q, metric ~ "_left_by_row", "COALESCE(" ~ metric ~ "_rest_events, 0)", metric
+      ~ "_modelled_left", "CASE WHEN fp + tn IS NULL THEN 2 ELSE 4 END") }} AS {{ metric }}_shrunk,
+  {%- endfor %}
+  {%- for metric in ['flagged', 'flagged_rate'] if ' ' ~ metric in reads %}
+  {{ sqleval.sql_shrunk_upwards(q, metric ~ "_left_by_row", "COALESCE(" ~ metric ~ "_rest_events, 0)", metric
+      ~ "_modelled_left",
+      "CASE WHEN fn + fp + tn + (tp + uf + uu) IS NULL THEN 2 ELSE 4 END") }} AS {{ metric }}_shrunk,
+  {%- endfor %}
+  {%- for metric in ['prevalence', 'accuracy', 'log_loss', 'brier', 'ece'] if ' ' ~ metric in reads %}
+  {{ sqleval.sql_shrunk_upwards(q, metric ~ "_left_by_row", "COALESCE(" ~ metric ~ "_rest_events, 0)", metric
+      ~ "_modelled_left", "CASE WHEN fn + fp + (tn + tp) IS NULL THEN 2 ELSE 4 END") }} AS {{ metric }}_shrunk,
+  {%- endfor %}
+  {%- for metric in ['precision', 'fdr'] if ' ' ~ metric in reads %}
+  {{ sqleval.sql_shrunk_upwards(q, metric ~ "_left_by_row", "COALESCE(" ~ metric ~ "_rest_events, 0)", metric
+      ~ "_modelled_left", "CASE WHEN fp + tp IS NULL THEN 2 ELSE 4 END") }} AS {{ metric }}_shrunk,
+  {%- endfor %}
+  {{ sqleval.sql_shrunk_upwards(q, "npv_left_by_row", "COALESCE(npv_rest_events, 0)", "npv_modelled_left",
+      "CASE WHEN fn + tn IS NULL THEN 2 ELSE 4 END") }} AS npv_shrunk,
+  {%- for metric in ['balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard', 'youden', 'markedness',
+      'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini', 'average_precision', 'ks']
+      if ' ' ~ metric in reads %}
+  {{ sqleval.sql_shrunk_upwards(q, metric ~ "_left_by_row", "COALESCE(" ~ metric ~ "_rest_events, 0)", metric
+      ~ "_modelled_left", "2") }} AS {{ metric }}_shrunk,
+  {%- endfor %}
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_within_whole_6(q, rows) -%}
+{% call(reads) sqleval.select(q, 'within_whole', rows, is_fenced=true) -%}
+SELECT
+  {%- for metric in ['tp', 'fp', 'flagged', 'prevalence', 'precision', 'npv', 'balanced_accuracy'] if ' '
+      ~ metric in reads %}
+  -- A segment that holds all the cases has nothing to be compared with.
+  CASE WHEN has_reference THEN {% if q.clustered %}{{ metric }}_unexplained{% else %}1{% endif %}
+      WHEN {{ metric }}_rest_part > 1e-12
+      THEN {% if q.clustered %}{{ metric }}_left_by_cluster + {{ metric }}_shrunk
+      - {{ metric }}_left_by_row{% else %}{{ metric }}_shrunk{% endif %}
+      END AS {{ metric }}_whole_unexplained,
+  {%- endfor %}
+  {%- for metric in ['fn', 'recall', 'fnr'] if ' ' ~ metric in reads %}
+  CASE WHEN has_reference THEN {% if q.clustered %}{{ metric }}_unexplained{% else %}1{% endif %}
+      WHEN tp_rest_part > 1e-12 THEN {% if q.clustered %}{{ metric }}_left_by_cluster
+      + {{ metric }}_shrunk - {{ metric }}_left_by_row{% else %}{{ metric }}_shrunk{% endif %}
+      END AS {{ metric }}_whole_unexplained,
+  {%- endfor %}
+  {%- for metric in ['tn', 'specificity', 'fpr'] if ' ' ~ metric in reads %}
+  CASE WHEN has_reference THEN {% if q.clustered %}{{ metric }}_unexplained{% else %}1{% endif %}
+      WHEN fp_rest_part > 1e-12 THEN {% if q.clustered %}{{ metric }}_left_by_cluster
+      + {{ metric }}_shrunk - {{ metric }}_left_by_row{% else %}{{ metric }}_shrunk{% endif %}
+      END AS {{ metric }}_whole_unexplained,
+  {%- endfor %}
+  CASE WHEN has_reference THEN {% if q.clustered %}flagged_rate_unexplained{% else %}1{% endif %}
+      WHEN flagged_rest_part > 1e-12 THEN {% if q.clustered %}flagged_rate_left_by_cluster
+      + flagged_rate_shrunk - flagged_rate_left_by_row{% else %}flagged_rate_shrunk{% endif %}
+      END AS flagged_rate_whole_unexplained,
+  CASE WHEN has_reference THEN {% if q.clustered %}fdr_unexplained{% else %}1{% endif %}
+      WHEN precision_rest_part > 1e-12 THEN {% if q.clustered %}fdr_left_by_cluster + fdr_shrunk
+      - fdr_left_by_row{% else %}fdr_shrunk{% endif %} END AS fdr_whole_unexplained,
+  {%- for metric in ['accuracy', 'log_loss', 'brier', 'ece'] if ' ' ~ metric in reads %}
+  CASE WHEN has_reference THEN {% if q.clustered %}{{ metric }}_unexplained{% else %}1{% endif %}
+      WHEN prevalence_rest_part > 1e-12
+      THEN {% if q.clustered %}{{ metric }}_left_by_cluster + {{ metric }}_shrunk
+      - {{ metric }}_left_by_row{% else %}{{ metric }}_shrunk{% endif %}
+      END AS {{ metric }}_whole_unexplained,
+  {%- endfor %}
+  {%- for metric in ['f1', 'fbeta', 'mcc', 'kappa', 'jaccard', 'youden', 'markedness', 'lr_positive', 'lr_negative',
+      'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini', 'average_precision', 'ks'] if ' ' ~ metric in reads %}
+  CASE WHEN has_reference THEN {% if q.clustered %}{{ metric }}_unexplained{% else %}1{% endif %}
+      WHEN balanced_accuracy_rest_part > 1e-12
+      THEN {% if q.clustered %}{{ metric }}_left_by_cluster + {{ metric }}_shrunk
+      - {{ metric }}_left_by_row{% else %}{{ metric }}_shrunk{% endif %}
+      END AS {{ metric }}_whole_unexplained,
+  {%- endfor %}
 {% endcall %}
 {%- endmacro %}
 

@@ -2,8 +2,7 @@
 select
   *,
   -- An engine may add the same numbers in another order, and equal models must not differ.
-  case when abs(model_value - baseline_value) <= tolerance(model_value) then 0
-    else model_value - baseline_value end as difference,
+  less(model_value, baseline_value) as difference,
   -- A difference that is the same in every unit has no variance. It is given about the evidence of
   -- a sign test in which all the signs agree.
   case

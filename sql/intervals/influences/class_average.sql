@@ -1,0 +1,9 @@
+-- A case's influence on a mean over the classes, through one of them. In a weighted mean, a case
+-- also adds to its own class's share.
+
+-- `class_value` is that class's metric, and `class_share` its share of the mean.
+select
+  * replace (
+    coalesce(class_share * influence + case when y and $weighted then class_gain else 0 end, 0) as influence
+  )
+from with_classes
