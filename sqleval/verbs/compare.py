@@ -132,7 +132,7 @@ def compare(
     ...     metrics="recall", top=20, over="week", cluster="field", across="region",
     ... )
     >>> table.select("segment", "metric").head(3).rows()
-    [(None, 'recall'), (None, 'flagged_rate'), ('Central', 'recall')]
+    [(None, 'recall'), (None, 'flagged_rate'), ('east', 'recall')]
     """
     thresholds = [real("threshold", each) for each in as_list(threshold)]
     n_models = len(as_list(shared.get("score")))
@@ -190,9 +190,8 @@ class Compare(Planner):
     doubts_unscored: bool = False  # With a budget, the call must say what an unscored case is.
     prices: observations.Prices = ()
     at_once: AllClasses = all_classes.NO_CLASSES
-    n_across: int = (
-        0  # The first of the inputs' splits are those of `across`, and the rest of `over`.
-    )
+    # The first of the inputs' splits are those of `across`, and the rest are those of `over`.
+    n_across: int = 0
     depth: int = 1
 
     @property

@@ -33,7 +33,7 @@ def columns(across: Any, depth: Any) -> list[Key]:
     if not keys:
         raise Error('Name the columns whose values are the segments, as in across="country".')
     one_of("depth", depth, [1, 2, 3])
-    limits.check("sets of segments", sum(comb(len(keys), size + 1) for size in range(depth)))
+    limits.check("sets of segments", sum(comb(len(keys), size + 1) for size in range(int(depth))))
     return keys
 
 
@@ -42,7 +42,8 @@ def places(n_columns: int, depth: int) -> list[tuple[int, ...]]:
 
     The first set has none, and holds all the cases.
     """
-    return [chosen for size in range(depth + 1) for chosen in combinations(range(n_columns), size)]
+    sizes = range(int(depth) + 1)
+    return [chosen for size in sizes for chosen in combinations(range(n_columns), size)]
 
 
 def settled(
