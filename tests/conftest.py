@@ -1,5 +1,7 @@
+import zlib
+
 import pytest
-from backends import BACKENDS, LOCAL, each
+from backends import ARRIVALS, BACKENDS, LOCAL, each
 from hypothesis import HealthCheck, settings
 from mock_store import loopback_only, store  # noqa: F401
 from shell import sh  # noqa: F401
@@ -24,13 +26,20 @@ def backend_of(item):
     return item.callspec.params.get("run") if hasattr(item, "callspec") else None
 
 
+def is_left_out(item):
+    backend = backend_of(item)
+    if backend == "spark":
+        return bool(item.get_closest_marker("not_on_spark"))
+    names_its_backends = any(mark.args[0] == "run" for mark in item.iter_markers("parametrize"))
+    if backend not in ARRIVALS or names_its_backends or not item.get_closest_marker("one_arrival"):
+        return False
+    # The name picks it, so that a module's tests are spread over them all.
+    return backend != list(ARRIVALS)[zlib.crc32(item.originalname.encode()) % len(ARRIVALS)]
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    items[:] = [
-        item
-        for item in items
-        if not (backend_of(item) == "spark" and item.get_closest_marker("not_on_spark"))
-    ]
+    items[:] = [item for item in items if not is_left_out(item)]
     for item in items:
         backend = backend_of(item)
         if backend not in (None, *LOCAL):

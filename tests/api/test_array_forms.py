@@ -288,6 +288,7 @@ def test_labels_that_sort_as_0_and_1_need_no_classes(labels, engine):
     assert close(sqleval.evaluate(**given, classes=labels)["roc_auc"].item(), AUC)
 
 
+@pytest.mark.slow
 def test_logits_reach_expressions_charts_and_the_report():
     frame = pl.DataFrame({"y": Y, "z": 8 * P - 4}).with_columns(p=expit(8 * P - 4))
     brier = frame.select(sqleval.polars.brier("y", "z", logits=True)).item()

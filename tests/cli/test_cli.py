@@ -100,6 +100,7 @@ def test_what_changed_on_the_command_line(sh):
     assert Path("out.svg").read_text().count('aria-roledescription="line mark"') == 3 * 4
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("verb", CALLS)
 def test_each_command_equals_its_function_and_fits_80_columns(sh, verb):
     flags, arguments = CALLS[verb]
@@ -288,6 +289,7 @@ def test_standard_input_and_a_closed_pipe():
         assert (process.stderr.read(), process.wait()) == (b"", 0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_an_interrupt_is_quiet_and_leaves_nothing(tmp_path, stop):
     endless = "sql:select range % 2 as y, range % 9 as p from range(1000000000000)"

@@ -14,6 +14,8 @@ from scipy import stats
 import sqleval
 from sqleval.catalog import COUNTS
 
+pytestmark = pytest.mark.one_arrival
+
 YP = {"label": "y", "score": "p"}
 
 

@@ -7,6 +7,8 @@ from backends import not_on_spark, refused
 
 from sqleval.errors import collected_notices
 
+pytestmark = pytest.mark.one_arrival
+
 N = 1500
 QUIET, LOUD = 0.1, 0.25  # The customary marks of the PSI.
 
@@ -82,6 +84,7 @@ STORIES = {
 }
 
 
+@pytest.mark.slow
 @not_on_spark
 @pytest.mark.parametrize("story", STORIES)
 def test_explain_puts_each_change_in_its_own_part(run, story):

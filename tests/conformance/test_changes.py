@@ -14,6 +14,8 @@ from statsmodels.stats.proportion import confint_proportions_2indep
 
 import sqleval
 
+pytestmark = pytest.mark.one_arrival
+
 YP = {"label": "y", "score": "p"}
 DAYS = ["1969-12-28", "2024-02-29", "2025-12-28", "2025-12-29", "2026-01-04", "2026-09-30"]
 STARTS = {
@@ -60,6 +62,7 @@ def test_bins_hold_their_lower_edge_and_keep_their_order(run):
     assert result.select("age", "n").rows() == want
 
 
+@pytest.mark.slow
 @not_on_spark
 def test_totals_are_the_calls_with_fewer_groups(run):
     frame = with_edge_groups(sample(120))

@@ -7,6 +7,8 @@ from backends import refused
 from oracles import close
 from sklearn import metrics as sk
 
+pytestmark = pytest.mark.one_arrival
+
 CLASSES = ["Cat", "Dog", "Eel", "Fox"]
 SCORES = {name: f"p{i}" for i, name in enumerate(CLASSES)}
 

@@ -13,6 +13,8 @@ from statsmodels.stats.proportion import proportion_confint
 
 import sqleval
 
+pytestmark = pytest.mark.one_arrival
+
 YP = {"label": "y", "score": "p"}
 CLASSIC = {"ci": 0.9, "ci_method": "classic", "cluster": "c"}
 NEAR = 1e-6  # as near as Student's t is found

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 import polars as pl
+import pytest
 from backends import not_on_spark
 from influences import pulls
 from oracles import close, complete, metric
@@ -11,6 +12,8 @@ from scipy import stats
 from statsmodels.stats.proportion import proportion_confint
 
 import sqleval
+
+pytestmark = pytest.mark.one_arrival
 
 YP = {"label": "y", "score": "p"}
 NEAR = 1e-5  # as near as Student's t is found

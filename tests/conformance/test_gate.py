@@ -115,6 +115,7 @@ def test_small_groups_do_not_lose_a_class_by_chance(run):
     assert failures(run("check", rows, **YP, over="w", require="fpr < 0.1")) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("choice", "tested", "reference"),
     [
@@ -148,6 +149,7 @@ def named(names):
     return pl.concat(map(pl.DataFrame, parts))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "names",
     [
@@ -164,6 +166,7 @@ def test_the_latest_period_is_that_in_time(run, names):
     assert result.select("value", "status").rows() == [(-1, "fail")]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "names",
     [["W8", "W9", "W10"], ["2026-W08", "2026-W09", "10th week"], ["2026-01", "2026-2", "2026-02"]],
@@ -230,6 +233,7 @@ def test_the_age_is_measured_to_now(run):
     assert failures(run("check", rows, **given, max_age="8d")) == ["age <= 8d"]
 
 
+@pytest.mark.slow
 def test_a_group_that_is_too_small_on_either_side_is_skipped(run):
     sizes = {"kept": (200, 200), "retired": (200, 0), "new": (0, 200), "grown": (20, 200)}
     rows = pl.concat(

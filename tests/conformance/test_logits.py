@@ -117,6 +117,7 @@ def test_the_highest_score_needs_no_logits(run):
     assert cells["n"].to_list() == sk.confusion_matrix(PLACE, guesses).ravel().tolist()
 
 
+@pytest.mark.slow
 @on("polars", "duckdb", "to_sql", "postgres")
 @pytest.mark.parametrize(
     ("labels", "classes", "positive"),

@@ -14,6 +14,8 @@ from oracles import NAMES, close, complete, metric
 import sqleval
 from sqleval import catalog
 
+pytestmark = pytest.mark.one_arrival
+
 FOUR = pl.DataFrame({"y": [1, 0, 1, 0], "p": [0.9, 0.6, 0.4, 0.2]})
 SCALED = {
     "evaluate": ("evaluate", {**YP, "metrics": NAMES, "ci": 0.9}),
@@ -115,6 +117,7 @@ def test_class_scores_must_sum_to_one_to_be_probabilities(run):
         run("evaluate_multiclass", frame, **scores, metrics="brier")
 
 
+@pytest.mark.slow
 @not_on_spark
 @fails_on("polars-lazy", *PLAIN_SQL, reason="the range of the scores is not known in time")
 def test_the_steps_of_a_sweep_span_every_model(run):

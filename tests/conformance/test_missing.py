@@ -93,6 +93,7 @@ def test_a_cost_is_needed_only_for_the_class_that_it_prices(run):
     )
 
 
+@pytest.mark.slow
 @not_on_spark
 @pytest.mark.parametrize(
     ("verb", "arguments", "figure", "rows"),

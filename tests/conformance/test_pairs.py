@@ -10,6 +10,8 @@ from sklearn import metrics as sk
 
 import sqleval
 
+pytestmark = pytest.mark.one_arrival
+
 PAIR = {"label": "y", "score": ["p", "q"]}
 CLASSIC = {"ci": 0.9, "ci_method": "classic", "cluster": "c", "weight": "w"}
 TEST = ["difference", "difference_low", "difference_high", "statistic"]

@@ -23,6 +23,8 @@ from statsmodels.stats.proportion import proportion_confint
 
 import sqleval
 
+pytestmark = pytest.mark.one_arrival
+
 YP = {"label": "y", "score": "p"}
 DEFAULT = ["roc_auc", "accuracy", "log_loss", "brier"]
 Z = stats.norm.ppf(0.95)

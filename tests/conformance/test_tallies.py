@@ -46,6 +46,7 @@ def test_the_columns(run):
     assert result.rows() == [(7, 0, 0.5, 1), (7, 1, 0.5, 2), (7, None, None, 2)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("weight", [None, "w"])
 def test_stacked_tallies_equal_the_rows(run, weight):
     frame = sample().with_columns(

@@ -10,6 +10,8 @@ from brute_force import best, flagged_positives, table
 from oracles import by_counts, close, metric, parts, sample, usable, with_edge_groups
 from sklearn import metrics as sk
 
+pytestmark = pytest.mark.one_arrival
+
 YP = {"label": "y", "score": "p"}
 COUNTS = ["tp", "fp", "fn", "tn"]
 weighting = pytest.mark.parametrize("weight", [None, "w"])

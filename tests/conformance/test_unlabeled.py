@@ -38,6 +38,7 @@ def test_a_budget_is_spent_on_unlabeled_cases_too(run, top, weight):
         assert close(result.filter(g=g).select(names).row(0), [*want, budget, budget / w.sum()])
 
 
+@pytest.mark.slow
 @not_on_spark
 @pytest.mark.parametrize("design", [{}, {"weight": "w"}, {"cluster": "id"}], ids=str)
 def test_the_flagged_rate_is_the_same_whatever_labels_are_known(run, design):

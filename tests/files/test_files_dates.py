@@ -55,6 +55,7 @@ def keys(source, by="d", **more):
     return sqleval.evaluate(source, **YP, by=by, metrics=["recall"], **more)[:, 0].to_list()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("spelling", DAYS)
 def test_days(spelling, engine):
     source = save(spelled(spelling))

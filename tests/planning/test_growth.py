@@ -70,6 +70,7 @@ def test_an_expression_of_several_families_with_a_constant_weight():
     assert close(got, want)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("dialect", DIALECTS)
 def test_a_thousand_thresholds_fit_in_256_kb(dialect):
     dice = random.Random(0)

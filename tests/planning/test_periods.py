@@ -114,6 +114,7 @@ def test_a_choice_with_no_one_meaning_is_refused(given, words):
         )
 
 
+@pytest.mark.slow
 def test_a_report_does_not_guess_the_last_change():
     page = str(sqleval.report(backwards_in_the_last(["W8", "W9", "W10"]), **YP, over="at").html)
     assert "have no order in time" in page and "could be chance" not in page

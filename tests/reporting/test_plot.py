@@ -41,6 +41,7 @@ def run(*words, input=None):
     return CliRunner().invoke(build(list(words)), words, input=input, catch_exceptions=False)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", plot.__all__)
 def test_every_chart_renders_groups_and_models_as_text(name):
     frame = FRAME.with_columns(pl.col("g").replace_strict([0, 1, 2], [MARKUP, "b", None]))
@@ -60,6 +61,7 @@ def test_every_chart_renders_groups_and_models_as_text(name):
         assert expected in shown
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", sorted(set(plot.__all__) - {"explain"}))
 def test_no_rows_give_an_empty_chart(name):
     own = {"best_threshold": COSTS, "contrast": {"across": "y"}}.get(name, {})

@@ -65,6 +65,7 @@ def test_a_planted_weak_pair_comes_first():
     assert (first["across"], first["segment"]) == ("a & c", "x & z") and first["p_adjusted"] < 1e-6
 
 
+@pytest.mark.slow
 def test_a_top_cut_is_made_before_the_split(engine):
     rows = usable(sample()).with_columns(p=pl.col("p") + pl.int_range(pl.len()) * 1e-6)
     given = {**YP, "across": "g", "metrics": ["flagged_rate", "recall"], "engine": engine}

@@ -137,6 +137,7 @@ def test_one_group_of_early_labels_is_refused_unless_that_could_be_chance(engine
     assert sqleval.explain(tiny, **GIVEN, by="site", engine=engine, min_n=1).height == 2
 
 
+@pytest.mark.slow
 def test_only_a_period_that_would_have_been_chosen_is_passed_over(engine):
     def told(shares, **given):
         with collected_notices() as notices:
@@ -161,6 +162,7 @@ def test_a_report_does_not_judge_a_period_of_early_labels(tmp_path):
     assert "The last change cannot be judged, as 50.0% of the cases have no label in m 3" in page
 
 
+@pytest.mark.slow
 def test_a_report_reads_no_shift_into_a_handful_of_cases(tmp_path):
     random, path = np.random.default_rng(0), tmp_path / "report.html"
     rows = pl.DataFrame({"y": [0, 1] * 8, "p": random.random(16), "m": [1] * 8 + [2] * 8})
