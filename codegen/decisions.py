@@ -9,8 +9,7 @@ from typing import NamedTuple
 
 from sqlglot import exp
 
-from codegen.functions import with_children
-from sqleval.ir.expressions import call, called, literal, rewrite
+from sqleval.ir.expressions import call, called, literal, rewrite, with_children
 from sqleval.ir.folding import Expr, folded
 
 CHOICE = "choice"  # choice(condition in Jinja, value if it holds, value otherwise)
@@ -34,7 +33,7 @@ def variable(parameter: str) -> str:
 
 def decided(node: Expr, settled: frozenset[str] = frozenset()) -> Expr:
     """Returns a copy in which a choice replaces each outermost part that a test would simplify."""
-    tests = {test.condition: test for test in _tests(node) if test.condition not in settled}
+    tests = {test.condition: test for test in _tests(node.copy()) if test.condition not in settled}
     if not tests:
         return node.copy()
     for condition, test in tests.items():

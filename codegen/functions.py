@@ -4,14 +4,14 @@ The loader pastes each function in where it is used. Here a part of an expressio
 function's body becomes a call again. The call expands to the same SQL, so no result can change.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cache
 from typing import Any, NamedTuple
 
 from sqlglot import exp
 
 from sqleval.ir import files
-from sqleval.ir.expressions import REPLACEABLE, call, called, parse
+from sqleval.ir.expressions import REPLACEABLE, call, called, parse, with_children
 from sqleval.ir.folding import Expr
 
 # It marks the name of a call, to tell it from the functions that each dialect writes its own way.
@@ -61,17 +61,6 @@ def with_calls(node: Expr, inside: str = "") -> Expr:
         if function.name != inside and is_shorter and not has_loop:
             return call(PREFIX + function.name, *map(with_calls, arguments))
     return with_children(node, with_calls)
-
-
-def with_children(node: Expr, change: Callable[[Expr], Expr]) -> Expr:
-    """Returns a node of the same kind, whose operands are what `change` makes of the node's."""
-
-    def changed(value: Any) -> Any:
-        if isinstance(value, list):
-            return [changed(item) for item in value]
-        return change(value) if isinstance(value, Expr) else value
-
-    return type(node)(**{key: changed(value) for key, value in node.args.items()})
 
 
 def body_of(name: str) -> Expr:

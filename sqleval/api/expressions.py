@@ -13,7 +13,7 @@ from sqleval import catalog, verbs
 from sqleval.api.notices import Notices
 from sqleval.api.signatures import presented
 from sqleval.arguments import Argument, Meaning, declared
-from sqleval.compile.lazy.expressions import named, struct, walk
+from sqleval.compile.lazy.expressions import inlined, named, struct
 from sqleval.compile.lazy.frames import is_total, split
 from sqleval.compile.lazy.tuned import searched_rows
 from sqleval.engines import audit
@@ -147,13 +147,17 @@ def _inline(result: Relation, inputs: Inputs, values: dict[str, pl.Expr]) -> pl.
             }
         elif isinstance(relation, Select) and relation.group is not None:
             parts, columns = split(columns, is_total)
-            totals = struct({name: walk(node, scope.__getitem__) for name, node in parts.items()})
+            totals = struct(
+                {name: inlined(node, scope.__getitem__) for name, node in parts.items()}
+            )
             field = f"totals {len(fields)}"
             fields[field] = totals if within is None else within.list.agg(totals)
             scope = {name: pl.field(field).struct.field(name) for name in parts}
         elif within is not None:
             lists[relation] = within
-        scopes[relation] = {name: walk(node, scope.__getitem__) for name, node in columns.items()}
+        scopes[relation] = {
+            name: inlined(node, scope.__getitem__) for name, node in columns.items()
+        }
     # An expression cannot read its input again to word an error, so it keeps these as it goes.
     for alias, source in inputs.columns.items():
         value = scopes[relations[0]][alias]
@@ -179,7 +183,7 @@ def _rows(
         scopes = {source: given}
         for stage in stages:
             resolve = scopes[stage.inputs[0]].__getitem__
-            scopes[stage] = {name: walk(node, resolve) for name, node in stage.columns.items()}
+            scopes[stage] = {name: inlined(node, resolve) for name, node in stage.columns.items()}
         return scopes, lambda aggregate: aggregate
 
     row, fields = pl.element(), {source: {alias: alias for alias in given}}
@@ -187,7 +191,9 @@ def _rows(
         before = fields[stage.inputs[0]]
         resolve = {name: pl.field(field) for name, field in before.items()}.__getitem__
         own = {name: f"{name} {i}" for name, node in stage.columns.items() if node != column(name)}
-        row = row.struct.with_fields(**{f: walk(stage.columns[n], resolve) for n, f in own.items()})
+        row = row.struct.with_fields(
+            **{f: inlined(stage.columns[n], resolve) for n, f in own.items()}
+        )
         fields[stage] = before | own
     scopes = {
         stage: {name: pl.element().struct.field(field) for name, field in stored.items()}

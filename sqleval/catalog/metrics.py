@@ -186,7 +186,8 @@ def _require_rows_with_a_positive(file: Stage) -> None:
     The tuned plans do leave them out, so such a metric would differ from one engine to the next.
     """
     for name, formula in file.columns.items():
-        for aggregate in formula.find_all(exp.AggFunc):
+        # Only in a copy do the nodes know their parents.
+        for aggregate in formula.copy().find_all(exp.AggFunc):
             if not _reads_only_positives(aggregate):
                 raise UnreadableSQL(
                     f"{name} in sql/metrics/ranking.sql holds {aggregate.sql('duckdb')}, which "

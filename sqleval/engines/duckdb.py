@@ -283,9 +283,8 @@ def _attach(con: Any, database: Path) -> None:
 
 
 @contextmanager
-def registered(con: Any, frame: pl.LazyFrame) -> Iterator[str]:
-    """Registers the frame as a temporary view, and yields the view's name."""
-    name = f"sqleval_{uuid4().hex}"
+def registered(con: Any, frame: pl.LazyFrame, name: str) -> Iterator[None]:
+    """Registers the frame as a temporary view, until the block ends."""
     narrow = {pl.Float16: pl.Float32, pl.Null: pl.Float64, pl.Categorical: pl.String}
     with reported():
         halves = [
@@ -298,7 +297,7 @@ def registered(con: Any, frame: pl.LazyFrame) -> Iterator[str]:
                 raise Error(f'DuckDB would drop the nanoseconds of "{span.name}". Round it first.')
         con.register(name, rows.to_arrow())
     try:
-        yield name
+        yield
     finally:
         with suppress(duckdb.TransactionException):  # The transaction's rollback drops the view.
             con.unregister(name)

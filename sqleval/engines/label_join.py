@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 import polars as pl
 from sqlglot import exp
 
-from sqleval.compile.lazy.expressions import iso_time, named, walk
+from sqleval.compile.lazy.expressions import inlined, iso_time, named
 from sqleval.compile.sql import joins
 from sqleval.engines.base import Engine
 from sqleval.engines.duckdb import DuckDBEngine
@@ -130,7 +130,7 @@ def _in_polars(
     """Returns every prediction with its label, the columns of AUDITED, and the join's keys."""
 
     def value(node: exp.Expr) -> pl.Expr:
-        return walk(node, named)
+        return inlined(node, named)
 
     keys = dict(
         zip(

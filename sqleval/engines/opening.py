@@ -138,7 +138,9 @@ class _Opening:
 
         narrow = frames.narrowed(frame.lazy(), self.roles)
         con = self.connection()
-        view = self.stack.enter_context(duckdb.registered(con, narrow))
+        # The name is the same in each call, so that plans can be used again.
+        view = "sqleval__outcomes" if self.open_connection else "sqleval__frame"
+        self.stack.enter_context(duckdb.registered(con, narrow, view))
         return _in_duckdb(self.in_polars())(con, view, name, narrow.collect_schema())
 
     def relation(self) -> Engine:

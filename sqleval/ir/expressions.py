@@ -1,21 +1,26 @@
 """Builds SQL expressions as sqlglot trees, fills in their values, and folds their constants.
 
-A tree holds no parentheses, as writing adds them. A number with a point is a double. No function
-here changes a tree that it is given, except `parenthesize`.
+A tree holds no parentheses, as writing adds them. A number with a point is a double.
+
+Trees share their parts, and what is made from a tree is remembered. So no tree may be changed, and
+a node's `parent` means nothing. Only the copy that `rewrite` makes is free of both rules.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache, wraps
 from typing import Any, Generic, NoReturn, TypeAlias, TypeVar
 
 import sqlglot
 from sqlglot import exp
 
 from sqleval.ir import files
-from sqleval.ir.folding import COMPARISONS, Expr, constant, folded, number
+from sqleval.ir.folding import COMPARISONS, Expr, constant, folded, is_constant, number
 
 T = TypeVar("T")
+F = TypeVar("F", bound=Callable[..., Any])
+
+REMEMBERED = 2**15  # The largest plans have about half this many distinct nodes.
 
 # A dialect may write these functions in its own way. The values here are their defaults.
 REPLACEABLE = {
@@ -74,17 +79,62 @@ Number: TypeAlias = float | Parameter
 Items: TypeAlias = tuple[T, ...] | Repeated[T]
 
 
+def with_children(node: Expr, change: Callable[[Expr], Expr]) -> Expr:
+    """Returns a new node of the same kind, with `change` applied to each of its operands."""
+    args = dict(node.args)
+    for key, value in args.items():
+        if isinstance(value, Expr):
+            args[key] = change(value)
+        elif isinstance(value, list):
+            args[key] = [change(item) if isinstance(item, Expr) else item for item in value]
+    return type(node)(**args)
+
+
 def rewrite(node: Expr, change: Callable[[Expr], Expr]) -> Expr:
     """Returns a copy of `node` with `change` applied to every part, leaves first."""
 
-    def part(value: Any) -> Any:
-        if isinstance(value, list):
-            return [part(item) for item in value]
-        return rewrite(value, change) if isinstance(value, Expr) else value
+    def rewritten(part: Expr) -> Expr:
+        return change(with_children(part, rewritten))
 
-    return change(type(node)(**{key: part(value) for key, value in node.args.items()}))
+    return rewritten(node)
 
 
+@lru_cache(maxsize=REMEMBERED)
+def _contents(node: Expr) -> frozenset[str | type]:
+    """Returns the names of a tree's columns, its $names, and the types of its other nodes."""
+    if type(node) in (exp.Column, exp.Placeholder):
+        return frozenset([_slot(node)])
+    return frozenset([type(node)]).union(*map(_contents, node.iter_expressions()))
+
+
+def _slot(node: Expr) -> str:
+    return node.name if type(node) is exp.Column else f"${node.name}"
+
+
+def holds(node: Expr, *kinds: type) -> bool:
+    """Returns whether a tree has a node of one of these exact types, other than a column."""
+    return not _contents(node).isdisjoint(kinds)
+
+
+def remembered(function: F) -> F:
+    """Caches a function of trees and other hashable values.
+
+    sqlglot takes two pieces of verbatim SQL as equal if they differ only in case, so a tree that
+    holds one is never looked up.
+    """
+    cached = lru_cache(maxsize=REMEMBERED)(function)
+
+    @wraps(function)
+    def recalled(*arguments: Any) -> Any:
+        for each in arguments:
+            if isinstance(each, Expr) and exp.Var in _contents(each):
+                return function(*arguments)
+        return cached(*arguments)
+
+    return recalled  # type: ignore[return-value]
+
+
+@lru_cache(maxsize=REMEMBERED)
 def column(name: str) -> Expr:
     return exp.Column(this=exp.Identifier(this=name, quoted=False))
 
@@ -98,7 +148,7 @@ def literal(value: object) -> Expr:
 
 def call(name: str, *arguments: object) -> Expr:
     """Builds a call of a function that each compiler or dialect writes in its own way."""
-    return exp.Anonymous(this=name, expressions=[literal(value).copy() for value in arguments])
+    return exp.Anonymous(this=name, expressions=list(map(literal, arguments)))
 
 
 def called(node: Expr) -> str | None:
@@ -108,19 +158,35 @@ def called(node: Expr) -> str | None:
 
 def names(*nodes: Expr | None) -> set[str]:
     """Returns the names of the columns that the nodes read."""
-    return {part.name for node in nodes if node for part in node.find_all(exp.Column)}
+    return set().union(*[_names(node) for node in nodes if node])
+
+
+@lru_cache(maxsize=REMEMBERED)
+def _names(node: Expr) -> frozenset[str]:
+    return frozenset(x for x in _contents(node) if isinstance(x, str) and not x.startswith("$"))
 
 
 def fill(node: Expr, columns: Mapping[str, object] = {}, /, **values: object) -> Expr:
     """Returns `node` with the given columns and $names replaced, and its constants folded."""
+    contents = _contents(node)
+    given = {name: literal(columns[name]) for name in columns.keys() & contents}
+    given |= {f"${name}": literal(x) for name, x in values.items() if f"${name}" in contents}
+    slots = tuple(sorted(given))
+    return _filled(node, slots, *map(given.__getitem__, slots))
 
-    def change(part: Expr) -> Expr:
-        replacements = columns if type(part) is exp.Column else values
-        if type(part) in (exp.Column, exp.Placeholder) and part.name in replacements:
-            return rewrite(literal(replacements[part.name]), lambda same: same)
-        return folded(part)
 
-    return rewrite(node, change)
+@remembered
+def _filled(node: Expr, slots: tuple[str, ...], *values: Expr) -> Expr:
+    """Does the work of `fill`. The tree holds each of the `slots`, for which `values` stand."""
+    if type(node) in (exp.Column, exp.Placeholder):
+        return values[0] if values else node
+
+    def filled(part: Expr) -> Expr:
+        contents = _contents(part)
+        held = [i for i, slot in enumerate(slots) if slot in contents]
+        return _filled(part, tuple([slots[i] for i in held]), *[values[i] for i in held])
+
+    return node if is_constant(node) else folded(with_children(node, filled))
 
 
 def sql(text: str, /, **values: object) -> Expr:
@@ -193,7 +259,7 @@ def searched(subject: Expr, edges: Sequence[object], results: Sequence[object]) 
     """Builds a binary search that gives `results[i]` if `subject` reaches i of the sorted edges."""
 
     def below(edge: object, result: object) -> Expr:
-        test = exp.LT(this=subject.copy(), expression=literal(edge))
+        test = exp.LT(this=subject, expression=literal(edge))
         return exp.If(this=test, true=literal(result))
 
     if len(edges) < 8:
@@ -244,7 +310,23 @@ def extracted(
     node: Expr, is_part: Callable[[Expr], bool], stand_in: Callable[[Expr], Expr]
 ) -> Expr:
     """Returns `node` with each outermost part that `is_part` accepts replaced by its stand-in."""
-    return node.transform(lambda part: stand_in(part.copy()) if is_part(part) else part)
+
+    def change(part: Expr) -> Expr:
+        if is_part(part):
+            return stand_in(part)
+        return part if type(part) is exp.Column else with_children(part, change)
+
+    return change(node)
+
+
+@remembered
+def partitioned(node: Expr, keys: tuple[str, ...]) -> Expr:
+    """Returns `node` with each of its windows partitioned by the columns `keys`."""
+
+    def over_keys(window: Expr) -> Expr:
+        return exp.Window(**window.args | {"partition_by": list(map(column, keys))})
+
+    return extracted(node, lambda part: isinstance(part, exp.Window), over_keys)
 
 
 def parenthesize(node: Expr) -> Expr:

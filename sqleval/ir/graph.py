@@ -14,7 +14,17 @@ from typing import Literal, NamedTuple, TypedDict, Unpack
 from sqlglot import exp
 
 from sqleval.ir import stages
-from sqleval.ir.expressions import Parameter, column, fill, literal, names, parse, pick
+from sqleval.ir.expressions import (
+    Parameter,
+    column,
+    fill,
+    holds,
+    literal,
+    names,
+    parse,
+    partitioned,
+    pick,
+)
 from sqleval.ir.folding import Expr, is_constant, number
 
 Columns = Mapping[str, Expr | str]
@@ -83,9 +93,7 @@ class Relation:
             node = fill(node, known)
             if absent := names(node) - self.columns.keys():
                 raise KeyError(f"{name} reads {sorted(absent)}, which {self.name} lacks")
-            for window in node.find_all(exp.Window):
-                window.set("partition_by", [column(key) for key in keys])
-            return node
+            return partitioned(node, keys) if holds(node, exp.Window) else node
 
         where = clauses.get("where")
         condition = None if where is None else prepare(where)

@@ -8,7 +8,7 @@ import sqlglot
 from sqlglot import exp
 
 from sqleval.ir import files
-from sqleval.ir.expressions import REPLACEABLE, called, rewrite, tidy
+from sqleval.ir.expressions import REPLACEABLE, called, remembered, rewrite, tidy
 from sqleval.ir.folding import OPERATORS, Expr
 
 # Both compilers, to SQL and to Polars, can write these nodes.
@@ -123,9 +123,11 @@ def _require_known_clauses(path: str, select: Expr) -> None:
         raise UnreadableSQL(f"sql/{path}.sql: GROUP BY must name its columns")
 
 
+@remembered
 def aggregates(node: Expr) -> bool:
     """Returns whether a formula holds an aggregate that is not a window's."""
-    return any(not part.find_ancestor(exp.Window) for part in node.find_all(exp.AggFunc))
+    parts = node.walk(prune=lambda part: isinstance(part, exp.Window))
+    return any(isinstance(part, exp.AggFunc) for part in parts)
 
 
 def _group(select: Expr, columns: Mapping[str, Expr]) -> tuple[str, ...] | None:

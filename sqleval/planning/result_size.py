@@ -49,7 +49,7 @@ def _rows_per_group(rows: Relation, grid: Grid, models: int) -> tuple[Relation, 
         else:
             name = f"n_{axis.name}"
             rows, size = rows.join(_count(axis, name)), column(name)
-        per_group = joined(exp.Mul, [per_group, *(size.copy() for _ in range(times))])
+        per_group = joined(exp.Mul, [per_group, *[size] * times])
     return rows, per_group
 
 

@@ -10,7 +10,7 @@ import polars as pl
 from sqlglot import exp
 
 from sqleval import limits
-from sqleval.ir.expressions import REPLACEABLE, called, listed, literal, sql
+from sqleval.ir.expressions import REPLACEABLE, called, listed, literal, remembered, sql
 from sqleval.ir.folding import OPERATORS, Expr, number
 
 Resolve = Callable[[str], pl.Expr]
@@ -58,15 +58,22 @@ _ISO_TIME = (
 )
 
 
-def walk(node: Expr, resolve: Resolve = pl.col) -> pl.Expr:
-    """Returns the Polars expression for a SQL expression. `resolve` gives a column's values."""
+@remembered
+def walk(node: Expr) -> pl.Expr:
+    """Returns the Polars expression for a SQL expression over a frame's columns."""
+    return pl.col(node.name) if type(node) is exp.Column else _operation(node, walk)
 
-    def go(part: Expr) -> pl.Expr:
-        return walk(part, resolve)
 
-    kind, this = type(node), node.this
-    if kind is exp.Column:
+def inlined(node: Expr, resolve: Resolve) -> pl.Expr:
+    """Does what `walk` does, where `resolve` gives each column's values."""
+    if type(node) is exp.Column:
         return resolve(node.name)
+    return _operation(node, partial(inlined, resolve=resolve))
+
+
+def _operation(node: Expr, go: Callable[[Expr], pl.Expr]) -> pl.Expr:
+    """Compiles any node but a column. `go` compiles its operands."""
+    kind, this = type(node), node.this
     if kind in (exp.Literal, exp.Boolean, exp.Null):
         value = number(node)
         if value is None:

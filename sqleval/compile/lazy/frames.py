@@ -10,7 +10,7 @@ from sqleval.compile.lazy import tuned
 from sqleval.compile.lazy.expressions import named, walk
 from sqleval.compile.lazy.tuned import Step
 from sqleval.errors import Error
-from sqleval.ir.expressions import column, extracted, is_aggregate
+from sqleval.ir.expressions import column, extracted, holds, is_aggregate, names
 from sqleval.ir.folding import Expr
 from sqleval.ir.graph import Join, Relation, Select, Source, Steps, Tuned, Union, Unpivot
 from sqleval.ir.passes import prune
@@ -161,13 +161,14 @@ def is_total(node: Expr) -> bool:
 def _select(relation: Select) -> Step:
     group = relation.group
     is_part = is_total if group is not None else lambda node: isinstance(node, exp.Window)
-    parts, outer = split(relation.columns, is_part)
+    has_parts = group is not None or any(holds(x, exp.Window) for x in relation.columns.values())
+    parts, outer = split(relation.columns, is_part) if has_parts else ({}, relation.columns)
     final = [_value(node).alias(name) for name, node in outer.items()]
     where = walk(relation.where).cast(pl.Boolean) if relation.where else None
     aggregates = [] if group is None else [walk(node).alias(name) for name, node in parts.items()]
     windows = _windows(parts, relation.keys) if group is None else []
     # A select of constants alone would give one row, whatever the input.
-    has_columns = any(node.find(exp.Column) for node in outer.values())
+    has_columns = bool(names(*outer.values()))
 
     def apply(frame: pl.LazyFrame) -> pl.LazyFrame:
         if where is not None:

@@ -8,7 +8,16 @@ import sqlglot
 from sqlglot import exp
 
 from sqleval.compile.sql import dialects, lists, periods, times
-from sqleval.ir.expressions import REPLACEABLE, call, called, literal, parenthesize, rewrite, sql
+from sqleval.ir.expressions import (
+    REPLACEABLE,
+    call,
+    called,
+    literal,
+    parenthesize,
+    remembered,
+    rewrite,
+    sql,
+)
 from sqleval.ir.folding import COMPARISONS, Expr, folded, number
 
 _FUNCTIONS = {"isnan": "ISNAN({})", "greatest": "GREATEST({})", "least": "LEAST({})"}
@@ -25,7 +34,11 @@ class Writer:
         self.backslashes = "\\" in _sqlglot(self.rules.writer).tokenizer_class.STRING_ESCAPES
 
     def name(self, name: str, quoted: bool = False) -> str:
-        return self.write(exp.Identifier(this=name, quoted=quoted or name in dialects.RESERVED))
+        return _identifier(self.rules.writer, name, quoted or name in dialects.RESERVED)
+
+    def in_stage(self, node: Expr, qualified: frozenset[str], table: str) -> str:
+        """Returns the text of a stage's expression, with `table` before the columns `qualified`."""
+        return _remembered_text(self, node, qualified, table)
 
     def text(self, node: Expr, tables: Mapping[str, str] = {}) -> str:
         """Returns the expression as SQL. `tables` gives the table to put before some columns."""
@@ -114,6 +127,16 @@ class Writer:
         if spec := node.args.get("spec"):
             parts.append(self.write(spec).upper())
         return f"{self.write(node.this)} OVER ({' '.join(parts)})"
+
+
+@remembered
+def _remembered_text(writer: Writer, node: Expr, qualified: frozenset[str], table: str) -> str:
+    return writer.text(node, dict.fromkeys(qualified, table))
+
+
+@remembered
+def _identifier(dialect: str, name: str, quoted: bool) -> str:
+    return _sqlglot(dialect).generator().sql(exp.Identifier(this=name, quoted=quoted))
 
 
 @cache

@@ -4,7 +4,7 @@ import re
 import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import count, groupby
 from typing import NamedTuple
 
@@ -14,7 +14,8 @@ from sqleval.compile.sql import dialects, scopes
 from sqleval.compile.sql.expressions import Writer
 from sqleval.compile.sql.names import SOURCE, user_sql
 from sqleval.compile.sql.wrapping import INDENT, WIDTH, packed, wrapped
-from sqleval.ir.expressions import column, joined, sql
+from sqleval.ir.expressions import column, holds, joined, sql
+from sqleval.ir.expressions import names as read_by
 from sqleval.ir.folding import Expr
 from sqleval.ir.graph import Join, Relation, Select, Source, Steps, Union, Unpivot
 from sqleval.ir.passes import prune, rebuilt
@@ -38,10 +39,15 @@ def render(
     With `rescan`, a row-by-row stage that is read twice is run twice rather than stored.
     """
     relations = prune(without_unpivots(prune(result)[-1]))
+    is_wide = any(isinstance(each, Source) and len(each.columns) > 32 for each in relations)
+    return Statement(_writer(dialect, is_wide), relations, rescan).text(names, order)
+
+
+@cache
+def _writer(dialect: str, is_wide: bool) -> Writer:
+    """Returns one writer for all of a dialect's statements, as it remembers what it has written."""
     rules = dialects.find(dialect)
-    if any(isinstance(each, Source) and len(each.columns) > 32 for each in relations):
-        rules = replace(rules, fence=rules.fence or rules.wide_fence)
-    return Statement(Writer(rules), relations, rescan).text(names, order)
+    return Writer(replace(rules, fence=rules.fence or rules.wide_fence) if is_wide else rules)
 
 
 def without_unpivots(result: Relation) -> Relation:
@@ -205,14 +211,15 @@ class Statement:
     ) -> list[str]:
         (source,) = relation.inputs
         computed = {name: node for name, node in relation.columns.items() if node != column(name)}
-        tables = dict.fromkeys(computed if self.rules.aliases_shadow else (), self.titles[source])
+        shadowed = frozenset(computed if self.rules.aliases_shadow else ())
 
         def text(node: Expr) -> str:
             if node.is_string and self.rules.untyped_strings:
                 node = exp.cast(node, "text")
-            return self.writer.text(
-                sql("null::double") if isinstance(node, exp.Null) else node, tables
-            )
+            if isinstance(node, exp.Null):
+                node = sql("null::double")
+            qualified = shadowed and shadowed.intersection(read_by(node))
+            return self.writer.in_stage(node, qualified, self.titles[source] if qualified else "")
 
         if relation.group == relation.keys or source in self.small:
             self.small.add(relation)
@@ -345,7 +352,7 @@ def _row_by_row(relations: Sequence[Relation]) -> set[Relation]:
         if isinstance(relation, Select | Source) and relation.where:
             nodes.append(relation.where)
         aggregates = isinstance(relation, Select) and relation.group is not None
-        varies = any(node.find(exp.Window, exp.Var) for node in nodes)
+        varies = any(holds(node, exp.Window, exp.Var) for node in nodes)
         if not aggregates and not varies and plain.issuperset(relation.inputs):
             plain.add(relation)
     return plain

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 WIDTH = 100
@@ -32,12 +33,15 @@ class _Gap(NamedTuple):
     at: int  # its position in the text
 
 
+@lru_cache(maxsize=2**13)
 def wrapped(text: str, indent: str, backslashes: bool, tail: int = 0) -> str:
     """Returns the expression with line breaks in it.
 
     It starts after `indent`, and `tail` more characters follow it. `backslashes` says whether a
     backslash escapes a quote within a string.
     """
+    if len(indent) + len(text) + tail <= WIDTH:
+        return text
     gaps = list(_gaps(text, backslashes))
     lines, start, margin, first = [], 0, indent, 0
 

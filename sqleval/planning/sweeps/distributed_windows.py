@@ -74,7 +74,7 @@ def _from_leaders(rows: Relation, windows: Windows) -> Relation:
     totals, find the offsets there, and then share them with their ranges.
     """
     inside = {f"inside_{i}": window for window, i in windows.items()}
-    totals = {f"total_{i}": exp.Window(this=w.this.copy()) for w, i in windows.items()}
+    totals = {f"total_{i}": exp.Window(this=w.this) for w, i in windows.items()}
     first = "sum(1.0) over (order by score rows between unbounded preceding and current row) = 1"
     rows = _over(rows, "within_ranges", {**inside, **totals, "leads": parse(first)}, [RANGE])
     rows = rows.add("leaders", {"led_range": sql(f"case when not leads then {RANGE} end")})
