@@ -389,7 +389,11 @@ SCALE = {
     "hundred": Job("Default set, 100M rows", "plain", ours(), rows=10**8),
     "ten-limited": Job("Default set, memory_limit 1GB", "plain", ours(memory_limit="1GB")),
     "limited": Job(
-        "Default set, memory_limit 1GB, 100M rows", "plain", ours(memory_limit="1GB"), rows=10**8
+        "Default set, memory_limit 1GB, 100M rows",
+        "plain",
+        ours(memory_limit="1GB"),
+        {"DuckDB": ours(memory_limit="1GB", **DUCKDB)},
+        rows=10**8,
     ),
     "compare-limited": Job("compare, memory_limit 1GB", "two", compare(memory_limit="1GB")),
     "join-limited": Job("join_labels, memory_limit 1GB", "days", joined(memory_limit="1GB")),

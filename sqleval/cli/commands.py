@@ -13,10 +13,11 @@ from sqleval.arguments import RUN_OPTIONS, declared
 from sqleval.cli import help, labels, options, report
 from sqleval.cli.export import export
 from sqleval.cli.notes import tell
-from sqleval.cli.terminal import as_flags, progress, say, show
+from sqleval.cli.terminal import as_flags, say, show
 from sqleval.engines.sources import input_files
 from sqleval.errors import Error, collected_notices
 from sqleval.planning.result import Result
+from sqleval.progress import progress
 from sqleval.verbs.traits import ONE_MODEL, traits_of
 
 FORMAT = typer.Option(

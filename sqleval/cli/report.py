@@ -11,10 +11,11 @@ from sqleval import plot
 from sqleval.arguments import declared
 from sqleval.cli import labels, options
 from sqleval.cli.notes import tell
-from sqleval.cli.terminal import progress, say
+from sqleval.cli.terminal import say
 from sqleval.engines.sources import input_files
 from sqleval.errors import collected_notices
 from sqleval.planning.result import Result
+from sqleval.progress import progress
 from sqleval.reporting import report
 
 

@@ -1,11 +1,10 @@
-"""Writes messages, progress and results to the terminal."""
+"""Writes messages and results to the terminal."""
 
 import io
 import os
 import re
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 
 from sqleval.arguments import declared
 from sqleval.errors import Error
@@ -110,20 +109,3 @@ def as_flags(message: str) -> str:
         )
 
     return re.sub(IN_WORDS, word, message)
-
-
-@contextmanager
-def progress(label: str) -> Iterator[None]:
-    """Shows a spinner with the time so far, on a terminal only, until the work is done."""
-    if not sys.stderr.isatty():
-        yield
-        return
-    from rich.console import Console
-    from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
-
-    columns = SpinnerColumn(), TextColumn(label, markup=False), TimeElapsedColumn()
-    with Progress(
-        *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
-    ) as bar:
-        bar.add_task("", total=None)
-        yield

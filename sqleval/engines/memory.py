@@ -24,6 +24,12 @@ def limit(size: Any) -> str:
     return match[1] + match[2].upper().removesuffix("B") + "B"
 
 
+def in_bytes(limit: str) -> int:
+    """Returns the size of a result of `limit`."""
+    number, prefix, is_binary = re.findall(r"([\d.]+)([KMGT]?)(I?)", limit)[0]
+    return int(float(number) * (1024 if is_binary else 1000) ** " KMGT".index(prefix or " "))
+
+
 def fits(size: int) -> bool:
     # Asking takes a millisecond, and any process that got this far has room for a megabyte.
     return size < 2**20 or size < available()

@@ -1,14 +1,15 @@
 """Picks the engine for a source, and opens the source in it.
 
 Data in a database is evaluated there. Frames and files go to Polars, which is faster, once DuckDB
-has run any SQL that the call holds. With memory_limit, or if they would not fit in memory, they
-stay in DuckDB.
+has run any SQL in the call that is more than a simple `where`. With memory_limit, or if they would
+not fit in memory, they stay in DuckDB, unless they are files that can be read in slices.
 """
 
 import os
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -17,6 +18,7 @@ import polars as pl
 
 from sqleval import files
 from sqleval.arguments import FILE_OPTIONS, Raw, as_list, one_of
+from sqleval.compile.lazy import filters
 from sqleval.compile.sql.names import table_sql
 from sqleval.engines import frames, memory, process, times
 from sqleval.engines.base import Engine, library
@@ -126,12 +128,31 @@ class _Opening:
         table = files.read(self.source, self.roles, self.scratch(), **options)
         size = len(call.columns) * BYTES_PER_VALUE
         in_polars = self.in_polars() and (self.chosen_engine or memory.fits(table.rows * size))
-        if in_polars and (self.chosen_engine or not call.sql):
+        self.stack.enter_context(table.unchanged())
+        needs_no_duckdb = self.is_simple(table.dtypes)
+        if in_polars and (self.chosen_engine or needs_no_duckdb):
             return PolarsEngine(table.frame, table.name, table.dtypes, rows=table.rows)
+        is_free = self.con is self.chosen_engine is None and not isinstance(call.source, LateLabels)
+        if needs_no_duckdb and is_free:
+            from sqleval.engines.sliced import SlicedEngine
+
+            return SlicedEngine(self.connection(), table, memory.in_bytes(self.limit))
         return self.table(table.sql, table.name, table.dtypes, only_filters=bool(in_polars))
 
+    def is_simple(self, types: Mapping[str, Any]) -> bool:
+        """Returns whether the call has no SQL but a `where` that Polars runs as DuckDB would."""
+        call = self.call
+        if call.where and call.sql == [call.where] and not isinstance(call.source, LateLabels):
+            return filters.simple(call.where, types) is not None
+        return not call.sql
+
+    @cached_property
+    def limit(self) -> str:
+        """The memory that a call may use, once it is too large for Polars to hold."""
+        return self.memory_limit or f"{max(int(memory.available() * 0.6), LEAST_MEMORY)}B"
+
     def frame(self, frame: pl.DataFrame | pl.LazyFrame, name: str) -> Engine:
-        if self.in_polars() and (self.chosen_engine or not self.call.sql):
+        if self.in_polars() and (self.chosen_engine or self.is_simple(frame.collect_schema())):
             rows = frame.height if isinstance(frame, pl.DataFrame) else None
             return PolarsEngine(frame.lazy(), name, rows=rows)
         from sqleval.engines import duckdb
@@ -175,11 +196,10 @@ class _Opening:
         if library(self.con) == "duckdb":
             self.borrow()
             return self.con
-        limit = self.memory_limit or f"{max(int(memory.available() * 0.6), LEAST_MEMORY)}B"
         database = None
         if self.con is not None:
             database = Path(str(self.con).removeprefix("duckdb:///")).expanduser()
-        return self.stack.enter_context(duckdb.private(self.scratch(), limit, database))
+        return self.stack.enter_context(duckdb.private(self.scratch(), self.limit, database))
 
     def borrow(self) -> None:
         """Waits until no other call is using a DuckDB connection of the user's."""

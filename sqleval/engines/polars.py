@@ -35,6 +35,7 @@ class PolarsEngine(Engine):
         refuse_fork()
         self.frame, self.name, self.may_collect, self.rows = frame, name, may_collect, rows
         self.frames: dict[str, pl.LazyFrame] = {}  # These are other tables, by name.
+        self.in_sql: set[str] = set()  # The user's SQL reads these columns.
         # The streaming engine is faster, but for the time that it takes to start.
         self.small = rows is not None and rows < SAMPLE
         with reported():
@@ -43,6 +44,7 @@ class PolarsEngine(Engine):
     def prepared_for(self, call: Call) -> Self:
         if call.sql:
             names = UserSQL(call, self.dtypes, self.name).columns
+            self.in_sql = set(names.values())
             self.frame = self.frame.with_columns(
                 named(stored).alias(name) for name, stored in names.items() if name != stored
             )
@@ -50,6 +52,7 @@ class PolarsEngine(Engine):
 
     def repeatable(self, inputs: Inputs) -> Inputs:
         if self.rows is not None:
+            self._with_coded_keys(inputs)
             return inputs
         if "copy" not in self.frames:
             rows = self.lazy(inputs.source())
@@ -60,6 +63,16 @@ class PolarsEngine(Engine):
             else:
                 self.frames["copy"] = rows.cache()
         return copied(inputs, "copy")
+
+    def _with_coded_keys(self, inputs: Inputs) -> None:
+        """Reads keys of text as categories, so that each text is hashed once for all steps."""
+        keys = {*inputs.by, *inputs.splits, *inputs.per, *filter(None, [inputs.get("cluster")])}
+        others = {source.name for source in inputs.columns.values() if source not in keys}
+        types = self.frame.collect_schema()
+        texts = {key.name for key in keys if types.get(key.name) == pl.String}
+        if texts := texts - others - self.in_sql:
+            coded = pl.Categorical(pl.Categories.random())
+            self.frame = self.frame.with_columns(named(name).cast(coded) for name in texts)
 
     def describe(self, expression: str | None = None) -> dict[str, Kind]:
         with reported():

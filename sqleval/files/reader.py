@@ -29,6 +29,7 @@ from sqleval.files.table import (
     new_folder,
     reading,
     resolve,
+    version,
 )
 from sqleval.files.text import Text, TextReader
 
@@ -75,6 +76,7 @@ def _read(
 ) -> Table:
     """Reads files that are all on this machine."""
     files = locate(source)
+    versions = {file: version(file) for file in files if file.is_file()}
     keys = dict.fromkeys(key for file in files for key in partition_keys(file))
     # A file need not hold a column that its folder names.
     inner: dict[str, Role] = {
@@ -109,7 +111,8 @@ def _read(
         else:
             scan = _scan_of_copy(stack(parts, roles, call, values, scratch), scratch)
             require_distinct_integers(scan[0], parts, roles)
-    return Table(name, *scan, columns, _widened(parts, roles))
+            versions = {}  # The copy is all that is read from here on.
+    return Table(name, *scan, columns, _widened(parts, roles), versions)
 
 
 def _all_columns(parts: Sequence[Part], keys: Iterable[str]) -> list[str]:

@@ -3,7 +3,7 @@
 import re
 import tempfile
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -33,6 +33,23 @@ class Table:
     columns: list[str] = field(default_factory=list)
     # These columns are read as a wider type than the one given here, which the files have.
     widened: dict[str, pl.DataType] = field(default_factory=dict)
+    # Each file that is scanned where it lies, with its `version` from before it was first read.
+    versions: Mapping[Path, object] = field(default_factory=dict)
+
+    @contextmanager
+    def unchanged(self) -> Iterator[None]:
+        """Raises if a file changes before the block ends, as two scans may then have differed."""
+        try:
+            yield
+        except Error:
+            self._require_unchanged()
+            raise
+        self._require_unchanged()
+
+    def _require_unchanged(self) -> None:
+        for path, before in self.versions.items():
+            if version(path) != before:
+                raise Error(f"{path} changed while it was being read. Run the call again.")
 
     @property
     def dtypes(self) -> dict[str, pl.DataType]:
@@ -72,6 +89,14 @@ class Part:
     files: Sequence[str] = ()  # If it is several files, its `FILE` column indexes these names.
     # This lists the categories of each ordered column, in their order.
     orders: Mapping[str, Sequence[str]] = field(default_factory=dict)
+
+
+def version(path: Path) -> object:
+    """Returns a value that changes when a file is written to, replaced or removed."""
+    with suppress(OSError):
+        status = path.stat()
+        return status.st_ino, status.st_size, status.st_mtime_ns
+    return None
 
 
 def caseless(name: str) -> str:

@@ -324,18 +324,19 @@ class Union(Relation):
 
 # How far down from a group's highest score to go: a number of cases, plus a share of all its cases.
 Reach = tuple[float, float]
+Part = Literal["at", "from", "below", "all"]
 TunedMethod = Literal["counted", "searched", "placements", "buckets"]
 
 
 class Running(NamedTuple):
     """This asks a tuned plan for a running sum over one class.
 
-    `part` picks the rows: those at or above a score (`from`), above it, below it, or all.
+    `part` picks the rows: those `at` a score, at or above it (`from`), below it, or all.
     """
 
     is_positive: bool
     amount: str | None  # a column, or None to count rows
-    part: Literal["from", "above", "below", "all"]
+    part: Part
 
 
 @dataclass(frozen=True, eq=False)
@@ -347,6 +348,7 @@ class Tuned(Relation):
     sums: Mapping[str, Running] = field(default_factory=dict)
     scores: Literal["positive", "positive_or_highest", "every"] = "every"  # which get a row
     reach: Reach | None = None  # Scores beyond this may be left out.
+    sliced_rows: int | None = None  # If set, the source has this many rows, too many to hold.
 
     def reads(self, name: str) -> set[str]:
         return {self.sums[name].amount or "y"} if name in self.sums else super().reads(name)

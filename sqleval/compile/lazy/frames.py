@@ -6,7 +6,7 @@ from functools import lru_cache, partial
 import polars as pl
 from sqlglot import exp
 
-from sqleval.compile.lazy import tuned
+from sqleval.compile.lazy import filters, tuned
 from sqleval.compile.lazy.expressions import named, walk
 from sqleval.compile.lazy.tuned import Step
 from sqleval.errors import Error
@@ -62,9 +62,15 @@ def _source(relation: Source) -> Step:
     columns = {name: _user_column(node) for name, node in relation.columns.items()}
     if not relation.where:
         return lambda frame: frame.select(**columns)
-    # Only in a query does Polars read a string that is compared with a date as a date.
-    query = f"select * from self where ({relation.where.this}\n)"
-    return lambda frame: frame.sql(query).select(**columns)
+    where = relation.where.this
+
+    def apply(frame: pl.LazyFrame) -> pl.LazyFrame:
+        if (condition := filters.simple(where, frame.collect_schema())) is not None:
+            return frame.filter(condition).select(**columns)
+        # Only in a query does Polars read a string that is compared with a date as a date.
+        return frame.sql(f"select * from self where ({where}\n)").select(**columns)
+
+    return apply
 
 
 def _user_column(node: Expr) -> pl.Expr:

@@ -1,18 +1,21 @@
 """Runs the stages that sort every row by plans that are written by hand for Polars."""
 
 import math
-from collections.abc import Callable, Mapping
-from functools import partial
+from collections.abc import Callable, Mapping, Sequence
 
 import polars as pl
 
 from sqleval.compile.lazy.expressions import Resolve, struct
-from sqleval.compile.lazy.sorting import KEY, Classes, Search, distinct, numbered
-from sqleval.ir.graph import Running, Tuned
+from sqleval.compile.lazy.keys import thread_count
+from sqleval.compile.lazy.searching import Search
+from sqleval.ir.graph import Part, Running, Tuned
+from sqleval.progress import progress
 
 Step = Callable[..., pl.LazyFrame]
 
 SAMPLE = 50_000
+SHORTEST_SLICE = 1_000_000
+SCORE, Y = pl.col("score"), pl.col("y")
 
 
 def step(relation: Tuned) -> Step:
@@ -36,6 +39,7 @@ def _on_all_rows(
 
     The result is cached, as Polars would otherwise call a Python function again for each reader.
     """
+    thread_count()
     return frame.map_batches(
         lambda rows: function(rows).select(list(schema)),
         schema=dict(schema),
@@ -57,82 +61,83 @@ def counted(relation: Tuned) -> Step:
 
 
 def searched(relation: Tuned) -> Step:
-    """Builds a sweep by sorting each class, and looking the wanted scores up in both."""
+    """Builds a sweep by sorting the rows whose scores it needs, and searching the others."""
     keys, fields = list(relation.keys), _fields(relation)
 
+    def whole(rows: pl.DataFrame) -> pl.DataFrame:
+        is_own = _is_own(relation, rows)
+        search = Search(rows if is_own is None else rows.filter(is_own), keys, fields)
+        if is_own is not None:
+            for y, is_left_out in ((False, is_own | rows["y"]), (True, is_own | ~rows["y"])):
+                if not is_left_out.all():
+                    search.among(y, rows, is_left_out)
+        return _sweep(relation, search)
+
+    def in_slices(frame: pl.LazyFrame) -> pl.DataFrame:
+        search = Search(frame.filter(Y).collect(engine="streaming"), keys, fields)
+        # All the cuts are sorted again with each thread's slice, so a shorter one would be slow.
+        size = 2 * max(len(search.cuts.points.bits), SHORTEST_SLICE)
+        with progress("Ranking", relation.sliced_rows) as advance:
+            for rows in frame.collect_batches(
+                chunk_size=size, maintain_order=False, engine="streaming"
+            ):
+                search.among(False, rows, rows["y"])
+                advance(rows.height)
+        return _sweep(relation, search)
+
     def apply(frame: pl.LazyFrame) -> pl.LazyFrame:
-        frame = frame.select(*keys, "y", "score", *_amounts(fields))
+        frame = frame.select(*keys, Y, SCORE, *_amounts(fields)).filter(SCORE.is_not_null())
         schema = dict.fromkeys(relation.columns, pl.Float64) | frame.select(keys).collect_schema()
-        return _on_all_rows(frame, partial(_sweep, relation), schema)
+        if relation.sliced_rows is None:
+            return _on_all_rows(frame, whole, schema)
+        return _on_all_rows(pl.LazyFrame({"once": [0]}), lambda _: in_slices(frame), schema)
 
     return apply
 
 
-def _sweep(relation: Tuned, rows: pl.DataFrame) -> pl.DataFrame:
-    fields = _fields(relation)
-    scored = rows.drop_nulls("score") if rows["score"].has_nulls() else rows
-    rows, keys_of = numbered(scored, relation.keys)
+def _is_own(relation: Tuned, rows: pl.DataFrame) -> pl.Series | None:
+    """Marks the rows whose scores the sweep needs, or returns None if it needs them all."""
+    if relation.scores == "positive":
+        return rows["y"]
+    if relation.scores == "positive_or_highest":
+        highest = SCORE.max().over(relation.keys) if relation.keys else SCORE.max()
+        return rows.select(Y | (highest == SCORE)).to_series()
     if relation.reach and rows.height >= 2 * SAMPLE:
-        rows = _merged_below_budget(rows, *relation.reach)
-    if _repeats(rows):
-        rows = _tallied(rows, _amounts(fields))
-        fields = {name: f._replace(amount=f.amount or "rows") for name, f in fields.items()}
-    # A ranking metric needs only the order of the scores, and a threshold is the score itself.
-    classes = Classes(rows, _amounts(fields), is_exact=relation.scores != "positive")
-    packing, search = classes.packing, classes.at_positives
-    if relation.scores != "positive":
-        more = classes.keys[False].to_frame()
-        if relation.scores == "positive_or_highest":
-            more = more.filter(_differs(KEY | packing.score_mask, -1))
-        cuts = distinct(search.cuts.to_frame().merge_sorted(more, "key")["key"])
-        search = Search(classes, cuts, [True, False] if relation.scores == "every" else [True])
-    sums = search.sums(fields)
-    if relation.keys:
-        sums = sums.with_columns(keys_of(sums.select(packing.group()).to_series()))
-    return sums.with_columns(packing.score()) if "score" in relation.columns else sums
+        return _is_within_reach(rows, relation.keys, *relation.reach)
+    return None
 
 
-def _merged_below_budget(rows: pl.DataFrame, count: float, share: float) -> pl.DataFrame:
-    """Merges the low scores that an alert budget cannot reach, so that there is less to sort.
+def _sweep(relation: Tuned, search: Search) -> pl.DataFrame:
+    """Returns a row for each cut. For ranking, a floor is the level of the lowest negatives."""
+    is_kept = ~pl.col("is_floor")
+    if relation.scores == "positive":  # A group with no cut, or one at minus infinity, needs none.
+        is_kept |= SCORE.shift(-1) > -math.inf
+    return search.with_keys(search.sums().filter(is_kept))
+
+
+def _is_within_reach(
+    rows: pl.DataFrame, keys: Sequence[str], count: float, share: float
+) -> pl.Series | None:
+    """Marks the rows that an alert budget may reach, or returns None if it may reach many.
 
     The budget is `count` cases and a `share` of each group. The bound comes from a sample, so a
     group keeps all its scores unless enough of its cases lie above that bound.
     """
-    group = pl.col("group") if "group" in rows.columns else pl.lit(0).alias("group")
-    if "weight" in rows.columns:
-        weight = pl.col("weight")
-    else:
-        weight = pl.col("y").is_not_null().cast(pl.Int8)
-    total, n_groups = rows.select(total=weight.sum(), n=group.max() + 1).row(0)
-    kept = 2 * (count * n_groups / total + share)
+    weight = pl.col("weight") if "weight" in rows.columns else Y.is_not_null().cast(pl.Int8)
+    sample = rows.gather_every(rows.height // SAMPLE)
+    n_groups = sample.select(keys).n_unique() if keys else 1
+    kept = 2 * (count * n_groups / rows.select(weight.sum()).item() + share)
     if kept > 0.3:
-        return rows
-    bound = rows["score"].gather_every(rows.height // SAMPLE).quantile(1 - kept, "lower")
-    is_high = pl.col("score") >= bound
-    has_enough = (weight * is_high).sum() > count + share * weight.sum()
-    groups = rows.lazy().group_by(group).agg(ok=has_enough).collect(engine="streaming")
-    is_kept = is_high | group.is_in(groups.filter(~pl.col("ok"))["group"].implode())
-    return rows.with_columns(pl.when(is_kept).then("score").otherwise(-math.inf))
-
-
-def _repeats(rows: pl.DataFrame) -> bool:
-    """Returns whether many scores recur within their group, by a sample from all over the rows."""
-    if rows.height < 2 * SAMPLE:
-        return False
-    sample = rows.select(pl.col("^group|score$").gather_every(rows.height // SAMPLE))
-    return sample.n_unique() < 0.8 * sample.height
-
-
-def _tallied(rows: pl.DataFrame, amounts: list[str]) -> pl.DataFrame:
-    """Merges the rows of equal group, class and score, and counts them in `rows`."""
-    bits = pl.col("score").reinterpret(dtype=pl.UInt64)
-    return (
-        rows.lazy()
-        .group_by(pl.col("^group|y$"), bits)
-        .agg(pl.col(amounts).sum(), rows=pl.len().cast(pl.Float64))
-        .with_columns(pl.col("score").reinterpret(dtype=pl.Float64))
-        .collect(engine="streaming")
-    )
+        return None
+    is_high = sample["score"].quantile(1 - kept, "lower") <= SCORE
+    is_short = (weight * is_high).sum() <= count + share * weight.sum()
+    if not keys:
+        return rows.select(is_high | is_short).to_series()
+    groups = rows.lazy().group_by(keys).agg(is_short=is_short).collect(engine="streaming")
+    if groups["is_short"].any():
+        rows = rows.join(groups, keys, "left", nulls_equal=True, maintain_order="left")
+        is_high |= pl.col("is_short")
+    return rows.select(is_high).to_series()
 
 
 def _differs(value: pl.Expr, by: int) -> pl.Expr:
@@ -166,6 +171,8 @@ def searched_rows(relation: Tuned, resolve: Resolve) -> pl.Expr:
     cuts = values("pos").filter(starts)
 
     def total(is_positive: bool, amount: str | None, part: str) -> pl.Expr:
+        if part == "at":
+            return total(is_positive, amount, "from") - total(is_positive, amount, "above")
         side = "pos" if is_positive else "neg"
         size = values(side).len()
         if is_positive:
@@ -189,16 +196,19 @@ def placements(relation: Tuned) -> Step:
     it, with a tie counted half.
     """
     amount = "weight" if "weight" in relation.needs else None
+    parts: tuple[Part, ...] = ("at", "below", "all")
+    fields = {f"{y}_{part}": Running(y, amount, part) for y in (True, False) for part in parts}
 
-    def placed(classes: Classes, y: bool) -> pl.DataFrame:
-        fields: dict[str, Running] = {
-            p: Running(not y, amount, p) for p in ("from", "above", "all")
-        }
-        sums = Search(classes, classes.keys[y]).sums(fields)
-        beaten = pl.col("all") - (pl.col("from") + pl.col("above")) / 2
-        return sums.select(placement=pl.when(pl.col("all") > 0).then(beaten / pl.col("all")))
+    def beaten(y: bool, share_of_tie: float) -> pl.Expr:
+        at, below, total = (pl.col(f"{y}_{part}") for part in parts)
+        return (below + share_of_tie * at) / total
 
-    return _sorted_rows(relation, placed, ["placement"], is_exact=False)
+    def at_cuts(sums: pl.DataFrame) -> pl.DataFrame:
+        return sums.select(
+            positive=beaten(False, 0.5), tied=beaten(True, 0.5), above=beaten(True, 1)
+        )
+
+    return _each_row(relation, "placement", fields, at_cuts)
 
 
 def buckets(relation: Tuned) -> Step:
@@ -206,42 +216,36 @@ def buckets(relation: Tuned) -> Step:
 
     That is the highest score of a positive at or below a row's score, in its group.
     """
-
-    def nearest(classes: Classes, y: bool) -> pl.DataFrame:
-        packing, keys = classes.packing, classes.keys[y].to_frame()
-        cuts = classes.at_positives.cuts
-        levels = cuts.to_frame().select(packing.score(), packing.group())
-        below = pl.concat([levels.clear(1), levels], rechunk=True)[
-            cuts.search_sorted(keys["key"], "right")
-        ]
-        bucket = pl.when(packing.group() == below["group"]).then(below["score"])
-        return keys.select(packing.score(), bucket=bucket.otherwise(-math.inf))
-
-    return _sorted_rows(relation, nearest, ["score", "bucket"], is_exact=True)
-
-
-def _sorted_rows(
-    relation: Tuned, find: Callable[[Classes, bool], pl.DataFrame], found: list[str], is_exact: bool
-) -> Step:
-    """Returns a step that sorts both classes, and adds the columns `found` to every row.
-
-    `find` computes those columns for one class.
-    """
-    carried = sorted(
-        {*relation.columns, *relation.needs - {"score"}} - {*relation.keys, "y", *found}
+    return _each_row(
+        relation, "bucket", {}, lambda sums: sums.select(positive=SCORE, tied=SCORE, above=SCORE)
     )
 
-    def whole(frame: pl.DataFrame) -> pl.DataFrame:
-        rows, keys_of = numbered(frame, relation.keys)
-        classes, parts = Classes(rows, carried, is_exact), []
-        for y, side in classes.sides.items():
-            groups = keys_of(side.select(classes.packing.group()).to_series())
-            parts.append(side.with_columns(*groups, *find(classes, y), y=y))
-        return pl.concat(parts)
+
+def _each_row(
+    relation: Tuned,
+    added: str,
+    fields: Mapping[str, Running],
+    at_cuts: Callable[[pl.DataFrame], pl.DataFrame],
+) -> Step:
+    """Returns a step that gives each row a value of the highest positive score at or below it.
+
+    From the sums that `fields` name, `at_cuts` makes three values: one for a `positive`, one for a
+    negative that is `tied` with that score, and one for a negative `above` it.
+    """
+    carried = sorted({*relation.columns, *relation.keys, *relation.needs} - {added})
+
+    def whole(rows: pl.DataFrame) -> pl.DataFrame:
+        search = Search(rows.filter(Y), relation.keys, fields)
+        negatives = search.among(False, rows, rows["y"], keeps_order=True)
+        positive, tied, above = at_cuts(search.sums())
+        of_positives = search.own.of_each_row(positive, positive)
+        values = negatives.of_each_row(tied, above).scatter(rows["y"].arg_true(), of_positives)
+        return rows.with_columns(values.alias(added))
 
     def apply(frame: pl.LazyFrame) -> pl.LazyFrame:
         types = frame.collect_schema()
         schema = {name: types.get(name, pl.Float64) for name in relation.columns}
-        return _on_all_rows(frame.select({*relation.keys, "y", "score", *carried}), whole, schema)
+        found = _on_all_rows(frame.select(carried), whole, schema)
+        return found.with_columns(pl.col(added).fill_nan(None))
 
     return apply

@@ -6,14 +6,14 @@ row of the tally, which is called a bucket.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import ClassVar, Literal
+from typing import ClassVar, Literal, get_args
 
 from sqlglot import exp
 
 from sqleval.ir import stages
 from sqleval.ir.expressions import Flag, column, literal, sql
 from sqleval.ir.folding import Expr
-from sqleval.ir.graph import Reach, Relation, Running, Select, Tuned, TunedMethod, passed
+from sqleval.ir.graph import Part, Reach, Relation, Running, Select, Tuned, TunedMethod, passed
 from sqleval.planning.joins import DistributedJoins, HashJoins, Joins
 from sqleval.planning.sweeps import distributed_windows
 from sqleval.planning.sweeps.distributed_windows import RANGE, range_of
@@ -120,18 +120,20 @@ class Strategy:
         """Adds DeLong's `placement` to scored rows: the share of the other class below each."""
         return self.windows(rows.stage("intervals/placements"))
 
+    def leveled(self, rows: Relation) -> tuple[Relation, Relation]:
+        """Returns scored rows with their `level`, and a ranking sweep with a row for each level."""
+        leveled = self.bucketed(rows) if self.buckets else rows.add("levels", {"level": "score"})
+        return leveled, self.running(leveled.stage("sweep/tally"), False, self.buckets)
+
     def with_level_counts(self, rows: Relation, on_a_grid: bool = False) -> Relation:
         """Adds to scored rows their level's counts and influences, as level_<name>, and
         `placement`.
         """
         if on_a_grid:
             leveled: Relation = rows.add("on_the_grid", {"score": "level"})
+            sweep = self.running(leveled.stage("sweep/tally"), upward=False)
         else:
-            leveled = (
-                self.bucketed(rows) if self.buckets else rows.add("levels", {"level": "score"})
-            )
-        is_bucketed = self.buckets and not on_a_grid
-        sweep = self.running(leveled.stage("sweep/tally"), upward=False, is_bucketed=is_bucketed)
+            leveled, sweep = self.leveled(rows)
         columns = [*(name for side in SIDES for name in side), "pos_influence", "neg_influence"]
         levels = self.windows(sweep.stage("intervals/level_influences")).select(
             "levels", {"level": "score", **{f"level_{name}": name for name in columns}}
@@ -212,9 +214,10 @@ class DuckDBStrategy(Strategy):
 
 @dataclass(frozen=True)
 class PolarsStrategy(DuckDBStrategy):
-    """In Polars each class is sorted as bare integers, and searched. See compile/lazy/tuned.py."""
+    """In Polars the rows are sorted as bare integers, and searched. See compile/lazy/tuned.py."""
 
     buckets: bool = True
+    sliced_rows: int | None = None  # This is the size of a source that must be read in slices.
 
     scans_a_grid_once = False
     # Python refuses the whole call, so one audit of all the rows is enough, and is far cheaper.
@@ -235,7 +238,7 @@ class PolarsStrategy(DuckDBStrategy):
         return _searched(rows, "every", weighted is True, reach)
 
     def ranking_sweep(self, rows: Relation, totals: Relation) -> Relation:
-        return _searched(rows, "positive", False)
+        return _searched(rows, "positive", False, sliced_rows=self.sliced_rows)
 
     def threshold_sweep(self, rows: Relation, weighted: Flag, best_is_a_positive: Flag) -> Relation:
         return _searched(
@@ -245,14 +248,9 @@ class PolarsStrategy(DuckDBStrategy):
     def placements(self, rows: Relation) -> Relation:
         return _each_row("placements", rows, "placement")
 
-    def bucketed(
-        self, rows: Relation, highest_of: Sequence[str] | None = None, every: Expr | bool = False
-    ) -> Relation:
-        if highest_of is not None:
-            return super().bucketed(rows, highest_of, every)
-        formulas = stages.load("stages/sweep/buckets").columns
-        ties = {name: formulas[name] for name in ("tied", "tied_square")}
-        return _each_row("buckets", rows, "bucket").add("levels", {"level": "bucket", **ties})
+    def leveled(self, rows: Relation) -> tuple[Relation, Relation]:
+        leveled = _each_row("buckets", rows, "bucket").add("levels", {"level": "bucket"})
+        return leveled, _searched(rows, "positive", False)
 
 
 def _each_row(method: TunedMethod, rows: Relation, added: str) -> Relation:
@@ -282,6 +280,7 @@ def _searched(
     scores: Literal["positive", "positive_or_highest", "every"],
     upward: bool,
     reach: Reach | None = None,
+    sliced_rows: int | None = None,
 ) -> Relation:
     """Builds a sweep from the running sums of the tuned step for Polars."""
     amounts = {"": "weight", "_square": "square", "_cost": "cost"}
@@ -290,14 +289,14 @@ def _searched(
         amount = None if rows.is_constant(name) and name != "cost" else name
         for side, flagged, rest in SIDES:
             stem = f"{side}_{amount or 'rows'}"
-            for part in ("from", "above", "below", "all"):
+            for part in get_args(Part):
                 sums[f"{stem}_{part}"] = Running(side == "pos", amount, part)
-            columns[side + end] = f"{stem}_from - {stem}_above"
+            columns[side + end] = f"{stem}_at"
             columns[flagged + end] = f"{stem}_from"
             is_summed = upward or amount == "cost"
             columns[rest + end] = f"{stem}_below" if is_summed else f"{stem}_all - {stem}_from"
     plan = _tuned("searched", rows, ["score", *sums], ["y", "score"])
-    searched = replace(plan, sums=sums, scores=scores, reach=reach)
+    searched = replace(plan, sums=sums, scores=scores, reach=reach, sliced_rows=sliced_rows)
     return SWEEP.checked(searched.select("sweep", columns))
 
 

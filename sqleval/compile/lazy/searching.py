@@ -1,0 +1,137 @@
+"""Sums each class on either side of some cuts, which are the scores of a few of the rows.
+
+Only those rows are sorted together. The others are searched a batch at a time, as their sums add up
+over the batches.
+"""
+
+from collections.abc import Mapping, Sequence
+
+import polars as pl
+
+from sqleval.compile.lazy.keys import FEWEST_FOR_THREADS, Cuts, Found, Tally
+from sqleval.ir.graph import Running
+
+GROUP = pl.col("group")
+
+
+class Groups:
+    """Numbers the groups of some rows from 0. Rows of any other group share the last number."""
+
+    def __init__(self, rows: pl.DataFrame, keys: Sequence[str]) -> None:
+        self.keys, self.count = list(keys), 1
+        self.number: pl.Expr | None = None
+        if not keys:
+            return
+        codes = rows[keys[0]].to_physical()
+        if len(keys) == 1 and codes.dtype.is_integer() and codes.null_count() < rows.height:
+            low, high = int(codes.min()), int(codes.max())  # type: ignore[arg-type]
+            # Dense integers, dates and categories are their own numbers, with no hashing.
+            if -(2**30) < low <= high < min(2**30, low + 4 * rows.height + 1000):
+                code, self.count = pl.col(keys[0]).to_physical(), high - low + 3
+                other = self.count - 1 - code.is_null().cast(pl.Int32)
+                within = code.cast(pl.Int32, strict=False) - low
+                self.number = pl.when(code.is_between(low, high)).then(within).otherwise(other)
+                return
+        self.table = _collected(rows.lazy().select(keys).unique(), rows).with_row_index("group")
+        self.count = self.table.height + 1
+
+    def points(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """Returns each row's `score` and, if there are keys, the number of its `group`."""
+        if not self.keys:
+            return rows.select("score")
+        if self.number is not None:
+            return _collected(rows.lazy().select("score", group=self.number), rows)
+        joined = rows.lazy().join(
+            self.table.lazy(), self.keys, "left", nulls_equal=True, maintain_order="left"
+        )
+        return _collected(joined.select("score", GROUP.fill_null(self.count - 1)), rows)
+
+
+def _collected(query: pl.LazyFrame, rows: pl.DataFrame) -> pl.DataFrame:
+    return query.collect(engine="streaming" if rows.height > FEWEST_FOR_THREADS else "in-memory")
+
+
+class Search:
+    """A Search holds the tally of each class at the cuts, which are the scores of the `own` rows.
+
+    Rows have the `keys`, `y`, `score` and the amounts that the `fields` sum.
+    """
+
+    def __init__(
+        self, own: pl.DataFrame, keys: Sequence[str], fields: Mapping[str, Running]
+    ) -> None:
+        self.groups, self.fields = Groups(own, keys), fields
+        self.cuts, self.own = Cuts.of(self.groups.points(own), self.groups.count)
+        self.keys = own.select(keys)[self.cuts.first_rows] if keys else None
+        self.tallies: dict[tuple[bool, str | None], Tally] = {}
+        positives = own["y"].sum()
+        for y, size in ((True, positives), (False, own.height - positives)):
+            if size:
+                self._add(y, own, self.own, None if size == own.height else own["y"] == y)
+
+    def among(
+        self, y: bool, rows: pl.DataFrame, is_left_out: pl.Series, keeps_order: bool = False
+    ) -> Found:
+        """Adds some more rows to the tallies. All but those left out must be of the class `y`."""
+        has_amounts = any(field.amount for field in self.fields.values())
+        found = self.cuts.among(self.groups.points(rows), is_left_out, keeps_order or has_amounts)
+        self._add(y, rows, found)
+        return found
+
+    def _add(
+        self, y: bool, rows: pl.DataFrame, found: Found, is_held: pl.Series | None = None
+    ) -> None:
+        """Adds the rows that were found to a class's tallies, or only those that it holds."""
+        for amount in {field.amount for field in self.fields.values() if field.is_positive == y}:
+            values = is_held
+            if amount:
+                values = rows[amount] if is_held is None else rows[amount].set(~is_held, 0.0)
+            tally, before = found.tally(values), self.tallies.get((y, amount))
+            self.tallies[y, amount] = tally if before is None else before.plus(tally)
+
+    def sums(self) -> pl.DataFrame:
+        """Returns a row for each cut: the columns of `Cuts.frame`, and the sums of the `fields`."""
+        frame = self.cuts.frame()
+        sums = {name: self._sum(frame, *field) for name, field in self.fields.items()}
+        return frame.with_columns(**sums)
+
+    def _sum(self, cuts: pl.DataFrame, y: bool, amount: str | None, part: str) -> pl.Expr:
+        tally = self.tallies.get((y, amount))
+        if tally is None:
+            return pl.lit(0.0)
+        if part == "at":
+            return pl.lit(tally.tied).cast(pl.Float64)
+        running = _running_sum if amount else _running_count
+        return running(cuts, tally.bucket, part).cast(pl.Float64)
+
+    def with_keys(self, sums: pl.DataFrame) -> pl.DataFrame:
+        """Adds the group keys to some rows of `sums`, each of a group that has own rows."""
+        return sums if self.keys is None else sums.with_columns(self.keys[sums["group"]])
+
+
+def _of_group(cuts: pl.DataFrame, values: pl.Series) -> pl.Expr:
+    """Gives each cut its group's item of `values`."""
+    return pl.lit(values).gather(GROUP) if "group" in cuts.columns else pl.lit(values[0])
+
+
+def _running_count(cuts: pl.DataFrame, buckets: pl.Series, part: str) -> pl.Expr:
+    """Counts are exact, so a group's are differences of sums that run through all the groups."""
+    before = buckets.cum_sum() - buckets
+    starts = before.filter(cuts["is_floor"])
+    ends = starts.shift(-1, fill_value=buckets.sum())
+    if part == "all":
+        return _of_group(cuts, ends - starts)
+    if part == "from":
+        return _of_group(cuts, ends) - pl.lit(before)
+    return pl.lit(before) - _of_group(cuts, starts)
+
+
+def _running_sum(cuts: pl.DataFrame, buckets: pl.Series, part: str) -> pl.Expr:
+    """Weights are summed within each group and from each end, as a difference could cancel."""
+    bucket = pl.col("bucket")
+    total = (
+        bucket.cum_sum().shift(fill_value=0) if part == "below" else bucket.cum_sum(reverse=True)
+    )
+    total = total.over(GROUP) if "group" in cuts.columns else total
+    sums = cuts.with_columns(bucket=buckets).select(total).to_series()
+    return _of_group(cuts, sums.filter(cuts["is_floor"])) if part == "all" else pl.lit(sums)
