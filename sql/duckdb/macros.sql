@@ -2592,10 +2592,9 @@ FROM (
     FROM sqleval__ties_2
   ),
   sqleval__levels_3 AS (
-    SELECT
-      group_1, score_ AS level, pos AS level_pos, tp AS level_tp, fn AS level_fn, neg AS level_neg,
-      fp AS level_fp, tn AS level_tn, pos_influence AS level_pos_influence,
-      neg_influence AS level_neg_influence
+    SELECT group_1, score_ AS level, tp / NULLIF(tp + fp, 0) AS level_precision, pos AS level_pos,
+      tp AS level_tp, fn AS level_fn, neg AS level_neg, fp AS level_fp, tn AS level_tn,
+      pos_influence AS level_pos_influence, neg_influence AS level_neg_influence
     FROM sqleval__level_influences_2
   ),
   sqleval__with_levels AS (
@@ -2607,7 +2606,7 @@ FROM (
   -- DeLong's placement of each row: the share of the other class below it, a tie counting half. It is
   -- read from the row's level of the sweep, which saves a sort.
   sqleval__looked_up AS (
-    SELECT * EXCLUDE (level, level_fn, level_neg, level_pos, level_tn, score_),
+    SELECT * EXCLUDE (level, level_fn, level_fp, level_neg, level_pos, level_tn, level_tp, score_),
       CASE WHEN y THEN (level_tn + level_neg / 2) / NULLIF(level_fp + level_tn, 0)
         ELSE (level_fn + CASE WHEN score_ = level THEN level_pos / 2 ELSE level_pos END)
         / NULLIF(level_tp + level_fn, 0) END AS placement
@@ -2620,42 +2619,42 @@ FROM (
       CASE WHEN y THEN 1 - probability ELSE -probability END AS ece_each
     FROM sqleval__looked_up
   ),
-  -- Puts beside each row the totals of its group that its influence is measured from.
+  -- The totals and means of a group, from which each of its rows' influences are measured.
   sqleval__totals AS (
-    SELECT * EXCLUDE (level_fp, level_tp),
-      SUM(pos) OVER (PARTITION BY group_1) AS pos_total,
-      SUM(neg) OVER (PARTITION BY group_1) AS neg_total,
-      SUM(pos * placement) OVER (PARTITION BY group_1) AS placements,
-      SUM(pos * (level_tp / NULLIF(level_tp + level_fp, 0)))
-        OVER (PARTITION BY group_1) AS precisions,
-      SUM(weight_ * log_loss_each) OVER (PARTITION BY group_1) AS log_loss_sum_of_each,
-      SUM(weight_ * brier_each) OVER (PARTITION BY group_1) AS brier_sum_of_each,
-      SUM(weight_ * ece_each) OVER (PARTITION BY group_1) AS ece_sum_of_each
+    SELECT
+      group_1, SUM(pos) AS pos_total, SUM(neg) AS neg_total, SUM(pos) + SUM(neg) AS labeled_total,
+      SUM(pos * placement) / NULLIF(SUM(pos), 0) AS mean_placement,
+      SUM(pos * level_precision) / NULLIF(SUM(pos), 0) AS mean_precision,
+      SUM(weight_ * log_loss_each) / NULLIF(SUM(pos) + SUM(neg), 0) AS log_loss_mean_of_each,
+      SUM(weight_ * brier_each) / NULLIF(SUM(pos) + SUM(neg), 0) AS brier_mean_of_each,
+      SUM(weight_ * ece_each) / NULLIF(SUM(pos) + SUM(neg), 0) AS ece_mean_of_each
     FROM sqleval__losses_2
+    GROUP BY group_1
+  ),
+  sqleval__with_totals AS (
+    SELECT sqleval__losses_2.* EXCLUDE (level_precision), sqleval__totals.* EXCLUDE (group_1)
+    FROM sqleval__losses_2
+    LEFT JOIN sqleval__totals ON sqleval__losses_2.group_1 IS NOT DISTINCT FROM sqleval__totals.group_1
   ),
   sqleval__influences_5 AS (
     SELECT group_1, cluster_key, weight_, pos, neg, pos_square, neg_square,
       -- A case's influence on a mean is its distance from that mean, over the weight of all the
       -- cases.
-      sqleval__less(log_loss_each, log_loss_sum_of_each / NULLIF(pos_total + neg_total, 0))
-        / NULLIF(pos_total + neg_total, 0) AS log_loss_influence,
-      sqleval__less(brier_each, brier_sum_of_each / NULLIF(pos_total + neg_total, 0))
-        / NULLIF(pos_total + neg_total, 0) AS brier_influence,
-      sqleval__less(ece_each, ece_sum_of_each / NULLIF(pos_total + neg_total, 0))
-        / NULLIF(pos_total + neg_total, 0) AS ece_influence,
+      sqleval__less(log_loss_each, log_loss_mean_of_each)
+        / NULLIF(labeled_total, 0) AS log_loss_influence,
+      sqleval__less(brier_each, brier_mean_of_each) / NULLIF(labeled_total, 0) AS brier_influence,
+      sqleval__less(ece_each, ece_mean_of_each) / NULLIF(labeled_total, 0) AS ece_influence,
       -- A case's influence on the AUC is the share of the other class that it is on the right side
       -- of, less the AUC, over the weight of its own class (DeLong, DeLong and Clarke-Pearson 1988).
-      CASE WHEN y THEN sqleval__less(placement, placements / NULLIF(pos_total, 0))
-        / NULLIF(pos_total, 0) ELSE sqleval__less(1 - placement, placements / NULLIF(pos_total, 0))
-        / NULLIF(neg_total, 0) END AS roc_auc_influence,
+      sqleval__less(CASE WHEN y THEN placement ELSE 1 - placement END, mean_placement)
+        / NULLIF(CASE WHEN y THEN pos_total ELSE neg_total END, 0) AS roc_auc_influence,
       -- A case's influence on the average precision is how it moves the precision of the positives at
       -- or below its score. A positive also adds its own precision to their mean.
-      CASE WHEN y THEN level_pos_influence - precisions / NULLIF(pos_total, 0)
-        ELSE -level_neg_influence END / NULLIF(pos_total, 0) AS average_precision_influence,
-      2::DOUBLE * CASE WHEN y THEN sqleval__less(placement, placements / NULLIF(pos_total, 0))
-        / NULLIF(pos_total, 0) ELSE sqleval__less(1 - placement, placements / NULLIF(pos_total, 0))
-        / NULLIF(neg_total, 0) END AS gini_influence
-    FROM sqleval__totals
+      CASE WHEN y THEN level_pos_influence - mean_precision ELSE -level_neg_influence END
+        / NULLIF(pos_total, 0) AS average_precision_influence,
+      2::DOUBLE * sqleval__less(CASE WHEN y THEN placement ELSE 1 - placement END, mean_placement)
+        / NULLIF(CASE WHEN y THEN pos_total ELSE neg_total END, 0) AS gini_influence
+    FROM sqleval__with_totals
   ),
   sqleval__units_2 AS (
     SELECT group_1, SUM(pos) AS pos_total, SUM(neg) AS neg_total, SUM(pos_square) AS pos_total_square,
@@ -5635,21 +5634,25 @@ FROM (
     SELECT * EXCLUDE (y), CAST(CAST(y AS INT) AS DOUBLE) AS rate_each
     FROM sqleval__binned_2
   ),
-  -- Puts beside each row the totals of its group that its influence is measured from.
+  -- The totals and means of a group, from which each of its rows' influences are measured.
   sqleval__totals AS (
-    SELECT *,
-      SUM(pos) OVER (PARTITION BY group_1, bin) AS pos_total,
-      SUM(neg) OVER (PARTITION BY group_1, bin) AS neg_total,
-      SUM(weight_ * rate_each) OVER (PARTITION BY group_1, bin) AS rate_sum_of_each
+    SELECT group_1, bin, SUM(pos) + SUM(neg) AS labeled_total,
+      SUM(weight_ * rate_each) / NULLIF(SUM(pos) + SUM(neg), 0) AS rate_mean_of_each
     FROM sqleval__losses
+    GROUP BY group_1, bin
+  ),
+  sqleval__with_totals AS (
+    SELECT sqleval__losses.*, sqleval__totals.* EXCLUDE (bin, group_1)
+    FROM sqleval__losses
+    LEFT JOIN sqleval__totals ON sqleval__losses.group_1 IS NOT DISTINCT FROM sqleval__totals.group_1
+      AND sqleval__losses.bin IS NOT DISTINCT FROM sqleval__totals.bin
   ),
   sqleval__influences AS (
-    SELECT * EXCLUDE (neg_total, pos_total, rate_each, rate_sum_of_each),
+    SELECT * EXCLUDE (labeled_total, rate_each, rate_mean_of_each),
       -- A case's influence on a mean is its distance from that mean, over the weight of all the
       -- cases.
-      sqleval__less(rate_each, rate_sum_of_each / NULLIF(pos_total + neg_total, 0))
-        / NULLIF(pos_total + neg_total, 0) AS rate_influence
-    FROM sqleval__totals
+      sqleval__less(rate_each, rate_mean_of_each) / NULLIF(labeled_total, 0) AS rate_influence
+    FROM sqleval__with_totals
   ),
   sqleval__units AS (
     SELECT
@@ -6034,21 +6037,25 @@ UNION ALL BY NAME FROM (
     SELECT * EXCLUDE (y), CAST(CAST(y AS INT) AS DOUBLE) AS rate_each
     FROM sqleval__with_bins
   ),
-  -- Puts beside each row the totals of its group that its influence is measured from.
+  -- The totals and means of a group, from which each of its rows' influences are measured.
   sqleval__totals AS (
-    SELECT *,
-      SUM(pos) OVER (PARTITION BY group_1, bin) AS pos_total,
-      SUM(neg) OVER (PARTITION BY group_1, bin) AS neg_total,
-      SUM(weight_ * rate_each) OVER (PARTITION BY group_1, bin) AS rate_sum_of_each
+    SELECT group_1, bin, SUM(pos) + SUM(neg) AS labeled_total,
+      SUM(weight_ * rate_each) / NULLIF(SUM(pos) + SUM(neg), 0) AS rate_mean_of_each
     FROM sqleval__losses
+    GROUP BY group_1, bin
+  ),
+  sqleval__with_totals AS (
+    SELECT sqleval__losses.*, sqleval__totals.* EXCLUDE (bin, group_1)
+    FROM sqleval__losses
+    LEFT JOIN sqleval__totals ON sqleval__losses.group_1 IS NOT DISTINCT FROM sqleval__totals.group_1
+      AND sqleval__losses.bin IS NOT DISTINCT FROM sqleval__totals.bin
   ),
   sqleval__influences AS (
-    SELECT * EXCLUDE (neg_total, pos_total, rate_each, rate_sum_of_each),
+    SELECT * EXCLUDE (labeled_total, rate_each, rate_mean_of_each),
       -- A case's influence on a mean is its distance from that mean, over the weight of all the
       -- cases.
-      sqleval__less(rate_each, rate_sum_of_each / NULLIF(pos_total + neg_total, 0))
-        / NULLIF(pos_total + neg_total, 0) AS rate_influence
-    FROM sqleval__totals
+      sqleval__less(rate_each, rate_mean_of_each) / NULLIF(labeled_total, 0) AS rate_influence
+    FROM sqleval__with_totals
   ),
   sqleval__units AS (
     SELECT

@@ -6,7 +6,7 @@ from typing import Any, Self
 import polars as pl
 
 from sqleval.compile.lazy.expressions import named
-from sqleval.compile.lazy.frames import compiled
+from sqleval.compile.lazy.frames import AS_COMPILED, compiled
 from sqleval.engines.base import SAMPLE, Engine, copied, kind_of
 from sqleval.engines.process import refuse_fork, reported
 from sqleval.engines.user_sql import UserSQL
@@ -82,10 +82,14 @@ class PolarsEngine(Engine):
         return {name: kind_of(dtype) for name, dtype in schema.items()}
 
     def lazy(self, relation: Relation) -> pl.LazyFrame:
+        return self._compiled(relation)[0]
+
+    def _compiled(self, *relations: Relation) -> list[pl.LazyFrame]:
         with reported():
-            return compiled(relation)({self.table: self.frame, **self.frames})
+            return compiled(*relations)({self.table: self.frame, **self.frames})
 
     def fetch(self, *relations: Relation) -> Iterator[pl.DataFrame]:
+        frames = self._compiled(*relations)
         with reported():
-            frames = [self.lazy(relation) for relation in relations]
-            return iter(pl.collect_all(frames, engine="in-memory" if self.small else "streaming"))
+            engine: Any = "in-memory" if self.small else "streaming"
+            return iter(pl.collect_all(frames, engine=engine, optimizations=AS_COMPILED))

@@ -11,7 +11,7 @@ from typing import Any
 import polars as pl
 from sqlglot import exp
 
-from sqleval.compile.lazy.frames import compiled
+from sqleval.compile.lazy.frames import AS_COMPILED, compiled
 from sqleval.compile.sql.statements import render
 from sqleval.engines.duckdb import DuckDBEngine
 from sqleval.engines.process import reported
@@ -62,11 +62,9 @@ class SlicedEngine(DuckDBEngine):
             if not any(isinstance(each, Tuned) for each in prune(relation)):
                 yield from super().fetch(relation)
                 continue
-            query = compiled(relation)({self.table: self.files.frame})
-            # Two readers of one scan would keep its rows in memory for whichever is behind.
-            apart = pl.QueryOptFlags(comm_subplan_elim=False)
+            (query,) = compiled(relation, rescans=True)({self.table: self.files.frame})
             with reported(), progress(f"Reading {self.name} in slices"):
-                result = query.collect(engine="streaming", optimizations=apart)
+                result = query.collect(engine="streaming", optimizations=AS_COMPILED)
             yield result
 
 

@@ -120,7 +120,8 @@ class Relation:
         return self.select(name, {**passed(self.columns), **columns}, **clauses)
 
     def without(self, dropped: Iterable[str]) -> Select:
-        return self.select("narrowed", passed([n for n in self.columns if n not in set(dropped)]))
+        dropped = set(dropped)
+        return self.select("narrowed", passed([n for n in self.columns if n not in dropped]))
 
     def keyed(self, keys: Sequence[str]) -> Select:
         """Returns the same rows, with other columns as the group keys from here on."""

@@ -227,6 +227,10 @@ class ClassMeasure:
                 formulas[metric.stem] = self._mean(_or_if_unpredicted(formula))
         return formulas
 
+    def beside_passes(self) -> tuple["ClassMeasure", list[Metric]]:
+        """The passes find the value of no average."""
+        return self, []
+
     def passes(self, rows: Relation) -> list[Pass]:
         """Returns the passes that give the rows' influences on the averages."""
         scored = rows.add("scored", where="score is not null")

@@ -11,7 +11,7 @@ from sqlglot import exp
 
 from sqleval.ir.expressions import extracted, guard, is_aggregate
 from sqleval.ir.folding import Expr
-from sqleval.ir.graph import Relation, Select
+from sqleval.ir.graph import Relation, Select, fenced
 from sqleval.planning.combine import attach, merge
 
 
@@ -35,9 +35,7 @@ class Joins:
 
     def with_totals(self, totals: Select, then: Callable[[Relation], Relation]) -> Relation:
         """Returns the rows that `totals` adds up, beside what `then` makes of those totals."""
-        (rows,) = totals.inputs
-        sums = {n: extracted(x, is_aggregate, _over_group) for n, x in totals.columns.items()}
-        return then(rows.add("with_totals", sums, fenced=True))
+        return then(fenced(as_windows(totals)))
 
 
 @dataclass(frozen=True)
@@ -61,6 +59,12 @@ class HashJoins(Joins):
 
     def with_totals(self, totals: Select, then: Callable[[Relation], Relation]) -> Relation:
         return _left_join(totals.inputs[0], then(totals), ())
+
+
+def as_windows(totals: Select) -> Select:
+    """Returns the rows that `totals` adds up, with each of its aggregates as a window."""
+    sums = {name: extracted(x, is_aggregate, _over_group) for name, x in totals.columns.items()}
+    return totals.inputs[0].add("with_totals", sums, comment=totals.comment)
 
 
 def _over_group(aggregate: Expr) -> Expr:

@@ -81,6 +81,11 @@ class Measure:
         """Returns the estimates with no intervals."""
         return replace(self, settings=self.settings.without_intervals()).of(rows)
 
+    def beside_passes(self) -> tuple["Measure", list[Metric]]:
+        """Returns the metrics whose values the passes find, after a measure of the rest."""
+        found = list(filter(influences.is_found_by_pass, self._with_intervals))
+        return replace(self, metrics=tuple(m for m in self.metrics if m not in found)), found
+
     @cached_property
     def _parts(self) -> _Parts:
         parts = _Parts()

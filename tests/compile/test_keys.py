@@ -26,7 +26,9 @@ def drawn(random):
     centres = random.choice([0.3, -0.3, 0.0, 1e-200, 7e200], random.integers(1, 4))
     steps = random.integers(4, size=size) << random.choice([0, 0, 3, 9, 20, 45], size)
     scores = (random.choice(centres, size).view(np.int64) + steps).view(np.float64)
-    scores = np.where(random.random(size) < random.choice([0, 0.1]), random.choice(EDGES, size), scores)
+    scores = np.where(
+        random.random(size) < random.choice([0, 0.1]), random.choice(EDGES, size), scores
+    )
     groups = random.choice([0, 1, 900, 2**40, None], 3)[random.integers(3, size=size)]
     return pl.DataFrame(
         {

@@ -34,7 +34,7 @@ class Tables:
         return self.query(render(relation, "duckdb")).select(list(relation.columns))
 
     def in_polars(self, relation):
-        return compiled(relation)(self.frames).collect().select(list(relation.columns))
+        return compiled(relation)(self.frames)[0].collect().select(list(relation.columns))
 
     def with_macros(self):
         """Ready to run the files of sql/ as they are written."""

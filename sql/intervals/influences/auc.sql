@@ -2,7 +2,7 @@
 -- less the AUC, over the weight of its own class (DeLong, DeLong and Clarke-Pearson 1988).
 select
   *,
-  (1 - $lowest) * case when y then less(placement, placements / pos_total) / pos_total
-    else less(1 - placement, placements / pos_total) / neg_total end as influence,
-  $lowest + (1 - $lowest) * placements / pos_total as mid
+  (1 - $lowest) * less(case when y then placement else 1 - placement end, mean_placement)
+    / case when y then pos_total else neg_total end as influence,
+  $lowest + (1 - $lowest) * mean_placement as mid
 from with_totals

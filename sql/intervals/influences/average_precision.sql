@@ -2,7 +2,7 @@
 -- below its score. A positive also adds its own precision to their mean.
 select
   *,
-  case when y then level_pos_influence - precisions / pos_total else -level_neg_influence end
+  case when y then level_pos_influence - mean_precision else -level_neg_influence end
     / pos_total as influence,
-  precisions / pos_total as mid
+  mean_precision as mid
 from with_totals

@@ -1,6 +1,6 @@
 -- A case's influence on a mean is its distance from that mean, over the weight of all the cases.
 select
   *,
-  less(each, sum_of_each / (pos_total + neg_total)) / (pos_total + neg_total) as influence,
-  sum_of_each / (pos_total + neg_total) as mid
+  less(each, mean_of_each) / labeled_total as influence,
+  mean_of_each as mid
 from with_totals

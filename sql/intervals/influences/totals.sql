@@ -1,8 +1,8 @@
--- Puts beside each row the totals of its group that its influence is measured from.
+-- The totals and means of a group, from which each of its rows' influences are measured.
 select
-  *,
-  sum(pos) over () as pos_total,
-  sum(neg) over () as neg_total,
-  sum(pos * placement) over () as placements,
-  sum(pos * (level_tp / (level_tp + level_fp))) over () as precisions
+  sum(pos) as pos_total,
+  sum(neg) as neg_total,
+  sum(pos) + sum(neg) as labeled_total,
+  sum(pos * placement) / sum(pos) as mean_placement,
+  sum(pos * level_precision) / sum(pos) as mean_precision
 from placements

@@ -1,6 +1,7 @@
 """Turns a graph into Polars lazy frames."""
 
-from collections.abc import Callable, Mapping
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache, partial
 
 import polars as pl
@@ -12,30 +13,68 @@ from sqleval.compile.lazy.tuned import Step
 from sqleval.errors import Error
 from sqleval.ir.expressions import column, extracted, holds, is_aggregate, names
 from sqleval.ir.folding import Expr
-from sqleval.ir.graph import Join, Relation, Select, Source, Steps, Tuned, Union, Unpivot
+from sqleval.ir.graph import Join, Relation, Select, Source, Steps, Tuned, Union, Unpivot, union
 from sqleval.ir.passes import prune
 
 Frames = Mapping[str, pl.LazyFrame]
+DEAR = (exp.Window, exp.Lower, exp.Trim)
+
+
+# A query is collected with these, since `compiled` says itself which frames are computed once.
+AS_COMPILED = pl.QueryOptFlags(comm_subplan_elim=False)
 
 
 @lru_cache(maxsize=256)
-def compiled(result: Relation) -> Callable[[Frames], pl.LazyFrame]:
-    """Returns a function from the sources, by name, to the result.
+def compiled(*results: Relation, rescans: bool = False) -> Callable[[Frames], list[pl.LazyFrame]]:
+    """Returns a function from the sources, by name, to the results.
 
-    The expressions are built only once, however often the function is called.
+    The expressions are built only once, however often the function is called. With `rescans`, each
+    reader of the source has a scan of its own, so that no row is kept for a later one.
     """
-    steps = [(relation, _step(relation)) for relation in prune(result)]
+    *relations, all_results = prune(union(*results))
+    steps = [(relation, _step(relation)) for relation in relations]
+    stored = _stored([*relations, all_results], rescans)
 
-    def apply(sources: Frames) -> pl.LazyFrame:
+    def apply(sources: Frames) -> list[pl.LazyFrame]:
         frames: dict[Relation, pl.LazyFrame] = {}
         for relation, step in steps:
             if isinstance(relation, Source):
-                frames[relation] = step(sources[relation.table])
+                frame = step(sources[relation.table])
             else:
-                frames[relation] = step(*(frames[parent] for parent in relation.inputs))
-        return frames[relation]
+                frame = step(*(frames[parent] for parent in relation.inputs))
+            frames[relation] = frame.cache() if relation in stored else frame
+        pairs = zip(all_results.inputs, results, strict=True)
+        return [frames[pruned].select(list(result.columns)) for pruned, result in pairs]
 
     return apply
+
+
+def _stored(relations: Sequence[Relation], rescans: bool) -> set[Relation]:
+    """Returns the relations whose rows are kept for their several readers.
+
+    Arithmetic on each of the source's rows costs less to repeat than to keep, so only the rows that
+    it starts from are kept.
+    """
+    large, repeated = set[Relation](), set[Relation]()
+    for each in relations:
+        is_reduced = getattr(each, "group", None) is not None or getattr(each, "sums", None)
+        if isinstance(each, Source) or not (is_reduced or large.isdisjoint(each.inputs)):
+            large.add(each)
+            if rescans or _is_arithmetic(each):
+                repeated.add(each)
+    readings: Counter[Relation] = Counter(relations[-1:])
+    for each in reversed(relations):
+        for source in each.inputs:
+            readings[source] += readings[each] if each in repeated else 1
+    return {each for each, count in readings.items() if count > 1 and each not in repeated}
+
+
+def _is_arithmetic(relation: Relation) -> bool:
+    """Returns whether a relation only computes numbers, or puts constants beside each row."""
+    if isinstance(relation, Join):
+        return not relation.on
+    nodes = relation.columns.values()
+    return isinstance(relation, Select) and not any(holds(node, *DEAR) for node in nodes)
 
 
 def _step(relation: Relation) -> Step:

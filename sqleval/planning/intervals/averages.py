@@ -114,9 +114,10 @@ def of_ranks(
     stems, weighted = [metric.stem for metric in metrics], average == "weighted"
 
     def with_influences(rows: Relation) -> Relation:
+        of_binary = influences.of_scores(inputs, rows, metrics, settings).with_influences
         if average == "micro":
-            return influences.of_scores(inputs, rows, metrics, settings)
-        found = influences.of_scores(inputs, rows.keyed([*rows.keys, "code"]), metrics, settings)
+            return of_binary(rows)
+        found = of_binary(rows.keyed([*rows.keys, "code"]))
         values = {f"{stem}_value": f"max({stem}_mid)" for stem in stems}
         each_class = found.select("each_class", {"pos_total": "sum(pos)", **values}, group=())
         shares = _with_class_shares(each_class.keyed(rows.keys), metrics, weighted)

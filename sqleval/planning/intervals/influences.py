@@ -26,6 +26,8 @@ FILES = {"delong": "auc", "logit": "average_precision", "ks": "auc", "ece": "mea
 BORROWED = ("ks", "ece")
 # Rows that agree on these columns have the same influence on any metric of the confusion matrix.
 FLAGS = ("flag", "edge_rate", "baseline_flag", "baseline_edge_rate", "reach")
+# A row's influence on a ranking metric is made from these, which take a sort to find.
+PLACES = ("placement", "level_precision", "level_pos_influence", "level_neg_influence")
 
 
 def kind(metric: Metric) -> str | None:
@@ -42,6 +44,11 @@ def has_own(metric: Metric) -> bool:
     return kind(metric) is not None and metric.interval not in BORROWED
 
 
+def is_found_by_pass(metric: Metric) -> bool:
+    """Whether a pass finds the metric's own value, which would otherwise take another sort."""
+    return metric.family == "ranking" and has_own(metric)
+
+
 def passes(
     inputs: Inputs, rows: Relation, metrics: Iterable[Metric], settings: Settings
 ) -> list[Pass]:
@@ -54,8 +61,9 @@ def passes(
         add = partial(_of_cells, inputs, metrics=of_cells, settings=settings)
         found.append(Pass(units.bases(of_cells), _cells(inputs, rows, of_cells), add))
     if others:
-        add = partial(of_scores, inputs, metrics=others, settings=settings)
-        found.append(Pass(units.bases(others), rows.add("scored", where="score is not null"), add))
+        found.append(
+            of_scores(inputs, rows.add("scored", where="score is not null"), others, settings)
+        )
     return found
 
 
@@ -108,23 +116,40 @@ def _of_cells(
 
 def of_scores(
     inputs: Inputs, rows: Relation, metrics: Sequence[Metric], settings: Settings
-) -> Relation:
-    """Adds the influences on ranking metrics, on means, and on formulas that name them."""
-    formulas = [metric for metric in metrics if kind(metric) == "formula"]
+) -> Pass:
+    """Returns the pass over scored rows for ranking metrics, means, and formulas that name them."""
     leaves = list(dict.fromkeys(leaf for metric in metrics for leaf in metric.leaves))
+    ranked = {kind(metric) for metric in leaves if metric.family == "ranking"}
+
+    def placed(rows: Relation) -> Relation:
+        found = rows
+        if ranked and settings.approximate:
+            snapped = approximation.snapped(rows, settings.digits)
+            found = inputs.strategy.with_level_counts(snapped, on_a_grid=True)
+        elif "average_precision" in ranked:
+            found = inputs.strategy.with_level_counts(rows)
+        elif ranked:
+            found = inputs.strategy.placements(rows)
+        return found.select("placed", passed(filter(found.if_held, [*rows.columns, *PLACES])))
+
+    formulas = [metric for metric in metrics if kind(metric) == "formula"]
+    add = partial(_of_placed, inputs, leaves=leaves, formulas=formulas, settings=settings)
+    return Pass(units.bases(metrics), rows, add, placed=placed)
+
+
+def _of_placed(
+    inputs: Inputs,
+    rows: Relation,
+    leaves: Sequence[Metric],
+    formulas: Sequence[Metric],
+    settings: Settings,
+) -> Relation:
+    """Adds the influences on the `leaves`, and then on the `formulas` that name them."""
     losses = {m.stem: m.loss or sql("gap(y, probability)") for m in leaves if kind(m) == "mean"}
     ranked = [metric for metric in leaves if metric.family == "ranking"]
-    placed = rows
-    if ranked and settings.approximate:
-        snapped = approximation.snapped(rows, settings.digits)
-        placed = inputs.strategy.with_level_counts(snapped, on_a_grid=True)
-    elif any(kind(metric) == "average_precision" for metric in ranked):
-        placed = inputs.strategy.with_level_counts(rows)
-    elif ranked:
-        placed = inputs.strategy.placements(rows)
     # The influence that ks borrows is on the AUC's scale, as its range also starts at 0.
     uses = [Use(m.stem, f"{FOLDER}/{kind(m)}", {"lowest": m.low}) for m in ranked]
-    found = of_means(inputs, placed, losses, uses)
+    found = of_means(inputs, rows, losses, uses)
     found = narrowed(found, rows, [*losses, *(use.stem for use in uses)])
     if of_cells := [leaf for leaf in leaves if kind(leaf) == "cells"]:
         found = _of_cells(inputs, found, of_cells, settings)
@@ -136,8 +161,8 @@ def of_means(
 ) -> Relation:
     """Adds the influence on the mean of each loss, and runs `others` that read the same totals."""
     rows = rows.add("losses", {f"{stem}_each": loss for stem, loss in losses.items()})
-    sums = {f"{stem}_sum_of_each": f"sum(weight * {stem}_each) over ()" for stem in losses}
-    totals = inputs.strategy.windows(rows.stage(f"{FOLDER}/totals", sums))
+    sums = {f"{s}_mean_of_each": f"sum(weight * {s}_each) / (sum(pos) + sum(neg))" for s in losses}
+    totals = inputs.strategy.beside_rows(rows.stage(f"{FOLDER}/totals", sums))
     return totals.each("influences", [*(Use(stem, f"{FOLDER}/mean") for stem in losses), *others])
 
 

@@ -4,13 +4,14 @@ A pair's rows hold the baseline's columns beside the model's, as baseline_<name>
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
 from sqleval.catalog import Metric
 from sqleval.ir.expressions import column, literal, sql
 from sqleval.ir.graph import Relation, Use, passed
 from sqleval.planning.combine import TOTALS, merge
+from sqleval.planning.formulas import clipped
 from sqleval.planning.inputs.columns import Inputs
 from sqleval.planning.intervals import bounds, summaries, units
 from sqleval.planning.intervals.units import Pass
@@ -33,6 +34,9 @@ class Side(Protocol):
     def values(self, rows: Relation) -> Relation:
         """Returns a row for each group, with its sizes and the metrics."""
 
+    def beside_passes(self) -> tuple["Side", Sequence[Metric]]:
+        """Returns the metrics whose values the passes find, after a side that measures the rest."""
+
     def passes(self, rows: Relation) -> list[Pass]:
         """Returns the passes that give the rows' influences on the metrics."""
 
@@ -45,6 +49,19 @@ def turned(rows: Relation) -> Relation:
     names = [name for name in rows.columns if BASELINE + name in rows.columns]
     swapped = {name: BASELINE + name for name in names} | {BASELINE + name: name for name in names}
     return rows.add("turned", swapped).stage("rows/classes")
+
+
+def _with_both_influences(ours: Pass, theirs: Pass) -> Relation:
+    """Gives each row the model's influences, and the baseline's as their reference.
+
+    Both models' rows are sorted first, while they have few columns to carry.
+    """
+    swapped = turned(ours.rows)
+    first = theirs.placed(swapped)
+    places = {BASELINE + name: name for name in first.columns if name not in swapped.columns}
+    placed = ours.placed(turned(first.select("placed_once", passed(swapped.columns) | places)))
+    swapped = turned(placed)
+    return ours.of_placed(turned(theirs.as_reference(swapped, theirs.of_placed(swapped))))
 
 
 @dataclass(frozen=True)
@@ -73,17 +90,27 @@ class Pairs:
 
     def across_rows(self, rows: Relation) -> Relation:
         """Takes the metrics over all the rows, for a test whose units are rows or clusters."""
+        (model, found), (baseline, _) = self.model.beside_passes(), self.baseline.beside_passes()
+        mids = {
+            f"{side}_{metric.column}": (f"{metric.stem}_{end}", metric)
+            for side, end in (("model", "mid"), ("baseline", "reference_mid"))
+            for metric in found
+        }
+        constants = [name for name, _ in mids.values()]
         parts: list[Relation] = []
         bases: dict[str, str] = {}
         for ours, theirs in zip(self.model.passes(rows), self.baseline.passes(rows), strict=True):
-            both = ours.with_influences(turned(theirs.as_reference(turned(ours.rows))))
             uses = [
                 Use(stem, f"{FOLDER}/pair", {"classic": self.settings.classic})
                 for stem in ours.bases
             ]
-            parts.append(ours.units(both.each("differences", uses), self.settings))
+            both = _with_both_influences(ours, theirs).each("differences", uses)
+            parts.append(ours.units(both, self.settings, list(filter(both.if_held, constants))))
             bases |= ours.bases
-        totals = merge(*self._values(rows), units.added_up(units.stacked(parts), self.settings))
+        sums = units.added_up(units.stacked(parts), self.settings, constants)
+        in_range = {name: clipped(column(mid), m.low, m.high) for name, (mid, m) in mids.items()}
+        rest = replace(self, model=model, baseline=baseline)
+        totals = merge(*rest._values(rows), sums.add("ranking_metrics", in_range))
         totals = units.counted(totals).without(["z"]) if self.settings.clustered else totals
         values = {
             "weighted": self.inputs.weighted,

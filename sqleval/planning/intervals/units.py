@@ -39,18 +39,26 @@ class Pass:
 
     bases: Mapping[str, str]  # each figure's stem, and the cases that it divides by
     rows: Relation
-    with_influences: Callable[[Relation], Relation]  # It takes `rows`, under any keys.
+    of_placed: Callable[[Relation], Relation]  # It adds the influences to what `placed` gives.
     regrouped: Callable[[Relation], Relation] = _same  # It joins the copies of a repeated case.
+    placed: Callable[[Relation], Relation] = _same  # It sorts `rows`, under any keys, if need be.
 
-    def as_reference(self, rows: Relation) -> Relation:
-        """Adds the influences as <stem>_reference_influence, to set another figure against."""
-        found = self.with_influences(rows)
-        ends = [(stem, end) for stem in self.bases for end in OF_A_ROW]
+    def with_influences(self, rows: Relation) -> Relation:
+        placed = self.placed(rows)
+        return self.of_placed(placed).without(placed.columns.keys() - rows.columns.keys())
+
+    def as_reference(self, rows: Relation, found: Relation | None = None) -> Relation:
+        """Adds the influences as <stem>_reference_influence, to set another figure against.
+
+        `found` is the rows with their influences, if the caller has those.
+        """
+        found = found or self.with_influences(rows)
+        ends = [(stem, end) for stem in self.bases for end in (*OF_A_ROW, "mid")]
         renamed = {f"{s}_reference_{e}": f"{s}_{e}" for s, e in ends if f"{s}_{e}" in found.columns}
         return found.select("references", passed(rows.columns) | renamed)
 
-    def units(self, rows: Relation, settings: Settings) -> Relation:
-        return by_unit(self.regrouped(rows), self.bases, settings)
+    def units(self, rows: Relation, settings: Settings, constants: Iterable[str] = ()) -> Relation:
+        return by_unit(self.regrouped(rows), self.bases, settings, constants)
 
 
 def bases(metrics: Iterable[Metric]) -> dict[str, str]:
@@ -76,13 +84,18 @@ def merged(inputs: Inputs, rows: Relation, alike: Iterable[str]) -> Relation:
     return rows.select("alike", passed(group) | sums | least, group=group).stage("rows/classes")
 
 
-def by_unit(rows: Relation, stems: Mapping[str, str], settings: Settings) -> Relation:
-    """Returns a row for each unit, with the sums of units/sums.sql for each figure."""
+def by_unit(
+    rows: Relation, stems: Mapping[str, str], settings: Settings, constants: Iterable[str] = ()
+) -> Relation:
+    """Returns a row for each unit, with the sums of units/sums.sql for each figure.
+
+    It keeps the columns `constants`, each of which is the same throughout a group.
+    """
     group = [CLUSTER] if settings.clustered else []
     rows = rows.add("no_extra", {"extra": literal(None)})
     sizes = rows.stage(f"{FOLDER}/units").columns
     uses = [Use(stem, f"{FOLDER}/sums") for stem in stems]
-    units = rows.each("units", uses, {**passed(group), **sizes}, group)
+    units = rows.each("units", uses, {**passed(group), **sizes, **_kept(constants)}, group)
     if not settings.clustered:
         return units
     pulls = [
@@ -92,6 +105,10 @@ def by_unit(rows: Relation, stems: Mapping[str, str], settings: Settings) -> Rel
     return units.stage(f"{FOLDER}/leverages").each("pulls", pulls)
 
 
+def _kept(constants: Iterable[str]) -> dict[str, str]:
+    return {name: f"max({name})" for name in constants}
+
+
 def stacked(parts: Sequence[Relation]) -> Relation:
     """Stacks the units of several passes. They share their sizes, which only the first keeps."""
     first, *rest = parts
@@ -99,13 +116,14 @@ def stacked(parts: Sequence[Relation]) -> Relation:
     return union(first, *(part.without(shared) for part in rest)) if rest else first
 
 
-def added_up(units: Relation, settings: Settings) -> Relation:
+def added_up(units: Relation, settings: Settings, constants: Iterable[str] = ()) -> Relation:
     """Returns a row for each group, with its units' sums.
 
     With clusters it has those of units/clusters.sql too, and with `ci` Student's quantile for each
     base, as <base>_z, and for equal clusters as `equal_z`.
     """
     sums = {name: f"sum({name})" for name in units.columns if name not in (*units.keys, CLUSTER)}
+    sums |= _kept(constants)
     if not settings.clustered:
         return units.select("added_up", sums, group=())
     own = stages.load(f"{FOLDER}/clusters").columns

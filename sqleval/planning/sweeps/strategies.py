@@ -14,7 +14,7 @@ from sqleval.ir import stages
 from sqleval.ir.expressions import Flag, column, literal, sql
 from sqleval.ir.folding import Expr
 from sqleval.ir.graph import Part, Reach, Relation, Running, Select, Tuned, TunedMethod, passed
-from sqleval.planning.joins import DistributedJoins, HashJoins, Joins
+from sqleval.planning.joins import DistributedJoins, HashJoins, Joins, as_windows
 from sqleval.planning.sweeps import distributed_windows
 from sqleval.planning.sweeps.distributed_windows import RANGE, range_of
 from sqleval.planning.tables import SWEEP, TALLY
@@ -37,6 +37,10 @@ class Strategy:
     def windows(self, stage: Select, tallied: bool = False) -> Relation:
         """Adapts a stage whose windows run over rows with a `score`. Here it needs no change."""
         return stage
+
+    def beside_rows(self, totals: Select) -> Relation:
+        """Returns the scored rows that `totals` adds up, each beside its group's totals."""
+        return self.windows(as_windows(totals))
 
     def tally(self, rows: Relation) -> Relation:
         return rows.stage("sweep/tally")
@@ -136,7 +140,12 @@ class Strategy:
             leveled, sweep = self.leveled(rows)
         columns = [*(name for side in SIDES for name in side), "pos_influence", "neg_influence"]
         levels = self.windows(sweep.stage("intervals/level_influences")).select(
-            "levels", {"level": "score", **{f"level_{name}": name for name in columns}}
+            "levels",
+            {
+                "level": "score",
+                "level_precision": "tp / (tp + fp)",
+                **{f"level_{name}": name for name in columns},
+            },
         )
         return self.joins.lookup(leveled, levels, ["level"]).stage("intervals/looked_up")
 
@@ -184,6 +193,10 @@ class DuckDBStrategy(Strategy):
         opened = ranged.join(ranges, on=(*rows.keys, RANGE)).stage("sweep/opened")
         return self.running(self.tally(opened), weighted)
 
+    def beside_rows(self, totals: Select) -> Relation:
+        rows = totals.inputs[0].without(totals.columns.keys() - set(totals.keys))
+        return self.joins.lookup(rows, totals, ())
+
     def with_highest(self, rows: Relation) -> Relation:
         return rows.join(
             rows.select("highest", {"highest_score": "max(score)"}, group=()), on=rows.keys
@@ -201,7 +214,7 @@ class DuckDBStrategy(Strategy):
             placed: Relation = both.stage("intervals/midranks").stage("intervals/ranked_placements")
         else:
             placed = self.with_level_counts(rows)
-        return placed.select("placed", passed([*rows.columns, "placement"]))
+        return placed
 
     def ranking_sweep(self, rows: Relation, totals: Relation) -> Relation:
         if not self._by_ranks(rows):

@@ -187,8 +187,8 @@
 
 {% macro influences_unsorted(q, passing) -%}
   {% set losses = sqleval.stage_losses(q, passing) %}
-  {% set totals = sqleval.stage_totals_3(q, losses) %}
-  {% set influences = sqleval.stage_influences_5(q, totals) %}
+  {% set with_totals = sqleval.stage_with_totals_2(q, losses) %}
+  {% set influences = sqleval.stage_influences_5(q, with_totals) %}
   {% do return(influences) %}
 {%- endmacro %}
 
@@ -216,14 +216,15 @@
       'lr_negative_reference_influence', 'odds_ratio_reference_influence', 'lift_reference_influence',
       'net_benefit_reference_influence', 'roc_auc_reference_influence', 'gini_reference_influence',
       'average_precision_reference_influence', 'ks_reference_influence', 'log_loss_reference_influence',
-      'brier_reference_influence', 'ece_reference_influence', 'is_row'], q.group_keys + ['level', 'level_pos',
-      'level_tp', 'level_fn', 'level_neg', 'level_fp', 'level_tn', 'level_pos_influence', 'level_neg_influence']]) %}
+      'brier_reference_influence', 'ece_reference_influence', 'is_row'], q.group_keys + ['level', 'level_precision',
+      'level_pos', 'level_tp', 'level_fn', 'level_neg', 'level_fp', 'level_tn', 'level_pos_influence',
+      'level_neg_influence']]) %}
   {% set attached = sqleval.stage_attached(q, stacked) %}
   {% set rows = sqleval.stage_rows(q, attached) %}
   {% set looked_up = sqleval.stage_looked_up(q, rows) %}
   {% set losses = sqleval.stage_losses(q, looked_up) %}
-  {% set totals = sqleval.stage_totals_3(q, losses) %}
-  {% set influences = sqleval.stage_influences_5(q, totals) %}
+  {% set with_totals = sqleval.stage_with_totals_2(q, losses) %}
+  {% set influences = sqleval.stage_influences_5(q, with_totals) %}
   {% do return(influences) %}
 {%- endmacro %}
 
@@ -249,14 +250,15 @@
       'lr_negative_reference_influence', 'odds_ratio_reference_influence', 'lift_reference_influence',
       'net_benefit_reference_influence', 'roc_auc_reference_influence', 'gini_reference_influence',
       'average_precision_reference_influence', 'ks_reference_influence', 'log_loss_reference_influence',
-      'brier_reference_influence', 'ece_reference_influence', 'is_row'], q.group_keys + ['level', 'level_pos',
-      'level_tp', 'level_fn', 'level_neg', 'level_fp', 'level_tn', 'level_pos_influence', 'level_neg_influence']]) %}
+      'brier_reference_influence', 'ece_reference_influence', 'is_row'], q.group_keys + ['level', 'level_precision',
+      'level_pos', 'level_tp', 'level_fn', 'level_neg', 'level_fp', 'level_tn', 'level_pos_influence',
+      'level_neg_influence']]) %}
   {% set attached = sqleval.stage_attached(q, stacked) %}
   {% set rows = sqleval.stage_rows(q, attached) %}
   {% set looked_up = sqleval.stage_looked_up(q, rows) %}
   {% set losses = sqleval.stage_losses(q, looked_up) %}
-  {% set totals = sqleval.stage_totals_3(q, losses) %}
-  {% set influences = sqleval.stage_influences_5(q, totals) %}
+  {% set with_totals = sqleval.stage_with_totals_2(q, losses) %}
+  {% set influences = sqleval.stage_influences_5(q, with_totals) %}
   {% do return(influences) %}
 {%- endmacro %}
 
@@ -290,14 +292,15 @@
       'lr_negative_reference_influence', 'odds_ratio_reference_influence', 'lift_reference_influence',
       'net_benefit_reference_influence', 'roc_auc_reference_influence', 'gini_reference_influence',
       'average_precision_reference_influence', 'ks_reference_influence', 'log_loss_reference_influence',
-      'brier_reference_influence', 'ece_reference_influence', 'is_row'], q.group_keys + ['level', 'level_pos',
-      'level_tp', 'level_fn', 'level_neg', 'level_fp', 'level_tn', 'level_pos_influence', 'level_neg_influence']]) %}
+      'brier_reference_influence', 'ece_reference_influence', 'is_row'], q.group_keys + ['level', 'level_precision',
+      'level_pos', 'level_tp', 'level_fn', 'level_neg', 'level_fp', 'level_tn', 'level_pos_influence',
+      'level_neg_influence']]) %}
   {% set attached = sqleval.stage_attached(q, stacked) %}
   {% set rows = sqleval.stage_rows(q, attached) %}
   {% set looked_up = sqleval.stage_looked_up(q, rows) %}
   {% set losses = sqleval.stage_losses(q, looked_up) %}
-  {% set totals = sqleval.stage_totals_3(q, losses) %}
-  {% set influences = sqleval.stage_influences_5(q, totals) %}
+  {% set with_totals = sqleval.stage_with_totals_2(q, losses) %}
+  {% set influences = sqleval.stage_influences_5(q, with_totals) %}
   {% do return(influences) %}
 {%- endmacro %}
 
@@ -335,8 +338,9 @@
       'lr_negative_reference_influence', 'odds_ratio_reference_influence', 'lift_reference_influence',
       'net_benefit_reference_influence', 'roc_auc_reference_influence', 'gini_reference_influence',
       'average_precision_reference_influence', 'ks_reference_influence', 'log_loss_reference_influence',
-      'brier_reference_influence', 'ece_reference_influence', 'is_row'], q.group_keys + ['level', 'level_pos',
-      'level_tp', 'level_fn', 'level_neg', 'level_fp', 'level_tn', 'level_pos_influence', 'level_neg_influence']]) %}
+      'brier_reference_influence', 'ece_reference_influence', 'is_row'], q.group_keys + ['level', 'level_precision',
+      'level_pos', 'level_tp', 'level_fn', 'level_neg', 'level_fp', 'level_tn', 'level_pos_influence',
+      'level_neg_influence']]) %}
   {% set attached = sqleval.stage_attached(q, stacked) %}
   {% set rows = sqleval.stage_rows(q, attached) %}
   {% set looked_up = sqleval.stage_looked_up(q, rows) %}
@@ -346,8 +350,8 @@
   {% set leaders_3 = sqleval.stage_leaders(q, within_ranges_3) %}
   {% set offsets_3 = sqleval.stage_offsets_3(q, leaders_3) %}
   {% set with_offsets_3 = sqleval.stage_with_offsets(q, offsets_3) %}
-  {% set totals = sqleval.stage_totals_4(q, with_offsets_3) %}
-  {% set influences = sqleval.stage_influences_5(q, totals) %}
+  {% set with_totals = sqleval.stage_with_totals_3(q, with_offsets_3) %}
+  {% set influences = sqleval.stage_influences_5(q, with_totals) %}
   {% do return(influences) %}
 {%- endmacro %}
 
@@ -793,7 +797,7 @@
   {% set scored = sqleval.stage_scored_2(q, reference_rows) %}
   {% set tally = sqleval.stage_tally(q, scored) %}
   {% set ranged = sqleval.stage_ranged(q, tally) %}
-  {% set within_ranges = sqleval.stage_within_ranges_3(q, ranged) %}
+  {% set within_ranges = sqleval.stage_within_ranges_4(q, ranged) %}
   {% set leaders = sqleval.stage_leaders(q, within_ranges) %}
   {% set offsets = sqleval.stage_offsets_4(q, leaders) %}
   {% set with_offsets = sqleval.stage_with_offsets(q, offsets) %}
@@ -822,14 +826,14 @@
   {% set scored = sqleval.stage_scored_2(q, reference_rows) %}
   {% set tally = sqleval.stage_tally(q, scored) %}
   {% set ranged = sqleval.stage_ranged(q, tally) %}
-  {% set within_ranges = sqleval.stage_within_ranges_3(q, ranged) %}
+  {% set within_ranges = sqleval.stage_within_ranges_4(q, ranged) %}
   {% set leaders = sqleval.stage_leaders(q, within_ranges) %}
   {% set offsets = sqleval.stage_offsets_4(q, leaders) %}
   {% set with_offsets = sqleval.stage_with_offsets(q, offsets) %}
   {% set sweep = sqleval.stage_sweep_4(q, with_offsets) %}
   {% set quantiles = sqleval.stage_quantiles(q, sweep) %}
   {% set ranged_2 = sqleval.stage_ranged(q, quantiles) %}
-  {% set within_ranges_2 = sqleval.stage_within_ranges_4(q, ranged_2) %}
+  {% set within_ranges_2 = sqleval.stage_within_ranges_3(q, ranged_2) %}
   {% set leaders_2 = sqleval.stage_leaders(q, within_ranges_2) %}
   {% set offsets_2 = sqleval.stage_offsets_2(q, leaders_2) %}
   {% set with_offsets_2 = sqleval.stage_with_offsets(q, offsets_2) %}
@@ -1151,7 +1155,7 @@
   {% set scored = sqleval.stage_scored_2(q, cases) %}
   {% set tally = sqleval.stage_tally(q, scored) %}
   {% set ranged = sqleval.stage_ranged(q, tally) %}
-  {% set within_ranges = sqleval.stage_within_ranges_3(q, ranged) %}
+  {% set within_ranges = sqleval.stage_within_ranges_4(q, ranged) %}
   {% set leaders = sqleval.stage_leaders(q, within_ranges) %}
   {% set offsets = sqleval.stage_offsets_4(q, leaders) %}
   {% set with_offsets = sqleval.stage_with_offsets(q, offsets) %}
@@ -1229,7 +1233,7 @@
   {% set levels = sqleval.stage_levels(q, buckets) %}
   {% set tally_2 = sqleval.stage_tally(q, levels) %}
   {% set ranged_2 = sqleval.stage_ranged(q, tally_2) %}
-  {% set within_ranges = sqleval.stage_within_ranges_3(q, ranged_2) %}
+  {% set within_ranges = sqleval.stage_within_ranges_4(q, ranged_2) %}
   {% set leaders = sqleval.stage_leaders(q, within_ranges) %}
   {% set offsets = sqleval.stage_offsets_4(q, leaders) %}
   {% set with_offsets = sqleval.stage_with_offsets(q, offsets) %}
@@ -1321,7 +1325,7 @@
   {% set levels = sqleval.stage_levels(q, buckets) %}
   {% set tally_2 = sqleval.stage_tally(q, levels) %}
   {% set ranged_2 = sqleval.stage_ranged(q, tally_2) %}
-  {% set within_ranges = sqleval.stage_within_ranges_3(q, ranged_2) %}
+  {% set within_ranges = sqleval.stage_within_ranges_4(q, ranged_2) %}
   {% set leaders = sqleval.stage_leaders(q, within_ranges) %}
   {% set offsets = sqleval.stage_offsets_4(q, leaders) %}
   {% set with_offsets = sqleval.stage_with_offsets(q, offsets) %}
@@ -1397,7 +1401,7 @@
   {% set scored = sqleval.stage_scored_2(q, cases) %}
   {% set tally = sqleval.stage_tally(q, scored) %}
   {% set ranged = sqleval.stage_ranged(q, tally) %}
-  {% set within_ranges = sqleval.stage_within_ranges_3(q, ranged) %}
+  {% set within_ranges = sqleval.stage_within_ranges_4(q, ranged) %}
   {% set leaders = sqleval.stage_leaders(q, within_ranges) %}
   {% set offsets = sqleval.stage_offsets_4(q, leaders) %}
   {% set with_offsets = sqleval.stage_with_offsets(q, offsets) %}
@@ -1469,7 +1473,7 @@
   {% set scored = sqleval.stage_scored_2(q, cases) %}
   {% set tally = sqleval.stage_tally(q, scored) %}
   {% set ranged = sqleval.stage_ranged(q, tally) %}
-  {% set within_ranges = sqleval.stage_within_ranges_3(q, ranged) %}
+  {% set within_ranges = sqleval.stage_within_ranges_4(q, ranged) %}
   {% set leaders = sqleval.stage_leaders(q, within_ranges) %}
   {% set offsets = sqleval.stage_offsets_4(q, leaders) %}
   {% set with_offsets = sqleval.stage_with_offsets(q, offsets) %}
@@ -1570,7 +1574,7 @@
   {% set scored = sqleval.stage_scored_2(q, cases) %}
   {% set tally = sqleval.stage_tally(q, scored) %}
   {% set ranged = sqleval.stage_ranged(q, tally) %}
-  {% set within_ranges = sqleval.stage_within_ranges_3(q, ranged) %}
+  {% set within_ranges = sqleval.stage_within_ranges_4(q, ranged) %}
   {% set leaders = sqleval.stage_leaders(q, within_ranges) %}
   {% set offsets = sqleval.stage_offsets_4(q, leaders) %}
   {% set with_offsets = sqleval.stage_with_offsets(q, offsets) %}
@@ -1620,8 +1624,8 @@
   {% set calibration_2 = sqleval.stage_calibration_2(q, calibration) %}
   {% set binned_2 = sqleval.stage_binned_2(q, levels) %}
   {% set losses = sqleval.stage_losses_2(q, binned_2) %}
-  {% set totals = sqleval.stage_totals_5(q, losses) %}
-  {% set influences = sqleval.stage_influences_6(q, totals) %}
+  {% set with_totals = sqleval.stage_with_totals_4(q, losses) %}
+  {% set influences = sqleval.stage_influences_6(q, with_totals) %}
   {% set units = sqleval.stage_units_3(q, influences) %}
   {% set leverages = sqleval.stage_leverages_3(q, units) %}
   {% set pulls = sqleval.stage_pulls_3(q, leverages) %}
@@ -1681,8 +1685,8 @@
   {% set attached = sqleval.stage_attached_5(q, stacked_3) %}
   {% set rows = sqleval.stage_rows(q, attached) %}
   {% set losses = sqleval.stage_losses_2(q, rows) %}
-  {% set totals = sqleval.stage_totals_5(q, losses) %}
-  {% set influences = sqleval.stage_influences_6(q, totals) %}
+  {% set with_totals = sqleval.stage_with_totals_4(q, losses) %}
+  {% set influences = sqleval.stage_influences_6(q, with_totals) %}
   {% set units = sqleval.stage_units_3(q, influences) %}
   {% set leverages = sqleval.stage_leverages_3(q, units) %}
   {% set pulls = sqleval.stage_pulls_3(q, leverages) %}
@@ -1719,7 +1723,7 @@
   {% set scored = sqleval.stage_scored_2(q, cases) %}
   {% set tally = sqleval.stage_tally(q, scored) %}
   {% set ranged = sqleval.stage_ranged(q, tally) %}
-  {% set within_ranges = sqleval.stage_within_ranges_3(q, ranged) %}
+  {% set within_ranges = sqleval.stage_within_ranges_4(q, ranged) %}
   {% set leaders = sqleval.stage_leaders(q, within_ranges) %}
   {% set offsets = sqleval.stage_offsets_4(q, leaders) %}
   {% set with_offsets = sqleval.stage_with_offsets(q, offsets) %}
@@ -1751,8 +1755,8 @@
   {% set leaders_2 = sqleval.stage_leaders(q, within_ranges_2) %}
   {% set offsets_2 = sqleval.stage_offsets_6(q, leaders_2) %}
   {% set with_offsets_2 = sqleval.stage_with_offsets_2(q, offsets_2) %}
-  {% set totals = sqleval.stage_totals_4(q, with_offsets_2) %}
-  {% set influences = sqleval.stage_influences_6(q, totals) %}
+  {% set with_totals = sqleval.stage_with_totals_3(q, with_offsets_2) %}
+  {% set influences = sqleval.stage_influences_6(q, with_totals) %}
   {% set units = sqleval.stage_units_3(q, influences) %}
   {% set leverages = sqleval.stage_leverages_3(q, units) %}
   {% set pulls = sqleval.stage_pulls_3(q, leverages) %}

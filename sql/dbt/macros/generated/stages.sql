@@ -102,6 +102,8 @@ SELECT
 {% macro stage_attached(q, rows) -%}
 {% call(reads) sqleval.select(q, 'attached', rows) -%}
 SELECT
+  MAX(level_precision)
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['level']) }}) AS level_precision,
   MAX(level_pos) OVER ({{ sqleval.partition_by(q, q.group_keys + ['level']) }}) AS level_pos,
   MAX(level_tp) OVER ({{ sqleval.partition_by(q, q.group_keys + ['level']) }}) AS level_tp,
   MAX(level_fn) OVER ({{ sqleval.partition_by(q, q.group_keys + ['level']) }}) AS level_fn,
@@ -2038,26 +2040,22 @@ SELECT
   {%- for metric in ['log_loss', 'brier', 'ece'] if ' ' ~ metric in reads %}
   -- A case's influence on a mean is its distance from that mean, over the weight of all the
   -- cases.
-  {{ sqleval.sql_less(q, metric ~ "_each", "(" ~ metric ~ "_sum_of_each / NULLIF(pos_total + neg_total, 0))") }}
-      / NULLIF(pos_total + neg_total, 0) AS {{ metric }}_influence,
+  {{ sqleval.sql_less(q, metric ~ "_each", metric ~ "_mean_of_each") }}
+      / NULLIF(labeled_total, 0) AS {{ metric }}_influence,
   {%- endfor %}
   {%- for metric in ['roc_auc', 'ks'] if ' ' ~ metric in reads %}
   -- A case's influence on the AUC is the share of the other class that it is on the right side
   -- of, less the AUC, over the weight of its own class (DeLong, DeLong and Clarke-Pearson 1988).
-  CASE WHEN y THEN {{ sqleval.sql_less(q, "placement", "(placements / NULLIF(pos_total, 0))") }}
-      / NULLIF(pos_total, 0)
-      ELSE {{ sqleval.sql_less(q, "(1 - placement)", "(placements / NULLIF(pos_total, 0))") }}
-      / NULLIF(neg_total, 0) END AS {{ metric }}_influence,
+  {{ sqleval.sql_less(q, "CASE WHEN y THEN placement ELSE 1 - placement END", "mean_placement") }}
+      / NULLIF(CASE WHEN y THEN pos_total ELSE neg_total END, 0) AS {{ metric }}_influence,
   {%- endfor %}
-  CAST(2 AS {{ q.double }}) * CASE WHEN y
-      THEN {{ sqleval.sql_less(q, "placement", "(placements / NULLIF(pos_total, 0))") }}
-      / NULLIF(pos_total, 0)
-      ELSE {{ sqleval.sql_less(q, "(1 - placement)", "(placements / NULLIF(pos_total, 0))") }}
-      / NULLIF(neg_total, 0) END AS gini_influence,
+  CAST(2 AS {{ q.double }})
+      * {{ sqleval.sql_less(q, "CASE WHEN y THEN placement ELSE 1 - placement END", "mean_placement") }}
+      / NULLIF(CASE WHEN y THEN pos_total ELSE neg_total END, 0) AS gini_influence,
   -- A case's influence on the average precision is how it moves the precision of the positives at
   -- or below its score. A positive also adds its own precision to their mean.
-  CASE WHEN y THEN level_pos_influence - precisions / NULLIF(pos_total, 0)
-      ELSE -level_neg_influence END / NULLIF(pos_total, 0) AS average_precision_influence,
+  CASE WHEN y THEN level_pos_influence - mean_precision ELSE -level_neg_influence END
+      / NULLIF(pos_total, 0) AS average_precision_influence,
 {% endcall %}
 {%- endmacro %}
 
@@ -2066,8 +2064,8 @@ SELECT
 SELECT
   -- A case's influence on a mean is its distance from that mean, over the weight of all the
   -- cases.
-  {{ sqleval.sql_less(q, "rate_each", "(rate_sum_of_each / NULLIF(pos_total + neg_total, 0))") }}
-      / NULLIF(pos_total + neg_total, 0) AS rate_influence,
+  {{ sqleval.sql_less(q, "rate_each", "rate_mean_of_each") }}
+      / NULLIF(labeled_total, 0) AS rate_influence,
 {% endcall %}
 {%- endmacro %}
 
@@ -2452,6 +2450,7 @@ SELECT
 {% call(reads) sqleval.select(q, 'levels', rows) -%}
 SELECT
   score AS level,
+  tp / NULLIF(tp + fp, 0) AS level_precision,
   pos AS level_pos,
   tp AS level_tp,
   fn AS level_fn,
@@ -3278,19 +3277,19 @@ SELECT
 {% macro stage_offsets_3(q, rows) -%}
 {% call(reads) sqleval.select(q, 'offsets', rows) -%}
 SELECT
-  CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_0 END)
+  CASE WHEN leads THEN SUM(CASE WHEN leads THEN inside_0 END)
       OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }}) END AS offset_0,
-  CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_1 END)
+  CASE WHEN leads THEN SUM(CASE WHEN leads THEN inside_1 END)
       OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }}) END AS offset_1,
-  CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_2 END)
+  CASE WHEN leads THEN SUM(CASE WHEN leads THEN inside_2 END)
       OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }}) END AS offset_2,
-  CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_3 END)
+  CASE WHEN leads THEN SUM(CASE WHEN leads THEN inside_3 END)
       OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }}) END AS offset_3,
-  CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_4 END)
+  CASE WHEN leads THEN SUM(CASE WHEN leads THEN inside_4 END)
       OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }}) END AS offset_4,
-  CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_5 END)
+  CASE WHEN leads THEN SUM(CASE WHEN leads THEN inside_5 END)
       OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }}) END AS offset_5,
-  CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_6 END)
+  CASE WHEN leads THEN SUM(CASE WHEN leads THEN inside_6 END)
       OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }}) END AS offset_6,
 {% endcall %}
 {%- endmacro %}
@@ -3334,11 +3333,11 @@ SELECT
 {% macro stage_offsets_6(q, rows) -%}
 {% call(reads) sqleval.select(q, 'offsets', rows) -%}
 SELECT
-  CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_0 END)
+  CASE WHEN leads THEN SUM(CASE WHEN leads THEN inside_0 END)
       OVER ({{ sqleval.partition_by(q, q.group_keys + ['bin', 'led_range']) }}) END AS offset_0,
-  CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_1 END)
+  CASE WHEN leads THEN SUM(CASE WHEN leads THEN inside_1 END)
       OVER ({{ sqleval.partition_by(q, q.group_keys + ['bin', 'led_range']) }}) END AS offset_1,
-  CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_2 END)
+  CASE WHEN leads THEN SUM(CASE WHEN leads THEN inside_2 END)
       OVER ({{ sqleval.partition_by(q, q.group_keys + ['bin', 'led_range']) }}) END AS offset_2,
 {% endcall %}
 {%- endmacro %}
@@ -5907,48 +5906,6 @@ SELECT
 {% endcall %}
 {%- endmacro %}
 
-{% macro stage_totals_3(q, rows) -%}
-{% call(reads) sqleval.select(q, 'totals', rows) -%}
--- Puts beside each row the totals of its group that its influence is measured from.
-SELECT
-  SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS pos_total,
-  SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS neg_total,
-  SUM(pos * placement) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS placements,
-  SUM(pos * (level_tp / NULLIF(level_tp + level_fp, 0)))
-      OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS precisions,
-  {%- for metric in ['log_loss', 'brier', 'ece'] if ' ' ~ metric in reads %}
-  SUM(weight * {{ metric }}_each)
-      OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS {{ metric }}_sum_of_each,
-  {%- endfor %}
-{% endcall %}
-{%- endmacro %}
-
-{% macro stage_totals_4(q, rows) -%}
-{% call(reads) sqleval.select(q, 'totals', rows) -%}
--- Puts beside each row the totals of its group that its influence is measured from.
-SELECT
-  outside_0 AS pos_total,
-  outside_1 AS neg_total,
-  outside_2 AS placements,
-  outside_3 AS precisions,
-  outside_4 AS log_loss_sum_of_each,
-  outside_5 AS brier_sum_of_each,
-  outside_6 AS ece_sum_of_each,
-  outside_2 AS rate_sum_of_each,
-{% endcall %}
-{%- endmacro %}
-
-{% macro stage_totals_5(q, rows) -%}
-{% call(reads) sqleval.select(q, 'totals', rows) -%}
--- Puts beside each row the totals of its group that its influence is measured from.
-SELECT
-  SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys + ['bin']) }}) AS pos_total,
-  SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys + ['bin']) }}) AS neg_total,
-  SUM(weight * rate_each)
-      OVER ({{ sqleval.partition_by(q, q.group_keys + ['bin']) }}) AS rate_sum_of_each,
-{% endcall %}
-{%- endmacro %}
-
 {% macro stage_units(q, rows) -%}
 {% call(reads) sqleval.select(q, 'units', rows, group=q.group_keys, is_total=true) -%}
 SELECT
@@ -6163,6 +6120,7 @@ SELECT
 
 {% macro stage_with_totals(q, rows) -%}
 {% call(reads) sqleval.select(q, 'with_totals', rows, is_fenced=true) -%}
+-- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
 SELECT
   COALESCE(SUM(CASE WHEN y THEN weight * flag END)
       OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0) AS tp,
@@ -6198,6 +6156,55 @@ SELECT
       OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0) AS neg_total_square,
   MIN(CASE WHEN score IS NOT NULL THEN case_weight END)
       OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS lightest,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_with_totals_2(q, rows) -%}
+{% call(reads) sqleval.select(q, 'with_totals', rows) -%}
+-- The totals and means of a group, from which each of its rows' influences are measured.
+SELECT
+  SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) + SUM(neg)
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS labeled_total,
+  SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS pos_total,
+  SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS neg_total,
+  SUM(pos * placement) OVER ({{ sqleval.partition_by(q, q.group_keys) }})
+      / NULLIF(SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0) AS mean_placement,
+  SUM(pos * level_precision) OVER ({{ sqleval.partition_by(q, q.group_keys) }})
+      / NULLIF(SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0) AS mean_precision,
+  {%- for metric in ['log_loss', 'brier', 'ece'] if ' ' ~ metric in reads %}
+  SUM(weight * {{ metric }}_each)
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }})
+      / NULLIF(SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) + SUM(neg)
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0) AS {{ metric }}_mean_of_each,
+  {%- endfor %}
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_with_totals_3(q, rows) -%}
+{% call(reads) sqleval.select(q, 'with_totals', rows) -%}
+-- The totals and means of a group, from which each of its rows' influences are measured.
+SELECT
+  outside_0 AS pos_total,
+  outside_1 AS neg_total,
+  outside_0 + outside_1 AS labeled_total,
+  outside_2 / NULLIF(outside_0, 0) AS mean_placement,
+  outside_3 / NULLIF(outside_0, 0) AS mean_precision,
+  outside_4 / NULLIF(outside_0 + outside_1, 0) AS log_loss_mean_of_each,
+  outside_5 / NULLIF(outside_0 + outside_1, 0) AS brier_mean_of_each,
+  outside_6 / NULLIF(outside_0 + outside_1, 0) AS ece_mean_of_each,
+  outside_2 / NULLIF(outside_0 + outside_1, 0) AS rate_mean_of_each,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_with_totals_4(q, rows) -%}
+{% call(reads) sqleval.select(q, 'with_totals', rows) -%}
+-- The totals and means of a group, from which each of its rows' influences are measured.
+SELECT
+  SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys + ['bin']) }}) + SUM(neg)
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['bin']) }}) AS labeled_total,
+  SUM(weight * rate_each) OVER ({{ sqleval.partition_by(q, q.group_keys + ['bin']) }})
+      / NULLIF(SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys + ['bin']) }}) + SUM(neg)
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['bin']) }}), 0) AS rate_mean_of_each,
 {% endcall %}
 {%- endmacro %}
 
@@ -6247,21 +6254,29 @@ SELECT
 {% macro stage_within_ranges_3(q, rows) -%}
 {% call(reads) sqleval.select(q, 'within_ranges', rows) -%}
 SELECT
-  SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS total_0,
-  SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS total_1,
+  SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS inside_0,
+  SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS inside_1,
   SUM(pos * placement)
-      OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS total_2,
-  SUM(pos * (level_tp / NULLIF(level_tp + level_fp, 0)))
-      OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS total_3,
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS inside_2,
+  SUM(pos * level_precision)
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS inside_3,
   SUM(weight * log_loss_each)
-      OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS total_4,
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS inside_4,
   SUM(weight * brier_each)
-      OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS total_5,
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS inside_5,
   SUM(weight * ece_each)
-      OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS total_6,
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS inside_6,
   SUM(CAST(1 AS {{ q.double }}))
       OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range'], ' ') }}ORDER BY score ASC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) = 1 AS leads,
+  SUM(CAST(1 AS {{ q.double }}))
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS total_0,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_within_ranges_4(q, rows) -%}
+{% call(reads) sqleval.select(q, 'within_ranges', rows) -%}
+SELECT
   SUM(pos)
       OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range'], ' ') }}ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS inside_0,
@@ -6274,6 +6289,11 @@ SELECT
   SUM(neg)
       OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range'], ' ') }}ORDER BY score ASC
       ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS inside_4,
+  SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS total_0,
+  SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS total_1,
+  SUM(CAST(1 AS {{ q.double }}))
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range'], ' ') }}ORDER BY score ASC
+      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) = 1 AS leads,
   SUM(neg_cost)
       OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range'], ' ') }}ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS inside_8,
@@ -6282,17 +6302,6 @@ SELECT
       ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS inside_9,
   SUM(neg_cost) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS total_8,
   SUM(pos_cost) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS total_9,
-{% endcall %}
-{%- endmacro %}
-
-{% macro stage_within_ranges_4(q, rows) -%}
-{% call(reads) sqleval.select(q, 'within_ranges', rows) -%}
-SELECT
-  SUM(CAST(1 AS {{ q.double }}))
-      OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS total_0,
-  SUM(CAST(1 AS {{ q.double }}))
-      OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range'], ' ') }}ORDER BY score ASC
-      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) = 1 AS leads,
 {% endcall %}
 {%- endmacro %}
 
@@ -6309,10 +6318,12 @@ SELECT
 {% macro stage_within_ranges_6(q, rows) -%}
 {% call(reads) sqleval.select(q, 'within_ranges', rows) -%}
 SELECT
-  SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys + ['bin', 'score_range']) }}) AS total_0,
-  SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys + ['bin', 'score_range']) }}) AS total_1,
+  SUM(pos)
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['bin', 'score_range']) }}) AS inside_0,
+  SUM(neg)
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['bin', 'score_range']) }}) AS inside_1,
   SUM(weight * rate_each)
-      OVER ({{ sqleval.partition_by(q, q.group_keys + ['bin', 'score_range']) }}) AS total_2,
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['bin', 'score_range']) }}) AS inside_2,
   SUM(CAST(1 AS {{ q.double }}))
       OVER ({{ sqleval.partition_by(q, q.group_keys + ['bin', 'score_range'], ' ') }}ORDER BY score ASC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) = 1 AS leads,
