@@ -50,6 +50,7 @@ def _columns(
             **{f"x{i}": COUNTRIES[random.integers(20, size=n)] for i in (7, 8)},
         },
         "two": lambda: {"q": _scores(random, y * 0.9, 3)},
+        "two_of_users": lambda: {**more["two"](), **more["users"]()},
         "wide": lambda: {
             f"unused_{i}": np.resize(np.arange(i + 2, dtype=np.int8), n) for i in range(200)
         },
@@ -75,6 +76,13 @@ def file(shape: str, rows: int) -> str:
         writer.close()
         partial.rename(path)
     return str(path)
+
+
+def as_csv(path: str) -> str:
+    target = Path(path).with_suffix(".csv")
+    if not target.exists():
+        pl.scan_parquet(path).sink_csv(target)
+    return str(target)
 
 
 def outcomes(path: str) -> str:

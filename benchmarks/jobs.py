@@ -71,6 +71,10 @@ def filtered(path: str) -> list[Any]:
     return [column.to_numpy() for column in kept]
 
 
+def from_csv(path: str) -> list[Any]:
+    return [column.to_numpy() for column in pl.read_csv(data.as_csv(path))]
+
+
 def expression(library: str, grouped: bool = False) -> Runner:
     def run(path: str) -> list[float]:
         function = (
@@ -254,6 +258,9 @@ JOBS = {
     "default": Job("The default set", "plain", ours(), DEFAULTS),
     "weighted": Job("Weighted AUC", "weighted", auc(weight="w"), array_aucs("w")),
     "where": Job("AUC with `where`", "groups", auc(where="g >= 100"), array_aucs(read=filtered)),
+    "csv": Job(
+        "AUC from a CSV", "plain", lambda path: auc()(data.as_csv(path)), array_aucs(read=from_csv)
+    ),
     "countries": Job("AUC in 20 groups of text", "countries", auc(by="g"), GROUPED),
     "groups": Job("AUC in 1,000 groups", "groups", auc(by="g"), GROUPED),
     "users": Job(
@@ -280,6 +287,9 @@ JOBS = {
     "approximate": Job("Approximate AUC", "plain", auc(approximate=True), {"bare scan": bare_scan}),
     "interval": Job("AUC with its interval", "plain", auc(ci=0.95), {"plain AUC": auc()}),
     "compare": Job("compare", "two", compare(), TWO_AUCS),
+    "compare-clusters": Job(
+        "compare, 500,000 clusters", "two_of_users", compare(cluster="g"), TWO_AUCS
+    ),
     "cluster": Job(
         "Default set with intervals, 500,000 clusters",
         "users",

@@ -124,7 +124,7 @@ class _Opening:
             )
         call = self.call
         options: dict[str, Any] = {k: v for k, v in self.shared.items() if k in FILE_OPTIONS}
-        options |= {"classes": self.classes, "sql": self.sql}
+        options |= {"classes": self.classes, "sql": self.sql, "fits": self.fits}
         table = files.read(self.source, self.roles, self.scratch(), **options)
         size = len(call.columns) * BYTES_PER_VALUE
         in_polars = self.in_polars() and (self.chosen_engine or memory.fits(table.rows * size))
@@ -138,6 +138,9 @@ class _Opening:
 
             return SlicedEngine(self.connection(), table, memory.in_bytes(self.limit))
         return self.table(table.sql, table.name, table.dtypes, only_filters=bool(in_polars))
+
+    def fits(self, size: int) -> bool:
+        return size < memory.in_bytes(self.memory_limit) if self.memory_limit else memory.fits(size)
 
     def is_simple(self, types: Mapping[str, Any]) -> bool:
         """Returns whether the call has no SQL but a `where` that Polars runs as DuckDB would."""

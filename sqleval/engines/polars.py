@@ -82,14 +82,12 @@ class PolarsEngine(Engine):
         return {name: kind_of(dtype) for name, dtype in schema.items()}
 
     def lazy(self, relation: Relation) -> pl.LazyFrame:
-        return self._compiled(relation)[0]
-
-    def _compiled(self, *relations: Relation) -> list[pl.LazyFrame]:
         with reported():
-            return compiled(*relations)({self.table: self.frame, **self.frames})
+            return compiled(relation)({self.table: self.frame, **self.frames})[0]
 
     def fetch(self, *relations: Relation) -> Iterator[pl.DataFrame]:
-        frames = self._compiled(*relations)
+        engine: Any = "in-memory" if self.small else "streaming"
         with reported():
-            engine: Any = "in-memory" if self.small else "streaming"
+            query = compiled(*relations, rows="cached" if self.small else "collected")
+            frames = query({self.table: self.frame, **self.frames})
             return iter(pl.collect_all(frames, engine=engine, optimizations=AS_COMPILED))

@@ -62,7 +62,7 @@ class SlicedEngine(DuckDBEngine):
             if not any(isinstance(each, Tuned) for each in prune(relation)):
                 yield from super().fetch(relation)
                 continue
-            (query,) = compiled(relation, rescans=True)({self.table: self.files.frame})
+            (query,) = compiled(relation, rows="rescanned")({self.table: self.files.frame})
             with reported(), progress(f"Reading {self.name} in slices"):
                 result = query.collect(engine="streaming", optimizations=AS_COMPILED)
             yield result

@@ -39,6 +39,10 @@ class Layout:
         return f"{self.reader}({paths}, {self.options}) where {self.condition}"
 
 
+def is_json(start: str) -> bool:
+    return bool(re.match(r"\s*(\{|\[\s*[{\]])", start))
+
+
 def json_layout(con: "DuckDBPyConnection", path: str, name: str) -> Layout:
     """Returns a layout with a column for each key that any of the file's objects has."""
     layout = Layout([], [], "read_json_objects", "format = 'auto'")
@@ -64,7 +68,7 @@ def csv_layout(
 
     `backslashes` says that a backslash stands before a quote somewhere in the file.
     """
-    lines = [line + "\n" for line in start.split("\n")]
+    lines = _lines(start)
     delimiter, rows, at, end = _split(start, lines, wanted)
     header, body = rows[at], rows[at + 1 :]
     padded = lines[end].count(delimiter + " ") >= len(header) - 1 > 0
@@ -83,8 +87,24 @@ def csv_layout(
     options += f""", escape = {literal(escape_mark)}, auto_detect = false, strict_mode = true,
         nullstr = chr(1), columns = {{{", ".join(types)}}}"""
     values = [f"ltrim({cell})" for cell in cells] if padded else cells
-    european = delimiter == ";" or any(map(DECIMAL_COMMA.fullmatch, chain.from_iterable(body)))
+    european = _is_european(delimiter, body)
     return Layout(header, values, "read_csv", options, " or ".join(filled), True, european)
+
+
+def plain_header(start: str, wanted: Mapping[str, Role]) -> tuple[str, ...] | None:
+    """Returns the delimiter and then the names, if they are on the first line and need no care."""
+    delimiter, rows, at, end = _split(start, _lines(start), wanted)
+    first_line = start.partition("\n")[0]
+    is_odd = delimiter == " " or delimiter + " " in first_line or _is_european(delimiter, rows[1:])
+    return None if at or end or is_odd or len(rows[0]) < 2 else (delimiter, *rows[0])
+
+
+def _lines(start: str) -> list[str]:
+    return [line + "\n" for line in start.split("\n")]
+
+
+def _is_european(delimiter: str, body: list[list[str]]) -> bool:
+    return delimiter == ";" or any(map(DECIMAL_COMMA.fullmatch, chain.from_iterable(body)))
 
 
 def _split(

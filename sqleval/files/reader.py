@@ -2,7 +2,7 @@
 
 import shutil
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,7 @@ from sqleval.files.arrow import read_ipc, read_parquet
 from sqleval.files.date_readings import check_format
 from sqleval.files.excel import read_excel
 from sqleval.files.locate import PARQUET_SUFFIXES, STDIN, Source, entries, locate, partition_keys
+from sqleval.files.plain_csv import read_plain
 from sqleval.files.remote import Mirror
 from sqleval.files.sql_mentions import mentions
 from sqleval.files.stacking import require_distinct_integers, stack
@@ -33,6 +34,8 @@ from sqleval.files.table import (
 )
 from sqleval.files.text import Text, TextReader
 
+BYTES_PER_BYTE = 4  # A cell of one digit and its comma become 8 bytes in memory.
+
 
 def read(
     source: Source,
@@ -46,11 +49,13 @@ def read(
     encoding: str | None = None,
     date_format: str | None = None,
     storage_options: Mapping[str, Any] | None = None,
+    fits: Callable[[int], bool] = lambda size: True,
 ) -> Table:
     """Returns the wanted columns of some files as one table.
 
     Copies go in `scratch`, which must outlive the table. `classes` are the label values that the
-    call names, and `sql` is the SQL in its arguments.
+    call names, and `sql` is the SQL in its arguments. `fits` says whether that many bytes may be held
+    in memory.
     """
     if decimal not in (None, ".", ","):
         raise Error(f'decimal="{decimal}" is not a decimal mark. Use decimal="." or decimal=",".')
@@ -62,20 +67,55 @@ def read(
         read_options = ReadOptions(
             "", decimal, date_format, classes, [m for text in sql for m in mentions(text)]
         )
-        table = _read(local, wanted, scratch, read_options, sheet, encoding)
+        files = locate(local)
+        name = _name(local, files)
+        call = replace(read_options, source=name)
+        table = None
+        if sheet is encoding is None:
+            table = _in_memory(files, wanted, scratch, call, fits)
+        table = table or _read(files, wanted, scratch, call, sheet, encoding)
     return replace(table, name=mirror.named(table.name))
 
 
-def _read(
-    source: Source,
+def _name(source: Source, files: Sequence[Path]) -> str:
+    first, *more = entries(source)
+    if len(files) == 1:
+        return _name_of(files[0])
+    return f"{first} and {len(more)} more" if more else first
+
+
+def _name_of(path: Path) -> str:
+    return "standard input" if path == STDIN else str(path)
+
+
+def _in_memory(
+    files: Sequence[Path],
     wanted: Mapping[str, Role],
     scratch: Path,
-    read_options: ReadOptions,
+    call: ReadOptions,
+    fits: Callable[[int], bool],
+) -> Table | None:
+    """Reads the files at once, if they are plain CSV, and small enough."""
+    if not all(file.is_file() and not partition_keys(file) for file in files):
+        return None
+    size = BYTES_PER_BYTE * sum(file.stat().st_size for file in files)
+    plain = read_plain(files, wanted, call, scratch) if fits(size) else None
+    if not plain or len({name.lower() for name in plain[0].columns}) < plain[0].width:
+        return None
+    rows, columns = plain
+    frame = _with_stored_types(rows.lazy())
+    return Table(call.source, frame, lambda: _scan_of_copy(frame, scratch)[1], columns)
+
+
+def _read(
+    files: Sequence[Path],
+    wanted: Mapping[str, Role],
+    scratch: Path,
+    call: ReadOptions,
     sheet: str | None,
     encoding: str | None,
 ) -> Table:
     """Reads files that are all on this machine."""
-    files = locate(source)
     versions = {file: version(file) for file in files if file.is_file()}
     keys = dict.fromkeys(key for file in files for key in partition_keys(file))
     # A file need not hold a column that its folder names.
@@ -86,13 +126,7 @@ def _read(
     with TextReader(inner, scratch, encoding) as texts:
         parts = list(texts.parts(_open(file, inner, scratch, sheet, texts) for file in files))
 
-    first, *more = entries(source)
-    if len(files) == 1:
-        name = parts[0].name
-    elif more:
-        name = f"{first} and {len(more)} more"
-    else:
-        name = first
+    name = parts[0].name if len(files) == 1 else call.source
     stored = {caseless(column) for part in parts for column in part.columns}
     columns = _all_columns(parts, keys)
     roles = resolve(wanted, columns, name)
@@ -103,7 +137,7 @@ def _read(
 
     in_folders = {key: role for key, role in roles.items() if caseless(key) not in stored}
     roles = resolve({c: r for c, r in roles.items() if c not in in_folders}, columns, name)
-    call = replace(read_options, source=name)
+    call = replace(call, source=name)
     with reading(name):
         values = _partition_values(files, in_folders, call, scratch)
         if schema := _shared_schema(parts, roles):
@@ -112,7 +146,7 @@ def _read(
             scan = _scan_of_copy(stack(parts, roles, call, values, scratch), scratch)
             require_distinct_integers(scan[0], parts, roles)
             versions = {}  # The copy is all that is read from here on.
-    return Table(name, *scan, columns, _widened(parts, roles), versions)
+    return Table(name, scan[0], lambda: scan[1], columns, _widened(parts, roles), versions)
 
 
 def _all_columns(parts: Sequence[Part], keys: Iterable[str]) -> list[str]:
@@ -142,7 +176,7 @@ def _open(
     path: Path, wanted: Mapping[str, Role], scratch: Path, sheet: str | None, texts: TextReader
 ) -> Part | Text:
     """Opens a file by its first bytes, since pipes have no extension and downloads a wrong one."""
-    name = "standard input" if path == STDIN else str(path)
+    name = _name_of(path)
     with reading(name):
         if path == STDIN or not path.is_file():
             path = _spool(path, scratch)
@@ -209,12 +243,16 @@ def _shared_schema(parts: Sequence[Part], roles: Mapping[str, Role]) -> pl.Schem
     return shared
 
 
-def _scan_of_copy(frame: pl.LazyFrame, scratch: Path) -> tuple[pl.LazyFrame, str]:
-    """Writes the frame to a Parquet file, and returns the scans of it for both engines."""
-    frame = frame.with_columns(
+def _with_stored_types(frame: pl.LazyFrame) -> pl.LazyFrame:
+    return frame.with_columns(
         named(name).cast(parquet.COPIED_AS.get(dtype.base_type(), dtype))
         for name, dtype in frame.collect_schema().items()
     )
+
+
+def _scan_of_copy(frame: pl.LazyFrame, scratch: Path) -> tuple[pl.LazyFrame, str]:
+    """Writes the frame to a Parquet file, and returns the scans of it for both engines."""
+    frame = _with_stored_types(frame)
     copy_path = new_folder(scratch) / "staged.parquet"
     frame.sink_parquet(copy_path, compression="lz4")
     return parquet.scan([str(copy_path)], frame.collect_schema(), pl.DataFrame())

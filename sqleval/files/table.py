@@ -2,7 +2,7 @@
 
 import re
 import tempfile
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -28,7 +28,7 @@ class Table:
 
     name: str
     frame: pl.LazyFrame
-    sql: str
+    in_duckdb: Callable[[], str]  # It may have to write a copy first.
     # This lists the unwanted columns too, for suggestions.
     columns: list[str] = field(default_factory=list)
     # These columns are read as a wider type than the one given here, which the files have.
@@ -54,6 +54,11 @@ class Table:
     @property
     def dtypes(self) -> dict[str, pl.DataType]:
         return {**self.frame.collect_schema(), **self.widened}
+
+    @cached_property
+    def sql(self) -> str:
+        with reading(self.name):
+            return self.in_duckdb()
 
     @cached_property
     def rows(self) -> int:

@@ -22,7 +22,7 @@ import polars as pl
 
 from sqleval.errors import Error
 from sqleval.files.encoding import detect_encoding
-from sqleval.files.layouts import Layout, csv_layout, json_layout
+from sqleval.files.layouts import Layout, csv_layout, is_json, json_layout
 from sqleval.files.table import FILE, Part, Role, literal, new_folder, reading, resolve
 
 if TYPE_CHECKING:
@@ -79,12 +79,11 @@ class TextReader(ExitStack):
             start, end, backslashes = _transcode(opener, path, name, plain, self.encoding)
         if not start.strip():
             raise Error(f"{name} is empty.")
-        is_json = bool(re.match(r"\s*(\{|\[\s*[{\]])", start))
         # DuckDB accepts an array that stops after a comma.
-        if is_json and end.endswith(","):
+        if is_json(start) and end.endswith(","):
             raise Error(f"Cannot read {name}. Is it cut short or damaged? (It ends with a comma)")
         with _explained(name):
-            if is_json:
+            if is_json(start):
                 layout = json_layout(self.con, _quoted(plain), name)
             else:
                 layout = csv_layout(self.con, _quoted(plain), start, self.wanted, backslashes)

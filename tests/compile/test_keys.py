@@ -75,8 +75,8 @@ def test_each_negative_finds_the_positive_at_or_below_it(by):
     random = np.random.default_rng(len(by))
     for _ in range(100):
         rows = drawn(random)
-        search = Search(rows.filter("y"), by, {})
-        found = search.among(False, rows, rows["y"], keeps_order=True)
+        search = Search(rows.filter("y"), by, {}, keeps_order=True)
+        found = search.among(False, rows, rows["y"])
         cuts = search.sums()["score"]
         buckets = found.of_each_row(cuts, cuts)
         is_tied = found.of_each_row(cuts.is_not_null().cast(float), cuts.is_null().cast(float))

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache, partial
+from typing import Literal
 
 import polars as pl
 from sqlglot import exp
@@ -17,6 +18,7 @@ from sqleval.ir.graph import Join, Relation, Select, Source, Steps, Tuned, Union
 from sqleval.ir.passes import prune
 
 Frames = Mapping[str, pl.LazyFrame]
+Rows = Literal["cached", "collected", "rescanned"]
 DEAR = (exp.Window, exp.Lower, exp.Trim)
 
 
@@ -25,15 +27,20 @@ AS_COMPILED = pl.QueryOptFlags(comm_subplan_elim=False)
 
 
 @lru_cache(maxsize=256)
-def compiled(*results: Relation, rescans: bool = False) -> Callable[[Frames], list[pl.LazyFrame]]:
+def compiled(*results: Relation, rows: Rows = "cached") -> Callable[[Frames], list[pl.LazyFrame]]:
     """Returns a function from the sources, by name, to the results.
 
-    The expressions are built only once, however often the function is called. With `rescans`, each
-    reader of the source has a scan of its own, so that no row is kept for a later one.
+    The expressions are built only once, however often the function is called. `rows` says how a
+    relation that is as large as the source serves several readers.
     """
     *relations, all_results = prune(union(*results))
     steps = [(relation, _step(relation)) for relation in relations]
-    stored = _stored([*relations, all_results], rescans)
+    large = _large(relations)
+    repeated = {each for each in large if rows == "rescanned" or _is_arithmetic(each)}
+    shared = _read_again([*relations, all_results], repeated) - repeated
+    # A cache copies what its slowest reader has yet to see. While a sort runs, that is every row.
+    sorts = any(isinstance(each, Tuned) and each.method != "counted" for each in relations)
+    collected = shared & large if rows == "collected" and sorts else set()
 
     def apply(sources: Frames) -> list[pl.LazyFrame]:
         frames: dict[Relation, pl.LazyFrame] = {}
@@ -42,35 +49,43 @@ def compiled(*results: Relation, rescans: bool = False) -> Callable[[Frames], li
                 frame = step(sources[relation.table])
             else:
                 frame = step(*(frames[parent] for parent in relation.inputs))
-            frames[relation] = frame.cache() if relation in stored else frame
+            if relation in collected:
+                frame = frame.collect(engine="streaming", optimizations=AS_COMPILED).lazy()
+            elif relation in shared:
+                frame = frame.cache()
+            frames[relation] = frame
         pairs = zip(all_results.inputs, results, strict=True)
         return [frames[pruned].select(list(result.columns)) for pruned, result in pairs]
 
     return apply
 
 
-def _stored(relations: Sequence[Relation], rescans: bool) -> set[Relation]:
-    """Returns the relations whose rows are kept for their several readers.
-
-    Arithmetic on each of the source's rows costs less to repeat than to keep, so only the rows that
-    it starts from are kept.
-    """
-    large, repeated = set[Relation](), set[Relation]()
+def _large(relations: Sequence[Relation]) -> set[Relation]:
+    """Returns the relations that have a row for each of the source's."""
+    large: set[Relation] = set()
     for each in relations:
-        is_reduced = getattr(each, "group", None) is not None or getattr(each, "sums", None)
+        is_reduced = (isinstance(each, Select) and each.group is not None) or (
+            isinstance(each, Tuned) and each.method in ("counted", "searched")
+        )
         if isinstance(each, Source) or not (is_reduced or large.isdisjoint(each.inputs)):
             large.add(each)
-            if rescans or _is_arithmetic(each):
-                repeated.add(each)
-    readings: Counter[Relation] = Counter(relations[-1:])
+    return large
+
+
+def _read_again(relations: Sequence[Relation], repeated: set[Relation]) -> set[Relation]:
+    """Returns the relations that are read twice or more, if the `repeated` run for each reader."""
+    readings = Counter(relations[-1:])
     for each in reversed(relations):
         for source in each.inputs:
             readings[source] += readings[each] if each in repeated else 1
-    return {each for each, count in readings.items() if count > 1 and each not in repeated}
+    return {each for each, count in readings.items() if count > 1}
 
 
 def _is_arithmetic(relation: Relation) -> bool:
-    """Returns whether a relation only computes numbers, or puts constants beside each row."""
+    """Returns whether a relation only computes numbers, or puts constants beside each row.
+
+    To do that again costs less than to keep its rows.
+    """
     if isinstance(relation, Join):
         return not relation.on
     nodes = relation.columns.values()
@@ -210,7 +225,7 @@ def _select(relation: Select) -> Step:
     parts, outer = split(relation.columns, is_part) if has_parts else ({}, relation.columns)
     final = [_value(node).alias(name) for name, node in outer.items()]
     where = walk(relation.where).cast(pl.Boolean) if relation.where else None
-    aggregates = [] if group is None else [walk(node).alias(name) for name, node in parts.items()]
+    aggregates, nulls = ([], []) if group is None else _aggregates(parts, bool(group))
     windows = _windows(parts, relation.keys) if group is None else []
     # A select of constants alone would give one row, whatever the input.
     has_columns = bool(names(*outer.values()))
@@ -220,6 +235,7 @@ def _select(relation: Select) -> Step:
             frame = frame.filter(where)
         if group:
             frame = frame.group_by(group).agg(aggregates)
+            frame = frame.with_columns(nulls) if nulls else frame
         elif group is not None:
             frame = frame.select(aggregates or pl.len())
         for order, values in windows:
@@ -236,6 +252,23 @@ def _select(relation: Select) -> Step:
         return frame if relation.limit is None else frame.head(relation.limit)
 
     return apply
+
+
+def _aggregates(parts: Mapping[str, Expr], is_grouped: bool) -> tuple[list[pl.Expr], list[pl.Expr]]:
+    """Returns the aggregates, and the columns that then make a sum of no values NULL.
+
+    Among many groups each aggregate is dear. So instead of a count for each sum, one integer has
+    a bit for each, which says whether it met a value.
+    """
+    sums = [name for name, node in parts.items() if type(node) is exp.Sum and names(node)][:64]
+    if not is_grouped or len(sums) < 3:
+        return [walk(node).alias(name) for name, node in parts.items()], []
+    values = {name: walk(parts[name].this) for name in sums}
+    bits = {name: pl.lit(2**i, pl.UInt64) for i, name in enumerate(sums)}
+    met = pl.sum_horizontal(values[name].is_not_null() * bits[name] for name in sums)
+    aggregates = [(values[n].sum() if n in values else walk(x)).alias(n) for n, x in parts.items()]
+    nulls = [pl.when((pl.col("sums met") & bits[name]) > 0).then(name) for name in sums]
+    return [*aggregates, met.bitwise_or().alias("sums met")], nulls
 
 
 def _windows(

@@ -90,7 +90,7 @@ class _Packing:
     def row_mask(self) -> np.uint64:
         return np.uint64(2**self.row_bits - 1)
 
-    def pack(self, points: Points, numbers: int | Array, key: Array) -> Array:
+    def pack(self, points: Points, numbers: int | Array, key: Array) -> None:
         """Writes the keys of some points into `key`, with `numbers` in their row bits."""
         bits, score = points.bits if self.lowest > 0 else _ordered(points.bits), key.view(np.int64)
         if self.dropped:
@@ -101,7 +101,6 @@ class _Packing:
             key |= np.left_shift(points.group, self.score_bits, dtype=np.uint64, casting="unsafe")
         key <<= self.row_bits
         key |= numbers
-        return key
 
     def rest(self, bits: Array, runs: Array) -> Points:
         """Returns the dropped bits of some scores, with each run of equal keys as a group."""
@@ -132,25 +131,25 @@ def _numbers(block: slice) -> Array:
 
 
 def _slices(size: int, shortest: int = 0) -> list[slice]:
-    """Divides some rows among the threads, in slices no shorter than `shortest`, or else in two."""
-    most = min(size // FEWEST_FOR_THREADS, max(2, size // max(shortest, 1)))
-    count = max(1, min(thread_count(), most))
+    """Divides some rows among the threads, in slices that are no shorter than `shortest`."""
+    count = max(1, min(thread_count(), size // max(shortest, FEWEST_FOR_THREADS)))
     return [slice(a, b) for a, b in pairwise(size * i // count for i in range(count + 1))]
 
 
-def _sort(keys: Array) -> None:
+def _sort(keys: Array, threads: int) -> None:
     """Sorts in place. It halves the keys by value until each thread has a part."""
     parts = [keys]
-    while 2 * len(parts) <= len(_slices(len(keys))):
+    while 2 * len(parts) <= min(threads, len(keys) // FEWEST_FOR_THREADS):
         _in_threads(lambda part: part.partition(len(part) // 2), parts)
         parts = [half for part in parts for half in np.split(part, [len(part) // 2])]
     _in_threads(np.ndarray.sort, parts)
 
 
-def _gathered(values: Array, places: Array) -> Array:
+def _gathered(values: Array, places: Array, threads: int) -> Array:
+    parts = _slices(len(places), len(places) // threads)
     out = np.empty(len(places), values.dtype)
     # With its default mode, `take` would write to a copy of `out` first.
-    _in_threads(lambda s: values.take(places[s], out=out[s], mode="clip"), _slices(len(places)))
+    _in_threads(lambda s: values.take(places[s], out=out[s], mode="clip"), parts)
     return out
 
 
@@ -173,10 +172,10 @@ def _argsort(points: Points) -> tuple[Array, Points]:
     keys = np.empty(len(points.bits), np.uint64)
     for block in _blocks(len(keys)):
         packing.pack(points.at(block), _numbers(block), keys[block])
-    _sort(keys)
+    _sort(keys, thread_count())
     order = (keys & packing.row_mask).view(np.int64)
     order -= 1
-    bits = _gathered(points.bits, order)
+    bits = _gathered(points.bits, order, thread_count())
     keys >>= packing.row_bits
     if packing.dropped:
         shared = np.flatnonzero(keys[1:] == keys[:-1])
@@ -198,13 +197,31 @@ class Places:
     end: Array
     size: int
     order: Array | None  # It is kept only on request.
+    is_left_out: Array | None = None  # These rows are not among the `size`.
+
+    def settle(self, cuts: Array, is_first: Array, members: Array, finer: "Places") -> None:
+        """Corrects the places of some cuts whose keys are those of the rows `members`.
+
+        Each run of cuts with one key starts at `is_first`. `finer` has their places among the members.
+        """
+        at, _, before = _spread(self.start[cuts[is_first]], self.end[cuts[is_first]])
+        offset = (self.start[cuts[is_first]] - before)[np.cumsum(is_first) - 1]
+        self.start[cuts], self.end[cuts] = finer.start + offset, finer.end + offset
+        if self.order is not None:
+            self.order[at] = members[finer.order]
 
     def counts(self) -> tuple[Array, Array]:
-        return self.end - self.start, np.diff(self.start, append=self.size)
+        bucket = np.empty(len(self.start), np.int64)
+        np.subtract(self.start[1:], self.start[:-1], out=bucket[:-1])
+        bucket[-1] = self.size - self.start[-1]
+        return np.subtract(self.end, self.start, dtype=np.int64), bucket
 
-    def sums(self, amounts: Array) -> tuple[Array, Array]:
-        """Adds up the rows' `amounts` as `Tally` does. No sum is a difference of two."""
-        in_order = amounts.take(self.order)  # type: ignore[arg-type]
+    def sums(self, amounts: Array, threads: int) -> tuple[Array, Array]:
+        """Adds up the rows' `amounts` as `Tally` does. No sum of weights is a difference."""
+        in_order = _gathered(amounts, self.order, threads)  # type: ignore[arg-type]
+        if amounts.dtype == bool:  # Counts are exact, so here a difference is safe, and far faster.
+            before = np.concatenate([[0], in_order]).cumsum()
+            return Places(before[self.start], before[self.end], before[-1], None).counts()
         tied, bucket = self.counts()
         buckets = np.zeros(len(self.start))
         if self.size:
@@ -226,74 +243,74 @@ class Places:
         out[self.order] = values
 
 
-def _located(
-    cuts: Points,
-    rows: Points,
-    keeps_order: bool,
-    floors: Array = NONE,
-    is_left_out: Array | None = None,
-) -> Places:
-    """Finds sorted cuts among some rows, by sorting both together.
+class Slice(NamedTuple):
+    """These are some rows among which to find the cuts."""
 
-    The cuts `floors` tie with no row. A row that is left out gets the highest key and is then cut
-    off, which costs less than a copy of the others.
-    """
-    n_cuts, n_rows = len(cuts.bits), len(rows.bits)
+    rows: Points
+    keeps_order: bool
+    # Such a row gets the highest key and is then cut off, which costs less than a copy of the rest.
+    is_left_out: Array | None = None
+    threads: int = 1
+
+
+def _located(cuts: Points, floors: Array, among: Slice) -> Places:
+    """Finds sorted cuts among some rows, by sorting both together. The `floors` tie with no row."""
     packing = _Packing.of(cuts, 1)
-    if is_numbered := bool(keeps_order or packing.dropped):
-        packing = _Packing.of(cuts, max(n_rows, 1).bit_length())
-    mask, cut_keys = packing.row_mask, packing.pack(cuts, 0, np.empty(n_cuts, np.uint64))
-    cut_keys[floors] &= ~np.uint64(2 ** (packing.score_bits + packing.row_bits) - 1)
-    keys = np.empty(n_cuts + n_rows, np.uint64)
-    keys[:n_cuts] = cut_keys
-    for block in _blocks(n_rows):
-        key = packing.pack(
-            rows.at(block), _numbers(block) if is_numbered else 1, keys[n_cuts:][block]
-        )
-        if is_left_out is not None:
-            np.bitwise_or(
-                key.view(np.int64), -is_left_out[block].view(np.int8), out=key.view(np.int64)
-            )
-    keys.sort()
-    n_rows -= 0 if is_left_out is None else int(np.count_nonzero(is_left_out))
-    keys = keys[: n_cuts + n_rows]
+    if is_numbered := bool(among.keeps_order or packing.dropped):
+        packing = _Packing.of(cuts, max(len(among.rows.bits), 1).bit_length())
+    keys = _merged(cuts, floors, among, packing, is_numbered)
+    mask, n_cuts = packing.row_mask, len(cuts.bits)
 
     # A cut's key has no row's number, and the key after it shows whether any row may tie with it.
-    starts, following = [], []
-    order, n_ordered = np.empty(n_rows, np.int64) if keeps_order else None, 0
+    start, shared = np.empty(n_cuts, np.int32 if len(keys) < 2**31 else np.int64), []
+    order = np.empty(len(keys) - n_cuts, np.int64) if among.keeps_order else None
+    done = 0
     for block in _blocks(len(keys)):
         numbers = (keys[block] & mask).view(np.int64)
         is_cut = numbers == 0
-        starts.append(np.flatnonzero(is_cut) + block.start)
-        following.append(keys.take(starts[-1] + 1, mode="clip"))
+        at = np.flatnonzero(is_cut) + block.start
+        shared.append(np.flatnonzero(keys.take(at + 1, mode="clip") <= keys.take(at) | mask) + done)
+        start[done : done + len(at)] = at - np.arange(done, done + len(at))
         if order is not None:
-            numbers = numbers[~is_cut]
-            np.subtract(numbers, 1, out=order[n_ordered : n_ordered + len(numbers)])
-            n_ordered += len(numbers)
-    start = np.concatenate(starts)
-    shared = np.flatnonzero(np.concatenate(following) <= cut_keys | mask)
-    last = cut_keys[shared] | mask
-    cuts_before = cut_keys.searchsorted(cut_keys[shared])
-    start -= np.arange(n_cuts)
-    end = start.copy()
-    end[shared] = keys.searchsorted(last, "right") - cut_keys.searchsorted(last, "right")
-    if not packing.dropped:
-        return Places(start, end, n_rows, order)
+            np.subtract(
+                numbers[~is_cut], 1, out=order[block.start - done : block.stop - done - len(at)]
+            )
+        done += len(at)
+    places = Places(start, start.copy(), len(keys) - n_cuts, order, among.is_left_out)
 
-    is_tied = end[shared] > start[shared]
-    if len(doubtful := shared[is_tied]):
-        is_first = _differs(cuts_before[is_tied])
-        first, run_of_cut = doubtful[is_first], np.cumsum(is_first) - 1
-        places, runs, before = _spread(start[first], end[first])
-        cuts_so_far = cut_keys.searchsorted(cut_keys[first], "right")
-        members = (keys[places + cuts_so_far[runs]] & mask).view(np.int64) - 1
-        finer = packing.rest(cuts.bits[doubtful], run_of_cut)
-        found = _located(finer, packing.rest(rows.bits[members], runs), keeps_order)
-        offset = (start[first] - before)[run_of_cut]
-        start[doubtful], end[doubtful] = found.start + offset, found.end + offset
-        if order is not None:
-            order[places] = members[found.order]
-    return Places(start, end, n_rows, order)
+    # Cuts with one key lie together, before the rows that have it.
+    tied = np.concatenate(shared)
+    key = keys[start[tied] + tied]
+    first_row, after = (keys.searchsorted(last, "right") for last in (key, key | mask))
+    places.end[tied] += after - first_row
+    if packing.dropped and (is_doubtful := after > first_row).any():
+        doubtful, is_first = tied[is_doubtful], _differs(key[is_doubtful])
+        at, runs, _ = _spread(first_row[is_doubtful][is_first], after[is_doubtful][is_first])
+        members = (keys[at] & mask).view(np.int64) - 1
+        finer = packing.rest(cuts.bits[doubtful], np.cumsum(is_first) - 1)
+        rest = Slice(packing.rest(among.rows.bits[members], runs), among.keeps_order)
+        places.settle(doubtful, is_first, members, _located(finer, NONE, rest))
+    return places
+
+
+def _merged(
+    cuts: Points, floors: Array, among: Slice, packing: _Packing, is_numbered: bool
+) -> Array:
+    """Returns the keys of the cuts and the rows, in order."""
+    n_cuts, n_rows = len(cuts.bits), len(among.rows.bits)
+    keys = np.empty(n_cuts + n_rows, np.uint64)
+    for block in _blocks(n_cuts):
+        packing.pack(cuts.at(block), 0, keys[block])
+    keys[floors] &= ~np.uint64(2 ** (packing.score_bits + packing.row_bits) - 1)
+    for block in _blocks(n_rows):
+        key = keys[n_cuts:][block]
+        packing.pack(among.rows.at(block), _numbers(block) if is_numbered else 1, key)
+        if among.is_left_out is not None:
+            key.view(np.int64)[:] |= -among.is_left_out[block].view(np.int8)
+    _sort(keys, among.threads)
+    return keys[
+        : len(keys) - (0 if among.is_left_out is None else np.count_nonzero(among.is_left_out))
+    ]
 
 
 @dataclass(frozen=True)
@@ -309,11 +326,14 @@ class Cuts:
     first_rows: Array  # the index of a row of each group, if the group has any
 
     @classmethod
-    def of(cls, rows: pl.DataFrame, n_groups: int) -> tuple["Cuts", "Found"]:
+    def of(cls, rows: pl.DataFrame, n_groups: int, keeps_order: bool) -> tuple["Cuts", "Found"]:
         """Returns the cuts of some rows, and their places among those rows."""
         order, points, size = NONE, Points.of(*map(_chunks, rows)), rows.height
-        if size:
+        if size and (keeps_order or points.group is not None):
             order, points = _argsort(points)
+        elif size:
+            points = Points(points.bits.copy())
+            _sort(points.bits.view(np.float64), thread_count())
         is_new = _differs(points.bits.view(np.float64))
         if points.group is not None:
             is_new |= _differs(points.group)
@@ -329,7 +349,7 @@ class Cuts:
         # A floor's score is never compared, so it takes one that does not widen the keys.
         bits = with_floors(bits, bits[0] if size else 0)
         points = Points(bits, None if group is None else with_floors(group, numbers))
-        first_rows = order.take(edges[firsts], mode="clip") if size else order
+        first_rows = order.take(edges[firsts], mode="clip") if len(order) else NONE
         edges = with_floors(edges, edges[firsts])
         places = Places(edges[:-1], edges[1:], size, order)
         return cls(points, floors, first_rows), Found([slice(0, size)], [places])
@@ -346,10 +366,12 @@ class Cuts:
 
     def among(self, rows: pl.DataFrame, is_left_out: pl.Series, keeps_order: bool) -> "Found":
         """Finds the cuts among other rows. They need no common order, so each thread has some."""
-        slices = _slices(rows.height, len(self.points.bits))
+        # All the cuts are sorted again with each slice, so a short one would be slow.
+        slices = _slices(rows.height, 2 * len(self.points.bits))
 
         def located(columns: list[list[Array]], left_out: Array) -> Places:
-            return _located(self.points, Points.of(*columns), keeps_order, self.floors, left_out)
+            among = Slice(Points.of(*columns), keeps_order, left_out, thread_count() // len(slices))
+            return _located(self.points, self.floors, among)
 
         columns = [list(map(_chunks, rows[s])) for s in slices]
         left_out = [is_left_out[s].to_numpy() for s in slices]
@@ -369,15 +391,30 @@ class Found:
             parts = _in_threads(Places.counts, self.places)
         else:
             chunks = [_chunks(amounts[s]) for s in self.slices]
-            parts = _in_threads(lambda places, x: places.sums(_joined(x)), self.places, chunks)
+            threads = thread_count() // len(chunks)
+            parts = _in_threads(
+                lambda places, x: places.sums(_joined(x), threads), self.places, chunks
+            )
         return Tally(*(pl.Series(sum(rest, first)) for first, *rest in zip(*parts, strict=True)))
 
-    def of_each_row(self, tied: pl.Series, above: pl.Series) -> pl.Series:
+    def of_each_row(
+        self, tied: pl.Series, above: pl.Series, others: pl.Series | None = None
+    ) -> pl.Series:
         """Gives each row a value of the cut at or below it: from `tied` if the two tie.
 
-        A row that was left out gets 0.
+        The rows that were left out take the values `others`, in their order.
         """
-        at, over, out = tied.to_numpy(), above.to_numpy(), np.zeros(self.slices[-1].stop)
-        outs = [out[s] for s in self.slices]
-        _in_threads(lambda places, part: places.of_each_row(at, over, part), self.places, outs)
+        at, over, out = tied.to_numpy(), above.to_numpy(), np.empty(self.slices[-1].stop)
+        sizes = [
+            part.stop - part.start - places.size
+            for part, places in zip(self.slices, self.places, strict=True)
+        ]
+        rest = np.split(NONE if others is None else others.to_numpy(), np.cumsum(sizes)[:-1])
+
+        def fill(part: slice, places: Places, own: Array) -> None:
+            places.of_each_row(at, over, out[part])
+            if len(own):
+                out[part][places.is_left_out] = own
+
+        _in_threads(fill, self.slices, self.places, rest)
         return pl.Series(out)

@@ -4,12 +4,13 @@ Only those rows are sorted together. The others are searched a batch at a time, 
 over the batches.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 
 import polars as pl
 
 from sqleval.compile.lazy.keys import FEWEST_FOR_THREADS, Cuts, Found, Tally
-from sqleval.ir.graph import Running
+from sqleval.ir.graph import Part, Running
 
 GROUP = pl.col("group")
 
@@ -58,23 +59,27 @@ class Search:
     """
 
     def __init__(
-        self, own: pl.DataFrame, keys: Sequence[str], fields: Mapping[str, Running]
+        self,
+        own: pl.DataFrame,
+        keys: Sequence[str],
+        fields: Mapping[str, Running],
+        keeps_order: bool = False,
     ) -> None:
+        """Sorts the `own` rows. With `keeps_order`, a `Found` can give a value to each row."""
         self.groups, self.fields = Groups(own, keys), fields
-        self.cuts, self.own = Cuts.of(self.groups.points(own), self.groups.count)
+        self.keeps_order = keeps_order or any(field.amount for field in fields.values())
+        positives = own["y"].sum()
+        is_mixed = 0 < positives < own.height
+        points = self.groups.points(own)
+        self.cuts, self.own = Cuts.of(points, self.groups.count, self.keeps_order or is_mixed)
         self.keys = own.select(keys)[self.cuts.first_rows] if keys else None
         self.tallies: dict[tuple[bool, str | None], Tally] = {}
-        positives = own["y"].sum()
-        for y, size in ((True, positives), (False, own.height - positives)):
-            if size:
-                self._add(y, own, self.own, None if size == own.height else own["y"] == y)
+        for y in (True, False) if is_mixed else (positives > 0,):
+            self._add(y, own, self.own, own["y"] == y if is_mixed else None)
 
-    def among(
-        self, y: bool, rows: pl.DataFrame, is_left_out: pl.Series, keeps_order: bool = False
-    ) -> Found:
+    def among(self, y: bool, rows: pl.DataFrame, is_left_out: pl.Series) -> Found:
         """Adds some more rows to the tallies. All but those left out must be of the class `y`."""
-        has_amounts = any(field.amount for field in self.fields.values())
-        found = self.cuts.among(self.groups.points(rows), is_left_out, keeps_order or has_amounts)
+        found = self.cuts.among(self.groups.points(rows), is_left_out, self.keeps_order)
         self._add(y, rows, found)
         return found
 
@@ -92,17 +97,15 @@ class Search:
     def sums(self) -> pl.DataFrame:
         """Returns a row for each cut: the columns of `Cuts.frame`, and the sums of the `fields`."""
         frame = self.cuts.frame()
-        sums = {name: self._sum(frame, *field) for name, field in self.fields.items()}
-        return frame.with_columns(**sums)
-
-    def _sum(self, cuts: pl.DataFrame, y: bool, amount: str | None, part: str) -> pl.Expr:
-        tally = self.tallies.get((y, amount))
-        if tally is None:
-            return pl.lit(0.0)
-        if part == "at":
-            return pl.lit(tally.tied).cast(pl.Float64)
-        running = _running_sum if amount else _running_count
-        return running(cuts, tally.bucket, part).cast(pl.Float64)
+        sums = dict.fromkeys(self.fields, pl.lit(0.0))
+        for (y, amount), tally in self.tallies.items():
+            running = (_running_sums if amount else _running_counts)(frame, tally.bucket)
+            for name, field in self.fields.items():
+                if field[:2] == (y, amount):
+                    sums[name] = pl.lit(tally.tied) if field.part == "at" else running(field.part)
+        return frame.with_columns(
+            value.cast(pl.Float64).alias(name) for name, value in sums.items()
+        )
 
     def with_keys(self, sums: pl.DataFrame) -> pl.DataFrame:
         """Adds the group keys to some rows of `sums`, each of a group that has own rows."""
@@ -114,24 +117,30 @@ def _of_group(cuts: pl.DataFrame, values: pl.Series) -> pl.Expr:
     return pl.lit(values).gather(GROUP) if "group" in cuts.columns else pl.lit(values[0])
 
 
-def _running_count(cuts: pl.DataFrame, buckets: pl.Series, part: str) -> pl.Expr:
+def _running_counts(cuts: pl.DataFrame, buckets: pl.Series) -> Callable[[Part], pl.Expr]:
     """Counts are exact, so a group's are differences of sums that run through all the groups."""
     before = buckets.cum_sum() - buckets
     starts = before.filter(cuts["is_floor"])
-    ends = starts.shift(-1, fill_value=buckets.sum())
-    if part == "all":
-        return _of_group(cuts, ends - starts)
-    if part == "from":
-        return _of_group(cuts, ends) - pl.lit(before)
-    return pl.lit(before) - _of_group(cuts, starts)
+    ends = starts.shift(-1, fill_value=before[-1] + buckets[-1])
+    return {
+        "all": _of_group(cuts, ends - starts),
+        "from": _of_group(cuts, ends) - pl.lit(before),
+        "below": pl.lit(before) - _of_group(cuts, starts),
+    }.__getitem__
 
 
-def _running_sum(cuts: pl.DataFrame, buckets: pl.Series, part: str) -> pl.Expr:
+def _running_sums(cuts: pl.DataFrame, buckets: pl.Series) -> Callable[[Part], pl.Expr]:
     """Weights are summed within each group and from each end, as a difference could cancel."""
-    bucket = pl.col("bucket")
-    total = (
-        bucket.cum_sum().shift(fill_value=0) if part == "below" else bucket.cum_sum(reverse=True)
-    )
-    total = total.over(GROUP) if "group" in cuts.columns else total
-    sums = cuts.with_columns(bucket=buckets).select(total).to_series()
-    return _of_group(cuts, sums.filter(cuts["is_floor"])) if part == "all" else pl.lit(sums)
+
+    @cache
+    def running(is_upward: bool) -> pl.Series:
+        total = pl.col("bucket").cum_sum(reverse=not is_upward)
+        total = total.shift(fill_value=0) if is_upward else total
+        total = total.over(GROUP) if "group" in cuts.columns else total
+        return cuts.with_columns(bucket=buckets).select(total).to_series()
+
+    def of(part: Part) -> pl.Expr:
+        sums = running(part == "below")
+        return _of_group(cuts, sums.filter(cuts["is_floor"])) if part == "all" else pl.lit(sums)
+
+    return of

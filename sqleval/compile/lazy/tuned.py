@@ -14,7 +14,7 @@ from sqleval.progress import progress
 Step = Callable[..., pl.LazyFrame]
 
 SAMPLE = 50_000
-SHORTEST_SLICE = 1_000_000
+SHORTEST_SLICE = 2_000_000
 SCORE, Y = pl.col("score"), pl.col("y")
 
 
@@ -65,8 +65,12 @@ def searched(relation: Tuned) -> Step:
     keys, fields = list(relation.keys), _fields(relation)
 
     def whole(rows: pl.DataFrame) -> pl.DataFrame:
+        summed = fields
+        if _repeats(rows, keys):
+            rows = _tallied(rows, keys, _amounts(fields))
+            summed = {name: f._replace(amount=f.amount or "cases") for name, f in fields.items()}
         is_own = _is_own(relation, rows)
-        search = Search(rows if is_own is None else rows.filter(is_own), keys, fields)
+        search = Search(rows if is_own is None else rows.filter(is_own), keys, summed)
         if is_own is not None:
             for y, is_left_out in ((False, is_own | rows["y"]), (True, is_own | ~rows["y"])):
                 if not is_left_out.all():
@@ -75,8 +79,7 @@ def searched(relation: Tuned) -> Step:
 
     def in_slices(frame: pl.LazyFrame) -> pl.DataFrame:
         search = Search(frame.filter(Y).collect(engine="streaming"), keys, fields)
-        # All the cuts are sorted again with each thread's slice, so a shorter one would be slow.
-        size = 2 * max(len(search.cuts.points.bits), SHORTEST_SLICE)
+        size = max(2 * len(search.cuts.points.bits), SHORTEST_SLICE)
         with progress("Ranking", relation.sliced_rows) as advance:
             for rows in frame.collect_batches(
                 chunk_size=size, maintain_order=False, engine="streaming"
@@ -93,6 +96,25 @@ def searched(relation: Tuned) -> Step:
         return _on_all_rows(pl.LazyFrame({"once": [0]}), lambda _: in_slices(frame), schema)
 
     return apply
+
+
+def _repeats(rows: pl.DataFrame, keys: Sequence[str]) -> bool:
+    """Returns whether many scores recur within their group, by a sample from all over the rows."""
+    if rows.height < 2 * SAMPLE:
+        return False
+    sample = rows.select(*keys, SCORE).gather_every(rows.height // SAMPLE)
+    return sample["score"].n_unique() < 0.8 * sample.height > sample.n_unique()
+
+
+def _tallied(rows: pl.DataFrame, keys: Sequence[str], amounts: list[str]) -> pl.DataFrame:
+    """Merges the rows of equal group, class and score, and counts them in `cases`."""
+    return (
+        rows.lazy()
+        .group_by(*keys, Y, SCORE.reinterpret(dtype=pl.UInt64))
+        .agg(pl.col(amounts).sum(), cases=pl.len().cast(pl.Float64))
+        .with_columns(SCORE.reinterpret(dtype=pl.Float64))
+        .collect(engine="streaming")
+    )
 
 
 def _is_own(relation: Tuned, rows: pl.DataFrame) -> pl.Series | None:
@@ -123,7 +145,8 @@ def _is_within_reach(
     The budget is `count` cases and a `share` of each group. The bound comes from a sample, so a
     group keeps all its scores unless enough of its cases lie above that bound.
     """
-    weight = pl.col("weight") if "weight" in rows.columns else Y.is_not_null().cast(pl.Int8)
+    amount = next((name for name in ("weight", "cases") if name in rows.columns), None)
+    weight = pl.col(amount) if amount else Y.is_not_null().cast(pl.Int8)
     sample = rows.gather_every(rows.height // SAMPLE)
     n_groups = sample.select(keys).n_unique() if keys else 1
     kept = 2 * (count * n_groups / rows.select(weight.sum()).item() + share)
@@ -235,17 +258,17 @@ def _each_row(
     carried = sorted({*relation.columns, *relation.keys, *relation.needs} - {added})
 
     def whole(rows: pl.DataFrame) -> pl.DataFrame:
-        search = Search(rows.filter(Y), relation.keys, fields)
-        negatives = search.among(False, rows, rows["y"], keeps_order=True)
+        search = Search(rows.filter(Y), relation.keys, fields, keeps_order=True)
+        negatives = search.among(False, rows, rows["y"])
         positive, tied, above = at_cuts(search.sums())
         of_positives = search.own.of_each_row(positive, positive)
-        values = negatives.of_each_row(tied, above).scatter(rows["y"].arg_true(), of_positives)
-        return rows.with_columns(values.alias(added))
+        values = negatives.of_each_row(tied, above, of_positives).alias(added)
+        has_nan = any(each.is_nan().any() for each in (positive, tied, above))
+        return rows.with_columns(values.fill_nan(None) if has_nan else values)
 
     def apply(frame: pl.LazyFrame) -> pl.LazyFrame:
         types = frame.collect_schema()
         schema = {name: types.get(name, pl.Float64) for name in relation.columns}
-        found = _on_all_rows(frame.select(carried), whole, schema)
-        return found.with_columns(pl.col(added).fill_nan(None))
+        return _on_all_rows(frame.select(carried), whole, schema)
 
     return apply
