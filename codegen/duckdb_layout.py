@@ -33,6 +33,7 @@ PARAMETERS = {
     "z": "sqleval__z(ci, ci_method)",
     "classic": "(ci_method = 'classic')",
     "clustered": "(cluster IS NOT NULL)",
+    "ungrouped": "(len(groups) = 0)",
     "steps": "thresholds",
     "listed": "sqleval__sorted(thresholds, direction)",
     "n_listed": "len(sqleval__sorted(thresholds, direction))",
@@ -91,12 +92,16 @@ class MacroWriter(Writer):
     def __init__(self) -> None:
         super().__init__("duckdb")
         self.definitions: dict[str, str] = {}  # Each function comes after those that it calls.
+        self.explained: set[tuple[str, ...]] = set()  # The file has these comments already.
 
     def name(self, name: str, quoted: bool = False) -> str:
         return f"{name}_" if name in ARGUMENTS and not quoted else super().name(name, quoted)
 
     def text(self, node: Expr, tables: Mapping[str, str] = {}) -> str:
         return super().text(functions.with_calls(node), tables)
+
+    def partition(self, keys: Sequence[str]) -> str:
+        return super().partition([f"sqleval__part({x})" if x == "group_1" else x for x in keys])
 
     def wrapped(self, node: Expr) -> str:
         return wrapped(self.text(node), 2 * INDENT, backslashes=False)
@@ -108,6 +113,8 @@ class MacroWriter(Writer):
         if function := functions.function_called(node):
             self._define(function)
             return f"sqleval__{function}({', '.join(parts)})"
+        if name == "is_whole_type":
+            return f"(typeof({parts[0]}) = 'BIGINT')"
         if name == "all_of":
             each = f"[coalesce({parts[1]}, false) FOR rule__ IN {parts[0]}]"
             return f"coalesce(list_bool_and({each}), true)"
@@ -130,9 +137,17 @@ class MacroBody(Statement):
 
     def __init__(self, writer: MacroWriter, result: Relation) -> None:
         super().__init__(writer, prune(without_unpivots(result)))
+        self.explained = writer.explained
 
     def name_ctes(self) -> dict[Relation, str]:
         return {relation: f"sqleval__{name}" for relation, name in super().name_ctes().items()}
+
+    def heading(self, relation: Relation, indent: str) -> list[str]:
+        """Explains a stage only in the first macro that has it."""
+        lines = super().heading(relation, indent)
+        is_new = tuple(lines) not in self.explained
+        self.explained.add(tuple(lines))
+        return lines if is_new else []
 
     def source(self, relation: Source, indent: str) -> list[str]:
         items = [self.item(name) for name in relation.columns]

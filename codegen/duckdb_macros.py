@@ -49,6 +49,26 @@ GROUPS = "COLUMNS(list_append(groups, 'sqleval__unit'))"
 
 
 @dataclass(frozen=True)
+class AnyWeights(DuckDBStrategy):
+    """Plans one statement for rows with or without weights. DuckDB drops the idle part."""
+
+    def ranking_sweep(self, rows: Relation, totals: Relation) -> Relation:
+        unweighted, weighted = _either(rows, call("is_whole_type", column("amounts")))
+        return union(self.by_ranks(unweighted, totals), super().ranking_sweep(weighted, totals))
+
+    def ranks(self, rows: Relation) -> Relation:
+        """A window with no partition is faster even than one whose partition is a constant."""
+        whole, grouped = _either(rows, literal(Parameter("ungrouped")))
+        ranked = whole.keyed(()).stage("sweep/ranks", passed(rows.keys)).keyed(rows.keys)
+        return union(super().ranks(grouped), ranked)
+
+
+def _either(rows: Relation, holds: Expr) -> tuple[Relation, Relation]:
+    """Returns the rows twice: first where a constant is true, and then where it is false."""
+    return rows.add("chosen", where=holds), rows.add("chosen", where=sql("not $x", x=holds))
+
+
+@dataclass(frozen=True)
 class AnyIntervals(Evaluate):
     """Plans one statement for both methods, with or without clusters. DuckDB drops idle parts."""
 
@@ -154,10 +174,10 @@ def _list(names: Iterable[str]) -> str:
 def _table(writer: MacroWriter, planner: Planner, observed: Relation) -> tuple[MacroBody, str]:
     """Returns a verb's statement and its text. The groups are one struct with sqleval__unit."""
     # In process, a second scan is cheap.
-    inputs = replace(INPUTS, strategy=DuckDBStrategy(buckets=True))
+    inputs = replace(INPUTS, strategy=AnyWeights(buckets=True))
 
     def planned(table: str) -> Plan:
-        rows = replace(stand_in("observations", observed), table=table)
+        rows = replace(stand_in("observations", observed.add("typed", {"amounts": "0"})), table=table)
         return self_contained(inputs, planner.plan(inputs, rows))
 
     names = [output.name for output in planned("").outputs]

@@ -67,10 +67,14 @@ create macro is_digits(spelled) as rtrim(spelled, '0123456789-') = '';
 -- Whether text is a number between -1 and 1 with a decimal point, as most scores are.
 create macro is_fraction(spelled) as rtrim(spelled, '0123456789') in ('0.', '-0.');
 
+-- Most labels are 0 or 1. A test for those comes first, and spares each row the work on its text.
+create macro is_bit(spelled) as spelled = '0' or spelled = '1';
+
 -- The text by which a class is compared. `folded` is `spelled` in lower case. The flags say which
 -- spellings count as a number: true/false, yes/no, the letters y/n and t/f, and numerals such as
 -- 1.0.
 create macro class_code(spelled, folded, truths, answers, letters, numerals) as case
+  when is_bit(folded) then folded
   when (truths and folded = 'true') or (answers and folded = 'yes') or (letters and folded in ('y', 't'))
     then '1'
   when (truths and folded = 'false') or (answers and folded = 'no') or (letters and folded in ('n', 'f'))

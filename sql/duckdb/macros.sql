@@ -111,6 +111,9 @@ CREATE OR REPLACE MACRO sqleval__meets(low, high, comparison, bound) AS
 CREATE OR REPLACE MACRO sqleval__as_probability(x) AS
   sqleval__clip(x, 0, 1);
 
+CREATE OR REPLACE MACRO sqleval__is_bit(spelled) AS
+  spelled = '0' OR spelled = '1';
+
 CREATE OR REPLACE MACRO sqleval__pair_of_letters(folded) AS
   CASE WHEN folded IN ('y', 'n') THEN 1 WHEN folded IN ('t', 'f') THEN 2 END;
 
@@ -126,6 +129,10 @@ CREATE OR REPLACE MACRO sqleval__given(x) AS typeof(x) <> '"NULL"';
 
 -- A zero of the type that counts take. With no weight x is NULL, which picks the second form.
 CREATE OR REPLACE MACRO sqleval__unit(x) AS 0::DOUBLE, (x BOOLEAN) AS 0::BIGINT;
+
+-- A window's partition. With no groups it is a constant, by which DuckDB sorts four times as fast.
+CREATE OR REPLACE MACRO sqleval__part(x) AS x,
+  (x STRUCT(sqleval__unit BIGINT)) AS true, (x STRUCT(sqleval__unit DOUBLE)) AS true;
 
 -- The cast of a long decimal can miss the nearest double, and the cast of its text cannot.
 CREATE OR REPLACE MACRO sqleval__double(x) AS if(starts_with(typeof(x), 'DECIMAL'), x::TEXT::DOUBLE, x::DOUBLE);
@@ -247,6 +254,8 @@ WITH sqleval__named_columns AS (
       UNION ALL BY NAME
       SELECT NULL AS sqleval_weight, true AS sqleval__extra WHERE len(groups) = 0
     )
+    -- DuckDB reads a union in one thread to keep its order, unless a join has given that up.
+    WHERE coalesce(sqleval__extra, true) IN (SELECT unnest([true]))
   )
   WHERE sqleval__bare(label) AND sqleval__bare(score)
 ),
@@ -265,7 +274,8 @@ FROM (
   ),
   sqleval__inputs AS (
     SELECT group_1,
-      NULLIF(TRIM(CAST(in_label AS TEXT)), '') AS label_spelled,
+      IF(TYPEOF(in_label) SIMILAR TO '[A-Z]*INT(EGER)?|BOOLEAN', in_label::TEXT,
+        NULLIF(TRIM(in_label::TEXT), '')) AS label_spelled,
       IF(TYPEOF(in_weight) ^@ 'DECIMAL', in_weight::TEXT::DOUBLE, in_weight::DOUBLE) AS read_weight,
       IF(TYPEOF(in_count) ^@ 'DECIMAL', in_count::TEXT::DOUBLE, in_count::DOUBLE) AS read_count,
       CASE WHEN TYPEOF(in_cluster) IN ('FLOAT', 'DOUBLE') AND in_cluster::TEXT LIKE '%nan' THEN NULL
@@ -287,7 +297,9 @@ FROM (
       CASE WHEN (ISFINITE(read_count) OR ISINF(read_count)) THEN read_count END AS given_cases,
       CASE WHEN (ISFINITE(read_cost_fp) OR ISINF(read_cost_fp)) THEN read_cost_fp END AS cost_fp_,
       CASE WHEN (ISFINITE(read_cost_fn) OR ISINF(read_cost_fn)) THEN read_cost_fn END AS cost_fn_,
-      CASE WHEN LOWER(COALESCE(trim(positive::TEXT), '1')) = 'true'
+      CASE WHEN sqleval__is_bit(LOWER(COALESCE(trim(positive::TEXT), '1')))
+        THEN LOWER(COALESCE(trim(positive::TEXT), '1'))
+        WHEN LOWER(COALESCE(trim(positive::TEXT), '1')) = 'true'
         OR LOWER(COALESCE(trim(positive::TEXT), '1')) = 'yes' THEN '1'
         WHEN LOWER(COALESCE(trim(positive::TEXT), '1')) = 'false'
         OR LOWER(COALESCE(trim(positive::TEXT), '1')) = 'no' THEN '0'
@@ -301,7 +313,8 @@ FROM (
         END AS positive_,
       sqleval__signed(CASE WHEN (ISFINITE(read_score) OR ISINF(read_score)) THEN read_score END,
         (direction = 'lower')) AS given_score,
-      CASE WHEN LOWER(trim(positive::TEXT)) = 'nan' OR LOWER(label_spelled) NOT IN ('nan', '-nan')
+      CASE WHEN label_spelled = '0' OR label_spelled = '1' THEN label_spelled
+        WHEN LOWER(trim(positive::TEXT)) = 'nan' OR LOWER(label_spelled) NOT IN ('nan', '-nan')
         THEN LOWER(label_spelled) END AS label_folded,
       COALESCE(LOWER(trim(positive::TEXT)) IN ('1', '0', 'true', 'false', 'yes', 'no'),
         TRUE) AS reads_letters
@@ -310,7 +323,8 @@ FROM (
   -- One code for each class, however it is spelled: yes, true and 1.0 are all 1.
   sqleval__coded AS (
     SELECT * EXCLUDE (label_folded, label_spelled, reads_letters),
-      CASE WHEN label_folded = 'true' OR label_folded = 'yes'
+      CASE WHEN label_folded = '0' OR label_folded = '1' THEN label_folded
+        WHEN label_folded = 'true' OR label_folded = 'yes'
         OR (reads_letters AND label_folded IN ('y', 't')) THEN '1'
         WHEN label_folded = 'false' OR label_folded = 'no'
         OR (reads_letters AND label_folded IN ('n', 'f')) THEN '0'
@@ -360,7 +374,6 @@ FROM (
       CASE WHEN NOT invalid THEN other_label END AS other
     FROM sqleval__observations
   ),
-  -- Splits each row's weight by class, so that it is a tally of one row. Rows of equal level tie.
   sqleval__classes AS (
     SELECT *, score_ AS level, sqleval__as_probability(score_) AS probability,
       CASE WHEN y THEN weight_ ELSE 0 END AS pos, CASE WHEN NOT y THEN weight_ ELSE 0 END AS neg,
@@ -375,6 +388,8 @@ FROM (
     pos_square, neg_square, pos_cost, neg_cost
   FROM sqleval__classes
 )
+-- The type of this column shows whether the call has a weight or a count, before any row is read.
+LEFT JOIN (SELECT sqleval__unit(weight) + sqleval__unit(count) AS amounts FROM query_table(source) LIMIT 0) ON true
 WHERE sqleval__free(groups, taken);
 
 CREATE OR REPLACE MACRO sqleval_evaluate(
@@ -389,7 +404,7 @@ FROM (
   WITH
   sqleval__observations AS (
     SELECT group_1, float32, letters, is_unscored, missing, invalid, cases, weight_, y, score_,
-      unlabeled_score, other, probability, pos, neg
+      unlabeled_score, other, probability, pos, neg, amounts
     FROM sqleval__rows(source, label, score, weight, count, positive, direction, match_case, groups, NULL, NULL, NULL,
       ['n', 'positives', 'n_missing', 'tp', 'fp', 'fn', 'tn', 'prevalence', 'accuracy',
       'balanced_accuracy', 'precision', 'recall', 'f1', 'mcc', 'lift', 'roc_auc', 'average_precision',
@@ -474,14 +489,82 @@ FROM (
     FROM sqleval__losses
     GROUP BY group_1
   ),
+  sqleval__chosen AS (
+    SELECT group_1, y, score_
+    FROM sqleval__losses
+    WHERE (typeof(amounts) = 'BIGINT')
+  ),
+  sqleval__chosen_2 AS (
+    SELECT *
+    FROM sqleval__chosen
+    WHERE NOT (len(groups) = 0)
+  ),
+  -- Ranks the rows by score, with one sort and no tally. The two ranks mark the ends of a tie.
+  sqleval__ranks AS (
+    SELECT *,
+      RANK() OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ DESC) - 1 AS above,
+      CUME_DIST() OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ DESC) AS reached
+    FROM sqleval__chosen_2
+    WHERE score_ IS NOT NULL
+  ),
+  sqleval__chosen_3 AS (
+    SELECT *
+    FROM sqleval__chosen
+    WHERE (len(groups) = 0)
+  ),
+  sqleval__ranks_2 AS (
+    SELECT *, RANK() OVER (ORDER BY score_ DESC) - 1 AS above,
+      CUME_DIST() OVER (ORDER BY score_ DESC) AS reached
+    FROM sqleval__chosen_3
+    WHERE score_ IS NOT NULL
+  ),
+  sqleval__stacked AS (
+    SELECT *
+    FROM sqleval__ranks
+    UNION ALL BY NAME
+    SELECT *
+    FROM sqleval__ranks_2
+  ),
+  -- Tallies the positives by score, as ranking metrics read only the scores that a positive has.
+  sqleval__ranks_tally AS (
+    SELECT group_1, score_, SUM(1::DOUBLE) AS pos, MAX(above) AS above, MAX(reached) AS reached
+    FROM sqleval__stacked
+    WHERE y
+    GROUP BY group_1, score_
+  ),
+  sqleval__with_confusion AS (
+    SELECT sqleval__ranks_tally.group_1 AS group_1, score_, pos, above, reached, pos_total, neg_total
+    FROM sqleval__ranks_tally
+    JOIN sqleval__confusion ON sqleval__ranks_tally.group_1 IS NOT DISTINCT FROM sqleval__confusion.group_1
+  ),
+  -- The rows of the sweep that hold a positive.
+  sqleval__ranks_sweep AS (
+    SELECT group_1, pos,
+      ROUND(reached * (pos_total + neg_total)) - above - pos AS neg,
+      SUM(pos) OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ DESC
+        ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tp,
+      ROUND(reached * (pos_total + neg_total)) - SUM(pos) OVER (PARTITION BY sqleval__part(group_1)
+        ORDER BY score_ DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp,
+      pos_total - SUM(pos) OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ DESC
+        ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fn,
+      neg_total - (ROUND(reached * (pos_total + neg_total)) - SUM(pos)
+        OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ DESC
+          ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW)) AS tn
+    FROM sqleval__with_confusion
+  ),
+  sqleval__chosen_4 AS (
+    SELECT group_1, score_, pos, neg
+    FROM sqleval__losses
+    WHERE NOT (typeof(amounts) = 'BIGINT')
+  ),
   -- Ranking metrics and the usual best thresholds change only at a positive's score. So each negative
   -- joins the bucket of the nearest positive at or below it, and the tally has a row for each bucket.
   sqleval__buckets AS (
-    SELECT group_1, score_, pos, neg,
+    SELECT *,
       COALESCE(MAX(CASE WHEN pos > 0 THEN score_ END)
-        OVER (PARTITION BY group_1 ORDER BY score_ ASC, pos DESC
+        OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ ASC, pos DESC
           ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW), CAST('-Infinity' AS DOUBLE)) AS bucket
-    FROM sqleval__losses
+    FROM sqleval__chosen_4
   ),
   sqleval__buckets_2 AS (
     SELECT group_1, pos, neg, bucket,
@@ -501,13 +584,15 @@ FROM (
   -- The confusion matrix with each score as the threshold.
   sqleval__sweep AS (
     SELECT group_1, pos, tied,
-      SUM(pos) OVER (PARTITION BY group_1 ORDER BY score_ DESC
+      SUM(pos) OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tp,
-      SUM(neg) OVER (PARTITION BY group_1 ORDER BY score_ DESC
+      SUM(neg) OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp,
-      SUM(pos) OVER (PARTITION BY group_1) - SUM(pos) OVER (PARTITION BY group_1 ORDER BY score_ DESC
+      SUM(pos) OVER (PARTITION BY sqleval__part(group_1)) - SUM(pos)
+        OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fn,
-      SUM(neg) OVER (PARTITION BY group_1) - SUM(neg) OVER (PARTITION BY group_1 ORDER BY score_ DESC
+      SUM(neg) OVER (PARTITION BY sqleval__part(group_1)) - SUM(neg)
+        OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tn
     FROM sqleval__tally
   ),
@@ -515,6 +600,13 @@ FROM (
   sqleval__ties AS (
     SELECT group_1, pos, tied AS neg, tp, fp, fn, tn
     FROM sqleval__sweep
+  ),
+  sqleval__stacked_2 AS (
+    SELECT *
+    FROM sqleval__ranks_sweep
+    UNION ALL BY NAME
+    SELECT *
+    FROM sqleval__ties
   ),
   sqleval__ranking AS (
     SELECT group_1, SUM(pos * (tn + neg / 2)) AS pairs_won, MAX(fp + tn) AS negatives,
@@ -526,7 +618,7 @@ FROM (
           WHEN (fp - neg) / NULLIF(fp + tn, 0) < max_fpr::DOUBLE THEN POWER(max_fpr::DOUBLE
             * (fp + tn) - (fp - neg), 2) / NULLIF(2 * neg, 0) ELSE 0 END) AS pairs_won_early,
       SUM(pos * neg) AS pairs_tied
-    FROM sqleval__ties
+    FROM sqleval__stacked_2
     GROUP BY group_1
   ),
   sqleval__with_ranking AS (
@@ -728,7 +820,7 @@ FROM (
   sqleval__observations AS (
     SELECT group_1, cluster_key, float32, case_weight, letters, is_unscored, missing, invalid, cases,
       weight_, square, y, score_, unlabeled_score, other, probability, pos, neg, pos_square,
-      neg_square
+      neg_square, amounts
     FROM sqleval__rows(source, label, score, weight, count, positive, direction, match_case, groups, cluster, NULL, NULL,
       ['n', 'positives', 'n_missing', 'clusters',
       'tp', 'tp_low', 'tp_high',
@@ -811,7 +903,6 @@ FROM (
                   END, 10::DOUBLE) END / 10::DOUBLE END END AS INT), 0, 9::DOUBLE) AS tenth
     FROM sqleval__flags
   ),
-  -- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
   sqleval__confusion AS (
     SELECT group_1,
       COALESCE(SUM(CASE WHEN y AND flagged THEN weight_ END), 0) AS tp,
@@ -894,14 +985,81 @@ FROM (
     FROM sqleval__losses
     GROUP BY group_1
   ),
-  -- Ranking metrics and the usual best thresholds change only at a positive's score. So each negative
-  -- joins the bucket of the nearest positive at or below it, and the tally has a row for each bucket.
-  sqleval__buckets AS (
-    SELECT group_1, score_, pos, neg, pos_square, neg_square,
-      COALESCE(MAX(CASE WHEN pos > 0 THEN score_ END)
-        OVER (PARTITION BY group_1 ORDER BY score_ ASC, pos DESC
-          ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW), CAST('-Infinity' AS DOUBLE)) AS bucket
+  sqleval__chosen AS (
+    SELECT group_1, y, score_
     FROM sqleval__losses
+    WHERE (typeof(amounts) = 'BIGINT')
+  ),
+  sqleval__chosen_2 AS (
+    SELECT *
+    FROM sqleval__chosen
+    WHERE NOT (len(groups) = 0)
+  ),
+  sqleval__ranks AS (
+    SELECT *,
+      RANK() OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ DESC) - 1 AS above,
+      CUME_DIST() OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ DESC) AS reached
+    FROM sqleval__chosen_2
+    WHERE score_ IS NOT NULL
+  ),
+  sqleval__chosen_3 AS (
+    SELECT *
+    FROM sqleval__chosen
+    WHERE (len(groups) = 0)
+  ),
+  sqleval__ranks_2 AS (
+    SELECT *, RANK() OVER (ORDER BY score_ DESC) - 1 AS above,
+      CUME_DIST() OVER (ORDER BY score_ DESC) AS reached
+    FROM sqleval__chosen_3
+    WHERE score_ IS NOT NULL
+  ),
+  sqleval__stacked AS (
+    SELECT *
+    FROM sqleval__ranks
+    UNION ALL BY NAME
+    SELECT *
+    FROM sqleval__ranks_2
+  ),
+  sqleval__ranks_tally AS (
+    SELECT group_1, score_, SUM(1::DOUBLE) AS pos, MAX(above) AS above, MAX(reached) AS reached
+    FROM sqleval__stacked
+    WHERE y
+    GROUP BY group_1, score_
+  ),
+  sqleval__with_confusion AS (
+    SELECT sqleval__ranks_tally.group_1 AS group_1, score_, pos, above, reached, pos_total, neg_total
+    FROM sqleval__ranks_tally
+    JOIN sqleval__confusion ON sqleval__ranks_tally.group_1 IS NOT DISTINCT FROM sqleval__confusion.group_1
+  ),
+  sqleval__ranks_sweep AS (
+    SELECT group_1, score_, pos,
+      ROUND(reached * (pos_total + neg_total)) - above - pos AS neg,
+      SUM(pos) OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ DESC
+        ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tp,
+      ROUND(reached * (pos_total + neg_total)) - SUM(pos) OVER (PARTITION BY sqleval__part(group_1)
+        ORDER BY score_ DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp,
+      pos_total - SUM(pos) OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ DESC
+        ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fn,
+      neg_total - (ROUND(reached * (pos_total + neg_total)) - SUM(pos)
+        OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ DESC
+          ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW)) AS tn
+    FROM sqleval__with_confusion
+  ),
+  sqleval__squares AS (
+    SELECT *, pos AS pos_square, neg AS neg_square, fp AS fp_square, tn AS tn_square
+    FROM sqleval__ranks_sweep
+  ),
+  sqleval__chosen_4 AS (
+    SELECT group_1, score_, pos, neg, pos_square, neg_square
+    FROM sqleval__losses
+    WHERE NOT (typeof(amounts) = 'BIGINT')
+  ),
+  sqleval__buckets AS (
+    SELECT *,
+      COALESCE(MAX(CASE WHEN pos > 0 THEN score_ END)
+        OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ ASC, pos DESC
+          ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW), CAST('-Infinity' AS DOUBLE)) AS bucket
+    FROM sqleval__chosen_4
   ),
   sqleval__buckets_2 AS (
     SELECT group_1, pos, neg, pos_square, neg_square, bucket,
@@ -913,34 +1071,41 @@ FROM (
     SELECT group_1, bucket AS level, pos, neg, pos_square, neg_square, tied, tied_square
     FROM sqleval__buckets_2
   ),
-  -- The weight of each class at each distinct score, or in each bucket of scores.
   sqleval__tally AS (
     SELECT group_1, level AS score_, SUM(pos) AS pos, SUM(neg) AS neg, SUM(pos_square) AS pos_square,
       SUM(neg_square) AS neg_square, SUM(tied) AS tied, SUM(tied_square) AS tied_square
     FROM sqleval__levels
     GROUP BY group_1, level
   ),
-  -- The confusion matrix with each score as the threshold.
   sqleval__sweep AS (
     SELECT group_1, score_, pos, pos_square, tied, tied_square,
-      SUM(pos) OVER (PARTITION BY group_1 ORDER BY score_ DESC
+      SUM(pos) OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tp,
-      SUM(neg) OVER (PARTITION BY group_1 ORDER BY score_ DESC
+      SUM(neg) OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp,
-      SUM(pos) OVER (PARTITION BY group_1) - SUM(pos) OVER (PARTITION BY group_1 ORDER BY score_ DESC
+      SUM(pos) OVER (PARTITION BY sqleval__part(group_1)) - SUM(pos)
+        OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fn,
-      SUM(neg) OVER (PARTITION BY group_1) - SUM(neg) OVER (PARTITION BY group_1 ORDER BY score_ DESC
+      SUM(neg) OVER (PARTITION BY sqleval__part(group_1)) - SUM(neg)
+        OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tn,
-      SUM(neg_square) OVER (PARTITION BY group_1 ORDER BY score_ DESC
+      SUM(neg_square) OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp_square,
-      SUM(neg_square) OVER (PARTITION BY group_1) - SUM(neg_square) OVER (PARTITION BY group_1
-        ORDER BY score_ DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tn_square
+      SUM(neg_square) OVER (PARTITION BY sqleval__part(group_1)) - SUM(neg_square)
+        OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ DESC
+        ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tn_square
     FROM sqleval__tally
   ),
-  -- Of a bucket's negatives, only those at its own score tie with its positives.
   sqleval__ties AS (
     SELECT * EXCLUDE (tied, tied_square), tied AS neg, tied_square AS neg_square
     FROM sqleval__sweep
+  ),
+  sqleval__stacked_2 AS (
+    SELECT *
+    FROM sqleval__squares
+    UNION ALL BY NAME
+    SELECT *
+    FROM sqleval__ties
   ),
   -- The influence of one more case at this score on the AUC and the average precision.
   sqleval__level_influences AS (
@@ -948,17 +1113,19 @@ FROM (
       -- DeLong's placement: the share of the negatives that this score beats.
       (tn + neg / 2) / NULLIF(fp + tn, 0) AS placement,
       pos / NULLIF(tp + fn, 0) AS pos_share,
-      SUM(pos_square) OVER (PARTITION BY group_1) / NULLIF(POWER(tp + fn, 2), 0) AS inverse_pos_size,
+      SUM(pos_square) OVER (PARTITION BY sqleval__part(group_1))
+        / NULLIF(POWER(tp + fn, 2), 0) AS inverse_pos_size,
       -- A case here changes the precision of every positive at or below this score.
-      SUM(pos * fp / NULLIF(POWER(tp + fp, 2), 0)) OVER (PARTITION BY group_1 ORDER BY score_ ASC
+      SUM(pos * fp / NULLIF(POWER(tp + fp, 2), 0))
+        OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ ASC
         ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) + tp / NULLIF(tp + fp, 0) AS pos_influence,
-      SUM(pos * tp / NULLIF(POWER(tp + fp, 2), 0)) OVER (PARTITION BY group_1 ORDER BY score_ ASC
-        ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS neg_influence,
+      SUM(pos * tp / NULLIF(POWER(tp + fp, 2), 0)) OVER (PARTITION BY sqleval__part(group_1)
+        ORDER BY score_ ASC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS neg_influence,
       pos * tp / NULLIF(POWER(tp + fp, 2), 0) AS neg_influence_here,
       pos > 0 AND ABS(tp / NULLIF(tp + fn, 0) - fp / NULLIF(fp + tn, 0)) + 1e-12
         >= MAX(CASE WHEN pos > 0 THEN ABS(tp / NULLIF(tp + fn, 0) - fp / NULLIF(fp + tn, 0)) END)
-        OVER (PARTITION BY group_1) AS is_peak
-    FROM sqleval__ties
+        OVER (PARTITION BY sqleval__part(group_1)) AS is_peak
+    FROM sqleval__stacked_2
   ),
   sqleval__ranking AS (
     SELECT group_1, SUM(pos * (tn + neg / 2)) AS pairs_won, MAX(fp + tn) AS negatives,
@@ -993,8 +1160,6 @@ FROM (
     FROM sqleval__confusion
     LEFT JOIN sqleval__ranking ON sqleval__confusion.group_1 IS NOT DISTINCT FROM sqleval__ranking.group_1
   ),
-  -- Detects a third label that is spread over groups which each hold only two. Their negative labels
-  -- then differ.
   sqleval__labels_across AS (
     SELECT *,
       COALESCE(MIN(CASE WHEN other_low = other_high THEN other_low END)
@@ -1004,7 +1169,6 @@ FROM (
         FALSE) AS labels_differ
     FROM sqleval__with_ranking
   ),
-  -- Counts the rows that spoil a group: bad weights, or labels that are not two classes.
   sqleval__audit AS (
     SELECT *,
       n_refused + CASE WHEN other_low <> other_high OR COALESCE(letters_low <> letters_high, FALSE)
@@ -1013,7 +1177,6 @@ FROM (
         THEN n ELSE 0 END AS n_invalid
     FROM sqleval__labels_across
   ),
-  -- Decides which metrics a group can have. The default threshold suits only probabilities.
   sqleval__guards AS (
     SELECT *, n_invalid = 0 AS is_valid,
       n_invalid = 0 AND n_unscored = 0 AND NOT (direction = 'lower') AND COALESCE(score_low
@@ -1125,7 +1288,6 @@ FROM (
           + ABS(ece_sum_9) + ABS(ece_sum_10)) / NULLIF(positives + neg_weight, 0) END AS ece_raw
     FROM sqleval__guards
   ),
-  -- Rounding must not carry a metric out of its range.
   sqleval__in_range AS (
     SELECT *,
       sqleval__clip(balanced_accuracy_raw, 0, 1) AS balanced_accuracy_value,
@@ -1596,7 +1758,7 @@ FROM (
     FROM sqleval__slopes
   ),
   sqleval__any AS (
-    SELECT * EXCLUDE (cases, float32, invalid, is_unscored, letters, missing, other)
+    SELECT * EXCLUDE (amounts, cases, float32, invalid, is_unscored, letters, missing, other)
     FROM sqleval__flags
     WHERE (cluster IS NOT NULL)
   ),
@@ -1629,7 +1791,6 @@ FROM (
       CASE WHEN y IS NULL THEN flag END AS unlabeled_flag
     FROM sqleval__classes
   ),
-  -- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
   sqleval__confusion_2 AS (
     SELECT group_1,
       -- The cases with no label: uf are flagged, and uu are unflagged.
@@ -1653,7 +1814,6 @@ FROM (
     FROM sqleval__unlabeled
     GROUP BY group_1
   ),
-  -- Each class's effective sample size (Kish), and the typical weight of the cases in each cell.
   sqleval__sizes_4 AS (
     SELECT *, pos_total + neg_total AS whole,
       pos_total_square / NULLIF(pos_total, 0) AS pos_typical,
@@ -1689,7 +1849,6 @@ FROM (
       uu * 0.99999::DOUBLE AS uu_down
     FROM sqleval__sizes_5
   ),
-  -- How each formula changes with each count, for the delta method.
   sqleval__slopes_2 AS (
     SELECT *,
       (tp_up - tp_down) / NULLIF(tp_up - tp_down, 0) AS tp_by_tp,
@@ -2404,17 +2563,17 @@ FROM (
   sqleval__leverages AS (
     SELECT * EXCLUDE (flagged_total_square, scored_total_square, unflagged_total_square),
       sqleval__leverage(pos_total, pos_total_square,
-        SUM(pos_total) OVER (PARTITION BY group_1)) AS among_positives,
+        SUM(pos_total) OVER (PARTITION BY sqleval__part(group_1))) AS among_positives,
       sqleval__leverage(neg_total, neg_total_square,
-        SUM(neg_total) OVER (PARTITION BY group_1)) AS among_negatives,
+        SUM(neg_total) OVER (PARTITION BY sqleval__part(group_1))) AS among_negatives,
       sqleval__leverage(flagged_total, flagged_total_square,
-        SUM(flagged_total) OVER (PARTITION BY group_1)) AS among_flagged,
+        SUM(flagged_total) OVER (PARTITION BY sqleval__part(group_1))) AS among_flagged,
       sqleval__leverage(unflagged_total, unflagged_total_square,
-        SUM(unflagged_total) OVER (PARTITION BY group_1)) AS among_unflagged,
+        SUM(unflagged_total) OVER (PARTITION BY sqleval__part(group_1))) AS among_unflagged,
       sqleval__leverage(pos_total + neg_total, pos_total_square + neg_total_square,
-        SUM(pos_total + neg_total) OVER (PARTITION BY group_1)) AS among_labeled,
+        SUM(pos_total + neg_total) OVER (PARTITION BY sqleval__part(group_1))) AS among_labeled,
       sqleval__leverage(scored_total, scored_total_square,
-        SUM(scored_total) OVER (PARTITION BY group_1)) AS among_scored
+        SUM(scored_total) OVER (PARTITION BY sqleval__part(group_1))) AS among_scored
     FROM sqleval__units
   ),
   sqleval__leverages_2 AS (
@@ -2539,12 +2698,10 @@ FROM (
     FROM sqleval__flag_shares
     WHERE score_ IS NOT NULL
   ),
-  -- Ranking metrics and the usual best thresholds change only at a positive's score. So each negative
-  -- joins the bucket of the nearest positive at or below it, and the tally has a row for each bucket.
   sqleval__buckets_3 AS (
     SELECT *,
       COALESCE(MAX(CASE WHEN pos > 0 THEN score_ END)
-        OVER (PARTITION BY group_1 ORDER BY score_ ASC, pos DESC
+        OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ ASC, pos DESC
           ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW), CAST('-Infinity' AS DOUBLE)) AS bucket
     FROM sqleval__scored_2
   ),
@@ -2557,38 +2714,37 @@ FROM (
     SELECT * EXCLUDE (bucket), bucket AS level
     FROM sqleval__buckets_4
   ),
-  -- The weight of each class at each distinct score, or in each bucket of scores.
   sqleval__tally_2 AS (
     SELECT group_1, level AS score_, SUM(pos) AS pos, SUM(neg) AS neg, SUM(tied) AS tied
     FROM sqleval__levels_2
     GROUP BY group_1, level
   ),
-  -- The confusion matrix with each score as the threshold.
   sqleval__sweep_2 AS (
     SELECT group_1, score_, pos, tied,
-      SUM(pos) OVER (PARTITION BY group_1 ORDER BY score_ DESC
+      SUM(pos) OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tp,
-      SUM(neg) OVER (PARTITION BY group_1 ORDER BY score_ DESC
+      SUM(neg) OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp,
-      SUM(pos) OVER (PARTITION BY group_1) - SUM(pos) OVER (PARTITION BY group_1 ORDER BY score_ DESC
+      SUM(pos) OVER (PARTITION BY sqleval__part(group_1)) - SUM(pos)
+        OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fn,
-      SUM(neg) OVER (PARTITION BY group_1) - SUM(neg) OVER (PARTITION BY group_1 ORDER BY score_ DESC
+      SUM(neg) OVER (PARTITION BY sqleval__part(group_1)) - SUM(neg)
+        OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tn
     FROM sqleval__tally_2
   ),
-  -- Of a bucket's negatives, only those at its own score tie with its positives.
   sqleval__ties_2 AS (
     SELECT group_1, score_, pos, tied AS neg, tp, fp, fn, tn
     FROM sqleval__sweep_2
   ),
-  -- The influence of one more case at this score on the AUC and the average precision.
   sqleval__level_influences_2 AS (
     SELECT *,
       -- A case here changes the precision of every positive at or below this score.
-      SUM(pos * fp / NULLIF(POWER(tp + fp, 2), 0)) OVER (PARTITION BY group_1 ORDER BY score_ ASC
+      SUM(pos * fp / NULLIF(POWER(tp + fp, 2), 0))
+        OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ ASC
         ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) + tp / NULLIF(tp + fp, 0) AS pos_influence,
-      SUM(pos * tp / NULLIF(POWER(tp + fp, 2), 0)) OVER (PARTITION BY group_1 ORDER BY score_ ASC
-        ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS neg_influence
+      SUM(pos * tp / NULLIF(POWER(tp + fp, 2), 0)) OVER (PARTITION BY sqleval__part(group_1)
+        ORDER BY score_ ASC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS neg_influence
     FROM sqleval__ties_2
   ),
   sqleval__levels_3 AS (
@@ -2669,17 +2825,15 @@ FROM (
     FROM sqleval__influences_5
     GROUP BY group_1, cluster_key
   ),
-  -- Each cluster's leverage: its share of the cases that a metric divides by. A metric that rests on
-  -- both classes, as the AUC does, takes the larger of its two shares.
   sqleval__leverages_3 AS (
     SELECT
       group_1, roc_auc_pull, average_precision_pull, log_loss_pull, brier_pull, gini_pull, ece_pull,
       sqleval__leverage(pos_total, pos_total_square,
-        SUM(pos_total) OVER (PARTITION BY group_1)) AS among_positives,
+        SUM(pos_total) OVER (PARTITION BY sqleval__part(group_1))) AS among_positives,
       sqleval__leverage(neg_total, neg_total_square,
-        SUM(neg_total) OVER (PARTITION BY group_1)) AS among_negatives,
+        SUM(neg_total) OVER (PARTITION BY sqleval__part(group_1))) AS among_negatives,
       sqleval__leverage(pos_total + neg_total, pos_total_square + neg_total_square,
-        SUM(pos_total + neg_total) OVER (PARTITION BY group_1)) AS among_labeled
+        SUM(pos_total + neg_total) OVER (PARTITION BY sqleval__part(group_1))) AS among_labeled
     FROM sqleval__units_2
   ),
   sqleval__leverages_4 AS (
@@ -2718,7 +2872,7 @@ FROM (
       ece_whole_pull * ece_whole_pull AS ece_pull_squares
     FROM sqleval__pulls_3
   ),
-  sqleval__stacked AS (
+  sqleval__stacked_3 AS (
     SELECT *
     FROM sqleval__pulls_2
     UNION ALL BY NAME
@@ -2781,7 +2935,7 @@ FROM (
       SUM(log_loss_pull_squares) AS log_loss_pull_squares,
       SUM(brier_pull_squares) AS brier_pull_squares, SUM(gini_pull_squares) AS gini_pull_squares,
       SUM(ks_pull_squares) AS ks_pull_squares, SUM(ece_pull_squares) AS ece_pull_squares
-    FROM sqleval__stacked
+    FROM sqleval__stacked_3
     GROUP BY group_1
   ),
   sqleval__clusters_3 AS (
@@ -3244,7 +3398,7 @@ FROM (
       CASE WHEN (cluster IS NOT NULL) THEN ece_effect ELSE 1 END AS ece_effect
     FROM sqleval__effects_2
   ),
-  sqleval__chosen AS (
+  sqleval__chosen_5 AS (
     SELECT *
     FROM sqleval__either
     WHERE NOT (ci_method = 'classic')
@@ -3253,7 +3407,7 @@ FROM (
     SELECT *, CAST(NULL AS DOUBLE) AS partial_auc_low, CAST(NULL AS DOUBLE) AS partial_auc_high,
       CAST(NULL AS DOUBLE) AS roc_auc_error_low, CAST(NULL AS DOUBLE) AS roc_auc_error_high,
       CAST(NULL AS DOUBLE) AS brier_skill_low, CAST(NULL AS DOUBLE) AS brier_skill_high
-    FROM sqleval__chosen
+    FROM sqleval__chosen_5
   ),
   sqleval__intervals AS (
     SELECT *,
@@ -3543,7 +3697,7 @@ FROM (
       sqleval__clip(ks_highest, ks_value, 1) AS ks_high
     FROM sqleval__intervals_6
   ),
-  sqleval__chosen_2 AS (
+  sqleval__chosen_6 AS (
     SELECT *
     FROM sqleval__either
     WHERE (ci_method = 'classic')
@@ -3554,7 +3708,7 @@ FROM (
       CAST(NULL AS DOUBLE) AS roc_auc_error_low, CAST(NULL AS DOUBLE) AS roc_auc_error_high,
       CAST(NULL AS DOUBLE) AS brier_skill_low, CAST(NULL AS DOUBLE) AS brier_skill_high,
       CAST(NULL AS DOUBLE) AS ece_low, CAST(NULL AS DOUBLE) AS ece_high
-    FROM sqleval__chosen_2
+    FROM sqleval__chosen_6
   ),
   sqleval__intervals_8 AS (
     SELECT *,
@@ -3705,7 +3859,7 @@ FROM (
       odds_ratio_value * odds_ratio_factor AS odds_ratio_high
     FROM sqleval__intervals_9
   ),
-  sqleval__stacked_2 AS (
+  sqleval__stacked_4 AS (
     SELECT accuracy_high, accuracy_low, accuracy_value,
       average_precision_high, average_precision_low, average_precision_value,
       balanced_accuracy_high, balanced_accuracy_low, balanced_accuracy_value,
@@ -3796,7 +3950,7 @@ FROM (
   ),
   sqleval__positives_known AS (
     SELECT *, n_positive AS shown_positives
-    FROM sqleval__stacked_2
+    FROM sqleval__stacked_4
   )
   SELECT
     unnest(group_1) AS "groups", CAST(n AS BIGINT) AS "n", CAST(n_positive AS BIGINT) AS "positives",
@@ -3921,7 +4075,6 @@ FROM (
       pos, neg
     FROM sqleval__observations
   ),
-  -- The weight of each class at each distinct score, or in each bucket of scores.
   sqleval__tally AS (
     SELECT group_1, level AS score_, SUM(pos) AS pos, SUM(neg) AS neg
     FROM sqleval__buckets
@@ -3955,22 +4108,20 @@ FROM (
     SELECT *
     FROM sqleval__empty_levels
   ),
-  -- The weight of each class at each distinct score, or in each bucket of scores.
   sqleval__tally_2 AS (
     SELECT group_1, level AS score_, SUM(pos) AS pos, SUM(neg) AS neg
     FROM sqleval__stacked
     GROUP BY group_1, level
   ),
-  -- The confusion matrix with each score as the threshold.
   sqleval__sweep AS (
     SELECT group_1, score_,
-      SUM(pos) OVER (PARTITION BY group_1 ORDER BY score_ DESC
+      SUM(pos) OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tp,
-      SUM(neg) OVER (PARTITION BY group_1 ORDER BY score_ DESC
+      SUM(neg) OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp,
-      COALESCE(SUM(pos) OVER (PARTITION BY group_1 ORDER BY score_ ASC
+      COALESCE(SUM(pos) OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ ASC
           ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0) AS fn,
-      COALESCE(SUM(neg) OVER (PARTITION BY group_1 ORDER BY score_ ASC
+      COALESCE(SUM(neg) OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ ASC
           ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0) AS tn
     FROM sqleval__tally_2
   ),
@@ -4046,7 +4197,6 @@ FROM (
         / NULLIF(tp + fp + fn + tn, 0) AS net_benefit_value
     FROM sqleval__thresholds
   ),
-  -- Rounding must not carry a metric out of its range.
   sqleval__in_range AS (
     SELECT * EXCLUDE (balanced_accuracy_raw, kappa_raw, markedness_raw, mcc_raw, youden_raw),
       sqleval__clip(balanced_accuracy_raw, 0, 1) AS balanced_accuracy_value,
@@ -4059,7 +4209,6 @@ FROM (
     SELECT *, 0::DOUBLE AS n_invalid
     FROM sqleval__in_range
   ),
-  -- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
   sqleval__confusion AS (
     SELECT group_1,
       COALESCE(SUM(CASE WHEN y THEN weight_ END), 0) AS pos_total,
@@ -4072,8 +4221,6 @@ FROM (
     FROM sqleval__observations
     GROUP BY group_1
   ),
-  -- Detects a third label that is spread over groups which each hold only two. Their negative labels
-  -- then differ.
   sqleval__labels_across AS (
     SELECT *,
       COALESCE(MIN(CASE WHEN other_low = other_high THEN other_low END)
@@ -4083,7 +4230,6 @@ FROM (
         FALSE) AS labels_differ
     FROM sqleval__confusion
   ),
-  -- Counts the rows that spoil a group: bad weights, or labels that are not two classes.
   sqleval__audit AS (
     SELECT *,
       n_refused + CASE WHEN other_low <> other_high OR COALESCE(letters_low <> letters_high, FALSE)
@@ -4107,7 +4253,7 @@ FROM (
   -- An invalid group keeps only the row that says so.
   sqleval__worst AS (
     SELECT *,
-      MAX(n_invalid) OVER (PARTITION BY group_1) AS most_invalid
+      MAX(n_invalid) OVER (PARTITION BY sqleval__part(group_1)) AS most_invalid
     FROM sqleval__stacked_2
   ),
   sqleval__kept AS (
@@ -4160,7 +4306,6 @@ FROM (
       pos, neg
     FROM sqleval__observations
   ),
-  -- The weight of each class at each distinct score, or in each bucket of scores.
   sqleval__tally AS (
     SELECT group_1, level AS score_, SUM(pos) AS pos, SUM(neg) AS neg
     FROM sqleval__buckets
@@ -4194,22 +4339,20 @@ FROM (
     SELECT *
     FROM sqleval__empty_levels
   ),
-  -- The weight of each class at each distinct score, or in each bucket of scores.
   sqleval__tally_2 AS (
     SELECT group_1, level AS score_, SUM(pos) AS pos, SUM(neg) AS neg
     FROM sqleval__stacked
     GROUP BY group_1, level
   ),
-  -- The confusion matrix with each score as the threshold.
   sqleval__sweep AS (
     SELECT group_1, score_,
-      SUM(pos) OVER (PARTITION BY group_1 ORDER BY score_ DESC
+      SUM(pos) OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tp,
-      SUM(neg) OVER (PARTITION BY group_1 ORDER BY score_ DESC
+      SUM(neg) OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp,
-      COALESCE(SUM(pos) OVER (PARTITION BY group_1 ORDER BY score_ ASC
+      COALESCE(SUM(pos) OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ ASC
           ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0) AS fn,
-      COALESCE(SUM(neg) OVER (PARTITION BY group_1 ORDER BY score_ ASC
+      COALESCE(SUM(neg) OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ ASC
           ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0) AS tn
     FROM sqleval__tally_2
   ),
@@ -4284,7 +4427,6 @@ FROM (
         / NULLIF(tp + fp + fn + tn, 0) AS net_benefit_value
     FROM sqleval__thresholds
   ),
-  -- Rounding must not carry a metric out of its range.
   sqleval__in_range AS (
     SELECT * EXCLUDE (balanced_accuracy_raw, kappa_raw, markedness_raw, mcc_raw, youden_raw),
       sqleval__clip(balanced_accuracy_raw, 0, 1) AS balanced_accuracy_value,
@@ -4297,7 +4439,6 @@ FROM (
     SELECT *, 0::DOUBLE AS n_invalid
     FROM sqleval__in_range
   ),
-  -- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
   sqleval__confusion AS (
     SELECT group_1,
       COALESCE(SUM(CASE WHEN y THEN weight_ END), 0) AS pos_total,
@@ -4310,8 +4451,6 @@ FROM (
     FROM sqleval__observations
     GROUP BY group_1
   ),
-  -- Detects a third label that is spread over groups which each hold only two. Their negative labels
-  -- then differ.
   sqleval__labels_across AS (
     SELECT *,
       COALESCE(MIN(CASE WHEN other_low = other_high THEN other_low END)
@@ -4321,7 +4460,6 @@ FROM (
         FALSE) AS labels_differ
     FROM sqleval__confusion
   ),
-  -- Counts the rows that spoil a group: bad weights, or labels that are not two classes.
   sqleval__audit AS (
     SELECT *,
       n_refused + CASE WHEN other_low <> other_high OR COALESCE(letters_low <> letters_high, FALSE)
@@ -4342,10 +4480,9 @@ FROM (
     SELECT group_1, n_invalid
     FROM sqleval__invalid_groups
   ),
-  -- An invalid group keeps only the row that says so.
   sqleval__worst AS (
     SELECT *,
-      MAX(n_invalid) OVER (PARTITION BY group_1) AS most_invalid
+      MAX(n_invalid) OVER (PARTITION BY sqleval__part(group_1)) AS most_invalid
     FROM sqleval__stacked_2
   ),
   sqleval__kept AS (
@@ -4397,26 +4534,23 @@ FROM (
     FROM sqleval__observations
     WHERE score_ IS NOT NULL
   ),
-  -- The weight of each class at each distinct score, or in each bucket of scores.
   sqleval__tally AS (
     SELECT group_1, level AS score_, SUM(pos) AS pos, SUM(neg) AS neg
     FROM sqleval__scored
     GROUP BY group_1, level
   ),
-  -- The confusion matrix with each score as the threshold.
   sqleval__sweep AS (
     SELECT group_1, score_,
-      SUM(pos) OVER (PARTITION BY group_1 ORDER BY score_ DESC
+      SUM(pos) OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tp,
-      SUM(neg) OVER (PARTITION BY group_1 ORDER BY score_ DESC
+      SUM(neg) OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp,
-      COALESCE(SUM(pos) OVER (PARTITION BY group_1 ORDER BY score_ ASC
+      COALESCE(SUM(pos) OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ ASC
           ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0) AS fn,
-      COALESCE(SUM(neg) OVER (PARTITION BY group_1 ORDER BY score_ ASC
+      COALESCE(SUM(neg) OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ ASC
           ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0) AS tn
     FROM sqleval__tally
   ),
-  -- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
   sqleval__confusion AS (
     SELECT group_1,
       COALESCE(SUM(CASE WHEN y THEN weight_ END), 0) AS pos_total,
@@ -4510,7 +4644,6 @@ FROM (
         / NULLIF(tp + fp + fn + tn, 0) AS net_benefit_value
     FROM sqleval__thresholds
   ),
-  -- Rounding must not carry a metric out of its range.
   sqleval__in_range AS (
     SELECT * EXCLUDE (balanced_accuracy_raw, kappa_raw, markedness_raw, mcc_raw, youden_raw),
       sqleval__clip(balanced_accuracy_raw, 0, 1) AS balanced_accuracy_value,
@@ -4523,7 +4656,6 @@ FROM (
     SELECT *, 0::DOUBLE AS n_invalid
     FROM sqleval__in_range
   ),
-  -- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
   sqleval__confusion_2 AS (
     SELECT group_1,
       COALESCE(SUM(CASE WHEN y THEN weight_ END), 0) AS pos_total,
@@ -4536,8 +4668,6 @@ FROM (
     FROM sqleval__observations
     GROUP BY group_1
   ),
-  -- Detects a third label that is spread over groups which each hold only two. Their negative labels
-  -- then differ.
   sqleval__labels_across AS (
     SELECT *,
       COALESCE(MIN(CASE WHEN other_low = other_high THEN other_low END)
@@ -4547,7 +4677,6 @@ FROM (
         FALSE) AS labels_differ
     FROM sqleval__confusion_2
   ),
-  -- Counts the rows that spoil a group: bad weights, or labels that are not two classes.
   sqleval__audit AS (
     SELECT *,
       n_refused + CASE WHEN other_low <> other_high OR COALESCE(letters_low <> letters_high, FALSE)
@@ -4568,10 +4697,9 @@ FROM (
     SELECT group_1, n_invalid
     FROM sqleval__invalid_groups
   ),
-  -- An invalid group keeps only the row that says so.
   sqleval__worst AS (
     SELECT *,
-      MAX(n_invalid) OVER (PARTITION BY group_1) AS most_invalid
+      MAX(n_invalid) OVER (PARTITION BY sqleval__part(group_1)) AS most_invalid
     FROM sqleval__stacked_2
   ),
   sqleval__kept AS (
@@ -4618,26 +4746,23 @@ FROM (
     FROM sqleval__observations
     WHERE score_ IS NOT NULL
   ),
-  -- The weight of each class at each distinct score, or in each bucket of scores.
   sqleval__tally AS (
     SELECT group_1, level AS score_, SUM(pos) AS pos, SUM(neg) AS neg
     FROM sqleval__scored
     GROUP BY group_1, level
   ),
-  -- The confusion matrix with each score as the threshold.
   sqleval__sweep AS (
     SELECT group_1, score_,
-      SUM(pos) OVER (PARTITION BY group_1 ORDER BY score_ DESC
+      SUM(pos) OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tp,
-      SUM(neg) OVER (PARTITION BY group_1 ORDER BY score_ DESC
+      SUM(neg) OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp,
-      COALESCE(SUM(pos) OVER (PARTITION BY group_1 ORDER BY score_ ASC
+      COALESCE(SUM(pos) OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ ASC
           ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0) AS fn,
-      COALESCE(SUM(neg) OVER (PARTITION BY group_1 ORDER BY score_ ASC
+      COALESCE(SUM(neg) OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ ASC
           ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0) AS tn
     FROM sqleval__tally
   ),
-  -- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
   sqleval__confusion AS (
     SELECT group_1,
       COALESCE(SUM(CASE WHEN y THEN weight_ END), 0) AS pos_total,
@@ -4653,7 +4778,6 @@ FROM (
     FROM sqleval__confusion
     WHERE pos_total + neg_total > 0
   ),
-  -- A placeholder row of the sweep, so that a group whose cases were all left out does not vanish.
   sqleval__empty_group AS (
     SELECT *, CAST(NULL AS DOUBLE) AS score_, 0::DOUBLE AS tp, 0::DOUBLE AS fp, 0::DOUBLE AS fn,
       0::DOUBLE AS tn
@@ -4692,7 +4816,6 @@ FROM (
     SELECT *, 0::DOUBLE AS n_invalid
     FROM sqleval__metrics
   ),
-  -- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
   sqleval__confusion_2 AS (
     SELECT group_1,
       COALESCE(SUM(CASE WHEN y THEN weight_ END), 0) AS pos_total,
@@ -4705,8 +4828,6 @@ FROM (
     FROM sqleval__observations
     GROUP BY group_1
   ),
-  -- Detects a third label that is spread over groups which each hold only two. Their negative labels
-  -- then differ.
   sqleval__labels_across AS (
     SELECT *,
       COALESCE(MIN(CASE WHEN other_low = other_high THEN other_low END)
@@ -4716,7 +4837,6 @@ FROM (
         FALSE) AS labels_differ
     FROM sqleval__confusion_2
   ),
-  -- Counts the rows that spoil a group: bad weights, or labels that are not two classes.
   sqleval__audit AS (
     SELECT *,
       n_refused + CASE WHEN other_low <> other_high OR COALESCE(letters_low <> letters_high, FALSE)
@@ -4737,10 +4857,9 @@ FROM (
     SELECT group_1, n_invalid
     FROM sqleval__invalid_groups
   ),
-  -- An invalid group keeps only the row that says so.
   sqleval__worst AS (
     SELECT *,
-      MAX(n_invalid) OVER (PARTITION BY group_1) AS most_invalid
+      MAX(n_invalid) OVER (PARTITION BY sqleval__part(group_1)) AS most_invalid
     FROM sqleval__stacked_2
   ),
   sqleval__kept AS (
@@ -4774,24 +4893,21 @@ FROM (
     FROM sqleval__observations
     WHERE score_ IS NOT NULL
   ),
-  -- The weight of each class at each distinct score, or in each bucket of scores.
   sqleval__tally AS (
     SELECT group_1, level AS score_, SUM(pos) AS pos, SUM(neg) AS neg
     FROM sqleval__scored
     GROUP BY group_1, level
   ),
-  -- The confusion matrix with each score as the threshold.
   sqleval__sweep AS (
     SELECT group_1, score_,
-      SUM(pos) OVER (PARTITION BY group_1 ORDER BY score_ DESC
+      SUM(pos) OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tp,
-      SUM(neg) OVER (PARTITION BY group_1 ORDER BY score_ DESC
+      SUM(neg) OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp,
-      COALESCE(SUM(pos) OVER (PARTITION BY group_1 ORDER BY score_ ASC
+      COALESCE(SUM(pos) OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ ASC
           ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0) AS fn
     FROM sqleval__tally
   ),
-  -- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
   sqleval__confusion AS (
     SELECT group_1,
       COALESCE(SUM(CASE WHEN y THEN weight_ END), 0) AS pos_total,
@@ -4800,7 +4916,6 @@ FROM (
     FROM sqleval__observations
     GROUP BY group_1
   ),
-  -- A placeholder row of the sweep, so that a group whose cases were all left out does not vanish.
   sqleval__empty_group AS (
     SELECT *, CAST(NULL AS DOUBLE) AS score_, 0::DOUBLE AS tp, 0::DOUBLE AS fp, 0::DOUBLE AS fn
     FROM sqleval__confusion
@@ -4835,7 +4950,6 @@ FROM (
     SELECT *, 0::DOUBLE AS n_invalid
     FROM sqleval__metrics
   ),
-  -- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
   sqleval__confusion_2 AS (
     SELECT group_1,
       COALESCE(SUM(CASE WHEN y THEN weight_ END), 0) AS pos_total,
@@ -4848,8 +4962,6 @@ FROM (
     FROM sqleval__observations
     GROUP BY group_1
   ),
-  -- Detects a third label that is spread over groups which each hold only two. Their negative labels
-  -- then differ.
   sqleval__labels_across AS (
     SELECT *,
       COALESCE(MIN(CASE WHEN other_low = other_high THEN other_low END)
@@ -4859,7 +4971,6 @@ FROM (
         FALSE) AS labels_differ
     FROM sqleval__confusion_2
   ),
-  -- Counts the rows that spoil a group: bad weights, or labels that are not two classes.
   sqleval__audit AS (
     SELECT *,
       n_refused + CASE WHEN other_low <> other_high OR COALESCE(letters_low <> letters_high, FALSE)
@@ -4880,10 +4991,9 @@ FROM (
     SELECT group_1, n_invalid
     FROM sqleval__invalid_groups
   ),
-  -- An invalid group keeps only the row that says so.
   sqleval__worst AS (
     SELECT *,
-      MAX(n_invalid) OVER (PARTITION BY group_1) AS most_invalid
+      MAX(n_invalid) OVER (PARTITION BY sqleval__part(group_1)) AS most_invalid
     FROM sqleval__stacked_2
   ),
   sqleval__kept AS (
@@ -4931,22 +5041,20 @@ FROM (
     SELECT group_1, score_, score_range AS level, pos, neg
     FROM sqleval__ranged
   ),
-  -- The weight of each class at each distinct score, or in each bucket of scores.
   sqleval__tally AS (
     SELECT group_1, level AS score_, SUM(pos) AS pos, SUM(neg) AS neg, MIN(score_) AS low
     FROM sqleval__coarse
     GROUP BY group_1, level
   ),
-  -- The confusion matrix with each score as the threshold.
   sqleval__sweep AS (
     SELECT *,
-      SUM(pos) OVER (PARTITION BY group_1 ORDER BY score_ DESC
+      SUM(pos) OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tp,
-      SUM(neg) OVER (PARTITION BY group_1 ORDER BY score_ DESC
+      SUM(neg) OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp,
-      COALESCE(SUM(pos) OVER (PARTITION BY group_1 ORDER BY score_ ASC
+      COALESCE(SUM(pos) OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ ASC
           ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0) AS fn,
-      COALESCE(SUM(neg) OVER (PARTITION BY group_1 ORDER BY score_ ASC
+      COALESCE(SUM(neg) OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ ASC
           ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0) AS tn
     FROM sqleval__tally
   ),
@@ -4971,22 +5079,20 @@ FROM (
       pos, neg
     FROM sqleval__with_ranges
   ),
-  -- The weight of each class at each distinct score, or in each bucket of scores.
   sqleval__tally_2 AS (
     SELECT group_1, level AS score_, SUM(pos) AS pos, SUM(neg) AS neg
     FROM sqleval__opened
     GROUP BY group_1, level
   ),
-  -- The confusion matrix with each score as the threshold.
   sqleval__sweep_2 AS (
     SELECT *,
-      SUM(pos) OVER (PARTITION BY group_1 ORDER BY score_ DESC
+      SUM(pos) OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tp,
-      SUM(neg) OVER (PARTITION BY group_1 ORDER BY score_ DESC
+      SUM(neg) OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp,
-      COALESCE(SUM(pos) OVER (PARTITION BY group_1 ORDER BY score_ ASC
+      COALESCE(SUM(pos) OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ ASC
           ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0) AS fn,
-      COALESCE(SUM(neg) OVER (PARTITION BY group_1 ORDER BY score_ ASC
+      COALESCE(SUM(neg) OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ ASC
           ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0) AS tn
     FROM sqleval__tally_2
   ),
@@ -5005,7 +5111,6 @@ FROM (
       tp + fp AS past, tp + fp AS short, tp + fp + (fn + tn) AS swept, 0 AS is_cut
     FROM sqleval__near_cuts
   ),
-  -- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
   sqleval__confusion AS (
     SELECT group_1,
       COALESCE(SUM(CASE WHEN y THEN weight_ END), 0) AS pos_total,
@@ -5053,19 +5158,19 @@ FROM (
   -- reaches it. Counts are monotone, so these extremes all come from one row.
   sqleval__neighbours AS (
     SELECT group_1, is_cut, step, cut, pos_total, neg_total, highest,
-      MIN(tp) OVER (PARTITION BY group_1 ORDER BY past DESC,
+      MIN(tp) OVER (PARTITION BY sqleval__part(group_1) ORDER BY past DESC,
         is_cut DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS next_tp,
-      MIN(tp_before) OVER (PARTITION BY group_1 ORDER BY past DESC,
+      MIN(tp_before) OVER (PARTITION BY sqleval__part(group_1) ORDER BY past DESC,
         is_cut DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS last_tp,
-      MIN(reached) OVER (PARTITION BY group_1 ORDER BY past DESC,
+      MIN(reached) OVER (PARTITION BY sqleval__part(group_1) ORDER BY past DESC,
         is_cut DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS next_reached,
-      MIN(before) OVER (PARTITION BY group_1 ORDER BY past DESC,
+      MIN(before) OVER (PARTITION BY sqleval__part(group_1) ORDER BY past DESC,
         is_cut DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS last_reached,
-      MAX(swept) OVER (PARTITION BY group_1 ORDER BY past DESC,
+      MAX(swept) OVER (PARTITION BY sqleval__part(group_1) ORDER BY past DESC,
         is_cut DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS whole,
-      MAX(score_) OVER (PARTITION BY group_1 ORDER BY past DESC,
+      MAX(score_) OVER (PARTITION BY sqleval__part(group_1) ORDER BY past DESC,
         is_cut DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS next_high,
-      MAX(score_) OVER (PARTITION BY group_1 ORDER BY short DESC,
+      MAX(score_) OVER (PARTITION BY sqleval__part(group_1) ORDER BY short DESC,
         is_cut ASC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS low
     FROM sqleval__stacked
   ),
@@ -5088,11 +5193,11 @@ FROM (
       sqleval__clip(flagged - tp, 0, neg_total) AS fp,
       sqleval__clip(pos_total - tp, 0, pos_total) AS fn,
       sqleval__clip(neg_total - (flagged - tp), 0, neg_total) AS tn,
-      flagged - COALESCE(MAX(flagged) OVER (PARTITION BY group_1 ORDER BY flagged ASC,
+      flagged - COALESCE(MAX(flagged) OVER (PARTITION BY sqleval__part(group_1) ORDER BY flagged ASC,
           step ASC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0) AS n,
-      tp - COALESCE(MAX(tp) OVER (PARTITION BY group_1 ORDER BY flagged ASC,
+      tp - COALESCE(MAX(tp) OVER (PARTITION BY sqleval__part(group_1) ORDER BY flagged ASC,
           step ASC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0) AS positives,
-      COALESCE(MIN(next_high) OVER (PARTITION BY group_1 ORDER BY flagged ASC,
+      COALESCE(MIN(next_high) OVER (PARTITION BY sqleval__part(group_1) ORDER BY flagged ASC,
           step ASC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), highest) AS high
     FROM sqleval__cuts
   ),
@@ -5130,7 +5235,6 @@ FROM (
     SELECT *, 0::DOUBLE AS n_invalid
     FROM sqleval__metrics
   ),
-  -- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
   sqleval__confusion_2 AS (
     SELECT group_1,
       COALESCE(SUM(CASE WHEN y THEN weight_ END), 0) AS pos_total,
@@ -5143,8 +5247,6 @@ FROM (
     FROM sqleval__observations
     GROUP BY group_1
   ),
-  -- Detects a third label that is spread over groups which each hold only two. Their negative labels
-  -- then differ.
   sqleval__labels_across AS (
     SELECT *,
       COALESCE(MIN(CASE WHEN other_low = other_high THEN other_low END)
@@ -5154,7 +5256,6 @@ FROM (
         FALSE) AS labels_differ
     FROM sqleval__confusion_2
   ),
-  -- Counts the rows that spoil a group: bad weights, or labels that are not two classes.
   sqleval__audit AS (
     SELECT *,
       n_refused + CASE WHEN other_low <> other_high OR COALESCE(letters_low <> letters_high, FALSE)
@@ -5175,10 +5276,9 @@ FROM (
     SELECT group_1, n_invalid
     FROM sqleval__invalid_groups
   ),
-  -- An invalid group keeps only the row that says so.
   sqleval__worst AS (
     SELECT *,
-      MAX(n_invalid) OVER (PARTITION BY group_1) AS most_invalid
+      MAX(n_invalid) OVER (PARTITION BY sqleval__part(group_1)) AS most_invalid
     FROM sqleval__stacked_2
   ),
   sqleval__kept AS (
@@ -5226,22 +5326,20 @@ FROM (
     SELECT group_1, score_, score_range AS level, pos, neg
     FROM sqleval__ranged
   ),
-  -- The weight of each class at each distinct score, or in each bucket of scores.
   sqleval__tally AS (
     SELECT group_1, level AS score_, SUM(pos) AS pos, SUM(neg) AS neg, MIN(score_) AS low
     FROM sqleval__coarse
     GROUP BY group_1, level
   ),
-  -- The confusion matrix with each score as the threshold.
   sqleval__sweep AS (
     SELECT *,
-      SUM(pos) OVER (PARTITION BY group_1 ORDER BY score_ DESC
+      SUM(pos) OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tp,
-      SUM(neg) OVER (PARTITION BY group_1 ORDER BY score_ DESC
+      SUM(neg) OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp,
-      COALESCE(SUM(pos) OVER (PARTITION BY group_1 ORDER BY score_ ASC
+      COALESCE(SUM(pos) OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ ASC
           ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0) AS fn,
-      COALESCE(SUM(neg) OVER (PARTITION BY group_1 ORDER BY score_ ASC
+      COALESCE(SUM(neg) OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ ASC
           ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0) AS tn
     FROM sqleval__tally
   ),
@@ -5266,30 +5364,26 @@ FROM (
     JOIN sqleval__ranges ON sqleval__ranged.group_1 IS NOT DISTINCT FROM sqleval__ranges.group_1
       AND sqleval__ranged.score_range IS NOT DISTINCT FROM sqleval__ranges.score_range
   ),
-  -- Keeps the distinct scores only in the ranges that hold a cut. Every other range becomes one
-  -- level, at its lowest score.
   sqleval__opened AS (
     SELECT group_1,
       CASE WHEN is_touched THEN score_ ELSE range_low END AS level,
       pos, neg
     FROM sqleval__with_ranges
   ),
-  -- The weight of each class at each distinct score, or in each bucket of scores.
   sqleval__tally_2 AS (
     SELECT group_1, level AS score_, SUM(pos) AS pos, SUM(neg) AS neg
     FROM sqleval__opened
     GROUP BY group_1, level
   ),
-  -- The confusion matrix with each score as the threshold.
   sqleval__sweep_2 AS (
     SELECT *,
-      SUM(pos) OVER (PARTITION BY group_1 ORDER BY score_ DESC
+      SUM(pos) OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tp,
-      SUM(neg) OVER (PARTITION BY group_1 ORDER BY score_ DESC
+      SUM(neg) OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp,
-      COALESCE(SUM(pos) OVER (PARTITION BY group_1 ORDER BY score_ ASC
+      COALESCE(SUM(pos) OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ ASC
           ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0) AS fn,
-      COALESCE(SUM(neg) OVER (PARTITION BY group_1 ORDER BY score_ ASC
+      COALESCE(SUM(neg) OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ ASC
           ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0) AS tn
     FROM sqleval__tally_2
   ),
@@ -5308,15 +5402,12 @@ FROM (
       / NULLIF(tp + fp + (fn + tn), 0),
       list_distinct([if(x.is_share, x.size, 0) FOR x IN sqleval__cuts(top)]), false, 'higher')
   ),
-  -- Lays out the rows of the sweep so that they can be sorted in among the cuts. `before` and
-  -- `reached` are the weight that is flagged without and with the row's own cases.
   sqleval__points AS (
     SELECT
       group_1, score_, tp, tp - pos AS tp_before, tp + fp AS reached, tp + fp - pos - neg AS before,
       tp + fp AS past, tp + fp AS short, tp + fp + (fn + tn) AS swept, 0 AS is_cut
     FROM sqleval__near_cuts
   ),
-  -- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
   sqleval__confusion AS (
     SELECT group_1,
       COALESCE(SUM(CASE WHEN y THEN weight_ END), 0) AS pos_total,
@@ -5346,8 +5437,6 @@ FROM (
           direction), total) AS cut
     FROM sqleval__with_steps
   ),
-  -- Gives each cut a mark just past it and one just short of it, to allow for rounding in sums of
-  -- weights.
   sqleval__marks AS (
     SELECT group_1, step, cut, pos_total, neg_total, score_high AS highest,
       cut + 1e-12 * ABS(pos_total + neg_total) AS past,
@@ -5362,23 +5451,21 @@ FROM (
     SELECT *
     FROM sqleval__marks
   ),
-  -- Finds, for each cut, the first row of the sweep that goes past it and the first score that
-  -- reaches it. Counts are monotone, so these extremes all come from one row.
   sqleval__neighbours AS (
     SELECT group_1, is_cut, step, cut, pos_total, neg_total, highest,
-      MIN(tp) OVER (PARTITION BY group_1 ORDER BY past DESC,
+      MIN(tp) OVER (PARTITION BY sqleval__part(group_1) ORDER BY past DESC,
         is_cut DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS next_tp,
-      MIN(tp_before) OVER (PARTITION BY group_1 ORDER BY past DESC,
+      MIN(tp_before) OVER (PARTITION BY sqleval__part(group_1) ORDER BY past DESC,
         is_cut DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS last_tp,
-      MIN(reached) OVER (PARTITION BY group_1 ORDER BY past DESC,
+      MIN(reached) OVER (PARTITION BY sqleval__part(group_1) ORDER BY past DESC,
         is_cut DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS next_reached,
-      MIN(before) OVER (PARTITION BY group_1 ORDER BY past DESC,
+      MIN(before) OVER (PARTITION BY sqleval__part(group_1) ORDER BY past DESC,
         is_cut DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS last_reached,
-      MAX(swept) OVER (PARTITION BY group_1 ORDER BY past DESC,
+      MAX(swept) OVER (PARTITION BY sqleval__part(group_1) ORDER BY past DESC,
         is_cut DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS whole,
-      MAX(score_) OVER (PARTITION BY group_1 ORDER BY past DESC,
+      MAX(score_) OVER (PARTITION BY sqleval__part(group_1) ORDER BY past DESC,
         is_cut DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS next_high,
-      MAX(score_) OVER (PARTITION BY group_1 ORDER BY short DESC,
+      MAX(score_) OVER (PARTITION BY sqleval__part(group_1) ORDER BY short DESC,
         is_cut ASC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS low
     FROM sqleval__stacked
   ),
@@ -5386,8 +5473,6 @@ FROM (
     SELECT * EXCLUDE (whole)
     FROM sqleval__neighbours
   ),
-  -- Flags the highest scores down to each step's cut. If the cut falls inside a tie, the tie's
-  -- positives are shared pro rata.
   sqleval__cuts AS (
     SELECT group_1, step, pos_total, neg_total, highest, low, next_high, cut AS flagged,
       COALESCE(last_tp + (next_tp - last_tp) * COALESCE(sqleval__clip((cut - last_reached)
@@ -5395,17 +5480,16 @@ FROM (
     FROM sqleval__agreed
     WHERE is_cut = 1
   ),
-  -- The confusion matrix at each cut, and the counts of the band between it and the cut before.
   sqleval__bands AS (
     SELECT group_1, pos_total, neg_total, low, flagged, tp, step + 1 AS band,
       sqleval__clip(flagged - tp, 0, neg_total) AS fp,
       sqleval__clip(pos_total - tp, 0, pos_total) AS fn,
       sqleval__clip(neg_total - (flagged - tp), 0, neg_total) AS tn,
-      flagged - COALESCE(MAX(flagged) OVER (PARTITION BY group_1 ORDER BY flagged ASC,
+      flagged - COALESCE(MAX(flagged) OVER (PARTITION BY sqleval__part(group_1) ORDER BY flagged ASC,
           step ASC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0) AS n,
-      tp - COALESCE(MAX(tp) OVER (PARTITION BY group_1 ORDER BY flagged ASC,
+      tp - COALESCE(MAX(tp) OVER (PARTITION BY sqleval__part(group_1) ORDER BY flagged ASC,
           step ASC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0) AS positives,
-      COALESCE(MIN(next_high) OVER (PARTITION BY group_1 ORDER BY flagged ASC,
+      COALESCE(MIN(next_high) OVER (PARTITION BY sqleval__part(group_1) ORDER BY flagged ASC,
           step ASC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), highest) AS high
     FROM sqleval__cuts
   ),
@@ -5443,7 +5527,6 @@ FROM (
     SELECT *, 0::DOUBLE AS n_invalid
     FROM sqleval__metrics
   ),
-  -- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
   sqleval__confusion_2 AS (
     SELECT group_1,
       COALESCE(SUM(CASE WHEN y THEN weight_ END), 0) AS pos_total,
@@ -5456,8 +5539,6 @@ FROM (
     FROM sqleval__observations
     GROUP BY group_1
   ),
-  -- Detects a third label that is spread over groups which each hold only two. Their negative labels
-  -- then differ.
   sqleval__labels_across AS (
     SELECT *,
       COALESCE(MIN(CASE WHEN other_low = other_high THEN other_low END)
@@ -5467,7 +5548,6 @@ FROM (
         FALSE) AS labels_differ
     FROM sqleval__confusion_2
   ),
-  -- Counts the rows that spoil a group: bad weights, or labels that are not two classes.
   sqleval__audit AS (
     SELECT *,
       n_refused + CASE WHEN other_low <> other_high OR COALESCE(letters_low <> letters_high, FALSE)
@@ -5488,10 +5568,9 @@ FROM (
     SELECT group_1, n_invalid
     FROM sqleval__invalid_groups
   ),
-  -- An invalid group keeps only the row that says so.
   sqleval__worst AS (
     SELECT *,
-      MAX(n_invalid) OVER (PARTITION BY group_1) AS most_invalid
+      MAX(n_invalid) OVER (PARTITION BY sqleval__part(group_1)) AS most_invalid
     FROM sqleval__stacked_2
   ),
   sqleval__kept AS (
@@ -5554,7 +5633,6 @@ FROM (
             END AS INT), 0, bins + 1 - 1::DOUBLE - 1) AS level
     FROM sqleval__observations
   ),
-  -- The weight of each class, and the sum of the scores, in each bin that holds any cases.
   sqleval__binned AS (
     SELECT group_1, level AS score_, SUM(pos) AS pos, SUM(neg) AS neg, SUM(pos_square) AS pos_square,
       SUM(neg_square) AS neg_square,
@@ -5590,7 +5668,6 @@ FROM (
     SELECT *
     FROM sqleval__empty_levels
   ),
-  -- The mean score of each bin, beside the share of its cases that are positive.
   sqleval__reliability AS (
     SELECT
       group_1, level AS bin, SUM(pos) + SUM(neg) AS n, SUM(pos) AS positives, SUM(neg) AS negatives,
@@ -5609,14 +5686,14 @@ FROM (
         / NULLIF(bins + 1 - 1::DOUBLE, 0) AS high
     FROM sqleval__reliability
   ),
-  -- The effective sample size behind each bin's rate of positives. A class that no bin holds borrows
-  -- the other class's typical weight.
   sqleval__calibration AS (
     SELECT * EXCLUDE (neg_square, negatives, pos_square),
-      COALESCE(pos_square / NULLIF(positives, 0), SUM(pos_square) OVER (PARTITION BY group_1)
-        / NULLIF(SUM(positives) OVER (PARTITION BY group_1), 0)) AS pos_weight,
-      COALESCE(neg_square / NULLIF(negatives, 0), SUM(neg_square) OVER (PARTITION BY group_1)
-        / NULLIF(SUM(negatives) OVER (PARTITION BY group_1), 0)) AS neg_weight
+      COALESCE(pos_square / NULLIF(positives, 0),
+        SUM(pos_square) OVER (PARTITION BY sqleval__part(group_1))
+        / NULLIF(SUM(positives) OVER (PARTITION BY sqleval__part(group_1)), 0)) AS pos_weight,
+      COALESCE(neg_square / NULLIF(negatives, 0),
+        SUM(neg_square) OVER (PARTITION BY sqleval__part(group_1))
+        / NULLIF(SUM(negatives) OVER (PARTITION BY sqleval__part(group_1)), 0)) AS neg_weight
     FROM sqleval__edges
   ),
   sqleval__calibration_2 AS (
@@ -5634,7 +5711,6 @@ FROM (
     SELECT * EXCLUDE (y), CAST(CAST(y AS INT) AS DOUBLE) AS rate_each
     FROM sqleval__binned_2
   ),
-  -- The totals and means of a group, from which each of its rows' influences are measured.
   sqleval__totals AS (
     SELECT group_1, bin, SUM(pos) + SUM(neg) AS labeled_total,
       SUM(weight_ * rate_each) / NULLIF(SUM(pos) + SUM(neg), 0) AS rate_mean_of_each
@@ -5665,12 +5741,10 @@ FROM (
     FROM sqleval__influences
     GROUP BY group_1, bin, cluster_key
   ),
-  -- Each cluster's leverage: its share of the cases that a metric divides by. A metric that rests on
-  -- both classes, as the AUC does, takes the larger of its two shares.
   sqleval__leverages AS (
     SELECT *,
       sqleval__leverage(pos_total + neg_total, pos_total_square + neg_total_square,
-        SUM(pos_total + neg_total) OVER (PARTITION BY group_1, bin)) AS among_labeled
+        SUM(pos_total + neg_total) OVER (PARTITION BY sqleval__part(group_1), bin)) AS among_labeled
     FROM sqleval__units
   ),
   sqleval__pulls AS (
@@ -5687,9 +5761,6 @@ FROM (
       rate_whole_pull * rate_whole_pull AS rate_pull_squares
     FROM sqleval__pulls
   ),
-  -- Counts the clusters, and gives the degrees of freedom for each kind of case that a metric may
-  -- divide by. `cluster_size` is the mean number of cases of a class that share a cluster, for the
-  -- class in which that is smaller.
   sqleval__clusters_2 AS (
     SELECT group_1, bin,
       COALESCE(SUM(CASE WHEN pos_total + neg_total > 0 THEN 1::DOUBLE END), 0) AS clusters,
@@ -5824,7 +5895,6 @@ FROM (
       cases, weight_, y, other
     FROM sqleval__observations
   ),
-  -- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
   sqleval__confusion AS (
     SELECT group_1,
       COALESCE(SUM(CASE WHEN y THEN weight_ END), 0) AS pos_total,
@@ -5837,8 +5907,6 @@ FROM (
     FROM sqleval__improbable
     GROUP BY group_1
   ),
-  -- Detects a third label that is spread over groups which each hold only two. Their negative labels
-  -- then differ.
   sqleval__labels_across AS (
     SELECT *,
       COALESCE(MIN(CASE WHEN other_low = other_high THEN other_low END)
@@ -5848,7 +5916,6 @@ FROM (
         FALSE) AS labels_differ
     FROM sqleval__confusion
   ),
-  -- Counts the rows that spoil a group: bad weights, or labels that are not two classes.
   sqleval__audit AS (
     SELECT *,
       n_refused + CASE WHEN other_low <> other_high OR COALESCE(letters_low <> letters_high, FALSE)
@@ -5869,10 +5936,9 @@ FROM (
     SELECT group_1, n_invalid
     FROM sqleval__invalid_groups
   ),
-  -- An invalid group keeps only the row that says so.
   sqleval__worst AS (
     SELECT *,
-      MAX(n_invalid) OVER (PARTITION BY group_1) AS most_invalid
+      MAX(n_invalid) OVER (PARTITION BY sqleval__part(group_1)) AS most_invalid
     FROM sqleval__stacked_2
   ),
   sqleval__kept AS (
@@ -5903,27 +5969,24 @@ UNION ALL BY NAME FROM (
     FROM sqleval__observations
     WHERE score_ IS NOT NULL
   ),
-  -- The weight of each class at each distinct score, or in each bucket of scores.
   sqleval__tally AS (
     SELECT group_1, level AS score_, SUM(pos) AS pos, SUM(neg) AS neg, SUM(pos_square) AS pos_square,
       SUM(neg_square) AS neg_square
     FROM sqleval__scored
     GROUP BY group_1, level
   ),
-  -- The confusion matrix with each score as the threshold.
   sqleval__sweep AS (
     SELECT *,
-      SUM(pos) OVER (PARTITION BY group_1 ORDER BY score_ DESC
+      SUM(pos) OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tp,
-      SUM(neg) OVER (PARTITION BY group_1 ORDER BY score_ DESC
+      SUM(neg) OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp,
-      COALESCE(SUM(pos) OVER (PARTITION BY group_1 ORDER BY score_ ASC
+      COALESCE(SUM(pos) OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ ASC
           ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0) AS fn,
-      COALESCE(SUM(neg) OVER (PARTITION BY group_1 ORDER BY score_ ASC
+      COALESCE(SUM(neg) OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ ASC
           ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0) AS tn
     FROM sqleval__tally
   ),
-  -- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
   sqleval__confusion AS (
     SELECT group_1,
       COALESCE(SUM(CASE WHEN y THEN weight_ END), 0) AS pos_total,
@@ -5932,7 +5995,6 @@ UNION ALL BY NAME FROM (
     FROM sqleval__observations
     GROUP BY group_1
   ),
-  -- A placeholder row of the sweep, so that a group whose cases were all left out does not vanish.
   sqleval__empty_group AS (
     SELECT *, CAST(NULL AS DOUBLE) AS score_, 0::DOUBLE AS pos, 0::DOUBLE AS neg, 0::DOUBLE AS tp,
       0::DOUBLE AS fp, 0::DOUBLE AS fn, 0::DOUBLE AS tn
@@ -5946,14 +6008,12 @@ UNION ALL BY NAME FROM (
     SELECT * EXCLUDE (n_missing, neg_total, pos_total)
     FROM sqleval__empty_group
   ),
-  -- Assigns the scores to bins of equal weight. Tied cases all go to the bin in which the tie starts.
   sqleval__quantiles AS (
     SELECT group_1, score_, pos, neg, pos_square, neg_square,
       sqleval__clip(FLOOR((fn + tn) * bins / NULLIF(tp + fp + fn + tn, 0) + 1e-09), 0,
         bins - 1) AS level
     FROM sqleval__stacked
   ),
-  -- The weight of each class, and the sum of the scores, in each bin that holds any cases.
   sqleval__binned AS (
     SELECT group_1, level AS score_, SUM(pos) AS pos, SUM(neg) AS neg, SUM(pos_square) AS pos_square,
       SUM(neg_square) AS neg_square,
@@ -5990,7 +6050,6 @@ UNION ALL BY NAME FROM (
     SELECT *
     FROM sqleval__empty_levels
   ),
-  -- The mean score of each bin, beside the share of its cases that are positive.
   sqleval__reliability AS (
     SELECT group_1, level AS bin, MIN(low) AS low, MAX(high) AS high, SUM(pos) + SUM(neg) AS n,
       SUM(pos) AS positives, SUM(neg) AS negatives, SUM(pos_square) AS pos_square,
@@ -6001,14 +6060,14 @@ UNION ALL BY NAME FROM (
     WHERE level IS NOT NULL
     GROUP BY group_1, level
   ),
-  -- The effective sample size behind each bin's rate of positives. A class that no bin holds borrows
-  -- the other class's typical weight.
   sqleval__calibration AS (
     SELECT * EXCLUDE (neg_square, negatives, pos_square),
-      COALESCE(pos_square / NULLIF(positives, 0), SUM(pos_square) OVER (PARTITION BY group_1)
-        / NULLIF(SUM(positives) OVER (PARTITION BY group_1), 0)) AS pos_weight,
-      COALESCE(neg_square / NULLIF(negatives, 0), SUM(neg_square) OVER (PARTITION BY group_1)
-        / NULLIF(SUM(negatives) OVER (PARTITION BY group_1), 0)) AS neg_weight
+      COALESCE(pos_square / NULLIF(positives, 0),
+        SUM(pos_square) OVER (PARTITION BY sqleval__part(group_1))
+        / NULLIF(SUM(positives) OVER (PARTITION BY sqleval__part(group_1)), 0)) AS pos_weight,
+      COALESCE(neg_square / NULLIF(negatives, 0),
+        SUM(neg_square) OVER (PARTITION BY sqleval__part(group_1))
+        / NULLIF(SUM(negatives) OVER (PARTITION BY sqleval__part(group_1)), 0)) AS neg_weight
     FROM sqleval__reliability
   ),
   sqleval__calibration_2 AS (
@@ -6037,7 +6096,6 @@ UNION ALL BY NAME FROM (
     SELECT * EXCLUDE (y), CAST(CAST(y AS INT) AS DOUBLE) AS rate_each
     FROM sqleval__with_bins
   ),
-  -- The totals and means of a group, from which each of its rows' influences are measured.
   sqleval__totals AS (
     SELECT group_1, bin, SUM(pos) + SUM(neg) AS labeled_total,
       SUM(weight_ * rate_each) / NULLIF(SUM(pos) + SUM(neg), 0) AS rate_mean_of_each
@@ -6068,12 +6126,10 @@ UNION ALL BY NAME FROM (
     FROM sqleval__influences
     GROUP BY group_1, bin, cluster_key
   ),
-  -- Each cluster's leverage: its share of the cases that a metric divides by. A metric that rests on
-  -- both classes, as the AUC does, takes the larger of its two shares.
   sqleval__leverages AS (
     SELECT *,
       sqleval__leverage(pos_total + neg_total, pos_total_square + neg_total_square,
-        SUM(pos_total + neg_total) OVER (PARTITION BY group_1, bin)) AS among_labeled
+        SUM(pos_total + neg_total) OVER (PARTITION BY sqleval__part(group_1), bin)) AS among_labeled
     FROM sqleval__units
   ),
   sqleval__pulls AS (
@@ -6090,9 +6146,6 @@ UNION ALL BY NAME FROM (
       rate_whole_pull * rate_whole_pull AS rate_pull_squares
     FROM sqleval__pulls
   ),
-  -- Counts the clusters, and gives the degrees of freedom for each kind of case that a metric may
-  -- divide by. `cluster_size` is the mean number of cases of a class that share a cluster, for the
-  -- class in which that is smaller.
   sqleval__clusters_2 AS (
     SELECT group_1, bin,
       COALESCE(SUM(CASE WHEN pos_total + neg_total > 0 THEN 1::DOUBLE END), 0) AS clusters,
@@ -6227,7 +6280,6 @@ UNION ALL BY NAME FROM (
       cases, weight_, y, other
     FROM sqleval__observations
   ),
-  -- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
   sqleval__confusion_2 AS (
     SELECT group_1,
       COALESCE(SUM(CASE WHEN y THEN weight_ END), 0) AS pos_total,
@@ -6240,8 +6292,6 @@ UNION ALL BY NAME FROM (
     FROM sqleval__improbable
     GROUP BY group_1
   ),
-  -- Detects a third label that is spread over groups which each hold only two. Their negative labels
-  -- then differ.
   sqleval__labels_across AS (
     SELECT *,
       COALESCE(MIN(CASE WHEN other_low = other_high THEN other_low END)
@@ -6251,7 +6301,6 @@ UNION ALL BY NAME FROM (
         FALSE) AS labels_differ
     FROM sqleval__confusion_2
   ),
-  -- Counts the rows that spoil a group: bad weights, or labels that are not two classes.
   sqleval__audit AS (
     SELECT *,
       n_refused + CASE WHEN other_low <> other_high OR COALESCE(letters_low <> letters_high, FALSE)
@@ -6272,10 +6321,9 @@ UNION ALL BY NAME FROM (
     SELECT group_1, n_invalid
     FROM sqleval__invalid_groups
   ),
-  -- An invalid group keeps only the row that says so.
   sqleval__worst AS (
     SELECT *,
-      MAX(n_invalid) OVER (PARTITION BY group_1) AS most_invalid
+      MAX(n_invalid) OVER (PARTITION BY sqleval__part(group_1)) AS most_invalid
     FROM sqleval__stacked_3
   ),
   sqleval__kept AS (
@@ -6391,10 +6439,12 @@ UNION ALL BY NAME FROM (
   -- the other class's typical weight.
   sqleval__calibration AS (
     SELECT * EXCLUDE (neg_square, negatives, pos_square),
-      COALESCE(pos_square / NULLIF(positives, 0), SUM(pos_square) OVER (PARTITION BY group_1)
-        / NULLIF(SUM(positives) OVER (PARTITION BY group_1), 0)) AS pos_weight,
-      COALESCE(neg_square / NULLIF(negatives, 0), SUM(neg_square) OVER (PARTITION BY group_1)
-        / NULLIF(SUM(negatives) OVER (PARTITION BY group_1), 0)) AS neg_weight
+      COALESCE(pos_square / NULLIF(positives, 0),
+        SUM(pos_square) OVER (PARTITION BY sqleval__part(group_1))
+        / NULLIF(SUM(positives) OVER (PARTITION BY sqleval__part(group_1)), 0)) AS pos_weight,
+      COALESCE(neg_square / NULLIF(negatives, 0),
+        SUM(neg_square) OVER (PARTITION BY sqleval__part(group_1))
+        / NULLIF(SUM(negatives) OVER (PARTITION BY sqleval__part(group_1)), 0)) AS neg_weight
     FROM sqleval__edges
   ),
   sqleval__calibration_2 AS (
@@ -6433,7 +6483,6 @@ UNION ALL BY NAME FROM (
       cases, weight_, y, other
     FROM sqleval__observations
   ),
-  -- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
   sqleval__confusion AS (
     SELECT group_1,
       COALESCE(SUM(CASE WHEN y THEN weight_ END), 0) AS pos_total,
@@ -6446,8 +6495,6 @@ UNION ALL BY NAME FROM (
     FROM sqleval__improbable
     GROUP BY group_1
   ),
-  -- Detects a third label that is spread over groups which each hold only two. Their negative labels
-  -- then differ.
   sqleval__labels_across AS (
     SELECT *,
       COALESCE(MIN(CASE WHEN other_low = other_high THEN other_low END)
@@ -6457,7 +6504,6 @@ UNION ALL BY NAME FROM (
         FALSE) AS labels_differ
     FROM sqleval__confusion
   ),
-  -- Counts the rows that spoil a group: bad weights, or labels that are not two classes.
   sqleval__audit AS (
     SELECT *,
       n_refused + CASE WHEN other_low <> other_high OR COALESCE(letters_low <> letters_high, FALSE)
@@ -6478,10 +6524,9 @@ UNION ALL BY NAME FROM (
     SELECT group_1, n_invalid
     FROM sqleval__invalid_groups
   ),
-  -- An invalid group keeps only the row that says so.
   sqleval__worst AS (
     SELECT *,
-      MAX(n_invalid) OVER (PARTITION BY group_1) AS most_invalid
+      MAX(n_invalid) OVER (PARTITION BY sqleval__part(group_1)) AS most_invalid
     FROM sqleval__stacked_2
   ),
   sqleval__kept AS (
@@ -6512,27 +6557,24 @@ UNION ALL BY NAME FROM (
     FROM sqleval__observations
     WHERE score_ IS NOT NULL
   ),
-  -- The weight of each class at each distinct score, or in each bucket of scores.
   sqleval__tally AS (
     SELECT group_1, level AS score_, SUM(pos) AS pos, SUM(neg) AS neg, SUM(pos_square) AS pos_square,
       SUM(neg_square) AS neg_square
     FROM sqleval__scored
     GROUP BY group_1, level
   ),
-  -- The confusion matrix with each score as the threshold.
   sqleval__sweep AS (
     SELECT *,
-      SUM(pos) OVER (PARTITION BY group_1 ORDER BY score_ DESC
+      SUM(pos) OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tp,
-      SUM(neg) OVER (PARTITION BY group_1 ORDER BY score_ DESC
+      SUM(neg) OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp,
-      COALESCE(SUM(pos) OVER (PARTITION BY group_1 ORDER BY score_ ASC
+      COALESCE(SUM(pos) OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ ASC
           ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0) AS fn,
-      COALESCE(SUM(neg) OVER (PARTITION BY group_1 ORDER BY score_ ASC
+      COALESCE(SUM(neg) OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ ASC
           ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0) AS tn
     FROM sqleval__tally
   ),
-  -- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
   sqleval__confusion AS (
     SELECT group_1,
       COALESCE(SUM(CASE WHEN y THEN weight_ END), 0) AS pos_total,
@@ -6541,7 +6583,6 @@ UNION ALL BY NAME FROM (
     FROM sqleval__observations
     GROUP BY group_1
   ),
-  -- A placeholder row of the sweep, so that a group whose cases were all left out does not vanish.
   sqleval__empty_group AS (
     SELECT *, CAST(NULL AS DOUBLE) AS score_, 0::DOUBLE AS pos, 0::DOUBLE AS neg, 0::DOUBLE AS tp,
       0::DOUBLE AS fp, 0::DOUBLE AS fn, 0::DOUBLE AS tn
@@ -6562,7 +6603,6 @@ UNION ALL BY NAME FROM (
         bins - 1) AS level
     FROM sqleval__stacked
   ),
-  -- The weight of each class, and the sum of the scores, in each bin that holds any cases.
   sqleval__binned AS (
     SELECT group_1, level AS score_, SUM(pos) AS pos, SUM(neg) AS neg, SUM(pos_square) AS pos_square,
       SUM(neg_square) AS neg_square,
@@ -6599,7 +6639,6 @@ UNION ALL BY NAME FROM (
     SELECT *
     FROM sqleval__empty_levels
   ),
-  -- The mean score of each bin, beside the share of its cases that are positive.
   sqleval__reliability AS (
     SELECT group_1, level AS bin, MIN(low) AS low, MAX(high) AS high, SUM(pos) + SUM(neg) AS n,
       SUM(pos) AS positives, SUM(neg) AS negatives, SUM(pos_square) AS pos_square,
@@ -6610,14 +6649,14 @@ UNION ALL BY NAME FROM (
     WHERE level IS NOT NULL
     GROUP BY group_1, level
   ),
-  -- The effective sample size behind each bin's rate of positives. A class that no bin holds borrows
-  -- the other class's typical weight.
   sqleval__calibration AS (
     SELECT * EXCLUDE (neg_square, negatives, pos_square),
-      COALESCE(pos_square / NULLIF(positives, 0), SUM(pos_square) OVER (PARTITION BY group_1)
-        / NULLIF(SUM(positives) OVER (PARTITION BY group_1), 0)) AS pos_weight,
-      COALESCE(neg_square / NULLIF(negatives, 0), SUM(neg_square) OVER (PARTITION BY group_1)
-        / NULLIF(SUM(negatives) OVER (PARTITION BY group_1), 0)) AS neg_weight
+      COALESCE(pos_square / NULLIF(positives, 0),
+        SUM(pos_square) OVER (PARTITION BY sqleval__part(group_1))
+        / NULLIF(SUM(positives) OVER (PARTITION BY sqleval__part(group_1)), 0)) AS pos_weight,
+      COALESCE(neg_square / NULLIF(negatives, 0),
+        SUM(neg_square) OVER (PARTITION BY sqleval__part(group_1))
+        / NULLIF(SUM(negatives) OVER (PARTITION BY sqleval__part(group_1)), 0)) AS neg_weight
     FROM sqleval__reliability
   ),
   sqleval__calibration_2 AS (
@@ -6656,7 +6695,6 @@ UNION ALL BY NAME FROM (
       cases, weight_, y, other
     FROM sqleval__observations
   ),
-  -- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
   sqleval__confusion_2 AS (
     SELECT group_1,
       COALESCE(SUM(CASE WHEN y THEN weight_ END), 0) AS pos_total,
@@ -6669,8 +6707,6 @@ UNION ALL BY NAME FROM (
     FROM sqleval__improbable
     GROUP BY group_1
   ),
-  -- Detects a third label that is spread over groups which each hold only two. Their negative labels
-  -- then differ.
   sqleval__labels_across AS (
     SELECT *,
       COALESCE(MIN(CASE WHEN other_low = other_high THEN other_low END)
@@ -6680,7 +6716,6 @@ UNION ALL BY NAME FROM (
         FALSE) AS labels_differ
     FROM sqleval__confusion_2
   ),
-  -- Counts the rows that spoil a group: bad weights, or labels that are not two classes.
   sqleval__audit AS (
     SELECT *,
       n_refused + CASE WHEN other_low <> other_high OR COALESCE(letters_low <> letters_high, FALSE)
@@ -6701,10 +6736,9 @@ UNION ALL BY NAME FROM (
     SELECT group_1, n_invalid
     FROM sqleval__invalid_groups
   ),
-  -- An invalid group keeps only the row that says so.
   sqleval__worst AS (
     SELECT *,
-      MAX(n_invalid) OVER (PARTITION BY group_1) AS most_invalid
+      MAX(n_invalid) OVER (PARTITION BY sqleval__part(group_1)) AS most_invalid
     FROM sqleval__stacked_3
   ),
   sqleval__kept AS (
@@ -6785,7 +6819,6 @@ FROM (
       score_ >= CASE WHEN (direction = 'lower') THEN -0.5::DOUBLE ELSE 0.5::DOUBLE END AS flagged
     FROM sqleval__observations
   ),
-  -- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
   sqleval__confusion AS (
     SELECT group_1,
       COALESCE(SUM(CASE WHEN NOT y AND flagged THEN cost END), 0) AS fp_cost,
@@ -6813,31 +6846,28 @@ FROM (
     FROM sqleval__observations
     WHERE score_ IS NOT NULL
   ),
-  -- The weight of each class at each distinct score, or in each bucket of scores.
   sqleval__tally AS (
     SELECT group_1, level AS score_, SUM(pos) AS pos, SUM(neg) AS neg, SUM(pos_cost) AS pos_cost,
       SUM(neg_cost) AS neg_cost
     FROM sqleval__scored
     GROUP BY group_1, level
   ),
-  -- The confusion matrix with each score as the threshold.
   sqleval__sweep AS (
     SELECT group_1, score_,
-      SUM(pos) OVER (PARTITION BY group_1 ORDER BY score_ DESC
+      SUM(pos) OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tp,
-      SUM(neg) OVER (PARTITION BY group_1 ORDER BY score_ DESC
+      SUM(neg) OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp,
-      COALESCE(SUM(pos) OVER (PARTITION BY group_1 ORDER BY score_ ASC
+      COALESCE(SUM(pos) OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ ASC
           ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0) AS fn,
-      COALESCE(SUM(neg) OVER (PARTITION BY group_1 ORDER BY score_ ASC
+      COALESCE(SUM(neg) OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ ASC
           ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0) AS tn,
-      SUM(neg_cost) OVER (PARTITION BY group_1 ORDER BY score_ DESC
+      SUM(neg_cost) OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp_cost,
-      COALESCE(SUM(pos_cost) OVER (PARTITION BY group_1 ORDER BY score_ ASC
+      COALESCE(SUM(pos_cost) OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ ASC
           ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0) AS fn_cost
     FROM sqleval__tally
   ),
-  -- The row that the sweep lacks: a threshold that flags nobody.
   sqleval__nobody AS (
     SELECT group_1, CAST('Infinity' AS DOUBLE) AS score_, 0::DOUBLE AS tp, 0::DOUBLE AS fp,
       pos_total AS fn, neg_total AS tn, 0::DOUBLE AS fp_cost, pos_total_cost AS fn_cost
@@ -6914,7 +6944,6 @@ FROM (
         / NULLIF(tp + fp + fn + tn, 0) AS net_benefit_value
     FROM sqleval__thresholds
   ),
-  -- Rounding must not carry a metric out of its range.
   sqleval__in_range AS (
     SELECT * EXCLUDE (balanced_accuracy_raw, kappa_raw, markedness_raw, mcc_raw, youden_raw),
       sqleval__clip(balanced_accuracy_raw, 0, 1) AS balanced_accuracy_value,
@@ -7054,7 +7083,7 @@ FROM (
   ),
   sqleval__candidates AS (
     SELECT *,
-      MAX(objective) OVER (PARTITION BY group_1) AS peak
+      MAX(objective) OVER (PARTITION BY sqleval__part(group_1)) AS peak
     FROM sqleval__objectives
   ),
   -- Of the candidates that share the best objective, the one that flags fewest. Counts are monotone
@@ -7162,7 +7191,6 @@ FROM (
         / NULLIF(tp + fp + fn + tn, 0) AS net_benefit_value
     FROM sqleval__thresholds_2
   ),
-  -- Rounding must not carry a metric out of its range.
   sqleval__in_range_2 AS (
     SELECT *,
       sqleval__clip(balanced_accuracy_raw, 0, 1) AS balanced_accuracy_value,
@@ -7175,7 +7203,6 @@ FROM (
     SELECT *, 0::DOUBLE AS n_invalid
     FROM sqleval__in_range_2
   ),
-  -- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
   sqleval__confusion_2 AS (
     SELECT group_1,
       COALESCE(SUM(CASE WHEN y THEN weight_ END), 0) AS pos_total,
@@ -7188,8 +7215,6 @@ FROM (
     FROM sqleval__observations
     GROUP BY group_1
   ),
-  -- Detects a third label that is spread over groups which each hold only two. Their negative labels
-  -- then differ.
   sqleval__labels_across AS (
     SELECT *,
       COALESCE(MIN(CASE WHEN other_low = other_high THEN other_low END)
@@ -7199,7 +7224,6 @@ FROM (
         FALSE) AS labels_differ
     FROM sqleval__confusion_2
   ),
-  -- Counts the rows that spoil a group: bad weights, or labels that are not two classes.
   sqleval__audit AS (
     SELECT *,
       n_refused + CASE WHEN other_low <> other_high OR COALESCE(letters_low <> letters_high, FALSE)
@@ -7221,10 +7245,9 @@ FROM (
     SELECT group_1, n_invalid
     FROM sqleval__invalid_groups
   ),
-  -- An invalid group keeps only the row that says so.
   sqleval__worst AS (
     SELECT *,
-      MAX(n_invalid) OVER (PARTITION BY group_1) AS most_invalid
+      MAX(n_invalid) OVER (PARTITION BY sqleval__part(group_1)) AS most_invalid
     FROM sqleval__stacked_3
   ),
   sqleval__kept AS (
@@ -7268,13 +7291,17 @@ END;
 -- Aggregates. Each is one expression, so its stages run on a list that holds one struct.
 -- Fields are in brackets because HAVING would take x.field for a table's column.
 
-CREATE OR REPLACE MACRO sqleval__row(label, score, weight, count, positive, direction, match_case) AS [{
-  in_label: CASE WHEN sqleval__bare(label) AND sqleval__bare(score) THEN label END,
+-- Nothing that is worked out for each row may raise. DuckDB would then do it again for each sum.
+CREATE OR REPLACE MACRO sqleval__columns(label, score, weight, count) AS {
+  in_label: label,
   in_model_1: score,
   in_weight: if(sqleval__given(weight), weight::DOUBLE, 1),
   in_count: if(sqleval__given(count), count::DOUBLE, 1)
-}].list_transform(lambda r__: {
-  label_spelled: NULLIF(TRIM(CAST(r__['in_label'] AS TEXT)), ''),
+};
+
+CREATE OR REPLACE MACRO sqleval__observed(given, positive, direction, match_case) AS given.list_transform(lambda r__: {
+  label_spelled: IF(TYPEOF(r__['in_label']) SIMILAR TO '[A-Z]*INT(EGER)?|BOOLEAN', r__['in_label']::TEXT,
+      NULLIF(TRIM(r__['in_label']::TEXT), '')),
   read_weight: IF(TYPEOF(r__['in_weight']) ^@ 'DECIMAL', r__['in_weight']::TEXT::DOUBLE,
       r__['in_weight']::DOUBLE),
   read_count: IF(TYPEOF(r__['in_count']) ^@ 'DECIMAL', r__['in_count']::TEXT::DOUBLE, r__['in_count']::DOUBLE),
@@ -7284,13 +7311,13 @@ CREATE OR REPLACE MACRO sqleval__row(label, score, weight, count, positive, dire
   too_long: CASE WHEN ABS(CAST(r__['in_model_1'] AS DOUBLE)) >= '9007199254740992'::DOUBLE
       THEN RTRIM(TRIM(CAST(r__['in_model_1'] AS TEXT)), '0123456789-') = '' ELSE FALSE END
 }).list_transform(lambda r__: {
-  label_spelled: r__['label_spelled'],
-  float32: r__['float32'],
-  too_long: r__['too_long'],
+  label_spelled: r__['label_spelled'], float32: r__['float32'], too_long: r__['too_long'],
   case_weight: CASE WHEN (ISFINITE(r__['read_weight']) OR ISINF(r__['read_weight']))
       THEN r__['read_weight'] END,
   given_cases: CASE WHEN (ISFINITE(r__['read_count']) OR ISINF(r__['read_count'])) THEN r__['read_count'] END,
-  positive: CASE WHEN LOWER(COALESCE(trim(positive::TEXT), '1')) = 'true'
+  positive: CASE WHEN sqleval__is_bit(LOWER(COALESCE(trim(positive::TEXT), '1')))
+      THEN LOWER(COALESCE(trim(positive::TEXT), '1'))
+      WHEN LOWER(COALESCE(trim(positive::TEXT), '1')) = 'true'
       OR LOWER(COALESCE(trim(positive::TEXT), '1')) = 'yes' THEN '1'
       WHEN LOWER(COALESCE(trim(positive::TEXT), '1')) = 'false'
       OR LOWER(COALESCE(trim(positive::TEXT), '1')) = 'no' THEN '0'
@@ -7304,17 +7331,15 @@ CREATE OR REPLACE MACRO sqleval__row(label, score, weight, count, positive, dire
       END,
   given_score: sqleval__signed(CASE WHEN (ISFINITE(r__['read_score']) OR ISINF(r__['read_score']))
         THEN r__['read_score'] END, (direction = 'lower')),
-  label_folded: CASE WHEN LOWER(trim(positive::TEXT)) = 'nan'
-      OR LOWER(r__['label_spelled']) NOT IN ('nan', '-nan') THEN LOWER(r__['label_spelled']) END,
+  label_folded: CASE WHEN r__['label_spelled'] = '0' OR r__['label_spelled'] = '1' THEN r__['label_spelled']
+      WHEN LOWER(trim(positive::TEXT)) = 'nan' OR LOWER(r__['label_spelled']) NOT IN ('nan', '-nan')
+      THEN LOWER(r__['label_spelled']) END,
   reads_letters: COALESCE(LOWER(trim(positive::TEXT)) IN ('1', '0', 'true', 'false', 'yes', 'no'), TRUE)
 }).list_transform(lambda r__: {
-  float32: r__['float32'],
-  too_long: r__['too_long'],
-  case_weight: r__['case_weight'],
-  given_cases: r__['given_cases'],
-  positive: r__['positive'],
-  given_score: r__['given_score'],
-  label: CASE WHEN r__['label_folded'] = 'true' OR r__['label_folded'] = 'yes'
+  float32: r__['float32'], too_long: r__['too_long'], case_weight: r__['case_weight'],
+  given_cases: r__['given_cases'], positive: r__['positive'], given_score: r__['given_score'],
+  label: CASE WHEN r__['label_folded'] = '0' OR r__['label_folded'] = '1' THEN r__['label_folded']
+      WHEN r__['label_folded'] = 'true' OR r__['label_folded'] = 'yes'
       OR (r__['reads_letters'] AND r__['label_folded'] IN ('y', 't')) THEN '1'
       WHEN r__['label_folded'] = 'false' OR r__['label_folded'] = 'no'
       OR (r__['reads_letters'] AND r__['label_folded'] IN ('n', 'f')) THEN '0'
@@ -7325,26 +7350,16 @@ CREATE OR REPLACE MACRO sqleval__row(label, score, weight, count, positive, dire
         THEN r__['label_spelled'] ELSE r__['label_folded'] END END,
   letters: CASE WHEN r__['reads_letters'] THEN sqleval__pair_of_letters(r__['label_folded']) END
 }).list_transform(lambda r__: {
-  float32: r__['float32'],
-  case_weight: r__['case_weight'],
-  given_cases: r__['given_cases'],
-  given_score: r__['given_score'],
-  label: r__['label'],
-  letters: r__['letters'],
+  float32: r__['float32'], case_weight: r__['case_weight'], given_cases: r__['given_cases'],
+  given_score: r__['given_score'], label: r__['label'], letters: r__['letters'],
   is_unscored: FALSE,
   outcome: r__['label'] = r__['positive'],
   other_label: CASE WHEN r__['label'] <> r__['positive'] THEN r__['label'] END,
   refused: r__['too_long'] OR (trim(positive::TEXT) IS NULL AND r__['label'] NOT IN ('1', '0', '-1'))
 }).list_transform(lambda r__: {
-  float32: r__['float32'],
-  case_weight: r__['case_weight'],
-  given_cases: r__['given_cases'],
-  given_score: r__['given_score'],
-  label: r__['label'],
-  letters: r__['letters'],
-  is_unscored: r__['is_unscored'],
-  outcome: r__['outcome'],
-  other_label: r__['other_label'],
+  float32: r__['float32'], case_weight: r__['case_weight'], given_cases: r__['given_cases'],
+  given_score: r__['given_score'], label: r__['label'], letters: r__['letters'],
+  is_unscored: r__['is_unscored'], outcome: r__['outcome'], other_label: r__['other_label'],
   missing: r__['label'] IS NULL OR r__['given_score'] IS NULL OR r__['case_weight'] IS NULL
       OR r__['given_cases'] IS NULL,
   invalid: COALESCE(r__['refused'] OR (r__['case_weight'] < 0 OR r__['case_weight'] > 1e+100)
@@ -7352,12 +7367,8 @@ CREATE OR REPLACE MACRO sqleval__row(label, score, weight, count, positive, dire
   cases: COALESCE(r__['given_cases'], 1),
   weight: r__['case_weight'] * r__['given_cases']
 }).list_transform(lambda r__: {
-  float32: r__['float32'],
-  letters: r__['letters'],
-  is_unscored: r__['is_unscored'],
-  invalid: r__['invalid'],
-  cases: r__['cases'],
-  weight: r__['weight'],
+  float32: r__['float32'], letters: r__['letters'], is_unscored: r__['is_unscored'],
+  invalid: r__['invalid'], cases: r__['cases'], weight: r__['weight'],
   y: CASE WHEN NOT r__['missing'] AND NOT r__['invalid'] THEN r__['outcome'] END,
   score: CASE WHEN NOT r__['missing'] AND NOT r__['invalid']
       AND r__['case_weight'] * r__['given_cases'] > 0 THEN r__['given_score'] END,
@@ -7365,34 +7376,21 @@ CREATE OR REPLACE MACRO sqleval__row(label, score, weight, count, positive, dire
       AND r__['case_weight'] * r__['given_cases'] > 0 THEN r__['given_score'] END,
   other: CASE WHEN NOT r__['invalid'] THEN r__['other_label'] END
 }).list_transform(lambda r__: {
-  float32: r__['float32'],
-  letters: r__['letters'],
-  is_unscored: r__['is_unscored'],
-  invalid: r__['invalid'],
-  cases: r__['cases'],
-  weight: r__['weight'],
-  y: r__['y'],
-  score: r__['score'],
-  unlabeled_score: r__['unlabeled_score'],
-  other: r__['other'],
+  float32: r__['float32'], letters: r__['letters'], is_unscored: r__['is_unscored'],
+  invalid: r__['invalid'], cases: r__['cases'], weight: r__['weight'], y: r__['y'],
+  score: r__['score'], unlabeled_score: r__['unlabeled_score'], other: r__['other'],
   probability: sqleval__as_probability(r__['score']),
   pos: CASE WHEN r__['y'] THEN r__['weight'] ELSE 0 END,
   neg: CASE WHEN NOT r__['y'] THEN r__['weight'] ELSE 0 END
 }).list_transform(lambda r__: {
-  float32: r__['float32'],
-  letters: r__['letters'],
-  is_unscored: r__['is_unscored'],
-  invalid: r__['invalid'],
-  cases: r__['cases'],
-  weight: r__['weight'],
-  y: r__['y'],
-  score: r__['score'],
-  unlabeled_score: r__['unlabeled_score'],
-  other: r__['other'],
-  probability: r__['probability'],
-  pos: r__['pos'],
-  neg: r__['neg']
+  float32: r__['float32'], letters: r__['letters'], is_unscored: r__['is_unscored'],
+  invalid: r__['invalid'], cases: r__['cases'], weight: r__['weight'], y: r__['y'],
+  score: r__['score'], unlabeled_score: r__['unlabeled_score'], other: r__['other'],
+  probability: r__['probability'], pos: r__['pos'], neg: r__['neg']
 });
+
+CREATE OR REPLACE MACRO sqleval__named_bare(label, score) AS
+  bool_and(sqleval__bare(label) AND sqleval__bare(score)) IS NOT FALSE;
 
 -- An aggregate has no room for n_invalid, so it raises.
 CREATE OR REPLACE MACRO sqleval__audited(results, valid) AS list_transform(results, lambda r__: CASE
@@ -7404,15 +7402,9 @@ CREATE OR REPLACE MACRO sqleval__audited(results, valid) AS list_transform(resul
 END)[1];
 
 CREATE OR REPLACE MACRO sqleval__threshold_terms(label, score, weight, count, threshold, positive, direction, beta, match_case) AS
-sqleval__row(label, score, weight, count, positive, direction, match_case).list_transform(lambda r__: {
-  letters: r__['letters'],
-  is_unscored: r__['is_unscored'],
-  invalid: r__['invalid'],
-  cases: r__['cases'],
-  weight: r__['weight'],
-  y: r__['y'],
-  score: r__['score'],
-  other: r__['other'],
+sqleval__observed([sqleval__columns(label, score, weight, count)], positive, direction, match_case).list_transform(lambda r__: {
+  letters: r__['letters'], is_unscored: r__['is_unscored'], invalid: r__['invalid'],
+  cases: r__['cases'], weight: r__['weight'], y: r__['y'], score: r__['score'], other: r__['other'],
   flagged: r__['score'] >= sqleval__signed(sqleval__as_stored(sqleval__cut(threshold), r__['float32']),
       (direction = 'lower')),
   unlabeled_flag: CAST(CAST(r__['unlabeled_score'] >= sqleval__signed(sqleval__as_stored(sqleval__cut(threshold),
@@ -7430,11 +7422,8 @@ sqleval__row(label, score, weight, count, positive, direction, match_case).list_
   term_10: CASE WHEN r__['invalid'] THEN 1::DOUBLE END,
   term_11: CASE WHEN r__['other'] IS NOT NULL THEN 1::DOUBLE END,
   term_12: r__['other'],
-  term_13: r__['other'],
-  term_14: r__['letters'],
-  term_15: r__['letters'],
-  term_16: CASE WHEN NOT r__['is_unscored'] THEN r__['score'] END,
-  term_17: CASE WHEN NOT r__['is_unscored'] THEN r__['score'] END
+  term_13: r__['letters'],
+  term_14: CASE WHEN NOT r__['is_unscored'] THEN r__['score'] END
 })[1];
 
 CREATE OR REPLACE MACRO sqleval__threshold_metrics(label, score, weight, count, threshold, positive, direction, beta, match_case) AS
@@ -7451,31 +7440,20 @@ sqleval__audited([{
   n_refused: COALESCE(sum(sqleval__threshold_terms(label, score, weight, count, threshold, positive, direction, beta, match_case).term_10), 0),
   n_other: COALESCE(sum(sqleval__threshold_terms(label, score, weight, count, threshold, positive, direction, beta, match_case).term_11), 0),
   other_low: min(sqleval__threshold_terms(label, score, weight, count, threshold, positive, direction, beta, match_case).term_12),
-  other_high: max(sqleval__threshold_terms(label, score, weight, count, threshold, positive, direction, beta, match_case).term_13),
-  letters_low: min(sqleval__threshold_terms(label, score, weight, count, threshold, positive, direction, beta, match_case).term_14),
-  letters_high: max(sqleval__threshold_terms(label, score, weight, count, threshold, positive, direction, beta, match_case).term_15),
-  score_low: min(sqleval__threshold_terms(label, score, weight, count, threshold, positive, direction, beta, match_case).term_16),
-  score_high: max(sqleval__threshold_terms(label, score, weight, count, threshold, positive, direction, beta, match_case).term_17)
+  other_high: max(sqleval__threshold_terms(label, score, weight, count, threshold, positive, direction, beta, match_case).term_12),
+  letters_low: min(sqleval__threshold_terms(label, score, weight, count, threshold, positive, direction, beta, match_case).term_13),
+  letters_high: max(sqleval__threshold_terms(label, score, weight, count, threshold, positive, direction, beta, match_case).term_13),
+  score_low: min(sqleval__threshold_terms(label, score, weight, count, threshold, positive, direction, beta, match_case).term_14),
+  score_high: max(sqleval__threshold_terms(label, score, weight, count, threshold, positive, direction, beta, match_case).term_14)
 }].list_transform(lambda r__: {
-  tp: r__['tp'],
-  fp: r__['fp'],
-  fn: r__['fn'],
-  tn: r__['tn'],
-  uf: r__['uf'],
-  uu: r__['uu'],
-  score_low: r__['score_low'],
-  score_high: r__['score_high'],
+  tp: r__['tp'], fp: r__['fp'], fn: r__['fn'], tn: r__['tn'], uf: r__['uf'], uu: r__['uu'],
+  score_low: r__['score_low'], score_high: r__['score_high'],
   n_invalid: r__['n_refused'] + CASE WHEN r__['other_low'] <> r__['other_high']
       OR COALESCE(r__['letters_low'] <> r__['letters_high'], FALSE) THEN GREATEST(r__['n_other'], 1)
       WHEN r__['pos_total'] + r__['neg_total'] > 0 AND r__['pos_total'] + r__['neg_total'] < 1e-100
       THEN r__['n'] ELSE 0 END
 }).list_transform(lambda r__: {
-  tp: r__['tp'],
-  fp: r__['fp'],
-  fn: r__['fn'],
-  tn: r__['tn'],
-  uf: r__['uf'],
-  uu: r__['uu'],
+  tp: r__['tp'], fp: r__['fp'], fn: r__['fn'], tn: r__['tn'], uf: r__['uf'], uu: r__['uu'],
   n_invalid: r__['n_invalid'],
   is_valid: r__['n_invalid'] = 0,
   has_threshold: r__['n_invalid'] = 0 AND ((threshold IS NOT NULL)
@@ -7533,30 +7511,16 @@ sqleval__audited([{
         / NULLIF(1 - sqleval__cut(threshold), 0) WHEN sqleval__cut(threshold) > 1 AND r__['tp']
         + r__['fp'] = 0 THEN 0 END / NULLIF(r__['tp'] + r__['fp'] + r__['fn'] + r__['tn'], 0) END
 }).list_transform(lambda r__: {
-  n_invalid: r__['n_invalid'],
-  tp_value: r__['tp_value'],
-  fp_value: r__['fp_value'],
-  fn_value: r__['fn_value'],
-  tn_value: r__['tn_value'],
-  flagged_value: r__['flagged_value'],
-  flagged_rate_value: r__['flagged_rate_value'],
-  prevalence_value: r__['prevalence_value'],
-  accuracy_value: r__['accuracy_value'],
-  precision_value: r__['precision_value'],
-  recall_value: r__['recall_value'],
-  specificity_value: r__['specificity_value'],
-  npv_value: r__['npv_value'],
-  fpr_value: r__['fpr_value'],
-  fnr_value: r__['fnr_value'],
-  fdr_value: r__['fdr_value'],
-  f1_value: r__['f1_value'],
-  fbeta_value: r__['fbeta_value'],
-  jaccard_value: r__['jaccard_value'],
-  lr_positive_value: r__['lr_positive_value'],
-  lr_negative_value: r__['lr_negative_value'],
-  odds_ratio_value: r__['odds_ratio_value'],
-  lift_value: r__['lift_value'],
-  net_benefit_value: r__['net_benefit_value'],
+  n_invalid: r__['n_invalid'], tp_value: r__['tp_value'], fp_value: r__['fp_value'],
+  fn_value: r__['fn_value'], tn_value: r__['tn_value'], flagged_value: r__['flagged_value'],
+  flagged_rate_value: r__['flagged_rate_value'], prevalence_value: r__['prevalence_value'],
+  accuracy_value: r__['accuracy_value'], precision_value: r__['precision_value'],
+  recall_value: r__['recall_value'], specificity_value: r__['specificity_value'],
+  npv_value: r__['npv_value'], fpr_value: r__['fpr_value'], fnr_value: r__['fnr_value'],
+  fdr_value: r__['fdr_value'], f1_value: r__['f1_value'], fbeta_value: r__['fbeta_value'],
+  jaccard_value: r__['jaccard_value'], lr_positive_value: r__['lr_positive_value'],
+  lr_negative_value: r__['lr_negative_value'], odds_ratio_value: r__['odds_ratio_value'],
+  lift_value: r__['lift_value'], net_benefit_value: r__['net_benefit_value'],
   balanced_accuracy_value: sqleval__clip(r__['balanced_accuracy_raw'], 0, 1),
   mcc_value: sqleval__clip(r__['mcc_raw'], -1, 1),
   kappa_value: sqleval__clip(r__['kappa_raw'], -1, 1),
@@ -7592,21 +7556,13 @@ sqleval__audited([{
   odds_ratio: r__['odds_ratio_value'],
   lift: r__['lift_value'],
   net_benefit: r__['net_benefit_value']
-}), sqleval__valid(direction, threshold, beta));
+}), sqleval__named_bare(label, score) AND sqleval__valid(direction, threshold, beta));
 
 CREATE OR REPLACE MACRO sqleval__probability_terms(label, score, weight, count, positive, match_case) AS
-sqleval__row(label, score, weight, count, positive, 'higher', match_case).list_transform(lambda r__: {
-  letters: r__['letters'],
-  is_unscored: r__['is_unscored'],
-  invalid: r__['invalid'],
-  cases: r__['cases'],
-  weight: r__['weight'],
-  y: r__['y'],
-  score: r__['score'],
-  other: r__['other'],
-  probability: r__['probability'],
-  pos: r__['pos'],
-  neg: r__['neg'],
+sqleval__observed([sqleval__columns(label, score, weight, count)], positive, 'higher', match_case).list_transform(lambda r__: {
+  letters: r__['letters'], is_unscored: r__['is_unscored'], invalid: r__['invalid'],
+  cases: r__['cases'], weight: r__['weight'], y: r__['y'], score: r__['score'], other: r__['other'],
+  probability: r__['probability'], pos: r__['pos'], neg: r__['neg'],
   log_loss_each: sqleval__log_loss_of(CASE WHEN r__['y'] THEN r__['probability'] ELSE 1 - r__['probability'] END),
   brier_each: POWER(CASE WHEN r__['y'] THEN 1 - r__['probability'] ELSE r__['probability'] END, 2),
   tenth: sqleval__clip(sqleval__nearest_edge(r__['score'], 10::DOUBLE)
@@ -7622,27 +7578,24 @@ sqleval__row(label, score, weight, count, positive, 'higher', match_case).list_t
   term_5: CASE WHEN r__['invalid'] THEN 1::DOUBLE END,
   term_6: CASE WHEN r__['other'] IS NOT NULL THEN 1::DOUBLE END,
   term_7: r__['other'],
-  term_8: r__['other'],
-  term_9: r__['letters'],
-  term_10: r__['letters'],
-  term_11: CASE WHEN NOT r__['is_unscored'] THEN r__['score'] END,
-  term_12: CASE WHEN NOT r__['is_unscored'] THEN r__['score'] END,
-  term_13: r__['weight'] * r__['log_loss_each'],
-  term_14: r__['weight'] * r__['brier_each'],
-  term_15: r__['weight'] * POWER(CASE WHEN r__['y'] THEN 1 - r__['probability']
+  term_8: r__['letters'],
+  term_9: CASE WHEN NOT r__['is_unscored'] THEN r__['score'] END,
+  term_10: r__['weight'] * r__['log_loss_each'],
+  term_11: r__['weight'] * r__['brier_each'],
+  term_12: r__['weight'] * POWER(CASE WHEN r__['y'] THEN 1 - r__['probability']
         ELSE r__['probability'] END, 2),
-  term_16: r__['pos'],
-  term_17: r__['neg'],
-  term_18: r__['weight'] * sqleval__residual_in_bin(0, r__['tenth'], r__['y'], r__['probability']),
-  term_19: r__['weight'] * sqleval__residual_in_bin(1, r__['tenth'], r__['y'], r__['probability']),
-  term_20: r__['weight'] * sqleval__residual_in_bin(2, r__['tenth'], r__['y'], r__['probability']),
-  term_21: r__['weight'] * sqleval__residual_in_bin(3, r__['tenth'], r__['y'], r__['probability']),
-  term_22: r__['weight'] * sqleval__residual_in_bin(4, r__['tenth'], r__['y'], r__['probability']),
-  term_23: r__['weight'] * sqleval__residual_in_bin(5, r__['tenth'], r__['y'], r__['probability']),
-  term_24: r__['weight'] * sqleval__residual_in_bin(6, r__['tenth'], r__['y'], r__['probability']),
-  term_25: r__['weight'] * sqleval__residual_in_bin(7, r__['tenth'], r__['y'], r__['probability']),
-  term_26: r__['weight'] * sqleval__residual_in_bin(8, r__['tenth'], r__['y'], r__['probability']),
-  term_27: r__['weight'] * sqleval__residual_in_bin(9, r__['tenth'], r__['y'], r__['probability'])
+  term_13: r__['pos'],
+  term_14: r__['neg'],
+  term_15: r__['weight'] * sqleval__residual_in_bin(0, r__['tenth'], r__['y'], r__['probability']),
+  term_16: r__['weight'] * sqleval__residual_in_bin(1, r__['tenth'], r__['y'], r__['probability']),
+  term_17: r__['weight'] * sqleval__residual_in_bin(2, r__['tenth'], r__['y'], r__['probability']),
+  term_18: r__['weight'] * sqleval__residual_in_bin(3, r__['tenth'], r__['y'], r__['probability']),
+  term_19: r__['weight'] * sqleval__residual_in_bin(4, r__['tenth'], r__['y'], r__['probability']),
+  term_20: r__['weight'] * sqleval__residual_in_bin(5, r__['tenth'], r__['y'], r__['probability']),
+  term_21: r__['weight'] * sqleval__residual_in_bin(6, r__['tenth'], r__['y'], r__['probability']),
+  term_22: r__['weight'] * sqleval__residual_in_bin(7, r__['tenth'], r__['y'], r__['probability']),
+  term_23: r__['weight'] * sqleval__residual_in_bin(8, r__['tenth'], r__['y'], r__['probability']),
+  term_24: r__['weight'] * sqleval__residual_in_bin(9, r__['tenth'], r__['y'], r__['probability'])
 })[1];
 
 CREATE OR REPLACE MACRO sqleval__probability_metrics(label, score, weight, count, positive, match_case) AS
@@ -7654,70 +7607,45 @@ sqleval__audited([{
   n_refused: COALESCE(sum(sqleval__probability_terms(label, score, weight, count, positive, match_case).term_5), 0),
   n_other: COALESCE(sum(sqleval__probability_terms(label, score, weight, count, positive, match_case).term_6), 0),
   other_low: min(sqleval__probability_terms(label, score, weight, count, positive, match_case).term_7),
-  other_high: max(sqleval__probability_terms(label, score, weight, count, positive, match_case).term_8),
-  letters_low: min(sqleval__probability_terms(label, score, weight, count, positive, match_case).term_9),
-  letters_high: max(sqleval__probability_terms(label, score, weight, count, positive, match_case).term_10),
-  score_low: min(sqleval__probability_terms(label, score, weight, count, positive, match_case).term_11),
-  score_high: max(sqleval__probability_terms(label, score, weight, count, positive, match_case).term_12),
-  log_loss_sum: sum(sqleval__probability_terms(label, score, weight, count, positive, match_case).term_13),
-  brier_sum: sum(sqleval__probability_terms(label, score, weight, count, positive, match_case).term_14),
-  brier_skill_sum: sum(sqleval__probability_terms(label, score, weight, count, positive, match_case).term_15),
-  positives: sum(sqleval__probability_terms(label, score, weight, count, positive, match_case).term_16),
-  neg_weight: sum(sqleval__probability_terms(label, score, weight, count, positive, match_case).term_17),
-  ece_sum: sum(sqleval__probability_terms(label, score, weight, count, positive, match_case).term_18),
-  ece_sum_2: sum(sqleval__probability_terms(label, score, weight, count, positive, match_case).term_19),
-  ece_sum_3: sum(sqleval__probability_terms(label, score, weight, count, positive, match_case).term_20),
-  ece_sum_4: sum(sqleval__probability_terms(label, score, weight, count, positive, match_case).term_21),
-  ece_sum_5: sum(sqleval__probability_terms(label, score, weight, count, positive, match_case).term_22),
-  ece_sum_6: sum(sqleval__probability_terms(label, score, weight, count, positive, match_case).term_23),
-  ece_sum_7: sum(sqleval__probability_terms(label, score, weight, count, positive, match_case).term_24),
-  ece_sum_8: sum(sqleval__probability_terms(label, score, weight, count, positive, match_case).term_25),
-  ece_sum_9: sum(sqleval__probability_terms(label, score, weight, count, positive, match_case).term_26),
-  ece_sum_10: sum(sqleval__probability_terms(label, score, weight, count, positive, match_case).term_27)
+  other_high: max(sqleval__probability_terms(label, score, weight, count, positive, match_case).term_7),
+  letters_low: min(sqleval__probability_terms(label, score, weight, count, positive, match_case).term_8),
+  letters_high: max(sqleval__probability_terms(label, score, weight, count, positive, match_case).term_8),
+  score_low: min(sqleval__probability_terms(label, score, weight, count, positive, match_case).term_9),
+  score_high: max(sqleval__probability_terms(label, score, weight, count, positive, match_case).term_9),
+  log_loss_sum: sum(sqleval__probability_terms(label, score, weight, count, positive, match_case).term_10),
+  brier_sum: sum(sqleval__probability_terms(label, score, weight, count, positive, match_case).term_11),
+  brier_skill_sum: sum(sqleval__probability_terms(label, score, weight, count, positive, match_case).term_12),
+  positives: sum(sqleval__probability_terms(label, score, weight, count, positive, match_case).term_13),
+  neg_weight: sum(sqleval__probability_terms(label, score, weight, count, positive, match_case).term_14),
+  ece_sum: sum(sqleval__probability_terms(label, score, weight, count, positive, match_case).term_15),
+  ece_sum_2: sum(sqleval__probability_terms(label, score, weight, count, positive, match_case).term_16),
+  ece_sum_3: sum(sqleval__probability_terms(label, score, weight, count, positive, match_case).term_17),
+  ece_sum_4: sum(sqleval__probability_terms(label, score, weight, count, positive, match_case).term_18),
+  ece_sum_5: sum(sqleval__probability_terms(label, score, weight, count, positive, match_case).term_19),
+  ece_sum_6: sum(sqleval__probability_terms(label, score, weight, count, positive, match_case).term_20),
+  ece_sum_7: sum(sqleval__probability_terms(label, score, weight, count, positive, match_case).term_21),
+  ece_sum_8: sum(sqleval__probability_terms(label, score, weight, count, positive, match_case).term_22),
+  ece_sum_9: sum(sqleval__probability_terms(label, score, weight, count, positive, match_case).term_23),
+  ece_sum_10: sum(sqleval__probability_terms(label, score, weight, count, positive, match_case).term_24)
 }].list_transform(lambda r__: {
-  n_unscored: r__['n_unscored'],
-  pos_total: r__['pos_total'],
-  neg_total: r__['neg_total'],
-  score_low: r__['score_low'],
-  score_high: r__['score_high'],
-  log_loss_sum: r__['log_loss_sum'],
-  brier_sum: r__['brier_sum'],
-  brier_skill_sum: r__['brier_skill_sum'],
-  positives: r__['positives'],
-  neg_weight: r__['neg_weight'],
-  ece_sum: r__['ece_sum'],
-  ece_sum_2: r__['ece_sum_2'],
-  ece_sum_3: r__['ece_sum_3'],
-  ece_sum_4: r__['ece_sum_4'],
-  ece_sum_5: r__['ece_sum_5'],
-  ece_sum_6: r__['ece_sum_6'],
-  ece_sum_7: r__['ece_sum_7'],
-  ece_sum_8: r__['ece_sum_8'],
-  ece_sum_9: r__['ece_sum_9'],
-  ece_sum_10: r__['ece_sum_10'],
+  n_unscored: r__['n_unscored'], pos_total: r__['pos_total'], neg_total: r__['neg_total'],
+  score_low: r__['score_low'], score_high: r__['score_high'], log_loss_sum: r__['log_loss_sum'],
+  brier_sum: r__['brier_sum'], brier_skill_sum: r__['brier_skill_sum'], positives: r__['positives'],
+  neg_weight: r__['neg_weight'], ece_sum: r__['ece_sum'], ece_sum_2: r__['ece_sum_2'],
+  ece_sum_3: r__['ece_sum_3'], ece_sum_4: r__['ece_sum_4'], ece_sum_5: r__['ece_sum_5'],
+  ece_sum_6: r__['ece_sum_6'], ece_sum_7: r__['ece_sum_7'], ece_sum_8: r__['ece_sum_8'],
+  ece_sum_9: r__['ece_sum_9'], ece_sum_10: r__['ece_sum_10'],
   n_invalid: r__['n_refused'] + CASE WHEN r__['other_low'] <> r__['other_high']
       OR COALESCE(r__['letters_low'] <> r__['letters_high'], FALSE) THEN GREATEST(r__['n_other'], 1)
       WHEN r__['pos_total'] + r__['neg_total'] > 0 AND r__['pos_total'] + r__['neg_total'] < 1e-100
       THEN r__['n'] ELSE 0 END
 }).list_transform(lambda r__: {
-  pos_total: r__['pos_total'],
-  neg_total: r__['neg_total'],
-  log_loss_sum: r__['log_loss_sum'],
-  brier_sum: r__['brier_sum'],
-  brier_skill_sum: r__['brier_skill_sum'],
-  positives: r__['positives'],
-  neg_weight: r__['neg_weight'],
-  ece_sum: r__['ece_sum'],
-  ece_sum_2: r__['ece_sum_2'],
-  ece_sum_3: r__['ece_sum_3'],
-  ece_sum_4: r__['ece_sum_4'],
-  ece_sum_5: r__['ece_sum_5'],
-  ece_sum_6: r__['ece_sum_6'],
-  ece_sum_7: r__['ece_sum_7'],
-  ece_sum_8: r__['ece_sum_8'],
-  ece_sum_9: r__['ece_sum_9'],
-  ece_sum_10: r__['ece_sum_10'],
-  n_invalid: r__['n_invalid'],
+  pos_total: r__['pos_total'], neg_total: r__['neg_total'], log_loss_sum: r__['log_loss_sum'],
+  brier_sum: r__['brier_sum'], brier_skill_sum: r__['brier_skill_sum'], positives: r__['positives'],
+  neg_weight: r__['neg_weight'], ece_sum: r__['ece_sum'], ece_sum_2: r__['ece_sum_2'],
+  ece_sum_3: r__['ece_sum_3'], ece_sum_4: r__['ece_sum_4'], ece_sum_5: r__['ece_sum_5'],
+  ece_sum_6: r__['ece_sum_6'], ece_sum_7: r__['ece_sum_7'], ece_sum_8: r__['ece_sum_8'],
+  ece_sum_9: r__['ece_sum_9'], ece_sum_10: r__['ece_sum_10'], n_invalid: r__['n_invalid'],
   has_probabilities: r__['n_invalid'] = 0 AND r__['n_unscored'] = 0 AND COALESCE(r__['score_low'] >= -0.0001::DOUBLE
       AND r__['score_high'] <= 1.0001::DOUBLE, TRUE)
 }).list_transform(lambda r__: {
@@ -7736,8 +7664,7 @@ sqleval__audited([{
         + ABS(r__['ece_sum_7']) + ABS(r__['ece_sum_8']) + ABS(r__['ece_sum_9'])
         + ABS(r__['ece_sum_10'])) / NULLIF(r__['positives'] + r__['neg_weight'], 0) END
 }).list_transform(lambda r__: {
-  n_invalid: r__['n_invalid'],
-  log_loss_value: r__['log_loss_value'],
+  n_invalid: r__['n_invalid'], log_loss_value: r__['log_loss_value'],
   brier_skill_value: r__['brier_skill_value'],
   brier_value: sqleval__clip(r__['brier_raw'], 0, 1),
   ece_value: sqleval__clip(r__['ece_raw'], 0, 1)
@@ -7747,38 +7674,141 @@ sqleval__audited([{
   brier: r__['brier_value'],
   brier_skill: r__['brier_skill_value'],
   ece: r__['ece_value']
-}), true);
+}), sqleval__named_bare(label, score));
 
--- The sweep of a list of unweighted rows. Lists have no running sum, but they have positions: a mark
--- is sorted in after each run of equal scores, and its place says how many rows come before it.
-CREATE OR REPLACE MACRO sqleval__listed_sweep(observed) AS [
-  list_sort(list_concat(
-    [{s: o['score'], kind: if(o['y'], 2, 1)} FOR o IN observed IF o['score'] IS NOT NULL],
-    [{s: s, kind: 0} FOR s IN list_distinct([o['score'] FOR o IN observed])]
-  ), 'DESC')
-  .list_transform(lambda e, i: {kind: e['kind'], among_all: i})
-  .list_filter(lambda e: e['kind'] <> 1)
-  .list_transform(lambda e, i: {kind: e['kind'], fp: e['among_all'] - i, among_positives: i})
-  .list_filter(lambda e: e['kind'] = 0)
-  .list_transform(lambda e, i: {tp: (e['among_positives'] - i)::DOUBLE, fp: e['fp']::DOUBLE})
-]
-.list_transform(lambda points: {pairs: list_zip(points, list_prepend(NULL, points), true), total: points[-1]})
-.list_transform(lambda found: list_transform(found['pairs'], lambda pair: {
-  tp: pair[1].tp,
-  fp: pair[1].fp,
-  fn: found['total']['tp'] - pair[1].tp,
-  tn: found['total']['fp'] - pair[1].fp,
-  pos: pair[1].tp - coalesce(pair[2].tp, 0),
-  neg: pair[1].fp - coalesce(pair[2].fp, 0)
+-- Ranking needs only each row's outcome and score. It audits a row for each distinct label instead.
+CREATE OR REPLACE MACRO sqleval__ranked(label, score, positive, direction, match_case) AS
+CASE WHEN typeof(label) SIMILAR TO '[A-Z]*INT(EGER)?|BOOLEAN' AND positive IS NULL THEN {y: CASE WHEN (label::DOUBLE = 1) IS NOT NULL
+      AND sqleval__signed(CASE WHEN (ISFINITE(IF(TYPEOF(score) ^@ 'DECIMAL', score::TEXT::DOUBLE,
+                score::DOUBLE)) OR ISINF(IF(TYPEOF(score) ^@ 'DECIMAL', score::TEXT::DOUBLE,
+                score::DOUBLE))) THEN IF(TYPEOF(score) ^@ 'DECIMAL', score::TEXT::DOUBLE,
+            score::DOUBLE) END, (direction = 'lower')) IS NOT NULL THEN label::DOUBLE = 1 END,
+  score: CASE WHEN (label::DOUBLE = 1) IS NOT NULL
+      AND sqleval__signed(CASE WHEN (ISFINITE(IF(TYPEOF(score) ^@ 'DECIMAL', score::TEXT::DOUBLE,
+                score::DOUBLE)) OR ISINF(IF(TYPEOF(score) ^@ 'DECIMAL', score::TEXT::DOUBLE,
+                score::DOUBLE))) THEN IF(TYPEOF(score) ^@ 'DECIMAL', score::TEXT::DOUBLE,
+            score::DOUBLE) END, (direction = 'lower')) IS NOT NULL
+      THEN sqleval__signed(CASE WHEN (ISFINITE(IF(TYPEOF(score) ^@ 'DECIMAL', score::TEXT::DOUBLE,
+                score::DOUBLE)) OR ISINF(IF(TYPEOF(score) ^@ 'DECIMAL', score::TEXT::DOUBLE,
+                score::DOUBLE))) THEN IF(TYPEOF(score) ^@ 'DECIMAL', score::TEXT::DOUBLE,
+            score::DOUBLE) END, (direction = 'lower')) END}
+ELSE [sqleval__columns(label, score, NULL, NULL)].list_transform(lambda r__: {
+  label_spelled: IF(TYPEOF(r__['in_label']) SIMILAR TO '[A-Z]*INT(EGER)?|BOOLEAN', r__['in_label']::TEXT,
+      NULLIF(TRIM(r__['in_label']::TEXT), '')),
+  read_score: IF(TYPEOF(r__['in_model_1']) ^@ 'DECIMAL', r__['in_model_1']::TEXT::DOUBLE,
+      r__['in_model_1']::DOUBLE)
+}).list_transform(lambda r__: {
+  label_spelled: r__['label_spelled'],
+  positive: CASE WHEN sqleval__is_bit(LOWER(COALESCE(trim(positive::TEXT), '1')))
+      THEN LOWER(COALESCE(trim(positive::TEXT), '1'))
+      WHEN LOWER(COALESCE(trim(positive::TEXT), '1')) = 'true'
+      OR LOWER(COALESCE(trim(positive::TEXT), '1')) = 'yes' THEN '1'
+      WHEN LOWER(COALESCE(trim(positive::TEXT), '1')) = 'false'
+      OR LOWER(COALESCE(trim(positive::TEXT), '1')) = 'no' THEN '0'
+      WHEN RTRIM(RTRIM(LOWER(COALESCE(trim(positive::TEXT), '1')), '0'), '.')
+      <> RTRIM(LOWER(COALESCE(trim(positive::TEXT), '1')), '0')
+      AND RTRIM(RTRIM(RTRIM(LOWER(COALESCE(trim(positive::TEXT), '1')), '0'), '.'), '0123456789-')
+      = '' THEN RTRIM(RTRIM(LOWER(COALESCE(trim(positive::TEXT), '1')), '0'), '.')
+      ELSE CASE WHEN COALESCE(match_case::BOOLEAN, FALSE)
+        AND LOWER(COALESCE(trim(positive::TEXT), '1')) IS NOT NULL
+        THEN COALESCE(trim(positive::TEXT), '1') ELSE LOWER(COALESCE(trim(positive::TEXT), '1')) END
+      END,
+  given_score: sqleval__signed(CASE WHEN (ISFINITE(r__['read_score']) OR ISINF(r__['read_score']))
+        THEN r__['read_score'] END, (direction = 'lower')),
+  label_folded: CASE WHEN r__['label_spelled'] = '0' OR r__['label_spelled'] = '1' THEN r__['label_spelled']
+      WHEN LOWER(trim(positive::TEXT)) = 'nan' OR LOWER(r__['label_spelled']) NOT IN ('nan', '-nan')
+      THEN LOWER(r__['label_spelled']) END,
+  reads_letters: COALESCE(LOWER(trim(positive::TEXT)) IN ('1', '0', 'true', 'false', 'yes', 'no'), TRUE)
+}).list_transform(lambda r__: {
+  positive: r__['positive'], given_score: r__['given_score'],
+  label: CASE WHEN r__['label_folded'] = '0' OR r__['label_folded'] = '1' THEN r__['label_folded']
+      WHEN r__['label_folded'] = 'true' OR r__['label_folded'] = 'yes'
+      OR (r__['reads_letters'] AND r__['label_folded'] IN ('y', 't')) THEN '1'
+      WHEN r__['label_folded'] = 'false' OR r__['label_folded'] = 'no'
+      OR (r__['reads_letters'] AND r__['label_folded'] IN ('n', 'f')) THEN '0'
+      WHEN RTRIM(RTRIM(r__['label_folded'], '0'), '.') <> RTRIM(r__['label_folded'], '0')
+      AND RTRIM(RTRIM(RTRIM(r__['label_folded'], '0'), '.'), '0123456789-') = ''
+      THEN RTRIM(RTRIM(r__['label_folded'], '0'), '.')
+      ELSE CASE WHEN COALESCE(match_case::BOOLEAN, FALSE) AND r__['label_folded'] IS NOT NULL
+        THEN r__['label_spelled'] ELSE r__['label_folded'] END END
+}).list_transform(lambda r__: {
+  given_score: r__['given_score'],
+  outcome: r__['label'] = r__['positive']
+}).list_transform(lambda r__: {
+  y: CASE WHEN r__['outcome'] IS NOT NULL AND r__['given_score'] IS NOT NULL THEN r__['outcome'] END,
+  score: CASE WHEN r__['outcome'] IS NOT NULL AND r__['given_score'] IS NOT NULL
+      THEN r__['given_score'] END
+})[1] END;
+
+CREATE OR REPLACE MACRO sqleval__label_audit(label, score, positive, direction, match_case) AS
+[sqleval__observed(
+  [{labels: coalesce(list(DISTINCT label), []), widest: arg_max(score, CASE WHEN isfinite(score::DOUBLE) THEN abs(score::DOUBLE) END)}]
+    .list_transform(lambda r__: [sqleval__columns(l__, r__['widest'], NULL, NULL) FOR l__ IN r__['labels']])[1],
+  positive, direction, match_case
+).list_transform(lambda r__: {
+  term_1: CASE WHEN r__['y'] THEN r__['weight'] END,
+  term_2: CASE WHEN NOT r__['y'] THEN r__['weight'] END,
+  term_3: CASE WHEN r__['y'] IS NOT NULL THEN r__['cases'] END,
+  term_4: CASE WHEN r__['invalid'] THEN 1::DOUBLE END,
+  term_5: CASE WHEN r__['other'] IS NOT NULL THEN 1::DOUBLE END,
+  term_6: r__['other'],
+  term_7: r__['letters']
+})].list_transform(lambda r__: {
+  pos_total: COALESCE(list_sum(list_transform(r__, lambda t: t['term_1'])), 0),
+  neg_total: COALESCE(list_sum(list_transform(r__, lambda t: t['term_2'])), 0),
+  n: COALESCE(list_sum(list_transform(r__, lambda t: t['term_3'])), 0),
+  n_refused: COALESCE(list_sum(list_transform(r__, lambda t: t['term_4'])), 0),
+  n_other: COALESCE(list_sum(list_transform(r__, lambda t: t['term_5'])), 0),
+  other_low: list_min(list_transform(r__, lambda t: t['term_6'])),
+  other_high: list_max(list_transform(r__, lambda t: t['term_6'])),
+  letters_low: list_min(list_transform(r__, lambda t: t['term_7'])),
+  letters_high: list_max(list_transform(r__, lambda t: t['term_7']))
+}).list_transform(lambda r__: {
+  n_invalid: r__['n_refused'] + CASE WHEN r__['other_low'] <> r__['other_high']
+      OR COALESCE(r__['letters_low'] <> r__['letters_high'], FALSE) THEN GREATEST(r__['n_other'], 1)
+      WHEN r__['pos_total'] + r__['neg_total'] > 0 AND r__['pos_total'] + r__['neg_total'] < 1e-100
+      THEN r__['n'] ELSE 0 END
+}).list_transform(lambda r__: {
+  n_invalid: r__['n_invalid']
+});
+
+-- For each positive in a sorted list of outcomes, this gives the number of negatives before it.
+CREATE OR REPLACE MACRO sqleval__negatives_before(outcomes) AS
+list_transform(outcomes, lambda y__, i__: CASE WHEN y__ THEN i__ END)
+  .list_filter(lambda i__: i__ IS NOT NULL)
+  .list_transform(lambda i__, k__: (i__ - k__)::DOUBLE);
+
+-- The rows of the sweep that hold a positive. Lists have no running sum, but they have positions. Ties are
+-- sorted both ways, which counts the negatives above each positive and then those that tie with it too.
+CREATE OR REPLACE MACRO sqleval__listed_sweep(o) AS [{
+  above: sqleval__negatives_before(list(o['y'] ORDER BY o['score'] DESC NULLS LAST, o['y'] DESC)),
+  reached: sqleval__negatives_before(list(o['y'] ORDER BY o['score'] DESC NULLS LAST, o['y'] ASC)),
+  scores: list_sort(list_filter(list(CASE WHEN o['y'] THEN o['score'] END), lambda s__: s__ IS NOT NULL), 'DESC'),
+  negatives: count_if(NOT o['y'])::DOUBLE
+}]
+.list_transform(lambda r__: {
+  -- The last positive of each tie stands for it.
+  ties: list_zip(r__['scores'], r__['scores'][2:], r__['above'], r__['reached'], range(1, len(r__['scores']) + 1))
+    .list_filter(lambda e__: e__[1] IS DISTINCT FROM e__[2])
+    .list_transform(lambda e__: {tp: e__[5]::DOUBLE, fp: e__[4], neg: e__[4] - e__[3]}),
+  positives: len(r__['scores']),
+  negatives: r__['negatives']
+})
+.list_transform(lambda r__: list_transform(list_zip(r__['ties'], list_prepend(NULL, r__['ties']), true), lambda pair__: {
+  tp: pair__[1]['tp'],
+  fp: pair__[1]['fp'],
+  fn: r__['positives'] - pair__[1]['tp'],
+  tn: r__['negatives'] - pair__[1]['fp'],
+  pos: pair__[1]['tp'] - coalesce(pair__[2]['tp'], 0),
+  neg: pair__[1]['neg']
 }))[1];
 
 CREATE OR REPLACE MACRO sqleval__ranking_metrics(label, score, positive, direction, max_fpr, match_case) AS
-CASE WHEN sqleval__threshold_metrics(label, score, NULL, NULL, 0, positive, direction, 1, match_case).n_invalid = 0
-  AND sqleval__valid(direction, max_fpr := max_fpr)
-THEN [sqleval__listed_sweep(list(
-  sqleval__row(label, score, NULL, NULL, positive, direction, match_case)
-    .list_transform(lambda o: {y: o['y'], score: o['score']})[1]
-)).list_transform(lambda r__: {
+CASE WHEN sqleval__audited(
+  sqleval__label_audit(label, score, positive, direction, match_case),
+  sqleval__named_bare(label, score) AND sqleval__valid(direction, max_fpr := max_fpr)
+)['n_invalid'] = 0
+THEN [sqleval__listed_sweep(sqleval__ranked(label, score, positive, direction, match_case)).list_transform(lambda r__: {
   pairs_won: r__['pos'] * (r__['tn'] + r__['neg'] / 2),
   positives: r__['pos'],
   negatives: r__['fp'] + r__['tn'],

@@ -34,6 +34,7 @@ REPLACEABLE = {
     "untyped_key": "$x",
     "is_float32": "false",
     "is_numeric": "true",
+    "trimmed_text": "nullif(trim(to_text($x)), '')",
     "is_enum": "false",
     # An engine that runs a stage again each time it is read must raise here unless $x holds.
     "same_rows": "true",

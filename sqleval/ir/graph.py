@@ -307,6 +307,7 @@ class Join(Relation):
     offered: tuple[frozenset[str], ...] = ()  # the columns that come from each input
     on: tuple[str, ...] = ()
     keeps_left: bool = False  # True makes it a LEFT JOIN.
+    is_scalar: bool = False  # The second input is one row, which SQL reads by subqueries.
 
     def always_reads(self) -> set[str]:
         return set(self.on)

@@ -92,6 +92,8 @@ _POSTGRES = Dialect(
     {
         **_EQUALS_NAN,
         **_STRICT,
+        "sorted_array": "ARRAY_AGG({0} ORDER BY {0})",
+        "at_or_below": "{1}[WIDTH_BUCKET({0}, {2})]",  # It takes the sorted array twice.
         "is_enum": "(PG_TYPEOF({})::oid IN (SELECT enumtypid FROM pg_catalog.pg_enum))",
         "is_float32": "(PG_TYPEOF({}) = 'real'::regtype)",
         "is_numeric": "(PG_TYPEOF({})::text ~ '^(.*int|integer|real|double precision|numeric)$')",
@@ -164,6 +166,9 @@ DIALECTS = {
             "is_number": "(ISFINITE({0}) OR ISINF({0}))",
             "is_float32": "(TYPEOF({}) = 'FLOAT')",
             "is_enum": "(TYPEOF({}) ^@ 'ENUM')",
+            # The test of the type is made once, so a column of numbers is never trimmed.
+            "trimmed_text": "IF(TYPEOF({0}) SIMILAR TO '[A-Z]*INT(EGER)?|BOOLEAN', {0}::TEXT,"
+            " NULLIF(TRIM({0}::TEXT), ''))",
             "is_numeric": "(TYPEOF({}) SIMILAR TO '[A-Z]*INT(EGER)?|FLOAT|DOUBLE|DECIMAL.*')",
             "untyped_key": _null_if_nan(
                 "TYPEOF({0}) IN ('FLOAT', 'DOUBLE') AND {0}::TEXT LIKE '%nan'"

@@ -69,7 +69,7 @@ class Writer:
         if self.forms.get(name) == "TRUE":
             return exp.true()
         if name in REPLACEABLE and name not in self.forms:
-            return self._settled(sql(REPLACEABLE[name], x=node.expressions[0]))
+            return rewrite(sql(REPLACEABLE[name], x=node.expressions[0]), self._settled)
         if isinstance(node, exp.NullSafeEQ) and "key" in self.forms:
             return exp.EQ(this=call("key", node.this), expression=call("key", node.expression))
         return folded(node)

@@ -14,7 +14,7 @@ from sqleval.compile.sql import dialects, scopes
 from sqleval.compile.sql.expressions import Writer
 from sqleval.compile.sql.names import SOURCE, user_sql
 from sqleval.compile.sql.wrapping import INDENT, WIDTH, packed, wrapped
-from sqleval.ir.expressions import column, holds, joined, sql
+from sqleval.ir.expressions import called, column, holds, joined, sql
 from sqleval.ir.expressions import names as read_by
 from sqleval.ir.folding import Expr
 from sqleval.ir.graph import Join, Relation, Select, Source, Steps, Union, Unpivot
@@ -126,13 +126,16 @@ class Statement:
         if len(stages) == 1:
             return self.cte(stages[0])
         for stage in stages:
-            lines = [*_heading(stage, INDENT), *self.select(stage, INDENT)]
+            lines = [*self.heading(stage, INDENT), *self.select(stage, INDENT)]
             self.nested[stage] = "\n".join(INDENT + line for line in lines)
         body = scopes.SCOPE.format(self.nested.pop(stages[-1]))
         return f"{self.title(stages[-1])} AS ({body})"
 
+    def heading(self, relation: Relation, indent: str) -> list[str]:
+        return comment(relation.comment if isinstance(relation, Select) else "", indent)
+
     def cte(self, relation: Relation) -> str:
-        lines = _heading(relation, "")
+        lines = self.heading(relation, "")
         hint = "NOT MATERIALIZED " if relation in self.streamed else ""
         body = [INDENT + clause for clause in self.select(relation, INDENT)]
         return "\n".join([*lines, f"{self.title(relation)} AS {hint}(", *body, ")"])
@@ -235,7 +238,7 @@ class Statement:
         if names:
             quoted = (self.writer.name(name, quoted=True) for name in names)
             items = [item._replace(alias=alias) for item, alias in zip(items, quoted, strict=False)]
-        if relation.group == () and not any(node.find(exp.AggFunc) for node in computed.values()):
+        if relation.group == () and not any(map(_aggregates, computed.values())):
             items.append(self.item("n_rows", "COUNT(*)"))  # It makes the SELECT an aggregate.
         clauses = [*self.select_list(relation, items, indent), f"FROM {self.table(source)}"]
         if relation.where and (condition := text(relation.where)) != "TRUE":
@@ -262,6 +265,10 @@ class Statement:
 
     def join(self, relation: Join, indent: str) -> list[str]:
         left, right = relation.inputs
+        if relation.is_scalar:
+            read = {n: f"(SELECT {n} FROM {self.table(right)})" for n in relation.offered[1]}
+            items = [self.item(name, read.get(name)) for name in relation.columns]
+            return [*self.select_list(relation, items, indent), f"FROM {self.table(left)}"]
         both = self.held[left] & self.held[right]
         titles, other = [self.titles[left], self.titles[right]], self.table(right)
         if left is right:
@@ -329,8 +336,8 @@ def comment(text: str, indent: str) -> list[str]:
     return [f"-- {line}" for line in textwrap.wrap(text, WIDTH - len(indent) - 3)]
 
 
-def _heading(relation: Relation, indent: str) -> list[str]:
-    return comment(relation.comment if isinstance(relation, Select) else "", indent)
+def _aggregates(node: Expr) -> bool:
+    return bool(node.find(exp.AggFunc)) or called(node) == "sorted_array"
 
 
 def _depth(relations: Sequence[Relation]) -> int:

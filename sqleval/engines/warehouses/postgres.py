@@ -12,6 +12,7 @@ from sqleval.engines.warehouses import types
 from sqleval.engines.warehouses.base import Warehouse
 from sqleval.errors import EngineError
 from sqleval.planning.inputs.columns import Inputs
+from sqleval.planning.sweeps.strategies import PostgresStrategy, Strategy
 
 # Doubles must come back whole, times in the form that drivers read, and a backslash must be only
 # text. The rollback undoes all of this.
@@ -25,6 +26,13 @@ _SETTINGS = {
     "redshift": ["extra_float_digits = 2"],
 }
 _NO_STATISTICS = 200  # With no statistics, the planner assumes this many distinct values.
+_LONGEST_ARRAY = 10**8  # An array holds up to 1 GB.
+# With the default 4 MB, the tally of buckets spills to disk. And the planner does not know that the
+# search is dear, so it would not share out the scan. These last until the rollback.
+_FOR_BUCKETS = """
+SELECT set_config(name, CASE name WHEN 'work_mem' THEN '64MB' ELSE '0.001' END, true)
+FROM pg_catalog.pg_settings
+WHERE name = 'parallel_tuple_cost' OR CASE name WHEN 'work_mem' THEN setting::bigint < 65536 END"""
 _FIRST_OWN_TYPE = 16384  # A type with a lower number is built in.
 # These steps of a plan may give other rows each time. Ties decide what a limit or a window gives.
 _VARYING = re.compile("(CTE|Sample|Foreign|Function) Scan|Limit|WindowAgg|Unique")
@@ -117,6 +125,15 @@ class Postgres(Warehouse):
             return False
         _, plan = self.ask(self.rows, f"EXPLAIN WITH probe AS ({rows}) SELECT * FROM probe")
         return any(_VARYING.search(step) for (step,) in plan)
+
+    def strategy(self, inputs: Inputs) -> Strategy:
+        chosen = super().strategy(inputs)
+        if self.dialect != "postgres" or self.varies or not chosen.buckets:
+            return chosen
+        if inputs.keys or self._estimate(render(inputs.source(), self.dialect)) > _LONGEST_ARRAY:
+            return chosen
+        self.ask(self.rows, _FOR_BUCKETS)
+        return PostgresStrategy()
 
     def repeats(self, inputs: Inputs) -> bool | None:
         """Guesses whether most scores recur from the planner's statistics, which cost no scan."""

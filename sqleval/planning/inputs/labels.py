@@ -78,9 +78,7 @@ class Coding:
             value = sql("as_short_decimal($x)", x=value) if source.kind == "float32" else value
             is_whole = "$x = floor($x) and abs($x) < 1e18"
             return sql(f"case when {is_whole} then ($x::bigint)::text else $x::text end", x=value)
-        return sql(
-            "nullif(trim($x), '')", x=sql("$x::text" if source.kind else "to_text($x)", x=value)
-        )
+        return sql("nullif(trim($x::text), '')" if source.kind else "trimmed_text($x)", x=value)
 
     def _as_narrowest(self, double: Expr) -> Expr:
         """Rounds a double to 4 bytes if any column is float32, so that equal classes match."""
@@ -90,9 +88,9 @@ class Coding:
         """Adds each side's code, from its column <side>_spelled, and the columns `beside`."""
         if self.numeric:
             codes = {side: column(f"{side}_spelled") for side in sides}
-            return fenced(
-                rows.add("cleaned", beside | codes | {"letters": literal(None)}, comment=CLEANED)
-            )
+            columns = beside | codes | {"letters": literal(None)}
+            # One score is read too few times to repay a fence.
+            return rows.add("cleaned", columns, comment=CLEANED, fenced=not self.binary)
         folded = {f"{side}_folded": self._folded(column(f"{side}_spelled")) for side in sides}
         folded["reads_letters"] = self._reads_letters()
         rows = fenced(rows.add("cleaned", beside | folded, comment=CLEANED))
@@ -114,7 +112,7 @@ class Coding:
             return sql("lower($x)", x=spelled)
         names_nan = any_of(tuple(sql("$x = 'nan'", x=value) for value in self.named))
         is_class = "$names_nan or lower($x) not in ('nan', '-nan')"
-        return sql(f"case when {is_class} then lower($x) end", x=spelled, names_nan=names_nan)
+        return sql(f"case when is_bit($x) then $x when {is_class} then lower($x) end", x=spelled, names_nan=names_nan)
 
     def _reads_letters(self) -> Expr:
         """Builds the test of whether y/n and t/f mean true and false.

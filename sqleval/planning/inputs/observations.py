@@ -16,6 +16,7 @@ from sqleval.ir.graph import Relation, fenced, passed
 from sqleval.planning.inputs import logits
 from sqleval.planning.inputs.columns import (
     CLUSTER,
+    FLOATS,
     PEER,
     STORED_WEIGHT,
     TALLY_WEIGHT,
@@ -117,7 +118,8 @@ def read(
     if logits.are_in_doubt(inputs):
         columns |= passed([MAY_BE_LOGITS])
     if not rest:
-        return fenced(rows.select("inputs", columns | first))
+        is_parsed = not all(x.kind in ("bool", "int", *FLOATS) for x in inputs.columns.values())
+        return rows.select("inputs", columns | first, fenced=is_parsed)
     rows = fenced(rows.add("inputs", columns))
     return rows.unpivot("model", {name: [of_model[name] for of_model in models] for name in first})
 

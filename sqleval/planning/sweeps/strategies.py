@@ -11,9 +11,10 @@ from typing import ClassVar, Literal, get_args
 from sqlglot import exp
 
 from sqleval.ir import stages
-from sqleval.ir.expressions import Flag, column, literal, sql
+from sqleval.ir.expressions import Flag, call, column, literal, sql
 from sqleval.ir.folding import Expr
 from sqleval.ir.graph import Part, Reach, Relation, Running, Select, Tuned, TunedMethod, passed
+from sqleval.ir.passes import rebuilt
 from sqleval.planning.joins import DistributedJoins, HashJoins, Joins, as_windows
 from sqleval.planning.sweeps import distributed_windows
 from sqleval.planning.sweeps.distributed_windows import RANGE, range_of
@@ -174,6 +175,30 @@ class DistributedStrategy(Strategy):
 
 
 @dataclass(frozen=True)
+class PostgresStrategy(Strategy):
+    """PostgreSQL sorts slowly, so a first scan sorts the positives alone, into an array to search.
+
+    Both scans must give the same rows. Groups would each need an array, so they are sorted.
+    """
+
+    buckets: bool = True
+
+    def bucketed(
+        self, rows: Relation, highest_of: Sequence[str] | None = None, every: Expr | bool = False
+    ) -> Relation:
+        if rows.keys or highest_of is not None:
+            return super().bucketed(rows, highest_of, every)
+        # A stage that is read twice would be stored, and one with a fence is not run in parallel.
+        again = rebuilt(rows, lambda _, x: replace(x, fenced=False) if isinstance(x, Select) else x)
+        arrays = dict.fromkeys(("edges", "same_edges"), call("sorted_array", column("score")))
+        edges = again.select("edges", arrays, where="y and score is not null", group=())
+        found = call("at_or_below", *map(column, ("score", *arrays)))
+        bucket = {"bucket": sql("coalesce($x, '-inf'::double)", x=found)}
+        searched = replace(rows.join(edges), is_scalar=True).add("buckets", bucket, fenced=True)
+        return searched.add("levels", {"level": "bucket", **_ties()})
+
+
+@dataclass(frozen=True)
 class DuckDBStrategy(Strategy):
     """In DuckDB a second scan and a join are cheap, and each scan gives the same rows."""
 
@@ -202,12 +227,12 @@ class DuckDBStrategy(Strategy):
             rows.select("highest", {"highest_score": "max(score)"}, group=()), on=rows.keys
         )
 
-    def _by_ranks(self, rows: Relation) -> bool:
+    def _can_rank(self, rows: Relation) -> bool:
         """Tells whether ranks can replace running sums, which needs every row to weigh the same."""
         return self.buckets and rows.is_constant("weight")
 
     def placements(self, rows: Relation) -> Relation:
-        if self._by_ranks(rows):
+        if self._can_rank(rows):
             of_class = {f"class_{name}": name for name in ("midrank", "n_ranked")}
             in_class = rows.keyed([*rows.keys, "y"]).stage("intervals/midranks")
             both = in_class.select("in_class", passed(rows.columns) | of_class, keys=rows.keys)
@@ -217,9 +242,16 @@ class DuckDBStrategy(Strategy):
         return placed
 
     def ranking_sweep(self, rows: Relation, totals: Relation) -> Relation:
-        if not self._by_ranks(rows):
+        if not self._can_rank(rows):
             return super().ranking_sweep(rows, totals)
-        ranked = rows.stage("sweep/ranks").stage("sweep/ranks_tally")
+        return self.by_ranks(rows, totals)
+
+    def ranks(self, rows: Relation) -> Relation:
+        return rows.stage("sweep/ranks")
+
+    def by_ranks(self, rows: Relation, totals: Relation) -> Relation:
+        """Returns the ranking sweep of rows that each weigh 1."""
+        ranked = self.ranks(rows).stage("sweep/ranks_tally")
         sweep = ranked.join(totals, on=rows.keys).stage("sweep/ranks_sweep")
         squares = {f"{name}_square": name for side in SIDES for name in side}
         return SWEEP.checked(sweep.add("squares", squares))
@@ -276,6 +308,11 @@ def _each_row(method: TunedMethod, rows: Relation, added: str) -> Relation:
     if not rows.is_constant("weight"):
         needs.append("weight")
     return _tuned(method, rows, [*rows.columns, added], needs).stage("rows/classes")
+
+
+def _ties() -> dict[str, Expr]:
+    formulas = stages.load("stages/sweep/buckets").columns
+    return {name: formulas[name] for name in ("tied", "tied_square")}
 
 
 def _scored(rows: Relation) -> Relation:

@@ -90,6 +90,16 @@
 {% macro bigquery__is_numeric(x) %}REGEXP_CONTAINS(FORMAT('%T', {{ x }}), r'^(-?[0-9]|(BIG)?NUMERIC |CAST[(])'){% endmacro %}
 {% macro trino__is_numeric(x) %}REGEXP_LIKE(TYPEOF({{ x }}), '^([a-z]*int|integer|real|double|decimal.*)$'){% endmacro %}
 
+{% macro trimmed_text(x) %}{{ adapter.dispatch('trimmed_text', 'sqleval')(x) }}{% endmacro %}
+{% macro duckdb__trimmed_text(x) %}IF(TYPEOF({{ x }}) SIMILAR TO '[A-Z]*INT(EGER)?|BOOLEAN', {{ x }}::TEXT, NULLIF(TRIM({{ x }}::TEXT), '')){% endmacro %}
+{% macro postgres__trimmed_text(x) %}NULLIF(TRIM(CAST({{ x }} AS TEXT)), ''){% endmacro %}
+{% macro spark__trimmed_text(x) %}NULLIF(TRIM(CAST({{ x }} AS STRING)), ''){% endmacro %}
+{% macro redshift__trimmed_text(x) %}NULLIF(TRIM(CAST({{ x }} AS VARCHAR(MAX))), ''){% endmacro %}
+{% macro databricks__trimmed_text(x) %}NULLIF(TRIM(CAST({{ x }} AS STRING)), ''){% endmacro %}
+{% macro snowflake__trimmed_text(x) %}NULLIF(TRIM(CAST({{ x }} AS VARCHAR)), ''){% endmacro %}
+{% macro bigquery__trimmed_text(x) %}NULLIF(TRIM(CAST({{ x }} AS STRING)), ''){% endmacro %}
+{% macro trino__trimmed_text(x) %}NULLIF(TRIM(CASE CAST({{ x }} AS VARCHAR) WHEN '1.0E0' THEN '1' WHEN '0E0' THEN '0' WHEN '-1.0E0' THEN '-1' ELSE CAST({{ x }} AS VARCHAR) END), ''){% endmacro %}
+
 {% macro is_enum(x) %}{{ adapter.dispatch('is_enum', 'sqleval')(x) }}{% endmacro %}
 {% macro duckdb__is_enum(x) %}(TYPEOF({{ x }}) ^@ 'ENUM'){% endmacro %}
 {% macro postgres__is_enum(x) %}(PG_TYPEOF({{ x }})::oid IN (SELECT enumtypid FROM pg_catalog.pg_enum)){% endmacro %}

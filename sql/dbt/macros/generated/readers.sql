@@ -5,7 +5,7 @@
 {%- endmacro %}
 
 {% macro as_spelled(q, x) -%}
-  NULLIF(TRIM({{ sqleval.to_text(x) }}), '')
+  {{ sqleval.trimmed_text(x) }}
 {%- endmacro %}
 
 {% macro as_double(q, x) -%}

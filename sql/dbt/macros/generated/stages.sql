@@ -610,7 +610,9 @@ SELECT
   {% if q.logits %}FALSE{% else %}float32{% endif %} AS float32,
   CASE WHEN {{ sqleval.is_number("read_weight") }} THEN read_weight END AS case_weight,
   CASE WHEN {{ sqleval.is_number("read_count") }} THEN read_count END AS given_cases,
-  {% if q.given.positive is not none %}CASE WHEN LOWER(COALESCE({{ q.positive }}, '1')) = 'true'
+  {% if q.given.positive is not none %}CASE WHEN {{ sqleval.sql_is_bit(q, "LOWER(COALESCE(" ~ q.positive ~ ", '1'))") }}
+      THEN LOWER(COALESCE({{ q.positive }}, '1'))
+      WHEN LOWER(COALESCE({{ q.positive }}, '1')) = 'true'
       OR LOWER(COALESCE({{ q.positive }}, '1')) = 'yes' THEN '1'
       WHEN LOWER(COALESCE({{ q.positive }}, '1')) = 'false'
       OR LOWER(COALESCE({{ q.positive }}, '1')) = 'no' THEN '0'
@@ -671,15 +673,19 @@ SELECT
       / NULLIF(1 + EXP(-CASE WHEN {{ sqleval.is_number("read_score") }} THEN read_score END), 0)
       END{% else %}CASE WHEN {{ sqleval.is_number("read_score") }} THEN read_score END{% endif %}
       + CAST(0 AS {{ q.double }}){% endif %}{% endif %} AS given_score,
-  {% if q.given.positive is not none %}CASE WHEN LOWER({{ q.positive }}) = 'nan'
+  {% if q.given.positive is not none %}CASE WHEN label_spelled = '0' OR label_spelled = '1'
+      THEN label_spelled WHEN LOWER({{ q.positive }}) = 'nan'
       OR LOWER(label_spelled) NOT IN ('nan', '-nan')
-      THEN LOWER(label_spelled) END{% else %}CASE WHEN LOWER(label_spelled) NOT IN ('nan', '-nan')
+      THEN LOWER(label_spelled) END{% else %}CASE WHEN label_spelled = '0' OR label_spelled = '1'
+      THEN label_spelled WHEN LOWER(label_spelled) NOT IN ('nan', '-nan')
       THEN LOWER(label_spelled) END{% endif %} AS label_folded,
   {% if q.given.positive is not none %}COALESCE(LOWER({{ q.positive }}) IN ('1', '0', 'true',
         'false', 'yes', 'no'), TRUE){% else %}TRUE{% endif %} AS reads_letters,
-  {% if q.given.positive is not none %}CASE WHEN LOWER({{ q.positive }}) = 'nan'
+  {% if q.given.positive is not none %}CASE WHEN guess_spelled = '0' OR guess_spelled = '1'
+      THEN guess_spelled WHEN LOWER({{ q.positive }}) = 'nan'
       OR LOWER(guess_spelled) NOT IN ('nan', '-nan')
-      THEN LOWER(guess_spelled) END{% else %}CASE WHEN LOWER(guess_spelled) NOT IN ('nan', '-nan')
+      THEN LOWER(guess_spelled) END{% else %}CASE WHEN guess_spelled = '0' OR guess_spelled = '1'
+      THEN guess_spelled WHEN LOWER(guess_spelled) NOT IN ('nan', '-nan')
       THEN LOWER(guess_spelled) END{% endif %} AS guess_folded,
   CASE WHEN {{ sqleval.is_number("read_cost_fp") }} THEN read_cost_fp END AS cost_fp,
   CASE WHEN {{ sqleval.is_number("read_cost_fn") }} THEN read_cost_fn END AS cost_fn,
@@ -692,7 +698,9 @@ SELECT
 SELECT
   {% if q.logits %}FALSE{% else %}float32{% endif %} AS float32,
   CAST(1 AS {{ q.double }}) AS case_weight,
-  {% if q.given.positive is not none %}CASE WHEN LOWER(COALESCE({{ q.positive }}, '1')) = 'true'
+  {% if q.given.positive is not none %}CASE WHEN {{ sqleval.sql_is_bit(q, "LOWER(COALESCE(" ~ q.positive ~ ", '1'))") }}
+      THEN LOWER(COALESCE({{ q.positive }}, '1'))
+      WHEN LOWER(COALESCE({{ q.positive }}, '1')) = 'true'
       OR LOWER(COALESCE({{ q.positive }}, '1')) = 'yes' THEN '1'
       WHEN LOWER(COALESCE({{ q.positive }}, '1')) = 'false'
       OR LOWER(COALESCE({{ q.positive }}, '1')) = 'no' THEN '0'
@@ -753,9 +761,11 @@ SELECT
       / NULLIF(1 + EXP(-CASE WHEN {{ sqleval.is_number("read_score") }} THEN read_score END), 0)
       END{% else %}CASE WHEN {{ sqleval.is_number("read_score") }} THEN read_score END{% endif %}
       + CAST(0 AS {{ q.double }}){% endif %}{% endif %} AS given_score,
-  {% if q.given.positive is not none %}CASE WHEN LOWER({{ q.positive }}) = 'nan'
+  {% if q.given.positive is not none %}CASE WHEN label_spelled = '0' OR label_spelled = '1'
+      THEN label_spelled WHEN LOWER({{ q.positive }}) = 'nan'
       OR LOWER(label_spelled) NOT IN ('nan', '-nan')
-      THEN LOWER(label_spelled) END{% else %}CASE WHEN LOWER(label_spelled) NOT IN ('nan', '-nan')
+      THEN LOWER(label_spelled) END{% else %}CASE WHEN label_spelled = '0' OR label_spelled = '1'
+      THEN label_spelled WHEN LOWER(label_spelled) NOT IN ('nan', '-nan')
       THEN LOWER(label_spelled) END{% endif %} AS label_folded,
   {% if q.given.positive is not none %}COALESCE(LOWER({{ q.positive }}) IN ('1', '0', 'true',
         'false', 'yes', 'no'), TRUE){% else %}TRUE{% endif %} AS reads_letters,
@@ -768,9 +778,11 @@ SELECT
 SELECT
   CASE WHEN {{ sqleval.is_number("read_weight") }} THEN read_weight END AS case_weight,
   CASE WHEN {{ sqleval.is_number("read_count") }} THEN read_count END AS given_cases,
-  CASE WHEN LOWER(label_spelled) NOT IN ('nan', '-nan')
+  CASE WHEN label_spelled = '0' OR label_spelled = '1' THEN label_spelled
+      WHEN LOWER(label_spelled) NOT IN ('nan', '-nan')
       THEN LOWER(label_spelled) END AS label_folded,
-  CASE WHEN LOWER(guess_spelled) NOT IN ('nan', '-nan')
+  CASE WHEN guess_spelled = '0' OR guess_spelled = '1' THEN guess_spelled
+      WHEN LOWER(guess_spelled) NOT IN ('nan', '-nan')
       THEN LOWER(guess_spelled) END AS guess_folded,
 {% endcall %}
 {%- endmacro %}
@@ -878,7 +890,8 @@ SELECT
 {% call(reads) sqleval.select(q, 'coded', rows, is_fenced=true) -%}
 -- One code for each class, however it is spelled: yes, true and 1.0 are all 1.
 SELECT
-  CASE WHEN label_folded = 'true' OR label_folded = 'yes'
+  CASE WHEN label_folded = '0' OR label_folded = '1' THEN label_folded
+      WHEN label_folded = 'true' OR label_folded = 'yes'
       OR (reads_letters AND label_folded IN ('y', 't')) THEN '1'
       WHEN label_folded = 'false' OR label_folded = 'no'
       OR (reads_letters AND label_folded IN ('n', 'f')) THEN '0'
@@ -890,7 +903,8 @@ SELECT
         ELSE label_folded END{% else %}label_folded{% endif %} END AS label,
   CASE WHEN reads_letters THEN {{ sqleval.sql_pair_of_letters(q, "label_folded") }}
       END AS letters,
-  CASE WHEN guess_folded = 'true' OR guess_folded = 'yes'
+  CASE WHEN guess_folded = '0' OR guess_folded = '1' THEN guess_folded
+      WHEN guess_folded = 'true' OR guess_folded = 'yes'
       OR (reads_letters AND guess_folded IN ('y', 't')) THEN '1'
       WHEN guess_folded = 'false' OR guess_folded = 'no'
       OR (reads_letters AND guess_folded IN ('n', 'f')) THEN '0'
@@ -907,14 +921,16 @@ SELECT
 {% call(reads) sqleval.select(q, 'coded', rows, is_fenced=true) -%}
 -- One code for each class, however it is spelled: yes, true and 1.0 are all 1.
 SELECT
-  CASE WHEN label_folded = 'true' THEN '1' WHEN label_folded = 'false' THEN '0'
+  CASE WHEN label_folded = '0' OR label_folded = '1' THEN label_folded
+      WHEN label_folded = 'true' THEN '1' WHEN label_folded = 'false' THEN '0'
       WHEN {{ q.rtrim.format(q.rtrim.format("label_folded", "'0'"), "'.'") }}
       <> {{ q.rtrim.format("label_folded", "'0'") }}
       AND {{ q.rtrim.format(q.rtrim.format(q.rtrim.format("label_folded", "'0'"), "'.'"), "'0123456789-'") }}
       = '' THEN {{ q.rtrim.format(q.rtrim.format("label_folded", "'0'"), "'.'") }}
       ELSE {% if q.match_case %}CASE WHEN label_folded IS NOT NULL THEN label_spelled
         ELSE label_folded END{% else %}label_folded{% endif %} END AS label,
-  CASE WHEN guess_folded = 'true' THEN '1' WHEN guess_folded = 'false' THEN '0'
+  CASE WHEN guess_folded = '0' OR guess_folded = '1' THEN guess_folded
+      WHEN guess_folded = 'true' THEN '1' WHEN guess_folded = 'false' THEN '0'
       WHEN {{ q.rtrim.format(q.rtrim.format("guess_folded", "'0'"), "'.'") }}
       <> {{ q.rtrim.format("guess_folded", "'0'") }}
       AND {{ q.rtrim.format(q.rtrim.format(q.rtrim.format("guess_folded", "'0'"), "'.'"), "'0123456789-'") }}
