@@ -1,6 +1,7 @@
 """The benchmark's files, written once and kept in benchmarks/data/."""
 
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -76,6 +77,25 @@ def file(shape: str, rows: int) -> str:
         writer.close()
         partial.rename(path)
     return str(path)
+
+
+@cache
+def class_scores(rows: int, classes: int) -> tuple[np.ndarray, np.ndarray]:
+    """Labels, and a matrix of probabilities that favours them."""
+    random = np.random.default_rng(0)
+    y, scores = random.integers(classes, size=rows), random.normal(size=(rows, classes))
+    scores[np.arange(rows), y] += 2
+    np.exp(scores, out=scores)
+    scores /= scores.sum(axis=1, keepdims=True)
+    return y, scores
+
+
+@cache
+def features(rows: int, columns: int) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The same numbers in two months, as many columns and as one column in as many groups."""
+    values = np.random.default_rng(0).normal(size=(rows, columns))
+    wide = pl.DataFrame(values).with_columns(month=pl.int_range(rows) % 2)
+    return wide, wide.unpivot(index="month")
 
 
 def as_csv(path: str) -> str:

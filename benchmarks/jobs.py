@@ -203,6 +203,28 @@ def evidently_drift(path: str) -> list[float]:
     return []
 
 
+def many_columns(is_long: bool) -> Runner:
+    def run(path: str) -> list[float]:
+        wide, long = data.features(1000, 100)
+        shape = {"columns": "value", "by": "variable"} if is_long else {"columns": wide.columns[:-1]}
+        return [lib("sqleval").drift(long if is_long else wide, over="month", **shape)["psi"].sum()]
+
+    return run
+
+
+def many_classes(path: str) -> list[float]:
+    y, scores = data.class_scores(50_000, 1000)
+    found = lib("sqleval").evaluate_multiclass(label=y, score=scores)
+    return list(found.select("f1", "roc_auc", "log_loss").row(0))
+
+
+def sklearn_many_classes(path: str) -> list[float]:
+    sk, (y, scores) = lib("sklearn.metrics"), data.class_scores(50_000, 1000)
+    found = sk.classification_report(y, scores.argmax(axis=1), output_dict=True, zero_division=0)
+    auc = sk.roc_auc_score(y, scores, multi_class="ovr")
+    return [found["macro avg"]["f1-score"], auc, sk.log_loss(y, scores)]
+
+
 def unchecked(runner: Runner) -> Runner:
     """Another job's time as a yardstick; its figures are not comparable."""
     return lambda path: runner(path)[:0]
@@ -323,6 +345,20 @@ JOBS = {
         {"evaluate by each": by_each},
     ),
     "drift": Job("drift of 10 columns", "features", drift, {"Evidently": evidently_drift}),
+    "columns": Job(
+        "drift of 100 columns, 1,000 rows",
+        "plain",
+        many_columns(is_long=False),
+        {"the same as groups of one column": many_columns(is_long=True)},
+        rows=1000,
+    ),
+    "classes": Job(
+        "evaluate_multiclass, 50,000 rows by 1,000 classes",
+        "plain",
+        many_classes,
+        {"scikit-learn's report, AUC and log loss": sklearn_many_classes},
+        rows=1000,
+    ),
     "gains": Job("gains", "plain", verb("gains", "lift"), EVALUATE),
     "curve": Job(
         "roc_curve of 250 points", "plain", verb("roc_curve", "tpr", max_points=250), EVALUATE

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -11,7 +12,7 @@ import polars as pl
 
 from sqleval import files, verbs
 from sqleval.arguments import FILE_OPTIONS, Key, Name, Shared
-from sqleval.engines import frames, process, times
+from sqleval.engines import frames, memory, process, times
 from sqleval.engines.sources import DATABASES, check_storage_options, is_local
 from sqleval.errors import Error, suggest
 
@@ -27,7 +28,7 @@ def rereadable(
     """Yields a source and shared arguments that are cheap to read again and again.
 
     A pipe or an Arrow stream gives its rows only once, a LazyFrame may give other rows each time,
-    and text is parsed on every call. The other arguments name more columns: `own` as
+    and a file is decoded on every call. The other arguments name more columns: `own` as
     evaluate takes them.
     """
     for name in shared.keys() - Shared.__annotations__.keys():
@@ -46,11 +47,16 @@ def rereadable(
         check_storage_options(source, shared)
         scratch = Path(folder)
         options = {name: shared[name] for name in FILE_OPTIONS if name in shared}
-        table = files.read(
-            source, call.roles, scratch, classes=call.classes, sql=times.file_sql(call), **options
-        )
-        if any(scratch.iterdir()):  # Parquet leaves nothing here, as it is scanned where it lies.
+        limit, sql = shared.get("memory_limit"), times.file_sql(call)
+        fits = partial(memory.fits, limit=limit)
+        table = files.read(source, call.roles, scratch, classes=call.classes, sql=sql, fits=fits, **options)
+        is_free = limit is shared.get("engine") is shared.get("con") is None
+        if is_free and memory.can_sort(table.rows, len(call.columns)):
+            with table.unchanged():
+                source = table.frame.cast(table.widened).collect(engine="streaming")  # type: ignore[arg-type]
+        elif not table.versions or any(scratch.iterdir()):  # Local Parquet is scanned where it lies.
             # A file, unlike a frame, moves to DuckDB when it would not fit in memory.
             table.frame.sink_parquet(source := scratch / "source.parquet", compression="lz4")
-            shared = {name: value for name, value in shared.items() if name not in options}
-        yield source, shared
+        else:
+            options = {}
+        yield source, {name: value for name, value in shared.items() if name not in options}

@@ -92,6 +92,10 @@ class Engine(ABC):
         """Chooses how to sort these inputs."""
         return choose(self.dialect, self.local)
 
+    def is_small(self, inputs: Inputs) -> bool:
+        """Returns whether the source has so few rows that a query's start costs more than they do."""
+        return self.starts_with_repeats(inputs, SAMPLE // 10) is None
+
     def starts_with_repeats(self, inputs: Inputs, size: int = SAMPLE) -> bool | None:
         """Returns whether most of the first `size` scores recur, or None if there are fewer."""
         rows, distinct = next(self.fetch(_sample_counts(inputs, size))).row(0)

@@ -7,6 +7,7 @@ from typing import Any
 
 from sqleval.errors import Error
 
+BYTES_PER_VALUE = 60  # Polars needs this much for a value that it sorts, in the costliest verb.
 # For cgroups v2 and v1, these give the mount, the files of the limit and of the use, and the prefix
 # in memory.stat.
 CGROUPS = [
@@ -15,7 +16,7 @@ CGROUPS = [
 ]
 
 
-def limit(size: Any) -> str:
+def checked(size: Any) -> str:
     """Returns the memory_limit argument in DuckDB's form. A number counts bytes."""
     text = f"{size}B" if isinstance(size, int) else str(size).strip()
     match = re.fullmatch(r"(\d+\.?\d*) ?([KMGT]i?B?|B)", text, re.I)
@@ -24,15 +25,22 @@ def limit(size: Any) -> str:
     return match[1] + match[2].upper().removesuffix("B") + "B"
 
 
-def in_bytes(limit: str) -> int:
-    """Returns the size of a result of `limit`."""
-    number, prefix, is_binary = re.findall(r"([\d.]+)([KMGT]?)(I?)", limit)[0]
+def in_bytes(size: Any) -> int:
+    """Returns the memory_limit argument as a number."""
+    number, prefix, is_binary = re.findall(r"([\d.]+)([KMGT]?)(I?)", checked(size))[0]
     return int(float(number) * (1024 if is_binary else 1000) ** " KMGT".index(prefix or " "))
 
 
-def fits(size: int) -> bool:
+def fits(size: int, limit: Any = None) -> bool:
+    """Returns whether some bytes fit under a memory_limit or, with none, in what is available."""
+    if limit is not None:
+        return size < in_bytes(limit)
     # Asking takes a millisecond, and any process that got this far has room for a megabyte.
     return size < 2**20 or size < available()
+
+
+def can_sort(rows: int, columns: int) -> bool:
+    return fits(rows * columns * BYTES_PER_VALUE)
 
 
 def available(root: Path = Path("/")) -> int:

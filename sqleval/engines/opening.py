@@ -9,7 +9,7 @@ import os
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -32,7 +32,6 @@ from sqleval.planning.call import Call
 from sqleval.planning.inputs.columns import Column, Inputs
 from sqleval.planning.inputs.joined_labels import AUDITED, Audit, LateLabels
 
-BYTES_PER_VALUE = 60  # Polars needs this much for a value that it sorts, in the costliest verb.
 LEAST_MEMORY = 2**28  # DuckDB needs this many bytes to work.
 # These libraries' tables live in a database. Each has advice on evaluating them there.
 ELSEWHERE = {
@@ -79,7 +78,7 @@ class _Opening:
         self.chosen_engine = one_of("engine", self.shared.get("engine"), [None, "duckdb", "polars"])
         self.con = self.shared.get("con")
         limit_argument = self.shared.get("memory_limit")
-        self.memory_limit = None if limit_argument is None else memory.limit(limit_argument)
+        self.memory_limit = None if limit_argument is None else memory.checked(limit_argument)
         if self.memory_limit and self.chosen_engine == "polars":
             raise Error('memory_limit needs DuckDB, which can spill to disk. Drop engine="polars".')
 
@@ -124,10 +123,9 @@ class _Opening:
             )
         call = self.call
         options: dict[str, Any] = {k: v for k, v in self.shared.items() if k in FILE_OPTIONS}
-        options |= {"classes": self.classes, "sql": self.sql, "fits": self.fits}
+        options |= {"classes": self.classes, "sql": self.sql, "fits": partial(memory.fits, limit=self.memory_limit)}
         table = files.read(self.source, self.roles, self.scratch(), **options)
-        size = len(call.columns) * BYTES_PER_VALUE
-        in_polars = self.in_polars() and (self.chosen_engine or memory.fits(table.rows * size))
+        in_polars = self.in_polars() and (self.chosen_engine or memory.can_sort(table.rows, len(call.columns)))
         self.stack.enter_context(table.unchanged())
         needs_no_duckdb = self.is_simple(table.dtypes)
         if in_polars and (self.chosen_engine or needs_no_duckdb):
@@ -138,9 +136,6 @@ class _Opening:
 
             return SlicedEngine(self.connection(), table, memory.in_bytes(self.limit))
         return self.table(table.sql, table.name, table.dtypes, only_filters=bool(in_polars))
-
-    def fits(self, size: int) -> bool:
-        return size < memory.in_bytes(self.memory_limit) if self.memory_limit else memory.fits(size)
 
     def is_simple(self, types: Mapping[str, Any]) -> bool:
         """Returns whether the call has no SQL but a `where` that Polars runs as DuckDB would."""

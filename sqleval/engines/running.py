@@ -23,6 +23,8 @@ from sqleval.planning.result import Result
 from sqleval.planning.segments import period_order
 from sqleval.verbs import class_scores
 
+FEW_MODELS = 4
+
 
 class Listener(Protocol):
     """Receives the audit of a join and of each query, and then the result."""
@@ -167,7 +169,10 @@ def _resolve(call: Call, engine: Engine, settles: bool) -> tuple[Call, Inputs, l
         chosen = replace(all_inputs, strategy=call.strategy or engine.strategy(all_inputs))
         planner, all_inputs = call.planner.settled(chosen, EngineProbe(engine))
         call = replace(call, planner=planner)
-    batches = _batches(call, all_inputs, apart=engine.local)
+    # In process, a query for each model is faster, unless starting them all costs more than the rows.
+    are_many = settles and len(all_inputs.models) > FEW_MODELS and not call.per_class
+    apart = engine.local and not (are_many and engine.is_small(all_inputs))
+    batches = _batches(call, all_inputs, apart)
     batches = [replace(b, strategy=call.strategy or engine.strategy(b)) for b in batches]
     return call, all_inputs, batches
 

@@ -17,6 +17,7 @@ from sqleval.ir.expressions import (
     guard,
     joined,
     literal,
+    names,
     pick,
     sql,
 )
@@ -175,11 +176,14 @@ class ClassMeasure:
             return guard("score is not null", joined(exp.Add, parts))
 
         gap = "power((label = $i)::int - as_probability($x), 2)"
-        columns = {
-            "squared_gaps": over_classes(gap, scores),
-            "classes_above": over_classes("($x > own_standing)::int::double", standings),
-            "classes_tied": over_classes("($x = own_standing)::int::double", standings),
+        sums = {
+            "squared_gaps": (gap, scores),
+            "classes_above": ("($x > own_standing)::int::double", standings),
+            "classes_tied": ("($x = own_standing)::int::double", standings),
         }
+        # With many classes each of these is long, so one that no metric reads is not built.
+        read = names(*(metric.tree for metric in self._of(OF_ROWS)))
+        columns = {name: over_classes(*each) for name, each in sums.items() if name in read}
         return rows.add("own_standings", {"own_standing": own}).add("standings", columns)
 
     def _averaged(self, rows: Relation, each_class: Relation) -> list[Relation]:

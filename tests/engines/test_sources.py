@@ -125,8 +125,8 @@ def test_the_rule_for_choosing_an_engine(tmp_path, monkeypatch):
         with opening.connect(verbs.prepare("evaluate", source, **AUC | arguments)) as engine:
             return engine.dialect
 
-    assert chosen(path) == chosen(FRAME) == "polars"
-    assert chosen(path, where="f > 0") == chosen(FRAME, memory_limit="1GB") == "duckdb"
+    assert chosen(path) == chosen(FRAME) == chosen(path, where="f > 0") == "polars"
+    assert chosen(path, where="f + 1 > 0") == chosen(FRAME, memory_limit="1GB") == "duckdb"
     complete(20_000).write_parquet(path)
     monkeypatch.setattr(memory, "available", lambda: 2_000_000)
     monkeypatch.setattr("sqleval.engines.duckdb.private", lambda *_: duckdb.connect())

@@ -19,6 +19,7 @@ from sqleval.ir.passes import prune
 
 Frames = Mapping[str, pl.LazyFrame]
 Rows = Literal["cached", "collected", "rescanned"]
+WIDE = 32  # With more columns than this, a row's arithmetic is dear.
 DEAR = (exp.Window, exp.Lower, exp.Trim)
 
 
@@ -31,16 +32,15 @@ def compiled(*results: Relation, rows: Rows = "cached") -> Callable[[Frames], li
     """Returns a function from the sources, by name, to the results.
 
     The expressions are built only once, however often the function is called. `rows` says how a
-    relation that is as large as the source serves several readers.
+    relation serves several readers.
     """
     *relations, all_results = prune(union(*results))
     steps = [(relation, _step(relation)) for relation in relations]
-    large = _large(relations)
-    repeated = {each for each in large if rows == "rescanned" or _is_arithmetic(each)}
+    repeated = {each for each in _large(relations) if rows == "rescanned" or _is_arithmetic(each)}
     shared = _read_again([*relations, all_results], repeated) - repeated
     # A cache copies what its slowest reader has yet to see. While a sort runs, that is every row.
     sorts = any(isinstance(each, Tuned) and each.method != "counted" for each in relations)
-    collected = shared & large if rows == "collected" and sorts else set()
+    collected = shared if rows == "collected" and sorts else set()
 
     def apply(sources: Frames) -> list[pl.LazyFrame]:
         frames: dict[Relation, pl.LazyFrame] = {}
@@ -88,8 +88,10 @@ def _is_arithmetic(relation: Relation) -> bool:
     """
     if isinstance(relation, Join):
         return not relation.on
+    if not isinstance(relation, Select):
+        return False
     nodes = relation.columns.values()
-    return isinstance(relation, Select) and not any(holds(node, *DEAR) for node in nodes)
+    return len(relation.columns) <= WIDE and not any(holds(node, *DEAR) for node in nodes)
 
 
 def _step(relation: Relation) -> Step:
@@ -154,14 +156,38 @@ def _value(node: Expr) -> pl.Expr:
 
 
 def _unpivot(relation: Unpivot) -> Step:
-    lists = [name for name in relation.columns if name in relation.lists]
-    values = {
-        name: pl.concat_list(map(_value, relation.lists[name])) if name in lists else _value(node)
-        for name, node in relation.columns.items()
+    lists = {
+        name: list(map(_value, relation.lists[name]))
+        for name in relation.columns
+        if name in relation.lists
     }
-    return lambda frame: (
-        frame.with_columns(**values).select(list(values)).explode(lists, empty_as_null=False)
-    )
+    same = {name: _value(x) for name, x in relation.columns.items() if name not in lists}
+    whole = same | {name: pl.concat_list(values) for name, values in lists.items()}
+    key = relation.keys[-1]
+    apart = {f"{name} {i}": x for name in lists.keys() - {key} for i, x in enumerate(lists[name])}
+
+    def exploded(frame: pl.LazyFrame) -> pl.LazyFrame:
+        return frame.with_columns(**whole).select(list(whole)).explode(list(lists), empty_as_null=False)
+
+    def stacked(frame: pl.LazyFrame) -> pl.LazyFrame:
+        """Stacks many columns as they are, where lists would copy every value twice."""
+        schema = exploded(frame).collect_schema()
+
+        def copies(wide: pl.DataFrame) -> pl.DataFrame:
+            columns = wide.to_dict()
+
+            def copy(name: str, i: int) -> pl.Series:
+                if name == key:
+                    return pl.Series([i], dtype=schema[key]).new_from_index(0, wide.height)
+                return columns[f"{name} {i}"].cast(schema[name]) if name in lists else columns[name]
+
+            places = range(relation.count)
+            return pl.DataFrame({n: pl.concat([copy(n, i) for i in places]) for n in schema})
+
+        wide = frame.with_columns(**same, **apart).select(*same, *apart)
+        return wide.map_batches(copies, schema=schema, streamable=True, **tuned.AS_GIVEN)
+
+    return stacked if relation.count > WIDE and apart else exploded
 
 
 def _join(relation: Join) -> Step:

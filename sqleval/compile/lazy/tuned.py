@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 import polars as pl
 
@@ -13,6 +14,8 @@ from sqleval.progress import progress
 
 Step = Callable[..., pl.LazyFrame]
 
+# A Python function that is applied with these gets all of its input, whatever reads its result.
+AS_GIVEN: dict[str, Any] = {f"{x}_pushdown": False for x in ("predicate", "projection", "slice")}
 SAMPLE = 50_000
 SHORTEST_SLICE = 2_000_000
 SCORE, Y = pl.col("score"), pl.col("y")
@@ -43,9 +46,7 @@ def _on_all_rows(
     return frame.map_batches(
         lambda rows: function(rows).select(list(schema)),
         schema=dict(schema),
-        predicate_pushdown=False,
-        projection_pushdown=False,
-        slice_pushdown=False,
+        **AS_GIVEN,
     ).cache()
 
 
