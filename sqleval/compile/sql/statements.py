@@ -39,7 +39,7 @@ def render(
     With `rescan`, a row-by-row stage that is read twice is run twice rather than stored.
     """
     relations = prune(without_unpivots(prune(result)[-1]))
-    is_wide = any(isinstance(each, Source) and len(each.columns) > 32 for each in relations)
+    is_wide = any(isinstance(each, Source) and len(each.columns) > 8 for each in relations)
     return Statement(_writer(dialect, is_wide), relations, rescan).text(names, order)
 
 
