@@ -66,7 +66,9 @@ def rows(size: int) -> pl.DataFrame:
     random = np.random.default_rng(1)
     y = random.random(size) < 0.1
     sizes = {"g1": 5, "g10": 50, "k1": 2, "k10": 20, "month": 3, "user": size // 20}
-    columns = {name: random.integers(most, size=size, dtype=np.int32) for name, most in sizes.items()}
+    columns = {
+        name: random.integers(most, size=size, dtype=np.int32) for name, most in sizes.items()
+    }
     for name in scores(20):
         columns[name] = 1 / (1 + np.exp(2.5 - y - random.normal(size=size)))
     texts = {f"s{times}": pl.format("s{}", f"g{times}") for times in (1, 10)}

@@ -206,7 +206,9 @@ def evidently_drift(path: str) -> list[float]:
 def many_columns(is_long: bool) -> Runner:
     def run(path: str) -> list[float]:
         wide, long = data.features(1000, 100)
-        shape = {"columns": "value", "by": "variable"} if is_long else {"columns": wide.columns[:-1]}
+        shape = (
+            {"columns": "value", "by": "variable"} if is_long else {"columns": wide.columns[:-1]}
+        )
         return [lib("sqleval").drift(long if is_long else wide, over="month", **shape)["psi"].sum()]
 
     return run

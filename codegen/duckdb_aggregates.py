@@ -87,7 +87,9 @@ def _ranked(observed: Relation) -> list[Relation]:
     """Returns the stages that give a row's outcome and score, which are NULL if either is."""
     has_both = "outcome is not null and given_score is not null"
     columns = {"y": "outcome", "score": "given_score"}
-    return prune(observed.select("ranked", {n: guard(has_both, column(x)) for n, x in columns.items()}))
+    return prune(
+        observed.select("ranked", {n: guard(has_both, column(x)) for n, x in columns.items()})
+    )
 
 
 def _ranked_numbers(writer: MacroWriter) -> str:
@@ -136,7 +138,9 @@ def _summed(writer: MacroWriter, family: str, stages: list[Relation]) -> dict[st
     """Returns the SQL of a family that needs no sort: each row's terms, and then the metrics."""
     # An aggregate of a bare field lets DuckDB work out each row's struct only once.
     row = f"sqleval__{family}_terms({', '.join(['label', 'score', *AGGREGATES[family].split()])})"
-    terms, totals, after = _split(writer, stages, lambda function, term: f"{function}({row}.{term})")
+    terms, totals, after = _split(
+        writer, stages, lambda function, term: f"{function}({row}.{term})"
+    )
     fields = ",\n  ".join(f"{name}: {writer.text(node)}" for name, node in totals.items())
     return {f"{family}_terms": terms, f"{family}_metrics": f"[{{\n  {fields}\n}}]{after}"}
 
@@ -159,8 +163,7 @@ def _ranking(writer: MacroWriter) -> dict[str, str]:
         name: _of_each_row(SETTINGS.filled(term, False)) for name, term in terms.columns.items()
     }
     totals = {
-        name: exp.Var(this=_of_list(function, name))
-        for name, (function, _) in per_row.items()
+        name: exp.Var(this=_of_list(function, name)) for name, (function, _) in per_row.items()
     }
     stages = prune(_values(with_metrics(Source("totals", passed(totals)), formulas), "ranking"))
     return {

@@ -177,7 +177,9 @@ def _table(writer: MacroWriter, planner: Planner, observed: Relation) -> tuple[M
     inputs = replace(INPUTS, strategy=AnyWeights(buckets=True))
 
     def planned(table: str) -> Plan:
-        rows = replace(stand_in("observations", observed.add("typed", {"amounts": "0"})), table=table)
+        rows = replace(
+            stand_in("observations", observed.add("typed", {"amounts": "0"})), table=table
+        )
         return self_contained(inputs, planner.plan(inputs, rows))
 
     names = [output.name for output in planned("").outputs]

@@ -1763,12 +1763,12 @@ FROM (
     WHERE (cluster IS NOT NULL)
   ),
   sqleval__flag_shares AS (
-    SELECT * EXCLUDE (flagged, unlabeled_flag),
+    SELECT * EXCLUDE (flagged, neg, neg_square, pos, pos_square, probability, unlabeled_flag),
       COALESCE(CAST(CAST(flagged AS INT) AS DOUBLE), unlabeled_flag) AS flag
     FROM sqleval__any
   ),
   sqleval__scored AS (
-    SELECT * EXCLUDE (neg, neg_square, pos, pos_square, probability, unlabeled_score)
+    SELECT * EXCLUDE (unlabeled_score)
     FROM sqleval__flag_shares
     WHERE COALESCE(score_, unlabeled_score) IS NOT NULL
   ),
@@ -2694,8 +2694,8 @@ FROM (
     FROM sqleval__pulls
   ),
   sqleval__scored_2 AS (
-    SELECT * EXCLUDE (case_weight, flag, square, unlabeled_score)
-    FROM sqleval__flag_shares
+    SELECT * EXCLUDE (case_weight, flagged, square, unlabeled_flag, unlabeled_score)
+    FROM sqleval__any
     WHERE score_ IS NOT NULL
   ),
   sqleval__buckets_3 AS (

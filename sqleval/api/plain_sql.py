@@ -23,6 +23,7 @@ from sqleval.planning.call import Call
 from sqleval.planning.inputs.columns import STORED_WEIGHT, TALLY_WEIGHT, Column, Inputs
 from sqleval.planning.inputs.joined_labels import Join, LateLabels
 from sqleval.planning.plan import Output, planned
+from sqleval.planning.scans import with_few_scans
 from sqleval.planning.statement import self_contained
 from sqleval.planning.sweeps import strategies
 from sqleval.verbs import class_scores
@@ -52,7 +53,9 @@ def to_sql(
     if inputs.get("count") and not inputs.weighted:
         inputs = _with_stored_weight(inputs, dialect)
     inputs = replace(inputs, strategy=strategies.choose(dialect, local=False))
-    plan = self_contained(inputs, planned(call.planner.in_plain_sql(), inputs))
+    planner = call.planner.in_plain_sql()
+    inputs = with_few_scans(planner, inputs)
+    plan = self_contained(inputs, planned(planner, inputs))
     outputs = call.outputs(inputs, plan, str.lower)
 
     has_models = "model" in plan.result.keys

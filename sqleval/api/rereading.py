@@ -49,12 +49,16 @@ def rereadable(
         options = {name: shared[name] for name in FILE_OPTIONS if name in shared}
         limit, sql = shared.get("memory_limit"), times.file_sql(call)
         fits = partial(memory.fits, limit=limit)
-        table = files.read(source, call.roles, scratch, classes=call.classes, sql=sql, fits=fits, **options)
+        table = files.read(
+            source, call.roles, scratch, classes=call.classes, sql=sql, fits=fits, **options
+        )
         is_free = limit is shared.get("engine") is shared.get("con") is None
         if is_free and memory.can_sort(table.rows, len(call.columns)):
             with table.unchanged():
                 source = table.frame.cast(table.widened).collect(engine="streaming")  # type: ignore[arg-type]
-        elif not table.versions or any(scratch.iterdir()):  # Local Parquet is scanned where it lies.
+        elif not table.versions or any(
+            scratch.iterdir()
+        ):  # Local Parquet is scanned where it lies.
             # A file, unlike a frame, moves to DuckDB when it would not fit in memory.
             table.frame.sink_parquet(source := scratch / "source.parquet", compression="lz4")
         else:

@@ -123,9 +123,15 @@ class _Opening:
             )
         call = self.call
         options: dict[str, Any] = {k: v for k, v in self.shared.items() if k in FILE_OPTIONS}
-        options |= {"classes": self.classes, "sql": self.sql, "fits": partial(memory.fits, limit=self.memory_limit)}
+        options |= {
+            "classes": self.classes,
+            "sql": self.sql,
+            "fits": partial(memory.fits, limit=self.memory_limit),
+        }
         table = files.read(self.source, self.roles, self.scratch(), **options)
-        in_polars = self.in_polars() and (self.chosen_engine or memory.can_sort(table.rows, len(call.columns)))
+        in_polars = self.in_polars() and (
+            self.chosen_engine or memory.can_sort(table.rows, len(call.columns))
+        )
         self.stack.enter_context(table.unchanged())
         needs_no_duckdb = self.is_simple(table.dtypes)
         if in_polars and (self.chosen_engine or needs_no_duckdb):

@@ -20,6 +20,7 @@ from sqleval.planning.call import Call
 from sqleval.planning.inputs.columns import LISTS, Column, Inputs
 from sqleval.planning.plan import planned, queries
 from sqleval.planning.result import Result
+from sqleval.planning.scans import with_few_scans
 from sqleval.planning.segments import period_order
 from sqleval.verbs import class_scores
 
@@ -174,7 +175,7 @@ def _resolve(call: Call, engine: Engine, settles: bool) -> tuple[Call, Inputs, l
     apart = engine.local and not (are_many and engine.is_small(all_inputs))
     batches = _batches(call, all_inputs, apart)
     batches = [replace(b, strategy=call.strategy or engine.strategy(b)) for b in batches]
-    return call, all_inputs, batches
+    return call, all_inputs, [with_few_scans(call.planner, b) for b in batches]
 
 
 def _batches(call: Call, inputs: Inputs, apart: bool) -> list[Inputs]:

@@ -63,7 +63,7 @@ class SlicedEngine(DuckDBEngine):
                 yield from super().fetch(relation)
                 continue
             (query,) = compiled(relation, rows="rescanned")({self.table: self.files.frame})
-            with reported(), progress(f"Reading {self.name} in slices"):
+            with reported(), progress("Reading the files in slices"):
                 result = query.collect(engine="streaming", optimizations=AS_COMPILED)
             yield result
 

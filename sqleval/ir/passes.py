@@ -1,6 +1,7 @@
 """These passes work on a whole graph: they order it, rebuild it with changes, and prune it."""
 
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Container, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
@@ -40,6 +41,20 @@ def asked_of(relation: Relation, reads: set[str]) -> list[tuple[Relation, set[st
         sides = zip(relation.inputs, relation.offered, strict=True)
         return [(source, reads & (offered | set(relation.on))) for source, offered in sides]
     return [(source, reads & source.columns.keys()) for source in relation.inputs]
+
+
+def readings(
+    relations: Sequence[Relation], repeated: Container[Relation] | None = None
+) -> Counter[Relation]:
+    """Counts how often each relation is read, if the `repeated` ones run again for each reader.
+
+    By default they all do. Each relation must come after its inputs.
+    """
+    counts = Counter(relations[-1:])
+    for each in reversed(relations):
+        for source in each.inputs:
+            counts[source] += counts[each] if repeated is None or each in repeated else 1
+    return counts
 
 
 @lru_cache(maxsize=256)

@@ -67,12 +67,12 @@ class Measure:
         by_unit: Relation | None = None,
     ) -> Measured:
         """Does what `of` does, and keeps the units. A caller that has them may pass them in."""
-        estimates = self.estimates(sets.of(rows, lambda grouped: self.totals(grouped, extra)))
+        estimates = self.estimates(sets.at_once(rows, lambda grouped: self.totals(grouped, extra)))
         if self.settings.z is None and not self.settings.clustered:
             return Measured(estimates)
         spreads = self.spreads(estimates, bool(self.settings.budget) or budgets.is_spent(rows))
         if not by_unit and (self.settings.clustered or self._without_closed_form):
-            by_unit = sets.of(rows, self.by_unit)
+            by_unit = sets.at_once(rows, self.by_unit)
         if by_unit:
             spreads = self.with_units(spreads, by_unit)
         return Measured(self.bounded(spreads), by_unit)
@@ -233,7 +233,7 @@ class Measure:
     def passes(self, rows: Relation, metrics: Iterable[Metric] | None = None) -> list[Pass]:
         """Returns the passes that give the influences on some metrics, by default on all."""
         metrics = self._with_intervals if metrics is None else tuple(metrics)
-        return influences.passes(self.inputs, self.budgeted(rows), metrics, self.settings)
+        return influences.passes(self.inputs, rows, self.budgeted(rows), metrics, self.settings)
 
     def test_of(self, metric: Metric) -> str | None:
         """Returns the kind of paired test that a metric has, if any."""

@@ -271,7 +271,7 @@ def _units_within_whole(measure: Measure, rows: Relation, sets: GroupingSets) ->
             own = {f"{stem}_influence": f"{stem}_reference_influence" for stem in each.bases}
             return each.units(split.add("all_cases", own), measure.settings)
 
-        return sets.of(whole, of_set)
+        return sets.at_once(whole, of_set)
 
     return units.stacked(list(map(of_pass, measure.passes(rows))))
 

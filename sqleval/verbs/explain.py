@@ -157,13 +157,7 @@ class Explain(Planner):
             estimates = estimates.add("no_influence", {"influence": "null::double"})
         changes = self._changes(estimates, audit_columns)
 
-        reweighted = [
-            mix.at_equal_shares(measure, both, [inputs.split_keys[i] for i in chosen]).add(
-                "one_set", {SET: literal(number)}
-            )
-            for number, chosen in enumerate(places)
-            if chosen
-        ]
+        reweighted = mix.of_each_set(measure, both, sets)
         table: Relation = changes.keyed(rows.keys)
         if reweighted:
             table = inputs.joins.lookup(table, union(*reweighted), [SET])

@@ -27,7 +27,7 @@ def runs(monkeypatch):
     return sizes
 
 
-@pytest.mark.parametrize("content", ["y,p\n1,0.5\n", "y;p\n1;0,5\n", "y;p\n1;5\n", '{"y":1,"p":0}'])
+@pytest.mark.parametrize("content", ["y,p\n1,5%\n", "y;p\n1;0,5\n", "y;p\n1;5\n", '{"y":1,"p":0}'])
 def test_more_files_need_no_more_connections_or_queries(content, runs, monkeypatch):
     calls = []
     for owner, name in [(duckdb, "connect"), (pl.LazyFrame, "collect")]:
@@ -40,6 +40,11 @@ def test_more_files_need_no_more_connections_or_queries(content, runs, monkeypat
         counts.append(len(calls))
     assert counts[0] == counts[1]
     assert runs == [4, 40]
+
+
+def test_plain_files_are_parsed_by_no_statement(runs):
+    assert load(saved(*["y,p\n1,0.5\n"] * 40), {"y": "label", **P})["p"] == [0.5] * 40
+    assert not runs
 
 
 def test_partitions_of_parquet_are_one_scan():

@@ -207,3 +207,25 @@ def test_a_budget_is_exact_where_only_the_highest_are_sorted(local, top, per, we
     options = {**YP, "top": top, "per": per, "weight": weight, "metrics": ["tp", "mcc"], "ci": 0.9}
     want = planned_as(strategies.PORTABLE, "evaluate", frame, engine="duckdb", **options)
     assert close(local("evaluate", frame, **options).rows(), want.rows())
+
+
+@pytest.mark.parametrize("by", [None, "g"])
+def test_many_small_models_share_a_query_and_give_their_own_figures(local, by):
+    frame = with_scores(UNIFORM[:300], groups=3)
+    models = {f"p{i}": pl.col("p").shuffle(i).round(1 + i % 3) for i in range(40)}
+    frame = frame.with_columns(**models).with_columns(p3=pl.col("p3").cast(pl.Float32))
+    got = local("evaluate", frame, **RANKED | {"score": list(models)}, by=by)
+    for name in models:
+        want = by_sklearn(frame.with_columns(p=name), by)
+        assert close(got.filter(model=name).select(RANKED["metrics"]).rows(), want)
+
+
+@pytest.mark.parametrize("weight", [None, "w"])
+@pytest.mark.parametrize("by", [None, "s"])
+def test_pairs_of_large_tables_keep_their_rows_together(by, weight):
+    frame = with_scores(UNIFORM, groups=900).with_columns(
+        q=(pl.col("p").shuffle(0) + pl.col("y") / 50).round(4), s=pl.format("s{}", pl.col("g") % 3)
+    )
+    options = {**RANKED, "score": ["p", "q"], "by": by, "weight": weight, "cluster": "g"}
+    want = planned_as(strategies.PORTABLE, "compare", frame, engine="duckdb", **options)
+    assert close(sqleval.compare(frame, **options).rows(), want.rows(), 1e-7)

@@ -1,6 +1,5 @@
 """Turns a graph into Polars lazy frames."""
 
-from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache, partial
 from typing import Literal
@@ -15,7 +14,7 @@ from sqleval.errors import Error
 from sqleval.ir.expressions import column, extracted, holds, is_aggregate, names
 from sqleval.ir.folding import Expr
 from sqleval.ir.graph import Join, Relation, Select, Source, Steps, Tuned, Union, Unpivot, union
-from sqleval.ir.passes import prune
+from sqleval.ir.passes import prune, readings
 
 Frames = Mapping[str, pl.LazyFrame]
 Rows = Literal["cached", "collected", "rescanned"]
@@ -37,7 +36,8 @@ def compiled(*results: Relation, rows: Rows = "cached") -> Callable[[Frames], li
     *relations, all_results = prune(union(*results))
     steps = [(relation, _step(relation)) for relation in relations]
     repeated = {each for each in _large(relations) if rows == "rescanned" or _is_arithmetic(each)}
-    shared = _read_again([*relations, all_results], repeated) - repeated
+    counts = readings([*relations, all_results], repeated)
+    shared = {each for each, count in counts.items() if count > 1} - repeated
     # A cache copies what its slowest reader has yet to see. While a sort runs, that is every row.
     sorts = any(isinstance(each, Tuned) and each.method != "counted" for each in relations)
     collected = shared if rows == "collected" and sorts else set()
@@ -70,15 +70,6 @@ def _large(relations: Sequence[Relation]) -> set[Relation]:
         if isinstance(each, Source) or not (is_reduced or large.isdisjoint(each.inputs)):
             large.add(each)
     return large
-
-
-def _read_again(relations: Sequence[Relation], repeated: set[Relation]) -> set[Relation]:
-    """Returns the relations that are read twice or more, if the `repeated` run for each reader."""
-    readings = Counter(relations[-1:])
-    for each in reversed(relations):
-        for source in each.inputs:
-            readings[source] += readings[each] if each in repeated else 1
-    return {each for each, count in readings.items() if count > 1}
 
 
 def _is_arithmetic(relation: Relation) -> bool:
@@ -167,7 +158,11 @@ def _unpivot(relation: Unpivot) -> Step:
     apart = {f"{name} {i}": x for name in lists.keys() - {key} for i, x in enumerate(lists[name])}
 
     def exploded(frame: pl.LazyFrame) -> pl.LazyFrame:
-        return frame.with_columns(**whole).select(list(whole)).explode(list(lists), empty_as_null=False)
+        return (
+            frame.with_columns(**whole)
+            .select(list(whole))
+            .explode(list(lists), empty_as_null=False)
+        )
 
     def stacked(frame: pl.LazyFrame) -> pl.LazyFrame:
         """Stacks many columns as they are, where lists would copy every value twice."""

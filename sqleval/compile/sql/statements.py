@@ -20,6 +20,7 @@ from sqleval.ir.folding import Expr
 from sqleval.ir.graph import Join, Relation, Select, Source, Steps, Union, Unpivot
 from sqleval.ir.passes import prune, rebuilt
 
+WIDE = 8  # With more columns, as of class scores, DuckDB is slow to inline the stages.
 DEEP = 90  # By default ClickHouse takes a chain of 100 stages, and a caller may add some.
 
 
@@ -39,7 +40,7 @@ def render(
     With `rescan`, a row-by-row stage that is read twice is run twice rather than stored.
     """
     relations = prune(without_unpivots(prune(result)[-1]))
-    is_wide = any(isinstance(each, Source) and len(each.columns) > 8 for each in relations)
+    is_wide = any(isinstance(each, Source) and len(each.columns) > WIDE for each in relations)
     return Statement(_writer(dialect, is_wide), relations, rescan).text(names, order)
 
 

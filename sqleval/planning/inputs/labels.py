@@ -112,7 +112,11 @@ class Coding:
             return sql("lower($x)", x=spelled)
         names_nan = any_of(tuple(sql("$x = 'nan'", x=value) for value in self.named))
         is_class = "$names_nan or lower($x) not in ('nan', '-nan')"
-        return sql(f"case when is_bit($x) then $x when {is_class} then lower($x) end", x=spelled, names_nan=names_nan)
+        return sql(
+            f"case when is_bit($x) then $x when {is_class} then lower($x) end",
+            x=spelled,
+            names_nan=names_nan,
+        )
 
     def _reads_letters(self) -> Expr:
         """Builds the test of whether y/n and t/f mean true and false.

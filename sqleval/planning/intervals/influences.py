@@ -50,16 +50,21 @@ def is_found_by_pass(metric: Metric) -> bool:
 
 
 def passes(
-    inputs: Inputs, rows: Relation, metrics: Iterable[Metric], settings: Settings
+    inputs: Inputs, rows: Relation, flagged: Relation, metrics: Iterable[Metric], settings: Settings
 ) -> list[Pass]:
-    """Returns the passes over flagged observations that give the metrics' influences."""
+    """Returns the passes that give the metrics' influences.
+
+    `flagged` are the observations `rows` once any budget is spent, which takes another scan.
+    """
     of_cells = [metric for metric in metrics if kind(metric) == "cells"]
     others = [metric for metric in metrics if kind(metric) not in ("cells", None)]
-    rows = with_flag(rows)
+    # The first pass counts the flags, and a formula may read them.
+    is_read = not of_cells or any(kind(metric) == "formula" for metric in others)
+    rows, flagged = with_flag(flagged if is_read else rows), with_flag(flagged)
     found = []
     if of_cells or not others:
         add = partial(_of_cells, inputs, metrics=of_cells, settings=settings)
-        found.append(Pass(units.bases(of_cells), _cells(inputs, rows, of_cells), add))
+        found.append(Pass(units.bases(of_cells), _cells(inputs, flagged, of_cells), add))
     if others:
         found.append(
             of_scores(inputs, rows.add("scored", where="score is not null"), others, settings)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from sqleval.ir.expressions import column, sql
+from sqleval.ir.expressions import column, literal, sql
 from sqleval.ir.graph import Relation, passed
 from sqleval.planning.measure import Measure
 from sqleval.planning.segments.grouping_sets import SET, GroupingSets
@@ -17,6 +17,27 @@ WEIGHTS = {
 GROWTH = 1e-6  # The step of a finite difference: small, yet far above a double's rounding.
 
 
+def of_each_set(measure: Measure, both: Relation, sets: GroupingSets) -> list[Relation]:
+    """Returns `at_equal_shares` for each set of segments, in relations that have the set's number."""
+    if sets.in_one_scan:
+        rows = sets.repeated(both).add("split", where=f"{SET} > 0")
+        columns = [key for key in rows.keys if key not in (*both.keys, SET)]
+        return [
+            at_equal_shares(measure, rows.keyed([*both.keys, SET]), columns).keyed(_groups(both))
+        ]
+    return [
+        at_equal_shares(measure, both, keys[len(both.keys) :]).add(
+            "one_set", {SET: literal(number)}
+        )
+        for number, (keys, _) in enumerate(sets.parts)
+        if number
+    ]
+
+
+def _groups(both: Relation) -> list[str]:
+    return [key for key in both.keys if key != "is_current"]
+
+
 def at_equal_shares(measure: Measure, both: Relation, columns: Sequence[str]) -> Relation:
     """Measures the metric in each period, on the segments of `columns` that both periods have.
 
@@ -24,7 +45,7 @@ def at_equal_shares(measure: Measure, both: Relation, columns: Sequence[str]) ->
     reference's `shared_reference_value`, and the current `reweighted_value` at the same shares.
     """
     inputs, (metric,) = measure.inputs, measure.metrics
-    keys = [key for key in both.keys if key != "is_current"]
+    keys = _groups(both)
     weights = both.select("segment_weights", WEIGHTS, keys=[*keys, *columns], group=())
     factors = weights.keyed(keys).stage("change/factors")
     known = factors.select("factors", passed([*columns, "factor"]))
@@ -60,7 +81,7 @@ def with_influence(
         )
     elif metric.interval == "delong":
         placed = strategy.placements(both.add("scored", where="score is not null"))
-        wins = sets.of(placed, lambda rows: rows.stage("change/segment_wins"))
+        wins = sets.at_once(placed, lambda rows: rows.stage("change/segment_wins"))
         beside = strategy.joins.lookup(estimates.keyed(both.keys), wins, [*PARTS, SET])
         slopes = beside.stage("change/auc_influence")
     else:

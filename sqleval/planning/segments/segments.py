@@ -83,7 +83,9 @@ def sets(inputs: Inputs, rows: Relation, column_sets: Sequence[tuple[int, ...]])
         texts = [inputs.columns[key].as_text(column(key)) for key in keys]
         blank = [sql("null::text")] * len(PARTS)
         parts.append(([*rows.keys, *keys], dict(zip(PARTS, texts + blank, strict=False))))
-    return GroupingSets([*rows.keys, *PARTS], parts)
+    return GroupingSets(
+        [*rows.keys, *PARTS], parts, len(parts) > 1 and not inputs.strategy.is_local
+    )
 
 
 def place(inputs: Inputs, keys: Sequence[str]) -> Expr:

@@ -31,9 +31,14 @@ class Strategy:
     buckets: bool = False  # whether to merge negatives, which pays unless scores mostly repeat
     rereads: bool = False  # whether a second scan is cheaper than sorting the totals too
 
+    is_local: ClassVar[bool] = False  # In process, one more scan is cheap.
     scans_a_grid_once: ClassVar[bool] = True  # With two scans, DuckDB could store every row.
     audits_each_group: ClassVar[bool] = True
     joins: ClassVar[Joins] = Joins()
+
+    def lean(self) -> "Strategy":
+        """Returns this strategy without the scans that only save time."""
+        return self if self.is_local else replace(self, rereads=False)
 
     def windows(self, stage: Select, tallied: bool = False) -> Relation:
         """Adapts a stage whose windows run over rows with a `score`. Here it needs no change."""
@@ -161,6 +166,9 @@ class DistributedStrategy(Strategy):
     retallies: bool = False  # whether a second scan gives the ranges' totals
     joins = DistributedJoins()
 
+    def lean(self) -> Strategy:
+        return replace(self, rereads=False, retallies=False)
+
     def windows(self, stage: Select, tallied: bool = False) -> Relation:
         return distributed_windows.within_ranges(stage, tallied and self.retallies)
 
@@ -203,6 +211,7 @@ class DuckDBStrategy(Strategy):
     """In DuckDB a second scan and a join are cheap, and each scan gives the same rows."""
 
     rereads: bool = True
+    is_local = True
     joins = HashJoins()
 
     def sweep(self, rows: Relation, weighted: Flag, is_needed: Expr | None = None) -> Relation:

@@ -4,7 +4,9 @@ source AS (
   FROM "predictions" AS src
 ),
 inputs AS (
-  SELECT NULLIF(TRIM(CAST(in_label AS TEXT)), '') AS label_spelled,
+  SELECT
+    IF(TYPEOF(in_label) SIMILAR TO '[A-Z]*INT(EGER)?|BOOLEAN', in_label::TEXT,
+      NULLIF(TRIM(in_label::TEXT), '')) AS label_spelled,
     IF(TYPEOF(in_model_1) ^@ 'DECIMAL', in_model_1::TEXT::DOUBLE, in_model_1::DOUBLE) AS read_score,
     CASE WHEN ABS(CAST(in_model_1 AS DOUBLE)) >= '9007199254740992'::DOUBLE
       THEN RTRIM(TRIM(CAST(in_model_1 AS TEXT)), '0123456789-') = '' ELSE FALSE END AS too_long
@@ -15,14 +17,16 @@ cleaned AS (
   SELECT too_long,
     CASE WHEN (ISFINITE(read_score) OR ISINF(read_score)) THEN read_score END
       + 0::DOUBLE AS given_score,
-    CASE WHEN LOWER(label_spelled) NOT IN ('nan', '-nan')
+    CASE WHEN label_spelled = '0' OR label_spelled = '1' THEN label_spelled
+      WHEN LOWER(label_spelled) NOT IN ('nan', '-nan')
       THEN LOWER(label_spelled) END AS label_folded
   FROM inputs
 ),
 -- One code for each class, however it is spelled: yes, true and 1.0 are all 1.
 coded AS (
   SELECT too_long, given_score,
-    CASE WHEN label_folded = 'true' OR label_folded = 'yes' OR label_folded IN ('y', 't') THEN '1'
+    CASE WHEN label_folded = '0' OR label_folded = '1' THEN label_folded
+      WHEN label_folded = 'true' OR label_folded = 'yes' OR label_folded IN ('y', 't') THEN '1'
       WHEN label_folded = 'false' OR label_folded = 'no' OR label_folded IN ('n', 'f') THEN '0'
       WHEN RTRIM(RTRIM(label_folded, '0'), '.') <> RTRIM(label_folded, '0')
       AND RTRIM(RTRIM(RTRIM(label_folded, '0'), '.'), '0123456789-') = ''

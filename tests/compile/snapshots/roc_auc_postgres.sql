@@ -19,7 +19,8 @@ inputs AS (
 cleaned AS (
   SELECT group_1, too_long,
     CASE WHEN (read_score <> 'NaN') THEN read_score END + 0::float8 AS given_score,
-    CASE WHEN LOWER(label_spelled) NOT IN ('nan', '-nan')
+    CASE WHEN label_spelled = '0' OR label_spelled = '1' THEN label_spelled
+      WHEN LOWER(label_spelled) NOT IN ('nan', '-nan')
       THEN LOWER(label_spelled) END AS label_folded
   FROM inputs
   OFFSET 0
@@ -27,7 +28,8 @@ cleaned AS (
 -- One code for each class, however it is spelled: yes, true and 1.0 are all 1.
 coded AS (
   SELECT group_1, too_long, given_score,
-    CASE WHEN label_folded = 'true' OR label_folded = 'yes' OR label_folded IN ('y', 't') THEN '1'
+    CASE WHEN label_folded = '0' OR label_folded = '1' THEN label_folded
+      WHEN label_folded = 'true' OR label_folded = 'yes' OR label_folded IN ('y', 't') THEN '1'
       WHEN label_folded = 'false' OR label_folded = 'no' OR label_folded IN ('n', 'f') THEN '0'
       WHEN TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM label_folded))
       <> TRIM(TRAILING '0' FROM label_folded)
