@@ -20,7 +20,9 @@ def _scores(random: np.random.Generator, y: np.ndarray, shift: float) -> np.ndar
 def _columns(
     shape: str, random: np.random.Generator, n: int, start: int, rows: int
 ) -> dict[str, np.ndarray]:
-    prevalence = {"balanced": 0.5, "rare": 0.0001, "common": 0.99}.get(shape, 0.05)
+    prevalence = {"balanced": 0.5, "rare": 0.0001, "common": 0.99, "one_percent": 0.01}.get(
+        shape, 0.05
+    )
     y = (random.random(n) < prevalence).astype(np.int8)
     p = _scores(random, y, 0.75 if shape == "balanced" else 3)
     more: dict[str, Callable[[], dict[str, np.ndarray]]] = {

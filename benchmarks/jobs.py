@@ -414,15 +414,6 @@ JOBS = {
 }
 
 
-def generated(path: str) -> list[float]:
-    sqleval = lib("sqleval")
-    rows = sqleval.raw(
-        "select (hash(range + 7) % 20 = 0)::int as y,"
-        " (hash(range) / 1.85e19 + 0.25 * y) / 1.25 as p from range(1000000000)"
-    )
-    return [sqleval.evaluate(rows, **YP, approximate=True)["roc_auc"].item()]
-
-
 SHAPES = {
     "equal": "all scores equal",
     "sorted": "sorted input",
@@ -440,12 +431,15 @@ SCALE = {
         "Default set, memory_limit 1GB, 100M rows",
         "plain",
         ours(memory_limit="1GB"),
-        {"DuckDB": ours(memory_limit="1GB", **DUCKDB)},
+        {"the same in DuckDB": ours(memory_limit="1GB", **DUCKDB)},
         rows=10**8,
     ),
     "compare-limited": Job("compare, memory_limit 1GB", "two", compare(memory_limit="1GB")),
     "join-limited": Job("join_labels, memory_limit 1GB", "days", joined(memory_limit="1GB")),
     "billion": Job(
-        "Approximate default set, 1 billion generated rows", "plain", generated, rows=1000
+        "Default set, memory_limit 2GB, 1 billion rows, 1% positive",
+        "one_percent",
+        ours(memory_limit="2GB"),
+        rows=10**9,
     ),
 }

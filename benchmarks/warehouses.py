@@ -1,6 +1,6 @@
 """The exact AUC and the default set in each warehouse, beside what its users would do otherwise.
 
-python -m benchmarks.warehouses [--rows N] [--repeats N] [spark] [postgres] [clickhouse]
+python -m benchmarks.warehouses [--rows N] [--repeats N] [duckdb] [spark] [postgres] [clickhouse]
 """
 
 import argparse
@@ -8,6 +8,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -17,6 +18,7 @@ import polars as pl
 from sklearn.metrics import roc_auc_score
 
 import sqleval
+from sqleval.ir.files import SQL_DIR
 
 sys.path.append(str(Path(__file__).parent.parent / "tests/support"))
 import loading
@@ -40,6 +42,27 @@ def ours(source: Any, con: Any = None) -> Jobs:
     yield "sqleval", auc
     yield "sqleval, the default set", lambda: auc(metrics=None)
     yield "sqleval, approximate", lambda: auc(approximate=True)
+
+
+def duckdb(frame: pl.DataFrame) -> Jobs:
+    """The same table through each of DuckDB's interfaces."""
+    from duckdb import connect
+
+    with connect() as con:
+        con.register("frame", frame.to_arrow())
+        con.execute("SET enable_progress_bar = false; CREATE TABLE preds AS FROM frame")
+        con.execute((SQL_DIR / "duckdb/macros.sql").read_text(encoding="utf-8"))
+        plain = partial(sqleval.to_sql, "evaluate", "preds", label="y", score="p")
+        queries = {
+            "table macro": "FROM sqleval_evaluate('preds', y, p, metrics := ['roc_auc'])",
+            "table macro, the default set": "FROM sqleval_evaluate('preds', y, p)",
+            "to_sql": plain(metrics="roc_auc"),
+            "to_sql, the default set": plain(),
+            "aggregate": "SELECT sqleval_roc_auc(y, p) AS roc_auc FROM preds",
+        }
+        yield from ours("preds", con)
+        for name, query in queries.items():
+            yield name, partial(lambda query: con.execute(query).pl()["roc_auc"].item(), query)
 
 
 def spark(frame: pl.DataFrame) -> Jobs:
@@ -84,7 +107,7 @@ def clickhouse(frame: pl.DataFrame) -> Jobs:
 
 
 def main() -> None:
-    engines = {"spark": spark, "postgres": postgres, "clickhouse": clickhouse}
+    engines = {"duckdb": duckdb, "spark": spark, "postgres": postgres, "clickhouse": clickhouse}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("engines", nargs="*", default=list(engines), metavar="ENGINE")
     parser.add_argument("--rows", type=int, default=10_000_000)

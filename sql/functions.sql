@@ -68,7 +68,7 @@ create macro is_digits(spelled) as rtrim(spelled, '0123456789-') = '';
 create macro is_fraction(spelled) as rtrim(spelled, '0123456789') in ('0.', '-0.');
 
 -- Most labels are 0 or 1. A test for those comes first, and spares each row the work on its text.
-create macro is_bit(spelled) as spelled = '0' or spelled = '1';
+create macro is_bit(spelled) as spelled in ('0', '1');
 
 -- The text by which a class is compared. `folded` is `spelled` in lower case. The flags say which
 -- spellings count as a number: true/false, yes/no, the letters y/n and t/f, and numerals such as

@@ -111,9 +111,6 @@ CREATE OR REPLACE MACRO sqleval__meets(low, high, comparison, bound) AS
 CREATE OR REPLACE MACRO sqleval__as_probability(x) AS
   sqleval__clip(x, 0, 1);
 
-CREATE OR REPLACE MACRO sqleval__is_bit(spelled) AS
-  spelled = '0' OR spelled = '1';
-
 CREATE OR REPLACE MACRO sqleval__pair_of_letters(folded) AS
   CASE WHEN folded IN ('y', 'n') THEN 1 WHEN folded IN ('t', 'f') THEN 2 END;
 
@@ -297,7 +294,7 @@ FROM (
       CASE WHEN (ISFINITE(read_count) OR ISINF(read_count)) THEN read_count END AS given_cases,
       CASE WHEN (ISFINITE(read_cost_fp) OR ISINF(read_cost_fp)) THEN read_cost_fp END AS cost_fp_,
       CASE WHEN (ISFINITE(read_cost_fn) OR ISINF(read_cost_fn)) THEN read_cost_fn END AS cost_fn_,
-      CASE WHEN sqleval__is_bit(LOWER(COALESCE(trim(positive::TEXT), '1')))
+      CASE WHEN LOWER(COALESCE(trim(positive::TEXT), '1')) IN ('0', '1')
         THEN LOWER(COALESCE(trim(positive::TEXT), '1'))
         WHEN LOWER(COALESCE(trim(positive::TEXT), '1')) = 'true'
         OR LOWER(COALESCE(trim(positive::TEXT), '1')) = 'yes' THEN '1'
@@ -313,7 +310,7 @@ FROM (
         END AS positive_,
       sqleval__signed(CASE WHEN (ISFINITE(read_score) OR ISINF(read_score)) THEN read_score END,
         (direction = 'lower')) AS given_score,
-      CASE WHEN label_spelled = '0' OR label_spelled = '1' THEN label_spelled
+      CASE WHEN label_spelled IN ('0', '1') THEN label_spelled
         WHEN LOWER(trim(positive::TEXT)) = 'nan' OR LOWER(label_spelled) NOT IN ('nan', '-nan')
         THEN LOWER(label_spelled) END AS label_folded,
       COALESCE(LOWER(trim(positive::TEXT)) IN ('1', '0', 'true', 'false', 'yes', 'no'),
@@ -323,7 +320,7 @@ FROM (
   -- One code for each class, however it is spelled: yes, true and 1.0 are all 1.
   sqleval__coded AS (
     SELECT * EXCLUDE (label_folded, label_spelled, reads_letters),
-      CASE WHEN label_folded = '0' OR label_folded = '1' THEN label_folded
+      CASE WHEN label_folded IN ('0', '1') THEN label_folded
         WHEN label_folded = 'true' OR label_folded = 'yes'
         OR (reads_letters AND label_folded IN ('y', 't')) THEN '1'
         WHEN label_folded = 'false' OR label_folded = 'no'
@@ -566,14 +563,11 @@ FROM (
           ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW), CAST('-Infinity' AS DOUBLE)) AS bucket
     FROM sqleval__chosen_4
   ),
-  sqleval__buckets_2 AS (
-    SELECT group_1, pos, neg, bucket,
+  -- Marks the negatives that tie with their bucket's positives.
+  sqleval__levels AS (
+    SELECT group_1, bucket AS level, pos, neg,
       CASE WHEN score_ = bucket THEN neg ELSE 0 END AS tied
     FROM sqleval__buckets
-  ),
-  sqleval__levels AS (
-    SELECT group_1, bucket AS level, pos, neg, tied
-    FROM sqleval__buckets_2
   ),
   -- The weight of each class at each distinct score, or in each bucket of scores.
   sqleval__tally AS (
@@ -1061,15 +1055,11 @@ FROM (
           ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW), CAST('-Infinity' AS DOUBLE)) AS bucket
     FROM sqleval__chosen_4
   ),
-  sqleval__buckets_2 AS (
-    SELECT group_1, pos, neg, pos_square, neg_square, bucket,
+  sqleval__levels AS (
+    SELECT group_1, bucket AS level, pos, neg, pos_square, neg_square,
       CASE WHEN score_ = bucket THEN neg ELSE 0 END AS tied,
       CASE WHEN score_ = bucket THEN neg_square ELSE 0 END AS tied_square
     FROM sqleval__buckets
-  ),
-  sqleval__levels AS (
-    SELECT group_1, bucket AS level, pos, neg, pos_square, neg_square, tied, tied_square
-    FROM sqleval__buckets_2
   ),
   sqleval__tally AS (
     SELECT group_1, level AS score_, SUM(pos) AS pos, SUM(neg) AS neg, SUM(pos_square) AS pos_square,
@@ -2698,21 +2688,17 @@ FROM (
     FROM sqleval__any
     WHERE score_ IS NOT NULL
   ),
-  sqleval__buckets_3 AS (
+  sqleval__buckets_2 AS (
     SELECT *,
       COALESCE(MAX(CASE WHEN pos > 0 THEN score_ END)
         OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ ASC, pos DESC
           ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW), CAST('-Infinity' AS DOUBLE)) AS bucket
     FROM sqleval__scored_2
   ),
-  sqleval__buckets_4 AS (
-    SELECT *,
-      CASE WHEN score_ = bucket THEN neg ELSE 0 END AS tied
-    FROM sqleval__buckets_3
-  ),
   sqleval__levels_2 AS (
-    SELECT * EXCLUDE (bucket), bucket AS level
-    FROM sqleval__buckets_4
+    SELECT * EXCLUDE (bucket), bucket AS level,
+      CASE WHEN score_ = bucket THEN neg ELSE 0 END AS tied
+    FROM sqleval__buckets_2
   ),
   sqleval__tally_2 AS (
     SELECT group_1, level AS score_, SUM(pos) AS pos, SUM(neg) AS neg, SUM(tied) AS tied
@@ -7315,7 +7301,7 @@ CREATE OR REPLACE MACRO sqleval__observed(given, positive, direction, match_case
   case_weight: CASE WHEN (ISFINITE(r__['read_weight']) OR ISINF(r__['read_weight']))
       THEN r__['read_weight'] END,
   given_cases: CASE WHEN (ISFINITE(r__['read_count']) OR ISINF(r__['read_count'])) THEN r__['read_count'] END,
-  positive: CASE WHEN sqleval__is_bit(LOWER(COALESCE(trim(positive::TEXT), '1')))
+  positive: CASE WHEN LOWER(COALESCE(trim(positive::TEXT), '1')) IN ('0', '1')
       THEN LOWER(COALESCE(trim(positive::TEXT), '1'))
       WHEN LOWER(COALESCE(trim(positive::TEXT), '1')) = 'true'
       OR LOWER(COALESCE(trim(positive::TEXT), '1')) = 'yes' THEN '1'
@@ -7331,14 +7317,14 @@ CREATE OR REPLACE MACRO sqleval__observed(given, positive, direction, match_case
       END,
   given_score: sqleval__signed(CASE WHEN (ISFINITE(r__['read_score']) OR ISINF(r__['read_score']))
         THEN r__['read_score'] END, (direction = 'lower')),
-  label_folded: CASE WHEN r__['label_spelled'] = '0' OR r__['label_spelled'] = '1' THEN r__['label_spelled']
+  label_folded: CASE WHEN r__['label_spelled'] IN ('0', '1') THEN r__['label_spelled']
       WHEN LOWER(trim(positive::TEXT)) = 'nan' OR LOWER(r__['label_spelled']) NOT IN ('nan', '-nan')
       THEN LOWER(r__['label_spelled']) END,
   reads_letters: COALESCE(LOWER(trim(positive::TEXT)) IN ('1', '0', 'true', 'false', 'yes', 'no'), TRUE)
 }).list_transform(lambda r__: {
   float32: r__['float32'], too_long: r__['too_long'], case_weight: r__['case_weight'],
   given_cases: r__['given_cases'], positive: r__['positive'], given_score: r__['given_score'],
-  label: CASE WHEN r__['label_folded'] = '0' OR r__['label_folded'] = '1' THEN r__['label_folded']
+  label: CASE WHEN r__['label_folded'] IN ('0', '1') THEN r__['label_folded']
       WHEN r__['label_folded'] = 'true' OR r__['label_folded'] = 'yes'
       OR (r__['reads_letters'] AND r__['label_folded'] IN ('y', 't')) THEN '1'
       WHEN r__['label_folded'] = 'false' OR r__['label_folded'] = 'no'
@@ -7699,7 +7685,7 @@ ELSE [sqleval__columns(label, score, NULL, NULL)].list_transform(lambda r__: {
       r__['in_model_1']::DOUBLE)
 }).list_transform(lambda r__: {
   label_spelled: r__['label_spelled'],
-  positive: CASE WHEN sqleval__is_bit(LOWER(COALESCE(trim(positive::TEXT), '1')))
+  positive: CASE WHEN LOWER(COALESCE(trim(positive::TEXT), '1')) IN ('0', '1')
       THEN LOWER(COALESCE(trim(positive::TEXT), '1'))
       WHEN LOWER(COALESCE(trim(positive::TEXT), '1')) = 'true'
       OR LOWER(COALESCE(trim(positive::TEXT), '1')) = 'yes' THEN '1'
@@ -7715,13 +7701,13 @@ ELSE [sqleval__columns(label, score, NULL, NULL)].list_transform(lambda r__: {
       END,
   given_score: sqleval__signed(CASE WHEN (ISFINITE(r__['read_score']) OR ISINF(r__['read_score']))
         THEN r__['read_score'] END, (direction = 'lower')),
-  label_folded: CASE WHEN r__['label_spelled'] = '0' OR r__['label_spelled'] = '1' THEN r__['label_spelled']
+  label_folded: CASE WHEN r__['label_spelled'] IN ('0', '1') THEN r__['label_spelled']
       WHEN LOWER(trim(positive::TEXT)) = 'nan' OR LOWER(r__['label_spelled']) NOT IN ('nan', '-nan')
       THEN LOWER(r__['label_spelled']) END,
   reads_letters: COALESCE(LOWER(trim(positive::TEXT)) IN ('1', '0', 'true', 'false', 'yes', 'no'), TRUE)
 }).list_transform(lambda r__: {
   positive: r__['positive'], given_score: r__['given_score'],
-  label: CASE WHEN r__['label_folded'] = '0' OR r__['label_folded'] = '1' THEN r__['label_folded']
+  label: CASE WHEN r__['label_folded'] IN ('0', '1') THEN r__['label_folded']
       WHEN r__['label_folded'] = 'true' OR r__['label_folded'] = 'yes'
       OR (r__['reads_letters'] AND r__['label_folded'] IN ('y', 't')) THEN '1'
       WHEN r__['label_folded'] = 'false' OR r__['label_folded'] = 'no'

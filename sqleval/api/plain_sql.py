@@ -1,8 +1,9 @@
 """to_sql: a verb as one SQL statement, written with no connection."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlglot import exp
 
@@ -18,7 +19,7 @@ from sqleval.files.locate import as_path
 from sqleval.files.table import literal as string
 from sqleval.ir.expressions import column, literal, pick, sql
 from sqleval.ir.folding import Expr
-from sqleval.ir.graph import passed
+from sqleval.ir.graph import Relation, passed
 from sqleval.planning.call import Call
 from sqleval.planning.inputs.columns import STORED_WEIGHT, TALLY_WEIGHT, Column, Inputs
 from sqleval.planning.inputs.joined_labels import Join, LateLabels
@@ -43,7 +44,22 @@ def to_sql(
     >>> text = sqleval.to_sql("evaluate", "scored", label="y", score="p", dialect="postgres")
     """
     dialect = dialects.canonical(dialect)
-    call = verbs.prepare(getattr(verb, "__name__", verb), source, **arguments)
+    result, names, order = statement(getattr(verb, "__name__", verb), source, dialect, arguments)
+    text, rules = render(result, dialect, names, order), dialects.find(dialect)
+    if not rules.longest_setting:  # Only a connection can read a setting.
+        dialects.require_fit(text, dialect, rules.longest)
+    return text
+
+
+class Statement(NamedTuple):
+    result: Relation
+    names: tuple[str, ...]  # those of the result's first columns
+    order: tuple[str, ...]
+
+
+def statement(verb: str, source: Any, dialect: str, arguments: Mapping[str, Any]) -> Statement:
+    """Plans a verb as one statement."""
+    call = verbs.prepare(verb, source, **arguments)
     _require_plain_sql(call)
     width = class_scores.lists_by_name(call)
     call = class_scores.resolved(call, lambda _: width)
@@ -70,11 +86,7 @@ def to_sql(
     # The columns to sort by come last, where they keep their stages alive and are then dropped.
     result = plan.result.select("output", values, keys=())
     result = replace(result, columns={**result.columns, **passed(sorted_by)})
-    statement = render(result, dialect, tuple(output.name for output in outputs), order)
-    rules = dialects.find(dialect)
-    if not rules.longest_setting:  # Only a connection can read a setting.
-        dialects.require_fit(statement, dialect, rules.longest)
-    return statement
+    return Statement(result, tuple(output.name for output in outputs), order)
 
 
 def _require_plain_sql(call: Call) -> None:

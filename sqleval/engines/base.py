@@ -93,7 +93,7 @@ class Engine(ABC):
         return choose(self.dialect, self.local)
 
     def is_small(self, inputs: Inputs) -> bool:
-        """Returns whether the source has so few rows that a query's start costs more than they do."""
+        """Returns whether the rows are so few that a query's start costs more than they do."""
         return self.starts_with_repeats(inputs, SAMPLE // 10) is None
 
     def starts_with_repeats(self, inputs: Inputs, size: int = SAMPLE) -> bool | None:

@@ -14,6 +14,8 @@ from sqleval.ir.graph import Relation
 from sqleval.planning.call import Call
 from sqleval.planning.inputs.columns import Inputs, Kind
 
+MANY_CLUSTERS = 20_000  # With so many in the first rows, their sums overflow the processor's cache.
+
 
 class PolarsEngine(Engine):
     dialect = "polars"
@@ -53,7 +55,7 @@ class PolarsEngine(Engine):
     def repeatable(self, inputs: Inputs) -> Inputs:
         if self.rows is not None:
             self._with_coded_keys(inputs)
-            return inputs
+            return self._by_cluster(inputs) if inputs.get("cluster") and not self.small else inputs
         if "copy" not in self.frames:
             rows = self.lazy(inputs.source())
             # A cache lasts for one collect, and each model has a collect of its own.
@@ -73,6 +75,16 @@ class PolarsEngine(Engine):
         if texts := texts - others - self.in_sql:
             coded = pl.Categorical(pl.Categories.random())
             self.frame = self.frame.with_columns(named(name).cast(coded) for name in texts)
+
+    def _by_cluster(self, inputs: Inputs) -> Inputs:
+        """Brings each cluster's rows together if there are many, as their sums are then faster."""
+        rows = self.lazy(inputs.source())
+        key = pl.col("in_cluster").to_physical()
+        with reported():
+            if rows.head(SAMPLE).select(key.n_unique()).collect().item() < MANY_CLUSTERS:
+                return inputs
+            self.frames["copy"] = rows.sort(key).collect(engine="streaming").lazy()
+        return copied(inputs, "copy")
 
     def describe(self, expression: str | None = None) -> dict[str, Kind]:
         with reported():

@@ -170,7 +170,7 @@ def _resolve(call: Call, engine: Engine, settles: bool) -> tuple[Call, Inputs, l
         chosen = replace(all_inputs, strategy=call.strategy or engine.strategy(all_inputs))
         planner, all_inputs = call.planner.settled(chosen, EngineProbe(engine))
         call = replace(call, planner=planner)
-    # In process, a query for each model is faster, unless starting them all costs more than the rows.
+    # In process, a query for each model is faster, unless there are many models and few rows.
     are_many = settles and len(all_inputs.models) > FEW_MODELS and not call.per_class
     apart = engine.local and not (are_many and engine.is_small(all_inputs))
     batches = _batches(call, all_inputs, apart)

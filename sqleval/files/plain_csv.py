@@ -25,7 +25,7 @@ from sqleval.files.table import Part, ReadOptions, Role, resolve
 
 SUFFIXES = (".csv", ".tsv")
 SAMPLE = 1 << 20
-# Whether such a cell is a number depends on the marks in the columns of numbers, as they are written.
+# Whether such a cell is a number depends on how the columns of numbers are written.
 COMMA_AMONG_DIGITS = r"^\W*\d[\d.'\s]*,\d|^\W*,\d"
 
 
@@ -52,7 +52,7 @@ def read_plain(
 
 
 def _layout(file: Path, wanted: Mapping[str, Role]) -> tuple[str, ...] | None:
-    """Returns the delimiter and then the columns' names, if the file's text and quotes are plain."""
+    """Returns the delimiter and then the columns' names, if the text and its quotes are plain."""
     with file.open("rb") as opened, mmap.mmap(opened.fileno(), 0, access=mmap.ACCESS_READ) as data:
         sample = data[:SAMPLE]
         has_quotes = data.find(b'"') >= 0
@@ -72,7 +72,7 @@ def _layout(file: Path, wanted: Mapping[str, Role]) -> tuple[str, ...] | None:
 
 
 def _cells(file: Path, delimiter: str, columns: list[str], roles: Mapping[str, Role]) -> Any:
-    """Reads numbers as doubles, labels and keys as dictionaries of text, and other cells as text."""
+    """Reads numbers as doubles, labels and keys as dictionaries of text, and the rest as text."""
     import pyarrow as pa
     import pyarrow.csv
 
@@ -96,10 +96,10 @@ def _cells(file: Path, delimiter: str, columns: list[str], roles: Mapping[str, R
 def _typed(
     cells: Any, roles: Mapping[str, Role], call: ReadOptions, scratch: Path
 ) -> pl.DataFrame | None:
-    """Types the text as `stack` does. Labels and keys repeat, so it sees each of theirs only once."""
+    """Types the text as `stack` does. Labels and keys repeat, so it sees each value only once."""
     if not cells.num_rows:
         return None
-    numbers, texts, distinct, codes = {}, {}, {}, {}
+    numbers, texts, distinct, codes = (dict[str, pl.Series]() for _ in range(4))
     for name, role in roles.items():
         if role in ("label", "key"):
             chunks = cells[name].unify_dictionaries().chunks

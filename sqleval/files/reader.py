@@ -54,8 +54,8 @@ def read(
     """Returns the wanted columns of some files as one table.
 
     Copies go in `scratch`, which must outlive the table. `classes` are the label values that the
-    call names, and `sql` is the SQL in its arguments. `fits` says whether that many bytes may be held
-    in memory.
+    call names, and `sql` is the SQL in its arguments. `fits` says whether so many bytes may be
+    held in memory.
     """
     if decimal not in (None, ".", ","):
         raise Error(f'decimal="{decimal}" is not a decimal mark. Use decimal="." or decimal=",".')

@@ -22,7 +22,7 @@ from sqleval.ir.expressions import (
     sql,
 )
 from sqleval.ir.folding import Expr
-from sqleval.ir.graph import Relation, passed
+from sqleval.ir.graph import Relation, Use, passed
 from sqleval.planning.combine import TOTALS, merge
 from sqleval.planning.formulas import Terms, clipped, with_metrics
 from sqleval.planning.inputs import classes
@@ -70,7 +70,7 @@ class ClassMeasure:
             by_unit = units.stacked(
                 [p.units(p.with_influences(p.rows), self.settings) for p in passes]
             )
-            parts += [units.added_up(by_unit, self.settings), *self._priors(each_class)]
+            parts.append(units.added_up(by_unit, self.settings))
         estimates = self._in_range(merge(*parts))
         if by_unit:
             estimates = averages.bounded(estimates, self.metrics, self.settings)
@@ -82,7 +82,7 @@ class ClassMeasure:
         parts = [self.overall(rows), *self._averaged(rows, each_class)]
         # A ranking's paired test allows for small classes by its degrees of freedom instead.
         priors = [f"{metric.stem}_prior" for metric in self._ranked]
-        return self._in_range(merge(*parts, *self._priors(each_class))).without(priors)
+        return self._in_range(merge(*parts)).without(priors)
 
     def test_of(self, metric: Metric) -> str | None:
         """Returns the kind of paired test that a metric has, if any."""
@@ -206,7 +206,7 @@ class ClassMeasure:
             value = column(metric.column)
             sums[metric.column] = self._mean(value)
             sums[f"{metric.stem}_undefined"] = sql("total(1.0, $x is null)", x=value)
-        return [each_class.select("averaged", sums, group=())]
+        return [self._with_priors(each_class, sums)]
 
     def _mean(self, value: Expr) -> Expr:
         share = sql("tp + fn" if self.average == "weighted" else "1.0")
@@ -260,17 +260,16 @@ class ClassMeasure:
         found = influences.of_means(self.inputs, self._with_standings(rows), losses)
         return influences.narrowed(found, rows, losses)
 
-    def _priors(self, each_class: Relation) -> list[Relation]:
-        """Returns the variances that small classes add. A pooled figure rests on all the cases."""
-        if self.average == "micro" or self.settings.z is None:
-            return []
-        formulas = {stem: x for stem, x in self._formulas.items() if stem != "accuracy"}
-        priors = [averages.priors_of_counts(each_class, formulas)] if formulas else []
-        if self._ranked:
-            priors.append(
-                averages.priors_of_ranks(each_class, self._ranked, self.average == "weighted")
-            )
-        return priors
+    def _with_priors(self, each_class: Relation, sums: dict[str, Expr]) -> Relation:
+        """Takes the `sums` over the classes and, for intervals, the variance that small ones add."""
+        uses: list[Use] = []
+        if self.settings.z is not None:
+            formulas = {stem: x for stem, x in self._formulas.items() if stem != "accuracy"}
+            each_class, priors = averages.priors_of_counts(each_class, formulas)
+            is_weighted = self.average == "weighted"
+            each_class, uses = averages.priors_of_ranks(each_class, self._ranked, is_weighted)
+            sums = sums | priors
+        return each_class.each("averaged", uses, sums, group=())
 
 
 def _or_if_unpredicted(formula: Expr) -> Expr:

@@ -25,6 +25,8 @@ from sqleval.planning.sweeps import approximation, budgets
 from sqleval.planning.sweeps.grids import EvenGrid
 from sqleval.planning.tables import ESTIMATES
 
+SCORE_RANGE = ("score_low", "score_high")
+
 
 @dataclass
 class _Parts:
@@ -138,16 +140,22 @@ class Measure:
         sums = confusion.totals(flagged, {**of_rows, **extra}, budgets.is_spent(flagged))
         totals = self._with_ranking(rows, sums, of_sweep, on_a_grid) if of_sweep else sums
 
-        if rows.keys and not inputs.strategy.audits_each_group:
+        is_overall = bool(rows.keys) and not inputs.strategy.audits_each_group
+        if is_overall:
             overall = {f"overall_{name}": name for name in FINDINGS}
             totals = totals.join(audit(inputs, rows.keyed(())).select("overall", overall))
-            totals = totals.add("audit", {n: f"overall_{n}" for n in FINDINGS if "score" not in n})
+            totals = totals.add(
+                "audit", {n: f"overall_{n}" for n in FINDINGS if n not in SCORE_RANGE}
+            )
         else:
             totals = with_audit(inputs, totals)
         if on_a_grid:
             totals = totals.stage("tallies/blur")
         has_threshold = bool(inputs.predictions) or settings.threshold_given
-        return totals.stage("totals/guards", lower=inputs.lower, threshold_given=has_threshold)
+        guarded = totals.stage("totals/guards", lower=inputs.lower, threshold_given=has_threshold)
+        if is_overall and "model" not in rows.keys:  # Only the guards need each group's own range.
+            return guarded.add("audit", {name: f"overall_{name}" for name in SCORE_RANGE})
+        return guarded
 
     def budgeted(self, rows: Relation) -> Relation:
         """Flags the rows under the call's budget, if it has one that is not yet spent."""

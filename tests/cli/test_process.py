@@ -233,8 +233,9 @@ cli.main()
 @pytest.mark.parametrize("program", ["sqleval", "-c"])  # which imports Polars late, and early
 def test_a_signal_stops_polars_and_leaves_nothing(tmp_path, stop, program):
     (scratch := tmp_path / "scratch").mkdir()
+    words = [*PASSES, "--encoding", "cp1252"]  # Such a file is copied, and the copy must go.
     with subprocess.Popen(
-        [sys.executable, "-c", f"import sys; sys.argv[0] = {program!r}{ENDLESS}", *PASSES],
+        [sys.executable, "-c", f"import sys; sys.argv[0] = {program!r}{ENDLESS}", *words],
         env=os.environ | {"TMPDIR": str(scratch)},
         preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL),
     ) as process:

@@ -223,9 +223,10 @@ def test_many_small_models_share_a_query_and_give_their_own_figures(local, by):
 @pytest.mark.parametrize("weight", [None, "w"])
 @pytest.mark.parametrize("by", [None, "s"])
 def test_pairs_of_large_tables_keep_their_rows_together(by, weight):
-    frame = with_scores(UNIFORM, groups=900).with_columns(
+    frame = with_scores(UNIFORM, groups=30_000).with_columns(
         q=(pl.col("p").shuffle(0) + pl.col("y") / 50).round(4), s=pl.format("s{}", pl.col("g") % 3)
     )
+    frame = frame.with_columns(pl.col("g").cast(pl.String if by else pl.Int64))
     options = {**RANKED, "score": ["p", "q"], "by": by, "weight": weight, "cluster": "g"}
     want = planned_as(strategies.PORTABLE, "compare", frame, engine="duckdb", **options)
     assert close(sqleval.compare(frame, **options).rows(), want.rows(), 1e-7)

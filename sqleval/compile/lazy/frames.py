@@ -36,6 +36,8 @@ def compiled(*results: Relation, rows: Rows = "cached") -> Callable[[Frames], li
     *relations, all_results = prune(union(*results))
     steps = [(relation, _step(relation)) for relation in relations]
     repeated = {each for each in _large(relations) if rows == "rescanned" or _is_arithmetic(each)}
+    if rows != "rescanned":  # Cleaning copies each score, so it is better done during the scan.
+        repeated -= {each for each in relations if each.name == "cleaned"}
     counts = readings([*relations, all_results], repeated)
     shared = {each for each, count in counts.items() if count > 1} - repeated
     # A cache copies what its slowest reader has yet to see. While a sort runs, that is every row.
@@ -288,7 +290,9 @@ def _aggregates(parts: Mapping[str, Expr], is_grouped: bool) -> tuple[list[pl.Ex
     bits = {name: pl.lit(2**i, pl.UInt64) for i, name in enumerate(sums)}
     met = pl.sum_horizontal(values[name].is_not_null() * bits[name] for name in sums)
     aggregates = [(values[n].sum() if n in values else walk(x)).alias(n) for n, x in parts.items()]
-    nulls = [pl.when((pl.col("sums met") & bits[name]) > 0).then(name) for name in sums]
+    nulls: list[pl.Expr] = [
+        pl.when((pl.col("sums met") & bits[name]) > 0).then(name) for name in sums
+    ]
     return [*aggregates, met.bitwise_or().alias("sums met")], nulls
 
 

@@ -10,8 +10,8 @@ The threads here never call Polars, whose own threads may all be waiting for the
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cache
-from itertools import pairwise
+from functools import cache, partial
+from itertools import accumulate, pairwise
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -54,6 +54,13 @@ class Points(NamedTuple):
     @classmethod
     def of(cls, scores: list[Array], groups: list[Array] | None = None) -> "Points":
         return cls(_joined(scores).view(np.int64), _joined(groups) if groups else None)
+
+    @classmethod
+    def in_chunks(cls, rows: pl.DataFrame) -> list["Points"]:
+        """Returns the rows as Polars holds them, with no copy."""
+        sizes = rows["score"].chunk_lengths()
+        chunks = map(rows.slice, accumulate(sizes, initial=0), sizes)
+        return [cls.of(*map(_chunks, chunk)) for chunk in chunks]
 
     def at(self, places: Array | slice) -> "Points":
         return Points(self.bits[places], None if self.group is None else self.group[places])
@@ -130,6 +137,15 @@ def _numbers(block: slice) -> Array:
     return np.arange(block.start + 1, block.stop + 1, dtype=np.uint64)
 
 
+def _in_blocks(chunks: Sequence[Points]) -> Iterator[tuple[slice, Points]]:
+    """Yields the points a block at a time, each block with its place among them all."""
+    start = 0
+    for chunk in chunks:
+        for block in _blocks(len(chunk.bits)):
+            yield slice(start + block.start, start + block.stop), chunk.at(block)
+        start += len(chunk.bits)
+
+
 def _slices(size: int, shortest: int = 0) -> list[slice]:
     """Divides some rows among the threads, in slices that are no shorter than `shortest`."""
     count = max(1, min(thread_count(), size // max(shortest, FEWEST_FOR_THREADS)))
@@ -170,8 +186,8 @@ def _argsort(points: Points) -> tuple[Array, Points]:
     """Returns the order of some points, of which there is at least one, and the points in it."""
     packing = _Packing.of(points, len(points.bits).bit_length())
     keys = np.empty(len(points.bits), np.uint64)
-    for block in _blocks(len(keys)):
-        packing.pack(points.at(block), _numbers(block), keys[block])
+    for block, part in _in_blocks([points]):
+        packing.pack(part, _numbers(block), keys[block])
     _sort(keys, thread_count())
     order = (keys & packing.row_mask).view(np.int64)
     order -= 1
@@ -202,7 +218,7 @@ class Places:
     def settle(self, cuts: Array, is_first: Array, members: Array, finer: "Places") -> None:
         """Corrects the places of some cuts whose keys are those of the rows `members`.
 
-        Each run of cuts with one key starts at `is_first`. `finer` has their places among the members.
+        A run of cuts with one key starts at `is_first`. `finer` has their places among the members.
         """
         at, _, before = _spread(self.start[cuts[is_first]], self.end[cuts[is_first]])
         offset = (self.start[cuts[is_first]] - before)[np.cumsum(is_first) - 1]
@@ -246,23 +262,28 @@ class Places:
 class Slice(NamedTuple):
     """These are some rows among which to find the cuts."""
 
-    rows: Points
+    chunks: list[Points]
     keeps_order: bool
     # Such a row gets the highest key and is then cut off, which costs less than a copy of the rest.
     is_left_out: Array | None = None
     threads: int = 1
+
+    @property
+    def size(self) -> int:
+        return sum(len(chunk.bits) for chunk in self.chunks)
 
 
 def _located(cuts: Points, floors: Array, among: Slice) -> Places:
     """Finds sorted cuts among some rows, by sorting both together. The `floors` tie with no row."""
     packing = _Packing.of(cuts, 1)
     if is_numbered := bool(among.keeps_order or packing.dropped):
-        packing = _Packing.of(cuts, max(len(among.rows.bits), 1).bit_length())
+        packing = _Packing.of(cuts, max(among.size, 1).bit_length())
     keys = _merged(cuts, floors, among, packing, is_numbered)
     mask, n_cuts = packing.row_mask, len(cuts.bits)
 
     # A cut's key has no row's number, and the key after it shows whether any row may tie with it.
-    start, shared = np.empty(n_cuts, np.int32 if len(keys) < 2**31 else np.int64), []
+    start: Array = np.empty(n_cuts, np.int32 if len(keys) < 2**31 else np.int64)
+    shared = []
     order = np.empty(len(keys) - n_cuts, np.int64) if among.keeps_order else None
     done = 0
     for block in _blocks(len(keys)):
@@ -288,7 +309,8 @@ def _located(cuts: Points, floors: Array, among: Slice) -> Places:
         at, runs, _ = _spread(first_row[is_doubtful][is_first], after[is_doubtful][is_first])
         members = (keys[at] & mask).view(np.int64) - 1
         finer = packing.rest(cuts.bits[doubtful], np.cumsum(is_first) - 1)
-        rest = Slice(packing.rest(among.rows.bits[members], runs), among.keeps_order)
+        bits = _joined([chunk.bits for chunk in among.chunks])[members]
+        rest = Slice([packing.rest(bits, runs)], among.keeps_order)
         places.settle(doubtful, is_first, members, _located(finer, NONE, rest))
     return places
 
@@ -297,20 +319,18 @@ def _merged(
     cuts: Points, floors: Array, among: Slice, packing: _Packing, is_numbered: bool
 ) -> Array:
     """Returns the keys of the cuts and the rows, in order."""
-    n_cuts, n_rows = len(cuts.bits), len(among.rows.bits)
-    keys = np.empty(n_cuts + n_rows, np.uint64)
-    for block in _blocks(n_cuts):
-        packing.pack(cuts.at(block), 0, keys[block])
+    keys = np.empty(len(cuts.bits) + among.size, np.uint64)
+    of_rows = keys[len(cuts.bits) :]
+    for block, part in _in_blocks([cuts]):
+        packing.pack(part, 0, keys[block])
     keys[floors] &= ~np.uint64(2 ** (packing.score_bits + packing.row_bits) - 1)
-    for block in _blocks(n_rows):
-        key = keys[n_cuts:][block]
-        packing.pack(among.rows.at(block), _numbers(block) if is_numbered else 1, key)
+    for block, part in _in_blocks(among.chunks):
+        packing.pack(part, _numbers(block) if is_numbered else 1, of_rows[block])
         if among.is_left_out is not None:
-            key.view(np.int64)[:] |= -among.is_left_out[block].view(np.int8)
+            of_rows.view(np.int64)[block] |= -among.is_left_out[block].view(np.int8)
     _sort(keys, among.threads)
-    return keys[
-        : len(keys) - (0 if among.is_left_out is None else np.count_nonzero(among.is_left_out))
-    ]
+    n_left_out = 0 if among.is_left_out is None else np.count_nonzero(among.is_left_out)
+    return keys[: len(keys) - n_left_out]
 
 
 @dataclass(frozen=True)
@@ -369,13 +389,12 @@ class Cuts:
         # All the cuts are sorted again with each slice, so a short one would be slow.
         slices = _slices(rows.height, 2 * len(self.points.bits))
 
-        def located(columns: list[list[Array]], left_out: Array) -> Places:
-            among = Slice(Points.of(*columns), keeps_order, left_out, thread_count() // len(slices))
-            return _located(self.points, self.floors, among)
-
-        columns = [list(map(_chunks, rows[s])) for s in slices]
-        left_out = [is_left_out[s].to_numpy() for s in slices]
-        return Found(slices, _in_threads(located, columns, left_out))
+        threads = thread_count() // len(slices)
+        parts = [
+            Slice(Points.in_chunks(rows[s]), keeps_order, is_left_out[s].to_numpy(), threads)
+            for s in slices
+        ]
+        return Found(slices, _in_threads(partial(_located, self.points, self.floors), parts))
 
 
 @dataclass

@@ -172,7 +172,8 @@ def class_names(inputs: Inputs, cells: Relation, classes: Classes) -> Relation:
 
 def objections(inputs: Inputs, cells: Relation, names: Relation) -> tuple[Objection, ...]:
     """Returns the objections to the classes as a whole. The first that holds gives the error."""
-    too_many = limited("classes", names)
+    # Classes that have a score each are already limited by the number of columns.
+    too_many = (limited("classes", names),) if inputs.predictions else ()
     coding = coding_of(inputs, ())
     written = sides(cells).add(
         "written", where=sql("$both or side = 0", both=bool(inputs.predictions))
@@ -185,7 +186,7 @@ def objections(inputs: Inputs, cells: Relation, names: Relation) -> tuple[Object
         "class_sides", {**passed(["code"]), **aggregates}, group=["code"]
     )
     may_be_scores = any(source.kind not in ("bool", "int") for source in inputs.predictions)
-    first = (_scores_as_classes(coding, class_sides), too_many) if may_be_scores else (too_many,)
+    first = (_scores_as_classes(coding, class_sides), *too_many) if may_be_scores else too_many
     if coding.numeric:
         return first
     # A column of numbers spells each in one way, so in plain SQL 1 beside 1.0 is text too.
@@ -197,7 +198,7 @@ def objections(inputs: Inputs, cells: Relation, names: Relation) -> tuple[Object
     )
     in_two_cases = Objection(spellings.add("spelled_twice", where=twice), _differs_in_case)
     if not inputs.predictions:
-        return too_many, in_two_cases
+        return (in_two_cases,)
     unlike = class_sides.stage("classes/vocabularies").add(
         "unlike",
         {"example": "coalesce(label_word, guess_word)"},

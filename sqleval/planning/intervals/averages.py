@@ -79,15 +79,20 @@ def of_counts(inputs: Inputs, rows: Relation, formulas: Mapping[str, Expr]) -> P
     return Pass(dict.fromkeys(formulas, LABELED), hits, with_influences)
 
 
-def priors_of_counts(each_class: Relation, formulas: Mapping[str, Expr]) -> Relation:
-    """Returns the variance of half a case more in each cell, as a small class often shows none."""
+def priors_of_counts(
+    each_class: Relation, formulas: Mapping[str, Expr]
+) -> tuple[Relation, dict[str, Expr]]:
+    """Returns the classes, and aggregates over them for the variance that each formula may lack.
+
+    That is the variance of half a case more in each cell, as a small class often shows none.
+    """
     counts, local = _in_one_class(each_class, formulas)
     priors = {}
     for stem, formula in local.items():
         after = (fill(formula, {c: sql(f"{c} + typical")}) for c in ("tp", "fp", "fn"))
         steps = (sql("half_a_case($before, $after)", before=formula, after=x) for x in after)
         priors[f"{stem}_prior"] = sql("sum($x)", x=joined(exp.Add, steps))
-    return counts.select("priors", priors, group=())
+    return counts, priors
 
 
 def numbered(rows: Relation) -> Relation:
@@ -139,13 +144,15 @@ def of_ranks(
     return Pass(dict.fromkeys(stems, LABELED), rows, with_influences, regrouped)
 
 
-def priors_of_ranks(each_class: Relation, metrics: Sequence[Metric], weighted: bool) -> Relation:
-    """Returns each metric's prior, and the size of the classes that decide it."""
+def priors_of_ranks(
+    each_class: Relation, metrics: Sequence[Metric], weighted: bool
+) -> tuple[Relation, list[Use]]:
+    """Returns the classes, and the files that add them up into each metric's prior and size."""
     uses = [
         Use(m.stem, f"{FOLDER}/class_priors", {"lowest": m.low, "is_auc": m.interval == "delong"})
         for m in metrics
     ]
-    return _with_class_shares(each_class, metrics, weighted).each("priors", uses, group=())
+    return _with_class_shares(each_class, metrics, weighted), uses
 
 
 def where_defined(rows: Relation, metrics: Sequence[Metric]) -> Relation:

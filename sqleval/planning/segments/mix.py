@@ -18,7 +18,7 @@ GROWTH = 1e-6  # The step of a finite difference: small, yet far above a double'
 
 
 def of_each_set(measure: Measure, both: Relation, sets: GroupingSets) -> list[Relation]:
-    """Returns `at_equal_shares` for each set of segments, in relations that have the set's number."""
+    """Returns `at_equal_shares` for each set of segments, with the set's number."""
     if sets.in_one_scan:
         rows = sets.repeated(both).add("split", where=f"{SET} > 0")
         columns = [key for key in rows.keys if key not in (*both.keys, SET)]

@@ -99,7 +99,7 @@ class Strategy:
                 {"is_highest": sql("$every or score = highest_score", every=every)},
             )
         buckets = marked.keyed(rows.keys).stage("sweep/buckets", in_ranges=RANGE in rows.keys)
-        return buckets.add("levels", {"level": "bucket"})
+        return _by_bucket(buckets)
 
     def ranking_tally(self, rows: Relation, extra: Mapping[str, Expr | str] = {}) -> Relation:
         """Returns a tally for ranking metrics, which need only the levels that hold a positive."""
@@ -203,7 +203,7 @@ class PostgresStrategy(Strategy):
         found = call("at_or_below", *map(column, ("score", *arrays)))
         bucket = {"bucket": sql("coalesce($x, '-inf'::double)", x=found)}
         searched = replace(rows.join(edges), is_scalar=True).add("buckets", bucket, fenced=True)
-        return searched.add("levels", {"level": "bucket", **_ties()})
+        return _by_bucket(searched)
 
 
 @dataclass(frozen=True)
@@ -319,9 +319,9 @@ def _each_row(method: TunedMethod, rows: Relation, added: str) -> Relation:
     return _tuned(method, rows, [*rows.columns, added], needs).stage("rows/classes")
 
 
-def _ties() -> dict[str, Expr]:
-    formulas = stages.load("stages/sweep/buckets").columns
-    return {name: formulas[name] for name in ("tied", "tied_square")}
+def _by_bucket(rows: Relation) -> Relation:
+    """Takes each row's `bucket` as its level, and marks the negatives that tie with it."""
+    return rows.stage("sweep/levels", {"level": "bucket"})
 
 
 def _scored(rows: Relation) -> Relation:

@@ -17,7 +17,7 @@ cleaned AS (
   SELECT too_long,
     CASE WHEN (ISFINITE(read_score) OR ISINF(read_score)) THEN read_score END
       + 0::DOUBLE AS given_score,
-    CASE WHEN label_spelled = '0' OR label_spelled = '1' THEN label_spelled
+    CASE WHEN label_spelled IN ('0', '1') THEN label_spelled
       WHEN LOWER(label_spelled) NOT IN ('nan', '-nan')
       THEN LOWER(label_spelled) END AS label_folded
   FROM inputs
@@ -25,7 +25,7 @@ cleaned AS (
 -- One code for each class, however it is spelled: yes, true and 1.0 are all 1.
 coded AS (
   SELECT too_long, given_score,
-    CASE WHEN label_folded = '0' OR label_folded = '1' THEN label_folded
+    CASE WHEN label_folded IN ('0', '1') THEN label_folded
       WHEN label_folded = 'true' OR label_folded = 'yes' OR label_folded IN ('y', 't') THEN '1'
       WHEN label_folded = 'false' OR label_folded = 'no' OR label_folded IN ('n', 'f') THEN '0'
       WHEN RTRIM(RTRIM(label_folded, '0'), '.') <> RTRIM(label_folded, '0')
@@ -86,16 +86,13 @@ buckets AS (
         ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW), CAST('-Infinity' AS DOUBLE)) AS bucket
   FROM losses
 ),
-buckets_2 AS (
-  SELECT *,
-    CASE WHEN score = bucket THEN neg ELSE 0 END AS tied
-  FROM buckets
-),
+-- Marks the negatives that tie with their bucket's positives.
 levels AS (
   SELECT
     letters, missing, invalid, y, score, other, bucket AS level, pos, neg, flagged, log_loss_each,
-    brier_each, tied
-  FROM buckets_2
+    brier_each,
+    CASE WHEN score = bucket THEN neg ELSE 0 END AS tied
+  FROM buckets
 ),
 -- The weight of each class at each distinct score, or in each bucket of scores.
 tally AS (

@@ -19,7 +19,7 @@ inputs AS (
 cleaned AS (
   SELECT group_1, too_long,
     CASE WHEN (read_score <> 'NaN') THEN read_score END + 0::float8 AS given_score,
-    CASE WHEN label_spelled = '0' OR label_spelled = '1' THEN label_spelled
+    CASE WHEN label_spelled IN ('0', '1') THEN label_spelled
       WHEN LOWER(label_spelled) NOT IN ('nan', '-nan')
       THEN LOWER(label_spelled) END AS label_folded
   FROM inputs
@@ -28,7 +28,7 @@ cleaned AS (
 -- One code for each class, however it is spelled: yes, true and 1.0 are all 1.
 coded AS (
   SELECT group_1, too_long, given_score,
-    CASE WHEN label_folded = '0' OR label_folded = '1' THEN label_folded
+    CASE WHEN label_folded IN ('0', '1') THEN label_folded
       WHEN label_folded = 'true' OR label_folded = 'yes' OR label_folded IN ('y', 't') THEN '1'
       WHEN label_folded = 'false' OR label_folded = 'no' OR label_folded IN ('n', 'f') THEN '0'
       WHEN TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM label_folded))
@@ -77,14 +77,11 @@ buckets AS (
         pos DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW), '-Infinity'::float8) AS bucket
   FROM classes
 ),
-buckets_2 AS (
-  SELECT group_1, letters, missing, invalid, y, other, pos, neg, bucket,
+-- Marks the negatives that tie with their bucket's positives.
+levels AS (
+  SELECT group_1, letters, missing, invalid, y, other, bucket AS level, pos, neg,
     CASE WHEN score = bucket THEN neg ELSE 0 END AS tied
   FROM buckets
-),
-levels AS (
-  SELECT group_1, letters, missing, invalid, y, other, bucket AS level, pos, neg, tied
-  FROM buckets_2
 ),
 -- The weight of each class at each distinct score, or in each bucket of scores.
 tally AS (

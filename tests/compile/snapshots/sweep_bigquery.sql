@@ -14,7 +14,7 @@ inputs AS (
 cleaned AS (
   SELECT float32, too_long,
     CASE WHEN (NOT IS_NAN(read_score)) THEN read_score END + 0.0 AS given_score,
-    CASE WHEN label_spelled = '0' OR label_spelled = '1' THEN label_spelled
+    CASE WHEN label_spelled IN ('0', '1') THEN label_spelled
       WHEN LOWER(label_spelled) NOT IN ('nan', '-nan')
       THEN LOWER(label_spelled) END AS label_folded
   FROM inputs
@@ -22,7 +22,7 @@ cleaned AS (
 -- One code for each class, however it is spelled: yes, true and 1.0 are all 1.
 coded AS (
   SELECT float32, too_long, given_score,
-    CASE WHEN label_folded = '0' OR label_folded = '1' THEN label_folded
+    CASE WHEN label_folded IN ('0', '1') THEN label_folded
       WHEN label_folded = 'true' OR label_folded = 'yes' OR label_folded IN ('y', 't') THEN '1'
       WHEN label_folded = 'false' OR label_folded = 'no' OR label_folded IN ('n', 'f') THEN '0'
       WHEN RTRIM(RTRIM(label_folded, '0'), '.') <> RTRIM(label_folded, '0')

@@ -100,10 +100,6 @@
   LEAST({{ n }} - 1, 4 * {{ n }} * {{ p }} * (1 - {{ p }}))
 {%- endmacro %}
 
-{% macro sql_is_bit(q, spelled) -%}
-  ({{ spelled }} = '0' OR {{ spelled }} = '1')
-{%- endmacro %}
-
 {% macro sql_is_whole_number(q, spelled) -%}
   ({{ spelled }} <> '' AND {{ q.rtrim.format(spelled, "'0123456789'") }} = '')
 {%- endmacro %}

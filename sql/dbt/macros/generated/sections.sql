@@ -55,8 +55,7 @@
   {% set flags = sqleval.stage_flags(q, cases) %}
   {% set losses = sqleval.stage_losses(q, flags) %}
   {% set buckets = sqleval.stage_buckets(q, losses) %}
-  {% set buckets_2 = sqleval.stage_buckets_2(q, buckets) %}
-  {% set levels = sqleval.stage_levels(q, buckets_2) %}
+  {% set levels = sqleval.stage_levels(q, buckets) %}
   {% set tally = sqleval.stage_tally(q, levels) %}
   {% set sweep = sqleval.stage_sweep(q, tally) %}
   {% set ties = sqleval.stage_ties(q, sweep) %}
@@ -113,9 +112,8 @@
   {% set losses = sqleval.stage_losses(q, flags) %}
   {% set tally = sqleval.stage_tally(q, losses) %}
   {% set ranged = sqleval.stage_ranged(q, tally) %}
-  {% set buckets = sqleval.stage_buckets_3(q, ranged) %}
-  {% set buckets_2 = sqleval.stage_buckets_2(q, buckets) %}
-  {% set levels = sqleval.stage_levels(q, buckets_2) %}
+  {% set buckets = sqleval.stage_buckets_2(q, ranged) %}
+  {% set levels = sqleval.stage_levels(q, buckets) %}
   {% set tally_2 = sqleval.stage_tally_2(q, levels) %}
   {% set ranged_2 = sqleval.stage_ranged(q, tally_2) %}
   {% set within_ranges = sqleval.stage_within_ranges(q, ranged_2) %}
@@ -195,8 +193,7 @@
 {% macro influences_ranked(q, passing) -%}
   {% do return(sqleval.influences_ranked_in_ranges(q, passing)) if q.is_distributed else none %}
   {% set buckets = sqleval.stage_buckets(q, passing) %}
-  {% set buckets_2 = sqleval.stage_buckets_2(q, buckets) %}
-  {% set levels = sqleval.stage_levels(q, buckets_2) %}
+  {% set levels = sqleval.stage_levels(q, buckets) %}
   {% set marked = sqleval.stage_marked(q, levels) %}
   {% set tally = sqleval.stage_tally(q, levels) %}
   {% set sweep = sqleval.stage_sweep(q, tally) %}
@@ -306,9 +303,8 @@
 
 {% macro influences_ranked_in_ranges(q, passing) -%}
   {% set ranged = sqleval.stage_ranged(q, passing) %}
-  {% set buckets = sqleval.stage_buckets_3(q, ranged) %}
-  {% set buckets_2 = sqleval.stage_buckets_2(q, buckets) %}
-  {% set levels = sqleval.stage_levels(q, buckets_2) %}
+  {% set buckets = sqleval.stage_buckets_2(q, ranged) %}
+  {% set levels = sqleval.stage_levels(q, buckets) %}
   {% set marked = sqleval.stage_marked(q, levels) %}
   {% set tally = sqleval.stage_tally(q, levels) %}
   {% set ranged_2 = sqleval.stage_ranged(q, tally) %}
@@ -1080,7 +1076,7 @@
 {%- endmacro %}
 
 {% macro sweep_steps(q, cases) -%}
-  {% set buckets = sqleval.stage_buckets_4(q, cases) %}
+  {% set buckets = sqleval.stage_buckets_3(q, cases) %}
   {% set tally = sqleval.stage_tally(q, buckets) %}
   {% set levels = sqleval.stage_levels_2(q, tally) %}
   {% set groups = sqleval.stage_groups(q, tally) %}
@@ -1105,7 +1101,7 @@
 {%- endmacro %}
 
 {% macro sweep_list(q, cases) -%}
-  {% set buckets = sqleval.stage_buckets_5(q, cases) %}
+  {% set buckets = sqleval.stage_buckets_4(q, cases) %}
   {% set tally = sqleval.stage_tally(q, buckets) %}
   {% set levels = sqleval.stage_levels_2(q, tally) %}
   {% set groups = sqleval.stage_groups(q, tally) %}
@@ -1186,7 +1182,7 @@
   {% set scored = sqleval.stage_scored_2(q, cases) %}
   {% set highest = sqleval.stage_highest(q, scored) %}
   {% set highest_scores = sqleval.stage_highest_scores(q, highest) %}
-  {% set buckets = sqleval.stage_buckets_6(q, highest_scores) %}
+  {% set buckets = sqleval.stage_buckets_5(q, highest_scores) %}
   {% set levels = sqleval.stage_levels(q, buckets) %}
   {% set tally = sqleval.stage_tally(q, levels) %}
   {% set sweep = sqleval.stage_sweep_3(q, tally) %}
@@ -1229,7 +1225,7 @@
   {% set ranged = sqleval.stage_ranged(q, scored) %}
   {% set highest = sqleval.stage_highest_2(q, ranged) %}
   {% set highest_scores = sqleval.stage_highest_scores(q, highest) %}
-  {% set buckets = sqleval.stage_buckets_7(q, highest_scores) %}
+  {% set buckets = sqleval.stage_buckets_6(q, highest_scores) %}
   {% set levels = sqleval.stage_levels(q, buckets) %}
   {% set tally_2 = sqleval.stage_tally(q, levels) %}
   {% set ranged_2 = sqleval.stage_ranged(q, tally_2) %}
@@ -1280,7 +1276,7 @@
   {% set scored = sqleval.stage_scored_2(q, cases) %}
   {% set highest = sqleval.stage_highest(q, scored) %}
   {% set highest_scores = sqleval.stage_highest_scores(q, highest) %}
-  {% set buckets = sqleval.stage_buckets_6(q, highest_scores) %}
+  {% set buckets = sqleval.stage_buckets_5(q, highest_scores) %}
   {% set levels = sqleval.stage_levels(q, buckets) %}
   {% set tally = sqleval.stage_tally(q, levels) %}
   {% set sweep = sqleval.stage_sweep_3(q, tally) %}
@@ -1321,7 +1317,7 @@
   {% set ranged = sqleval.stage_ranged(q, scored) %}
   {% set highest = sqleval.stage_highest_2(q, ranged) %}
   {% set highest_scores = sqleval.stage_highest_scores(q, highest) %}
-  {% set buckets = sqleval.stage_buckets_7(q, highest_scores) %}
+  {% set buckets = sqleval.stage_buckets_6(q, highest_scores) %}
   {% set levels = sqleval.stage_levels(q, buckets) %}
   {% set tally_2 = sqleval.stage_tally(q, levels) %}
   {% set ranged_2 = sqleval.stage_ranged(q, tally_2) %}

@@ -344,14 +344,6 @@ SELECT
 
 {% macro stage_buckets_2(q, rows) -%}
 {% call(reads) sqleval.select(q, 'buckets', rows) -%}
-SELECT
-  CASE WHEN score = bucket THEN neg ELSE 0 END AS tied,
-  CASE WHEN score = bucket THEN neg_square ELSE 0 END AS tied_square,
-{% endcall %}
-{%- endmacro %}
-
-{% macro stage_buckets_3(q, rows) -%}
-{% call(reads) sqleval.select(q, 'buckets', rows) -%}
 -- Ranking metrics and the usual best thresholds change only at a positive's score. So each negative
 -- joins the bucket of the nearest positive at or below it, and the tally has a row for each bucket.
 SELECT
@@ -364,7 +356,7 @@ SELECT
 {% endcall %}
 {%- endmacro %}
 
-{% macro stage_buckets_4(q, rows) -%}
+{% macro stage_buckets_3(q, rows) -%}
 {% call(reads) sqleval.select(q, 'buckets', rows) -%}
 SELECT
   {% if q.ranks_unscored %}CASE WHEN score = CAST('-Infinity' AS {{ q.double }})
@@ -403,7 +395,7 @@ SELECT
 {% endcall %}
 {%- endmacro %}
 
-{% macro stage_buckets_5(q, rows) -%}
+{% macro stage_buckets_4(q, rows) -%}
 {% call(reads) sqleval.select(q, 'buckets', rows) -%}
 SELECT
   {% if q.ranks_unscored %}CASE WHEN score = CAST('-Infinity' AS {{ q.double }})
@@ -412,7 +404,7 @@ SELECT
 {% endcall %}
 {%- endmacro %}
 
-{% macro stage_buckets_6(q, rows) -%}
+{% macro stage_buckets_5(q, rows) -%}
 {% call(reads) sqleval.select(q, 'buckets', rows) -%}
 -- Ranking metrics and the usual best thresholds change only at a positive's score. So each negative
 -- joins the bucket of the nearest positive at or below it, and the tally has a row for each bucket.
@@ -424,7 +416,7 @@ SELECT
 {% endcall %}
 {%- endmacro %}
 
-{% macro stage_buckets_7(q, rows) -%}
+{% macro stage_buckets_6(q, rows) -%}
 {% call(reads) sqleval.select(q, 'buckets', rows) -%}
 -- Ranking metrics and the usual best thresholds change only at a positive's score. So each negative
 -- joins the bucket of the nearest positive at or below it, and the tally has a row for each bucket.
@@ -610,8 +602,8 @@ SELECT
   {% if q.logits %}FALSE{% else %}float32{% endif %} AS float32,
   CASE WHEN {{ sqleval.is_number("read_weight") }} THEN read_weight END AS case_weight,
   CASE WHEN {{ sqleval.is_number("read_count") }} THEN read_count END AS given_cases,
-  {% if q.given.positive is not none %}CASE WHEN {{ sqleval.sql_is_bit(q, "LOWER(COALESCE(" ~ q.positive ~ ", '1'))") }}
-      THEN LOWER(COALESCE({{ q.positive }}, '1'))
+  {% if q.given.positive is not none %}CASE WHEN LOWER(COALESCE({{ q.positive }}, '1')) IN ('0',
+        '1') THEN LOWER(COALESCE({{ q.positive }}, '1'))
       WHEN LOWER(COALESCE({{ q.positive }}, '1')) = 'true'
       OR LOWER(COALESCE({{ q.positive }}, '1')) = 'yes' THEN '1'
       WHEN LOWER(COALESCE({{ q.positive }}, '1')) = 'false'
@@ -673,18 +665,16 @@ SELECT
       / NULLIF(1 + EXP(-CASE WHEN {{ sqleval.is_number("read_score") }} THEN read_score END), 0)
       END{% else %}CASE WHEN {{ sqleval.is_number("read_score") }} THEN read_score END{% endif %}
       + CAST(0 AS {{ q.double }}){% endif %}{% endif %} AS given_score,
-  {% if q.given.positive is not none %}CASE WHEN label_spelled = '0' OR label_spelled = '1'
-      THEN label_spelled WHEN LOWER({{ q.positive }}) = 'nan'
-      OR LOWER(label_spelled) NOT IN ('nan', '-nan')
-      THEN LOWER(label_spelled) END{% else %}CASE WHEN label_spelled = '0' OR label_spelled = '1'
+  {% if q.given.positive is not none %}CASE WHEN label_spelled IN ('0', '1') THEN label_spelled
+      WHEN LOWER({{ q.positive }}) = 'nan' OR LOWER(label_spelled) NOT IN ('nan', '-nan')
+      THEN LOWER(label_spelled) END{% else %}CASE WHEN label_spelled IN ('0', '1')
       THEN label_spelled WHEN LOWER(label_spelled) NOT IN ('nan', '-nan')
       THEN LOWER(label_spelled) END{% endif %} AS label_folded,
   {% if q.given.positive is not none %}COALESCE(LOWER({{ q.positive }}) IN ('1', '0', 'true',
         'false', 'yes', 'no'), TRUE){% else %}TRUE{% endif %} AS reads_letters,
-  {% if q.given.positive is not none %}CASE WHEN guess_spelled = '0' OR guess_spelled = '1'
-      THEN guess_spelled WHEN LOWER({{ q.positive }}) = 'nan'
-      OR LOWER(guess_spelled) NOT IN ('nan', '-nan')
-      THEN LOWER(guess_spelled) END{% else %}CASE WHEN guess_spelled = '0' OR guess_spelled = '1'
+  {% if q.given.positive is not none %}CASE WHEN guess_spelled IN ('0', '1') THEN guess_spelled
+      WHEN LOWER({{ q.positive }}) = 'nan' OR LOWER(guess_spelled) NOT IN ('nan', '-nan')
+      THEN LOWER(guess_spelled) END{% else %}CASE WHEN guess_spelled IN ('0', '1')
       THEN guess_spelled WHEN LOWER(guess_spelled) NOT IN ('nan', '-nan')
       THEN LOWER(guess_spelled) END{% endif %} AS guess_folded,
   CASE WHEN {{ sqleval.is_number("read_cost_fp") }} THEN read_cost_fp END AS cost_fp,
@@ -698,8 +688,8 @@ SELECT
 SELECT
   {% if q.logits %}FALSE{% else %}float32{% endif %} AS float32,
   CAST(1 AS {{ q.double }}) AS case_weight,
-  {% if q.given.positive is not none %}CASE WHEN {{ sqleval.sql_is_bit(q, "LOWER(COALESCE(" ~ q.positive ~ ", '1'))") }}
-      THEN LOWER(COALESCE({{ q.positive }}, '1'))
+  {% if q.given.positive is not none %}CASE WHEN LOWER(COALESCE({{ q.positive }}, '1')) IN ('0',
+        '1') THEN LOWER(COALESCE({{ q.positive }}, '1'))
       WHEN LOWER(COALESCE({{ q.positive }}, '1')) = 'true'
       OR LOWER(COALESCE({{ q.positive }}, '1')) = 'yes' THEN '1'
       WHEN LOWER(COALESCE({{ q.positive }}, '1')) = 'false'
@@ -761,10 +751,9 @@ SELECT
       / NULLIF(1 + EXP(-CASE WHEN {{ sqleval.is_number("read_score") }} THEN read_score END), 0)
       END{% else %}CASE WHEN {{ sqleval.is_number("read_score") }} THEN read_score END{% endif %}
       + CAST(0 AS {{ q.double }}){% endif %}{% endif %} AS given_score,
-  {% if q.given.positive is not none %}CASE WHEN label_spelled = '0' OR label_spelled = '1'
-      THEN label_spelled WHEN LOWER({{ q.positive }}) = 'nan'
-      OR LOWER(label_spelled) NOT IN ('nan', '-nan')
-      THEN LOWER(label_spelled) END{% else %}CASE WHEN label_spelled = '0' OR label_spelled = '1'
+  {% if q.given.positive is not none %}CASE WHEN label_spelled IN ('0', '1') THEN label_spelled
+      WHEN LOWER({{ q.positive }}) = 'nan' OR LOWER(label_spelled) NOT IN ('nan', '-nan')
+      THEN LOWER(label_spelled) END{% else %}CASE WHEN label_spelled IN ('0', '1')
       THEN label_spelled WHEN LOWER(label_spelled) NOT IN ('nan', '-nan')
       THEN LOWER(label_spelled) END{% endif %} AS label_folded,
   {% if q.given.positive is not none %}COALESCE(LOWER({{ q.positive }}) IN ('1', '0', 'true',
@@ -778,10 +767,10 @@ SELECT
 SELECT
   CASE WHEN {{ sqleval.is_number("read_weight") }} THEN read_weight END AS case_weight,
   CASE WHEN {{ sqleval.is_number("read_count") }} THEN read_count END AS given_cases,
-  CASE WHEN label_spelled = '0' OR label_spelled = '1' THEN label_spelled
+  CASE WHEN label_spelled IN ('0', '1') THEN label_spelled
       WHEN LOWER(label_spelled) NOT IN ('nan', '-nan')
       THEN LOWER(label_spelled) END AS label_folded,
-  CASE WHEN guess_spelled = '0' OR guess_spelled = '1' THEN guess_spelled
+  CASE WHEN guess_spelled IN ('0', '1') THEN guess_spelled
       WHEN LOWER(guess_spelled) NOT IN ('nan', '-nan')
       THEN LOWER(guess_spelled) END AS guess_folded,
 {% endcall %}
@@ -890,7 +879,7 @@ SELECT
 {% call(reads) sqleval.select(q, 'coded', rows, is_fenced=true) -%}
 -- One code for each class, however it is spelled: yes, true and 1.0 are all 1.
 SELECT
-  CASE WHEN label_folded = '0' OR label_folded = '1' THEN label_folded
+  CASE WHEN label_folded IN ('0', '1') THEN label_folded
       WHEN label_folded = 'true' OR label_folded = 'yes'
       OR (reads_letters AND label_folded IN ('y', 't')) THEN '1'
       WHEN label_folded = 'false' OR label_folded = 'no'
@@ -903,7 +892,7 @@ SELECT
         ELSE label_folded END{% else %}label_folded{% endif %} END AS label,
   CASE WHEN reads_letters THEN {{ sqleval.sql_pair_of_letters(q, "label_folded") }}
       END AS letters,
-  CASE WHEN guess_folded = '0' OR guess_folded = '1' THEN guess_folded
+  CASE WHEN guess_folded IN ('0', '1') THEN guess_folded
       WHEN guess_folded = 'true' OR guess_folded = 'yes'
       OR (reads_letters AND guess_folded IN ('y', 't')) THEN '1'
       WHEN guess_folded = 'false' OR guess_folded = 'no'
@@ -921,16 +910,16 @@ SELECT
 {% call(reads) sqleval.select(q, 'coded', rows, is_fenced=true) -%}
 -- One code for each class, however it is spelled: yes, true and 1.0 are all 1.
 SELECT
-  CASE WHEN label_folded = '0' OR label_folded = '1' THEN label_folded
-      WHEN label_folded = 'true' THEN '1' WHEN label_folded = 'false' THEN '0'
+  CASE WHEN label_folded IN ('0', '1') THEN label_folded WHEN label_folded = 'true' THEN '1'
+      WHEN label_folded = 'false' THEN '0'
       WHEN {{ q.rtrim.format(q.rtrim.format("label_folded", "'0'"), "'.'") }}
       <> {{ q.rtrim.format("label_folded", "'0'") }}
       AND {{ q.rtrim.format(q.rtrim.format(q.rtrim.format("label_folded", "'0'"), "'.'"), "'0123456789-'") }}
       = '' THEN {{ q.rtrim.format(q.rtrim.format("label_folded", "'0'"), "'.'") }}
       ELSE {% if q.match_case %}CASE WHEN label_folded IS NOT NULL THEN label_spelled
         ELSE label_folded END{% else %}label_folded{% endif %} END AS label,
-  CASE WHEN guess_folded = '0' OR guess_folded = '1' THEN guess_folded
-      WHEN guess_folded = 'true' THEN '1' WHEN guess_folded = 'false' THEN '0'
+  CASE WHEN guess_folded IN ('0', '1') THEN guess_folded WHEN guess_folded = 'true' THEN '1'
+      WHEN guess_folded = 'false' THEN '0'
       WHEN {{ q.rtrim.format(q.rtrim.format("guess_folded", "'0'"), "'.'") }}
       <> {{ q.rtrim.format("guess_folded", "'0'") }}
       AND {{ q.rtrim.format(q.rtrim.format(q.rtrim.format("guess_folded", "'0'"), "'.'"), "'0123456789-'") }}
@@ -2457,8 +2446,11 @@ SELECT
 
 {% macro stage_levels(q, rows) -%}
 {% call(reads) sqleval.select(q, 'levels', rows) -%}
+-- Marks the negatives that tie with their bucket's positives.
 SELECT
   bucket AS level,
+  CASE WHEN score = bucket THEN neg ELSE 0 END AS tied,
+  CASE WHEN score = bucket THEN neg_square ELSE 0 END AS tied_square,
 {% endcall %}
 {%- endmacro %}
 
