@@ -11,19 +11,21 @@ INTRODUCTION = """\
 # Scans
 
 Spark, Databricks, Trino, Athena, BigQuery and ClickHouse may run a stage again each time that it is
-read. This table counts the references to the source in the statement of `to_sql`, validation included,
-once every CTE is expanded. Each call has the default metrics. More scores of one type, more groups and
-more columns in `across` add no scan.
+read. This table counts the references to the source in the statement of `to_sql`, validation
+included, once every CTE is expanded. Each call has the default metrics. More scores of one type,
+more groups and more columns in `across` add no scan. A call that asks for fewer metrics may need
+fewer: with `cluster`, `average_precision` takes one of its own.
 
 PostgreSQL, SQLite and DuckDB run a CTE once, so there the statement reads its source once.
 """
 ENDING = """\
-Spark spends a few more scans to save shuffles, unless that would make more than four.
+Spark spends a few more scans to save shuffles, unless its result would then take more than four.
 
-With a connection, some verbs validate in a query of their own, whose scans are among those above. A verb
-with `over` or `across` first asks for those columns' values, in one scan each. The result of `explain`, which
-has no plain SQL, takes three. [To choose a plan](performance.md#the-plans), Spark and ClickHouse first read
-10,000 rows, and ClickHouse and PostgreSQL may then read the source once more for a ranking metric.
+With a connection, some verbs validate in a query of their own, whose scans are among those above. A
+verb with `over` or `across` first asks for those columns' values, in one scan each. The result of
+`explain`, which has no plain SQL, takes three. [To choose a plan](performance.md#the-plans), Spark
+and ClickHouse first read 10,000 rows. For a ranking metric, ClickHouse and PostgreSQL may then read
+the source once more.
 """
 DIALECTS = {"bigquery": "BigQuery, Trino, Athena", "spark": "Spark, Databricks"}
 ONE, TWO = {"label": "y", "score": "p"}, {"label": "y", "score": ["p", "q"]}

@@ -261,7 +261,7 @@ class ClassMeasure:
         return influences.narrowed(found, rows, losses)
 
     def _with_priors(self, each_class: Relation, sums: dict[str, Expr]) -> Relation:
-        """Takes the `sums` over the classes and, for intervals, the variance that small ones add."""
+        """Takes the `sums` over the classes and, for intervals, the priors of small ones."""
         uses: list[Use] = []
         if self.settings.z is not None:
             formulas = {stem: x for stem, x in self._formulas.items() if stem != "accuracy"}

@@ -20,18 +20,16 @@ class Groups:
 
     def __init__(self, rows: pl.DataFrame, keys: Sequence[str]) -> None:
         self.keys, self.count = list(keys), 1
-        self.number: pl.Expr | None = None
+        self.codes: range | None = None  # Dense integers, dates and categories need no hashing.
         if not keys:
             return
         codes = rows[keys[0]].to_physical()
         if len(keys) == 1 and codes.dtype.is_integer() and codes.null_count() < rows.height:
-            low, high = int(codes.min()), int(codes.max())  # type: ignore[arg-type]
-            # Dense integers, dates and categories are their own numbers, with no hashing.
+            low, high = _ends(codes)
+            low = 0 if 0 < low < 1000 else low  # The codes can then stand as they are.
             if -(2**30) < low <= high < min(2**30, low + 4 * rows.height + 1000):
-                code, self.count = pl.col(keys[0]).to_physical(), high - low + 3
-                other = self.count - 1 - code.is_null().cast(pl.Int32)
-                within = code.cast(pl.Int32, strict=False) - low
-                self.number = pl.when(code.is_between(low, high)).then(within).otherwise(other)
+                self.codes = range(low, high + 1)
+                self.count = len(self.codes) + 2  # NULL comes after them.
                 return
         self.table = _collected(rows.lazy().select(keys).unique(), rows).with_row_index("group")
         self.count = self.table.height + 1
@@ -40,12 +38,25 @@ class Groups:
         """Returns each row's `score` and, if there are keys, the number of its `group`."""
         if not self.keys:
             return rows.select("score")
-        if self.number is not None:
-            return _collected(rows.lazy().select("score", group=self.number), rows)
+        if self.codes is not None:
+            return rows.select("score", group=self._of_codes(rows[self.keys[0]].to_physical()))
         joined = rows.lazy().join(
             self.table.lazy(), self.keys, "left", nulls_equal=True, maintain_order="left"
         )
         return _collected(joined.select("score", GROUP.fill_null(self.count - 1)), rows)
+
+    def _of_codes(self, codes: pl.Series) -> pl.Expr:
+        assert self.codes
+        code, low, high = pl.lit(codes), self.codes[0], self.codes[-1]
+        within = code.cast(pl.Int32, strict=False) - low
+        if codes.len() and not codes.has_nulls() and all(end in self.codes for end in _ends(codes)):
+            return within if low or codes.dtype in (pl.Int128, pl.UInt128) else code
+        other = self.count - 1 - code.is_null().cast(pl.Int32)
+        return pl.when(code.is_between(low, high)).then(within).otherwise(other)
+
+
+def _ends(codes: pl.Series) -> tuple[int, int]:
+    return int(codes.min()), int(codes.max())  # type: ignore[arg-type]
 
 
 def _collected(query: pl.LazyFrame, rows: pl.DataFrame) -> pl.DataFrame:
