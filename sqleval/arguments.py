@@ -123,7 +123,7 @@ class EngineOptions(TypedDict, total=False):
     con: Annotated[Any, "Database to run in: a URL or .duckdb file."]
     dialect: Annotated[str | None, "SQL dialect of the database."]
     engine: Annotated[Literal["duckdb", "polars"] | None, "Overrides the choice of engine."]
-    memory_limit: Annotated[str | int | None, "Such as 1GB. Reads files in slices, or spills to disk."]
+    memory_limit: Annotated[str | int | None, "Such as 1GB. Works in slices, or spills to disk."]
 
 
 class FileOptions(TypedDict, total=False):
