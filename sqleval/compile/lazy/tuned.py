@@ -17,7 +17,7 @@ Step = Callable[..., pl.LazyFrame]
 # A Python function that is applied with these gets all of its input, whatever reads its result.
 AS_GIVEN: dict[str, Any] = {f"{x}_pushdown": False for x in ("predicate", "projection", "slice")}
 SAMPLE = 50_000
-SHORTEST_SLICE = 2_000_000
+SHORTEST_SLICE = 2_000_000  # Rows that carry weights take more memory, so their slices are shorter.
 SCORE, Y = pl.col("score"), pl.col("y")
 
 
@@ -80,7 +80,8 @@ def searched(relation: Tuned) -> Step:
 
     def in_slices(frame: pl.LazyFrame) -> pl.DataFrame:
         search = Search(frame.filter(Y).collect(engine="streaming"), keys, fields)
-        size = max(2 * len(search.cuts.points.bits), SHORTEST_SLICE)
+        shortest = SHORTEST_SLICE // (1 + 2 * len(_amounts(fields)))
+        size = max(2 * len(search.cuts.points.bits), shortest)
         with progress("Ranking", relation.sliced_rows) as advance:
             for rows in frame.collect_batches(
                 chunk_size=size, maintain_order=False, engine="streaming"
