@@ -10,6 +10,7 @@ import pyarrow.parquet
 
 FOLDER = Path(__file__).parent / "data"
 CHUNK = 5_000_000
+WEEK = np.timedelta64(7, "D")
 COUNTRIES = np.array([f"country {i}" for i in range(20)])
 
 
@@ -41,6 +42,10 @@ def _columns(
         "days": lambda: {
             "g": (start + np.arange(n)) * 100 // rows,
             "id": start + random.permutation(n),
+        },
+        "customers": lambda: {  # Each is scored weekly, for 20 weeks.
+            "customer": (start + np.arange(n)) % (rows // 20),
+            "at": np.datetime64("2025-01-06", "us") + (start + np.arange(n)) // (rows // 20) * WEEK,
         },
         "segments": lambda: {
             **more["countries"](),
@@ -112,4 +117,13 @@ def outcomes(path: str) -> str:
     target = Path(path).with_name(f"outcomes_{Path(path).name}")
     if not target.exists():
         pl.scan_parquet(path).filter(y=1).select("id", fraud="y").sink_parquet(target)
+    return str(target)
+
+
+def events(path: str) -> str:
+    """An event two days after each positive of a file of customers."""
+    target = Path(path).with_name(f"events_{Path(path).name}")
+    if not target.exists():
+        later = pl.col("at") + pl.duration(days=2)
+        pl.scan_parquet(path).filter(y=1).select("customer", ended=later).sink_parquet(target)
     return str(target)

@@ -154,6 +154,45 @@ def bare_join(path: str) -> list[float]:
     return [lib("sqleval").evaluate(rows, **YP)["roc_auc"].item()]
 
 
+def windowed(**options: Any) -> Runner:
+    def run(path: str) -> list[float]:
+        sqleval = lib("sqleval")
+        window = {"time": "at", "outcome_time": "ended", "within": "30d", "absent": 0}
+        label = sqleval.raw("1 as y")
+        labeled = sqleval.join_labels(path, data.events(path), on="customer", label=label, **window)
+        return [sqleval.evaluate(labeled, **YP, **options)["roc_auc"].item()]
+
+    return run
+
+
+def bare_window(path: str) -> list[float]:
+    both = (
+        pl.scan_parquet(path)
+        .sort("at")
+        .join_asof(
+            pl.scan_parquet(data.events(path)).sort("ended"),
+            left_on="at",
+            right_on="ended",
+            by="customer",
+            strategy="forward",
+            tolerance="30d",
+            check_sortedness=False,
+        )
+    )
+    rows = both.select("p", y=pl.col("ended").is_not_null()).collect()
+    return [lib("sqleval").evaluate(rows, **YP)["roc_auc"].item()]
+
+
+def bare_window_in_duckdb(path: str) -> list[float]:
+    with lib("duckdb").connect() as con:
+        con.execute(
+            "CREATE TABLE t AS SELECT p, coalesce(ended <= s.at + INTERVAL 30 DAY, false) AS y"
+            f" FROM '{path}' s ASOF LEFT JOIN '{data.events(path)}' e"
+            " ON s.customer = e.customer AND s.at <= ended"
+        )
+        return [lib("sqleval").evaluate("t", **YP, con=con)["roc_auc"].item()]
+
+
 def bare_scan(path: str) -> list[float]:
     pl.scan_parquet(path).select(pl.col("y", "p").sum()).collect()
     return []
@@ -333,6 +372,18 @@ JOBS = {
     ),
     "join": Job(
         "join_labels, 500,000 outcomes", "days", joined(), {"a bare join, then evaluate": bare_join}
+    ),
+    "window": Job(
+        "join_labels with a window, 500,000 events",
+        "customers",
+        windowed(),
+        {"a bare as-of join, then evaluate": bare_window},
+    ),
+    "duckdb-window": Job(
+        "DuckDB: join_labels with a window",
+        "customers",
+        windowed(engine="duckdb"),
+        {"a bare as-of join, then evaluate": bare_window_in_duckdb},
     ),
     "totals": Job(
         "totals over two columns",

@@ -17,7 +17,7 @@ from sqleval.errors import Error
 from sqleval.groupings import Unit
 from sqleval.ir import stages
 from sqleval.ir.expressions import REPLACEABLE, call, literal, sql
-from sqleval.planning.inputs import joined_labels
+from sqleval.planning.inputs import durations, joined_labels
 from sqleval.planning.inputs.columns import STORED_WEIGHT, TALLY_WEIGHT
 from sqleval.planning.intervals import bounds, differences, influences, units
 from sqleval.planning.segments.periods_in_sql import EVERY_PERIOD, NOW
@@ -240,7 +240,7 @@ def _constants() -> str:
         "every_period": EVERY_PERIOD,
         "refusals": {name: _refusals(*situation) for name, situation in SITUATIONS.items()},
         "conflict": joined_labels.CONFLICT,
-        "seconds": joined_labels.SECONDS,
+        "seconds": durations.SECONDS,
         "scope_sizes": {"most": scopes.MOST_STAGES, "fewest": scopes.FEWEST_STAGES},
         "defaults": {verb: _defaults(verb) for verb in VERBS},
         "limits": limits.LIMITS,

@@ -32,7 +32,7 @@ from typing import Any, Literal, ParamSpec, Unpack, overload
 
 from polars import DataFrame
 
-from sqleval.api.labels import Labeled
+from sqleval.api.joins import JoinedModels, Labeled
 from sqleval.arguments import Array, Grouping, Raw, Scored, Shared, Unlabeled
 from sqleval.catalog import Metric
 
@@ -96,7 +96,7 @@ def _overloads() -> str:
             if name not in ("source", *shared.__annotations__)
         ]
         named = f'Literal["{verb}"]' if verb else "str"
-        parameters = [f"verb: {named}", "source: str | Path | Raw | Labeled"]
+        parameters = [f"verb: {named}", "source: str | Path | Raw | Labeled | JoinedModels"]
         if keywords:
             parameters += ["*", *keywords]
         parameters.append(f"**shared: Unpack[{shared.__name__}]")

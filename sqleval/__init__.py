@@ -12,6 +12,7 @@ __all__ = [
     "CheckFailed",
     "EngineError",
     "Error",
+    "JoinedModels",
     "Labeled",
     "Metric",
     "Notice",
@@ -32,6 +33,7 @@ __all__ = [
     "explain",
     "gains",
     "join_labels",
+    "join_models",
     "metric",
     "metrics",
     "plot",
@@ -80,7 +82,7 @@ if TYPE_CHECKING or not _is_the_command():
         sweep,
         tally,
     )
-    from sqleval.api.labels import Labeled, join_labels
+    from sqleval.api.joins import JoinedModels, Labeled, join_labels, join_models
     from sqleval.arguments import raw
     from sqleval.catalog import Metric, metric
     from sqleval.errors import CheckFailed, EngineError, Error, Notice

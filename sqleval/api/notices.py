@@ -11,6 +11,7 @@ import polars as pl
 
 from sqleval.arguments import count_or_share
 from sqleval.engines import audit
+from sqleval.engines.base import JoinAudit
 from sqleval.errors import listed, notify
 from sqleval.planning.inputs.columns import Inputs
 from sqleval.planning.inputs.spellings import case_twins
@@ -34,13 +35,16 @@ class Notices:
     def traits(self) -> Traits:
         return traits_of(VERBS.get(self.given.get("verb", "")))
 
-    def joined(self, audit: dict[str, int]) -> None:
-        if count := audit["immature"]:
-            notify(f"{count:,} of {audit['n']:,} predictions are immature, and were left out.")
-        if count := audit["duplicates"]:
+    def joined(self, audit: JoinAudit) -> None:
+        counts = audit.counts
+        if count := counts.get("immature"):
+            notify(f"{count:,} of {counts['n']:,} predictions are immature, and were left out.")
+        if count := counts.get("duplicates"):
             notify(f"The outcomes hold duplicates, which count once: {count:,} extra rows.")
-        if count := audit["orphans"]:
+        if count := counts.get("orphans"):
             notify(f"The outcomes hold orphans, which match no prediction: {count:,}.")
+        for message in audit.doubts:
+            notify(message)
 
     def audited(self, inputs: Inputs, audit_rows: pl.DataFrame) -> None:
         if "step" in audit_rows.columns:  # The audit repeats for each requirement or metric.

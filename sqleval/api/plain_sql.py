@@ -22,7 +22,9 @@ from sqleval.ir.folding import Expr
 from sqleval.ir.graph import Relation, passed
 from sqleval.planning.call import Call
 from sqleval.planning.inputs.columns import STORED_WEIGHT, TALLY_WEIGHT, Column, Inputs
-from sqleval.planning.inputs.joined_labels import Join, LateLabels
+from sqleval.planning.inputs.joined import Joined, fails_if
+from sqleval.planning.inputs.joined_labels import LabelJoin, LateLabels
+from sqleval.planning.inputs.joined_models import LongModels, ModelJoin
 from sqleval.planning.plan import Output, planned
 from sqleval.planning.scans import with_few_scans
 from sqleval.planning.statement import self_contained
@@ -32,14 +34,15 @@ from sqleval.verbs.traits import traits_of
 
 
 def to_sql(
-    verb: Any, source: str | Path | Raw | LateLabels, *, dialect: str = "duckdb", **arguments: Any
+    verb: Any, source: str | Path | Raw | Joined, *, dialect: str = "duckdb", **arguments: Any
 ) -> str:
     """The SQL of a verb, given that verb's arguments. `source` is a table name, or raw() SQL.
 
     The verb is a name or a function, and its own help lists the arguments.
 
     A group with a third label or a bad weight has NULL for its figures, and a count in the extra
-    column `n_invalid`. Outcomes of `join_labels` that conflict make the query fail.
+    column `n_invalid`. Outcomes of `join_labels` that conflict make the query fail, and so do two
+    scores for one key in `join_models`.
 
     >>> text = sqleval.to_sql("evaluate", "scored", label="y", score="p", dialect="postgres")
     """
@@ -136,7 +139,7 @@ def _with_stored_weight(inputs: Inputs, dialect: str) -> Inputs:
         return replace(inputs, table=table, named=(*inputs.named, weight), weighted=True)
     value = exp.Var(this=stored)
     message = f"This tally has weights. Pass weight={TALLY_WEIGHT}. One of them is "
-    has_none = writer.text(joins.fails_if(sql("$x <> 1", x=value), message, value))
+    has_none = writer.text(fails_if(sql("$x <> 1", x=value), message, value))
     return replace(inputs, table=f"(SELECT * FROM {table} AS tally WHERE {has_none})")
 
 
@@ -150,9 +153,14 @@ def _reads_a_tally(inputs: Inputs) -> bool:
 def _table(source: Any, dialect: str, match_case: bool | None = None) -> str:
     """Returns the SQL that stands for the source after FROM."""
     if isinstance(source, LateLabels):
-        join = Join.of(source, _untyped, _untyped, _table(source.outcomes, dialect), match_case)
-        predictions = _table(source.predictions, dialect)
-        return joins.joined(join, predictions, dialect, cutoff=None, is_plain=True)
+        ours, theirs = (_table(each, dialect, match_case) for each in source.sources)
+        join = LabelJoin.of(source, (ours, theirs), _untyped, _untyped, match_case)
+        return joins.table_sql(join.labeled(is_plain=True), dialect)
+    if isinstance(source, LongModels):
+        table = _table(source.predictions, dialect, match_case)
+        for pair in ModelJoin.each(source, table, _untyped):
+            table = joins.table_sql(pair.extended(table, pair.scores(), is_plain=True), dialect)
+        return table
     if not isinstance(source, str | Path | Raw):
         raise Error("SQL cannot refer to a frame. Give the name of a table, or raw() SQL.")
     if not is_file(source):

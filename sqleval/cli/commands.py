@@ -10,7 +10,7 @@ import typer
 
 from sqleval import catalog, verbs
 from sqleval.arguments import RUN_OPTIONS, declared
-from sqleval.cli import help, labels, options, report
+from sqleval.cli import help, joins, options, report
 from sqleval.cli.export import export
 from sqleval.cli.notes import tell
 from sqleval.cli.terminal import as_flags, say, show
@@ -49,9 +49,7 @@ def _verb_command(verb: str) -> Callable[..., None]:
 
         format = out.choose_format(format, output)
         draw = report.plotter(verb, plot)
-        arguments = labels.joined(
-            options.with_database(options.arguments(verbs.VERBS[verb], given))
-        )
+        arguments = joins.joined(options.with_database(options.arguments(verbs.VERBS[verb], given)))
         in_full = plot is not None or (format == "table" and layouts.needs_details(verb))
         result, notes = _run(verb, arguments, in_full)
         reads = input_files(arguments["source"], arguments.get("con")) if output else []
@@ -61,7 +59,7 @@ def _verb_command(verb: str) -> Callable[..., None]:
 
     parameters = [
         *options.of(verbs.VERBS[verb]),
-        *labels.options(verb),
+        *joins.options(verb),
         *WRITES,
         *report.plot_option(verb),
     ]
@@ -91,7 +89,7 @@ def _check_command(verb: str) -> Callable[..., None]:
             if config
             else {"sqleval": options.with_database(flags)}
         )
-        calls = {name: labels.joined(arguments) for name, arguments in calls.items()}
+        calls = {name: joins.joined(arguments) for name, arguments in calls.items()}
         reads = [
             path
             for arguments in calls.values()
@@ -134,7 +132,7 @@ def _check_command(verb: str) -> Callable[..., None]:
         [
             options.source(required=False),
             *options.of(verbs.VERBS[verb]),
-            *labels.options(verb),
+            *joins.options(verb),
             *extra,
             *WRITES,
         ],
@@ -151,11 +149,11 @@ def _sql_command(verb: str) -> Callable[..., None]:
     def command(**given: Any) -> None:
         from sqleval.api.plain_sql import to_sql
 
-        show(to_sql(verb, **labels.joined(options.arguments(verbs.VERBS[verb], given))) + "\n")
+        show(to_sql(verb, **joins.joined(options.arguments(verbs.VERBS[verb], given))) + "\n")
 
     unused = set(RUN_OPTIONS) - {"dialect"}
     return options.signed(
-        command, [options.source(), *options.of(verbs.VERBS[verb], unused), *labels.options(verb)]
+        command, [options.source(), *options.of(verbs.VERBS[verb], unused), *joins.options(verb)]
     )
 
 
@@ -167,7 +165,7 @@ def _audit_command() -> Callable[..., None]:
         format = out.choose_format(format, output)
         arguments = options.with_database(options.arguments(evaluate, given))
         run_options = {name: arguments[name] for name in RUN_OPTIONS if name in arguments}
-        source = labels.joined({"absent": None} | arguments, **run_options)["source"]
+        source = joins.joined({"absent": None} | arguments, **run_options)["source"]
         with progress("Joining"), collected_notices() as notes:
             frame = source.audit(by=arguments.get("by"))
         reads = input_files(source, None) if output else []
@@ -175,9 +173,9 @@ def _audit_command() -> Callable[..., None]:
         tell(notes)
 
     evaluate = verbs.evaluate.evaluate
-    others = declared(evaluate).keys() - {"label", "by", *RUN_OPTIONS}
+    others = declared(evaluate).keys() - {"label", "score", "by", *RUN_OPTIONS}
     parameters = [option for option in options.of(evaluate, others) if option.name != "digits"]
-    return options.signed(command, [options.source(), *parameters, *labels.options(), *WRITES])
+    return options.signed(command, [options.source(), *parameters, *joins.options(), *WRITES])
 
 
 def metrics(

@@ -9,7 +9,7 @@ import typer
 
 from sqleval import plot
 from sqleval.arguments import declared
-from sqleval.cli import labels, options
+from sqleval.cli import joins, options
 from sqleval.cli.notes import tell
 from sqleval.cli.terminal import say
 from sqleval.engines.sources import input_files
@@ -24,7 +24,7 @@ def command() -> Callable[..., None]:
         with progress("Making the report"), collected_notices() as notices:
             report(
                 output=output,
-                **labels.joined(options.with_database(options.arguments(report, given))),
+                **joins.joined(options.with_database(options.arguments(report, given))),
             )
         tell(notices)
         say(f"Wrote {output}")
@@ -35,7 +35,7 @@ def command() -> Callable[..., None]:
     output = options.parameter("output", Path, page, Parameter.empty)
     run.__doc__ = options.summary(report)
     return options.signed(
-        run, [options.source(), *options.of(report, ["output"]), *labels.options(), output]
+        run, [options.source(), *options.of(report, ["output"]), *joins.options(), output]
     )
 
 

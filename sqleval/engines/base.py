@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cached_property, lru_cache
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import polars as pl
 
@@ -25,6 +25,11 @@ def library(value: Any) -> str:
     return type(value).__module__.split(".")[0].lstrip("_")
 
 
+class JoinAudit(NamedTuple):
+    counts: dict[str, int]  # For a join of labels, these are the columns of `Labeled.audit`.
+    doubts: list[str]  # These notices say what the counts do not.
+
+
 class Engine(ABC):
     """An Engine holds one open source, and runs relations on it."""
 
@@ -35,8 +40,7 @@ class Engine(ABC):
     asks_by_name = False  # If true, `kinds` has only the columns that the call names.
     dtypes: Mapping[str, Any] = {}  # Group keys are given back in these types, where known.
     call: Call  # The engine was opened for this call.
-    # If the source is from join_labels, this checks the join and returns its counts.
-    join: Callable[[], dict[str, int]] | None = None
+    joins: tuple[Callable[[], JoinAudit], ...] = ()  # Each checks a join that made the source.
 
     @abstractmethod
     def describe(self, expression: str | None = None) -> dict[str, Kind]:

@@ -14,12 +14,12 @@ import polars as pl
 from sqleval import files
 from sqleval.engines.base import library
 from sqleval.engines.sources import is_local
-from sqleval.planning.inputs.joined_labels import LateLabels
+from sqleval.planning.inputs.joined import Joined
 
 
 def declared(source: Any, con: Any) -> frozenset[str]:
     """Returns the names of a source's pandas Categoricals and Arrow dictionaries, in files too."""
-    if isinstance(source, LateLabels):
+    if isinstance(source, Joined):
         return declared(source.predictions, con)
     if isinstance(source, str | Path | list | tuple) and is_local(source, con):
         # The files of one source share their types, so the first speaks for them all.

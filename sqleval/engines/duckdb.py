@@ -90,13 +90,17 @@ class DuckDBEngine(Engine):
         return self._ask("SELECT txid_current()") == self._ask("SELECT txid_current()")
 
     def repeatable(self, inputs: Inputs) -> Inputs:
-        """Copies the rows to a temporary table, unless they are sure to be the same each time."""
-        if not self.copy and (self.call.sql or not self.dtypes):
+        """Copies the rows to a temporary table, unless they are sure to be the same each time.
+
+        A join's rows are copied too, as each reading would otherwise join them again.
+        """
+        if not self.copy and (self.call.sql or self.joins or not self.dtypes):
             rows = render(inputs.source(), "duckdb")
             with reported(rows):
                 # This only binds the query. A mistake in one that is run would abort a transaction.
                 self.con.sql(rows)
-            if any(map(may_vary, self.call.sql)) or not (self.dtypes or self.is_steady(inputs)):
+            needs_copy = self.joins or any(map(may_vary, self.call.sql))
+            if needs_copy or not (self.dtypes or self.is_steady(inputs)):
                 self.copy = f"sqleval_{uuid4().hex}"
                 self._run(f"CREATE TEMPORARY TABLE {self.copy} AS {rows}", self.con.sql)
         return copied(inputs, self.copy) if self.copy else inputs

@@ -7,12 +7,14 @@ not fit in memory, they stay in DuckDB, unless they are files that can be read i
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
+from copy import copy
 from functools import cached_property, partial
+from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, Self
 
 import polars as pl
 
@@ -30,7 +32,9 @@ from sqleval.files.table import caseless, identifier
 from sqleval.ir.expressions import literal
 from sqleval.planning.call import Call
 from sqleval.planning.inputs.columns import Column, Inputs
+from sqleval.planning.inputs.joined import Joined, tables_in
 from sqleval.planning.inputs.joined_labels import AUDITED, Audit, LateLabels
+from sqleval.planning.inputs.joined_models import LongModels
 
 LEAST_MEMORY = 2**28  # DuckDB needs this many bytes to work.
 # These libraries' tables live in a database. Each has advice on evaluating them there.
@@ -46,8 +50,7 @@ def connect(call: Call) -> Iterator[Engine]:
     """Opens the call's source in its engine, and closes what it opened when the block ends."""
     with process.guarded(call), ExitStack() as stack:
         check_storage_options(call.source, call.shared)
-        is_join = isinstance(call.source, LateLabels)
-        engine = _joined(call, call.source, stack) if is_join else _Opening(call, stack).engine()
+        engine = _Opening(call, stack).engine()
         engine = stack.enter_context(engine.prepared_for(call).snapshot())
         if texts := times.hours_of_text(engine, call):
             if engine.dialect == "duckdb":
@@ -75,6 +78,7 @@ class _Opening:
         self.roles, self.sql, self.classes = call.roles, times.file_sql(call), call.classes
         # When two sources are joined, this is the DuckDB connection of the first.
         self.open_connection: Any = None
+        self.views = count()  # This numbers the frames that are registered in DuckDB.
         self.chosen_engine = one_of("engine", self.shared.get("engine"), [None, "duckdb", "polars"])
         self.con = self.shared.get("con")
         limit_argument = self.shared.get("memory_limit")
@@ -85,6 +89,10 @@ class _Opening:
     def engine(self) -> Engine:
         """Opens the source, by what kind of thing it is."""
         source, con = self.source, self.con
+        if isinstance(source, LateLabels):
+            return self.labeled(source)
+        if isinstance(source, LongModels):
+            return self.models(source)
         if isinstance(source, str) and re.match(r"[\w+]+://[^/]*:.*@", source):
             raise Error("The source is a URL with a password. Pass it as con, and name a table.")
         if isinstance(con, str) and con.startswith(("md:", "motherduck:", "duckdb:///md:")):
@@ -136,7 +144,7 @@ class _Opening:
         needs_no_duckdb = self.is_simple(table.dtypes)
         if in_polars and (self.chosen_engine or needs_no_duckdb):
             return PolarsEngine(table.frame, table.name, table.dtypes, rows=table.rows)
-        is_free = self.con is self.chosen_engine is None and not isinstance(call.source, LateLabels)
+        is_free = self.con is self.chosen_engine is None and not isinstance(call.source, Joined)
         if needs_no_duckdb and is_free:
             from sqleval.engines.sliced import SlicedEngine
 
@@ -146,7 +154,7 @@ class _Opening:
     def is_simple(self, types: Mapping[str, Any]) -> bool:
         """Returns whether the call has no SQL but a `where` that Polars runs as DuckDB would."""
         call = self.call
-        if call.where and call.sql == [call.where] and not isinstance(call.source, LateLabels):
+        if call.where and call.sql == [call.where] and not isinstance(call.source, Joined):
             return filters.simple(call.where, types) is not None
         return not call.sql
 
@@ -164,15 +172,17 @@ class _Opening:
         narrow = frames.narrowed(frame.lazy(), self.roles)
         con = self.connection()
         # The name is the same in each call, so that plans can be used again.
-        view = "sqleval__outcomes" if self.open_connection else "sqleval__frame"
+        view = f"sqleval__frame_{next(self.views)}"
         self.stack.enter_context(duckdb.registered(con, narrow, view))
         return _in_duckdb(self.in_polars())(con, view, name, narrow.collect_schema())
 
     def relation(self) -> Engine:
         from sqleval.engines import duckdb
 
-        self.borrow()
-        if self.chosen_engine == "polars":
+        if not self.open_connection:
+            self.borrow()
+        # Beside another source in DuckDB, the relation may belong to another connection.
+        if self.chosen_engine == "polars" or self.open_connection:
             with duckdb.reported():
                 return self.frame(self.source.pl(), "the relation")
         return self.stack.enter_context(duckdb.over_relation(self.source))
@@ -215,51 +225,85 @@ class _Opening:
     def scratch(self) -> Path:
         return Path(self.stack.enter_context(TemporaryDirectory(prefix="sqleval-")))
 
+    def part(self, source: Any, roles: Mapping[str, Any], sql: list[str]) -> Self:
+        """Returns the opening of one of a join's sources. `sql` settles a text file's dates."""
+        part = copy(self)
+        part.source, part.roles, part.sql = source, dict(roles), sql
+        return part
 
-def _joined(call: Call, spec: LateLabels, stack: ExitStack) -> Engine:
-    """Opens predictions joined to their outcomes, in the engine that the predictions choose."""
-    from sqleval.engines import duckdb, label_join
+    def roles_before(self, added: Iterable[str]) -> dict[str, Any]:
+        """Returns the roles of the columns that a join passes on, and does not add."""
+        names = set(map(caseless, added))
+        return {name: role for name, role in self.roles.items() if caseless(name) not in names}
 
-    ours, theirs = _Opening(call, stack), _Opening(call, stack)
-    keys = dict.fromkeys(spec.on, "key")
-    added = {caseless(name) for name in (spec.name, *AUDITED.values(), *spec.key_names)}
-    ours.source, theirs.source = spec.predictions, spec.outcomes
-    ours.roles = {name: role for name, role in call.roles.items() if caseless(name) not in added}
-    ours.roles |= keys
-    # A text file's dates are settled by how SQL uses them.
-    as_keys = [as_instant(name, is_time=False) for name in spec.on]
-    ours.sql += as_keys
-    if spec.time and spec.wait:
-        ours.roles.setdefault(spec.time, "key")
-        ours.sql.append(as_instant(spec.time, is_time=True))
-        if spec.as_of and not spec.as_of.tzinfo:  # It is in the zone that the times are written in.
+    def models(self, spec: LongModels) -> Engine:
+        """Opens scores in long form, with a column for each model."""
+        from sqleval.engines import joining
+
+        roles = self.roles_before(spec.models)
+        used = [role for name, role in self.roles.items() if name not in roles and role != "any"]
+        roles |= {spec.score: next(iter(used), "value")}
+        roles |= dict.fromkeys([spec.model, *spec.on], "key")
+        as_keys = [as_instant(name, is_time=False) for name in spec.on]
+        engine = self.part(spec.predictions, roles, [*self.sql, *as_keys]).engine()
+        joining.with_models(engine, spec, self.roles)
+        return engine
+
+    def labeled(self, spec: LateLabels) -> Engine:
+        """Opens predictions joined to their outcomes, in the engine that the predictions choose."""
+        from sqleval.engines import joining
+
+        our_keys, their_keys = zip(*spec.on, strict=True)
+        roles = self.roles_before([spec.name, *AUDITED.values(), *spec.identity.values()])
+        ours = self.part(spec.predictions, roles, list(self.sql))
+        ours.needs(our_keys, spec.time)
+        if spec.time and spec.wait and spec.as_of and not spec.as_of.tzinfo:
+            # It is in the zone that the times are written in.
             ours.sql.append(f"{identifier(spec.time)} <= '{spec.as_of - spec.wait.length}'")
-    label = Call(None, {"label": spec.label}, call.planner, "nothing")
-    theirs.roles, theirs.sql = label.roles | keys, [*label.sql, *as_keys]
-    theirs.classes = [*call.classes, *as_list(spec.absent)]
-    is_remote = isinstance(spec.outcomes, str) and not is_local(spec.outcomes, None)
-    if ours.in_polars() and (is_remote or isinstance(spec.outcomes, Raw)):
-        ours.chosen_engine = ours.chosen_engine or "duckdb"
-    engine = ours.engine()
-    if isinstance(engine, PolarsEngine):
-        theirs.chosen_engine = "polars"
-    elif isinstance(engine, duckdb.RelationEngine):
-        if library(spec.outcomes) != "duckdb":
-            raise Error(
-                "The predictions are a relation. Pass the outcomes as one of its connection."
-            )
-    elif isinstance(engine, duckdb.DuckDBEngine):
-        theirs.chosen_engine, theirs.open_connection = "duckdb", engine.con
-        if library(spec.outcomes) == "duckdb":  # The relation may belong to another connection.
-            theirs.source = spec.outcomes.pl()
-    else:
-        theirs.con, theirs.shared = engine.con, {"dialect": engine.dialect}  # type: ignore[attr-defined]
-    if isinstance(other := theirs.engine(), duckdb.RelationEngine):
-        # Only a relation's own queries can name it.
-        stack.enter_context(other.stored())
-    is_audit = isinstance(call.planner, Audit)
-    label_join.attach(engine, other, spec, call.shared.get("match_case"), is_audit)
-    return engine
+        label = Call(None, {"label": spec.label}, self.call.planner, "nothing")
+        theirs = self.part(spec.outcomes, label.roles, label.sql)
+        theirs.needs(their_keys, spec.outcome_time)
+        theirs.classes = [*self.classes, *as_list(spec.absent)]
+        if ours.in_polars() and any(map(_needs_duckdb, tables_in(spec.outcomes))):
+            ours.chosen_engine = ours.chosen_engine or "duckdb"
+        engine = ours.engine()
+        is_audit = isinstance(self.call.planner, Audit) and spec is self.call.source
+        match_case = self.call.shared.get("match_case")
+        joining.with_labels(engine, theirs.beside(engine), spec, self.roles, match_case, is_audit)
+        return engine
+
+    def needs(self, keys: Sequence[str], time: str | None) -> None:
+        """Adds a join's keys and its column of times to what is read."""
+        self.roles |= dict.fromkeys(keys, "key")
+        self.sql += [as_instant(name, is_time=False) for name in keys]
+        if time:
+            self.roles.setdefault(time, "key")
+            self.sql.append(as_instant(time, is_time=True))
+
+    def beside(self, engine: Engine) -> Engine:
+        """Opens the source in the same database or library as `engine`."""
+        from sqleval.engines import duckdb
+
+        is_relation = library(tables_in(self.source)[0]) == "duckdb"
+        if isinstance(engine, PolarsEngine):
+            self.chosen_engine = "polars"
+        elif isinstance(engine, duckdb.RelationEngine):
+            if not is_relation:
+                raise Error(
+                    "The predictions are a relation. Pass the outcomes as one of its connection."
+                )
+        elif isinstance(engine, duckdb.DuckDBEngine):
+            self.chosen_engine, self.open_connection = "duckdb", engine.con
+        else:
+            self.con, self.shared = engine.con, {"dialect": engine.dialect}  # type: ignore[attr-defined]
+        if isinstance(other := self.engine(), duckdb.RelationEngine):
+            # Only a relation's own queries can name it.
+            self.stack.enter_context(other.stored())
+        return other
+
+
+def _needs_duckdb(source: Any) -> bool:
+    return isinstance(source, Raw) or (isinstance(source, str) and not is_local(source, None))
 
 
 def _in_duckdb(only_filters: bool) -> Any:

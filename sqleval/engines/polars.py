@@ -43,6 +43,16 @@ class PolarsEngine(Engine):
         with reported():
             self.dtypes = dtypes or frame.collect_schema()
 
+    def with_table(self, frame: pl.LazyFrame) -> str:
+        """Adds one more table, and returns the name by which a Source reads it."""
+        name = f"table {len(self.frames)}"
+        self.frames[name] = frame
+        return name
+
+    def read_from(self, rows: pl.DataFrame) -> None:
+        """Replaces the source with rows that were made from it."""
+        self.frame, self.rows, self.small = rows.lazy(), rows.height, rows.height < SAMPLE
+
     def prepared_for(self, call: Call) -> Self:
         if call.sql:
             names = UserSQL(call, self.dtypes, self.name).columns

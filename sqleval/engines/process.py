@@ -15,7 +15,7 @@ from sqleval.arguments import Raw
 from sqleval.engines.base import library
 from sqleval.errors import EngineError, Error
 from sqleval.planning.call import Call
-from sqleval.planning.inputs.joined_labels import LateLabels
+from sqleval.planning.inputs.joined import Joined, tables_in
 
 _first_caller: int | None = None
 _locks: WeakValueDictionary[Hashable, Any] = WeakValueDictionary()
@@ -75,8 +75,8 @@ def reported() -> Iterator[None]:
 
 def _places(source: Any, sql: list[str]) -> list[str]:
     """Returns the texts that may hold an address: the source's names, and the strings in SQL."""
-    if isinstance(source, LateLabels):
-        return _places(source.predictions, sql) + _places(source.outcomes, [])
+    if isinstance(source, Joined):
+        return [place for table in tables_in(source) for place in _places(table, sql)]
     if isinstance(source, Raw):
         sql = [*sql, source.sql]
     names = source if isinstance(source, list | tuple) else [source]

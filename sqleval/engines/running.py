@@ -9,7 +9,7 @@ import polars as pl
 
 from sqleval.arguments import Name, as_list
 from sqleval.engines import audit, tallies
-from sqleval.engines.base import Engine
+from sqleval.engines.base import Engine, JoinAudit
 from sqleval.engines.opening import connect
 from sqleval.engines.polars import PolarsEngine
 from sqleval.engines.probes import EngineProbe
@@ -30,7 +30,7 @@ FEW_MODELS = 4
 class Listener(Protocol):
     """Receives the audit of a join and of each query, and then the result."""
 
-    def joined(self, audit: dict[str, int]) -> None: ...
+    def joined(self, audit: JoinAudit) -> None: ...
 
     def audited(self, inputs: Inputs, audit_rows: pl.DataFrame) -> None: ...
 
@@ -44,8 +44,8 @@ def run(call: Call, listener: Listener) -> pl.DataFrame:
 def run_with_outputs(call: Call, listener: Listener) -> Result:
     """Runs a call. If it raises and has a fallback for that error, the fallback runs instead."""
     with connect(call) as engine:
-        if engine.join:
-            listener.joined(engine.join())
+        for audited in engine.joins:
+            listener.joined(audited())
         call = engine.call = _with_class_scores(call, engine)
         while True:
             try:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from sqleval.errors import Error
-from sqleval.planning.inputs.joined_labels import LateLabels
+from sqleval.planning.inputs.joined import Joined, tables_in
 
 # The functions import sqleval.files as they need it, since it loads Polars, which --help must not.
 
@@ -43,7 +43,7 @@ def check_storage_options(source: Any, shared: Mapping[str, Any]) -> None:
         return
     from sqleval.files.remote import is_in_store
 
-    tables = [source.predictions, source.outcomes] if isinstance(source, LateLabels) else [source]
+    tables = tables_in(source)
     if not any(is_local(table, shared.get("con")) and is_in_store(table) for table in tables):
         raise Error("storage_options is for s3://, gs:// and az:// with no con. Drop it.")
 
@@ -52,9 +52,9 @@ def input_files(source: Any, con: Any) -> list[Path]:
     """Returns the files that a call reads, which no output may replace."""
     from sqleval.files import paths
 
-    if isinstance(source, LateLabels):
+    if isinstance(source, Joined):
         con = con or source.options.get("con")
-        return input_files(source.predictions, con) + input_files(source.outcomes, con)
+        return [path for table in tables_in(source) for path in input_files(table, con)]
     is_named = isinstance(source, str | os.PathLike | list | tuple)
     read = paths(source) if is_named and is_local(source, con) else []
     if isinstance(con, str | os.PathLike):

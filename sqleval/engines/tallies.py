@@ -24,7 +24,7 @@ def with_unread_counts(call: Call, engine: Engine, inputs: Inputs) -> Inputs:
 
     As inputs they are copied with the others, where the source can be read only once.
     """
-    if not call.may_read_a_tally or engine.join:  # A tally has its labels already.
+    if not call.may_read_a_tally or engine.joins:  # A tally has its labels already.
         return inputs
     found = []
     for name in TALLY_COLUMNS:

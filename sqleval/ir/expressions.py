@@ -26,6 +26,9 @@ REMEMBERED = 2**15  # The largest plans have about half this many distinct nodes
 REPLACEABLE = {
     "summable": "$x",
     "in_seconds": "null::double",  # a date, time or duration as a number, and otherwise NULL
+    # This is a date, a time or ISO text as microseconds since 1970. With no zone, it is in UTC.
+    "in_micros": "null::double",
+    "any_known": "min($x)",  # an aggregate: any value that is not NULL, whatever its type
     "is_number": "not isnan($x)",
     "strict_double": "$x::double",  # casts a user's column, and must fail on a non-number
     "to_text": "$x::text",
@@ -304,7 +307,7 @@ def length(items: Items[Any]) -> int | Parameter:
 
 
 def is_aggregate(node: Expr) -> bool:
-    return isinstance(node, exp.Filter | exp.AggFunc)
+    return isinstance(node, exp.Filter | exp.AggFunc) or called(node) == "any_known"
 
 
 def extracted(

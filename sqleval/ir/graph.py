@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal, NamedTuple, TypedDict, Unpack
+from typing import ClassVar, Literal, NamedTuple, TypedDict, Unpack
 
 from sqlglot import exp
 
@@ -24,6 +24,7 @@ from sqleval.ir.expressions import (
     parse,
     partitioned,
     pick,
+    sql,
 )
 from sqleval.ir.folding import Expr, is_constant, number
 
@@ -315,6 +316,43 @@ class Join(Relation):
     @cached_property
     def known(self) -> Mapping[str, Expr]:
         return self.inputs[0].known
+
+
+@dataclass(frozen=True, eq=False)
+class Extended(Relation):
+    """This is the user's table with all of its own columns, and more that are looked up by a key.
+
+    Its inputs are a Source of that table, and the values, which have a row for each key. `columns`
+    are the added ones, under the user's names. They and `where` may read both inputs. A key that
+    holds a NULL matches nothing, and a row with no match reads the values as NULL.
+
+    With `at`, it is an as-of join: the values have a row for each key and TIME, and a row matches
+    the first that is not before its own time. It is the end of a graph, and other graphs read it as
+    a table.
+    """
+
+    TIME: ClassVar[str] = "matched_at"
+
+    on: Mapping[str, Expr] = field(default_factory=dict)  # for each key of the values, the row's
+    where: Expr | None = None
+    at: Expr | None = None
+    kept: tuple[str, ...] | None = None  # the table's own columns that stay, if not all do
+    is_sparse: bool = False  # Each key is known to have few times, so each may simply be tried.
+
+    @property
+    def is_next(self) -> Expr:
+        """The condition of the as-of join, for an engine that has none.
+
+        The values' `previous_at` is the key's TIME before, so that no row matches twice.
+        """
+        condition = f"$at <= {self.TIME} and (previous_at is null or $at > previous_at)"
+        return sql(condition, at=self.at) if self.at else literal(True)
+
+    def values(self, *conditions: Expr) -> Select:
+        """Returns the values, with the columns that it and these conditions read."""
+        read = names(self.where, *self.columns.values(), *conditions)
+        kept = [name for name in self.inputs[1].columns if name in read]
+        return self.inputs[1].select("matches", passed(kept), keys=list(self.on))
 
 
 @dataclass(frozen=True, eq=False)

@@ -27,7 +27,7 @@ from sqleval.arguments import (
 )
 from sqleval.engines.sources import input_files, is_local
 from sqleval.errors import Error
-from sqleval.planning.inputs.joined_labels import LateLabels
+from sqleval.planning.inputs.joined import Joined
 from sqleval.planning.inputs.observations import price_columns
 from sqleval.planning.settings import Settings
 
@@ -120,7 +120,7 @@ def _describe(source: Any, con: Any) -> str | None:
     """Returns a name for the source that is safe to mail. Paths and SQL can hold secrets."""
     from sqleval.files.locate import entries
 
-    if isinstance(source, LateLabels):
+    if isinstance(source, Joined):
         return _describe(source.predictions, con or source.options.get("con"))
     if isinstance(source, str | os.PathLike | list | tuple) and is_local(source, con):
         first, *more = entries(source)

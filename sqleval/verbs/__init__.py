@@ -7,7 +7,7 @@ from typing import Any
 from sqleval.arguments import declared
 from sqleval.errors import Error, suggest
 from sqleval.planning.call import Call
-from sqleval.planning.inputs.joined_labels import LateLabels
+from sqleval.planning.inputs.joined import Joined
 from sqleval.verbs import (
     bands,
     best_threshold,
@@ -57,6 +57,6 @@ def prepare(verb: str, /, *args: Any, **arguments: Any) -> Call:
     for argument in arguments.keys() - known:
         raise Error(f'{verb} has no argument "{argument}". {suggest(argument, known)}')
     source = args[0] if args else arguments.get("source")
-    if isinstance(source, LateLabels):
+    if isinstance(source, Joined):
         arguments |= {k: v for k, v in source.options.items() if arguments.get(k) is None}
     return replace(VERBS[verb](*args, **arguments), given={"verb": verb, **arguments})

@@ -31,7 +31,7 @@ from sqleval.catalog import Metrics, requirements
 from sqleval.catalog.requirements import Requirement
 from sqleval.errors import Error
 from sqleval.planning.call import Call
-from sqleval.planning.inputs import joined_labels, observations
+from sqleval.planning.inputs import durations, observations
 from sqleval.planning.result import Result
 from sqleval.planning.segments.references import Periods
 from sqleval.planning.settings import Settings
@@ -151,7 +151,7 @@ def check(
     needs_flags = any(metric.needs_threshold and metric.needs_label for _, metric in chosen)
     safeguards = Safeguards(min_n, max_missing, f"{max_missing * 100:g}%", has_change, needs_flags)
     if max_age is not None:
-        days = joined_labels.duration(max_age, "max_age") / DAY
+        days = durations.duration(max_age, "max_age") / DAY
         text = max_age.strip() if isinstance(max_age, str) else f"{days:g}d"
         safeguards = replace(safeguards, max_age=days, max_age_text=text)
     elif as_of is not None:
@@ -163,7 +163,7 @@ def check(
         settings,
         Verdicts((), safeguards, min_positives, periods),
         required,
-        None if as_of is None else joined_labels.moment(as_of),
+        None if as_of is None else durations.moment(as_of),
         at_once,
         prices=observations.fixed(priced),
         totals=flag("totals", totals),

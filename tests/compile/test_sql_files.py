@@ -23,8 +23,10 @@ from sqleval.ir.folding import Expr
 from sqleval.ir.graph import Relation, Tuned
 from sqleval.ir.passes import in_order
 from sqleval.ir.stages import UnreadableSQL
+from sqleval.planning.inputs import joined_models
 from sqleval.planning.inputs.columns import Column
-from sqleval.planning.inputs.joined_labels import Join, LateLabels
+from sqleval.planning.inputs.joined_labels import LabelJoin, LateLabels
+from sqleval.planning.inputs.joined_models import ModelJoin
 from sqleval.planning.sweeps import budgets, strategies
 from sqleval.planning.tables import ESTIMATES, OBSERVATIONS, SWEEP
 from sqleval.verbs import prepare
@@ -139,21 +141,21 @@ def plan(verb, arguments, strategy=strategies.PORTABLE):
     return planner.plan(inputs, planner.observe(inputs))
 
 
-def late_labels():
-    """The table stands for the outcomes, and for the join as it is audited."""
+def joins():
+    """The table stands for the outcomes, for the join as it is audited, and for long scores."""
     label, key = Column("y", "int"), Column("price", "int")
-    join = Join(
-        LateLabels(None, None, ("price",), "y"),
-        ((key, key),),
-        label,
-        None,
-        "data",
-        match_case=False,
-    )
+    spec = LateLabels(None, None, (("price", "price"),), "y")
+    join = LabelJoin(spec, ("data", "data"), ((key, key),), label)
     join.known()
-    read = {"mature": "sqleval_key_1 > 2", "absent": "0", "repeats": "nullif(repeats, 7)"}
-    states = join.outcomes().keyed(()).add("joined", read).stage("labels/states")
-    states.keyed(["sqleval_key_1"]).stage("labels/keys").keyed(()).stage("labels/audit")
+    read = {"mature": "group_1 > 2", "absent": "0", "repeats": "nullif(repeats, 7)"}
+    read |= {"in_window": "group_1 < 5", "scored_at": "repeats", "matched_at": "group_1"}
+    joined = join.outcomes().keyed(()).add("joined", read)
+    joined.stage("labels/turns")
+    each_outcome = joined.stage("labels/states").keyed(["matched_at"]).stage("labels/keys")
+    latest = each_outcome.keyed(()).stage("labels/latest")
+    latest.add("matched", {"is_matched": "repeats is not null"}).stage("labels/audit")
+    pair = ModelJoin("data", Column("pet", "text"), (key,), Column("pet", "text"), "a", "b")
+    joined_models.counts(pair.scores())
 
 
 def labels_of_no_known_type():
@@ -215,7 +217,7 @@ def uses():
         plans[3].rows.add("periods", {"is_current": "cases > 1"}).stage("change/unlabeled")
         for each in plans:
             budgets.spent(each.result)
-        late_labels()
+        joins()
         labels_of_no_known_type()
     return seen
 

@@ -1,21 +1,16 @@
 """join_labels, with its two tables in each kind of source."""
 
 import warnings
-from contextlib import ExitStack
-from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
 from functools import partial
-from tempfile import mkdtemp
 
 import duckdb
-import loading
+import joined_sources
 import polars as pl
 import pytest
-from backends import WAREHOUSES, each
 from oracles import close
 
 import sqleval
-from sqleval.engines import warehouses
 
 DAYS = [date(2026, 1, 1) + timedelta(days=i // 4) for i in range(16)]
 PREDICTIONS = pl.DataFrame(
@@ -36,72 +31,19 @@ WAIT = {"time": "day", "wait": "30d", "as_of": "2026-02-02"}  # so the 3rd is ju
 FP = {"label": "fraud", "score": "p"}
 
 
-def saved(write, suffix):
-    def save(frame, folder):
-        write(frame, path := f"{mkdtemp(dir=folder)}/rows.{suffix}")
-        return path
-
-    return save
+@pytest.fixture(scope="module", params=joined_sources.KINDS)
+def sources(request, tmp_path_factory):
+    with joined_sources.opened(request.param, tmp_path_factory.mktemp("labels")) as opened:
+        yield opened
 
 
-CSV, PARQUET = saved(pl.DataFrame.write_csv, "csv"), saved(pl.DataFrame.write_parquet, "parquet")
-LOCAL = {
-    "frames": (lambda f, _: f, lambda f, _: f.to_pandas(), {}),
-    "lazy": (lambda f, _: f.lazy(), lambda f, _: f.lazy(), {}),
-    "files": (PARQUET, CSV, {}),
-    "text": (CSV, PARQUET, {}),
-    "in duckdb": (CSV, lambda f, _: f, {"memory_limit": "1GB"}),
-    "relations": (loading.as_relation, loading.as_relation, {}),
-}
-LOADERS = {
-    "sqlite": loading.into_sqlite,
-    "postgres": loading.into_postgres,
-    "trino": loading.into_trino,
-}
+@pytest.fixture
+def join(sources):
+    def joined(predictions=PREDICTIONS, outcomes=OUTCOMES, **arguments):
+        arguments = {"on": "id", "label": "fraud"} | sources.options | arguments
+        return sqleval.join_labels(*sources.of(predictions, outcomes), **arguments)
 
-
-def into_duckdb(con, frame, table):
-    con.register("given", frame).execute(f"create or replace table {table} as from given")
-    return table
-
-
-@pytest.fixture(
-    scope="module",
-    params=[
-        *LOCAL,
-        "duckdb",
-        *(pytest.param(*p.values, marks=[*p.marks, pytest.mark.slow]) for p in each(WAREHOUSES)),
-    ],
-)
-def join(request, tmp_path_factory):
-    """join(predictions, outcomes, **arguments)"""
-    folder, name = tmp_path_factory.mktemp("labels"), request.param
-    with ExitStack() as stack:
-        if name in LOCAL:
-            *ways, options = LOCAL[name]
-            loaders = [lambda frame, way=way: way(frame, folder) for way in ways]
-        else:
-            con = stack.enter_context(duckdb.connect() if name == "duckdb" else WAREHOUSES[name]())
-            con = getattr(con, "con", con)
-            load = {
-                **LOADERS,
-                "duckdb": into_duckdb,
-                "clickhouse": partial(loading.into_clickhouse, folder=folder),
-                "spark": lambda con, frame, table: loading.into_spark(con, frame, folder),
-            }[name]
-            loaders, options = (
-                [partial(load, con, table=t) for t in ("preds", "outcomes")],
-                {"con": con},
-            )
-
-        def joined(predictions=PREDICTIONS, outcomes=OUTCOMES, **arguments):
-            tables = (load(rows) for load, rows in zip(loaders, (predictions, outcomes)))
-            return sqleval.join_labels(
-                *tables, **{"on": "id", "label": "fraud"} | options | arguments
-            )
-
-        joined.name = name
-        yield joined
+    return joined
 
 
 def same(got, want):
@@ -173,23 +115,12 @@ def test_text_labels_repeat_in_any_letter_case(join):
     assert got.row(0)[:3] == (16, 2, 0)
 
 
-def test_plain_sql_gives_the_same_and_fails_on_a_conflict(join):
-    if join.name in LOCAL:
-        pytest.skip("SQL needs tables that have names")
+def test_plain_sql_gives_the_same_and_fails_on_a_conflict(sources, join):
+    sources.need_sql()
     options = {**FP, "by": "g", "metrics": ["tp", "roc_auc"]}
 
     def in_sql(outcomes):
-        labeled = join(outcomes=outcomes, absent=0, **WAIT)
-        con = labeled.options["con"]
-        if join.name == "spark":
-            labeled.predictions.createOrReplaceTempView("preds")
-            labeled.outcomes.createOrReplaceTempView("outcomes")
-            labeled = replace(labeled, predictions="preds", outcomes="outcomes")
-        text = sqleval.to_sql("evaluate", labeled, dialect=join.name, **options)
-        if join.name == "duckdb":
-            return con.sql(text).pl()
-        with warehouses.connect("preds", con, None) as engine:
-            return engine.ask(engine.frame, text)
+        return sources.in_sql("evaluate", join(outcomes=outcomes, absent=0, **WAIT), **options)
 
     # The conflict of an immature prediction touches no row of the result.
     got = in_sql(pl.concat([OUTCOMES, pl.DataFrame({"id": [13], "fraud": [0]})]))
@@ -238,6 +169,11 @@ def test_dates_in_a_text_file_must_be_clear(tmp_path):
         ({"on": "g"}, 'No column "g"'),
         ({"on": "day"}, "no key can match"),
         ({"abset": 0}, "absent"),
+        ({"time": "day", "within": "30d"}, "all of time, outcome_time and within"),
+        ({"outcome_time": "day", "within": "30d"}, "all of time, outcome_time and within"),
+        ({"time": "day", "outcome_time": "day", "within": 30}, "within must be"),
+        ({"time": "day", "outcome_time": "day", "within": "3d"}, 'outcome_time "day" holds numb'),
+        ({"on": {"id": 1}}, "names of columns"),
     ],
 )
 def test_a_bad_argument_is_named(arguments, words):

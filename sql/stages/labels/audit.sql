@@ -6,5 +6,6 @@ select
   coalesce(sum(assumed), 0) as assumed,
   coalesce(sum(immature), 0) as immature,
   coalesce(sum(repeats - 1), 0) as duplicates,
-  total(1.0, repeats is not null) as matched
-from keys
+  total(1.0, is_matched) as matched,
+  total(1.0, first_scored_at < last_scored_at) as rescored
+from matched

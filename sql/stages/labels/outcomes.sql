@@ -1,4 +1,5 @@
--- Reduces the outcomes to a row for each key. Repeats count once, and a NULL gives way to a value.
+-- Reduces the outcomes to a row for each key, or with a window for each key and time. Repeats count
+-- once, and a NULL gives way to a value.
 select
   min(outcome) as outcome,
   max(outcome) as other_outcome,

@@ -10,6 +10,7 @@ import polars as pl
 from sqlglot import exp
 
 from sqleval import limits
+from sqleval.errors import Error
 from sqleval.ir.expressions import REPLACEABLE, called, listed, literal, remembered, sql
 from sqleval.ir.folding import OPERATORS, Expr, number
 
@@ -111,6 +112,10 @@ def _function(node: Expr, go: Callable[[Expr], pl.Expr]) -> pl.Expr:
     name = called(node)
     if name == "in_seconds":
         return go(node.expressions[0]).map_batches(_in_seconds, pl.Float64, is_elementwise=True)
+    if name == "in_micros":
+        return go(node.expressions[0]).map_batches(_in_micros, pl.Int64, is_elementwise=True)
+    if name == "any_known":
+        return go(node.expressions[0]).first(ignore_nulls=True)
     if name in REPLACEABLE:
         return go(sql(REPLACEABLE[name], x=node.expressions[0]))
     if name in ("nth", "last_met"):
@@ -184,6 +189,16 @@ def _in_seconds(values: pl.Series) -> pl.Series:
     if values.dtype.is_temporal():
         return values.dt.epoch("us") / 1e6
     return pl.Series(dtype=pl.Float64).clear(values.len())
+
+
+def _in_micros(times: pl.Series) -> pl.Series:
+    """Returns dates, times or ISO text as microseconds since 1970."""
+    if times.dtype == pl.String:
+        local, offset = iso_time(pl.lit(times))
+        times = pl.select(local - offset.fill_null(pl.duration())).to_series()
+    if times.dtype not in (pl.Date, pl.Datetime):
+        raise Error(f'Column "{times.name}" must hold dates or times, but holds {times.dtype}.')
+    return times.dt.epoch("us")
 
 
 def _is_among(texts: list[str], keys: pl.Series) -> pl.Series:

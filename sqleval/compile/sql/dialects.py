@@ -66,6 +66,8 @@ class Dialect:
     longest: int | None = None  # the bytes that a statement may hold
     longest_setting: str | None = None  # the server's setting, if `longest` is only its default
     when_deep: str = ""  # This ends a statement whose chain of stages nears the server's limit.
+    nests_ctes: bool = True  # A WITH may stand inside another.
+    as_of_join: str = ""  # This is the condition of its ASOF JOIN, if it has one.
     # This adds {stored_weight} to a table, from its column {weight} if it has one.
     tally: str | None = (
         "(SELECT *, {weight} AS {stored_weight} FROM (SELECT *, 1 AS sqleval_one FROM {table} AS"
@@ -92,6 +94,7 @@ _POSTGRES = Dialect(
     {
         **_EQUALS_NAN,
         **_STRICT,
+        "any_known": "MODE() WITHIN GROUP (ORDER BY {})",  # It has no MIN for Booleans.
         "sorted_array": "ARRAY_AGG({0} ORDER BY {0})",
         "at_or_below": "{1}[WIDTH_BUCKET({0}, {2})]",  # It takes the sorted array twice.
         "is_enum": "(PG_TYPEOF({})::oid IN (SELECT enumtypid FROM pg_catalog.pg_enum))",
@@ -177,6 +180,7 @@ DIALECTS = {
             "untyped_double": "IF(TYPEOF({0}) ^@ 'DECIMAL', {0}::TEXT::DOUBLE, {0}::DOUBLE)",
         },
         wide_fence="OFFSET 0",
+        as_of_join="$at <= matched_at",
     ),
     "postgres": _POSTGRES,
     "spark": _SPARK,
@@ -204,6 +208,8 @@ DIALECTS = {
             " + throwIf({0} IS NOT NULL AND toFloat64({0}) IS NULL, 'A value is not a number'))",
         },
         aliases_shadow=True,
+        # Before 25, a join takes no other inequality. The times must not be Nullable.
+        as_of_join="coalesce($at, 9223372036854775807) <= coalesce(matched_at, 0)",
         longest=256 * 1024,
         longest_setting="max_query_size",
         when_deep="SETTINGS max_subquery_depth = 1000",
@@ -253,6 +259,7 @@ DIALECTS = {
             "is_numeric": "(({})::text ~ '^(-?[0-9]+([.][0-9]+)?(e[-+][0-9]+)?|NaN)$')",
         },
         fence="",
+        nests_ctes=False,
     ),
     "sqlite": Dialect(
         "sqlite",

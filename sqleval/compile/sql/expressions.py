@@ -28,8 +28,7 @@ class Writer:
 
     def __init__(self, dialect: str | dialects.Dialect) -> None:
         self.rules = dialects.find(dialect) if isinstance(dialect, str) else dialect
-        self.forms = _FUNCTIONS | dict(self.rules.forms)
-        self.forms.setdefault("in_seconds", times.IN_SECONDS[self.rules.writer])
+        self.forms = _FUNCTIONS | times.forms(self.rules.writer) | dict(self.rules.forms)
         self.write = _sqlglot(self.rules.writer).generator().sql
         self.backslashes = "\\" in _sqlglot(self.rules.writer).tokenizer_class.STRING_ESCAPES
 

@@ -44,6 +44,14 @@ def render(
     return Statement(_writer(dialect, is_wide), relations, rescan).text(names, order)
 
 
+def subquery(result: Relation, dialect: str) -> str:
+    """Returns a statement that may stand inside another's CTE. Each stage must be read once."""
+    if dialects.find(dialect).nests_ctes:
+        return render(result, dialect)
+    statement = Statement(_writer(dialect, False), prune(result))
+    return statement.nest(statement.relations)
+
+
 @cache
 def _writer(dialect: str, is_wide: bool) -> Writer:
     """Returns one writer for all of a dialect's statements, as it remembers what it has written."""
@@ -126,11 +134,14 @@ class Statement:
         """Returns one CTE that holds the stages, and gives the rows of the last."""
         if len(stages) == 1:
             return self.cte(stages[0])
+        return f"{self.title(stages[-1])} AS ({scopes.SCOPE.format(self.nest(stages))})"
+
+    def nest(self, stages: Sequence[Relation]) -> str:
+        """Returns the SELECT of the last stage, with the others inside it."""
         for stage in stages:
             lines = [*self.heading(stage, INDENT), *self.select(stage, INDENT)]
             self.nested[stage] = "\n".join(INDENT + line for line in lines)
-        body = scopes.SCOPE.format(self.nested.pop(stages[-1]))
-        return f"{self.title(stages[-1])} AS ({body})"
+        return self.nested.pop(stages[-1])
 
     def heading(self, relation: Relation, indent: str) -> list[str]:
         return comment(relation.comment if isinstance(relation, Select) else "", indent)

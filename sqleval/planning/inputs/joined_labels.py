@@ -1,67 +1,51 @@
 """Plans `join_labels`, for predictions whose labels are in another table."""
 
 import re
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
-from datetime import date, datetime, timedelta
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from sqleval.arguments import Name, Raw
 from sqleval.errors import Error
 from sqleval.ir import stages
-from sqleval.ir.expressions import all_of, column, fill, sql
+from sqleval.ir.expressions import call, column, fill, guard, literal, sql
 from sqleval.ir.folding import Expr
-from sqleval.ir.graph import Relation, Source, passed
+from sqleval.ir.graph import Extended, Relation, Source, passed
+from sqleval.planning.combine import merge
 from sqleval.planning.inputs.columns import FLOATS, NUMERIC, Column, Inputs
+from sqleval.planning.inputs.durations import Wait
+from sqleval.planning.inputs.joined import Joined, fails_if, key_names, with_has_key
 from sqleval.planning.inputs.labels import Class
 from sqleval.planning.plan import Plan, Planner, as_outputs
 
 # A column of the dbt package's join. In tables that earlier releases stored, it is 1 on a row whose
 # outcomes differ.
 CONFLICT = "sqleval_conflict"
-DAY = timedelta(days=1)
-_UNITS = {("w", "week"): 604_800, ("d", "day"): 86_400, ("h", "hour"): 3_600, ("min", "minute"): 60}
-SECONDS = {
-    name: size for (short, unit), size in _UNITS.items() for name in (short, unit, f"{unit}s")
-}
-
-
-@dataclass(frozen=True)
-class Wait:
-    """A wait is how long an outcome may take to arrive."""
-
-    length: timedelta
-    in_days: bool  # It was given in days or weeks, and not in hours or minutes.
-
-    @classmethod
-    def of(cls, wait: Any, as_of: datetime | None) -> "Wait":
-        length = duration(wait)
-        if length > (as_of or datetime.now()).replace(tzinfo=None) - datetime.min - 2 * DAY:
-            raise Error(f"wait is {length.days:,} days, which reaches back before the year 1.")
-        in_hours = isinstance(wait, str) and re.search("h|min", wait.lower())
-        return cls(length, in_days=not in_hours and not length % DAY)
-
-    def follows_calendar(self, as_of: datetime | None) -> bool:
-        """Whether the wait ends at the time of day of `as_of`, even if the clocks have changed.
-
-        Otherwise it is elapsed time. An `as_of` with a zone is an instant, and has no time of day.
-        """
-        return self.in_days and as_of is not None and as_of.tzinfo is None
+CONFLICT_MESSAGE = "The outcomes conflict. Keep one for each key. Two differ where {} is "
+# The columns that the join adds for its audit, by the names that the stages give them.
+AUDITED = {name: f"sqleval_{name}" for name in ("is_kept", "label", "repeats", "scored_at")}
+COUNTS = ("n", "labeled", "assumed", "immature", "duplicates")
+MICROSECOND = timedelta(microseconds=1)
 
 
 @dataclass(frozen=True, eq=False)
-class LateLabels:
-    """This holds the arguments of `join_labels`. Any verb takes it as a source."""
+class LateLabels(Joined):
+    """This holds the arguments of `join_labels`."""
 
-    predictions: Any
     outcomes: Any
-    on: tuple[str, ...]
+    on: tuple[tuple[str, str], ...]  # each a column of the predictions, and one of the outcomes
     label: Name
     absent: Class | None = None
     time: str | None = None
     wait: Wait | None = None
     as_of: datetime | None = None  # None means the time at which the source is read.
-    options: Mapping[str, Any] = field(default_factory=dict)  # con and the like, for every verb
+    outcome_time: str | None = None
+    within: timedelta | None = None
+
+    @property
+    def sources(self) -> list[Any]:
+        return [self.predictions, self.outcomes]
 
     @property
     def name(self) -> str:
@@ -69,73 +53,85 @@ class LateLabels:
         return self.label.parts[1] if isinstance(self.label, Raw) else self.label
 
     @property
-    def key_names(self) -> list[str]:
-        """The private names of the outcomes' keys, which cannot clash with the predictions'."""
-        return [f"sqleval_key_{i + 1}" for i in range(len(self.on))]
-
-
-def duration(value: Any, argument: str = "wait") -> timedelta:
-    """Reads a length of time such as "90d". An error names the `argument`."""
-    parts = isinstance(value, str) and re.fullmatch(r" *(\d{1,5}) *([a-z]+) *", value.lower())
-    if parts and parts[2] in SECONDS:
-        return timedelta(seconds=int(parts[1]) * SECONDS[parts[2]])
-    if isinstance(value, timedelta) and value >= timedelta(0):
-        return value
-    raise Error(
-        f'{argument} must be a number and one of w, d, h and min, as in "90d", not {value!r}.'
-    )
-
-
-def moment(as_of: Any) -> datetime:
-    """Reads `as_of`. A time with a zone keeps only its offset, so that arithmetic is elapsed."""
-    try:
-        return datetime.fromisoformat(as_of.isoformat() if isinstance(as_of, date) else as_of)
-    except (TypeError, ValueError):
-        raise Error(f'as_of must be a date or a time, as in "2026-06-01", not {as_of!r}.') from None
+    def identity(self) -> dict[str, str]:
+        """The columns that tell one outcome from another, with their names in an audited join."""
+        names = key_names(len(self.on)) + ([Extended.TIME] if self.outcome_time else [])
+        return {name: f"sqleval_{name}" for name in names}
 
 
 @dataclass(frozen=True)
-class Join:
+class LabelJoin:
     """This is a `LateLabels` whose column names are resolved against both tables."""
 
     spec: LateLabels
-    keys: tuple[tuple[Column, Column], ...]  # the predictions' and the outcomes'
+    tables: tuple[str, str]  # Here and in each key, the predictions' comes before the outcomes'.
+    keys: tuple[tuple[Column, Column], ...]
     label: Column
-    time: Column | None
-    table: str  # of the outcomes
-    match_case: bool
+    time: Column | None = None
+    outcome_time: Column | None = None
+    match_case: bool = False
+    # This is the latest time that is mature, if the times' zone is known. It is in UTC if they have
+    # a zone.
+    cutoff: datetime | None = None
+    held: Relation | None = None  # the rows of `outcomes`, if the engine has computed them
 
     @classmethod
     def of(
         cls,
         spec: LateLabels,
+        tables: tuple[str, str],
         ours: Callable[[Name], Column],
         theirs: Callable[[Name], Column],
-        table: str,
         match_case: bool | None,
-    ) -> "Join":
-        keys = tuple((ours(name), theirs(name)) for name in spec.on)
-        time = ours(spec.time) if spec.time else None
-        if time and time.kind in NUMERIC:
-            raise Error(f'time "{time.name}" holds numbers. Name a column of dates or times.')
-        return cls(spec, keys, theirs(spec.label), time, table, bool(match_case))
+    ) -> "LabelJoin":
+        keys = tuple((ours(own), theirs(other)) for own, other in spec.on)
+        times = {
+            "time": ours(spec.time) if spec.time else None,
+            "outcome_time": theirs(spec.outcome_time) if spec.outcome_time else None,
+        }
+        for argument, time in times.items():
+            if time and time.kind in NUMERIC:
+                raise Error(
+                    f'{argument} "{time.name}" holds numbers. Name a column of dates or times.'
+                )
+        time, outcome_time = times.values()
+        return cls(spec, tables, keys, theirs(spec.label), time, outcome_time, bool(match_case))
 
-    def our_keys(self, value: Callable[[Column], Expr]) -> list[Expr]:
-        """Returns the predictions' keys, in a form that can be compared with the outcomes'."""
-        return [_comparable(ours, theirs, value(ours)) for ours, theirs in self.keys]
+    def without_window(self) -> "LabelJoin":
+        spec = replace(self.spec, outcome_time=None, within=None)
+        return replace(self, spec=spec, outcome_time=None, held=None)
+
+    @property
+    def _keys(self) -> dict[str, tuple[Column, Column]]:
+        return dict(zip(key_names(len(self.keys)), self.keys, strict=True))
+
+    def outcome_source(self) -> Source:
+        columns = {name: theirs.node for name, (_, theirs) in self._keys.items()}
+        columns["given"] = self.label.node
+        if self.outcome_time:
+            columns["given_time"] = self.outcome_time.node
+        return Source("outcome_source", columns, table=self.tables[1])
 
     def outcomes(self) -> Relation:
-        """Returns a row for each key of the outcomes.
+        """Returns a row for each outcome: for each key or, with a window, each key and time."""
+        if self.held:
+            return self.held
+        columns = {
+            name: _comparable(theirs, ours, column(name))
+            for name, (ours, theirs) in self._keys.items()
+        }
+        if self.outcome_time:
+            columns[Extended.TIME] = _in_micros(self.outcome_time, column("given_time"))
+        rows = self.outcome_source().select(
+            "outcome_rows", columns | self._outcome(), keys=list(columns)
+        )
+        return self._reduced(rows)
+
+    def _outcome(self) -> dict[str, Expr]:
+        """Returns the outcome, and the form in which two of them are compared.
 
         A Boolean outcome is an integer here, as not every engine has min() for Booleans.
         """
-        key_pairs = dict(zip(self.spec.key_names, self.keys, strict=True))
-        columns = {name: theirs.node for name, (_, theirs) in key_pairs.items()}
-        source = Source("outcome_source", columns | {"given": self.label.node}, table=self.table)
-        keys = {
-            name: _comparable(theirs, ours, column(name))
-            for name, (ours, theirs) in key_pairs.items()
-        }
         is_text = self.label.kind not in NUMERIC
         if self.label.kind == "bool":
             outcome = sql("given::int")
@@ -146,21 +142,95 @@ class Join:
         else:
             text = sql("trim(to_text(given))")
             outcome = sql("case when lower($x) not in ('', 'nan') then $x end", x=text)
-        rows = source.select("outcome_rows", keys | {"outcome": outcome}, keys=self.spec.key_names)
-        folded = "lower(outcome)" if is_text and not self.match_case else "outcome"
-        return rows.add("folded", {"folded": folded}).stage("labels/outcomes")
+        folded = sql("lower($x)", x=outcome) if is_text and not self.match_case else outcome
+        return {"outcome": outcome, "folded": folded}
 
-    def states(self, read: Mapping[str, Expr]) -> dict[str, Expr]:
-        """Returns the formulas of `is_kept` and `label`.
+    def _reduced(self, rows: Relation) -> Relation:
+        return rows.stage("labels/outcomes")
 
-        `read` gives the expressions for `mature` and for the columns of `outcomes`.
+    def labeled(self, is_plain: bool = False) -> Extended:
+        """Returns the mature predictions with their labels.
+
+        Plain SQL has no audit to find a conflict, so there a filter fails on one. A filter runs
+        whichever columns are read.
         """
-        if self.label.kind == "bool":
-            read = {**read, "outcome": sql("$x = 1", x=read["outcome"])}
-        formulas = stages.load("stages/labels/states").columns
-        return {
-            name: fill(node, {**read, "absent": self._absent}) for name, node in formulas.items()
+        states = self._states()
+        where = states["is_kept"]
+        if is_plain:
+            is_sound = fails_if(sql("conflict > 0"), self._conflict_message, column("group_1"))
+            checked = "case when $kept and $used then $is_sound else $kept end"
+            where = sql(checked, kept=where, used=states["is_used"], is_sound=is_sound)
+        return self._extended({self.spec.name: states["label"]}, where)
+
+    def audited(self) -> Extended:
+        """Returns every prediction with its label, its outcome's identity and AUDITED."""
+        states = self._states()
+        of_outcome = passed(["repeats", *self.spec.identity]) | {"scored_at": self._scored_at}
+        states |= {name: guard(states["is_used"], node) for name, node in of_outcome.items()}
+        columns = {alias: states[name] for name, alias in (AUDITED | self.spec.identity).items()}
+        return self._extended({self.spec.name: states["label"], **columns})
+
+    def _extended(self, columns: dict[str, Expr], where: Expr | None = None) -> Extended:
+        own = {f"own_{name}": ours.node for name, (ours, _) in self._keys.items()}
+        own |= {"own_time": self.time.node} if self.time else {}
+        source = Source("source", own, table=self.tables[0])
+        on = {
+            name: _comparable(ours, theirs, column(f"own_{name}"))
+            for name, (ours, theirs) in self._keys.items()
         }
+        if not self.outcome_time:
+            return Extended("labeled", columns, (source, self.outcomes()), on=on, where=where)
+        timed = self.outcomes().keyed(list(on)).stage("labels/turns")
+        return Extended(
+            "windowed", columns, (source, timed), on=on, where=where, at=self._scored_at
+        )
+
+    def _states(self) -> dict[str, Expr]:
+        """Returns the columns of labels/states.sql, each in terms of the two tables."""
+        read: dict[str, object] = {"mature": self._mature, "absent": self._absent}
+        read["in_window"] = self._in_window(self._scored_at) if self.outcome_time else True
+        if self.label.kind == "bool":
+            read["outcome"] = sql("outcome = 1")
+        states: dict[str, Expr] = {}
+        for name, node in stages.load("stages/labels/states").columns.items():
+            states[name] = fill(node, read | states)
+        return states
+
+    def _in_window(self, scored_at: Expr) -> Expr:
+        return sql(f"{Extended.TIME} - $time <= $within", time=scored_at, within=self._within)
+
+    @property
+    def _within(self) -> object:
+        return (self.spec.within or timedelta(0)) // MICROSECOND
+
+    @property
+    def _scored_at(self) -> Expr:
+        return _in_micros(self.time, column("own_time")) if self.time else sql("null::double")
+
+    @property
+    def _conflict_message(self) -> object:
+        return CONFLICT_MESSAGE.format(self.keys[0][0].name)
+
+    @property
+    def _mature(self) -> Expr:
+        """The condition that a prediction's wait is over.
+
+        Without a `cutoff` it is left to the database, which reads a time that has no zone in its
+        session's zone.
+        """
+        wait, as_of = self.spec.wait, self.spec.as_of
+        if not (self.time and wait):
+            return literal(True)
+        if self.cutoff:
+            since_1970 = self.cutoff.replace(tzinfo=UTC) - datetime(1970, 1, 1, tzinfo=UTC)
+            return sql("$x <= $cutoff", x=self._scored_at, cutoff=since_1970 // MICROSECOND)
+        if as_of and (as_of.tzinfo or wait.follows_calendar(as_of)):
+            latest = call("written_instant", str(as_of - wait.length))
+        else:
+            present = call("written_instant", str(as_of)) if as_of else call("present_instant")
+            latest = call("earlier_instant", present, int(wait.length.total_seconds()))
+        time = call("as_instant", _without_blanks(self.time, column("own_time")))
+        return sql("$time <= $latest", time=time, latest=latest)
 
     @property
     def _absent(self) -> object:
@@ -178,18 +248,44 @@ class Join:
             return text == "1"
         return float(text) if "." in text else int(text)
 
+    def counts(self, audited: str) -> Relation:
+        """Returns one row that counts what became of the predictions in the table `audited`."""
+        named = tuple((name, Column(alias)) for name, alias in AUDITED.items())
+        inputs = Inputs(audited, named, splits=tuple(map(Column, self.spec.identity.values())))
+        each_outcome = Audit().by_outcome(inputs, Audit().observe(inputs))
+        if self.outcome_time:
+            *keys, _ = identity = dict(zip(self.spec.identity, inputs.split_keys, strict=True))
+            found = each_outcome.add("identified", identity, keys=list(identity))
+            counted = found.without([*inputs.split_keys, "is_matched"])
+            both = merge(counted, self.outcomes().select("all_outcomes", {}))
+            latest = both.keyed(keys).stage("labels/latest")
+            each_outcome = latest.add("reached", {"is_matched": self._in_window(column("latest"))})
+        return each_outcome.keyed(()).stage("labels/audit")
+
     def known(self) -> Relation:
         """Returns one row that counts the outcomes, their duplicates and their conflicts."""
-        return self._keyed().stage("labels/known")
+        return with_has_key(self.outcomes()).stage("labels/known")
+
+    def busiest(self) -> Relation:
+        """Returns one row with the most rows of outcomes that any key has."""
+        keys = list(self._keys)
+        sizes = self.outcome_source().select("sizes", {"size": "sum(1.0)"}, keys=keys, group=())
+        return sizes.select("busiest", {"size": "coalesce(max(size), 0)"}, keys=(), group=())
 
     def conflict(self) -> Relation:
-        """Returns one key whose outcomes differ, if there is any."""
-        columns = passed([*self.spec.key_names, "outcome", "other_outcome"])
-        return self._keyed().select("conflicts", columns, where="has_key and conflict > 0", limit=1)
+        """Returns the identity of one outcome whose rows differ, and two of their labels."""
+        columns = passed([*self.spec.identity, "outcome", "other_outcome"])
+        return with_has_key(self.outcomes()).select(
+            "conflicts", columns, where="has_key and conflict > 0", limit=1
+        )
 
-    def _keyed(self) -> Relation:
-        has_key = all_of(tuple(sql(f"{name} is not null") for name in self.spec.key_names))
-        return self.outcomes().add("keyed", {"has_key": has_key}, keys=())
+
+def _without_blanks(time: Column, value: Expr) -> Expr:
+    return sql("nullif(trim($x::text), '')", x=value) if time.kind == "text" else value
+
+
+def _in_micros(time: Column, value: Expr) -> Expr:
+    return call("in_micros", _without_blanks(time, value))
 
 
 def _comparable(key: Column, other: Column, value: Expr) -> Expr:
@@ -213,16 +309,11 @@ def _comparable(key: Column, other: Column, value: Expr) -> Expr:
     return sql("$x::text", x=value) if "text" in kinds else value
 
 
-# The columns that the join adds for its audit, by the names that the stages give them.
-AUDITED = {name: f"sqleval_{name}" for name in ("is_kept", "label", "repeats")}
-COUNTS = ("n", "labeled", "assumed", "immature", "duplicates")
-
-
 @dataclass(frozen=True)
 class Audit(Planner):
     """This counts what became of the predictions, in a join that keeps its immature rows.
 
-    The call's splits are the outcomes' keys.
+    The call's splits are the outcomes' identity.
     """
 
     def observe(self, inputs: Inputs) -> Relation:
@@ -231,6 +322,10 @@ class Audit(Planner):
             "states", keys | {name: column(f"in_{name}") for name in AUDITED}
         )
 
+    def by_outcome(self, inputs: Inputs, rows: Relation) -> Relation:
+        counts = rows.keyed([*rows.keys, *inputs.split_keys]).stage("labels/keys")
+        return counts.add("matched", {"is_matched": "repeats is not null"})
+
     def plan(self, inputs: Inputs, rows: Relation) -> Plan:
-        keys = rows.keyed([*rows.keys, *inputs.split_keys]).stage("labels/keys")
-        return Plan(keys.keyed(rows.keys).stage("labels/audit"), as_outputs("int", *COUNTS))
+        counts = self.by_outcome(inputs, rows).keyed(rows.keys).stage("labels/audit")
+        return Plan(counts, as_outputs("int", *COUNTS))
