@@ -11,13 +11,14 @@ from typing import NamedTuple
 from sqlglot import exp
 
 from codegen.decisions import variable
-from codegen.jinja import JinjaWriter, listed, macro
-from codegen.symbolic import stem_of
+from codegen.jinja import JinjaWriter, as_argument, listed, macro
+from codegen.symbolic import METRIC_NUMBER, every_with_cost
+from codegen.templates import Formula, by_metrics, with_slots
 from sqleval.compile.sql.statements import comment, unused_name
 from sqleval.compile.sql.wrapping import INDENT, wrapped
-from sqleval.ir.expressions import called, column, fill, names
+from sqleval.ir.expressions import called, column
 from sqleval.ir.folding import Expr
-from sqleval.ir.graph import Join, Relation, Select, Source, Steps, Union
+from sqleval.ir.graph import Join, Relation, Select, Source, Steps, Union, Unpivot
 from sqleval.ir.passes import asked_of, in_order
 
 # The columns of each relation that some call may read.
@@ -43,14 +44,6 @@ def _names_a_column(select: Select) -> bool:
     nodes = filter(None, [select.where, *select.columns.values()])
     parameters = (each.name for node in nodes for each in node.find_all(exp.Parameter))
     return any(name.endswith("column") for name in parameters)
-
-
-class Formula(NamedTuple):
-    """This is a column that a stage computes."""
-
-    node: Expr
-    null_type: str
-    note: str
 
 
 @dataclass
@@ -85,6 +78,7 @@ class Layout:
     def __init__(self) -> None:
         self.writer = JinjaWriter()
         self.stages: dict[Clauses, list[Stage]] = {}
+        self.tables: dict[str, str] = {}  # the name of each macro of `_each_metric`, by its body
 
     def chain(self, result: Relation, reads: Reads) -> tuple[list[str], str]:
         """Returns the lines of Jinja that add a plan's stages, and the variable of the last."""
@@ -115,15 +109,50 @@ class Layout:
             case Steps() if not isinstance(relation.count, int):
                 return f"numbers(q, {variable(relation.count.name)})"
             case Union():
-                offers = ["none" if reads <= each else offered(each) for each in relation.offered]
-                return f"union(q, [{', '.join(inputs)}], [{', '.join(offers)}])"
+                lists = ["none" if reads <= each else offered(each) for each in relation.offered]
+                return f"union(q, [{', '.join(inputs)}], [{', '.join(lists)}])"
             case Join(on=()):
                 both = ", ".join(inputs)
                 return f"cross_join(q, {relation.name!r}, {both}, {offered(relation.offered[1])})"
+            case Join(keeps_left=True):
+                both, keys = ", ".join(inputs), listed(relation.on)
+                offers = offered(relation.offered[1])
+                return f"left_join(q, {relation.name!r}, {both}, {keys}, {offers})"
+            case Unpivot():
+                return f"{self._each_metric(relation, reads)}(q, {inputs[0]})"
             case Select():
                 stage = self._stage(relation, reads)
                 return f"{stage.macro_name}(q, {inputs[0]})" if stage else None
         raise TypeError(f"The dbt package cannot write {relation.name}")
+
+    def _each_metric(self, rows: Unpivot, reads: set[str]) -> str:
+        """Returns the name of a macro that repeats each row for each of the call's metrics.
+
+        The plan lists every metric's values, and those that agree but for its name are said once.
+        """
+        stems = [metric.stem for _, metric in every_with_cost()]
+        assert rows.count == len(stems), "Only a list of all the metrics can be cut to a call's."
+        own = [n for n, node in rows.columns.items() if n in rows.lists or node != column(n)]
+        own = [name for name in own if name in reads and name != METRIC_NUMBER]
+
+        def value(name: str) -> str:
+            """Returns Jinja for the column's SQL. The commonest needs no list of its metrics."""
+            alike: dict[str, list[str]] = {}
+            for i, stem in enumerate(stems):
+                node = rows.lists[name][i] if name in rows.lists else rows.columns[name]
+                text = self.writer.expression(with_slots(node, stem, _slot), "double")
+                alike.setdefault(as_argument(text), []).append(stem)
+            *rare, usual = sorted(alike, key=lambda text: len(alike[text]))
+            return "".join(f"({text}) if metric in {alike[text]} else " for text in rare) + usual
+
+        lines = ["{% set chosen = [] %}", "{% for metric in q.measured %}"]
+        lines += [f"{INDENT}{{% do chosen.append({{}}) %}}"]
+        lines += [f"{INDENT}{{% do chosen[-1].update({name}={value(name)}) %}}" for name in own]
+        lines += ["{% endfor %}", "{% do return(sqleval.each_metric(q, rows, chosen)) %}"]
+        body = "\n".join(INDENT + line for line in lines)
+        return self.tables.setdefault(
+            body, unused_name("stage_metric_rows", {*self.tables.values()})
+        )
 
     def _stage(self, select: Select, reads: set[str]) -> Stage | None:
         formulas = {
@@ -162,6 +191,7 @@ class Layout:
             for clauses, stages in self.stages.items()
             for stage in stages
         }
+        macros |= {name: macro(f"{name}(q, rows)", body) for body, name in self.tables.items()}
         return [macros[name] for name in sorted(macros)]
 
     def _body(self, clauses: Clauses, stage: Stage) -> str:
@@ -172,50 +202,28 @@ class Layout:
             options += ", where=where"
         lines.append(f"{{% call(reads) sqleval.select(q, {clauses.name!r}, rows{options}) -%}}")
         lines += [*comment(clauses.comment, ""), "SELECT"]
-        for stems, formulas in _by_metrics(stage.formulas).items():
+        for stems, formulas in by_metrics(stage.formulas, _slot).items():
             entries = [line for each in formulas.items() for line in self._entry(*each)]
             if stems:
-                loop = f"{{%- for metric in {list(stems)} if ' ' ~ metric in reads %}}"
+                loop = f"{{%- for metric in {list(stems)} if metric ~ '_' in reads %}}"
                 entries = [loop, *entries, "{%- endfor %}"]
             lines += [INDENT + line for line in entries]
         return "\n".join([*lines, "{% endcall %}"])
 
     def _entry(self, name: str, formula: Formula) -> list[str]:
-        alias = name if name.startswith(METRIC) else self.writer.name(name)
+        alias = name if METRIC in name else self.writer.name(name)
         text = self.writer.expression(formula.node, formula.null_type)
         value = wrapped(text, 2 * INDENT, backslashes=False, tail=len(alias) + 5)
         return [*comment(formula.note, 2 * INDENT), f"{value} AS {alias},"]
 
 
-def starts(result: Relation) -> list[Relation]:
+def starts(result: Relation) -> list[Source]:
     """Returns the stand-ins that a plan starts from."""
     return [relation for relation in in_order(result) if isinstance(relation, Source)]
 
 
-def _by_metrics(formulas: Mapping[str, Formula]) -> dict[tuple[str, ...], dict[str, Formula]]:
-    """Groups the columns that several metrics compute alike, under those metrics' stems.
-
-    In their names and formulas a loop's variable replaces the stem. The rest are under ().
-    """
-    alike: dict[tuple[str, Expr, str], dict[str, str]] = {}
-    for name, formula in formulas.items():
-        stem = stem_of(name)
-        if stem is None or stem == name:
-            alike[name, formula.node, formula.null_type] = {"": name}
-            continue
-        own = (each for each in names(formula.node) if each.startswith(f"{stem}_"))
-        slots = {each: exp.Var(this=METRIC + each.removeprefix(stem)) for each in own}
-        template = METRIC + name.removeprefix(stem), fill(formula.node, slots), formula.null_type
-        alike.setdefault(template, {})[stem] = name
-
-    groups: dict[tuple[str, ...], dict[str, Formula]] = {}
-    for (alias, node, null_type), columns in alike.items():
-        notes = {formulas[name].note for name in columns.values()} - {""}
-        if len(columns) > 1 and len(notes) <= 1:
-            groups.setdefault(tuple(columns), {})[alias] = Formula(node, null_type, "".join(notes))
-        else:
-            groups.setdefault((), {}).update({name: formulas[name] for name in columns.values()})
-    return groups
+def _slot(before: str, after: str) -> str:
+    return before + METRIC + after
 
 
 def _type_of(node: Expr, rows: Relation) -> str:

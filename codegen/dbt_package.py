@@ -6,27 +6,29 @@ from typing import Any, get_args
 
 from sqlglot import exp
 
-from codegen import dbt_queries
+from codegen import dbt_writing
+from codegen.dbt_queries import SEGMENT
 from codegen.jinja import TYPES, macro
-from codegen.symbolic import every
+from codegen.symbolic import BOUNDED, every, every_with_cost, with_top
 from sqleval import catalog, limits, verbs
 from sqleval.arguments import RUN_OPTIONS, Method, declared
-from sqleval.compile.sql import periods, scopes
+from sqleval.compile.sql import periods, scopes, times
 from sqleval.compile.sql.expressions import Writer
 from sqleval.errors import Error
 from sqleval.groupings import Unit
 from sqleval.ir import stages
 from sqleval.ir.expressions import REPLACEABLE, call, literal, sql
-from sqleval.planning.inputs import durations, joined_labels
+from sqleval.planning.inputs import durations, joined_labels, joined_models
 from sqleval.planning.inputs.columns import STORED_WEIGHT, TALLY_WEIGHT
 from sqleval.planning.intervals import bounds, differences, influences, units
 from sqleval.planning.segments.periods_in_sql import EVERY_PERIOD, NOW
 from sqleval.planning.settings import DEFAULT_THRESHOLD
 from sqleval.planning.sweeps.strategies import DISTRIBUTED_DIALECTS
-from sqleval.verbs import contrast, suitability
+from sqleval.verbs import compare, contrast, suitability, summarize
 from sqleval.verbs.best_threshold import NO_GAIN
 from sqleval.verbs.check import failing
 from sqleval.verbs.gate import SIZES
+from sqleval.verbs.traits import traits_of
 
 FOLDER = "sql/dbt/macros/generated"
 NOTICE = "Generated from sql/ by `make generate`."
@@ -68,6 +70,10 @@ VERBS = {
     "contrast": "across reference depth min_n metrics threshold ci ci_method cluster beta max_fpr",
     "bands": "edges over reference",
     "drift": "columns over reference edges",
+    "roc_curve": "max_points",
+    "pr_curve": "max_points",
+    "compare": "metrics threshold ci ci_method cluster over across depth beta max_fpr",
+    "summarize": "over weighting metrics threshold ci ci_method cluster beta max_fpr",
 }
 CI_OPTIONS = "ci_method cluster"
 # These follow the shared arguments in each signature.
@@ -77,42 +83,38 @@ LAST = {
     "check": f"{CI_OPTIONS} strict min_positives totals over reference"
     " current lag lookback max_age as_of",
 }
-LEFT_OUT = {
-    "source",
-    *RUN_OPTIONS,
-    "classes",
-    "fold",
-    "check.metrics",
-    "check.average",
-    "per",
-}
-LEFT_OUT |= {f"{verb}.cost_{kind}" for verb in ("evaluate", "check") for kind in ("fp", "fn")}
-LEFT_OUT |= {f"{verb}.top" for verb in ("evaluate", "confusion", "check", "contrast")}
+# These end the signature of each verb that has them.
+LAST_OF_ALL = "logits unscored top per cost_fp cost_fn"
+LEFT_OUT = {"source", *RUN_OPTIONS, "classes", "fold", "average", "check.metrics"}
+# Each of Python's other functions is a macro that says where to find it.
+ELSEWHERE = "dbt does not offer it. Call it from Python, or on the command line."
+PRINTABLE = "dbt does not offer it. `sqleval sql {}` prints its SQL, for a model of your own."
 # Where a macro takes less than Python does, or takes it in another form.
 HELP = {
     "source": "A ref(), a source(), or the name of a CTE.",
     "by": "Columns to group by. An expression needs a name, as in `lower(region) as region`.",
     "metrics": "Metric names.",
-    "require": 'Such as "roc_auc >= 0.8". A figure may be change(...).',
+    "require": 'Such as "roc_auc >= 0.8". A figure may be change(...) or difference(...).',
     "across": "Columns whose values are the segments. Numbers are not cut into quartiles.",
     "maximize": "The metric to make largest.",
     "minimize": "The metric to make smallest.",
     "thresholds": 'A number of even steps from 0 to 1, a list, or "all" distinct scores.',
 }
-# The shared arguments and threshold under which some metrics are refused.
-SITUATIONS: dict[str, tuple[dict[str, str], float | None]] = {
-    "prediction": ({"prediction": "guess"}, None),
-    "lower": ({"direction": "lower"}, 0.0),
-    "lower_with_no_threshold": ({"direction": "lower"}, None),
-    "unscored_last": ({"unscored": "last"}, 0.0),
+# The shared arguments, threshold and top under which some metrics are refused.
+SITUATIONS: dict[str, tuple[dict[str, str], float | None, int | None]] = {
+    "prediction": ({"prediction": "guess"}, None, None),
+    "lower": ({"direction": "lower"}, 0.0, None),
+    "lower_with_no_threshold": ({"direction": "lower"}, None, None),
+    "unscored_last": ({"unscored": "last"}, 0.0, None),
+    "top": ({}, None, 1),
 }
 
 
 def files() -> dict[str, str]:
-    macros = dbt_queries.files() | {
+    macros = dbt_writing.files() | {
         "constants": [_constants()],
         "adapters": [*map(_dispatched, REPLACEABLE), *map(_dialect, ADAPTERS)],
-        "api": [*map(_public, VERBS), _test()],
+        "api": [*map(_public, VERBS), _test(), *_absent()],
     }
     texts = {
         f"{FOLDER}/{name}.sql": "\n".join([f"{{# {NOTICE}{GUIDES.get(name, '')} #}}\n", *parts])
@@ -124,8 +126,8 @@ def files() -> dict[str, str]:
 def arguments(verb: str) -> dict[str, tuple[Any, str]]:
     """Returns each argument's default and help, in the macro's order."""
     known = declared(verbs.VERBS[verb])
-    taken = SHARED.format(VERBS[verb]).split() + LAST.get(verb, "").split() + ["logits", "unscored"]
-    taken = [name for name in taken if name in known]
+    taken = SHARED.format(VERBS[verb]).split() + LAST.get(verb, "").split() + LAST_OF_ALL.split()
+    taken = [name for name in dict.fromkeys(taken) if name in known]
     for name in known.keys() - taken:
         if not {name, f"{verb}.{name}"} & LEFT_OUT:
             raise LookupError(f"The dbt package must read {verb}'s {name}, or leave it out.")
@@ -155,11 +157,21 @@ def _public(verb: str) -> str:
 def _test() -> str:
     """Returns the generic test, which selects the rows of `check` that fail."""
     parameters, request = _signature("check", "model")
-    checks = f"{{{{ sqleval.build_check({request}) }}}}"
-    strictly, usually = (", ".join(map(repr, failing(strict))) for strict in (True, False))
-    statuses = f"{{{{ {strictly!r} if strict else {usually!r} }}}}"
-    body = f"SELECT * FROM (\n{checks}\n) AS checks WHERE status IN ({statuses})"
-    return f"{{% test check{parameters} %}}\n{body}\n{{% endtest %}}\n"
+    return (
+        f"{{% test check{parameters} %}}\n{{{{ sqleval.failures({request}) }}}}\n{{% endtest %}}\n"
+    )
+
+
+def _absent() -> list[str]:
+    """Returns a macro that refuses each verb which dbt lacks. dbt's own error would not say so."""
+    messages = {name: _advice(name) for name in (*verbs.VERBS, "report") if name not in VERBS}
+    refusal = "{{% do sqleval.refuse(dict(verb={!r}, given=[varargs, kwargs]), {!r}) %}}"
+    return [macro(f"{name}()", refusal.format(name, text)) for name, text in messages.items()]
+
+
+def _advice(verb: str) -> str:
+    has_sql = verb in verbs.VERBS and traits_of(verbs.VERBS[verb]).has_plain_sql
+    return PRINTABLE.format(verb.replace("_", "-")) if has_sql else ELSEWHERE
 
 
 def _docs() -> str:
@@ -176,12 +188,14 @@ def _docs() -> str:
     return "\n".join(lines) + "\n"
 
 
-def _refusals(shared: dict[str, str], threshold: float | None) -> list[list[object]]:
+def _refusals(
+    shared: dict[str, str], threshold: float | None, top: int | None
+) -> list[list[object]]:
     """Returns each refusal's message, with {} for the metric, and the metrics that get it."""
     refused: dict[str, list[str]] = {}
-    for name, metric in every():
+    for name, metric in every_with_cost():
         try:
-            suitability.demand([metric], shared, threshold)
+            suitability.demand([metric], shared, threshold, top)
         except Error as error:
             refused.setdefault(str(error).replace(name, "{}", 1), []).append(name)
     return [[message, names] for message, names in refused.items()]
@@ -203,7 +217,10 @@ def _unit_columns() -> dict[str, list[str]]:
     def columns(*files: str) -> list[str]:
         return [name for file in files for name in stages.load(f"{units.FOLDER}/{file}").columns]
 
-    return {"shared": columns("units", "leverages"), "own": columns("sums", "pulls")}
+    return {
+        "shared": columns("units", "leverages"),
+        "own": [f"_{end}" for end in columns("sums", "pulls")],
+    }
 
 
 def _defaults(verb: str) -> dict[str, object]:
@@ -212,29 +229,42 @@ def _defaults(verb: str) -> dict[str, object]:
 
 def _constants() -> str:
     """Returns the macro that gives the hand-written Jinja Python's tables and constants."""
+    metrics = every_with_cost()
     constants = {
         "metrics": {name: metric.name for name, metric in catalog.builtin().items()},
+        "of_a_segment": list(SEGMENT),
+        "in_order": list(dict(metrics)),
+        "with_tests": [name for name, metric in metrics if influences.has_own(metric)],
+        "fixed_by_budget": [name for name, metric in metrics if with_top(BOUNDED).fixes(metric)],
+        "need_threshold": [name for name, metric in metrics if metric.needs_threshold],
         "families": {family: list(dict(every(family))) for family in ("threshold", "ranking")},
         "centered": [name for name, metric in every("threshold") if metric.low == -1],
         "no_gain": {comparison: list(names) for comparison, names in NO_GAIN.items()},
         "with_intervals": {
-            way: [name for name, metric in every() if bounds.method(metric, way == "classic")]
+            way: [name for name, metric in metrics if bounds.method(metric, way == "classic")]
             for way in get_args(Method)
         },
         "influences": {
-            "cells": [name for name, metric in every() if influences.kind(metric) == "cells"],
-            "scores": [name for name, m in every() if influences.kind(m) not in ("cells", None)],
+            "cells": [name for name, metric in metrics if influences.kind(metric) == "cells"],
+            "scores": [name for name, m in metrics if influences.kind(m) not in ("cells", None)],
         },
         "units": _unit_columns(),
         "adapters": list(ADAPTERS),
         "counts": list(catalog.COUNTS),
-        "need_no_label": [name for name, metric in every() if not metric.needs_label],
-        "need_flags": [name for name, m in every() if m.needs_threshold and m.needs_label],
-        "whole": [name for name, metric in every() if metric.is_count],
+        "need_no_label": [name for name, metric in metrics if not metric.needs_label],
+        "need_flags": [name for name, m in metrics if m.needs_threshold and m.needs_label],
+        "whole": [name for name, metric in metrics if metric.is_count],
         "default": list(catalog.DEFAULT),
         "default_at_a_threshold": list(suitability.AT_A_THRESHOLD),
+        "default_for_pairs": list(compare.DEFAULT),
+        "default_for_summaries": list(summarize.DEFAULT),
+        "weightings": list(get_args(summarize.Weighting)),
+        "failing": {strict: list(failing(strict)) for strict in (True, False)},
+        "left_out": sorted(name.rpartition(".")[2] for name in LEFT_OUT - {"check.metrics"}),
+        "conflict_message": joined_labels.CONFLICT_MESSAGE,
+        "repeat_message": joined_models.REPEAT_MESSAGE,
         "default_for_segments": list(contrast.DEFAULT),
-        "figures": {each.metric: _figure(each) for each in differences.figures(every())},
+        "figures": {each.metric: _figure(each) for each in differences.figures(metrics)},
         "default_threshold": DEFAULT_THRESHOLD,
         "sizes": SIZES,
         "every_period": EVERY_PERIOD,
@@ -274,6 +304,8 @@ def _dialect(adapter: str) -> str:
         ).replace("86400", "{}"),
         "periods": {unit: periods.start_of(adapter, "{}", unit) for unit in get_args(Unit)},
         "now": writer.text(NOW),
+        "instants": times.instants(writer.rules.writer),
+        "has_as_of_join": bool(writer.rules.as_of_join),
         "fence": writer.rules.fence,
         "backslashes": writer.backslashes,
         "substitutes": writer.rules.substitutes,

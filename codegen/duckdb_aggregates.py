@@ -9,7 +9,7 @@ from dataclasses import replace
 from sqlglot import exp
 
 from codegen import symbolic
-from codegen.duckdb_layout import MacroWriter
+from codegen.duckdb_writer import MacroWriter
 from codegen.symbolic import SETTINGS, every, stand_in
 from sqleval import catalog
 from sqleval.catalog import Metric

@@ -1,71 +1,26 @@
 """Lays out a plan as the body of a DuckDB macro.
 
-A function of sql/ is called, and not pasted in. Columns are passed on by *, so that a new metric
-changes only the lines that compute it.
+Columns are passed on by *, so that a new metric changes only the lines that compute it.
 """
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from itertools import groupby
 from typing import TypeVar
 
-from sqlglot import exp
-
-from codegen import functions
-from codegen.symbolic import stem_of
-from sqleval.compile.sql.expressions import Writer
-from sqleval.compile.sql.statements import Item, Statement, without_unpivots
+from codegen import duckdb_sharing
+from codegen.duckdb_sharing import INPUTS, Compact, SharedStages, Use
+from codegen.duckdb_writer import PARAMETERS, MacroWriter
+from codegen.symbolic import METRIC_NUMBER, joined_unpivots, stem_of
+from sqleval.compile.sql.statements import Item, Statement
 from sqleval.compile.sql.wrapping import INDENT, packed, wrapped
-from sqleval.ir.expressions import called
-from sqleval.ir.folding import Expr
-from sqleval.ir.graph import Join, Relation, Select, Source, Steps, Union
-from sqleval.ir.passes import prune
+from sqleval.ir.expressions import column, literal
+from sqleval.ir.graph import Join, Relation, Select, Source, Steps, Union, Unpivot, passed, union
+from sqleval.ir.passes import prune, rebuilt
 
-# This gives each parameter of the plans, from the macros' arguments.
-PARAMETERS = {
-    "lower": "(direction = 'lower')",
-    "positive": "trim(positive::TEXT)",
-    "match_case": "match_case::BOOLEAN",
-    "threshold": "sqleval__cut(threshold)",
-    "threshold_given": "(threshold IS NOT NULL)",
-    "beta": "beta::DOUBLE",
-    "max_fpr": "max_fpr::DOUBLE",
-    "confidence": "ci",
-    "z": "sqleval__z(ci, ci_method)",
-    "classic": "(ci_method = 'classic')",
-    "clustered": "(cluster IS NOT NULL)",
-    "ungrouped": "(len(groups) = 0)",
-    "steps": "thresholds",
-    "listed": "sqleval__sorted(thresholds, direction)",
-    "n_listed": "len(sqleval__sorted(thresholds, direction))",
-    "bands": "bands::BIGINT",
-    "n_cuts": "len(top)",
-    "counts": "[if(x.is_share, 0, x.size) FOR x IN sqleval__cuts(top)]",
-    "shares": "[if(x.is_share, x.size, 0) FOR x IN sqleval__cuts(top)]",
-    "bins": "bins",
-    "by_cost": "sqleval__by_cost(maximize, minimize)",
-    "maximize": "(maximize IS NOT NULL)",
-    "goal": "coalesce(maximize, minimize)::TEXT",
-    "rules": "sqleval__rules(subject_to)",
-    **{f"rule.{part}": f"rule__['{part}']" for part in ("name", "comparison", "bound")},
-}
-# An argument replaces any column of the same name in a macro's body, so such a column is renamed.
-ARGUMENTS = frozenset(
-    [
-        "label",
-        "score",
-        "weight",
-        "count",
-        "threshold",
-        "thresholds",
-        "groups",
-        "positive",
-        "top",
-        "cost_fp",
-        "cost_fn",
-    ]
-)
 # A shorter list of columns says more than a * does.
-FEWEST_FOR_STAR = 8
+FEWEST_FOR_STAR = 4
+MOST_UNREAD = 40
 
 
 T = TypeVar("T")
@@ -86,68 +41,133 @@ def by_metric(entries: Iterable[T], name: Callable[[T], str]) -> list[list[T]]:
     return [run for run in runs if run]
 
 
-class MacroWriter(Writer):
-    """Writes expressions for the macros, and notes which functions of sql/ they call."""
+@dataclass(frozen=True, eq=False)
+class Choice(Union):
+    """This is its first input if a parameter is true, and otherwise its second.
 
-    def __init__(self) -> None:
-        super().__init__("duckdb")
-        self.definitions: dict[str, str] = {}  # Each function comes after those that it calls.
-        self.explained: set[tuple[str, ...]] = set()  # The file has these comments already.
+    The choice is made when a call is bound, and DuckDB does not even bind the other input.
+    """
 
-    def name(self, name: str, quoted: bool = False) -> str:
-        return f"{name}_" if name in ARGUMENTS and not quoted else super().name(name, quoted)
+    parameter: str = ""
 
-    def text(self, node: Expr, tables: Mapping[str, str] = {}) -> str:
-        return super().text(functions.with_calls(node), tables)
 
-    def partition(self, keys: Sequence[str]) -> str:
-        return super().partition([f"sqleval__part({x})" if x == "group_1" else x for x in keys])
+def choice(parameter: str, if_true: Relation, if_false: Relation) -> Choice:
+    """Returns one of two relations. A column that only the other has is NULL."""
+    both = union(if_true, if_false)
+    sides = tuple(
+        side.add("padded", {name: literal(None) for name in both.columns if name not in offered})
+        for side, offered in zip(both.inputs, both.offered, strict=True)
+    )
+    return Choice("either", both.columns, sides, both.keys, both.offered, parameter)
 
-    def wrapped(self, node: Expr) -> str:
-        return wrapped(self.text(node), 2 * INDENT, backslashes=False)
 
-    def own_form(self, node: Expr) -> str | None:
-        if isinstance(node, exp.Parameter):
-            return PARAMETERS[node.name]
-        name, parts = called(node), [self.write(part) for part in node.expressions]
-        if function := functions.function_called(node):
-            self._define(function)
-            return f"sqleval__{function}({', '.join(parts)})"
-        if name == "is_whole_type":
-            return f"(typeof({parts[0]}) = 'BIGINT')"
-        if name == "all_of":
-            each = f"[coalesce({parts[1]}, false) FOR rule__ IN {parts[0]}]"
-            return f"coalesce(list_bool_and({each}), true)"
-        if name == "last_met" and len(parts) == 2:  # It searches sizes, and not thresholds.
-            return f"sqleval__last_met({parts[0]}, list_distinct({parts[1]}), false, 'higher')"
-        if name in ("nth", "last_met"):
-            return f"sqleval__{name}({', '.join(parts)}, direction)"
-        return super().own_form(node)
+class _ReadsAll(Select):
+    def always_reads(self) -> set[str]:
+        return {name for name, x in self.inputs[0].columns.items() if x != column(name)}
 
-    def _define(self, function: str) -> None:
-        if function not in self.definitions:
-            parameters = ", ".join(map(self.name, functions.functions()[function].parameters))
-            body = wrapped(super().text(functions.body_of(function)), INDENT, backslashes=False)
-            signature = f"sqleval__{function}({parameters})"
-            self.definitions[function] = f"CREATE OR REPLACE MACRO {signature} AS\n{INDENT}{body};"
+
+def _with_every_slope(_: Relation, rows: Relation) -> Relation:
+    """The slopes are the longest stage. If none is pruned, all their uses can share one text."""
+    if rows.name != "slopes":
+        return rows
+    return _ReadsAll("all_slopes", passed(rows.columns), (rows,), rows.keys)
 
 
 class MacroBody(Statement):
     """Lays out a statement that reads a private macro, and has no long list of columns."""
 
-    def __init__(self, writer: MacroWriter, result: Relation) -> None:
-        super().__init__(writer, prune(without_unpivots(result)))
-        self.explained = writer.explained
+    writer: MacroWriter
+
+    def __init__(self, writer: MacroWriter, shared: SharedStages, result: Relation) -> None:
+        super().__init__(writer, prune(rebuilt(joined_unpivots(result), _with_every_slope)))
+        self.shared = shared
+        # For each relation, these are the columns that only one input of some choice had.
+        self.doubted: dict[Relation, set[str]] = {}
+        self.uncertain: set[str] = set()  # those of the inputs of the stage that is being laid out
+        self.compact = Compact(set(), [], [])  # of the stage that is being laid out
 
     def name_ctes(self) -> dict[Relation, str]:
         return {relation: f"sqleval__{name}" for relation, name in super().name_ctes().items()}
 
-    def heading(self, relation: Relation, indent: str) -> list[str]:
-        """Explains a stage only in the first macro that has it."""
-        lines = super().heading(relation, indent)
-        is_new = tuple(lines) not in self.explained
-        self.explained.add(tuple(lines))
-        return lines if is_new else []
+    def all_columns(self) -> str:
+        """Returns the statement, with every column that its last stage happens to have."""
+        *stages, last = self.relations
+        return f"WITH\n{self.chain(stages, last)}\nFROM {self.title(last.inputs[0])}"
+
+    def cte(self, relation: Relation) -> str:
+        titles = {source: self.titles[source] for source in relation.inputs}
+        self.titles |= dict(zip(titles, INPUTS, strict=False))
+        select = "\n".join(self.select(relation, INDENT))
+        self.titles |= titles
+        comment = relation.comment if isinstance(relation, Select) else ""
+        use = Use(relation.name, self.titles[relation], comment, select, list(titles.values()))
+        return self.shared.placeholder(use)
+
+    def select(
+        self,
+        relation: Relation,
+        indent: str,
+        names: Sequence[str] | None = None,
+        is_last: bool = False,
+    ) -> list[str]:
+        self.uncertain = set().union(*(self.doubted[source] for source in relation.inputs))
+        if isinstance(relation, Choice):
+            lines = self._choice(relation)
+        elif isinstance(relation, Unpivot):
+            lines = self._each_metric(relation, indent)
+        else:
+            lines = super().select(relation, indent, names, is_last)
+        self.doubted[relation] = self.uncertain & self.held[relation] - relation.columns.keys()
+        return lines
+
+    def _choice(self, relation: Choice) -> list[str]:
+        first, second = (self.held[source] for source in relation.inputs)
+        self.held[relation] = first | second
+        self.uncertain |= first ^ second
+        if all(source in self.small for source in relation.inputs):
+            self.small.add(relation)
+        titles = ", ".join(f"'{self.title(source)}'" for source in relation.inputs)
+        return [f"FROM query_table(if({PARAMETERS[relation.parameter]}, {titles}))"]
+
+    def _each_metric(self, relation: Unpivot, indent: str) -> list[str]:
+        """Repeats each row for each metric that the call chose. DuckDB computes no other."""
+        (source,) = relation.inputs
+        self.held[relation] = set(relation.columns)
+        self.small.add(relation)
+        varying = [n for n in relation.columns if n in relation.lists and n != METRIC_NUMBER]
+        places = {name: f"each__[{i}]" for i, name in enumerate([METRIC_NUMBER, *varying], 1)}
+        items = [
+            self.item(name, places.get(name) or self.writer.text(node))
+            for name, node in relation.columns.items()
+        ]
+        rows = []
+        for i in range(relation.count):
+            values = ", ".join(self.writer.text(relation.lists[name][i]) for name in varying)
+            row = f"if(list_contains(sqleval__chosen(metrics), {i}), ({i}, {values}), NULL),"
+            rows.append(INDENT + wrapped(row, indent + INDENT, backslashes=False))
+        return [
+            *Statement.select_list(self, relation, items, indent),
+            "FROM (SELECT *, unnest(list_filter([",
+            *rows,
+            f"], lambda x__: x__ IS NOT NULL)) AS each__ FROM {self.table(source)})",
+        ]
+
+    def stage(
+        self, relation: Select, indent: str, names: Sequence[str] | None, is_last: bool
+    ) -> list[str]:
+        (source,) = relation.inputs
+        computed = {name: node for name, node in relation.columns.items() if node != column(name)}
+        if not is_last:
+            held = self.held[source]
+            self.compact = duckdb_sharing.compact(self.writer, computed, relation.notes, held)
+        clauses, packs = super().stage(relation, indent, names, is_last), self.compact.packs
+        self.compact = Compact(set(), [], [])
+        if not packs:
+            return clauses
+        structs = "".join(f"\n{INDENT}|| {wrapped(x, indent + INDENT, False)}" for x in packs)
+        table = self.table(source)
+        packing = f"FROM query('SELECT *'{structs} || ' FROM ' || '{table}')"
+        return [packing if clause == f"FROM {table}" else clause for clause in clauses]
 
     def source(self, relation: Source, indent: str) -> list[str]:
         items = [self.item(name) for name in relation.columns]
@@ -160,12 +180,13 @@ class MacroBody(Statement):
 
     def select_list(self, relation: Relation, items: Sequence[Item], indent: str) -> list[str]:
         """Writes a * in place of a long list of the columns that are passed on."""
-        passed = [item for item in items if item.value.rpartition(".")[2] == item.alias]
+        unchanged = [item for item in items if item.value.rpartition(".")[2] == item.alias]
         is_row_by_row = isinstance(relation, Select) and relation.group is None
         can_star = isinstance(relation, Join) or (
             is_row_by_row and relation is not self.relations[-1]
         )
-        if len(passed) < FEWEST_FOR_STAR or items[0].name == "*" or not can_star:
+        is_short = len(unchanged) < FEWEST_FOR_STAR and len(items) < MOST_UNREAD / 2
+        if is_short or items[0].name == "*" or not can_star:
             return super().select_list(relation, items, indent)
         if all(source in self.small for source in relation.inputs):
             self.small.add(relation)
@@ -173,38 +194,61 @@ class MacroBody(Statement):
         stars = []
         held: set[str] = set()
         for side, source in enumerate(relation.inputs):
-            kept = {item.name for item in passed}
+            kept = {item.name for item in unchanged}
             if isinstance(relation, Join):
                 kept &= relation.offered[side]
             dropped = self.held[source] - kept
-            if relation in self.small:  # In a few rows, an unread column costs nothing.
+            # DuckDB drops unread columns by itself, but it is slow to bind very many. A long stage
+            # leaves that to the next, so that its text is the same wherever it is used.
+            is_long = len(items) - len(unchanged) > MOST_UNREAD / 2
+            if len(dropped) < MOST_UNREAD or is_long or relation in self.small or side:
                 dropped &= relation.columns.keys() | held
             held |= self.held[source] - dropped
-            prefix = f"{self.title(source)}." if isinstance(relation, Join) else ""
-            text = prefix + self._star(dropped, indent)
-            if len(dropped) >= len(passed):
-                return super().select_list(relation, items, indent)
             if dropped != self.held[source]:
+                table = f"{self.title(source)}." if isinstance(relation, Join) else ""
+                text = self._star(self.held[source], dropped, indent, table)
                 stars.append(Item(text, "*", text, is_verbatim=True))
         self.held[relation] |= held
-        computed = [item for item in items if item not in passed]
+        computed = [item for item in items if item not in unchanged]
         return super().select_list(relation, [*stars, *computed], indent)
 
     def lines(self, items: Sequence[Item], indent: str) -> list[str]:
+        names, entries, packs = self.compact
+        listed = [item for item in items if item.name not in names]
+        if packs and listed and listed[0].name == "*":  # It must not pass the structs on.
+            star = f"{listed[0].value} NOT SIMILAR TO '.*__[0-9]+'"
+            if listed[0].value.startswith("COLUMNS"):
+                star = listed[0].value.replace(
+                    "c__:", "c__: NOT c__ SIMILAR TO '.*__[0-9]+' AND", 1
+                )
+            listed[0] = Item(star, "*", star, is_verbatim=True)
         lines = []
-        for run in by_metric(items, lambda item: item.name.removeprefix("out_")):
+        for run in by_metric(listed, lambda item: item.name.removeprefix("out_")):
             lines += super().lines(run, indent)
-        return lines
+        shared = [Item(text, alias, alias, note) for text, alias, note in entries]
+        return lines + super().lines(shared, indent)
 
-    def _star(self, dropped: set[str], indent: str) -> str:
+    def _star(self, held: set[str], dropped: set[str], indent: str, table: str = "") -> str:
+        """Returns what selects the columns that are `held`, but for those `dropped`."""
         if not dropped:
-            return "*"
-        # A long list starts a new line every few letters, so that a new name moves few others.
-        is_long = len(dropped) > 20
-        runs = groupby(sorted(dropped), lambda name: is_long and ord(name[0]) // 6)
-        margin = indent + 6 * INDENT
-        lines = [line for _, run in runs for line in packed(map(self.writer.name, run), margin)]
-        return "* EXCLUDE (" + f",\n{indent}{2 * INDENT}".join(lines) + ")"
+            return f"{table}*"
+
+        def listed(names: Iterable[str]) -> str:
+            return f",\n{indent}{2 * INDENT}".join(packed(names, indent + 6 * INDENT))
+
+        # EXCLUDE would refuse a column that is not there.
+        if table or (len(dropped) < MOST_UNREAD and dropped.isdisjoint(self.uncertain)):
+            assert dropped.isdisjoint(self.uncertain), "A join must know its inputs' columns."
+            return f"{table}* EXCLUDE ({listed(map(self.writer.name, sorted(dropped)))})"
+        ways = {"NOT ": (dropped, held - dropped), "": (held - dropped, dropped)}
+        test, names = min(
+            ((test, duckdb_sharing.patterns(*sides)) for test, sides in ways.items()),
+            key=lambda way: len(way[1]),
+        )
+        quoted = listed(
+            f"'{self.writer.name(name) if '@' not in name else name}'" for name in names
+        )
+        return f"COLUMNS(lambda c__: {test}sqleval__among_columns(c__, [{quoted}]))"
 
     def union(self, relation: Union, indent: str) -> list[str]:
         """Stacks the inputs by the names of their columns, so that no NULL has to be listed."""
@@ -215,8 +259,8 @@ class MacroBody(Statement):
             kept = [name for name in relation.columns if name in offered]
             # A column that nothing reads may have another type in another input, so it goes.
             dropped = self.held[source] - set(kept)
-            if len(dropped) < len(kept):
-                select = [f"SELECT {self._star(dropped, indent)}"]
+            if len(kept) >= FEWEST_FOR_STAR:
+                select = [f"SELECT {self._star(self.held[source], dropped, indent)}"]
             else:
                 select = self.select_list(relation, list(map(self.item, sorted(kept))), indent)
             clauses += ["UNION ALL BY NAME", *select, f"FROM {self.table(source)}"]

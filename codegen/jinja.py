@@ -11,15 +11,15 @@ from sqlglot import exp
 
 from codegen import functions
 from codegen.decisions import CHOICE, decided, variable
+from codegen.symbolic import stem_of
 from sqleval.compile.sql.dialects import RESERVED, Dialect
 from sqleval.compile.sql.expressions import Writer
 from sqleval.compile.sql.wrapping import INDENT, wrapped
 from sqleval.ir.expressions import REPLACEABLE, called, fill, rewrite
 from sqleval.ir.folding import Expr, number
 
-# A plan has these keys. Each combination of them stands for one of the call's lists.
-KEYS = ("group_1", "model")
-LISTS = {KEYS: "q.group_keys", ("model",): "q.models"}
+# A plan has these keys. Each stands for one of the call's lists, and so do the first two together.
+LISTS = {"group_1": "q.groups", "model": "q.models", "over_1": "q.overs"}
 TYPES = ("bigint", "double", "float", "int", "text")  # Adapters spell these differently.
 LOOPS = {
     "pick": "CASE {0} WHEN {1} = {{{{ loop.index0 }}}} THEN {2} {{%- endfor %}} END",
@@ -37,11 +37,22 @@ def macro(signature: str, body: str) -> str:
 def listed(names: Iterable[str]) -> str:
     """Returns Jinja for a list of columns, in which the plan's keys stand for the call's."""
     names = list(names)
-    keys = tuple(key for key in KEYS if key in names)
-    rest = [name for name in names if name not in keys]
-    if not keys:
-        return repr(rest)
-    return f"{LISTS[keys]} + {rest!r}" if rest else LISTS[keys]
+    lists = " + ".join(of_call for key, of_call in LISTS.items() if key in names)
+    parts = [lists.replace("q.groups + q.models", "q.group_keys")] if lists else []
+    rest = [name for name in names if name not in LISTS]
+    # Where many metrics have the same columns, the list says each metric and each ending once.
+    endings: dict[str, list[str]] = {}
+    for name in rest:
+        if stem := stem_of(name):
+            endings.setdefault(stem, []).append(name.removeprefix(stem))
+    alike: dict[tuple[str, ...], list[str]] = {}
+    for stem, ends in endings.items():
+        alike.setdefault(tuple(ends), []).append(stem)
+    for same, stems in alike.items():
+        if len(same) > 2 and len(stems) > 2:
+            parts.append(f"sqleval.of_metrics({stems}, {list(same)})")
+            rest = [name for name in rest if stem_of(name) not in stems]
+    return " + ".join([*parts, repr(rest)] if rest or not parts else parts)
 
 
 def broken(text: str) -> str:
@@ -119,7 +130,7 @@ class JinjaWriter(Writer):
         if isinstance(node, exp.Cast) and (kind := next(filter(node.is_type, TYPES), None)):
             return f"CAST({self.write(node.this)} AS {{{{ q.{kind} }}}})"
         if isinstance(node, exp.Trim) and node.expression:
-            both = (_argument(self.write(part)) for part in (node.this, node.expression))
+            both = (as_argument(self.write(part)) for part in (node.this, node.expression))
             return f"{{{{ q.rtrim.format({', '.join(both)}) }}}}"
         if isinstance(node, exp.Substring):  # BigQuery and Snowflake lack the form with FROM.
             operands = (node.args.get(key) for key in ("this", "start", "length"))
@@ -132,9 +143,9 @@ class JinjaWriter(Writer):
             return LOOPS[name].format(f"{{% for {items[2:-1]} in {items} %}}", *parts[1:])
         if function := functions.function_called(node):
             self.functions_called.add(function)
-            return f"{{{{ sqleval.sql_{function}(q, {', '.join(map(_argument, parts))}) }}}}"
+            return f"{{{{ sqleval.sql_{function}(q, {', '.join(map(as_argument, parts))}) }}}}"
         if name:  # It is another macro of the package.
-            return f"{{{{ sqleval.{name}({', '.join(map(_argument, parts))}) }}}}"
+            return f"{{{{ sqleval.{name}({', '.join(map(as_argument, parts))}) }}}}"
         if isinstance(node, exp.Window):  # With no keys, no space may come before ORDER BY.
             return re.sub(r"(partition_by\([^()]*)\) }} ", r"\1, ' ') }}", self._window(node))
         return super().own_form(node)
@@ -171,7 +182,7 @@ def _bracketed(node: Expr) -> Expr:
     return node
 
 
-def _argument(text: str) -> str:
+def as_argument(text: str) -> str:
     """Turns SQL that may have Jinja tags in it into an expression of Jinja's."""
     open_choices: list[tuple[str, list[str], list[str]]] = []
     terms: list[str] = []

@@ -6,7 +6,7 @@ window for them. A stage may offer more columns than a caller needs, as `prune` 
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import ClassVar, Literal, NamedTuple, TypedDict, Unpack
@@ -75,6 +75,11 @@ class Relation:
     def known(self) -> Mapping[str, Expr]:
         """Maps a column to a short constant or an equal column, which readers use in its place."""
         return {}
+
+    @cached_property
+    def opaque(self) -> Callable[[str], bool] | None:
+        """Tests whether readers must use a column by its name, whatever is known of it."""
+        return self.inputs[0].opaque if self.inputs else None
 
     def is_constant(self, name: str) -> bool:
         return is_constant(self.known.get(name))
@@ -419,7 +424,8 @@ def _known(relation: Relation, columns: Mapping[str, Expr]) -> dict[str, Expr]:
             known[name] = node
         elif first.setdefault(node, name) != name:
             known[name] = column(first[node])
-    return {name: node for name, node in known.items() if name not in relation.keys}
+    kept = {*relation.keys, *(filter(relation.opaque, known) if relation.opaque else ())}
+    return {name: node for name, node in known.items() if name not in kept}
 
 
 def passed(columns: Iterable[str]) -> dict[str, Expr]:

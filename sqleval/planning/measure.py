@@ -158,11 +158,7 @@ class Measure:
         return guarded
 
     def budgeted(self, rows: Relation) -> Relation:
-        """Flags the rows under the call's budget, if it has one that is not yet spent."""
-        if not self.settings.budget or budgets.is_spent(rows):
-            return rows
-        cuts = budgets.cuts(self.inputs, rows, self.settings.budget)
-        return budgets.flagged(self.inputs, rows, cuts)
+        return budgets.spend(self.inputs, rows, self.settings.budget)
 
     def _with_ranking(
         self, rows: Relation, totals: Select, terms: dict[str, Expr], on_a_grid: bool
@@ -232,11 +228,20 @@ class Measure:
         return list(filter(influences.has_own, direct))
 
     def spreads(self, estimates: Relation, pro_rata: bool = False) -> Relation:
-        """Adds each metric's variance or effective sample size, as if rows were independent."""
-        values, weighted = self._parts.values, self.inputs.weighted
+        """Adds each metric's variance or effective sample size, as if rows were independent.
+
+        `pro_rata` says that a budget has flagged the rows. It flags part of a case, which then
+        weighs less than the others.
+        """
+        values, weighted = self._parts.values, pro_rata or self.inputs.weighted
         formulas = {m: values[m] for m in self._with_intervals if m.family == "threshold"}
         figures = self._parts.figures | bounds.independent(self.settings)
-        return closed_forms.spreads(estimates, formulas, figures, weighted, self.settings, pro_rata)
+        if pro_rata:
+            estimates = estimates.stage("intervals/ties", classic=self.settings.classic)
+        rows = closed_forms.spreads(estimates, formulas, figures, weighted, self.settings)
+        return (
+            closed_forms.under_a_budget(rows, list(formulas), self.settings) if pro_rata else rows
+        )
 
     def passes(self, rows: Relation, metrics: Iterable[Metric] | None = None) -> list[Pass]:
         """Returns the passes that give the influences on some metrics, by default on all."""

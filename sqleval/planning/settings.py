@@ -17,9 +17,16 @@ DEFAULT_THRESHOLD = 0.5
 class Budget:
     """A budget flags a number of cases or a share of them. The other of the two is 0."""
 
-    count: float
-    share: float
-    with_band: bool = False  # Intervals need the rate of positives in a band around the cut.
+    count: Number
+    share: Number
+    with_band: Flag = False  # Intervals need the rate of positives in a band around the cut.
+
+    @property
+    def reach(self) -> tuple[float, float]:
+        """How far down the scores matter. The band ends at 1.25 times the budget."""
+        if isinstance(self.count, Parameter) or isinstance(self.share, Parameter):
+            return 0.0, 1.0
+        return 1.3 * self.count, 1.3 * self.share
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,7 @@ from sqleval.arguments import (
 )
 from sqleval.catalog import Chosen, Metrics
 from sqleval.errors import Error
-from sqleval.ir.expressions import column, fill, literal, pick, sql
+from sqleval.ir.expressions import Flag, Items, column, fill, literal, pick, sql
 from sqleval.ir.folding import Expr
 from sqleval.ir.graph import Relation, passed
 from sqleval.planning import binary_pairs
@@ -187,7 +187,7 @@ def compare(
 class Compare(Planner):
     chosen: Chosen
     settings: Settings
-    doubts_unscored: bool = False  # With a budget, the call must say what an unscored case is.
+    doubts_unscored: Flag = False  # With a budget, the call must say what an unscored case is.
     prices: observations.Prices = ()
     at_once: AllClasses = all_classes.NO_CLASSES
     # The first of the inputs' splits are those of `across`, and the rest are those of `over`.
@@ -214,8 +214,11 @@ class Compare(Planner):
             each_class = self._of_each_class(inputs, rows)
         if self.at_once.chosen:
             overall = self.at_once.of_each_model(inputs, self.settings, self._of_all_classes)
-        named = {"baseline": literal(inputs.columns["in_baseline"].name)}
-        result = all_classes.stacked(each_class, overall).add("baselines", named)
+        return self.shown(inputs, rows, all_classes.stacked(each_class, overall))
+
+    def shown(self, inputs: Inputs, rows: Relation, tests: Relation) -> Plan:
+        """Returns the plan that shows the tests, and audits the pair's rows."""
+        result = tests.add("baselines", {"baseline": literal(inputs.columns["in_baseline"].name)})
 
         outputs = as_outputs("text", "baseline", *(["across", "segment"] if self.n_across else []))
         outputs += as_outputs("text", "metric") + as_outputs("int", "n", "n_missing")
@@ -236,7 +239,9 @@ class Compare(Planner):
         audited = rows.add(
             "either", {"score": either, "model_score": "score", "is_unscored": neither}
         )
-        objections = (_unscored(rows),) if self.doubts_unscored else ()
+        objections = (
+            () if self.doubts_unscored is False else (_unscored(rows, self.doubts_unscored),)
+        )
         sums = _moments(rows) if inputs.scores else {}
         return replace(plan, rows=audited, objections=objections, audits=sums)
 
@@ -279,11 +284,16 @@ class Compare(Planner):
             return tested(rows)
         places = segments.places(self.n_across, self.depth)
         stacked = segments.sets(inputs, rows, places).of(rows, tested)
-        named = segments.with_names(stacked, segments.names(inputs, places))
-        return named.add("all_cases", {"across": "nullif(across, '')"}, keys=rows.keys)
+        return with_segments(stacked, segments.names(inputs, places), rows.keys)
 
 
-def _unscored(rows: Relation) -> Objection:
+def with_segments(tests: Relation, named: Items[segments.Named], keys: Sequence[str]) -> Relation:
+    """Adds `across` and `segment`, which are NULL for all the cases."""
+    rows = segments.with_names(tests, named)
+    return rows.add("all_cases", {"across": "nullif(across, '')"}, keys=keys)
+
+
+def _unscored(rows: Relation, doubts: Flag) -> Objection:
     """Objects if many cases lack a model's score.
 
     A ranker often scores only what it retrieves. The cases that both score then hide its misses.
@@ -291,7 +301,9 @@ def _unscored(rows: Relation) -> Objection:
     share = "total(cases, given_score is null or baseline is null) / sum(cases)"
     models = [key for key in rows.keys if key == "model"]
     shares = rows.select("unscored_share", {"example": share}, keys=models, group=())
-    too_many = sql("example > $most + tolerance($most)", most=MOST_UNSCORED)
+    too_many = sql(
+        "$doubts and example > $most + tolerance($most)", doubts=doubts, most=MOST_UNSCORED
+    )
     return Objection(shares.add("many_unscored", where=too_many), _needs_unscored)
 
 

@@ -80,10 +80,10 @@ class TwoClasses(Planner):
     settings: Settings
 
     def plan(self, inputs: Inputs, rows: Relation) -> Plan:
-        if budget := self.settings.budget:
-            flags = budgets.flagged(inputs, rows, budgets.cuts(inputs, rows, budget))
-        else:
+        if not (budget := self.settings.budget):
             flags = flagged(inputs, rows, self.settings.cut)
+        else:
+            flags = budgets.spend(inputs, rows, budget)
         totals: Relation = group_totals(flags, pro_rata=budget is not None)
         yes, no = literal(1), literal(0)
         if inputs.label.kind or inputs.positive is not None:

@@ -152,7 +152,7 @@ def roc_curve(
     >>> table["tpr"].round(2).to_list()
     [0.0, 0.24, 0.78, 1.0]
     """
-    return Call(source, shared, Curve(("fpr", "tpr"), True, _most(max_points)), needs="score")
+    return Call(source, shared, replace(ROC, max_points=_most(max_points)), needs="score")
 
 
 @Traits(refuses=("prediction",))
@@ -169,7 +169,7 @@ def pr_curve(source: Any = None, *, max_points: MaxPoints = None, **shared: Unpa
     >>> table["precision"].round(2).to_list()
     [0.47, 0.24, 0.11, 0.05]
     """
-    return Call(source, shared, Curve(("recall", "precision"), False, _most(max_points)), "score")
+    return Call(source, shared, replace(PRECISION_RECALL, max_points=_most(max_points)), "score")
 
 
 def _most(max_points: int | None) -> int | None:
@@ -180,18 +180,14 @@ def _most(max_points: int | None) -> int | None:
 class Curve(Planner):
     axes: tuple[str, str]
     has_origin: bool  # the point that flags nobody
-    max_points: int | None = None
+    max_points: int | Parameter | None = None
     has_area: bool = False  # The area is that of the whole curve, however it is thinned.
 
     def in_full(self) -> Planner:
         return replace(self, has_area=True)
 
     def plan(self, inputs: Inputs, rows: Relation) -> Plan:
-        points = (
-            self._thinned(inputs, rows, self.max_points)
-            if self.max_points
-            else inputs.strategy.sweep(rows, inputs.weighted)
-        )
+        points = self.points(inputs, rows)
         totals = rows.stage("totals/confusion")
         ends = [totals.stage("sweep/nobody")] if self.has_origin else []
         points = union(points, *ends, totals.stage("sweep/empty_group")).add(
@@ -209,9 +205,11 @@ class Curve(Planner):
             outputs += as_outputs("float", AREA, role="detail")
         return Plan(result, outputs, rows, order=("-score", "size"))
 
-    def _thinned(self, inputs: Inputs, rows: Relation, most: int) -> Relation:
-        """Returns at most `most` points of the sweep, spread evenly along the ROC curve."""
-        room = most - 1 if self.has_origin else most
+    def points(self, inputs: Inputs, rows: Relation) -> Relation:
+        """Returns the sweep, or at most `max_points` of its rows, spread along the ROC curve."""
+        if self.max_points is None:
+            return inputs.strategy.sweep(rows, inputs.weighted)
+        room = sql("$most - 1" if self.has_origin else "$most", most=self.max_points)
         starts_a_stretch = sql(
             "sum(1.0) over () <= $n or stretch_at(tp, fn, fp, tn, $n)"
             " > stretch_at(tp - pos, fn + pos, fp - neg, tn + neg, $n)",
@@ -220,3 +218,7 @@ class Curve(Planner):
         points = inputs.strategy.sweep(rows, inputs.weighted, starts_a_stretch)
         counted = inputs.strategy.windows(points.add("counted", {"n_points": "sum(1.0) over ()"}))
         return counted.stage("curves/stretches", points=room).stage("curves/thinned")
+
+
+ROC = Curve(("fpr", "tpr"), has_origin=True)
+PRECISION_RECALL = Curve(("recall", "precision"), has_origin=False)

@@ -9,6 +9,7 @@ from sqleval.catalog import Chosen, Metric
 from sqleval.catalog.requirements import Requirement
 from sqleval.errors import Error
 from sqleval.ir.expressions import column, literal, pick, sql
+from sqleval.ir.folding import Expr
 from sqleval.ir.graph import Relation, passed
 from sqleval.planning import binary_pairs
 from sqleval.planning.class_measure import ClassMeasure
@@ -78,24 +79,13 @@ class Check(Evaluate):
     def plan(self, inputs: Inputs, rows: Relation) -> Plan:
         plan = super().plan(inputs, self._by_period(inputs, rows))
         if inputs.get("baseline"):
-            plan = self._without_first_differences(inputs, plan)
+            is_first = [model == inputs.get("baseline") for model in inputs.models]
+            is_difference = pick(column("step"), [each.is_difference for each in self.required])
+            plan = without_first_differences(plan, pick(column("model"), is_first), is_difference)
         if not self.at_once.average:
             return plan
         plan = replace(plan, if_invalid={"status": "fail"})
         return self.at_once.audited(inputs.without_baseline(), plan)
-
-    def _without_first_differences(self, inputs: Inputs, plan: Plan) -> Plan:
-        """The first model has no difference, so those rows stay only for their audit."""
-        is_first = [model == inputs.get("baseline") for model in inputs.models]
-        is_kept = sql(
-            "coalesce(is_safeguard or not ($is_first and $is_difference), true)",
-            is_first=pick(column("model"), is_first),
-            is_difference=pick(column("step"), [each.is_difference for each in self.required]),
-        )
-        result = plan.result.add("paired", {"is_kept": is_kept})
-        return replace(
-            plan, result=result, audit_columns=(*plan.audit_columns, "is_kept"), kept="is_kept"
-        )
 
     def _by_period(self, inputs: Inputs, rows: Relation) -> Relation:
         """Each period has figures of its own, and so a budget of its own too."""
@@ -236,6 +226,18 @@ class Check(Evaluate):
         outputs += as_outputs("text", "status")
         period = split_outputs(inputs)
         return Plan(result, outputs, order=("step",), audit_columns=AUDIT, leading=period)
+
+
+def without_first_differences(plan: Plan, is_first: Expr, is_difference: Expr) -> Plan:
+    """The first model has no difference, so those rows stay only for their audit."""
+    is_kept = sql(
+        "coalesce(is_safeguard or not ($is_first and $is_difference), true)",
+        is_first=is_first,
+        is_difference=is_difference,
+    )
+    result = plan.result.add("paired", {"is_kept": is_kept})
+    audited = (*plan.audit_columns, "is_kept")
+    return replace(plan, result=result, audit_columns=audited, kept="is_kept")
 
 
 def _age(inputs: Inputs, start: datetime | None, as_of: datetime | None) -> float:

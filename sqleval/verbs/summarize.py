@@ -1,5 +1,6 @@
 """summarize: the spread of each metric across groups."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Annotated, Any, Literal, Unpack
 
@@ -20,7 +21,7 @@ from sqleval.arguments import (
 )
 from sqleval.catalog import COUNTS, Chosen, Metrics
 from sqleval.errors import Error
-from sqleval.ir.expressions import column, pick
+from sqleval.ir.expressions import Parameter, column, pick
 from sqleval.ir.graph import Relation
 from sqleval.planning.call import Call
 from sqleval.planning.class_measure import ClassMeasure
@@ -36,6 +37,7 @@ from sqleval.verbs.suitability import metrics_of
 from sqleval.verbs.traits import ONE_MODEL, Traits
 
 Weighting = Literal["equal", "rows", "positives", "pairs"]
+DEFAULT = tuple(name for name in catalog.DEFAULT if name not in COUNTS)
 
 
 @Traits(example=f"{ONE_MODEL} --over fold", empty_metrics=suitability.empty_defaults)
@@ -80,12 +82,11 @@ def summarize(
         threshold, beta, max_fpr, ci, ci_method=ci_method, cluster=cluster, top=top, per=per
     )
     all_classes.refuse_with_average(average, threshold=threshold, top=top)
-    default = [name for name in catalog.DEFAULT if name not in COUNTS]
     chosen, at_once, reason = all_classes.select(
         metrics,
         shared,
         average,
-        lambda: suitability.select(metrics, shared, threshold, default, top),
+        lambda: suitability.select(metrics, shared, threshold, DEFAULT, top),
     )
     by_class = one_of("weighting", weighting, Weighting) in ("positives", "pairs")
     if at_once.chosen and by_class:
@@ -108,7 +109,7 @@ def summarize(
 class Summarize(Planner):
     chosen: Chosen
     settings: Settings
-    weighting: Weighting
+    weighting: Weighting | Parameter
     at_once: AllClasses = all_classes.NO_CLASSES
 
     def plan(self, inputs: Inputs, rows: Relation) -> Plan:
@@ -124,6 +125,10 @@ class Summarize(Planner):
             )
         if self.at_once.chosen:
             overall = self.at_once.of_each_model(inputs, self.settings, of_all_classes)
+        plan = self.shown(rows, all_classes.stacked(each_class, overall))
+        return self.at_once.audited(inputs, plan) if self.at_once.average else plan
+
+    def shown(self, rows: Relation, summary: Relation) -> Plan:
         outputs = [
             *as_outputs("text", "metric", role="row"),
             *as_outputs(
@@ -136,15 +141,19 @@ class Summarize(Planner):
             *as_outputs("int", "n_missing"),
             *units.outputs(self.settings),
         ]
-        plan = Plan(
-            all_classes.stacked(each_class, overall), outputs, rows, order=("metric_number",)
-        )
-        return self.at_once.audited(inputs, plan) if self.at_once.average else plan
+        return Plan(summary, outputs, rows, order=("metric_number",))
 
     def _summary(self, measure: Measure | ClassMeasure, rows: Relation, chosen: Chosen) -> Relation:
         """Returns a row for each group and metric, that summarizes the groups of `over`."""
-        inputs, over = measure.inputs, measure.inputs.split_keys
-        groups = measure.values(rows.keyed([*rows.keys, *over])).keyed(rows.keys)
+        over = measure.inputs.split_keys
+        groups = measure.values(rows.keyed([*rows.keys, *over]))
+        return self.of_groups(measure.inputs, rows, groups, over, chosen)
+
+    def of_groups(
+        self, inputs: Inputs, rows: Relation, groups: Relation, over: Sequence[str], chosen: Chosen
+    ) -> Relation:
+        """Does what `_summary` does, given the estimates of each group."""
+        groups = groups.keyed(rows.keys)
         metrics, number = [metric for _, metric in chosen], column("metric_number")
         values = groups.unpivot("metric_number", {"value": [column(m.column) for m in metrics]})
         named = {

@@ -82,6 +82,7 @@ class Verdicts:
     periods: Periods | PeriodsInSql | None = None
     age: float | None = None  # the tested period's age in days, once Python has chosen it
     least_age: float | None = None  # the age of the latest period that could have been chosen
+    has_pairs: Flag = True  # If false, the estimates' sizes of pairs are not read.
 
     def of(
         self, inputs: Inputs, estimates: Relation, settings: Settings, carried: list[str]
@@ -176,13 +177,15 @@ class Verdicts:
         if "paired_n" in estimates.columns:
             is_paired = self._of_rule(lambda rule: rule.is_difference)
             # The safeguards count what the pair has lost.
-            either = (
-                "case when step = $last or $is_paired then coalesce(paired_{0}, {0}) else {0} end"
+            counts_pair = sql(
+                "$has_pairs and (step = $last or $is_paired)",
+                has_pairs=self.has_pairs,
+                last=length(self.rules),
+                is_paired=is_paired,
             )
             for name in filter(lambda name: f"paired_{name}" in estimates.columns, PAIRED_SIZES):
-                figures[name] = sql(
-                    either.format(name), last=length(self.rules), is_paired=is_paired
-                )
+                either = f"case when $x then coalesce(paired_{name}, {name}) else {name} end"
+                figures[name] = sql(either, x=counts_pair)
         return estimates.join(each_step).select("each_rule", passed(["step", *kept]) | figures)
 
     def with_roles(

@@ -42,7 +42,7 @@ def _as_sql(value):
     if isinstance(value, list):
         return list(map(_as_sql, value))
     if isinstance(value, Bins):
-        pytest.skip("bins are not offered here")
+        return Bins(_as_sql(value.column), value.edges)
     if isinstance(value, Every):
         start = periods.start_of("postgres", _as_sql(value.column), value.unit)
         return f"{start} as {value.unit}"
@@ -62,10 +62,9 @@ def _offered(verb, given, taken):
     known = declared(VERBS[verb])
     given = {name: value for name, value in given.items() if value is not known[name].default}
     metrics = [m for name in ("metrics", "maximize", "minimize") for m in as_list(given.get(name))]
-    if given.keys() - set(taken[verb]) or isinstance(given.get("score"), dict):
+    models = given.get("score") if isinstance(given.get("score"), list) else [given.get("score")]
+    if given.keys() - set(taken[verb]) or any(isinstance(model, dict) for model in models):
         pytest.skip("the argument is not offered here")
-    if "difference(" in str(given.get("require")):
-        pytest.skip("differences are not offered here")
     if not all(name.isidentifier() for name in metrics):
         pytest.skip("formulas are not offered here")
     return {name: _as_sql(v) if known[name].is_column else v for name, v in given.items()}
@@ -92,8 +91,8 @@ def dbt_as_written():
         assert parsed.success, parsed.exception
         adapter = get_adapter_by_type("duckdb")
 
-        def sql(verb, source, dialect="duckdb", **arguments):
-            arguments["source"] = source
+        def sql(verb, source=None, dialect="duckdb", **arguments):
+            arguments |= {} if source is None else {"source": source}
             quote = partial(Writer(dialect).name, quoted=True)
             try:
                 with (
@@ -116,7 +115,13 @@ def dbt():
     with dbt_as_written() as render:
 
         def sql(verb, source, dialect="duckdb", **arguments):
-            arguments = {"source": source, **_offered(verb, arguments, taken)}
+            def binned(value):
+                if isinstance(value, Bins):
+                    return render("bins", dialect=dialect, column=value.column, edges=value.edges)
+                return list(map(binned, value)) if isinstance(value, list) else value
+
+            offered = _offered(verb, arguments, taken)
+            arguments = {"source": source, **{name: binned(x) for name, x in offered.items()}}
             if dialect in ("bigquery", "spark", "databricks"):
                 arguments = {k: _in_backticks(v) for k, v in arguments.items()}
             return render(verb, dialect=dialect, **arguments)

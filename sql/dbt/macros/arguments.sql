@@ -6,12 +6,8 @@
 {% macro request(verb, given, extra, unknown) %}
   {% set q = {'verb': verb, 'given': given, 'constants': sqleval.constants(), 'costs': {}, 'metrics': [], 'wanted': []} %}
   {% do q.update(extra={}, verb_columns={}, leading={}, n_sets=0, stages={}, heading=sqleval.heading(q)) %}
-  {% for name in unknown %}
-    {% do sqleval.refuse(q, 'No argument "' ~ name ~ '". Choose from ' ~ given | join(', ') ~ '.') %}
-  {% endfor %}
-  {% if extra %}
-    {% do sqleval.refuse(q, 'Too many positional arguments. Pass them by name.') %}
-  {% endif %}
+  {% do q.update(overs=[], per={}, baseline=none, in_segments=false) %}
+  {% do sqleval.refuse_others(q, extra, unknown) %}
   {% if given.source is none or given.source is undefined %}
     {% do sqleval.refuse(q, "Name the source, as in ref('predictions').") %}
   {% endif %}
@@ -19,8 +15,8 @@
     {% do given.update({name: given.get(name)}) %}
   {% endfor %}
   {% do given.update(direction=given.direction or none) %}
-  {% if verb == 'contrast' and given.ci is none %}
-    {% do given.update(ci=q.constants.defaults.contrast.ci) %}
+  {% if verb in ['contrast', 'compare'] and given.ci is none %}
+    {% do given.update(ci=q.constants.defaults[verb].ci) %}
   {% endif %}
   {% if verb == 'drift' %}
     {% if not given.columns or given.over is none %}
@@ -28,7 +24,7 @@
     {% endif %}
     {% do given.update(score=sqleval.as_list(given.columns)) %}
   {% endif %}
-  {% do sqleval.need_label(q) if verb not in ['evaluate', 'check', 'contrast', 'bands', 'drift'] else none %}
+  {% do sqleval.need_label(q) if verb not in ['evaluate', 'check', 'contrast', 'compare', 'summarize', 'bands', 'drift'] else none %}
   {% set is_prediction = given.prediction is not none %}
   {% set predictors = given.prediction if is_prediction else given.score %}
   {% if not predictors or (is_prediction and given.score is not none) %}
@@ -37,7 +33,7 @@
   {% if given.direction not in [none, 'higher', 'lower'] %}
     {% do sqleval.refuse(q, 'direction is "' ~ given.direction ~ '". Choose from higher and lower.') %}
   {% endif %}
-  {% if is_prediction and verb not in ['evaluate', 'confusion', 'tally', 'check', 'contrast'] %}
+  {% if is_prediction and verb not in ['evaluate', 'confusion', 'tally', 'check', 'contrast', 'compare', 'summarize'] %}
     {% do sqleval.refuse(q, 'Thresholds need scores, and prediction holds classes. Pass score.') %}
   {% endif %}
   {% if is_prediction and (given.direction == 'lower' or given.get('threshold') is not none) %}
@@ -76,6 +72,12 @@
   {% for predictor in sqleval.as_list(predictors) %}
     {% do q.predictors.append(sqleval.named(sqleval.as_sql(q, 'prediction' if is_prediction else 'score', predictor))) %}
   {% endfor %}
+  {% if verb == 'compare' %}
+    {% if q.predictors | length < 2 %}
+      {% do sqleval.refuse(q, "It needs two or more models, as in score=['old', 'new'].") %}
+    {% endif %}
+    {% do q.update(baseline=q.predictors.pop(0)) %}
+  {% endif %}
   {% do q.update({'groups': [], 'models': ['model'] if q.predictors | length > 1 else []}) %}
   {% for group in sqleval.as_list(given.by) %}
     {% do q.by.append(sqleval.titled(q, 'by', group)) %}
@@ -85,6 +87,8 @@
   {% do sqleval.read_totals(q) if given.totals else none %}
 
   {% do sqleval.read_settings(q) %}
+  {% do sqleval.read_budget(q) %}
+  {% do sqleval.read_costs(q) %}
   {% do sqleval.read_positive(q) %}
   {% do sqleval.read_source(q) %}
   {% do return(q) %}
@@ -115,6 +119,17 @@
 {% endmacro %}
 
 
+{% macro refuse_others(q, extra, unknown) %}
+  {% for name in unknown %}
+    {% do sqleval.refuse(q, 'dbt does not offer the argument "' ~ name ~ '". The Python function has it.'
+      if name in sqleval.constants().left_out else 'No argument "' ~ name ~ '". Choose from ' ~ q.given | join(', ') ~ '.') %}
+  {% endfor %}
+  {% if extra %}
+    {% do sqleval.refuse(q, 'Too many positional arguments. Pass them by name.') %}
+  {% endif %}
+{% endmacro %}
+
+
 {% macro need_label(q) %}
   {% if q.given.label is none %}
     {% do sqleval.refuse(q, "Name the column with the true outcome, as in label='outcome'.") %}
@@ -131,6 +146,9 @@
 {% macro as_sql(q, name, value) %}
   {% if value is not string or not value.strip() %}
     {% do sqleval.refuse(q, name ~ ' takes a column or SQL as text, not "' ~ value ~ '".') %}
+  {% elif modules.re.match('\\s*(\\w+|"[^"]+"|`[^`]+`)\\s*,', value) %}
+    {% set columns = value.split(',') | map('trim') | list %}
+    {% do sqleval.refuse(q, name ~ ' holds several columns in one text. Use a list, as in ' ~ name ~ '=' ~ columns ~ '.') %}
   {% endif %}
   {% do return(value.strip()) %}
 {% endmacro %}
@@ -206,120 +224,4 @@
     {% do sqleval.refuse(q, 'Too many ' ~ what ~ '. The limit is ' ~ q.constants.limits[what] ~ '.') %}
   {% endif %}
   {% do return(size) %}
-{% endmacro %}
-
-
-{% macro read_settings(q) %}
-  {% set given = q.given %}
-  {% set numbers = {'threshold': q.constants.default_threshold, 'beta': 1, 'max_fpr': 1, 'z': 1, 'confidence': 0.5} %}
-  {% if given.get('threshold') is not none %}
-    {% do numbers.update(threshold=sqleval.real(q, 'threshold', 'a number')) %}
-  {% endif %}
-  {% if 'beta' in given %}
-    {% do numbers.update(beta=sqleval.real(q, 'beta', 'a number above 0', 0, 1e100, '()')) %}
-  {% endif %}
-  {% if 'max_fpr' in given %}
-    {% do numbers.update(max_fpr=sqleval.real(q, 'max_fpr', 'above 0 and at most 1', 0, 1, '(]')) %}
-  {% endif %}
-  {% do q.update(ci=given.get('ci') is not none, ci_method=given.get('ci_method') or 'adjusted') %}
-  {% if q.ci_method not in q.constants.with_intervals %}
-    {% do sqleval.refuse(q, 'ci_method is "' ~ q.ci_method ~ '". Choose from adjusted and classic.') %}
-  {% endif %}
-  {% do q.update(classic=q.ci_method == 'classic', clustered=given.get('cluster') is not none) %}
-  {% do q.wanted.extend(['cluster'] if q.clustered else []) %}
-  {% do given.update(cluster=sqleval.key_without_nan(q, given.cluster)) if q.clustered else none %}
-  {% if q.ci %}
-    {% set confidence = sqleval.real(q, 'ci', 'between 0 and 1, such as 0.95', 0, 1, '()') %}
-    {% do numbers.update(confidence=confidence, z=sqleval.critical(confidence)) %}
-    {% do q.wanted.append('ci') %}
-  {% endif %}
-  {% for name, value in numbers.items() %}
-    {% do q.update({name: sqleval.double(q, value)}) %}
-  {% endfor %}
-{% endmacro %}
-
-
-{# Returns the normal quantile for a confidence level. Jinja has no erf, so Newton's method runs on its series. #}
-{% macro critical(confidence) %}
-  {% set at = namespace(z=0.0, step=1.0, term=0.0, total=0.0) %}
-  {% for _ in range(60) if at.step > 1e-14 %}
-    {% set at.term = at.z %}
-    {% set at.total = 0.0 %}
-    {% for k in range(150) %}
-      {% set at.total = at.total + at.term %}
-      {% set at.term = at.term * at.z * at.z / (2 * k + 3) %}
-    {% endfor %}
-    {% set density = 0.3989422804014327 * 2.718281828459045 ** (-at.z * at.z / 2) %}
-    {% set at.step = confidence / 2 / density - at.total %}
-    {% set at.z = at.z + at.step %}
-  {% endfor %}
-  {% do return(at.z) %}
-{% endmacro %}
-
-
-{% macro read_positive(q) %}
-  {% set value = q.given.positive %}
-  {% if value is not none and value is not string and not sqleval.is_finite(value) and value is not boolean %}
-    {% do sqleval.refuse(q, 'positive is one number or text, not "' ~ value ~ '".') %}
-  {% endif %}
-  {% do q.update(positive='CAST(NULL AS ' ~ q.text ~ ')' if value is none else sqleval.literal(q, value | string | trim)) %}
-{% endmacro %}
-
-
-{# Returns the metric that a name or alias stands for, or refuses it if this call cannot have it. #}
-{% macro metric(q, argument, name, at_a_threshold=false) %}
-  {% set metric = q.constants.metrics.get(name.strip().lower()) if name is string else none %}
-  {% if not metric %}
-    {% do sqleval.refuse(q, argument ~ ' names "' ~ name ~ '", which is no metric. Choose from ' ~ q.constants.metrics | join(', ') ~ '.') %}
-  {% endif %}
-  {% if at_a_threshold and metric not in q.constants.families.threshold %}
-    {% do sqleval.refuse(q, argument ~ ' names ' ~ name ~ ', which does not depend on the threshold. Use a metric such as f1.') %}
-  {% endif %}
-  {% set situation = 'prediction' if q.prediction else none if not q.lower
-    else 'lower' if q.threshold_given or at_a_threshold else 'lower_with_no_threshold' %}
-  {% for message, metrics in q.constants.refusals.get(situation, []) + (q.constants.refusals.unscored_last if q.ranks_unscored else []) if metric in metrics %}
-    {% do sqleval.refuse(q, message.format(name)) %}
-  {% endfor %}
-  {% do sqleval.want(q, metric) %}
-  {% do return(metric) %}
-{% endmacro %}
-
-
-{% macro want(q, metric) %}
-  {% do sqleval.need_label(q) if metric not in q.constants.need_no_label else none %}
-  {% do q.wanted.extend([metric]) %}
-{% endmacro %}
-
-
-{# Adds metrics to the result, each once, under the name that was asked for. #}
-{% macro show(q, argument, names, at_a_threshold=false) %}
-  {% for name in sqleval.as_list(names) %}
-    {% set entry = [name | trim, sqleval.metric(q, argument, name, at_a_threshold)] %}
-    {% if entry not in q.metrics %}
-      {% do q.metrics.append(entry) %}
-    {% endif %}
-  {% endfor %}
-{% endmacro %}
-
-
-{# Reads an argument's conditions, such as "recall >= 0.6". #}
-{% macro rules(q, argument) %}
-  {% set pattern = '\\s*(\\w+)\\s*(>=|<=|==|>|<|=)\\s*([-+]?(?:\\d+\\.?\\d*|\\.\\d+)(?:[eE][-+]?\\d+)?)\\s*(%?)\\s*' %}
-  {% set rules = [] %}
-  {% for text in sqleval.as_list(q.given[argument]) %}
-    {% set change = argument == 'require' and text is string and modules.re.fullmatch('(?i)\\s*change\\s*\\((.*)\\)(.*)', text) %}
-    {% set parts = text is string and modules.re.fullmatch(pattern, change.group(1) ~ change.group(2) if change else text) %}
-    {% if not parts or not sqleval.is_finite(parts.group(3) | float) %}
-      {% do sqleval.refuse(q, argument ~ ' cannot read "' ~ text ~ '". Write a metric, one of >=, >, <=, < and =, and a number, as in "recall >= 0.6".') %}
-    {% endif %}
-    {% do rules.append({
-      'text': sqleval.literal(q, text),
-      'name': parts.group(1),
-      'is_change': true if change else false,
-      'comparison': sqleval.literal(q, parts.group(2).replace('==', '=')),
-      'bound': sqleval.double(q, parts.group(3) | float / (100 if parts.group(4) else 1)),
-    }) %}
-  {% endfor %}
-  {% do sqleval.limited(q, 'requirements', rules | length) %}
-  {% do return(rules) %}
 {% endmacro %}

@@ -5,9 +5,14 @@
 {%- endmacro %}
 
 
-{% macro order_by(table, keys, more) -%}
+{# Bins go in the order of their edges, which is that of the labels in their SQL. #}
+{% macro order_by(q, table, keys, more) -%}
   {% for key in keys + more -%}
-    {{ 'ORDER BY' if loop.first else ',' }} {{ table }}.{{ key }}{{ ' ASC' if key in keys }} NULLS LAST
+    {%- set sql = q.by[q.groups.index(key)].sql if key in q.groups else '' -%}
+    {%- set labels = modules.re.findall("(?:THEN|ELSE) ('[<>[][^']*')", sql) if sql.startswith('CASE /* bins */') else [] -%}
+    {{ 'ORDER BY' if loop.first else ',' }} {{ 'CASE ' if labels }}{{ table }}.{{ key }}
+    {%- for label in labels %} WHEN {{ label }} THEN {{ loop.index }}{{ ' END' if loop.last }}{% endfor %}
+    {{- ' ASC' if key in keys }} NULLS LAST
   {%- endfor %}
 {%- endmacro %}
 

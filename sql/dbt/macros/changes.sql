@@ -12,6 +12,25 @@
 {% endmacro %}
 
 
+{# Returns a group for `by`, `across` or `per`: the bin of a column of numbers. A bin holds its lower edge. #}
+{% macro bins(column, edges) %}
+  {% set q, edges = dict(adapter.dispatch('dialect', 'sqleval')(), verb='bins'), sqleval.as_list(edges) %}
+  {% for edge in edges or [none] if column is not string or not sqleval.is_finite(edge) %}
+    {% do sqleval.refuse(q, "Give a column and the numbers to cut it at, as in bins('age', [25, 45]).") %}
+  {% endfor %}
+  {% set named, ends, cuts, labels = sqleval.named(column), [], [], [] %}
+  {% set x = sqleval.bracketed(named.sql) %}
+  {% for edge in edges | map('float') | unique | sort %}
+    {% do ends.append(modules.re.sub('\\.0$', '', (edge + 0.0) | string)) %}
+    {% do cuts.append(sqleval.as_edge(dict(q, edge=sqleval.double(q, edge)), x)) %}
+    {% do labels.append(sqleval.literal(q, '< ' ~ ends[0] if loop.first else '[' ~ ends[-2] ~ ', ' ~ ends[-1] ~ ')')) %}
+  {% endfor %}
+  {% set number = sqleval.as_known(q, x) %}
+  {% set bin = sqleval.search(number, cuts, labels + [sqleval.literal(q, '>= ' ~ ends[-1])]) %}
+  {% do return('CASE /* bins */ WHEN ' ~ number ~ ' IS NOT NULL THEN ' ~ bin ~ ' END as ' ~ (named.alias or 'bin')) %}
+{% endmacro %}
+
+
 {# Returns a copy of q, for the sections that take the verb's own columns as more group keys. #}
 {% macro with_verb_keys(q) %}
   {% do return(dict(q, group_keys=q.group_keys + q.verb_columns | reject('in', q.group_keys) | list)) %}
@@ -88,8 +107,9 @@
 {% endmacro %}
 
 
-{% macro build_contrast(q) %}
-  {% set given, columns, figures = q.given, [], [] %}
+{# Reads `across`, `depth` and any `reference`. Each set of segments gets its own copy of all the rows. #}
+{% macro read_segments(q) %}
+  {% set given, columns = dict({'reference': none}, **q.given), [] %}
   {% for text in sqleval.as_list(given.across) %}
     {% do columns.append(sqleval.titled(q, 'across', text)) %}
     {% do q.extra.update({'in_across_' ~ loop.index0: columns[-1].sql}) %}
@@ -146,8 +166,14 @@
   ) %}
   {# Only the first stages know a column's type, so they mark the reference's rows. #}
   {% do q.verb_columns.update(is_named_segment=sqleval.pick('set_number', matches)) if references else none %}
+  {% do q.update(kinds=kinds, n_sets=sets | length, in_segments=true) %}
+{% endmacro %}
 
-  {% set is_within = not q.classic and kinds[1:] | rejectattr('has_reference') | list %}
+
+{% macro build_contrast(q) %}
+  {% set given, figures = q.given, [] %}
+  {% do sqleval.read_segments(q) %}
+  {% set is_within = not q.classic and q.kinds[1:] | rejectattr('has_reference') | list %}
   {% set nothing = 'CAST(NULL AS ' ~ q.double ~ ')' %}
   {% set usual = q.constants.default_for_segments | select('in', q.constants.families.threshold if q.prediction else q.constants.metrics) %}
   {% for name in (usual if given.metrics is none else sqleval.as_list(given.metrics) | unique(case_sensitive=true)) %}
@@ -172,10 +198,9 @@
   {% else %}
     {% do sqleval.refuse(q, 'metrics is empty. Name some, or leave it out for the default set.') %}
   {% endfor %}
-  {% do q.update(kinds=kinds, n_sets=sets | length, figures=figures, n_figures=figures | length) %}
+  {% do q.update(figures=figures, n_figures=figures | length) %}
   {% do q.update(min_n=0 if given.min_n is none else sqleval.whole(q, 'min_n', 0)) %}
   {% do q.update(by_rest=q.classic and not q.clustered) %}
-  {# Each set of segments has its own copy of all the rows. #}
   {% set segments, units = sqleval.estimates(q, dict(q, group_keys=q.group_keys + ['set_number']) if is_within else none) %}
   {% set segments = sqleval.segment_clusters(q, segments, units) if q.clustered else segments %}
   {% do return(sqleval.contrast_result(q, sqleval.segments_within(q, segments) if is_within else segments)) %}
@@ -263,31 +288,21 @@
 {% endmacro %}
 
 
-{# Adds the stage that counts how many of its group's edges each case reaches. A cut's edge is an aggregate of `rows`.
-   The keys are joined as text, which an engine can hash though they may be NULL. #}
+{# Adds the stage that counts how many of its group's edges each case reaches. A cut's edge is an aggregate of `rows`. #}
 {% macro placed(q, cases, rows, cuts) -%}
-{%- set offers, same = [], [] -%}
-{%- for key in q.group_keys -%}
-  {%- do offers.append('cut_' ~ key) -%}
-  {%- set as_text = "COALESCE('=' || CAST({} AS " ~ q.text ~ "), '')" -%}
-  {%- do same.append(as_text.format(key) ~ ' = ' ~ as_text.format('cut_' ~ key)) -%}
-{%- endfor -%}
+{%- set offers = [] -%}
 {%- for cut in cuts -%}
   {%- do offers.append('edge_' ~ loop.index) -%}
 {%- endfor -%}
 {%- set edges -%}
 {% call(reads) sqleval.select(q, 'edges', rows, group=q.group_keys, is_total=true) -%}
 SELECT
-  {%- for key in q.group_keys %}
-  {{ key }} AS cut_{{ key }},
-  {%- endfor %}
   {%- for cut in cuts %}
   {{ cut.edge }} AS edge_{{ loop.index }},
   {%- endfor %}
 {% endcall %}
 {%- endset -%}
-{%- set joins = 'LEFT JOIN {} ON ' ~ same | join('\n    AND ') if same else 'CROSS JOIN {}' -%}
-{% call(reads) sqleval.select(q, 'placed', cases, joins=joins, other=edges, offers=offers) -%}
+{% call(reads) sqleval.select(q, 'placed', sqleval.left_join(q, 'with_edges', cases, edges, q.group_keys, offers)) -%}
 SELECT
   CAST(0
     {%- for cut in cuts %}

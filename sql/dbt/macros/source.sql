@@ -11,9 +11,9 @@
   {% endfor %}
   {% do q.update(source=q.given.source, weight=q.given.weight, narrow=narrow == q.predictors) %}
 
-  {# A call of join_labels is a subquery, which needs a name. #}
-  {% if q.source is string and 'AS ' ~ q.constants.conflict in q.source and q.source.endswith(')') %}
-    {% do q.update(source=q.source ~ ' AS sqleval_labeled') %}
+  {# A call of join_labels or join_models is a subquery, which needs a name. #}
+  {% if q.source is string and q.source.startswith('(\nSELECT\n  sqleval_p.*') and q.source.endswith(')') %}
+    {% do q.update(source=q.source ~ ' AS sqleval_joined') %}
   {% endif %}
 
   {# A table that an earlier join_labels stored marks the rows whose outcomes conflict. Such a row gets a negative
@@ -31,7 +31,7 @@
     {% endif %}
   {% endif %}
   {% do q.update(weighted=q.weight is not none) %}
-  {% do q.update(count_type=q.double if q.weighted else q.bigint, score_type=q.float if q.narrow else q.double) %}
+  {% do q.update(count_type=q.double if q.weighted or q.has_top else q.bigint, score_type=q.float if q.narrow else q.double) %}
   {% do q.wanted.extend(['weighted'] if q.weighted else []) %}
 {% endmacro %}
 
@@ -111,17 +111,24 @@
   {% for predictor in q.predictors %}
     {% do columns.update({'in_model_' ~ loop.index: predictor.sql}) %}
   {% endfor %}
+  {% do columns.update(in_baseline=q.baseline.sql) if q.baseline else none %}
   {% for name, value in sqleval.amounts(q).items() if value != '1' %}
     {% do columns.update({'in_' ~ name: value}) %}
   {% endfor %}
   {% do columns.update(q.extra, **({'in_cluster': q.given.cluster} if q.clustered else {})) %}
   {% do columns.update(in_label=q.given.label or ('1' if q.given.positive is none else q.positive)) %}
+  {% do return(sqleval.users_columns(q, 'source', q.source, columns, q.given.where)) %}
+{% endmacro %}
+
+
+{# Adds a stage that gives private names to some SQL over the user's table. #}
+{% macro users_columns(q, name, table, columns, where=none) %}
   {% set entries = [] %}
-  {% for name, value in columns.items() %}
-    {% do entries.append(sqleval.bracketed(value) ~ ' AS ' ~ name) %}
+  {% for alias, value in columns.items() %}
+    {% do entries.append(sqleval.bracketed(value) ~ ' AS ' ~ alias) %}
   {% endfor %}
-  {% set where = '' if q.given.where is none else '\n  WHERE ' ~ sqleval.bracketed(q.given.where) %}
-  {% do return(sqleval.verbatim(q, 'source', sqleval.select_list(entries) ~ '\n  FROM ' ~ q.source ~ where, columns | list)) %}
+  {% set filter = '' if where is none else '\n  WHERE ' ~ sqleval.bracketed(where) %}
+  {% do return(sqleval.verbatim(q, name, sqleval.select_list(entries) ~ '\n  FROM ' ~ table ~ filter, columns | list)) %}
 {% endmacro %}
 
 
@@ -133,7 +140,10 @@
 {# Adds the stage that reads classes as they are spelled, and numbers as doubles. It repeats each row for each model, and
    for each grouping set. #}
 {% macro inputs(q) -%}
-{%- set models, repeats, joins = sqleval.model_columns(q), {}, [] -%}
+{%- set models, repeats, joins = [], {}, [] -%}
+{%- for _ in q.predictors -%}
+  {%- do models.append(sqleval.model_column(q, 'in_model_' ~ loop.index)) -%}
+{%- endfor -%}
 {%- do repeats.update(model=q.predictors | length) if q.models else none -%}
 {%- do repeats.update(set_number=q.n_sets) if q.n_sets else none -%}
 {%- for name, size in repeats.items() -%}
@@ -151,11 +161,14 @@ SELECT
   {{ sqleval.as_key(q, key) }} AS {{ key }},
   {%- endif %}
   {%- endfor %}
-  {%- for name, value in q.verb_columns.items() if name not in repeats %}
+  {%- for name, value in dict(q.verb_columns, **q.per).items() if name not in repeats %}
   {{ value }} AS {{ name }},
   {%- endfor %}
   {%- for name in models[0] %}
   {{ sqleval.pick('model', models | map(attribute=name) | list) }} AS {{ name }},
+  {%- endfor %}
+  {%- for name, value in (sqleval.model_column(q, 'in_baseline') if q.baseline else {}).items() %}
+  {{ value }} AS baseline_{{ name }},
   {%- endfor %}
   {%- for name, value in sqleval.amounts(q).items() %}
   {{ 'CAST(1 AS ' ~ q.double ~ ')' if value == '1' else sqleval.as_double(q, 'in_' ~ name) }} AS read_{{ name }},
@@ -166,18 +179,13 @@ SELECT
 {%- endmacro %}
 
 
-{# Returns the SQL of what is read from each model's column. #}
-{% macro model_columns(q) %}
-  {% set models = [] %}
-  {% for predictor in q.predictors %}
-    {% set x = 'in_model_' ~ loop.index %}
-    {% do models.append({'guess_spelled': sqleval.as_spelled(q, x)} if q.prediction else {
-      'read_score': sqleval.double(q, 0), 'float32': 'FALSE', 'too_long': 'FALSE',
-    } if q.verb == 'drift' else {
-      'read_score': sqleval.as_double(q, x),
-      'float32': sqleval.has_float32(q, x),
-      'too_long': sqleval.too_long(q, x),
-    }) %}
-  {% endfor %}
-  {% do return(models) %}
+{# Returns the SQL of what is read from a model's column x. #}
+{% macro model_column(q, x) %}
+  {% do return({'guess_spelled': sqleval.as_spelled(q, x)} if q.prediction else {
+    'read_score': sqleval.double(q, 0), 'float32': 'FALSE', 'too_long': 'FALSE',
+  } if q.verb == 'drift' else {
+    'read_score': sqleval.as_double(q, x),
+    'float32': sqleval.has_float32(q, x),
+    'too_long': sqleval.too_long(q, x),
+  }) %}
 {% endmacro %}

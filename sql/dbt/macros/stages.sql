@@ -7,7 +7,8 @@
    column that it computes.
    The columns of `rows` are passed on. The caller is given the names that are read, and may omit others.
 
-   `joins` is more of the FROM clause. If it names the stage `other`, that gives the columns in `offers`. #}
+   `joins` is more of the FROM clause. In it {ROWS} stands for `rows`, and {} for the stage `other`, which gives the
+   columns in `offers`. #}
 {% macro select(
   q, name, rows, where=none, group=none, is_total=false, limit=none, is_fenced=false, joins=none, other=none, offers=[]
 ) %}
@@ -21,6 +22,43 @@
 {# Adds a stage with every pair of rows. The columns in `offers` come from `other`. #}
 {% macro cross_join(q, name, rows, other, offers) -%}
   {% call(reads) sqleval.select(q, name, rows, joins='CROSS JOIN {}', other=other, offers=offers) %}{% endcall %}
+{%- endmacro %}
+
+
+{# Adds a stage with the columns in `offers` from the row of `other` that has the same keys. The keys are joined as
+   text, which an engine can hash though they may be NULL. #}
+{% macro left_join(q, name, rows, other, keys, offers) -%}
+  {%- set renamed, same = [], [] -%}
+  {%- set as_text = "COALESCE('=' || CAST({} AS " ~ q.text ~ "), '')" -%}
+  {%- for key in keys -%}
+    {%- do renamed.append('other_' ~ key) -%}
+    {%- do same.append(as_text.format('{ROWS}.' ~ key) ~ ' = ' ~ as_text.format(renamed[-1])) -%}
+  {%- endfor -%}
+  {%- set values -%}
+{% call(reads) sqleval.select(q, 'keyed', other) -%}
+SELECT
+  {%- for key in keys %}
+  {{ key }} AS other_{{ key }},
+  {%- endfor %}
+{% endcall %}
+  {%- endset -%}
+  {%- set joins = 'LEFT JOIN {} ON ' ~ same | join('\n    AND ') if same else 'CROSS JOIN {}' -%}
+  {% call(reads) sqleval.select(q, name, rows, joins=joins, other=values, offers=renamed + offers) %}{% endcall %}
+{%- endmacro %}
+
+
+{# Adds a stage that repeats each row for each metric of q.measured. For each, `chosen` has the SQL of some columns. #}
+{% macro each_metric(q, rows, chosen) -%}
+  {%- set repeated = sqleval.cross_join(q, 'with_steps', rows, sqleval.numbers(q, chosen | length), ['step']) -%}
+  {%- for metric in q.measured -%}
+    {%- do chosen[loop.index0].update(metric_number=q.constants.in_order.index(metric)) -%}
+  {%- endfor -%}
+{% call(reads) sqleval.select(q, 'each_metric', repeated, is_fenced=true) -%}
+SELECT
+  {%- for name in chosen[0] %}
+  {{ sqleval.pick('step', chosen | map(attribute=name) | list) }} AS {{ name }},
+  {%- endfor %}
+{% endcall %}
 {%- endmacro %}
 
 
@@ -81,13 +119,15 @@
   {% for stage in ctes %}
     {% set sql = stage.sql if stage.kind == 'verbatim'
       else sqleval.union_sql(q, stage) if stage.kind == 'union' else sqleval.select_sql(q, stage) %}
-    {% if stage.is_nested %}
+    {% if stage.is_nested or q.is_subquery %}
       {% do stage.update(table='(\n' ~ stage.comment ~ sql ~ '\n) AS ' ~ stage.title) %}
     {% else %}
       {% do stage.update(table=stage.title) %}
       {% do parts.append(stage.comment ~ stage.title ~ ' AS (\n' ~ (q.scope.format(sql) if stage.ends_scope else sql) ~ '\n)') %}
     {% endif %}
   {% endfor %}
+  {# Redshift allows no WITH inside another. #}
+  {% do return(caller(q.stages[result].table) | trim) if q.is_subquery else none %}
   {% do return(q.heading ~ '\nWITH ' ~ parts | join(',\n') ~ '\n' ~ caller(q.stages[result].title) | trim) %}
 {% endmacro %}
 
@@ -186,7 +226,7 @@
   {% do return([
     sqleval.select_list(entries),
     'FROM ' ~ rows.table,
-    stage.joins and (stage.joins.replace('{}', other.table, 1) if is_join else stage.joins),
+    stage.joins and (stage.joins.replace('{ROWS}', rows.title).replace('{}', other.table, 1) if is_join else stage.joins),
     stage.where and 'WHERE ' ~ stage.where,
     stage.group and 'GROUP BY ' ~ stage.group | join(', '),
     'LIMIT ' ~ stage.limit if stage.limit is not none else stage.is_fenced and q.fence,

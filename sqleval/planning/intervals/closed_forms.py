@@ -32,38 +32,27 @@ def spreads(
     figures: Mapping[str, Expr],
     weighted: Flag,
     settings: Settings,
-    pro_rata: bool,
 ) -> Relation:
     """Adds the columns that the methods read, as if the rows were independent.
 
     Those of the threshold metrics in `formulas` are built here, and `figures` holds those of the
-    other metrics. `pro_rata` says that a budget has flagged the rows.
+    other metrics.
     """
-    # A budget flags part of a case, which then weighs less than the others.
-    classic, weighted = settings.classic, pro_rata or weighted
-    columns, differentiated = dict(figures), {}
+    classic, columns = settings.classic, dict(figures)
     for metric, formula in formulas.items():
         parts: Mapping[str, Expr]
-        if metric.name in ("tp", "fp") and settings.budget:  # They are shares of the budget.
-            budget = sql("tp + fp + uf")
-            formula, share = (
-                sql("$x / $n", x=x, n=budget) for x in (formula, column(metric.column))
-            )
-            parts = _of_a_share(share, formula, weighted) | {"scale": budget}
-        elif metric.is_count:
+        if metric.is_count:
             parts = _of_a_count(column(metric.column), formula, weighted)
         elif bounds.is_share(metric):
             parts = _of_a_share(column(metric.column), formula, weighted)
         else:
             variance = _of_a_formula(metric, formula, weighted, classic)
             parts = {"centre": slopes.at_mid(formula), "variance": variance}
-        differentiated[metric.stem] = formula
         columns |= {f"{metric.stem}_{name}": node for name, node in parts.items()}
-    estimates = estimates.stage("intervals/ties", classic=classic) if pro_rata else estimates
+    differentiated = {metric.stem: formula for metric, formula in formulas.items()}
     rows = slopes.of_totals(estimates, differentiated, weighted, classic, settings.z)
     comment = "A variance, or the number of cases behind a share."
-    rows = rows.add("spreads", columns, comment=comment, fenced=True)
-    return _under_a_budget(rows, list(formulas), settings) if pro_rata else rows
+    return rows.add("spreads", columns, comment=comment, fenced=True)
 
 
 def _typical(cells: Iterable[str], weighted: Flag) -> Expr:
@@ -125,13 +114,29 @@ def _of_a_formula(metric: Metric, formula: Expr, weighted: Flag, classic: Flag) 
     return guard(all_of(tuple(conditions)), variance)
 
 
-def _under_a_budget(rows: Relation, metrics: Sequence[Metric], settings: Settings) -> Relation:
+def _as_shares_of_the_budget(rows: Relation, metrics: Sequence[Metric]) -> Relation:
+    """Reads tp and fp as shares of the flagged cases, whose number the budget fixes."""
+    budget = sql("tp + fp + uf")
+    formulas: dict[str, Expr] = {}
+    columns: dict[str, Expr] = {}
+    for metric in (each for each in metrics if each.name in ("tp", "fp")):
+        formula, share = (sql(f"{x} / $n", n=budget) for x in (metric.name, metric.column))
+        formulas[metric.stem] = formula
+        parts = _of_a_share(share, formula, weighted=True) | {"scale": budget}
+        columns |= {f"{metric.stem}_{name}": node for name, node in parts.items()}
+    return slopes.with_slopes(rows, formulas).add("of_the_budget", columns) if formulas else rows
+
+
+def under_a_budget(rows: Relation, metrics: Sequence[Metric], settings: Settings) -> Relation:
     """Rescales each variance or size for a cut that moves with the sample, or lies in a tie."""
 
+    def with_means(rows: Relation) -> Relation:
+        means = {m.stem: slopes.at_mid(slopes.mean(slopes.of(m.stem))) for m in metrics}
+        return rows.add("mid_slopes", {f"{stem}_mid_slope": x for stem, x in means.items()})
+
     def centred(metric: Metric) -> dict[str, Expr]:
-        by_cell = slopes.of(metric.stem)
-        mean = slopes.at_mid(slopes.mean(by_cell))
-        return {cell: sql("$by - $mean", by=by, mean=mean) for cell, by in by_cell.items()}
+        mean = column(f"{metric.stem}_mid_slope")
+        return {c: sql("$by - $mean", by=by, mean=mean) for c, by in slopes.of(metric.stem).items()}
 
     def with_ties(metric: Metric) -> Expr:
         # A segment's share of the flags also moves with the cut, so a lot stands in for that.
@@ -140,9 +145,11 @@ def _under_a_budget(rows: Relation, metrics: Sequence[Metric], settings: Setting
         form += " + tie_variance(neg_ties, $fp, $tn, $lot)"
         return sql(form, squares=_squares(by), lot=is_drawn, **{c: by[c] for c in COUNTS})
 
-    rows = rows.add("at_a_threshold", {f"{m.stem}_fixed": _squares(centred(m)) for m in metrics})
+    rows = _as_shares_of_the_budget(rows, metrics) if settings.budget else rows
+    fixed = {f"{m.stem}_fixed": _squares(centred(m)) for m in metrics}
+    rows = with_means(rows).add("at_a_threshold", fixed)
     if settings.budget:
-        rows = slopes.with_displacement(rows, (metric.stem for metric in metrics))
+        rows = with_means(slopes.with_displacement(rows, (metric.stem for metric in metrics)))
     rows = rows.add(
         "under_a_budget", {f"{m.stem}_moved": with_ties(m) for m in metrics}, fenced=True
     )

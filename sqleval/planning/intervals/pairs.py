@@ -3,12 +3,12 @@
 A pair's rows hold the baseline's columns beside the model's, as baseline_<name>.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
 from sqleval.catalog import Metric
-from sqleval.ir.expressions import column, literal, sql
+from sqleval.ir.expressions import Flag, column, literal, sql
 from sqleval.ir.graph import Relation, Use, passed
 from sqleval.planning.combine import TOTALS, merge
 from sqleval.planning.formulas import clipped
@@ -74,9 +74,17 @@ class Pairs:
     model: Side
     baseline: Side
 
+    @property
+    def is_clustered(self) -> Flag:
+        return self.settings.clustered
+
     def across_groups(self, rows: Relation, over: Sequence[str]) -> Relation:
         """Takes the metrics in each group of `over`, for a paired t test across those groups."""
-        groups = merge(*self._values(rows.keyed([*rows.keys, *over]))).keyed(rows.keys)
+        return self.summary(rows, merge(*self._values(rows.keyed([*rows.keys, *over]))), over)
+
+    def summary(self, rows: Relation, values: Relation, over: Sequence[str]) -> Relation:
+        """Does the test of `across_groups`, given both models' values in each group."""
+        groups = values.keyed(rows.keys)
         gaps = self._each_metric(groups).add("gaps", {"value": "model_value - baseline_value"})
         means = {
             f"{s}_value": f"sum({s}_value * share) / sum(share)" for s in ("model", "baseline")
@@ -90,6 +98,20 @@ class Pairs:
 
     def across_rows(self, rows: Relation) -> Relation:
         """Takes the metrics over all the rows, for a test whose units are rows or clusters."""
+        influences = self.influences(rows)
+        bases = {stem: base for each, _ in influences for stem, base in each.bases.items()}
+        return self.tested(self.totals(rows, influences), bases)
+
+    def influences(self, rows: Relation) -> list[tuple[Pass, Relation]]:
+        """Returns each of the model's passes, and its rows with their influences on differences."""
+        passes = zip(self.model.passes(rows), self.baseline.passes(rows), strict=True)
+        return [
+            (ours, self.of_the_difference(_with_both_influences(ours, theirs), ours.bases))
+            for ours, theirs in passes
+        ]
+
+    def totals(self, rows: Relation, influences: Sequence[tuple[Pass, Relation]]) -> Relation:
+        """Returns a row for each group, with both models' values and the sums of its units."""
         (model, found), (baseline, _) = self.model.beside_passes(), self.baseline.beside_passes()
         mids = {
             f"{side}_{metric.column}": (f"{metric.stem}_{end}", metric)
@@ -97,20 +119,22 @@ class Pairs:
             for metric in found
         }
         constants = [name for name, _ in mids.values()]
-        parts: list[Relation] = []
-        bases: dict[str, str] = {}
-        for ours, theirs in zip(self.model.passes(rows), self.baseline.passes(rows), strict=True):
-            uses = [
-                Use(stem, f"{FOLDER}/pair", {"classic": self.settings.classic})
-                for stem in ours.bases
-            ]
-            both = _with_both_influences(ours, theirs).each("differences", uses)
-            parts.append(ours.units(both, self.settings, list(filter(both.if_held, constants))))
-            bases |= ours.bases
+        parts = [
+            each.units(both, self.settings, list(filter(both.if_held, constants)))
+            for each, both in influences
+        ]
         sums = units.added_up(units.stacked(parts), self.settings, constants)
         in_range = {name: clipped(column(mid), m.low, m.high) for name, (mid, m) in mids.items()}
         rest = replace(self, model=model, baseline=baseline)
-        totals = merge(*rest._values(rows), sums.add("ranking_metrics", in_range))
+        return merge(*rest._values(rows), sums.add("ranking_metrics", in_range))
+
+    def of_the_difference(self, rows: Relation, stems: Iterable[str]) -> Relation:
+        """Turns the rows' influences on both models' figures into those on their difference."""
+        values = {"classic": self.settings.classic}
+        return rows.each("differences", [Use(stem, f"{FOLDER}/pair", values) for stem in stems])
+
+    def tested(self, totals: Relation, bases: Mapping[str, str]) -> Relation:
+        """Does the test of `across_rows`, given its `totals`."""
         totals = units.counted(totals).without(["z"]) if self.settings.clustered else totals
         values = {
             "weighted": self.inputs.weighted,
@@ -143,9 +167,9 @@ class Pairs:
             cluster_freedom=freedom,
             prior=prior,
         )
-        flags = {"classic": self.settings.classic, "clustered": self.settings.clustered}
+        flags = {"classic": self.settings.classic, "clustered": self.is_clustered}
         variances = each_metric.stage(f"{FOLDER}/paired_variances", **flags)
-        if self.settings.classic and not self.settings.clustered:
+        if self.settings.classic is True and not self.settings.clustered:
             quantiles: Relation = variances.add("normal", bounds.independent(self.settings))
         else:
             quantiles = bounds.with_student(variances, "freedom", self.settings)
@@ -154,22 +178,35 @@ class Pairs:
     def differences(self, rows: Relation) -> Relation:
         """Returns a row for each group, with <stem>_difference, its bounds and the sizes."""
         if self.settings.z is None:
-            values = self._each_metric(merge(*self._values(rows)))
-            found: Relation = values.add(
-                "gaps", {"difference": "less(model_value, baseline_value)"}
-            )
-        else:
-            found = self.across_rows(rows)
+            return self.side_by_side(self.gaps(merge(*self._values(rows))), rows.keys)
+        return self.side_by_side(self.across_rows(rows), rows.keys)
+
+    def gaps(self, values: Relation) -> Relation:
+        """Returns a row for each group and metric, with its difference and no test."""
+        return self._each_metric(values).add(
+            "gaps", {"difference": "less(model_value, baseline_value)"}
+        )
+
+    def side_by_side(self, found: Relation, keys: Sequence[str]) -> Relation:
+        """Pivots a row for each metric into the columns that `differences` gives."""
         columns = {f"paired_{name}": f"max({name})" for name in filter(found.if_held, PAIRED_SIZES)}
         for number, metric in enumerate(self.metrics):
             for name in filter(found.if_held, DIFFERENCE):
                 columns[f"{metric.stem}_{name}"] = (
                     f"max({name}) filter (where metric_number = {number})"
                 )
-        return found.select("differences", columns, keys=rows.keys, group=())
+        return found.select("differences", columns, keys=keys, group=())
 
     def _values(self, rows: Relation) -> list[Relation]:
-        """Returns each group's sizes and the model's metrics, and then the baseline's metrics."""
+        # With many classes, the totals are of a model's own hits and errors, so they differ.
+        same = () if "baseline_y" in rows.columns else TOTALS
+        return self.named(self.model.values(rows), self.baseline.values(turned(rows)), same)
+
+    def named(self, ours: Relation, theirs: Relation, same: Sequence[str]) -> list[Relation]:
+        """Returns each group's sizes and the model's metrics, and then the baseline's metrics.
+
+        The baseline's keep the totals in `same`, by which `merge` sees that both had the same rows.
+        """
         sizes = [
             "n",
             "n_missing",
@@ -189,12 +226,7 @@ class Pairs:
                 f"{side}_metrics", passed(filter(estimates.if_held, shared)) | columns
             )
 
-        # With many classes, the totals are of a model's own hits and errors, so they differ.
-        same = () if "baseline_y" in rows.columns else TOTALS
-        return [
-            of("model", self.model.values(rows), sizes),
-            of("baseline", self.baseline.values(turned(rows)), same),
-        ]
+        return [of("model", ours, sizes), of("baseline", theirs, same)]
 
     def _each_metric(self, totals: Relation, **columns: Callable[[Metric], Any]) -> Relation:
         """Unpivots to a row for each metric, with both models' values and these `columns`."""

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from sqleval.catalog import Metric
-from sqleval.ir.expressions import column, pick, sql
+from sqleval.ir.expressions import Parameter, column, pick, sql
 from sqleval.ir.graph import Relation, passed
 from sqleval.planning.combine import merge
 from sqleval.planning.inputs.columns import Inputs
@@ -21,7 +21,7 @@ def across(
     over: Sequence[str],
     metrics: Sequence[Metric],
     settings: Settings,
-    weighting: str = "equal",
+    weighting: str | Parameter = "equal",
     extra: Mapping[str, str] = {},
 ) -> Relation:
     """Summarizes `values`, which has a `value` for each group of the keys `over` and each metric.
@@ -31,7 +31,7 @@ def across(
     """
     counts_all = [not metric.needs_label and "uf" in values.columns for metric in metrics]
     unlabeled = [sql("uf + uu" if each else "0") for each in counts_all]
-    of_metric = pick(column("metric_number"), unlabeled) if weighting == "rows" else 0
+    of_metric = pick(column("metric_number"), unlabeled)
     shares = values.stage("summary/shares", weighting=weighting, unlabeled=of_metric)
     means = shares.stage("summary/means")
     summary: Relation = means.stage("summary/summary", extra)

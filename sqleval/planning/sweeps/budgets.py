@@ -25,8 +25,7 @@ def cuts(inputs: Inputs, rows: Relation, budget: Budget) -> Relation:
     scored = (
         rows.stage("rows/all_scored").stage("rows/classes").keyed([*rows.keys, *inputs.per_keys])
     )
-    reach = (1.3 * budget.count, 1.3 * budget.share)  # The band ends at 1.25 times the budget.
-    sweep = inputs.strategy.highest(scored, inputs.weighted, is_near, reach)
+    sweep = inputs.strategy.highest(scored, inputs.weighted, is_near, budget.reach)
     near = sweep.add("near_cuts", where=is_near)
     return near.stage("top/places", **vars(budget)).stage("top/cuts")
 
@@ -35,6 +34,13 @@ def flagged(inputs: Inputs, rows: Relation, cuts: Relation) -> Relation:
     """Adds `flag`, the share of each row that is flagged, and `unlabeled_flag`."""
     with_cuts = inputs.joins.broadcast(rows, cuts, inputs.per_keys)
     return with_cuts.stage("top/budget_flags")
+
+
+def spend(inputs: Inputs, rows: Relation, budget: Budget | None) -> Relation:
+    """Flags the rows under the budget, if there is one that is not yet spent."""
+    if not budget or is_spent(rows):
+        return rows
+    return flagged(inputs, rows, cuts(inputs, rows, budget))
 
 
 def is_spent(rows: Relation) -> bool:

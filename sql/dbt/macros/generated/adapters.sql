@@ -20,6 +20,26 @@
 {% macro bigquery__in_seconds(x) %}CASE WHEN FORMAT('%T', {{ x }}) LIKE 'DATE%' THEN UNIX_MICROS(SAFE_CAST(CAST({{ x }} AS STRING) AS TIMESTAMP)) / 1e6 WHEN FORMAT('%T', {{ x }}) LIKE 'TIMESTAMP%' THEN UNIX_MICROS(SAFE_CAST(CAST({{ x }} AS STRING) AS TIMESTAMP)) / 1e6 END{% endmacro %}
 {% macro trino__in_seconds(x) %}CASE WHEN TYPEOF({{ x }}) LIKE 'date' THEN TO_UNIXTIME(TRY_CAST(CAST({{ x }} AS VARCHAR) AS TIMESTAMP(6) WITH TIME ZONE)) WHEN TYPEOF({{ x }}) LIKE 'timestamp%' THEN TO_UNIXTIME(TRY_CAST(CAST({{ x }} AS VARCHAR) AS TIMESTAMP(6) WITH TIME ZONE)) WHEN TYPEOF({{ x }}) LIKE 'interval day to second' THEN IF(CAST({{ x }} AS VARCHAR) LIKE '-%', -1, 1) * REDUCE(ZIP_WITH(REGEXP_EXTRACT_ALL(CAST({{ x }} AS VARCHAR), '[0-9.]+'), ARRAY[86400, 3600, 60, 1], (part, unit) -> CAST(part AS DOUBLE) * unit), DOUBLE '0', (a, b) -> a + b, a -> a) END{% endmacro %}
 
+{% macro in_micros(x) %}{{ adapter.dispatch('in_micros', 'sqleval')(x) }}{% endmacro %}
+{% macro duckdb__in_micros(x) %}CASE WHEN TYPEOF({{ x }}) = 'TIMESTAMP WITH TIME ZONE' OR TYPEOF({{ x }}) = 'VARCHAR' AND REGEXP_MATCHES(({{ x }})::TEXT, ':[0-9][0-9].*[-+A-Za-z]') THEN EPOCH_US(({{ x }})::TIMESTAMPTZ) ELSE EPOCH_US(({{ x }})::TIMESTAMP) END{% endmacro %}
+{% macro postgres__in_micros(x) %}ROUND(1e6 * CASE WHEN PG_TYPEOF({{ x }}) IN ('date'::regtype, 'timestamp'::regtype) OR PG_TYPEOF({{ x }}) <> 'timestamptz'::regtype AND ({{ x }})::text !~ ':[0-9][0-9].*[-+A-Za-z]' THEN DATE_PART('epoch', ({{ x }})::timestamp) ELSE DATE_PART('epoch', ({{ x }})::timestamptz) END){% endmacro %}
+{% macro spark__in_micros(x) %}UNIX_MICROS(CASE WHEN TYPEOF({{ x }}) = 'timestamp' OR TYPEOF({{ x }}) = 'string' AND CAST({{ x }} AS STRING) RLIKE ':[0-9][0-9].*[-+A-Za-z]' THEN CAST({{ x }} AS TIMESTAMP) ELSE CAST(CAST(CAST({{ x }} AS TIMESTAMP_NTZ) AS STRING) || 'Z' AS TIMESTAMP) END){% endmacro %}
+{% macro redshift__in_micros(x) %}DATEDIFF(MICROSECOND, '1970-01-01'::timestamp, CASE WHEN ({{ x }})::text ~ ':[0-9][0-9].*[-+A-Za-z]' THEN TIMEZONE('UTC', ({{ x }})::timestamptz) ELSE ({{ x }})::timestamp END){% endmacro %}
+{% macro databricks__in_micros(x) %}UNIX_MICROS(CASE WHEN TYPEOF({{ x }}) = 'timestamp' OR TYPEOF({{ x }}) = 'string' AND CAST({{ x }} AS STRING) RLIKE ':[0-9][0-9].*[-+A-Za-z]' THEN CAST({{ x }} AS TIMESTAMP) ELSE CAST(CAST(CAST({{ x }} AS TIMESTAMP_NTZ) AS STRING) || 'Z' AS TIMESTAMP) END){% endmacro %}
+{% macro snowflake__in_micros(x) %}DATE_PART(EPOCH_MICROSECOND, CASE WHEN TYPEOF(TO_VARIANT({{ x }})) IN ('TIMESTAMP_TZ', 'TIMESTAMP_LTZ') OR TYPEOF(TO_VARIANT({{ x }})) = 'VARCHAR' AND REGEXP_INSTR(({{ x }})::TEXT, ':[0-9][0-9].*[-+A-Za-z]') > 0 THEN CONVERT_TIMEZONE('UTC', ({{ x }})::TIMESTAMP_TZ)::TIMESTAMP_NTZ ELSE ({{ x }})::TIMESTAMP_NTZ END){% endmacro %}
+{% macro bigquery__in_micros(x) %}UNIX_MICROS(CAST({{ x }} AS TIMESTAMP)){% endmacro %}
+{% macro trino__in_micros(x) %}DATE_DIFF('millisecond', TIMESTAMP '1970-01-01 00:00:00 UTC', IF(REGEXP_LIKE(CAST({{ x }} AS VARCHAR), ':[0-9][0-9].*[-+A-Za-z]'), CAST({{ x }} AS TIMESTAMP WITH TIME ZONE), WITH_TIMEZONE(CAST({{ x }} AS TIMESTAMP), 'UTC'))) * 1000{% endmacro %}
+
+{% macro any_known(x) %}{{ adapter.dispatch('any_known', 'sqleval')(x) }}{% endmacro %}
+{% macro duckdb__any_known(x) %}MIN({{ x }}){% endmacro %}
+{% macro postgres__any_known(x) %}MODE() WITHIN GROUP (ORDER BY {{ x }}){% endmacro %}
+{% macro spark__any_known(x) %}MIN({{ x }}){% endmacro %}
+{% macro redshift__any_known(x) %}MIN({{ x }}){% endmacro %}
+{% macro databricks__any_known(x) %}MIN({{ x }}){% endmacro %}
+{% macro snowflake__any_known(x) %}MIN({{ x }}){% endmacro %}
+{% macro bigquery__any_known(x) %}MIN({{ x }}){% endmacro %}
+{% macro trino__any_known(x) %}MIN({{ x }}){% endmacro %}
+
 {% macro is_number(x) %}{{ adapter.dispatch('is_number', 'sqleval')(x) }}{% endmacro %}
 {% macro duckdb__is_number(x) %}(ISFINITE({{ x }}) OR ISINF({{ x }})){% endmacro %}
 {% macro postgres__is_number(x) %}({{ x }} <> 'NaN'){% endmacro %}
@@ -141,6 +161,11 @@
              'quarter': "CAST(DATE_TRUNC('quarter', CAST({} AS DATE)) AS DATE)",
              'year': "CAST(DATE_TRUNC('year', CAST({} AS DATE)) AS DATE)"},
  'now': 'CAST(CURRENT_TIMESTAMP AS TEXT)',
+ 'instants': {'as_instant': 'CAST({} AS TIMESTAMPTZ)',
+              'written_instant': 'CAST({} AS TIMESTAMPTZ)',
+              'present_instant': 'CAST(CURRENT_TIMESTAMP AS TIMESTAMPTZ)',
+              'earlier_instant': "({0} - INTERVAL '{1}' SECOND)"},
+ 'has_as_of_join': True,
  'fence': '',
  'backslashes': False,
  'substitutes': False,
@@ -168,6 +193,11 @@
              'quarter': "CAST(DATE_TRUNC('quarter', CAST({} AS DATE)) AS DATE)",
              'year': "CAST(DATE_TRUNC('year', CAST({} AS DATE)) AS DATE)"},
  'now': 'CAST(CURRENT_TIMESTAMP AS TEXT)',
+ 'instants': {'as_instant': 'CAST({} AS TIMESTAMPTZ)',
+              'written_instant': 'CAST({} AS TIMESTAMPTZ)',
+              'present_instant': 'CAST(CURRENT_TIMESTAMP AS TIMESTAMPTZ)',
+              'earlier_instant': "({0} - INTERVAL '{1} SECOND')"},
+ 'has_as_of_join': False,
  'fence': 'OFFSET 0',
  'backslashes': False,
  'substitutes': False,
@@ -196,6 +226,11 @@
              'quarter': "CAST(DATE_TRUNC('quarter', CAST({} AS DATE)) AS DATE)",
              'year': "CAST(DATE_TRUNC('year', CAST({} AS DATE)) AS DATE)"},
  'now': 'CAST(CURRENT_TIMESTAMP() AS STRING)',
+ 'instants': {'as_instant': 'CAST({} AS TIMESTAMP)',
+              'written_instant': 'CAST({} AS TIMESTAMP)',
+              'present_instant': 'CAST(CURRENT_TIMESTAMP() AS TIMESTAMP)',
+              'earlier_instant': 'TIMESTAMP_MICROS(UNIX_MICROS({0}) - {1} * 1000000L)'},
+ 'has_as_of_join': False,
  'fence': '',
  'backslashes': True,
  'substitutes': True,
@@ -223,6 +258,11 @@
              'quarter': "CAST(DATE_TRUNC('quarter', CAST({} AS DATE)) AS DATE)",
              'year': "CAST(DATE_TRUNC('year', CAST({} AS DATE)) AS DATE)"},
  'now': 'CAST(GETDATE() AS VARCHAR(MAX))',
+ 'instants': {'as_instant': 'CAST({} AS TIMESTAMP WITH TIME ZONE)',
+              'written_instant': 'CAST({} AS TIMESTAMP WITH TIME ZONE)',
+              'present_instant': 'CAST(GETDATE() AS TIMESTAMP WITH TIME ZONE)',
+              'earlier_instant': "({0} - INTERVAL '{1} SECOND')"},
+ 'has_as_of_join': False,
  'fence': '',
  'backslashes': True,
  'substitutes': False,
@@ -251,6 +291,11 @@
              'quarter': "CAST(DATE_TRUNC('quarter', CAST({} AS DATE)) AS DATE)",
              'year': "CAST(DATE_TRUNC('year', CAST({} AS DATE)) AS DATE)"},
  'now': 'CAST(CURRENT_TIMESTAMP() AS STRING)',
+ 'instants': {'as_instant': 'CAST({} AS TIMESTAMP)',
+              'written_instant': 'CAST({} AS TIMESTAMP)',
+              'present_instant': 'CAST(CURRENT_TIMESTAMP() AS TIMESTAMP)',
+              'earlier_instant': 'TIMESTAMP_MICROS(UNIX_MICROS({0}) - {1} * 1000000L)'},
+ 'has_as_of_join': False,
  'fence': '',
  'backslashes': True,
  'substitutes': True,
@@ -278,6 +323,11 @@
              'quarter': "CAST(DATE_TRUNC('quarter', CAST({} AS DATE)) AS DATE)",
              'year': "CAST(DATE_TRUNC('year', CAST({} AS DATE)) AS DATE)"},
  'now': 'CAST(CURRENT_TIMESTAMP() AS VARCHAR)',
+ 'instants': {'as_instant': 'CAST({} AS TIMESTAMPTZ)',
+              'written_instant': 'CAST({} AS TIMESTAMPTZ)',
+              'present_instant': 'CAST(CURRENT_TIMESTAMP() AS TIMESTAMPTZ)',
+              'earlier_instant': "({0} - INTERVAL '{1} SECOND')"},
+ 'has_as_of_join': False,
  'fence': '',
  'backslashes': True,
  'substitutes': False,
@@ -305,6 +355,11 @@
              'quarter': 'DATE_TRUNC(CAST({} AS DATE), QUARTER)',
              'year': 'DATE_TRUNC(CAST({} AS DATE), YEAR)'},
  'now': 'CAST(CURRENT_TIMESTAMP() AS STRING)',
+ 'instants': {'as_instant': 'CAST({} AS TIMESTAMP)',
+              'written_instant': 'CAST({} AS TIMESTAMP)',
+              'present_instant': 'CAST(CURRENT_TIMESTAMP() AS TIMESTAMP)',
+              'earlier_instant': "({0} - INTERVAL '{1}' SECOND)"},
+ 'has_as_of_join': False,
  'fence': '',
  'backslashes': True,
  'substitutes': False,
@@ -332,6 +387,11 @@
              'quarter': "CAST(DATE_TRUNC('quarter', CAST({} AS DATE)) AS DATE)",
              'year': "CAST(DATE_TRUNC('year', CAST({} AS DATE)) AS DATE)"},
  'now': 'CAST(CURRENT_TIMESTAMP AS VARCHAR)',
+ 'instants': {'as_instant': 'CAST({} AS TIMESTAMP WITH TIME ZONE)',
+              'written_instant': 'CAST({} AS TIMESTAMP WITH TIME ZONE)',
+              'present_instant': 'CAST(CURRENT_TIMESTAMP AS TIMESTAMP WITH TIME ZONE)',
+              'earlier_instant': "({0} - INTERVAL '{1}' SECOND)"},
+ 'has_as_of_join': False,
  'fence': '',
  'backslashes': False,
  'substitutes': False,

@@ -22,13 +22,18 @@
   cluster=None,
   totals=False,
   logits=None,
-  unscored=None
+  unscored=None,
+  top=None,
+  per=None,
+  cost_fp=None,
+  cost_fn=None
 ) -%}
 {% do return(sqleval.build_evaluate(sqleval.request('evaluate', {'source': source, 'label': label, 'score': score,
     'prediction': prediction, 'by': by, 'positive': positive, 'direction': direction, 'count': count, 'weight': weight,
     'where': where, 'metrics': metrics, 'threshold': threshold, 'beta': beta, 'max_fpr': max_fpr, 'ci': ci,
     'approximate': approximate, 'match_case': match_case, 'ci_method': ci_method, 'cluster': cluster, 'totals': totals,
-    'logits': logits, 'unscored': unscored}, varargs, kwargs))) %}
+    'logits': logits, 'unscored': unscored, 'top': top, 'per': per, 'cost_fp': cost_fp, 'cost_fn': cost_fn}, varargs,
+    kwargs))) %}
 {%- endmacro %}
 
 {% macro confusion(
@@ -45,12 +50,14 @@
   threshold=None,
   match_case=None,
   logits=None,
-  unscored=None
+  unscored=None,
+  top=None,
+  per=None
 ) -%}
 {% do return(sqleval.build_confusion(sqleval.request('confusion', {'source': source, 'label': label, 'score': score,
     'prediction': prediction, 'by': by, 'positive': positive, 'direction': direction, 'count': count, 'weight': weight,
-    'where': where, 'threshold': threshold, 'match_case': match_case, 'logits': logits, 'unscored': unscored}, varargs,
-    kwargs))) %}
+    'where': where, 'threshold': threshold, 'match_case': match_case, 'logits': logits, 'unscored': unscored,
+    'top': top, 'per': per}, varargs, kwargs))) %}
 {%- endmacro %}
 
 {% macro sweep(
@@ -209,7 +216,11 @@
   max_age=None,
   as_of=None,
   logits=None,
-  unscored=None
+  unscored=None,
+  top=None,
+  per=None,
+  cost_fp=None,
+  cost_fn=None
 ) -%}
 {% do return(sqleval.build_check(sqleval.request('check', {'source': source, 'label': label, 'score': score,
     'prediction': prediction, 'by': by, 'positive': positive, 'direction': direction, 'count': count, 'weight': weight,
@@ -217,7 +228,8 @@
     'max_fpr': max_fpr, 'max_missing': max_missing, 'match_case': match_case, 'ci_method': ci_method,
     'cluster': cluster, 'strict': strict, 'min_positives': min_positives, 'totals': totals, 'over': over,
     'reference': reference, 'current': current, 'lag': lag, 'lookback': lookback, 'max_age': max_age, 'as_of': as_of,
-    'logits': logits, 'unscored': unscored}, varargs, kwargs))) %}
+    'logits': logits, 'unscored': unscored, 'top': top, 'per': per, 'cost_fp': cost_fp, 'cost_fn': cost_fn}, varargs,
+    kwargs))) %}
 {%- endmacro %}
 
 {% macro contrast(
@@ -244,13 +256,15 @@
   max_fpr=0.1,
   match_case=None,
   logits=None,
-  unscored=None
+  unscored=None,
+  top=None,
+  per=None
 ) -%}
 {% do return(sqleval.build_contrast(sqleval.request('contrast', {'source': source, 'label': label, 'score': score,
     'prediction': prediction, 'by': by, 'positive': positive, 'direction': direction, 'count': count, 'weight': weight,
     'where': where, 'across': across, 'reference': reference, 'depth': depth, 'min_n': min_n, 'metrics': metrics,
     'threshold': threshold, 'ci': ci, 'ci_method': ci_method, 'cluster': cluster, 'beta': beta, 'max_fpr': max_fpr,
-    'match_case': match_case, 'logits': logits, 'unscored': unscored}, varargs, kwargs))) %}
+    'match_case': match_case, 'logits': logits, 'unscored': unscored, 'top': top, 'per': per}, varargs, kwargs))) %}
 {%- endmacro %}
 
 {% macro bands(
@@ -291,6 +305,120 @@
     'where': where, 'columns': columns, 'over': over, 'reference': reference, 'edges': edges}, varargs, kwargs))) %}
 {%- endmacro %}
 
+{% macro roc_curve(
+  source,
+  label=None,
+  score=None,
+  prediction=None,
+  by=None,
+  positive=None,
+  direction=None,
+  count=None,
+  weight=None,
+  where=None,
+  max_points=None,
+  match_case=None,
+  logits=None,
+  unscored=None
+) -%}
+{% do return(sqleval.build_roc_curve(sqleval.request('roc_curve', {'source': source, 'label': label, 'score': score,
+    'prediction': prediction, 'by': by, 'positive': positive, 'direction': direction, 'count': count, 'weight': weight,
+    'where': where, 'max_points': max_points, 'match_case': match_case, 'logits': logits, 'unscored': unscored},
+    varargs, kwargs))) %}
+{%- endmacro %}
+
+{% macro pr_curve(
+  source,
+  label=None,
+  score=None,
+  prediction=None,
+  by=None,
+  positive=None,
+  direction=None,
+  count=None,
+  weight=None,
+  where=None,
+  max_points=None,
+  match_case=None,
+  logits=None,
+  unscored=None
+) -%}
+{% do return(sqleval.build_pr_curve(sqleval.request('pr_curve', {'source': source, 'label': label, 'score': score,
+    'prediction': prediction, 'by': by, 'positive': positive, 'direction': direction, 'count': count, 'weight': weight,
+    'where': where, 'max_points': max_points, 'match_case': match_case, 'logits': logits, 'unscored': unscored},
+    varargs, kwargs))) %}
+{%- endmacro %}
+
+{% macro compare(
+  source,
+  label=None,
+  score=None,
+  prediction=None,
+  by=None,
+  positive=None,
+  direction=None,
+  count=None,
+  weight=None,
+  where=None,
+  metrics=None,
+  threshold=None,
+  ci=0.95,
+  ci_method='adjusted',
+  cluster=None,
+  over=None,
+  across=None,
+  depth=1,
+  beta=1.0,
+  max_fpr=0.1,
+  match_case=None,
+  logits=None,
+  unscored=None,
+  top=None,
+  per=None,
+  cost_fp=None,
+  cost_fn=None
+) -%}
+{% do return(sqleval.build_compare(sqleval.request('compare', {'source': source, 'label': label, 'score': score,
+    'prediction': prediction, 'by': by, 'positive': positive, 'direction': direction, 'count': count, 'weight': weight,
+    'where': where, 'metrics': metrics, 'threshold': threshold, 'ci': ci, 'ci_method': ci_method, 'cluster': cluster,
+    'over': over, 'across': across, 'depth': depth, 'beta': beta, 'max_fpr': max_fpr, 'match_case': match_case,
+    'logits': logits, 'unscored': unscored, 'top': top, 'per': per, 'cost_fp': cost_fp, 'cost_fn': cost_fn}, varargs,
+    kwargs))) %}
+{%- endmacro %}
+
+{% macro summarize(
+  source,
+  label=None,
+  score=None,
+  prediction=None,
+  by=None,
+  positive=None,
+  direction=None,
+  count=None,
+  weight=None,
+  where=None,
+  over=None,
+  weighting='equal',
+  metrics=None,
+  threshold=None,
+  ci=None,
+  ci_method='adjusted',
+  cluster=None,
+  beta=1.0,
+  max_fpr=0.1,
+  match_case=None,
+  logits=None,
+  unscored=None,
+  top=None,
+  per=None
+) -%}
+{% do return(sqleval.build_summarize(sqleval.request('summarize', {'source': source, 'label': label, 'score': score,
+    'prediction': prediction, 'by': by, 'positive': positive, 'direction': direction, 'count': count, 'weight': weight,
+    'where': where, 'over': over, 'weighting': weighting, 'metrics': metrics, 'threshold': threshold, 'ci': ci,
+    'ci_method': ci_method, 'cluster': cluster, 'beta': beta, 'max_fpr': max_fpr, 'match_case': match_case,
+    'logits': logits, 'unscored': unscored, 'top': top, 'per': per}, varargs, kwargs))) %}
+{%- endmacro %}
+
 {% test check(
   model,
   label=None,
@@ -323,9 +451,26 @@
   max_age=None,
   as_of=None,
   logits=None,
-  unscored=None
+  unscored=None,
+  top=None,
+  per=None,
+  cost_fp=None,
+  cost_fn=None
 ) %}
-SELECT * FROM (
-{{ sqleval.build_check(sqleval.request('check', {'source': model, 'label': label, 'score': score, 'prediction': prediction, 'by': by, 'positive': positive, 'direction': direction, 'count': count, 'weight': weight, 'where': where, 'require': require, 'min_n': min_n, 'ci': ci, 'threshold': threshold, 'beta': beta, 'max_fpr': max_fpr, 'max_missing': max_missing, 'match_case': match_case, 'ci_method': ci_method, 'cluster': cluster, 'strict': strict, 'min_positives': min_positives, 'totals': totals, 'over': over, 'reference': reference, 'current': current, 'lag': lag, 'lookback': lookback, 'max_age': max_age, 'as_of': as_of, 'logits': logits, 'unscored': unscored}, varargs, kwargs)) }}
-) AS checks WHERE status IN ({{ "'fail', 'inconclusive'" if strict else "'fail'" }})
+{{ sqleval.failures(sqleval.request('check', {'source': model, 'label': label, 'score': score, 'prediction': prediction, 'by': by, 'positive': positive, 'direction': direction, 'count': count, 'weight': weight, 'where': where, 'require': require, 'min_n': min_n, 'ci': ci, 'threshold': threshold, 'beta': beta, 'max_fpr': max_fpr, 'max_missing': max_missing, 'match_case': match_case, 'ci_method': ci_method, 'cluster': cluster, 'strict': strict, 'min_positives': min_positives, 'totals': totals, 'over': over, 'reference': reference, 'current': current, 'lag': lag, 'lookback': lookback, 'max_age': max_age, 'as_of': as_of, 'logits': logits, 'unscored': unscored, 'top': top, 'per': per, 'cost_fp': cost_fp, 'cost_fn': cost_fn}, varargs, kwargs)) }}
 {% endtest %}
+
+{% macro explain() -%}
+{% do sqleval.refuse(dict(verb='explain', given=[varargs, kwargs]),
+    'dbt does not offer it. Call it from Python, or on the command line.') %}
+{%- endmacro %}
+
+{% macro evaluate_multiclass() -%}
+{% do sqleval.refuse(dict(verb='evaluate_multiclass', given=[varargs, kwargs]),
+    'dbt does not offer it. `sqleval sql evaluate-multiclass` prints its SQL, for a model of your own.') %}
+{%- endmacro %}
+
+{% macro report() -%}
+{% do sqleval.refuse(dict(verb='report', given=[varargs, kwargs]),
+    'dbt does not offer it. Call it from Python, or on the command line.') %}
+{%- endmacro %}

@@ -27,6 +27,10 @@ macros:
       - {name: totals, description: "Add subtotals and a grand total, as a ROLLUP of by does."}
       - {name: logits, description: "Whether to take the softmax of class scores, or the sigmoid of one score."}
       - {name: unscored, description: "A case with no score is left out, or is ranked last and never flagged. One of: drop, last."}
+      - {name: top, description: "Instead of a threshold: flag the highest cases (500) or share (0.02)."}
+      - {name: per, description: "Columns, such as the day, within each of which top is flagged."}
+      - {name: cost_fp, description: "Cost of a false alarm: a number or a column."}
+      - {name: cost_fn, description: "Cost of a miss: a number or a column."}
   - name: confusion
     description: "The confusion matrix of any number of classes, in a row per cell. Columns and conditions are SQL as written."
     arguments:
@@ -44,6 +48,8 @@ macros:
       - {name: match_case, description: "Whether labels that differ in letter case are two classes."}
       - {name: logits, description: "Whether to take the softmax of class scores, or the sigmoid of one score."}
       - {name: unscored, description: "A case with no score is left out, or is ranked last and never flagged. One of: drop, last."}
+      - {name: top, description: "Instead of a threshold: flag the highest cases (500) or share (0.02)."}
+      - {name: per, description: "Columns, such as the day, within each of which top is flagged."}
   - name: sweep
     description: "The confusion matrix and its metrics at each of many thresholds. Columns and conditions are SQL as written."
     arguments:
@@ -155,7 +161,7 @@ macros:
       - {name: count, description: "Column: the row stands for that many identical cases."}
       - {name: weight, description: "Column: sampling or importance weight."}
       - {name: where, description: "SQL condition on the rows."}
-      - {name: require, description: "Such as \"roc_auc >= 0.8\". A figure may be change(...)."}
+      - {name: require, description: "Such as \"roc_auc >= 0.8\". A figure may be change(...) or difference(...)."}
       - {name: min_n, description: "Skip groups with fewer cases than this."}
       - {name: ci, description: "Confidence level of intervals, such as 0.95."}
       - {name: threshold, description: "Flag a row whose score reaches this. The default is 0.5."}
@@ -177,6 +183,10 @@ macros:
       - {name: as_of, description: "When the data was gathered. The default is now."}
       - {name: logits, description: "Whether to take the softmax of class scores, or the sigmoid of one score."}
       - {name: unscored, description: "A case with no score is left out, or is ranked last and never flagged. One of: drop, last."}
+      - {name: top, description: "Instead of a threshold: flag the highest cases (500) or share (0.02)."}
+      - {name: per, description: "Columns, such as the day, within each of which top is flagged."}
+      - {name: cost_fp, description: "Cost of a false alarm: a number or a column."}
+      - {name: cost_fn, description: "Cost of a miss: a number or a column."}
   - name: contrast
     description: "Each segment against a reference or all the rows, with the clearest shortfall first. Columns and conditions are SQL as written."
     arguments:
@@ -204,6 +214,8 @@ macros:
       - {name: match_case, description: "Whether labels that differ in letter case are two classes."}
       - {name: logits, description: "Whether to take the softmax of class scores, or the sigmoid of one score."}
       - {name: unscored, description: "A case with no score is left out, or is ranked last and never flagged. One of: drop, last."}
+      - {name: top, description: "Instead of a threshold: flag the highest cases (500) or share (0.02)."}
+      - {name: per, description: "Columns, such as the day, within each of which top is flagged."}
   - name: bands
     description: "The scorecard table: each band of scores in each period, on the same edges for them all. Columns and conditions are SQL as written."
     arguments:
@@ -234,6 +246,97 @@ macros:
       - {name: over, description: "Column, such as the month, whose values are set side by side."}
       - {name: reference, description: "A value of over, or a list of them. The default is the first."}
       - {name: edges, description: "A number of quantiles of the reference, or where to cut. Default: 10."}
+  - name: roc_curve
+    description: "The ROC curve: a point for each distinct score, after one that flags nobody. Columns and conditions are SQL as written."
+    arguments:
+      - {name: source, description: "A ref(), a source(), or the name of a CTE."}
+      - {name: label, description: "Column with the true outcome."}
+      - {name: score, description: "Column of scores, or one per model."}
+      - {name: prediction, description: "Instead of a score: a column of predicted classes."}
+      - {name: by, description: "Columns to group by. An expression needs a name, as in `lower(region) as region`."}
+      - {name: positive, description: "The label value that counts as positive."}
+      - {name: direction, description: "Which end of the score means positive. One of: higher, lower."}
+      - {name: count, description: "Column: the row stands for that many identical cases."}
+      - {name: weight, description: "Column: sampling or importance weight."}
+      - {name: where, description: "SQL condition on the rows."}
+      - {name: max_points, description: "Thin each curve to at most this many points, keeping its shape."}
+      - {name: match_case, description: "Whether labels that differ in letter case are two classes."}
+      - {name: logits, description: "Whether to take the softmax of class scores, or the sigmoid of one score."}
+      - {name: unscored, description: "A case with no score is left out, or is ranked last and never flagged. One of: drop, last."}
+  - name: pr_curve
+    description: "The precision-recall curve: a point for each distinct score. Columns and conditions are SQL as written."
+    arguments:
+      - {name: source, description: "A ref(), a source(), or the name of a CTE."}
+      - {name: label, description: "Column with the true outcome."}
+      - {name: score, description: "Column of scores, or one per model."}
+      - {name: prediction, description: "Instead of a score: a column of predicted classes."}
+      - {name: by, description: "Columns to group by. An expression needs a name, as in `lower(region) as region`."}
+      - {name: positive, description: "The label value that counts as positive."}
+      - {name: direction, description: "Which end of the score means positive. One of: higher, lower."}
+      - {name: count, description: "Column: the row stands for that many identical cases."}
+      - {name: weight, description: "Column: sampling or importance weight."}
+      - {name: where, description: "SQL condition on the rows."}
+      - {name: max_points, description: "Thin each curve to at most this many points, keeping its shape."}
+      - {name: match_case, description: "Whether labels that differ in letter case are two classes."}
+      - {name: logits, description: "Whether to take the softmax of class scores, or the sigmoid of one score."}
+      - {name: unscored, description: "A case with no score is left out, or is ranked last and never flagged. One of: drop, last."}
+  - name: compare
+    description: "Each model against the first, on the rows where both have a score, with paired tests. Columns and conditions are SQL as written."
+    arguments:
+      - {name: source, description: "A ref(), a source(), or the name of a CTE."}
+      - {name: label, description: "Column with the true outcome."}
+      - {name: score, description: "Column of scores, or one per model."}
+      - {name: prediction, description: "Instead of a score: a column of predicted classes."}
+      - {name: by, description: "Columns to group by. An expression needs a name, as in `lower(region) as region`."}
+      - {name: positive, description: "The label value that counts as positive."}
+      - {name: direction, description: "Which end of the score means positive. One of: higher, lower."}
+      - {name: count, description: "Column: the row stands for that many identical cases."}
+      - {name: weight, description: "Column: sampling or importance weight."}
+      - {name: where, description: "SQL condition on the rows."}
+      - {name: metrics, description: "Metric names."}
+      - {name: threshold, description: "Flag a row whose score reaches this, or one for each model."}
+      - {name: ci, description: "Confidence level of intervals, such as 0.95. Default: 0.95."}
+      - {name: ci_method, description: "Intervals that also hold in small samples, or the textbook's. One of: adjusted, classic. Default: adjusted."}
+      - {name: cluster, description: "Column, such as the customer, whose rows are not independent."}
+      - {name: over, description: "Columns, such as the user, in each of which to compare."}
+      - {name: across, description: "Columns whose values are the segments. Numbers are not cut into quartiles."}
+      - {name: depth, description: "With 2 or 3, combinations of that many of those columns too. Default: 1."}
+      - {name: beta, description: "For fbeta: how many times more recall matters than precision. Default: 1.0."}
+      - {name: max_fpr, description: "For partial_auc: the false positive rate to stop at. Default: 0.1."}
+      - {name: match_case, description: "Whether labels that differ in letter case are two classes."}
+      - {name: logits, description: "Whether to take the softmax of class scores, or the sigmoid of one score."}
+      - {name: unscored, description: "A case with no score is left out, or is ranked last and never flagged. One of: drop, last."}
+      - {name: top, description: "Instead of a threshold: flag the highest cases (500) or share (0.02)."}
+      - {name: per, description: "Columns, such as the day, within each of which top is flagged."}
+      - {name: cost_fp, description: "Cost of a false alarm: a number or a column."}
+      - {name: cost_fn, description: "Cost of a miss: a number or a column."}
+  - name: summarize
+    description: "Mean, standard deviation and range of each metric across folds, weeks or users. Columns and conditions are SQL as written."
+    arguments:
+      - {name: source, description: "A ref(), a source(), or the name of a CTE."}
+      - {name: label, description: "Column with the true outcome."}
+      - {name: score, description: "Column of scores, or one per model."}
+      - {name: prediction, description: "Instead of a score: a column of predicted classes."}
+      - {name: by, description: "Columns to group by. An expression needs a name, as in `lower(region) as region`."}
+      - {name: positive, description: "The label value that counts as positive."}
+      - {name: direction, description: "Which end of the score means positive. One of: higher, lower."}
+      - {name: count, description: "Column: the row stands for that many identical cases."}
+      - {name: weight, description: "Column: sampling or importance weight."}
+      - {name: where, description: "SQL condition on the rows."}
+      - {name: over, description: "Columns whose groups are compared, such as the fold."}
+      - {name: weighting, description: "How much each group counts in the mean. One of: equal, rows, positives, pairs. Default: equal."}
+      - {name: metrics, description: "Metric names."}
+      - {name: threshold, description: "Flag a row whose score reaches this. The default is 0.5."}
+      - {name: ci, description: "Confidence level of intervals, such as 0.95."}
+      - {name: ci_method, description: "Intervals that also hold in small samples, or the textbook's. One of: adjusted, classic. Default: adjusted."}
+      - {name: cluster, description: "Column, such as the customer, whose rows are not independent."}
+      - {name: beta, description: "For fbeta: how many times more recall matters than precision. Default: 1.0."}
+      - {name: max_fpr, description: "For partial_auc: the false positive rate to stop at. Default: 0.1."}
+      - {name: match_case, description: "Whether labels that differ in letter case are two classes."}
+      - {name: logits, description: "Whether to take the softmax of class scores, or the sigmoid of one score."}
+      - {name: unscored, description: "A case with no score is left out, or is ranked last and never flagged. One of: drop, last."}
+      - {name: top, description: "Instead of a threshold: flag the highest cases (500) or share (0.02)."}
+      - {name: per, description: "Columns, such as the day, within each of which top is flagged."}
   - name: test_check
     description: "Fails with a row for each group and requirement that is not met. Columns and conditions are SQL as written."
     arguments:
@@ -247,7 +350,7 @@ macros:
       - {name: count, description: "Column: the row stands for that many identical cases."}
       - {name: weight, description: "Column: sampling or importance weight."}
       - {name: where, description: "SQL condition on the rows."}
-      - {name: require, description: "Such as \"roc_auc >= 0.8\". A figure may be change(...)."}
+      - {name: require, description: "Such as \"roc_auc >= 0.8\". A figure may be change(...) or difference(...)."}
       - {name: min_n, description: "Skip groups with fewer cases than this."}
       - {name: ci, description: "Confidence level of intervals, such as 0.95."}
       - {name: threshold, description: "Flag a row whose score reaches this. The default is 0.5."}
@@ -269,3 +372,7 @@ macros:
       - {name: as_of, description: "When the data was gathered. The default is now."}
       - {name: logits, description: "Whether to take the softmax of class scores, or the sigmoid of one score."}
       - {name: unscored, description: "A case with no score is left out, or is ranked last and never flagged. One of: drop, last."}
+      - {name: top, description: "Instead of a threshold: flag the highest cases (500) or share (0.02)."}
+      - {name: per, description: "Columns, such as the day, within each of which top is flagged."}
+      - {name: cost_fp, description: "Cost of a false alarm: a number or a column."}
+      - {name: cost_fn, description: "Cost of a miss: a number or a column."}

@@ -17,12 +17,21 @@
       THEN CAST(CAST({{ x }} AS {{ q.float }}) AS {{ q.double }}) ELSE {{ x }} END
 {%- endmacro %}
 
+{% macro sql_axis_position(q, share) -%}
+  COALESCE({{ share }} + SQRT(SQRT({{ share }})), 2)
+{%- endmacro %}
+
 {% macro sql_bad_count(q, x) -%}
   ({{ x }} < 0 OR {{ x }} > 1e+18 OR {{ x }} <> FLOOR({{ x }}))
 {%- endmacro %}
 
 {% macro sql_bad_weight(q, x) -%}
   ({{ x }} < 0 OR {{ x }} > 1e+100)
+{%- endmacro %}
+
+{% macro sql_budget_variance_ratio(q, moved, fixed) -%}
+  CASE WHEN {{ moved }} > 0 AND {{ fixed }} > 0 THEN {{ moved }} / NULLIF({{ fixed }}, 0)
+      ELSE 1 END
 {%- endmacro %}
 
 {% macro sql_clip(q, x, low, high) -%}
@@ -230,6 +239,13 @@
 
 {% macro sql_squared_affinity(q, low, high) -%}
   (POWER(SQRT(ABS({{ low }} * {{ high }})) + SQRT(ABS((1 - {{ low }}) * (1 - {{ high }}))), 2))
+{%- endmacro %}
+
+{% macro sql_stretch_at(q, tp, fn, fp, tn, points) -%}
+  CEIL({{ points }}
+      * (({{ sqleval.sql_axis_position(q, "(" ~ tp ~ " / NULLIF(" ~ tp ~ " + " ~ fn ~ ", 0))") }}
+          + {{ sqleval.sql_axis_position(q, "(" ~ fp ~ " / NULLIF(" ~ fp ~ " + " ~ tn ~ ", 0))") }})
+        / 4))
 {%- endmacro %}
 
 {% macro sql_too_blurred(q, pairs, w, w2) -%}

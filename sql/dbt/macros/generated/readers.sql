@@ -22,6 +22,15 @@
       ELSE FALSE END
 {%- endmacro %}
 
+{% macro as_known(q, x) -%}
+  CASE WHEN {{ sqleval.is_number(sqleval.untyped_double(x)) }}
+      THEN {{ sqleval.untyped_double(x) }} END
+{%- endmacro %}
+
+{% macro as_edge(q, x) -%}
+  {{ sqleval.sql_as_stored(q, q.edge, sqleval.is_float32(x)) }}
+{%- endmacro %}
+
 {% macro as_cut(q, x) -%}
   {% if q.ranks_unscored %}CASE WHEN {% if q.lower %}(CAST(0 AS {{ q.double }})
         - {{ sqleval.sql_as_stored(q, x, "float32") }}){% else %}({{ sqleval.sql_as_stored(q, x, "float32") }}

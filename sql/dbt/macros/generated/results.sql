@@ -3,6 +3,99 @@
    Each macro is a verb's last SELECT. `q` holds the call's arguments, `q.wanted` the metrics and
    options that add columns, and `rows` names the last stage. #}
 
+{% macro select_compare_result(q, rows) -%}
+{% call(table) sqleval.statement(q, rows) %}
+SELECT{{ sqleval.group_columns(q, ['baseline', 'metric', 'n', 'n_missing', 'clusters', 'groups', 'groups_undefined',
+    'model_value', 'baseline_value', 'difference', 'difference_low', 'difference_high', 'statistic', 'n_invalid']) }}
+  baseline,
+  metric,
+  CAST(n AS {{ q.bigint }}) AS n,
+  CAST(n_missing AS {{ q.bigint }}) AS n_missing,
+  {%- if 'cluster' in q.wanted %}
+  CAST(clusters AS {{ q.bigint }}) AS clusters,
+  {%- endif %}
+  {%- if 'groups' in q.wanted %}
+  CAST(n_groups AS {{ q.bigint }}) AS {{ sqleval.quoted(q, 'groups') }},
+  {%- endif %}
+  {%- if 'groups' in q.wanted %}
+  CAST(n_undefined AS {{ q.bigint }}) AS groups_undefined,
+  {%- endif %}
+  model_value,
+  baseline_value,
+  difference,
+  difference_low,
+  difference_high,
+  statistic,
+  CAST(n_invalid AS {{ q.bigint }}) AS n_invalid
+FROM {{ table }}
+{{ sqleval.order_by(q, table, q.group_keys, ['title_number ASC']) }}
+{% endcall %}
+{%- endmacro %}
+
+{% macro select_compare_segments(q, rows) -%}
+{% call(table) sqleval.statement(q, rows) %}
+SELECT{{ sqleval.group_columns(q, ['baseline', 'across', 'segment', 'metric', 'n', 'n_missing', 'clusters', 'groups',
+    'groups_undefined', 'model_value', 'baseline_value', 'difference', 'difference_low', 'difference_high', 'statistic',
+    'n_invalid']) }}
+  baseline,
+  across,
+  segment,
+  metric,
+  CAST(n AS {{ q.bigint }}) AS n,
+  CAST(n_missing AS {{ q.bigint }}) AS n_missing,
+  {%- if 'cluster' in q.wanted %}
+  CAST(clusters AS {{ q.bigint }}) AS clusters,
+  {%- endif %}
+  {%- if 'groups' in q.wanted %}
+  CAST(n_groups AS {{ q.bigint }}) AS {{ sqleval.quoted(q, 'groups') }},
+  {%- endif %}
+  {%- if 'groups' in q.wanted %}
+  CAST(n_undefined AS {{ q.bigint }}) AS groups_undefined,
+  {%- endif %}
+  model_value,
+  baseline_value,
+  difference,
+  difference_low,
+  difference_high,
+  statistic,
+  CAST(n_invalid AS {{ q.bigint }}) AS n_invalid
+FROM {{ table }}
+{{ sqleval.order_by(q, table, q.group_keys, ['set_number ASC', 'place ASC', 'first_part ASC', 'second_part ASC',
+    'third_part ASC', 'title_number ASC']) }}
+{% endcall %}
+{%- endmacro %}
+
+{% macro select_summarize_result(q, rows) -%}
+{% call(table) sqleval.statement(q, rows) %}
+SELECT{{ sqleval.group_columns(q, ['metric', 'mean', 'mean_low', 'mean_high', 'std', 'min', 'max', 'groups',
+    'groups_undefined', 'n_missing', 'clusters', 'n_invalid']) }}
+  metric,
+  mean,
+  {%- if 'ci' in q.wanted %}
+  mean_low,
+  {%- endif %}
+  {%- if 'ci' in q.wanted %}
+  mean_high,
+  {%- endif %}
+  std,
+  lowest AS min,
+  highest AS max,
+  {%- if 'groups' in q.wanted %}
+  CAST(n_groups AS {{ q.bigint }}) AS {{ sqleval.quoted(q, 'groups') }},
+  {%- endif %}
+  {%- if 'groups' in q.wanted %}
+  CAST(n_undefined AS {{ q.bigint }}) AS groups_undefined,
+  {%- endif %}
+  CAST(n_missing AS {{ q.bigint }}) AS n_missing,
+  {%- if 'cluster' in q.wanted %}
+  CAST(clusters AS {{ q.bigint }}) AS clusters,
+  {%- endif %}
+  CAST(n_invalid AS {{ q.bigint }}) AS n_invalid
+FROM {{ table }}
+{{ sqleval.order_by(q, table, q.group_keys, ['title_number ASC']) }}
+{% endcall %}
+{%- endmacro %}
+
 {% macro select_evaluate_result(q, rows) -%}
 {% call(table) sqleval.statement(q, rows) %}
 SELECT{{ sqleval.group_columns(q, ['n', 'positives', 'n_missing', 'clusters', 'n_invalid']) }}
@@ -15,14 +108,14 @@ SELECT{{ sqleval.group_columns(q, ['n', 'positives', 'n_missing', 'clusters', 'n
   {{- sqleval.metric_columns(q) }}
   CAST(n_invalid AS {{ q.bigint }}) AS n_invalid
 FROM {{ table }}
-{{ sqleval.order_by(table, q.group_keys, []) }}
+{{ sqleval.order_by(q, table, q.group_keys, []) }}
 {% endcall %}
 {%- endmacro %}
 
 {% macro select_check_result(q, rows) -%}
 {% call(table) sqleval.statement(q, rows) %}
 SELECT{{ sqleval.group_columns(q, ['requirement', 'value', 'value_low', 'value_high', 'n', 'n_missing', 'clusters',
-    'status', 'n_invalid']) }}
+    'status', 'reason', 'n_invalid']) }}
   requirement,
   value,
   {%- if 'ci' in q.wanted %}
@@ -37,16 +130,19 @@ SELECT{{ sqleval.group_columns(q, ['requirement', 'value', 'value_low', 'value_h
   CAST(clusters AS {{ q.bigint }}) AS clusters,
   {%- endif %}
   status,
+  {%- if 'reason' in q.wanted %}
+  reason,
+  {%- endif %}
   CAST(n_invalid AS {{ q.bigint }}) AS n_invalid
 FROM {{ table }}
-{{ sqleval.order_by(table, q.group_keys, ['step ASC']) }}
+{{ sqleval.order_by(q, table, q.group_keys, ['step ASC']) }}
 {% endcall %}
 {%- endmacro %}
 
 {% macro select_check_changes(q, rows) -%}
 {% call(table) sqleval.statement(q, rows) %}
 SELECT{{ sqleval.group_columns(q, ['requirement', 'value', 'value_low', 'value_high', 'reference_value', 'n',
-    'n_missing', 'clusters', 'status', 'n_invalid']) }}
+    'n_missing', 'clusters', 'status', 'reason', 'n_invalid']) }}
   requirement,
   value,
   {%- if 'ci' in q.wanted %}
@@ -62,9 +158,12 @@ SELECT{{ sqleval.group_columns(q, ['requirement', 'value', 'value_low', 'value_h
   CAST(clusters AS {{ q.bigint }}) AS clusters,
   {%- endif %}
   status,
+  {%- if 'reason' in q.wanted %}
+  reason,
+  {%- endif %}
   CAST(n_invalid AS {{ q.bigint }}) AS n_invalid
 FROM {{ table }}
-{{ sqleval.order_by(table, q.group_keys, ['step ASC']) }}
+{{ sqleval.order_by(q, table, q.group_keys, ['step ASC']) }}
 {% endcall %}
 {%- endmacro %}
 
@@ -91,7 +190,7 @@ SELECT{{ sqleval.group_columns(q, ['across', 'segment', 'metric', 'n', 'positive
   ratio_high,
   CAST(n_invalid AS {{ q.bigint }}) AS n_invalid
 FROM {{ table }}
-{{ sqleval.order_by(table, q.group_keys, ['shortfall ASC', 'set_number ASC', 'first_part ASC', 'second_part ASC',
+{{ sqleval.order_by(q, table, q.group_keys, ['shortfall ASC', 'set_number ASC', 'first_part ASC', 'second_part ASC',
     'third_part ASC', 'step ASC']) }}
 {% endcall %}
 {%- endmacro %}
@@ -131,7 +230,7 @@ SELECT{{ sqleval.group_columns(q, ['over', 'band', 'low', 'high', 'n', 'share', 
   {%- endif %}
   CAST(n_invalid AS {{ q.bigint }}) AS n_invalid
 FROM {{ table }}
-{{ sqleval.order_by(table, q.group_keys, ['split_1 ASC', 'band ASC']) }}
+{{ sqleval.order_by(q, table, q.group_keys, ['split_1 ASC', 'band ASC']) }}
 {% endcall %}
 {%- endmacro %}
 
@@ -144,7 +243,7 @@ SELECT{{ sqleval.group_columns(q, ['n', 'missing_rate', 'psi', 'psi_noise', 'n_i
   psi_noise,
   CAST(n_invalid AS {{ q.bigint }}) AS n_invalid
 FROM {{ table }}
-{{ sqleval.order_by(table, q.groups + ['split_1'] + q.models, []) }}
+{{ sqleval.order_by(q, table, q.groups + ['split_1'] + q.models, []) }}
 {% endcall %}
 {%- endmacro %}
 
@@ -156,7 +255,19 @@ SELECT{{ sqleval.group_columns(q, ['actual', 'predicted', 'n', 'n_invalid']) }}
   CAST(n AS {{ q.count_type }}) AS n,
   CAST(n_invalid AS {{ q.bigint }}) AS n_invalid
 FROM {{ table }}
-{{ sqleval.order_by(table, q.group_keys, ['actual ASC', 'predicted ASC']) }}
+{{ sqleval.order_by(q, table, q.group_keys, ['actual ASC', 'predicted ASC']) }}
+{% endcall %}
+{%- endmacro %}
+
+{% macro select_budget_confusion_numbered(q, rows) -%}
+{% call(table) sqleval.statement(q, rows) %}
+SELECT{{ sqleval.group_columns(q, ['actual', 'predicted', 'n', 'n_invalid']) }}
+  actual,
+  predicted,
+  n,
+  CAST(n_invalid AS {{ q.bigint }}) AS n_invalid
+FROM {{ table }}
+{{ sqleval.order_by(q, table, q.group_keys, ['actual ASC', 'predicted ASC']) }}
 {% endcall %}
 {%- endmacro %}
 
@@ -167,7 +278,31 @@ SELECT{{ sqleval.group_columns(q, ['threshold', 'n_invalid']) }}
   {{- sqleval.metric_columns(q) }}
   CAST(n_invalid AS {{ q.bigint }}) AS n_invalid
 FROM {{ table }}
-{{ sqleval.order_by(table, q.group_keys, ['threshold ASC']) }}
+{{ sqleval.order_by(q, table, q.group_keys, ['threshold ASC']) }}
+{% endcall %}
+{%- endmacro %}
+
+{% macro select_roc_whole(q, rows) -%}
+{% call(table) sqleval.statement(q, rows) %}
+SELECT{{ sqleval.group_columns(q, ['threshold', 'fpr', 'tpr', 'n_invalid']) }}
+  threshold,
+  fpr_value AS fpr,
+  recall_value AS tpr,
+  CAST(n_invalid AS {{ q.bigint }}) AS n_invalid
+FROM {{ table }}
+{{ sqleval.order_by(q, table, q.group_keys, ['score DESC', 'size ASC']) }}
+{% endcall %}
+{%- endmacro %}
+
+{% macro select_pr_whole(q, rows) -%}
+{% call(table) sqleval.statement(q, rows) %}
+SELECT{{ sqleval.group_columns(q, ['threshold', 'recall', 'precision', 'n_invalid']) }}
+  threshold,
+  recall_value AS recall,
+  precision_value AS {{ sqleval.quoted(q, 'precision') }},
+  CAST(n_invalid AS {{ q.bigint }}) AS n_invalid
+FROM {{ table }}
+{{ sqleval.order_by(q, table, q.group_keys, ['score DESC', 'size ASC']) }}
 {% endcall %}
 {%- endmacro %}
 
@@ -192,7 +327,7 @@ SELECT{{ sqleval.group_columns(q, ['threshold', 'cost', 'cost_at_half', 'cost_fl
   CAST(n_missing AS {{ q.bigint }}) AS n_missing,
   CAST(n_invalid AS {{ q.bigint }}) AS n_invalid
 FROM {{ table }}
-{{ sqleval.order_by(table, q.group_keys, []) }}
+{{ sqleval.order_by(q, table, q.group_keys, []) }}
 {% endcall %}
 {%- endmacro %}
 
@@ -208,13 +343,13 @@ SELECT{{ sqleval.group_columns(q, ['band', 'low', 'high', 'n', 'positives', 'rat
   rate,
   band_lift,
   flagged,
-  precision_value AS precision,
+  precision_value AS {{ sqleval.quoted(q, 'precision') }},
   recall_value AS recall,
   lift_value AS lift,
   ks,
   CAST(n_invalid AS {{ q.bigint }}) AS n_invalid
 FROM {{ table }}
-{{ sqleval.order_by(table, q.group_keys, ['band ASC']) }}
+{{ sqleval.order_by(q, table, q.group_keys, ['band ASC']) }}
 {% endcall %}
 {%- endmacro %}
 
@@ -237,7 +372,7 @@ SELECT{{ sqleval.group_columns(q, ['bin', 'low', 'high', 'n', 'positives', 'mean
   {%- endif %}
   CAST(n_invalid AS {{ q.bigint }}) AS n_invalid
 FROM {{ table }}
-{{ sqleval.order_by(table, q.group_keys, ['bin ASC']) }}
+{{ sqleval.order_by(q, table, q.group_keys, ['bin ASC']) }}
 {% endcall %}
 {%- endmacro %}
 
@@ -263,7 +398,7 @@ SELECT{{ sqleval.group_columns(q, ['bin', 'low', 'high', 'n', 'positives', 'clus
   {%- endif %}
   CAST(n_invalid AS {{ q.bigint }}) AS n_invalid
 FROM {{ table }}
-{{ sqleval.order_by(table, q.group_keys, ['bin ASC']) }}
+{{ sqleval.order_by(q, table, q.group_keys, ['bin ASC']) }}
 {% endcall %}
 {%- endmacro %}
 
@@ -278,7 +413,7 @@ SELECT{{ sqleval.group_columns(q, ['label', 'score', 'count', 'sqleval_weight', 
   {%- endif %}
   CAST(n_invalid AS {{ q.bigint }}) AS n_invalid
 FROM {{ table }}
-{{ sqleval.order_by(table, q.group_keys, ['stored_score ASC', 'stored_label ASC', 'stored_weight ASC']) }}
+{{ sqleval.order_by(q, table, q.group_keys, ['stored_score ASC', 'stored_label ASC', 'stored_weight ASC']) }}
 {% endcall %}
 {%- endmacro %}
 
@@ -293,6 +428,6 @@ SELECT{{ sqleval.group_columns(q, ['label', 'score', 'count', 'sqleval_weight', 
   {%- endif %}
   CAST(n_invalid AS {{ q.bigint }}) AS n_invalid
 FROM {{ table }}
-{{ sqleval.order_by(table, q.group_keys, ['stored_score ASC', 'stored_label ASC', 'stored_weight ASC']) }}
+{{ sqleval.order_by(q, table, q.group_keys, ['stored_score ASC', 'stored_label ASC', 'stored_weight ASC']) }}
 {% endcall %}
 {%- endmacro %}

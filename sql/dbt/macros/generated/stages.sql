@@ -29,14 +29,44 @@ SELECT
 SELECT
   SUM(pos_total) AS pos_total,
   SUM(neg_total) AS neg_total,
+  SUM(cost_by_row) AS cost_by_row,
+  SUM(cost_step_squares) AS cost_step_squares,
+  SUM(cost_steps) AS cost_steps,
+  SUM(cost_spread) AS cost_spread,
+  SUM(cost_pull_squares) AS cost_pull_squares,
+  SUM(pos_total_square) AS pos_total_square,
+  SUM(neg_total_square) AS neg_total_square,
+  SUM(discordant) AS discordant,
+  SUM(cost_pos_by_row) AS cost_pos_by_row,
+  SUM(cost_pos_step_squares) AS cost_pos_step_squares,
+  SUM(cost_pos_steps) AS cost_pos_steps,
+  SUM(cost_swap_squares) AS cost_swap_squares,
+  SUM(cost_swaps) AS cost_swaps,
   {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
       'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
       'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
-      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if ' ' ~ metric in reads %}
+      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if metric ~ '_' in reads %}
   SUM({{ metric }}_by_row) AS {{ metric }}_by_row,
   SUM({{ metric }}_spread) AS {{ metric }}_spread,
   SUM({{ metric }}_with_reference) AS {{ metric }}_with_reference,
   SUM({{ metric }}_pull_squares) AS {{ metric }}_pull_squares,
+  {%- endfor %}
+  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
+      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
+      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
+      'average_precision', 'log_loss', 'brier'] if metric ~ '_' in reads %}
+  SUM({{ metric }}_pos_by_row) AS {{ metric }}_pos_by_row,
+  {%- endfor %}
+  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
+      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
+      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit'] if metric
+      ~ '_' in reads %}
+  SUM({{ metric }}_step_squares) AS {{ metric }}_step_squares,
+  SUM({{ metric }}_steps) AS {{ metric }}_steps,
+  SUM({{ metric }}_pos_step_squares) AS {{ metric }}_pos_step_squares,
+  SUM({{ metric }}_pos_steps) AS {{ metric }}_pos_steps,
+  SUM({{ metric }}_swap_squares) AS {{ metric }}_swap_squares,
+  SUM({{ metric }}_swaps) AS {{ metric }}_swaps,
   {%- endfor %}
 {% endcall %}
 {%- endmacro %}
@@ -82,12 +112,41 @@ SELECT
 {%- endmacro %}
 
 {% macro stage_alike(q, rows) -%}
-{% call(reads) sqleval.select(q, 'alike', rows, group=q.group_keys + ['y', 'flag', 'cluster_key']) -%}
+{% call(reads) sqleval.select(q, 'alike', rows, group=q.group_keys + ['y', 'flag', 'edge_rate', 'reach', 'price', 'cluster_key']) -%}
 SELECT
   SUM(weight) AS weight,
   SUM(square) AS square,
+  SUM(cost) AS cost,
   MIN(score) AS score,
   MIN(case_weight) AS case_weight,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_alike_2(q, rows) -%}
+{% call(reads) sqleval.select(q, 'alike', rows, group=q.group_keys + ['y', 'flag', 'edge_rate', 'baseline_flag', 'baseline_edge_rate', 'reach', 'price', 'cluster_key']) -%}
+SELECT
+  SUM(weight) AS weight,
+  SUM(square) AS square,
+  SUM(cost) AS cost,
+  MIN(score) AS score,
+  MIN(case_weight) AS case_weight,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_all_cases(q, rows) -%}
+{% call(reads) sqleval.select(q, 'all_cases', rows) -%}
+SELECT
+  NULLIF(across, '') AS across,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_all_scored(q, rows) -%}
+{% call(reads) sqleval.select(q, 'all_scored', rows) -%}
+-- Scores every case that has a score, labelled or not, for a budget or a metric that needs no
+-- label. Neither reads the class, so a case with no label is counted among the negatives.
+SELECT
+  CASE WHEN unlabeled_score IS NOT NULL THEN FALSE ELSE y END AS y,
+  COALESCE(score, unlabeled_score) AS score,
 {% endcall %}
 {%- endmacro %}
 
@@ -96,6 +155,86 @@ SELECT
 SELECT
   {% if q.lower %}CAST(0 AS {{ q.double }}) - score{% else %}score
       + CAST(0 AS {{ q.double }}){% endif %} AS amount,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_at_a_threshold(q, rows) -%}
+{% call(reads) sqleval.select(q, 'at_a_threshold', rows) -%}
+SELECT
+  tp_mid * tp_typical * POWER(tp_by_tp - tp_mid_slope, 2)
+      + fp_mid * fp_typical * POWER(tp_by_fp - tp_mid_slope, 2)
+      + fn_mid * fn_typical * POWER(tp_by_fn - tp_mid_slope, 2)
+      + (tn_mid * tn_typical * POWER(tp_by_tn - tp_mid_slope, 2)
+      + uf_mid * uf_typical * POWER(tp_by_uf - tp_mid_slope, 2)
+      + uu_mid * uu_typical * POWER(tp_by_uu - tp_mid_slope, 2)) AS tp_fixed,
+  tp_mid * tp_typical * POWER(fp_by_tp - fp_mid_slope, 2)
+      + fp_mid * fp_typical * POWER(fp_by_fp - fp_mid_slope, 2)
+      + fn_mid * fn_typical * POWER(fp_by_fn - fp_mid_slope, 2)
+      + (tn_mid * tn_typical * POWER(fp_by_tn - fp_mid_slope, 2)
+      + uf_mid * uf_typical * POWER(fp_by_uf - fp_mid_slope, 2)
+      + uu_mid * uu_typical * POWER(fp_by_uu - fp_mid_slope, 2)) AS fp_fixed,
+  tp_mid * tp_typical * POWER(fn_by_tp - fn_mid_slope, 2)
+      + fp_mid * fp_typical * POWER(fn_by_fp - fn_mid_slope, 2)
+      + fn_mid * fn_typical * POWER(fn_by_fn - fn_mid_slope, 2)
+      + (tn_mid * tn_typical * POWER(fn_by_tn - fn_mid_slope, 2)
+      + uf_mid * uf_typical * POWER(fn_by_uf - fn_mid_slope, 2)
+      + uu_mid * uu_typical * POWER(fn_by_uu - fn_mid_slope, 2)) AS fn_fixed,
+  tp_mid * tp_typical * POWER(tn_by_tp - tn_mid_slope, 2)
+      + fp_mid * fp_typical * POWER(tn_by_fp - tn_mid_slope, 2)
+      + fn_mid * fn_typical * POWER(tn_by_fn - tn_mid_slope, 2)
+      + (tn_mid * tn_typical * POWER(tn_by_tn - tn_mid_slope, 2)
+      + uf_mid * uf_typical * POWER(tn_by_uf - tn_mid_slope, 2)
+      + uu_mid * uu_typical * POWER(tn_by_uu - tn_mid_slope, 2)) AS tn_fixed,
+  {%- for metric in ['flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall', 'specificity', 'npv',
+      'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard', 'youden', 'markedness',
+      'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit'] if metric ~ '_' in reads %}
+  tp_mid * tp_typical * POWER({{ metric }}_by_tp - {{ metric }}_mid_slope, 2)
+      + fp_mid * fp_typical * POWER({{ metric }}_by_fp - {{ metric }}_mid_slope, 2)
+      + fn_mid * fn_typical * POWER({{ metric }}_by_fn - {{ metric }}_mid_slope, 2)
+      + (tn_mid * tn_typical * POWER({{ metric }}_by_tn - {{ metric }}_mid_slope, 2)
+      + uf_mid * uf_typical * POWER({{ metric }}_by_uf - {{ metric }}_mid_slope, 2) + uu_mid
+      * uu_typical * POWER({{ metric }}_by_uu - {{ metric }}_mid_slope, 2)) AS {{ metric }}_fixed,
+  {%- endfor %}
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_at_a_threshold_2(q, rows) -%}
+{% call(reads) sqleval.select(q, 'at_a_threshold', rows) -%}
+SELECT
+  tp_mid * tp_typical * POWER(tp_by_tp - tp_mid_slope, 2)
+      + fp_mid * fp_typical * POWER(tp_by_fp - tp_mid_slope, 2)
+      + fn_mid * fn_typical * POWER(CAST(0 AS {{ q.double }}) - tp_mid_slope, 2)
+      + (tn_mid * tn_typical * POWER(CAST(0 AS {{ q.double }}) - tp_mid_slope, 2)
+      + uf_mid * uf_typical * POWER(tp_by_uf - tp_mid_slope, 2)
+      + uu_mid * uu_typical * POWER(CAST(0 AS {{ q.double }}) - tp_mid_slope, 2)) AS tp_fixed,
+  tp_mid * tp_typical * POWER(fp_by_tp - fp_mid_slope, 2)
+      + fp_mid * fp_typical * POWER(fp_by_fp - fp_mid_slope, 2)
+      + fn_mid * fn_typical * POWER(CAST(0 AS {{ q.double }}) - fp_mid_slope, 2)
+      + (tn_mid * tn_typical * POWER(CAST(0 AS {{ q.double }}) - fp_mid_slope, 2)
+      + uf_mid * uf_typical * POWER(fp_by_uf - fp_mid_slope, 2)
+      + uu_mid * uu_typical * POWER(CAST(0 AS {{ q.double }}) - fp_mid_slope, 2)) AS fp_fixed,
+  tp_mid * tp_typical * POWER(fn_by_tp - fn_mid_slope, 2)
+      + fp_mid * fp_typical * POWER(fn_by_fp - fn_mid_slope, 2)
+      + fn_mid * fn_typical * POWER(fn_by_fn - fn_mid_slope, 2)
+      + (tn_mid * tn_typical * POWER(fn_by_tn - fn_mid_slope, 2)
+      + uf_mid * uf_typical * POWER(fn_by_uf - fn_mid_slope, 2)
+      + uu_mid * uu_typical * POWER(fn_by_uu - fn_mid_slope, 2)) AS fn_fixed,
+  tp_mid * tp_typical * POWER(tn_by_tp - tn_mid_slope, 2)
+      + fp_mid * fp_typical * POWER(tn_by_fp - tn_mid_slope, 2)
+      + fn_mid * fn_typical * POWER(tn_by_fn - tn_mid_slope, 2)
+      + (tn_mid * tn_typical * POWER(tn_by_tn - tn_mid_slope, 2)
+      + uf_mid * uf_typical * POWER(tn_by_uf - tn_mid_slope, 2)
+      + uu_mid * uu_typical * POWER(tn_by_uu - tn_mid_slope, 2)) AS tn_fixed,
+  {%- for metric in ['flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall', 'specificity', 'npv',
+      'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard', 'youden', 'markedness',
+      'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit'] if metric ~ '_' in reads %}
+  tp_mid * tp_typical * POWER({{ metric }}_by_tp - {{ metric }}_mid_slope, 2)
+      + fp_mid * fp_typical * POWER({{ metric }}_by_fp - {{ metric }}_mid_slope, 2)
+      + fn_mid * fn_typical * POWER({{ metric }}_by_fn - {{ metric }}_mid_slope, 2)
+      + (tn_mid * tn_typical * POWER({{ metric }}_by_tn - {{ metric }}_mid_slope, 2)
+      + uf_mid * uf_typical * POWER({{ metric }}_by_uf - {{ metric }}_mid_slope, 2) + uu_mid
+      * uu_typical * POWER({{ metric }}_by_uu - {{ metric }}_mid_slope, 2)) AS {{ metric }}_fixed,
+  {%- endfor %}
 {% endcall %}
 {%- endmacro %}
 
@@ -120,23 +259,20 @@ SELECT
 {% macro stage_attached_2(q, rows) -%}
 {% call(reads) sqleval.select(q, 'attached', rows) -%}
 SELECT
-  MAX(labeled_weight)
-      OVER ({{ sqleval.partition_by(q, q.group_keys + ['split_1']) }}) AS labeled_weight,
-  MAX(scored_weight)
-      OVER ({{ sqleval.partition_by(q, q.group_keys + ['split_1']) }}) AS scored_weight,
+  MAX(part)
+      OVER ({{ sqleval.partition_by(q, q.group_keys + q.overs + ['metric_number']) }}) AS part,
+  MAX(mean_influence)
+      OVER ({{ sqleval.partition_by(q, q.group_keys + q.overs + ['metric_number']) }}) AS mean_influence,
 {% endcall %}
 {%- endmacro %}
 
 {% macro stage_attached_3(q, rows) -%}
 {% call(reads) sqleval.select(q, 'attached', rows) -%}
 SELECT
-  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
-      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
-      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
-      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if ' ' ~ metric in reads %}
-  MAX({{ metric }}_covariance)
-      OVER ({{ sqleval.partition_by(q, q.group_keys + ['split_1']) }}) AS {{ metric }}_covariance,
-  {%- endfor %}
+  MAX(labeled_weight)
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['split_1']) }}) AS labeled_weight,
+  MAX(scored_weight)
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['split_1']) }}) AS scored_weight,
 {% endcall %}
 {%- endmacro %}
 
@@ -146,7 +282,22 @@ SELECT
   {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
       'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
       'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
-      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if ' ' ~ metric in reads %}
+      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if metric ~ '_' in reads %}
+  MAX({{ metric }}_covariance)
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['split_1']) }}) AS {{ metric }}_covariance,
+  {%- endfor %}
+  MAX(cost_covariance)
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['split_1']) }}) AS cost_covariance,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_attached_5(q, rows) -%}
+{% call(reads) sqleval.select(q, 'attached', rows) -%}
+SELECT
+  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
+      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
+      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
+      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if metric ~ '_' in reads %}
   MAX({{ metric }}_covariance)
       OVER ({{ sqleval.partition_by(q, q.group_keys + ['first_part', 'second_part', 'third_part',
           'set_number']) }}) AS {{ metric }}_covariance,
@@ -154,7 +305,7 @@ SELECT
 {% endcall %}
 {%- endmacro %}
 
-{% macro stage_attached_5(q, rows) -%}
+{% macro stage_attached_6(q, rows) -%}
 {% call(reads) sqleval.select(q, 'attached', rows) -%}
 SELECT
   MAX(bin) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score']) }}) AS bin,
@@ -219,7 +370,28 @@ SELECT
 {% endcall %}
 {%- endmacro %}
 
+{% macro stage_baseline_metrics(q, rows) -%}
+{% call(reads) sqleval.select(q, 'baseline_metrics', rows) -%}
+SELECT
+  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
+      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
+      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
+      'average_precision', 'ks', 'partial_auc', 'roc_auc_error', 'log_loss', 'brier', 'brier_skill', 'ece'] if metric
+      ~ '_' in reads %}
+  {{ metric }}_value AS baseline_{{ metric }}_value,
+  {%- endfor %}
+  cost_value AS baseline_cost_value,
+{% endcall %}
+{%- endmacro %}
+
 {% macro stage_baselines(q, rows) -%}
+{% call(reads) sqleval.select(q, 'baselines', rows) -%}
+SELECT
+  {{ q.baseline_name }} AS baseline,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_baselines_2(q, rows) -%}
 {% call(reads) sqleval.select(q, 'baselines', rows) -%}
 -- The costs of three simple rules: a threshold of 0.5, flagging everyone, and flagging nobody.
 SELECT
@@ -430,6 +602,63 @@ SELECT
 {% endcall %}
 {%- endmacro %}
 
+{% macro stage_budget_flags(q, rows) -%}
+{% call(reads) sqleval.select(q, 'budget_flags', rows) -%}
+-- The share of each row that the budget flags. A case with no score is never flagged, even if some
+-- of the budget is left.
+SELECT
+  CASE WHEN is_unscored THEN CAST(0 AS {{ q.double }})
+      WHEN COALESCE(score, unlabeled_score) > cut_score THEN CAST(1 AS {{ q.double }})
+      WHEN COALESCE(score, unlabeled_score) = cut_score THEN cut_share
+      ELSE CAST(0 AS {{ q.double }}) END AS flag,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_budget_flags_2(q, rows) -%}
+{% call(reads) sqleval.select(q, 'budget_flags', rows) -%}
+SELECT
+  CASE WHEN unlabeled_score IS NOT NULL THEN flag END AS unlabeled_flag,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_budgeted(q, rows) -%}
+{% call(reads) sqleval.select(q, 'budgeted', rows) -%}
+SELECT
+  {% if q.has_top %}CASE WHEN {% if q.in_segments %}set_number = 0
+      AND is_fixed{% else %}is_fixed{% endif %} THEN NULL
+      ELSE by_row END{% else %}by_row{% endif %} AS by_row,
+  {% if q.has_top %}CASE WHEN {% if q.in_segments %}set_number = 0
+      AND is_fixed{% else %}is_fixed{% endif %} THEN NULL
+      ELSE pos_by_row END{% else %}pos_by_row{% endif %} AS pos_by_row,
+  {% if q.has_top %}CASE WHEN {% if q.in_segments %}set_number = 0
+      AND is_fixed{% else %}is_fixed{% endif %} THEN NULL
+      ELSE swap_squares END{% else %}swap_squares{% endif %} AS swap_squares,
+  {% if q.has_top %}CASE WHEN {% if q.in_segments %}set_number = 0
+      AND is_fixed{% else %}is_fixed{% endif %} THEN NULL
+      ELSE swaps END{% else %}swaps{% endif %} AS swaps,
+  {% if q.has_top %}CASE WHEN {% if q.in_segments %}set_number = 0
+      AND is_fixed{% else %}is_fixed{% endif %} THEN NULL
+      ELSE step_squares END{% else %}step_squares{% endif %} AS step_squares,
+  {% if q.has_top %}CASE WHEN {% if q.in_segments %}set_number = 0
+      AND is_fixed{% else %}is_fixed{% endif %} THEN NULL
+      ELSE steps END{% else %}steps{% endif %} AS steps,
+  {% if q.has_top %}CASE WHEN {% if q.in_segments %}set_number = 0
+      AND is_fixed{% else %}is_fixed{% endif %} THEN NULL
+      ELSE pos_step_squares END{% else %}pos_step_squares{% endif %} AS pos_step_squares,
+  {% if q.has_top %}CASE WHEN {% if q.in_segments %}set_number = 0
+      AND is_fixed{% else %}is_fixed{% endif %} THEN NULL
+      ELSE pos_steps END{% else %}pos_steps{% endif %} AS pos_steps,
+  {% if q.has_top %}CASE WHEN {% if q.in_segments %}set_number = 0
+      AND is_fixed{% else %}is_fixed{% endif %} THEN 'none'
+      ELSE kind END{% else %}kind{% endif %} AS kind,
+  {% if q.has_top %}{% if q.in_segments %}is_accuracy AND NOT (set_number
+      = 0){% else %}FALSE{% endif %}{% else %}is_accuracy{% endif %} AS is_accuracy,
+  {% if q.has_top %}CASE WHEN {% if q.in_segments %}set_number = 0
+      AND is_fixed{% else %}is_fixed{% endif %} THEN NULL
+      ELSE pull_squares END{% else %}pull_squares{% endif %} AS pull_squares,
+{% endcall %}
+{%- endmacro %}
+
 {% macro stage_calibration(q, rows) -%}
 {% call(reads) sqleval.select(q, 'calibration', rows, is_fenced=true) -%}
 -- The effective sample size behind each bin's rate of positives. A class that no bin holds borrows
@@ -481,6 +710,14 @@ SELECT
 {%- endmacro %}
 
 {% macro stage_cells_2(q, rows) -%}
+{% call(reads) sqleval.select(q, 'cells', rows, group=q.group_keys + q.overs + ['cluster_key']) -%}
+SELECT
+  SUM(CASE WHEN score IS NOT NULL THEN weight END) AS labeled,
+  SUM(weight) AS scored,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_cells_3(q, rows) -%}
 {% call(reads) sqleval.select(q, 'cells', rows, group=q.group_keys + ['split_1', 'is_reference', 'level'], is_total=true) -%}
 -- The weight of the cases in each band, and of the positives among them.
 SELECT
@@ -491,7 +728,7 @@ SELECT
 {% endcall %}
 {%- endmacro %}
 
-{% macro stage_cells_3(q, rows) -%}
+{% macro stage_cells_4(q, rows) -%}
 {% call(reads) sqleval.select(q, 'cells', rows, group=q.group_keys + ['split_1', 'is_reference', 'level', 'category'], is_total=true) -%}
 -- The weight of the cases in each band, and of the positives among them.
 SELECT
@@ -500,7 +737,7 @@ SELECT
 {% endcall %}
 {%- endmacro %}
 
-{% macro stage_cells_4(q, rows) -%}
+{% macro stage_cells_5(q, rows) -%}
 {% set where %}score IS NOT NULL{% endset -%}
 {% call(reads) sqleval.select(q, 'cells', rows, group=q.group_keys + ['label', 'guess'], where=where) -%}
 -- The weight in each occupied cell of the confusion matrix, and how its classes are written.
@@ -571,12 +808,12 @@ SELECT
 SELECT
   score AS level,
   {{ sqleval.sql_as_probability(q, "score") }} AS probability,
-  CASE WHEN y THEN CAST(1 AS {{ q.double }}) ELSE 0 END AS pos,
-  CASE WHEN NOT y THEN CAST(1 AS {{ q.double }}) ELSE 0 END AS neg,
-  CASE WHEN y THEN CAST(1 AS {{ q.double }}) ELSE 0 END AS pos_square,
-  CASE WHEN NOT y THEN CAST(1 AS {{ q.double }}) ELSE 0 END AS neg_square,
-  CASE WHEN y THEN NULL ELSE 0 END AS pos_cost,
-  CASE WHEN NOT y THEN NULL ELSE 0 END AS neg_cost,
+  CASE WHEN y THEN weight ELSE 0 END AS pos,
+  CASE WHEN NOT y THEN weight ELSE 0 END AS neg,
+  CASE WHEN y THEN square ELSE 0 END AS pos_square,
+  CASE WHEN NOT y THEN square ELSE 0 END AS neg_square,
+  CASE WHEN y THEN cost ELSE 0 END AS pos_cost,
+  CASE WHEN NOT y THEN cost ELSE 0 END AS neg_cost,
 {% endcall %}
 {%- endmacro %}
 
@@ -586,12 +823,12 @@ SELECT
 SELECT
   score AS level,
   {{ sqleval.sql_as_probability(q, "score") }} AS probability,
-  CASE WHEN y THEN weight ELSE 0 END AS pos,
-  CASE WHEN NOT y THEN weight ELSE 0 END AS neg,
-  CASE WHEN y THEN square ELSE 0 END AS pos_square,
-  CASE WHEN NOT y THEN square ELSE 0 END AS neg_square,
-  CASE WHEN y THEN cost ELSE 0 END AS pos_cost,
-  CASE WHEN NOT y THEN cost ELSE 0 END AS neg_cost,
+  CASE WHEN y THEN CAST(1 AS {{ q.double }}) ELSE 0 END AS pos,
+  CASE WHEN NOT y THEN CAST(1 AS {{ q.double }}) ELSE 0 END AS neg,
+  CASE WHEN y THEN CAST(1 AS {{ q.double }}) ELSE 0 END AS pos_square,
+  CASE WHEN NOT y THEN CAST(1 AS {{ q.double }}) ELSE 0 END AS neg_square,
+  CASE WHEN y THEN NULL ELSE 0 END AS pos_cost,
+  CASE WHEN NOT y THEN NULL ELSE 0 END AS neg_cost,
 {% endcall %}
 {%- endmacro %}
 
@@ -672,13 +909,74 @@ SELECT
       THEN LOWER(label_spelled) END{% endif %} AS label_folded,
   {% if q.given.positive is not none %}COALESCE(LOWER({{ q.positive }}) IN ('1', '0', 'true',
         'false', 'yes', 'no'), TRUE){% else %}TRUE{% endif %} AS reads_letters,
+  CASE WHEN {{ sqleval.is_number("read_cost_fp") }} THEN read_cost_fp END AS cost_fp,
+  CASE WHEN {{ sqleval.is_number("read_cost_fn") }} THEN read_cost_fn END AS cost_fn,
+  {% if q.logits %}FALSE{% else %}baseline_float32{% endif %} AS baseline_float32,
+  {% if q.ranks_unscored %}COALESCE(CASE WHEN {% if q.lower %}(CAST(0 AS {{ q.double }})
+          - {% if q.logits %}CASE WHEN CASE WHEN {{ sqleval.is_number("baseline_read_score") }}
+              THEN baseline_read_score END < -700 THEN CAST(0 AS {{ q.double }})
+            WHEN CASE WHEN {{ sqleval.is_number("baseline_read_score") }}
+              THEN baseline_read_score END > 700 THEN CAST(1 AS {{ q.double }})
+            ELSE 1 / NULLIF(1 + EXP(-CASE WHEN {{ sqleval.is_number("baseline_read_score") }}
+                THEN baseline_read_score END), 0)
+            END{% else %}CASE WHEN {{ sqleval.is_number("baseline_read_score") }}
+            THEN baseline_read_score
+            END{% endif %}){% else %}({%
+                if q.logits %}CASE WHEN CASE WHEN {{ sqleval.is_number("baseline_read_score") }}
+              THEN baseline_read_score END < -700 THEN CAST(0 AS {{ q.double }})
+            WHEN CASE WHEN {{ sqleval.is_number("baseline_read_score") }}
+              THEN baseline_read_score END > 700 THEN CAST(1 AS {{ q.double }})
+            ELSE 1 / NULLIF(1 + EXP(-CASE WHEN {{ sqleval.is_number("baseline_read_score") }}
+                THEN baseline_read_score END), 0)
+            END{% else %}CASE WHEN {{ sqleval.is_number("baseline_read_score") }}
+            THEN baseline_read_score END{% endif %} + CAST(0 AS {{ q.double }})){% endif %}
+        < CAST('-1.7976931348623157e+308' AS {{ q.double }})
+        THEN CAST('-1.7976931348623157e+308' AS {{ q.double }})
+        ELSE {% if q.lower %}CAST(0 AS {{ q.double }})
+        - {% if q.logits %}CASE WHEN CASE WHEN {{ sqleval.is_number("baseline_read_score") }}
+            THEN baseline_read_score END < -700 THEN CAST(0 AS {{ q.double }})
+          WHEN CASE WHEN {{ sqleval.is_number("baseline_read_score") }} THEN baseline_read_score END
+          > 700 THEN CAST(1 AS {{ q.double }})
+          ELSE 1 / NULLIF(1 + EXP(-CASE WHEN {{ sqleval.is_number("baseline_read_score") }}
+                THEN baseline_read_score END), 0)
+          END{% else %}CASE WHEN {{ sqleval.is_number("baseline_read_score") }}
+          THEN baseline_read_score
+          END{% endif %}{% else %}{% if q.logits %}CASE WHEN CASE WHEN {{ sqleval.is_number("baseline_read_score") }}
+            THEN baseline_read_score END < -700 THEN CAST(0 AS {{ q.double }})
+          WHEN CASE WHEN {{ sqleval.is_number("baseline_read_score") }} THEN baseline_read_score END
+          > 700 THEN CAST(1 AS {{ q.double }})
+          ELSE 1 / NULLIF(1 + EXP(-CASE WHEN {{ sqleval.is_number("baseline_read_score") }}
+                THEN baseline_read_score END), 0)
+          END{% else %}CASE WHEN {{ sqleval.is_number("baseline_read_score") }}
+          THEN baseline_read_score END{% endif %} + CAST(0 AS {{ q.double }}){% endif %} END,
+      CAST('-Infinity' AS {{ q.double }})){% else %}{% if q.lower %}CAST(0 AS {{ q.double }})
+      - {% if q.logits %}CASE WHEN CASE WHEN {{ sqleval.is_number("baseline_read_score") }}
+        THEN baseline_read_score END < -700 THEN CAST(0 AS {{ q.double }})
+      WHEN CASE WHEN {{ sqleval.is_number("baseline_read_score") }} THEN baseline_read_score END
+      > 700 THEN CAST(1 AS {{ q.double }})
+      ELSE 1 / NULLIF(1 + EXP(-CASE WHEN {{ sqleval.is_number("baseline_read_score") }}
+            THEN baseline_read_score END), 0)
+      END{% else %}CASE WHEN {{ sqleval.is_number("baseline_read_score") }}
+      THEN baseline_read_score
+      END{% endif %}{% else %}{% if q.logits %}CASE WHEN CASE WHEN {{ sqleval.is_number("baseline_read_score") }}
+        THEN baseline_read_score END < -700 THEN CAST(0 AS {{ q.double }})
+      WHEN CASE WHEN {{ sqleval.is_number("baseline_read_score") }} THEN baseline_read_score END
+      > 700 THEN CAST(1 AS {{ q.double }})
+      ELSE 1 / NULLIF(1 + EXP(-CASE WHEN {{ sqleval.is_number("baseline_read_score") }}
+            THEN baseline_read_score END), 0)
+      END{% else %}CASE WHEN {{ sqleval.is_number("baseline_read_score") }} THEN baseline_read_score
+      END{% endif %} + CAST(0 AS {{ q.double }}){% endif %}{% endif %} AS baseline,
   {% if q.given.positive is not none %}CASE WHEN guess_spelled IN ('0', '1') THEN guess_spelled
       WHEN LOWER({{ q.positive }}) = 'nan' OR LOWER(guess_spelled) NOT IN ('nan', '-nan')
       THEN LOWER(guess_spelled) END{% else %}CASE WHEN guess_spelled IN ('0', '1')
       THEN guess_spelled WHEN LOWER(guess_spelled) NOT IN ('nan', '-nan')
       THEN LOWER(guess_spelled) END{% endif %} AS guess_folded,
-  CASE WHEN {{ sqleval.is_number("read_cost_fp") }} THEN read_cost_fp END AS cost_fp,
-  CASE WHEN {{ sqleval.is_number("read_cost_fn") }} THEN read_cost_fn END AS cost_fn,
+  {% if q.given.positive is not none %}CASE WHEN baseline_guess_spelled IN ('0', '1')
+      THEN baseline_guess_spelled WHEN LOWER({{ q.positive }}) = 'nan'
+      OR LOWER(baseline_guess_spelled) NOT IN ('nan', '-nan')
+      THEN LOWER(baseline_guess_spelled) END{% else %}CASE WHEN baseline_guess_spelled IN ('0', '1')
+      THEN baseline_guess_spelled WHEN LOWER(baseline_guess_spelled) NOT IN ('nan', '-nan')
+      THEN LOWER(baseline_guess_spelled) END{% endif %} AS baseline_guess_folded,
 {% endcall %}
 {%- endmacro %}
 
@@ -783,6 +1081,19 @@ SELECT
 {% endcall %}
 {%- endmacro %}
 
+{% macro stage_clustered(q, rows) -%}
+{% call(reads) sqleval.select(q, 'clustered', rows) -%}
+-- Takes the larger of the variances by group and by cluster, since groups may lie within clusters
+-- or clusters within groups.
+SELECT
+  CASE WHEN clusters > 1 AND variance IS NOT NULL
+      THEN GREATEST(variance, CASE WHEN clusters > 1
+          THEN mean_pull_squares * {% if q.classic %}(clusters / NULLIF(clusters - 1,
+              0)){% else %}((clusters - 1) / NULLIF(clusters, 0)){% endif %} END) END AS variance,
+  {{ sqleval.sql_clip(q, "size", "0", "(among_labeled_freedom + 1)") }} AS size,
+{% endcall %}
+{%- endmacro %}
+
 {% macro stage_clusters(q, rows) -%}
 {% call(reads) sqleval.select(q, 'clusters', rows, group=q.group_keys, is_total=true) -%}
 -- Counts the clusters, and gives the degrees of freedom for each kind of case that a metric may
@@ -803,14 +1114,43 @@ SELECT
   SUM((pos_total + neg_total) * among_labeled)
       / NULLIF(SUM(pos_total + neg_total), 0) AS labeled_crowding,
   SUM(scored_total * among_scored) / NULLIF(SUM(scored_total), 0) AS scored_crowding,
+  SUM(cost_by_row) AS cost_by_row,
+  SUM(cost_step_squares) AS cost_step_squares,
+  SUM(cost_steps) AS cost_steps,
+  SUM(cost_spread) AS cost_spread,
+  SUM(cost_pull_squares) AS cost_pull_squares,
+  SUM(pos_total_square) AS pos_total_square,
+  SUM(neg_total_square) AS neg_total_square,
+  SUM(cost_pos_by_row) AS cost_pos_by_row,
+  SUM(cost_pos_step_squares) AS cost_pos_step_squares,
+  SUM(cost_pos_steps) AS cost_pos_steps,
+  SUM(cost_swap_squares) AS cost_swap_squares,
+  SUM(cost_swaps) AS cost_swaps,
   {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
       'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
       'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
-      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if ' ' ~ metric in reads %}
+      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if metric ~ '_' in reads %}
   SUM({{ metric }}_by_row) AS {{ metric }}_by_row,
   SUM({{ metric }}_spread) AS {{ metric }}_spread,
   SUM({{ metric }}_with_reference) AS {{ metric }}_with_reference,
   SUM({{ metric }}_pull_squares) AS {{ metric }}_pull_squares,
+  {%- endfor %}
+  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
+      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
+      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
+      'average_precision', 'log_loss', 'brier'] if metric ~ '_' in reads %}
+  SUM({{ metric }}_pos_by_row) AS {{ metric }}_pos_by_row,
+  {%- endfor %}
+  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
+      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
+      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit'] if metric
+      ~ '_' in reads %}
+  SUM({{ metric }}_step_squares) AS {{ metric }}_step_squares,
+  SUM({{ metric }}_steps) AS {{ metric }}_steps,
+  SUM({{ metric }}_pos_step_squares) AS {{ metric }}_pos_step_squares,
+  SUM({{ metric }}_pos_steps) AS {{ metric }}_pos_steps,
+  SUM({{ metric }}_swap_squares) AS {{ metric }}_swap_squares,
+  SUM({{ metric }}_swaps) AS {{ metric }}_swaps,
   {%- endfor %}
 {% endcall %}
 {%- endmacro %}
@@ -850,6 +1190,20 @@ SELECT
 {%- endmacro %}
 
 {% macro stage_clusters_4(q, rows) -%}
+{% call(reads) sqleval.select(q, 'clusters', rows, group=q.group_keys + ['metric_number'], is_total=true) -%}
+-- Counts the clusters, and gives the degrees of freedom for each kind of case that a metric may
+-- divide by. `cluster_size` is the mean number of cases of a class that share a cluster, for the
+-- class in which that is smaller.
+SELECT
+  COALESCE(SUM(CASE WHEN pos_total + neg_total > 0 THEN CAST(1 AS {{ q.double }}) END),
+      0) AS clusters,
+  SUM((pos_total + neg_total) * among_labeled)
+      / NULLIF(SUM(pos_total + neg_total), 0) AS labeled_crowding,
+  SUM(mean_pull_squares) AS mean_pull_squares,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_clusters_5(q, rows) -%}
 {% call(reads) sqleval.select(q, 'clusters', rows, group=q.group_keys + ['bin'], is_total=true) -%}
 -- Counts the clusters, and gives the degrees of freedom for each kind of case that a metric may
 -- divide by. `cluster_size` is the mean number of cases of a class that share a cluster, for the
@@ -903,6 +1257,18 @@ SELECT
       = '' THEN {{ q.rtrim.format(q.rtrim.format("guess_folded", "'0'"), "'.'") }}
       ELSE {% if q.match_case %}CASE WHEN guess_folded IS NOT NULL THEN guess_spelled
         ELSE guess_folded END{% else %}guess_folded{% endif %} END AS guess,
+  CASE WHEN baseline_guess_folded IN ('0', '1') THEN baseline_guess_folded
+      WHEN baseline_guess_folded = 'true' OR baseline_guess_folded = 'yes'
+      OR (reads_letters AND baseline_guess_folded IN ('y', 't')) THEN '1'
+      WHEN baseline_guess_folded = 'false' OR baseline_guess_folded = 'no'
+      OR (reads_letters AND baseline_guess_folded IN ('n', 'f')) THEN '0'
+      WHEN {{ q.rtrim.format(q.rtrim.format("baseline_guess_folded", "'0'"), "'.'") }}
+      <> {{ q.rtrim.format("baseline_guess_folded", "'0'") }}
+      AND {{ q.rtrim.format(q.rtrim.format(q.rtrim.format("baseline_guess_folded", "'0'"), "'.'"), "'0123456789-'") }}
+      = '' THEN {{ q.rtrim.format(q.rtrim.format("baseline_guess_folded", "'0'"), "'.'") }}
+      ELSE {% if q.match_case %}CASE WHEN baseline_guess_folded IS NOT NULL
+        THEN baseline_guess_spelled ELSE baseline_guess_folded
+        END{% else %}baseline_guess_folded{% endif %} END AS baseline_guess,
 {% endcall %}
 {%- endmacro %}
 
@@ -952,6 +1318,8 @@ SELECT
   COALESCE(SUM(square * (1 - unlabeled_flag)), 0) AS uu_square,
   COALESCE(SUM(CASE WHEN unlabeled_score IS NOT NULL THEN cases END), 0) AS n_unlabeled,
   COALESCE(SUM(CASE WHEN is_unscored AND y IS NOT NULL THEN cases END), 0) AS n_unscored,
+  COALESCE(SUM(CASE WHEN NOT y AND flagged THEN cost END), 0) AS fp_cost,
+  COALESCE(SUM(CASE WHEN y AND NOT flagged THEN cost END), 0) AS fn_cost,
   COALESCE(SUM(CASE WHEN y THEN weight END), 0) AS pos_total,
   COALESCE(SUM(CASE WHEN NOT y THEN weight END), 0) AS neg_total,
   COALESCE(SUM(CASE WHEN y THEN square END), 0) AS pos_total_square,
@@ -1020,11 +1388,115 @@ SELECT
         ELSE probability * (1 - probability) END) AS bins_noise_sum_9,
   SUM(square * CASE WHEN tenth <> 9 THEN 0
         ELSE probability * (1 - probability) END) AS bins_noise_sum_10,
-  COALESCE(SUM(CASE WHEN NOT y AND flagged THEN cost END), 0) AS fp_cost,
-  COALESCE(SUM(CASE WHEN y AND NOT flagged THEN cost END), 0) AS fn_cost,
   COALESCE(SUM(CASE WHEN y THEN cost END), 0) AS pos_total_cost,
   COALESCE(SUM(CASE WHEN NOT y THEN cost END), 0) AS neg_total_cost,
-  {%- for metric in ['log_loss', 'brier'] if ' ' ~ metric in reads %}
+  {%- for metric in ['log_loss', 'brier'] if metric ~ '_' in reads %}
+  SUM(weight * {{ metric }}_each) AS {{ metric }}_sum,
+  SUM(square * POWER({{ metric }}_each, 2)) AS {{ metric }}_spread_sum,
+  SUM(square * {{ metric }}_each) AS {{ metric }}_spread_sum_2,
+  {%- endfor %}
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_confusion_2(q, rows) -%}
+{% call(reads) sqleval.select(q, 'confusion', rows, group=q.group_keys, is_total=true) -%}
+-- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
+SELECT
+  COALESCE(SUM(CASE WHEN y THEN weight * flag END), 0) AS tp,
+  COALESCE(SUM(CASE WHEN NOT y THEN weight * flag END), 0) AS fp,
+  COALESCE(SUM(CASE WHEN y THEN weight * (1 - flag) END), 0) AS fn,
+  COALESCE(SUM(CASE WHEN NOT y THEN weight * (1 - flag) END), 0) AS tn,
+  COALESCE(SUM(CASE WHEN y THEN square * flag END), 0) AS tp_square,
+  COALESCE(SUM(CASE WHEN NOT y THEN square * flag END), 0) AS fp_square,
+  COALESCE(SUM(CASE WHEN y THEN square * (1 - flag) END), 0) AS fn_square,
+  COALESCE(SUM(CASE WHEN NOT y THEN square * (1 - flag) END), 0) AS tn_square,
+  COALESCE(SUM(CASE WHEN y AND score IS NOT NULL THEN cases * flag END), 0) AS tp_cases,
+  COALESCE(SUM(CASE WHEN NOT y AND score IS NOT NULL THEN cases * flag END), 0) AS fp_cases,
+  COALESCE(SUM(CASE WHEN y AND score IS NOT NULL THEN cases * (1 - flag) END), 0) AS fn_cases,
+  COALESCE(SUM(CASE WHEN NOT y AND score IS NOT NULL THEN cases * (1 - flag) END), 0) AS tn_cases,
+  -- The cases with no label: uf are flagged, and uu are unflagged.
+  COALESCE(SUM(weight * unlabeled_flag), 0) AS uf,
+  COALESCE(SUM(weight * (1 - unlabeled_flag)), 0) AS uu,
+  COALESCE(SUM(square * unlabeled_flag), 0) AS uf_square,
+  COALESCE(SUM(square * (1 - unlabeled_flag)), 0) AS uu_square,
+  COALESCE(SUM(CASE WHEN unlabeled_score IS NOT NULL THEN cases END), 0) AS n_unlabeled,
+  COALESCE(SUM(CASE WHEN is_unscored AND y IS NOT NULL THEN cases END), 0) AS n_unscored,
+  COALESCE(SUM(CASE WHEN NOT y THEN cost * flag END), 0) AS fp_cost,
+  COALESCE(SUM(CASE WHEN y THEN cost * (1 - flag) END), 0) AS fn_cost,
+  COALESCE(SUM(CASE WHEN y THEN weight END), 0) AS pos_total,
+  COALESCE(SUM(CASE WHEN NOT y THEN weight END), 0) AS neg_total,
+  COALESCE(SUM(CASE WHEN y THEN square END), 0) AS pos_total_square,
+  COALESCE(SUM(CASE WHEN NOT y THEN square END), 0) AS neg_total_square,
+  MIN(CASE WHEN score IS NOT NULL THEN case_weight END) AS lightest,
+  MIN(CASE WHEN score IS NOT NULL AND y THEN case_weight END) AS pos_lightest,
+  MIN(CASE WHEN score IS NOT NULL AND NOT y THEN case_weight END) AS neg_lightest,
+  COALESCE(SUM(CASE WHEN y IS NOT NULL THEN cases END), 0) AS n,
+  COALESCE(SUM(CASE WHEN y THEN cases END), 0) AS n_positive,
+  COALESCE(SUM(CASE WHEN outcome AND NOT invalid THEN cases END), 0) AS known_positives,
+  COALESCE(SUM(CASE WHEN NOT outcome AND NOT invalid THEN cases END), 0) AS known_negatives,
+  COALESCE(SUM(CASE WHEN missing AND NOT invalid THEN cases END), 0) AS n_missing,
+  COALESCE(SUM(CASE WHEN invalid THEN CAST(1 AS {{ q.double }}) END), 0) AS n_refused,
+  COALESCE(SUM(CASE WHEN other IS NOT NULL THEN CAST(1 AS {{ q.double }}) END), 0) AS n_other,
+  MIN(other) AS other_low,
+  MAX(other) AS other_high,
+  MIN(letters) AS letters_low,
+  MAX(letters) AS letters_high,
+  MIN(CASE WHEN NOT is_unscored THEN score END) AS score_low,
+  MAX(CASE WHEN NOT is_unscored THEN score END) AS score_high,
+  COALESCE(SUM(CASE WHEN NOT y THEN weight * {{ sqleval.summable("score") }} END),
+      0) AS neg_scores,
+  COALESCE(SUM(CASE WHEN y THEN square * flag * (1 - flag) END), 0) AS pos_ties,
+  COALESCE(SUM(CASE WHEN NOT y THEN square * flag * (1 - flag) END), 0) AS neg_ties,
+  COALESCE(SUM(CASE WHEN y IS NOT NULL AND edge_rate IS NOT NULL THEN weight * flag END),
+      0) AS displacing,
+  COALESCE(SUM(weight * flag * edge_rate), 0) AS displaced_pos,
+  SUM(weight * POWER(CASE WHEN y THEN 1 - probability ELSE probability END,
+        2)) AS brier_skill_sum,
+  SUM(pos) AS positives,
+  SUM(neg) AS neg_weight,
+  SUM(weight * {{ sqleval.sql_residual_in_bin(q, "0", "tenth", "y", "probability") }}) AS ece_sum,
+  SUM(weight
+      * {{ sqleval.sql_residual_in_bin(q, "1", "tenth", "y", "probability") }}) AS ece_sum_2,
+  SUM(weight
+      * {{ sqleval.sql_residual_in_bin(q, "2", "tenth", "y", "probability") }}) AS ece_sum_3,
+  SUM(weight
+      * {{ sqleval.sql_residual_in_bin(q, "3", "tenth", "y", "probability") }}) AS ece_sum_4,
+  SUM(weight
+      * {{ sqleval.sql_residual_in_bin(q, "4", "tenth", "y", "probability") }}) AS ece_sum_5,
+  SUM(weight
+      * {{ sqleval.sql_residual_in_bin(q, "5", "tenth", "y", "probability") }}) AS ece_sum_6,
+  SUM(weight
+      * {{ sqleval.sql_residual_in_bin(q, "6", "tenth", "y", "probability") }}) AS ece_sum_7,
+  SUM(weight
+      * {{ sqleval.sql_residual_in_bin(q, "7", "tenth", "y", "probability") }}) AS ece_sum_8,
+  SUM(weight
+      * {{ sqleval.sql_residual_in_bin(q, "8", "tenth", "y", "probability") }}) AS ece_sum_9,
+  SUM(weight
+      * {{ sqleval.sql_residual_in_bin(q, "9", "tenth", "y", "probability") }}) AS ece_sum_10,
+  SUM(square * POWER(CASE WHEN y THEN 1 - probability ELSE -probability END, 2)) AS gaps_squared,
+  SUM(pos + neg) AS ece_variance_sum,
+  SUM(square * probability * (1 - probability)) AS gaps_expected,
+  SUM(square * CASE WHEN tenth <> 0 THEN 0
+        ELSE probability * (1 - probability) END) AS bins_noise_sum,
+  SUM(square * CASE WHEN tenth <> 1 THEN 0
+        ELSE probability * (1 - probability) END) AS bins_noise_sum_2,
+  SUM(square * CASE WHEN tenth <> 2 THEN 0
+        ELSE probability * (1 - probability) END) AS bins_noise_sum_3,
+  SUM(square * CASE WHEN tenth <> 3 THEN 0
+        ELSE probability * (1 - probability) END) AS bins_noise_sum_4,
+  SUM(square * CASE WHEN tenth <> 4 THEN 0
+        ELSE probability * (1 - probability) END) AS bins_noise_sum_5,
+  SUM(square * CASE WHEN tenth <> 5 THEN 0
+        ELSE probability * (1 - probability) END) AS bins_noise_sum_6,
+  SUM(square * CASE WHEN tenth <> 6 THEN 0
+        ELSE probability * (1 - probability) END) AS bins_noise_sum_7,
+  SUM(square * CASE WHEN tenth <> 7 THEN 0
+        ELSE probability * (1 - probability) END) AS bins_noise_sum_8,
+  SUM(square * CASE WHEN tenth <> 8 THEN 0
+        ELSE probability * (1 - probability) END) AS bins_noise_sum_9,
+  SUM(square * CASE WHEN tenth <> 9 THEN 0
+        ELSE probability * (1 - probability) END) AS bins_noise_sum_10,
+  {%- for metric in ['log_loss', 'brier'] if metric ~ '_' in reads %}
   SUM(weight * {{ metric }}_each) AS {{ metric }}_sum,
   SUM(square * POWER({{ metric }}_each, 2)) AS {{ metric }}_spread_sum,
   SUM(square * {{ metric }}_each) AS {{ metric }}_spread_sum_2,
@@ -1176,7 +1648,7 @@ SELECT
   {%- for metric in ['tp', 'fp', 'fn', 'tn', 'prevalence', 'accuracy', 'precision', 'recall', 'specificity', 'npv',
       'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard', 'youden', 'markedness',
       'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini', 'average_precision', 'ks',
-      'log_loss', 'brier', 'ece'] if ' ' ~ metric in reads %}
+      'log_loss', 'brier', 'ece'] if metric ~ '_' in reads %}
   -- How a figure's reference moves with it, through the clusters that they share. `slope` is the
   -- regression of the reference on the figure, and `unexplained` the share of its variance that
   -- is left.
@@ -1185,12 +1657,16 @@ SELECT
   SUM(CASE WHEN {{ metric }}_value IS NOT NULL THEN labeled_weight END)
       OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS {{ metric }}_all_weights,
   {%- endfor %}
-  {%- for metric in ['flagged', 'flagged_rate'] if ' ' ~ metric in reads %}
+  {%- for metric in ['flagged', 'flagged_rate'] if metric ~ '_' in reads %}
   SUM(scored_weight * {{ metric }}_covariance)
       OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS {{ metric }}_reference_squares,
   SUM(CASE WHEN {{ metric }}_value IS NOT NULL THEN scored_weight END)
       OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS {{ metric }}_all_weights,
   {%- endfor %}
+  SUM(labeled_weight * cost_covariance)
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS cost_reference_squares,
+  SUM(CASE WHEN cost_value IS NOT NULL THEN labeled_weight END)
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS cost_all_weights,
 {% endcall %}
 {%- endmacro %}
 
@@ -1200,7 +1676,7 @@ SELECT
   {%- for metric in ['tp', 'fp', 'fn', 'tn', 'prevalence', 'accuracy', 'precision', 'recall', 'specificity', 'npv',
       'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard', 'youden', 'markedness',
       'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini', 'average_precision', 'ks',
-      'log_loss', 'brier', 'ece'] if ' ' ~ metric in reads %}
+      'log_loss', 'brier', 'ece'] if metric ~ '_' in reads %}
   COALESCE(CASE WHEN {{ metric }}_reference_squares
         / NULLIF(SUM(labeled_weight * labeled_weight * {{ metric }}_pull_squares)
           OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0) < 1 THEN 1
@@ -1211,7 +1687,7 @@ SELECT
   {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
       'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
       'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
-      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if ' ' ~ metric in reads %}
+      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if metric ~ '_' in reads %}
   CASE WHEN {{ metric }}_pull_squares
       > 1e-12 * ABS({{ metric }}_reference_squares / NULLIF({{ metric }}_all_weights, 0)
         / NULLIF({{ metric }}_all_weights, 0))
@@ -1219,7 +1695,7 @@ SELECT
           ~ "_all_weights, 0) / NULLIF(" ~ metric ~ "_pull_squares, 0))", "(-1)", "1") }},
         0) ELSE 0 END AS {{ metric }}_slope,
   {%- endfor %}
-  {%- for metric in ['flagged', 'flagged_rate'] if ' ' ~ metric in reads %}
+  {%- for metric in ['flagged', 'flagged_rate'] if metric ~ '_' in reads %}
   COALESCE(CASE WHEN {{ metric }}_reference_squares
         / NULLIF(SUM(scored_weight * scored_weight * {{ metric }}_pull_squares)
           OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0) < 1 THEN 1
@@ -1227,6 +1703,17 @@ SELECT
         / NULLIF(SUM(scored_weight * scored_weight * {{ metric }}_pull_squares)
           OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0) END, 1) AS {{ metric }}_overlap,
   {%- endfor %}
+  COALESCE(CASE WHEN cost_reference_squares
+        / NULLIF(SUM(labeled_weight * labeled_weight * cost_pull_squares)
+          OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0) < 1 THEN 1
+        ELSE cost_reference_squares / NULLIF(SUM(labeled_weight * labeled_weight
+            * cost_pull_squares) OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0) END,
+      1) AS cost_overlap,
+  CASE WHEN cost_pull_squares > 1e-12
+      * ABS(cost_reference_squares / NULLIF(cost_all_weights, 0) / NULLIF(cost_all_weights, 0))
+      THEN COALESCE({{ sqleval.sql_clip(q,
+          "(cost_covariance / NULLIF(cost_all_weights, 0) / NULLIF(cost_pull_squares, 0))", "(-1)", "1") }},
+        0) ELSE 0 END AS cost_slope,
 {% endcall %}
 {%- endmacro %}
 
@@ -1236,11 +1723,13 @@ SELECT
   {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
       'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
       'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
-      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if ' ' ~ metric in reads %}
+      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if metric ~ '_' in reads %}
   {{ sqleval.sql_left_over(q, metric ~ "_slope", "(" ~ metric ~ "_covariance / NULLIF(" ~ metric ~ "_all_weights, 0))",
       metric ~ "_pull_squares", "(" ~ metric ~ "_reference_squares / NULLIF(" ~ metric ~ "_all_weights, 0) / NULLIF("
       ~ metric ~ "_all_weights, 0))") }} AS {{ metric }}_left_by_cluster,
   {%- endfor %}
+  {{ sqleval.sql_left_over(q, "cost_slope", "(cost_covariance / NULLIF(cost_all_weights, 0))", "cost_pull_squares",
+      "(cost_reference_squares / NULLIF(cost_all_weights, 0) / NULLIF(cost_all_weights, 0))") }} AS cost_left_by_cluster,
 {% endcall %}
 {%- endmacro %}
 
@@ -1250,16 +1739,21 @@ SELECT
   {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
       'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
       'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
-      'average_precision', 'ks'] if ' ' ~ metric in reads %}
+      'average_precision', 'ks'] if metric ~ '_' in reads %}
   {{ metric }}_overlap
       * {% if q.classic %}{{ metric }}_left_by_cluster{% else %}COALESCE({{ sqleval.sql_clip(q, "(" ~ metric
           ~ "_left_by_cluster + 1 / NULLIF(" ~ metric ~ "_spread * (" ~ metric ~ "_spread / NULLIF(" ~ metric
           ~ "_by_row, 0)) / 4, 0))", "0", "1") }},
       1){% endif %} AS {{ metric }}_unexplained,
   {%- endfor %}
-  {%- for metric in ['log_loss', 'brier', 'ece'] if ' ' ~ metric in reads %}
+  {%- for metric in ['log_loss', 'brier', 'ece'] if metric ~ '_' in reads %}
   {{ metric }}_overlap * {{ metric }}_left_by_cluster AS {{ metric }}_unexplained,
   {%- endfor %}
+  cost_overlap
+      * {% if q.classic %}cost_left_by_cluster{% else %}COALESCE({{ sqleval.sql_clip(q,
+          "(cost_left_by_cluster + 1 / NULLIF(cost_spread * (cost_spread / NULLIF(cost_by_row, 0)) / 4, 0))", "0",
+          "1") }},
+      1){% endif %} AS cost_unexplained,
 {% endcall %}
 {%- endmacro %}
 
@@ -1269,7 +1763,7 @@ SELECT
   {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
       'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
       'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
-      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if ' ' ~ metric in reads %}
+      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if metric ~ '_' in reads %}
   -- How a figure's reference moves with it, through the clusters that they share. `slope` is the
   -- regression of the reference on the figure, and `unexplained` the share of its variance that
   -- is left.
@@ -1287,7 +1781,7 @@ SELECT
   {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
       'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
       'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
-      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if ' ' ~ metric in reads %}
+      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if metric ~ '_' in reads %}
   COALESCE(CASE WHEN {{ metric }}_reference_squares
         / NULLIF(SUM(reference_weight * reference_weight * {{ metric }}_pull_squares)
           OVER ({{ sqleval.partition_by(q, q.group_keys + ['reference_set']) }}), 0) < 1 THEN 1
@@ -1311,7 +1805,7 @@ SELECT
   {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
       'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
       'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
-      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if ' ' ~ metric in reads %}
+      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if metric ~ '_' in reads %}
   {{ metric }}_whole_slope AS {{ metric }}_slope,
   {{ metric }}_whole_unexplained AS {{ metric }}_unexplained,
   {%- endfor %}
@@ -1340,16 +1834,31 @@ SELECT
 {% endcall %}
 {%- endmacro %}
 
+{% macro stage_counted_4(q, rows) -%}
+{% call(reads) sqleval.select(q, 'counted', rows) -%}
+SELECT
+  SUM(CAST(1 AS {{ q.double }})) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS n_points,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_counted_5(q, rows) -%}
+{% call(reads) sqleval.select(q, 'counted', rows) -%}
+SELECT
+  outside_0 AS n_points,
+{% endcall %}
+{%- endmacro %}
+
 {% macro stage_covariances(q, rows) -%}
 {% call(reads) sqleval.select(q, 'covariances', rows, group=q.group_keys + ['split_1'], is_total=true) -%}
 SELECT
   {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
       'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
       'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
-      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if ' ' ~ metric in reads %}
+      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if metric ~ '_' in reads %}
   -- A figure's covariance with its reference, through the clusters that they share.
   SUM({{ metric }}_whole_pull * {{ metric }}_reference_pull) AS {{ metric }}_covariance,
   {%- endfor %}
+  SUM(cost_whole_pull * cost_reference_pull) AS cost_covariance,
 {% endcall %}
 {%- endmacro %}
 
@@ -1359,7 +1868,7 @@ SELECT
   {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
       'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
       'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
-      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if ' ' ~ metric in reads %}
+      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if metric ~ '_' in reads %}
   -- A figure's covariance with its reference, through the clusters that they share.
   SUM({{ metric }}_whole_pull * {{ metric }}_reference_pull) AS {{ metric }}_covariance,
   {%- endfor %}
@@ -1367,6 +1876,20 @@ SELECT
 {%- endmacro %}
 
 {% macro stage_cuts(q, rows) -%}
+{% call(reads) sqleval.select(q, 'cuts', rows, group=q.group_keys, is_total=true) -%}
+-- The score at which the budget runs out, and the share of that score's cases that is flagged.
+-- `edge_rate` is the rate of positives in the band around the cut.
+SELECT
+  MAX(CASE WHEN tp + fp >= budget - 1e-12 * ABS(budget) THEN score END) AS cut_score,
+  MAX(CASE WHEN tp + fp >= budget - 1e-12 * ABS(budget) THEN CASE WHEN tp + fp <= budget + 1e-12
+          * ABS(budget) THEN 1 ELSE (budget - before) / NULLIF(pos + neg, 0) END END) AS cut_share,
+  SUM(pos / NULLIF(pos + neg, 0) * GREATEST(LEAST(tp + fp, budget + band)
+        - GREATEST(before, budget - band), 0))
+      / NULLIF(MAX(CASE WHEN band > 1e-12 * ABS(cases) THEN 2 * band END), 0) AS edge_rate,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_cuts_2(q, rows) -%}
 {% set where %}is_cut = 1{% endset -%}
 {% call(reads) sqleval.select(q, 'cuts', rows, where=where) -%}
 -- Flags the highest scores down to each step's cut. If the cut falls inside a tie, the tie's
@@ -1422,6 +1945,304 @@ SELECT
           WHEN (ABS(cell) > 1e-11 AND ABS(cell) <= 0.5e0)
           OR (ABS(cell) >= 1 AND ABS(cell) < CAST('1000000000000000.0' AS {{ q.double }}))
           THEN ABS(cell) END) / CAST('2.302585092994046' AS {{ q.double }})) AS places,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_differences(q, rows) -%}
+{% call(reads) sqleval.select(q, 'differences', rows, is_fenced=true) -%}
+SELECT
+  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
+      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
+      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'log_loss', 'brier',
+      'ece', 'roc_auc', 'gini', 'average_precision', 'ks'] if metric ~ '_' in reads %}
+  -- A case's influence on the difference between two models is the difference of its influences.
+  {{ sqleval.sql_less(q, metric ~ "_influence", metric ~ "_reference_influence") }} AS {{ metric }}_influence,
+  {%- endfor %}
+  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
+      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
+      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit'] if metric
+      ~ '_' in reads %}
+  ({{ metric }}_switch + {{ metric }}_reference_switch) / 2 AS {{ metric }}_switch,
+  {{ metric }}_extra + {{ metric }}_reference_extra
+      + COALESCE({% if q.classic %}({{ metric }}_drift - {{ metric }}_reference_drift)
+      * (2 * ({{ metric }}_influence - {{ metric }}_reference_influence)
+        + ({{ metric }}_drift - {{ metric }}_reference_drift)
+        * (1 - lightest * weight / NULLIF(square, 0)))
+      - 2 * {{ metric }}_switch * {{ metric }}_reference_switch
+      * (LEAST(flag, baseline_flag) - flag * baseline_flag){% else %}({{ metric }}_drift
+        - {{ metric }}_reference_drift)
+      * (2 * ({{ metric }}_influence - {{ metric }}_reference_influence)
+        + ({{ metric }}_drift - {{ metric }}_reference_drift)
+        * (1 - lightest * weight / NULLIF(square, 0))){% endif %}, 0) AS {{ metric }}_extra,
+  {%- endfor %}
+  {{ sqleval.sql_less(q, "cost_influence", "cost_reference_influence") }} AS cost_influence,
+  (cost_switch + cost_reference_switch) / 2 AS cost_switch,
+  cost_extra + cost_reference_extra
+      + COALESCE({% if q.classic %}(cost_drift - cost_reference_drift)
+      * (2 * (cost_influence - cost_reference_influence)
+        + (cost_drift - cost_reference_drift) * (1 - lightest * weight / NULLIF(square, 0)))
+      - 2 * cost_switch * cost_reference_switch
+      * (LEAST(flag, baseline_flag) - flag * baseline_flag){% else %}(cost_drift
+        - cost_reference_drift) * (2 * (cost_influence - cost_reference_influence)
+        + (cost_drift - cost_reference_drift)
+        * (1 - lightest * weight / NULLIF(square, 0))){% endif %}, 0) AS cost_extra,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_differences_2(q, rows) -%}
+{% call(reads) sqleval.select(q, 'differences', rows, group=q.group_keys, is_total=true) -%}
+SELECT
+  MAX(n) AS paired_n,
+  MAX(n_missing) AS paired_n_missing,
+  MAX(n_positive) AS paired_n_positive,
+  MAX(CASE WHEN metric_number = 0 THEN difference END) AS tp_difference,
+  MAX(CASE WHEN metric_number = 0 THEN difference_low END) AS tp_difference_low,
+  MAX(CASE WHEN metric_number = 0 THEN difference_high END) AS tp_difference_high,
+  MAX(CASE WHEN metric_number = 1 THEN difference END) AS fp_difference,
+  MAX(CASE WHEN metric_number = 1 THEN difference_low END) AS fp_difference_low,
+  MAX(CASE WHEN metric_number = 1 THEN difference_high END) AS fp_difference_high,
+  MAX(CASE WHEN metric_number = 2 THEN difference END) AS fn_difference,
+  MAX(CASE WHEN metric_number = 2 THEN difference_low END) AS fn_difference_low,
+  MAX(CASE WHEN metric_number = 2 THEN difference_high END) AS fn_difference_high,
+  MAX(CASE WHEN metric_number = 3 THEN difference END) AS tn_difference,
+  MAX(CASE WHEN metric_number = 3 THEN difference_low END) AS tn_difference_low,
+  MAX(CASE WHEN metric_number = 3 THEN difference_high END) AS tn_difference_high,
+  MAX(CASE WHEN metric_number = 4 THEN difference END) AS flagged_difference,
+  MAX(CASE WHEN metric_number = 4 THEN difference_low END) AS flagged_difference_low,
+  MAX(CASE WHEN metric_number = 4 THEN difference_high END) AS flagged_difference_high,
+  MAX(CASE WHEN metric_number = 5 THEN difference END) AS flagged_rate_difference,
+  MAX(CASE WHEN metric_number = 5 THEN difference_low END) AS flagged_rate_difference_low,
+  MAX(CASE WHEN metric_number = 5 THEN difference_high END) AS flagged_rate_difference_high,
+  MAX(CASE WHEN metric_number = 6 THEN difference END) AS prevalence_difference,
+  MAX(CASE WHEN metric_number = 6 THEN difference_low END) AS prevalence_difference_low,
+  MAX(CASE WHEN metric_number = 6 THEN difference_high END) AS prevalence_difference_high,
+  MAX(CASE WHEN metric_number = 7 THEN difference END) AS accuracy_difference,
+  MAX(CASE WHEN metric_number = 7 THEN difference_low END) AS accuracy_difference_low,
+  MAX(CASE WHEN metric_number = 7 THEN difference_high END) AS accuracy_difference_high,
+  MAX(CASE WHEN metric_number = 8 THEN difference END) AS precision_difference,
+  MAX(CASE WHEN metric_number = 8 THEN difference_low END) AS precision_difference_low,
+  MAX(CASE WHEN metric_number = 8 THEN difference_high END) AS precision_difference_high,
+  MAX(CASE WHEN metric_number = 9 THEN difference END) AS recall_difference,
+  MAX(CASE WHEN metric_number = 9 THEN difference_low END) AS recall_difference_low,
+  MAX(CASE WHEN metric_number = 9 THEN difference_high END) AS recall_difference_high,
+  MAX(CASE WHEN metric_number = 10 THEN difference END) AS specificity_difference,
+  MAX(CASE WHEN metric_number = 10 THEN difference_low END) AS specificity_difference_low,
+  MAX(CASE WHEN metric_number = 10 THEN difference_high END) AS specificity_difference_high,
+  MAX(CASE WHEN metric_number = 11 THEN difference END) AS npv_difference,
+  MAX(CASE WHEN metric_number = 11 THEN difference_low END) AS npv_difference_low,
+  MAX(CASE WHEN metric_number = 11 THEN difference_high END) AS npv_difference_high,
+  MAX(CASE WHEN metric_number = 12 THEN difference END) AS fpr_difference,
+  MAX(CASE WHEN metric_number = 12 THEN difference_low END) AS fpr_difference_low,
+  MAX(CASE WHEN metric_number = 12 THEN difference_high END) AS fpr_difference_high,
+  MAX(CASE WHEN metric_number = 13 THEN difference END) AS fnr_difference,
+  MAX(CASE WHEN metric_number = 13 THEN difference_low END) AS fnr_difference_low,
+  MAX(CASE WHEN metric_number = 13 THEN difference_high END) AS fnr_difference_high,
+  MAX(CASE WHEN metric_number = 14 THEN difference END) AS fdr_difference,
+  MAX(CASE WHEN metric_number = 14 THEN difference_low END) AS fdr_difference_low,
+  MAX(CASE WHEN metric_number = 14 THEN difference_high END) AS fdr_difference_high,
+  MAX(CASE WHEN metric_number = 15 THEN difference END) AS balanced_accuracy_difference,
+  MAX(CASE WHEN metric_number = 15 THEN difference_low END) AS balanced_accuracy_difference_low,
+  MAX(CASE WHEN metric_number = 15 THEN difference_high END) AS balanced_accuracy_difference_high,
+  MAX(CASE WHEN metric_number = 16 THEN difference END) AS f1_difference,
+  MAX(CASE WHEN metric_number = 16 THEN difference_low END) AS f1_difference_low,
+  MAX(CASE WHEN metric_number = 16 THEN difference_high END) AS f1_difference_high,
+  MAX(CASE WHEN metric_number = 17 THEN difference END) AS fbeta_difference,
+  MAX(CASE WHEN metric_number = 17 THEN difference_low END) AS fbeta_difference_low,
+  MAX(CASE WHEN metric_number = 17 THEN difference_high END) AS fbeta_difference_high,
+  MAX(CASE WHEN metric_number = 18 THEN difference END) AS mcc_difference,
+  MAX(CASE WHEN metric_number = 18 THEN difference_low END) AS mcc_difference_low,
+  MAX(CASE WHEN metric_number = 18 THEN difference_high END) AS mcc_difference_high,
+  MAX(CASE WHEN metric_number = 19 THEN difference END) AS kappa_difference,
+  MAX(CASE WHEN metric_number = 19 THEN difference_low END) AS kappa_difference_low,
+  MAX(CASE WHEN metric_number = 19 THEN difference_high END) AS kappa_difference_high,
+  MAX(CASE WHEN metric_number = 20 THEN difference END) AS jaccard_difference,
+  MAX(CASE WHEN metric_number = 20 THEN difference_low END) AS jaccard_difference_low,
+  MAX(CASE WHEN metric_number = 20 THEN difference_high END) AS jaccard_difference_high,
+  MAX(CASE WHEN metric_number = 21 THEN difference END) AS youden_difference,
+  MAX(CASE WHEN metric_number = 21 THEN difference_low END) AS youden_difference_low,
+  MAX(CASE WHEN metric_number = 21 THEN difference_high END) AS youden_difference_high,
+  MAX(CASE WHEN metric_number = 22 THEN difference END) AS markedness_difference,
+  MAX(CASE WHEN metric_number = 22 THEN difference_low END) AS markedness_difference_low,
+  MAX(CASE WHEN metric_number = 22 THEN difference_high END) AS markedness_difference_high,
+  MAX(CASE WHEN metric_number = 23 THEN difference END) AS lr_positive_difference,
+  MAX(CASE WHEN metric_number = 23 THEN difference_low END) AS lr_positive_difference_low,
+  MAX(CASE WHEN metric_number = 23 THEN difference_high END) AS lr_positive_difference_high,
+  MAX(CASE WHEN metric_number = 24 THEN difference END) AS lr_negative_difference,
+  MAX(CASE WHEN metric_number = 24 THEN difference_low END) AS lr_negative_difference_low,
+  MAX(CASE WHEN metric_number = 24 THEN difference_high END) AS lr_negative_difference_high,
+  MAX(CASE WHEN metric_number = 25 THEN difference END) AS odds_ratio_difference,
+  MAX(CASE WHEN metric_number = 25 THEN difference_low END) AS odds_ratio_difference_low,
+  MAX(CASE WHEN metric_number = 25 THEN difference_high END) AS odds_ratio_difference_high,
+  MAX(CASE WHEN metric_number = 26 THEN difference END) AS lift_difference,
+  MAX(CASE WHEN metric_number = 26 THEN difference_low END) AS lift_difference_low,
+  MAX(CASE WHEN metric_number = 26 THEN difference_high END) AS lift_difference_high,
+  MAX(CASE WHEN metric_number = 27 THEN difference END) AS net_benefit_difference,
+  MAX(CASE WHEN metric_number = 27 THEN difference_low END) AS net_benefit_difference_low,
+  MAX(CASE WHEN metric_number = 27 THEN difference_high END) AS net_benefit_difference_high,
+  MAX(CASE WHEN metric_number = 28 THEN difference END) AS roc_auc_difference,
+  MAX(CASE WHEN metric_number = 28 THEN difference_low END) AS roc_auc_difference_low,
+  MAX(CASE WHEN metric_number = 28 THEN difference_high END) AS roc_auc_difference_high,
+  MAX(CASE WHEN metric_number = 29 THEN difference END) AS gini_difference,
+  MAX(CASE WHEN metric_number = 29 THEN difference_low END) AS gini_difference_low,
+  MAX(CASE WHEN metric_number = 29 THEN difference_high END) AS gini_difference_high,
+  MAX(CASE WHEN metric_number = 30 THEN difference END) AS average_precision_difference,
+  MAX(CASE WHEN metric_number = 30 THEN difference_low END) AS average_precision_difference_low,
+  MAX(CASE WHEN metric_number = 30 THEN difference_high END) AS average_precision_difference_high,
+  MAX(CASE WHEN metric_number = 31 THEN difference END) AS ks_difference,
+  MAX(CASE WHEN metric_number = 31 THEN difference_low END) AS ks_difference_low,
+  MAX(CASE WHEN metric_number = 31 THEN difference_high END) AS ks_difference_high,
+  MAX(CASE WHEN metric_number = 32 THEN difference END) AS partial_auc_difference,
+  MAX(CASE WHEN metric_number = 32 THEN difference_low END) AS partial_auc_difference_low,
+  MAX(CASE WHEN metric_number = 32 THEN difference_high END) AS partial_auc_difference_high,
+  MAX(CASE WHEN metric_number = 33 THEN difference END) AS roc_auc_error_difference,
+  MAX(CASE WHEN metric_number = 33 THEN difference_low END) AS roc_auc_error_difference_low,
+  MAX(CASE WHEN metric_number = 33 THEN difference_high END) AS roc_auc_error_difference_high,
+  MAX(CASE WHEN metric_number = 34 THEN difference END) AS log_loss_difference,
+  MAX(CASE WHEN metric_number = 34 THEN difference_low END) AS log_loss_difference_low,
+  MAX(CASE WHEN metric_number = 34 THEN difference_high END) AS log_loss_difference_high,
+  MAX(CASE WHEN metric_number = 35 THEN difference END) AS brier_difference,
+  MAX(CASE WHEN metric_number = 35 THEN difference_low END) AS brier_difference_low,
+  MAX(CASE WHEN metric_number = 35 THEN difference_high END) AS brier_difference_high,
+  MAX(CASE WHEN metric_number = 36 THEN difference END) AS brier_skill_difference,
+  MAX(CASE WHEN metric_number = 36 THEN difference_low END) AS brier_skill_difference_low,
+  MAX(CASE WHEN metric_number = 36 THEN difference_high END) AS brier_skill_difference_high,
+  MAX(CASE WHEN metric_number = 37 THEN difference END) AS ece_difference,
+  MAX(CASE WHEN metric_number = 37 THEN difference_low END) AS ece_difference_low,
+  MAX(CASE WHEN metric_number = 37 THEN difference_high END) AS ece_difference_high,
+  MAX(CASE WHEN metric_number = 38 THEN difference END) AS cost_difference,
+  MAX(CASE WHEN metric_number = 38 THEN difference_low END) AS cost_difference_low,
+  MAX(CASE WHEN metric_number = 38 THEN difference_high END) AS cost_difference_high,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_displacements(q, rows) -%}
+{% call(reads) sqleval.select(q, 'displacements', rows, is_fenced=true) -%}
+SELECT
+  {%- for metric in ['tp', 'fp'] if metric ~ '_' in reads %}
+  -- Under a budget, one more flagged case displaces a case at the cut. This subtracts the
+  -- displaced case's slope from the slope of each flagged cell.
+  COALESCE((displaced_pos * ({{ metric }}_by_tp - CAST(0 AS {{ q.double }}))
+        + GREATEST(displacing - displaced_pos, 0) * ({{ metric }}_by_fp - CAST(0 AS {{ q.double }}))
+        + uf * ({{ metric }}_by_uf - CAST(0 AS {{ q.double }}))) / NULLIF(tp + fp + uf, 0),
+      0) AS {{ metric }}_displaced_slope,
+  {%- endfor %}
+  {%- for metric in ['fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
+      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
+      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit'] if metric
+      ~ '_' in reads %}
+  COALESCE((displaced_pos * ({{ metric }}_by_tp - {{ metric }}_by_fn)
+        + GREATEST(displacing - displaced_pos, 0) * ({{ metric }}_by_fp - {{ metric }}_by_tn)
+        + uf * ({{ metric }}_by_uf - {{ metric }}_by_uu)) / NULLIF(tp + fp + uf, 0),
+      0) AS {{ metric }}_displaced_slope,
+  {%- endfor %}
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_displacements_2(q, rows) -%}
+{% call(reads) sqleval.select(q, 'displacements', rows, is_fenced=true) -%}
+SELECT
+  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
+      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
+      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit'] if metric
+      ~ '_' in reads %}
+  {{ metric }}_by_tp - {{ metric }}_displaced_slope AS {{ metric }}_top_by_tp,
+  {{ metric }}_by_fp - {{ metric }}_displaced_slope AS {{ metric }}_top_by_fp,
+  {{ metric }}_by_uf - {{ metric }}_displaced_slope AS {{ metric }}_top_by_uf,
+  {%- endfor %}
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_displacements_3(q, rows) -%}
+{% call(reads) sqleval.select(q, 'displacements', rows, is_fenced=true) -%}
+SELECT
+  -- Under a budget, one more flagged case displaces a case at the cut. This subtracts the
+  -- displaced case's slope from the slope of each flagged cell.
+  reach * COALESCE((displaced_pos * (tp_by_tp - CAST(0 AS {{ q.double }}))
+        + GREATEST(displacing - displaced_pos, 0) * CAST(0 AS {{ q.double }})
+        + uf * CAST(0 AS {{ q.double }})) / NULLIF(tp + fp + uf, 0), 0) AS tp_displaced_slope,
+  reach * COALESCE((displaced_pos * CAST(0 AS {{ q.double }})
+        + GREATEST(displacing - displaced_pos, 0) * (fp_by_fp - CAST(0 AS {{ q.double }}))
+        + uf * CAST(0 AS {{ q.double }})) / NULLIF(tp + fp + uf, 0), 0) AS fp_displaced_slope,
+  reach * COALESCE((displaced_pos * (CAST(0 AS {{ q.double }}) - fn_by_fn)
+        + GREATEST(displacing - displaced_pos, 0) * CAST(0 AS {{ q.double }})
+        + uf * CAST(0 AS {{ q.double }})) / NULLIF(tp + fp + uf, 0), 0) AS fn_displaced_slope,
+  reach * COALESCE((displaced_pos * CAST(0 AS {{ q.double }})
+        + GREATEST(displacing - displaced_pos, 0) * (CAST(0 AS {{ q.double }}) - tn_by_tn)
+        + uf * CAST(0 AS {{ q.double }})) / NULLIF(tp + fp + uf, 0), 0) AS tn_displaced_slope,
+  reach * COALESCE((displaced_pos * (flagged_by_tp - CAST(0 AS {{ q.double }}))
+        + GREATEST(displacing - displaced_pos, 0) * (flagged_by_fp - CAST(0 AS {{ q.double }}))
+        + uf * (flagged_by_uf - CAST(0 AS {{ q.double }}))) / NULLIF(tp + fp + uf, 0),
+      0) AS flagged_displaced_slope,
+  reach * COALESCE((displaced_pos * (flagged_rate_by_tp - flagged_rate_by_fn)
+        + GREATEST(displacing - displaced_pos, 0) * (flagged_rate_by_fp - flagged_rate_by_tn)
+        + uf * (flagged_rate_by_uf - flagged_rate_by_uu)) / NULLIF(tp + fp + uf, 0),
+      0) AS flagged_rate_displaced_slope,
+  reach * COALESCE((displaced_pos * (CAST(0 AS {{ q.double }}) - npv_by_fn)
+        + GREATEST(displacing - displaced_pos, 0) * (CAST(0 AS {{ q.double }}) - npv_by_tn)
+        + uf * CAST(0 AS {{ q.double }})) / NULLIF(tp + fp + uf, 0), 0) AS npv_displaced_slope,
+  reach * COALESCE((displaced_pos * (CAST(0 AS {{ q.double }}) - cost_by_fn)
+        + GREATEST(displacing - displaced_pos, 0) * (cost_by_fp - CAST(0 AS {{ q.double }}))
+        + uf * CAST(0 AS {{ q.double }})) / NULLIF(tp + fp + uf, 0), 0) AS cost_displaced_slope,
+  {%- for metric in ['prevalence', 'accuracy', 'balanced_accuracy', 'mcc', 'kappa', 'youden', 'markedness',
+      'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit'] if metric ~ '_' in reads %}
+  reach * COALESCE((displaced_pos * ({{ metric }}_by_tp - {{ metric }}_by_fn)
+        + GREATEST(displacing - displaced_pos, 0) * ({{ metric }}_by_fp - {{ metric }}_by_tn) + uf
+        * CAST(0 AS {{ q.double }})) / NULLIF(tp + fp + uf, 0), 0) AS {{ metric }}_displaced_slope,
+  {%- endfor %}
+  {%- for metric in ['precision', 'fdr'] if metric ~ '_' in reads %}
+  reach * COALESCE((displaced_pos * ({{ metric }}_by_tp - CAST(0 AS {{ q.double }}))
+        + GREATEST(displacing - displaced_pos, 0) * ({{ metric }}_by_fp - CAST(0 AS {{ q.double }}))
+        + uf * CAST(0 AS {{ q.double }})) / NULLIF(tp + fp + uf, 0),
+      0) AS {{ metric }}_displaced_slope,
+  {%- endfor %}
+  {%- for metric in ['recall', 'fnr'] if metric ~ '_' in reads %}
+  reach * COALESCE((displaced_pos * ({{ metric }}_by_tp - {{ metric }}_by_fn)
+        + GREATEST(displacing - displaced_pos, 0) * CAST(0 AS {{ q.double }}) + uf
+        * CAST(0 AS {{ q.double }})) / NULLIF(tp + fp + uf, 0), 0) AS {{ metric }}_displaced_slope,
+  {%- endfor %}
+  {%- for metric in ['specificity', 'fpr'] if metric ~ '_' in reads %}
+  reach * COALESCE((displaced_pos * CAST(0 AS {{ q.double }})
+        + GREATEST(displacing - displaced_pos, 0) * ({{ metric }}_by_fp - {{ metric }}_by_tn) + uf
+        * CAST(0 AS {{ q.double }})) / NULLIF(tp + fp + uf, 0), 0) AS {{ metric }}_displaced_slope,
+  {%- endfor %}
+  {%- for metric in ['f1', 'fbeta', 'jaccard'] if metric ~ '_' in reads %}
+  reach * COALESCE((displaced_pos * ({{ metric }}_by_tp - {{ metric }}_by_fn)
+        + GREATEST(displacing - displaced_pos, 0) * ({{ metric }}_by_fp - CAST(0 AS {{ q.double }}))
+        + uf * CAST(0 AS {{ q.double }})) / NULLIF(tp + fp + uf, 0),
+      0) AS {{ metric }}_displaced_slope,
+  {%- endfor %}
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_displacements_4(q, rows) -%}
+{% call(reads) sqleval.select(q, 'displacements', rows, is_fenced=true) -%}
+SELECT
+  {%- for metric in ['tp', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall', 'fnr', 'fdr',
+      'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard', 'youden', 'markedness', 'lr_positive',
+      'lr_negative', 'odds_ratio', 'lift', 'net_benefit'] if metric ~ '_' in reads %}
+  {{ metric }}_by_tp - {{ metric }}_displaced_slope AS {{ metric }}_top_by_tp,
+  {%- endfor %}
+  {%- for metric in ['tp', 'recall', 'fnr'] if metric ~ '_' in reads %}
+  CAST(0 AS {{ q.double }}) - {{ metric }}_displaced_slope AS {{ metric }}_top_by_fp,
+  {%- endfor %}
+  {%- for metric in ['fp', 'fn', 'tn', 'specificity', 'npv', 'fpr'] if metric ~ '_' in reads %}
+  CAST(0 AS {{ q.double }}) - {{ metric }}_displaced_slope AS {{ metric }}_top_by_tp,
+  {%- endfor %}
+  {%- for metric in ['fp', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'specificity', 'fpr',
+      'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard', 'youden', 'markedness', 'lr_positive',
+      'lr_negative', 'odds_ratio', 'lift', 'net_benefit'] if metric ~ '_' in reads %}
+  {{ metric }}_by_fp - {{ metric }}_displaced_slope AS {{ metric }}_top_by_fp,
+  {%- endfor %}
+  {%- for metric in ['flagged', 'flagged_rate'] if metric ~ '_' in reads %}
+  {{ metric }}_by_uf - {{ metric }}_displaced_slope AS {{ metric }}_top_by_uf,
+  {%- endfor %}
+  {%- for metric in ['prevalence', 'accuracy', 'precision', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa',
+      'jaccard', 'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit'] if metric
+      ~ '_' in reads %}
+  CAST(0 AS {{ q.double }}) - {{ metric }}_displaced_slope AS {{ metric }}_top_by_uf,
+  {%- endfor %}
+  CAST(0 AS {{ q.double }}) - cost_displaced_slope AS cost_top_by_tp,
+  cost_by_fp - cost_displaced_slope AS cost_top_by_fp,
 {% endcall %}
 {%- endmacro %}
 
@@ -1537,6 +2358,20 @@ SELECT
 {% macro stage_each_rule(q, rows) -%}
 {% call(reads) sqleval.select(q, 'each_rule', rows) -%}
 SELECT
+  {% if q.has_pairs %}CASE WHEN step = {{ q.n_rules }}
+      OR CASE {% for rule in q.rules %}
+        WHEN step = {{ loop.index0 }} THEN {{ rule.is_difference }} {%- endfor %} END
+      THEN COALESCE(paired_n, n) ELSE n END{% else %}n{% endif %} AS n,
+  {% if q.has_pairs %}CASE WHEN step = {{ q.n_rules }}
+      OR CASE {% for rule in q.rules %}
+        WHEN step = {{ loop.index0 }} THEN {{ rule.is_difference }} {%- endfor %} END
+      THEN COALESCE(paired_n_missing, n_missing)
+      ELSE n_missing END{% else %}n_missing{% endif %} AS n_missing,
+  {% if q.has_pairs %}CASE WHEN step = {{ q.n_rules }}
+      OR CASE {% for rule in q.rules %}
+        WHEN step = {{ loop.index0 }} THEN {{ rule.is_difference }} {%- endfor %} END
+      THEN COALESCE(paired_n_positive, n_positive)
+      ELSE n_positive END{% else %}n_positive{% endif %} AS n_positive,
   CASE {% for rule in q.rules %} WHEN step = {{ loop.index0 }}
       THEN {{ rule.column }} {%- endfor %} END AS value,
   CASE {% for rule in q.rules %} WHEN step = {{ loop.index0 }}
@@ -1610,8 +2445,8 @@ SELECT
 SELECT
   {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
       'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
-      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit'] if ' '
-      ~ metric in reads %}
+      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit'] if metric
+      ~ '_' in reads %}
   -- The design effect (Kish 1965): the variance with clusters over that of independent rows. The
   -- adjusted method keeps it at 1 or more. If the rows show no variance, it is the cluster size,
   -- so that each cluster counts as one case.
@@ -1621,7 +2456,7 @@ SELECT
           / NULLIF(clusters, 0)){% endif %} END / NULLIF({{ metric }}_by_row, 0)
       ELSE cluster_size END AS {{ metric }}_observed_effect,
   {%- endfor %}
-  {%- for metric in ['roc_auc', 'gini', 'average_precision', 'log_loss', 'brier', 'ece'] if ' ' ~ metric in reads %}
+  {%- for metric in ['roc_auc', 'gini', 'average_precision', 'log_loss', 'brier', 'ece'] if metric ~ '_' in reads %}
   CASE WHEN {{ metric }}_variance > POWER(1e-09 * {{ metric }}_value, 2)
       THEN CASE WHEN clusters > 1 THEN {{ metric }}_pull_squares
         * {% if q.classic %}(clusters / NULLIF(clusters - 1, 0)){% else %}((clusters - 1)
@@ -1633,37 +2468,44 @@ SELECT
         * {% if q.classic %}(clusters / NULLIF(clusters - 1, 0)){% else %}((clusters - 1)
           / NULLIF(clusters, 0)){% endif %} END / NULLIF(roc_auc_variance, 0)
       ELSE cluster_size END AS ks_observed_effect,
+  CASE WHEN cost_variance > POWER(1e-09 * cost_value, 2)
+      THEN CASE WHEN clusters > 1 THEN cost_pull_squares
+        * {% if q.classic %}(clusters / NULLIF(clusters - 1, 0)){% else %}((clusters - 1)
+          / NULLIF(clusters, 0)){% endif %} END / NULLIF(cost_variance, 0)
+      ELSE cluster_size END AS cost_observed_effect,
 {% endcall %}
 {%- endmacro %}
 
 {% macro stage_effects_2(q, rows) -%}
 {% call(reads) sqleval.select(q, 'effects', rows, is_fenced=true) -%}
 SELECT
-  {%- for metric in ['tp', 'fn', 'recall', 'fnr'] if ' ' ~ metric in reads %}
+  {%- for metric in ['tp', 'fn', 'recall', 'fnr'] if metric ~ '_' in reads %}
   {% if q.classic %}{{ metric }}_observed_effect{% else %}{{ sqleval.sql_with_excess(q, "1", metric
       ~ "_observed_effect", "(among_positives_z / NULLIF(z, 0))") }}{% endif %} AS {{ metric }}_effect,
   {%- endfor %}
-  {%- for metric in ['fp', 'tn', 'specificity', 'fpr'] if ' ' ~ metric in reads %}
+  {%- for metric in ['fp', 'tn', 'specificity', 'fpr'] if metric ~ '_' in reads %}
   {% if q.classic %}{{ metric }}_observed_effect{% else %}{{ sqleval.sql_with_excess(q, "1", metric
       ~ "_observed_effect", "(among_negatives_z / NULLIF(z, 0))") }}{% endif %} AS {{ metric }}_effect,
   {%- endfor %}
-  {%- for metric in ['flagged', 'flagged_rate'] if ' ' ~ metric in reads %}
+  {%- for metric in ['flagged', 'flagged_rate'] if metric ~ '_' in reads %}
   {% if q.classic %}{{ metric }}_observed_effect{% else %}{{ sqleval.sql_with_excess(q, "1", metric
       ~ "_observed_effect", "(among_scored_z / NULLIF(z, 0))") }}{% endif %} AS {{ metric }}_effect,
   {%- endfor %}
-  {%- for metric in ['prevalence', 'accuracy', 'log_loss', 'brier', 'ece'] if ' ' ~ metric in reads %}
+  {%- for metric in ['prevalence', 'accuracy', 'log_loss', 'brier', 'ece'] if metric ~ '_' in reads %}
   {% if q.classic %}{{ metric }}_observed_effect{% else %}{{ sqleval.sql_with_excess(q, "1", metric
       ~ "_observed_effect", "(among_labeled_z / NULLIF(z, 0))") }}{% endif %} AS {{ metric }}_effect,
   {%- endfor %}
-  {%- for metric in ['precision', 'fdr'] if ' ' ~ metric in reads %}
+  {%- for metric in ['precision', 'fdr'] if metric ~ '_' in reads %}
   {% if q.classic %}{{ metric }}_observed_effect{% else %}{{ sqleval.sql_with_excess(q, "1", metric
       ~ "_observed_effect", "(among_flagged_z / NULLIF(z, 0))") }}{% endif %} AS {{ metric }}_effect,
   {%- endfor %}
   {% if q.classic %}npv_observed_effect{% else %}{{ sqleval.sql_with_excess(q, "1", "npv_observed_effect",
       "(among_unflagged_z / NULLIF(z, 0))") }}{% endif %} AS npv_effect,
+  {% if q.classic %}cost_observed_effect{% else %}{{ sqleval.sql_with_excess(q, "1", "cost_observed_effect",
+      "(among_classes_z / NULLIF(z, 0))") }}{% endif %} AS cost_effect,
   {%- for metric in ['balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard', 'youden', 'markedness',
       'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini', 'average_precision', 'ks']
-      if ' ' ~ metric in reads %}
+      if metric ~ '_' in reads %}
   {% if q.classic %}{{ metric }}_observed_effect{% else %}{{ sqleval.sql_with_excess(q, "1", metric
       ~ "_observed_effect", "(among_classes_z / NULLIF(z, 0))") }}{% endif %} AS {{ metric }}_effect,
   {%- endfor %}
@@ -1779,6 +2621,16 @@ SELECT
 {% endcall %}
 {%- endmacro %}
 
+{% macro stage_fixed(q, rows) -%}
+{% call(reads) sqleval.select(q, 'fixed', rows) -%}
+SELECT
+  {%- for metric in ['flagged', 'flagged_rate'] if metric ~ '_' in reads %}
+  CAST(NULL AS {{ q.double }}) AS {{ metric }}_low,
+  CAST(NULL AS {{ q.double }}) AS {{ metric }}_high,
+  {%- endfor %}
+{% endcall %}
+{%- endmacro %}
+
 {% macro stage_fixed_costs(q, rows) -%}
 {% call(reads) sqleval.select(q, 'fixed_costs', rows) -%}
 -- The cost of the errors, at one price for every false alarm and another for every miss.
@@ -1846,6 +2698,27 @@ SELECT
   COALESCE(SUM(CASE WHEN has_fraction AND side = 0 THEN CAST(1 AS {{ q.double }}) END), 0)
       > 0 AS labels_have_fractions,
   MIN(CASE WHEN has_fraction AND side = 1 THEN example END) AS fraction,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_freedoms(q, rows) -%}
+{% call(reads) sqleval.select(q, 'freedoms', rows, is_fenced=true) -%}
+SELECT
+  CASE WHEN size > 1 THEN GREATEST(FLOOR(size + 1e-09), 2) - 1 END AS freedom,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_gaps(q, rows) -%}
+{% call(reads) sqleval.select(q, 'gaps', rows) -%}
+SELECT
+  model_value - baseline_value AS value,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_gaps_2(q, rows) -%}
+{% call(reads) sqleval.select(q, 'gaps', rows) -%}
+SELECT
+  {{ sqleval.sql_less(q, "model_value", "baseline_value") }} AS difference,
 {% endcall %}
 {%- endmacro %}
 
@@ -1925,11 +2798,11 @@ SELECT
 {% call(reads) sqleval.select(q, 'in_range', rows) -%}
 -- Rounding must not carry a metric out of its range.
 SELECT
-  {%- for metric in ['balanced_accuracy', 'roc_auc', 'average_precision', 'ks', 'partial_auc', 'brier', 'ece'] if ' '
-      ~ metric in reads %}
+  {%- for metric in ['balanced_accuracy', 'roc_auc', 'average_precision', 'ks', 'partial_auc', 'brier', 'ece'] if metric
+      ~ '_' in reads %}
   {{ sqleval.sql_clip(q, metric ~ "_raw", "0", "1") }} AS {{ metric }}_value,
   {%- endfor %}
-  {%- for metric in ['mcc', 'kappa', 'youden', 'markedness', 'gini'] if ' ' ~ metric in reads %}
+  {%- for metric in ['mcc', 'kappa', 'youden', 'markedness', 'gini'] if metric ~ '_' in reads %}
   {{ sqleval.sql_clip(q, metric ~ "_raw", "(-1)", "1") }} AS {{ metric }}_value,
   {%- endfor %}
   {{ sqleval.sql_clip(q, "roc_auc_error_raw", "0", "0.5e0") }} AS roc_auc_error_value,
@@ -1948,45 +2821,54 @@ SELECT
 SELECT
   {%- for metric in ['tp', 'fp', 'fn', 'tn', 'prevalence', 'accuracy', 'precision', 'recall', 'specificity', 'npv',
       'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard', 'youden', 'markedness',
-      'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit'] if ' ' ~ metric in reads %}
+      'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit'] if metric ~ '_' in reads %}
   CASE WHEN y IS NOT NULL THEN {{ metric }}_mean_slope ELSE 0 END AS {{ metric }}_drift,
   {%- endfor %}
+  {%- for metric in ['flagged', 'flagged_rate'] if metric ~ '_' in reads %}
+  {{ metric }}_mean_slope AS {{ metric }}_drift,
+  {%- endfor %}
+  price - CASE WHEN y THEN fn_price ELSE fp_price END AS cost_surcharge,
+  CASE WHEN y IS NOT NULL THEN cost_mean_slope ELSE 0 END AS cost_drift,
 {% endcall %}
 {%- endmacro %}
 
 {% macro stage_influences_2(q, rows) -%}
 {% call(reads) sqleval.select(q, 'influences', rows, is_fenced=true) -%}
 SELECT
-  {%- for metric in ['tp', 'recall', 'fnr'] if ' ' ~ metric in reads %}
+  {%- for metric in ['tp', 'recall', 'fnr'] if metric ~ '_' in reads %}
   CASE WHEN y THEN {{ metric }}_by_tp WHEN NOT y THEN CAST(0 AS {{ q.double }})
       ELSE CAST(0 AS {{ q.double }}) END AS {{ metric }}_if_flagged,
   {%- endfor %}
-  {%- for metric in ['fp', 'specificity', 'fpr'] if ' ' ~ metric in reads %}
+  {%- for metric in ['fp', 'specificity', 'fpr'] if metric ~ '_' in reads %}
   CASE WHEN y THEN CAST(0 AS {{ q.double }}) WHEN NOT y THEN {{ metric }}_by_fp
       ELSE CAST(0 AS {{ q.double }}) END AS {{ metric }}_if_flagged,
   {%- endfor %}
-  {%- for metric in ['fn', 'recall', 'fnr', 'f1', 'fbeta', 'jaccard'] if ' ' ~ metric in reads %}
+  {%- for metric in ['fn', 'recall', 'fnr', 'f1', 'fbeta', 'jaccard'] if metric ~ '_' in reads %}
   CASE WHEN y THEN {{ metric }}_by_fn WHEN NOT y THEN CAST(0 AS {{ q.double }})
       ELSE CAST(0 AS {{ q.double }}) END AS {{ metric }}_if_unflagged,
   {%- endfor %}
-  {%- for metric in ['tn', 'specificity', 'fpr'] if ' ' ~ metric in reads %}
+  {%- for metric in ['tn', 'specificity', 'fpr'] if metric ~ '_' in reads %}
   CASE WHEN y THEN CAST(0 AS {{ q.double }}) WHEN NOT y THEN {{ metric }}_by_tn
       ELSE CAST(0 AS {{ q.double }}) END AS {{ metric }}_if_unflagged,
   {%- endfor %}
-  {%- for metric in ['flagged', 'flagged_rate'] if ' ' ~ metric in reads %}
+  {%- for metric in ['flagged', 'flagged_rate'] if metric ~ '_' in reads %}
   CASE WHEN y THEN {{ metric }}_by_tp WHEN NOT y THEN {{ metric }}_by_fp
       ELSE {{ metric }}_by_uf END AS {{ metric }}_if_flagged,
   {%- endfor %}
   CASE WHEN y THEN flagged_rate_by_fn WHEN NOT y THEN flagged_rate_by_tn
       ELSE flagged_rate_by_uu END AS flagged_rate_if_unflagged,
+  CASE WHEN y THEN CAST(0 AS {{ q.double }}) WHEN NOT y THEN cost_by_fp + cost_surcharge
+      ELSE CAST(0 AS {{ q.double }}) END AS cost_if_flagged,
+  CASE WHEN y THEN cost_by_fn + cost_surcharge WHEN NOT y THEN CAST(0 AS {{ q.double }})
+      ELSE CAST(0 AS {{ q.double }}) END AS cost_if_unflagged,
   {%- for metric in ['prevalence', 'accuracy', 'precision', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa',
-      'jaccard', 'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit'] if ' '
-      ~ metric in reads %}
+      'jaccard', 'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit'] if metric
+      ~ '_' in reads %}
   CASE WHEN y THEN {{ metric }}_by_tp WHEN NOT y THEN {{ metric }}_by_fp
       ELSE CAST(0 AS {{ q.double }}) END AS {{ metric }}_if_flagged,
   {%- endfor %}
   {%- for metric in ['prevalence', 'accuracy', 'npv', 'balanced_accuracy', 'mcc', 'kappa', 'youden', 'markedness',
-      'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit'] if ' ' ~ metric in reads %}
+      'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit'] if metric ~ '_' in reads %}
   CASE WHEN y THEN {{ metric }}_by_fn WHEN NOT y THEN {{ metric }}_by_tn
       ELSE CAST(0 AS {{ q.double }}) END AS {{ metric }}_if_unflagged,
   {%- endfor %}
@@ -1996,14 +2878,14 @@ SELECT
 {% macro stage_influences_3(q, rows) -%}
 {% call(reads) sqleval.select(q, 'influences', rows, is_fenced=true) -%}
 SELECT
-  {%- for metric in ['tp', 'fp', 'flagged', 'precision', 'fdr'] if ' ' ~ metric in reads %}
+  {%- for metric in ['tp', 'fp', 'flagged', 'precision', 'fdr'] if metric ~ '_' in reads %}
   {{ metric }}_if_flagged - CAST(0 AS {{ q.double }}) AS {{ metric }}_switch,
   {%- endfor %}
-  {%- for metric in ['tp', 'fp', 'precision', 'fdr'] if ' ' ~ metric in reads %}
+  {%- for metric in ['tp', 'fp', 'precision', 'fdr'] if metric ~ '_' in reads %}
   flag * {{ metric }}_if_flagged + (1 - flag) * CAST(0 AS {{ q.double }})
       - {{ metric }}_drift AS {{ metric }}_influence,
   {%- endfor %}
-  {%- for metric in ['fn', 'tn', 'npv'] if ' ' ~ metric in reads %}
+  {%- for metric in ['fn', 'tn', 'npv'] if metric ~ '_' in reads %}
   CAST(0 AS {{ q.double }}) - {{ metric }}_if_unflagged AS {{ metric }}_switch,
   flag * CAST(0 AS {{ q.double }}) + (1 - flag) * {{ metric }}_if_unflagged
       - {{ metric }}_drift AS {{ metric }}_influence,
@@ -2012,14 +2894,16 @@ SELECT
       - flagged_mean_slope AS flagged_influence,
   flag * flagged_rate_if_flagged + (1 - flag) * flagged_rate_if_unflagged
       - flagged_rate_mean_slope AS flagged_rate_influence,
+  cost_if_flagged - cost_if_unflagged AS cost_switch,
+  flag * cost_if_flagged + (1 - flag) * cost_if_unflagged - cost_drift AS cost_influence,
   {%- for metric in ['flagged_rate', 'prevalence', 'accuracy', 'recall', 'specificity', 'fpr', 'fnr',
       'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard', 'youden', 'markedness', 'lr_positive',
-      'lr_negative', 'odds_ratio', 'lift', 'net_benefit'] if ' ' ~ metric in reads %}
+      'lr_negative', 'odds_ratio', 'lift', 'net_benefit'] if metric ~ '_' in reads %}
   {{ metric }}_if_flagged - {{ metric }}_if_unflagged AS {{ metric }}_switch,
   {%- endfor %}
   {%- for metric in ['prevalence', 'accuracy', 'recall', 'specificity', 'fpr', 'fnr', 'balanced_accuracy', 'f1',
       'fbeta', 'mcc', 'kappa', 'jaccard', 'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift',
-      'net_benefit'] if ' ' ~ metric in reads %}
+      'net_benefit'] if metric ~ '_' in reads %}
   flag * {{ metric }}_if_flagged + (1 - flag) * {{ metric }}_if_unflagged
       - {{ metric }}_drift AS {{ metric }}_influence,
   {%- endfor %}
@@ -2031,24 +2915,104 @@ SELECT
 SELECT
   {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
       'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
-      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit'] if ' '
-      ~ metric in reads %}
+      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit'] if metric
+      ~ '_' in reads %}
   {% if q.classic %}{{ metric }}_switch * {{ metric }}_switch * flag
       * (1 - flag){% else %}0{% endif %} AS {{ metric }}_extra,
   {%- endfor %}
+  {% if q.classic %}cost_switch * cost_switch * flag
+      * (1 - flag){% else %}0{% endif %} AS cost_extra,
 {% endcall %}
 {%- endmacro %}
 
 {% macro stage_influences_5(q, rows) -%}
 {% call(reads) sqleval.select(q, 'influences', rows, is_fenced=true) -%}
 SELECT
-  {%- for metric in ['log_loss', 'brier', 'ece'] if ' ' ~ metric in reads %}
+  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
+      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
+      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit'] if metric
+      ~ '_' in reads %}
+  {{ metric }}_mean_slope AS {{ metric }}_drift,
+  {%- endfor %}
+  price - CASE WHEN y THEN fn_price ELSE fp_price END AS cost_surcharge,
+  cost_mean_slope AS cost_drift,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_influences_6(q, rows) -%}
+{% call(reads) sqleval.select(q, 'influences', rows, is_fenced=true) -%}
+SELECT
+  {%- for metric in ['tp', 'recall', 'fnr'] if metric ~ '_' in reads %}
+  CASE WHEN y THEN {{ metric }}_by_tp WHEN NOT y THEN {{ metric }}_by_fp
+      ELSE {{ metric }}_by_fp END AS {{ metric }}_if_flagged,
+  {%- endfor %}
+  {%- for metric in ['fp', 'specificity', 'fpr'] if metric ~ '_' in reads %}
+  CASE WHEN y THEN {{ metric }}_by_tp WHEN NOT y THEN {{ metric }}_by_fp
+      ELSE {{ metric }}_by_tp END AS {{ metric }}_if_flagged,
+  {%- endfor %}
+  {%- for metric in ['fn', 'recall', 'fnr', 'f1', 'fbeta', 'jaccard'] if metric ~ '_' in reads %}
+  CASE WHEN y THEN {{ metric }}_by_fn WHEN NOT y THEN CAST(0 AS {{ q.double }})
+      ELSE CAST(0 AS {{ q.double }}) END AS {{ metric }}_if_unflagged,
+  {%- endfor %}
+  {%- for metric in ['tn', 'specificity', 'fpr'] if metric ~ '_' in reads %}
+  CASE WHEN y THEN CAST(0 AS {{ q.double }}) WHEN NOT y THEN {{ metric }}_by_tn
+      ELSE CAST(0 AS {{ q.double }}) END AS {{ metric }}_if_unflagged,
+  {%- endfor %}
+  {%- for metric in ['flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'fdr', 'balanced_accuracy', 'f1',
+      'fbeta', 'mcc', 'kappa', 'jaccard', 'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift',
+      'net_benefit'] if metric ~ '_' in reads %}
+  CASE WHEN y THEN {{ metric }}_by_tp WHEN NOT y THEN {{ metric }}_by_fp
+      ELSE {{ metric }}_by_uf END AS {{ metric }}_if_flagged,
+  {%- endfor %}
+  CASE WHEN y THEN flagged_rate_by_fn WHEN NOT y THEN flagged_rate_by_tn
+      ELSE flagged_rate_by_uu END AS flagged_rate_if_unflagged,
+  CASE WHEN y THEN cost_by_tp WHEN NOT y THEN cost_by_fp + cost_surcharge
+      ELSE cost_by_tp END AS cost_if_flagged,
+  CASE WHEN y THEN cost_by_fn + cost_surcharge WHEN NOT y THEN CAST(0 AS {{ q.double }})
+      ELSE CAST(0 AS {{ q.double }}) END AS cost_if_unflagged,
+  {%- for metric in ['prevalence', 'accuracy', 'npv', 'balanced_accuracy', 'mcc', 'kappa', 'youden', 'markedness',
+      'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit'] if metric ~ '_' in reads %}
+  CASE WHEN y THEN {{ metric }}_by_fn WHEN NOT y THEN {{ metric }}_by_tn
+      ELSE CAST(0 AS {{ q.double }}) END AS {{ metric }}_if_unflagged,
+  {%- endfor %}
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_influences_7(q, rows) -%}
+{% call(reads) sqleval.select(q, 'influences', rows, is_fenced=true) -%}
+SELECT
+  {%- for metric in ['tp', 'fp', 'flagged', 'precision', 'fdr'] if metric ~ '_' in reads %}
+  {{ metric }}_if_flagged - CAST(0 AS {{ q.double }}) AS {{ metric }}_switch,
+  flag * {{ metric }}_if_flagged + (1 - flag) * CAST(0 AS {{ q.double }})
+      - {{ metric }}_mean_slope AS {{ metric }}_influence,
+  {%- endfor %}
+  {%- for metric in ['fn', 'tn', 'npv'] if metric ~ '_' in reads %}
+  {{ metric }}_by_tp - {{ metric }}_if_unflagged AS {{ metric }}_switch,
+  flag * {{ metric }}_by_tp + (1 - flag) * {{ metric }}_if_unflagged
+      - {{ metric }}_mean_slope AS {{ metric }}_influence,
+  {%- endfor %}
+  {%- for metric in ['flagged_rate', 'prevalence', 'accuracy', 'recall', 'specificity', 'fpr', 'fnr',
+      'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard', 'youden', 'markedness', 'lr_positive',
+      'lr_negative', 'odds_ratio', 'lift', 'net_benefit'] if metric ~ '_' in reads %}
+  {{ metric }}_if_flagged - {{ metric }}_if_unflagged AS {{ metric }}_switch,
+  flag * {{ metric }}_if_flagged + (1 - flag) * {{ metric }}_if_unflagged
+      - {{ metric }}_mean_slope AS {{ metric }}_influence,
+  {%- endfor %}
+  cost_if_flagged - cost_if_unflagged AS cost_switch,
+  flag * cost_if_flagged + (1 - flag) * cost_if_unflagged - cost_mean_slope AS cost_influence,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_influences_8(q, rows) -%}
+{% call(reads) sqleval.select(q, 'influences', rows, is_fenced=true) -%}
+SELECT
+  {%- for metric in ['log_loss', 'brier', 'ece'] if metric ~ '_' in reads %}
   -- A case's influence on a mean is its distance from that mean, over the weight of all the
   -- cases.
   {{ sqleval.sql_less(q, metric ~ "_each", metric ~ "_mean_of_each") }}
       / NULLIF(labeled_total, 0) AS {{ metric }}_influence,
   {%- endfor %}
-  {%- for metric in ['roc_auc', 'ks'] if ' ' ~ metric in reads %}
+  {%- for metric in ['roc_auc', 'ks'] if metric ~ '_' in reads %}
   -- A case's influence on the AUC is the share of the other class that it is on the right side
   -- of, less the AUC, over the weight of its own class (DeLong, DeLong and Clarke-Pearson 1988).
   {{ sqleval.sql_less(q, "CASE WHEN y THEN placement ELSE 1 - placement END", "mean_placement") }}
@@ -2064,7 +3028,7 @@ SELECT
 {% endcall %}
 {%- endmacro %}
 
-{% macro stage_influences_6(q, rows) -%}
+{% macro stage_influences_9(q, rows) -%}
 {% call(reads) sqleval.select(q, 'influences', rows, is_fenced=true) -%}
 SELECT
   -- A case's influence on a mean is its distance from that mean, over the weight of all the
@@ -2078,7 +3042,7 @@ SELECT
 {% call(reads) sqleval.select(q, 'intervals', rows, is_fenced=true) -%}
 SELECT
   {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
-      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'jaccard'] if ' ' ~ metric in reads %}
+      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'jaccard'] if metric ~ '_' in reads %}
   -- The Wilson interval for a share of `size` cases. A count is such a share, times `scale`.
   {{ sqleval.sql_discounted(q, metric ~ "_share", "(" ~ metric ~ "_size / NULLIF(" ~ metric
       ~ "_effect, 0))") }} AS {{ metric }}_hits,
@@ -2086,13 +3050,13 @@ SELECT
       ~ "_effect, 0))") }} AS {{ metric }}_misses,
   {%- endfor %}
   {%- for metric in ['balanced_accuracy', 'mcc', 'kappa', 'youden', 'markedness', 'lr_positive', 'lr_negative',
-      'odds_ratio', 'lift', 'net_benefit'] if ' ' ~ metric in reads %}
+      'odds_ratio', 'lift', 'net_benefit'] if metric ~ '_' in reads %}
   -- The delta method's interval at the smoothed counts, stretched halfway to the estimate.
   (3 * {{ metric }}_centre + {{ metric }}_value) / 4 AS {{ metric }}_middle,
   {{ sqleval.sql_delta_margin(q, metric ~ "_value", "(" ~ metric ~ "_variance * " ~ metric ~ "_effect)", "z") }}
       + ABS({{ metric }}_centre - {{ metric }}_value) / 4 AS {{ metric }}_margin,
   {%- endfor %}
-  {%- for metric in ['f1', 'fbeta'] if ' ' ~ metric in reads %}
+  {%- for metric in ['f1', 'fbeta'] if metric ~ '_' in reads %}
   -- The Wilson interval for an F-score, for as many cases as its variance implies.
   {{ metric }}_centre * (1 - {{ metric }}_centre) / NULLIF({{ metric }}_variance, 0)
       / NULLIF({{ metric }}_effect, 0) AS {{ metric }}_size,
@@ -2126,17 +3090,18 @@ SELECT
       / NULLIF(whole, 0) AS ece_error,
   -- For a standard normal x, |x| has a mean of 0.798 and a standard deviation of 0.603.
   0.798e0 * SQRT(ece_effect) * bins_noise / NULLIF(whole, 0) AS ece_bias,
+  COALESCE(cost_step_squares / NULLIF(cost_steps, 0), 0) AS cost_step,
 {% endcall %}
 {%- endmacro %}
 
 {% macro stage_intervals_10(q, rows) -%}
 {% call(reads) sqleval.select(q, 'intervals', rows, is_fenced=true) -%}
 SELECT
-  {%- for metric in ['lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'log_loss', 'brier'] if ' '
-      ~ metric in reads %}
+  {%- for metric in ['lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'log_loss', 'brier'] if metric
+      ~ '_' in reads %}
   {{ metric }}_value / NULLIF({{ metric }}_factor, 0) AS {{ metric }}_low,
   {%- endfor %}
-  {%- for metric in ['lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'log_loss'] if ' ' ~ metric in reads %}
+  {%- for metric in ['lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'log_loss'] if metric ~ '_' in reads %}
   {{ metric }}_value * {{ metric }}_factor AS {{ metric }}_high,
   {%- endfor %}
   average_precision_value / NULLIF(average_precision_value
@@ -2145,6 +3110,8 @@ SELECT
       / NULLIF(average_precision_factor, 0), 0) AS average_precision_high,
   CASE WHEN brier_value * brier_factor > 1 THEN 1
       ELSE brier_value * brier_factor END AS brier_high,
+  cost_value / NULLIF(cost_factor, 0) AS cost_low,
+  cost_value * cost_factor AS cost_high,
 {% endcall %}
 {%- endmacro %}
 
@@ -2152,7 +3119,7 @@ SELECT
 {% call(reads) sqleval.select(q, 'intervals', rows, is_fenced=true) -%}
 SELECT
   {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
-      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'jaccard'] if ' ' ~ metric in reads %}
+      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'jaccard'] if metric ~ '_' in reads %}
   {{ sqleval.sql_wilson_low(q, metric ~ "_hits", "(" ~ metric ~ "_size / NULLIF(" ~ metric ~ "_effect, 0))", "z") }}
       * {{ metric }}_scale AS {{ metric }}_low,
   (1
@@ -2189,21 +3156,23 @@ SELECT
   {{ sqleval.sql_clip(q, "(ece_value - GREATEST(ece_bias + 0.603e0 * z * ece_error, z * ece_error))", "0",
       "1") }} AS ece_low,
   {{ sqleval.sql_clip(q, "(ece_value + z * ece_error)", "0", "1") }} AS ece_high,
-  {%- for metric in ['balanced_accuracy', 'mcc', 'kappa', 'youden', 'markedness', 'net_benefit'] if ' '
-      ~ metric in reads %}
+  z * z * cost_effect * (cost_variance + cost_step * cost_step / 2)
+      / NULLIF(cost_value + cost_step / 2, 0) AS cost_dispersion,
+  {%- for metric in ['balanced_accuracy', 'mcc', 'kappa', 'youden', 'markedness', 'net_benefit'] if metric
+      ~ '_' in reads %}
   {{ sqleval.sql_clip(q, "(" ~ metric ~ "_middle + " ~ metric ~ "_margin)", metric ~ "_value",
       "1") }} AS {{ metric }}_high,
   {%- endfor %}
-  {%- for metric in ['f1', 'fbeta'] if ' ' ~ metric in reads %}
+  {%- for metric in ['f1', 'fbeta'] if metric ~ '_' in reads %}
   {{ sqleval.sql_wilson_low(q, metric ~ "_value", metric ~ "_size", "z") }} AS {{ metric }}_low,
   1
       - {{ sqleval.sql_wilson_low(q, "(1 - " ~ metric ~ "_value)", metric ~ "_size", "z") }} AS {{ metric }}_high,
   {%- endfor %}
-  {%- for metric in ['mcc', 'kappa', 'youden', 'markedness'] if ' ' ~ metric in reads %}
+  {%- for metric in ['mcc', 'kappa', 'youden', 'markedness'] if metric ~ '_' in reads %}
   {{ sqleval.sql_clip(q, "(" ~ metric ~ "_middle - " ~ metric ~ "_margin)", "(-1)", metric
       ~ "_value") }} AS {{ metric }}_low,
   {%- endfor %}
-  {%- for metric in ['lr_positive', 'lr_negative', 'odds_ratio', 'lift'] if ' ' ~ metric in reads %}
+  {%- for metric in ['lr_positive', 'lr_negative', 'odds_ratio', 'lift'] if metric ~ '_' in reads %}
   {{ sqleval.sql_factor(q, metric ~ "_margin", metric ~ "_centre") }} AS {{ metric }}_factor,
   {%- endfor %}
 {% endcall %}
@@ -2212,14 +3181,14 @@ SELECT
 {% macro stage_intervals_3(q, rows) -%}
 {% call(reads) sqleval.select(q, 'intervals', rows, is_fenced=true) -%}
 SELECT
-  {%- for metric in ['lr_positive', 'lr_negative', 'odds_ratio', 'lift'] if ' ' ~ metric in reads %}
+  {%- for metric in ['lr_positive', 'lr_negative', 'odds_ratio', 'lift'] if metric ~ '_' in reads %}
   CASE WHEN {{ metric }}_middle / NULLIF({{ metric }}_factor, 0) > {{ metric }}_value
       THEN {{ metric }}_value ELSE {{ metric }}_middle
       / NULLIF({{ metric }}_factor, 0) END AS {{ metric }}_low,
   CASE WHEN {{ metric }}_middle * {{ metric }}_factor < {{ metric }}_value THEN {{ metric }}_value
       ELSE {{ metric }}_middle * {{ metric }}_factor END AS {{ metric }}_high,
   {%- endfor %}
-  {%- for metric in ['roc_auc', 'gini'] if ' ' ~ metric in reads %}
+  {%- for metric in ['roc_auc', 'gini'] if metric ~ '_' in reads %}
   1
       / NULLIF({{ sqleval.sql_shrunk_upwards(q, metric ~ "_observed", metric ~ "_cases", metric ~ "_modelled", "4") }},
       0) / NULLIF({{ metric }}_effect, 0) AS {{ metric }}_size,
@@ -2234,7 +3203,9 @@ SELECT
       * ((ks_peak_tp_rate * (1 - ks_peak_tp_rate) / NULLIF(pos_size, 0)
         + ks_peak_fp_rate * (1 - ks_peak_fp_rate) / NULLIF(neg_size, 0)) / NULLIF(ks_modelled, 0)
       - 1) AS ks_variance_ratio,
-  {%- for metric in ['log_loss', 'brier'] if ' ' ~ metric in reads %}
+  cost_value + cost_dispersion / 2
+      + SQRT(cost_dispersion * (cost_value + cost_dispersion / 4)) AS cost_raw_high,
+  {%- for metric in ['log_loss', 'brier'] if metric ~ '_' in reads %}
   {{ metric }}_value + {{ metric }}_dispersion / 2 + SQRT({{ metric }}_dispersion
       * ({{ metric }}_value + {{ metric }}_dispersion / 4)) AS {{ metric }}_raw_high,
   {%- endfor %}
@@ -2258,7 +3229,9 @@ SELECT
       * POWER(ks_chance / NULLIF(ks_value, 0), CAST(1 AS {{ q.double }}) / 3) END AS ks_bias,
   log_loss_raw_high AS log_loss_high,
   CASE WHEN brier_raw_high > 1 THEN 1 ELSE brier_raw_high END AS brier_high,
-  {%- for metric in ['log_loss', 'brier'] if ' ' ~ metric in reads %}
+  cost_value * (cost_value / NULLIF(cost_raw_high, 0)) AS cost_low,
+  cost_raw_high AS cost_high,
+  {%- for metric in ['log_loss', 'brier'] if metric ~ '_' in reads %}
   {{ metric }}_value * ({{ metric }}_value
       / NULLIF({{ metric }}_raw_high, 0)) AS {{ metric }}_low,
   {%- endfor %}
@@ -2293,20 +3266,21 @@ SELECT
 {% call(reads) sqleval.select(q, 'intervals', rows, is_fenced=true) -%}
 SELECT
   {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
-      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'jaccard'] if ' ' ~ metric in reads %}
+      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'jaccard'] if metric ~ '_' in reads %}
   -- The Wilson interval for a share of `size` cases. A count is such a share, times `scale`.
   1 - {{ metric }}_share AS {{ metric }}_misses,
   {%- endfor %}
   {%- for metric in ['balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'youden', 'markedness', 'lr_positive',
-      'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'average_precision', 'log_loss', 'brier'] if ' '
-      ~ metric in reads %}
+      'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'average_precision', 'log_loss', 'brier'] if metric
+      ~ '_' in reads %}
   -- The Wald interval, on the plain, log or logit scale.
   {{ sqleval.sql_delta_margin(q, metric ~ "_value", "(" ~ metric ~ "_variance * " ~ metric ~ "_effect)",
       "z") }} AS {{ metric }}_margin,
   {%- endfor %}
-  {%- for metric in ['roc_auc', 'gini'] if ' ' ~ metric in reads %}
+  {%- for metric in ['roc_auc', 'gini'] if metric ~ '_' in reads %}
   z * SQRT(ABS({{ metric }}_variance * {{ metric }}_effect)) AS {{ metric }}_margin,
   {%- endfor %}
+  {{ sqleval.sql_delta_margin(q, "cost_value", "(cost_variance * cost_effect)", "z") }} AS cost_margin,
 {% endcall %}
 {%- endmacro %}
 
@@ -2314,7 +3288,7 @@ SELECT
 {% call(reads) sqleval.select(q, 'intervals', rows, is_fenced=true) -%}
 SELECT
   {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
-      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'jaccard'] if ' ' ~ metric in reads %}
+      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'jaccard'] if metric ~ '_' in reads %}
   {{ sqleval.sql_wilson_low(q, metric ~ "_share", "(" ~ metric ~ "_size / NULLIF(" ~ metric ~ "_effect, 0))", "z") }}
       * {{ metric }}_scale AS {{ metric }}_low,
   (1
@@ -2322,26 +3296,27 @@ SELECT
           "z") }})
       * {{ metric }}_scale AS {{ metric }}_high,
   {%- endfor %}
-  {%- for metric in ['balanced_accuracy', 'f1', 'fbeta', 'roc_auc'] if ' ' ~ metric in reads %}
+  {%- for metric in ['balanced_accuracy', 'f1', 'fbeta', 'roc_auc'] if metric ~ '_' in reads %}
   CASE WHEN {{ metric }}_value - {{ metric }}_margin < 0 THEN 0
       ELSE {{ metric }}_value - {{ metric }}_margin END AS {{ metric }}_low,
   {%- endfor %}
   {%- for metric in ['balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'youden', 'markedness', 'net_benefit',
-      'roc_auc', 'gini'] if ' ' ~ metric in reads %}
+      'roc_auc', 'gini'] if metric ~ '_' in reads %}
   CASE WHEN {{ metric }}_value + {{ metric }}_margin > 1 THEN 1
       ELSE {{ metric }}_value + {{ metric }}_margin END AS {{ metric }}_high,
   {%- endfor %}
-  {%- for metric in ['mcc', 'kappa', 'youden', 'markedness', 'gini'] if ' ' ~ metric in reads %}
+  {%- for metric in ['mcc', 'kappa', 'youden', 'markedness', 'gini'] if metric ~ '_' in reads %}
   CASE WHEN {{ metric }}_value - {{ metric }}_margin < -1 THEN -1
       ELSE {{ metric }}_value - {{ metric }}_margin END AS {{ metric }}_low,
   {%- endfor %}
-  {%- for metric in ['lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'log_loss', 'brier'] if ' '
-      ~ metric in reads %}
+  {%- for metric in ['lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'log_loss', 'brier'] if metric
+      ~ '_' in reads %}
   {{ sqleval.sql_factor(q, metric ~ "_margin", metric ~ "_value") }} AS {{ metric }}_factor,
   {%- endfor %}
   net_benefit_value - net_benefit_margin AS net_benefit_low,
   {{ sqleval.sql_factor(q, "average_precision_margin",
       "(average_precision_value * (1 - average_precision_value))") }} AS average_precision_factor,
+  {{ sqleval.sql_factor(q, "cost_margin", "cost_value") }} AS cost_factor,
 {% endcall %}
 {%- endmacro %}
 
@@ -2361,14 +3336,14 @@ SELECT
 {%- endmacro %}
 
 {% macro stage_kept(q, rows) -%}
-{% set where %}is_kept{% endset -%}
+{% set where %}n_invalid = most_invalid{% endset -%}
 {% call(reads) sqleval.select(q, 'kept', rows, where=where) -%}
 SELECT
 {% endcall %}
 {%- endmacro %}
 
 {% macro stage_kept_2(q, rows) -%}
-{% set where %}n_invalid = most_invalid{% endset -%}
+{% set where %}is_kept{% endset -%}
 {% call(reads) sqleval.select(q, 'kept', rows, where=where) -%}
 SELECT
 {% endcall %}
@@ -2534,6 +3509,17 @@ SELECT
 -- Each cluster's leverage: its share of the cases that a metric divides by. A metric that rests on
 -- both classes, as the AUC does, takes the larger of its two shares.
 SELECT
+  {{ sqleval.sql_leverage(q, "(pos_total + neg_total)", "(pos_total_square + neg_total)",
+      "SUM(pos_total + neg_total) OVER (" ~ sqleval.partition_by(q, q.group_keys + ['metric_number'])
+      ~ ")") }} AS among_labeled,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_leverages_4(q, rows) -%}
+{% call(reads) sqleval.select(q, 'leverages', rows, is_fenced=true) -%}
+-- Each cluster's leverage: its share of the cases that a metric divides by. A metric that rests on
+-- both classes, as the AUC does, takes the larger of its two shares.
+SELECT
   {{ sqleval.sql_leverage(q, "(pos_total + neg_total)", "(pos_total_square + neg_total_square)",
       "SUM(pos_total + neg_total) OVER (" ~ sqleval.partition_by(q, q.group_keys + ['bin']) ~ ")") }} AS among_labeled,
 {% endcall %}
@@ -2572,6 +3558,14 @@ SELECT
 {% call(reads) sqleval.select(q, 'losses', rows) -%}
 SELECT
   CAST(CAST(y AS {{ q.int }}) AS {{ q.double }}) AS rate_each,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_many_unscored(q, rows) -%}
+{% set where %}{% if q.doubts_unscored %}example
+    > CAST('0.10000000000010001' AS {{ q.double }}){% else %}FALSE{% endif %}{% endset -%}
+{% call(reads) sqleval.select(q, 'many_unscored', rows, where=where) -%}
+SELECT
 {% endcall %}
 {%- endmacro %}
 
@@ -2614,6 +3608,15 @@ SELECT
 {% endcall %}
 {%- endmacro %}
 
+{% macro stage_mean(q, rows) -%}
+{% call(reads) sqleval.select(q, 'mean', rows) -%}
+-- Student's t interval for the mean across groups, kept within the metric's range.
+SELECT
+  {{ sqleval.sql_clip(q, "(mean - z * SQRT(ABS(variance)))", "least_possible", "most_possible") }} AS mean_low,
+  {{ sqleval.sql_clip(q, "(mean + z * SQRT(ABS(variance)))", "least_possible", "most_possible") }} AS mean_high,
+{% endcall %}
+{%- endmacro %}
+
 {% macro stage_mean_slopes(q, rows) -%}
 {% call(reads) sqleval.select(q, 'mean_slopes', rows, is_fenced=true) -%}
 SELECT
@@ -2633,27 +3636,99 @@ SELECT
       / NULLIF(whole + uf + uu, 0) AS flagged_rate_mean_slope,
   (tp * CAST(0 AS {{ q.double }}) + fp * CAST(0 AS {{ q.double }})
       + (fn * npv_by_fn + tn * npv_by_tn)) / NULLIF(whole, 0) AS npv_mean_slope,
+  (tp * CAST(0 AS {{ q.double }}) + fp * cost_by_fp
+      + (fn * cost_by_fn + tn * CAST(0 AS {{ q.double }}))) / NULLIF(whole, 0) AS cost_mean_slope,
   {%- for metric in ['prevalence', 'accuracy', 'balanced_accuracy', 'mcc', 'kappa', 'youden', 'markedness',
-      'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit'] if ' ' ~ metric in reads %}
+      'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit'] if metric ~ '_' in reads %}
   (tp * {{ metric }}_by_tp + fp * {{ metric }}_by_fp + (fn * {{ metric }}_by_fn
         + tn * {{ metric }}_by_tn)) / NULLIF(whole, 0) AS {{ metric }}_mean_slope,
   {%- endfor %}
-  {%- for metric in ['precision', 'fdr'] if ' ' ~ metric in reads %}
+  {%- for metric in ['precision', 'fdr'] if metric ~ '_' in reads %}
   (tp * {{ metric }}_by_tp + fp * {{ metric }}_by_fp + (fn * CAST(0 AS {{ q.double }})
         + tn * CAST(0 AS {{ q.double }}))) / NULLIF(whole, 0) AS {{ metric }}_mean_slope,
   {%- endfor %}
-  {%- for metric in ['recall', 'fnr'] if ' ' ~ metric in reads %}
+  {%- for metric in ['recall', 'fnr'] if metric ~ '_' in reads %}
   (tp * {{ metric }}_by_tp + fp * CAST(0 AS {{ q.double }}) + (fn * {{ metric }}_by_fn
         + tn * CAST(0 AS {{ q.double }}))) / NULLIF(whole, 0) AS {{ metric }}_mean_slope,
   {%- endfor %}
-  {%- for metric in ['specificity', 'fpr'] if ' ' ~ metric in reads %}
+  {%- for metric in ['specificity', 'fpr'] if metric ~ '_' in reads %}
   (tp * CAST(0 AS {{ q.double }}) + fp * {{ metric }}_by_fp + (fn * CAST(0 AS {{ q.double }})
         + tn * {{ metric }}_by_tn)) / NULLIF(whole, 0) AS {{ metric }}_mean_slope,
   {%- endfor %}
-  {%- for metric in ['f1', 'fbeta', 'jaccard'] if ' ' ~ metric in reads %}
+  {%- for metric in ['f1', 'fbeta', 'jaccard'] if metric ~ '_' in reads %}
   (tp * {{ metric }}_by_tp + fp * {{ metric }}_by_fp + (fn * {{ metric }}_by_fn
         + tn * CAST(0 AS {{ q.double }}))) / NULLIF(whole, 0) AS {{ metric }}_mean_slope,
   {%- endfor %}
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_mean_slopes_2(q, rows) -%}
+{% call(reads) sqleval.select(q, 'mean_slopes', rows, is_fenced=true) -%}
+SELECT
+  (tp * tp_by_tp + fp * tp_by_fp + fn * CAST(0 AS {{ q.double }})
+      + (tn * CAST(0 AS {{ q.double }}) + uf * tp_by_fp + uu * CAST(0 AS {{ q.double }})))
+      / NULLIF(whole + uf + uu, 0) AS tp_mean_slope,
+  (tp * fp_by_tp + fp * fp_by_fp + fn * CAST(0 AS {{ q.double }})
+      + (tn * CAST(0 AS {{ q.double }}) + uf * fp_by_tp + uu * CAST(0 AS {{ q.double }})))
+      / NULLIF(whole + uf + uu, 0) AS fp_mean_slope,
+  (tp * fn_by_tp + fp * fn_by_tp + fn * fn_by_fn + (tn * CAST(0 AS {{ q.double }}) + uf * fn_by_tp
+        + uu * CAST(0 AS {{ q.double }}))) / NULLIF(whole + uf + uu, 0) AS fn_mean_slope,
+  (tp * tn_by_tp + fp * tn_by_tp + fn * CAST(0 AS {{ q.double }}) + (tn * tn_by_tn + uf * tn_by_tp
+        + uu * CAST(0 AS {{ q.double }}))) / NULLIF(whole + uf + uu, 0) AS tn_mean_slope,
+  (tp * flagged_rate_by_tp + fp * flagged_rate_by_fp + fn * flagged_rate_by_fn
+      + (tn * flagged_rate_by_tn + uf * flagged_rate_by_uf + uu * flagged_rate_by_uu))
+      / NULLIF(whole + uf + uu, 0) AS flagged_rate_mean_slope,
+  (tp * npv_by_tp + fp * npv_by_tp + fn * npv_by_fn + (tn * npv_by_tn + uf * npv_by_tp
+        + uu * CAST(0 AS {{ q.double }}))) / NULLIF(whole + uf + uu, 0) AS npv_mean_slope,
+  (tp * cost_by_tp + fp * cost_by_fp + fn * cost_by_fn
+      + (tn * CAST(0 AS {{ q.double }}) + uf * cost_by_tp + uu * CAST(0 AS {{ q.double }})))
+      / NULLIF(whole + uf + uu, 0) AS cost_mean_slope,
+  {%- for metric in ['flagged', 'precision', 'fdr'] if metric ~ '_' in reads %}
+  (tp * {{ metric }}_by_tp + fp * {{ metric }}_by_fp + fn * CAST(0 AS {{ q.double }})
+      + (tn * CAST(0 AS {{ q.double }}) + uf * {{ metric }}_by_uf + uu * CAST(0 AS {{ q.double }})))
+      / NULLIF(whole + uf + uu, 0) AS {{ metric }}_mean_slope,
+  {%- endfor %}
+  {%- for metric in ['prevalence', 'accuracy', 'balanced_accuracy', 'mcc', 'kappa', 'youden', 'markedness',
+      'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit'] if metric ~ '_' in reads %}
+  (tp * {{ metric }}_by_tp + fp * {{ metric }}_by_fp + fn * {{ metric }}_by_fn
+      + (tn * {{ metric }}_by_tn + uf * {{ metric }}_by_uf + uu * CAST(0 AS {{ q.double }})))
+      / NULLIF(whole + uf + uu, 0) AS {{ metric }}_mean_slope,
+  {%- endfor %}
+  {%- for metric in ['recall', 'fnr'] if metric ~ '_' in reads %}
+  (tp * {{ metric }}_by_tp + fp * {{ metric }}_by_fp + fn * {{ metric }}_by_fn
+      + (tn * CAST(0 AS {{ q.double }}) + uf * {{ metric }}_by_fp + uu * CAST(0 AS {{ q.double }})))
+      / NULLIF(whole + uf + uu, 0) AS {{ metric }}_mean_slope,
+  {%- endfor %}
+  {%- for metric in ['specificity', 'fpr'] if metric ~ '_' in reads %}
+  (tp * {{ metric }}_by_tp + fp * {{ metric }}_by_fp + fn * CAST(0 AS {{ q.double }})
+      + (tn * {{ metric }}_by_tn + uf * {{ metric }}_by_tp + uu * CAST(0 AS {{ q.double }})))
+      / NULLIF(whole + uf + uu, 0) AS {{ metric }}_mean_slope,
+  {%- endfor %}
+  {%- for metric in ['f1', 'fbeta', 'jaccard'] if metric ~ '_' in reads %}
+  (tp * {{ metric }}_by_tp + fp * {{ metric }}_by_fp + fn * {{ metric }}_by_fn
+      + (tn * CAST(0 AS {{ q.double }}) + uf * {{ metric }}_by_uf + uu * CAST(0 AS {{ q.double }})))
+      / NULLIF(whole + uf + uu, 0) AS {{ metric }}_mean_slope,
+  {%- endfor %}
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_means(q, rows) -%}
+{% call(reads) sqleval.select(q, 'means', rows) -%}
+-- Adds the weighted mean across groups to each group's row, with its part in that mean and its
+-- influence on it.
+SELECT
+  SUM(share * value) OVER ({{ sqleval.partition_by(q, q.group_keys + ['metric_number']) }})
+      / NULLIF(SUM(share) OVER ({{ sqleval.partition_by(q, q.group_keys + ['metric_number']) }}),
+      0) AS mean,
+  share / NULLIF(SUM(share)
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['metric_number']) }}), 0) AS part,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_means_2(q, rows) -%}
+{% call(reads) sqleval.select(q, 'means', rows) -%}
+SELECT
+  value - mean AS mean_influence,
 {% endcall %}
 {%- endmacro %}
 
@@ -2685,6 +3760,7 @@ SELECT
   MAX(peak_recall) AS peak_recall,
   MAX(peak_fpr) AS peak_fpr,
   MAX(n_invalid) AS n_invalid,
+  MAX(cost_value) AS cost_value,
   MAX(whole) AS whole,
   MAX(whole_square) AS whole_square,
   MAX(whole_size) AS whole_size,
@@ -2696,6 +3772,11 @@ SELECT
   MAX(bins_noise) AS bins_noise,
   MAX(z) AS z,
   MAX(effect) AS effect,
+  MAX(cost_by_row) AS cost_by_row,
+  MAX(cost_step_squares) AS cost_step_squares,
+  MAX(cost_steps) AS cost_steps,
+  MAX(cost_spread) AS cost_spread,
+  MAX(cost_pull_squares) AS cost_pull_squares,
   MIN(pos_total) AS least_pos_total,
   MIN(neg_total) AS least_neg_total,
   MAX(clusters) AS clusters,
@@ -2708,50 +3789,115 @@ SELECT
   MAX(among_scored_z) AS among_scored_z,
   MAX(among_classes_z) AS among_classes_z,
   MAX(equal_z) AS equal_z,
+  MAX(pos_lightest) AS pos_lightest,
+  MAX(neg_lightest) AS neg_lightest,
+  MAX(model_cost_value) AS model_cost_value,
+  MAX(baseline_cost_value) AS baseline_cost_value,
+  MAX(discordant) AS discordant,
+  MAX(cost_pos_by_row) AS cost_pos_by_row,
+  MAX(cost_pos_step_squares) AS cost_pos_step_squares,
+  MAX(cost_pos_steps) AS cost_pos_steps,
+  MAX(cost_swap_squares) AS cost_swap_squares,
+  MAX(cost_swaps) AS cost_swaps,
+  MAX(among_positives_freedom) AS among_positives_freedom,
+  MAX(among_negatives_freedom) AS among_negatives_freedom,
+  MAX(among_flagged_freedom) AS among_flagged_freedom,
+  MAX(among_unflagged_freedom) AS among_unflagged_freedom,
+  MAX(among_labeled_freedom) AS among_labeled_freedom,
+  MAX(among_scored_freedom) AS among_scored_freedom,
+  MAX(among_classes_freedom) AS among_classes_freedom,
   MAX(n_faults) AS n_faults,
   MAX(cost_at_half) AS cost_at_half,
   MAX(cost_flag_all) AS cost_flag_all,
   MAX(cost_flag_none) AS cost_flag_none,
   MAX(score) AS score,
   MAX(cost) AS cost,
-  {%- for metric in ['tp', 'fp', 'fn', 'tn'] if ' ' ~ metric in reads %}
+  {%- for metric in ['tp', 'fp', 'fn', 'tn'] if metric ~ '_' in reads %}
   MAX({{ metric }}_square) AS {{ metric }}_square,
+  MAX({{ metric }}_cases) AS {{ metric }}_cases,
   {%- endfor %}
   {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
       'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'f1', 'fbeta', 'jaccard', 'lr_positive', 'lr_negative', 'odds_ratio',
       'lift', 'net_benefit', 'log_loss', 'brier_skill', 'balanced_accuracy', 'mcc', 'kappa', 'youden', 'markedness',
-      'roc_auc', 'gini', 'average_precision', 'ks', 'partial_auc', 'roc_auc_error', 'brier', 'ece'] if ' '
-      ~ metric in reads %}
+      'roc_auc', 'gini', 'average_precision', 'ks', 'partial_auc', 'roc_auc_error', 'brier', 'ece'] if metric
+      ~ '_' in reads %}
   MAX({{ metric }}_value) AS {{ metric }}_value,
   {%- endfor %}
   {%- for metric in ['roc_auc', 'gini', 'average_precision', 'log_loss', 'brier', 'balanced_accuracy', 'f1', 'fbeta',
       'mcc', 'kappa', 'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'ece']
-      if ' ' ~ metric in reads %}
+      if metric ~ '_' in reads %}
   MAX({{ metric }}_variance) AS {{ metric }}_variance,
   {%- endfor %}
   {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
-      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'jaccard'] if ' ' ~ metric in reads %}
+      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'jaccard'] if metric ~ '_' in reads %}
   MAX({{ metric }}_share) AS {{ metric }}_share,
   MAX({{ metric }}_size) AS {{ metric }}_size,
   MAX({{ metric }}_scale) AS {{ metric }}_scale,
   {%- endfor %}
   {%- for metric in ['balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'youden', 'markedness', 'lr_positive',
-      'lr_negative', 'odds_ratio', 'lift', 'net_benefit'] if ' ' ~ metric in reads %}
+      'lr_negative', 'odds_ratio', 'lift', 'net_benefit'] if metric ~ '_' in reads %}
   MAX({{ metric }}_centre) AS {{ metric }}_centre,
   {%- endfor %}
   {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
       'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
       'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
-      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if ' ' ~ metric in reads %}
+      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if metric ~ '_' in reads %}
   MAX({{ metric }}_by_row) AS {{ metric }}_by_row,
   MAX({{ metric }}_spread) AS {{ metric }}_spread,
   MAX({{ metric }}_with_reference) AS {{ metric }}_with_reference,
   MAX({{ metric }}_pull_squares) AS {{ metric }}_pull_squares,
   {%- endfor %}
+  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
+      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
+      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
+      'average_precision', 'ks', 'partial_auc', 'roc_auc_error', 'log_loss', 'brier', 'brier_skill', 'ece'] if metric
+      ~ '_' in reads %}
+  MAX(model_{{ metric }}_value) AS model_{{ metric }}_value,
+  MAX(baseline_{{ metric }}_value) AS baseline_{{ metric }}_value,
+  {%- endfor %}
+  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
+      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
+      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
+      'average_precision', 'log_loss', 'brier'] if metric ~ '_' in reads %}
+  MAX({{ metric }}_pos_by_row) AS {{ metric }}_pos_by_row,
+  {%- endfor %}
+  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
+      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
+      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit'] if metric
+      ~ '_' in reads %}
+  MAX({{ metric }}_step_squares) AS {{ metric }}_step_squares,
+  MAX({{ metric }}_steps) AS {{ metric }}_steps,
+  MAX({{ metric }}_pos_step_squares) AS {{ metric }}_pos_step_squares,
+  MAX({{ metric }}_pos_steps) AS {{ metric }}_pos_steps,
+  MAX({{ metric }}_swap_squares) AS {{ metric }}_swap_squares,
+  MAX({{ metric }}_swaps) AS {{ metric }}_swaps,
+  {%- endfor %}
 {% endcall %}
 {%- endmacro %}
 
 {% macro stage_merged_2(q, rows) -%}
+{% call(reads) sqleval.select(q, 'merged', rows, group=q.group_keys + ['metric_number'], is_total=true) -%}
+SELECT
+  MAX(variance) AS variance,
+  MAX(size) AS size,
+  MAX(n_groups) AS n_groups,
+  MAX(n_undefined) AS n_undefined,
+  MAX(n_missing) AS n_missing,
+  MAX(model_value) AS model_value,
+  MAX(baseline_value) AS baseline_value,
+  MAX(n) AS n,
+  MAX(widest) AS widest,
+  MAX(clusters) AS clusters,
+  MAX(mean_pull_squares) AS mean_pull_squares,
+  MAX(among_labeled_freedom) AS among_labeled_freedom,
+  MAX(mean) AS mean,
+  MAX(std) AS std,
+  MAX(lowest) AS lowest,
+  MAX(highest) AS highest,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_merged_3(q, rows) -%}
 {% call(reads) sqleval.select(q, 'merged', rows, group=q.group_keys + ['bin'], is_total=true) -%}
 SELECT
   MAX(low) AS low,
@@ -2768,6 +3914,144 @@ SELECT
   MAX(among_labeled_z) AS among_labeled_z,
   MAX(equal_z) AS equal_z,
 {% endcall %}
+{%- endmacro %}
+
+{% macro stage_metric_rows(q, rows) -%}
+  {% set chosen = [] %}
+  {% for metric in q.measured %}
+    {% do chosen.append({}) %}
+    {% do chosen[-1].update(whole_size=(metric ~ "_cases") if metric in ['tp', 'fp', 'fn', 'tn'] else "whole_size") %}
+    {% do chosen[-1].update(is_fixed=("TRUE") if metric in ['flagged', 'flagged_rate'] else "FALSE") %}
+    {% do chosen[-1].update(by_row=("CAST(NULL AS " ~ q.double ~ ")") if metric in ['ks', 'partial_auc',
+        'roc_auc_error', 'brier_skill', 'ece'] else metric ~ "_by_row") %}
+    {% do chosen[-1].update(pos_by_row=("CAST(NULL AS " ~ q.double ~ ")") if metric in ['ks', 'partial_auc',
+        'roc_auc_error', 'brier_skill', 'ece'] else metric ~ "_pos_by_row") %}
+    {% do chosen[-1].update(swap_squares=("CAST(NULL AS " ~ q.double ~ ")") if metric in ['roc_auc', 'gini',
+        'average_precision', 'ks', 'partial_auc', 'roc_auc_error', 'log_loss', 'brier', 'brier_skill', 'ece']
+        else metric ~ "_swap_squares") %}
+    {% do chosen[-1].update(swaps=("CAST(NULL AS " ~ q.double ~ ")") if metric in ['roc_auc', 'gini',
+        'average_precision', 'ks', 'partial_auc', 'roc_auc_error', 'log_loss', 'brier', 'brier_skill', 'ece']
+        else metric ~ "_swaps") %}
+    {% do chosen[-1].update(step_squares=("CAST(NULL AS " ~ q.double ~ ")") if metric in ['roc_auc', 'gini',
+        'average_precision', 'ks', 'partial_auc', 'roc_auc_error', 'log_loss', 'brier', 'brier_skill', 'ece']
+        else metric ~ "_step_squares") %}
+    {% do chosen[-1].update(steps=("CAST(NULL AS " ~ q.double ~ ")") if metric in ['roc_auc', 'gini',
+        'average_precision', 'ks', 'partial_auc', 'roc_auc_error', 'log_loss', 'brier', 'brier_skill', 'ece']
+        else metric ~ "_steps") %}
+    {% do chosen[-1].update(pos_step_squares=("CAST(NULL AS " ~ q.double ~ ")") if metric in ['roc_auc', 'gini',
+        'average_precision', 'ks', 'partial_auc', 'roc_auc_error', 'log_loss', 'brier', 'brier_skill', 'ece']
+        else metric ~ "_pos_step_squares") %}
+    {% do chosen[-1].update(pos_steps=("CAST(NULL AS " ~ q.double ~ ")") if metric in ['roc_auc', 'gini',
+        'average_precision', 'ks', 'partial_auc', 'roc_auc_error', 'log_loss', 'brier', 'brier_skill', 'ece']
+        else metric ~ "_pos_steps") %}
+    {% do chosen[-1].update(kind=("CAST('mean' AS " ~ q.text ~ ")") if metric in ['log_loss', 'brier']
+        else ("CAST('ranks' AS " ~ q.text ~ ")") if metric in ['roc_auc', 'gini', 'average_precision']
+        else ("CAST('none' AS " ~ q.text ~ ")") if metric in ['ks', 'partial_auc', 'roc_auc_error', 'brier_skill',
+        'ece'] else "CAST('cells' AS " ~ q.text ~ ")") %}
+    {% do chosen[-1].update(is_average_precision=("TRUE") if metric in ['average_precision'] else "FALSE") %}
+    {% do chosen[-1].update(is_accuracy=("TRUE") if metric in ['accuracy'] else "FALSE") %}
+    {% do chosen[-1].update(model_value="model_" ~ metric ~ "_value") %}
+    {% do chosen[-1].update(baseline_value="baseline_" ~ metric ~ "_value") %}
+    {% do chosen[-1].update(widest=("0.5e0") if metric in ['roc_auc_error'] else ("CAST(2 AS " ~ q.double ~ ")")
+        if metric in ['mcc', 'kappa', 'youden', 'markedness', 'gini'] else ("1e+100") if metric in ['tp', 'fp', 'fn',
+        'tn', 'flagged', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'log_loss', 'brier_skill',
+        'cost'] else "CAST(1 AS " ~ q.double ~ ")") %}
+  {% endfor %}
+  {% do return(sqleval.each_metric(q, rows, chosen)) %}
+{%- endmacro %}
+
+{% macro stage_metric_rows_2(q, rows) -%}
+  {% set chosen = [] %}
+  {% for metric in q.measured %}
+    {% do chosen.append({}) %}
+    {% do chosen[-1].update(model_value="model_" ~ metric ~ "_value") %}
+    {% do chosen[-1].update(baseline_value="baseline_" ~ metric ~ "_value") %}
+    {% do chosen[-1].update(widest=("0.5e0") if metric in ['roc_auc_error'] else ("CAST(2 AS " ~ q.double ~ ")")
+        if metric in ['mcc', 'kappa', 'youden', 'markedness', 'gini'] else ("1e+100") if metric in ['tp', 'fp', 'fn',
+        'tn', 'flagged', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'log_loss', 'brier_skill',
+        'cost'] else "CAST(1 AS " ~ q.double ~ ")") %}
+  {% endfor %}
+  {% do return(sqleval.each_metric(q, rows, chosen)) %}
+{%- endmacro %}
+
+{% macro stage_metric_rows_3(q, rows) -%}
+  {% set chosen = [] %}
+  {% for metric in q.measured %}
+    {% do chosen.append({}) %}
+    {% do chosen[-1].update(whole_size=(metric ~ "_cases") if metric in ['tp', 'fp', 'fn', 'tn'] else "whole_size") %}
+    {% do chosen[-1].update(is_fixed=("TRUE") if metric in ['flagged', 'flagged_rate'] else "FALSE") %}
+    {% do chosen[-1].update(by_row=("CAST(NULL AS " ~ q.double ~ ")") if metric in ['ks', 'partial_auc',
+        'roc_auc_error', 'brier_skill', 'ece'] else metric ~ "_by_row") %}
+    {% do chosen[-1].update(pos_by_row=("CAST(NULL AS " ~ q.double ~ ")") if metric in ['ks', 'partial_auc',
+        'roc_auc_error', 'brier_skill', 'ece'] else metric ~ "_pos_by_row") %}
+    {% do chosen[-1].update(pull_squares=("CAST(NULL AS " ~ q.double ~ ")") if metric in ['ks', 'partial_auc',
+        'roc_auc_error', 'brier_skill', 'ece'] else metric ~ "_pull_squares") %}
+    {% do chosen[-1].update(swap_squares=("CAST(NULL AS " ~ q.double ~ ")") if metric in ['roc_auc', 'gini',
+        'average_precision', 'ks', 'partial_auc', 'roc_auc_error', 'log_loss', 'brier', 'brier_skill', 'ece']
+        else metric ~ "_swap_squares") %}
+    {% do chosen[-1].update(swaps=("CAST(NULL AS " ~ q.double ~ ")") if metric in ['roc_auc', 'gini',
+        'average_precision', 'ks', 'partial_auc', 'roc_auc_error', 'log_loss', 'brier', 'brier_skill', 'ece']
+        else metric ~ "_swaps") %}
+    {% do chosen[-1].update(step_squares=("CAST(NULL AS " ~ q.double ~ ")") if metric in ['roc_auc', 'gini',
+        'average_precision', 'ks', 'partial_auc', 'roc_auc_error', 'log_loss', 'brier', 'brier_skill', 'ece']
+        else metric ~ "_step_squares") %}
+    {% do chosen[-1].update(steps=("CAST(NULL AS " ~ q.double ~ ")") if metric in ['roc_auc', 'gini',
+        'average_precision', 'ks', 'partial_auc', 'roc_auc_error', 'log_loss', 'brier', 'brier_skill', 'ece']
+        else metric ~ "_steps") %}
+    {% do chosen[-1].update(pos_step_squares=("CAST(NULL AS " ~ q.double ~ ")") if metric in ['roc_auc', 'gini',
+        'average_precision', 'ks', 'partial_auc', 'roc_auc_error', 'log_loss', 'brier', 'brier_skill', 'ece']
+        else metric ~ "_pos_step_squares") %}
+    {% do chosen[-1].update(pos_steps=("CAST(NULL AS " ~ q.double ~ ")") if metric in ['roc_auc', 'gini',
+        'average_precision', 'ks', 'partial_auc', 'roc_auc_error', 'log_loss', 'brier', 'brier_skill', 'ece']
+        else metric ~ "_pos_steps") %}
+    {% do chosen[-1].update(kind=("CAST('mean' AS " ~ q.text ~ ")") if metric in ['log_loss', 'brier']
+        else ("CAST('ranks' AS " ~ q.text ~ ")") if metric in ['roc_auc', 'gini', 'average_precision']
+        else ("CAST('none' AS " ~ q.text ~ ")") if metric in ['ks', 'partial_auc', 'roc_auc_error', 'brier_skill',
+        'ece'] else "CAST('cells' AS " ~ q.text ~ ")") %}
+    {% do chosen[-1].update(is_average_precision=("TRUE") if metric in ['average_precision'] else "FALSE") %}
+    {% do chosen[-1].update(cluster_freedom=("among_unflagged_freedom") if metric in ['npv']
+        else ("among_scored_freedom") if metric in ['flagged', 'flagged_rate'] else ("among_flagged_freedom")
+        if metric in ['precision', 'fdr'] else ("CAST(NULL AS " ~ q.double ~ ")") if metric in ['partial_auc',
+        'roc_auc_error', 'brier_skill'] else ("among_positives_freedom") if metric in ['tp', 'fn', 'recall', 'fnr']
+        else ("among_negatives_freedom") if metric in ['fp', 'tn', 'specificity', 'fpr'] else ("among_labeled_freedom")
+        if metric in ['prevalence', 'accuracy', 'log_loss', 'brier', 'ece'] else "among_classes_freedom") %}
+    {% do chosen[-1].update(model_value="model_" ~ metric ~ "_value") %}
+    {% do chosen[-1].update(baseline_value="baseline_" ~ metric ~ "_value") %}
+    {% do chosen[-1].update(widest=("0.5e0") if metric in ['roc_auc_error'] else ("CAST(2 AS " ~ q.double ~ ")")
+        if metric in ['mcc', 'kappa', 'youden', 'markedness', 'gini'] else ("1e+100") if metric in ['tp', 'fp', 'fn',
+        'tn', 'flagged', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'log_loss', 'brier_skill',
+        'cost'] else "CAST(1 AS " ~ q.double ~ ")") %}
+  {% endfor %}
+  {% do return(sqleval.each_metric(q, rows, chosen)) %}
+{%- endmacro %}
+
+{% macro stage_metric_rows_4(q, rows) -%}
+  {% set chosen = [] %}
+  {% for metric in q.measured %}
+    {% do chosen.append({}) %}
+    {% do chosen[-1].update(portion=("scored_portion") if metric in ['flagged', 'flagged_rate']
+        else "labeled_portion") %}
+  {% endfor %}
+  {% do return(sqleval.each_metric(q, rows, chosen)) %}
+{%- endmacro %}
+
+{% macro stage_metric_rows_5(q, rows) -%}
+  {% set chosen = [] %}
+  {% for metric in q.measured %}
+    {% do chosen.append({}) %}
+    {% do chosen[-1].update(model_value="model_" ~ metric ~ "_value") %}
+    {% do chosen[-1].update(baseline_value="baseline_" ~ metric ~ "_value") %}
+  {% endfor %}
+  {% do return(sqleval.each_metric(q, rows, chosen)) %}
+{%- endmacro %}
+
+{% macro stage_metric_rows_6(q, rows) -%}
+  {% set chosen = [] %}
+  {% for metric in q.measured %}
+    {% do chosen.append({}) %}
+    {% do chosen[-1].update(value=metric ~ "_value") %}
+  {% endfor %}
+  {% do return(sqleval.each_metric(q, rows, chosen)) %}
 {%- endmacro %}
 
 {% macro stage_metrics(q, rows) -%}
@@ -2873,6 +4157,8 @@ SELECT
   CASE WHEN has_probabilities THEN (ABS(ece_sum) + ABS(ece_sum_2) + ABS(ece_sum_3)
         + ABS(ece_sum_4) + ABS(ece_sum_5) + ABS(ece_sum_6) + ABS(ece_sum_7) + ABS(ece_sum_8)
         + ABS(ece_sum_9) + ABS(ece_sum_10)) / NULLIF(positives + neg_weight, 0) END AS ece_raw,
+  -- What the false alarms and the misses cost.
+  CASE WHEN has_threshold THEN fp_cost + fn_cost END AS cost_value,
 {% endcall %}
 {%- endmacro %}
 
@@ -2943,7 +4229,171 @@ SELECT
 {% endcall %}
 {%- endmacro %}
 
+{% macro stage_mid_slopes(q, rows) -%}
+{% call(reads) sqleval.select(q, 'mid_slopes', rows) -%}
+SELECT
+  (tp_mid * tp_by_tp + fp_mid * tp_by_fp + fn_mid * tp_by_fn + (tn_mid * tp_by_tn + uf_mid
+        * tp_by_uf + uu_mid * tp_by_uu)) / NULLIF(whole + uf_mid + uu_mid, 0) AS tp_mid_slope,
+  (tp_mid * fp_by_tp + fp_mid * fp_by_fp + fn_mid * fp_by_fn + (tn_mid * fp_by_tn + uf_mid
+        * fp_by_uf + uu_mid * fp_by_uu)) / NULLIF(whole + uf_mid + uu_mid, 0) AS fp_mid_slope,
+  (tp_mid * fn_by_tp + fp_mid * fn_by_fp + fn_mid * fn_by_fn + (tn_mid * fn_by_tn + uf_mid
+        * fn_by_uf + uu_mid * fn_by_uu)) / NULLIF(whole + uf_mid + uu_mid, 0) AS fn_mid_slope,
+  (tp_mid * tn_by_tp + fp_mid * tn_by_fp + fn_mid * tn_by_fn + (tn_mid * tn_by_tn + uf_mid
+        * tn_by_uf + uu_mid * tn_by_uu)) / NULLIF(whole + uf_mid + uu_mid, 0) AS tn_mid_slope,
+  {%- for metric in ['flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall', 'specificity', 'npv',
+      'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard', 'youden', 'markedness',
+      'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit'] if metric ~ '_' in reads %}
+  (tp_mid * {{ metric }}_by_tp + fp_mid * {{ metric }}_by_fp + fn_mid * {{ metric }}_by_fn
+      + (tn_mid * {{ metric }}_by_tn + uf_mid * {{ metric }}_by_uf + uu_mid * {{ metric }}_by_uu))
+      / NULLIF(whole + uf_mid + uu_mid, 0) AS {{ metric }}_mid_slope,
+  {%- endfor %}
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_mid_slopes_2(q, rows) -%}
+{% call(reads) sqleval.select(q, 'mid_slopes', rows) -%}
+SELECT
+  (tp_mid * tp_by_tp + fp_mid * tp_by_fp + fn_mid * CAST(0 AS {{ q.double }})
+      + (tn_mid * CAST(0 AS {{ q.double }}) + uf_mid * tp_by_uf
+        + uu_mid * CAST(0 AS {{ q.double }}))) / NULLIF(whole + uf_mid + uu_mid, 0) AS tp_mid_slope,
+  (tp_mid * fp_by_tp + fp_mid * fp_by_fp + fn_mid * CAST(0 AS {{ q.double }})
+      + (tn_mid * CAST(0 AS {{ q.double }}) + uf_mid * fp_by_uf
+        + uu_mid * CAST(0 AS {{ q.double }}))) / NULLIF(whole + uf_mid + uu_mid, 0) AS fp_mid_slope,
+  (tp_mid * fn_by_tp + fp_mid * fn_by_fp + fn_mid * fn_by_fn + (tn_mid * fn_by_tn + uf_mid
+        * fn_by_uf + uu_mid * fn_by_uu)) / NULLIF(whole + uf_mid + uu_mid, 0) AS fn_mid_slope,
+  (tp_mid * tn_by_tp + fp_mid * tn_by_fp + fn_mid * tn_by_fn + (tn_mid * tn_by_tn + uf_mid
+        * tn_by_uf + uu_mid * tn_by_uu)) / NULLIF(whole + uf_mid + uu_mid, 0) AS tn_mid_slope,
+  {%- for metric in ['flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall', 'specificity', 'npv',
+      'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard', 'youden', 'markedness',
+      'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit'] if metric ~ '_' in reads %}
+  (tp_mid * {{ metric }}_by_tp + fp_mid * {{ metric }}_by_fp + fn_mid * {{ metric }}_by_fn
+      + (tn_mid * {{ metric }}_by_tn + uf_mid * {{ metric }}_by_uf + uu_mid * {{ metric }}_by_uu))
+      / NULLIF(whole + uf_mid + uu_mid, 0) AS {{ metric }}_mid_slope,
+  {%- endfor %}
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_model_metrics(q, rows) -%}
+{% call(reads) sqleval.select(q, 'model_metrics', rows) -%}
+SELECT
+  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
+      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
+      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
+      'average_precision', 'ks', 'partial_auc', 'roc_auc_error', 'log_loss', 'brier', 'brier_skill', 'ece'] if metric
+      ~ '_' in reads %}
+  {{ metric }}_value AS model_{{ metric }}_value,
+  {%- endfor %}
+  cost_value AS model_cost_value,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_model_rows(q, rows) -%}
+{% call(reads) sqleval.select(q, 'model_rows', rows) -%}
+SELECT
+  {{ sqleval.to_text("given_model") }} = {{ q.first }} AS is_first,
+  {{ sqleval.to_text("given_model") }} = {{ q.other }} AS is_other,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_moved(q, rows) -%}
+{% call(reads) sqleval.select(q, 'moved', rows, is_fenced=true) -%}
+SELECT
+  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
+      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
+      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit'] if metric
+      ~ '_' in reads %}
+  {{ metric }}_top_by_tp AS {{ metric }}_by_tp,
+  {{ metric }}_top_by_fp AS {{ metric }}_by_fp,
+  {{ metric }}_top_by_uf AS {{ metric }}_by_uf,
+  {%- endfor %}
+  cost_top_by_tp AS cost_by_tp,
+  cost_top_by_fp AS cost_by_fp,
+{% endcall %}
+{%- endmacro %}
+
 {% macro stage_named(q, rows) -%}
+{% call(reads) sqleval.select(q, 'named', rows) -%}
+SELECT
+  CASE {% for kind in q.kinds %} WHEN set_number = {{ loop.index0 }}
+      THEN {{ kind.across }} {%- endfor %} END AS across,
+  CASE {% for kind in q.kinds %} WHEN set_number = {{ loop.index0 }}
+      THEN {% if kind.has_third %}COALESCE(first_part,
+        '(missing)') || ' & ' || COALESCE(second_part, '(missing)') || ' & ' || COALESCE(third_part,
+        '(missing)'){% else %}{% if kind.has_second %}COALESCE(first_part,
+        '(missing)') || ' & ' || COALESCE(second_part,
+        '(missing)'){% else %}first_part{% endif %}{% endif %} {%- endfor %} END AS segment,
+  CASE {% for kind in q.kinds %} WHEN set_number = {{ loop.index0 }}
+      THEN {{ kind.has_reference }} {%- endfor %} END AS has_reference,
+  CASE {% for kind in q.kinds %} WHEN set_number = {{ loop.index0 }}
+      THEN {% if kind.has_reference %}COALESCE({% if kind.has_third %}{% if kind.has_second %}(first_part
+          = {{ kind.first }} AND second_part = {{ kind.second }}){% else %}(first_part
+          = {{ kind.first }}){% endif %} AND third_part
+        = {{ kind.third }}{% else %}{% if kind.has_second %}first_part = {{ kind.first }}
+        AND second_part = {{ kind.second }}{% else %}first_part
+        = {{ kind.first }}{% endif %}{% endif %}, FALSE){% else %}FALSE{% endif %} {%- endfor %}
+      END AS is_reference,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_named_2(q, rows) -%}
+{% call(reads) sqleval.select(q, 'named', rows) -%}
+SELECT
+  CASE WHEN metric_number IS NOT NULL
+      THEN CASE WHEN metric_number < 20
+        THEN CASE WHEN metric_number < 10 THEN CAST(0 AS {{ q.double }})
+          ELSE CASE WHEN metric_number < 15 THEN CAST(0 AS {{ q.double }})
+            ELSE CASE WHEN metric_number < 16 THEN CAST(0 AS {{ q.double }})
+              WHEN metric_number < 17 THEN CAST(0 AS {{ q.double }})
+              WHEN metric_number < 18 THEN CAST(0 AS {{ q.double }})
+              WHEN metric_number < 19 THEN CAST(-1 AS {{ q.double }})
+              ELSE CAST(-1 AS {{ q.double }}) END END END
+        ELSE CASE WHEN metric_number < 30
+          THEN CASE WHEN metric_number < 25
+            THEN CASE WHEN metric_number < 21 THEN CAST(0 AS {{ q.double }})
+              WHEN metric_number < 22 THEN CAST(-1 AS {{ q.double }})
+              WHEN metric_number < 23 THEN CAST(-1 AS {{ q.double }})
+              WHEN metric_number < 24 THEN CAST(0 AS {{ q.double }})
+              ELSE CAST(0 AS {{ q.double }}) END
+            ELSE CASE WHEN metric_number < 26 THEN CAST(0 AS {{ q.double }})
+              WHEN metric_number < 27 THEN CAST(0 AS {{ q.double }})
+              WHEN metric_number < 28 THEN CAST('-Infinity' AS {{ q.double }})
+              WHEN metric_number < 29 THEN CAST(0 AS {{ q.double }})
+              ELSE CAST(-1 AS {{ q.double }}) END END
+          ELSE CASE WHEN metric_number < 35 THEN CAST(0 AS {{ q.double }})
+            ELSE CASE WHEN metric_number < 36 THEN CAST(0 AS {{ q.double }})
+              WHEN metric_number < 37 THEN CAST('-Infinity' AS {{ q.double }})
+              WHEN metric_number < 38 THEN CAST(0 AS {{ q.double }})
+              ELSE CAST(0 AS {{ q.double }}) END END END END END AS least_possible,
+  CASE WHEN metric_number IS NOT NULL
+      THEN CASE WHEN metric_number < 20
+        THEN CASE WHEN metric_number < 10
+          THEN CASE WHEN metric_number < 5 THEN CAST('Infinity' AS {{ q.double }})
+            ELSE CAST(1 AS {{ q.double }}) END ELSE CAST(1 AS {{ q.double }}) END
+        ELSE CASE WHEN metric_number < 30
+          THEN CASE WHEN metric_number < 25
+            THEN CASE WHEN metric_number < 21 THEN CAST(1 AS {{ q.double }})
+              WHEN metric_number < 22 THEN CAST(1 AS {{ q.double }})
+              WHEN metric_number < 23 THEN CAST(1 AS {{ q.double }})
+              WHEN metric_number < 24 THEN CAST('Infinity' AS {{ q.double }})
+              ELSE CAST('Infinity' AS {{ q.double }}) END
+            ELSE CASE WHEN metric_number < 26 THEN CAST('Infinity' AS {{ q.double }})
+              WHEN metric_number < 27 THEN CAST('Infinity' AS {{ q.double }})
+              WHEN metric_number < 28 THEN CAST(1 AS {{ q.double }})
+              WHEN metric_number < 29 THEN CAST(1 AS {{ q.double }})
+              ELSE CAST(1 AS {{ q.double }}) END END
+          ELSE CASE WHEN metric_number < 35
+            THEN CASE WHEN metric_number < 31 THEN CAST(1 AS {{ q.double }})
+              WHEN metric_number < 32 THEN CAST(1 AS {{ q.double }})
+              WHEN metric_number < 33 THEN CAST(1 AS {{ q.double }})
+              WHEN metric_number < 34 THEN 0.5e0 ELSE CAST('Infinity' AS {{ q.double }}) END
+            ELSE CASE WHEN metric_number < 36 THEN CAST(1 AS {{ q.double }})
+              WHEN metric_number < 37 THEN CAST(1 AS {{ q.double }})
+              WHEN metric_number < 38 THEN CAST(1 AS {{ q.double }})
+              ELSE CAST('Infinity' AS {{ q.double }}) END END END END END AS most_possible,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_named_3(q, rows) -%}
 {% call(reads) sqleval.select(q, 'named', rows) -%}
 SELECT
   CASE {% for kind in q.kinds %} WHEN set_number = {{ loop.index0 }}
@@ -2956,14 +4406,6 @@ SELECT
         AND second_part = {{ kind.second }}{% else %}first_part
         = {{ kind.first }}{% endif %}{% endif %}, FALSE){% else %}FALSE{% endif %} {%- endfor %}
       END AS is_reference,
-  CASE {% for kind in q.kinds %} WHEN set_number = {{ loop.index0 }}
-      THEN {{ kind.across }} {%- endfor %} END AS across,
-  CASE {% for kind in q.kinds %} WHEN set_number = {{ loop.index0 }}
-      THEN {% if kind.has_third %}COALESCE(first_part,
-        '(missing)') || ' & ' || COALESCE(second_part, '(missing)') || ' & ' || COALESCE(third_part,
-        '(missing)'){% else %}{% if kind.has_second %}COALESCE(first_part,
-        '(missing)') || ' & ' || COALESCE(second_part,
-        '(missing)'){% else %}first_part{% endif %}{% endif %} {%- endfor %} END AS segment,
 {% endcall %}
 {%- endmacro %}
 
@@ -3017,6 +4459,26 @@ SELECT
 {%- endmacro %}
 
 {% macro stage_near_cuts(q, rows) -%}
+{% set where %}tp + fp + 1000 * (1e-12 * ABS(tp + fp + (fn + tn)))
+    >= {% if q.with_band %}(LEAST({{ q.top_count }} + {{ q.top_share }} * (tp + fp + (fn + tn)),
+      tp + fp + (fn + tn)) - LEAST(LEAST({{ q.top_count }}
+        + {{ q.top_share }} * (tp + fp + (fn + tn)), tp + fp + (fn + tn)),
+      tp + fp + (fn + tn) - LEAST({{ q.top_count }} + {{ q.top_share }} * (tp + fp + (fn + tn)),
+        tp + fp + (fn + tn))) / 4){% else %}LEAST({{ q.top_count }}
+    + {{ q.top_share }} * (tp + fp + (fn + tn)), tp + fp + (fn + tn)){% endif %}
+    AND tp + fp - pos - neg - 1000 * (1e-12 * ABS(tp + fp + (fn + tn)))
+    <= {% if q.with_band %}(LEAST({{ q.top_count }} + {{ q.top_share }} * (tp + fp + (fn + tn)),
+      tp + fp + (fn + tn)) + LEAST(LEAST({{ q.top_count }}
+        + {{ q.top_share }} * (tp + fp + (fn + tn)), tp + fp + (fn + tn)),
+      tp + fp + (fn + tn) - LEAST({{ q.top_count }} + {{ q.top_share }} * (tp + fp + (fn + tn)),
+        tp + fp + (fn + tn))) / 4){% else %}LEAST({{ q.top_count }}
+    + {{ q.top_share }} * (tp + fp + (fn + tn)), tp + fp + (fn + tn)){% endif %}{% endset -%}
+{% call(reads) sqleval.select(q, 'near_cuts', rows, where=where) -%}
+SELECT
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_near_cuts_2(q, rows) -%}
 {% set where %}FLOOR((tp + fp + 1000 * (1e-12 * ABS(tp + fp + (fn + tn)))) * {{ q.size }}
     / NULLIF(tp + fp + (fn + tn), 0)) >= (tp + fp - pos - neg
     - 1000 * (1e-12 * ABS(tp + fp + (fn + tn)))) * {{ q.size }} / NULLIF(tp + fp + (fn + tn), 0){% endset -%}
@@ -3025,7 +4487,7 @@ SELECT
 {% endcall %}
 {%- endmacro %}
 
-{% macro stage_near_cuts_2(q, rows) -%}
+{% macro stage_near_cuts_3(q, rows) -%}
 {% set where %}tp + fp + 1000 * (1e-12 * ABS(tp + fp + (fn + tn))) >= tp + fp + (fn + tn)
     OR {{ sqleval.last_met("tp + fp - pos - neg - 1000 * (1e-12 * ABS(tp + fp + (fn + tn)))", q.counts) }}
     < {{ sqleval.last_met("tp + fp + 1000 * (1e-12 * ABS(tp + fp + (fn + tn)))", q.counts) }}
@@ -3060,22 +4522,31 @@ SELECT
 {% endcall %}
 {%- endmacro %}
 
+{% macro stage_no_budget(q, rows) -%}
+{% call(reads) sqleval.select(q, 'no_budget', rows) -%}
+SELECT
+  CAST(NULL AS {{ q.double }}) AS edge_rate,
+  CAST(NULL AS {{ q.double }}) AS reach,
+{% endcall %}
+{%- endmacro %}
+
 {% macro stage_no_effects(q, rows) -%}
 {% call(reads) sqleval.select(q, 'no_effects', rows) -%}
 SELECT
   {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
       'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
       'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
-      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if ' ' ~ metric in reads %}
+      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if metric ~ '_' in reads %}
   effect AS {{ metric }}_effect,
   {%- endfor %}
+  effect AS cost_effect,
 {% endcall %}
 {%- endmacro %}
 
 {% macro stage_no_method(q, rows) -%}
 {% call(reads) sqleval.select(q, 'no_method', rows) -%}
 SELECT
-  {%- for metric in ['partial_auc', 'roc_auc_error', 'brier_skill', 'ks', 'ece'] if ' ' ~ metric in reads %}
+  {%- for metric in ['partial_auc', 'roc_auc_error', 'brier_skill', 'ks', 'ece'] if metric ~ '_' in reads %}
   CAST(NULL AS {{ q.double }}) AS {{ metric }}_low,
   CAST(NULL AS {{ q.double }}) AS {{ metric }}_high,
   {%- endfor %}
@@ -3185,6 +4656,22 @@ SELECT
 {% call(reads) sqleval.select(q, 'observations', rows) -%}
 -- Marks the rows that lack a value (missing), and those whose values have no meaning (invalid).
 SELECT
+  label IS NULL OR given_score IS NULL OR case_weight IS NULL OR given_cases IS NULL
+      OR incomplete AS missing,
+  COALESCE(refused OR (case_weight < 0 OR case_weight > 1e+100)
+      OR {{ sqleval.sql_bad_count(q, "given_cases") }}, FALSE) AS invalid,
+  COALESCE(given_cases, 1) AS cases,
+  case_weight * given_cases AS weight,
+  -- Intervals need the squared weights: count repeats a row, and weight scales it.
+  case_weight * case_weight * given_cases AS square,
+  case_weight * given_cases * price AS cost,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_observations_4(q, rows) -%}
+{% call(reads) sqleval.select(q, 'observations', rows) -%}
+-- Marks the rows that lack a value (missing), and those whose values have no meaning (invalid).
+SELECT
   label IS NULL OR given_score IS NULL AS missing,
   COALESCE(refused, FALSE) AS invalid,
   CAST(1 AS {{ q.double }}) AS cases,
@@ -3195,7 +4682,7 @@ SELECT
 {% endcall %}
 {%- endmacro %}
 
-{% macro stage_observations_4(q, rows) -%}
+{% macro stage_observations_5(q, rows) -%}
 {% call(reads) sqleval.select(q, 'observations', rows, is_fenced=true) -%}
 SELECT
   -- The outcome, or NULL on a row that is left out.
@@ -3204,22 +4691,6 @@ SELECT
   -- A case that lacks only its label can still be flagged, so it uses up part of a budget.
   CASE WHEN label IS NULL AND NOT invalid THEN given_score END AS unlabeled_score,
   CASE WHEN NOT invalid THEN other_label END AS other,
-{% endcall %}
-{%- endmacro %}
-
-{% macro stage_observations_5(q, rows) -%}
-{% call(reads) sqleval.select(q, 'observations', rows) -%}
--- Marks the rows that lack a value (missing), and those whose values have no meaning (invalid).
-SELECT
-  label IS NULL OR given_score IS NULL OR case_weight IS NULL OR given_cases IS NULL
-      OR incomplete AS missing,
-  COALESCE(refused OR (case_weight < 0 OR case_weight > 1e+100)
-      OR {{ sqleval.sql_bad_count(q, "given_cases") }}, FALSE) AS invalid,
-  COALESCE(given_cases, 1) AS cases,
-  case_weight * given_cases AS weight,
-  -- Intervals need the squared weights: count repeats a row, and weight scales it.
-  case_weight * case_weight * given_cases AS square,
-  case_weight * given_cases * price AS cost,
 {% endcall %}
 {%- endmacro %}
 
@@ -3245,64 +4716,21 @@ SELECT
 {% endcall %}
 {%- endmacro %}
 
+{% macro stage_of_the_budget(q, rows) -%}
+{% call(reads) sqleval.select(q, 'of_the_budget', rows) -%}
+SELECT
+  {%- for metric in ['tp', 'fp'] if metric ~ '_' in reads %}
+  {{ metric }}_value / NULLIF(tp + fp + uf, 0) AS {{ metric }}_share,
+  tp + fp + uf AS {{ metric }}_scale,
+  {%- endfor %}
+  {{ sqleval.sql_effective_size(q, "(tp_value / NULLIF(tp + fp + uf, 0))", "(tp + fp + uf)", "tp_typical",
+      "COALESCE((fp_mid * fp_typical + uf_mid * uf_typical) / NULLIF(fp_mid + uf_mid, 0), (neg_total * fp_typical + uf * uf_typical) / NULLIF(neg_total + uf, 0), lightest)") }} AS tp_size,
+  {{ sqleval.sql_effective_size(q, "(fp_value / NULLIF(tp + fp + uf, 0))", "(tp + fp + uf)", "fp_typical",
+      "COALESCE((tp_mid * tp_typical + uf_mid * uf_typical) / NULLIF(tp_mid + uf_mid, 0), (pos_total * tp_typical + uf * uf_typical) / NULLIF(pos_total + uf, 0), lightest)") }} AS fp_size,
+{% endcall %}
+{%- endmacro %}
+
 {% macro stage_offsets(q, rows) -%}
-{% call(reads) sqleval.select(q, 'offsets', rows) -%}
-SELECT
-  CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_0 END)
-      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range'], ' ') }}ORDER BY score_range DESC
-        ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_0,
-  CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_1 END)
-      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range'], ' ') }}ORDER BY score_range DESC
-        ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_1,
-  CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_0 END)
-      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }}) END AS offset_2,
-  CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_1 END)
-      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }}) END AS offset_3,
-  CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_4 END)
-      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range'], ' ') }}ORDER BY score_range DESC
-        ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_4,
-  CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_4 END)
-      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }}) END AS offset_5,
-{% endcall %}
-{%- endmacro %}
-
-{% macro stage_offsets_2(q, rows) -%}
-{% call(reads) sqleval.select(q, 'offsets', rows) -%}
-SELECT
-  CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_0 END)
-      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }}) END AS offset_0,
-  CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_1 END)
-      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range'], ' ') }}ORDER BY score_range ASC
-        ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_1,
-  CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_2 END)
-      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range'], ' ') }}ORDER BY score_range ASC
-        ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_2,
-  CASE WHEN leads THEN MAX(CASE WHEN leads THEN total_3 END)
-      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }}) END AS offset_3,
-{% endcall %}
-{%- endmacro %}
-
-{% macro stage_offsets_3(q, rows) -%}
-{% call(reads) sqleval.select(q, 'offsets', rows) -%}
-SELECT
-  CASE WHEN leads THEN SUM(CASE WHEN leads THEN inside_0 END)
-      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }}) END AS offset_0,
-  CASE WHEN leads THEN SUM(CASE WHEN leads THEN inside_1 END)
-      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }}) END AS offset_1,
-  CASE WHEN leads THEN SUM(CASE WHEN leads THEN inside_2 END)
-      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }}) END AS offset_2,
-  CASE WHEN leads THEN SUM(CASE WHEN leads THEN inside_3 END)
-      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }}) END AS offset_3,
-  CASE WHEN leads THEN SUM(CASE WHEN leads THEN inside_4 END)
-      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }}) END AS offset_4,
-  CASE WHEN leads THEN SUM(CASE WHEN leads THEN inside_5 END)
-      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }}) END AS offset_5,
-  CASE WHEN leads THEN SUM(CASE WHEN leads THEN inside_6 END)
-      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }}) END AS offset_6,
-{% endcall %}
-{%- endmacro %}
-
-{% macro stage_offsets_4(q, rows) -%}
 {% call(reads) sqleval.select(q, 'offsets', rows) -%}
 SELECT
   CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_0 END)
@@ -3327,6 +4755,63 @@ SELECT
   CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_9 END)
       OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range'], ' ') }}ORDER BY score_range ASC
         ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_9,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_offsets_2(q, rows) -%}
+{% call(reads) sqleval.select(q, 'offsets', rows) -%}
+SELECT
+  CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_0 END)
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range'], ' ') }}ORDER BY score_range DESC
+        ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_0,
+  CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_1 END)
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range'], ' ') }}ORDER BY score_range DESC
+        ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_1,
+  CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_0 END)
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }}) END AS offset_2,
+  CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_1 END)
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }}) END AS offset_3,
+  CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_4 END)
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range'], ' ') }}ORDER BY score_range DESC
+        ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_4,
+  CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_4 END)
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }}) END AS offset_5,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_offsets_3(q, rows) -%}
+{% call(reads) sqleval.select(q, 'offsets', rows) -%}
+SELECT
+  CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_0 END)
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }}) END AS offset_0,
+  CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_1 END)
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range'], ' ') }}ORDER BY score_range ASC
+        ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_1,
+  CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_2 END)
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range'], ' ') }}ORDER BY score_range ASC
+        ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_2,
+  CASE WHEN leads THEN MAX(CASE WHEN leads THEN total_3 END)
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }}) END AS offset_3,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_offsets_4(q, rows) -%}
+{% call(reads) sqleval.select(q, 'offsets', rows) -%}
+SELECT
+  CASE WHEN leads THEN SUM(CASE WHEN leads THEN inside_0 END)
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }}) END AS offset_0,
+  CASE WHEN leads THEN SUM(CASE WHEN leads THEN inside_1 END)
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }}) END AS offset_1,
+  CASE WHEN leads THEN SUM(CASE WHEN leads THEN inside_2 END)
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }}) END AS offset_2,
+  CASE WHEN leads THEN SUM(CASE WHEN leads THEN inside_3 END)
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }}) END AS offset_3,
+  CASE WHEN leads THEN SUM(CASE WHEN leads THEN inside_4 END)
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }}) END AS offset_4,
+  CASE WHEN leads THEN SUM(CASE WHEN leads THEN inside_5 END)
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }}) END AS offset_5,
+  CASE WHEN leads THEN SUM(CASE WHEN leads THEN inside_6 END)
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }}) END AS offset_6,
 {% endcall %}
 {%- endmacro %}
 
@@ -3357,6 +4842,13 @@ SELECT
 {% endcall %}
 {%- endmacro %}
 
+{% macro stage_one_score(q, rows) -%}
+{% call(reads) sqleval.select(q, 'one_score', rows) -%}
+SELECT
+  score AS baseline_score,
+{% endcall %}
+{%- endmacro %}
+
 {% macro stage_ordering(q, rows) -%}
 {% call(reads) sqleval.select(q, 'ordering', rows) -%}
 -- Finds whether the periods have an order. They do if all have the same unit, and each has a place
@@ -3367,12 +4859,86 @@ SELECT
 {% endcall %}
 {%- endmacro %}
 
+{% macro stage_outcome_rows(q, rows) -%}
+{% call(reads) sqleval.select(q, 'outcome_rows', rows) -%}
+SELECT
+  CASE WHEN LOWER(CASE WHEN LOWER(TRIM({{ sqleval.to_text("given") }})) NOT IN ('', 'nan')
+          THEN TRIM({{ sqleval.to_text("given") }}) END) IS NOT NULL THEN given END AS outcome,
+  LOWER(CASE WHEN LOWER(TRIM({{ sqleval.to_text("given") }})) NOT IN ('', 'nan')
+        THEN TRIM({{ sqleval.to_text("given") }}) END) AS folded,
+  {{ sqleval.in_micros("given_time") }} AS matched_at,
+{% endcall %}
+{%- endmacro %}
+
 {% macro stage_outcomes(q, rows) -%}
+{% call(reads) sqleval.select(q, 'outcomes', rows, group=q.groups, is_total=true) -%}
+-- Reduces the outcomes to a row for each key, or with a window for each key and time. Repeats count
+-- once, and a NULL gives way to a value.
+SELECT
+  {{ sqleval.any_known("outcome") }} AS outcome,
+  SUM(CAST(1 AS {{ q.double }})) AS repeats,
+  CASE WHEN MIN(folded) <> MAX(folded) THEN CAST(1 AS {{ q.double }})
+      ELSE CAST(0 AS {{ q.double }}) END AS conflict,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_outcomes_10(q, rows) -%}
+{% call(reads) sqleval.select(q, 'outcomes', rows) -%}
+-- Whether each case is positive, and whether it holds a value that has no meaning.
+SELECT
+  FALSE AS is_unscored,
+  CASE WHEN label = positive THEN cost_fn ELSE cost_fp END AS price,
+  CAST(CAST(guess = positive AS {{ q.int }}) AS {{ q.double }}) AS given_score,
+  FALSE AS float32,
+  CAST(CAST(baseline_guess = positive AS {{ q.int }}) AS {{ q.double }}) AS baseline,
+  FALSE AS baseline_float32,
+  label = positive AS outcome,
+  COALESCE(CASE WHEN label <> positive THEN label END, CASE WHEN guess <> positive THEN guess END,
+      CASE WHEN baseline_guess <> positive THEN baseline_guess END) AS other_label,
+  CAST(CAST(baseline_guess = positive AS {{ q.int }}) AS {{ q.double }}) IS NULL
+      OR cluster_key IS NULL OR CASE WHEN label IS NULL THEN 0
+      ELSE CASE WHEN label = positive THEN cost_fn ELSE cost_fp END END IS NULL AS incomplete,
+  CASE WHEN label <> positive THEN label END <> CASE WHEN guess <> positive THEN guess END
+      OR CASE WHEN label <> positive THEN label END
+      <> CASE WHEN baseline_guess <> positive THEN baseline_guess END
+      OR CASE WHEN guess <> positive THEN guess END
+      <> CASE WHEN baseline_guess <> positive THEN baseline_guess END
+      OR ({% if q.given.positive is not none %}({{ q.positive }} IS NULL
+        AND (label NOT IN ('1', '0', '-1') OR guess NOT IN ('1', '0', '-1')
+          OR baseline_guess NOT IN ('1', '0', '-1'))){% else %}(label NOT IN ('1', '0', '-1')
+        OR guess NOT IN ('1', '0', '-1') OR baseline_guess NOT IN ('1', '0', '-1')){% endif %}
+      OR {{ sqleval.sql_bad_weight(q, "CASE WHEN label = positive THEN cost_fn ELSE cost_fp END") }}) AS refused,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_outcomes_11(q, rows) -%}
+{% call(reads) sqleval.select(q, 'outcomes', rows) -%}
+-- Whether each case is positive, and whether it holds a value that has no meaning.
+SELECT
+  label = guess AS outcome,
+  guess IS NULL OR cluster_key IS NULL AS incomplete,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_outcomes_2(q, rows) -%}
+{% call(reads) sqleval.select(q, 'outcomes', rows, group=q.groups + ['matched_at'], is_total=true) -%}
+-- Reduces the outcomes to a row for each key, or with a window for each key and time. Repeats count
+-- once, and a NULL gives way to a value.
+SELECT
+  {{ sqleval.any_known("outcome") }} AS outcome,
+  SUM(CAST(1 AS {{ q.double }})) AS repeats,
+  CASE WHEN MIN(folded) <> MAX(folded) THEN CAST(1 AS {{ q.double }})
+      ELSE CAST(0 AS {{ q.double }}) END AS conflict,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_outcomes_3(q, rows) -%}
 {% call(reads) sqleval.select(q, 'outcomes', rows) -%}
 -- Whether each case is positive, and whether it holds a value that has no meaning.
 SELECT
   {% if q.ranks_unscored %}given_score
       = CAST('-Infinity' AS {{ q.double }}){% else %}FALSE{% endif %} AS is_unscored,
+  CAST(NULL AS {{ q.double }}) AS price,
   label = positive AS outcome,
   CASE WHEN label <> positive THEN label END AS other_label,
   cluster_key IS NULL AS incomplete,
@@ -3382,11 +4948,62 @@ SELECT
 {% endcall %}
 {%- endmacro %}
 
-{% macro stage_outcomes_2(q, rows) -%}
+{% macro stage_outcomes_4(q, rows) -%}
+{% call(reads) sqleval.select(q, 'outcomes', rows) -%}
+-- Whether each case is positive, and whether it holds a value that has no meaning.
+SELECT
+  {% if q.ranks_unscored %}given_score
+      = CAST('-Infinity' AS {{ q.double }}){% else %}FALSE{% endif %} AS is_unscored,
+  CASE WHEN label = positive THEN cost_fn ELSE cost_fp END AS price,
+  label = positive AS outcome,
+  CASE WHEN label <> positive THEN label END AS other_label,
+  cluster_key IS NULL OR CASE WHEN label IS NULL THEN 0
+      ELSE CASE WHEN label = positive THEN cost_fn ELSE cost_fp END END IS NULL AS incomplete,
+  too_long OR {% if q.given.positive is not none %}({{ q.positive }} IS NULL
+      AND label NOT IN ('1', '0', '-1')){% else %}(label NOT IN ('1', '0', '-1')){% endif %}
+      OR {{ sqleval.sql_bad_weight(q, "CASE WHEN label = positive THEN cost_fn ELSE cost_fp END") }} AS refused,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_outcomes_5(q, rows) -%}
+{% call(reads) sqleval.select(q, 'outcomes', rows) -%}
+-- Whether each case is positive, and whether it holds a value that has no meaning.
+SELECT
+  {% if q.ranks_unscored %}given_score
+      = CAST('-Infinity' AS {{ q.double }}){% else %}FALSE{% endif %} AS is_unscored,
+  CAST(NULL AS {{ q.double }}) AS price,
+  label = positive AS outcome,
+  CASE WHEN label <> positive THEN label END AS other_label,
+  baseline IS NULL OR cluster_key IS NULL AS incomplete,
+  too_long OR baseline_too_long OR {% if q.given.positive is not none %}({{ q.positive }} IS NULL
+      AND label NOT IN ('1', '0', '-1')){% else %}(label NOT IN ('1', '0',
+        '-1')){% endif %} AS refused,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_outcomes_6(q, rows) -%}
+{% call(reads) sqleval.select(q, 'outcomes', rows) -%}
+-- Whether each case is positive, and whether it holds a value that has no meaning.
+SELECT
+  {% if q.ranks_unscored %}given_score
+      = CAST('-Infinity' AS {{ q.double }}){% else %}FALSE{% endif %} AS is_unscored,
+  CASE WHEN label = positive THEN cost_fn ELSE cost_fp END AS price,
+  label = positive AS outcome,
+  CASE WHEN label <> positive THEN label END AS other_label,
+  baseline IS NULL OR cluster_key IS NULL OR CASE WHEN label IS NULL THEN 0
+      ELSE CASE WHEN label = positive THEN cost_fn ELSE cost_fp END END IS NULL AS incomplete,
+  too_long OR baseline_too_long OR ({% if q.given.positive is not none %}({{ q.positive }} IS NULL
+        AND label NOT IN ('1', '0', '-1')){% else %}(label NOT IN ('1', '0', '-1')){% endif %}
+      OR {{ sqleval.sql_bad_weight(q, "CASE WHEN label = positive THEN cost_fn ELSE cost_fp END") }}) AS refused,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_outcomes_7(q, rows) -%}
 {% call(reads) sqleval.select(q, 'outcomes', rows) -%}
 -- Whether each case is positive, and whether it holds a value that has no meaning.
 SELECT
   FALSE AS is_unscored,
+  CAST(NULL AS {{ q.double }}) AS price,
   CAST(CAST(guess = positive AS {{ q.int }}) AS {{ q.double }}) AS given_score,
   FALSE AS float32,
   label = positive AS outcome,
@@ -3401,29 +5018,53 @@ SELECT
 {% endcall %}
 {%- endmacro %}
 
-{% macro stage_outcomes_3(q, rows) -%}
+{% macro stage_outcomes_8(q, rows) -%}
 {% call(reads) sqleval.select(q, 'outcomes', rows) -%}
 -- Whether each case is positive, and whether it holds a value that has no meaning.
 SELECT
-  {% if q.ranks_unscored %}given_score
-      = CAST('-Infinity' AS {{ q.double }}){% else %}FALSE{% endif %} AS is_unscored,
+  FALSE AS is_unscored,
   CASE WHEN label = positive THEN cost_fn ELSE cost_fp END AS price,
+  CAST(CAST(guess = positive AS {{ q.int }}) AS {{ q.double }}) AS given_score,
+  FALSE AS float32,
   label = positive AS outcome,
-  CASE WHEN label <> positive THEN label END AS other_label,
-  CASE WHEN label IS NULL THEN 0 ELSE CASE WHEN label = positive THEN cost_fn ELSE cost_fp END
-      END IS NULL AS incomplete,
-  too_long OR {% if q.given.positive is not none %}({{ q.positive }} IS NULL
-      AND label NOT IN ('1', '0', '-1')){% else %}(label NOT IN ('1', '0', '-1')){% endif %}
+  COALESCE(CASE WHEN label <> positive THEN label END,
+      CASE WHEN guess <> positive THEN guess END) AS other_label,
+  cluster_key IS NULL OR CASE WHEN label IS NULL THEN 0
+      ELSE CASE WHEN label = positive THEN cost_fn ELSE cost_fp END END IS NULL AS incomplete,
+  CASE WHEN label <> positive THEN label END <> CASE WHEN guess <> positive THEN guess END
+      OR {% if q.given.positive is not none %}({{ q.positive }} IS NULL
+      AND (label NOT IN ('1', '0', '-1')
+        OR guess NOT IN ('1', '0', '-1'))){% else %}(label NOT IN ('1', '0', '-1')
+      OR guess NOT IN ('1', '0', '-1')){% endif %}
       OR {{ sqleval.sql_bad_weight(q, "CASE WHEN label = positive THEN cost_fn ELSE cost_fp END") }} AS refused,
 {% endcall %}
 {%- endmacro %}
 
-{% macro stage_outcomes_4(q, rows) -%}
+{% macro stage_outcomes_9(q, rows) -%}
 {% call(reads) sqleval.select(q, 'outcomes', rows) -%}
 -- Whether each case is positive, and whether it holds a value that has no meaning.
 SELECT
-  label = guess AS outcome,
-  guess IS NULL OR cluster_key IS NULL AS incomplete,
+  FALSE AS is_unscored,
+  CAST(NULL AS {{ q.double }}) AS price,
+  CAST(CAST(guess = positive AS {{ q.int }}) AS {{ q.double }}) AS given_score,
+  FALSE AS float32,
+  CAST(CAST(baseline_guess = positive AS {{ q.int }}) AS {{ q.double }}) AS baseline,
+  FALSE AS baseline_float32,
+  label = positive AS outcome,
+  COALESCE(CASE WHEN label <> positive THEN label END, CASE WHEN guess <> positive THEN guess END,
+      CASE WHEN baseline_guess <> positive THEN baseline_guess END) AS other_label,
+  CAST(CAST(baseline_guess = positive AS {{ q.int }}) AS {{ q.double }}) IS NULL
+      OR cluster_key IS NULL AS incomplete,
+  CASE WHEN label <> positive THEN label END <> CASE WHEN guess <> positive THEN guess END
+      OR CASE WHEN label <> positive THEN label END
+      <> CASE WHEN baseline_guess <> positive THEN baseline_guess END
+      OR (CASE WHEN guess <> positive THEN guess END
+      <> CASE WHEN baseline_guess <> positive THEN baseline_guess END
+      OR {% if q.given.positive is not none %}({{ q.positive }} IS NULL
+        AND (label NOT IN ('1', '0', '-1') OR guess NOT IN ('1', '0', '-1')
+          OR baseline_guess NOT IN ('1', '0', '-1'))){% else %}(label NOT IN ('1', '0', '-1')
+        OR guess NOT IN ('1', '0', '-1')
+        OR baseline_guess NOT IN ('1', '0', '-1')){% endif %}) AS refused,
 {% endcall %}
 {%- endmacro %}
 
@@ -3444,6 +5085,254 @@ SELECT
   fills_a_band OR n_values <= 20 AS is_own,
   CASE WHEN n_values <= 20 THEN score WHEN fills_a_band THEN FLOOR((fn + tn + pos + neg)
         * {{ q.size }} / NULLIF(tp + fp + (fn + tn), 0) + 2e-09) ELSE quantile END AS band_key,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_paired(q, rows) -%}
+{% call(reads) sqleval.select(q, 'paired', rows) -%}
+SELECT
+  CASE WHEN score IS NOT NULL THEN baseline END AS baseline_score,
+  CASE WHEN unlabeled_score IS NOT NULL THEN baseline END AS baseline_unlabeled_score,
+  {% if q.ranks_unscored %}baseline
+      = CAST('-Infinity' AS {{ q.double }}){% else %}FALSE{% endif %} AS baseline_is_unscored,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_paired_2(q, rows) -%}
+{% call(reads) sqleval.select(q, 'paired', rows) -%}
+SELECT
+  {% if q.has_pairs %}COALESCE(is_safeguard
+      OR NOT (model = 0 AND CASE {% for rule in q.rules %}
+          WHEN step = {{ loop.index0 }} THEN {{ rule.is_difference }} {%- endfor %} END),
+      TRUE){% else %}TRUE{% endif %} AS is_kept,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_paired_tests(q, rows) -%}
+{% call(reads) sqleval.select(q, 'paired_tests', rows, is_fenced=true) -%}
+-- The model's value minus the baseline's, with an interval and a z or t statistic.
+SELECT
+  -- An engine may add the same numbers in another order, and equal models must not differ.
+  {{ sqleval.sql_less(q, "model_value", "baseline_value") }} AS difference,
+  z * SQRT(ABS(variance)) + correction AS plain_margin,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_paired_tests_10(q, rows) -%}
+{% call(reads) sqleval.select(q, 'paired_tests', rows, is_fenced=true) -%}
+SELECT
+  -- A difference that is the same in every unit has no variance. It is given about the evidence
+  -- of a sign test in which all the signs agree.
+  {% if q.classic %}null_variance{% else %}CASE WHEN null_variance > POWER(1e-09 * difference, 2)
+      THEN null_variance WHEN null_variance IS NOT NULL
+      THEN POWER(difference, 2) / NULLIF(freedom + 1, 0) END{% endif %} AS test_variance,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_paired_tests_2(q, rows) -%}
+{% call(reads) sqleval.select(q, 'paired_tests', rows, is_fenced=true) -%}
+SELECT
+  -- A difference that is the same in every unit has no variance. It is given about the evidence
+  -- of a sign test in which all the signs agree.
+  {% if q.classic %}null_variance{% else %}CASE WHEN null_variance > POWER(1e-09 * difference, 2)
+      THEN null_variance WHEN null_variance IS NOT NULL
+      THEN POWER(difference, 2) / NULLIF(row_freedom + 1, 0) END{% endif %} AS test_variance,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_paired_tests_3(q, rows) -%}
+{% call(reads) sqleval.select(q, 'paired_tests', rows, is_fenced=true) -%}
+SELECT
+  z * SQRT(ABS(test_variance)) + correction AS test_margin,
+  CASE WHEN z IS NULL OR test_variance IS NULL THEN NULL
+      WHEN ABS(difference) - correction <= 1e-09 * correction THEN 0 ELSE (difference
+        - SIGN(difference) * correction) / NULLIF(SQRT(ABS(test_variance)), 0) END AS statistic,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_paired_tests_4(q, rows) -%}
+{% call(reads) sqleval.select(q, 'paired_tests', rows, is_fenced=true) -%}
+SELECT
+  -- The interval excludes 0 exactly when the test rejects. Further from 0, the margin moves from
+  -- that of the null variance towards that of the estimated one.
+  {% if q.classic %}plain_margin{% else %}CASE WHEN ABS(difference) <= test_margin
+      THEN test_margin ELSE plain_margin + (test_margin - plain_margin) * test_margin
+      / NULLIF(ABS(difference), 0) END{% endif %} AS margin,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_paired_tests_5(q, rows) -%}
+{% call(reads) sqleval.select(q, 'paired_tests', rows, is_fenced=true) -%}
+SELECT
+  {{ sqleval.sql_clip(q, "(difference - margin)", "(-widest)", "widest") }} AS difference_low,
+  {{ sqleval.sql_clip(q, "(difference + margin)", "(-widest)", "widest") }} AS difference_high,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_paired_tests_6(q, rows) -%}
+{% call(reads) sqleval.select(q, 'paired_tests', rows, is_fenced=true) -%}
+-- The model's value minus the baseline's, with an interval and a z or t statistic.
+SELECT
+  -- An engine may add the same numbers in another order, and equal models must not differ.
+  {{ sqleval.sql_less(q, "model_value", "baseline_value") }} AS difference,
+  z * SQRT(ABS(variance)) AS plain_margin,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_paired_tests_7(q, rows) -%}
+{% call(reads) sqleval.select(q, 'paired_tests', rows, is_fenced=true) -%}
+SELECT
+  -- A difference that is the same in every unit has no variance. It is given about the evidence
+  -- of a sign test in which all the signs agree.
+  CASE WHEN variance > POWER(1e-09 * difference, 2) THEN variance WHEN variance IS NOT NULL
+      THEN POWER(difference, 2) / NULLIF(freedom + 1, 0) END AS test_variance,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_paired_tests_8(q, rows) -%}
+{% call(reads) sqleval.select(q, 'paired_tests', rows, is_fenced=true) -%}
+SELECT
+  z * SQRT(ABS(test_variance)) AS test_margin,
+  CASE WHEN z IS NULL OR test_variance IS NULL THEN NULL WHEN ABS(difference) <= 0 THEN 0
+      ELSE (difference - SIGN(difference) * 0)
+      / NULLIF(SQRT(ABS(test_variance)), 0) END AS statistic,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_paired_tests_9(q, rows) -%}
+{% call(reads) sqleval.select(q, 'paired_tests', rows, is_fenced=true) -%}
+SELECT
+  -- The interval excludes 0 exactly when the test rejects. Further from 0, the margin moves from
+  -- that of the null variance towards that of the estimated one.
+  CASE WHEN ABS(difference) <= test_margin THEN test_margin ELSE plain_margin
+      + (test_margin - plain_margin) * test_margin / NULLIF(ABS(difference), 0) END AS margin,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_paired_variances(q, rows) -%}
+{% call(reads) sqleval.select(q, 'paired_variances', rows, is_fenced=true) -%}
+-- Chooses a paired test's variance, continuity correction and degrees of freedom. The classic
+-- method takes the textbook's variance. The adjusted one takes the largest of the candidates.
+SELECT
+  ABS(CASE WHEN kind = 'cells' THEN by_row
+        WHEN kind = 'ranks' THEN CASE WHEN pos_size > CAST('1.000000001' AS {{ q.double }})
+          THEN pos_by_row * pos_size / NULLIF(pos_size - 1, 0) END
+        + CASE WHEN neg_size > CAST('1.000000001' AS {{ q.double }})
+          THEN (by_row - pos_by_row) * neg_size / NULLIF(neg_size - 1, 0) END
+        WHEN kind = 'mean' THEN CASE WHEN whole_size > CAST('1.000000001' AS {{ q.double }})
+          THEN by_row * whole_size / NULLIF(whole_size - 1, 0) END END) AS row_variance,
+  (model_value + baseline_value) / 2 AS midway,
+  -- The continuity correction is one typical step, which comes close to the exact test.
+  {% if q.classic %}0{% else %}COALESCE(swap_squares / NULLIF(swaps, 0),
+      step_squares / NULLIF(steps, 0), 0){% endif %} AS correction,
+  CASE WHEN clusters > 1 THEN pull_squares * {% if q.classic %}(clusters / NULLIF(clusters - 1,
+          0)){% else %}((clusters - 1) / NULLIF(clusters, 0)){% endif %} END AS unit_variance,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_paired_variances_2(q, rows) -%}
+{% call(reads) sqleval.select(q, 'paired_variances', rows, is_fenced=true) -%}
+SELECT
+  -- A sample often lacks the cases that would matter most, so the adjusted method adds one. It is
+  -- a positive of unseen weight, or as dear as the dear ones are. For the average precision it is
+  -- also a negative among the positives. A mean over many classes has a `prior` for its small
+  -- ones.
+  {% if q.classic %}0{% else %}COALESCE(CASE WHEN kind = 'cells'
+        THEN POWER((pos_step_squares / NULLIF(pos_steps, 0) * (pos_typical + unseen)
+            - pos_steps / NULLIF(pos_size, 0)) * (pos_total / NULLIF(pos_total + unseen, 0)), 2)
+        WHEN kind = 'mean'
+        THEN {{ sqleval.sql_unseen_variance(q, "unseen", "(pos_total * SQRT(pos_by_row / NULLIF(pos_total_square, 0)))",
+            "pos_total") }}
+        ELSE CASE WHEN unseen > 0 THEN POWER(unseen / NULLIF(pos_total + unseen, 0), 2) ELSE 0 END
+        * {{ sqleval.sql_clip(q, "((1 - midway) * (LEAST(widest, 2) - 1 + midway))", "0", "1") }}
+        + CASE WHEN is_average_precision
+          THEN {{ sqleval.sql_unseen_variance(q, "neg_typical", "midway", "pos_total") }} ELSE 0 END
+        END, 0){% endif %} AS lacking,
+  -- A mean has n - 1 degrees of freedom, and the two means of a ranking have Welch and
+  -- Satterthwaite's.
+  CASE WHEN pos_size > CAST('1.000000001' AS {{ q.double }}) THEN pos_by_row * pos_size
+      / NULLIF(pos_size - 1, 0) END / NULLIF(row_variance, 0) AS pos_part,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_paired_variances_3(q, rows) -%}
+{% call(reads) sqleval.select(q, 'paired_variances', rows, is_fenced=true) -%}
+SELECT
+  {% if q.classic %}row_variance{% else %}CASE WHEN row_variance > row_variance THEN row_variance
+      WHEN row_variance IS NOT NULL THEN row_variance END{% endif %} + lacking AS variance,
+  -- The variance if the models' flags were exchangeable, which for a share is McNemar's. Models
+  -- that never differ here may differ in another sample, so it is at least that of two switched
+  -- flags, or of one reordered pair of cases. Those two flags may be of the kind that the sample
+  -- lacks.
+  2 * POWER(step_squares / NULLIF(steps, 0) + SQRT(lacking), 2) AS two_switches,
+  {% if q.classic %}1e+18{% else %}CASE WHEN FLOOR(1e-09
+        + CASE WHEN kind = 'cells' THEN 1e+18
+          WHEN kind = 'ranks' THEN COALESCE(1
+            / NULLIF(POWER(pos_part, 2) / NULLIF(pos_size - 1, 0)
+              + POWER(1 - pos_part, 2) / NULLIF(neg_size - 1, 0), 0), fewer - 1)
+          ELSE whole_size - 1 END) < 1 THEN 1
+      ELSE FLOOR(1e-09 + CASE WHEN kind = 'cells' THEN 1e+18
+          WHEN kind = 'ranks' THEN COALESCE(1
+            / NULLIF(POWER(pos_part, 2) / NULLIF(pos_size - 1, 0)
+              + POWER(1 - pos_part, 2) / NULLIF(neg_size - 1, 0), 0), fewer - 1)
+          ELSE whole_size - 1 END) END{% endif %} AS row_freedom,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_paired_variances_4(q, rows) -%}
+{% call(reads) sqleval.select(q, 'paired_variances', rows, is_fenced=true) -%}
+SELECT
+  CASE WHEN kind = 'ranks' THEN POWER(LEAST(widest, 2) / NULLIF(pos_size * neg_size, 0), 2)
+      WHEN swap_squares > two_switches THEN swap_squares ELSE two_switches END AS least_variance,
+  -- Unequal clusters lower the degrees of freedom as far as the variance comes from them
+  -- (Satterthwaite).
+  LEAST(row_freedom, clusters - 1,
+      {% if q.classic %}1e+18{% else %}CASE WHEN unit_variance > row_variance * 1.000001e0
+        THEN FLOOR(cluster_freedom * POWER(unit_variance / NULLIF(unit_variance - row_variance, 0),
+            2)) ELSE 1e+18 END{% endif %}) AS freedom,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_paired_variances_5(q, rows) -%}
+{% call(reads) sqleval.select(q, 'paired_variances', rows, is_fenced=true) -%}
+SELECT
+  {% if q.classic %}CASE WHEN is_accuracy
+      THEN discordant / NULLIF(POWER(pos_total + neg_total, 2), 0)
+      ELSE variance END{% else %}CASE WHEN least_variance > variance THEN least_variance
+      ELSE variance END{% endif %} AS null_variance,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_paired_variances_6(q, rows) -%}
+{% call(reads) sqleval.select(q, 'paired_variances', rows, is_fenced=true) -%}
+SELECT
+  {% if q.classic %}unit_variance{% else %}CASE WHEN unit_variance > row_variance
+      THEN unit_variance WHEN unit_variance IS NOT NULL THEN row_variance END{% endif %}
+      + lacking AS variance,
+  -- The variance if the models' flags were exchangeable, which for a share is McNemar's. Models
+  -- that never differ here may differ in another sample, so it is at least that of two switched
+  -- flags, or of one reordered pair of cases. Those two flags may be of the kind that the sample
+  -- lacks.
+  2 * POWER(step_squares / NULLIF(steps, 0) + SQRT(lacking), 2) AS two_switches,
+  {% if q.classic %}1e+18{% else %}CASE WHEN FLOOR(1e-09
+        + CASE WHEN kind = 'cells' THEN 1e+18
+          WHEN kind = 'ranks' THEN COALESCE(1
+            / NULLIF(POWER(pos_part, 2) / NULLIF(pos_size - 1, 0)
+              + POWER(1 - pos_part, 2) / NULLIF(neg_size - 1, 0), 0), fewer - 1)
+          ELSE whole_size - 1 END) < 1 THEN 1
+      ELSE FLOOR(1e-09 + CASE WHEN kind = 'cells' THEN 1e+18
+          WHEN kind = 'ranks' THEN COALESCE(1
+            / NULLIF(POWER(pos_part, 2) / NULLIF(pos_size - 1, 0)
+              + POWER(1 - pos_part, 2) / NULLIF(neg_size - 1, 0), 0), fewer - 1)
+          ELSE whole_size - 1 END) END{% endif %} AS row_freedom,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_paired_variances_7(q, rows) -%}
+{% call(reads) sqleval.select(q, 'paired_variances', rows, is_fenced=true) -%}
+SELECT
+  {% if q.classic %}variance{% else %}CASE WHEN least_variance > variance THEN least_variance
+      ELSE variance END{% endif %} AS null_variance,
 {% endcall %}
 {%- endmacro %}
 
@@ -3588,6 +5477,32 @@ SELECT
 {% endcall %}
 {%- endmacro %}
 
+{% macro stage_places(q, rows) -%}
+{% call(reads) sqleval.select(q, 'places', rows) -%}
+-- Places each score against the budget, which is $count cases plus a $share of all the cases.
+-- `before` is the weight of the cases above the score.
+SELECT
+  tp + fp + (fn + tn) AS cases,
+  tp + fp - pos - neg AS before,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_places_2(q, rows) -%}
+{% call(reads) sqleval.select(q, 'places', rows) -%}
+SELECT
+  LEAST({{ q.top_count }} + {{ q.top_share }} * cases, cases) AS budget,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_places_3(q, rows) -%}
+{% call(reads) sqleval.select(q, 'places', rows) -%}
+SELECT
+  -- Intervals need the rate of positives at the cut. It is estimated from this many cases on
+  -- either side.
+  {% if q.with_band %}LEAST(budget, cases - budget) / 4{% else %}0{% endif %} AS band,
+{% endcall %}
+{%- endmacro %}
+
 {% macro stage_points(q, rows) -%}
 {% call(reads) sqleval.select(q, 'points', rows) -%}
 -- Lays out the rows of the sweep so that they can be sorted in among the cuts. `before` and
@@ -3624,6 +5539,26 @@ SELECT
 {% endcall %}
 {%- endmacro %}
 
+{% macro stage_portions(q, rows) -%}
+{% call(reads) sqleval.select(q, 'portions', rows) -%}
+SELECT
+  labeled / NULLIF(SUM(labeled) OVER ({{ sqleval.partition_by(q, q.group_keys + q.overs) }}),
+      0) AS labeled_portion,
+  scored / NULLIF(SUM(scored) OVER ({{ sqleval.partition_by(q, q.group_keys + q.overs) }}),
+      0) AS scored_portion,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_portions_2(q, rows) -%}
+{% set where %}portion * mean_influence IS NOT NULL{% endset -%}
+{% call(reads) sqleval.select(q, 'portions', rows, where=where) -%}
+-- Makes an observation of each cluster's portion of a group. A portion is no case, so it has no
+-- variance of its own.
+SELECT
+  portion * part AS weight,
+{% endcall %}
+{%- endmacro %}
+
 {% macro stage_positives_known(q, rows) -%}
 {% call(reads) sqleval.select(q, 'positives_known', rows) -%}
 SELECT
@@ -3631,10 +5566,19 @@ SELECT
 {% endcall %}
 {%- endmacro %}
 
+{% macro stage_prices(q, rows) -%}
+{% call(reads) sqleval.select(q, 'prices', rows, is_fenced=true) -%}
+-- The mean price of each kind of error. At these prices, cost is a formula of the four counts.
+SELECT
+  COALESCE(fp_cost / NULLIF(fp, 0), neg_total_cost / NULLIF(neg_total, 0), 0) AS fp_price,
+  COALESCE(fn_cost / NULLIF(fn, 0), pos_total_cost / NULLIF(pos_total, 0), 0) AS fn_price,
+{% endcall %}
+{%- endmacro %}
+
 {% macro stage_pulls(q, rows) -%}
 {% call(reads) sqleval.select(q, 'pulls', rows, is_fenced=true) -%}
 SELECT
-  {%- for metric in ['tp', 'fn', 'recall', 'fnr'] if ' ' ~ metric in reads %}
+  {%- for metric in ['tp', 'fn', 'recall', 'fnr'] if metric ~ '_' in reads %}
   -- A large cluster draws the estimate towards itself, which hides its own influence. The
   -- adjusted method divides by 1 less the leverage, as the jackknife does (MacKinnon and White
   -- 1985).
@@ -3642,22 +5586,22 @@ SELECT
       / NULLIF(1 - {{ sqleval.sql_clip(q, "among_positives", "0", "0.75e0") }},
       0){% endif %} AS {{ metric }}_whole_pull,
   {%- endfor %}
-  {%- for metric in ['fp', 'tn', 'specificity', 'fpr'] if ' ' ~ metric in reads %}
+  {%- for metric in ['fp', 'tn', 'specificity', 'fpr'] if metric ~ '_' in reads %}
   {% if q.classic %}{{ metric }}_pull{% else %}{{ metric }}_pull
       / NULLIF(1 - {{ sqleval.sql_clip(q, "among_negatives", "0", "0.75e0") }},
       0){% endif %} AS {{ metric }}_whole_pull,
   {%- endfor %}
-  {%- for metric in ['flagged', 'flagged_rate'] if ' ' ~ metric in reads %}
+  {%- for metric in ['flagged', 'flagged_rate'] if metric ~ '_' in reads %}
   {% if q.classic %}{{ metric }}_pull{% else %}{{ metric }}_pull
       / NULLIF(1 - {{ sqleval.sql_clip(q, "among_scored", "0", "0.75e0") }},
       0){% endif %} AS {{ metric }}_whole_pull,
   {%- endfor %}
-  {%- for metric in ['prevalence', 'accuracy', 'log_loss', 'brier', 'ece'] if ' ' ~ metric in reads %}
+  {%- for metric in ['prevalence', 'accuracy', 'log_loss', 'brier', 'ece'] if metric ~ '_' in reads %}
   {% if q.classic %}{{ metric }}_pull{% else %}{{ metric }}_pull
       / NULLIF(1 - {{ sqleval.sql_clip(q, "among_labeled", "0", "0.75e0") }},
       0){% endif %} AS {{ metric }}_whole_pull,
   {%- endfor %}
-  {%- for metric in ['precision', 'fdr'] if ' ' ~ metric in reads %}
+  {%- for metric in ['precision', 'fdr'] if metric ~ '_' in reads %}
   {% if q.classic %}{{ metric }}_pull{% else %}{{ metric }}_pull
       / NULLIF(1 - {{ sqleval.sql_clip(q, "among_flagged", "0", "0.75e0") }},
       0){% endif %} AS {{ metric }}_whole_pull,
@@ -3665,9 +5609,11 @@ SELECT
   {% if q.classic %}npv_pull{% else %}npv_pull
       / NULLIF(1 - {{ sqleval.sql_clip(q, "among_unflagged", "0", "0.75e0") }},
       0){% endif %} AS npv_whole_pull,
+  {% if q.classic %}cost_pull{% else %}cost_pull / NULLIF(1
+      - {{ sqleval.sql_clip(q, "among_classes", "0", "0.75e0") }}, 0){% endif %} AS cost_whole_pull,
   {%- for metric in ['balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard', 'youden', 'markedness',
       'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini', 'average_precision', 'ks']
-      if ' ' ~ metric in reads %}
+      if metric ~ '_' in reads %}
   {% if q.classic %}{{ metric }}_pull{% else %}{{ metric }}_pull
       / NULLIF(1 - {{ sqleval.sql_clip(q, "among_classes", "0", "0.75e0") }},
       0){% endif %} AS {{ metric }}_whole_pull,
@@ -3681,13 +5627,32 @@ SELECT
   {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
       'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
       'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
-      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if ' ' ~ metric in reads %}
+      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if metric ~ '_' in reads %}
   {{ metric }}_whole_pull * {{ metric }}_whole_pull AS {{ metric }}_pull_squares,
   {%- endfor %}
+  cost_whole_pull * cost_whole_pull AS cost_pull_squares,
 {% endcall %}
 {%- endmacro %}
 
 {% macro stage_pulls_3(q, rows) -%}
+{% call(reads) sqleval.select(q, 'pulls', rows, is_fenced=true) -%}
+SELECT
+  -- A large cluster draws the estimate towards itself, which hides its own influence. The
+  -- adjusted method divides by 1 less the leverage, as the jackknife does (MacKinnon and White
+  -- 1985).
+  {% if q.classic %}mean_pull{% else %}mean_pull / NULLIF(1
+      - {{ sqleval.sql_clip(q, "among_labeled", "0", "0.75e0") }}, 0){% endif %} AS mean_whole_pull,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_pulls_4(q, rows) -%}
+{% call(reads) sqleval.select(q, 'pulls', rows, is_fenced=true) -%}
+SELECT
+  mean_whole_pull * mean_whole_pull AS mean_pull_squares,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_pulls_5(q, rows) -%}
 {% call(reads) sqleval.select(q, 'pulls', rows, is_fenced=true) -%}
 SELECT
   -- A large cluster draws the estimate towards itself, which hides its own influence. The
@@ -3698,7 +5663,7 @@ SELECT
 {% endcall %}
 {%- endmacro %}
 
-{% macro stage_pulls_4(q, rows) -%}
+{% macro stage_pulls_6(q, rows) -%}
 {% call(reads) sqleval.select(q, 'pulls', rows, is_fenced=true) -%}
 SELECT
   rate_whole_pull * rate_whole_pull AS rate_pull_squares,
@@ -3735,6 +5700,34 @@ SELECT
       ELSE SIGN(score)
       + {{ sqleval.sql_round_bits(q, "(score - SIGN(score))", "CAST('8796093022209.0' AS " ~ q.double ~ ")") }}
       END AS score_range,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_reach(q, rows) -%}
+{% call(reads) sqleval.select(q, 'reach', rows) -%}
+-- How far a segment's flags displace its own cases, when it shares a budget with other segments.
+SELECT
+  COALESCE(1 - SQRT(ABS(1 - discordant / NULLIF(SUM(discordant)
+            OVER ({{ sqleval.partition_by(q, q.group_keys + ['set_number']) }}), 0))), 0) AS reach,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_reasons(q, rows) -%}
+{% call(reads) sqleval.select(q, 'reasons', rows) -%}
+-- Says in words why a requirement did not pass. It follows the order in which the status is found.
+SELECT
+  CASE WHEN status IN ('pass', 'skipped') THEN CAST(NULL AS {{ q.text }})
+      WHEN period_fault IS NOT NULL THEN 'There is no period to test, or none to compare it with.'
+      WHEN n_invalid > 0 THEN 'Some labels, weights or counts are invalid.'
+      WHEN is_safeguard THEN 'This safeguard is broken, so the figures cannot be trusted.'
+      WHEN n + n_missing = 0 THEN 'There are no cases to test.'
+      WHEN NOT (has_cases AND has_classes)
+      THEN 'Every group is smaller than min_n or min_positives.'
+      WHEN value IS NULL
+      THEN 'The figure is undefined for these cases, such as an AUC of one class.'
+      WHEN status = 'inconclusive' THEN 'Only a part of the interval meets the requirement.'
+      WHEN low IS NOT NULL THEN 'No part of the interval meets the requirement.'
+      ELSE 'The value does not meet the requirement.' END AS reason,
 {% endcall %}
 {%- endmacro %}
 
@@ -3805,9 +5798,21 @@ SELECT
   {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
       'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
       'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
-      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if ' ' ~ metric in reads %}
+      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if metric ~ '_' in reads %}
   {{ metric }}_influence AS {{ metric }}_reference_influence,
   {%- endfor %}
+  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
+      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
+      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit'] if metric
+      ~ '_' in reads %}
+  {{ metric }}_switch AS {{ metric }}_reference_switch,
+  {{ metric }}_drift AS {{ metric }}_reference_drift,
+  {{ metric }}_extra AS {{ metric }}_reference_extra,
+  {%- endfor %}
+  cost_influence AS cost_reference_influence,
+  cost_switch AS cost_reference_switch,
+  cost_drift AS cost_reference_drift,
+  cost_extra AS cost_reference_extra,
 {% endcall %}
 {%- endmacro %}
 
@@ -3905,7 +5910,7 @@ SELECT
         ELSE 1e-12 * ABS({{ rule.bound }})
         END{% endif %}{% endif %}{% endif %}{% endif %}{% endif %} {%- endfor %} END
       AND NOT CASE {% for rule in q.rules %}
-      WHEN step = {{ loop.index0 }} THEN FALSE {%- endfor %} END AS all_meet,
+      WHEN step = {{ loop.index0 }} THEN {{ rule.is_untested }} {%- endfor %} END AS all_meet,
 {% endcall %}
 {%- endmacro %}
 
@@ -4223,16 +6228,27 @@ SELECT
 {%- endmacro %}
 
 {% macro stage_scored(q, rows) -%}
-{% set where %}COALESCE(score, unlabeled_score) IS NOT NULL{% endset -%}
+{% set where %}score IS NOT NULL{% endset -%}
 {% call(reads) sqleval.select(q, 'scored', rows, where=where) -%}
 SELECT
 {% endcall %}
 {%- endmacro %}
 
 {% macro stage_scored_2(q, rows) -%}
-{% set where %}score IS NOT NULL{% endset -%}
+{% set where %}COALESCE(score, unlabeled_score) IS NOT NULL{% endset -%}
 {% call(reads) sqleval.select(q, 'scored', rows, where=where) -%}
 SELECT
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_scores(q, rows) -%}
+{% set where %}is_first OR is_other{% endset -%}
+{% call(reads) sqleval.select(q, 'scores', rows, group=q.groups, is_total=true, where=where) -%}
+-- For each key, the other model's score, and the number of rows that each of the two models has.
+SELECT
+  {{ sqleval.any_known("CASE WHEN is_other THEN given END") }} AS other_score,
+  COALESCE(SUM(CASE WHEN is_first THEN CAST(1 AS {{ q.double }}) END), 0) AS firsts,
+  COALESCE(SUM(CASE WHEN is_other THEN CAST(1 AS {{ q.double }}) END), 0) AS others,
 {% endcall %}
 {%- endmacro %}
 
@@ -4243,21 +6259,30 @@ SELECT
 {% endcall %}
 {%- endmacro %}
 
+{% macro stage_segments(q, rows) -%}
+{% call(reads) sqleval.select(q, 'segments', rows, group=q.group_keys + ['set_number', 'first_part', 'second_part', 'third_part'], is_total=true) -%}
+SELECT
+  SUM(weight * ABS(flag - baseline_flag)) AS discordant,
+{% endcall %}
+{%- endmacro %}
+
 {% macro stage_shared_clusters(q, rows) -%}
 {% call(reads) sqleval.select(q, 'shared_clusters', rows, is_fenced=true) -%}
 SELECT
   {%- for metric in ['tp', 'fp', 'fn', 'tn', 'prevalence', 'accuracy', 'precision', 'recall', 'specificity', 'npv',
       'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard', 'youden', 'markedness',
       'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini', 'average_precision', 'ks',
-      'log_loss', 'brier', 'ece'] if ' ' ~ metric in reads %}
+      'log_loss', 'brier', 'ece'] if metric ~ '_' in reads %}
   -- Each cluster's influence on the reference, which is a weighted mean of some figures.
   SUM(labeled_weight * {{ metric }}_whole_pull)
       OVER ({{ sqleval.partition_by(q, q.group_keys + ['cluster_key']) }}) AS {{ metric }}_reference_pull,
   {%- endfor %}
-  {%- for metric in ['flagged', 'flagged_rate'] if ' ' ~ metric in reads %}
+  {%- for metric in ['flagged', 'flagged_rate'] if metric ~ '_' in reads %}
   SUM(scored_weight * {{ metric }}_whole_pull)
       OVER ({{ sqleval.partition_by(q, q.group_keys + ['cluster_key']) }}) AS {{ metric }}_reference_pull,
   {%- endfor %}
+  SUM(labeled_weight * cost_whole_pull)
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['cluster_key']) }}) AS cost_reference_pull,
 {% endcall %}
 {%- endmacro %}
 
@@ -4267,7 +6292,7 @@ SELECT
   {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
       'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
       'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
-      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if ' ' ~ metric in reads %}
+      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if metric ~ '_' in reads %}
   -- Each cluster's influence on the reference, which is a weighted mean of some figures.
   SUM(reference_weight * {{ metric }}_whole_pull)
       OVER ({{ sqleval.partition_by(q, q.group_keys + ['reference_set',
@@ -4277,6 +6302,43 @@ SELECT
 {%- endmacro %}
 
 {% macro stage_shares(q, rows) -%}
+{% call(reads) sqleval.select(q, 'shares', rows) -%}
+-- Each group's weight in the mean, as a share of the largest group's weight.
+SELECT
+  CASE WHEN value IS NULL THEN NULL ELSE CAST(1 AS {{ q.double }}) END AS size,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_shares_2(q, rows) -%}
+{% call(reads) sqleval.select(q, 'shares', rows) -%}
+SELECT
+  size / NULLIF(MAX(size) OVER ({{ sqleval.partition_by(q, q.group_keys + ['metric_number']) }}),
+      0) AS share,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_shares_3(q, rows) -%}
+{% call(reads) sqleval.select(q, 'shares', rows) -%}
+-- Each group's weight in the mean, as a share of the largest group's weight.
+SELECT
+  {% if q.weighting == "'rows'" %}CASE WHEN value IS NULL THEN NULL
+      ELSE pos_total + neg_total + CASE WHEN metric_number IS NOT NULL
+        THEN CASE WHEN metric_number < 20
+          THEN CASE WHEN metric_number < 10
+            THEN CASE WHEN metric_number < 5
+              THEN CASE WHEN metric_number < 1 THEN 0 WHEN metric_number < 2 THEN 0
+                WHEN metric_number < 3 THEN 0 WHEN metric_number < 4 THEN 0 ELSE uf + uu END
+              ELSE CASE WHEN metric_number < 6 THEN uf + uu WHEN metric_number < 7 THEN 0
+                WHEN metric_number < 8 THEN 0 WHEN metric_number < 9 THEN 0 ELSE 0 END END
+            ELSE 0 END ELSE 0 END END
+      END{% else %}{% if q.weighting == "'positives'" %}CASE WHEN value IS NULL THEN NULL
+      ELSE pos_total END{% else %}{% if q.weighting == "'pairs'" %}CASE WHEN value IS NULL THEN NULL
+      ELSE pos_total * neg_total END{% else %}CASE WHEN value IS NULL THEN NULL
+      ELSE CAST(1 AS {{ q.double }}) END{% endif %}{% endif %}{% endif %} AS size,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_shares_4(q, rows) -%}
 {% call(reads) sqleval.select(q, 'shares', rows) -%}
 SELECT
   n / NULLIF(SUM(n) OVER ({{ sqleval.partition_by(q, q.group_keys + ['split_1']) }}), 0) AS share,
@@ -4418,14 +6480,21 @@ SELECT
 {% macro stage_sizes_4(q, rows) -%}
 {% call(reads) sqleval.select(q, 'sizes', rows, is_fenced=true) -%}
 SELECT
-  {%- for metric in ['tp', 'fn'] if ' ' ~ metric in reads %}
+  {%- for metric in ['tp', 'fn'] if metric ~ '_' in reads %}
   {% if q.weighted %}COALESCE({{ metric }}_seen, pos_typical,
       lightest){% else %}CAST(1 AS {{ q.double }}){% endif %} AS {{ metric }}_likely,
   {%- endfor %}
-  {%- for metric in ['fp', 'tn'] if ' ' ~ metric in reads %}
+  {%- for metric in ['fp', 'tn'] if metric ~ '_' in reads %}
   {% if q.weighted %}COALESCE({{ metric }}_seen, neg_typical,
       lightest){% else %}CAST(1 AS {{ q.double }}){% endif %} AS {{ metric }}_likely,
   {%- endfor %}
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_sizes_5(q, rows) -%}
+{% call(reads) sqleval.select(q, 'sizes', rows) -%}
+SELECT
+  tp + fp AS size,
 {% endcall %}
 {%- endmacro %}
 
@@ -4433,6 +6502,86 @@ SELECT
 {% call(reads) sqleval.select(q, 'slopes', rows, is_fenced=true) -%}
 -- How each formula changes with each count, for the delta method.
 SELECT
+  (tp_up - tp_down) / NULLIF(tp_up - tp_down, 0) AS tp_by_tp,
+  (fp_up - fp_down) / NULLIF(fp_up - fp_down, 0) AS fp_by_fp,
+  (fn_up - fn_down) / NULLIF(fn_up - fn_down, 0) AS fn_by_fn,
+  (tn_up - tn_down) / NULLIF(tn_up - tn_down, 0) AS tn_by_tn,
+  (tp_up + (fp_mid + uf_mid) - (tp_down + (fp_mid + uf_mid)))
+      / NULLIF(tp_up - tp_down, 0) AS flagged_by_tp,
+  (tp_mid + (fp_up + uf_mid) - (tp_mid + (fp_down + uf_mid)))
+      / NULLIF(fp_up - fp_down, 0) AS flagged_by_fp,
+  (tp_mid + (fp_mid + uf_up) - (tp_mid + (fp_mid + uf_down)))
+      / NULLIF(uf_up - uf_down, 0) AS flagged_by_uf,
+  ((tp_up + (fp_mid + uf_mid)) / NULLIF(tp_up + (fp_mid + uf_mid) + fn_mid + (tn_mid + uu_mid), 0)
+      - (tp_down + (fp_mid + uf_mid)) / NULLIF(tp_down + (fp_mid + uf_mid) + fn_mid
+        + (tn_mid + uu_mid), 0)) / NULLIF(tp_up - tp_down, 0) AS flagged_rate_by_tp,
+  ((tp_mid + (fp_up + uf_mid)) / NULLIF(tp_mid + (fp_up + uf_mid) + fn_mid + (tn_mid + uu_mid), 0)
+      - (tp_mid + (fp_down + uf_mid)) / NULLIF(tp_mid + (fp_down + uf_mid) + fn_mid
+        + (tn_mid + uu_mid), 0)) / NULLIF(fp_up - fp_down, 0) AS flagged_rate_by_fp,
+  ((tp_mid + (fp_mid + uf_mid)) / NULLIF(tp_mid + (fp_mid + uf_mid) + fn_up + (tn_mid + uu_mid),
+        0) - (tp_mid + (fp_mid + uf_mid)) / NULLIF(tp_mid + (fp_mid + uf_mid) + fn_down
+        + (tn_mid + uu_mid), 0)) / NULLIF(fn_up - fn_down, 0) AS flagged_rate_by_fn,
+  ((tp_mid + (fp_mid + uf_mid)) / NULLIF(tp_mid + (fp_mid + uf_mid) + fn_mid + (tn_up + uu_mid),
+        0) - (tp_mid + (fp_mid + uf_mid)) / NULLIF(tp_mid + (fp_mid + uf_mid) + fn_mid
+        + (tn_down + uu_mid), 0)) / NULLIF(tn_up - tn_down, 0) AS flagged_rate_by_tn,
+  ((tp_mid + (fp_mid + uf_up)) / NULLIF(tp_mid + (fp_mid + uf_up) + fn_mid + (tn_mid + uu_mid), 0)
+      - (tp_mid + (fp_mid + uf_down)) / NULLIF(tp_mid + (fp_mid + uf_down) + fn_mid
+        + (tn_mid + uu_mid), 0)) / NULLIF(uf_up - uf_down, 0) AS flagged_rate_by_uf,
+  ((tp_mid + (fp_mid + uf_mid)) / NULLIF(tp_mid + (fp_mid + uf_mid) + fn_mid + (tn_mid + uu_up),
+        0) - (tp_mid + (fp_mid + uf_mid)) / NULLIF(tp_mid + (fp_mid + uf_mid) + fn_mid
+        + (tn_mid + uu_down), 0)) / NULLIF(uu_up - uu_down, 0) AS flagged_rate_by_uu,
+  ((tp_up + fn_mid) / NULLIF(tp_up + fp_mid + fn_mid + tn_mid, 0)
+      - (tp_down + fn_mid) / NULLIF(tp_down + fp_mid + fn_mid + tn_mid, 0))
+      / NULLIF(tp_up - tp_down, 0) AS prevalence_by_tp,
+  ((tp_mid + fn_mid) / NULLIF(tp_mid + fp_up + fn_mid + tn_mid, 0)
+      - (tp_mid + fn_mid) / NULLIF(tp_mid + fp_down + fn_mid + tn_mid, 0))
+      / NULLIF(fp_up - fp_down, 0) AS prevalence_by_fp,
+  ((tp_mid + fn_up) / NULLIF(tp_mid + fp_mid + fn_up + tn_mid, 0)
+      - (tp_mid + fn_down) / NULLIF(tp_mid + fp_mid + fn_down + tn_mid, 0))
+      / NULLIF(fn_up - fn_down, 0) AS prevalence_by_fn,
+  ((tp_mid + fn_mid) / NULLIF(tp_mid + fp_mid + fn_mid + tn_up, 0)
+      - (tp_mid + fn_mid) / NULLIF(tp_mid + fp_mid + fn_mid + tn_down, 0))
+      / NULLIF(tn_up - tn_down, 0) AS prevalence_by_tn,
+  ((tp_up + tn_mid) / NULLIF(tp_up + fp_mid + fn_mid + tn_mid, 0)
+      - (tp_down + tn_mid) / NULLIF(tp_down + fp_mid + fn_mid + tn_mid, 0))
+      / NULLIF(tp_up - tp_down, 0) AS accuracy_by_tp,
+  ((tp_mid + tn_mid) / NULLIF(tp_mid + fp_up + fn_mid + tn_mid, 0)
+      - (tp_mid + tn_mid) / NULLIF(tp_mid + fp_down + fn_mid + tn_mid, 0))
+      / NULLIF(fp_up - fp_down, 0) AS accuracy_by_fp,
+  ((tp_mid + tn_mid) / NULLIF(tp_mid + fp_mid + fn_up + tn_mid, 0)
+      - (tp_mid + tn_mid) / NULLIF(tp_mid + fp_mid + fn_down + tn_mid, 0))
+      / NULLIF(fn_up - fn_down, 0) AS accuracy_by_fn,
+  ((tp_mid + tn_up) / NULLIF(tp_mid + fp_mid + fn_mid + tn_up, 0)
+      - (tp_mid + tn_down) / NULLIF(tp_mid + fp_mid + fn_mid + tn_down, 0))
+      / NULLIF(tn_up - tn_down, 0) AS accuracy_by_tn,
+  (tp_up / NULLIF(tp_up + fp_mid, 0) - tp_down / NULLIF(tp_down + fp_mid, 0))
+      / NULLIF(tp_up - tp_down, 0) AS precision_by_tp,
+  (tp_mid / NULLIF(tp_mid + fp_up, 0) - tp_mid / NULLIF(tp_mid + fp_down, 0))
+      / NULLIF(fp_up - fp_down, 0) AS precision_by_fp,
+  (tp_up / NULLIF(tp_up + fn_mid, 0) - tp_down / NULLIF(tp_down + fn_mid, 0))
+      / NULLIF(tp_up - tp_down, 0) AS recall_by_tp,
+  (tp_mid / NULLIF(tp_mid + fn_up, 0) - tp_mid / NULLIF(tp_mid + fn_down, 0))
+      / NULLIF(fn_up - fn_down, 0) AS recall_by_fn,
+  (tn_mid / NULLIF(tn_mid + fp_up, 0) - tn_mid / NULLIF(tn_mid + fp_down, 0))
+      / NULLIF(fp_up - fp_down, 0) AS specificity_by_fp,
+  (tn_up / NULLIF(tn_up + fp_mid, 0) - tn_down / NULLIF(tn_down + fp_mid, 0))
+      / NULLIF(tn_up - tn_down, 0) AS specificity_by_tn,
+  (tn_mid / NULLIF(tn_mid + fn_up, 0) - tn_mid / NULLIF(tn_mid + fn_down, 0))
+      / NULLIF(fn_up - fn_down, 0) AS npv_by_fn,
+  (tn_up / NULLIF(tn_up + fn_mid, 0) - tn_down / NULLIF(tn_down + fn_mid, 0))
+      / NULLIF(tn_up - tn_down, 0) AS npv_by_tn,
+  (fp_up / NULLIF(fp_up + tn_mid, 0) - fp_down / NULLIF(fp_down + tn_mid, 0))
+      / NULLIF(fp_up - fp_down, 0) AS fpr_by_fp,
+  (fp_mid / NULLIF(fp_mid + tn_up, 0) - fp_mid / NULLIF(fp_mid + tn_down, 0))
+      / NULLIF(tn_up - tn_down, 0) AS fpr_by_tn,
+  (fn_mid / NULLIF(tp_up + fn_mid, 0) - fn_mid / NULLIF(tp_down + fn_mid, 0))
+      / NULLIF(tp_up - tp_down, 0) AS fnr_by_tp,
+  (fn_up / NULLIF(tp_mid + fn_up, 0) - fn_down / NULLIF(tp_mid + fn_down, 0))
+      / NULLIF(fn_up - fn_down, 0) AS fnr_by_fn,
+  (fp_mid / NULLIF(tp_up + fp_mid, 0) - fp_mid / NULLIF(tp_down + fp_mid, 0))
+      / NULLIF(tp_up - tp_down, 0) AS fdr_by_tp,
+  (fp_up / NULLIF(tp_mid + fp_up, 0) - fp_down / NULLIF(tp_mid + fp_down, 0))
+      / NULLIF(fp_up - fp_down, 0) AS fdr_by_fp,
   ((tp_up / NULLIF(tp_up + fn_mid, 0) + tn_mid / NULLIF(tn_mid + fp_mid, 0)) / 2
       - (tp_down / NULLIF(tp_down + fn_mid, 0) + tn_mid / NULLIF(tn_mid + fp_mid, 0)) / 2)
       / NULLIF(tp_up - tp_down, 0) AS balanced_accuracy_by_tp,
@@ -4510,6 +6659,12 @@ SELECT
       / NULLIF((tp_mid + fp_mid) * (fp_mid + tn_up) + (tp_mid + fn_mid) * (fn_mid + tn_up), 0)
       - 2 * (tp_mid * tn_down - fp_mid * fn_mid) / NULLIF((tp_mid + fp_mid) * (fp_mid + tn_down)
         + (tp_mid + fn_mid) * (fn_mid + tn_down), 0)) / NULLIF(tn_up - tn_down, 0) AS kappa_by_tn,
+  (tp_up / NULLIF(tp_up + fp_mid + fn_mid, 0) - tp_down / NULLIF(tp_down + fp_mid + fn_mid, 0))
+      / NULLIF(tp_up - tp_down, 0) AS jaccard_by_tp,
+  (tp_mid / NULLIF(tp_mid + fp_up + fn_mid, 0) - tp_mid / NULLIF(tp_mid + fp_down + fn_mid, 0))
+      / NULLIF(fp_up - fp_down, 0) AS jaccard_by_fp,
+  (tp_mid / NULLIF(tp_mid + fp_mid + fn_up, 0) - tp_mid / NULLIF(tp_mid + fp_mid + fn_down, 0))
+      / NULLIF(fn_up - fn_down, 0) AS jaccard_by_fn,
   (tp_up / NULLIF(tp_up + fn_mid, 0) - fp_mid / NULLIF(fp_mid + tn_mid, 0)
       - (tp_down / NULLIF(tp_down + fn_mid, 0) - fp_mid / NULLIF(fp_mid + tn_mid, 0)))
       / NULLIF(tp_up - tp_down, 0) AS youden_by_tp,
@@ -4618,6 +6773,33 @@ SELECT
         THEN tp_mid - fp_mid * {{ q.threshold }} / NULLIF(1 - {{ q.threshold }}, 0)
         WHEN {{ q.threshold }} > 1 AND tp_mid + fp_mid = 0 THEN 0 END / NULLIF(tp_mid + fp_mid
         + fn_mid + tn_down, 0)) / NULLIF(tn_up - tn_down, 0){% endif %} AS net_benefit_by_tn,
+  (fp_up * fp_price + fn_mid * fn_price - (fp_down * fp_price + fn_mid * fn_price))
+      / NULLIF(fp_up - fp_down, 0) AS cost_by_fp,
+  (fp_mid * fp_price + fn_up * fn_price - (fp_mid * fp_price + fn_down * fn_price))
+      / NULLIF(fn_up - fn_down, 0) AS cost_by_fn,
+  {%- for metric in ['tp', 'fn', 'tn', 'recall', 'npv', 'fnr'] if metric ~ '_' in reads %}
+  CAST(0 AS {{ q.double }}) AS {{ metric }}_by_fp,
+  {%- endfor %}
+  {%- for metric in ['tp', 'fp', 'tn', 'flagged', 'precision', 'specificity', 'fpr', 'fdr'] if metric ~ '_' in reads %}
+  CAST(0 AS {{ q.double }}) AS {{ metric }}_by_fn,
+  {%- endfor %}
+  {%- for metric in ['tp', 'fp', 'fn', 'flagged', 'precision', 'recall', 'fnr', 'fdr', 'f1', 'fbeta', 'jaccard']
+      if metric ~ '_' in reads %}
+  CAST(0 AS {{ q.double }}) AS {{ metric }}_by_tn,
+  {%- endfor %}
+  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'prevalence', 'accuracy', 'precision', 'recall', 'specificity', 'npv',
+      'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard', 'youden', 'markedness',
+      'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit'] if metric ~ '_' in reads %}
+  CAST(0 AS {{ q.double }}) AS {{ metric }}_by_uf,
+  {%- endfor %}
+  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'prevalence', 'accuracy', 'precision', 'recall', 'specificity',
+      'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard', 'youden', 'markedness',
+      'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit'] if metric ~ '_' in reads %}
+  CAST(0 AS {{ q.double }}) AS {{ metric }}_by_uu,
+  {%- endfor %}
+  {%- for metric in ['fp', 'fn', 'tn', 'specificity', 'npv', 'fpr'] if metric ~ '_' in reads %}
+  CAST(0 AS {{ q.double }}) AS {{ metric }}_by_tp,
+  {%- endfor %}
 {% endcall %}
 {%- endmacro %}
 
@@ -4625,229 +6807,23 @@ SELECT
 {% call(reads) sqleval.select(q, 'slopes', rows, is_fenced=true) -%}
 -- How each formula changes with each count, for the delta method.
 SELECT
-  (tp_up - tp_down) / NULLIF(tp_up - tp_down, 0) AS tp_by_tp,
-  (fp_up - fp_down) / NULLIF(fp_up - fp_down, 0) AS fp_by_fp,
-  (fn_up - fn_down) / NULLIF(fn_up - fn_down, 0) AS fn_by_fn,
-  (tn_up - tn_down) / NULLIF(tn_up - tn_down, 0) AS tn_by_tn,
-  (tp_up + (fp + uf) - (tp_down + (fp + uf))) / NULLIF(tp_up - tp_down, 0) AS flagged_by_tp,
-  (tp + (fp_up + uf) - (tp + (fp_down + uf))) / NULLIF(fp_up - fp_down, 0) AS flagged_by_fp,
-  (tp + (fp + uf_up) - (tp + (fp + uf_down))) / NULLIF(uf_up - uf_down, 0) AS flagged_by_uf,
-  ((tp_up + (fp + uf)) / NULLIF(tp_up + (fp + uf) + fn + (tn + uu), 0)
-      - (tp_down + (fp + uf)) / NULLIF(tp_down + (fp + uf) + fn + (tn + uu), 0))
-      / NULLIF(tp_up - tp_down, 0) AS flagged_rate_by_tp,
-  ((tp + (fp_up + uf)) / NULLIF(tp + (fp_up + uf) + fn + (tn + uu), 0)
-      - (tp + (fp_down + uf)) / NULLIF(tp + (fp_down + uf) + fn + (tn + uu), 0))
-      / NULLIF(fp_up - fp_down, 0) AS flagged_rate_by_fp,
-  ((tp + (fp + uf)) / NULLIF(tp + (fp + uf) + fn_up + (tn + uu), 0) - (tp + (fp + uf)) / NULLIF(tp
-        + (fp + uf) + fn_down + (tn + uu), 0)) / NULLIF(fn_up - fn_down, 0) AS flagged_rate_by_fn,
-  ((tp + (fp + uf)) / NULLIF(tp + (fp + uf) + fn + (tn_up + uu), 0) - (tp + (fp + uf)) / NULLIF(tp
-        + (fp + uf) + fn + (tn_down + uu), 0)) / NULLIF(tn_up - tn_down, 0) AS flagged_rate_by_tn,
-  ((tp + (fp + uf_up)) / NULLIF(tp + (fp + uf_up) + fn + (tn + uu), 0)
-      - (tp + (fp + uf_down)) / NULLIF(tp + (fp + uf_down) + fn + (tn + uu), 0))
-      / NULLIF(uf_up - uf_down, 0) AS flagged_rate_by_uf,
-  ((tp + (fp + uf)) / NULLIF(tp + (fp + uf) + fn + (tn + uu_up), 0) - (tp + (fp + uf)) / NULLIF(tp
-        + (fp + uf) + fn + (tn + uu_down), 0)) / NULLIF(uu_up - uu_down, 0) AS flagged_rate_by_uu,
-  ((tp_up + fn) / NULLIF(tp_up + fp + fn + tn, 0) - (tp_down + fn)
-      / NULLIF(tp_down + fp + fn + tn, 0)) / NULLIF(tp_up - tp_down, 0) AS prevalence_by_tp,
-  ((tp + fn) / NULLIF(tp + fp_up + fn + tn, 0) - (tp + fn) / NULLIF(tp + fp_down + fn + tn, 0))
-      / NULLIF(fp_up - fp_down, 0) AS prevalence_by_fp,
-  ((tp + fn_up) / NULLIF(tp + fp + fn_up + tn, 0) - (tp + fn_down)
-      / NULLIF(tp + fp + fn_down + tn, 0)) / NULLIF(fn_up - fn_down, 0) AS prevalence_by_fn,
-  ((tp + fn) / NULLIF(tp + fp + fn + tn_up, 0) - (tp + fn) / NULLIF(tp + fp + fn + tn_down, 0))
-      / NULLIF(tn_up - tn_down, 0) AS prevalence_by_tn,
-  ((tp_up + tn) / NULLIF(tp_up + fp + fn + tn, 0) - (tp_down + tn)
-      / NULLIF(tp_down + fp + fn + tn, 0)) / NULLIF(tp_up - tp_down, 0) AS accuracy_by_tp,
-  ((tp + tn) / NULLIF(tp + fp_up + fn + tn, 0) - (tp + tn) / NULLIF(tp + fp_down + fn + tn, 0))
-      / NULLIF(fp_up - fp_down, 0) AS accuracy_by_fp,
-  ((tp + tn) / NULLIF(tp + fp + fn_up + tn, 0) - (tp + tn) / NULLIF(tp + fp + fn_down + tn, 0))
-      / NULLIF(fn_up - fn_down, 0) AS accuracy_by_fn,
-  ((tp + tn_up) / NULLIF(tp + fp + fn + tn_up, 0) - (tp + tn_down)
-      / NULLIF(tp + fp + fn + tn_down, 0)) / NULLIF(tn_up - tn_down, 0) AS accuracy_by_tn,
-  (tp_up / NULLIF(tp_up + fp, 0) - tp_down / NULLIF(tp_down + fp, 0))
-      / NULLIF(tp_up - tp_down, 0) AS precision_by_tp,
-  (tp / NULLIF(tp + fp_up, 0) - tp / NULLIF(tp + fp_down, 0))
-      / NULLIF(fp_up - fp_down, 0) AS precision_by_fp,
-  (tp_up / NULLIF(tp_up + fn, 0) - tp_down / NULLIF(tp_down + fn, 0))
-      / NULLIF(tp_up - tp_down, 0) AS recall_by_tp,
-  (tp / NULLIF(tp + fn_up, 0) - tp / NULLIF(tp + fn_down, 0))
-      / NULLIF(fn_up - fn_down, 0) AS recall_by_fn,
-  (tn / NULLIF(tn + fp_up, 0) - tn / NULLIF(tn + fp_down, 0))
-      / NULLIF(fp_up - fp_down, 0) AS specificity_by_fp,
-  (tn_up / NULLIF(tn_up + fp, 0) - tn_down / NULLIF(tn_down + fp, 0))
-      / NULLIF(tn_up - tn_down, 0) AS specificity_by_tn,
-  (tn / NULLIF(tn + fn_up, 0) - tn / NULLIF(tn + fn_down, 0))
-      / NULLIF(fn_up - fn_down, 0) AS npv_by_fn,
-  (tn_up / NULLIF(tn_up + fn, 0) - tn_down / NULLIF(tn_down + fn, 0))
-      / NULLIF(tn_up - tn_down, 0) AS npv_by_tn,
-  (fp_up / NULLIF(fp_up + tn, 0) - fp_down / NULLIF(fp_down + tn, 0))
-      / NULLIF(fp_up - fp_down, 0) AS fpr_by_fp,
-  (fp / NULLIF(fp + tn_up, 0) - fp / NULLIF(fp + tn_down, 0))
-      / NULLIF(tn_up - tn_down, 0) AS fpr_by_tn,
-  (fn / NULLIF(tp_up + fn, 0) - fn / NULLIF(tp_down + fn, 0))
-      / NULLIF(tp_up - tp_down, 0) AS fnr_by_tp,
-  (fn_up / NULLIF(tp + fn_up, 0) - fn_down / NULLIF(tp + fn_down, 0))
-      / NULLIF(fn_up - fn_down, 0) AS fnr_by_fn,
-  (fp / NULLIF(tp_up + fp, 0) - fp / NULLIF(tp_down + fp, 0))
-      / NULLIF(tp_up - tp_down, 0) AS fdr_by_tp,
-  (fp_up / NULLIF(tp + fp_up, 0) - fp_down / NULLIF(tp + fp_down, 0))
-      / NULLIF(fp_up - fp_down, 0) AS fdr_by_fp,
-  ((tp_up / NULLIF(tp_up + fn, 0) + tn / NULLIF(tn + fp, 0)) / 2
-      - (tp_down / NULLIF(tp_down + fn, 0) + tn / NULLIF(tn + fp, 0)) / 2)
-      / NULLIF(tp_up - tp_down, 0) AS balanced_accuracy_by_tp,
-  ((tp / NULLIF(tp + fn, 0) + tn / NULLIF(tn + fp_up, 0)) / 2 - (tp / NULLIF(tp + fn, 0) + tn
-        / NULLIF(tn + fp_down, 0)) / 2) / NULLIF(fp_up - fp_down, 0) AS balanced_accuracy_by_fp,
-  ((tp / NULLIF(tp + fn_up, 0) + tn / NULLIF(tn + fp, 0)) / 2 - (tp / NULLIF(tp + fn_down, 0)
-        + tn / NULLIF(tn + fp, 0)) / 2) / NULLIF(fn_up - fn_down, 0) AS balanced_accuracy_by_fn,
-  ((tp / NULLIF(tp + fn, 0) + tn_up / NULLIF(tn_up + fp, 0)) / 2
-      - (tp / NULLIF(tp + fn, 0) + tn_down / NULLIF(tn_down + fp, 0)) / 2)
-      / NULLIF(tn_up - tn_down, 0) AS balanced_accuracy_by_tn,
-  (2 * tp_up / NULLIF(2 * tp_up + fp + fn, 0) - 2 * tp_down / NULLIF(2 * tp_down + fp + fn, 0))
-      / NULLIF(tp_up - tp_down, 0) AS f1_by_tp,
-  (2 * tp / NULLIF(2 * tp + fp_up + fn, 0) - 2 * tp / NULLIF(2 * tp + fp_down + fn, 0))
-      / NULLIF(fp_up - fp_down, 0) AS f1_by_fp,
-  (2 * tp / NULLIF(2 * tp + fp + fn_up, 0) - 2 * tp / NULLIF(2 * tp + fp + fn_down, 0))
-      / NULLIF(fn_up - fn_down, 0) AS f1_by_fn,
-  ((1 + {{ q.beta }} * {{ q.beta }}) * tp_up
-      / NULLIF((1 + {{ q.beta }} * {{ q.beta }}) * tp_up + {{ q.beta }} * {{ q.beta }} * fn + fp, 0)
-      - (1 + {{ q.beta }} * {{ q.beta }}) * tp_down
-      / NULLIF((1 + {{ q.beta }} * {{ q.beta }}) * tp_down + {{ q.beta }} * {{ q.beta }} * fn + fp,
-        0)) / NULLIF(tp_up - tp_down, 0) AS fbeta_by_tp,
-  ((1 + {{ q.beta }} * {{ q.beta }}) * tp
-      / NULLIF((1 + {{ q.beta }} * {{ q.beta }}) * tp + {{ q.beta }} * {{ q.beta }} * fn + fp_up, 0)
-      - (1 + {{ q.beta }} * {{ q.beta }}) * tp
-      / NULLIF((1 + {{ q.beta }} * {{ q.beta }}) * tp + {{ q.beta }} * {{ q.beta }} * fn + fp_down,
-        0)) / NULLIF(fp_up - fp_down, 0) AS fbeta_by_fp,
-  ((1 + {{ q.beta }} * {{ q.beta }}) * tp
-      / NULLIF((1 + {{ q.beta }} * {{ q.beta }}) * tp + {{ q.beta }} * {{ q.beta }} * fn_up + fp, 0)
-      - (1 + {{ q.beta }} * {{ q.beta }}) * tp
-      / NULLIF((1 + {{ q.beta }} * {{ q.beta }}) * tp + {{ q.beta }} * {{ q.beta }} * fn_down + fp,
-        0)) / NULLIF(fn_up - fn_down, 0) AS fbeta_by_fn,
-  ((tp_up * tn - fp * fn)
-      / NULLIF({{ sqleval.sql_geometric_mean(q, "((tp_up + fp) * (tn + fn))", "((tp_up + fn) * (tn + fp))") }},
-        0) - (tp_down * tn - fp * fn)
-      / NULLIF({{ sqleval.sql_geometric_mean(q, "((tp_down + fp) * (tn + fn))", "((tp_down + fn) * (tn + fp))") }},
-        0)) / NULLIF(tp_up - tp_down, 0) AS mcc_by_tp,
-  ((tp * tn - fp_up * fn)
-      / NULLIF({{ sqleval.sql_geometric_mean(q, "((tp + fp_up) * (tn + fn))", "((tp + fn) * (tn + fp_up))") }},
-        0) - (tp * tn - fp_down * fn)
-      / NULLIF({{ sqleval.sql_geometric_mean(q, "((tp + fp_down) * (tn + fn))", "((tp + fn) * (tn + fp_down))") }},
-        0)) / NULLIF(fp_up - fp_down, 0) AS mcc_by_fp,
-  ((tp * tn - fp * fn_up)
-      / NULLIF({{ sqleval.sql_geometric_mean(q, "((tp + fp) * (tn + fn_up))", "((tp + fn_up) * (tn + fp))") }},
-        0) - (tp * tn - fp * fn_down)
-      / NULLIF({{ sqleval.sql_geometric_mean(q, "((tp + fp) * (tn + fn_down))", "((tp + fn_down) * (tn + fp))") }},
-        0)) / NULLIF(fn_up - fn_down, 0) AS mcc_by_fn,
-  ((tp * tn_up - fp * fn)
-      / NULLIF({{ sqleval.sql_geometric_mean(q, "((tp + fp) * (tn_up + fn))", "((tp + fn) * (tn_up + fp))") }},
-        0) - (tp * tn_down - fp * fn)
-      / NULLIF({{ sqleval.sql_geometric_mean(q, "((tp + fp) * (tn_down + fn))", "((tp + fn) * (tn_down + fp))") }},
-        0)) / NULLIF(tn_up - tn_down, 0) AS mcc_by_tn,
-  (2 * (tp_up * tn - fp * fn) / NULLIF((tp_up + fp) * (fp + tn) + (tp_up + fn) * (fn + tn), 0)
-      - 2 * (tp_down * tn - fp * fn) / NULLIF((tp_down + fp) * (fp + tn)
-        + (tp_down + fn) * (fn + tn), 0)) / NULLIF(tp_up - tp_down, 0) AS kappa_by_tp,
-  (2 * (tp * tn - fp_up * fn) / NULLIF((tp + fp_up) * (fp_up + tn) + (tp + fn) * (fn + tn), 0)
-      - 2 * (tp * tn - fp_down * fn) / NULLIF((tp + fp_down) * (fp_down + tn)
-        + (tp + fn) * (fn + tn), 0)) / NULLIF(fp_up - fp_down, 0) AS kappa_by_fp,
-  (2 * (tp * tn - fp * fn_up) / NULLIF((tp + fp) * (fp + tn) + (tp + fn_up) * (fn_up + tn), 0)
-      - 2 * (tp * tn - fp * fn_down) / NULLIF((tp + fp) * (fp + tn)
-        + (tp + fn_down) * (fn_down + tn), 0)) / NULLIF(fn_up - fn_down, 0) AS kappa_by_fn,
-  (2 * (tp * tn_up - fp * fn) / NULLIF((tp + fp) * (fp + tn_up) + (tp + fn) * (fn + tn_up), 0)
-      - 2 * (tp * tn_down - fp * fn) / NULLIF((tp + fp) * (fp + tn_down)
-        + (tp + fn) * (fn + tn_down), 0)) / NULLIF(tn_up - tn_down, 0) AS kappa_by_tn,
-  (tp_up / NULLIF(tp_up + fp + fn, 0) - tp_down / NULLIF(tp_down + fp + fn, 0))
-      / NULLIF(tp_up - tp_down, 0) AS jaccard_by_tp,
-  (tp / NULLIF(tp + fp_up + fn, 0) - tp / NULLIF(tp + fp_down + fn, 0))
-      / NULLIF(fp_up - fp_down, 0) AS jaccard_by_fp,
-  (tp / NULLIF(tp + fp + fn_up, 0) - tp / NULLIF(tp + fp + fn_down, 0))
-      / NULLIF(fn_up - fn_down, 0) AS jaccard_by_fn,
-  (tp_up / NULLIF(tp_up + fn, 0) - fp / NULLIF(fp + tn, 0) - (tp_down / NULLIF(tp_down + fn, 0)
-        - fp / NULLIF(fp + tn, 0))) / NULLIF(tp_up - tp_down, 0) AS youden_by_tp,
-  (tp / NULLIF(tp + fn, 0) - fp_up / NULLIF(fp_up + tn, 0) - (tp / NULLIF(tp + fn, 0)
-        - fp_down / NULLIF(fp_down + tn, 0))) / NULLIF(fp_up - fp_down, 0) AS youden_by_fp,
-  (tp / NULLIF(tp + fn_up, 0) - fp / NULLIF(fp + tn, 0) - (tp / NULLIF(tp + fn_down, 0)
-        - fp / NULLIF(fp + tn, 0))) / NULLIF(fn_up - fn_down, 0) AS youden_by_fn,
-  (tp / NULLIF(tp + fn, 0) - fp / NULLIF(fp + tn_up, 0) - (tp / NULLIF(tp + fn, 0)
-        - fp / NULLIF(fp + tn_down, 0))) / NULLIF(tn_up - tn_down, 0) AS youden_by_tn,
-  (tp_up / NULLIF(tp_up + fp, 0) - fn / NULLIF(tn + fn, 0) - (tp_down / NULLIF(tp_down + fp, 0)
-        - fn / NULLIF(tn + fn, 0))) / NULLIF(tp_up - tp_down, 0) AS markedness_by_tp,
-  (tp / NULLIF(tp + fp_up, 0) - fn / NULLIF(tn + fn, 0) - (tp / NULLIF(tp + fp_down, 0)
-        - fn / NULLIF(tn + fn, 0))) / NULLIF(fp_up - fp_down, 0) AS markedness_by_fp,
-  (tp / NULLIF(tp + fp, 0) - fn_up / NULLIF(tn + fn_up, 0) - (tp / NULLIF(tp + fp, 0)
-        - fn_down / NULLIF(tn + fn_down, 0))) / NULLIF(fn_up - fn_down, 0) AS markedness_by_fn,
-  (tp / NULLIF(tp + fp, 0) - fn / NULLIF(tn_up + fn, 0) - (tp / NULLIF(tp + fp, 0)
-        - fn / NULLIF(tn_down + fn, 0))) / NULLIF(tn_up - tn_down, 0) AS markedness_by_tn,
-  (tp_up / NULLIF(tp_up + fn, 0) / NULLIF(fp / NULLIF(fp + tn, 0), 0)
-      - tp_down / NULLIF(tp_down + fn, 0) / NULLIF(fp / NULLIF(fp + tn, 0), 0))
-      / NULLIF(tp_up - tp_down, 0) AS lr_positive_by_tp,
-  (tp / NULLIF(tp + fn, 0) / NULLIF(fp_up / NULLIF(fp_up + tn, 0), 0)
-      - tp / NULLIF(tp + fn, 0) / NULLIF(fp_down / NULLIF(fp_down + tn, 0), 0))
-      / NULLIF(fp_up - fp_down, 0) AS lr_positive_by_fp,
-  (tp / NULLIF(tp + fn_up, 0) / NULLIF(fp / NULLIF(fp + tn, 0), 0) - tp / NULLIF(tp + fn_down, 0)
-      / NULLIF(fp / NULLIF(fp + tn, 0), 0)) / NULLIF(fn_up - fn_down, 0) AS lr_positive_by_fn,
-  (tp / NULLIF(tp + fn, 0) / NULLIF(fp / NULLIF(fp + tn_up, 0), 0) - tp / NULLIF(tp + fn, 0)
-      / NULLIF(fp / NULLIF(fp + tn_down, 0), 0)) / NULLIF(tn_up - tn_down, 0) AS lr_positive_by_tn,
-  (fn / NULLIF(tp_up + fn, 0) / NULLIF(tn / NULLIF(tn + fp, 0), 0) - fn / NULLIF(tp_down + fn, 0)
-      / NULLIF(tn / NULLIF(tn + fp, 0), 0)) / NULLIF(tp_up - tp_down, 0) AS lr_negative_by_tp,
-  (fn / NULLIF(tp + fn, 0) / NULLIF(tn / NULLIF(tn + fp_up, 0), 0) - fn / NULLIF(tp + fn, 0)
-      / NULLIF(tn / NULLIF(tn + fp_down, 0), 0)) / NULLIF(fp_up - fp_down, 0) AS lr_negative_by_fp,
-  (fn_up / NULLIF(tp + fn_up, 0) / NULLIF(tn / NULLIF(tn + fp, 0), 0)
-      - fn_down / NULLIF(tp + fn_down, 0) / NULLIF(tn / NULLIF(tn + fp, 0), 0))
-      / NULLIF(fn_up - fn_down, 0) AS lr_negative_by_fn,
-  (fn / NULLIF(tp + fn, 0) / NULLIF(tn_up / NULLIF(tn_up + fp, 0), 0)
-      - fn / NULLIF(tp + fn, 0) / NULLIF(tn_down / NULLIF(tn_down + fp, 0), 0))
-      / NULLIF(tn_up - tn_down, 0) AS lr_negative_by_tn,
-  (tp_up * tn / NULLIF(fp * fn, 0) - tp_down * tn / NULLIF(fp * fn, 0))
-      / NULLIF(tp_up - tp_down, 0) AS odds_ratio_by_tp,
-  (tp * tn / NULLIF(fp_up * fn, 0) - tp * tn / NULLIF(fp_down * fn, 0))
-      / NULLIF(fp_up - fp_down, 0) AS odds_ratio_by_fp,
-  (tp * tn / NULLIF(fp * fn_up, 0) - tp * tn / NULLIF(fp * fn_down, 0))
-      / NULLIF(fn_up - fn_down, 0) AS odds_ratio_by_fn,
-  (tp * tn_up / NULLIF(fp * fn, 0) - tp * tn_down / NULLIF(fp * fn, 0))
-      / NULLIF(tn_up - tn_down, 0) AS odds_ratio_by_tn,
-  (tp_up / NULLIF(tp_up + fn, 0) / NULLIF((tp_up + fp) / NULLIF(tp_up + fp + fn + tn, 0), 0)
-      - tp_down / NULLIF(tp_down + fn, 0) / NULLIF((tp_down + fp)
-        / NULLIF(tp_down + fp + fn + tn, 0), 0)) / NULLIF(tp_up - tp_down, 0) AS lift_by_tp,
-  (tp / NULLIF(tp + fn, 0) / NULLIF((tp + fp_up) / NULLIF(tp + fp_up + fn + tn, 0), 0)
-      - tp / NULLIF(tp + fn, 0) / NULLIF((tp + fp_down) / NULLIF(tp + fp_down + fn + tn, 0), 0))
-      / NULLIF(fp_up - fp_down, 0) AS lift_by_fp,
-  (tp / NULLIF(tp + fn_up, 0) / NULLIF((tp + fp) / NULLIF(tp + fp + fn_up + tn, 0), 0)
-      - tp / NULLIF(tp + fn_down, 0) / NULLIF((tp + fp) / NULLIF(tp + fp + fn_down + tn, 0), 0))
-      / NULLIF(fn_up - fn_down, 0) AS lift_by_fn,
-  (tp / NULLIF(tp + fn, 0) / NULLIF((tp + fp) / NULLIF(tp + fp + fn + tn_up, 0), 0)
-      - tp / NULLIF(tp + fn, 0) / NULLIF((tp + fp) / NULLIF(tp + fp + fn + tn_down, 0), 0))
-      / NULLIF(tn_up - tn_down, 0) AS lift_by_tn,
-  {% if q.lower %}CAST(NULL AS {{ q.double }}){% else %}(CASE WHEN {{ q.threshold }} >= 0
-        AND {{ q.threshold }} < 1 THEN tp_up
-        - fp * {{ q.threshold }} / NULLIF(1 - {{ q.threshold }}, 0)
-        WHEN {{ q.threshold }} > 1 AND tp_up + fp = 0 THEN 0 END / NULLIF(tp_up + fp + fn + tn, 0)
-      - CASE WHEN {{ q.threshold }} >= 0 AND {{ q.threshold }} < 1
-        THEN tp_down - fp * {{ q.threshold }} / NULLIF(1 - {{ q.threshold }}, 0)
-        WHEN {{ q.threshold }} > 1 AND tp_down + fp = 0 THEN 0 END / NULLIF(tp_down + fp + fn + tn,
-        0)) / NULLIF(tp_up - tp_down, 0){% endif %} AS net_benefit_by_tp,
-  {% if q.lower %}CAST(NULL AS {{ q.double }}){% else %}(CASE WHEN {{ q.threshold }} >= 0
-        AND {{ q.threshold }} < 1 THEN tp
-        - fp_up * {{ q.threshold }} / NULLIF(1 - {{ q.threshold }}, 0)
-        WHEN {{ q.threshold }} > 1 AND tp + fp_up = 0 THEN 0 END / NULLIF(tp + fp_up + fn + tn, 0)
-      - CASE WHEN {{ q.threshold }} >= 0 AND {{ q.threshold }} < 1
-        THEN tp - fp_down * {{ q.threshold }} / NULLIF(1 - {{ q.threshold }}, 0)
-        WHEN {{ q.threshold }} > 1 AND tp + fp_down = 0 THEN 0 END / NULLIF(tp + fp_down + fn + tn,
-        0)) / NULLIF(fp_up - fp_down, 0){% endif %} AS net_benefit_by_fp,
-  {% if q.lower %}CAST(NULL AS {{ q.double }}){% else %}(CASE WHEN {{ q.threshold }} >= 0
-        AND {{ q.threshold }} < 1 THEN tp
-        - fp * {{ q.threshold }} / NULLIF(1 - {{ q.threshold }}, 0)
-        WHEN {{ q.threshold }} > 1 AND tp + fp = 0 THEN 0 END / NULLIF(tp + fp + fn_up + tn, 0)
-      - CASE WHEN {{ q.threshold }} >= 0 AND {{ q.threshold }} < 1
-        THEN tp - fp * {{ q.threshold }} / NULLIF(1 - {{ q.threshold }}, 0)
-        WHEN {{ q.threshold }} > 1 AND tp + fp = 0 THEN 0 END / NULLIF(tp + fp + fn_down + tn, 0))
-      / NULLIF(fn_up - fn_down, 0){% endif %} AS net_benefit_by_fn,
-  {% if q.lower %}CAST(NULL AS {{ q.double }}){% else %}(CASE WHEN {{ q.threshold }} >= 0
-        AND {{ q.threshold }} < 1 THEN tp
-        - fp * {{ q.threshold }} / NULLIF(1 - {{ q.threshold }}, 0)
-        WHEN {{ q.threshold }} > 1 AND tp + fp = 0 THEN 0 END / NULLIF(tp + fp + fn + tn_up, 0)
-      - CASE WHEN {{ q.threshold }} >= 0 AND {{ q.threshold }} < 1
-        THEN tp - fp * {{ q.threshold }} / NULLIF(1 - {{ q.threshold }}, 0)
-        WHEN {{ q.threshold }} > 1 AND tp + fp = 0 THEN 0 END / NULLIF(tp + fp + fn + tn_down, 0))
-      / NULLIF(tn_up - tn_down, 0){% endif %} AS net_benefit_by_tn,
+  (tp_up / NULLIF(tp_up + fp_mid + uf_mid, 0) - tp_down / NULLIF(tp_down + fp_mid + uf_mid, 0))
+      / NULLIF(tp_up - tp_down, 0) AS tp_by_tp,
+  (tp_mid / NULLIF(tp_mid + fp_up + uf_mid, 0) - tp_mid / NULLIF(tp_mid + fp_down + uf_mid, 0))
+      / NULLIF(fp_up - fp_down, 0) AS tp_by_fp,
+  (tp_mid / NULLIF(tp_mid + fp_mid + uf_up, 0) - tp_mid / NULLIF(tp_mid + fp_mid + uf_down, 0))
+      / NULLIF(uf_up - uf_down, 0) AS tp_by_uf,
+  (fp_mid / NULLIF(tp_up + fp_mid + uf_mid, 0) - fp_mid / NULLIF(tp_down + fp_mid + uf_mid, 0))
+      / NULLIF(tp_up - tp_down, 0) AS fp_by_tp,
+  (fp_up / NULLIF(tp_mid + fp_up + uf_mid, 0) - fp_down / NULLIF(tp_mid + fp_down + uf_mid, 0))
+      / NULLIF(fp_up - fp_down, 0) AS fp_by_fp,
+  (fp_mid / NULLIF(tp_mid + fp_mid + uf_up, 0) - fp_mid / NULLIF(tp_mid + fp_mid + uf_down, 0))
+      / NULLIF(uf_up - uf_down, 0) AS fp_by_uf,
+  {%- for metric in ['tp', 'fp'] if metric ~ '_' in reads %}
+  CAST(0 AS {{ q.double }}) AS {{ metric }}_by_fn,
+  CAST(0 AS {{ q.double }}) AS {{ metric }}_by_tn,
+  CAST(0 AS {{ q.double }}) AS {{ metric }}_by_uu,
+  {%- endfor %}
 {% endcall %}
 {%- endmacro %}
 
@@ -4863,6 +6839,21 @@ SELECT
       "tp_likely") }}{% endif %} AS fn_mid,
   {% if q.classic %}tn{% else %}{{ sqleval.sql_smoothed(q, "tn", "tn_likely", "neg_total",
       "fp_likely") }}{% endif %} AS tn_mid,
+  uf AS uf_mid,
+  uu AS uu_mid,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_smoothed_2(q, rows) -%}
+{% call(reads) sqleval.select(q, 'smoothed', rows) -%}
+-- The counts at which slopes are taken: with one more case in each cell (Agresti and Caffo 2000).
+SELECT
+  tp AS tp_mid,
+  fp AS fp_mid,
+  fn AS fn_mid,
+  tn AS tn_mid,
+  uf AS uf_mid,
+  uu AS uu_mid,
 {% endcall %}
 {%- endmacro %}
 
@@ -4943,19 +6934,19 @@ SELECT
   {{ q.z }} AS z,
   1 AS effect,
   flagged_value / NULLIF({% if q.weighted %}(COALESCE((fp_mid * fp_typical + tp_mid * tp_typical
-            + uf * uf_typical) / NULLIF(fp_mid + tp_mid + uf, 0),
+            + uf_mid * uf_typical) / NULLIF(fp_mid + tp_mid + uf_mid, 0),
           (neg_total * fp_typical + pos_total * tp_typical + uf * uf_typical)
           / NULLIF(neg_total + pos_total + uf, 0), lightest) * ((whole + uf + uu) / NULLIF(lightest,
             0))){% else %}((whole + uf + uu) / NULLIF(lightest, 0)){% endif %}, 0) AS flagged_share,
   (whole + uf + uu) / NULLIF(lightest, 0) AS flagged_size,
-  {% if q.weighted %}COALESCE((fp_mid * fp_typical + tp_mid * tp_typical + uf * uf_typical)
-      / NULLIF(fp_mid + tp_mid + uf, 0),
+  {% if q.weighted %}COALESCE((fp_mid * fp_typical + tp_mid * tp_typical + uf_mid * uf_typical)
+      / NULLIF(fp_mid + tp_mid + uf_mid, 0),
       (neg_total * fp_typical + pos_total * tp_typical + uf * uf_typical)
       / NULLIF(neg_total + pos_total + uf, 0), lightest) * ((whole + uf + uu) / NULLIF(lightest,
         0)){% else %}(whole + uf + uu) / NULLIF(lightest, 0){% endif %} AS flagged_scale,
   {% if q.weighted %}{{ sqleval.sql_effective_size(q, "flagged_rate_value", "(tp + (fp + uf) + fn + (tn + uu))",
-      "COALESCE((fp_mid * fp_typical + tp_mid * tp_typical + uf * uf_typical) / NULLIF(fp_mid + tp_mid + uf, 0), (neg_total * fp_typical + pos_total * tp_typical + uf * uf_typical) / NULLIF(neg_total + pos_total + uf, 0), lightest)",
-      "COALESCE((fn_mid * fn_typical + tn_mid * tn_typical + uu * uu_typical) / NULLIF(fn_mid + tn_mid + uu, 0), (pos_total * fn_typical + neg_total * tn_typical + uu * uu_typical) / NULLIF(pos_total + neg_total + uu, 0), lightest)") }}{%
+      "COALESCE((fp_mid * fp_typical + tp_mid * tp_typical + uf_mid * uf_typical) / NULLIF(fp_mid + tp_mid + uf_mid, 0), (neg_total * fp_typical + pos_total * tp_typical + uf * uf_typical) / NULLIF(neg_total + pos_total + uf, 0), lightest)",
+      "COALESCE((fn_mid * fn_typical + tn_mid * tn_typical + uu_mid * uu_typical) / NULLIF(fn_mid + tn_mid + uu_mid, 0), (pos_total * fn_typical + neg_total * tn_typical + uu * uu_typical) / NULLIF(pos_total + neg_total + uu, 0), lightest)") }}{%
       else %}tp
       + (fp + uf) + fn + (tn + uu){% endif %} AS flagged_rate_size,
   {% if q.weighted %}{{ sqleval.sql_effective_size(q, "prevalence_value", "(tp + fp + fn + tn)",
@@ -5018,11 +7009,11 @@ SELECT
       - fp_mid * {{ q.threshold }} / NULLIF(1 - {{ q.threshold }}, 0)
       WHEN {{ q.threshold }} > 1 AND tp_mid + fp_mid = 0 THEN 0 END
       / NULLIF(tp_mid + fp_mid + fn_mid + tn_mid, 0){% endif %} AS net_benefit_centre,
-  {%- for metric in ['log_loss', 'brier'] if ' ' ~ metric in reads %}
+  {%- for metric in ['log_loss', 'brier'] if metric ~ '_' in reads %}
   {{ sqleval.sql_mean_variance(q, metric ~ "_value", "whole", metric ~ "_spread_sum", metric ~ "_spread_sum_2",
       "whole_square") }} AS {{ metric }}_variance,
   {%- endfor %}
-  {%- for metric in ['tp', 'fp', 'fn', 'tn'] if ' ' ~ metric in reads %}
+  {%- for metric in ['tp', 'fp', 'fn', 'tn'] if metric ~ '_' in reads %}
   {{ metric }}_value / NULLIF({% if q.weighted %}({{ metric }}_typical * (whole / NULLIF(lightest,
             0))){% else %}(whole / NULLIF(lightest, 0)){% endif %}, 0) AS {{ metric }}_share,
   whole / NULLIF(lightest, 0) AS {{ metric }}_size,
@@ -5030,12 +7021,12 @@ SELECT
       / NULLIF(lightest, 0){% endif %} AS {{ metric }}_scale,
   {%- endfor %}
   {%- for metric in ['flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall', 'specificity', 'npv', 'fpr',
-      'fnr', 'fdr', 'jaccard'] if ' ' ~ metric in reads %}
+      'fnr', 'fdr', 'jaccard'] if metric ~ '_' in reads %}
   {{ metric }}_value AS {{ metric }}_share,
   1 AS {{ metric }}_scale,
   {%- endfor %}
   {%- for metric in ['balanced_accuracy', 'mcc', 'kappa', 'youden', 'markedness', 'lr_positive', 'lr_negative',
-      'odds_ratio', 'lift', 'net_benefit'] if ' ' ~ metric in reads %}
+      'odds_ratio', 'lift', 'net_benefit'] if metric ~ '_' in reads %}
   {% if q.classic %}{% if q.weighted %}CASE WHEN (tp > 0 OR tp_typical <= lightest * 1.000001e0)
       AND (fp > 0 OR fp_typical <= lightest * 1.000001e0)
       AND ((fn > 0 OR fn_typical <= lightest * 1.000001e0)
@@ -5051,7 +7042,7 @@ SELECT
       + (fn_mid * fn_typical * POWER({{ metric }}_by_fn, 2)
       + tn_mid * tn_typical * POWER({{ metric }}_by_tn, 2)){% endif %} AS {{ metric }}_variance,
   {%- endfor %}
-  {%- for metric in ['f1', 'fbeta'] if ' ' ~ metric in reads %}
+  {%- for metric in ['f1', 'fbeta'] if metric ~ '_' in reads %}
   {% if q.classic %}{% if q.weighted %}CASE WHEN (tp > 0 OR tp_typical <= lightest * 1.000001e0)
       AND (fp > 0 OR fp_typical <= lightest * 1.000001e0)
       AND (fn > 0 OR fn_typical <= lightest * 1.000001e0)
@@ -5062,6 +7053,23 @@ SELECT
       + fn_mid * fn_typical * POWER({{ metric }}_by_fn, 2){% endif %}{% else %}tp_mid * tp_typical
       * POWER({{ metric }}_by_tp, 2) + fp_mid * fp_typical * POWER({{ metric }}_by_fp, 2)
       + fn_mid * fn_typical * POWER({{ metric }}_by_fn, 2){% endif %} AS {{ metric }}_variance,
+  {%- endfor %}
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_spreads_2(q, rows) -%}
+{% call(reads) sqleval.select(q, 'spreads', rows) -%}
+SELECT
+  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
+      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'jaccard'] if metric ~ '_' in reads %}
+  {{ metric }}_size
+      / NULLIF({{ sqleval.sql_budget_variance_ratio(q, metric ~ "_moved", metric ~ "_fixed") }},
+      0) AS {{ metric }}_size,
+  {%- endfor %}
+  {%- for metric in ['balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'youden', 'markedness', 'lr_positive',
+      'lr_negative', 'odds_ratio', 'lift', 'net_benefit'] if metric ~ '_' in reads %}
+  {{ metric }}_variance
+      * {{ sqleval.sql_budget_variance_ratio(q, metric ~ "_moved", metric ~ "_fixed") }} AS {{ metric }}_variance,
   {%- endfor %}
 {% endcall %}
 {%- endmacro %}
@@ -5079,31 +7087,32 @@ SELECT
 {% macro stage_steps(q, rows) -%}
 {% call(reads) sqleval.select(q, 'steps', rows, is_fenced=true) -%}
 SELECT
-  {%- for metric in ['tp', 'fp', 'fn', 'tn'] if ' ' ~ metric in reads %}
+  {%- for metric in ['tp', 'fp', 'fn', 'tn'] if metric ~ '_' in reads %}
   -- Moves a count a little up and down, to find a formula's slope by it.
   CASE WHEN {{ metric }}_mid = 0 THEN 0.001e0 * {{ metric }}_typical
       ELSE {{ metric }}_mid * 1.00001e0 END AS {{ metric }}_up,
   {{ metric }}_mid * 0.99999e0 AS {{ metric }}_down,
   {%- endfor %}
+  CASE WHEN uf_mid = 0 THEN 0.001e0 * uf_typical ELSE uf_mid * 1.00001e0 END AS uf_up,
+  uf_mid * 0.99999e0 AS uf_down,
+  CASE WHEN uu_mid = 0 THEN 0.001e0 * uu_typical ELSE uu_mid * 1.00001e0 END AS uu_up,
+  uu_mid * 0.99999e0 AS uu_down,
 {% endcall %}
 {%- endmacro %}
 
 {% macro stage_steps_2(q, rows) -%}
 {% call(reads) sqleval.select(q, 'steps', rows, is_fenced=true) -%}
 SELECT
+  {%- for metric in ['tp', 'fp', 'fn', 'tn'] if metric ~ '_' in reads %}
   -- Moves a count a little up and down, to find a formula's slope by it.
-  CASE WHEN tp = 0 THEN 0.001e0 * tp_likely ELSE tp * 1.00001e0 END AS tp_up,
-  tp * 0.99999e0 AS tp_down,
-  CASE WHEN fp = 0 THEN 0.001e0 * fp_likely ELSE fp * 1.00001e0 END AS fp_up,
-  fp * 0.99999e0 AS fp_down,
-  CASE WHEN fn = 0 THEN 0.001e0 * fn_likely ELSE fn * 1.00001e0 END AS fn_up,
-  fn * 0.99999e0 AS fn_down,
-  CASE WHEN tn = 0 THEN 0.001e0 * tn_likely ELSE tn * 1.00001e0 END AS tn_up,
-  tn * 0.99999e0 AS tn_down,
-  CASE WHEN uf = 0 THEN 0.001e0 * uf_typical ELSE uf * 1.00001e0 END AS uf_up,
-  uf * 0.99999e0 AS uf_down,
-  CASE WHEN uu = 0 THEN 0.001e0 * uu_typical ELSE uu * 1.00001e0 END AS uu_up,
-  uu * 0.99999e0 AS uu_down,
+  CASE WHEN {{ metric }}_mid = 0 THEN 0.001e0 * {{ metric }}_likely
+      ELSE {{ metric }}_mid * 1.00001e0 END AS {{ metric }}_up,
+  {{ metric }}_mid * 0.99999e0 AS {{ metric }}_down,
+  {%- endfor %}
+  CASE WHEN uf_mid = 0 THEN 0.001e0 * uf_typical ELSE uf_mid * 1.00001e0 END AS uf_up,
+  uf_mid * 0.99999e0 AS uf_down,
+  CASE WHEN uu_mid = 0 THEN 0.001e0 * uu_typical ELSE uu_mid * 1.00001e0 END AS uu_up,
+  uu_mid * 0.99999e0 AS uu_down,
 {% endcall %}
 {%- endmacro %}
 
@@ -5137,6 +7146,26 @@ SELECT
 {% endcall %}
 {%- endmacro %}
 
+{% macro stage_stretches(q, rows) -%}
+{% call(reads) sqleval.select(q, 'stretches', rows) -%}
+-- Cuts a curve into stretches of equal length. If the curve has few enough points, each is kept
+-- apart.
+SELECT
+  {{ sqleval.sql_stretch_at(q, "tp", "fn", "fp", "tn", "(" ~ q.max_points ~ " - 1)") }} AS stretch,
+  CASE WHEN n_points <= {{ q.max_points }} - 1 THEN tp + fp END AS kept_point,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_stretches_2(q, rows) -%}
+{% call(reads) sqleval.select(q, 'stretches', rows) -%}
+-- Cuts a curve into stretches of equal length. If the curve has few enough points, each is kept
+-- apart.
+SELECT
+  {{ sqleval.sql_stretch_at(q, "tp", "fn", "fp", "tn", q.max_points) }} AS stretch,
+  CASE WHEN n_points <= {{ q.max_points }} THEN tp + fp END AS kept_point,
+{% endcall %}
+{%- endmacro %}
+
 {% macro stage_student(q, rows) -%}
 {% call(reads) sqleval.select(q, 'student', rows, is_fenced=true) -%}
 SELECT
@@ -5157,6 +7186,38 @@ SELECT
   CASE WHEN among_classes_freedom >= 1
       THEN among_classes_freedom - 0.5e0 END AS among_classes_t_a,
   CASE WHEN equal_freedom >= 1 THEN equal_freedom - 0.5e0 END AS equal_t_a,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_student_10(q, rows) -%}
+{% call(reads) sqleval.select(q, 'student', rows, is_fenced=true) -%}
+SELECT
+  CASE WHEN row_freedom = 1 THEN TAN(CAST('1.5707963267948966' AS {{ q.double }})
+        * {{ q.confidence }}) WHEN row_freedom = 2
+      THEN {{ q.confidence }} * SQRT(2 / NULLIF(1 - {{ q.confidence }} * {{ q.confidence }}, 0))
+      WHEN t_log < 0.01e0 THEN SQRT(row_freedom * t_log * (1 + t_log / 2
+          * (1 + t_log / 3 * (1 + t_log / 4)))) ELSE SQRT(row_freedom * (EXP(t_log) - 1)) END AS z,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_student_11(q, rows) -%}
+{% call(reads) sqleval.select(q, 'student', rows, is_fenced=true) -%}
+-- Sets z to the quantile of Student's t. With 1 or 2 degrees of freedom it has a closed form. With
+-- more, Hill's series gives it to five digits, at a confidence of up to 0.999.
+SELECT
+  {{ q.z }} * {{ q.z }} AS z2,
+  CASE WHEN freedom >= 1 THEN freedom - 0.5e0 END AS t_a,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_student_12(q, rows) -%}
+{% call(reads) sqleval.select(q, 'student', rows, is_fenced=true) -%}
+SELECT
+  CASE WHEN freedom = 1 THEN TAN(CAST('1.5707963267948966' AS {{ q.double }})
+        * {{ q.confidence }}) WHEN freedom = 2
+      THEN {{ q.confidence }} * SQRT(2 / NULLIF(1 - {{ q.confidence }} * {{ q.confidence }}, 0))
+      WHEN t_log < 0.01e0 THEN SQRT(freedom * t_log * (1 + t_log / 2
+          * (1 + t_log / 3 * (1 + t_log / 4)))) ELSE SQRT(freedom * (EXP(t_log) - 1)) END AS z,
 {% endcall %}
 {%- endmacro %}
 
@@ -5345,42 +7406,64 @@ SELECT
 {% endcall %}
 {%- endmacro %}
 
+{% macro stage_student_6(q, rows) -%}
+{% call(reads) sqleval.select(q, 'student', rows, is_fenced=true) -%}
+-- Sets z to the quantile of Student's t. With 1 or 2 degrees of freedom it has a closed form. With
+-- more, Hill's series gives it to five digits, at a confidence of up to 0.999.
+SELECT
+  {{ q.z }} * {{ q.z }} AS z2,
+  CASE WHEN row_freedom >= 1 THEN row_freedom - 0.5e0 END AS t_a,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_student_7(q, rows) -%}
+{% call(reads) sqleval.select(q, 'student', rows, is_fenced=true) -%}
+SELECT
+  48 * t_a * t_a AS t_b,
+  95.28e0 + z2 * (1.639e0 + z2 * 1.051e0)
+      - (43.59e0 + z2 * (4.307e0 - z2 * (0.6911e0 - z2 * 0.0688e0))) / NULLIF(t_a, 0) AS t_tail,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_student_8(q, rows) -%}
+{% call(reads) sqleval.select(q, 'student', rows, is_fenced=true) -%}
+SELECT
+  1 - (z2 + 3) / NULLIF(t_b, 0) + (94.5e0 + z2 * (36 + z2 * (6.3e0 + z2 * 0.4e0)))
+      / NULLIF(t_b, 0) / NULLIF(t_b + t_tail, 0) AS t_series,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_student_9(q, rows) -%}
+{% call(reads) sqleval.select(q, 'student', rows, is_fenced=true) -%}
+SELECT
+  {{ sqleval.sql_clip(q, "(z2 * t_series * t_series / NULLIF(t_a, 0))", "0", "200") }} AS t_log,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_summary(q, rows) -%}
+{% call(reads) sqleval.select(q, 'summary', rows, group=q.group_keys + ['metric_number'], is_total=true) -%}
+-- Summarizes a metric across groups. With equal shares, std is the sample standard deviation.
+SELECT
+  -- The variance of the mean, and then the effective number of groups (Kish).
+  SUM(POWER(share * (value - mean), 2))
+      / NULLIF(SUM(share) * SUM(share) - SUM(share * share), 0) AS variance,
+  SUM(share) * SUM(share) / NULLIF(SUM(share * share), 0) AS size,
+  SUM(CAST(1 AS {{ q.double }})) AS n_groups,
+  COALESCE(SUM(CASE WHEN value IS NULL THEN CAST(1 AS {{ q.double }}) END), 0) AS n_undefined,
+  SUM(n_missing) AS n_missing,
+  SUM(model_value * share) / NULLIF(SUM(share), 0) AS model_value,
+  SUM(baseline_value * share) / NULLIF(SUM(share), 0) AS baseline_value,
+  SUM(n) AS n,
+  MAX(widest) AS widest,
+  {{ sqleval.sql_clip(q, "MAX(mean)", "MIN(value)", "MAX(value)") }} AS mean,
+  SQRT(SUM(share * POWER(value - mean, 2)) * SUM(share)
+      / NULLIF(SUM(share) * SUM(share) - SUM(share * share), 0)) AS std,
+  MIN(value) AS lowest,
+  MAX(value) AS highest,
+{% endcall %}
+{%- endmacro %}
+
 {% macro stage_sweep(q, rows) -%}
-{% call(reads) sqleval.select(q, 'sweep', rows) -%}
--- The confusion matrix with each score as the threshold.
-SELECT
-  SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys, ' ') }}ORDER BY score DESC
-      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tp,
-  SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys, ' ') }}ORDER BY score DESC
-      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp,
-  SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) - SUM(pos)
-      OVER ({{ sqleval.partition_by(q, q.group_keys, ' ') }}ORDER BY score DESC
-      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fn,
-  SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) - SUM(neg)
-      OVER ({{ sqleval.partition_by(q, q.group_keys, ' ') }}ORDER BY score DESC
-      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tn,
-  SUM(neg_square) OVER ({{ sqleval.partition_by(q, q.group_keys, ' ') }}ORDER BY score DESC
-      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp_square,
-  SUM(neg_square) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) - SUM(neg_square)
-      OVER ({{ sqleval.partition_by(q, q.group_keys, ' ') }}ORDER BY score DESC
-      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tn_square,
-{% endcall %}
-{%- endmacro %}
-
-{% macro stage_sweep_2(q, rows) -%}
-{% call(reads) sqleval.select(q, 'sweep', rows) -%}
--- The confusion matrix with each score as the threshold.
-SELECT
-  COALESCE(outside_0, 0) + COALESCE(inside_0, 0) AS tp,
-  COALESCE(outside_1, 0) + COALESCE(inside_1, 0) AS fp,
-  outside_2 - (COALESCE(outside_0, 0) + COALESCE(inside_0, 0)) AS fn,
-  outside_3 - (COALESCE(outside_1, 0) + COALESCE(inside_1, 0)) AS tn,
-  COALESCE(outside_4, 0) + COALESCE(inside_4, 0) AS fp_square,
-  outside_5 - (COALESCE(outside_4, 0) + COALESCE(inside_4, 0)) AS tn_square,
-{% endcall %}
-{%- endmacro %}
-
-{% macro stage_sweep_3(q, rows) -%}
 {% call(reads) sqleval.select(q, 'sweep', rows) -%}
 -- The confusion matrix with each score as the threshold.
 SELECT
@@ -5407,7 +7490,7 @@ SELECT
 {% endcall %}
 {%- endmacro %}
 
-{% macro stage_sweep_4(q, rows) -%}
+{% macro stage_sweep_2(q, rows) -%}
 {% call(reads) sqleval.select(q, 'sweep', rows) -%}
 -- The confusion matrix with each score as the threshold.
 SELECT
@@ -5419,6 +7502,41 @@ SELECT
       0){% else %}outside_5 - (COALESCE(outside_1, 0) + COALESCE(inside_1, 0)){% endif %} AS tn,
   COALESCE(outside_8, 0) + COALESCE(inside_8, 0) AS fp_cost,
   COALESCE(COALESCE(outside_9, 0) + COALESCE(inside_9, 0), 0) AS fn_cost,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_sweep_3(q, rows) -%}
+{% call(reads) sqleval.select(q, 'sweep', rows) -%}
+-- The confusion matrix with each score as the threshold.
+SELECT
+  SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys, ' ') }}ORDER BY score DESC
+      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tp,
+  SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys, ' ') }}ORDER BY score DESC
+      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp,
+  SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) - SUM(pos)
+      OVER ({{ sqleval.partition_by(q, q.group_keys, ' ') }}ORDER BY score DESC
+      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fn,
+  SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) - SUM(neg)
+      OVER ({{ sqleval.partition_by(q, q.group_keys, ' ') }}ORDER BY score DESC
+      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tn,
+  SUM(neg_square) OVER ({{ sqleval.partition_by(q, q.group_keys, ' ') }}ORDER BY score DESC
+      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp_square,
+  SUM(neg_square) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) - SUM(neg_square)
+      OVER ({{ sqleval.partition_by(q, q.group_keys, ' ') }}ORDER BY score DESC
+      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tn_square,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_sweep_4(q, rows) -%}
+{% call(reads) sqleval.select(q, 'sweep', rows) -%}
+-- The confusion matrix with each score as the threshold.
+SELECT
+  COALESCE(outside_0, 0) + COALESCE(inside_0, 0) AS tp,
+  COALESCE(outside_1, 0) + COALESCE(inside_1, 0) AS fp,
+  outside_2 - (COALESCE(outside_0, 0) + COALESCE(inside_0, 0)) AS fn,
+  outside_3 - (COALESCE(outside_1, 0) + COALESCE(inside_1, 0)) AS tn,
+  COALESCE(outside_4, 0) + COALESCE(inside_4, 0) AS fp_square,
+  outside_5 - (COALESCE(outside_4, 0) + COALESCE(inside_4, 0)) AS tn_square,
 {% endcall %}
 {%- endmacro %}
 
@@ -5451,6 +7569,8 @@ SELECT
   SUM(square * (1 - unlabeled_flag)) AS uu_square_part,
   SUM(CASE WHEN unlabeled_score IS NOT NULL THEN cases END) AS n_unlabeled_part,
   SUM(CASE WHEN is_unscored AND y IS NOT NULL THEN cases END) AS n_unscored_part,
+  SUM(CASE WHEN NOT y AND flagged THEN cost END) AS fp_cost_part,
+  SUM(CASE WHEN y AND NOT flagged THEN cost END) AS fn_cost_part,
   SUM(CASE WHEN y THEN weight END) AS pos_total_part,
   SUM(CASE WHEN NOT y THEN weight END) AS neg_total_part,
   SUM(CASE WHEN y THEN square END) AS pos_total_square_part,
@@ -5523,7 +7643,7 @@ SELECT
   MAX(off_grid) AS cell_high,
   SUM(pos_cost) AS pos_cost,
   SUM(neg_cost) AS neg_cost,
-  {%- for metric in ['log_loss', 'brier'] if ' ' ~ metric in reads %}
+  {%- for metric in ['log_loss', 'brier'] if metric ~ '_' in reads %}
   SUM(weight * {{ metric }}_each) AS {{ metric }}_sum_part,
   SUM(square * POWER({{ metric }}_each, 2)) AS {{ metric }}_spread_sum_part,
   SUM(square * {{ metric }}_each) AS {{ metric }}_spread_sum_2_part,
@@ -5592,17 +7712,138 @@ SELECT
   SUM(bins_noise_sum_8_part) AS bins_noise_sum_8_part,
   SUM(bins_noise_sum_9_part) AS bins_noise_sum_9_part,
   SUM(bins_noise_sum_10_part) AS bins_noise_sum_10_part,
-  {%- for metric in ['tp', 'fp', 'fn', 'tn'] if ' ' ~ metric in reads %}
+  SUM(pos_ties_part) AS pos_ties_part,
+  SUM(neg_ties_part) AS neg_ties_part,
+  SUM(displacing_part) AS displacing_part,
+  SUM(displaced_pos_part) AS displaced_pos_part,
+  {%- for metric in ['tp', 'fp', 'fn', 'tn'] if metric ~ '_' in reads %}
   SUM({{ metric }}_part) AS {{ metric }}_part,
   SUM({{ metric }}_square_part) AS {{ metric }}_square_part,
   SUM({{ metric }}_cases_part) AS {{ metric }}_cases_part,
   {%- endfor %}
-  {%- for metric in ['log_loss', 'brier', 'brier_skill', 'ece'] if ' ' ~ metric in reads %}
+  {%- for metric in ['fp', 'fn'] if metric ~ '_' in reads %}
+  SUM({{ metric }}_cost_part) AS {{ metric }}_cost_part,
+  {%- endfor %}
+  {%- for metric in ['log_loss', 'brier', 'brier_skill', 'ece'] if metric ~ '_' in reads %}
   SUM({{ metric }}_sum_part) AS {{ metric }}_sum_part,
   {%- endfor %}
-  {%- for metric in ['log_loss', 'brier'] if ' ' ~ metric in reads %}
+  {%- for metric in ['log_loss', 'brier'] if metric ~ '_' in reads %}
   SUM({{ metric }}_spread_sum_part) AS {{ metric }}_spread_sum_part,
   SUM({{ metric }}_spread_sum_2_part) AS {{ metric }}_spread_sum_2_part,
+  {%- endfor %}
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_tally_3(q, rows) -%}
+{% call(reads) sqleval.select(q, 'tally', rows, group=q.group_keys + ['level']) -%}
+-- The weight of each class at each distinct score, or in each bucket of scores.
+SELECT
+  level AS score,
+  SUM(pos) AS pos,
+  SUM(neg) AS neg,
+  SUM(pos_square) AS pos_square,
+  SUM(neg_square) AS neg_square,
+  SUM(tied) AS tied,
+  SUM(tied_square) AS tied_square,
+  SUM(CASE WHEN y THEN weight * flag END) AS tp_part,
+  SUM(CASE WHEN NOT y THEN weight * flag END) AS fp_part,
+  SUM(CASE WHEN y THEN weight * (1 - flag) END) AS fn_part,
+  SUM(CASE WHEN NOT y THEN weight * (1 - flag) END) AS tn_part,
+  SUM(CASE WHEN y THEN square * flag END) AS tp_square_part,
+  SUM(CASE WHEN NOT y THEN square * flag END) AS fp_square_part,
+  SUM(CASE WHEN y THEN square * (1 - flag) END) AS fn_square_part,
+  SUM(CASE WHEN NOT y THEN square * (1 - flag) END) AS tn_square_part,
+  SUM(CASE WHEN y AND score IS NOT NULL THEN cases * flag END) AS tp_cases_part,
+  SUM(CASE WHEN NOT y AND score IS NOT NULL THEN cases * flag END) AS fp_cases_part,
+  SUM(CASE WHEN y AND score IS NOT NULL THEN cases * (1 - flag) END) AS fn_cases_part,
+  SUM(CASE WHEN NOT y AND score IS NOT NULL THEN cases * (1 - flag) END) AS tn_cases_part,
+  SUM(weight * unlabeled_flag) AS uf_part,
+  SUM(weight * (1 - unlabeled_flag)) AS uu_part,
+  SUM(square * unlabeled_flag) AS uf_square_part,
+  SUM(square * (1 - unlabeled_flag)) AS uu_square_part,
+  SUM(CASE WHEN unlabeled_score IS NOT NULL THEN cases END) AS n_unlabeled_part,
+  SUM(CASE WHEN is_unscored AND y IS NOT NULL THEN cases END) AS n_unscored_part,
+  SUM(CASE WHEN NOT y THEN cost * flag END) AS fp_cost_part,
+  SUM(CASE WHEN y THEN cost * (1 - flag) END) AS fn_cost_part,
+  SUM(CASE WHEN y THEN weight END) AS pos_total_part,
+  SUM(CASE WHEN NOT y THEN weight END) AS neg_total_part,
+  SUM(CASE WHEN y THEN square END) AS pos_total_square_part,
+  SUM(CASE WHEN NOT y THEN square END) AS neg_total_square_part,
+  MIN(CASE WHEN score IS NOT NULL THEN case_weight END) AS lightest_part,
+  MIN(CASE WHEN score IS NOT NULL AND y THEN case_weight END) AS pos_lightest_part,
+  MIN(CASE WHEN score IS NOT NULL AND NOT y THEN case_weight END) AS neg_lightest_part,
+  SUM(CASE WHEN y IS NOT NULL THEN cases END) AS n_part,
+  SUM(CASE WHEN y THEN cases END) AS n_positive_part,
+  SUM(CASE WHEN outcome AND NOT invalid THEN cases END) AS known_positives_part,
+  SUM(CASE WHEN NOT outcome AND NOT invalid THEN cases END) AS known_negatives_part,
+  SUM(CASE WHEN missing AND NOT invalid THEN cases END) AS n_missing_part,
+  SUM(CASE WHEN invalid THEN CAST(1 AS {{ q.double }}) END) AS n_refused_part,
+  SUM(CASE WHEN other IS NOT NULL THEN CAST(1 AS {{ q.double }}) END) AS n_other_part,
+  MIN(other) AS other_low_part,
+  MAX(other) AS other_high_part,
+  MIN(letters) AS letters_low_part,
+  MAX(letters) AS letters_high_part,
+  MIN(CASE WHEN NOT is_unscored THEN score END) AS score_low_part,
+  MAX(CASE WHEN NOT is_unscored THEN score END) AS score_high_part,
+  SUM(CASE WHEN NOT y THEN weight * {{ sqleval.summable("score") }} END) AS neg_scores_part,
+  SUM(CASE WHEN y THEN square * flag * (1 - flag) END) AS pos_ties_part,
+  SUM(CASE WHEN NOT y THEN square * flag * (1 - flag) END) AS neg_ties_part,
+  SUM(CASE WHEN y IS NOT NULL AND edge_rate IS NOT NULL
+        THEN weight * flag END) AS displacing_part,
+  SUM(weight * flag * edge_rate) AS displaced_pos_part,
+  SUM(weight * POWER(CASE WHEN y THEN 1 - probability ELSE probability END,
+        2)) AS brier_skill_sum_part,
+  SUM(neg) AS neg_weight_part,
+  SUM(weight
+      * {{ sqleval.sql_residual_in_bin(q, "0", "tenth", "y", "probability") }}) AS ece_sum_part,
+  SUM(weight
+      * {{ sqleval.sql_residual_in_bin(q, "1", "tenth", "y", "probability") }}) AS ece_sum_2_part,
+  SUM(weight
+      * {{ sqleval.sql_residual_in_bin(q, "2", "tenth", "y", "probability") }}) AS ece_sum_3_part,
+  SUM(weight
+      * {{ sqleval.sql_residual_in_bin(q, "3", "tenth", "y", "probability") }}) AS ece_sum_4_part,
+  SUM(weight
+      * {{ sqleval.sql_residual_in_bin(q, "4", "tenth", "y", "probability") }}) AS ece_sum_5_part,
+  SUM(weight
+      * {{ sqleval.sql_residual_in_bin(q, "5", "tenth", "y", "probability") }}) AS ece_sum_6_part,
+  SUM(weight
+      * {{ sqleval.sql_residual_in_bin(q, "6", "tenth", "y", "probability") }}) AS ece_sum_7_part,
+  SUM(weight
+      * {{ sqleval.sql_residual_in_bin(q, "7", "tenth", "y", "probability") }}) AS ece_sum_8_part,
+  SUM(weight
+      * {{ sqleval.sql_residual_in_bin(q, "8", "tenth", "y", "probability") }}) AS ece_sum_9_part,
+  SUM(weight
+      * {{ sqleval.sql_residual_in_bin(q, "9", "tenth", "y", "probability") }}) AS ece_sum_10_part,
+  SUM(square * POWER(CASE WHEN y THEN 1 - probability ELSE -probability END,
+        2)) AS gaps_squared_part,
+  SUM(pos + neg) AS ece_variance_sum_part,
+  SUM(square * probability * (1 - probability)) AS gaps_expected_part,
+  SUM(square * CASE WHEN tenth <> 0 THEN 0
+        ELSE probability * (1 - probability) END) AS bins_noise_sum_part,
+  SUM(square * CASE WHEN tenth <> 1 THEN 0
+        ELSE probability * (1 - probability) END) AS bins_noise_sum_2_part,
+  SUM(square * CASE WHEN tenth <> 2 THEN 0
+        ELSE probability * (1 - probability) END) AS bins_noise_sum_3_part,
+  SUM(square * CASE WHEN tenth <> 3 THEN 0
+        ELSE probability * (1 - probability) END) AS bins_noise_sum_4_part,
+  SUM(square * CASE WHEN tenth <> 4 THEN 0
+        ELSE probability * (1 - probability) END) AS bins_noise_sum_5_part,
+  SUM(square * CASE WHEN tenth <> 5 THEN 0
+        ELSE probability * (1 - probability) END) AS bins_noise_sum_6_part,
+  SUM(square * CASE WHEN tenth <> 6 THEN 0
+        ELSE probability * (1 - probability) END) AS bins_noise_sum_7_part,
+  SUM(square * CASE WHEN tenth <> 7 THEN 0
+        ELSE probability * (1 - probability) END) AS bins_noise_sum_8_part,
+  SUM(square * CASE WHEN tenth <> 8 THEN 0
+        ELSE probability * (1 - probability) END) AS bins_noise_sum_9_part,
+  SUM(square * CASE WHEN tenth <> 9 THEN 0
+        ELSE probability * (1 - probability) END) AS bins_noise_sum_10_part,
+  MIN(off_grid) AS cell_low,
+  MAX(off_grid) AS cell_high,
+  {%- for metric in ['log_loss', 'brier'] if metric ~ '_' in reads %}
+  SUM(weight * {{ metric }}_each) AS {{ metric }}_sum_part,
+  SUM(square * POWER({{ metric }}_each, 2)) AS {{ metric }}_spread_sum_part,
+  SUM(square * {{ metric }}_each) AS {{ metric }}_spread_sum_2_part,
   {%- endfor %}
 {% endcall %}
 {%- endmacro %}
@@ -5641,6 +7882,19 @@ SELECT
 SELECT
   MAX(CASE WHEN is_current THEN split_1 END) OVER () AS tested_period,
   MAX(CASE WHEN is_current THEN age END) OVER () AS tested_age,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_thinned(q, rows) -%}
+{% call(reads) sqleval.select(q, 'thinned', rows, group=q.group_keys + ['stretch', 'kept_point']) -%}
+-- Keeps the last point of each stretch. Counts are monotone, so these extremes all come from one
+-- row.
+SELECT
+  MIN(score) AS score,
+  MAX(tp) AS tp,
+  MAX(fp) AS fp,
+  MIN(fn) AS fn,
+  MIN(tn) AS tn,
 {% endcall %}
 {%- endmacro %}
 
@@ -5686,10 +7940,39 @@ SELECT
 {% endcall %}
 {%- endmacro %}
 
+{% macro stage_ties_2(q, rows) -%}
+{% call(reads) sqleval.select(q, 'ties', rows) -%}
+-- A case that a budget flags in part lies in two cells, with a part of its weight in each. This
+-- gives each cell the square of its own part. `pos_ties` and `neg_ties` hold their products.
+SELECT
+  {%- for metric in ['tp', 'fn'] if metric ~ '_' in reads %}
+  {% if q.classic %}{{ metric }}_square{% else %}{{ metric }}_square
+      - pos_ties{% endif %} AS {{ metric }}_square,
+  {%- endfor %}
+  {%- for metric in ['fp', 'tn'] if metric ~ '_' in reads %}
+  {% if q.classic %}{{ metric }}_square{% else %}{{ metric }}_square
+      - neg_ties{% endif %} AS {{ metric }}_square,
+  {%- endfor %}
+  {% if q.classic %}0{% else %}pos_ties{% endif %} AS pos_ties,
+  {% if q.classic %}0{% else %}neg_ties{% endif %} AS neg_ties,
+{% endcall %}
+{%- endmacro %}
+
 {% macro stage_times(q, rows) -%}
 {% set where %}is_time{% endset -%}
 {% call(reads) sqleval.select(q, 'times', rows, where=where) -%}
 SELECT
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_titled(q, rows) -%}
+{% set where %}metric_number = CASE {% for title in q.titles %}
+    WHEN step = {{ loop.index0 }} THEN {{ title.number }} {%- endfor %} END{% endset -%}
+{% call(reads) sqleval.select(q, 'titled', rows, where=where) -%}
+SELECT
+  CASE {% for title in q.titles %}
+      WHEN step = {{ loop.index0 }} THEN {{ title.text }} {%- endfor %} END AS metric,
+  step AS title_number,
 {% endcall %}
 {%- endmacro %}
 
@@ -5799,14 +8082,21 @@ SELECT
         WHEN (fp - neg) / NULLIF(fp + tn, 0) < {{ q.max_fpr }} THEN POWER({{ q.max_fpr }}
           * (fp + tn) - (fp - neg), 2) / NULLIF(2 * neg, 0) ELSE 0 END) AS pairs_won_early,
   SUM(pos * neg) AS pairs_tied,
-  {%- for metric in ['tp', 'fp', 'fn', 'tn'] if ' ' ~ metric in reads %}
+  COALESCE(SUM(pos_ties_part), 0) AS pos_ties,
+  COALESCE(SUM(neg_ties_part), 0) AS neg_ties,
+  COALESCE(SUM(displacing_part), 0) AS displacing,
+  COALESCE(SUM(displaced_pos_part), 0) AS displaced_pos,
+  {%- for metric in ['tp', 'fp', 'fn', 'tn'] if metric ~ '_' in reads %}
   COALESCE(SUM({{ metric }}_square_part), 0) AS {{ metric }}_square,
   COALESCE(SUM({{ metric }}_cases_part), 0) AS {{ metric }}_cases,
   {%- endfor %}
-  {%- for metric in ['log_loss', 'brier', 'brier_skill', 'ece'] if ' ' ~ metric in reads %}
+  {%- for metric in ['fp', 'fn'] if metric ~ '_' in reads %}
+  COALESCE(SUM({{ metric }}_cost_part), 0) AS {{ metric }}_cost,
+  {%- endfor %}
+  {%- for metric in ['log_loss', 'brier', 'brier_skill', 'ece'] if metric ~ '_' in reads %}
   SUM({{ metric }}_sum_part) AS {{ metric }}_sum,
   {%- endfor %}
-  {%- for metric in ['log_loss', 'brier'] if ' ' ~ metric in reads %}
+  {%- for metric in ['log_loss', 'brier'] if metric ~ '_' in reads %}
   SUM({{ metric }}_spread_sum_part) AS {{ metric }}_spread_sum,
   SUM({{ metric }}_spread_sum_2_part) AS {{ metric }}_spread_sum_2,
   {%- endfor %}
@@ -5900,16 +8190,173 @@ SELECT
   SUM(pos * neg) AS pairs_tied,
   SUM({{ sqleval.sql_pairs_in_cell(q, "cell_low", "cell_high", "(pos + neg)",
       "(pos_square + neg_square)") }}) AS blurred_pairs,
-  {%- for metric in ['tp', 'fp', 'fn', 'tn'] if ' ' ~ metric in reads %}
+  COALESCE(SUM(pos_ties_part), 0) AS pos_ties,
+  COALESCE(SUM(neg_ties_part), 0) AS neg_ties,
+  COALESCE(SUM(displacing_part), 0) AS displacing,
+  COALESCE(SUM(displaced_pos_part), 0) AS displaced_pos,
+  {%- for metric in ['tp', 'fp', 'fn', 'tn'] if metric ~ '_' in reads %}
   COALESCE(SUM({{ metric }}_square_part), 0) AS {{ metric }}_square,
   COALESCE(SUM({{ metric }}_cases_part), 0) AS {{ metric }}_cases,
   {%- endfor %}
-  {%- for metric in ['log_loss', 'brier', 'brier_skill', 'ece'] if ' ' ~ metric in reads %}
+  {%- for metric in ['fp', 'fn'] if metric ~ '_' in reads %}
+  COALESCE(SUM({{ metric }}_cost_part), 0) AS {{ metric }}_cost,
+  {%- endfor %}
+  {%- for metric in ['log_loss', 'brier', 'brier_skill', 'ece'] if metric ~ '_' in reads %}
   SUM({{ metric }}_sum_part) AS {{ metric }}_sum,
   {%- endfor %}
-  {%- for metric in ['log_loss', 'brier'] if ' ' ~ metric in reads %}
+  {%- for metric in ['log_loss', 'brier'] if metric ~ '_' in reads %}
   SUM({{ metric }}_spread_sum_part) AS {{ metric }}_spread_sum,
   SUM({{ metric }}_spread_sum_2_part) AS {{ metric }}_spread_sum_2,
+  {%- endfor %}
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_turned(q, rows) -%}
+{% call(reads) sqleval.select(q, 'turned', rows) -%}
+SELECT
+  baseline_float32 AS float32,
+  baseline_is_unscored AS is_unscored,
+  baseline_score AS score,
+  baseline_unlabeled_score AS unlabeled_score,
+  baseline_edge_rate AS edge_rate,
+  baseline_flag AS flag,
+  baseline_unlabeled_flag AS unlabeled_flag,
+  baseline_flagged AS flagged,
+  score AS baseline_score,
+  unlabeled_score AS baseline_unlabeled_score,
+  is_unscored AS baseline_is_unscored,
+  float32 AS baseline_float32,
+  flag AS baseline_flag,
+  flagged AS baseline_flagged,
+  unlabeled_flag AS baseline_unlabeled_flag,
+  edge_rate AS baseline_edge_rate,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_turns(q, rows) -%}
+{% set where %}matched_at IS NOT NULL{% endset -%}
+{% call(reads) sqleval.select(q, 'turns', rows, where=where) -%}
+-- An outcome is the next one for the predictions that were made since the key's previous outcome.
+SELECT
+  MAX(matched_at) OVER ({{ sqleval.partition_by(q, q.groups, ' ') }}ORDER BY matched_at ASC
+      ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS previous_at,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_under_a_budget(q, rows) -%}
+{% call(reads) sqleval.select(q, 'under_a_budget', rows, is_fenced=true) -%}
+SELECT
+  tp_mid * tp_typical * POWER(tp_by_tp - tp_mid_slope, 2)
+      + fp_mid * fp_typical * POWER(tp_by_fp - tp_mid_slope, 2)
+      + fn_mid * fn_typical * POWER(tp_by_fn - tp_mid_slope, 2)
+      + (tn_mid * tn_typical * POWER(tp_by_tn - tp_mid_slope, 2)
+      + uf_mid * uf_typical * POWER(tp_by_uf - tp_mid_slope, 2)
+      + uu_mid * uu_typical * POWER(tp_by_uu - tp_mid_slope, 2))
+      + pos_ties * (2 * (tp_by_tp - tp_mid_slope) * (tp_by_fn - tp_mid_slope))
+      + neg_ties * (2 * (tp_by_fp - tp_mid_slope) * (tp_by_tn - tp_mid_slope)) AS tp_moved,
+  tp_mid * tp_typical * POWER(fp_by_tp - fp_mid_slope, 2)
+      + fp_mid * fp_typical * POWER(fp_by_fp - fp_mid_slope, 2)
+      + fn_mid * fn_typical * POWER(fp_by_fn - fp_mid_slope, 2)
+      + (tn_mid * tn_typical * POWER(fp_by_tn - fp_mid_slope, 2)
+      + uf_mid * uf_typical * POWER(fp_by_uf - fp_mid_slope, 2)
+      + uu_mid * uu_typical * POWER(fp_by_uu - fp_mid_slope, 2))
+      + pos_ties * (2 * (fp_by_tp - fp_mid_slope) * (fp_by_fn - fp_mid_slope))
+      + neg_ties * (2 * (fp_by_fp - fp_mid_slope) * (fp_by_tn - fp_mid_slope)) AS fp_moved,
+  tp_mid * tp_typical * POWER(fn_by_tp - fn_mid_slope, 2)
+      + fp_mid * fp_typical * POWER(fn_by_fp - fn_mid_slope, 2)
+      + fn_mid * fn_typical * POWER(fn_by_fn - fn_mid_slope, 2)
+      + (tn_mid * tn_typical * POWER(fn_by_tn - fn_mid_slope, 2)
+      + uf_mid * uf_typical * POWER(fn_by_uf - fn_mid_slope, 2)
+      + uu_mid * uu_typical * POWER(fn_by_uu - fn_mid_slope, 2))
+      + pos_ties * (2 * (fn_by_tp - fn_mid_slope) * (fn_by_fn - fn_mid_slope))
+      + neg_ties * (2 * (fn_by_fp - fn_mid_slope) * (fn_by_tn - fn_mid_slope)) AS fn_moved,
+  tp_mid * tp_typical * POWER(tn_by_tp - tn_mid_slope, 2)
+      + fp_mid * fp_typical * POWER(tn_by_fp - tn_mid_slope, 2)
+      + fn_mid * fn_typical * POWER(tn_by_fn - tn_mid_slope, 2)
+      + (tn_mid * tn_typical * POWER(tn_by_tn - tn_mid_slope, 2)
+      + uf_mid * uf_typical * POWER(tn_by_uf - tn_mid_slope, 2)
+      + uu_mid * uu_typical * POWER(tn_by_uu - tn_mid_slope, 2))
+      + pos_ties * (2 * (tn_by_tp - tn_mid_slope) * (tn_by_fn - tn_mid_slope))
+      + neg_ties * (2 * (tn_by_fp - tn_mid_slope) * (tn_by_tn - tn_mid_slope)) AS tn_moved,
+  {%- for metric in ['flagged', 'flagged_rate'] if metric ~ '_' in reads %}
+  tp_mid * tp_typical * POWER({{ metric }}_by_tp - {{ metric }}_mid_slope, 2)
+      + fp_mid * fp_typical * POWER({{ metric }}_by_fp - {{ metric }}_mid_slope, 2)
+      + fn_mid * fn_typical * POWER({{ metric }}_by_fn - {{ metric }}_mid_slope, 2)
+      + (tn_mid * tn_typical * POWER({{ metric }}_by_tn - {{ metric }}_mid_slope, 2)
+      + uf_mid * uf_typical * POWER({{ metric }}_by_uf - {{ metric }}_mid_slope, 2)
+      + uu_mid * uu_typical * POWER({{ metric }}_by_uu - {{ metric }}_mid_slope, 2))
+      + pos_ties * (POWER({{ metric }}_by_tp - {{ metric }}_mid_slope, 2)
+      + POWER({{ metric }}_by_fn - {{ metric }}_mid_slope, 2))
+      + neg_ties * (POWER({{ metric }}_by_fp - {{ metric }}_mid_slope, 2)
+      + POWER({{ metric }}_by_tn - {{ metric }}_mid_slope, 2)) AS {{ metric }}_moved,
+  {%- endfor %}
+  {%- for metric in ['prevalence', 'accuracy', 'precision', 'recall', 'specificity', 'npv', 'fpr', 'fnr', 'fdr',
+      'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard', 'youden', 'markedness', 'lr_positive',
+      'lr_negative', 'odds_ratio', 'lift', 'net_benefit'] if metric ~ '_' in reads %}
+  tp_mid * tp_typical * POWER({{ metric }}_by_tp - {{ metric }}_mid_slope, 2)
+      + fp_mid * fp_typical * POWER({{ metric }}_by_fp - {{ metric }}_mid_slope, 2)
+      + fn_mid * fn_typical * POWER({{ metric }}_by_fn - {{ metric }}_mid_slope, 2)
+      + (tn_mid * tn_typical * POWER({{ metric }}_by_tn - {{ metric }}_mid_slope, 2)
+      + uf_mid * uf_typical * POWER({{ metric }}_by_uf - {{ metric }}_mid_slope, 2)
+      + uu_mid * uu_typical * POWER({{ metric }}_by_uu - {{ metric }}_mid_slope, 2))
+      + pos_ties * (2 * ({{ metric }}_by_tp - {{ metric }}_mid_slope)
+      * ({{ metric }}_by_fn - {{ metric }}_mid_slope))
+      + neg_ties * (2 * ({{ metric }}_by_fp - {{ metric }}_mid_slope)
+      * ({{ metric }}_by_tn - {{ metric }}_mid_slope)) AS {{ metric }}_moved,
+  {%- endfor %}
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_under_a_budget_2(q, rows) -%}
+{% call(reads) sqleval.select(q, 'under_a_budget', rows, is_fenced=true) -%}
+SELECT
+  tp_mid * tp_typical * POWER(tp_by_tp - tp_mid_slope, 2)
+      + fp_mid * fp_typical * POWER(tp_by_fp - tp_mid_slope, 2)
+      + fn_mid * fn_typical * POWER(CAST(0 AS {{ q.double }}) - tp_mid_slope, 2)
+      + (tn_mid * tn_typical * POWER(CAST(0 AS {{ q.double }}) - tp_mid_slope, 2)
+      + uf_mid * uf_typical * POWER(tp_by_uf - tp_mid_slope, 2)
+      + uu_mid * uu_typical * POWER(CAST(0 AS {{ q.double }}) - tp_mid_slope, 2))
+      + pos_ties * (2 * (tp_by_tp - tp_mid_slope) * (CAST(0 AS {{ q.double }}) - tp_mid_slope))
+      + neg_ties * (2 * (tp_by_fp - tp_mid_slope)
+      * (CAST(0 AS {{ q.double }}) - tp_mid_slope)) AS tp_moved,
+  tp_mid * tp_typical * POWER(fp_by_tp - fp_mid_slope, 2)
+      + fp_mid * fp_typical * POWER(fp_by_fp - fp_mid_slope, 2)
+      + fn_mid * fn_typical * POWER(CAST(0 AS {{ q.double }}) - fp_mid_slope, 2)
+      + (tn_mid * tn_typical * POWER(CAST(0 AS {{ q.double }}) - fp_mid_slope, 2)
+      + uf_mid * uf_typical * POWER(fp_by_uf - fp_mid_slope, 2)
+      + uu_mid * uu_typical * POWER(CAST(0 AS {{ q.double }}) - fp_mid_slope, 2))
+      + pos_ties * (2 * (fp_by_tp - fp_mid_slope) * (CAST(0 AS {{ q.double }}) - fp_mid_slope))
+      + neg_ties * (2 * (fp_by_fp - fp_mid_slope)
+      * (CAST(0 AS {{ q.double }}) - fp_mid_slope)) AS fp_moved,
+  tp_mid * tp_typical * POWER(fn_by_tp - fn_mid_slope, 2)
+      + fp_mid * fp_typical * POWER(fn_by_fp - fn_mid_slope, 2)
+      + fn_mid * fn_typical * POWER(fn_by_fn - fn_mid_slope, 2)
+      + (tn_mid * tn_typical * POWER(fn_by_tn - fn_mid_slope, 2)
+      + uf_mid * uf_typical * POWER(fn_by_uf - fn_mid_slope, 2)
+      + uu_mid * uu_typical * POWER(fn_by_uu - fn_mid_slope, 2))
+      + pos_ties * (2 * (fn_by_tp - fn_mid_slope) * (fn_by_fn - fn_mid_slope))
+      + neg_ties * (2 * (fn_by_fp - fn_mid_slope) * (fn_by_tn - fn_mid_slope)) AS fn_moved,
+  tp_mid * tp_typical * POWER(tn_by_tp - tn_mid_slope, 2)
+      + fp_mid * fp_typical * POWER(tn_by_fp - tn_mid_slope, 2)
+      + fn_mid * fn_typical * POWER(tn_by_fn - tn_mid_slope, 2)
+      + (tn_mid * tn_typical * POWER(tn_by_tn - tn_mid_slope, 2)
+      + uf_mid * uf_typical * POWER(tn_by_uf - tn_mid_slope, 2)
+      + uu_mid * uu_typical * POWER(tn_by_uu - tn_mid_slope, 2))
+      + pos_ties * (2 * (tn_by_tp - tn_mid_slope) * (tn_by_fn - tn_mid_slope))
+      + neg_ties * (2 * (tn_by_fp - tn_mid_slope) * (tn_by_tn - tn_mid_slope)) AS tn_moved,
+  {%- for metric in ['flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall', 'specificity', 'npv',
+      'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard', 'youden', 'markedness',
+      'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit'] if metric ~ '_' in reads %}
+  tp_mid * tp_typical * POWER({{ metric }}_by_tp - {{ metric }}_mid_slope, 2)
+      + fp_mid * fp_typical * POWER({{ metric }}_by_fp - {{ metric }}_mid_slope, 2)
+      + fn_mid * fn_typical * POWER({{ metric }}_by_fn - {{ metric }}_mid_slope, 2)
+      + (tn_mid * tn_typical * POWER({{ metric }}_by_tn - {{ metric }}_mid_slope, 2)
+      + uf_mid * uf_typical * POWER({{ metric }}_by_uf - {{ metric }}_mid_slope, 2)
+      + uu_mid * uu_typical * POWER({{ metric }}_by_uu - {{ metric }}_mid_slope, 2))
+      + pos_ties * (2 * ({{ metric }}_by_tp - {{ metric }}_mid_slope)
+      * ({{ metric }}_by_fn - {{ metric }}_mid_slope))
+      + neg_ties * (2 * ({{ metric }}_by_fp - {{ metric }}_mid_slope)
+      * ({{ metric }}_by_tn - {{ metric }}_mid_slope)) AS {{ metric }}_moved,
   {%- endfor %}
 {% endcall %}
 {%- endmacro %}
@@ -5924,23 +8371,48 @@ SELECT
   COALESCE(SUM(CASE WHEN y IS NOT NULL THEN weight * flag END), 0) AS flagged_total,
   COALESCE(SUM(CASE WHEN y IS NOT NULL THEN weight * (1 - flag) END), 0) AS unflagged_total,
   SUM(weight) AS scored_total,
+  COALESCE(SUM(CASE WHEN y IS NOT NULL THEN square * ABS(flag - baseline_flag) END),
+      0) AS discordant,
+  SUM(square * cost_influence * cost_influence + COALESCE(square * cost_extra, 0)) AS cost_by_row,
+  SUM(pos_square * cost_influence * cost_influence) AS cost_pos_by_row,
+  SUM(square * cost_switch * cost_switch) AS cost_step_squares,
+  SUM(weight * ABS(cost_switch)) AS cost_steps,
+  SUM(pos * cost_switch * cost_switch) AS cost_pos_step_squares,
+  SUM(pos * ABS(cost_switch)) AS cost_pos_steps,
+  SUM(square * POWER(cost_switch * (flag - baseline_flag), 2)) AS cost_swap_squares,
+  SUM(weight * ABS(cost_switch * (flag - baseline_flag))) AS cost_swaps,
+  SUM(weight * ABS(cost_influence)) AS cost_spread,
   {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
       'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
-      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit'] if ' '
-      ~ metric in reads %}
+      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit'] if metric
+      ~ '_' in reads %}
   SUM(square * {{ metric }}_influence * {{ metric }}_influence
       + COALESCE(square * {{ metric }}_extra, 0)) AS {{ metric }}_by_row,
+  SUM(square * {{ metric }}_switch * {{ metric }}_switch) AS {{ metric }}_step_squares,
+  SUM(weight * ABS({{ metric }}_switch)) AS {{ metric }}_steps,
+  SUM(pos * {{ metric }}_switch * {{ metric }}_switch) AS {{ metric }}_pos_step_squares,
+  SUM(pos * ABS({{ metric }}_switch)) AS {{ metric }}_pos_steps,
+  -- These two are over the cases that two models flag differently.
+  SUM(square * POWER({{ metric }}_switch * (flag - baseline_flag),
+        2)) AS {{ metric }}_swap_squares,
+  SUM(weight * ABS({{ metric }}_switch * (flag - baseline_flag))) AS {{ metric }}_swaps,
   {%- endfor %}
   {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
       'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
       'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
-      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if ' ' ~ metric in reads %}
+      'average_precision', 'log_loss', 'brier'] if metric ~ '_' in reads %}
+  SUM(pos_square * {{ metric }}_influence * {{ metric }}_influence) AS {{ metric }}_pos_by_row,
+  {%- endfor %}
+  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
+      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
+      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
+      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if metric ~ '_' in reads %}
   SUM(weight * ABS({{ metric }}_influence)) AS {{ metric }}_spread,
   SUM(square * {{ metric }}_influence
       * {{ metric }}_reference_influence) AS {{ metric }}_with_reference,
   {%- endfor %}
-  {%- for metric in ['roc_auc', 'gini', 'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if ' '
-      ~ metric in reads %}
+  {%- for metric in ['roc_auc', 'gini', 'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if metric
+      ~ '_' in reads %}
   SUM(square * {{ metric }}_influence * {{ metric }}_influence) AS {{ metric }}_by_row,
   {%- endfor %}
 {% endcall %}
@@ -5960,10 +8432,22 @@ SELECT
       0) AS unflagged_total_square,
   SUM(weight) AS scored_total,
   SUM(square) AS scored_total_square,
+  COALESCE(SUM(CASE WHEN y IS NOT NULL THEN square * ABS(flag - baseline_flag) END),
+      0) AS discordant,
+  SUM(weight * cost_influence) AS cost_pull,
+  SUM(square * cost_influence * cost_influence + COALESCE(square * cost_extra, 0)) AS cost_by_row,
+  SUM(pos_square * cost_influence * cost_influence) AS cost_pos_by_row,
+  SUM(square * cost_switch * cost_switch) AS cost_step_squares,
+  SUM(weight * ABS(cost_switch)) AS cost_steps,
+  SUM(pos * cost_switch * cost_switch) AS cost_pos_step_squares,
+  SUM(pos * ABS(cost_switch)) AS cost_pos_steps,
+  SUM(square * POWER(cost_switch * (flag - baseline_flag), 2)) AS cost_swap_squares,
+  SUM(weight * ABS(cost_switch * (flag - baseline_flag))) AS cost_swaps,
+  SUM(weight * ABS(cost_influence)) AS cost_spread,
   {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
       'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
       'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
-      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if ' ' ~ metric in reads %}
+      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if metric ~ '_' in reads %}
   -- Adds up a figure's influences. `by_row` is its variance if the cases are independent, and
   -- `pull` is how far they move it together.
   SUM(weight * {{ metric }}_influence) AS {{ metric }}_pull,
@@ -5973,19 +8457,45 @@ SELECT
   {%- endfor %}
   {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
       'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
-      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit'] if ' '
-      ~ metric in reads %}
+      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit'] if metric
+      ~ '_' in reads %}
   SUM(square * {{ metric }}_influence * {{ metric }}_influence
       + COALESCE(square * {{ metric }}_extra, 0)) AS {{ metric }}_by_row,
+  SUM(square * {{ metric }}_switch * {{ metric }}_switch) AS {{ metric }}_step_squares,
+  SUM(weight * ABS({{ metric }}_switch)) AS {{ metric }}_steps,
+  SUM(pos * {{ metric }}_switch * {{ metric }}_switch) AS {{ metric }}_pos_step_squares,
+  SUM(pos * ABS({{ metric }}_switch)) AS {{ metric }}_pos_steps,
+  -- These two are over the cases that two models flag differently.
+  SUM(square * POWER({{ metric }}_switch * (flag - baseline_flag),
+        2)) AS {{ metric }}_swap_squares,
+  SUM(weight * ABS({{ metric }}_switch * (flag - baseline_flag))) AS {{ metric }}_swaps,
   {%- endfor %}
-  {%- for metric in ['roc_auc', 'gini', 'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if ' '
-      ~ metric in reads %}
+  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
+      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
+      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
+      'average_precision', 'log_loss', 'brier'] if metric ~ '_' in reads %}
+  SUM(pos_square * {{ metric }}_influence * {{ metric }}_influence) AS {{ metric }}_pos_by_row,
+  {%- endfor %}
+  {%- for metric in ['roc_auc', 'gini', 'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if metric
+      ~ '_' in reads %}
   SUM(square * {{ metric }}_influence * {{ metric }}_influence) AS {{ metric }}_by_row,
   {%- endfor %}
 {% endcall %}
 {%- endmacro %}
 
 {% macro stage_units_3(q, rows) -%}
+{% call(reads) sqleval.select(q, 'units', rows, group=q.group_keys + ['metric_number', 'cluster_key']) -%}
+SELECT
+  SUM(weight) AS pos_total,
+  SUM(0) AS neg_total,
+  SUM(CAST(0 AS {{ q.double }})) AS pos_total_square,
+  -- Adds up a figure's influences. `by_row` is its variance if the cases are independent, and
+  -- `pull` is how far they move it together.
+  SUM(weight * mean_influence) AS mean_pull,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_units_4(q, rows) -%}
 {% call(reads) sqleval.select(q, 'units', rows, group=q.group_keys + ['bin', 'cluster_key']) -%}
 SELECT
   SUM(pos) AS pos_total,
@@ -6013,7 +8523,29 @@ SELECT
 {% endcall %}
 {%- endmacro %}
 
+{% macro stage_unplaced(q, rows) -%}
+{% call(reads) sqleval.select(q, 'unplaced', rows) -%}
+SELECT
+  CAST(NULL AS {{ q.double }}) AS place,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_unscored_share(q, rows) -%}
+{% call(reads) sqleval.select(q, 'unscored_share', rows, group=q.models, is_total=true) -%}
+SELECT
+  COALESCE(SUM(CASE WHEN given_score IS NULL OR baseline IS NULL THEN cases END), 0)
+      / NULLIF(SUM(cases), 0) AS example,
+{% endcall %}
+{%- endmacro %}
+
 {% macro stage_valid(q, rows) -%}
+{% call(reads) sqleval.select(q, 'valid', rows) -%}
+SELECT
+  CAST(0 AS {{ q.double }}) AS n_invalid,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_valid_2(q, rows) -%}
 {% call(reads) sqleval.select(q, 'valid', rows) -%}
 SELECT
   CASE WHEN n_invalid = 0 THEN value END AS value,
@@ -6021,10 +8553,17 @@ SELECT
 {% endcall %}
 {%- endmacro %}
 
-{% macro stage_valid_2(q, rows) -%}
-{% call(reads) sqleval.select(q, 'valid', rows) -%}
+{% macro stage_variances(q, rows) -%}
+{% call(reads) sqleval.select(q, 'variances', rows, is_fenced=true) -%}
 SELECT
-  CAST(0 AS {{ q.double }}) AS n_invalid,
+  -- The variance of a figure that has no closed form. The adjusted method allows for a small
+  -- class, and for the leverage of its heavy cases.
+  {% if q.classic %}cost_by_row{% else %}cost_by_row
+      * ({{ sqleval.sql_for_leverage(q, "(1 / NULLIF(fewer, 0))", q.z) }}
+      / NULLIF(POWER(1
+          - COALESCE({{ sqleval.sql_clip(q, "(1 / NULLIF(fewer, 0) - 1 / NULLIF(LEAST(n_positive, n - n_positive), 0))",
+              "0", "0.75e0") }},
+            0), 2), 0)){% endif %} AS cost_variance,
 {% endcall %}
 {%- endmacro %}
 
@@ -6099,6 +8638,20 @@ SELECT
 {% endcall %}
 {%- endmacro %}
 
+{% macro stage_whole_reach(q, rows) -%}
+{% call(reads) sqleval.select(q, 'whole_reach', rows) -%}
+SELECT
+  CAST(1 AS {{ q.double }}) AS reach,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_whole_reach_2(q, rows) -%}
+{% call(reads) sqleval.select(q, 'whole_reach', rows) -%}
+SELECT
+  CASE WHEN set_number = 0 THEN CAST(1 AS {{ q.double }}) ELSE reach END AS reach,
+{% endcall %}
+{%- endmacro %}
+
 {% macro stage_with_offsets(q, rows) -%}
 {% call(reads) sqleval.select(q, 'with_offsets', rows) -%}
 SELECT
@@ -6154,6 +8707,10 @@ SELECT
       0) AS uf_square,
   COALESCE(SUM(square * (1 - unlabeled_flag)) OVER ({{ sqleval.partition_by(q, q.group_keys) }}),
       0) AS uu_square,
+  COALESCE(SUM(CASE WHEN NOT y THEN cost * flag END)
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0) AS fp_cost,
+  COALESCE(SUM(CASE WHEN y THEN cost * (1 - flag) END)
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0) AS fn_cost,
   COALESCE(SUM(CASE WHEN y THEN weight END) OVER ({{ sqleval.partition_by(q, q.group_keys) }}),
       0) AS pos_total,
   COALESCE(SUM(CASE WHEN NOT y THEN weight END)
@@ -6162,8 +8719,17 @@ SELECT
       0) AS pos_total_square,
   COALESCE(SUM(CASE WHEN NOT y THEN square END)
       OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0) AS neg_total_square,
+  COALESCE(SUM(CASE WHEN y THEN cost END) OVER ({{ sqleval.partition_by(q, q.group_keys) }}),
+      0) AS pos_total_cost,
+  COALESCE(SUM(CASE WHEN NOT y THEN cost END) OVER ({{ sqleval.partition_by(q, q.group_keys) }}),
+      0) AS neg_total_cost,
   MIN(CASE WHEN score IS NOT NULL THEN case_weight END)
       OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS lightest,
+  MAX(reach) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS reach,
+  COALESCE(SUM(CASE WHEN y IS NOT NULL AND edge_rate IS NOT NULL THEN weight * flag END)
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0) AS displacing,
+  COALESCE(SUM(weight * flag * edge_rate) OVER ({{ sqleval.partition_by(q, q.group_keys) }}),
+      0) AS displaced_pos,
 {% endcall %}
 {%- endmacro %}
 
@@ -6179,7 +8745,7 @@ SELECT
       / NULLIF(SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0) AS mean_placement,
   SUM(pos * level_precision) OVER ({{ sqleval.partition_by(q, q.group_keys) }})
       / NULLIF(SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0) AS mean_precision,
-  {%- for metric in ['log_loss', 'brier', 'ece'] if ' ' ~ metric in reads %}
+  {%- for metric in ['log_loss', 'brier', 'ece'] if metric ~ '_' in reads %}
   SUM(weight * {{ metric }}_each)
       OVER ({{ sqleval.partition_by(q, q.group_keys) }})
       / NULLIF(SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) + SUM(neg)
@@ -6225,6 +8791,37 @@ SELECT
   SUM(neg)
       OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range'], ' ') }}ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS inside_1,
+  SUM(pos)
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range'], ' ') }}ORDER BY score ASC
+      ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS inside_2,
+  SUM(neg)
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range'], ' ') }}ORDER BY score ASC
+      ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS inside_4,
+  SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS total_0,
+  SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS total_1,
+  SUM(CAST(1 AS {{ q.double }}))
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range'], ' ') }}ORDER BY score ASC
+      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) = 1 AS leads,
+  SUM(neg_cost)
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range'], ' ') }}ORDER BY score DESC
+      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS inside_8,
+  SUM(pos_cost)
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range'], ' ') }}ORDER BY score ASC
+      ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS inside_9,
+  SUM(neg_cost) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS total_8,
+  SUM(pos_cost) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS total_9,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_within_ranges_2(q, rows) -%}
+{% call(reads) sqleval.select(q, 'within_ranges', rows) -%}
+SELECT
+  SUM(pos)
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range'], ' ') }}ORDER BY score DESC
+      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS inside_0,
+  SUM(neg)
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range'], ' ') }}ORDER BY score DESC
+      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS inside_1,
   SUM(neg_square)
       OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range'], ' ') }}ORDER BY score DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS inside_4,
@@ -6237,7 +8834,7 @@ SELECT
 {% endcall %}
 {%- endmacro %}
 
-{% macro stage_within_ranges_2(q, rows) -%}
+{% macro stage_within_ranges_3(q, rows) -%}
 {% call(reads) sqleval.select(q, 'within_ranges', rows) -%}
 SELECT
   SUM(pos * fp / NULLIF(POWER(tp + fp, 2), 0))
@@ -6259,7 +8856,7 @@ SELECT
 {% endcall %}
 {%- endmacro %}
 
-{% macro stage_within_ranges_3(q, rows) -%}
+{% macro stage_within_ranges_4(q, rows) -%}
 {% call(reads) sqleval.select(q, 'within_ranges', rows) -%}
 SELECT
   SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS inside_0,
@@ -6279,37 +8876,6 @@ SELECT
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) = 1 AS leads,
   SUM(CAST(1 AS {{ q.double }}))
       OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS total_0,
-{% endcall %}
-{%- endmacro %}
-
-{% macro stage_within_ranges_4(q, rows) -%}
-{% call(reads) sqleval.select(q, 'within_ranges', rows) -%}
-SELECT
-  SUM(pos)
-      OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range'], ' ') }}ORDER BY score DESC
-      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS inside_0,
-  SUM(neg)
-      OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range'], ' ') }}ORDER BY score DESC
-      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS inside_1,
-  SUM(pos)
-      OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range'], ' ') }}ORDER BY score ASC
-      ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS inside_2,
-  SUM(neg)
-      OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range'], ' ') }}ORDER BY score ASC
-      ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS inside_4,
-  SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS total_0,
-  SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS total_1,
-  SUM(CAST(1 AS {{ q.double }}))
-      OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range'], ' ') }}ORDER BY score ASC
-      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) = 1 AS leads,
-  SUM(neg_cost)
-      OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range'], ' ') }}ORDER BY score DESC
-      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS inside_8,
-  SUM(pos_cost)
-      OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range'], ' ') }}ORDER BY score ASC
-      ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS inside_9,
-  SUM(neg_cost) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS total_8,
-  SUM(pos_cost) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS total_9,
 {% endcall %}
 {%- endmacro %}
 
@@ -6344,7 +8910,7 @@ SELECT
   {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
       'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
       'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
-      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if ' ' ~ metric in reads %}
+      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if metric ~ '_' in reads %}
   -- How the figure of all the cases (set number 0) moves with a segment's, whose cases it holds.
   -- The last two columns take the place of those of correlation.sql.
   MAX(CASE WHEN set_number = 0 THEN {{ metric }}_by_row END)
@@ -6361,7 +8927,7 @@ SELECT
   {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
       'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
       'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
-      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if ' ' ~ metric in reads %}
+      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if metric ~ '_' in reads %}
   CASE WHEN {{ metric }}_by_row > 1e-12 * ABS({{ metric }}_whole_by_row)
       THEN COALESCE({{ sqleval.sql_clip(q, "(" ~ metric ~ "_with_reference / NULLIF(" ~ metric ~ "_by_row, 0))", "(-1)",
           "1") }},
@@ -6466,7 +9032,7 @@ SELECT
   {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
       'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
       'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
-      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if ' ' ~ metric in reads %}
+      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if metric ~ '_' in reads %}
   {{ sqleval.sql_left_over(q, metric ~ "_row_slope", metric ~ "_with_reference", metric ~ "_by_row", metric
       ~ "_whole_by_row") }} AS {{ metric }}_left_by_row,
   -- One heavy case can make a slope too steep, so it is likewise shrunk towards the segment's
@@ -6510,8 +9076,8 @@ SELECT
 {% macro stage_within_whole_4(q, rows) -%}
 {% call(reads) sqleval.select(q, 'within_whole', rows, is_fenced=true) -%}
 SELECT
-  {%- for metric in ['tp', 'fp', 'flagged', 'prevalence', 'precision', 'npv', 'balanced_accuracy'] if ' '
-      ~ metric in reads %}
+  {%- for metric in ['tp', 'fp', 'flagged', 'prevalence', 'precision', 'npv', 'balanced_accuracy'] if metric
+      ~ '_' in reads %}
   {{ metric }}_rest_part * GREATEST(1,
       COALESCE({{ metric }}_by_row / NULLIF({{ metric }}_whole_by_row, 0) * {{ metric }}_part
         * {{ metric }}_part / NULLIF(1 - {{ metric }}_rest_part, 0),
@@ -6526,7 +9092,7 @@ SELECT
           ~ "_spread / NULLIF(" ~ metric ~ "_by_row, 0)) / 4, 0)", "(-COALESCE(" ~ metric ~ "_part, 0))", "4") }}
       END AS {{ metric }}_whole_slope,
   {%- endfor %}
-  {%- for metric in ['fn', 'recall', 'fnr'] if ' ' ~ metric in reads %}
+  {%- for metric in ['fn', 'recall', 'fnr'] if metric ~ '_' in reads %}
   tp_rest_part * GREATEST(1, COALESCE({{ metric }}_by_row / NULLIF({{ metric }}_whole_by_row, 0)
         * tp_part * tp_part / NULLIF(1 - tp_rest_part, 0), 0)) AS {{ metric }}_modelled_left,
   MAX(CASE WHEN set_number = 0 THEN {{ metric }}_spread
@@ -6539,7 +9105,7 @@ SELECT
           ~ "_spread / NULLIF(" ~ metric ~ "_by_row, 0)) / 4, 0)", "(-COALESCE(tp_part, 0))", "4") }}
       END AS {{ metric }}_whole_slope,
   {%- endfor %}
-  {%- for metric in ['tn', 'specificity', 'fpr'] if ' ' ~ metric in reads %}
+  {%- for metric in ['tn', 'specificity', 'fpr'] if metric ~ '_' in reads %}
   fp_rest_part * GREATEST(1, COALESCE({{ metric }}_by_row / NULLIF({{ metric }}_whole_by_row, 0)
         * fp_part * fp_part / NULLIF(1 - fp_rest_part, 0), 0)) AS {{ metric }}_modelled_left,
   MAX(CASE WHEN set_number = 0 THEN {{ metric }}_spread
@@ -6577,7 +9143,7 @@ SELECT
           "COALESCE(fdr_spread * (fdr_spread / NULLIF(fdr_by_row, 0)) / 4, 0)", "(-COALESCE(precision_part, 0))",
           "4") }}
       END AS fdr_whole_slope,
-  {%- for metric in ['accuracy', 'log_loss', 'brier', 'ece'] if ' ' ~ metric in reads %}
+  {%- for metric in ['accuracy', 'log_loss', 'brier', 'ece'] if metric ~ '_' in reads %}
   prevalence_rest_part * GREATEST(1,
       COALESCE({{ metric }}_by_row / NULLIF({{ metric }}_whole_by_row, 0) * prevalence_part
         * prevalence_part / NULLIF(1 - prevalence_rest_part, 0), 0)) AS {{ metric }}_modelled_left,
@@ -6592,7 +9158,7 @@ SELECT
       END AS {{ metric }}_whole_slope,
   {%- endfor %}
   {%- for metric in ['f1', 'fbeta', 'mcc', 'kappa', 'jaccard', 'youden', 'markedness', 'lr_positive', 'lr_negative',
-      'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini', 'average_precision', 'ks'] if ' ' ~ metric in reads %}
+      'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini', 'average_precision', 'ks'] if metric ~ '_' in reads %}
   balanced_accuracy_rest_part * GREATEST(1,
       COALESCE({{ metric }}_by_row / NULLIF({{ metric }}_whole_by_row, 0) * balanced_accuracy_part
         * balanced_accuracy_part / NULLIF(1 - balanced_accuracy_rest_part, 0),
@@ -6613,24 +9179,24 @@ SELECT
 {% macro stage_within_whole_5(q, rows) -%}
 {% call(reads) sqleval.select(q, 'within_whole', rows, is_fenced=true) -%}
 SELECT
-  {%- for metric in ['tp', 'fn', 'recall', 'fnr'] if ' ' ~ metric in reads %}
+  {%- for metric in ['tp', 'fn', 'recall', 'fnr'] if metric ~ '_' in reads %}
   {{ sqleval.sql_shrunk_upwards(q, metric ~ "_left_by_row", "COALESCE(" ~ metric ~ "_rest_events, 0)", metric
       ~ "_modelled_left", "CASE WHEN fn + tp IS NULL THEN 2 ELSE 4 END") }} AS {{ metric }}_shrunk,
   {%- endfor %}
-  {%- for metric in ['fp', 'tn', 'specificity', 'fpr'] if ' ' ~ metric in reads %}
+  {%- for metric in ['fp', 'tn', 'specificity', 'fpr'] if metric ~ '_' in reads %}
   {{ sqleval.sql_shrunk_upwards(q, metric ~ "_left_by_row", "COALESCE(" ~ metric ~ "_rest_events, 0)", metric
       ~ "_modelled_left", "CASE WHEN fp + tn IS NULL THEN 2 ELSE 4 END") }} AS {{ metric }}_shrunk,
   {%- endfor %}
-  {%- for metric in ['flagged', 'flagged_rate'] if ' ' ~ metric in reads %}
+  {%- for metric in ['flagged', 'flagged_rate'] if metric ~ '_' in reads %}
   {{ sqleval.sql_shrunk_upwards(q, metric ~ "_left_by_row", "COALESCE(" ~ metric ~ "_rest_events, 0)", metric
       ~ "_modelled_left",
       "CASE WHEN fn + fp + tn + (tp + uf + uu) IS NULL THEN 2 ELSE 4 END") }} AS {{ metric }}_shrunk,
   {%- endfor %}
-  {%- for metric in ['prevalence', 'accuracy', 'log_loss', 'brier', 'ece'] if ' ' ~ metric in reads %}
+  {%- for metric in ['prevalence', 'accuracy', 'log_loss', 'brier', 'ece'] if metric ~ '_' in reads %}
   {{ sqleval.sql_shrunk_upwards(q, metric ~ "_left_by_row", "COALESCE(" ~ metric ~ "_rest_events, 0)", metric
       ~ "_modelled_left", "CASE WHEN fn + fp + (tn + tp) IS NULL THEN 2 ELSE 4 END") }} AS {{ metric }}_shrunk,
   {%- endfor %}
-  {%- for metric in ['precision', 'fdr'] if ' ' ~ metric in reads %}
+  {%- for metric in ['precision', 'fdr'] if metric ~ '_' in reads %}
   {{ sqleval.sql_shrunk_upwards(q, metric ~ "_left_by_row", "COALESCE(" ~ metric ~ "_rest_events, 0)", metric
       ~ "_modelled_left", "CASE WHEN fp + tp IS NULL THEN 2 ELSE 4 END") }} AS {{ metric }}_shrunk,
   {%- endfor %}
@@ -6638,7 +9204,7 @@ SELECT
       "CASE WHEN fn + tn IS NULL THEN 2 ELSE 4 END") }} AS npv_shrunk,
   {%- for metric in ['balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard', 'youden', 'markedness',
       'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini', 'average_precision', 'ks']
-      if ' ' ~ metric in reads %}
+      if metric ~ '_' in reads %}
   {{ sqleval.sql_shrunk_upwards(q, metric ~ "_left_by_row", "COALESCE(" ~ metric ~ "_rest_events, 0)", metric
       ~ "_modelled_left", "2") }} AS {{ metric }}_shrunk,
   {%- endfor %}
@@ -6648,8 +9214,8 @@ SELECT
 {% macro stage_within_whole_6(q, rows) -%}
 {% call(reads) sqleval.select(q, 'within_whole', rows, is_fenced=true) -%}
 SELECT
-  {%- for metric in ['tp', 'fp', 'flagged', 'prevalence', 'precision', 'npv', 'balanced_accuracy'] if ' '
-      ~ metric in reads %}
+  {%- for metric in ['tp', 'fp', 'flagged', 'prevalence', 'precision', 'npv', 'balanced_accuracy'] if metric
+      ~ '_' in reads %}
   -- A segment that holds all the cases has nothing to be compared with.
   CASE WHEN has_reference THEN {% if q.clustered %}{{ metric }}_unexplained{% else %}1{% endif %}
       WHEN {{ metric }}_rest_part > 1e-12
@@ -6657,13 +9223,13 @@ SELECT
       - {{ metric }}_left_by_row{% else %}{{ metric }}_shrunk{% endif %}
       END AS {{ metric }}_whole_unexplained,
   {%- endfor %}
-  {%- for metric in ['fn', 'recall', 'fnr'] if ' ' ~ metric in reads %}
+  {%- for metric in ['fn', 'recall', 'fnr'] if metric ~ '_' in reads %}
   CASE WHEN has_reference THEN {% if q.clustered %}{{ metric }}_unexplained{% else %}1{% endif %}
       WHEN tp_rest_part > 1e-12 THEN {% if q.clustered %}{{ metric }}_left_by_cluster
       + {{ metric }}_shrunk - {{ metric }}_left_by_row{% else %}{{ metric }}_shrunk{% endif %}
       END AS {{ metric }}_whole_unexplained,
   {%- endfor %}
-  {%- for metric in ['tn', 'specificity', 'fpr'] if ' ' ~ metric in reads %}
+  {%- for metric in ['tn', 'specificity', 'fpr'] if metric ~ '_' in reads %}
   CASE WHEN has_reference THEN {% if q.clustered %}{{ metric }}_unexplained{% else %}1{% endif %}
       WHEN fp_rest_part > 1e-12 THEN {% if q.clustered %}{{ metric }}_left_by_cluster
       + {{ metric }}_shrunk - {{ metric }}_left_by_row{% else %}{{ metric }}_shrunk{% endif %}
@@ -6676,7 +9242,7 @@ SELECT
   CASE WHEN has_reference THEN {% if q.clustered %}fdr_unexplained{% else %}1{% endif %}
       WHEN precision_rest_part > 1e-12 THEN {% if q.clustered %}fdr_left_by_cluster + fdr_shrunk
       - fdr_left_by_row{% else %}fdr_shrunk{% endif %} END AS fdr_whole_unexplained,
-  {%- for metric in ['accuracy', 'log_loss', 'brier', 'ece'] if ' ' ~ metric in reads %}
+  {%- for metric in ['accuracy', 'log_loss', 'brier', 'ece'] if metric ~ '_' in reads %}
   CASE WHEN has_reference THEN {% if q.clustered %}{{ metric }}_unexplained{% else %}1{% endif %}
       WHEN prevalence_rest_part > 1e-12
       THEN {% if q.clustered %}{{ metric }}_left_by_cluster + {{ metric }}_shrunk
@@ -6684,7 +9250,7 @@ SELECT
       END AS {{ metric }}_whole_unexplained,
   {%- endfor %}
   {%- for metric in ['f1', 'fbeta', 'mcc', 'kappa', 'jaccard', 'youden', 'markedness', 'lr_positive', 'lr_negative',
-      'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini', 'average_precision', 'ks'] if ' ' ~ metric in reads %}
+      'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini', 'average_precision', 'ks'] if metric ~ '_' in reads %}
   CASE WHEN has_reference THEN {% if q.clustered %}{{ metric }}_unexplained{% else %}1{% endif %}
       WHEN balanced_accuracy_rest_part > 1e-12
       THEN {% if q.clustered %}{{ metric }}_left_by_cluster + {{ metric }}_shrunk
