@@ -20,6 +20,7 @@ from benchmarks import data
 Runner = Callable[[str], list[float]]
 YP = {"label": "y", "score": "p"}
 DEFAULT = ["roc_auc", "average_precision", "f1", "log_loss"]
+THREE = ["roc_auc", "average_precision", "ks"]
 
 
 @dataclass
@@ -85,6 +86,12 @@ def expression(library: str, grouped: bool = False) -> Runner:
         return [query.collect()["auc"].fill_nan(None).mean()]
 
     return run
+
+
+def evaluate_in_agg(path: str) -> list[float]:
+    figures = lib("sqleval.polars").evaluate("y", "p", metrics=THREE)
+    found = pl.scan_parquet(path).group_by("g").agg(figures).collect().unnest("evaluate")
+    return [found[name].mean() for name in THREE]
 
 
 def in_a_loop(library: str, function: str) -> Runner:
@@ -346,6 +353,12 @@ JOBS = {
         "groups",
         expression("sqleval", True),
         {"polars-ds": expression("polars_ds", True)},
+    ),
+    "evaluate-agg": Job(
+        "polars.evaluate of three metrics in agg, 1,000 groups",
+        "groups",
+        evaluate_in_agg,
+        {"the verb": ours(THREE, by="g")},
     ),
     "approximate": Job("Approximate AUC", "plain", auc(approximate=True), {"bare scan": bare_scan}),
     "interval": Job("AUC with its interval", "plain", auc(ci=0.95), {"plain AUC": auc()}),

@@ -3,18 +3,19 @@
 Columns are passed on by *, so that a new metric changes only the lines that compute it.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import TypeVar
 
 from codegen import duckdb_sharing
-from codegen.duckdb_sharing import INPUTS, Compact, SharedStages, Use
+from codegen.duckdb_sharing import INPUTS, Compact, SharedStages, Use, patterns
 from codegen.duckdb_writer import PARAMETERS, MacroWriter
 from codegen.symbolic import METRIC_NUMBER, joined_unpivots, stem_of
 from sqleval.compile.sql.statements import Item, Statement
 from sqleval.compile.sql.wrapping import INDENT, packed, wrapped
 from sqleval.ir.expressions import column, literal
+from sqleval.ir.folding import Expr
 from sqleval.ir.graph import Join, Relation, Select, Source, Steps, Union, Unpivot, passed, union
 from sqleval.ir.passes import prune, rebuilt
 
@@ -61,6 +62,10 @@ def choice(parameter: str, if_true: Relation, if_false: Relation) -> Choice:
     return Choice("either", both.columns, sides, both.keys, both.offered, parameter)
 
 
+def _listed(names: Iterable[str], indent: str) -> str:
+    return f",\n{indent}{2 * INDENT}".join(packed(names, indent + 2 * INDENT))
+
+
 class _ReadsAll(Select):
     def always_reads(self) -> set[str]:
         return {name for name, x in self.inputs[0].columns.items() if x != column(name)}
@@ -81,9 +86,6 @@ class MacroBody(Statement):
     def __init__(self, writer: MacroWriter, shared: SharedStages, result: Relation) -> None:
         super().__init__(writer, prune(rebuilt(joined_unpivots(result), _with_every_slope)))
         self.shared = shared
-        # For each relation, these are the columns that only one input of some choice had.
-        self.doubted: dict[Relation, set[str]] = {}
-        self.uncertain: set[str] = set()  # those of the inputs of the stage that is being laid out
         self.compact = Compact(set(), [], [])  # of the stage that is being laid out
 
     def name_ctes(self) -> dict[Relation, str]:
@@ -101,7 +103,22 @@ class MacroBody(Statement):
         self.titles |= titles
         comment = relation.comment if isinstance(relation, Select) else ""
         use = Use(relation.name, self.titles[relation], comment, select, list(titles.values()))
-        return self.shared.placeholder(use)
+        # DuckDB drops unread columns by itself, but it is slow to plan very many.
+        unread = self.held[relation] - relation.columns.keys()
+        if len(unread) < MOST_UNREAD and not unread & self._in_doubt(relation):
+            return self.shared.placeholder(use)
+        self.held[relation] = set(relation.columns)
+        select = f"SELECT {self._matching(self.held[relation], unread, INDENT)}\nFROM {INPUTS[0]}"
+        whole = use._replace(title=f"{use.title}_all")
+        narrowed = Use("narrowed", use.title, "", select, [whole.title])
+        return ",\n".join(map(self.shared.placeholder, [whole, narrowed]))
+
+    def _in_doubt(self, relation: Relation) -> set[str]:
+        """Returns the columns that only one input of a choice has."""
+        if not isinstance(relation, Choice):
+            return set()
+        first, second = (self.held[source] for source in relation.inputs)
+        return first ^ second
 
     def select(
         self,
@@ -110,22 +127,11 @@ class MacroBody(Statement):
         names: Sequence[str] | None = None,
         is_last: bool = False,
     ) -> list[str]:
-        self.uncertain = set().union(*(self.doubted[source] for source in relation.inputs))
-        if isinstance(relation, Choice):
-            lines = self._choice(relation)
-        elif isinstance(relation, Unpivot):
-            lines = self._each_metric(relation, indent)
-        else:
-            lines = super().select(relation, indent, names, is_last)
-        self.doubted[relation] = self.uncertain & self.held[relation] - relation.columns.keys()
-        return lines
-
-    def _choice(self, relation: Choice) -> list[str]:
-        first, second = (self.held[source] for source in relation.inputs)
-        self.held[relation] = first | second
-        self.uncertain |= first ^ second
-        if all(source in self.small for source in relation.inputs):
-            self.small.add(relation)
+        if isinstance(relation, Unpivot):
+            return self._each_metric(relation, indent)
+        if not isinstance(relation, Choice):
+            return super().select(relation, indent, names, is_last)
+        self.held[relation] = set().union(*(self.held[source] for source in relation.inputs))
         titles = ", ".join(f"'{self.title(source)}'" for source in relation.inputs)
         return [f"FROM query_table(if({PARAMETERS[relation.parameter]}, {titles}))"]
 
@@ -133,7 +139,6 @@ class MacroBody(Statement):
         """Repeats each row for each metric that the call chose. DuckDB computes no other."""
         (source,) = relation.inputs
         self.held[relation] = set(relation.columns)
-        self.small.add(relation)
         varying = [n for n in relation.columns if n in relation.lists and n != METRIC_NUMBER]
         places = {name: f"each__[{i}]" for i, name in enumerate([METRIC_NUMBER, *varying], 1)}
         items = [
@@ -186,10 +191,8 @@ class MacroBody(Statement):
             is_row_by_row and relation is not self.relations[-1]
         )
         is_short = len(unchanged) < FEWEST_FOR_STAR and len(items) < MOST_UNREAD / 2
-        if is_short or items[0].name == "*" or not can_star:
+        if is_short or not can_star:
             return super().select_list(relation, items, indent)
-        if all(source in self.small for source in relation.inputs):
-            self.small.add(relation)
 
         stars = []
         held: set[str] = set()
@@ -197,12 +200,8 @@ class MacroBody(Statement):
             kept = {item.name for item in unchanged}
             if isinstance(relation, Join):
                 kept &= relation.offered[side]
-            dropped = self.held[source] - kept
-            # DuckDB drops unread columns by itself, but it is slow to bind very many. A long stage
-            # leaves that to the next, so that its text is the same wherever it is used.
-            is_long = len(items) - len(unchanged) > MOST_UNREAD / 2
-            if len(dropped) < MOST_UNREAD or is_long or relation in self.small or side:
-                dropped &= relation.columns.keys() | held
+            # Only a column that would clash is dropped, so the text is the same in every use.
+            dropped = (self.held[source] - kept) & (relation.columns.keys() | held)
             held |= self.held[source] - dropped
             if dropped != self.held[source]:
                 table = f"{self.title(source)}." if isinstance(relation, Join) else ""
@@ -216,11 +215,9 @@ class MacroBody(Statement):
         names, entries, packs = self.compact
         listed = [item for item in items if item.name not in names]
         if packs and listed and listed[0].name == "*":  # It must not pass the structs on.
-            star = f"{listed[0].value} NOT SIMILAR TO '.*__[0-9]+'"
+            star = f"{listed[0].value} NOT GLOB '*__[0-9]*'"
             if listed[0].value.startswith("COLUMNS"):
-                star = listed[0].value.replace(
-                    "c__:", "c__: NOT c__ SIMILAR TO '.*__[0-9]+' AND", 1
-                )
+                star = listed[0].value.replace("c__:", "c__: NOT c__ GLOB '*__[0-9]*' AND", 1)
             listed[0] = Item(star, "*", star, is_verbatim=True)
         lines = []
         for run in by_metric(listed, lambda item: item.name.removeprefix("out_")):
@@ -228,32 +225,28 @@ class MacroBody(Statement):
         shared = [Item(text, alias, alias, note) for text, alias, note in entries]
         return lines + super().lines(shared, indent)
 
+    def passes_everything(self, relation: Select, computed: Mapping[str, Expr]) -> bool:
+        return False  # `select_list` decides that.
+
     def _star(self, held: set[str], dropped: set[str], indent: str, table: str = "") -> str:
         """Returns what selects the columns that are `held`, but for those `dropped`."""
         if not dropped:
             return f"{table}*"
+        if table or len(dropped) < MOST_UNREAD:
+            return f"{table}* EXCLUDE ({_listed(map(self.writer.name, sorted(dropped)), indent)})"
+        return self._matching(held - dropped, dropped, indent)
 
-        def listed(names: Iterable[str]) -> str:
-            return f",\n{indent}{2 * INDENT}".join(packed(names, indent + 6 * INDENT))
-
-        # EXCLUDE would refuse a column that is not there.
-        if table or (len(dropped) < MOST_UNREAD and dropped.isdisjoint(self.uncertain)):
-            assert dropped.isdisjoint(self.uncertain), "A join must know its inputs' columns."
-            return f"{table}* EXCLUDE ({listed(map(self.writer.name, sorted(dropped)))})"
-        ways = {"NOT ": (dropped, held - dropped), "": (held - dropped, dropped)}
-        test, names = min(
-            ((test, duckdb_sharing.patterns(*sides)) for test, sides in ways.items()),
-            key=lambda way: len(way[1]),
+    def _matching(self, kept: set[str], dropped: set[str], indent: str) -> str:
+        """Selects columns by patterns. Unlike EXCLUDE, it allows for a column that is not there."""
+        ways = {"NOT ": patterns(dropped, kept), "": patterns(kept, dropped)}
+        test = min(ways, key=lambda way: len(ways[way]))
+        quoted = (f"'{name if '@' in name else self.writer.name(name)}'" for name in ways[test])
+        return (
+            f"COLUMNS(lambda c__: {test}sqleval__among_columns(c__, [{_listed(quoted, indent)}]))"
         )
-        quoted = listed(
-            f"'{self.writer.name(name) if '@' not in name else name}'" for name in names
-        )
-        return f"COLUMNS(lambda c__: {test}sqleval__among_columns(c__, [{quoted}]))"
 
     def union(self, relation: Union, indent: str) -> list[str]:
         """Stacks the inputs by the names of their columns, so that no NULL has to be listed."""
-        if all(source in self.small for source in relation.inputs):
-            self.small.add(relation)
         clauses = []
         for source, offered in zip(relation.inputs, relation.offered, strict=True):
             kept = [name for name in relation.columns if name in offered]

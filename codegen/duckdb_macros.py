@@ -95,7 +95,7 @@ def _lists_of_metrics() -> dict[str, str]:
     numbers += range(len(plans.METRICS), len(plans.METRICS) + len(SIZES))
     return {
         "metrics": _list(dict(EVERYTHING)),
-        "stems": _list(sorted((metric.stem for metric in plans.METRICS), key=len, reverse=True)),
+        "stems": _alternatives(metric.stem for metric in plans.METRICS),
         "sizes": _list(SIZES),
         "numbers": wrapped(str(numbers), INDENT, backslashes=False),
         "default_metrics": _list(catalog.DEFAULT),
@@ -121,6 +121,12 @@ def _filled(parts: Mapping[str, str]) -> str:
         for i, piece in enumerate(re.split(r"<(\w+)>", line)):
             text += parts[piece].replace("\n", indent) if i % 2 else piece
     return text
+
+
+def _alternatives(words: Iterable[str]) -> str:
+    """Returns a regular expression, as SQL, that captures the longest of these words."""
+    lines = packed(sorted(words, key=len, reverse=True), 4 * INDENT)
+    return "'(" + f"|'\n{INDENT}|| '".join(line.replace(", ", "|") for line in lines) + ")'"
 
 
 def _list(names: Iterable[str]) -> str:

@@ -8,13 +8,16 @@ from typing import NamedTuple
 from codegen.duckdb_writer import ARGUMENTS, MacroWriter
 from codegen.templates import Formula, by_metrics, parts
 from sqleval.compile.sql.statements import comment, unused_name
-from sqleval.compile.sql.wrapping import INDENT, WIDTH
+from sqleval.compile.sql.wrapping import INDENT
 from sqleval.ir.folding import Expr
 
 # While a stage is laid out, its inputs have these names, so that equal stages get equal text.
 INPUTS = ("sqleval__first", "sqleval__second", "sqleval__third")
 FEWEST_LINES = 4  # A shorter stage is easier to read where it is used.
 FEWEST_METRICS = 4
+LONGEST_LINE = (
+    112  # With its indent and brackets, such a CTE is as wide as the hand-written macros.
+)
 
 
 class Use(NamedTuple):
@@ -55,9 +58,15 @@ class SharedStages:
                 return f"{use.title} AS (FROM {names[use.select]}({', '.join(arguments)}))"
             select = _with_inputs(use.select, use.inputs.__getitem__)
             heading, short = self._heading(use), " ".join(map(str.strip, select.split("\n")))
-            if len(use.title) + len(short) < WIDTH and "--" not in select:
+            if len(use.title) + len(short) < LONGEST_LINE and "--" not in select:
                 return f"{heading}{use.title} AS ({short})"
-            return f"{heading}{use.title} AS (\n{_indented(select)}\n)"
+            # DuckDB lets FROM come first, so a stage's first line can say what it reads.
+            lines, first = select.split("\n"), ""
+            if len(use.inputs) == 1 and f"FROM {use.inputs[0]}" in lines:
+                first = lines.pop(lines.index(f"FROM {use.inputs[0]}"))
+            return "\n".join(
+                [f"{heading}{use.title} AS ({first}", *(INDENT + x for x in lines), ")"]
+            )
 
         written = {name: re.sub(r"<cte (\d+)>", cte, text) for name, text in texts.items()}
         return written | {"stages": "\n\n".join(macros)}
@@ -84,10 +93,6 @@ class SharedStages:
 
 def _with_inputs(select: str, title_of: Callable[[int], str]) -> str:
     return re.sub(rf"\b({'|'.join(INPUTS)})\b", lambda x: title_of(INPUTS.index(x[0])), select)
-
-
-def _indented(text: str) -> str:
-    return INDENT + text.replace("\n", "\n" + INDENT)
 
 
 def _arguments(select: str) -> list[str]:

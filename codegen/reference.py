@@ -33,7 +33,7 @@ from typing import Any, Literal, ParamSpec, Unpack, overload
 from polars import DataFrame
 
 from sqleval.api.joins import JoinedModels, Labeled
-from sqleval.arguments import Array, Grouping, Raw, Scored, Shared, Unlabeled
+from sqleval.arguments import Array, Expression, Grouping, Raw, Scored, Shared, Unlabeled
 from sqleval.catalog import Metric
 
 _P = ParamSpec("_P")
@@ -76,6 +76,7 @@ def _page() -> str:
 def _stub() -> str:
     header = (
         "# Generated from sql/metrics/ by `make generate`.\n"
+        "from sqleval.api.evaluating import evaluate as evaluate\n"
         "from sqleval.api.expressions import MetricFunction\n"
         "from sqleval.api.expressions import metric as metric\n\n"
     )

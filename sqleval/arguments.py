@@ -54,7 +54,13 @@ class Array(Protocol):
     def __len__(self) -> int: ...
 
 
-Data = str | Raw | Array
+class Expression(Protocol):
+    """A Polars expression in place of a column's name, where the source is a Polars frame."""
+
+    def alias(self, name: str) -> Any: ...
+
+
+Data = str | Raw | Array | Expression
 Names = Data | Sequence[Data]
 
 
@@ -71,7 +77,7 @@ class Grouping:
 
 
 Key = str | Raw | Grouping
-Keys = Key | Array | Sequence[Key | Array]
+Keys = Key | Array | Expression | Sequence[Key | Array | Expression]
 
 
 def title(key: Key) -> str:
@@ -82,7 +88,7 @@ class Rows(TypedDict, total=False):
     by: Annotated[Keys | None, "Columns to group by."]
     count: Annotated[Data | None, "Column: the row stands for that many identical cases."]
     weight: Annotated[Data | None, "Column: sampling or importance weight."]
-    where: Annotated[str | Raw | None, "SQL condition on the rows."]
+    where: Annotated[str | Raw | Expression | None, "SQL condition on the rows."]
 
 
 Score = Annotated[Names | Mapping[Any, Data] | None, "Column of scores, or one per model."]
@@ -176,10 +182,10 @@ Confidence = Annotated[float | None, "Confidence level of intervals, such as 0.9
 Method = Literal["adjusted", "classic"]
 CiMethod = Annotated[Method, "Intervals that also hold in small samples, or the textbook's."]
 Cluster = Annotated[
-    Key | Array | None, "Column, such as the customer, whose rows are not independent."
+    Key | Array | Expression | None, "Column, such as the customer, whose rows are not independent."
 ]
 Over = Annotated[
-    Key | Array | None, "Column, such as the month, whose values are set side by side."
+    Key | Array | Expression | None, "Column, such as the month, whose values are set side by side."
 ]
 Across = Annotated[Keys | None, "Columns whose values are the segments."]
 Depth = Annotated[int, "With 2 or 3, combinations of that many of those columns too."]

@@ -1,4 +1,5 @@
 # Generated from sql/metrics/ by `make generate`.
+from sqleval.api.evaluating import evaluate as evaluate
 from sqleval.api.expressions import MetricFunction
 from sqleval.api.expressions import metric as metric
 

@@ -4,9 +4,12 @@ config-version: 2
 profile: sqleval_example
 
 vars:
-  # Labels arrive late. Move this date forward to let more of them in.
-  today: "2026-03-01"
+  # Move this date forward, up to 2026-07-01, to let more scores and churns in.
+  today: "2026-05-28"
+  calls_a_day: 10
 
 models:
   sqleval_example:
     +materialized: table
+    staging:
+      +materialized: view

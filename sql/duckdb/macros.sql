@@ -5,6 +5,7 @@
 --   FROM sqleval_evaluate('preds.parquet', y, p, groups := ['region']);
 --   SELECT region, sqleval_mcc(y, p) FROM 'preds.parquet' GROUP BY region;
 --
+-- Beside a read-only database, load the file that `sqleval export duckdb --temporary` writes.
 -- Names with two underscores are private.
 
 -- The functions that the stages share. sql/functions.sql and sql/intervals/ explain them.
@@ -327,6 +328,9 @@ CREATE OR REPLACE MACRO sqleval__has_interval(name, ci, ci_method, top) AS
 -- In top, 1 is one case and 1.0 is all of them.
 CREATE OR REPLACE MACRO sqleval__is_share(top) AS top <= 1 AND typeof(top) NOT SIMILAR TO '[A-Z]*INT(EGER)?';
 
+-- Only the default threshold needs probabilities. A budget is a cut of the call's own, so it stands for one.
+CREATE OR REPLACE MACRO sqleval__chosen_cut(threshold, top) AS coalesce(threshold, if(top IS NULL, NULL, 0));
+
 CREATE OR REPLACE MACRO sqleval__valid_budget(top, per, threshold, metrics) AS CASE
   WHEN top IS NULL THEN if(len(sqleval__list(per)) = 0, true, error('per says where top applies. Pass top too, or use groups.'))
   WHEN threshold IS NOT NULL THEN error('Give top or threshold, not both. top flags the highest cases instead.')
@@ -386,13 +390,13 @@ CREATE OR REPLACE MACRO sqleval__cuts(top) AS [
   FOR cut IN top::TEXT[]
 ];
 
--- A metric's columns are named after it, as in f1_low. These find such a column of every metric.
-CREATE OR REPLACE MACRO sqleval__of_each(pattern) AS
-  '^' || replace(pattern, '@', '(' || list_aggregate(['balanced_accuracy', 'average_precision', 'roc_auc_error', 'flagged_rate', 'specificity',
-    'lr_positive', 'lr_negative', 'net_benefit', 'partial_auc', 'brier_skill', 'prevalence',
-    'markedness', 'odds_ratio', 'precision', 'accuracy', 'log_loss', 'flagged', 'jaccard',
-    'roc_auc', 'recall', 'youden', 'fbeta', 'kappa', 'brier', 'lift', 'gini', 'npv', 'fpr', 'fnr',
-    'fdr', 'mcc', 'ece', 'tp', 'fp', 'fn', 'tn', 'f1', 'ks'], 'string_agg', '|') || ')') || '$';
+-- A metric's columns are named after it, as in f1_low. In a pattern, @ stands for any metric.
+CREATE OR REPLACE MACRO sqleval__any_metric() AS '(balanced_accuracy|average_precision|roc_auc_error|flagged_rate|specificity|lr_positive|'
+  || 'lr_negative|net_benefit|partial_auc|brier_skill|prevalence|markedness|odds_ratio|'
+  || 'precision|accuracy|log_loss|flagged|jaccard|roc_auc|recall|youden|fbeta|kappa|'
+  || 'brier|lift|gini|npv|fpr|fnr|fdr|mcc|ece|tp|fp|fn|tn|f1|ks)';
+
+CREATE OR REPLACE MACRO sqleval__of_each(pattern) AS '^' || replace(pattern, '@', sqleval__any_metric()) || '$';
 
 -- This writes more of a select list: for each metric, a struct of the columns that match the patterns.
 CREATE OR REPLACE MACRO sqleval__structs(stems, patterns, ending) AS list_aggregate([
@@ -402,7 +406,7 @@ CREATE OR REPLACE MACRO sqleval__structs(stems, patterns, ending) AS list_aggreg
 ], 'string_agg', '');
 
 CREATE OR REPLACE MACRO sqleval__among_columns(name, patterns) AS name IN patterns
-  OR regexp_replace(name, sqleval__of_each('(model_|baseline_)?@(_.*)'), '\1@\3') IN patterns;
+  OR regexp_replace(name, '^(model_|baseline_)?' || sqleval__any_metric() || '_', '\1@_') IN patterns;
 
 -- The stages that several macros have. Each takes the names of the CTEs that it reads.
 
@@ -564,15 +568,16 @@ FROM query_table(first__);
 
 -- Ranks the rows by score, with one sort and no tally. The two ranks mark the ends of a tie.
 CREATE OR REPLACE MACRO sqleval__stage_ranks(first__) AS TABLE
-SELECT *,
+SELECT group_1, y, score_,
   RANK() OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ DESC) - 1 AS above,
   CUME_DIST() OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ DESC) AS reached
 FROM query_table(first__)
 WHERE score_ IS NOT NULL;
 
 CREATE OR REPLACE MACRO sqleval__stage_ranks_2(first__) AS TABLE
-SELECT *, RANK() OVER (ORDER BY score_ DESC) - 1 AS above,
-  CUME_DIST() OVER (ORDER BY score_ DESC) AS reached
+SELECT y, score_, RANK() OVER (ORDER BY score_ DESC) - 1 AS above,
+  CUME_DIST() OVER (ORDER BY score_ DESC) AS reached,
+  group_1
 FROM query_table(first__)
 WHERE score_ IS NOT NULL;
 
@@ -630,7 +635,7 @@ SELECT *, n_invalid = 0 AS is_valid,
 FROM query_table(first__);
 
 CREATE OR REPLACE MACRO sqleval__stage_steps(first__) AS TABLE
-SELECT * NOT SIMILAR TO '.*__[0-9]+',
+SELECT * NOT GLOB '*__[0-9]*',
   CASE WHEN uf_mid = 0 THEN 0.001::DOUBLE * uf_typical ELSE uf_mid * 1.00001::DOUBLE END AS uf_up,
   uf_mid * 0.99999::DOUBLE AS uf_down,
   CASE WHEN uu_mid = 0 THEN 0.001::DOUBLE * uu_typical ELSE uu_mid * 1.00001::DOUBLE END AS uu_up,
@@ -958,8 +963,26 @@ SELECT *,
   0::DOUBLE AS net_benefit_by_uf, 0::DOUBLE AS net_benefit_by_uu
 FROM query_table(first__);
 
+CREATE OR REPLACE MACRO sqleval__stage_mid_slopes(first__) AS TABLE
+SELECT * NOT GLOB '*__[0-9]*',
+  (tp_mid * tp_by_tp + fp_mid * tp_by_fp + fn_mid * tp_by_fn + (tn_mid * tp_by_tn + uf_mid
+        * tp_by_uf + uu_mid * tp_by_uu)) / NULLIF(whole + uf_mid + uu_mid, 0) AS tp_mid_slope,
+  (tp_mid * fp_by_tp + fp_mid * fp_by_fp + fn_mid * fp_by_fn + (tn_mid * fp_by_tn + uf_mid
+        * fp_by_uf + uu_mid * fp_by_uu)) / NULLIF(whole + uf_mid + uu_mid, 0) AS fp_mid_slope,
+  (tp_mid * fn_by_tp + fp_mid * fn_by_fp + fn_mid * fn_by_fn + (tn_mid * fn_by_tn + uf_mid
+        * fn_by_uf + uu_mid * fn_by_uu)) / NULLIF(whole + uf_mid + uu_mid, 0) AS fn_mid_slope,
+  (tp_mid * tn_by_tp + fp_mid * tn_by_fp + fn_mid * tn_by_fn + (tn_mid * tn_by_tn + uf_mid
+        * tn_by_uf + uu_mid * tn_by_uu)) / NULLIF(whole + uf_mid + uu_mid, 0) AS tn_mid_slope,
+  (tp_mid * COLUMNS('(.*)__1$')['@_by_tp'] + fp_mid * COLUMNS('(.*)__1$')['@_by_fp']
+      + fn_mid * COLUMNS('(.*)__1$')['@_by_fn']
+      + (tn_mid * COLUMNS('(.*)__1$')['@_by_tn'] + uf_mid * COLUMNS('(.*)__1$')['@_by_uf'] + uu_mid
+        * COLUMNS('(.*)__1$')['@_by_uu'])) / NULLIF(whole + uf_mid + uu_mid, 0) AS '\1_mid_slope'
+FROM query('SELECT *'
+  || sqleval__structs(sqleval__metric_set_6(), ['@_by_tp', '@_by_fp', '@_by_fn', '@_by_tn',
+      '@_by_uf', '@_by_uu'], '__1') || ' FROM ' || first__);
+
 CREATE OR REPLACE MACRO sqleval__stage_displacements(first__) AS TABLE
-SELECT * NOT SIMILAR TO '.*__[0-9]+',
+SELECT * NOT GLOB '*__[0-9]*',
   COLUMNS('(.*)__1$')['@_by_tp'] - COLUMNS('(.*)__1$')['@_displaced_slope'] AS '\1_top_by_tp',
   COLUMNS('(.*)__1$')['@_by_fp'] - COLUMNS('(.*)__1$')['@_displaced_slope'] AS '\1_top_by_fp',
   COLUMNS('(.*)__1$')['@_by_uf'] - COLUMNS('(.*)__1$')['@_displaced_slope'] AS '\1_top_by_uf'
@@ -968,7 +991,7 @@ FROM query('SELECT *'
       '@_by_uf'], '__1') || ' FROM ' || first__);
 
 CREATE OR REPLACE MACRO sqleval__stage_moved(first__) AS TABLE
-SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_by_fp', '@_by_tp', '@_by_uf'])),
+SELECT *,
   COLUMNS(sqleval__of_each('@_top_by_tp')) AS '\1_by_tp',
   COLUMNS(sqleval__of_each('@_top_by_fp')) AS '\1_by_fp',
   COLUMNS(sqleval__of_each('@_top_by_uf')) AS '\1_by_uf'
@@ -1030,7 +1053,7 @@ SELECT *,
 FROM query_table(first__);
 
 CREATE OR REPLACE MACRO sqleval__stage_displacements_2(first__) AS TABLE
-SELECT * NOT SIMILAR TO '.*__[0-9]+',
+SELECT * NOT GLOB '*__[0-9]*',
   -- Under a budget, one more flagged case displaces a case at the cut. This subtracts the
   -- displaced case's slope from the slope of each flagged cell.
   reach * COALESCE((displaced_pos
@@ -1044,7 +1067,7 @@ FROM query('SELECT *'
       '@_by_uf', '@_by_uu'], '__1') || ' FROM ' || first__);
 
 CREATE OR REPLACE MACRO sqleval__stage_mean_slopes(first__) AS TABLE
-SELECT * NOT SIMILAR TO '.*__[0-9]+',
+SELECT * NOT GLOB '*__[0-9]*',
   (tp * COLUMNS('(.*)__1$')['@_by_tp'] + fp * COLUMNS('(.*)__1$')['@_by_fp']
       + fn * COLUMNS('(.*)__1$')['@_by_fn']
       + (tn * COLUMNS('(.*)__1$')['@_by_tn'] + uf * COLUMNS('(.*)__1$')['@_by_uf']
@@ -1069,7 +1092,7 @@ SELECT *,
 FROM query_table(first__);
 
 CREATE OR REPLACE MACRO sqleval__stage_influences_2(first__) AS TABLE
-SELECT * NOT SIMILAR TO '.*__[0-9]+',
+SELECT * NOT GLOB '*__[0-9]*',
   CASE WHEN y THEN COLUMNS('(.*)__1$')['@_by_tp']
       WHEN NOT y THEN COLUMNS('(.*)__1$')['@_by_fp'] + COLUMNS('(.*)__1$')['@_surcharge']
       ELSE COLUMNS('(.*)__1$')['@_by_uf'] END AS '\1_if_flagged',
@@ -1081,7 +1104,7 @@ FROM query('SELECT *'
       '@_by_fn', '@_by_tn', '@_by_uu'], '__1') || ' FROM ' || first__);
 
 CREATE OR REPLACE MACRO sqleval__stage_influences_3(first__) AS TABLE
-SELECT * NOT SIMILAR TO '.*__[0-9]+',
+SELECT * NOT GLOB '*__[0-9]*',
   COLUMNS('(.*)__1$')['@_if_flagged'] - COLUMNS('(.*)__1$')['@_if_unflagged'] AS '\1_switch',
   flag * COLUMNS('(.*)__1$')['@_if_flagged'] + (1 - flag) * COLUMNS('(.*)__1$')['@_if_unflagged']
       - COLUMNS('(.*)__1$')['@_drift'] AS '\1_influence'
@@ -1118,7 +1141,7 @@ FROM query_table(first__)
 GROUP BY group_1;
 
 CREATE OR REPLACE MACRO sqleval__stage_mean_slopes_2(first__) AS TABLE
-SELECT * NOT SIMILAR TO '.*__[0-9]+',
+SELECT * NOT GLOB '*__[0-9]*',
   (tp * flagged_by_tp + fp * flagged_by_fp + fn * flagged_by_fn + (tn * flagged_by_tn + uf
         * flagged_by_uf + uu * flagged_by_uu)) / NULLIF(whole + uf + uu, 0) AS flagged_mean_slope,
   (tp * flagged_rate_by_tp + fp * flagged_rate_by_fp + fn * flagged_rate_by_fn
@@ -1131,7 +1154,7 @@ FROM query('SELECT *'
   || sqleval__structs(sqleval__metric_set_10(), ['@_by_tp', '@_by_fp', '@_by_fn', '@_by_tn'], '__1') || ' FROM ' || first__);
 
 CREATE OR REPLACE MACRO sqleval__stage_influences_5(first__) AS TABLE
-SELECT * NOT SIMILAR TO '.*__[0-9]+',
+SELECT * NOT GLOB '*__[0-9]*',
   -- A case's influence on a metric of the confusion matrix is the metric's slope by its cell.
   0 AS tp_surcharge,
   0 AS fp_surcharge, 0 AS fn_surcharge, 0 AS tn_surcharge, 0 AS flagged_surcharge,
@@ -1166,7 +1189,7 @@ SELECT *,
 FROM query_table(first__);
 
 CREATE OR REPLACE MACRO sqleval__stage_pulls(first__, ci_method) AS TABLE
-SELECT * NOT SIMILAR TO '.*__[0-9]+',
+SELECT * NOT GLOB '*__[0-9]*',
   CASE WHEN (ci_method = 'classic') THEN flagged_pull ELSE flagged_pull
       / NULLIF(1 - sqleval__clip(among_scored, 0, 0.75::DOUBLE), 0) END AS flagged_whole_pull,
   CASE WHEN (ci_method = 'classic') THEN flagged_rate_pull ELSE flagged_rate_pull
@@ -1262,8 +1285,8 @@ FROM query_table(first__);
 
 CREATE OR REPLACE MACRO sqleval__stage_turned(first__) AS TABLE
 SELECT
-  * EXCLUDE (baseline_float32, baseline_is_unscored, baseline_score, baseline_unlabeled_score,
-      float32, is_unscored, score_, unlabeled_score),
+  * EXCLUDE (baseline_float32, baseline_is_unscored, baseline_score, baseline_unlabeled_score, float32,
+      is_unscored, score_, unlabeled_score),
   float32 AS baseline_float32, baseline_float32 AS float32, baseline_is_unscored AS is_unscored,
   baseline_score AS score_, baseline_unlabeled_score AS unlabeled_score, score_ AS baseline_score,
   unlabeled_score AS baseline_unlabeled_score, is_unscored AS baseline_is_unscored
@@ -1475,7 +1498,7 @@ FROM query_table(first__);
 
 -- Rounding must not carry a metric out of its range.
 CREATE OR REPLACE MACRO sqleval__stage_in_range(first__) AS TABLE
-SELECT * NOT SIMILAR TO '.*__[0-9]+',
+SELECT * NOT GLOB '*__[0-9]*',
   sqleval__clip(roc_auc_error_raw, 0, 0.5::DOUBLE) AS roc_auc_error_value,
   sqleval__clip(COLUMNS('(.*)__1$')['@_raw'], 0, 1) AS '\1_value',
   sqleval__clip(COLUMNS('(.*)__2$')['@_raw'], -1, 1) AS '\1_value'
@@ -1531,6 +1554,12 @@ SELECT * EXCLUDE (baseline_edge_rate, baseline_flag, edge_rate, flag),
   edge_rate AS baseline_edge_rate
 FROM query_table(first__);
 
+CREATE OR REPLACE MACRO sqleval__stage_losses_2(first__) AS TABLE
+SELECT *,
+  sqleval__log_loss_of(CASE WHEN y THEN probability ELSE 1 - probability END) AS log_loss_each,
+  POWER(CASE WHEN y THEN 1 - probability ELSE probability END, 2) AS brier_each
+FROM query_table(first__);
+
 -- The totals and means of a group, from which each of its rows' influences are measured.
 CREATE OR REPLACE MACRO sqleval__stage_totals(first__) AS TABLE
 SELECT
@@ -1563,6 +1592,14 @@ SELECT group_1,
   MAX(letters) AS letters_high
 FROM query_table(first__)
 GROUP BY group_1;
+
+CREATE OR REPLACE MACRO sqleval__stage_audit_2(first__) AS TABLE
+SELECT group_1,
+  n_refused + CASE WHEN other_low <> other_high OR COALESCE(letters_low <> letters_high, FALSE)
+      OR (labels_differ AND (other_low IS NOT NULL OR letters_low IS NOT NULL))
+      THEN GREATEST(n_other, 1) WHEN pos_total + neg_total > 0 AND pos_total + neg_total < 1e-100
+      THEN n ELSE 0 END AS n_invalid
+FROM query_table(first__);
 
 CREATE OR REPLACE MACRO sqleval__stage_sweep_4(first__) AS TABLE
 SELECT group_1, score_,
@@ -1642,15 +1679,14 @@ SELECT *,
 FROM query_table(first__);
 
 CREATE OR REPLACE MACRO sqleval__stage_in_range_2(first__) AS TABLE
-SELECT * NOT SIMILAR TO '.*__[0-9]+',
+SELECT * NOT GLOB '*__[0-9]*',
   sqleval__clip(balanced_accuracy_raw, 0, 1) AS balanced_accuracy_value,
   sqleval__clip(COLUMNS('(.*)__1$')['@_raw'], -1, 1) AS '\1_value'
 FROM query('SELECT *'
   || sqleval__structs(sqleval__metric_set_24(), ['@_raw'], '__1') || ' FROM ' || first__);
 
 CREATE OR REPLACE MACRO sqleval__stage_stacked_3(first__, second__) AS TABLE
-SELECT * EXCLUDE (balanced_accuracy_raw, fn, fp, kappa_raw, markedness_raw, mcc_raw, score_, tn, tp,
-      youden_raw)
+SELECT * EXCLUDE (balanced_accuracy_raw, fn, fp, kappa_raw, markedness_raw, mcc_raw, score_, tn, tp, youden_raw)
 FROM query_table(first__)
 UNION ALL BY NAME
 SELECT group_1, n_invalid
@@ -1666,17 +1702,10 @@ GROUP BY group_1;
 
 -- A placeholder row of the sweep, so that a group whose cases were all left out does not vanish.
 CREATE OR REPLACE MACRO sqleval__stage_empty_group(first__) AS TABLE
-SELECT *, CAST(NULL AS DOUBLE) AS score_, 0::DOUBLE AS tp, 0::DOUBLE AS fp, 0::DOUBLE AS fn,
+SELECT group_1, CAST(NULL AS DOUBLE) AS score_, 0::DOUBLE AS tp, 0::DOUBLE AS fp, 0::DOUBLE AS fn,
   0::DOUBLE AS tn
 FROM query_table(first__)
 WHERE n_missing > 0 AND pos_total + neg_total = 0;
-
-CREATE OR REPLACE MACRO sqleval__stage_stacked_4(first__, second__) AS TABLE
-SELECT *
-FROM query_table(first__)
-UNION ALL BY NAME
-SELECT * EXCLUDE (n_missing, neg_total, pos_total)
-FROM query_table(second__);
 
 CREATE OR REPLACE MACRO sqleval__stage_thresholds(first__, direction) AS TABLE
 SELECT *,
@@ -1737,7 +1766,7 @@ SELECT *, score_high AS highest,
   1 AS is_cut
 FROM query_table(first__);
 
-CREATE OR REPLACE MACRO sqleval__stage_stacked_5(first__, second__) AS TABLE
+CREATE OR REPLACE MACRO sqleval__stage_stacked_4(first__, second__) AS TABLE
 SELECT *
 FROM query_table(first__)
 UNION ALL BY NAME
@@ -1811,10 +1840,10 @@ SELECT *,
   tp / NULLIF(tp + fn, 0) / NULLIF((tp + fp) / NULLIF(tp + fp + fn + tn, 0), 0) AS lift_value
 FROM query_table(first__);
 
-CREATE OR REPLACE MACRO sqleval__stage_stacked_6(first__, second__) AS TABLE
-SELECT * EXCLUDE (before, cut, fn, fp, high, highest, is_cut, last_reached, last_tp, low, neg_total,
-      next_high, next_reached, next_tp, past, pos_total, reached, score_, short, step,
-      swept, tn, tp, tp_before, whole)
+CREATE OR REPLACE MACRO sqleval__stage_stacked_5(first__, second__) AS TABLE
+SELECT * EXCLUDE (before, cut, fn, fp, high, highest, is_cut, last_reached, last_tp, low, neg_total, next_high,
+      next_reached, next_tp, past, pos_total, reached, score_, short, step, swept, tn, tp,
+      tp_before, whole)
 FROM query_table(first__)
 UNION ALL BY NAME
 SELECT group_1, n_invalid
@@ -1858,7 +1887,7 @@ SELECT group_1, level AS score_, SUM(pos) AS pos, SUM(neg) AS neg, SUM(pos_squar
 FROM query_table(first__)
 GROUP BY group_1, level;
 
-CREATE OR REPLACE MACRO sqleval__stage_stacked_7(first__, second__) AS TABLE
+CREATE OR REPLACE MACRO sqleval__stage_stacked_6(first__, second__) AS TABLE
 SELECT * EXCLUDE (score_)
 FROM query_table(first__)
 UNION ALL BY NAME
@@ -1923,9 +1952,9 @@ SELECT * EXCLUDE (invalid),
         AND score_ <= 1.0001::DOUBLE, TRUE)) AS invalid
 FROM query_table(first__);
 
-CREATE OR REPLACE MACRO sqleval__stage_stacked_8(first__, second__) AS TABLE
-SELECT * EXCLUDE (neg_square, neg_weight, negatives, pos_square, pos_weight, rate_hits, rate_misses,
-      rate_size, z)
+CREATE OR REPLACE MACRO sqleval__stage_stacked_7(first__, second__) AS TABLE
+SELECT * EXCLUDE (neg_square, neg_weight, negatives, pos_square, pos_weight, rate_hits, rate_misses, rate_size,
+      z)
 FROM query_table(first__)
 UNION ALL BY NAME
 SELECT group_1, n_invalid
@@ -2090,13 +2119,13 @@ SELECT *,
   1 - sqleval__wilson_low(rate_misses, rate_size / NULLIF(rate_effect, 0), equal_z) AS rate_high
 FROM query_table(first__);
 
-CREATE OR REPLACE MACRO sqleval__stage_stacked_9(first__, second__) AS TABLE
+CREATE OR REPLACE MACRO sqleval__stage_stacked_8(first__, second__) AS TABLE
 SELECT * EXCLUDE (among_labeled_freedom, among_labeled_t_a, among_labeled_t_b, among_labeled_t_log,
       among_labeled_t_series, among_labeled_t_tail, among_labeled_z, among_positives_z2,
-      cluster_size, equal_freedom, equal_t_a, equal_t_b, equal_t_log, equal_t_series,
-      equal_t_tail, equal_z, labeled_crowding, neg_cluster_size, neg_square, neg_weight,
-      negatives, pos_cluster_size, pos_square, pos_weight, rate_by_row, rate_effect,
-      rate_hits, rate_misses, rate_observed_effect, rate_pull_squares, rate_size)
+      cluster_size, equal_freedom, equal_t_a, equal_t_b, equal_t_log, equal_t_series, equal_t_tail,
+      equal_z, labeled_crowding, neg_cluster_size, neg_square, neg_weight, negatives,
+      pos_cluster_size, pos_square, pos_weight, rate_by_row, rate_effect, rate_hits, rate_misses,
+      rate_observed_effect, rate_pull_squares, rate_size)
 FROM query_table(first__)
 UNION ALL BY NAME
 SELECT group_1, n_invalid
@@ -2110,7 +2139,8 @@ FROM query_table(first__)
 GROUP BY group_1, level;
 
 CREATE OR REPLACE MACRO sqleval__stage_empty_group_2(first__) AS TABLE
-SELECT *, CAST(NULL AS DOUBLE) AS score_, 0::DOUBLE AS pos, 0::DOUBLE AS neg, 0::DOUBLE AS tp,
+SELECT
+  group_1, CAST(NULL AS DOUBLE) AS score_, 0::DOUBLE AS pos, 0::DOUBLE AS neg, 0::DOUBLE AS tp,
   0::DOUBLE AS fp, 0::DOUBLE AS fn, 0::DOUBLE AS tn
 FROM query_table(first__)
 WHERE n_missing > 0 AND pos_total + neg_total = 0;
@@ -2222,7 +2252,7 @@ sqleval__of_one AS (
       group_1, per_1, in_label, in_weight, in_count, in_cluster, in_cost_fp, in_cost_fn, in_model_1
     FROM sqleval__given_columns
   ),
-  sqleval__inputs AS (
+  sqleval__inputs AS (FROM sqleval__source
     SELECT group_1, per_1,
       IF(TYPEOF(in_label) SIMILAR TO '[A-Z]*INT(EGER)?|BOOLEAN', in_label::TEXT,
           NULLIF(TRIM(in_label::TEXT), '')) AS label_spelled,
@@ -2238,10 +2268,9 @@ sqleval__of_one AS (
       (TYPEOF(in_model_1) = 'FLOAT') AS float32,
       CASE WHEN ABS(CAST(in_model_1 AS DOUBLE)) >= '9007199254740992'::DOUBLE
           THEN RTRIM(TRIM(CAST(in_model_1 AS TEXT)), '0123456789-') = '' ELSE FALSE END AS too_long
-    FROM sqleval__source
   ),
   -- NaN is missing, and a higher score always means positive.
-  sqleval__cleaned AS (
+  sqleval__cleaned AS (FROM sqleval__inputs
     SELECT *,
       CASE WHEN (ISFINITE(read_weight) OR ISINF(read_weight)) THEN read_weight END AS case_weight,
       CASE WHEN (ISFINITE(read_count) OR ISINF(read_count)) THEN read_count END AS given_cases,
@@ -2268,11 +2297,10 @@ sqleval__of_one AS (
           THEN LOWER(label_spelled) END AS label_folded,
       COALESCE(LOWER(trim(positive::TEXT)) IN ('1', '0', 'true', 'false', 'yes', 'no'),
           TRUE) AS reads_letters
-    FROM sqleval__inputs
   ),
   sqleval__coded AS (FROM sqleval__stage_coded('sqleval__cleaned', match_case)),
   -- Whether each case is positive, and whether it holds a value that has no meaning.
-  sqleval__outcomes AS (
+  sqleval__outcomes AS (FROM sqleval__coded
     SELECT *, FALSE AS is_unscored,
       CASE WHEN label_ = positive_ THEN cost_fn_ ELSE cost_fp_ END AS price,
       label_ = positive_ AS outcome,
@@ -2282,10 +2310,9 @@ sqleval__of_one AS (
       too_long OR (trim(positive::TEXT) IS NULL AND label_ NOT IN ('1', '0', '-1'))
           OR sqleval__bad_weight(CASE WHEN label_ = positive_ THEN cost_fn_
             ELSE cost_fp_ END) AS refused
-    FROM sqleval__coded
   ),
   -- Marks the rows that lack a value (missing), and those whose values have no meaning (invalid).
-  sqleval__observations AS (
+  sqleval__observations AS (FROM sqleval__outcomes
     SELECT *,
       label_ IS NULL OR given_score IS NULL OR case_weight IS NULL OR given_cases IS NULL
           OR incomplete AS missing,
@@ -2295,17 +2322,15 @@ sqleval__of_one AS (
       -- Intervals need the squared weights: count repeats a row, and weight scales it.
       case_weight * case_weight * given_cases AS square,
       case_weight * given_cases * price AS cost
-    FROM sqleval__outcomes
   ),
   sqleval__observations_2 AS (FROM sqleval__stage_observations('sqleval__observations')),
-  sqleval__classes AS (
+  sqleval__classes AS (FROM sqleval__observations_2
     SELECT *, score_ AS level, sqleval__as_probability(score_) AS probability,
       CASE WHEN y THEN weight_ ELSE 0 END AS pos, CASE WHEN NOT y THEN weight_ ELSE 0 END AS neg,
       CASE WHEN y THEN square ELSE 0 END AS pos_square,
       CASE WHEN NOT y THEN square ELSE 0 END AS neg_square,
       CASE WHEN y THEN cost ELSE 0 END AS pos_cost,
       CASE WHEN NOT y THEN cost ELSE 0 END AS neg_cost
-    FROM sqleval__observations_2
   )
   SELECT group_1, per_1, cluster_key, float32, case_weight, letters, is_unscored, outcome, missing,
     invalid, cases, weight_, square, cost, y, score_, unlabeled_score, other, level, probability, pos,
@@ -2318,7 +2343,7 @@ sqleval__of_pair AS (
     SELECT group_1, per_1, in_label, in_weight, in_count, in_cluster, in_baseline, in_model_1
     FROM sqleval__given_columns
   ),
-  sqleval__inputs AS (
+  sqleval__inputs AS (FROM sqleval__source
     SELECT group_1, per_1,
       IF(TYPEOF(in_label) SIMILAR TO '[A-Z]*INT(EGER)?|BOOLEAN', in_label::TEXT,
           NULLIF(TRIM(in_label::TEXT), '')) AS label_spelled,
@@ -2336,9 +2361,8 @@ sqleval__of_pair AS (
       (TYPEOF(in_model_1) = 'FLOAT') AS float32,
       CASE WHEN ABS(CAST(in_model_1 AS DOUBLE)) >= '9007199254740992'::DOUBLE
           THEN RTRIM(TRIM(CAST(in_model_1 AS TEXT)), '0123456789-') = '' ELSE FALSE END AS too_long
-    FROM sqleval__source
   ),
-  sqleval__cleaned AS (
+  sqleval__cleaned AS (FROM sqleval__inputs
     SELECT *,
       CASE WHEN (ISFINITE(read_weight) OR ISINF(read_weight)) THEN read_weight END AS case_weight,
       CASE WHEN (ISFINITE(read_count) OR ISINF(read_count)) THEN read_count END AS given_cases,
@@ -2377,10 +2401,9 @@ sqleval__of_pair AS (
           THEN LOWER(label_spelled) END AS label_folded,
       COALESCE(LOWER(trim(positive::TEXT)) IN ('1', '0', 'true', 'false', 'yes', 'no'),
           TRUE) AS reads_letters
-    FROM sqleval__inputs
   ),
   sqleval__coded AS (FROM sqleval__stage_coded('sqleval__cleaned', match_case)),
-  sqleval__outcomes AS (
+  sqleval__outcomes AS (FROM sqleval__coded
     SELECT *,
       coalesce(unscored = 'last', false) AND given_score = CAST('-Infinity' AS DOUBLE) AS is_unscored,
       label_ = positive_ AS outcome,
@@ -2388,9 +2411,8 @@ sqleval__of_pair AS (
       baseline_ IS NULL OR cluster_key IS NULL AS incomplete,
       too_long OR baseline_too_long OR (trim(positive::TEXT) IS NULL
           AND label_ NOT IN ('1', '0', '-1')) AS refused
-    FROM sqleval__coded
   ),
-  sqleval__observations AS (
+  sqleval__observations AS (FROM sqleval__outcomes
     SELECT *,
       label_ IS NULL OR given_score IS NULL OR case_weight IS NULL OR given_cases IS NULL
           OR incomplete AS missing,
@@ -2399,16 +2421,14 @@ sqleval__of_pair AS (
       COALESCE(given_cases, 1) AS cases, case_weight * given_cases AS weight_,
       -- Intervals need the squared weights: count repeats a row, and weight scales it.
       case_weight * case_weight * given_cases AS square
-    FROM sqleval__outcomes
   ),
   sqleval__observations_2 AS (FROM sqleval__stage_observations('sqleval__observations')),
-  sqleval__paired AS (
+  sqleval__paired AS (FROM sqleval__observations_2
     SELECT *,
       CASE WHEN score_ IS NOT NULL THEN baseline_ END AS baseline_score,
       CASE WHEN unlabeled_score IS NOT NULL THEN baseline_ END AS baseline_unlabeled_score,
       coalesce(unscored = 'last', false)
           AND baseline_ = CAST('-Infinity' AS DOUBLE) AS baseline_is_unscored
-    FROM sqleval__observations_2
   )
   SELECT group_1, per_1, cluster_key, baseline_float32, float32, case_weight, given_score, baseline_,
     letters, is_unscored, missing, invalid, cases, weight_, square, y, score_, unlabeled_score, other,
@@ -2432,69 +2452,57 @@ sqleval__observations AS (
   FROM sqleval__rows(source, label, score, weight, count, positive, direction, match_case, groups, taken, cluster := cluster, per := per, top := top)
 ),
 sqleval__all_scored AS (FROM sqleval__stage_all_scored('sqleval__observations')),
-sqleval__classes AS (
+sqleval__classes AS (FROM sqleval__all_scored
   SELECT group_1, per_1, score_, CASE WHEN y THEN weight_ ELSE 0 END AS pos,
     CASE WHEN NOT y THEN weight_ ELSE 0 END AS neg
-  FROM sqleval__all_scored
 ),
 sqleval__scored AS (SELECT * FROM sqleval__classes WHERE score_ IS NOT NULL),
 sqleval__ranged AS (FROM sqleval__stage_ranged('sqleval__scored')),
 sqleval__coarse AS (SELECT *, score_range AS level FROM sqleval__ranged),
-sqleval__tally AS (
+sqleval__tally AS (FROM sqleval__coarse
   SELECT group_1, per_1, level AS score_, SUM(pos) AS pos, SUM(neg) AS neg, MIN(score_) AS low
-  FROM sqleval__coarse
   GROUP BY group_1, per_1, level
 ),
 sqleval__sweep AS (FROM sqleval__stage_sweep('sqleval__tally')),
 sqleval__ranges AS (FROM sqleval__stage_ranges('sqleval__sweep', top, ci)),
 sqleval__with_ranges AS (FROM sqleval__stage_with_ranges('sqleval__ranged', 'sqleval__ranges')),
-sqleval__opened AS (
-  SELECT *,
-    CASE WHEN is_touched THEN score_ ELSE range_low END AS level
-  FROM sqleval__with_ranges
-),
-sqleval__tally_2 AS (
+sqleval__opened AS (SELECT *, CASE WHEN is_touched THEN score_ ELSE range_low END AS level FROM sqleval__with_ranges),
+sqleval__tally_2 AS (FROM sqleval__opened
   SELECT group_1, per_1, level AS score_, SUM(pos) AS pos, SUM(neg) AS neg
-  FROM sqleval__opened
   GROUP BY group_1, per_1, level
 ),
 sqleval__sweep_2 AS (FROM sqleval__stage_sweep('sqleval__tally_2')),
 sqleval__near_cuts AS (FROM sqleval__stage_near_cuts('sqleval__sweep_2', top, ci)),
 -- Places each score against the budget, which is $count cases plus a $share of all the cases.
 -- `before` is the weight of the cases above the score.
-sqleval__places AS (
-  SELECT *, tp + fp + (fn + tn) AS cases, tp + fp - pos - neg AS before
-  FROM sqleval__near_cuts
-),
+sqleval__places AS (SELECT *, tp + fp + (fn + tn) AS cases, tp + fp - pos - neg AS before FROM sqleval__near_cuts),
 sqleval__places_2 AS (FROM sqleval__stage_places('sqleval__places', top)),
 sqleval__places_3 AS (FROM sqleval__stage_places_2('sqleval__places_2', ci)),
 sqleval__cuts AS (FROM sqleval__stage_cuts('sqleval__places_3')),
 sqleval__with_cuts AS (FROM sqleval__stage_with_cuts('sqleval__observations', 'sqleval__cuts')),
 sqleval__budget_flags AS (FROM sqleval__stage_budget_flags('sqleval__with_cuts')),
-sqleval__budget_flags_2 AS (
+sqleval__budget_flags_2 AS (FROM sqleval__budget_flags
   SELECT *,
     CASE WHEN unlabeled_score IS NOT NULL THEN flag END AS unlabeled_flag
-  FROM sqleval__budget_flags
 ),
-sqleval__flags AS (
+sqleval__flags AS (FROM sqleval__observations
   SELECT *,
     score_ >= sqleval__signed(sqleval__as_stored(sqleval__cut(threshold), float32),
         (direction = 'lower')) AS flagged,
     CAST(CAST(unlabeled_score >= sqleval__signed(sqleval__as_stored(sqleval__cut(threshold),
               float32), (direction = 'lower')) AS INT) AS DOUBLE) AS unlabeled_flag
-  FROM sqleval__observations
 ),
-sqleval__flag_shares AS (
+sqleval__flag_shares AS (FROM sqleval__flags
   SELECT *,
     COALESCE(CAST(CAST(flagged AS INT) AS DOUBLE), unlabeled_flag) AS flag
-  FROM sqleval__flags
 ),
 sqleval__padded AS (SELECT *, CAST(NULL AS DOUBLE) AS edge_rate FROM sqleval__flag_shares),
-sqleval__either AS (
-  FROM query_table(if((top IS NOT NULL), 'sqleval__budget_flags_2', 'sqleval__padded'))
+sqleval__either_all AS (FROM query_table(if((top IS NOT NULL), 'sqleval__budget_flags_2', 'sqleval__padded'))),
+sqleval__either AS (FROM sqleval__either_all
+  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['cut_score', 'cut_share', 'flagged', 'per_1']))
 ),
 sqleval__losses AS (FROM sqleval__stage_losses('sqleval__either', direction)),
-sqleval__confusion AS (
+sqleval__confusion AS (FROM sqleval__losses
   SELECT group_1,
     COALESCE(SUM(CASE WHEN y THEN weight_ * flag END), 0) AS tp,
     COALESCE(SUM(CASE WHEN NOT y THEN weight_ * flag END), 0) AS fp,
@@ -2581,22 +2589,24 @@ sqleval__confusion AS (
           ELSE probability * (1 - probability) END) AS bins_noise_sum_9,
     SUM(square * CASE WHEN tenth <> 9 THEN 0
           ELSE probability * (1 - probability) END) AS bins_noise_sum_10
-  FROM sqleval__losses
   GROUP BY group_1
 ),
 sqleval__chosen AS (SELECT group_1, y, score_ FROM sqleval__losses WHERE (typeof(amounts) = 'BIGINT')),
-sqleval__chosen_2 AS (SELECT * FROM sqleval__chosen WHERE NOT (len(sqleval__list(groups)) = 0)),
+sqleval__chosen_2 AS (SELECT group_1, y, score_ FROM sqleval__chosen WHERE NOT (len(sqleval__list(groups)) = 0)),
 sqleval__ranks AS (FROM sqleval__stage_ranks('sqleval__chosen_2')),
-sqleval__chosen_3 AS (SELECT * FROM sqleval__chosen WHERE (len(sqleval__list(groups)) = 0)),
+sqleval__chosen_3 AS (SELECT group_1, y, score_ FROM sqleval__chosen WHERE (len(sqleval__list(groups)) = 0)),
 sqleval__ranks_2 AS (FROM sqleval__stage_ranks_2('sqleval__chosen_3')),
 sqleval__stacked AS (FROM sqleval__stage_stacked('sqleval__ranks', 'sqleval__ranks_2')),
 sqleval__ranks_tally AS (FROM sqleval__stage_ranks_tally('sqleval__stacked')),
-sqleval__with_confusion AS (
+sqleval__with_confusion_all AS (
   SELECT sqleval__ranks_tally.*, sqleval__confusion.* EXCLUDE (group_1)
   FROM sqleval__ranks_tally
   JOIN sqleval__confusion ON sqleval__ranks_tally.group_1 IS NOT DISTINCT FROM sqleval__confusion.group_1
 ),
-sqleval__ranks_sweep AS (
+sqleval__with_confusion AS (FROM sqleval__with_confusion_all
+  SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['above', 'group_1', 'neg_total', 'pos', 'pos_total', 'reached', 'score_']))
+),
+sqleval__ranks_sweep AS (FROM sqleval__with_confusion
   SELECT group_1, score_, pos,
     ROUND(reached * (pos_total + neg_total)) - above - pos AS neg,
     SUM(pos) OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ DESC
@@ -2608,28 +2618,24 @@ sqleval__ranks_sweep AS (
     neg_total - (ROUND(reached * (pos_total + neg_total)) - SUM(pos)
         OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ DESC
           ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW)) AS tn
-  FROM sqleval__with_confusion
 ),
-sqleval__squares AS (
+sqleval__squares AS (FROM sqleval__ranks_sweep
   SELECT *, pos AS pos_square, neg AS neg_square, fp AS fp_square, tn AS tn_square
-  FROM sqleval__ranks_sweep
 ),
 sqleval__chosen_4 AS (SELECT * FROM sqleval__losses WHERE NOT (typeof(amounts) = 'BIGINT')),
 sqleval__buckets AS (FROM sqleval__stage_buckets('sqleval__chosen_4')),
 -- Marks the negatives that tie with their bucket's positives.
-sqleval__levels AS (
+sqleval__levels AS (FROM sqleval__buckets
   SELECT *, bucket AS level,
     CASE WHEN score_ = bucket THEN neg ELSE 0 END AS tied,
     CASE WHEN score_ = bucket THEN neg_square ELSE 0 END AS tied_square
-  FROM sqleval__buckets
 ),
-sqleval__tally_3 AS (
+sqleval__tally_3 AS (FROM sqleval__levels
   SELECT group_1, level AS score_, SUM(pos) AS pos, SUM(neg) AS neg, SUM(pos_square) AS pos_square,
     SUM(neg_square) AS neg_square, SUM(tied) AS tied, SUM(tied_square) AS tied_square
-  FROM sqleval__levels
   GROUP BY group_1, level
 ),
-sqleval__sweep_3 AS (
+sqleval__sweep_3 AS (FROM sqleval__tally_3
   SELECT *,
     SUM(pos) OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tp,
@@ -2646,13 +2652,9 @@ sqleval__sweep_3 AS (
     SUM(neg_square) OVER (PARTITION BY sqleval__part(group_1)) - SUM(neg_square)
         OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tn_square
-  FROM sqleval__tally_3
 ),
 -- Of a bucket's negatives, only those at its own score tie with its positives.
-sqleval__ties AS (
-  SELECT * EXCLUDE (neg, neg_square), tied AS neg, tied_square AS neg_square
-  FROM sqleval__sweep_3
-),
+sqleval__ties AS (SELECT * EXCLUDE (neg, neg_square), tied AS neg, tied_square AS neg_square FROM sqleval__sweep_3),
 sqleval__stacked_2 AS (
   SELECT *
   FROM sqleval__squares
@@ -2660,7 +2662,7 @@ sqleval__stacked_2 AS (
   SELECT * EXCLUDE (tied, tied_square)
   FROM sqleval__ties
 ),
-sqleval__level_influences AS (
+sqleval__level_influences AS (FROM sqleval__stacked_2
   SELECT *,
     -- DeLong's placement: the share of the negatives that this score beats.
     (tn + neg / 2) / NULLIF(fp + tn, 0) AS placement,
@@ -2677,9 +2679,8 @@ sqleval__level_influences AS (
     pos > 0 AND ABS(tp / NULLIF(tp + fn, 0) - fp / NULLIF(fp + tn, 0)) + 1e-12
         >= MAX(CASE WHEN pos > 0 THEN ABS(tp / NULLIF(tp + fn, 0) - fp / NULLIF(fp + tn, 0)) END)
         OVER (PARTITION BY sqleval__part(group_1)) AS is_peak
-  FROM sqleval__stacked_2
 ),
-sqleval__ranking AS (
+sqleval__ranking AS (FROM sqleval__level_influences
   SELECT group_1, SUM(pos * (tn + neg / 2)) AS pairs_won, MAX(fp + tn) AS negatives,
     SUM(pos_square * placement * placement) AS pos_placements_squared,
     SUM(pos * placement) AS placements, SUM(pos_square * placement) AS pos_placements,
@@ -2704,7 +2705,6 @@ sqleval__ranking AS (
           WHEN (fp - neg) / NULLIF(fp + tn, 0) < max_fpr::DOUBLE THEN POWER(max_fpr::DOUBLE
             * (fp + tn) - (fp - neg), 2) / NULLIF(2 * neg, 0) ELSE 0 END) AS pairs_won_early,
     SUM(pos * neg) AS pairs_tied
-  FROM sqleval__level_influences
   GROUP BY group_1
 ),
 sqleval__with_ranking AS (
@@ -2715,7 +2715,7 @@ sqleval__with_ranking AS (
 sqleval__labels_across AS (FROM sqleval__stage_labels_across('sqleval__with_ranking')),
 sqleval__audit AS (FROM sqleval__stage_audit('sqleval__labels_across')),
 sqleval__guards AS (FROM sqleval__stage_guards('sqleval__audit', direction, threshold)),
-sqleval__metrics AS (
+sqleval__metrics AS (FROM sqleval__guards
   SELECT *,
     -- Positives that are flagged.
     CASE WHEN has_threshold THEN tp END AS tp_value,
@@ -2816,10 +2816,9 @@ sqleval__metrics AS (
     CASE WHEN has_probabilities THEN (ABS(ece_sum) + ABS(ece_sum_2) + ABS(ece_sum_3)
           + ABS(ece_sum_4) + ABS(ece_sum_5) + ABS(ece_sum_6) + ABS(ece_sum_7) + ABS(ece_sum_8)
           + ABS(ece_sum_9) + ABS(ece_sum_10)) / NULLIF(positives + neg_weight, 0) END AS ece_raw
-  FROM sqleval__guards
 ),
-sqleval__in_range AS (
-  SELECT * NOT SIMILAR TO '.*__[0-9]+',
+sqleval__in_range_all AS (
+  SELECT * NOT GLOB '*__[0-9]*',
     sqleval__clip(roc_auc_error_raw, 0, 0.5::DOUBLE) AS roc_auc_error_value,
     sqleval__clip(COLUMNS('(.*)__1$')['@_raw'], 0, 1) AS '\1_value',
     sqleval__clip(COLUMNS('(.*)__2$')['@_raw'], -1, 1) AS '\1_value'
@@ -2827,9 +2826,16 @@ sqleval__in_range AS (
     || sqleval__structs(sqleval__metric_set_1(), ['@_raw'], '__1')
     || sqleval__structs(sqleval__metric_set_2(), ['@_raw'], '__2') || ' FROM ' || 'sqleval__metrics')
 ),
+sqleval__in_range AS (FROM sqleval__in_range_all
+  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_filter', '@_raw', '@_sum', '@_sum_10', '@_sum_2', '@_sum_3', '@_sum_4', '@_sum_5',
+        '@_sum_6', '@_sum_7', '@_sum_8', '@_sum_9', 'has_probabilities', 'has_threshold', 'is_valid',
+        'labels_differ', 'letters_high', 'letters_low', 'n_other', 'n_refused', 'neg_weight',
+        'other_high', 'other_low', 'pairs_tied', 'pairs_won', 'pairs_won_early', 'score_high',
+        'score_low']))
+),
 -- A case that a budget flags in part lies in two cells, with a part of its weight in each. This
 -- gives each cell the square of its own part. `pos_ties` and `neg_ties` hold their products.
-sqleval__ties_2 AS (
+sqleval__ties_2 AS (FROM sqleval__in_range
   SELECT * EXCLUDE (fn_square, fp_square, neg_ties, pos_ties, tn_square, tp_square),
     CASE WHEN (ci_method = 'classic') THEN tp_square ELSE tp_square - pos_ties END AS tp_square,
     CASE WHEN (ci_method = 'classic') THEN fp_square ELSE fp_square - neg_ties END AS fp_square,
@@ -2837,10 +2843,9 @@ sqleval__ties_2 AS (
     CASE WHEN (ci_method = 'classic') THEN tn_square ELSE tn_square - neg_ties END AS tn_square,
     CASE WHEN (ci_method = 'classic') THEN 0 ELSE pos_ties END AS pos_ties,
     CASE WHEN (ci_method = 'classic') THEN 0 ELSE neg_ties END AS neg_ties
-  FROM sqleval__in_range
 ),
 sqleval__either_2 AS (FROM query_table(if((top IS NOT NULL), 'sqleval__ties_2', 'sqleval__in_range'))),
-sqleval__sizes AS (
+sqleval__sizes AS (FROM sqleval__either_2
   SELECT *, pos_total + neg_total AS whole,
     pos_total_square + neg_total_square AS whole_square,
     pos_total_square / NULLIF(pos_total, 0) AS pos_typical,
@@ -2849,9 +2854,8 @@ sqleval__sizes AS (
     fn_square / NULLIF(fn, 0) AS fn_seen, tn_square / NULLIF(tn, 0) AS tn_seen,
     COALESCE(uf_square / NULLIF(uf, 0), lightest, 1::DOUBLE) AS uf_typical,
     COALESCE(uu_square / NULLIF(uu, 0), lightest, 1::DOUBLE) AS uu_typical
-  FROM sqleval__either_2
 ),
-sqleval__sizes_2 AS (
+sqleval__sizes_2 AS (FROM sqleval__sizes
   SELECT *,
     whole / NULLIF(whole_square, 0) * whole AS whole_size,
     pos_total / NULLIF(pos_typical, 0) AS pos_size, neg_total / NULLIF(neg_typical, 0) AS neg_size,
@@ -2871,9 +2875,8 @@ sqleval__sizes_2 AS (
             tp_seen, tn_seen, fp_seen) END, pos_typical, lightest) AS fn_likely,
     COALESCE(CASE WHEN (ci_method = 'classic') THEN tn_seen ELSE sqleval__likely_weight(tn, tn_seen,
             fp_seen, fn_seen, tp_seen) END, neg_typical, lightest) AS tn_likely
-  FROM sqleval__sizes
 ),
-sqleval__sizes_3 AS (
+sqleval__sizes_3 AS (FROM sqleval__sizes_2
   SELECT *,
     LEAST(COALESCE(pos_size, 0), COALESCE(neg_size, 0)) AS fewer,
     CASE WHEN NOT (ci_method = 'classic')
@@ -2888,10 +2891,9 @@ sqleval__sizes_3 AS (
     CASE WHEN NOT (ci_method = 'classic')
         THEN tn_likely * sqleval__for_leverage(tn_seen / NULLIF(tn, 0) - 1 / NULLIF(tn_cases, 0),
           sqleval__z(ci, ci_method)) ELSE tn_likely END AS tn_typical
-  FROM sqleval__sizes_2
 ),
 -- The counts at which slopes are taken: with one more case in each cell (Agresti and Caffo 2000).
-sqleval__smoothed AS (
+sqleval__smoothed AS (FROM sqleval__sizes_3
   SELECT *,
     CASE WHEN (ci_method = 'classic') THEN tp
         ELSE sqleval__smoothed(tp, tp_likely, pos_total, fn_likely) END AS tp_mid,
@@ -2902,13 +2904,12 @@ sqleval__smoothed AS (
     CASE WHEN (ci_method = 'classic') THEN tn
         ELSE sqleval__smoothed(tn, tn_likely, neg_total, fp_likely) END AS tn_mid,
     uf AS uf_mid, uu AS uu_mid
-  FROM sqleval__sizes_3
 ),
 sqleval__steps AS (FROM sqleval__stage_steps('sqleval__smoothed')),
 sqleval__slopes AS (FROM sqleval__stage_slopes('sqleval__steps', direction, threshold, beta)),
 -- A variance, or the number of cases behind a share.
-sqleval__spreads AS (
-  SELECT * NOT SIMILAR TO '.*__[0-9]+',
+sqleval__spreads_all AS (
+  SELECT * NOT GLOB '*__[0-9]*',
     sqleval__mean_variance(placements / NULLIF(positives, 0), positives, pos_placements_squared,
         pos_placements, positive_squares) + sqleval__mean_variance(placements / NULLIF(positives, 0),
         negatives, neg_placements_squared, neg_placements, negative_squares) AS roc_auc_variance,
@@ -3037,8 +3038,21 @@ sqleval__spreads AS (
     || sqleval__structs(sqleval__metric_set_4(), ['@_value'], '__2')
     || sqleval__structs(sqleval__metric_set_5(), ['@_by_tp', '@_by_fp', '@_by_fn', '@_by_tn'], '__3') || ' FROM ' || 'sqleval__slopes')
 ),
-sqleval__steps_2 AS (
-  SELECT * EXCLUDE (fp_down, fp_up, tp_down, tp_up, uf_down, uf_up),
+sqleval__spreads AS (FROM sqleval__spreads_all
+  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_cases', '@_down', '@_likely', '@_seen', '@_spread_sum', '@_spread_sum_2', '@_square',
+        '@_up', '@_variance_sum', 'bins_noise_sum', 'bins_noise_sum_10', 'bins_noise_sum_2',
+        'bins_noise_sum_3', 'bins_noise_sum_4', 'bins_noise_sum_5', 'bins_noise_sum_6',
+        'bins_noise_sum_7', 'bins_noise_sum_8', 'bins_noise_sum_9', 'corrected_precisions', 'fn',
+        'fp_by_fn', 'fp_by_fp', 'fp_by_tn', 'fp_by_tp', 'fp_by_uf', 'fp_by_uu',
+        'neg_influences_squared', 'neg_lightest', 'neg_placements', 'neg_placements_squared',
+        'neg_total_square', 'neg_typical', 'negative_squares', 'negatives', 'placements',
+        'pos_influences', 'pos_influences_squared', 'pos_lightest', 'pos_placements',
+        'pos_placements_squared', 'pos_total_square', 'pos_typical', 'positive_squares', 'positives',
+        'precisions', 'tn', 'tp_by_fn', 'tp_by_fp', 'tp_by_tn', 'tp_by_tp', 'tp_by_uf', 'tp_by_uu',
+        'uf_down', 'uf_square', 'uf_up', 'uu', 'uu_down', 'uu_square', 'uu_up']))
+),
+sqleval__steps_2 AS (FROM sqleval__spreads
+  SELECT *,
     -- Moves a count a little up and down, to find a formula's slope by it.
     CASE WHEN tp_mid = 0 THEN 0.001::DOUBLE * tp_typical ELSE tp_mid * 1.00001::DOUBLE END AS tp_up,
     tp_mid * 0.99999::DOUBLE AS tp_down,
@@ -3046,12 +3060,9 @@ sqleval__steps_2 AS (
     fp_mid * 0.99999::DOUBLE AS fp_down,
     CASE WHEN uf_mid = 0 THEN 0.001::DOUBLE * uf_typical ELSE uf_mid * 1.00001::DOUBLE END AS uf_up,
     uf_mid * 0.99999::DOUBLE AS uf_down
-  FROM sqleval__spreads
 ),
-sqleval__slopes_2 AS (
-  SELECT
-    * EXCLUDE (fp_by_fn, fp_by_fp, fp_by_tn, fp_by_tp, fp_by_uf, fp_by_uu, tp_by_fn, tp_by_fp,
-        tp_by_tn, tp_by_tp, tp_by_uf, tp_by_uu),
+sqleval__slopes_2 AS (FROM sqleval__steps_2
+  SELECT *,
     (tp_up / NULLIF(tp_up + fp_mid + uf_mid, 0) - tp_down / NULLIF(tp_down + fp_mid + uf_mid, 0))
         / NULLIF(tp_up - tp_down, 0) AS tp_by_tp,
     (tp_mid / NULLIF(tp_mid + fp_up + uf_mid, 0) - tp_mid / NULLIF(tp_mid + fp_down + uf_mid, 0))
@@ -3068,9 +3079,8 @@ sqleval__slopes_2 AS (
     (fp_mid / NULLIF(tp_mid + fp_mid + uf_up, 0) - fp_mid / NULLIF(tp_mid + fp_mid + uf_down, 0))
         / NULLIF(uf_up - uf_down, 0) AS fp_by_uf,
     0::DOUBLE AS fp_by_uu
-  FROM sqleval__steps_2
 ),
-sqleval__of_the_budget AS (
+sqleval__of_the_budget AS (FROM sqleval__slopes_2
   SELECT * EXCLUDE (fp_scale, fp_share, fp_size, tp_scale, tp_share, tp_size),
     tp_value / NULLIF(tp + fp + uf, 0) AS tp_share,
     sqleval__effective_size(tp_value / NULLIF(tp + fp + uf, 0), tp + fp + uf, tp_typical,
@@ -3082,28 +3092,10 @@ sqleval__of_the_budget AS (
         COALESCE((tp_mid * tp_typical + uf_mid * uf_typical) / NULLIF(tp_mid + uf_mid, 0), (pos_total
             * tp_typical + uf * uf_typical) / NULLIF(pos_total + uf, 0), lightest)) AS fp_size,
     tp + fp + uf AS fp_scale
-  FROM sqleval__slopes_2
 ),
-sqleval__mid_slopes AS (
-  SELECT * NOT SIMILAR TO '.*__[0-9]+',
-    (tp_mid * tp_by_tp + fp_mid * tp_by_fp + fn_mid * tp_by_fn + (tn_mid * tp_by_tn + uf_mid
-          * tp_by_uf + uu_mid * tp_by_uu)) / NULLIF(whole + uf_mid + uu_mid, 0) AS tp_mid_slope,
-    (tp_mid * fp_by_tp + fp_mid * fp_by_fp + fn_mid * fp_by_fn + (tn_mid * fp_by_tn + uf_mid
-          * fp_by_uf + uu_mid * fp_by_uu)) / NULLIF(whole + uf_mid + uu_mid, 0) AS fp_mid_slope,
-    (tp_mid * fn_by_tp + fp_mid * fn_by_fp + fn_mid * fn_by_fn + (tn_mid * fn_by_tn + uf_mid
-          * fn_by_uf + uu_mid * fn_by_uu)) / NULLIF(whole + uf_mid + uu_mid, 0) AS fn_mid_slope,
-    (tp_mid * tn_by_tp + fp_mid * tn_by_fp + fn_mid * tn_by_fn + (tn_mid * tn_by_tn + uf_mid
-          * tn_by_uf + uu_mid * tn_by_uu)) / NULLIF(whole + uf_mid + uu_mid, 0) AS tn_mid_slope,
-    (tp_mid * COLUMNS('(.*)__1$')['@_by_tp'] + fp_mid * COLUMNS('(.*)__1$')['@_by_fp']
-        + fn_mid * COLUMNS('(.*)__1$')['@_by_fn']
-        + (tn_mid * COLUMNS('(.*)__1$')['@_by_tn'] + uf_mid * COLUMNS('(.*)__1$')['@_by_uf'] + uu_mid
-          * COLUMNS('(.*)__1$')['@_by_uu'])) / NULLIF(whole + uf_mid + uu_mid, 0) AS '\1_mid_slope'
-  FROM query('SELECT *'
-    || sqleval__structs(sqleval__metric_set_6(), ['@_by_tp', '@_by_fp', '@_by_fn', '@_by_tn',
-        '@_by_uf', '@_by_uu'], '__1') || ' FROM ' || 'sqleval__of_the_budget')
-),
+sqleval__mid_slopes AS (FROM sqleval__stage_mid_slopes('sqleval__of_the_budget')),
 sqleval__at_a_threshold AS (
-  SELECT * NOT SIMILAR TO '.*__[0-9]+',
+  SELECT * NOT GLOB '*__[0-9]*',
     tp_mid * tp_typical * POWER(tp_by_tp - tp_mid_slope, 2)
         + fp_mid * fp_typical * POWER(tp_by_fp - tp_mid_slope, 2)
         + fn_mid * fn_typical * POWER(tp_by_fn - tp_mid_slope, 2)
@@ -3144,7 +3136,7 @@ sqleval__at_a_threshold AS (
         '@_by_tn', '@_by_uf', '@_by_uu'], '__1') || ' FROM ' || 'sqleval__mid_slopes')
 ),
 sqleval__displacements AS (
-  SELECT * NOT SIMILAR TO '.*__[0-9]+',
+  SELECT * NOT GLOB '*__[0-9]*',
     -- Under a budget, one more flagged case displaces a case at the cut. This subtracts the
     -- displaced case's slope from the slope of each flagged cell.
     COALESCE((displaced_pos * (COLUMNS('(.*)__1$')['@_by_tp'] - COLUMNS('(.*)__1$')['@_by_fn'])
@@ -3156,35 +3148,18 @@ sqleval__displacements AS (
     || sqleval__structs(sqleval__metric_set_7(), ['@_by_tp', '@_by_fn', '@_by_fp', '@_by_tn',
         '@_by_uf', '@_by_uu'], '__1') || ' FROM ' || 'sqleval__at_a_threshold')
 ),
-sqleval__displacements_2 AS (FROM sqleval__stage_displacements('sqleval__displacements')),
-sqleval__moved AS (FROM sqleval__stage_moved('sqleval__displacements_2')),
-sqleval__mid_slopes_2 AS (
-  SELECT
-    * EXCLUDE (accuracy_mid_slope, balanced_accuracy_mid_slope, f1_mid_slope, fbeta_mid_slope,
-        fdr_mid_slope, flagged_mid_slope, flagged_rate_mid_slope, fn_mid_slope, fnr_mid_slope,
-        fp_mid_slope, fpr_mid_slope, jaccard_mid_slope, kappa_mid_slope, lift_mid_slope,
-        lr_negative_mid_slope, lr_positive_mid_slope, markedness_mid_slope, mcc_mid_slope,
-        net_benefit_mid_slope, npv_mid_slope, odds_ratio_mid_slope, precision_mid_slope,
-        prevalence_mid_slope, recall_mid_slope, specificity_mid_slope, tn_mid_slope,
-        tp_mid_slope, youden_mid_slope) NOT SIMILAR TO '.*__[0-9]+',
-    (tp_mid * tp_by_tp + fp_mid * tp_by_fp + fn_mid * tp_by_fn + (tn_mid * tp_by_tn + uf_mid
-          * tp_by_uf + uu_mid * tp_by_uu)) / NULLIF(whole + uf_mid + uu_mid, 0) AS tp_mid_slope,
-    (tp_mid * fp_by_tp + fp_mid * fp_by_fp + fn_mid * fp_by_fn + (tn_mid * fp_by_tn + uf_mid
-          * fp_by_uf + uu_mid * fp_by_uu)) / NULLIF(whole + uf_mid + uu_mid, 0) AS fp_mid_slope,
-    (tp_mid * fn_by_tp + fp_mid * fn_by_fp + fn_mid * fn_by_fn + (tn_mid * fn_by_tn + uf_mid
-          * fn_by_uf + uu_mid * fn_by_uu)) / NULLIF(whole + uf_mid + uu_mid, 0) AS fn_mid_slope,
-    (tp_mid * tn_by_tp + fp_mid * tn_by_fp + fn_mid * tn_by_fn + (tn_mid * tn_by_tn + uf_mid
-          * tn_by_uf + uu_mid * tn_by_uu)) / NULLIF(whole + uf_mid + uu_mid, 0) AS tn_mid_slope,
-    (tp_mid * COLUMNS('(.*)__1$')['@_by_tp'] + fp_mid * COLUMNS('(.*)__1$')['@_by_fp']
-        + fn_mid * COLUMNS('(.*)__1$')['@_by_fn']
-        + (tn_mid * COLUMNS('(.*)__1$')['@_by_tn'] + uf_mid * COLUMNS('(.*)__1$')['@_by_uf'] + uu_mid
-          * COLUMNS('(.*)__1$')['@_by_uu'])) / NULLIF(whole + uf_mid + uu_mid, 0) AS '\1_mid_slope'
-  FROM query('SELECT *'
-    || sqleval__structs(sqleval__metric_set_6(), ['@_by_tp', '@_by_fp', '@_by_fn', '@_by_tn',
-        '@_by_uf', '@_by_uu'], '__1') || ' FROM ' || 'sqleval__moved')
+sqleval__displacements_2_all AS (FROM sqleval__stage_displacements('sqleval__displacements')),
+sqleval__displacements_2 AS (FROM sqleval__displacements_2_all
+  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_by_fp', '@_by_tp', '@_by_uf', '@_displaced_slope', '@_down', '@_mid_slope', '@_up',
+        'displaced_pos', 'displacing', 'lightest', 'uf_down', 'uf_up']))
 ),
-sqleval__under_a_budget AS (
-  SELECT * NOT SIMILAR TO '.*__[0-9]+',
+sqleval__moved_all AS (FROM sqleval__stage_moved('sqleval__displacements_2')),
+sqleval__moved AS (FROM sqleval__moved_all
+  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_top_by_fp', '@_top_by_tp', '@_top_by_uf']))
+),
+sqleval__mid_slopes_2 AS (FROM sqleval__stage_mid_slopes('sqleval__moved')),
+sqleval__under_a_budget_all AS (
+  SELECT * NOT GLOB '*__[0-9]*',
     tp_mid * tp_typical * POWER(tp_by_tp - tp_mid_slope, 2)
         + fp_mid * fp_typical * POWER(tp_by_fp - tp_mid_slope, 2)
         + fn_mid * fn_typical * POWER(tp_by_fn - tp_mid_slope, 2)
@@ -3236,14 +3211,18 @@ sqleval__under_a_budget AS (
     || sqleval__structs(sqleval__metric_set_6(), ['@_by_tp', '@_mid_slope', '@_by_fp', '@_by_fn',
         '@_by_tn', '@_by_uf', '@_by_uu'], '__1') || ' FROM ' || 'sqleval__mid_slopes_2')
 ),
-sqleval__spreads_2 AS (
+sqleval__under_a_budget AS (FROM sqleval__under_a_budget_all
+  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_by_fn', '@_by_fp', '@_by_tn', '@_by_tp', '@_by_uf', '@_by_uu', '@_mid', '@_mid_slope',
+        '@_typical', 'neg_ties', 'pos_ties', 'uf_mid', 'uf_typical', 'uu_mid', 'uu_typical']))
+),
+sqleval__spreads_2_all AS (
   SELECT
     * EXCLUDE (accuracy_size, balanced_accuracy_variance, f1_variance, fbeta_variance, fdr_size,
         flagged_rate_size, flagged_size, fn_size, fnr_size, fp_size, fpr_size, jaccard_size,
         kappa_variance, lift_variance, lr_negative_variance, lr_positive_variance,
-        markedness_variance, mcc_variance, net_benefit_variance, npv_size,
-        odds_ratio_variance, precision_size, prevalence_size, recall_size, specificity_size,
-        tn_size, tp_size, youden_variance) NOT SIMILAR TO '.*__[0-9]+',
+        markedness_variance, mcc_variance, net_benefit_variance, npv_size, odds_ratio_variance,
+        precision_size, prevalence_size, recall_size, specificity_size, tn_size, tp_size,
+        youden_variance) NOT GLOB '*__[0-9]*',
     COLUMNS('(.*)__1$')['@_size']
         / NULLIF(sqleval__budget_variance_ratio(COLUMNS('(.*)__1$')['@_moved'],
           COLUMNS('(.*)__1$')['@_fixed']), 0) AS '\1_size',
@@ -3254,37 +3233,45 @@ sqleval__spreads_2 AS (
     || sqleval__structs(sqleval__metric_set_8(), ['@_size', '@_moved', '@_fixed'], '__1')
     || sqleval__structs(sqleval__metric_set_9(), ['@_variance', '@_moved', '@_fixed'], '__2') || ' FROM ' || 'sqleval__under_a_budget')
 ),
-sqleval__either_3 AS (FROM query_table(if((top IS NOT NULL), 'sqleval__spreads_2', 'sqleval__spreads'))),
+sqleval__spreads_2 AS (FROM sqleval__spreads_2_all
+  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_fixed', '@_moved']))
+),
+sqleval__either_3_all AS (FROM query_table(if((top IS NOT NULL), 'sqleval__spreads_2', 'sqleval__spreads'))),
+sqleval__either_3 AS (FROM sqleval__either_3_all
+  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_by_fn', '@_by_fp', '@_by_tn', '@_by_tp', '@_by_uf', '@_by_uu', '@_mid', '@_typical',
+        'displaced_pos', 'displacing', 'lightest', 'neg_ties', 'pos_ties', 'uf_mid', 'uf_typical',
+        'uu_mid', 'uu_typical']))
+),
 sqleval__scored_2 AS (SELECT * FROM sqleval__either WHERE COALESCE(score_, unlabeled_score) IS NOT NULL),
-sqleval__alike AS (
+sqleval__alike AS (FROM sqleval__scored_2
   SELECT group_1, y, flag, edge_rate, cluster_key, SUM(weight_) AS weight_, SUM(square) AS square,
     MIN(score_) AS score_, MIN(case_weight) AS case_weight
-  FROM sqleval__scored_2
   GROUP BY group_1, y, flag, edge_rate, cluster_key
 ),
 sqleval__classes_2 AS (FROM sqleval__stage_classes('sqleval__alike')),
-sqleval__unlabeled AS (
-  SELECT *,
-    CASE WHEN y IS NULL THEN flag END AS unlabeled_flag
-  FROM sqleval__classes_2
-),
+sqleval__unlabeled AS (SELECT *, CASE WHEN y IS NULL THEN flag END AS unlabeled_flag FROM sqleval__classes_2),
 sqleval__confusion_2 AS (FROM sqleval__stage_confusion('sqleval__unlabeled')),
 sqleval__sizes_4 AS (FROM sqleval__stage_sizes('sqleval__confusion_2')),
 sqleval__sizes_5 AS (FROM sqleval__stage_sizes_2('sqleval__sizes_4')),
-sqleval__sizes_6 AS (
-  SELECT *,
-    COLUMNS(sqleval__of_each('@_likely')) AS '\1_typical'
-  FROM sqleval__sizes_5
-),
-sqleval__smoothed_2 AS (
+sqleval__sizes_6 AS (SELECT *, COLUMNS(sqleval__of_each('@_likely')) AS '\1_typical' FROM sqleval__sizes_5),
+sqleval__smoothed_2 AS (FROM sqleval__sizes_6
   SELECT *, tp AS tp_mid, fp AS fp_mid, fn AS fn_mid, tn AS tn_mid, uf AS uf_mid, uu AS uu_mid
-  FROM sqleval__sizes_6
 ),
 sqleval__steps_3 AS (FROM sqleval__stage_steps('sqleval__smoothed_2')),
-sqleval__slopes_3 AS (FROM sqleval__stage_slopes('sqleval__steps_3', direction, threshold, beta)),
+sqleval__slopes_3_all AS (FROM sqleval__stage_slopes('sqleval__steps_3', direction, threshold, beta)),
+sqleval__slopes_3 AS (FROM sqleval__slopes_3_all
+  SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_by_fn', '@_by_fp', '@_by_tn', '@_by_tp', '@_by_uf', '@_by_uu', 'displaced_pos',
+        'displacing', 'fn', 'fp', 'group_1', 'reach', 'tn', 'tp', 'uf', 'uu', 'whole']))
+),
 sqleval__displacements_3 AS (FROM sqleval__stage_displacements_2('sqleval__slopes_3')),
-sqleval__displacements_4 AS (FROM sqleval__stage_displacements('sqleval__displacements_3')),
-sqleval__moved_2 AS (FROM sqleval__stage_moved('sqleval__displacements_4')),
+sqleval__displacements_4_all AS (FROM sqleval__stage_displacements('sqleval__displacements_3')),
+sqleval__displacements_4 AS (FROM sqleval__displacements_4_all
+  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_by_fp', '@_by_tp', '@_by_uf', '@_displaced_slope', 'displaced_pos', 'displacing', 'reach']))
+),
+sqleval__moved_2_all AS (FROM sqleval__stage_moved('sqleval__displacements_4')),
+sqleval__moved_2 AS (FROM sqleval__moved_2_all
+  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_top_by_fp', '@_top_by_tp', '@_top_by_uf']))
+),
 sqleval__mean_slopes AS (FROM sqleval__stage_mean_slopes('sqleval__moved_2')),
 sqleval__with_mean_slopes AS (
   SELECT sqleval__unlabeled.*, sqleval__mean_slopes.* EXCLUDE (group_1)
@@ -3292,28 +3279,30 @@ sqleval__with_mean_slopes AS (
   LEFT JOIN sqleval__mean_slopes ON sqleval__unlabeled.group_1 IS NOT DISTINCT FROM sqleval__mean_slopes.group_1
 ),
 sqleval__influences AS (FROM sqleval__stage_influences('sqleval__with_mean_slopes')),
-sqleval__influences_2 AS (FROM sqleval__stage_influences_2('sqleval__influences')),
-sqleval__influences_3 AS (FROM sqleval__stage_influences_3('sqleval__influences_2')),
-sqleval__influences_4 AS (FROM sqleval__stage_influences_4('sqleval__influences_3', ci_method)),
-sqleval__unlabeled_2 AS (
-  SELECT *,
-    CASE WHEN y IS NULL THEN flag END AS unlabeled_flag
-  FROM sqleval__classes_2
+sqleval__influences_2_all AS (FROM sqleval__stage_influences_2('sqleval__influences')),
+sqleval__influences_2 AS (FROM sqleval__influences_2_all
+  SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_drift', '@_if_flagged', '@_if_unflagged', 'cluster_key', 'flag', 'group_1', 'neg',
+        'neg_square', 'pos', 'pos_square', 'square', 'weight_', 'y']))
 ),
+sqleval__influences_3_all AS (FROM sqleval__stage_influences_3('sqleval__influences_2')),
+sqleval__influences_3 AS (FROM sqleval__influences_3_all
+  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_drift', '@_if_flagged', '@_if_unflagged']))
+),
+sqleval__influences_4 AS (FROM sqleval__stage_influences_4('sqleval__influences_3', ci_method)),
+sqleval__unlabeled_2 AS (SELECT *, CASE WHEN y IS NULL THEN flag END AS unlabeled_flag FROM sqleval__classes_2),
 sqleval__confusion_3 AS (FROM sqleval__stage_confusion_2('sqleval__unlabeled_2')),
 sqleval__sizes_7 AS (FROM sqleval__stage_sizes('sqleval__confusion_3')),
 sqleval__sizes_8 AS (FROM sqleval__stage_sizes_2('sqleval__sizes_7')),
-sqleval__sizes_9 AS (
-  SELECT *,
-    COLUMNS(sqleval__of_each('@_likely')) AS '\1_typical'
-  FROM sqleval__sizes_8
-),
-sqleval__smoothed_3 AS (
+sqleval__sizes_9 AS (SELECT *, COLUMNS(sqleval__of_each('@_likely')) AS '\1_typical' FROM sqleval__sizes_8),
+sqleval__smoothed_3 AS (FROM sqleval__sizes_9
   SELECT *, tp AS tp_mid, fp AS fp_mid, fn AS fn_mid, tn AS tn_mid, uf AS uf_mid, uu AS uu_mid
-  FROM sqleval__sizes_9
 ),
 sqleval__steps_4 AS (FROM sqleval__stage_steps('sqleval__smoothed_3')),
-sqleval__slopes_4 AS (FROM sqleval__stage_slopes('sqleval__steps_4', direction, threshold, beta)),
+sqleval__slopes_4_all AS (FROM sqleval__stage_slopes('sqleval__steps_4', direction, threshold, beta)),
+sqleval__slopes_4 AS (FROM sqleval__slopes_4_all
+  SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_by_fn', '@_by_fp', '@_by_tn', '@_by_tp', '@_by_uf', '@_by_uu', 'fn', 'fp', 'group_1', 'tn',
+        'tp', 'uf', 'uu', 'whole']))
+),
 sqleval__mean_slopes_2 AS (FROM sqleval__stage_mean_slopes_2('sqleval__slopes_4')),
 sqleval__with_mean_slopes_2 AS (
   SELECT sqleval__unlabeled_2.*, sqleval__mean_slopes_2.* EXCLUDE (group_1)
@@ -3321,12 +3310,17 @@ sqleval__with_mean_slopes_2 AS (
   LEFT JOIN sqleval__mean_slopes_2 ON sqleval__unlabeled_2.group_1 IS NOT DISTINCT FROM sqleval__mean_slopes_2.group_1
 ),
 sqleval__influences_5 AS (FROM sqleval__stage_influences_5('sqleval__with_mean_slopes_2')),
-sqleval__influences_6 AS (FROM sqleval__stage_influences_2('sqleval__influences_5')),
-sqleval__influences_7 AS (FROM sqleval__stage_influences_3('sqleval__influences_6')),
-sqleval__influences_8 AS (FROM sqleval__stage_influences_4('sqleval__influences_7', ci_method)),
-sqleval__either_4 AS (
-  FROM query_table(if((top IS NOT NULL), 'sqleval__influences_4', 'sqleval__influences_8'))
+sqleval__influences_6_all AS (FROM sqleval__stage_influences_2('sqleval__influences_5')),
+sqleval__influences_6 AS (FROM sqleval__influences_6_all
+  SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_drift', '@_if_flagged', '@_if_unflagged', 'cluster_key', 'flag', 'group_1', 'neg',
+        'neg_square', 'pos', 'pos_square', 'square', 'weight_', 'y']))
 ),
+sqleval__influences_7_all AS (FROM sqleval__stage_influences_3('sqleval__influences_6')),
+sqleval__influences_7 AS (FROM sqleval__influences_7_all
+  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_drift', '@_if_flagged', '@_if_unflagged']))
+),
+sqleval__influences_8 AS (FROM sqleval__stage_influences_4('sqleval__influences_7', ci_method)),
+sqleval__either_4 AS (FROM query_table(if((top IS NOT NULL), 'sqleval__influences_4', 'sqleval__influences_8'))),
 sqleval__units AS (
   SELECT group_1, SUM(pos) AS pos_total, SUM(neg) AS neg_total, SUM(pos_square) AS pos_total_square,
     SUM(neg_square) AS neg_total_square,
@@ -3346,23 +3340,24 @@ sqleval__units AS (
   GROUP BY group_1, cluster_key
 ),
 sqleval__leverages AS (FROM sqleval__stage_leverages('sqleval__units')),
-sqleval__leverages_2 AS (
+sqleval__leverages_2 AS (FROM sqleval__leverages
   SELECT *,
     GREATEST(among_positives, among_negatives) AS among_classes
-  FROM sqleval__leverages
 ),
 sqleval__pulls AS (FROM sqleval__stage_pulls('sqleval__leverages_2', ci_method)),
-sqleval__pulls_2 AS (FROM sqleval__stage_pulls_2('sqleval__pulls')),
+sqleval__pulls_2_all AS (FROM sqleval__stage_pulls_2('sqleval__pulls')),
+sqleval__pulls_2 AS (FROM sqleval__pulls_2_all
+  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_pull', '@_total_square', '@_whole_pull', 'among_classes', 'scored_total_square',
+        'unflagged_total_square']))
+),
 sqleval__scored_3 AS (SELECT * FROM sqleval__either WHERE score_ IS NOT NULL),
 sqleval__buckets_2 AS (FROM sqleval__stage_buckets('sqleval__scored_3')),
-sqleval__levels_2 AS (
+sqleval__levels_2 AS (FROM sqleval__buckets_2
   SELECT *, bucket AS level,
     CASE WHEN score_ = bucket THEN neg ELSE 0 END AS tied
-  FROM sqleval__buckets_2
 ),
-sqleval__tally_4 AS (
+sqleval__tally_4 AS (FROM sqleval__levels_2
   SELECT group_1, level AS score_, SUM(pos) AS pos, SUM(neg) AS neg, SUM(tied) AS tied
-  FROM sqleval__levels_2
   GROUP BY group_1, level
 ),
 sqleval__sweep_4 AS (FROM sqleval__stage_sweep_2('sqleval__tally_4')),
@@ -3371,14 +3366,13 @@ sqleval__level_influences_2 AS (FROM sqleval__stage_level_influences('sqleval__t
 sqleval__levels_3 AS (FROM sqleval__stage_levels('sqleval__level_influences_2')),
 sqleval__with_levels AS (FROM sqleval__stage_with_levels('sqleval__levels_2', 'sqleval__levels_3')),
 sqleval__looked_up AS (FROM sqleval__stage_looked_up('sqleval__with_levels')),
-sqleval__losses_2 AS (
+sqleval__losses_2 AS (FROM sqleval__looked_up
   SELECT *,
     sqleval__log_loss_of(CASE WHEN y THEN probability ELSE 1 - probability END) AS log_loss_each,
     POWER(CASE WHEN y THEN 1 - probability ELSE probability END, 2) AS brier_each,
     CASE WHEN y THEN 1 - probability ELSE -probability END AS ece_each
-  FROM sqleval__looked_up
 ),
-sqleval__totals AS (
+sqleval__totals AS (FROM sqleval__losses_2
   SELECT
     group_1, SUM(pos) AS pos_total, SUM(neg) AS neg_total, SUM(pos) + SUM(neg) AS labeled_total,
     SUM(pos * placement) / NULLIF(SUM(pos), 0) AS mean_placement,
@@ -3386,7 +3380,6 @@ sqleval__totals AS (
     SUM(weight_ * log_loss_each) / NULLIF(SUM(pos) + SUM(neg), 0) AS log_loss_mean_of_each,
     SUM(weight_ * brier_each) / NULLIF(SUM(pos) + SUM(neg), 0) AS brier_mean_of_each,
     SUM(weight_ * ece_each) / NULLIF(SUM(pos) + SUM(neg), 0) AS ece_mean_of_each
-  FROM sqleval__losses_2
   GROUP BY group_1
 ),
 sqleval__with_totals AS (
@@ -3394,9 +3387,8 @@ sqleval__with_totals AS (
   FROM sqleval__losses_2
   LEFT JOIN sqleval__totals ON sqleval__losses_2.group_1 IS NOT DISTINCT FROM sqleval__totals.group_1
 ),
-sqleval__influences_9 AS (
-  SELECT
-    COLUMNS(lambda c__: sqleval__among_columns(c__, ['cluster_key', 'group_1', 'neg', 'neg_square', 'pos', 'pos_square', 'weight_'])),
+sqleval__influences_9_all AS (FROM sqleval__with_totals
+  SELECT *,
     -- A case's influence on a mean is its distance from that mean, over the weight of all the
     -- cases.
     sqleval__less(log_loss_each, log_loss_mean_of_each)
@@ -3415,22 +3407,22 @@ sqleval__influences_9 AS (
         / NULLIF(pos_total, 0) AS average_precision_influence,
     sqleval__less(CASE WHEN y THEN placement ELSE 1 - placement END, mean_placement)
         / NULLIF(CASE WHEN y THEN pos_total ELSE neg_total END, 0) AS ks_influence
-  FROM sqleval__with_totals
 ),
-sqleval__units_2 AS (
+sqleval__influences_9 AS (FROM sqleval__influences_9_all
+  SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_influence', 'cluster_key', 'group_1', 'neg', 'neg_square', 'pos', 'pos_square', 'weight_']))
+),
+sqleval__units_2 AS (FROM sqleval__influences_9
   SELECT group_1, SUM(pos) AS pos_total, SUM(neg) AS neg_total, SUM(pos_square) AS pos_total_square,
     SUM(neg_square) AS neg_total_square,
     -- Adds up a figure's influences. `by_row` is its variance if the cases are independent, and
     -- `pull` is how far they move it together.
     SUM(weight_ * COLUMNS(sqleval__of_each('@_influence'))) AS '\1_pull'
-  FROM sqleval__influences_9
   GROUP BY group_1, cluster_key
 ),
 sqleval__leverages_3 AS (FROM sqleval__stage_leverages_2('sqleval__units_2')),
-sqleval__leverages_4 AS (
+sqleval__leverages_4 AS (FROM sqleval__leverages_3
   SELECT *,
     GREATEST(among_positives, among_negatives) AS among_classes
-  FROM sqleval__leverages_3
 ),
 sqleval__pulls_3 AS (
   SELECT group_1,
@@ -3449,21 +3441,13 @@ sqleval__pulls_3 AS (
   FROM query('SELECT *'
     || sqleval__structs(sqleval__metric_set_14(), ['@_pull'], '__1') || ' FROM ' || 'sqleval__leverages_4')
 ),
-sqleval__pulls_4 AS (
+sqleval__pulls_4 AS (FROM sqleval__pulls_3
   SELECT group_1,
     COLUMNS(sqleval__of_each('@_whole_pull'))
         * COLUMNS(sqleval__of_each('@_whole_pull')) AS '\1_pull_squares'
-  FROM sqleval__pulls_3
 ),
-sqleval__stacked_3 AS (
-  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_pull', '@_total_square', '@_whole_pull', 'among_classes', 'scored_total_square',
-        'unflagged_total_square']))
-  FROM sqleval__pulls_2
-  UNION ALL BY NAME
-  SELECT *
-  FROM sqleval__pulls_4
-),
-sqleval__clusters_2 AS (
+sqleval__stacked_3 AS (FROM sqleval__stage_stacked('sqleval__pulls_2', 'sqleval__pulls_4')),
+sqleval__clusters_2 AS (FROM sqleval__stacked_3
   SELECT group_1,
     COALESCE(SUM(CASE WHEN pos_total + neg_total > 0 THEN 1::DOUBLE END), 0) AS clusters,
     SUM(pos_total * pos_total) / NULLIF(SUM(pos_total_square), 0) AS pos_cluster_size,
@@ -3478,10 +3462,9 @@ sqleval__clusters_2 AS (
     SUM(scored_total * among_scored) / NULLIF(SUM(scored_total), 0) AS scored_crowding,
     SUM(COLUMNS(sqleval__of_each('@_by_row'))) AS '\1_by_row',
     SUM(COLUMNS(sqleval__of_each('@_pull_squares'))) AS '\1_pull_squares'
-  FROM sqleval__stacked_3
   GROUP BY group_1
 ),
-sqleval__clusters_3 AS (
+sqleval__clusters_3 AS (FROM sqleval__clusters_2
   SELECT *,
     LEAST(COALESCE(pos_cluster_size, neg_cluster_size),
         COALESCE(neg_cluster_size, pos_cluster_size)) AS cluster_size,
@@ -3493,14 +3476,12 @@ sqleval__clusters_3 AS (
         (ci_method = 'classic')) AS among_unflagged_freedom,
     sqleval__freedom(labeled_crowding, clusters, (ci_method = 'classic')) AS among_labeled_freedom,
     sqleval__freedom(scored_crowding, clusters, (ci_method = 'classic')) AS among_scored_freedom
-  FROM sqleval__clusters_2
 ),
-sqleval__clusters_4 AS (
+sqleval__clusters_4 AS (FROM sqleval__clusters_3
   SELECT *,
     LEAST(among_positives_freedom, among_negatives_freedom) AS among_classes_freedom
-  FROM sqleval__clusters_3
 ),
-sqleval__student AS (
+sqleval__student AS (FROM sqleval__clusters_4
   SELECT *,
     -- Sets z to the quantile of Student's t. With 1 or 2 degrees of freedom it has a closed form.
     -- With more, Hill's series gives it to five digits, at a confidence of up to 0.999.
@@ -3520,9 +3501,8 @@ sqleval__student AS (
     CASE WHEN among_classes_freedom >= 1
         THEN among_classes_freedom - 0.5::DOUBLE END AS among_classes_t_a,
     CASE WHEN equal_freedom >= 1 THEN equal_freedom - 0.5::DOUBLE END AS equal_t_a
-  FROM sqleval__clusters_4
 ),
-sqleval__student_2 AS (
+sqleval__student_2 AS (FROM sqleval__student
   SELECT *,
     48 * among_positives_t_a * among_positives_t_a AS among_positives_t_b,
     95.28::DOUBLE + among_positives_z2 * (1.639::DOUBLE + among_positives_z2 * 1.051::DOUBLE)
@@ -3563,9 +3543,8 @@ sqleval__student_2 AS (
     95.28::DOUBLE + among_positives_z2 * (1.639::DOUBLE + among_positives_z2 * 1.051::DOUBLE)
         - (43.59::DOUBLE + among_positives_z2 * (4.307::DOUBLE - among_positives_z2 * (0.6911::DOUBLE
             - among_positives_z2 * 0.0688::DOUBLE))) / NULLIF(equal_t_a, 0) AS equal_t_tail
-  FROM sqleval__student
 ),
-sqleval__student_3 AS (
+sqleval__student_3 AS (FROM sqleval__student_2
   SELECT *,
     1 - (among_positives_z2 + 3) / NULLIF(among_positives_t_b, 0)
         + (94.5::DOUBLE + among_positives_z2
@@ -3606,9 +3585,8 @@ sqleval__student_3 AS (
         + (94.5::DOUBLE + among_positives_z2
         * (36 + among_positives_z2 * (6.3::DOUBLE + among_positives_z2 * 0.4::DOUBLE)))
         / NULLIF(equal_t_b, 0) / NULLIF(equal_t_b + equal_t_tail, 0) AS equal_t_series
-  FROM sqleval__student_2
 ),
-sqleval__student_4 AS (
+sqleval__student_4_all AS (FROM sqleval__student_3
   SELECT *,
     sqleval__clip(among_positives_z2 * among_positives_t_series * among_positives_t_series
         / NULLIF(among_positives_t_a, 0), 0, 200) AS among_positives_t_log,
@@ -3626,9 +3604,16 @@ sqleval__student_4 AS (
         / NULLIF(among_classes_t_a, 0), 0, 200) AS among_classes_t_log,
     sqleval__clip(among_positives_z2 * equal_t_series * equal_t_series / NULLIF(equal_t_a, 0), 0,
         200) AS equal_t_log
-  FROM sqleval__student_3
 ),
-sqleval__student_5 AS (
+sqleval__student_4 AS (FROM sqleval__student_4_all
+  SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_by_row', '@_pull_squares', 'among_classes_freedom', 'among_classes_t_log',
+        'among_flagged_freedom', 'among_flagged_t_log', 'among_labeled_freedom',
+        'among_labeled_t_log', 'among_negatives_freedom', 'among_negatives_t_log',
+        'among_positives_freedom', 'among_positives_t_log', 'among_scored_freedom',
+        'among_scored_t_log', 'among_unflagged_freedom', 'among_unflagged_t_log', 'cluster_size',
+        'clusters', 'equal_freedom', 'equal_t_log', 'group_1']))
+),
+sqleval__student_5 AS (FROM sqleval__student_4
   SELECT *,
     CASE WHEN among_positives_freedom = 1 THEN TAN('1.5707963267948966'::DOUBLE * ci)
         WHEN among_positives_freedom = 2 THEN ci * SQRT(2 / NULLIF(1 - ci * ci, 0))
@@ -3688,19 +3673,17 @@ sqleval__student_5 AS (
         THEN SQRT(equal_freedom * equal_t_log
           * (1 + equal_t_log / 2 * (1 + equal_t_log / 3 * (1 + equal_t_log / 4))))
         ELSE SQRT(equal_freedom * (EXP(equal_t_log) - 1)) END AS equal_z
-  FROM sqleval__student_4
 ),
 sqleval__with_narrowed AS (
   SELECT sqleval__either_3.*, sqleval__student_5.* EXCLUDE (group_1)
   FROM sqleval__either_3
   LEFT JOIN sqleval__student_5 ON sqleval__either_3.group_1 IS NOT DISTINCT FROM sqleval__student_5.group_1
 ),
-sqleval__counted AS (
+sqleval__counted AS (FROM sqleval__with_narrowed
   SELECT * EXCLUDE (clusters, z), equal_z AS z, COALESCE(clusters, 0) AS clusters
-  FROM sqleval__with_narrowed
 ),
-sqleval__effects AS (
-  SELECT * NOT SIMILAR TO '.*__[0-9]+',
+sqleval__effects_all AS (
+  SELECT * NOT GLOB '*__[0-9]*',
     CASE WHEN roc_auc_variance > POWER(1e-09 * ks_value, 2)
         THEN sqleval__clustered(ks_pull_squares, clusters, (ci_method = 'classic'))
         / NULLIF(roc_auc_variance, 0) ELSE cluster_size END AS ks_observed_effect,
@@ -3719,8 +3702,16 @@ sqleval__effects AS (
     || sqleval__structs(sqleval__metric_set_7(), ['@_by_row', '@_value', '@_pull_squares'], '__1')
     || sqleval__structs(sqleval__metric_set_15(), ['@_variance', '@_value', '@_pull_squares'], '__2') || ' FROM ' || 'sqleval__counted')
 ),
-sqleval__effects_2 AS (
-  SELECT * NOT SIMILAR TO '.*__[0-9]+',
+sqleval__effects AS (FROM sqleval__effects_all
+  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_by_row', '@_pull_squares', 'among_classes_freedom', 'among_classes_t_log',
+        'among_flagged_freedom', 'among_flagged_t_log', 'among_labeled_freedom',
+        'among_labeled_t_log', 'among_negatives_freedom', 'among_negatives_t_log',
+        'among_positives_freedom', 'among_positives_t_log', 'among_scored_freedom',
+        'among_scored_t_log', 'among_unflagged_freedom', 'among_unflagged_t_log', 'cluster_size',
+        'ece_variance', 'effect', 'equal_freedom', 'equal_t_log', 'equal_z']))
+),
+sqleval__effects_2_all AS (
+  SELECT * NOT GLOB '*__[0-9]*',
     CASE WHEN (ci_method = 'classic') THEN flagged_observed_effect ELSE sqleval__with_excess(1,
           flagged_observed_effect, among_scored_z / NULLIF(z, 0)) END AS flagged_effect,
     CASE WHEN (ci_method = 'classic') THEN flagged_rate_observed_effect ELSE sqleval__with_excess(1,
@@ -3749,7 +3740,11 @@ sqleval__effects_2 AS (
     || sqleval__structs(sqleval__metric_set_16(), ['@_observed_effect'], '__3')
     || sqleval__structs(sqleval__metric_set_17(), ['@_observed_effect'], '__4') || ' FROM ' || 'sqleval__effects')
 ),
-sqleval__no_effects AS (
+sqleval__effects_2 AS (FROM sqleval__effects_2_all
+  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_observed_effect', 'among_classes_z', 'among_flagged_z', 'among_labeled_z',
+        'among_negatives_z', 'among_positives_z', 'among_scored_z', 'among_unflagged_z']))
+),
+sqleval__no_effects AS (FROM sqleval__either_3
   SELECT *, effect AS tp_effect, effect AS fp_effect, effect AS fn_effect, effect AS tn_effect,
     effect AS flagged_effect, effect AS flagged_rate_effect, effect AS prevalence_effect,
     effect AS accuracy_effect, effect AS precision_effect, effect AS recall_effect,
@@ -3761,22 +3756,21 @@ sqleval__no_effects AS (
     effect AS net_benefit_effect, effect AS roc_auc_effect, effect AS gini_effect,
     effect AS average_precision_effect, effect AS ks_effect, effect AS log_loss_effect,
     effect AS brier_effect, effect AS ece_effect
-  FROM sqleval__either_3
 ),
 sqleval__padded_2 AS (SELECT *, CAST(NULL AS DOUBLE) AS clusters FROM sqleval__no_effects),
-sqleval__either_5 AS (
-  FROM query_table(if((cluster IS NOT NULL), 'sqleval__effects_2', 'sqleval__padded_2'))
+sqleval__either_5_all AS (FROM query_table(if((cluster IS NOT NULL), 'sqleval__effects_2', 'sqleval__padded_2'))),
+sqleval__either_5 AS (FROM sqleval__either_5_all
+  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['ece_variance', 'effect']))
 ),
-sqleval__no_method AS (
+sqleval__no_method AS (FROM sqleval__either_5
   SELECT *, CAST(NULL AS DOUBLE) AS ks_low, CAST(NULL AS DOUBLE) AS ks_high,
     CAST(NULL AS DOUBLE) AS partial_auc_low, CAST(NULL AS DOUBLE) AS partial_auc_high,
     CAST(NULL AS DOUBLE) AS roc_auc_error_low, CAST(NULL AS DOUBLE) AS roc_auc_error_high,
     CAST(NULL AS DOUBLE) AS brier_skill_low, CAST(NULL AS DOUBLE) AS brier_skill_high,
     CAST(NULL AS DOUBLE) AS ece_low, CAST(NULL AS DOUBLE) AS ece_high
-  FROM sqleval__either_5
 ),
-sqleval__intervals AS (
-  SELECT * NOT SIMILAR TO '.*__[0-9]+',
+sqleval__intervals_all AS (
+  SELECT * NOT GLOB '*__[0-9]*',
     z * SQRT(ABS(roc_auc_variance * roc_auc_effect)) AS roc_auc_margin,
     z * SQRT(ABS(gini_variance * gini_effect)) AS gini_margin,
     COLUMNS(sqleval__of_each('@_share')) AS '\1_hits',
@@ -3788,8 +3782,17 @@ sqleval__intervals AS (
   FROM query('SELECT *'
     || sqleval__structs(sqleval__metric_set_18(), ['@_value', '@_variance', '@_effect'], '__1') || ' FROM ' || 'sqleval__no_method')
 ),
-sqleval__intervals_2 AS (
-  SELECT * NOT SIMILAR TO '.*__[0-9]+',
+sqleval__intervals AS (FROM sqleval__intervals_all
+  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_centre', '@_share', '@_variance', 'average_precision_effect', 'balanced_accuracy_effect',
+        'bins_noise', 'brier_effect', 'corrected_ap', 'ece_effect', 'f1_effect', 'fbeta_effect',
+        'fewer', 'gaps_expected', 'gaps_squared', 'gini_effect', 'kappa_effect', 'ks_effect',
+        'lift_effect', 'log_loss_effect', 'lr_negative_effect', 'lr_positive_effect',
+        'markedness_effect', 'mcc_effect', 'neg_scores', 'neg_size', 'net_benefit_effect',
+        'odds_ratio_effect', 'peak_fpr', 'peak_recall', 'pos_size', 'roc_auc_effect', 'unseen',
+        'whole', 'whole_size', 'whole_square', 'youden_effect']))
+),
+sqleval__intervals_2_all AS (
+  SELECT * NOT GLOB '*__[0-9]*',
     net_benefit_value - net_benefit_margin AS net_benefit_low,
     sqleval__factor(average_precision_margin,
         average_precision_value * (1 - average_precision_value)) AS average_precision_factor,
@@ -3813,8 +3816,11 @@ sqleval__intervals_2 AS (
     || sqleval__structs(sqleval__metric_set_2(), ['@_value', '@_margin'], '__4')
     || sqleval__structs(sqleval__metric_set_21(), ['@_margin', '@_value'], '__5') || ' FROM ' || 'sqleval__intervals')
 ),
+sqleval__intervals_2 AS (FROM sqleval__intervals_2_all
+  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_effect', '@_hits', '@_margin', '@_misses', '@_scale', '@_size', 'z']))
+),
 sqleval__intervals_3 AS (
-  SELECT * NOT SIMILAR TO '.*__[0-9]+',
+  SELECT * NOT GLOB '*__[0-9]*',
     average_precision_value / NULLIF(average_precision_value
         + (1 - average_precision_value) * average_precision_factor, 0) AS average_precision_low,
     average_precision_value / NULLIF(average_precision_value + (1 - average_precision_value)
@@ -3827,14 +3833,13 @@ sqleval__intervals_3 AS (
     || sqleval__structs(sqleval__metric_set_21(), ['@_value', '@_factor'], '__1')
     || sqleval__structs(sqleval__metric_set_22(), ['@_value', '@_factor'], '__2') || ' FROM ' || 'sqleval__intervals_2')
 ),
-sqleval__no_method_2 AS (
+sqleval__no_method_2 AS (FROM sqleval__either_5
   SELECT *, CAST(NULL AS DOUBLE) AS partial_auc_low, CAST(NULL AS DOUBLE) AS partial_auc_high,
     CAST(NULL AS DOUBLE) AS roc_auc_error_low, CAST(NULL AS DOUBLE) AS roc_auc_error_high,
     CAST(NULL AS DOUBLE) AS brier_skill_low, CAST(NULL AS DOUBLE) AS brier_skill_high
-  FROM sqleval__either_5
 ),
-sqleval__intervals_4 AS (
-  SELECT * NOT SIMILAR TO '.*__[0-9]+',
+sqleval__intervals_4_all AS (
+  SELECT * NOT GLOB '*__[0-9]*',
     -- The Wilson interval for an F-score, for as many cases as its variance implies.
     f1_centre * (1 - f1_centre) / NULLIF(f1_variance, 0) / NULLIF(f1_effect, 0) AS f1_size,
     fbeta_centre * (1 - fbeta_centre) / NULLIF(fbeta_variance, 0)
@@ -3884,8 +3889,23 @@ sqleval__intervals_4 AS (
     || sqleval__structs(sqleval__metric_set_5(), ['@_centre', '@_value', '@_variance', '@_effect'],
         '__2') || ' FROM ' || 'sqleval__no_method_2')
 ),
-sqleval__intervals_5 AS (
-  SELECT * NOT SIMILAR TO '.*__[0-9]+',
+sqleval__intervals_4 AS (FROM sqleval__intervals_4_all
+  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['accuracy_share', 'average_precision_variance', 'balanced_accuracy_centre',
+        'balanced_accuracy_effect', 'balanced_accuracy_variance', 'bins_noise', 'ece_effect',
+        'f1_centre', 'f1_effect', 'f1_variance', 'fbeta_centre', 'fbeta_effect', 'fbeta_variance',
+        'fdr_share', 'flagged_rate_share', 'flagged_share', 'fn_share', 'fnr_share', 'fp_share',
+        'fpr_share', 'gaps_expected', 'gaps_squared', 'gini_variance', 'jaccard_share',
+        'kappa_centre', 'kappa_effect', 'kappa_variance', 'lift_effect', 'lift_variance',
+        'lr_negative_effect', 'lr_negative_variance', 'lr_positive_effect', 'lr_positive_variance',
+        'markedness_centre', 'markedness_effect', 'markedness_variance', 'mcc_centre', 'mcc_effect',
+        'mcc_variance', 'net_benefit_centre', 'net_benefit_effect', 'net_benefit_variance',
+        'npv_share', 'odds_ratio_effect', 'odds_ratio_variance', 'peak_fpr', 'peak_recall',
+        'precision_share', 'prevalence_share', 'recall_share', 'roc_auc_variance',
+        'specificity_share', 'tn_share', 'tp_share', 'whole_size', 'whole_square', 'youden_centre',
+        'youden_effect', 'youden_variance']))
+),
+sqleval__intervals_5_all AS (
+  SELECT * NOT GLOB '*__[0-9]*',
     sqleval__clip(balanced_accuracy_middle - balanced_accuracy_margin, 0,
         balanced_accuracy_value) AS balanced_accuracy_low,
     sqleval__wilson_low(f1_value, f1_size, z) AS f1_low,
@@ -3935,8 +3955,17 @@ sqleval__intervals_5 AS (
     || sqleval__structs(sqleval__metric_set_24(), ['@_middle', '@_margin', '@_value'], '__3')
     || sqleval__structs(sqleval__metric_set_25(), ['@_margin', '@_centre'], '__4') || ' FROM ' || 'sqleval__intervals_4')
 ),
+sqleval__intervals_5 AS (FROM sqleval__intervals_5_all
+  SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_chance', '@_dispersion', '@_factor', '@_high', '@_low', '@_modelled', '@_peak_fp_rate',
+        '@_peak_tp_rate', '@_share', '@_value', 'average_precision_misses', 'average_precision_size',
+        'clusters', 'corrected_ap', 'fp', 'gini_cases', 'gini_effect', 'gini_observed', 'group_1',
+        'known_negatives', 'known_positives', 'ks_effect', 'lift_middle', 'lr_negative_middle',
+        'lr_positive_middle', 'n', 'n_invalid', 'n_missing', 'n_positive', 'n_unscored', 'neg_size',
+        'neg_total', 'odds_ratio_middle', 'pos_size', 'pos_total', 'roc_auc_cases', 'roc_auc_effect',
+        'roc_auc_observed', 'tp', 'uf', 'z']))
+),
 sqleval__intervals_6 AS (
-  SELECT * NOT SIMILAR TO '.*__[0-9]+',
+  SELECT * NOT GLOB '*__[0-9]*',
     1 / NULLIF(sqleval__shrunk_upwards(roc_auc_observed, roc_auc_cases, roc_auc_modelled, 4), 0)
         / NULLIF(roc_auc_effect, 0) AS roc_auc_size,
     1 / NULLIF(sqleval__shrunk_upwards(gini_observed, gini_cases, gini_modelled, 4), 0)
@@ -3964,7 +3993,7 @@ sqleval__intervals_6 AS (
   FROM query('SELECT *'
     || sqleval__structs(sqleval__metric_set_25(), ['@_middle', '@_factor', '@_value'], '__1') || ' FROM ' || 'sqleval__intervals_5')
 ),
-sqleval__intervals_7 AS (
+sqleval__intervals_7 AS (FROM sqleval__intervals_6
   SELECT *,
     sqleval__wilson_low(roc_auc_share, roc_auc_size, z) AS roc_auc_low,
     1 - sqleval__wilson_low(1 - roc_auc_share, roc_auc_size, z) AS roc_auc_high,
@@ -3982,36 +4011,39 @@ sqleval__intervals_7 AS (
     log_loss_raw_high AS log_loss_high,
     brier_value * (brier_value / NULLIF(brier_raw_high, 0)) AS brier_low,
     CASE WHEN brier_raw_high > 1 THEN 1 ELSE brier_raw_high END AS brier_high
-  FROM sqleval__intervals_6
 ),
-sqleval__intervals_8 AS (
+sqleval__intervals_8 AS (FROM sqleval__intervals_7
   SELECT *,
     sqleval__clip((1 + ks_value - ks_bias) / 2, 0, 1) AS ks_hits,
     sqleval__clip((1 - ks_value + ks_bias * (1 - POWER(ks_value, 3))) / 2, 0, 1) AS ks_misses
-  FROM sqleval__intervals_7
 ),
-sqleval__intervals_9 AS (
+sqleval__intervals_9_all AS (FROM sqleval__intervals_8
   SELECT *,
     2 * sqleval__wilson_low(ks_hits, ks_size, z) - 1 AS ks_lowest,
     1 - 2 * sqleval__wilson_low(ks_misses, ks_size, z) AS ks_highest
-  FROM sqleval__intervals_8
 ),
-sqleval__intervals_10 AS (
+sqleval__intervals_9 AS (FROM sqleval__intervals_9_all
+  SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_high', '@_highest', '@_low', '@_lowest', '@_value', 'clusters', 'fp', 'group_1',
+        'known_negatives', 'known_positives', 'n', 'n_invalid', 'n_missing', 'n_positive',
+        'n_unscored', 'neg_total', 'pos_total', 'tp', 'uf']))
+),
+sqleval__intervals_10 AS (FROM sqleval__intervals_9
   SELECT *, sqleval__clip(ks_lowest, 0, ks_value) AS ks_low,
     sqleval__clip(ks_highest, ks_value, 1) AS ks_high
-  FROM sqleval__intervals_9
 ),
-sqleval__either_6 AS (
+sqleval__either_6_all AS (
   FROM query_table(if((ci_method = 'classic'), 'sqleval__intervals_3', 'sqleval__intervals_10'))
 ),
-sqleval__fixed AS (
+sqleval__either_6 AS (FROM sqleval__either_6_all
+  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_factor', '@_highest', '@_lowest']))
+),
+sqleval__fixed AS (FROM sqleval__either_6
   SELECT * EXCLUDE (flagged_high, flagged_low, flagged_rate_high, flagged_rate_low),
     CAST(NULL AS DOUBLE) AS flagged_low, CAST(NULL AS DOUBLE) AS flagged_high,
     CAST(NULL AS DOUBLE) AS flagged_rate_low, CAST(NULL AS DOUBLE) AS flagged_rate_high
-  FROM sqleval__either_6
 ),
 sqleval__either_7 AS (FROM query_table(if((top IS NOT NULL), 'sqleval__fixed', 'sqleval__either_6'))),
-sqleval__padded_3 AS (
+sqleval__padded_3_all AS (FROM sqleval__in_range
   SELECT *, CAST(NULL AS DOUBLE) AS clusters, CAST(NULL AS DOUBLE) AS ks_low,
     CAST(NULL AS DOUBLE) AS ks_high, CAST(NULL AS DOUBLE) AS partial_auc_low,
     CAST(NULL AS DOUBLE) AS partial_auc_high, CAST(NULL AS DOUBLE) AS roc_auc_error_low,
@@ -4051,7 +4083,11 @@ sqleval__padded_3 AS (
     CAST(NULL AS DOUBLE) AS average_precision_high, CAST(NULL AS DOUBLE) AS log_loss_low,
     CAST(NULL AS DOUBLE) AS log_loss_high, CAST(NULL AS DOUBLE) AS brier_low,
     CAST(NULL AS DOUBLE) AS brier_high
-  FROM sqleval__in_range
+),
+sqleval__padded_3 AS (FROM sqleval__padded_3_all
+  SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_high', '@_low', '@_value', 'clusters', 'fp', 'group_1', 'known_negatives',
+        'known_positives', 'n', 'n_invalid', 'n_missing', 'n_positive', 'n_unscored', 'neg_total',
+        'pos_total', 'tp', 'uf']))
 ),
 sqleval__either_8 AS (FROM query_table(if((ci IS NOT NULL), 'sqleval__either_7', 'sqleval__padded_3')))
 FROM sqleval__either_8;
@@ -4065,8 +4101,8 @@ CREATE OR REPLACE MACRO sqleval_evaluate(
 ) AS TABLE
 WITH sqleval__found AS (
   FROM sqleval__estimates(
-    source, label, score, groups, weight, count, threshold, top, per, positive, direction, beta, max_fpr, match_case,
-    ci::DOUBLE, ci_method, cluster,
+    source, label, score, groups, weight, count, sqleval__chosen_cut(threshold, top), top, per, positive, direction, beta,
+    max_fpr, match_case, ci::DOUBLE, ci_method, cluster,
     flatten([[name, name || '_low', name || '_high'] FOR name IN sqleval__metrics()])
       || ['n', 'positives', 'n_missing', 'clusters', 'n_invalid']
   )
@@ -4282,31 +4318,28 @@ FROM (
     FROM sqleval__each_metric_number
     CROSS JOIN sqleval__steps
   ),
-  sqleval__each_rule AS (
+  sqleval__each_rule AS (FROM sqleval__with_steps
     SELECT *,
       [figure FOR requirement__ IN sqleval__rules(require)][step + 1] AS value,
       [figure_low FOR requirement__ IN sqleval__rules(require)][step + 1] AS low,
       [figure_high FOR requirement__ IN sqleval__rules(require)][step + 1] AS high
-    FROM sqleval__with_steps
   ),
-  sqleval__own_figures AS (
+  sqleval__own_figures AS (FROM sqleval__each_rule
     SELECT *
-    FROM sqleval__each_rule
     WHERE metric_number
         = COALESCE([sqleval__number_of(requirement__['name']) FOR requirement__ IN sqleval__rules(require)][step
         + 1], [sqleval__number_of(requirement__['name']) FOR requirement__ IN sqleval__rules(require)][0
         + 1])
   ),
-  sqleval__no_periods AS (
+  sqleval__no_periods AS (FROM sqleval__own_figures
     SELECT *, CAST(NULL AS DOUBLE) AS reference_n, CAST(NULL AS DOUBLE) AS reference_n_missing,
       CAST(NULL AS DOUBLE) AS reference_known_positives,
       CAST(NULL AS DOUBLE) AS reference_known_negatives,
       CAST(NULL AS TEXT) AS period_fault
-    FROM sqleval__own_figures
   ),
   -- Tests whether a group's metrics can be trusted at all. `safeguard` names the first rule that
   -- the group breaks, and `broken` is that rule's number.
-  sqleval__safeguards AS (
+  sqleval__safeguards AS (FROM sqleval__no_periods
     SELECT *,
       -- A loss is beyond chance if its likelihood ratio statistic exceeds this. 9 is three standard
       -- errors, squared, and the logarithm is roughly Bonferroni's correction for the number of
@@ -4317,9 +4350,8 @@ FROM (
       known_negatives - (n - n_positive) AS lost_negatives,
       pos_total / NULLIF(pos_total + neg_total, 0) AS prevalence,
       (pos_total + neg_total) / NULLIF(n, 0) AS mean_weight
-    FROM sqleval__no_periods
   ),
-  sqleval__safeguards_2 AS (
+  sqleval__safeguards_2 AS (FROM sqleval__safeguards
     SELECT *,
       -- One row with a wrong year would make any feed look fresh. A day allows for time zones. If a
       -- case with no outcome counts as negative, a broken feed of labels leaves no NULL behind. So
@@ -4333,9 +4365,8 @@ FROM (
           WHEN list_has_any(metrics, sqleval__need_flags())
           AND sqleval__excess_over(uf / NULLIF(mean_weight, 0), (tp + fp + uf) / NULLIF(mean_weight, 0),
             max_missing::DOUBLE) > beyond_chance THEN 7 END AS broken
-    FROM sqleval__safeguards
   ),
-  sqleval__safeguards_3 AS (
+  sqleval__safeguards_3 AS (FROM sqleval__safeguards_2
     SELECT *,
       CASE WHEN broken = 1 THEN period_fault WHEN broken = 2 THEN 'age <= '
           WHEN broken = 3 THEN 'no period is in the future'
@@ -4358,20 +4389,18 @@ FROM (
           WHEN broken = 7 THEN uf / NULLIF(tp + fp + uf, 0) WHEN broken = 8 THEN NULL
           WHEN broken = 9 THEN NULL WHEN broken = 10 THEN NULL WHEN broken = 11 THEN prevalence
           WHEN broken = 12 THEN 1 - prevalence WHEN broken = 13 THEN NULL END AS safeguard_value
-    FROM sqleval__safeguards_2
   ),
   sqleval__each_group AS (SELECT *, 1::DOUBLE AS is_group FROM sqleval__safeguards_3),
   sqleval__stacked AS (
     SELECT * EXCLUDE (beyond_chance, figure, figure_high, figure_low, fp, lost_negatives, lost_positives,
-          mean_weight, metric_number, missing_share, n_positive, period_fault, prevalence, tp,
-          uf)
+          mean_weight, metric_number, missing_share, n_positive, period_fault, prevalence, tp, uf)
     FROM sqleval__each_group
     UNION ALL BY NAME
     SELECT step
     FROM sqleval__steps
   ),
   sqleval__groups_present AS (SELECT *, MAX(is_group) OVER () AS any_group FROM sqleval__stacked),
-  sqleval__requirements AS (
+  sqleval__requirements AS (FROM sqleval__groups_present
     SELECT *,
       step = len(sqleval__rules(require)) AS is_safeguard,
       NOT (step = len(sqleval__rules(require)))
@@ -4386,22 +4415,20 @@ FROM (
           ELSE sqleval__meets(value, value, requirement__['comparison'], requirement__['bound'])
           END FOR requirement__ IN sqleval__rules(require)][step + 1]
           AND NOT [FALSE FOR requirement__ IN sqleval__rules(require)][step + 1] AS all_meet
-    FROM sqleval__groups_present
     WHERE is_group IS NOT NULL OR any_group IS NULL
   ),
   -- Gives each requirement its status. An undefined value never passes, and nor does a requirement
   -- for which every group is too small. Cases that were left out count towards a group's size, so
   -- that losing cases cannot get a group skipped.
-  sqleval__verdicts AS (
+  sqleval__verdicts AS (FROM sqleval__requirements
     SELECT * EXCLUDE (n, n_missing), COALESCE(n, 0) AS n, COALESCE(n_missing, 0) AS n_missing,
       COALESCE(n + n_missing, 0) >= coalesce(min_n, 0) AND (NOT is_change
           OR COALESCE(reference_n + reference_n_missing, 0) >= coalesce(min_n, 0)) AS has_cases,
       COALESCE(LEAST(known_positives, COALESCE(known_negatives, known_positives)), 0)
           >= coalesce(min_positives, 0) AND (NOT is_change OR COALESCE(LEAST(reference_known_positives,
               reference_known_negatives), 0) >= coalesce(min_positives, 0)) AS has_classes
-    FROM sqleval__requirements
   ),
-  sqleval__verdicts_2 AS (
+  sqleval__verdicts_2 AS (FROM sqleval__verdicts
     SELECT *,
       CASE WHEN n_invalid > 0 THEN 'fail'
           WHEN is_safeguard THEN CASE WHEN has_cases OR broken <= 3 THEN 'fail' ELSE 'skipped' END
@@ -4409,9 +4436,8 @@ FROM (
           THEN 'fail' WHEN NOT (has_cases AND has_classes) THEN 'skipped'
           WHEN NOT COALESCE(pos_total + neg_total > 0, FALSE) OR value IS NULL THEN 'fail'
           WHEN all_meet THEN 'pass' WHEN NOT maybe_met THEN 'fail' ELSE 'inconclusive' END AS status
-    FROM sqleval__verdicts
   ),
-  sqleval__shown AS (
+  sqleval__shown AS (FROM sqleval__verdicts_2
     SELECT * EXCLUDE (value),
       CASE WHEN is_safeguard THEN safeguard_value ELSE value END AS value,
       CASE WHEN is_safeguard THEN safeguard
@@ -4419,7 +4445,6 @@ FROM (
           + 1] END AS requirement,
       CASE WHEN is_safeguard THEN NULL ELSE low END AS value_low,
       CASE WHEN is_safeguard THEN NULL ELSE high END AS value_high
-    FROM sqleval__verdicts_2
     WHERE NOT is_safeguard OR (safeguard IS NOT NULL AND status = 'fail')
   )
   SELECT unnest(group_1) AS "groups", requirement AS "requirement", value AS "value",
@@ -4437,8 +4462,8 @@ CREATE OR REPLACE MACRO sqleval_check(
 ) AS TABLE
 WITH sqleval__checked AS (
   FROM sqleval__estimates(
-    source, label, score, groups, weight, count, threshold, top, per, positive, direction, beta, max_fpr, match_case,
-    ci::DOUBLE, ci_method, cluster,
+    source, label, score, groups, weight, count, sqleval__chosen_cut(threshold, top), top, per, positive, direction, beta,
+    max_fpr, match_case, ci::DOUBLE, ci_method, cluster,
     ['requirement', 'value', 'value_low', 'value_high', 'n', 'n_missing', 'clusters', 'status', 'n_invalid']
   )
 )
@@ -4450,7 +4475,7 @@ FROM sqleval__verdicts(
   'sqleval__checked', require, [rule__['name'] FOR rule__ IN sqleval__rules(require)], groups, top, ci, ci_method,
   min_n, min_positives, max_missing
 )
--- A check with a bad argument has no rows, which would pass. So this condition is tested by itself.
+-- A check with a bad argument may have no rows, which would pass. A subquery is run even then.
 WHERE (SELECT CASE
   WHEN len(sqleval__list(require)) = 0 THEN error('There is nothing to check. Pass require := [''roc_auc >= 0.8''].')
   WHEN (max_missing BETWEEN 0 AND 1) IS NOT TRUE THEN error('max_missing must be a share from 0 to 1.')
@@ -4477,87 +4502,70 @@ sqleval__observations AS (
 ),
 sqleval__turned AS (FROM sqleval__stage_turned('sqleval__observations')),
 sqleval__all_scored AS (FROM sqleval__stage_all_scored('sqleval__turned')),
-sqleval__classes AS (
+sqleval__classes AS (FROM sqleval__all_scored
   SELECT group_1, per_1, score_, CASE WHEN y THEN weight_ ELSE 0 END AS pos,
     CASE WHEN NOT y THEN weight_ ELSE 0 END AS neg
-  FROM sqleval__all_scored
 ),
 sqleval__scored AS (SELECT * FROM sqleval__classes WHERE score_ IS NOT NULL),
 sqleval__ranged AS (FROM sqleval__stage_ranged('sqleval__scored')),
 sqleval__coarse AS (SELECT *, score_range AS level FROM sqleval__ranged),
-sqleval__tally AS (
+sqleval__tally AS (FROM sqleval__coarse
   SELECT group_1, per_1, level AS score_, SUM(pos) AS pos, SUM(neg) AS neg, MIN(score_) AS low
-  FROM sqleval__coarse
   GROUP BY group_1, per_1, level
 ),
 sqleval__sweep AS (FROM sqleval__stage_sweep('sqleval__tally')),
 sqleval__ranges AS (FROM sqleval__stage_ranges('sqleval__sweep', top, ci)),
 sqleval__with_ranges AS (FROM sqleval__stage_with_ranges('sqleval__ranged', 'sqleval__ranges')),
-sqleval__opened AS (
-  SELECT *,
-    CASE WHEN is_touched THEN score_ ELSE range_low END AS level
-  FROM sqleval__with_ranges
-),
-sqleval__tally_2 AS (
+sqleval__opened AS (SELECT *, CASE WHEN is_touched THEN score_ ELSE range_low END AS level FROM sqleval__with_ranges),
+sqleval__tally_2 AS (FROM sqleval__opened
   SELECT group_1, per_1, level AS score_, SUM(pos) AS pos, SUM(neg) AS neg
-  FROM sqleval__opened
   GROUP BY group_1, per_1, level
 ),
 sqleval__sweep_2 AS (FROM sqleval__stage_sweep('sqleval__tally_2')),
 sqleval__near_cuts AS (FROM sqleval__stage_near_cuts('sqleval__sweep_2', top, ci)),
-sqleval__places AS (
-  SELECT *, tp + fp + (fn + tn) AS cases, tp + fp - pos - neg AS before
-  FROM sqleval__near_cuts
-),
+sqleval__places AS (SELECT *, tp + fp + (fn + tn) AS cases, tp + fp - pos - neg AS before FROM sqleval__near_cuts),
 sqleval__places_2 AS (FROM sqleval__stage_places('sqleval__places', top)),
 sqleval__places_3 AS (FROM sqleval__stage_places_2('sqleval__places_2', ci)),
 sqleval__cuts AS (FROM sqleval__stage_cuts('sqleval__places_3')),
 sqleval__with_cuts AS (FROM sqleval__stage_with_cuts('sqleval__turned', 'sqleval__cuts')),
 sqleval__budget_flags AS (FROM sqleval__stage_budget_flags('sqleval__with_cuts')),
-sqleval__budget_flags_2 AS (
+sqleval__budget_flags_2 AS (FROM sqleval__budget_flags
   SELECT *,
     CASE WHEN unlabeled_score IS NOT NULL THEN flag END AS unlabeled_flag
-  FROM sqleval__budget_flags
 ),
-sqleval__flagged_once AS (
+sqleval__flagged_once AS (FROM sqleval__budget_flags_2
   SELECT *, flag AS baseline_flag, unlabeled_flag AS baseline_unlabeled_flag,
     edge_rate AS baseline_edge_rate
-  FROM sqleval__budget_flags_2
 ),
 sqleval__turned_2 AS (FROM sqleval__stage_turned_2('sqleval__flagged_once')),
 sqleval__classes_2 AS (FROM sqleval__stage_classes_2('sqleval__turned_2')),
 sqleval__all_scored_2 AS (FROM sqleval__stage_all_scored('sqleval__observations')),
-sqleval__classes_3 AS (
+sqleval__classes_3 AS (FROM sqleval__all_scored_2
   SELECT group_1, per_1, score_, CASE WHEN y THEN weight_ ELSE 0 END AS pos,
     CASE WHEN NOT y THEN weight_ ELSE 0 END AS neg
-  FROM sqleval__all_scored_2
 ),
 sqleval__scored_2 AS (SELECT * FROM sqleval__classes_3 WHERE score_ IS NOT NULL),
 sqleval__ranged_2 AS (FROM sqleval__stage_ranged('sqleval__scored_2')),
 sqleval__coarse_2 AS (SELECT *, score_range AS level FROM sqleval__ranged_2),
-sqleval__tally_3 AS (
+sqleval__tally_3 AS (FROM sqleval__coarse_2
   SELECT group_1, per_1, level AS score_, SUM(pos) AS pos, SUM(neg) AS neg, MIN(score_) AS low
-  FROM sqleval__coarse_2
   GROUP BY group_1, per_1, level
 ),
 sqleval__sweep_3 AS (FROM sqleval__stage_sweep('sqleval__tally_3')),
 sqleval__ranges_2 AS (FROM sqleval__stage_ranges('sqleval__sweep_3', top, ci)),
 sqleval__with_ranges_2 AS (FROM sqleval__stage_with_ranges('sqleval__ranged_2', 'sqleval__ranges_2')),
-sqleval__opened_2 AS (
+sqleval__opened_2 AS (FROM sqleval__with_ranges_2
   SELECT *,
     CASE WHEN is_touched THEN score_ ELSE range_low END AS level
-  FROM sqleval__with_ranges_2
 ),
-sqleval__tally_4 AS (
+sqleval__tally_4 AS (FROM sqleval__opened_2
   SELECT group_1, per_1, level AS score_, SUM(pos) AS pos, SUM(neg) AS neg
-  FROM sqleval__opened_2
   GROUP BY group_1, per_1, level
 ),
 sqleval__sweep_4 AS (FROM sqleval__stage_sweep('sqleval__tally_4')),
 sqleval__near_cuts_2 AS (FROM sqleval__stage_near_cuts('sqleval__sweep_4', top, ci)),
-sqleval__places_4 AS (
+sqleval__places_4 AS (FROM sqleval__near_cuts_2
   SELECT *, tp + fp + (fn + tn) AS cases, tp + fp - pos - neg AS before
-  FROM sqleval__near_cuts_2
 ),
 sqleval__places_5 AS (FROM sqleval__stage_places('sqleval__places_4', top)),
 sqleval__places_6 AS (FROM sqleval__stage_places_2('sqleval__places_5', ci)),
@@ -4569,20 +4577,18 @@ sqleval__with_cuts_2 AS (
   LEFT JOIN sqleval__cuts_2 ON sqleval__classes_2.group_1 IS NOT DISTINCT FROM sqleval__cuts_2.group_1
       AND sqleval__classes_2.per_1 IS NOT DISTINCT FROM sqleval__cuts_2.per_1
 ),
-sqleval__budget_flags_3 AS (
+sqleval__budget_flags_3 AS (FROM sqleval__with_cuts_2
   SELECT * EXCLUDE (flag),
     CASE WHEN is_unscored THEN 0::DOUBLE
         WHEN COALESCE(score_, unlabeled_score) > cut_score THEN 1::DOUBLE
         WHEN COALESCE(score_, unlabeled_score) = cut_score THEN cut_share ELSE 0::DOUBLE END AS flag
-  FROM sqleval__with_cuts_2
 ),
-sqleval__budget_flags_4 AS (
+sqleval__budget_flags_4 AS (FROM sqleval__budget_flags_3
   SELECT * EXCLUDE (unlabeled_flag),
     CASE WHEN unlabeled_score IS NOT NULL THEN flag END AS unlabeled_flag
-  FROM sqleval__budget_flags_3
 ),
 sqleval__turned_3 AS (FROM sqleval__stage_turned('sqleval__observations')),
-sqleval__flags AS (
+sqleval__flags AS (FROM sqleval__turned_3
   SELECT *,
     score_ >= CASE WHEN coalesce(unscored = 'last', false)
         THEN CASE WHEN sqleval__signed(sqleval__as_stored(sqleval__cut(threshold), float32),
@@ -4598,20 +4604,17 @@ sqleval__flags AS (
                 (direction = 'lower')) END
             ELSE sqleval__signed(sqleval__as_stored(sqleval__cut(threshold), float32),
               (direction = 'lower')) END AS INT) AS DOUBLE) AS unlabeled_flag
-  FROM sqleval__turned_3
 ),
-sqleval__flag_shares AS (
+sqleval__flag_shares AS (FROM sqleval__flags
   SELECT *,
     COALESCE(CAST(CAST(flagged AS INT) AS DOUBLE), unlabeled_flag) AS flag
-  FROM sqleval__flags
 ),
-sqleval__flagged_once_2 AS (
+sqleval__flagged_once_2 AS (FROM sqleval__flag_shares
   SELECT *, flag AS baseline_flag, unlabeled_flag AS baseline_unlabeled_flag
-  FROM sqleval__flag_shares
 ),
 sqleval__turned_4 AS (FROM sqleval__stage_turned_2('sqleval__flagged_once_2')),
 sqleval__classes_4 AS (FROM sqleval__stage_classes_2('sqleval__turned_4')),
-sqleval__flags_2 AS (
+sqleval__flags_2 AS (FROM sqleval__classes_4
   SELECT * EXCLUDE (flagged, unlabeled_flag),
     score_ >= CASE WHEN coalesce(unscored = 'last', false)
         THEN CASE WHEN sqleval__signed(sqleval__as_stored(sqleval__cut(threshold), float32),
@@ -4627,26 +4630,25 @@ sqleval__flags_2 AS (
                 (direction = 'lower')) END
             ELSE sqleval__signed(sqleval__as_stored(sqleval__cut(threshold), float32),
               (direction = 'lower')) END AS INT) AS DOUBLE) AS unlabeled_flag
-  FROM sqleval__classes_4
 ),
-sqleval__flag_shares_2 AS (
+sqleval__flag_shares_2 AS (FROM sqleval__flags_2
   SELECT * EXCLUDE (flag),
     COALESCE(CAST(CAST(flagged AS INT) AS DOUBLE), unlabeled_flag) AS flag
-  FROM sqleval__flags_2
 ),
-sqleval__padded AS (
+sqleval__padded AS (FROM sqleval__flag_shares_2
   SELECT *, CAST(NULL AS DOUBLE) AS baseline_edge_rate, CAST(NULL AS DOUBLE) AS edge_rate
-  FROM sqleval__flag_shares_2
 ),
-sqleval__either AS (
-  FROM query_table(if((top IS NOT NULL), 'sqleval__budget_flags_4', 'sqleval__padded'))
+sqleval__either_all AS (FROM query_table(if((top IS NOT NULL), 'sqleval__budget_flags_4', 'sqleval__padded'))),
+sqleval__either AS (FROM sqleval__either_all
+  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['baseline_', 'baseline_unlabeled_score', 'cut_score', 'cut_share', 'flagged', 'given_score',
+        'per_1']))
 ),
 sqleval__losses AS (FROM sqleval__stage_losses('sqleval__either', direction)),
 sqleval__confusion AS (FROM sqleval__stage_confusion_3('sqleval__losses')),
 sqleval__chosen AS (SELECT group_1, y, score_ FROM sqleval__losses WHERE (typeof(amounts) = 'BIGINT')),
-sqleval__chosen_2 AS (SELECT * FROM sqleval__chosen WHERE NOT (len(sqleval__list(groups)) = 0)),
+sqleval__chosen_2 AS (SELECT group_1, y, score_ FROM sqleval__chosen WHERE NOT (len(sqleval__list(groups)) = 0)),
 sqleval__ranks AS (FROM sqleval__stage_ranks('sqleval__chosen_2')),
-sqleval__chosen_3 AS (SELECT * FROM sqleval__chosen WHERE (len(sqleval__list(groups)) = 0)),
+sqleval__chosen_3 AS (SELECT group_1, y, score_ FROM sqleval__chosen WHERE (len(sqleval__list(groups)) = 0)),
 sqleval__ranks_2 AS (FROM sqleval__stage_ranks_2('sqleval__chosen_3')),
 sqleval__stacked AS (FROM sqleval__stage_stacked('sqleval__ranks', 'sqleval__ranks_2')),
 sqleval__ranks_tally AS (FROM sqleval__stage_ranks_tally('sqleval__stacked')),
@@ -4658,14 +4660,12 @@ sqleval__with_confusion AS (
 sqleval__ranks_sweep AS (FROM sqleval__stage_ranks_sweep('sqleval__with_confusion')),
 sqleval__chosen_4 AS (SELECT * FROM sqleval__losses WHERE NOT (typeof(amounts) = 'BIGINT')),
 sqleval__buckets AS (FROM sqleval__stage_buckets('sqleval__chosen_4')),
-sqleval__levels AS (
+sqleval__levels AS (FROM sqleval__buckets
   SELECT group_1, bucket AS level, pos, neg,
     CASE WHEN score_ = bucket THEN neg ELSE 0 END AS tied
-  FROM sqleval__buckets
 ),
-sqleval__tally_5 AS (
+sqleval__tally_5 AS (FROM sqleval__levels
   SELECT group_1, level AS score_, SUM(pos) AS pos, SUM(neg) AS neg, SUM(tied) AS tied
-  FROM sqleval__levels
   GROUP BY group_1, level
 ),
 sqleval__sweep_5 AS (FROM sqleval__stage_sweep_3('sqleval__tally_5')),
@@ -4681,28 +4681,23 @@ sqleval__labels_across AS (FROM sqleval__stage_labels_across('sqleval__with_rank
 sqleval__audit AS (FROM sqleval__stage_audit('sqleval__labels_across')),
 sqleval__guards AS (FROM sqleval__stage_guards('sqleval__audit', direction, threshold)),
 sqleval__metrics AS (FROM sqleval__stage_metrics('sqleval__guards', direction, threshold, beta, max_fpr)),
-sqleval__in_range AS (FROM sqleval__stage_in_range('sqleval__metrics')),
-sqleval__model_metrics AS (
-  SELECT *,
-    COLUMNS(sqleval__of_each('@_value')) AS 'model_\1_value'
-  FROM sqleval__in_range
+sqleval__in_range_all AS (FROM sqleval__stage_in_range('sqleval__metrics')),
+sqleval__in_range AS (FROM sqleval__in_range_all
+  SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_cases', '@_value', 'group_1', 'n', 'n_missing', 'neg_lightest', 'neg_total',
+        'pos_lightest', 'pos_total']))
 ),
+sqleval__model_metrics AS (SELECT *, COLUMNS(sqleval__of_each('@_value')) AS 'model_\1_value' FROM sqleval__in_range),
 sqleval__turned_5 AS (FROM sqleval__stage_turned_3('sqleval__either')),
-sqleval__classes_5 AS (
+sqleval__classes_5 AS (FROM sqleval__turned_5
   SELECT * EXCLUDE (neg, pos, probability), sqleval__as_probability(score_) AS probability,
     CASE WHEN y THEN weight_ ELSE 0 END AS pos, CASE WHEN NOT y THEN weight_ ELSE 0 END AS neg
-  FROM sqleval__turned_5
 ),
 sqleval__losses_2 AS (FROM sqleval__stage_losses('sqleval__classes_5', direction)),
 sqleval__confusion_2 AS (FROM sqleval__stage_confusion_4('sqleval__losses_2')),
-sqleval__chosen_5 AS (
-  SELECT group_1, y, score_
-  FROM sqleval__losses_2
-  WHERE (typeof(amounts) = 'BIGINT')
-),
-sqleval__chosen_6 AS (SELECT * FROM sqleval__chosen_5 WHERE NOT (len(sqleval__list(groups)) = 0)),
+sqleval__chosen_5 AS (SELECT group_1, y, score_ FROM sqleval__losses_2 WHERE (typeof(amounts) = 'BIGINT')),
+sqleval__chosen_6 AS (SELECT group_1, y, score_ FROM sqleval__chosen_5 WHERE NOT (len(sqleval__list(groups)) = 0)),
 sqleval__ranks_3 AS (FROM sqleval__stage_ranks('sqleval__chosen_6')),
-sqleval__chosen_7 AS (SELECT * FROM sqleval__chosen_5 WHERE (len(sqleval__list(groups)) = 0)),
+sqleval__chosen_7 AS (SELECT group_1, y, score_ FROM sqleval__chosen_5 WHERE (len(sqleval__list(groups)) = 0)),
 sqleval__ranks_4 AS (FROM sqleval__stage_ranks_2('sqleval__chosen_7')),
 sqleval__stacked_3 AS (FROM sqleval__stage_stacked('sqleval__ranks_3', 'sqleval__ranks_4')),
 sqleval__ranks_tally_2 AS (FROM sqleval__stage_ranks_tally('sqleval__stacked_3')),
@@ -4714,14 +4709,12 @@ sqleval__with_confusion_2 AS (
 sqleval__ranks_sweep_2 AS (FROM sqleval__stage_ranks_sweep('sqleval__with_confusion_2')),
 sqleval__chosen_8 AS (SELECT * FROM sqleval__losses_2 WHERE NOT (typeof(amounts) = 'BIGINT')),
 sqleval__buckets_2 AS (FROM sqleval__stage_buckets('sqleval__chosen_8')),
-sqleval__levels_2 AS (
+sqleval__levels_2 AS (FROM sqleval__buckets_2
   SELECT group_1, bucket AS level, pos, neg,
     CASE WHEN score_ = bucket THEN neg ELSE 0 END AS tied
-  FROM sqleval__buckets_2
 ),
-sqleval__tally_6 AS (
+sqleval__tally_6 AS (FROM sqleval__levels_2
   SELECT group_1, level AS score_, SUM(pos) AS pos, SUM(neg) AS neg, SUM(tied) AS tied
-  FROM sqleval__levels_2
   GROUP BY group_1, level
 ),
 sqleval__sweep_6 AS (FROM sqleval__stage_sweep_3('sqleval__tally_6')),
@@ -4736,46 +4729,51 @@ sqleval__with_ranking_2 AS (
 sqleval__labels_across_2 AS (FROM sqleval__stage_labels_across('sqleval__with_ranking_2')),
 sqleval__audit_2 AS (FROM sqleval__stage_audit('sqleval__labels_across_2')),
 sqleval__guards_2 AS (FROM sqleval__stage_guards('sqleval__audit_2', direction, threshold)),
-sqleval__metrics_2 AS (FROM sqleval__stage_metrics('sqleval__guards_2', direction, threshold, beta, max_fpr)),
+sqleval__metrics_2_all AS (FROM sqleval__stage_metrics('sqleval__guards_2', direction, threshold, beta, max_fpr)),
+sqleval__metrics_2 AS (FROM sqleval__metrics_2_all
+  SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_raw', '@_value', 'group_1', 'neg_total', 'pos_total']))
+),
 sqleval__in_range_2 AS (FROM sqleval__stage_in_range('sqleval__metrics_2')),
-sqleval__baseline_metrics AS (
+sqleval__baseline_metrics_all AS (FROM sqleval__in_range_2
   SELECT *,
     COLUMNS(sqleval__of_each('@_value')) AS 'baseline_\1_value'
-  FROM sqleval__in_range_2
+),
+sqleval__baseline_metrics AS (FROM sqleval__baseline_metrics_all
+  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_raw', '@_value']))
 ),
 sqleval__scored_3 AS (SELECT * FROM sqleval__either WHERE COALESCE(score_, unlabeled_score) IS NOT NULL),
-sqleval__alike AS (
+sqleval__alike AS (FROM sqleval__scored_3
   SELECT group_1, y, flag, edge_rate, baseline_flag, baseline_edge_rate, cluster_key,
     SUM(weight_) AS weight_, SUM(square) AS square, MIN(score_) AS score_,
     MIN(case_weight) AS case_weight
-  FROM sqleval__scored_3
   GROUP BY group_1, y, flag, edge_rate, baseline_flag, baseline_edge_rate, cluster_key
 ),
 sqleval__turned_6 AS (FROM sqleval__stage_turned_4('sqleval__alike')),
 sqleval__turned_7 AS (FROM sqleval__stage_turned_4('sqleval__turned_6')),
 sqleval__turned_8 AS (FROM sqleval__stage_turned_4('sqleval__turned_7')),
-sqleval__unlabeled AS (
-  SELECT *,
-    CASE WHEN y IS NULL THEN flag END AS unlabeled_flag
-  FROM sqleval__turned_8
-),
+sqleval__unlabeled AS (SELECT *, CASE WHEN y IS NULL THEN flag END AS unlabeled_flag FROM sqleval__turned_8),
 sqleval__confusion_3 AS (FROM sqleval__stage_confusion('sqleval__unlabeled')),
 sqleval__sizes AS (FROM sqleval__stage_sizes('sqleval__confusion_3')),
 sqleval__sizes_2 AS (FROM sqleval__stage_sizes_2('sqleval__sizes')),
-sqleval__sizes_3 AS (
-  SELECT *,
-    COLUMNS(sqleval__of_each('@_likely')) AS '\1_typical'
-  FROM sqleval__sizes_2
-),
-sqleval__smoothed AS (
+sqleval__sizes_3 AS (SELECT *, COLUMNS(sqleval__of_each('@_likely')) AS '\1_typical' FROM sqleval__sizes_2),
+sqleval__smoothed AS (FROM sqleval__sizes_3
   SELECT *, tp AS tp_mid, fp AS fp_mid, fn AS fn_mid, tn AS tn_mid, uf AS uf_mid, uu AS uu_mid
-  FROM sqleval__sizes_3
 ),
 sqleval__steps_2 AS (FROM sqleval__stage_steps('sqleval__smoothed')),
-sqleval__slopes AS (FROM sqleval__stage_slopes('sqleval__steps_2', direction, threshold, beta)),
+sqleval__slopes_all AS (FROM sqleval__stage_slopes('sqleval__steps_2', direction, threshold, beta)),
+sqleval__slopes AS (FROM sqleval__slopes_all
+  SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_by_fn', '@_by_fp', '@_by_tn', '@_by_tp', '@_by_uf', '@_by_uu', 'displaced_pos',
+        'displacing', 'fn', 'fp', 'group_1', 'reach', 'tn', 'tp', 'uf', 'uu', 'whole']))
+),
 sqleval__displacements AS (FROM sqleval__stage_displacements_2('sqleval__slopes')),
-sqleval__displacements_2 AS (FROM sqleval__stage_displacements('sqleval__displacements')),
-sqleval__moved AS (FROM sqleval__stage_moved('sqleval__displacements_2')),
+sqleval__displacements_2_all AS (FROM sqleval__stage_displacements('sqleval__displacements')),
+sqleval__displacements_2 AS (FROM sqleval__displacements_2_all
+  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_by_fp', '@_by_tp', '@_by_uf', '@_displaced_slope', 'displaced_pos', 'displacing', 'reach']))
+),
+sqleval__moved_all AS (FROM sqleval__stage_moved('sqleval__displacements_2')),
+sqleval__moved AS (FROM sqleval__moved_all
+  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_top_by_fp', '@_top_by_tp', '@_top_by_uf']))
+),
 sqleval__mean_slopes AS (FROM sqleval__stage_mean_slopes('sqleval__moved')),
 sqleval__with_mean_slopes AS (
   SELECT sqleval__unlabeled.*, sqleval__mean_slopes.* EXCLUDE (group_1)
@@ -4783,28 +4781,30 @@ sqleval__with_mean_slopes AS (
   LEFT JOIN sqleval__mean_slopes ON sqleval__unlabeled.group_1 IS NOT DISTINCT FROM sqleval__mean_slopes.group_1
 ),
 sqleval__influences AS (FROM sqleval__stage_influences('sqleval__with_mean_slopes')),
-sqleval__influences_2 AS (FROM sqleval__stage_influences_2('sqleval__influences')),
-sqleval__influences_3 AS (FROM sqleval__stage_influences_3('sqleval__influences_2')),
-sqleval__influences_4 AS (FROM sqleval__stage_influences_4('sqleval__influences_3', ci_method)),
-sqleval__unlabeled_2 AS (
-  SELECT *,
-    CASE WHEN y IS NULL THEN flag END AS unlabeled_flag
-  FROM sqleval__turned_8
+sqleval__influences_2_all AS (FROM sqleval__stage_influences_2('sqleval__influences')),
+sqleval__influences_2 AS (FROM sqleval__influences_2_all
+  SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_drift', '@_if_flagged', '@_if_unflagged', 'baseline_edge_rate', 'baseline_flag',
+        'case_weight', 'cluster_key', 'flag', 'group_1', 'score_', 'square', 'weight_', 'y']))
 ),
+sqleval__influences_3_all AS (FROM sqleval__stage_influences_3('sqleval__influences_2')),
+sqleval__influences_3 AS (FROM sqleval__influences_3_all
+  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_if_flagged', '@_if_unflagged']))
+),
+sqleval__influences_4 AS (FROM sqleval__stage_influences_4('sqleval__influences_3', ci_method)),
+sqleval__unlabeled_2 AS (SELECT *, CASE WHEN y IS NULL THEN flag END AS unlabeled_flag FROM sqleval__turned_8),
 sqleval__confusion_4 AS (FROM sqleval__stage_confusion_2('sqleval__unlabeled_2')),
 sqleval__sizes_4 AS (FROM sqleval__stage_sizes('sqleval__confusion_4')),
 sqleval__sizes_5 AS (FROM sqleval__stage_sizes_2('sqleval__sizes_4')),
-sqleval__sizes_6 AS (
-  SELECT *,
-    COLUMNS(sqleval__of_each('@_likely')) AS '\1_typical'
-  FROM sqleval__sizes_5
-),
-sqleval__smoothed_2 AS (
+sqleval__sizes_6 AS (SELECT *, COLUMNS(sqleval__of_each('@_likely')) AS '\1_typical' FROM sqleval__sizes_5),
+sqleval__smoothed_2 AS (FROM sqleval__sizes_6
   SELECT *, tp AS tp_mid, fp AS fp_mid, fn AS fn_mid, tn AS tn_mid, uf AS uf_mid, uu AS uu_mid
-  FROM sqleval__sizes_6
 ),
 sqleval__steps_3 AS (FROM sqleval__stage_steps('sqleval__smoothed_2')),
-sqleval__slopes_2 AS (FROM sqleval__stage_slopes('sqleval__steps_3', direction, threshold, beta)),
+sqleval__slopes_2_all AS (FROM sqleval__stage_slopes('sqleval__steps_3', direction, threshold, beta)),
+sqleval__slopes_2 AS (FROM sqleval__slopes_2_all
+  SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_by_fn', '@_by_fp', '@_by_tn', '@_by_tp', '@_by_uf', '@_by_uu', 'fn', 'fp', 'group_1', 'tn',
+        'tp', 'uf', 'uu', 'whole']))
+),
 sqleval__mean_slopes_2 AS (FROM sqleval__stage_mean_slopes_2('sqleval__slopes_2')),
 sqleval__with_mean_slopes_2 AS (
   SELECT sqleval__unlabeled_2.*, sqleval__mean_slopes_2.* EXCLUDE (group_1)
@@ -4812,96 +4812,113 @@ sqleval__with_mean_slopes_2 AS (
   LEFT JOIN sqleval__mean_slopes_2 ON sqleval__unlabeled_2.group_1 IS NOT DISTINCT FROM sqleval__mean_slopes_2.group_1
 ),
 sqleval__influences_5 AS (FROM sqleval__stage_influences_5('sqleval__with_mean_slopes_2')),
-sqleval__influences_6 AS (FROM sqleval__stage_influences_2('sqleval__influences_5')),
-sqleval__influences_7 AS (FROM sqleval__stage_influences_3('sqleval__influences_6')),
-sqleval__influences_8 AS (FROM sqleval__stage_influences_4('sqleval__influences_7', ci_method)),
-sqleval__either_2 AS (
-  FROM query_table(if((top IS NOT NULL), 'sqleval__influences_4', 'sqleval__influences_8'))
+sqleval__influences_6_all AS (FROM sqleval__stage_influences_2('sqleval__influences_5')),
+sqleval__influences_6 AS (FROM sqleval__influences_6_all
+  SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_drift', '@_if_flagged', '@_if_unflagged', 'baseline_edge_rate', 'baseline_flag',
+        'case_weight', 'cluster_key', 'flag', 'group_1', 'score_', 'square', 'weight_', 'y']))
 ),
-sqleval__references AS (
+sqleval__influences_7_all AS (FROM sqleval__stage_influences_3('sqleval__influences_6')),
+sqleval__influences_7 AS (FROM sqleval__influences_7_all
+  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_if_flagged', '@_if_unflagged']))
+),
+sqleval__influences_8 AS (FROM sqleval__stage_influences_4('sqleval__influences_7', ci_method)),
+sqleval__either_2 AS (FROM query_table(if((top IS NOT NULL), 'sqleval__influences_4', 'sqleval__influences_8'))),
+sqleval__references_all AS (FROM sqleval__either_2
   SELECT *,
     COLUMNS(sqleval__of_each('@_influence')) AS '\1_reference_influence',
     COLUMNS(sqleval__of_each('@_switch')) AS '\1_reference_switch',
     COLUMNS(sqleval__of_each('@_drift')) AS '\1_reference_drift',
     COLUMNS(sqleval__of_each('@_extra')) AS '\1_reference_extra'
-  FROM sqleval__either_2
 ),
-sqleval__turned_9 AS (
-  SELECT
-    COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_reference_drift', '@_reference_extra', '@_reference_influence',
-        '@_reference_switch', 'case_weight', 'cluster_key', 'group_1', 'score_', 'square',
-        'weight_', 'y'])),
-    baseline_flag AS flag, baseline_edge_rate AS edge_rate, flag AS baseline_flag
-  FROM sqleval__references
+sqleval__references AS (FROM sqleval__references_all
+  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_drift', '@_extra', '@_influence', '@_switch']))
+),
+sqleval__turned_9 AS (FROM sqleval__references
+  SELECT * EXCLUDE (baseline_flag, flag), baseline_flag AS flag, baseline_edge_rate AS edge_rate,
+    flag AS baseline_flag
 ),
 sqleval__classes_6 AS (FROM sqleval__stage_classes('sqleval__turned_9')),
-sqleval__unlabeled_3 AS (
-  SELECT *,
-    CASE WHEN y IS NULL THEN flag END AS unlabeled_flag
-  FROM sqleval__classes_6
-),
+sqleval__unlabeled_3 AS (SELECT *, CASE WHEN y IS NULL THEN flag END AS unlabeled_flag FROM sqleval__classes_6),
 sqleval__confusion_5 AS (FROM sqleval__stage_confusion('sqleval__unlabeled_3')),
 sqleval__sizes_7 AS (FROM sqleval__stage_sizes('sqleval__confusion_5')),
 sqleval__sizes_8 AS (FROM sqleval__stage_sizes_2('sqleval__sizes_7')),
-sqleval__sizes_9 AS (
-  SELECT *,
-    COLUMNS(sqleval__of_each('@_likely')) AS '\1_typical'
-  FROM sqleval__sizes_8
-),
-sqleval__smoothed_3 AS (
+sqleval__sizes_9 AS (SELECT *, COLUMNS(sqleval__of_each('@_likely')) AS '\1_typical' FROM sqleval__sizes_8),
+sqleval__smoothed_3 AS (FROM sqleval__sizes_9
   SELECT *, tp AS tp_mid, fp AS fp_mid, fn AS fn_mid, tn AS tn_mid, uf AS uf_mid, uu AS uu_mid
-  FROM sqleval__sizes_9
 ),
 sqleval__steps_4 AS (FROM sqleval__stage_steps('sqleval__smoothed_3')),
-sqleval__slopes_3 AS (FROM sqleval__stage_slopes('sqleval__steps_4', direction, threshold, beta)),
+sqleval__slopes_3_all AS (FROM sqleval__stage_slopes('sqleval__steps_4', direction, threshold, beta)),
+sqleval__slopes_3 AS (FROM sqleval__slopes_3_all
+  SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_by_fn', '@_by_fp', '@_by_tn', '@_by_tp', '@_by_uf', '@_by_uu', 'displaced_pos',
+        'displacing', 'fn', 'fp', 'group_1', 'lightest', 'reach', 'tn', 'tp', 'uf', 'uu', 'whole']))
+),
 sqleval__displacements_3 AS (FROM sqleval__stage_displacements_2('sqleval__slopes_3')),
-sqleval__displacements_4 AS (FROM sqleval__stage_displacements('sqleval__displacements_3')),
-sqleval__moved_2 AS (FROM sqleval__stage_moved('sqleval__displacements_4')),
+sqleval__displacements_4_all AS (FROM sqleval__stage_displacements('sqleval__displacements_3')),
+sqleval__displacements_4 AS (FROM sqleval__displacements_4_all
+  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_by_fp', '@_by_tp', '@_by_uf', '@_displaced_slope', 'displaced_pos', 'displacing', 'reach']))
+),
+sqleval__moved_2_all AS (FROM sqleval__stage_moved('sqleval__displacements_4')),
+sqleval__moved_2 AS (FROM sqleval__moved_2_all
+  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_top_by_fp', '@_top_by_tp', '@_top_by_uf']))
+),
 sqleval__mean_slopes_3 AS (FROM sqleval__stage_mean_slopes('sqleval__moved_2')),
 sqleval__with_mean_slopes_3 AS (
   SELECT sqleval__unlabeled_3.*, sqleval__mean_slopes_3.* EXCLUDE (group_1)
   FROM sqleval__unlabeled_3
   LEFT JOIN sqleval__mean_slopes_3 ON sqleval__unlabeled_3.group_1 IS NOT DISTINCT FROM sqleval__mean_slopes_3.group_1
 ),
-sqleval__influences_9 AS (FROM sqleval__stage_influences('sqleval__with_mean_slopes_3')),
-sqleval__influences_10 AS (FROM sqleval__stage_influences_2('sqleval__influences_9')),
-sqleval__influences_11 AS (FROM sqleval__stage_influences_3('sqleval__influences_10')),
-sqleval__influences_12 AS (FROM sqleval__stage_influences_4('sqleval__influences_11', ci_method)),
-sqleval__unlabeled_4 AS (
-  SELECT *,
-    CASE WHEN y IS NULL THEN flag END AS unlabeled_flag
-  FROM sqleval__classes_6
+sqleval__influences_9_all AS (FROM sqleval__stage_influences('sqleval__with_mean_slopes_3')),
+sqleval__influences_9 AS (FROM sqleval__influences_9_all
+  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_mean_slope', 'baseline_edge_rate', 'case_weight', 'edge_rate', 'fn', 'fp', 'score_', 'tn',
+        'tp', 'uf', 'unlabeled_flag', 'uu', 'whole']))
 ),
+sqleval__influences_10_all AS (FROM sqleval__stage_influences_2('sqleval__influences_9')),
+sqleval__influences_10 AS (FROM sqleval__influences_10_all
+  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_by_fn', '@_by_fp', '@_by_tn', '@_by_tp', '@_by_uf', '@_by_uu', '@_surcharge']))
+),
+sqleval__influences_11_all AS (FROM sqleval__stage_influences_3('sqleval__influences_10')),
+sqleval__influences_11 AS (FROM sqleval__influences_11_all
+  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_if_flagged', '@_if_unflagged']))
+),
+sqleval__influences_12 AS (FROM sqleval__stage_influences_4('sqleval__influences_11', ci_method)),
+sqleval__unlabeled_4 AS (SELECT *, CASE WHEN y IS NULL THEN flag END AS unlabeled_flag FROM sqleval__classes_6),
 sqleval__confusion_6 AS (FROM sqleval__stage_confusion_2('sqleval__unlabeled_4')),
 sqleval__sizes_10 AS (FROM sqleval__stage_sizes('sqleval__confusion_6')),
 sqleval__sizes_11 AS (FROM sqleval__stage_sizes_2('sqleval__sizes_10')),
-sqleval__sizes_12 AS (
-  SELECT *,
-    COLUMNS(sqleval__of_each('@_likely')) AS '\1_typical'
-  FROM sqleval__sizes_11
-),
-sqleval__smoothed_4 AS (
+sqleval__sizes_12 AS (SELECT *, COLUMNS(sqleval__of_each('@_likely')) AS '\1_typical' FROM sqleval__sizes_11),
+sqleval__smoothed_4 AS (FROM sqleval__sizes_12
   SELECT *, tp AS tp_mid, fp AS fp_mid, fn AS fn_mid, tn AS tn_mid, uf AS uf_mid, uu AS uu_mid
-  FROM sqleval__sizes_12
 ),
 sqleval__steps_5 AS (FROM sqleval__stage_steps('sqleval__smoothed_4')),
-sqleval__slopes_4 AS (FROM sqleval__stage_slopes('sqleval__steps_5', direction, threshold, beta)),
+sqleval__slopes_4_all AS (FROM sqleval__stage_slopes('sqleval__steps_5', direction, threshold, beta)),
+sqleval__slopes_4 AS (FROM sqleval__slopes_4_all
+  SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_by_fn', '@_by_fp', '@_by_tn', '@_by_tp', '@_by_uf', '@_by_uu', 'fn', 'fp', 'group_1',
+        'lightest', 'tn', 'tp', 'uf', 'uu', 'whole']))
+),
 sqleval__mean_slopes_4 AS (FROM sqleval__stage_mean_slopes_2('sqleval__slopes_4')),
 sqleval__with_mean_slopes_4 AS (
   SELECT sqleval__unlabeled_4.*, sqleval__mean_slopes_4.* EXCLUDE (group_1)
   FROM sqleval__unlabeled_4
   LEFT JOIN sqleval__mean_slopes_4 ON sqleval__unlabeled_4.group_1 IS NOT DISTINCT FROM sqleval__mean_slopes_4.group_1
 ),
-sqleval__influences_13 AS (FROM sqleval__stage_influences_5('sqleval__with_mean_slopes_4')),
-sqleval__influences_14 AS (FROM sqleval__stage_influences_2('sqleval__influences_13')),
-sqleval__influences_15 AS (FROM sqleval__stage_influences_3('sqleval__influences_14')),
-sqleval__influences_16 AS (FROM sqleval__stage_influences_4('sqleval__influences_15', ci_method)),
-sqleval__either_3 AS (
-  FROM query_table(if((top IS NOT NULL), 'sqleval__influences_12', 'sqleval__influences_16'))
+sqleval__influences_13_all AS (FROM sqleval__stage_influences_5('sqleval__with_mean_slopes_4')),
+sqleval__influences_13 AS (FROM sqleval__influences_13_all
+  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_mean_slope', 'baseline_edge_rate', 'case_weight', 'edge_rate', 'fn', 'fp', 'score_', 'tn',
+        'tp', 'uf', 'unlabeled_flag', 'uu', 'whole']))
 ),
-sqleval__differences AS (
+sqleval__influences_14_all AS (FROM sqleval__stage_influences_2('sqleval__influences_13')),
+sqleval__influences_14 AS (FROM sqleval__influences_14_all
+  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_by_fn', '@_by_fp', '@_by_tn', '@_by_tp', '@_by_uf', '@_by_uu', '@_surcharge']))
+),
+sqleval__influences_15_all AS (FROM sqleval__stage_influences_3('sqleval__influences_14')),
+sqleval__influences_15 AS (FROM sqleval__influences_15_all
+  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_if_flagged', '@_if_unflagged']))
+),
+sqleval__influences_16 AS (FROM sqleval__stage_influences_4('sqleval__influences_15', ci_method)),
+sqleval__either_3 AS (FROM query_table(if((top IS NOT NULL), 'sqleval__influences_12', 'sqleval__influences_16'))),
+sqleval__differences_all AS (
   SELECT
-    COLUMNS(lambda c__: NOT c__ SIMILAR TO '.*__[0-9]+' AND NOT sqleval__among_columns(c__, ['@_extra', '@_influence', '@_switch'])),
+    COLUMNS(lambda c__: NOT c__ GLOB '*__[0-9]*' AND NOT sqleval__among_columns(c__, ['@_extra', '@_influence', '@_switch'])),
     -- A case's influence on the difference between two models is the difference of its influences.
     sqleval__less(COLUMNS('(.*)__1$')['@_influence'],
         COLUMNS('(.*)__1$')['@_reference_influence']) AS '\1_influence',
@@ -4918,6 +4935,10 @@ sqleval__differences AS (
   FROM query('SELECT *'
     || sqleval__structs(sqleval__metric_set_7(), ['@_influence', '@_reference_influence', '@_switch',
         '@_reference_switch', '@_extra', '@_reference_extra', '@_drift', '@_reference_drift'], '__1') || ' FROM ' || 'sqleval__either_3')
+),
+sqleval__differences AS (FROM sqleval__differences_all
+  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_drift', '@_reference_drift', '@_reference_extra', '@_reference_influence',
+        '@_reference_switch', 'lightest']))
 ),
 sqleval__units AS (
   SELECT group_1, SUM(pos) AS pos_total, SUM(neg) AS neg_total, SUM(pos_square) AS pos_total_square,
@@ -4953,32 +4974,31 @@ sqleval__units AS (
   GROUP BY group_1, cluster_key
 ),
 sqleval__leverages AS (FROM sqleval__stage_leverages('sqleval__units')),
-sqleval__leverages_2 AS (
+sqleval__leverages_2 AS (FROM sqleval__leverages
   SELECT *,
     GREATEST(among_positives, among_negatives) AS among_classes
-  FROM sqleval__leverages
 ),
 sqleval__pulls AS (FROM sqleval__stage_pulls('sqleval__leverages_2', ci_method)),
-sqleval__pulls_2 AS (FROM sqleval__stage_pulls_2('sqleval__pulls')),
-sqleval__scored_4 AS (SELECT * FROM sqleval__either WHERE score_ IS NOT NULL),
-sqleval__turned_10 AS (
-  SELECT * EXCLUDE (baseline_score, score_), baseline_score AS score_, score_ AS baseline_score
-  FROM sqleval__scored_4
+sqleval__pulls_2_all AS (FROM sqleval__stage_pulls_2('sqleval__pulls')),
+sqleval__pulls_2 AS (FROM sqleval__pulls_2_all
+  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_pull', '@_total_square', '@_whole_pull', 'among_classes', 'scored_total_square',
+        'unflagged_total_square']))
 ),
-sqleval__classes_7 AS (
+sqleval__scored_4 AS (SELECT * FROM sqleval__either WHERE score_ IS NOT NULL),
+sqleval__turned_10 AS (FROM sqleval__scored_4
+  SELECT * EXCLUDE (baseline_score, score_), baseline_score AS score_, score_ AS baseline_score
+),
+sqleval__classes_7 AS (FROM sqleval__turned_10
   SELECT * EXCLUDE (neg, pos), CASE WHEN y THEN weight_ ELSE 0 END AS pos,
     CASE WHEN NOT y THEN weight_ ELSE 0 END AS neg
-  FROM sqleval__turned_10
 ),
 sqleval__buckets_3 AS (FROM sqleval__stage_buckets('sqleval__classes_7')),
-sqleval__levels_3 AS (
+sqleval__levels_3 AS (FROM sqleval__buckets_3
   SELECT *, bucket AS level,
     CASE WHEN score_ = bucket THEN neg ELSE 0 END AS tied
-  FROM sqleval__buckets_3
 ),
-sqleval__tally_7 AS (
+sqleval__tally_7 AS (FROM sqleval__levels_3
   SELECT group_1, level AS score_, SUM(pos) AS pos, SUM(neg) AS neg, SUM(tied) AS tied
-  FROM sqleval__levels_3
   GROUP BY group_1, level
 ),
 sqleval__sweep_7 AS (FROM sqleval__stage_sweep_2('sqleval__tally_7')),
@@ -4987,45 +5007,56 @@ sqleval__level_influences AS (FROM sqleval__stage_level_influences('sqleval__tie
 sqleval__levels_4 AS (FROM sqleval__stage_levels('sqleval__level_influences')),
 sqleval__with_levels AS (FROM sqleval__stage_with_levels('sqleval__levels_3', 'sqleval__levels_4')),
 sqleval__looked_up AS (FROM sqleval__stage_looked_up('sqleval__with_levels')),
-sqleval__placed_once AS (
-  SELECT
-    COLUMNS(lambda c__: sqleval__among_columns(c__, ['baseline_score', 'cluster_key', 'group_1', 'score_', 'square', 'weight_', 'y'])),
-    placement AS baseline_placement, level_precision AS baseline_level_precision,
+sqleval__placed_once AS (FROM sqleval__looked_up
+  SELECT *, placement AS baseline_placement, level_precision AS baseline_level_precision,
     level_pos_influence AS baseline_level_pos_influence,
     level_neg_influence AS baseline_level_neg_influence
-  FROM sqleval__looked_up
 ),
-sqleval__turned_11 AS (
+sqleval__turned_11 AS (FROM sqleval__placed_once
   SELECT * EXCLUDE (baseline_score, score_), baseline_score AS score_, score_ AS baseline_score
-  FROM sqleval__placed_once
 ),
-sqleval__classes_8 AS (
-  SELECT
-    *, CASE WHEN y THEN weight_ ELSE 0 END AS pos, CASE WHEN NOT y THEN weight_ ELSE 0 END AS neg
-  FROM sqleval__turned_11
+sqleval__classes_8 AS (FROM sqleval__turned_11
+  SELECT * EXCLUDE (neg, pos), CASE WHEN y THEN weight_ ELSE 0 END AS pos,
+    CASE WHEN NOT y THEN weight_ ELSE 0 END AS neg
 ),
-sqleval__buckets_4 AS (FROM sqleval__stage_buckets('sqleval__classes_8')),
-sqleval__levels_5 AS (
-  SELECT *, bucket AS level,
+sqleval__buckets_4 AS (FROM sqleval__classes_8
+  SELECT * EXCLUDE (bucket),
+    COALESCE(MAX(CASE WHEN pos > 0 THEN score_ END)
+        OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ ASC, pos DESC
+          ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW), CAST('-Infinity' AS DOUBLE)) AS bucket
+),
+sqleval__levels_5 AS (FROM sqleval__buckets_4
+  SELECT * EXCLUDE (level, tied), bucket AS level,
     CASE WHEN score_ = bucket THEN neg ELSE 0 END AS tied
-  FROM sqleval__buckets_4
 ),
-sqleval__tally_8 AS (
+sqleval__tally_8 AS (FROM sqleval__levels_5
   SELECT group_1, level AS score_, SUM(pos) AS pos, SUM(neg) AS neg, SUM(tied) AS tied
-  FROM sqleval__levels_5
   GROUP BY group_1, level
 ),
 sqleval__sweep_8 AS (FROM sqleval__stage_sweep_2('sqleval__tally_8')),
 sqleval__ties_4 AS (SELECT * EXCLUDE (neg), tied AS neg FROM sqleval__sweep_8),
 sqleval__level_influences_2 AS (FROM sqleval__stage_level_influences('sqleval__ties_4')),
 sqleval__levels_6 AS (FROM sqleval__stage_levels('sqleval__level_influences_2')),
-sqleval__with_levels_2 AS (FROM sqleval__stage_with_levels('sqleval__levels_5', 'sqleval__levels_6')),
-sqleval__looked_up_2 AS (FROM sqleval__stage_looked_up('sqleval__with_levels_2')),
-sqleval__turned_12 AS (
+sqleval__with_levels_2 AS (
+  SELECT
+    sqleval__levels_5.* EXCLUDE (level_fn, level_fp, level_neg, level_neg_influence, level_pos, level_pos_influence,
+        level_precision, level_tn, level_tp),
+    sqleval__levels_6.* EXCLUDE (group_1, level)
+  FROM sqleval__levels_5
+  LEFT JOIN sqleval__levels_6 ON sqleval__levels_5.group_1 IS NOT DISTINCT FROM sqleval__levels_6.group_1
+      AND sqleval__levels_5.level IS NOT DISTINCT FROM sqleval__levels_6.level
+),
+sqleval__looked_up_2 AS (FROM sqleval__with_levels_2
+  SELECT * EXCLUDE (placement),
+    CASE WHEN y THEN (level_tn + level_neg / 2) / NULLIF(level_fp + level_tn, 0)
+        ELSE (level_fn + CASE WHEN score_ = level THEN level_pos / 2 ELSE level_pos END)
+        / NULLIF(level_tp + level_fn, 0) END AS placement
+),
+sqleval__turned_12 AS (FROM sqleval__looked_up_2
   SELECT
     * EXCLUDE (baseline_level_neg_influence, baseline_level_pos_influence, baseline_level_precision,
-        baseline_placement, baseline_score, level_neg_influence, level_pos_influence,
-        level_precision, placement, score_),
+        baseline_placement, baseline_score, level_neg_influence, level_pos_influence, level_precision,
+        placement, score_),
     baseline_score AS score_, score_ AS baseline_score, placement AS baseline_placement,
     level_precision AS baseline_level_precision,
     level_pos_influence AS baseline_level_pos_influence,
@@ -5033,26 +5064,19 @@ sqleval__turned_12 AS (
     baseline_placement AS placement, baseline_level_precision AS level_precision,
     baseline_level_pos_influence AS level_pos_influence,
     baseline_level_neg_influence AS level_neg_influence
-  FROM sqleval__looked_up_2
 ),
-sqleval__classes_9 AS (
-  SELECT * EXCLUDE (neg, pos), sqleval__as_probability(score_) AS probability,
+sqleval__classes_9 AS (FROM sqleval__turned_12
+  SELECT * EXCLUDE (neg, pos, probability), sqleval__as_probability(score_) AS probability,
     CASE WHEN y THEN weight_ ELSE 0 END AS pos, CASE WHEN NOT y THEN weight_ ELSE 0 END AS neg
-  FROM sqleval__turned_12
 ),
-sqleval__losses_3 AS (
-  SELECT *,
-    sqleval__log_loss_of(CASE WHEN y THEN probability ELSE 1 - probability END) AS log_loss_each,
-    POWER(CASE WHEN y THEN 1 - probability ELSE probability END, 2) AS brier_each
-  FROM sqleval__classes_9
-),
+sqleval__losses_3 AS (FROM sqleval__stage_losses_2('sqleval__classes_9')),
 sqleval__totals AS (FROM sqleval__stage_totals('sqleval__losses_3')),
 sqleval__with_totals AS (
   SELECT sqleval__losses_3.*, sqleval__totals.* EXCLUDE (group_1)
   FROM sqleval__losses_3
   LEFT JOIN sqleval__totals ON sqleval__losses_3.group_1 IS NOT DISTINCT FROM sqleval__totals.group_1
 ),
-sqleval__influences_17 AS (
+sqleval__influences_17_all AS (FROM sqleval__with_totals
   SELECT *,
     -- A case's influence on a mean is its distance from that mean, over the weight of all the
     -- cases.
@@ -5072,48 +5096,41 @@ sqleval__influences_17 AS (
     CASE WHEN y THEN level_pos_influence - mean_precision ELSE -level_neg_influence END
         / NULLIF(pos_total, 0) AS average_precision_influence,
     mean_precision AS average_precision_mid
-  FROM sqleval__with_totals
 ),
-sqleval__references_2 AS (
+sqleval__influences_17 AS (FROM sqleval__influences_17_all
+  SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_influence', '@_mid', 'baseline_level_neg_influence', 'baseline_level_pos_influence',
+        'baseline_level_precision', 'baseline_placement', 'baseline_score', 'cluster_key', 'group_1',
+        'square', 'weight_', 'y']))
+),
+sqleval__references_2 AS (FROM sqleval__influences_17
   SELECT *, roc_auc_mid AS roc_auc_reference_mid, gini_mid AS gini_reference_mid,
     average_precision_mid AS average_precision_reference_mid,
     COLUMNS(sqleval__of_each('@_influence')) AS '\1_reference_influence'
-  FROM sqleval__influences_17
 ),
-sqleval__turned_13 AS (
-  SELECT * EXCLUDE (level_neg_influence, level_pos_influence, level_precision, placement, score_),
-    baseline_score AS score_, baseline_placement AS placement,
+sqleval__turned_13 AS (FROM sqleval__references_2
+  SELECT *, baseline_score AS score_, baseline_placement AS placement,
     baseline_level_precision AS level_precision,
     baseline_level_pos_influence AS level_pos_influence,
     baseline_level_neg_influence AS level_neg_influence
-  FROM sqleval__references_2
 ),
-sqleval__classes_10 AS (
-  SELECT * EXCLUDE (neg, pos, probability), sqleval__as_probability(score_) AS probability,
-    CASE WHEN y THEN weight_ ELSE 0 END AS pos, CASE WHEN NOT y THEN weight_ ELSE 0 END AS neg,
+sqleval__classes_10 AS (FROM sqleval__turned_13
+  SELECT
+    *, sqleval__as_probability(score_) AS probability, CASE WHEN y THEN weight_ ELSE 0 END AS pos,
+    CASE WHEN NOT y THEN weight_ ELSE 0 END AS neg,
     CASE WHEN y THEN square ELSE 0 END AS pos_square,
     CASE WHEN NOT y THEN square ELSE 0 END AS neg_square
-  FROM sqleval__turned_13
 ),
-sqleval__losses_4 AS (
-  SELECT * EXCLUDE (brier_each, log_loss_each),
-    sqleval__log_loss_of(CASE WHEN y THEN probability ELSE 1 - probability END) AS log_loss_each,
-    POWER(CASE WHEN y THEN 1 - probability ELSE probability END, 2) AS brier_each
-  FROM sqleval__classes_10
-),
+sqleval__losses_4 AS (FROM sqleval__stage_losses_2('sqleval__classes_10')),
 sqleval__totals_2 AS (FROM sqleval__stage_totals('sqleval__losses_4')),
 sqleval__with_totals_2 AS (
-  SELECT
-    sqleval__losses_4.* EXCLUDE (brier_mean_of_each, labeled_total, log_loss_mean_of_each, mean_placement,
-        mean_precision, neg_total, pos_total),
-    sqleval__totals_2.* EXCLUDE (group_1)
+  SELECT sqleval__losses_4.*, sqleval__totals_2.* EXCLUDE (group_1)
   FROM sqleval__losses_4
   LEFT JOIN sqleval__totals_2 ON sqleval__losses_4.group_1 IS NOT DISTINCT FROM sqleval__totals_2.group_1
 ),
-sqleval__influences_18 AS (
+sqleval__influences_18 AS (FROM sqleval__with_totals_2
   SELECT
-    * EXCLUDE (average_precision_influence, average_precision_mid, brier_influence, gini_influence,
-        gini_mid, log_loss_influence, roc_auc_influence, roc_auc_mid),
+    * EXCLUDE (average_precision_influence, average_precision_mid, brier_influence, gini_influence, gini_mid,
+        log_loss_influence, roc_auc_influence, roc_auc_mid),
     -- A case's influence on a mean is its distance from that mean, over the weight of all the
     -- cases.
     sqleval__less(log_loss_each, log_loss_mean_of_each)
@@ -5132,19 +5149,18 @@ sqleval__influences_18 AS (
     CASE WHEN y THEN level_pos_influence - mean_precision ELSE -level_neg_influence END
         / NULLIF(pos_total, 0) AS average_precision_influence,
     mean_precision AS average_precision_mid
-  FROM sqleval__with_totals_2
 ),
 sqleval__differences_2 AS (
   SELECT
-    COLUMNS(lambda c__: NOT c__ SIMILAR TO '.*__[0-9]+' AND sqleval__among_columns(c__, ['@_mid', '@_reference_mid', 'cluster_key', 'group_1', 'neg', 'neg_square', 'pos',
-        'pos_square', 'square', 'weight_'])),
+    * EXCLUDE (average_precision_influence, brier_influence, gini_influence, log_loss_influence,
+        roc_auc_influence) NOT GLOB '*__[0-9]*',
     -- A case's influence on the difference between two models is the difference of its influences.
     sqleval__less(COLUMNS('(.*)__1$')['@_influence'],
         COLUMNS('(.*)__1$')['@_reference_influence']) AS '\1_influence'
   FROM query('SELECT *'
     || sqleval__structs(sqleval__metric_set_27(), ['@_influence', '@_reference_influence'], '__1') || ' FROM ' || 'sqleval__influences_18')
 ),
-sqleval__units_2 AS (
+sqleval__units_2 AS (FROM sqleval__differences_2
   SELECT group_1, SUM(pos) AS pos_total, SUM(neg) AS neg_total, SUM(pos_square) AS pos_total_square,
     SUM(neg_square) AS neg_total_square, MAX(roc_auc_mid) AS roc_auc_mid, MAX(gini_mid) AS gini_mid,
     MAX(average_precision_mid) AS average_precision_mid,
@@ -5158,16 +5174,14 @@ sqleval__units_2 AS (
         * COLUMNS(sqleval__of_each('@_influence'))) AS '\1_by_row',
     SUM(pos_square * COLUMNS(sqleval__of_each('@_influence'))
         * COLUMNS(sqleval__of_each('@_influence'))) AS '\1_pos_by_row'
-  FROM sqleval__differences_2
   GROUP BY group_1, cluster_key
 ),
 sqleval__leverages_3 AS (FROM sqleval__stage_leverages_2('sqleval__units_2')),
-sqleval__leverages_4 AS (
+sqleval__leverages_4 AS (FROM sqleval__leverages_3
   SELECT *,
     GREATEST(among_positives, among_negatives) AS among_classes
-  FROM sqleval__leverages_3
 ),
-sqleval__pulls_3 AS (
+sqleval__pulls_3 AS (FROM sqleval__leverages_4
   SELECT *,
     -- A large cluster draws the estimate towards itself, which hides its own influence. The
     -- adjusted method divides by 1 less the leverage, as the jackknife does (MacKinnon and White
@@ -5183,21 +5197,19 @@ sqleval__pulls_3 AS (
         / NULLIF(1 - sqleval__clip(among_labeled, 0, 0.75::DOUBLE), 0) END AS log_loss_whole_pull,
     CASE WHEN (ci_method = 'classic') THEN brier_pull ELSE brier_pull
         / NULLIF(1 - sqleval__clip(among_labeled, 0, 0.75::DOUBLE), 0) END AS brier_whole_pull
-  FROM sqleval__leverages_4
 ),
 sqleval__pulls_4 AS (FROM sqleval__stage_pulls_2('sqleval__pulls_3')),
 sqleval__stacked_5 AS (
-  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_pull', '@_total_square', '@_whole_pull', 'among_classes', 'scored_total_square',
-        'unflagged_total_square']))
+  SELECT *
   FROM sqleval__pulls_2
   UNION ALL BY NAME
-  SELECT * EXCLUDE (among_classes, among_labeled, among_negatives, among_positives,
-        average_precision_pull, average_precision_whole_pull, brier_pull, brier_whole_pull,
-        gini_pull, gini_whole_pull, log_loss_pull, log_loss_whole_pull, neg_total,
-        neg_total_square, pos_total, pos_total_square, roc_auc_pull, roc_auc_whole_pull)
+  SELECT * EXCLUDE (among_classes, among_labeled, among_negatives, among_positives, average_precision_pull,
+        average_precision_whole_pull, brier_pull, brier_whole_pull, gini_pull, gini_whole_pull,
+        log_loss_pull, log_loss_whole_pull, neg_total, neg_total_square, pos_total, pos_total_square,
+        roc_auc_pull, roc_auc_whole_pull)
   FROM sqleval__pulls_4
 ),
-sqleval__clusters_2 AS (
+sqleval__clusters_2 AS (FROM sqleval__stacked_5
   SELECT group_1,
     COALESCE(SUM(CASE WHEN pos_total + neg_total > 0 THEN 1::DOUBLE END), 0) AS clusters,
     COALESCE(SUM(pos_total), 0) AS pos_total, COALESCE(SUM(neg_total), 0) AS neg_total,
@@ -5224,10 +5236,9 @@ sqleval__clusters_2 AS (
     SUM(COLUMNS(sqleval__of_each('@_pos_steps'))) AS '\1_pos_steps',
     SUM(COLUMNS(sqleval__of_each('@_swap_squares'))) AS '\1_swap_squares',
     SUM(COLUMNS(sqleval__of_each('@_swaps'))) AS '\1_swaps'
-  FROM sqleval__stacked_5
   GROUP BY group_1
 ),
-sqleval__clusters_3 AS (
+sqleval__clusters_3 AS (FROM sqleval__clusters_2
   SELECT *,
     sqleval__freedom(pos_crowding, clusters, (ci_method = 'classic')) AS among_positives_freedom,
     sqleval__freedom(neg_crowding, clusters, (ci_method = 'classic')) AS among_negatives_freedom,
@@ -5236,20 +5247,22 @@ sqleval__clusters_3 AS (
         (ci_method = 'classic')) AS among_unflagged_freedom,
     sqleval__freedom(labeled_crowding, clusters, (ci_method = 'classic')) AS among_labeled_freedom,
     sqleval__freedom(scored_crowding, clusters, (ci_method = 'classic')) AS among_scored_freedom
-  FROM sqleval__clusters_2
 ),
-sqleval__clusters_4 AS (
+sqleval__clusters_4 AS (FROM sqleval__clusters_3
   SELECT *,
     LEAST(among_positives_freedom, among_negatives_freedom) AS among_classes_freedom
-  FROM sqleval__clusters_3
 ),
 sqleval__ranking_metrics AS (FROM sqleval__stage_ranking_metrics('sqleval__clusters_4')),
 sqleval__stacked_6 AS (
-  SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_cases', 'group_1', 'model_@_value', 'n', 'n_missing', 'neg_lightest', 'neg_total',
-        'pos_lightest', 'pos_total']))
+  SELECT * EXCLUDE (accuracy_value, balanced_accuracy_value, brier_skill_value, brier_value, ece_value, f1_value,
+        fbeta_value, fdr_value, flagged_rate_value, flagged_value, fn_value, fnr_value, fp_value,
+        fpr_value, jaccard_value, kappa_value, ks_value, lift_value, log_loss_value,
+        lr_negative_value, lr_positive_value, markedness_value, mcc_value, net_benefit_value,
+        npv_value, odds_ratio_value, partial_auc_value, precision_value, prevalence_value,
+        recall_value, roc_auc_error_value, specificity_value, tn_value, tp_value, youden_value)
   FROM sqleval__model_metrics
   UNION ALL BY NAME
-  SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['baseline_@_value', 'group_1', 'neg_total', 'pos_total']))
+  SELECT *
   FROM sqleval__baseline_metrics
   UNION ALL BY NAME
   SELECT * EXCLUDE (average_precision_mid, average_precision_reference_mid, flagged_crowding, gini_mid,
@@ -5257,7 +5270,7 @@ sqleval__stacked_6 AS (
         roc_auc_reference_mid, scored_crowding, unflagged_crowding)
   FROM sqleval__ranking_metrics
 ),
-sqleval__merged AS (
+sqleval__merged AS (FROM sqleval__stacked_6
   SELECT group_1, MAX(n) AS n, MAX(n_missing) AS n_missing, MAX(pos_lightest) AS pos_lightest,
     MAX(neg_lightest) AS neg_lightest, MAX(pos_total) AS pos_total, MAX(neg_total) AS neg_total,
     MAX(clusters) AS clusters, MAX(pos_total_square) AS pos_total_square,
@@ -5282,20 +5295,15 @@ sqleval__merged AS (
     MAX(COLUMNS(sqleval__of_each('@_pos_steps'))) AS '\1_pos_steps',
     MAX(COLUMNS(sqleval__of_each('@_swap_squares'))) AS '\1_swap_squares',
     MAX(COLUMNS(sqleval__of_each('@_swaps'))) AS '\1_swaps'
-  FROM sqleval__stacked_6
   GROUP BY group_1
 ),
 sqleval__agreed AS (SELECT * FROM sqleval__merged),
 sqleval__losses_5 AS (FROM sqleval__stage_losses('sqleval__either', direction)),
 sqleval__confusion_7 AS (FROM sqleval__stage_confusion_3('sqleval__losses_5')),
-sqleval__chosen_9 AS (
-  SELECT group_1, y, score_
-  FROM sqleval__losses_5
-  WHERE (typeof(amounts) = 'BIGINT')
-),
-sqleval__chosen_10 AS (SELECT * FROM sqleval__chosen_9 WHERE NOT (len(sqleval__list(groups)) = 0)),
+sqleval__chosen_9 AS (SELECT group_1, y, score_ FROM sqleval__losses_5 WHERE (typeof(amounts) = 'BIGINT')),
+sqleval__chosen_10 AS (SELECT group_1, y, score_ FROM sqleval__chosen_9 WHERE NOT (len(sqleval__list(groups)) = 0)),
 sqleval__ranks_5 AS (FROM sqleval__stage_ranks('sqleval__chosen_10')),
-sqleval__chosen_11 AS (SELECT * FROM sqleval__chosen_9 WHERE (len(sqleval__list(groups)) = 0)),
+sqleval__chosen_11 AS (SELECT group_1, y, score_ FROM sqleval__chosen_9 WHERE (len(sqleval__list(groups)) = 0)),
 sqleval__ranks_6 AS (FROM sqleval__stage_ranks_2('sqleval__chosen_11')),
 sqleval__stacked_7 AS (FROM sqleval__stage_stacked('sqleval__ranks_5', 'sqleval__ranks_6')),
 sqleval__ranks_tally_3 AS (FROM sqleval__stage_ranks_tally('sqleval__stacked_7')),
@@ -5307,14 +5315,12 @@ sqleval__with_confusion_3 AS (
 sqleval__ranks_sweep_3 AS (FROM sqleval__stage_ranks_sweep('sqleval__with_confusion_3')),
 sqleval__chosen_12 AS (SELECT * FROM sqleval__losses_5 WHERE NOT (typeof(amounts) = 'BIGINT')),
 sqleval__buckets_5 AS (FROM sqleval__stage_buckets('sqleval__chosen_12')),
-sqleval__levels_7 AS (
+sqleval__levels_7 AS (FROM sqleval__buckets_5
   SELECT group_1, bucket AS level, pos, neg,
     CASE WHEN score_ = bucket THEN neg ELSE 0 END AS tied
-  FROM sqleval__buckets_5
 ),
-sqleval__tally_9 AS (
+sqleval__tally_9 AS (FROM sqleval__levels_7
   SELECT group_1, level AS score_, SUM(pos) AS pos, SUM(neg) AS neg, SUM(tied) AS tied
-  FROM sqleval__levels_7
   GROUP BY group_1, level
 ),
 sqleval__sweep_9 AS (FROM sqleval__stage_sweep_3('sqleval__tally_9')),
@@ -5330,28 +5336,26 @@ sqleval__labels_across_3 AS (FROM sqleval__stage_labels_across('sqleval__with_ra
 sqleval__audit_3 AS (FROM sqleval__stage_audit('sqleval__labels_across_3')),
 sqleval__guards_3 AS (FROM sqleval__stage_guards('sqleval__audit_3', direction, threshold)),
 sqleval__metrics_3 AS (FROM sqleval__stage_metrics('sqleval__guards_3', direction, threshold, beta, max_fpr)),
-sqleval__in_range_3 AS (FROM sqleval__stage_in_range('sqleval__metrics_3')),
-sqleval__model_metrics_2 AS (
+sqleval__in_range_3_all AS (FROM sqleval__stage_in_range('sqleval__metrics_3')),
+sqleval__in_range_3 AS (FROM sqleval__in_range_3_all
+  SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_cases', '@_value', 'group_1', 'n', 'n_missing', 'neg_lightest', 'neg_total',
+        'pos_lightest', 'pos_total']))
+),
+sqleval__model_metrics_2 AS (FROM sqleval__in_range_3
   SELECT *,
     COLUMNS(sqleval__of_each('@_value')) AS 'model_\1_value'
-  FROM sqleval__in_range_3
 ),
 sqleval__turned_14 AS (FROM sqleval__stage_turned_3('sqleval__either')),
-sqleval__classes_11 AS (
+sqleval__classes_11 AS (FROM sqleval__turned_14
   SELECT * EXCLUDE (neg, pos, probability), sqleval__as_probability(score_) AS probability,
     CASE WHEN y THEN weight_ ELSE 0 END AS pos, CASE WHEN NOT y THEN weight_ ELSE 0 END AS neg
-  FROM sqleval__turned_14
 ),
 sqleval__losses_6 AS (FROM sqleval__stage_losses('sqleval__classes_11', direction)),
 sqleval__confusion_8 AS (FROM sqleval__stage_confusion_4('sqleval__losses_6')),
-sqleval__chosen_13 AS (
-  SELECT group_1, y, score_
-  FROM sqleval__losses_6
-  WHERE (typeof(amounts) = 'BIGINT')
-),
-sqleval__chosen_14 AS (SELECT * FROM sqleval__chosen_13 WHERE NOT (len(sqleval__list(groups)) = 0)),
+sqleval__chosen_13 AS (SELECT group_1, y, score_ FROM sqleval__losses_6 WHERE (typeof(amounts) = 'BIGINT')),
+sqleval__chosen_14 AS (SELECT group_1, y, score_ FROM sqleval__chosen_13 WHERE NOT (len(sqleval__list(groups)) = 0)),
 sqleval__ranks_7 AS (FROM sqleval__stage_ranks('sqleval__chosen_14')),
-sqleval__chosen_15 AS (SELECT * FROM sqleval__chosen_13 WHERE (len(sqleval__list(groups)) = 0)),
+sqleval__chosen_15 AS (SELECT group_1, y, score_ FROM sqleval__chosen_13 WHERE (len(sqleval__list(groups)) = 0)),
 sqleval__ranks_8 AS (FROM sqleval__stage_ranks_2('sqleval__chosen_15')),
 sqleval__stacked_9 AS (FROM sqleval__stage_stacked('sqleval__ranks_7', 'sqleval__ranks_8')),
 sqleval__ranks_tally_4 AS (FROM sqleval__stage_ranks_tally('sqleval__stacked_9')),
@@ -5363,14 +5367,12 @@ sqleval__with_confusion_4 AS (
 sqleval__ranks_sweep_4 AS (FROM sqleval__stage_ranks_sweep('sqleval__with_confusion_4')),
 sqleval__chosen_16 AS (SELECT * FROM sqleval__losses_6 WHERE NOT (typeof(amounts) = 'BIGINT')),
 sqleval__buckets_6 AS (FROM sqleval__stage_buckets('sqleval__chosen_16')),
-sqleval__levels_8 AS (
+sqleval__levels_8 AS (FROM sqleval__buckets_6
   SELECT group_1, bucket AS level, pos, neg,
     CASE WHEN score_ = bucket THEN neg ELSE 0 END AS tied
-  FROM sqleval__buckets_6
 ),
-sqleval__tally_10 AS (
+sqleval__tally_10 AS (FROM sqleval__levels_8
   SELECT group_1, level AS score_, SUM(pos) AS pos, SUM(neg) AS neg, SUM(tied) AS tied
-  FROM sqleval__levels_8
   GROUP BY group_1, level
 ),
 sqleval__sweep_10 AS (FROM sqleval__stage_sweep_3('sqleval__tally_10')),
@@ -5385,12 +5387,17 @@ sqleval__with_ranking_4 AS (
 sqleval__labels_across_4 AS (FROM sqleval__stage_labels_across('sqleval__with_ranking_4')),
 sqleval__audit_4 AS (FROM sqleval__stage_audit('sqleval__labels_across_4')),
 sqleval__guards_4 AS (FROM sqleval__stage_guards('sqleval__audit_4', direction, threshold)),
-sqleval__metrics_4 AS (FROM sqleval__stage_metrics('sqleval__guards_4', direction, threshold, beta, max_fpr)),
+sqleval__metrics_4_all AS (FROM sqleval__stage_metrics('sqleval__guards_4', direction, threshold, beta, max_fpr)),
+sqleval__metrics_4 AS (FROM sqleval__metrics_4_all
+  SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_raw', '@_value', 'group_1', 'neg_total', 'pos_total']))
+),
 sqleval__in_range_4 AS (FROM sqleval__stage_in_range('sqleval__metrics_4')),
-sqleval__baseline_metrics_2 AS (
+sqleval__baseline_metrics_2_all AS (FROM sqleval__in_range_4
   SELECT *,
     COLUMNS(sqleval__of_each('@_value')) AS 'baseline_\1_value'
-  FROM sqleval__in_range_4
+),
+sqleval__baseline_metrics_2 AS (FROM sqleval__baseline_metrics_2_all
+  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_raw', '@_value']))
 ),
 sqleval__units_3 AS (
   SELECT group_1, SUM(pos) AS pos_total, SUM(neg) AS neg_total, SUM(pos_square) AS pos_total_square,
@@ -5416,7 +5423,7 @@ sqleval__units_3 AS (
     || sqleval__structs(sqleval__metric_set_7(), ['@_influence', '@_extra'], '__1') || ' FROM ' || 'sqleval__differences')
   GROUP BY group_1
 ),
-sqleval__units_4 AS (
+sqleval__units_4 AS (FROM sqleval__differences_2
   SELECT group_1, MAX(roc_auc_mid) AS roc_auc_mid, MAX(gini_mid) AS gini_mid,
     MAX(average_precision_mid) AS average_precision_mid,
     MAX(roc_auc_reference_mid) AS roc_auc_reference_mid,
@@ -5426,11 +5433,10 @@ sqleval__units_4 AS (
         * COLUMNS(sqleval__of_each('@_influence'))) AS '\1_by_row',
     SUM(pos_square * COLUMNS(sqleval__of_each('@_influence'))
         * COLUMNS(sqleval__of_each('@_influence'))) AS '\1_pos_by_row'
-  FROM sqleval__differences_2
   GROUP BY group_1
 ),
 sqleval__stacked_11 AS (FROM sqleval__stage_stacked('sqleval__units_3', 'sqleval__units_4')),
-sqleval__added_up AS (
+sqleval__added_up AS (FROM sqleval__stacked_11
   SELECT group_1, SUM(pos_total) AS pos_total, SUM(neg_total) AS neg_total,
     SUM(pos_total_square) AS pos_total_square, SUM(neg_total_square) AS neg_total_square,
     SUM(discordant) AS discordant, MAX(roc_auc_mid) AS roc_auc_mid, MAX(gini_mid) AS gini_mid,
@@ -5446,23 +5452,26 @@ sqleval__added_up AS (
     SUM(COLUMNS(sqleval__of_each('@_pos_steps'))) AS '\1_pos_steps',
     SUM(COLUMNS(sqleval__of_each('@_swap_squares'))) AS '\1_swap_squares',
     SUM(COLUMNS(sqleval__of_each('@_swaps'))) AS '\1_swaps'
-  FROM sqleval__stacked_11
   GROUP BY group_1
 ),
 sqleval__ranking_metrics_2 AS (FROM sqleval__stage_ranking_metrics('sqleval__added_up')),
 sqleval__stacked_12 AS (
-  SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_cases', 'group_1', 'model_@_value', 'n', 'n_missing', 'neg_lightest', 'neg_total',
-        'pos_lightest', 'pos_total']))
+  SELECT * EXCLUDE (accuracy_value, balanced_accuracy_value, brier_skill_value, brier_value, ece_value, f1_value,
+        fbeta_value, fdr_value, flagged_rate_value, flagged_value, fn_value, fnr_value, fp_value,
+        fpr_value, jaccard_value, kappa_value, ks_value, lift_value, log_loss_value,
+        lr_negative_value, lr_positive_value, markedness_value, mcc_value, net_benefit_value,
+        npv_value, odds_ratio_value, partial_auc_value, precision_value, prevalence_value,
+        recall_value, roc_auc_error_value, specificity_value, tn_value, tp_value, youden_value)
   FROM sqleval__model_metrics_2
   UNION ALL BY NAME
-  SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['baseline_@_value', 'group_1', 'neg_total', 'pos_total']))
+  SELECT *
   FROM sqleval__baseline_metrics_2
   UNION ALL BY NAME
   SELECT * EXCLUDE (average_precision_mid, average_precision_reference_mid, gini_mid, gini_reference_mid,
         roc_auc_mid, roc_auc_reference_mid)
   FROM sqleval__ranking_metrics_2
 ),
-sqleval__merged_2 AS (
+sqleval__merged_2 AS (FROM sqleval__stacked_12
   SELECT group_1, MAX(n) AS n, MAX(n_missing) AS n_missing, MAX(pos_lightest) AS pos_lightest,
     MAX(neg_lightest) AS neg_lightest, MAX(pos_total) AS pos_total, MAX(neg_total) AS neg_total,
     MAX(pos_total_square) AS pos_total_square, MAX(neg_total_square) AS neg_total_square,
@@ -5479,11 +5488,10 @@ sqleval__merged_2 AS (
     MAX(COLUMNS(sqleval__of_each('@_pos_steps'))) AS '\1_pos_steps',
     MAX(COLUMNS(sqleval__of_each('@_swap_squares'))) AS '\1_swap_squares',
     MAX(COLUMNS(sqleval__of_each('@_swaps'))) AS '\1_swaps'
-  FROM sqleval__stacked_12
   GROUP BY group_1
 ),
 sqleval__agreed_2 AS (SELECT * FROM sqleval__merged_2),
-sqleval__padded_2 AS (
+sqleval__padded_2 AS (FROM sqleval__agreed_2
   SELECT *, CAST(NULL AS DOUBLE) AS clusters, CAST(NULL AS DOUBLE) AS tp_pull_squares,
     CAST(NULL AS DOUBLE) AS fp_pull_squares, CAST(NULL AS DOUBLE) AS fn_pull_squares,
     CAST(NULL AS DOUBLE) AS tn_pull_squares, CAST(NULL AS DOUBLE) AS flagged_pull_squares,
@@ -5509,23 +5517,16 @@ sqleval__padded_2 AS (
     CAST(NULL AS DOUBLE) AS among_negatives_freedom, CAST(NULL AS DOUBLE) AS among_flagged_freedom,
     CAST(NULL AS DOUBLE) AS among_unflagged_freedom, CAST(NULL AS DOUBLE) AS among_labeled_freedom,
     CAST(NULL AS DOUBLE) AS among_scored_freedom, CAST(NULL AS DOUBLE) AS among_classes_freedom
-  FROM sqleval__agreed_2
 ),
-sqleval__either_4 AS (
-  FROM query_table(if((cluster IS NOT NULL), 'sqleval__agreed', 'sqleval__padded_2'))
-),
-sqleval__counted AS (
-  SELECT * EXCLUDE (clusters), COALESCE(clusters, 0) AS clusters
-  FROM sqleval__either_4
-),
-sqleval__sizes_13 AS (
+sqleval__either_4 AS (FROM query_table(if((cluster IS NOT NULL), 'sqleval__agreed', 'sqleval__padded_2'))),
+sqleval__counted AS (SELECT * EXCLUDE (clusters), COALESCE(clusters, 0) AS clusters FROM sqleval__either_4),
+sqleval__sizes_13 AS (FROM sqleval__counted
   SELECT *, pos_total + neg_total AS whole,
     pos_total_square + neg_total_square AS whole_square,
     pos_total_square / NULLIF(pos_total, 0) AS pos_typical,
     neg_total_square / NULLIF(neg_total, 0) AS neg_typical
-  FROM sqleval__counted
 ),
-sqleval__sizes_14 AS (
+sqleval__sizes_14 AS (FROM sqleval__sizes_13
   SELECT *,
     whole / NULLIF(whole_square, 0) * whole AS whole_size,
     pos_total / NULLIF(pos_typical, 0) AS pos_size, neg_total / NULLIF(neg_typical, 0) AS neg_size,
@@ -5537,13 +5538,8 @@ sqleval__sizes_14 AS (
             * sqleval__clip(pos_lightest / NULLIF(neg_lightest, 0), 0, 1) - pos_typical < 0 THEN 0
             ELSE neg_typical * sqleval__clip(pos_lightest / NULLIF(neg_lightest, 0), 0, 1)
             - pos_typical END, 0) ELSE 0 END AS unseen
-  FROM sqleval__sizes_13
 ),
-sqleval__sizes_15 AS (
-  SELECT *,
-    LEAST(COALESCE(pos_size, 0), COALESCE(neg_size, 0)) AS fewer
-  FROM sqleval__sizes_14
-),
+sqleval__sizes_15 AS (SELECT *, LEAST(COALESCE(pos_size, 0), COALESCE(neg_size, 0)) AS fewer FROM sqleval__sizes_14),
 sqleval__each_metric_number AS (
   SELECT group_1, n, n_missing, pos_total, neg_total, clusters, pos_total_square, discordant,
     pos_typical, neg_typical, each__[2] AS whole_size, pos_size, neg_size, unseen, fewer,
@@ -5724,7 +5720,7 @@ sqleval__each_metric_number AS (
           FALSE, among_labeled_freedom, model_ece_value, baseline_ece_value, 1::DOUBLE), NULL),
   ], lambda x__: x__ IS NOT NULL)) AS each__ FROM sqleval__sizes_15)
 ),
-sqleval__budgeted AS (
+sqleval__budgeted AS (FROM sqleval__each_metric_number
   SELECT
     * EXCLUDE (by_row, is_accuracy, kind, pos_by_row, pos_step_squares, pos_steps, pull_squares,
         step_squares, steps, swap_squares, swaps),
@@ -5740,11 +5736,10 @@ sqleval__budgeted AS (
     CASE WHEN (top IS NOT NULL) AND is_fixed THEN NULL ELSE pos_steps END AS pos_steps,
     CASE WHEN (top IS NOT NULL) AND is_fixed THEN 'none' ELSE kind END AS kind,
     is_accuracy AND NOT (top IS NOT NULL) AS is_accuracy
-  FROM sqleval__each_metric_number
 ),
 -- Chooses a paired test's variance, continuity correction and degrees of freedom. The classic
 -- method takes the textbook's variance. The adjusted one takes the largest of the candidates.
-sqleval__paired_variances AS (
+sqleval__paired_variances AS (FROM sqleval__budgeted
   SELECT *,
     ABS(CASE WHEN kind = 'cells' THEN by_row
           WHEN kind = 'ranks' THEN CASE WHEN pos_size > 1.000000001::DOUBLE
@@ -5757,9 +5752,8 @@ sqleval__paired_variances AS (
     -- The continuity correction is one typical step, which comes close to the exact test.
     CASE WHEN (ci_method = 'classic') THEN 0 ELSE COALESCE(swap_squares / NULLIF(swaps, 0),
           step_squares / NULLIF(steps, 0), 0) END AS correction
-  FROM sqleval__budgeted
 ),
-sqleval__paired_variances_2 AS (
+sqleval__paired_variances_2 AS (FROM sqleval__paired_variances
   SELECT *,
     CASE WHEN (cluster IS NOT NULL) THEN sqleval__clustered(pull_squares, clusters,
           (ci_method = 'classic')) ELSE row_variance END AS unit_variance,
@@ -5781,9 +5775,8 @@ sqleval__paired_variances_2 AS (
     -- Satterthwaite's.
     CASE WHEN pos_size > 1.000000001::DOUBLE THEN pos_by_row * pos_size
         / NULLIF(pos_size - 1, 0) END / NULLIF(row_variance, 0) AS pos_part
-  FROM sqleval__paired_variances
 ),
-sqleval__paired_variances_3 AS (
+sqleval__paired_variances_3 AS (FROM sqleval__paired_variances_2
   SELECT *,
     CASE WHEN (ci_method = 'classic') OR unit_variance > row_variance THEN unit_variance
         WHEN unit_variance IS NOT NULL THEN row_variance END + lacking AS variance,
@@ -5801,9 +5794,8 @@ sqleval__paired_variances_3 AS (
             WHEN kind = 'ranks' THEN COALESCE(1
               / NULLIF(POWER(pos_part, 2) / NULLIF(pos_size - 1, 0) + POWER(1 - pos_part, 2)
                 / NULLIF(neg_size - 1, 0), 0), fewer - 1) ELSE whole_size - 1 END) END AS row_freedom
-  FROM sqleval__paired_variances_2
 ),
-sqleval__paired_variances_4 AS (
+sqleval__paired_variances_4 AS (FROM sqleval__paired_variances_3
   SELECT *,
     CASE WHEN kind = 'ranks' THEN POWER(LEAST(widest, 2) / NULLIF(pos_size * neg_size, 0), 2)
         WHEN swap_squares > two_switches THEN swap_squares ELSE two_switches END AS least_variance,
@@ -5814,157 +5806,130 @@ sqleval__paired_variances_4 AS (
           CASE WHEN NOT (ci_method = 'classic') AND unit_variance > row_variance * 1.000001::DOUBLE
             THEN FLOOR(cluster_freedom * POWER(unit_variance / NULLIF(unit_variance - row_variance,
                   0), 2)) ELSE 1e+18 END) ELSE row_freedom END AS freedom
-  FROM sqleval__paired_variances_3
 ),
-sqleval__paired_variances_5 AS (
+sqleval__paired_variances_5 AS (FROM sqleval__paired_variances_4
   SELECT *,
     CASE WHEN (ci_method = 'classic') AND is_accuracy AND NOT (cluster IS NOT NULL)
         THEN discordant / NULLIF(POWER(pos_total + neg_total, 2), 0) WHEN NOT (ci_method = 'classic')
         AND least_variance > variance THEN least_variance ELSE variance END AS null_variance
-  FROM sqleval__paired_variances_4
 ),
 -- Sets z to the quantile of Student's t. With 1 or 2 degrees of freedom it has a closed form.
 -- With more, Hill's series gives it to five digits, at a confidence of up to 0.999.
-sqleval__student AS (
+sqleval__student AS (FROM sqleval__paired_variances_5
   SELECT *,
     sqleval__z(ci, ci_method) * sqleval__z(ci, ci_method) AS z2,
     CASE WHEN freedom >= 1 THEN freedom - 0.5::DOUBLE END AS t_a
-  FROM sqleval__paired_variances_5
 ),
-sqleval__student_2 AS (
+sqleval__student_2 AS (FROM sqleval__student
   SELECT *, 48 * t_a * t_a AS t_b,
     95.28::DOUBLE + z2 * (1.639::DOUBLE + z2 * 1.051::DOUBLE) - (43.59::DOUBLE + z2
         * (4.307::DOUBLE - z2 * (0.6911::DOUBLE - z2 * 0.0688::DOUBLE))) / NULLIF(t_a, 0) AS t_tail
-  FROM sqleval__student
 ),
-sqleval__student_3 AS (
+sqleval__student_3 AS (FROM sqleval__student_2
   SELECT *,
     1 - (z2 + 3) / NULLIF(t_b, 0) + (94.5::DOUBLE + z2 * (36 + z2
           * (6.3::DOUBLE + z2 * 0.4::DOUBLE))) / NULLIF(t_b, 0) / NULLIF(t_b + t_tail, 0) AS t_series
-  FROM sqleval__student_2
 ),
-sqleval__student_4 AS (
+sqleval__student_4 AS (FROM sqleval__student_3
   SELECT *,
     sqleval__clip(z2 * t_series * t_series / NULLIF(t_a, 0), 0, 200) AS t_log
-  FROM sqleval__student_3
 ),
-sqleval__student_5 AS (
+sqleval__student_5 AS (FROM sqleval__student_4
   SELECT *,
     CASE WHEN freedom = 1 THEN TAN('1.5707963267948966'::DOUBLE * ci)
         WHEN freedom = 2 THEN ci * SQRT(2 / NULLIF(1 - ci * ci, 0))
         WHEN t_log < 0.01::DOUBLE THEN SQRT(freedom * t_log * (1 + t_log / 2
             * (1 + t_log / 3 * (1 + t_log / 4)))) ELSE SQRT(freedom * (EXP(t_log) - 1)) END AS z
-  FROM sqleval__student_4
 ),
 -- The model's value minus the baseline's, with an interval and a z or t statistic.
-sqleval__paired_tests AS (
+sqleval__paired_tests_all AS (FROM sqleval__student_5
   SELECT *,
     -- An engine may add the same numbers in another order, and equal models must not differ.
     sqleval__less(model_value, baseline_value) AS difference,
     z * SQRT(ABS(variance)) + correction AS plain_margin
-  FROM sqleval__student_5
 ),
-sqleval__paired_tests_2 AS (
+sqleval__paired_tests AS (FROM sqleval__paired_tests_all
+  SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['baseline_value', 'clusters', 'correction', 'difference', 'freedom', 'group_1',
+        'metric_number', 'model_value', 'n', 'n_missing', 'null_variance', 'plain_margin', 'widest',
+        'z']))
+),
+sqleval__paired_tests_2 AS (FROM sqleval__paired_tests
   SELECT *,
     -- A difference that is the same in every unit has no variance. It is given about the evidence
     -- of a sign test in which all the signs agree.
     CASE WHEN (ci_method = 'classic') OR null_variance > POWER(1e-09 * difference, 2)
         THEN null_variance WHEN null_variance IS NOT NULL
         THEN POWER(difference, 2) / NULLIF(freedom + 1, 0) END AS test_variance
-  FROM sqleval__paired_tests
 ),
-sqleval__paired_tests_3 AS (
+sqleval__paired_tests_3 AS (FROM sqleval__paired_tests_2
   SELECT *,
     z * SQRT(ABS(test_variance)) + correction AS test_margin,
     CASE WHEN z IS NULL OR test_variance IS NULL THEN NULL
         WHEN ABS(difference) - correction <= 1e-09 * correction THEN 0 ELSE (difference
           - SIGN(difference) * correction) / NULLIF(SQRT(ABS(test_variance)), 0) END AS statistic
-  FROM sqleval__paired_tests_2
 ),
-sqleval__paired_tests_4 AS (
+sqleval__paired_tests_4 AS (FROM sqleval__paired_tests_3
   SELECT *,
     -- The interval excludes 0 exactly when the test rejects. Further from 0, the margin moves from
     -- that of the null variance towards that of the estimated one.
     CASE WHEN (ci_method = 'classic') THEN plain_margin
         WHEN ABS(difference) <= test_margin THEN test_margin ELSE plain_margin
         + (test_margin - plain_margin) * test_margin / NULLIF(ABS(difference), 0) END AS margin
-  FROM sqleval__paired_tests_3
 ),
-sqleval__paired_tests_5 AS (
+sqleval__paired_tests_5 AS (FROM sqleval__paired_tests_4
   SELECT *,
     sqleval__clip(difference - margin, -widest, widest) AS difference_low,
     sqleval__clip(difference + margin, -widest, widest) AS difference_high
-  FROM sqleval__paired_tests_4
 ),
 sqleval__steps_6 AS (SELECT range AS step FROM range(len(metrics))),
 sqleval__with_steps AS (
-  SELECT
-    sqleval__paired_tests_5.* EXCLUDE (by_row, cluster_freedom, correction, discordant, fewer, freedom, is_accuracy,
-        is_average_precision, is_fixed, kind, lacking, least_variance, margin, midway,
-        neg_size, neg_total, neg_typical, null_variance, plain_margin, pos_by_row, pos_part,
-        pos_size, pos_step_squares, pos_steps, pos_total, pos_total_square, pos_typical,
-        pull_squares, row_freedom, row_variance, step_squares, steps, swap_squares, swaps,
-        t_a, t_b, t_log, t_series, t_tail, test_margin, test_variance, two_switches,
-        unit_variance, unseen, variance, whole_size, widest, z, z2),
-    sqleval__steps_6.*
+  SELECT sqleval__paired_tests_5.*, sqleval__steps_6.*
   FROM sqleval__paired_tests_5
   CROSS JOIN sqleval__steps_6
 ),
-sqleval__titled AS (
+sqleval__titled AS (FROM sqleval__with_steps
   SELECT *,
     [title__ FOR title__ IN metrics][step + 1] AS metric,
     step AS title_number
-  FROM sqleval__with_steps
   WHERE metric_number = [sqleval__number_of(title__) FOR title__ IN metrics][step + 1]
 ),
-sqleval__models AS (
+sqleval__models AS (FROM sqleval__titled
   SELECT *,
     (SELECT alias(score) FROM query_table(source) LIMIT 1) AS model_name
-  FROM sqleval__titled
 ),
-sqleval__baselines AS (
+sqleval__baselines AS (FROM sqleval__models
   SELECT *,
     (SELECT alias(baseline) FROM query_table(source) LIMIT 1) AS baseline_
-  FROM sqleval__models
 ),
 sqleval__valid AS (SELECT *, 0::DOUBLE AS n_invalid FROM sqleval__baselines),
 sqleval__confusion_9 AS (FROM sqleval__stage_confusion_5('sqleval__observations')),
 sqleval__labels_across_5 AS (FROM sqleval__stage_labels_across('sqleval__confusion_9')),
-sqleval__audit_5 AS (FROM sqleval__stage_audit('sqleval__labels_across_5')),
-sqleval__unscored_share AS (
+sqleval__audit_5 AS (FROM sqleval__stage_audit_2('sqleval__labels_across_5')),
+sqleval__unscored_share AS (FROM sqleval__observations
   SELECT
     COALESCE(SUM(CASE WHEN given_score IS NULL OR baseline_ IS NULL THEN cases END), 0)
         / NULLIF(SUM(cases), 0) AS example
-  FROM sqleval__observations
 ),
-sqleval__many_unscored AS (
-  SELECT *
-  FROM sqleval__unscored_share
+sqleval__many_unscored AS (FROM sqleval__unscored_share
+  SELECT example
   WHERE (top IS NOT NULL AND unscored IS NULL) AND example > '0.10000000000010001'::DOUBLE
 ),
 sqleval__faults AS (SELECT SUM(1::DOUBLE) AS n_faults FROM sqleval__many_unscored),
-sqleval__with_faults AS (
-  SELECT group_1, n_invalid, n_faults
-  FROM sqleval__audit_5
-  CROSS JOIN sqleval__faults
-),
-sqleval__objected AS (
-  SELECT group_1, n_invalid + COALESCE(n_faults, 0) AS n_invalid
-  FROM sqleval__with_faults
-),
-sqleval__invalid_groups AS (SELECT * FROM sqleval__objected WHERE n_invalid > 0),
+sqleval__with_faults AS (SELECT group_1, n_invalid, n_faults FROM sqleval__audit_5 CROSS JOIN sqleval__faults),
+sqleval__objected AS (SELECT group_1, n_invalid + COALESCE(n_faults, 0) AS n_invalid FROM sqleval__with_faults),
+sqleval__invalid_groups AS (SELECT group_1, n_invalid FROM sqleval__objected WHERE n_invalid > 0),
 sqleval__stacked_13 AS (
-  SELECT * EXCLUDE (metric_number, step)
+  SELECT * EXCLUDE (correction, freedom, margin, metric_number, null_variance, plain_margin, step, test_margin,
+        test_variance, widest, z)
   FROM sqleval__valid
   UNION ALL BY NAME
   SELECT group_1, n_invalid
   FROM sqleval__invalid_groups
 ),
 -- An invalid group keeps only the row that says so.
-sqleval__worst AS (
+sqleval__worst AS (FROM sqleval__stacked_13
   SELECT *,
     MAX(n_invalid) OVER (PARTITION BY sqleval__part(group_1)) AS most_invalid
-  FROM sqleval__stacked_13
 ),
 sqleval__kept AS (SELECT * FROM sqleval__worst WHERE n_invalid = most_invalid)
 SELECT
@@ -5991,8 +5956,8 @@ FROM sqleval__tests(
     list_has_any(sqleval__list(metrics), sqleval__need_threshold()) AND 'flagged_rate' NOT IN sqleval__list(metrics),
     ['flagged_rate'], []
   ),
-  groups, weight, count, threshold, top, per, unscored, positive, direction, beta, max_fpr, match_case,
-  coalesce(ci::DOUBLE, 0.95), ci_method, cluster
+  groups, weight, count, sqleval__chosen_cut(threshold, top), top, per, unscored, positive, direction, beta, max_fpr,
+  match_case, coalesce(ci::DOUBLE, 0.95), ci_method, cluster
 )
 WHERE sqleval__valid(direction, threshold, beta, max_fpr) AND sqleval__among(metrics, sqleval__metrics(), 'metric')
   AND sqleval__valid_budget(top, per, threshold, sqleval__list(metrics))
@@ -6016,7 +5981,7 @@ FROM (
         'jaccard', 'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'net_benefit',
         'n_invalid'])
   ),
-  sqleval__buckets AS (
+  sqleval__buckets AS (FROM sqleval__observations
     SELECT group_1,
       sqleval__nearest_edge(CASE WHEN (direction = 'lower') THEN score_ + 1 ELSE score_ END,
           thresholds - 1::DOUBLE) - CAST(score_
@@ -6045,33 +6010,28 @@ FROM (
                     ELSE score_ END, thresholds - 1::DOUBLE) END / NULLIF(thresholds - 1::DOUBLE, 0) END
             END AS INT) AS level,
       pos, neg
-    FROM sqleval__observations
   ),
-  sqleval__tally AS (
+  sqleval__tally AS (FROM sqleval__buckets
     SELECT group_1, level AS score_, SUM(pos) AS pos, SUM(neg) AS neg
-    FROM sqleval__buckets
     GROUP BY group_1, level
   ),
   sqleval__levels AS (SELECT group_1, pos, neg, score_ AS level FROM sqleval__tally),
   sqleval__groups_2 AS (SELECT group_1 FROM sqleval__tally GROUP BY group_1),
   sqleval__steps AS (SELECT range AS step FROM range(thresholds)),
   sqleval__with_steps AS (SELECT group_1, step FROM sqleval__groups_2 CROSS JOIN sqleval__steps),
-  sqleval__empty_levels AS (
+  sqleval__empty_levels AS (FROM sqleval__with_steps
     SELECT group_1, CAST(step AS DOUBLE) AS level, 0::DOUBLE AS pos, 0::DOUBLE AS neg
-    FROM sqleval__with_steps
   ),
   sqleval__stacked AS (FROM sqleval__stage_stacked('sqleval__levels', 'sqleval__empty_levels')),
-  sqleval__tally_2 AS (
+  sqleval__tally_2 AS (FROM sqleval__stacked
     SELECT group_1, level AS score_, SUM(pos) AS pos, SUM(neg) AS neg
-    FROM sqleval__stacked
     GROUP BY group_1, level
   ),
   sqleval__sweep AS (FROM sqleval__stage_sweep_4('sqleval__tally_2')),
-  sqleval__thresholds AS (
+  sqleval__thresholds AS (FROM sqleval__sweep
     SELECT *,
       CASE WHEN (direction = 'lower') THEN thresholds - 1::DOUBLE - score_ ELSE score_ END
           / NULLIF(thresholds - 1::DOUBLE, 0) AS threshold_
-    FROM sqleval__sweep
     WHERE score_ >= 0
   ),
   sqleval__metrics AS (FROM sqleval__stage_metrics_2('sqleval__thresholds', direction, beta)),
@@ -6079,13 +6039,12 @@ FROM (
   sqleval__valid AS (SELECT *, 0::DOUBLE AS n_invalid FROM sqleval__in_range),
   sqleval__confusion AS (FROM sqleval__stage_confusion_5('sqleval__observations')),
   sqleval__labels_across AS (FROM sqleval__stage_labels_across('sqleval__confusion')),
-  sqleval__audit AS (FROM sqleval__stage_audit('sqleval__labels_across')),
-  sqleval__invalid_groups AS (SELECT * FROM sqleval__audit WHERE n_invalid > 0),
+  sqleval__audit AS (FROM sqleval__stage_audit_2('sqleval__labels_across')),
+  sqleval__invalid_groups AS (SELECT group_1, n_invalid FROM sqleval__audit WHERE n_invalid > 0),
   sqleval__stacked_2 AS (FROM sqleval__stage_stacked_3('sqleval__valid', 'sqleval__invalid_groups')),
-  sqleval__worst AS (
+  sqleval__worst AS (FROM sqleval__stacked_2
     SELECT *,
       MAX(n_invalid) OVER (PARTITION BY sqleval__part(group_1)) AS most_invalid
-    FROM sqleval__stacked_2
   ),
   sqleval__kept AS (SELECT * FROM sqleval__worst WHERE n_invalid = most_invalid)
   SELECT unnest(group_1) AS "groups", threshold_ AS "threshold",
@@ -6127,36 +6086,31 @@ FROM (
         'jaccard', 'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'net_benefit',
         'n_invalid'])
   ),
-  sqleval__buckets AS (
+  sqleval__buckets AS (FROM sqleval__observations
     SELECT group_1,
       sqleval__last_met(score_, sqleval__sorted(thresholds, direction), float32, direction) AS level,
       pos, neg
-    FROM sqleval__observations
   ),
-  sqleval__tally AS (
+  sqleval__tally AS (FROM sqleval__buckets
     SELECT group_1, level AS score_, SUM(pos) AS pos, SUM(neg) AS neg
-    FROM sqleval__buckets
     GROUP BY group_1, level
   ),
   sqleval__levels AS (SELECT group_1, pos, neg, score_ AS level FROM sqleval__tally),
   sqleval__groups_2 AS (SELECT group_1 FROM sqleval__tally GROUP BY group_1),
   sqleval__steps AS (SELECT range AS step FROM range(len(sqleval__sorted(thresholds, direction)))),
   sqleval__with_steps AS (SELECT group_1, step FROM sqleval__groups_2 CROSS JOIN sqleval__steps),
-  sqleval__empty_levels AS (
+  sqleval__empty_levels AS (FROM sqleval__with_steps
     SELECT group_1, CAST(step AS DOUBLE) AS level, 0::DOUBLE AS pos, 0::DOUBLE AS neg
-    FROM sqleval__with_steps
   ),
   sqleval__stacked AS (FROM sqleval__stage_stacked('sqleval__levels', 'sqleval__empty_levels')),
-  sqleval__tally_2 AS (
+  sqleval__tally_2 AS (FROM sqleval__stacked
     SELECT group_1, level AS score_, SUM(pos) AS pos, SUM(neg) AS neg
-    FROM sqleval__stacked
     GROUP BY group_1, level
   ),
   sqleval__sweep AS (FROM sqleval__stage_sweep_4('sqleval__tally_2')),
-  sqleval__thresholds AS (
+  sqleval__thresholds AS (FROM sqleval__sweep
     SELECT *,
       sqleval__nth(score_, sqleval__sorted(thresholds, direction), direction) AS threshold_
-    FROM sqleval__sweep
     WHERE score_ >= 0
   ),
   sqleval__metrics AS (FROM sqleval__stage_metrics_2('sqleval__thresholds', direction, beta)),
@@ -6164,13 +6118,12 @@ FROM (
   sqleval__valid AS (SELECT *, 0::DOUBLE AS n_invalid FROM sqleval__in_range),
   sqleval__confusion AS (FROM sqleval__stage_confusion_5('sqleval__observations')),
   sqleval__labels_across AS (FROM sqleval__stage_labels_across('sqleval__confusion')),
-  sqleval__audit AS (FROM sqleval__stage_audit('sqleval__labels_across')),
-  sqleval__invalid_groups AS (SELECT * FROM sqleval__audit WHERE n_invalid > 0),
+  sqleval__audit AS (FROM sqleval__stage_audit_2('sqleval__labels_across')),
+  sqleval__invalid_groups AS (SELECT group_1, n_invalid FROM sqleval__audit WHERE n_invalid > 0),
   sqleval__stacked_2 AS (FROM sqleval__stage_stacked_3('sqleval__valid', 'sqleval__invalid_groups')),
-  sqleval__worst AS (
+  sqleval__worst AS (FROM sqleval__stacked_2
     SELECT *,
       MAX(n_invalid) OVER (PARTITION BY sqleval__part(group_1)) AS most_invalid
-    FROM sqleval__stacked_2
   ),
   sqleval__kept AS (SELECT * FROM sqleval__worst WHERE n_invalid = most_invalid)
   SELECT unnest(group_1) AS "groups", threshold_ AS "threshold",
@@ -6213,28 +6166,26 @@ FROM (
         'n_invalid'])
   ),
   sqleval__scored AS (SELECT * FROM sqleval__observations WHERE score_ IS NOT NULL),
-  sqleval__tally AS (
+  sqleval__tally AS (FROM sqleval__scored
     SELECT group_1, level AS score_, SUM(pos) AS pos, SUM(neg) AS neg
-    FROM sqleval__scored
     GROUP BY group_1, level
   ),
   sqleval__sweep AS (FROM sqleval__stage_sweep_4('sqleval__tally')),
   sqleval__confusion AS (FROM sqleval__stage_confusion_6('sqleval__observations')),
   sqleval__empty_group AS (FROM sqleval__stage_empty_group('sqleval__confusion')),
-  sqleval__stacked AS (FROM sqleval__stage_stacked_4('sqleval__sweep', 'sqleval__empty_group')),
+  sqleval__stacked AS (FROM sqleval__stage_stacked('sqleval__sweep', 'sqleval__empty_group')),
   sqleval__thresholds AS (FROM sqleval__stage_thresholds('sqleval__stacked', direction)),
   sqleval__metrics AS (FROM sqleval__stage_metrics_2('sqleval__thresholds', direction, beta)),
   sqleval__in_range AS (FROM sqleval__stage_in_range_2('sqleval__metrics')),
   sqleval__valid AS (SELECT *, 0::DOUBLE AS n_invalid FROM sqleval__in_range),
   sqleval__confusion_2 AS (FROM sqleval__stage_confusion_5('sqleval__observations')),
   sqleval__labels_across AS (FROM sqleval__stage_labels_across('sqleval__confusion_2')),
-  sqleval__audit AS (FROM sqleval__stage_audit('sqleval__labels_across')),
-  sqleval__invalid_groups AS (SELECT * FROM sqleval__audit WHERE n_invalid > 0),
+  sqleval__audit AS (FROM sqleval__stage_audit_2('sqleval__labels_across')),
+  sqleval__invalid_groups AS (SELECT group_1, n_invalid FROM sqleval__audit WHERE n_invalid > 0),
   sqleval__stacked_2 AS (FROM sqleval__stage_stacked_3('sqleval__valid', 'sqleval__invalid_groups')),
-  sqleval__worst AS (
+  sqleval__worst AS (FROM sqleval__stacked_2
     SELECT *,
       MAX(n_invalid) OVER (PARTITION BY sqleval__part(group_1)) AS most_invalid
-    FROM sqleval__stacked_2
   ),
   sqleval__kept AS (SELECT * FROM sqleval__worst WHERE n_invalid = most_invalid)
   SELECT unnest(group_1) AS "groups", threshold_ AS "threshold",
@@ -6274,63 +6225,53 @@ FROM (
   sqleval__scored AS (SELECT * FROM sqleval__observations WHERE score_ IS NOT NULL),
   sqleval__ranged AS (FROM sqleval__stage_ranged('sqleval__scored')),
   sqleval__coarse AS (SELECT * EXCLUDE (level), score_range AS level FROM sqleval__ranged),
-  sqleval__tally AS (
+  sqleval__tally AS (FROM sqleval__coarse
     SELECT group_1, level AS score_, SUM(pos) AS pos, SUM(neg) AS neg, MIN(score_) AS low
-    FROM sqleval__coarse
     GROUP BY group_1, level
   ),
   sqleval__sweep AS (FROM sqleval__stage_sweep_5('sqleval__tally')),
-  sqleval__ranges AS (
+  sqleval__ranges AS (FROM sqleval__sweep
     SELECT group_1, score_ AS score_range, low AS range_low,
       SUM(1::DOUBLE) OVER (PARTITION BY sqleval__part(group_1)) <= max_points::DOUBLE - 1
           OR sqleval__stretch_at(tp, fn, fp, tn, max_points::DOUBLE - 1) > sqleval__stretch_at(tp - pos,
           fn + pos, fp - neg, tn + neg, max_points::DOUBLE - 1) AS is_touched
-    FROM sqleval__sweep
   ),
   sqleval__with_ranges AS (FROM sqleval__stage_with_ranges_2('sqleval__ranged', 'sqleval__ranges')),
   sqleval__opened AS (FROM sqleval__stage_opened('sqleval__with_ranges')),
-  sqleval__tally_2 AS (
+  sqleval__tally_2 AS (FROM sqleval__opened
     SELECT group_1, level AS score_, SUM(pos) AS pos, SUM(neg) AS neg
-    FROM sqleval__opened
     GROUP BY group_1, level
   ),
   sqleval__sweep_2 AS (FROM sqleval__stage_sweep_4('sqleval__tally_2')),
-  sqleval__counted AS (
+  sqleval__counted AS (FROM sqleval__sweep_2
     SELECT *,
       SUM(1::DOUBLE) OVER (PARTITION BY sqleval__part(group_1)) AS n_points
-    FROM sqleval__sweep_2
   ),
   -- Cuts a curve into stretches of equal length. If the curve has few enough points, each is kept
   -- apart.
-  sqleval__stretches AS (
+  sqleval__stretches AS (FROM sqleval__counted
     SELECT *,
       sqleval__stretch_at(tp, fn, fp, tn, max_points::DOUBLE - 1) AS stretch,
       CASE WHEN n_points <= max_points::DOUBLE - 1 THEN tp + fp END AS kept_point
-    FROM sqleval__counted
   ),
   -- Keeps the last point of each stretch. Counts are monotone, so these extremes all come from one
   -- row.
-  sqleval__thinned AS (
+  sqleval__thinned AS (FROM sqleval__stretches
     SELECT group_1, MIN(score_) AS score_, MAX(tp) AS tp, MAX(fp) AS fp, MIN(fn) AS fn, MIN(tn) AS tn
-    FROM sqleval__stretches
     GROUP BY group_1, stretch, kept_point
   ),
   sqleval__scored_2 AS (SELECT * FROM sqleval__observations WHERE score_ IS NOT NULL),
-  sqleval__tally_3 AS (
+  sqleval__tally_3 AS (FROM sqleval__scored_2
     SELECT group_1, level AS score_, SUM(pos) AS pos, SUM(neg) AS neg
-    FROM sqleval__scored_2
     GROUP BY group_1, level
   ),
   sqleval__sweep_3 AS (FROM sqleval__stage_sweep_4('sqleval__tally_3')),
-  sqleval__either AS (
-    FROM query_table(if((max_points IS NOT NULL), 'sqleval__thinned', 'sqleval__sweep_3'))
-  ),
+  sqleval__either AS (FROM query_table(if((max_points IS NOT NULL), 'sqleval__thinned', 'sqleval__sweep_3'))),
   sqleval__confusion AS (FROM sqleval__stage_confusion_6('sqleval__observations')),
   -- The row that the sweep lacks: a threshold that flags nobody.
-  sqleval__nobody AS (
-    SELECT *, CAST('Infinity' AS DOUBLE) AS score_, 0::DOUBLE AS tp, 0::DOUBLE AS fp, pos_total AS fn,
-      neg_total AS tn
-    FROM sqleval__confusion
+  sqleval__nobody AS (FROM sqleval__confusion
+    SELECT group_1, CAST('Infinity' AS DOUBLE) AS score_, 0::DOUBLE AS tp, 0::DOUBLE AS fp,
+      pos_total AS fn, neg_total AS tn
     WHERE pos_total + neg_total > 0
   ),
   sqleval__empty_group AS (FROM sqleval__stage_empty_group('sqleval__confusion')),
@@ -6338,27 +6279,26 @@ FROM (
     SELECT *
     FROM sqleval__either
     UNION ALL BY NAME
-    SELECT * EXCLUDE (n_missing, neg_total, pos_total)
+    SELECT *
     FROM sqleval__nobody
     UNION ALL BY NAME
-    SELECT * EXCLUDE (n_missing, neg_total, pos_total)
+    SELECT *
     FROM sqleval__empty_group
   ),
   sqleval__sizes AS (SELECT *, tp + fp AS size FROM sqleval__stacked),
   sqleval__thresholds AS (FROM sqleval__stage_thresholds('sqleval__sizes', direction)),
-  sqleval__metrics AS (
+  sqleval__metrics AS (FROM sqleval__thresholds
     SELECT *,
       -- Share of negatives that are flagged.
       fp / NULLIF(fp + tn, 0) AS fpr_value,
       -- Share of positives that are flagged.
       tp / NULLIF(tp + fn, 0) AS recall_value
-    FROM sqleval__thresholds
   ),
   sqleval__valid AS (SELECT *, 0::DOUBLE AS n_invalid FROM sqleval__metrics),
   sqleval__confusion_2 AS (FROM sqleval__stage_confusion_5('sqleval__observations')),
   sqleval__labels_across AS (FROM sqleval__stage_labels_across('sqleval__confusion_2')),
-  sqleval__audit AS (FROM sqleval__stage_audit('sqleval__labels_across')),
-  sqleval__invalid_groups AS (SELECT * FROM sqleval__audit WHERE n_invalid > 0),
+  sqleval__audit AS (FROM sqleval__stage_audit_2('sqleval__labels_across')),
+  sqleval__invalid_groups AS (SELECT group_1, n_invalid FROM sqleval__audit WHERE n_invalid > 0),
   sqleval__stacked_2 AS (
     SELECT * EXCLUDE (fn, fp, tn, tp)
     FROM sqleval__valid
@@ -6366,10 +6306,9 @@ FROM (
     SELECT group_1, n_invalid
     FROM sqleval__invalid_groups
   ),
-  sqleval__worst AS (
+  sqleval__worst AS (FROM sqleval__stacked_2
     SELECT *,
       MAX(n_invalid) OVER (PARTITION BY sqleval__part(group_1)) AS most_invalid
-    FROM sqleval__stacked_2
   ),
   sqleval__kept AS (SELECT * FROM sqleval__worst WHERE n_invalid = most_invalid)
   SELECT
@@ -6396,50 +6335,43 @@ FROM (
   sqleval__scored AS (SELECT * FROM sqleval__observations WHERE score_ IS NOT NULL),
   sqleval__ranged AS (FROM sqleval__stage_ranged('sqleval__scored')),
   sqleval__coarse AS (SELECT * EXCLUDE (level), score_range AS level FROM sqleval__ranged),
-  sqleval__tally AS (
+  sqleval__tally AS (FROM sqleval__coarse
     SELECT group_1, level AS score_, SUM(pos) AS pos, SUM(neg) AS neg, MIN(score_) AS low
-    FROM sqleval__coarse
     GROUP BY group_1, level
   ),
   sqleval__sweep AS (FROM sqleval__stage_sweep_5('sqleval__tally')),
-  sqleval__ranges AS (
+  sqleval__ranges AS (FROM sqleval__sweep
     SELECT group_1, score_ AS score_range, low AS range_low,
       SUM(1::DOUBLE) OVER (PARTITION BY sqleval__part(group_1)) <= max_points::DOUBLE
           OR sqleval__stretch_at(tp, fn, fp, tn, max_points::DOUBLE) > sqleval__stretch_at(tp - pos,
           fn + pos, fp - neg, tn + neg, max_points::DOUBLE) AS is_touched
-    FROM sqleval__sweep
   ),
   sqleval__with_ranges AS (FROM sqleval__stage_with_ranges_2('sqleval__ranged', 'sqleval__ranges')),
   sqleval__opened AS (FROM sqleval__stage_opened('sqleval__with_ranges')),
-  sqleval__tally_2 AS (
+  sqleval__tally_2 AS (FROM sqleval__opened
     SELECT group_1, level AS score_, SUM(pos) AS pos, SUM(neg) AS neg
-    FROM sqleval__opened
     GROUP BY group_1, level
   ),
   sqleval__sweep_2 AS (FROM sqleval__stage_sweep_4('sqleval__tally_2')),
-  sqleval__counted AS (
+  sqleval__counted AS (FROM sqleval__sweep_2
     SELECT *,
       SUM(1::DOUBLE) OVER (PARTITION BY sqleval__part(group_1)) AS n_points
-    FROM sqleval__sweep_2
   ),
-  sqleval__stretches AS (
+  sqleval__stretches AS (FROM sqleval__counted
     SELECT *,
       sqleval__stretch_at(tp, fn, fp, tn, max_points::DOUBLE) AS stretch,
       CASE WHEN n_points <= max_points::DOUBLE THEN tp + fp END AS kept_point
-    FROM sqleval__counted
   ),
-  sqleval__thinned AS (
+  sqleval__thinned AS (FROM sqleval__stretches
     SELECT group_1, MIN(score_) AS score_, MAX(tp) AS tp, MAX(fp) AS fp, MIN(fn) AS fn
-    FROM sqleval__stretches
     GROUP BY group_1, stretch, kept_point
   ),
   sqleval__scored_2 AS (SELECT * FROM sqleval__observations WHERE score_ IS NOT NULL),
-  sqleval__tally_3 AS (
+  sqleval__tally_3 AS (FROM sqleval__scored_2
     SELECT group_1, level AS score_, SUM(pos) AS pos, SUM(neg) AS neg
-    FROM sqleval__scored_2
     GROUP BY group_1, level
   ),
-  sqleval__sweep_3 AS (
+  sqleval__sweep_3 AS (FROM sqleval__tally_3
     SELECT group_1, score_,
       SUM(pos) OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ DESC
           ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tp,
@@ -6447,33 +6379,28 @@ FROM (
           ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp,
       COALESCE(SUM(pos) OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ ASC
             ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0) AS fn
-    FROM sqleval__tally_3
   ),
-  sqleval__either AS (
-    FROM query_table(if((max_points IS NOT NULL), 'sqleval__thinned', 'sqleval__sweep_3'))
-  ),
+  sqleval__either AS (FROM query_table(if((max_points IS NOT NULL), 'sqleval__thinned', 'sqleval__sweep_3'))),
   sqleval__confusion AS (FROM sqleval__stage_confusion_6('sqleval__observations')),
-  sqleval__empty_group AS (
-    SELECT *, CAST(NULL AS DOUBLE) AS score_, 0::DOUBLE AS tp, 0::DOUBLE AS fp, 0::DOUBLE AS fn
-    FROM sqleval__confusion
+  sqleval__empty_group AS (FROM sqleval__confusion
+    SELECT group_1, CAST(NULL AS DOUBLE) AS score_, 0::DOUBLE AS tp, 0::DOUBLE AS fp, 0::DOUBLE AS fn
     WHERE n_missing > 0 AND pos_total + neg_total = 0
   ),
-  sqleval__stacked AS (FROM sqleval__stage_stacked_4('sqleval__either', 'sqleval__empty_group')),
+  sqleval__stacked AS (FROM sqleval__stage_stacked('sqleval__either', 'sqleval__empty_group')),
   sqleval__sizes AS (SELECT *, tp + fp AS size FROM sqleval__stacked),
   sqleval__thresholds AS (FROM sqleval__stage_thresholds('sqleval__sizes', direction)),
-  sqleval__metrics AS (
+  sqleval__metrics AS (FROM sqleval__thresholds
     SELECT *,
       -- Share of positives that are flagged.
       tp / NULLIF(tp + fn, 0) AS recall_value,
       -- Share of flagged cases that are positive.
       tp / NULLIF(tp + fp, 0) AS precision_value
-    FROM sqleval__thresholds
   ),
   sqleval__valid AS (SELECT *, 0::DOUBLE AS n_invalid FROM sqleval__metrics),
   sqleval__confusion_2 AS (FROM sqleval__stage_confusion_5('sqleval__observations')),
   sqleval__labels_across AS (FROM sqleval__stage_labels_across('sqleval__confusion_2')),
-  sqleval__audit AS (FROM sqleval__stage_audit('sqleval__labels_across')),
-  sqleval__invalid_groups AS (SELECT * FROM sqleval__audit WHERE n_invalid > 0),
+  sqleval__audit AS (FROM sqleval__stage_audit_2('sqleval__labels_across')),
+  sqleval__invalid_groups AS (SELECT group_1, n_invalid FROM sqleval__audit WHERE n_invalid > 0),
   sqleval__stacked_2 AS (
     SELECT * EXCLUDE (fn, fp, tp)
     FROM sqleval__valid
@@ -6481,10 +6408,9 @@ FROM (
     SELECT group_1, n_invalid
     FROM sqleval__invalid_groups
   ),
-  sqleval__worst AS (
+  sqleval__worst AS (FROM sqleval__stacked_2
     SELECT *,
       MAX(n_invalid) OVER (PARTITION BY sqleval__part(group_1)) AS most_invalid
-    FROM sqleval__stacked_2
   ),
   sqleval__kept AS (SELECT * FROM sqleval__worst WHERE n_invalid = most_invalid)
   SELECT unnest(group_1) AS "groups", threshold_ AS "threshold", recall_value AS "recall",
@@ -6511,76 +6437,61 @@ FROM (
   sqleval__scored AS (SELECT * FROM sqleval__observations WHERE score_ IS NOT NULL),
   sqleval__ranged AS (FROM sqleval__stage_ranged('sqleval__scored')),
   sqleval__coarse AS (SELECT *, score_range AS level FROM sqleval__ranged),
-  sqleval__tally AS (
+  sqleval__tally AS (FROM sqleval__coarse
     SELECT group_1, level AS score_, SUM(pos) AS pos, SUM(neg) AS neg, MIN(score_) AS low
-    FROM sqleval__coarse
     GROUP BY group_1, level
   ),
   sqleval__sweep AS (FROM sqleval__stage_sweep_5('sqleval__tally')),
-  sqleval__ranges AS (
+  sqleval__ranges AS (FROM sqleval__sweep
     SELECT group_1, score_ AS score_range, low AS range_low,
       FLOOR((tp + fp + 1000 * (1e-12 * ABS(tp + fp + (fn + tn)))) * bands::BIGINT
           / NULLIF(tp + fp + (fn + tn), 0)) >= (tp + fp - pos - neg - 1000 * (1e-12
             * ABS(tp + fp + (fn + tn)))) * bands::BIGINT / NULLIF(tp + fp + (fn + tn), 0) AS is_touched
-    FROM sqleval__sweep
   ),
   sqleval__with_ranges AS (FROM sqleval__stage_with_ranges_2('sqleval__ranged', 'sqleval__ranges')),
   sqleval__opened AS (FROM sqleval__stage_opened('sqleval__with_ranges')),
-  sqleval__tally_2 AS (
+  sqleval__tally_2 AS (FROM sqleval__opened
     SELECT group_1, level AS score_, SUM(pos) AS pos, SUM(neg) AS neg
-    FROM sqleval__opened
     GROUP BY group_1, level
   ),
   sqleval__sweep_2 AS (FROM sqleval__stage_sweep_5('sqleval__tally_2')),
-  sqleval__near_cuts AS (
+  sqleval__near_cuts AS (FROM sqleval__sweep_2
     SELECT *
-    FROM sqleval__sweep_2
     WHERE FLOOR((tp + fp + 1000 * (1e-12 * ABS(tp + fp + (fn + tn)))) * bands::BIGINT
         / NULLIF(tp + fp + (fn + tn), 0)) >= (tp + fp - pos - neg
         - 1000 * (1e-12 * ABS(tp + fp + (fn + tn)))) * bands::BIGINT / NULLIF(tp + fp + (fn + tn), 0)
   ),
   sqleval__points AS (FROM sqleval__stage_points('sqleval__near_cuts')),
   sqleval__confusion AS (FROM sqleval__stage_confusion_7('sqleval__observations')),
-  sqleval__sized AS (
+  sqleval__sized AS (FROM sqleval__confusion
     SELECT *, pos_total + neg_total AS total
-    FROM sqleval__confusion
     WHERE pos_total + neg_total + n_missing > 0
   ),
   sqleval__steps AS (SELECT range AS step FROM range(bands::BIGINT)),
-  sqleval__with_steps AS (
-    SELECT sqleval__sized.*, sqleval__steps.*
-    FROM sqleval__sized
-    CROSS JOIN sqleval__steps
-  ),
-  sqleval__each_step AS (
-    SELECT *,
-      total * (step + 1) / NULLIF(bands::BIGINT, 0) AS cut
-    FROM sqleval__with_steps
-  ),
+  sqleval__with_steps AS (SELECT sqleval__sized.*, sqleval__steps.* FROM sqleval__sized CROSS JOIN sqleval__steps),
+  sqleval__each_step AS (SELECT *, total * (step + 1) / NULLIF(bands::BIGINT, 0) AS cut FROM sqleval__with_steps),
   sqleval__marks AS (FROM sqleval__stage_marks('sqleval__each_step')),
-  sqleval__stacked AS (FROM sqleval__stage_stacked_5('sqleval__points', 'sqleval__marks')),
+  sqleval__stacked AS (FROM sqleval__stage_stacked_4('sqleval__points', 'sqleval__marks')),
   sqleval__neighbours AS (FROM sqleval__stage_neighbours('sqleval__stacked')),
   sqleval__agreed AS (SELECT * FROM sqleval__neighbours),
   sqleval__cuts AS (FROM sqleval__stage_cuts_2('sqleval__agreed')),
   sqleval__bands AS (FROM sqleval__stage_bands('sqleval__cuts')),
   sqleval__bands_2 AS (FROM sqleval__stage_bands_2('sqleval__bands')),
-  sqleval__bands_3 AS (
+  sqleval__bands_3 AS (FROM sqleval__bands_2
     SELECT *,
       rate * (pos_total + neg_total) / NULLIF(pos_total, 0) AS band_lift
-    FROM sqleval__bands_2
   ),
   sqleval__figures AS (FROM sqleval__stage_figures('sqleval__bands_3', direction)),
   sqleval__metrics AS (FROM sqleval__stage_metrics_3('sqleval__figures')),
   sqleval__valid AS (SELECT *, 0::DOUBLE AS n_invalid FROM sqleval__metrics),
   sqleval__confusion_2 AS (FROM sqleval__stage_confusion_5('sqleval__observations')),
   sqleval__labels_across AS (FROM sqleval__stage_labels_across('sqleval__confusion_2')),
-  sqleval__audit AS (FROM sqleval__stage_audit('sqleval__labels_across')),
-  sqleval__invalid_groups AS (SELECT * FROM sqleval__audit WHERE n_invalid > 0),
-  sqleval__stacked_2 AS (FROM sqleval__stage_stacked_6('sqleval__valid', 'sqleval__invalid_groups')),
-  sqleval__worst AS (
+  sqleval__audit AS (FROM sqleval__stage_audit_2('sqleval__labels_across')),
+  sqleval__invalid_groups AS (SELECT group_1, n_invalid FROM sqleval__audit WHERE n_invalid > 0),
+  sqleval__stacked_2 AS (FROM sqleval__stage_stacked_5('sqleval__valid', 'sqleval__invalid_groups')),
+  sqleval__worst AS (FROM sqleval__stacked_2
     SELECT *,
       MAX(n_invalid) OVER (PARTITION BY sqleval__part(group_1)) AS most_invalid
-    FROM sqleval__stacked_2
   ),
   sqleval__kept AS (SELECT * FROM sqleval__worst WHERE n_invalid = most_invalid)
   SELECT unnest(group_1) AS "groups", CAST(band AS BIGINT) AS "band", least AS "low", most AS "high",
@@ -6607,13 +6518,12 @@ FROM (
   sqleval__scored AS (SELECT * FROM sqleval__observations WHERE score_ IS NOT NULL),
   sqleval__ranged AS (FROM sqleval__stage_ranged('sqleval__scored')),
   sqleval__coarse AS (SELECT *, score_range AS level FROM sqleval__ranged),
-  sqleval__tally AS (
+  sqleval__tally AS (FROM sqleval__coarse
     SELECT group_1, level AS score_, SUM(pos) AS pos, SUM(neg) AS neg, MIN(score_) AS low
-    FROM sqleval__coarse
     GROUP BY group_1, level
   ),
   sqleval__sweep AS (FROM sqleval__stage_sweep_5('sqleval__tally')),
-  sqleval__ranges AS (
+  sqleval__ranges AS (FROM sqleval__sweep
     SELECT group_1, score_ AS score_range, low AS range_low,
       tp + fp + 1000 * (1e-12 * ABS(tp + fp + (fn + tn))) >= tp + fp + (fn + tn)
           OR sqleval__last_met(tp + fp - pos - neg - 1000 * (1e-12 * ABS(tp + fp + (fn + tn))),
@@ -6626,19 +6536,16 @@ FROM (
           < sqleval__last_met((tp + fp + 1000 * (1e-12 * ABS(tp + fp + (fn + tn))))
           / NULLIF(tp + fp + (fn + tn), 0), list_distinct([if(x.is_share, x.size,
               0) FOR x IN sqleval__cuts(top)]), false, 'higher') AS is_touched
-    FROM sqleval__sweep
   ),
   sqleval__with_ranges AS (FROM sqleval__stage_with_ranges_2('sqleval__ranged', 'sqleval__ranges')),
   sqleval__opened AS (FROM sqleval__stage_opened('sqleval__with_ranges')),
-  sqleval__tally_2 AS (
+  sqleval__tally_2 AS (FROM sqleval__opened
     SELECT group_1, level AS score_, SUM(pos) AS pos, SUM(neg) AS neg
-    FROM sqleval__opened
     GROUP BY group_1, level
   ),
   sqleval__sweep_2 AS (FROM sqleval__stage_sweep_5('sqleval__tally_2')),
-  sqleval__near_cuts AS (
+  sqleval__near_cuts AS (FROM sqleval__sweep_2
     SELECT *
-    FROM sqleval__sweep_2
     WHERE tp + fp + 1000 * (1e-12 * ABS(tp + fp + (fn + tn))) >= tp + fp + (fn + tn)
         OR sqleval__last_met(tp + fp - pos - neg - 1000 * (1e-12 * ABS(tp + fp + (fn + tn))),
         list_distinct([if(x.is_share, 0, x.size) FOR x IN sqleval__cuts(top)]), false, 'higher')
@@ -6653,48 +6560,40 @@ FROM (
   ),
   sqleval__points AS (FROM sqleval__stage_points('sqleval__near_cuts')),
   sqleval__confusion AS (FROM sqleval__stage_confusion_7('sqleval__observations')),
-  sqleval__sized AS (
+  sqleval__sized AS (FROM sqleval__confusion
     SELECT *, pos_total + neg_total AS total
-    FROM sqleval__confusion
     WHERE pos_total + neg_total + n_missing > 0
   ),
   sqleval__steps AS (SELECT range AS step FROM range(len(top))),
-  sqleval__with_steps AS (
-    SELECT sqleval__sized.*, sqleval__steps.*
-    FROM sqleval__sized
-    CROSS JOIN sqleval__steps
-  ),
-  sqleval__each_step AS (
+  sqleval__with_steps AS (SELECT sqleval__sized.*, sqleval__steps.* FROM sqleval__sized CROSS JOIN sqleval__steps),
+  sqleval__each_step AS (FROM sqleval__with_steps
     SELECT *,
       LEAST(sqleval__nth(step, [if(x.is_share, 0, x.size) FOR x IN sqleval__cuts(top)], direction)
           + total * sqleval__nth(step, [if(x.is_share, x.size, 0) FOR x IN sqleval__cuts(top)],
             direction), total) AS cut
-    FROM sqleval__with_steps
   ),
   sqleval__marks AS (FROM sqleval__stage_marks('sqleval__each_step')),
-  sqleval__stacked AS (FROM sqleval__stage_stacked_5('sqleval__points', 'sqleval__marks')),
+  sqleval__stacked AS (FROM sqleval__stage_stacked_4('sqleval__points', 'sqleval__marks')),
   sqleval__neighbours AS (FROM sqleval__stage_neighbours('sqleval__stacked')),
   sqleval__agreed AS (SELECT * FROM sqleval__neighbours),
   sqleval__cuts AS (FROM sqleval__stage_cuts_2('sqleval__agreed')),
   sqleval__bands AS (FROM sqleval__stage_bands('sqleval__cuts')),
   sqleval__bands_2 AS (FROM sqleval__stage_bands_2('sqleval__bands')),
-  sqleval__bands_3 AS (
+  sqleval__bands_3 AS (FROM sqleval__bands_2
     SELECT *,
       rate * (pos_total + neg_total) / NULLIF(pos_total, 0) AS band_lift
-    FROM sqleval__bands_2
   ),
   sqleval__figures AS (FROM sqleval__stage_figures('sqleval__bands_3', direction)),
   sqleval__metrics AS (FROM sqleval__stage_metrics_3('sqleval__figures')),
   sqleval__valid AS (SELECT *, 0::DOUBLE AS n_invalid FROM sqleval__metrics),
   sqleval__confusion_2 AS (FROM sqleval__stage_confusion_5('sqleval__observations')),
   sqleval__labels_across AS (FROM sqleval__stage_labels_across('sqleval__confusion_2')),
-  sqleval__audit AS (FROM sqleval__stage_audit('sqleval__labels_across')),
-  sqleval__invalid_groups AS (SELECT * FROM sqleval__audit WHERE n_invalid > 0),
-  sqleval__stacked_2 AS (FROM sqleval__stage_stacked_6('sqleval__valid', 'sqleval__invalid_groups')),
-  sqleval__worst AS (
+  sqleval__audit AS (FROM sqleval__stage_audit_2('sqleval__labels_across')),
+  sqleval__invalid_groups AS (SELECT group_1, n_invalid FROM sqleval__audit WHERE n_invalid > 0),
+  sqleval__stacked_2 AS (FROM sqleval__stage_stacked_5('sqleval__valid', 'sqleval__invalid_groups')),
+  sqleval__worst AS (FROM sqleval__stacked_2
     SELECT *,
       MAX(n_invalid) OVER (PARTITION BY sqleval__part(group_1)) AS most_invalid
-    FROM sqleval__stacked_2
   ),
   sqleval__kept AS (SELECT * FROM sqleval__worst WHERE n_invalid = most_invalid)
   SELECT unnest(group_1) AS "groups", CAST(band AS BIGINT) AS "band", least AS "low", most AS "high",
@@ -6728,11 +6627,10 @@ WITH sqleval__uniform AS (
   sqleval__groups_2 AS (SELECT group_1 FROM sqleval__binned GROUP BY group_1),
   sqleval__steps AS (SELECT range AS step FROM range(bins)),
   sqleval__with_steps AS (SELECT group_1, step FROM sqleval__groups_2 CROSS JOIN sqleval__steps),
-  sqleval__empty_levels AS (
+  sqleval__empty_levels AS (FROM sqleval__with_steps
     SELECT group_1, CAST(step AS DOUBLE) AS level, 0::DOUBLE AS pos, 0::DOUBLE AS neg
-    FROM sqleval__with_steps
   ),
-  sqleval__stacked AS (FROM sqleval__stage_stacked_7('sqleval__levels_2', 'sqleval__empty_levels')),
+  sqleval__stacked AS (FROM sqleval__stage_stacked_6('sqleval__levels_2', 'sqleval__empty_levels')),
   sqleval__reliability AS (FROM sqleval__stage_reliability('sqleval__stacked')),
   sqleval__edges AS (FROM sqleval__stage_edges('sqleval__reliability', direction, bins)),
   sqleval__calibration AS (FROM sqleval__stage_calibration('sqleval__edges')),
@@ -6744,13 +6642,12 @@ WITH sqleval__uniform AS (
   sqleval__improbable AS (FROM sqleval__stage_improbable('sqleval__observations')),
   sqleval__confusion AS (FROM sqleval__stage_confusion_5('sqleval__improbable')),
   sqleval__labels_across AS (FROM sqleval__stage_labels_across('sqleval__confusion')),
-  sqleval__audit AS (FROM sqleval__stage_audit('sqleval__labels_across')),
-  sqleval__invalid_groups AS (SELECT * FROM sqleval__audit WHERE n_invalid > 0),
-  sqleval__stacked_2 AS (FROM sqleval__stage_stacked_8('sqleval__valid', 'sqleval__invalid_groups')),
-  sqleval__worst AS (
+  sqleval__audit AS (FROM sqleval__stage_audit_2('sqleval__labels_across')),
+  sqleval__invalid_groups AS (SELECT group_1, n_invalid FROM sqleval__audit WHERE n_invalid > 0),
+  sqleval__stacked_2 AS (FROM sqleval__stage_stacked_7('sqleval__valid', 'sqleval__invalid_groups')),
+  sqleval__worst AS (FROM sqleval__stacked_2
     SELECT *,
       MAX(n_invalid) OVER (PARTITION BY sqleval__part(group_1)) AS most_invalid
-    FROM sqleval__stacked_2
   ),
   sqleval__kept AS (SELECT * FROM sqleval__worst WHERE n_invalid = most_invalid)
   SELECT unnest(group_1) AS "groups", CAST(bin AS BIGINT) AS "bin", low AS "low", high AS "high",
@@ -6777,11 +6674,10 @@ sqleval__uniform_clustered AS (
   sqleval__groups_2 AS (SELECT group_1 FROM sqleval__binned GROUP BY group_1),
   sqleval__steps AS (SELECT range AS step FROM range(bins)),
   sqleval__with_steps AS (SELECT group_1, step FROM sqleval__groups_2 CROSS JOIN sqleval__steps),
-  sqleval__empty_levels AS (
+  sqleval__empty_levels AS (FROM sqleval__with_steps
     SELECT group_1, CAST(step AS DOUBLE) AS level, 0::DOUBLE AS pos, 0::DOUBLE AS neg
-    FROM sqleval__with_steps
   ),
-  sqleval__stacked AS (FROM sqleval__stage_stacked_7('sqleval__levels_2', 'sqleval__empty_levels')),
+  sqleval__stacked AS (FROM sqleval__stage_stacked_6('sqleval__levels_2', 'sqleval__empty_levels')),
   sqleval__reliability AS (FROM sqleval__stage_reliability('sqleval__stacked')),
   sqleval__edges AS (FROM sqleval__stage_edges('sqleval__reliability', direction, bins)),
   sqleval__calibration AS (FROM sqleval__stage_calibration('sqleval__edges')),
@@ -6794,11 +6690,7 @@ sqleval__uniform_clustered AS (
   sqleval__units AS (FROM sqleval__stage_units('sqleval__influences')),
   sqleval__leverages AS (FROM sqleval__stage_leverages_3('sqleval__units')),
   sqleval__pulls AS (FROM sqleval__stage_pulls_3('sqleval__leverages', ci_method)),
-  sqleval__pulls_2 AS (
-    SELECT *,
-      rate_whole_pull * rate_whole_pull AS rate_pull_squares
-    FROM sqleval__pulls
-  ),
+  sqleval__pulls_2 AS (SELECT *, rate_whole_pull * rate_whole_pull AS rate_pull_squares FROM sqleval__pulls),
   sqleval__clusters_2 AS (FROM sqleval__stage_clusters('sqleval__pulls_2')),
   sqleval__clusters_3 AS (FROM sqleval__stage_clusters_2('sqleval__clusters_2', ci_method)),
   sqleval__student AS (FROM sqleval__stage_student('sqleval__clusters_3', ci, ci_method)),
@@ -6807,10 +6699,7 @@ sqleval__uniform_clustered AS (
   sqleval__student_4 AS (FROM sqleval__stage_student_4('sqleval__student_3')),
   sqleval__student_5 AS (FROM sqleval__stage_student_5('sqleval__student_4', ci)),
   sqleval__with_student AS (FROM sqleval__stage_with_totals('sqleval__calibration_2', 'sqleval__student_5')),
-  sqleval__counted AS (
-    SELECT * EXCLUDE (clusters), COALESCE(clusters, 0) AS clusters
-    FROM sqleval__with_student
-  ),
+  sqleval__counted AS (SELECT * EXCLUDE (clusters), COALESCE(clusters, 0) AS clusters FROM sqleval__with_student),
   sqleval__effects AS (FROM sqleval__stage_effects('sqleval__counted', ci_method)),
   sqleval__effects_2 AS (FROM sqleval__stage_effects_2('sqleval__effects', ci_method)),
   sqleval__bounds AS (FROM sqleval__stage_bounds_3('sqleval__effects_2', ci_method)),
@@ -6819,13 +6708,12 @@ sqleval__uniform_clustered AS (
   sqleval__improbable AS (FROM sqleval__stage_improbable('sqleval__observations')),
   sqleval__confusion AS (FROM sqleval__stage_confusion_5('sqleval__improbable')),
   sqleval__labels_across AS (FROM sqleval__stage_labels_across('sqleval__confusion')),
-  sqleval__audit AS (FROM sqleval__stage_audit('sqleval__labels_across')),
-  sqleval__invalid_groups AS (SELECT * FROM sqleval__audit WHERE n_invalid > 0),
-  sqleval__stacked_2 AS (FROM sqleval__stage_stacked_9('sqleval__valid', 'sqleval__invalid_groups')),
-  sqleval__worst AS (
+  sqleval__audit AS (FROM sqleval__stage_audit_2('sqleval__labels_across')),
+  sqleval__invalid_groups AS (SELECT group_1, n_invalid FROM sqleval__audit WHERE n_invalid > 0),
+  sqleval__stacked_2 AS (FROM sqleval__stage_stacked_8('sqleval__valid', 'sqleval__invalid_groups')),
+  sqleval__worst AS (FROM sqleval__stacked_2
     SELECT *,
       MAX(n_invalid) OVER (PARTITION BY sqleval__part(group_1)) AS most_invalid
-    FROM sqleval__stacked_2
   ),
   sqleval__kept AS (SELECT * FROM sqleval__worst WHERE n_invalid = most_invalid)
   SELECT unnest(group_1) AS "groups", CAST(bin AS BIGINT) AS "bin", low AS "low", high AS "high",
@@ -6851,18 +6739,17 @@ sqleval__quantile AS (
   sqleval__sweep AS (FROM sqleval__stage_sweep_5('sqleval__tally')),
   sqleval__confusion AS (FROM sqleval__stage_confusion_6('sqleval__observations')),
   sqleval__empty_group AS (FROM sqleval__stage_empty_group_2('sqleval__confusion')),
-  sqleval__stacked AS (FROM sqleval__stage_stacked_4('sqleval__sweep', 'sqleval__empty_group')),
+  sqleval__stacked AS (FROM sqleval__stage_stacked('sqleval__sweep', 'sqleval__empty_group')),
   sqleval__quantiles AS (FROM sqleval__stage_quantiles('sqleval__stacked', bins)),
   sqleval__binned AS (FROM sqleval__stage_binned_2('sqleval__quantiles')),
   sqleval__levels AS (SELECT *, score_ AS level FROM sqleval__binned),
   sqleval__groups_2 AS (SELECT group_1 FROM sqleval__binned GROUP BY group_1),
   sqleval__steps AS (SELECT range AS step FROM range(bins)),
   sqleval__with_steps AS (SELECT group_1, step FROM sqleval__groups_2 CROSS JOIN sqleval__steps),
-  sqleval__empty_levels AS (
+  sqleval__empty_levels AS (FROM sqleval__with_steps
     SELECT group_1, CAST(step AS DOUBLE) AS level, 0::DOUBLE AS pos, 0::DOUBLE AS neg
-    FROM sqleval__with_steps
   ),
-  sqleval__stacked_2 AS (FROM sqleval__stage_stacked_7('sqleval__levels', 'sqleval__empty_levels')),
+  sqleval__stacked_2 AS (FROM sqleval__stage_stacked_6('sqleval__levels', 'sqleval__empty_levels')),
   sqleval__reliability AS (FROM sqleval__stage_reliability_2('sqleval__stacked_2')),
   sqleval__calibration AS (FROM sqleval__stage_calibration('sqleval__reliability')),
   sqleval__calibration_2 AS (FROM sqleval__stage_calibration_2('sqleval__calibration')),
@@ -6873,13 +6760,12 @@ sqleval__quantile AS (
   sqleval__improbable AS (FROM sqleval__stage_improbable('sqleval__observations')),
   sqleval__confusion_2 AS (FROM sqleval__stage_confusion_5('sqleval__improbable')),
   sqleval__labels_across AS (FROM sqleval__stage_labels_across('sqleval__confusion_2')),
-  sqleval__audit AS (FROM sqleval__stage_audit('sqleval__labels_across')),
-  sqleval__invalid_groups AS (SELECT * FROM sqleval__audit WHERE n_invalid > 0),
-  sqleval__stacked_3 AS (FROM sqleval__stage_stacked_8('sqleval__valid', 'sqleval__invalid_groups')),
-  sqleval__worst AS (
+  sqleval__audit AS (FROM sqleval__stage_audit_2('sqleval__labels_across')),
+  sqleval__invalid_groups AS (SELECT group_1, n_invalid FROM sqleval__audit WHERE n_invalid > 0),
+  sqleval__stacked_3 AS (FROM sqleval__stage_stacked_7('sqleval__valid', 'sqleval__invalid_groups')),
+  sqleval__worst AS (FROM sqleval__stacked_3
     SELECT *,
       MAX(n_invalid) OVER (PARTITION BY sqleval__part(group_1)) AS most_invalid
-    FROM sqleval__stacked_3
   ),
   sqleval__kept AS (SELECT * FROM sqleval__worst WHERE n_invalid = most_invalid)
   SELECT unnest(group_1) AS "groups", CAST(bin AS BIGINT) AS "bin", low AS "low", high AS "high",
@@ -6905,27 +6791,22 @@ sqleval__quantile_clustered AS (
   sqleval__sweep AS (FROM sqleval__stage_sweep_5('sqleval__tally')),
   sqleval__confusion AS (FROM sqleval__stage_confusion_6('sqleval__observations')),
   sqleval__empty_group AS (FROM sqleval__stage_empty_group_2('sqleval__confusion')),
-  sqleval__stacked AS (FROM sqleval__stage_stacked_4('sqleval__sweep', 'sqleval__empty_group')),
+  sqleval__stacked AS (FROM sqleval__stage_stacked('sqleval__sweep', 'sqleval__empty_group')),
   sqleval__quantiles AS (FROM sqleval__stage_quantiles('sqleval__stacked', bins)),
   sqleval__binned AS (FROM sqleval__stage_binned_2('sqleval__quantiles')),
   sqleval__levels AS (SELECT *, score_ AS level FROM sqleval__binned),
   sqleval__groups_2 AS (SELECT group_1 FROM sqleval__binned GROUP BY group_1),
   sqleval__steps AS (SELECT range AS step FROM range(bins)),
   sqleval__with_steps AS (SELECT group_1, step FROM sqleval__groups_2 CROSS JOIN sqleval__steps),
-  sqleval__empty_levels AS (
+  sqleval__empty_levels AS (FROM sqleval__with_steps
     SELECT group_1, CAST(step AS DOUBLE) AS level, 0::DOUBLE AS pos, 0::DOUBLE AS neg
-    FROM sqleval__with_steps
   ),
-  sqleval__stacked_2 AS (FROM sqleval__stage_stacked_7('sqleval__levels', 'sqleval__empty_levels')),
+  sqleval__stacked_2 AS (FROM sqleval__stage_stacked_6('sqleval__levels', 'sqleval__empty_levels')),
   sqleval__reliability AS (FROM sqleval__stage_reliability_2('sqleval__stacked_2')),
   sqleval__calibration AS (FROM sqleval__stage_calibration('sqleval__reliability')),
   sqleval__calibration_2 AS (FROM sqleval__stage_calibration_2('sqleval__calibration')),
   sqleval__scored_2 AS (SELECT * FROM sqleval__observations WHERE score_ IS NOT NULL),
-  sqleval__binned_2 AS (
-    SELECT group_1, score_, level AS bin
-    FROM sqleval__quantiles
-    WHERE score_ IS NOT NULL
-  ),
+  sqleval__binned_2 AS (SELECT group_1, score_, level AS bin FROM sqleval__quantiles WHERE score_ IS NOT NULL),
   sqleval__with_bins AS (
     SELECT sqleval__scored_2.*, sqleval__binned_2.* EXCLUDE (group_1, score_)
     FROM sqleval__scored_2
@@ -6939,11 +6820,7 @@ sqleval__quantile_clustered AS (
   sqleval__units AS (FROM sqleval__stage_units('sqleval__influences')),
   sqleval__leverages AS (FROM sqleval__stage_leverages_3('sqleval__units')),
   sqleval__pulls AS (FROM sqleval__stage_pulls_3('sqleval__leverages', ci_method)),
-  sqleval__pulls_2 AS (
-    SELECT *,
-      rate_whole_pull * rate_whole_pull AS rate_pull_squares
-    FROM sqleval__pulls
-  ),
+  sqleval__pulls_2 AS (SELECT *, rate_whole_pull * rate_whole_pull AS rate_pull_squares FROM sqleval__pulls),
   sqleval__clusters_2 AS (FROM sqleval__stage_clusters('sqleval__pulls_2')),
   sqleval__clusters_3 AS (FROM sqleval__stage_clusters_2('sqleval__clusters_2', ci_method)),
   sqleval__student AS (FROM sqleval__stage_student('sqleval__clusters_3', ci, ci_method)),
@@ -6952,10 +6829,7 @@ sqleval__quantile_clustered AS (
   sqleval__student_4 AS (FROM sqleval__stage_student_4('sqleval__student_3')),
   sqleval__student_5 AS (FROM sqleval__stage_student_5('sqleval__student_4', ci)),
   sqleval__with_student AS (FROM sqleval__stage_with_totals('sqleval__calibration_2', 'sqleval__student_5')),
-  sqleval__counted AS (
-    SELECT * EXCLUDE (clusters), COALESCE(clusters, 0) AS clusters
-    FROM sqleval__with_student
-  ),
+  sqleval__counted AS (SELECT * EXCLUDE (clusters), COALESCE(clusters, 0) AS clusters FROM sqleval__with_student),
   sqleval__effects AS (FROM sqleval__stage_effects('sqleval__counted', ci_method)),
   sqleval__effects_2 AS (FROM sqleval__stage_effects_2('sqleval__effects', ci_method)),
   sqleval__bounds AS (FROM sqleval__stage_bounds_3('sqleval__effects_2', ci_method)),
@@ -6964,13 +6838,12 @@ sqleval__quantile_clustered AS (
   sqleval__improbable AS (FROM sqleval__stage_improbable('sqleval__observations')),
   sqleval__confusion_2 AS (FROM sqleval__stage_confusion_5('sqleval__improbable')),
   sqleval__labels_across AS (FROM sqleval__stage_labels_across('sqleval__confusion_2')),
-  sqleval__audit AS (FROM sqleval__stage_audit('sqleval__labels_across')),
-  sqleval__invalid_groups AS (SELECT * FROM sqleval__audit WHERE n_invalid > 0),
-  sqleval__stacked_3 AS (FROM sqleval__stage_stacked_9('sqleval__valid', 'sqleval__invalid_groups')),
-  sqleval__worst AS (
+  sqleval__audit AS (FROM sqleval__stage_audit_2('sqleval__labels_across')),
+  sqleval__invalid_groups AS (SELECT group_1, n_invalid FROM sqleval__audit WHERE n_invalid > 0),
+  sqleval__stacked_3 AS (FROM sqleval__stage_stacked_8('sqleval__valid', 'sqleval__invalid_groups')),
+  sqleval__worst AS (FROM sqleval__stacked_3
     SELECT *,
       MAX(n_invalid) OVER (PARTITION BY sqleval__part(group_1)) AS most_invalid
-    FROM sqleval__stacked_3
   ),
   sqleval__kept AS (SELECT * FROM sqleval__worst WHERE n_invalid = most_invalid)
   SELECT unnest(group_1) AS "groups", CAST(bin AS BIGINT) AS "bin", low AS "low", high AS "high",
@@ -7030,12 +6903,11 @@ FROM (
         'jaccard', 'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'net_benefit',
         'cost', 'cost_at_half', 'cost_flag_all', 'cost_flag_none', 'n_missing', 'n_invalid'], cost_fp := cost_fp, cost_fn := cost_fn)
   ),
-  sqleval__flags AS (
+  sqleval__flags AS (FROM sqleval__observations
     SELECT *,
       score_ >= CASE WHEN (direction = 'lower') THEN -0.5::DOUBLE ELSE 0.5::DOUBLE END AS flagged
-    FROM sqleval__observations
   ),
-  sqleval__confusion AS (
+  sqleval__confusion AS (FROM sqleval__flags
     SELECT group_1,
       COALESCE(SUM(CASE WHEN NOT y AND flagged THEN cost END), 0) AS fp_cost,
       COALESCE(SUM(CASE WHEN y AND NOT flagged THEN cost END), 0) AS fn_cost,
@@ -7046,25 +6918,22 @@ FROM (
       COALESCE(SUM(CASE WHEN missing AND NOT invalid THEN cases END), 0) AS n_missing,
       MIN(CASE WHEN NOT is_unscored THEN score_ END) AS score_low,
       MAX(CASE WHEN NOT is_unscored THEN score_ END) AS score_high
-    FROM sqleval__flags
     GROUP BY group_1
   ),
   -- The costs of three simple rules: a threshold of 0.5, flagging everyone, and flagging nobody.
-  sqleval__baselines AS (
+  sqleval__baselines AS (FROM sqleval__confusion
     SELECT *,
       CASE WHEN NOT (direction = 'lower') AND COALESCE(score_low >= -0.0001::DOUBLE
             AND score_high <= 1.0001::DOUBLE, TRUE) THEN fp_cost + fn_cost END AS cost_at_half,
       neg_total_cost AS cost_flag_all, pos_total_cost AS cost_flag_none
-    FROM sqleval__confusion
   ),
   sqleval__scored AS (SELECT * FROM sqleval__observations WHERE score_ IS NOT NULL),
-  sqleval__tally AS (
+  sqleval__tally AS (FROM sqleval__scored
     SELECT group_1, level AS score_, SUM(pos) AS pos, SUM(neg) AS neg, SUM(pos_cost) AS pos_cost,
       SUM(neg_cost) AS neg_cost
-    FROM sqleval__scored
     GROUP BY group_1, level
   ),
-  sqleval__sweep AS (
+  sqleval__sweep AS (FROM sqleval__tally
     SELECT group_1, score_,
       SUM(pos) OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ DESC
           ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tp,
@@ -7078,19 +6947,17 @@ FROM (
           ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp_cost,
       COALESCE(SUM(pos_cost) OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ ASC
             ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0) AS fn_cost
-    FROM sqleval__tally
   ),
-  sqleval__nobody AS (
+  sqleval__nobody AS (FROM sqleval__confusion
     SELECT group_1, CAST('Infinity' AS DOUBLE) AS score_, 0::DOUBLE AS tp, 0::DOUBLE AS fp,
       pos_total AS fn, neg_total AS tn, 0::DOUBLE AS fp_cost, pos_total_cost AS fn_cost
-    FROM sqleval__confusion
     WHERE pos_total + neg_total > 0
   ),
   sqleval__stacked AS (FROM sqleval__stage_stacked('sqleval__sweep', 'sqleval__nobody')),
   sqleval__thresholds AS (FROM sqleval__stage_thresholds('sqleval__stacked', direction)),
   sqleval__metrics AS (FROM sqleval__stage_metrics_2('sqleval__thresholds', direction, beta)),
   sqleval__in_range AS (FROM sqleval__stage_in_range_2('sqleval__metrics')),
-  sqleval__objectives AS (
+  sqleval__objectives AS (FROM sqleval__in_range
     SELECT *,
       CASE WHEN sqleval__by_cost(maximize, minimize) THEN -(fp_cost + fn_cost)
           WHEN (maximize IS NOT NULL) THEN CASE WHEN coalesce(maximize, minimize)::TEXT = 'tp'
@@ -7160,7 +7027,6 @@ FROM (
             WHEN coalesce(maximize, minimize)::TEXT = 'odds_ratio' THEN odds_ratio_value
             WHEN coalesce(maximize, minimize)::TEXT = 'net_benefit' THEN net_benefit_value END
           END AS objective
-    FROM sqleval__in_range
     WHERE coalesce(list_bool_and([coalesce(sqleval__meets(CASE WHEN rule__['name'] = 'tp'
                 THEN tp_value WHEN rule__['name'] = 'fp' THEN fp_value
                 WHEN rule__['name'] = 'fn' THEN fn_value WHEN rule__['name'] = 'tn' THEN tn_value
@@ -7220,17 +7086,15 @@ FROM (
                 WHEN rule__['name'] = 'net_benefit' THEN net_benefit_value END, rule__['comparison'],
               rule__['bound']), false) FOR rule__ IN sqleval__rules(subject_to)]), true)
   ),
-  sqleval__candidates AS (
+  sqleval__candidates AS (FROM sqleval__objectives
     SELECT *,
       MAX(objective) OVER (PARTITION BY sqleval__part(group_1)) AS peak
-    FROM sqleval__objectives
   ),
   -- Of the candidates that share the best objective, the one that flags fewest. Counts are monotone
   -- in the threshold, so these extremes all come from one row.
-  sqleval__best AS (
+  sqleval__best AS (FROM sqleval__candidates
     SELECT group_1, MAX(score_) AS score_, MIN(tp) AS tp, MIN(fp) AS fp, MAX(fn) AS fn, MAX(tn) AS tn,
       MIN(fp_cost) + MAX(fn_cost) AS cost, MAX(tp + fn) AS pos_total, MAX(fp + tn) AS neg_total
-    FROM sqleval__candidates
     WHERE objective >= peak - 1e-12
         * ABS(ABS(peak) + CASE WHEN coalesce(maximize, minimize)::TEXT = 'mcc'
           OR coalesce(maximize, minimize)::TEXT = 'kappa'
@@ -7245,14 +7109,13 @@ FROM (
     SELECT *
     FROM sqleval__best
   ),
-  sqleval__merged AS (
+  sqleval__merged AS (FROM sqleval__stacked_2
     SELECT
       group_1, MAX(n_missing) AS n_missing, MAX(pos_total) AS pos_total, MAX(neg_total) AS neg_total,
       MAX(cost_at_half) AS cost_at_half, MAX(cost_flag_all) AS cost_flag_all,
       MAX(cost_flag_none) AS cost_flag_none, MAX(score_) AS score_, MAX(tp) AS tp, MAX(fp) AS fp,
       MAX(fn) AS fn, MAX(tn) AS tn, MAX(cost) AS cost, MIN(pos_total) AS least_pos_total,
       MIN(neg_total) AS least_neg_total
-    FROM sqleval__stacked_2
     GROUP BY group_1
   ),
   sqleval__agreed AS (SELECT * FROM sqleval__merged),
@@ -7262,20 +7125,19 @@ FROM (
   sqleval__valid AS (SELECT *, 0::DOUBLE AS n_invalid FROM sqleval__in_range_2),
   sqleval__confusion_2 AS (FROM sqleval__stage_confusion_5('sqleval__observations')),
   sqleval__labels_across AS (FROM sqleval__stage_labels_across('sqleval__confusion_2')),
-  sqleval__audit AS (FROM sqleval__stage_audit('sqleval__labels_across')),
-  sqleval__invalid_groups AS (SELECT * FROM sqleval__audit WHERE n_invalid > 0),
+  sqleval__audit AS (FROM sqleval__stage_audit_2('sqleval__labels_across')),
+  sqleval__invalid_groups AS (SELECT group_1, n_invalid FROM sqleval__audit WHERE n_invalid > 0),
   sqleval__stacked_3 AS (
-    SELECT * EXCLUDE (balanced_accuracy_raw, fn, fp, kappa_raw, least_neg_total, least_pos_total,
-          markedness_raw, mcc_raw, neg_total, pos_total, score_, tn, tp, youden_raw)
+    SELECT * EXCLUDE (balanced_accuracy_raw, fn, fp, kappa_raw, least_neg_total, least_pos_total, markedness_raw,
+          mcc_raw, neg_total, pos_total, score_, tn, tp, youden_raw)
     FROM sqleval__valid
     UNION ALL BY NAME
     SELECT group_1, n_invalid
     FROM sqleval__invalid_groups
   ),
-  sqleval__worst AS (
+  sqleval__worst AS (FROM sqleval__stacked_3
     SELECT *,
       MAX(n_invalid) OVER (PARTITION BY sqleval__part(group_1)) AS most_invalid
-    FROM sqleval__stacked_3
   ),
   sqleval__kept AS (SELECT * FROM sqleval__worst WHERE n_invalid = most_invalid)
   SELECT unnest(group_1) AS "groups", threshold_ AS "threshold",

@@ -7,6 +7,7 @@ from typing import Any
 
 import polars as pl
 
+from sqleval.api.polars_columns import with_expressions
 from sqleval.arguments import Argument, Grouping, Raw, as_list
 from sqleval.engines import frames
 from sqleval.engines.arrays import require_one_order, shape_of
@@ -25,7 +26,7 @@ def with_source(
         for name in given:
             source, arguments[name] = _with_period_starts(source, arguments[name])
     if source is not None:
-        return source, arguments
+        return with_expressions(known, source, arguments)
     table = _Table(has_classes=arguments.get("classes") is not None)
     for name in given:
         is_price = float in known[name].types and isinstance(arguments[name], numbers.Number)
@@ -118,7 +119,7 @@ class _Table:
             if isinstance(values, Every) and _are_periods(column):
                 column = _starts(column)
             return replace(values, column=self.add(argument, column, title, usual))
-        if isinstance(values, str | Raw):
+        if isinstance(values, str | Raw | pl.Expr):
             raise Error(f"{argument} names a column, so pass the source too. Or pass its values.")
         if not title and isinstance(getattr(values, "name", None), str):
             title = values.name

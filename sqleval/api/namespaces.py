@@ -9,8 +9,11 @@ from typing import Any
 import polars as pl
 
 from sqleval import catalog, verbs
+from sqleval.api.evaluating import evaluate
 from sqleval.api.expressions import function_of
 from sqleval.api.notices import Notices
+from sqleval.api.polars_columns import with_expressions
+from sqleval.arguments import declared
 from sqleval.engines.running import run_lazily
 
 
@@ -33,6 +36,7 @@ def register(functions: Iterable[Callable[..., Any]]) -> None:
         setattr(FrameMethods, function.__name__, _method(function))
     for name in catalog.builtin():
         setattr(ExprMethods, name, _method(function_of(name)))
+    setattr(ExprMethods, evaluate.__name__, _method(evaluate))
     pl.api.register_dataframe_namespace("sqleval")(FrameMethods)
     pl.api.register_lazyframe_namespace("sqleval")(FrameMethods)
     pl.api.register_expr_namespace("sqleval")(ExprMethods)
@@ -45,7 +49,9 @@ def _method(function: Callable[..., Any]) -> Callable[..., Any]:
     def method(self: _Namespace, *args: Any, **arguments: Any) -> Any:
         __tracebackhide__ = True
         if function.__name__ in verbs.VERBS and isinstance(self._subject, pl.LazyFrame):
-            call = verbs.prepare(function.__name__, self._subject, *args, **arguments)
+            known = declared(verbs.VERBS[function.__name__])
+            source, arguments = with_expressions(known, self._subject, arguments)
+            call = verbs.prepare(function.__name__, source, *args, **arguments)
             return run_lazily(call, Notices(call.given))
         return function(self._subject, *args, **arguments)
 

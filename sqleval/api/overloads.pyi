@@ -6,8 +6,8 @@ from typing import Any, Literal, ParamSpec, Unpack, overload
 
 from polars import DataFrame
 
-from sqleval.api.labels import Labeled
-from sqleval.arguments import Array, Grouping, Raw, Scored, Shared, Unlabeled
+from sqleval.api.joins import JoinedModels, Labeled
+from sqleval.arguments import Array, Expression, Grouping, Raw, Scored, Shared, Unlabeled
 from sqleval.catalog import Metric
 
 _P = ParamSpec("_P")
@@ -15,19 +15,25 @@ _P = ParamSpec("_P")
 @overload
 def to_sql(
     verb: Literal["evaluate"],
-    source: str | Path | Raw | Labeled,
+    source: str | Path | Raw | Labeled | JoinedModels,
     *,
     metrics: str | Metric | Iterable[str | Metric] | None = ...,
     threshold: float | None = ...,
     top: int | float | None = ...,
-    per: str | Raw | Grouping | Array | Sequence[str | Raw | Grouping | Array] | None = ...,
-    cost_fp: float | str | Raw | Array | None = ...,
-    cost_fn: float | str | Raw | Array | None = ...,
+    per: str
+    | Raw
+    | Grouping
+    | Array
+    | Expression
+    | Sequence[str | Raw | Grouping | Array | Expression]
+    | None = ...,
+    cost_fp: float | str | Raw | Array | Expression | None = ...,
+    cost_fn: float | str | Raw | Array | Expression | None = ...,
     beta: float = ...,
     max_fpr: float = ...,
     ci: float | None = ...,
     ci_method: Literal["adjusted", "classic"] = ...,
-    cluster: str | Raw | Grouping | Array | None = ...,
+    cluster: str | Raw | Grouping | Array | Expression | None = ...,
     approximate: bool | int = ...,
     totals: bool = ...,
     **shared: Unpack[Shared],
@@ -35,17 +41,23 @@ def to_sql(
 @overload
 def to_sql(
     verb: Literal["confusion"],
-    source: str | Path | Raw | Labeled,
+    source: str | Path | Raw | Labeled | JoinedModels,
     *,
     threshold: float | None = ...,
     top: int | float | None = ...,
-    per: str | Raw | Grouping | Array | Sequence[str | Raw | Grouping | Array] | None = ...,
+    per: str
+    | Raw
+    | Grouping
+    | Array
+    | Expression
+    | Sequence[str | Raw | Grouping | Array | Expression]
+    | None = ...,
     **shared: Unpack[Shared],
 ) -> str: ...
 @overload
 def to_sql(
     verb: Literal["sweep"],
-    source: str | Path | Raw | Labeled,
+    source: str | Path | Raw | Labeled | JoinedModels,
     *,
     thresholds: int | str | Iterable[float] = ...,
     metrics: str | Metric | Iterable[str | Metric] | None = ...,
@@ -55,7 +67,7 @@ def to_sql(
 @overload
 def to_sql(
     verb: Literal["roc_curve"],
-    source: str | Path | Raw | Labeled,
+    source: str | Path | Raw | Labeled | JoinedModels,
     *,
     max_points: int | None = ...,
     **shared: Unpack[Shared],
@@ -63,7 +75,7 @@ def to_sql(
 @overload
 def to_sql(
     verb: Literal["pr_curve"],
-    source: str | Path | Raw | Labeled,
+    source: str | Path | Raw | Labeled | JoinedModels,
     *,
     max_points: int | None = ...,
     **shared: Unpack[Shared],
@@ -71,13 +83,13 @@ def to_sql(
 @overload
 def to_sql(
     verb: Literal["best_threshold"],
-    source: str | Path | Raw | Labeled,
+    source: str | Path | Raw | Labeled | JoinedModels,
     *,
     maximize: str | Metric | None = ...,
     minimize: str | Metric | None = ...,
     subject_to: Sequence[str] | str | None = ...,
-    cost_fp: float | str | Raw | Array | None = ...,
-    cost_fn: float | str | Raw | Array | None = ...,
+    cost_fp: float | str | Raw | Array | Expression | None = ...,
+    cost_fn: float | str | Raw | Array | Expression | None = ...,
     fold: str | Raw | Grouping | None = ...,
     metrics: str | Metric | Iterable[str | Metric] | None = ...,
     beta: float = ...,
@@ -86,7 +98,7 @@ def to_sql(
 @overload
 def to_sql(
     verb: Literal["gains"],
-    source: str | Path | Raw | Labeled,
+    source: str | Path | Raw | Labeled | JoinedModels,
     *,
     bands: int | None = ...,
     top: float | Iterable[float] | None = ...,
@@ -95,33 +107,51 @@ def to_sql(
 @overload
 def to_sql(
     verb: Literal["calibration"],
-    source: str | Path | Raw | Labeled,
+    source: str | Path | Raw | Labeled | JoinedModels,
     *,
     bins: int = ...,
     strategy: Literal["uniform", "quantile"] = ...,
     ci: float | None = ...,
     ci_method: Literal["adjusted", "classic"] = ...,
-    cluster: str | Raw | Grouping | Array | None = ...,
+    cluster: str | Raw | Grouping | Array | Expression | None = ...,
     **shared: Unpack[Shared],
 ) -> str: ...
 @overload
 def to_sql(
     verb: Literal["compare"],
-    source: str | Path | Raw | Labeled,
+    source: str | Path | Raw | Labeled | JoinedModels,
     *,
     metrics: str | Metric | Iterable[str | Metric] | None = ...,
     threshold: float | Sequence[float] | None = ...,
     top: int | float | None = ...,
-    per: str | Raw | Grouping | Array | Sequence[str | Raw | Grouping | Array] | None = ...,
+    per: str
+    | Raw
+    | Grouping
+    | Array
+    | Expression
+    | Sequence[str | Raw | Grouping | Array | Expression]
+    | None = ...,
     ci: float | None = ...,
     ci_method: Literal["adjusted", "classic"] = ...,
-    cluster: str | Raw | Grouping | Array | None = ...,
-    over: str | Raw | Grouping | Array | Sequence[str | Raw | Grouping | Array] | None = ...,
+    cluster: str | Raw | Grouping | Array | Expression | None = ...,
+    over: str
+    | Raw
+    | Grouping
+    | Array
+    | Expression
+    | Sequence[str | Raw | Grouping | Array | Expression]
+    | None = ...,
     beta: float = ...,
     max_fpr: float = ...,
-    cost_fp: float | str | Raw | Array | None = ...,
-    cost_fn: float | str | Raw | Array | None = ...,
-    across: str | Raw | Grouping | Array | Sequence[str | Raw | Grouping | Array] | None = ...,
+    cost_fp: float | str | Raw | Array | Expression | None = ...,
+    cost_fn: float | str | Raw | Array | Expression | None = ...,
+    across: str
+    | Raw
+    | Grouping
+    | Array
+    | Expression
+    | Sequence[str | Raw | Grouping | Array | Expression]
+    | None = ...,
     depth: int = ...,
     average: Literal["macro", "weighted", "micro", None] = ...,
     **shared: Unpack[Shared],
@@ -129,38 +159,62 @@ def to_sql(
 @overload
 def to_sql(
     verb: Literal["summarize"],
-    source: str | Path | Raw | Labeled,
+    source: str | Path | Raw | Labeled | JoinedModels,
     *,
-    over: str | Raw | Grouping | Array | Sequence[str | Raw | Grouping | Array] | None = ...,
+    over: str
+    | Raw
+    | Grouping
+    | Array
+    | Expression
+    | Sequence[str | Raw | Grouping | Array | Expression]
+    | None = ...,
     weighting: Literal["equal", "rows", "positives", "pairs"] = ...,
     metrics: str | Metric | Iterable[str | Metric] | None = ...,
     threshold: float | None = ...,
     top: int | float | None = ...,
-    per: str | Raw | Grouping | Array | Sequence[str | Raw | Grouping | Array] | None = ...,
+    per: str
+    | Raw
+    | Grouping
+    | Array
+    | Expression
+    | Sequence[str | Raw | Grouping | Array | Expression]
+    | None = ...,
     beta: float = ...,
     max_fpr: float = ...,
     ci: float | None = ...,
     ci_method: Literal["adjusted", "classic"] = ...,
-    cluster: str | Raw | Grouping | Array | None = ...,
+    cluster: str | Raw | Grouping | Array | Expression | None = ...,
     average: Literal["macro", "weighted", "micro", None] = ...,
     **shared: Unpack[Shared],
 ) -> str: ...
 @overload
 def to_sql(
     verb: Literal["contrast"],
-    source: str | Path | Raw | Labeled,
+    source: str | Path | Raw | Labeled | JoinedModels,
     *,
-    across: str | Raw | Grouping | Array | Sequence[str | Raw | Grouping | Array] | None = ...,
+    across: str
+    | Raw
+    | Grouping
+    | Array
+    | Expression
+    | Sequence[str | Raw | Grouping | Array | Expression]
+    | None = ...,
     reference: Any = ...,
     depth: int = ...,
     min_n: int = ...,
     metrics: str | Metric | Iterable[str | Metric] | None = ...,
     threshold: float | None = ...,
     top: int | float | None = ...,
-    per: str | Raw | Grouping | Array | Sequence[str | Raw | Grouping | Array] | None = ...,
+    per: str
+    | Raw
+    | Grouping
+    | Array
+    | Expression
+    | Sequence[str | Raw | Grouping | Array | Expression]
+    | None = ...,
     ci: float | None = ...,
     ci_method: Literal["adjusted", "classic"] = ...,
-    cluster: str | Raw | Grouping | Array | None = ...,
+    cluster: str | Raw | Grouping | Array | Expression | None = ...,
     beta: float = ...,
     max_fpr: float = ...,
     **shared: Unpack[Shared],
@@ -168,19 +222,25 @@ def to_sql(
 @overload
 def to_sql(
     verb: Literal["explain"],
-    source: str | Path | Raw | Labeled,
+    source: str | Path | Raw | Labeled | JoinedModels,
     *,
-    over: str | Raw | Grouping | Array | None = ...,
+    over: str | Raw | Grouping | Array | Expression | None = ...,
     reference: Any = ...,
     current: Any = ...,
-    across: str | Raw | Grouping | Array | Sequence[str | Raw | Grouping | Array] | None = ...,
+    across: str
+    | Raw
+    | Grouping
+    | Array
+    | Expression
+    | Sequence[str | Raw | Grouping | Array | Expression]
+    | None = ...,
     depth: int = ...,
     min_n: int = ...,
     metric: str | Metric = ...,
     threshold: float | None = ...,
     ci: float | None = ...,
     ci_method: Literal["adjusted", "classic"] = ...,
-    cluster: str | Raw | Grouping | Array | None = ...,
+    cluster: str | Raw | Grouping | Array | Expression | None = ...,
     beta: float = ...,
     max_fpr: float = ...,
     max_missing: float = ...,
@@ -189,20 +249,26 @@ def to_sql(
 @overload
 def to_sql(
     verb: Literal["bands"],
-    source: str | Path | Raw | Labeled,
+    source: str | Path | Raw | Labeled | JoinedModels,
     *,
     edges: int | Iterable[float] = ...,
-    over: str | Raw | Grouping | Array | None = ...,
+    over: str | Raw | Grouping | Array | Expression | None = ...,
     reference: Any = ...,
     **shared: Unpack[Scored],
 ) -> str: ...
 @overload
 def to_sql(
     verb: Literal["drift"],
-    source: str | Path | Raw | Labeled,
+    source: str | Path | Raw | Labeled | JoinedModels,
     *,
-    columns: str | Raw | Grouping | Array | Sequence[str | Raw | Grouping | Array] | None = ...,
-    over: str | Raw | Grouping | Array | None = ...,
+    columns: str
+    | Raw
+    | Grouping
+    | Array
+    | Expression
+    | Sequence[str | Raw | Grouping | Array | Expression]
+    | None = ...,
+    over: str | Raw | Grouping | Array | Expression | None = ...,
     reference: Any = ...,
     edges: int | Iterable[float] = ...,
     **shared: Unpack[Unlabeled],
@@ -210,7 +276,7 @@ def to_sql(
 @overload
 def to_sql(
     verb: Literal["evaluate_multiclass"],
-    source: str | Path | Raw | Labeled,
+    source: str | Path | Raw | Labeled | JoinedModels,
     *,
     average: Literal["macro", "weighted", "micro", None] = ...,
     metrics: str | Metric | Iterable[str | Metric] | None = ...,
@@ -219,13 +285,13 @@ def to_sql(
     max_fpr: float = ...,
     ci: float | None = ...,
     ci_method: Literal["adjusted", "classic"] = ...,
-    cluster: str | Raw | Grouping | Array | None = ...,
+    cluster: str | Raw | Grouping | Array | Expression | None = ...,
     **shared: Unpack[Shared],
 ) -> str: ...
 @overload
 def to_sql(
     verb: Literal["check"],
-    source: str | Path | Raw | Labeled,
+    source: str | Path | Raw | Labeled | JoinedModels,
     *,
     require: Sequence[str] | str | None = ...,
     min_n: int = ...,
@@ -233,16 +299,22 @@ def to_sql(
     max_missing: float = ...,
     ci: float | None = ...,
     ci_method: Literal["adjusted", "classic"] = ...,
-    cluster: str | Raw | Grouping | Array | None = ...,
+    cluster: str | Raw | Grouping | Array | Expression | None = ...,
     strict: bool = ...,
     metrics: str | Metric | Iterable[str | Metric] | None = ...,
     threshold: float | None = ...,
     top: int | float | None = ...,
-    per: str | Raw | Grouping | Array | Sequence[str | Raw | Grouping | Array] | None = ...,
+    per: str
+    | Raw
+    | Grouping
+    | Array
+    | Expression
+    | Sequence[str | Raw | Grouping | Array | Expression]
+    | None = ...,
     beta: float = ...,
     max_fpr: float = ...,
     totals: bool = ...,
-    over: str | Raw | Grouping | None = ...,
+    over: str | Raw | Grouping | Expression | None = ...,
     current: Any = ...,
     lag: int = ...,
     reference: Any = ...,
@@ -250,14 +322,14 @@ def to_sql(
     max_age: str | timedelta | None = ...,
     as_of: str | date | None = ...,
     average: Literal["macro", "weighted", "micro", None] = ...,
-    cost_fp: float | str | Raw | Array | None = ...,
-    cost_fn: float | str | Raw | Array | None = ...,
+    cost_fp: float | str | Raw | Array | Expression | None = ...,
+    cost_fn: float | str | Raw | Array | Expression | None = ...,
     **shared: Unpack[Shared],
 ) -> str: ...
 @overload
 def to_sql(
     verb: Literal["tally"],
-    source: str | Path | Raw | Labeled,
+    source: str | Path | Raw | Labeled | JoinedModels,
     *,
     approximate: bool | int = ...,
     **shared: Unpack[Shared],
@@ -265,7 +337,7 @@ def to_sql(
 @overload
 def to_sql(
     verb: str,
-    source: str | Path | Raw | Labeled,
+    source: str | Path | Raw | Labeled | JoinedModels,
     **shared: Unpack[Shared],
 ) -> str: ...
 @overload

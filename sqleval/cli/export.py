@@ -10,7 +10,9 @@ from sqleval.cli.terminal import say, show
 from sqleval.errors import Error
 from sqleval.ir.files import SQL_DIR
 
+MACROS = SQL_DIR / "duckdb/macros.sql"
 PATH = "File for duckdb (the default is to print it), or folder for dbt."
+TEMPORARY = "For duckdb: macros that last for one session, and so load beside a read-only database."
 
 
 def export(
@@ -19,29 +21,36 @@ def export(
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="PATH", help="The same as PATH.")
     ] = None,
+    temporary: Annotated[bool, typer.Option("--temporary", help=TEMPORARY)] = False,
 ) -> None:
     """Write the DuckDB macros or the dbt package."""
     one_of("The thing to export", what, ["duckdb", "dbt"])
     if path and output:
         raise Error("Give the destination once: as PATH or with --output.")
     target = path or output
+    if temporary and what != "duckdb":
+        raise Error("--temporary is for the DuckDB macros. Drop it.")
     if what == "duckdb" and target is None:
-        return show((SQL_DIR / "duckdb/macros.sql").read_text(encoding="utf-8"))
+        return show(_text(temporary))
     if target is None:
         raise Error("Name the folder to write, as in: sqleval export dbt vendor/sqleval")
     target = target.expanduser()
     try:
-        written = _macros(target) if what == "duckdb" else _package(target)
+        written = _macros(target, temporary) if what == "duckdb" else _package(target)
     except OSError as error:
         raise Error(f"Cannot write {target}: {error.strerror}.") from error
     say(f"Wrote {written}")
 
 
-def _macros(target: Path) -> Path:
-    source = SQL_DIR / "duckdb/macros.sql"
-    target = target / source.name if target.is_dir() else target
-    _refuse_other(target, source)
-    _copy(source, target)
+def _text(temporary: bool) -> str:
+    text = MACROS.read_text(encoding="utf-8")
+    return text.replace("OR REPLACE MACRO", "OR REPLACE TEMPORARY MACRO") if temporary else text
+
+
+def _macros(target: Path, temporary: bool) -> Path:
+    target = target / MACROS.name if target.is_dir() else target
+    _refuse_other(target, MACROS)
+    _write(target, _text(temporary).encode())
     return target
 
 
@@ -58,7 +67,7 @@ def _package(target: Path) -> Path:
         for stale in set((target / "macros/generated").glob("*.*")) - set(files.values()):
             stale.unlink()
     for file, copy in {project: target / project.name, **files}.items():
-        _copy(file, copy)
+        _write(copy, file.read_bytes())
     return target
 
 
@@ -70,8 +79,8 @@ def _refuse_other(target: Path, source: Path) -> None:
                 raise Error(f"{target} exists, and is not from an export. Choose another name.")
 
 
-def _copy(source: Path, target: Path) -> None:
+def _write(target: Path, content: bytes) -> None:
     from sqleval.files.write import write
 
     target.parent.mkdir(parents=True, exist_ok=True)
-    write(target, source.read_bytes())
+    write(target, content)

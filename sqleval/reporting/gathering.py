@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from sqleval.api.labels import Labeled
+from sqleval.api.joins import Labeled
 from sqleval.arguments import RUN_OPTIONS, Name, as_list, title
 from sqleval.errors import BadLabels, Error, notify
 from sqleval.planning.call import Item

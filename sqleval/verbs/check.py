@@ -14,6 +14,7 @@ from sqleval.arguments import (
     Confidence,
     CostFn,
     CostFp,
+    Expression,
     Key,
     MaxFpr,
     Per,
@@ -81,7 +82,7 @@ def check(
     beta: Beta = 1.0,
     max_fpr: MaxFpr = 0.1,
     totals: Totals = False,
-    over: Annotated[Key | None, "Column of periods, of which one is tested."] = None,
+    over: Annotated[Key | Expression | None, "Column of periods, of which one is tested."] = None,
     current: Annotated[Any, "The value of over to test. The default is the latest."] = None,
     lag: Annotated[int, "Test the period this many before the latest, which is unfinished."] = 0,
     reference: Annotated[

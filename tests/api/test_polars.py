@@ -3,10 +3,13 @@
 import re
 import subprocess
 import sys
+from datetime import timedelta
 
 import polars as pl
 import pytest
 from oracles import BETA, MAX_FPR, NAMES, close, metric, parts, sample, scored, with_edge_groups
+from polars.testing import assert_frame_equal
+from sklearn.metrics import roc_auc_score
 
 import sqleval
 from sqleval import polars as sp
@@ -101,3 +104,92 @@ def test_namespaces_exist_in_either_order_of_import(imports):
     call = "polars.DataFrame(dict(y=[0, 1], p=[0, 1])).sqleval.evaluate(label='y', score='p')"
     code = f"import {imports}; print({call}['roc_auc'][0])"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "1.0\n"
+
+
+EVALUATED = {"metrics": ["roc_auc", "average_precision", "tp"], "ci": 0.9}
+
+
+@pytest.mark.parametrize(
+    "more",
+    [{}, {"weight": "w", "cluster": "k"}, {"top": 3, "per": "f", "cost_fp": 1, "cost_fn": "w"}],
+)
+def test_evaluate_is_one_struct_of_the_verbs_columns(more):
+    frame, options = with_edge_groups(sample()), EVALUATED | more
+    figures = sp.evaluate("y", pl.col("p"), **options)
+    whole = sqleval.evaluate(frame, label="y", score="p", **options)
+    assert_frame_equal(frame.select(figures).unnest("evaluate"), whole)
+    want = sqleval.evaluate(frame, label="y", score="p", by="g", **options)
+    for got in (
+        frame.group_by("g").agg(figures),
+        frame.lazy().group_by("g").agg(figures).collect(engine="streaming"),
+        frame.select("g", figures.over("g")).unique("g"),
+    ):
+        assert_frame_equal(got.unnest("evaluate").sort("g", nulls_last=True), want)
+
+
+def test_a_rolling_auc_has_its_interval():
+    frame = pl.read_parquet("fixtures/outbreaks.parquet").sort("week")
+    figures = pl.col("outbreak").sqleval.evaluate("risk", metrics="roc_auc", ci=0.95)
+    rolling = frame.group_by_dynamic("week", every="3w", period="6w").agg(figures)
+    assert rolling.height > 5
+    for start, got in rolling.rows():
+        rows = frame.filter(pl.col("week").is_between(start, start + timedelta(weeks=6), "left"))
+        want = sqleval.evaluate(rows, label="outbreak", score="risk", metrics="roc_auc", ci=0.95)
+        assert close(list(got.values()), want.row(0))
+        assert close(got["roc_auc"], roc_auc_score(rows["outbreak"], rows["risk"]))
+
+
+def test_evaluate_keeps_a_group_with_no_rows_and_refuses_bad_data():
+    kept = pl.col("f") > 0
+    figures = sp.evaluate(pl.col("y").filter(kept), pl.col("p").filter(kept), metrics="roc_auc")
+    got = sample().group_by("f").agg(figures).sort("f").unnest("evaluate")
+    assert got.row(0) == (0, 0, 0, 0, None) and got["n"][1] > 0
+    assert sample().clear().group_by("f").agg(figures).height == 0
+    with pytest.raises(sqleval.Error, match=r'"k" .*0, 1, 2 and 3'):
+        sample().group_by("f").agg(sp.evaluate("k", "p"))
+    with pytest.raises(sqleval.Error, match="Use Polars to group"):
+        sp.evaluate("y", "p", by="g")
+
+
+@pytest.mark.parametrize("lazy", [False, True])
+def test_an_expression_stands_for_a_column_or_where(lazy):
+    frame, y, p = sample(), pl.col("y"), pl.col("p")
+    got = (frame.lazy() if lazy else frame).sqleval.evaluate(
+        label=y == 0,
+        score=[p, 1 - p, p.rank().alias("rank") / pl.len()],
+        by=["y", pl.col("k") // 2],
+        weight=pl.col("w") * 2,
+        where=pl.col("f") > 0,
+        top=2,
+        per=sqleval.bins(pl.col("q") * 10, [5]),
+        metrics=["tp", "fp"],
+    )
+    rows = frame.filter(pl.col("f") > 0).with_columns(
+        pl.col("k") // 2,
+        pl.col("w") * 2,
+        pl.col("q") * 10,
+        z=y == 0,
+        p_2=1 - p,
+        rank=p.rank() / pl.len(),
+    )
+    names = {"label": "z", "score": ["p", "p_2", "rank"], "by": ["y", "k"], "weight": "w"}
+    want = sqleval.evaluate(rows, **names, top=2, per=sqleval.bins("q", [5]), metrics=["tp", "fp"])
+    assert_frame_equal(got.lazy().collect(), want)
+
+
+def test_an_expression_leaves_alone_a_column_that_sql_reads():
+    frame = sample()
+    got = sqleval.evaluate(frame, label="y", score=1 - pl.col("p"), where="p > 0.3")
+    rows = frame.filter(pl.col("p") > 0.3).with_columns(q=1 - pl.col("p"))
+    assert_frame_equal(got, sqleval.evaluate(rows, label="y", score="q"))
+
+
+def test_an_expression_may_give_several_models_and_needs_a_polars_frame():
+    frame = sample()
+    both = sqleval.compare(frame, label="y", score=pl.col("p", "q") ** 2, metrics="roc_auc")
+    assert_frame_equal(both, sqleval.compare(frame, label="y", score=["p", "q"], metrics="roc_auc"))
+    with pytest.raises(sqleval.Error, match="2 columns"):
+        sqleval.evaluate(frame, label=pl.col("y", "k"), score="p")
+    with pytest.raises(sqleval.Error, match="must be a Polars frame"):
+        sqleval.evaluate("fixtures/outbreaks.parquet", label="outbreak", score=pl.col("risk"))
+    assert "roc" in sqleval.report(frame, label=pl.col("y") == 1, score="p").html.lower()

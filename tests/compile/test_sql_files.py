@@ -158,6 +158,15 @@ def joins():
     joined_models.counts(pair.scores())
 
 
+def reasons():
+    """Only the dbt package's test says why a requirement failed."""
+    requirements = ["roc_auc >= 0.99", "recall > 0", "f1 > 0.6"]
+    arguments = {"label": "y", "score": "p", "by": "pet", "require": requirements, "ci": 0.8}
+    call = prepare("check", "data", **arguments)
+    inputs = call.resolve("data", Column)
+    call.planner.plan(inputs, call.planner.observe(inputs)).result.stage("check/reasons")
+
+
 def labels_of_no_known_type():
     """Plain SQL compares the groups' labels. Here each group holds one pet."""
     pets = {"label": "pet", "score": "p", "by": "pet", "positive": "a"}
@@ -218,6 +227,7 @@ def uses():
         for each in plans:
             budgets.spent(each.result)
         joins()
+        reasons()
         labels_of_no_known_type()
     return seen
 

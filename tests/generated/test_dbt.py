@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import sys
 from contextlib import ExitStack, chdir, closing
-from datetime import date
+from datetime import date, timedelta
 from functools import cached_property
 from pathlib import Path
 from unittest import mock
@@ -24,8 +24,11 @@ pytestmark = pytest.mark.slow
 ROOT = Path(__file__).parents[2]
 EXAMPLE = ROOT / "examples/dbt"
 FRAME = frame()
-SCORED = pl.read_csv(EXAMPLE / "seeds/scored.csv", try_parse_dates=True)
-COLUMNS = {"label": "outcome", "score": "risk"}
+SCORES, CHURNS = (
+    pl.read_csv(EXAMPLE / f"seeds/{name}.csv", try_parse_dates=True)
+    for name in ("scores", "churns")
+)
+MODELS = ["champion", "challenger"]
 
 # The rows that each test must return. None of them may pass.
 GATES = {
@@ -164,6 +167,16 @@ class Project:
         models["unstored_join"] = f"{{{{ config(materialized='ephemeral') }}}}{{{{ {clash} }}}}"
         models["conflict_ephemeral"] = call("evaluate", "ref('unstored_join')", **JOINED)
         models["conflict_in_cte"] = f"with kept as ({{{{ {clash} }}}}) select p from kept"
+        twice = "model='g', models=['g0', 'g1'], on='f', score='p'"
+        models["two_scores"] = f"{{{{ sqleval.join_models(ref('cases'), {twice}) }}}}"
+        flags = "select g, k, fraud = 1 as fraud from {{ ref('agreeing') }}"
+        models["flags"], late = flags, late.replace("absent=0", "absent=false")
+        models["labeled_by_flags"] = (
+            f"{{{{ sqleval.join_labels(ref('dated'), ref('flags'), {late}) }}}}"
+        )
+        models["binned"] = (
+            "{{ sqleval.evaluate(ref('cases'), 'y', 'p', by=sqleval.bins('p32', [0.7, 0.3])) }}"
+        )
         for name, text in models.items():
             (self.folder / f"models/{name}.sql").write_text(text)
 
@@ -312,6 +325,21 @@ def test_joined_labels_count_once(project):
         assert_same(project.table(name), sqleval.evaluate(mature_rows(), **JOINED))
 
 
+def test_a_joined_label_keeps_its_type(project):
+    labels = project.table("labeled_by_flags")["fraud"]
+    assert (labels.dtype, labels.sum()) == (pl.Boolean, mature_rows()["fraud"].sum())
+
+
+def test_two_scores_for_a_model_and_key_fail(project):
+    result = project.first["two_scores"]
+    assert result.status == "error" and "two scores for one key" in result.message
+
+
+def test_bins_are_groups(project):
+    want = sqleval.evaluate(FRAME, label="y", score="p", by=sqleval.bins("p32", [0.3, 0.7]))
+    assert_same(project.table("binned"), want)
+
+
 def test_a_conflict_of_outcomes_fails_whatever_reads_it(project):
     for name in CONFLICTED:
         result = project.first[name]
@@ -332,56 +360,73 @@ def test_a_check_never_passes_by_accident(project):
         assert (name, result.status, result.failures) == (name, "warn", failures), result.message
 
 
-def known_on(day):
-    return SCORED.with_columns(pl.when(pl.col("labelled_on") <= day).then("outcome"))
+def labeled_by_hand(today):
+    """The example's table of labelled scores, with none of sqleval's joins."""
+    scores = SCORES.filter(pl.col("scored_at") <= today - timedelta(days=30))
+    known = CHURNS.filter(pl.col("loaded_at") <= today)
+    rows = scores.pivot("version", values="risk")
+    rows = rows.join(known, left_on="customer", right_on="customer_id", how="left")
+    days = (pl.col("churned_at") - pl.col("scored_at")).dt.total_days()
+    return rows.with_columns(churned=days.is_between(0, 30).fill_null(False))
+
+
+MONTH = sqleval.every("scored_at", "month")
 
 
 def monthly(rows):
-    rows = rows.with_columns(month=pl.col("day").dt.month_start())
-    metrics = ["roc_auc", "average_precision"]
-    return sqleval.evaluate(rows, **COLUMNS, by="month", metrics=metrics, approximate=True)
+    options = {"metrics": ["roc_auc", "average_precision"], "approximate": True}
+    return sqleval.evaluate(rows, label="churned", score="champion", by=MONTH, **options)
 
 
 def test_the_example_project(project):
-    rows = known_on(date(2026, 3, 1))
-    week = sqleval.every("day", "week")
-    costs = {"cost_fp": 1, "cost_fn": 5, "subject_to": "precision >= 0.5"}
+    today = date(2026, 5, 28)
+    rows, both = labeled_by_hand(today), {"label": "churned", "score": MODELS}
+    budget = {"top": 10, "per": "scored_at"}
+    priced = {
+        "metrics": ["roc_auc", "flagged", "precision", "recall"],
+        "cost_fp": 5,
+        "cost_fn": 200,
+    }
+    scored = SCORES.filter(pl.col("scored_at") <= today).pivot("version", values="risk")
     for name, want in {
-        "metrics_by_region": sqleval.evaluate(rows, **COLUMNS, by="region", ci=0.95),
-        "confusion_matrix": sqleval.confusion(rows, **COLUMNS, threshold=0.3),
-        "threshold_sweep": sqleval.sweep(rows, **COLUMNS, thresholds=21),
-        "cheapest_threshold": sqleval.best_threshold(rows, **COLUMNS, **costs),
-        "deciles": sqleval.gains(rows, **COLUMNS),
-        "reliability": sqleval.calibration(rows, **COLUMNS, bins=5, ci=0.95),
-        "monthly_metrics": monthly(rows),
-        "weekly_metrics": sqleval.evaluate(
-            rows, **COLUMNS, by=[week, "region"], totals=True, metrics=["roc_auc", "recall"]
+        "champion_against_challenger": sqleval.compare(
+            rows, **both, **budget, cluster="customer", metrics=["roc_auc", "recall"]
         ),
-        "weekly_drift": sqleval.drift(rows, columns=["risk", "region"], over=week, edges=4),
-        "weak_spots": sqleval.contrast(rows, **COLUMNS, across="region", metrics="roc_auc"),
+        "daily_budget": sqleval.evaluate(rows, **both, **budget, by=MONTH, **priced),
+        "roc_for_dashboard": sqleval.roc_curve(rows, **both, max_points=50),
+        "monthly_metrics": monthly(rows),
+        "monthly_drift": sqleval.drift(scored, columns=["champion", "plan"], over=MONTH, edges=4),
+        "weak_spots": sqleval.contrast(
+            rows, label="churned", score="champion", across="plan", metrics="roc_auc"
+        ),
     }.items():
         assert_same(project.table(name), want)
-    assert project.first["every_large_region_ranks_well"].status == "pass"
-    assert project.first["no_fall_last_month"].status == "pass"
+    for name in ("champion_holds_up", "challenger_is_no_worse"):
+        assert project.first[name].status == "pass", project.first[name].message
     parents = project.manifest.nodes.values()
     assert not [n.name for n in parents if n.resource_type == "model" and "gate" in str(n.refs)]
-    assert project.table("monthly_metrics")["n_missing"].sum() == 10
 
-    # Labels arrive for one day. An earlier day's scores change too, but it must not be read again.
-    seed = project.folder / "seeds/scored.csv"
-    january = pl.col("day") < date(2026, 2, 1)
-    SCORED.with_columns(risk=pl.when(january).then(0.5).otherwise("risk")).write_csv(seed)
-    later = ["--vars", "{today: '2026-03-10'}", "--select", "+monthly_metrics", "gate"]
-    results = project.build(*later, "--exclude", "resource_type:test")
+    # A month on, late churns have changed a day that was tallied. January's scores change too, but
+    # those days must not be read again.
+    later = labeled_by_hand(date(2026, 7, 1))
+    tallied = later.filter(pl.col("scored_at") <= rows["scored_at"].max())
+    assert tallied["churned"].sum() > rows["churned"].sum()
+    january = pl.col("scored_at") < date(2026, 2, 1)
+    changed = SCORES.with_columns(risk=pl.when(january).then(0.5).otherwise("risk"))
+    changed.write_csv(project.folder / "seeds/scores.csv")
+    words = ["--vars", "{today: '2026-07-01'}", "--select", "+monthly_metrics", "gate"]
+    results = project.build(*words, "--exclude", "resource_type:test")
     assert {result.status for result in results.values()} == {"success"}
-    assert_same(project.read("monthly_metrics"), monthly(SCORED))
+    assert_same(project.read("monthly_metrics"), monthly(later))
 
     failed = project.dbt("test", "--vars", "{demanding: true}", "--select", "nearly_perfect")
     assert not failed.success
     (result,) = failed.result
     assert (result.status, result.failures) == ("fail", 2), result.message
     stored = project.read("example_dbt_test__audit.nearly_perfect")
-    assert sorted(stored.select("region", "status").rows()) == [("east", "fail"), ("west", "fail")]
+    assert sorted(stored.select("plan", "status").rows()) == [("basic", "fail"), ("plus", "fail")]
+    assert set(stored["reason"]) == {"The value does not meet the requirement."}
+    assert "label='churned', score='champion'" in stored["tested"][0]
 
 
 BAD = [
@@ -398,6 +443,21 @@ BAD = [
     ("evaluate", {"score": None, "prediction": "guess", "metrics": "gini"}, "gini needs scores"),
     ("evaluate", {"by": "lower(g)"}, "by holds the expression"),
     ("evaluate", {"by": "tp"}, 'two columns called "tp"'),
+    ("evaluate", {"by": "g, f"}, "Use a list, as in by=['g', 'f']"),
+    ("evaluate", {"classes": [0, 1]}, 'dbt does not offer the argument "classes"'),
+    ("evaluate", {"metrics": "a = 2 * tp"}, "does not offer formulas"),
+    ("evaluate", {"metrics": "cost"}, "cost needs cost_fp"),
+    ("evaluate", {"top": 5, "threshold": 0.2}, "top or threshold"),
+    ("evaluate", {"top": 5, "metrics": "net_benefit"}, "instead of top"),
+    ("evaluate", {"per": "g"}, "Pass top"),
+    ("explain", {}, "dbt does not offer it"),
+    ("evaluate_multiclass", {}, "sqleval sql evaluate-multiclass"),
+    ("compare", {}, "two or more models"),
+    ("compare", {"score": ["p", "q"], "threshold": [0.1, 0.2, 0.3]}, "threshold has 3 values"),
+    ("summarize", {}, "summarize across"),
+    ("roc_curve", {"max_points": 1}, "max_points must be"),
+    ("check", {"require": "difference(f1) > 0"}, "two or more"),
+    ("join_models", {}, 'No argument "label"'),
     ("sweep", {"thresholds": 1}, "thresholds must be"),
     ("sweep", {"thresholds": []}, "thresholds takes"),
     ("sweep", {"metrics": "roc_auc"}, "does not depend on the threshold"),
@@ -431,6 +491,15 @@ def test_export_duckdb(tmp_path):
     for arguments in ([tmp_path], ["-o", tmp_path / "macros.sql"]):
         assert export("duckdb", *arguments).returncode == 0
         assert (tmp_path / "macros.sql").read_text(encoding="utf-8") == macros
+
+
+def test_temporary_macros_load_beside_a_read_only_database(tmp_path):
+    with duckdb.connect(tmp_path / "warehouse.duckdb") as con:
+        con.execute("CREATE TABLE t AS FROM (VALUES (0, 0.1), (1, 0.8)) AS v(y, p)")
+    with duckdb.connect(tmp_path / "warehouse.duckdb", read_only=True) as con:
+        con.execute(export("duckdb", "--temporary").stdout)
+        checked = con.sql("FROM sqleval_check(t, y, p, require := 'roc_auc = 1')").pl()
+        assert checked["status"].item() == "pass"
 
 
 def test_export_replaces_an_earlier_one(tmp_path):

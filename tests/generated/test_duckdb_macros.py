@@ -123,6 +123,8 @@ def test_every_aggregate_has_an_oracle():
         "gains",
         "calibration",
         "best_threshold",
+        "check",
+        "compare",
     ]
     assert public == {*ALL, *tables}
 

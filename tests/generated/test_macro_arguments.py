@@ -23,6 +23,8 @@ BASE = {
     "best_threshold": {"maximize": "fbeta"},
     "check": {"require": ["fbeta > 0.5", "partial_auc > 0.6"]},
     "contrast": {"across": ["g"], "min_n": 5, "metrics": ["fbeta", "partial_auc"]},
+    "compare": {"score": ["q", "p"], "metrics": ["fbeta", "partial_auc", "roc_auc"]},
+    "summarize": {"over": "f", "metrics": ["fbeta", "partial_auc"]},
     "bands": {"over": "f", "edges": 3},
     "drift": {"label": None, "score": None, "columns": ["p"], "over": "f", "edges": 3},
 }
@@ -56,7 +58,10 @@ AWAY = {
     "cost_fp": (3.5, {"maximize": None, "cost_fp": 1, "cost_fn": 2}),
     "cost_fn": ("w", {"maximize": None, "cost_fp": 1, "cost_fn": 2}),
     "bands": (3, {}),
-    "top": ([7, 0.25], {}),
+    "top": (7, {}),
+    "per": ("k", {"top": 3}),
+    "max_points": (4, {}),
+    "weighting": ("positives", {}),
     "bins": (3, {}),
     "strategy": ("quantile", {}),
     "require": ("n_missing = 0", {}),
@@ -87,8 +92,17 @@ SPECIAL = {
     ("best_threshold", "minimize"): {"subject_to": "recall >= 0.3"},
     **{
         (verb, "direction"): {"threshold": 0.4}
-        for verb in ("evaluate", "confusion", "check", "contrast")
+        for verb in ("evaluate", "confusion", "check", "contrast", "compare", "summarize")
     },
+    **{("check", name): {"require": "cost < 99"} for name in ("cost_fp", "cost_fn")},
+    **{(verb, "prediction"): {"metrics": ["f1"]} for verb in ("compare", "summarize")},
+}
+# For some verbs an argument has another form.
+OWN = {
+    ("gains", "top"): ([7, 0.25], {}),
+    ("compare", "score"): (["p", "q"], {}),
+    ("compare", "prediction"): (["guess", "y"], {"score": None}),
+    ("compare", "logits"): (True, {"score": ["q", "logit"]}),
 }
 
 
@@ -110,7 +124,7 @@ def outcome(run, verb, given):
 
 
 def compare(run, verb, name):
-    value, beside = AWAY[name]
+    value, beside = OWN.get((verb, name)) or AWAY[name]
     plain = {"label": "y", "score": "p"} | BASE.get(verb, {}) | SPECIAL.get((verb, name), {})
     given = plain | beside | {name: value}
 
@@ -149,6 +163,8 @@ def test_those_are_all_that_the_duckdb_macros_take():
     taken = {verb: {"by", "where"} for verb, _ in found}
     for verb, names in found:  # a macro may have several forms
         taken[verb] |= set(names)
+    taken["compare"].remove("baseline")  # Python has it as the first score.
+    taken["check"].add("strict")
     assert taken == {verb: {*names, "source", "groups"} for verb, names in TABLE_MACROS.items()}
 
 

@@ -1,6 +1,7 @@
 """Turns a verb's call into the SQL of the dbt package or of the DuckDB macros."""
 
 import os
+import re
 import shutil
 from contextlib import contextmanager
 from functools import partial
@@ -24,11 +25,14 @@ from sqleval.verbs import VERBS
 
 PROFILE = "calls: {target: test, outputs: {test: {type: duckdb, path: ':memory:'}}}"
 SHARED = "label score by weight count where positive direction match_case"
+FLAGGING = "threshold top per beta max_fpr ci ci_method cluster"
 TABLE_MACROS = {
-    "evaluate": f"{SHARED} metrics threshold beta max_fpr ci ci_method cluster".split(),
+    "evaluate": f"{SHARED} metrics {FLAGGING}".split(),
+    "check": f"{SHARED} require min_n min_positives max_missing strict {FLAGGING}".split(),
+    "compare": f"{SHARED} metrics unscored {FLAGGING}".split(),
     "sweep": f"{SHARED} thresholds metrics beta".split(),
-    "roc_curve": SHARED.split(),
-    "pr_curve": SHARED.split(),
+    "roc_curve": f"{SHARED} max_points".split(),
+    "pr_curve": f"{SHARED} max_points".split(),
     "gains": f"{SHARED} bands top".split(),
     "calibration": f"{SHARED.replace('direction', '')} bins strategy ci ci_method cluster".split(),
     "best_threshold": f"{SHARED} maximize minimize subject_to cost_fp cost_fn metrics beta".split(),
@@ -141,23 +145,33 @@ def table_macro(verb, source, **arguments):
     groups = as_list(arguments.get("by"))
     if "label" not in given:
         pytest.skip("the macros take a label")
-    if isinstance(given["score"], list) or not all(isinstance(name, str) for name in groups):
-        pytest.skip("the macros take one score, and groups by name")
+    scores = as_list(given["score"])
+    if isinstance(given["score"], list) != (verb == "compare") or len(scores) > 2:
+        pytest.skip("the macros take one score, or one pair")
+    if not all(isinstance(name, str) for name in [*groups, *as_list(arguments.get("per"))]):
+        pytest.skip("the macros take groups by name")
+    if isinstance(given.get("threshold"), list):
+        pytest.skip("the macros take one threshold")
+    if any(re.search(r"[(*/+]", text) for text in as_list(given.get("require"))):
+        pytest.skip("formulas are not offered here")
+    if verb == "compare":
+        given["baseline"], given["score"] = scores
+    given.pop("strict", None)  # It changes no row of the result.
     rows = f"FROM {source} WHERE ({given.pop('where', 'true')}\n)"
-    given |= {name: arguments[name] for name in ("cluster", "cost_fp", "cost_fn") if name in given}
-    if "top" in given:
+    by_name = ("cluster", "per", "cost_fp", "cost_fn")
+    given |= {name: arguments[name] for name in by_name if name in given}
+    if verb == "gains" and "top" in given:
         given["top"] = list(map(repr, as_list(given["top"])))
     given |= {"by": groups} | ({"metrics": as_list(given["metrics"])} if "metrics" in given else {})
     named = [
         f"{'groups' if name == 'by' else name} := "
-        + (value if name in ("label", "score", "weight", "count") else _value(value))
+        + (value if name in ("label", "score", "baseline", "weight", "count") else _value(value))
         for name, value in given.items()
     ]
     keys = _as_sql(groups)
     counts = COUNTS if verb == "sweep" else ()
-    shown = [
-        name for name in given.get("metrics", []) if name not in counts and verb != "best_threshold"
-    ]
+    has_order = verb in ("best_threshold", "compare")
+    shown = [name for name in given.get("metrics", []) if name not in counts and not has_order]
     ends = ["", "_low", "_high"] if "ci" in given else [""]
     last = [
         *(_as_sql(name + end) for name in shown for end in ends),

@@ -1,1 +1,1 @@
-{{ sqleval.contrast(ref('predictions'), label='outcome', score='risk', across='region', metrics='roc_auc') }}
+{{ sqleval.contrast(ref('labeled'), label='churned', score='champion', across='plan', metrics='roc_auc') }}

@@ -1,1 +1,0 @@
-{{ sqleval.gains(ref('predictions'), label='outcome', score='risk') }}

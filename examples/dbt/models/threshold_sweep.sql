@@ -1,1 +1,0 @@
-{{ sqleval.sweep(ref('predictions'), label='outcome', score='risk', thresholds=21) }}
