@@ -2,11 +2,12 @@
 
 from pathlib import Path
 
-from codegen import dbt_package, duckdb_macros, reference, scans
+from codegen import dbt_package, duckdb_macros, reference, scans, surfaces
 
 ROOT = Path(__file__).parent.parent
 
 
 def files() -> dict[str, str]:
     """Returns the text of each generated file, by its path from the project's root."""
-    return reference.files() | scans.files() | duckdb_macros.files() | dbt_package.files()
+    pages = reference.files() | scans.files() | surfaces.files()
+    return pages | duckdb_macros.files() | dbt_package.files()

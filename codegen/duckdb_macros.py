@@ -44,6 +44,7 @@ from sqleval.verbs.evaluate import Evaluate
 from sqleval.verbs.gains import Gains
 from sqleval.verbs.gate import SIZES
 
+TEMPLATE = Path(__file__).with_suffix(".sql.in")
 GROUPS = "COLUMNS(list_distinct(sqleval__list(groups) || sqleval__list(per) || ['sqleval__unit']))"
 EVERYTHING = catalog.choose([*catalog.DEFAULT, *catalog.builtin()], ())
 
@@ -114,7 +115,7 @@ def _lists_of_metrics() -> dict[str, str]:
 
 def _filled(parts: Mapping[str, str]) -> str:
     """Returns the template with each part in its place, indented as its line is."""
-    template = Path(__file__).with_suffix(".sql.in").read_text(encoding="utf-8")
+    template = TEMPLATE.read_text(encoding="utf-8")
     text = ""
     for line in template.splitlines(keepends=True):
         indent = "\n" + " " * (len(line) - len(line.lstrip(" ")))

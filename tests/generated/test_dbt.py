@@ -151,14 +151,14 @@ class Project:
         late = "on=['g', 'k'], label='fraud', absent=0, time='day', wait='1w', as_of='2026-01-09'"
         models["agreeing"] = "select * from {{ ref('outcomes') }} where g <> 'g1'"
         join = f"sqleval.join_labels(ref('dated'), ref('agreeing'), {late})"
-        models["labeled"] = f"{{{{ {join} }}}}"
+        models["joined"] = f"{{{{ {join} }}}}"
         # As releases that did not fail on a conflict stored it.
         models["labeled_earlier"] = (
             "select g, p, case when g = 'g1' and k = 3 then null else fraud end as fraud,"
             " case when g = 'g1' and k = 3 then 1 else 0 end as sqleval_conflict"
-            " from {{ ref('labeled') }}"
+            " from {{ ref('joined') }}"
         )
-        sources = {"stored": "ref('labeled')", "inline": join, "earlier": "ref('labeled_earlier')"}
+        sources = {"stored": "ref('joined')", "inline": join, "earlier": "ref('labeled_earlier')"}
         for name, source in sources.items():
             models[f"{name}_join"] = call("evaluate", source, **JOINED)
         clash = join.replace("agreeing", "outcomes")
@@ -320,7 +320,7 @@ def mature_rows():
 
 
 def test_joined_labels_count_once(project):
-    assert project.table("labeled").height == mature_rows().height
+    assert project.table("joined").height == mature_rows().height
     for name in ("stored_join", "inline_join"):
         assert_same(project.table(name), sqleval.evaluate(mature_rows(), **JOINED))
 
