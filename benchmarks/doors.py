@@ -58,7 +58,7 @@ CALLS: dict[str, tuple[str, str, Callable[[int], Arguments]]] = {
     "drift": ("drift", "columns", lambda times: {"columns": scores(times), "over": "month"}),
     "tally": ("tally", "groups", groups()),
 }
-MACROS = ("evaluate", "sweep", "gains", "calibration", "best_threshold")
+MACROS = ("evaluate", "sweep", "roc_curve", "gains", "calibration", "best_threshold", "compare")
 
 
 @cache
@@ -83,10 +83,11 @@ def doors(size: int) -> dict[str, Callable[[str, Arguments], object]]:
     con.execute((SQL_DIR / "duckdb/macros.sql").read_text(encoding="utf-8"))
 
     def macro(verb: str, given: Arguments) -> object:
-        if verb not in MACROS or "top" in given or "by" not in given:
+        if verb not in MACROS or "by" not in given:
             raise NotImplementedError
         more = (f", {n} := {x!r}" for n, x in given.items() if n not in ("label", "score", "by"))
-        call = f"sqleval_{verb}('t', y, p0, groups := [{given['by']!r}]{''.join(more)})"
+        models = "p0, p1" if verb == "compare" else "p0"
+        call = f"sqleval_{verb}('t', y, {models}, groups := [{given['by']!r}]{''.join(more)})"
         return con.sql(f"FROM {call}").pl()
 
     def plain_sql(verb: str, given: Arguments) -> object:

@@ -101,9 +101,15 @@ def _overloads() -> str:
         if keywords:
             parameters += ["*", *keywords]
         parameters.append(f"**shared: Unpack[{shared.__name__}]")
-        lines = "".join(f"    {each},\n" for each in parameters)
+        lines = "".join(map(_formatted, parameters))
         overloads.append(f"@overload\ndef to_sql(\n{lines}) -> str: ...")
     return OVERLOADS.format("\n".join(overloads))
+
+
+def _formatted(parameter: str) -> str:
+    """Returns a parameter's lines as ruff writes them, which breaks a long union at each bar."""
+    line = f"    {parameter},"
+    return (line if len(line) <= 100 else re.sub(r" \|(?![^[]*\])", "\n    |", line)) + "\n"
 
 
 def _spelled(annotation: object) -> str:

@@ -153,7 +153,8 @@ class Measure:
             totals = totals.stage("tallies/blur")
         has_threshold = bool(inputs.predictions) or settings.threshold_given
         guarded = totals.stage("totals/guards", lower=inputs.lower, threshold_given=has_threshold)
-        if is_overall and "model" not in rows.keys:  # Only the guards need each group's own range.
+        # Only the guards need each group's own range. A model's or a period's is audited by itself.
+        if is_overall and set(rows.keys) <= set(inputs.keys):
             return guarded.add("audit", {name: f"overall_{name}" for name in SCORE_RANGE})
         return guarded
 
