@@ -12,6 +12,7 @@ from sqleval.arguments import Argument, Grouping, Raw
 from sqleval.engines.process import reported
 from sqleval.errors import Error
 from sqleval.files.table import caseless
+from sqleval.planning.inputs.joined import Joined
 
 
 def with_expressions(
@@ -30,6 +31,11 @@ def with_expressions(
     holders = list(dict.fromkeys(name for name, leaf in leaves if isinstance(leaf, pl.Expr)))
     if not holders:
         return source, dict(arguments)
+    if isinstance(source, Joined):
+        raise Error(
+            f"{holders[0]} is a Polars expression, which cannot read a join. Apply it to the frame "
+            "before the join, or write it as SQL."
+        )
     if not isinstance(source, pl.DataFrame | pl.LazyFrame):
         raise Error(
             f"{holders[0]} is a Polars expression, so the source must be a Polars frame, such as "

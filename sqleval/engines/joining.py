@@ -168,6 +168,13 @@ def _label_audit(engine: Engine, join: LabelJoin, counts: Relation) -> JoinAudit
             "a key's predictions get its one label, whenever the outcome came. To label each by "
             "what followed it, pass outcome_time and within."
         )
+    if (within := join.spec.within) and join.spec.wait and join.spec.wait.length < within:
+        doubts.append(
+            "wait is shorter than within, so recent predictions are labelled while their windows "
+            "are still open, and some of their outcomes are yet to come. Leave wait out."
+        )
+    if ours["n"] and not theirs["outcomes"]:
+        doubts.append("The table of outcomes has no rows.")
     orphans = theirs["outcomes"] - ours["matched"]
     return JoinAudit(ours | {"duplicates": theirs["duplicates"], "orphans": orphans}, doubts)
 
@@ -207,11 +214,11 @@ def _model_audit(engine: Engine, join: ModelJoin, scores: Relation) -> JoinAudit
     keys = [key.name for key in join.keys]
     if counts["repeated"]:
         *key, firsts = next(engine.fetch(joined_models.repeat(scores))).row(0)
-        more = f" So it is for {counts['repeated'] - 1:,} more keys." * (counts["repeated"] > 1)
+        more = f" So have {counts['repeated'] - 1:,} more keys." * (counts["repeated"] > 1)
         raise Error(
             f'The model "{join.first if firsts > 1 else join.other}" has two scores for '
-            f"{_spelled(keys, key)}.{more} Add to on the columns that tell them apart, such as the "
-            "time of the score, or keep one row for each."
+            f"{_spelled(keys, key)}.{more} Keep one row for each. Or widen the key of join_models "
+            "(on, or --model-on) by what tells the rows apart, such as the time of the score."
         )
     if not counts["unpaired"] or join.other == join.first:
         return JoinAudit({}, [])

@@ -2,6 +2,7 @@
 
 import warnings
 from datetime import UTC, date, timedelta
+from sqlite3 import sqlite_version_info
 
 import duckdb
 import joined_sources
@@ -55,6 +56,30 @@ def test_each_prediction_gets_the_earliest_outcome_in_its_window(sources):
         assert got.drop("n_invalid").rows() == want.rows()
 
 
+def test_plain_sql_reads_the_new_label_where_the_table_has_an_old_one():
+    source = sqleval.join_labels("stale", "outcomes", **WINDOW)
+    with duckdb.connect() as con:
+        con.register("stale", PREDICTIONS.with_columns(churned=1)).register("outcomes", OUTCOMES)
+        got = con.sql(sqleval.to_sql("evaluate", source, **EACH_ROW)).pl()
+    assert got.drop("n_invalid").rows() == sqleval.evaluate(by_hand(), **EACH_ROW).rows()
+
+
+def test_open_windows_and_an_empty_table_of_outcomes_get_notices():
+    def said(outcomes=OUTCOMES, **arguments):
+        source = sqleval.join_labels(PREDICTIONS, outcomes, **WINDOW | arguments)
+        return notices(lambda: sqleval.evaluate(source, **EACH_ROW))
+
+    assert "still open" in said(wait="1h")
+    assert "has no rows" in said(OUTCOMES.clear())
+    assert "still open" not in said() and "has no rows" not in said()
+
+
+def test_a_polars_expression_is_told_to_come_before_the_join():
+    source = sqleval.join_labels(PREDICTIONS, OUTCOMES, **WINDOW)
+    with pytest.raises(sqleval.Error, match="before the join"):
+        sqleval.evaluate(source, **EACH_ROW, where=pl.col("risk") > 0)
+
+
 def test_an_orphan_is_an_outcome_in_no_window(sources):
     distinct, rows = set(OUTCOMES.rows()), PREDICTIONS.rows()
     orphans = sum(not any(in_window(row, each) for row in rows) for each in distinct)
@@ -106,8 +131,9 @@ def test_a_key_that_is_scored_again_needs_a_window(sources):
 @pytest.mark.parametrize("labels_first", [False, True])
 def test_each_join_can_be_the_others_input(sources, labels_first):
     scores, outcomes = sources.of(LONG, OUTCOMES)
-    # Before 3.46, SQLite's parser cannot nest the plain SQL of more.
-    names = NAMES[:2] if labels_first and sources.name == "sqlite" else NAMES
+    # Before 3.46, SQLite's parser has a small stack. The manual states these limits.
+    is_shallow = labels_first and sources.name == "sqlite" and sqlite_version_info < (3, 46)
+    names = NAMES[:2] if is_shallow else NAMES
     if labels_first:
         labeled = sqleval.join_labels(scores, outcomes, **WINDOW, **sources.options)
         source = sqleval.join_models(labeled, models=names, **MODELS)
@@ -118,7 +144,10 @@ def test_each_join_can_be_the_others_input(sources, labels_first):
     for more in ({}, {"where": "customer > 2"}):
         want = sqleval.evaluate(WIDE, **options, **more).rows()
         assert close(sqleval.evaluate(source, **options, **more).rows(), want)
-    if sources.name not in joined_sources.LOCAL:
+    if is_shallow:
+        with pytest.raises(sqleval.Error, match="parser stack overflow"):
+            sources.in_sql("evaluate", source, **options, **more)
+    elif sources.name not in joined_sources.LOCAL:
         assert close(sources.in_sql("evaluate", source, **options, **more)[:, :-1].rows(), want)
 
 

@@ -34,3 +34,13 @@ def test_each_join_can_be_the_others_input(render, labels_first):
     assert auc.item() == pytest.approx(
         sqleval.evaluate(WIDE, label="churned", score="old")["roc_auc"][0]
     )
+
+
+def test_the_new_label_is_read_where_dbt_cannot_see_an_old_one(render):
+    def positives(predictions):
+        text = render("join_labels", predictions="scores", outcomes="outcomes", **WINDOW)
+        with duckdb.connect() as con:
+            con.register("scores", predictions).register("outcomes", OUTCOMES)
+            return con.sql(f"SELECT sum(churned) FROM {text}").fetchall()
+
+    assert positives(LONG.with_columns(churned=1)) == positives(LONG)

@@ -173,7 +173,7 @@
 {% macro titled(q, argument, text) %}
   {% set column = sqleval.named(sqleval.as_sql(q, argument, text)) %}
   {% if not column.alias %}
-    {% do sqleval.refuse(q, argument ~ ' holds the expression "' ~ text ~ '". Name it, as in "' ~ text ~ ' as segment".') %}
+    {% do sqleval.refuse(q, argument ~ ' holds the expression "' ~ text ~ '". Name it, as in "' ~ text ~ ' as ' ~ ('outcome' if argument == 'label' else 'segment') ~ '".') %}
   {% endif %}
   {% do return(dict(column, sql=sqleval.key_without_nan(q, column.sql))) %}
 {% endmacro %}

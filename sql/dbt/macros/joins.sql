@@ -70,16 +70,19 @@
 {# Returns q.table with all its columns, and those of `added` under the names in q.aliases. The formulas may read the
    `offers` of the row of `values` that has the same keys. With `at`, that is the next one in time. #}
 {% macro extended(q, values, offers, added, where, at=none, is_next=none) -%}
-{%- set is_as_of = at and q.has_as_of_join -%}
+{%- set is_as_of, held, entries = at and q.has_as_of_join, sqleval.column_types(q.table), [] -%}
+{%- for alias, value in zip(q.aliases, added) if alias -%}
+  {%- if alias.strip('"`') | lower in held -%}
+    {%- do sqleval.refuse(q, q.table ~ ' has a column ' ~ alias ~ ' already, and the join adds one of that name. Rename or drop it.') -%}
+  {%- endif -%}
+  {%- do entries.append(value ~ ' AS ' ~ alias) -%}
+{%- endfor -%}
+{%- do entries.append('0 AS ' ~ q.constants.conflict) if q.verb == 'join_labels' and q.constants.conflict not in held else none -%}
+{#- If dbt cannot see the table's columns, the new ones come first. Of two with one name, DuckDB reads the first. -#}
+{%- do entries.insert(0 if held else entries | length, 'sqleval_p.*') -%}
 (
 SELECT
-  sqleval_p.*
-  {%- for alias in q.aliases %}{% if alias %},
-  {{ added[loop.index0] }} AS {{ alias }}
-  {%- endif %}{% endfor %}
-  {%- if q.verb == 'join_labels' %},
-  0 AS {{ q.constants.conflict }}
-  {%- endif %}
+  {{ entries | join(',\n  ') }}
 FROM {{ q.table }} AS sqleval_p
 {{ 'ASOF ' if is_as_of }}LEFT JOIN (
 {% call(table) sqleval.statement(dict(q, scope=''), values) %}

@@ -12,7 +12,7 @@
   {% do q.update(source=q.given.source, weight=q.given.weight, narrow=narrow == q.predictors) %}
 
   {# A call of join_labels or join_models is a subquery, which needs a name. #}
-  {% if q.source is string and q.source.startswith('(\nSELECT\n  sqleval_p.*') and q.source.endswith(')') %}
+  {% if q.source is string and q.source.startswith('(\nSELECT\n') and 'sqleval_p.*' in q.source and q.source.endswith(')') %}
     {% do q.update(source=q.source ~ ' AS sqleval_joined') %}
   {% endif %}
 

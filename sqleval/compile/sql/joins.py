@@ -29,8 +29,10 @@ def table_sql(rows: Extended, dialect: str) -> str:
     def text(node: Expr) -> str:
         return writer.text(fill(node, {name: exp.Var(this=at) for name, at in places.items()}))
 
-    items = [f"{OWN}.*"] if rows.kept is None else list(map(own, rows.kept))
-    items += [f"{text(x)} AS {writer.name(name, quoted=True)}" for name, x in rows.columns.items()]
+    # Plain SQL cannot see whether the table has a column of the same name as a new one. An engine
+    # that allows both reads the first, so the new ones come first.
+    items = [f"{text(x)} AS {writer.name(name, quoted=True)}" for name, x in rows.columns.items()]
+    items += [f"{OWN}.*"] if rows.kept is None else map(own, rows.kept)
     same = [sql("$a = $b", a=key, b=column(name)) for name, key in rows.on.items()]
     conditions = [text(each) for each in (*same, match) if each != literal(True)]
     lines = [
