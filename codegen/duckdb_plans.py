@@ -104,7 +104,11 @@ def estimates(rows: Relation) -> Relation:
     )
     bounded = choice("classic", *(bounds.bounded(effects, METRICS, x) for x in (True, False)))
     fixed = bounded.add("fixed", bounds.blank(filter(budgeted.fixes, METRICS)))
-    return choice("has_ci", choice("has_top", fixed, bounded), figures)
+    # The sums that intervals need would double the time that DuckDB takes to plan a plain call.
+    plain = Measure(INPUTS, METRICS, SETTINGS)
+    return choice(
+        "has_ci", choice("has_top", fixed, bounded), plain.estimates(plain.totals(flagged))
+    )
 
 
 @dataclass(frozen=True)

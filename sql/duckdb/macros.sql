@@ -634,6 +634,119 @@ SELECT *, n_invalid = 0 AS is_valid,
           >= -0.0001::DOUBLE AND score_high <= 1.0001::DOUBLE, TRUE))) AS has_threshold
 FROM query_table(first__);
 
+CREATE OR REPLACE MACRO sqleval__stage_metrics(first__, direction, threshold, beta, max_fpr) AS TABLE
+SELECT *,
+  -- Positives that are flagged.
+  CASE WHEN has_threshold THEN tp END AS tp_value,
+  -- Negatives that are flagged: false alarms.
+  CASE WHEN has_threshold THEN fp END AS fp_value,
+  -- Positives that are not flagged: misses.
+  CASE WHEN has_threshold THEN fn END AS fn_value,
+  -- Negatives that are not flagged.
+  CASE WHEN has_threshold THEN tn END AS tn_value,
+  -- Cases that are flagged.
+  CASE WHEN has_threshold THEN tp + (fp + uf) END AS flagged_value,
+  -- Share of cases that are flagged.
+  CASE WHEN has_threshold THEN (tp + (fp + uf))
+      / NULLIF(tp + (fp + uf) + fn + (tn + uu), 0) END AS flagged_rate_value,
+  -- Share of cases that are positive.
+  CASE WHEN is_valid THEN (tp + fn) / NULLIF(tp + fp + fn + tn, 0) END AS prevalence_value,
+  -- Share of cases called correctly. When positives are rare, flagging nobody scores well.
+  CASE WHEN has_threshold THEN (tp + tn) / NULLIF(tp + fp + fn + tn, 0) END AS accuracy_value,
+  -- Share of flagged cases that are positive.
+  CASE WHEN has_threshold THEN tp / NULLIF(tp + fp, 0) END AS precision_value,
+  -- Share of positives that are flagged.
+  CASE WHEN has_threshold THEN tp / NULLIF(tp + fn, 0) END AS recall_value,
+  -- Share of negatives that are not flagged.
+  CASE WHEN has_threshold THEN tn / NULLIF(tn + fp, 0) END AS specificity_value,
+  -- Share of unflagged cases that are negative.
+  CASE WHEN has_threshold THEN tn / NULLIF(tn + fn, 0) END AS npv_value,
+  -- Share of negatives that are flagged.
+  CASE WHEN has_threshold THEN fp / NULLIF(fp + tn, 0) END AS fpr_value,
+  -- Share of positives that are missed.
+  CASE WHEN has_threshold THEN fn / NULLIF(tp + fn, 0) END AS fnr_value,
+  -- Share of flagged cases that are false alarms.
+  CASE WHEN has_threshold THEN fp / NULLIF(tp + fp, 0) END AS fdr_value,
+  -- Mean of the shares of positives and of negatives called correctly; chance is 0.5.
+  CASE WHEN has_threshold THEN (tp / NULLIF(tp + fn, 0) + tn / NULLIF(tn + fp, 0))
+      / 2 END AS balanced_accuracy_raw,
+  -- Harmonic mean of precision and recall.
+  CASE WHEN has_threshold THEN 2 * tp / NULLIF(2 * tp + fp + fn, 0) END AS f1_value,
+  -- F1 with recall counting beta times as much as precision.
+  CASE WHEN has_threshold THEN (1 + beta::DOUBLE * beta::DOUBLE) * tp / NULLIF((1 + beta::DOUBLE
+          * beta::DOUBLE) * tp + beta::DOUBLE * beta::DOUBLE * fn + fp, 0) END AS fbeta_value,
+  -- Correlation between the flags and the outcomes (Matthews); chance is 0.
+  CASE WHEN has_threshold THEN (tp * tn - fp * fn) / NULLIF(sqleval__geometric_mean((tp + fp)
+          * (tn + fn), (tp + fn) * (tn + fp)), 0) END AS mcc_raw,
+  -- Agreement beyond chance (Cohen).
+  CASE WHEN has_threshold THEN 2 * (tp * tn - fp * fn)
+      / NULLIF((tp + fp) * (fp + tn) + (tp + fn) * (fn + tn), 0) END AS kappa_raw,
+  -- Overlap of the flagged cases and the positives.
+  CASE WHEN has_threshold THEN tp / NULLIF(tp + fp + fn, 0) END AS jaccard_value,
+  -- Recall minus the false positive rate (Youden's J); chance is 0.
+  CASE WHEN has_threshold THEN tp / NULLIF(tp + fn, 0)
+      - fp / NULLIF(fp + tn, 0) END AS youden_raw,
+  -- Precision minus the share of unflagged cases that are positive; chance is 0.
+  CASE WHEN has_threshold THEN tp / NULLIF(tp + fp, 0)
+      - fn / NULLIF(tn + fn, 0) END AS markedness_raw,
+  -- How much a flag multiplies the odds of being positive.
+  CASE WHEN has_threshold THEN tp / NULLIF(tp + fn, 0)
+      / NULLIF(fp / NULLIF(fp + tn, 0), 0) END AS lr_positive_value,
+  -- How much the lack of a flag multiplies the odds of being positive.
+  CASE WHEN has_threshold THEN fn / NULLIF(tp + fn, 0)
+      / NULLIF(tn / NULLIF(tn + fp, 0), 0) END AS lr_negative_value,
+  -- Odds of being positive when flagged, over the odds when not.
+  CASE WHEN has_threshold THEN tp * tn / NULLIF(fp * fn, 0) END AS odds_ratio_value,
+  -- How many times more positives are found than by flagging as many at random; chance is 1.
+  CASE WHEN has_threshold THEN tp / NULLIF(tp + fn, 0)
+      / NULLIF((tp + fp) / NULLIF(tp + fp + fn + tn, 0), 0) END AS lift_value,
+  -- True positives per case, less false alarms priced at the threshold's odds (decision curves).
+  CASE WHEN has_threshold THEN CASE WHEN (direction = 'lower') THEN NULL
+        WHEN sqleval__cut(threshold) >= 0 AND sqleval__cut(threshold) < 1
+        THEN tp - fp * sqleval__cut(threshold) / NULLIF(1 - sqleval__cut(threshold), 0)
+        WHEN sqleval__cut(threshold) > 1 AND tp + fp = 0 THEN 0 END
+      / NULLIF(tp + fp + fn + tn, 0) END AS net_benefit_value,
+  -- Chance that a positive outscores a negative; a tie counts half.
+  CASE WHEN is_valid THEN pairs_won / NULLIF(positives * negatives, 0) END AS roc_auc_raw,
+  -- The AUC rescaled so that chance is 0.
+  CASE WHEN is_valid THEN 2 * (pairs_won / NULLIF(positives * negatives, 0)) - 1 END AS gini_raw,
+  -- Precision at each positive's score, averaged over the positives; chance is the prevalence.
+  CASE WHEN is_valid THEN precisions / NULLIF(positives, 0) END AS average_precision_raw,
+  -- Largest gap between the score distributions of the two classes (Kolmogorov-Smirnov).
+  CASE WHEN is_valid THEN ks_filter END AS ks_raw,
+  -- Area under the ROC curve up to max_fpr, standardized so that chance is 0.5 (McClish).
+  CASE WHEN is_valid THEN (1 + (pairs_won_early / NULLIF(positives * negatives, 0)
+          - max_fpr::DOUBLE * max_fpr::DOUBLE / 2) / NULLIF(max_fpr::DOUBLE
+          - max_fpr::DOUBLE * max_fpr::DOUBLE / 2, 0)) / 2 END AS partial_auc_raw,
+  -- Half the share of tied pairs: the most that breaking the ties could move the AUC.
+  CASE WHEN is_valid THEN pairs_tied / 2
+      / NULLIF(positives * negatives, 0) END AS roc_auc_error_raw,
+  -- Mean surprise at the outcome. Confident mistakes cost most. Probabilities are clipped at
+  -- 2^-52.
+  CASE WHEN has_probabilities THEN log_loss_sum
+      / NULLIF(pos_total + neg_total, 0) END AS log_loss_value,
+  -- Mean squared gap between the score and the outcome.
+  CASE WHEN has_probabilities THEN brier_sum / NULLIF(pos_total + neg_total, 0) END AS brier_raw,
+  -- Share of the Brier score saved over always predicting the prevalence; chance is 0.
+  CASE WHEN has_probabilities THEN 1
+      - brier_skill_sum / NULLIF(pos_total + neg_total, 0) * POWER(positives + neg_weight, 2)
+      / NULLIF(positives * neg_weight, 0) END AS brier_skill_value,
+  -- Gap between the mean score and the rate of positives, averaged over ten equal-width bins.
+  CASE WHEN has_probabilities THEN (ABS(ece_sum) + ABS(ece_sum_2) + ABS(ece_sum_3)
+        + ABS(ece_sum_4) + ABS(ece_sum_5) + ABS(ece_sum_6) + ABS(ece_sum_7) + ABS(ece_sum_8)
+        + ABS(ece_sum_9) + ABS(ece_sum_10)) / NULLIF(positives + neg_weight, 0) END AS ece_raw
+FROM query_table(first__);
+
+-- Rounding must not carry a metric out of its range.
+CREATE OR REPLACE MACRO sqleval__stage_in_range(first__) AS TABLE
+SELECT * NOT GLOB '*__[0-9]*',
+  sqleval__clip(roc_auc_error_raw, 0, 0.5::DOUBLE) AS roc_auc_error_value,
+  sqleval__clip(COLUMNS('(.*)__1$')['@_raw'], 0, 1) AS '\1_value',
+  sqleval__clip(COLUMNS('(.*)__2$')['@_raw'], -1, 1) AS '\1_value'
+FROM query('SELECT *'
+  || sqleval__structs(sqleval__metric_set_1(), ['@_raw'], '__1')
+  || sqleval__structs(sqleval__metric_set_2(), ['@_raw'], '__2') || ' FROM ' || first__);
+
 CREATE OR REPLACE MACRO sqleval__stage_steps(first__) AS TABLE
 SELECT * NOT GLOB '*__[0-9]*',
   CASE WHEN uf_mid = 0 THEN 0.001::DOUBLE * uf_typical ELSE uf_mid * 1.00001::DOUBLE END AS uf_up,
@@ -1283,6 +1396,42 @@ SELECT *,
       SUM(pos_total + neg_total) OVER (PARTITION BY sqleval__part(group_1))) AS among_labeled
 FROM query_table(first__);
 
+-- The rows of the sweep that hold a positive.
+CREATE OR REPLACE MACRO sqleval__stage_ranks_sweep(first__) AS TABLE
+SELECT group_1, pos,
+  ROUND(reached * (pos_total + neg_total)) - above - pos AS neg,
+  SUM(pos) OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ DESC
+      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tp,
+  ROUND(reached * (pos_total + neg_total)) - SUM(pos) OVER (PARTITION BY sqleval__part(group_1)
+      ORDER BY score_ DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp,
+  pos_total - SUM(pos) OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ DESC
+      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fn,
+  neg_total - (ROUND(reached * (pos_total + neg_total)) - SUM(pos)
+      OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ DESC
+        ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW)) AS tn
+FROM query_table(first__);
+
+CREATE OR REPLACE MACRO sqleval__stage_sweep_3(first__) AS TABLE
+SELECT group_1, pos, tied,
+  SUM(pos) OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ DESC
+      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tp,
+  SUM(neg) OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ DESC
+      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp,
+  SUM(pos) OVER (PARTITION BY sqleval__part(group_1)) - SUM(pos)
+      OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ DESC
+      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fn,
+  SUM(neg) OVER (PARTITION BY sqleval__part(group_1)) - SUM(neg)
+      OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ DESC
+      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tn
+FROM query_table(first__);
+
+CREATE OR REPLACE MACRO sqleval__stage_stacked_2(first__, second__) AS TABLE
+SELECT *
+FROM query_table(first__)
+UNION ALL BY NAME
+SELECT * EXCLUDE (tied)
+FROM query_table(second__);
+
 CREATE OR REPLACE MACRO sqleval__stage_turned(first__) AS TABLE
 SELECT
   * EXCLUDE (baseline_float32, baseline_is_unscored, baseline_score, baseline_unlabeled_score, float32,
@@ -1351,42 +1500,6 @@ SELECT group_1,
 FROM query_table(first__)
 GROUP BY group_1;
 
--- The rows of the sweep that hold a positive.
-CREATE OR REPLACE MACRO sqleval__stage_ranks_sweep(first__) AS TABLE
-SELECT group_1, pos,
-  ROUND(reached * (pos_total + neg_total)) - above - pos AS neg,
-  SUM(pos) OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ DESC
-      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tp,
-  ROUND(reached * (pos_total + neg_total)) - SUM(pos) OVER (PARTITION BY sqleval__part(group_1)
-      ORDER BY score_ DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp,
-  pos_total - SUM(pos) OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ DESC
-      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fn,
-  neg_total - (ROUND(reached * (pos_total + neg_total)) - SUM(pos)
-      OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ DESC
-        ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW)) AS tn
-FROM query_table(first__);
-
-CREATE OR REPLACE MACRO sqleval__stage_sweep_3(first__) AS TABLE
-SELECT group_1, pos, tied,
-  SUM(pos) OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ DESC
-      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tp,
-  SUM(neg) OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ DESC
-      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp,
-  SUM(pos) OVER (PARTITION BY sqleval__part(group_1)) - SUM(pos)
-      OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ DESC
-      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fn,
-  SUM(neg) OVER (PARTITION BY sqleval__part(group_1)) - SUM(neg)
-      OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ DESC
-      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tn
-FROM query_table(first__);
-
-CREATE OR REPLACE MACRO sqleval__stage_stacked_2(first__, second__) AS TABLE
-SELECT *
-FROM query_table(first__)
-UNION ALL BY NAME
-SELECT * EXCLUDE (tied)
-FROM query_table(second__);
-
 CREATE OR REPLACE MACRO sqleval__stage_ranking(first__, max_fpr) AS TABLE
 SELECT group_1,
   MAX(CASE WHEN pos > 0 THEN GREATEST(ABS(tp / NULLIF(tp + fn, 0) - fp / NULLIF(fp + tn, 0)),
@@ -1399,7 +1512,7 @@ SELECT group_1,
 FROM query_table(first__)
 GROUP BY group_1;
 
-CREATE OR REPLACE MACRO sqleval__stage_metrics(first__, direction, threshold, beta, max_fpr) AS TABLE
+CREATE OR REPLACE MACRO sqleval__stage_metrics_2(first__, direction, threshold, beta, max_fpr) AS TABLE
 SELECT *,
   -- Positives that are flagged.
   CASE WHEN has_threshold THEN tp END AS tp_value,
@@ -1496,8 +1609,7 @@ SELECT *,
         + ABS(ece_sum_9) + ABS(ece_sum_10)) / NULLIF(positives + neg_weight, 0) END AS ece_raw
 FROM query_table(first__);
 
--- Rounding must not carry a metric out of its range.
-CREATE OR REPLACE MACRO sqleval__stage_in_range(first__) AS TABLE
+CREATE OR REPLACE MACRO sqleval__stage_in_range_2(first__) AS TABLE
 SELECT * NOT GLOB '*__[0-9]*',
   sqleval__clip(roc_auc_error_raw, 0, 0.5::DOUBLE) AS roc_auc_error_value,
   sqleval__clip(COLUMNS('(.*)__1$')['@_raw'], 0, 1) AS '\1_value',
@@ -1613,7 +1725,7 @@ SELECT group_1, score_,
         ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0) AS tn
 FROM query_table(first__);
 
-CREATE OR REPLACE MACRO sqleval__stage_metrics_2(first__, direction, beta) AS TABLE
+CREATE OR REPLACE MACRO sqleval__stage_metrics_3(first__, direction, beta) AS TABLE
 SELECT *,
   -- Positives that are flagged.
   tp AS tp_value,
@@ -1678,7 +1790,7 @@ SELECT *,
       / NULLIF(tp + fp + fn + tn, 0) AS net_benefit_value
 FROM query_table(first__);
 
-CREATE OR REPLACE MACRO sqleval__stage_in_range_2(first__) AS TABLE
+CREATE OR REPLACE MACRO sqleval__stage_in_range_3(first__) AS TABLE
 SELECT * NOT GLOB '*__[0-9]*',
   sqleval__clip(balanced_accuracy_raw, 0, 1) AS balanced_accuracy_value,
   sqleval__clip(COLUMNS('(.*)__1$')['@_raw'], -1, 1) AS '\1_value'
@@ -1830,7 +1942,7 @@ SELECT *,
   ABS(tp / NULLIF(tp + fn, 0) - fp / NULLIF(fp + tn, 0)) AS ks
 FROM query_table(first__);
 
-CREATE OR REPLACE MACRO sqleval__stage_metrics_3(first__) AS TABLE
+CREATE OR REPLACE MACRO sqleval__stage_metrics_4(first__) AS TABLE
 SELECT *,
   -- Share of flagged cases that are positive.
   tp / NULLIF(tp + fp, 0) AS precision_value,
@@ -2715,117 +2827,8 @@ sqleval__with_ranking AS (
 sqleval__labels_across AS (FROM sqleval__stage_labels_across('sqleval__with_ranking')),
 sqleval__audit AS (FROM sqleval__stage_audit('sqleval__labels_across')),
 sqleval__guards AS (FROM sqleval__stage_guards('sqleval__audit', direction, threshold)),
-sqleval__metrics AS (FROM sqleval__guards
-  SELECT *,
-    -- Positives that are flagged.
-    CASE WHEN has_threshold THEN tp END AS tp_value,
-    -- Negatives that are flagged: false alarms.
-    CASE WHEN has_threshold THEN fp END AS fp_value,
-    -- Positives that are not flagged: misses.
-    CASE WHEN has_threshold THEN fn END AS fn_value,
-    -- Negatives that are not flagged.
-    CASE WHEN has_threshold THEN tn END AS tn_value,
-    -- Cases that are flagged.
-    CASE WHEN has_threshold THEN tp + (fp + uf) END AS flagged_value,
-    -- Share of cases that are flagged.
-    CASE WHEN has_threshold THEN (tp + (fp + uf))
-        / NULLIF(tp + (fp + uf) + fn + (tn + uu), 0) END AS flagged_rate_value,
-    -- Share of cases that are positive.
-    CASE WHEN is_valid THEN (tp + fn) / NULLIF(tp + fp + fn + tn, 0) END AS prevalence_value,
-    -- Share of cases called correctly. When positives are rare, flagging nobody scores well.
-    CASE WHEN has_threshold THEN (tp + tn) / NULLIF(tp + fp + fn + tn, 0) END AS accuracy_value,
-    -- Share of flagged cases that are positive.
-    CASE WHEN has_threshold THEN tp / NULLIF(tp + fp, 0) END AS precision_value,
-    -- Share of positives that are flagged.
-    CASE WHEN has_threshold THEN tp / NULLIF(tp + fn, 0) END AS recall_value,
-    -- Share of negatives that are not flagged.
-    CASE WHEN has_threshold THEN tn / NULLIF(tn + fp, 0) END AS specificity_value,
-    -- Share of unflagged cases that are negative.
-    CASE WHEN has_threshold THEN tn / NULLIF(tn + fn, 0) END AS npv_value,
-    -- Share of negatives that are flagged.
-    CASE WHEN has_threshold THEN fp / NULLIF(fp + tn, 0) END AS fpr_value,
-    -- Share of positives that are missed.
-    CASE WHEN has_threshold THEN fn / NULLIF(tp + fn, 0) END AS fnr_value,
-    -- Share of flagged cases that are false alarms.
-    CASE WHEN has_threshold THEN fp / NULLIF(tp + fp, 0) END AS fdr_value,
-    -- Mean of the shares of positives and of negatives called correctly; chance is 0.5.
-    CASE WHEN has_threshold THEN (tp / NULLIF(tp + fn, 0) + tn / NULLIF(tn + fp, 0))
-        / 2 END AS balanced_accuracy_raw,
-    -- Harmonic mean of precision and recall.
-    CASE WHEN has_threshold THEN 2 * tp / NULLIF(2 * tp + fp + fn, 0) END AS f1_value,
-    -- F1 with recall counting beta times as much as precision.
-    CASE WHEN has_threshold THEN (1 + beta::DOUBLE * beta::DOUBLE) * tp / NULLIF((1 + beta::DOUBLE
-            * beta::DOUBLE) * tp + beta::DOUBLE * beta::DOUBLE * fn + fp, 0) END AS fbeta_value,
-    -- Correlation between the flags and the outcomes (Matthews); chance is 0.
-    CASE WHEN has_threshold THEN (tp * tn - fp * fn) / NULLIF(sqleval__geometric_mean((tp + fp)
-            * (tn + fn), (tp + fn) * (tn + fp)), 0) END AS mcc_raw,
-    -- Agreement beyond chance (Cohen).
-    CASE WHEN has_threshold THEN 2 * (tp * tn - fp * fn)
-        / NULLIF((tp + fp) * (fp + tn) + (tp + fn) * (fn + tn), 0) END AS kappa_raw,
-    -- Overlap of the flagged cases and the positives.
-    CASE WHEN has_threshold THEN tp / NULLIF(tp + fp + fn, 0) END AS jaccard_value,
-    -- Recall minus the false positive rate (Youden's J); chance is 0.
-    CASE WHEN has_threshold THEN tp / NULLIF(tp + fn, 0)
-        - fp / NULLIF(fp + tn, 0) END AS youden_raw,
-    -- Precision minus the share of unflagged cases that are positive; chance is 0.
-    CASE WHEN has_threshold THEN tp / NULLIF(tp + fp, 0)
-        - fn / NULLIF(tn + fn, 0) END AS markedness_raw,
-    -- How much a flag multiplies the odds of being positive.
-    CASE WHEN has_threshold THEN tp / NULLIF(tp + fn, 0)
-        / NULLIF(fp / NULLIF(fp + tn, 0), 0) END AS lr_positive_value,
-    -- How much the lack of a flag multiplies the odds of being positive.
-    CASE WHEN has_threshold THEN fn / NULLIF(tp + fn, 0)
-        / NULLIF(tn / NULLIF(tn + fp, 0), 0) END AS lr_negative_value,
-    -- Odds of being positive when flagged, over the odds when not.
-    CASE WHEN has_threshold THEN tp * tn / NULLIF(fp * fn, 0) END AS odds_ratio_value,
-    -- How many times more positives are found than by flagging as many at random; chance is 1.
-    CASE WHEN has_threshold THEN tp / NULLIF(tp + fn, 0)
-        / NULLIF((tp + fp) / NULLIF(tp + fp + fn + tn, 0), 0) END AS lift_value,
-    -- True positives per case, less false alarms priced at the threshold's odds (decision curves).
-    CASE WHEN has_threshold THEN CASE WHEN (direction = 'lower') THEN NULL
-          WHEN sqleval__cut(threshold) >= 0 AND sqleval__cut(threshold) < 1
-          THEN tp - fp * sqleval__cut(threshold) / NULLIF(1 - sqleval__cut(threshold), 0)
-          WHEN sqleval__cut(threshold) > 1 AND tp + fp = 0 THEN 0 END
-        / NULLIF(tp + fp + fn + tn, 0) END AS net_benefit_value,
-    -- Chance that a positive outscores a negative; a tie counts half.
-    CASE WHEN is_valid THEN pairs_won / NULLIF(positives * negatives, 0) END AS roc_auc_raw,
-    -- The AUC rescaled so that chance is 0.
-    CASE WHEN is_valid THEN 2 * (pairs_won / NULLIF(positives * negatives, 0)) - 1 END AS gini_raw,
-    -- Precision at each positive's score, averaged over the positives; chance is the prevalence.
-    CASE WHEN is_valid THEN precisions / NULLIF(positives, 0) END AS average_precision_raw,
-    -- Largest gap between the score distributions of the two classes (Kolmogorov-Smirnov).
-    CASE WHEN is_valid THEN ks_filter END AS ks_raw,
-    -- Area under the ROC curve up to max_fpr, standardized so that chance is 0.5 (McClish).
-    CASE WHEN is_valid THEN (1 + (pairs_won_early / NULLIF(positives * negatives, 0)
-            - max_fpr::DOUBLE * max_fpr::DOUBLE / 2) / NULLIF(max_fpr::DOUBLE
-            - max_fpr::DOUBLE * max_fpr::DOUBLE / 2, 0)) / 2 END AS partial_auc_raw,
-    -- Half the share of tied pairs: the most that breaking the ties could move the AUC.
-    CASE WHEN is_valid THEN pairs_tied / 2
-        / NULLIF(positives * negatives, 0) END AS roc_auc_error_raw,
-    -- Mean surprise at the outcome. Confident mistakes cost most. Probabilities are clipped at
-    -- 2^-52.
-    CASE WHEN has_probabilities THEN log_loss_sum
-        / NULLIF(pos_total + neg_total, 0) END AS log_loss_value,
-    -- Mean squared gap between the score and the outcome.
-    CASE WHEN has_probabilities THEN brier_sum / NULLIF(pos_total + neg_total, 0) END AS brier_raw,
-    -- Share of the Brier score saved over always predicting the prevalence; chance is 0.
-    CASE WHEN has_probabilities THEN 1
-        - brier_skill_sum / NULLIF(pos_total + neg_total, 0) * POWER(positives + neg_weight, 2)
-        / NULLIF(positives * neg_weight, 0) END AS brier_skill_value,
-    -- Gap between the mean score and the rate of positives, averaged over ten equal-width bins.
-    CASE WHEN has_probabilities THEN (ABS(ece_sum) + ABS(ece_sum_2) + ABS(ece_sum_3)
-          + ABS(ece_sum_4) + ABS(ece_sum_5) + ABS(ece_sum_6) + ABS(ece_sum_7) + ABS(ece_sum_8)
-          + ABS(ece_sum_9) + ABS(ece_sum_10)) / NULLIF(positives + neg_weight, 0) END AS ece_raw
-),
-sqleval__in_range_all AS (
-  SELECT * NOT GLOB '*__[0-9]*',
-    sqleval__clip(roc_auc_error_raw, 0, 0.5::DOUBLE) AS roc_auc_error_value,
-    sqleval__clip(COLUMNS('(.*)__1$')['@_raw'], 0, 1) AS '\1_value',
-    sqleval__clip(COLUMNS('(.*)__2$')['@_raw'], -1, 1) AS '\1_value'
-  FROM query('SELECT *'
-    || sqleval__structs(sqleval__metric_set_1(), ['@_raw'], '__1')
-    || sqleval__structs(sqleval__metric_set_2(), ['@_raw'], '__2') || ' FROM ' || 'sqleval__metrics')
-),
+sqleval__metrics AS (FROM sqleval__stage_metrics('sqleval__guards', direction, threshold, beta, max_fpr)),
+sqleval__in_range_all AS (FROM sqleval__stage_in_range('sqleval__metrics')),
 sqleval__in_range AS (FROM sqleval__in_range_all
   SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_filter', '@_raw', '@_sum', '@_sum_10', '@_sum_2', '@_sum_3', '@_sum_4', '@_sum_5',
         '@_sum_6', '@_sum_7', '@_sum_8', '@_sum_9', 'has_probabilities', 'has_threshold', 'is_valid',
@@ -4043,7 +4046,99 @@ sqleval__fixed AS (FROM sqleval__either_6
     CAST(NULL AS DOUBLE) AS flagged_rate_low, CAST(NULL AS DOUBLE) AS flagged_rate_high
 ),
 sqleval__either_7 AS (FROM query_table(if((top IS NOT NULL), 'sqleval__fixed', 'sqleval__either_6'))),
-sqleval__padded_3_all AS (FROM sqleval__in_range
+sqleval__losses_3 AS (FROM sqleval__stage_losses('sqleval__either', direction)),
+sqleval__confusion_4 AS (FROM sqleval__losses_3
+  SELECT group_1,
+    COALESCE(SUM(CASE WHEN y THEN weight_ * flag END), 0) AS tp,
+    COALESCE(SUM(CASE WHEN NOT y THEN weight_ * flag END), 0) AS fp,
+    COALESCE(SUM(CASE WHEN y THEN weight_ * (1 - flag) END), 0) AS fn,
+    COALESCE(SUM(CASE WHEN NOT y THEN weight_ * (1 - flag) END), 0) AS tn,
+    -- The cases with no label: uf are flagged, and uu are unflagged.
+    COALESCE(SUM(weight_ * unlabeled_flag), 0) AS uf,
+    COALESCE(SUM(weight_ * (1 - unlabeled_flag)), 0) AS uu,
+    COALESCE(SUM(CASE WHEN is_unscored AND y IS NOT NULL THEN cases END), 0) AS n_unscored,
+    COALESCE(SUM(CASE WHEN y THEN weight_ END), 0) AS pos_total,
+    COALESCE(SUM(CASE WHEN NOT y THEN weight_ END), 0) AS neg_total,
+    COALESCE(SUM(CASE WHEN y IS NOT NULL THEN cases END), 0) AS n,
+    COALESCE(SUM(CASE WHEN y THEN cases END), 0) AS n_positive,
+    COALESCE(SUM(CASE WHEN outcome AND NOT invalid THEN cases END), 0) AS known_positives,
+    COALESCE(SUM(CASE WHEN NOT outcome AND NOT invalid THEN cases END), 0) AS known_negatives,
+    COALESCE(SUM(CASE WHEN missing AND NOT invalid THEN cases END), 0) AS n_missing,
+    COALESCE(SUM(CASE WHEN invalid THEN 1::DOUBLE END), 0) AS n_refused,
+    COALESCE(SUM(CASE WHEN other IS NOT NULL THEN 1::DOUBLE END), 0) AS n_other,
+    MIN(other) AS other_low, MAX(other) AS other_high, MIN(letters) AS letters_low,
+    MAX(letters) AS letters_high,
+    MIN(CASE WHEN NOT is_unscored THEN score_ END) AS score_low,
+    MAX(CASE WHEN NOT is_unscored THEN score_ END) AS score_high,
+    SUM(weight_ * log_loss_each) AS log_loss_sum, SUM(weight_ * brier_each) AS brier_sum,
+    SUM(weight_ * POWER(CASE WHEN y THEN 1 - probability ELSE probability END,
+          2)) AS brier_skill_sum,
+    SUM(pos) AS positives, SUM(neg) AS neg_weight,
+    SUM(weight_ * sqleval__residual_in_bin(0, tenth, y, probability)) AS ece_sum,
+    SUM(weight_ * sqleval__residual_in_bin(1, tenth, y, probability)) AS ece_sum_2,
+    SUM(weight_ * sqleval__residual_in_bin(2, tenth, y, probability)) AS ece_sum_3,
+    SUM(weight_ * sqleval__residual_in_bin(3, tenth, y, probability)) AS ece_sum_4,
+    SUM(weight_ * sqleval__residual_in_bin(4, tenth, y, probability)) AS ece_sum_5,
+    SUM(weight_ * sqleval__residual_in_bin(5, tenth, y, probability)) AS ece_sum_6,
+    SUM(weight_ * sqleval__residual_in_bin(6, tenth, y, probability)) AS ece_sum_7,
+    SUM(weight_ * sqleval__residual_in_bin(7, tenth, y, probability)) AS ece_sum_8,
+    SUM(weight_ * sqleval__residual_in_bin(8, tenth, y, probability)) AS ece_sum_9,
+    SUM(weight_ * sqleval__residual_in_bin(9, tenth, y, probability)) AS ece_sum_10
+  GROUP BY group_1
+),
+sqleval__chosen_5 AS (SELECT group_1, y, score_ FROM sqleval__losses_3 WHERE (typeof(amounts) = 'BIGINT')),
+sqleval__chosen_6 AS (SELECT group_1, y, score_ FROM sqleval__chosen_5 WHERE NOT (len(sqleval__list(groups)) = 0)),
+sqleval__ranks_3 AS (FROM sqleval__stage_ranks('sqleval__chosen_6')),
+sqleval__chosen_7 AS (SELECT group_1, y, score_ FROM sqleval__chosen_5 WHERE (len(sqleval__list(groups)) = 0)),
+sqleval__ranks_4 AS (FROM sqleval__stage_ranks_2('sqleval__chosen_7')),
+sqleval__stacked_4 AS (FROM sqleval__stage_stacked('sqleval__ranks_3', 'sqleval__ranks_4')),
+sqleval__ranks_tally_2 AS (FROM sqleval__stage_ranks_tally('sqleval__stacked_4')),
+sqleval__with_confusion_2 AS (
+  SELECT sqleval__ranks_tally_2.*, sqleval__confusion_4.* EXCLUDE (group_1)
+  FROM sqleval__ranks_tally_2
+  JOIN sqleval__confusion_4 ON sqleval__ranks_tally_2.group_1 IS NOT DISTINCT FROM sqleval__confusion_4.group_1
+),
+sqleval__ranks_sweep_2 AS (FROM sqleval__stage_ranks_sweep('sqleval__with_confusion_2')),
+sqleval__chosen_8 AS (SELECT * FROM sqleval__losses_3 WHERE NOT (typeof(amounts) = 'BIGINT')),
+sqleval__buckets_3 AS (FROM sqleval__stage_buckets('sqleval__chosen_8')),
+sqleval__levels_4 AS (FROM sqleval__buckets_3
+  SELECT group_1, bucket AS level, pos, neg,
+    CASE WHEN score_ = bucket THEN neg ELSE 0 END AS tied
+),
+sqleval__tally_5 AS (FROM sqleval__levels_4
+  SELECT group_1, level AS score_, SUM(pos) AS pos, SUM(neg) AS neg, SUM(tied) AS tied
+  GROUP BY group_1, level
+),
+sqleval__sweep_5 AS (FROM sqleval__stage_sweep_3('sqleval__tally_5')),
+sqleval__ties_4 AS (SELECT *, tied AS neg FROM sqleval__sweep_5),
+sqleval__stacked_5 AS (FROM sqleval__stage_stacked_2('sqleval__ranks_sweep_2', 'sqleval__ties_4')),
+sqleval__ranking_2 AS (FROM sqleval__stacked_5
+  SELECT group_1, SUM(pos * (tn + neg / 2)) AS pairs_won, MAX(fp + tn) AS negatives,
+    SUM(pos * (tp / NULLIF(tp + fp, 0))) AS precisions,
+    MAX(CASE WHEN pos > 0 THEN GREATEST(ABS(tp / NULLIF(tp + fn, 0) - fp / NULLIF(fp + tn, 0)),
+            ABS((tp - pos) / NULLIF(tp + fn, 0) - (fp - neg) / NULLIF(fp + tn, 0))) END) AS ks_filter,
+    SUM(pos * CASE WHEN fp / NULLIF(fp + tn, 0) <= max_fpr::DOUBLE
+          THEN max_fpr::DOUBLE * (fp + tn) - (fp - neg / 2)
+          WHEN (fp - neg) / NULLIF(fp + tn, 0) < max_fpr::DOUBLE THEN POWER(max_fpr::DOUBLE
+            * (fp + tn) - (fp - neg), 2) / NULLIF(2 * neg, 0) ELSE 0 END) AS pairs_won_early,
+    SUM(pos * neg) AS pairs_tied
+  GROUP BY group_1
+),
+sqleval__with_ranking_2 AS (
+  SELECT sqleval__confusion_4.*, sqleval__ranking_2.* EXCLUDE (group_1)
+  FROM sqleval__confusion_4
+  LEFT JOIN sqleval__ranking_2 ON sqleval__confusion_4.group_1 IS NOT DISTINCT FROM sqleval__ranking_2.group_1
+),
+sqleval__labels_across_2 AS (FROM sqleval__stage_labels_across('sqleval__with_ranking_2')),
+sqleval__audit_2 AS (FROM sqleval__stage_audit('sqleval__labels_across_2')),
+sqleval__guards_2 AS (FROM sqleval__stage_guards('sqleval__audit_2', direction, threshold)),
+sqleval__metrics_2 AS (FROM sqleval__stage_metrics('sqleval__guards_2', direction, threshold, beta, max_fpr)),
+sqleval__in_range_2_all AS (FROM sqleval__stage_in_range('sqleval__metrics_2')),
+sqleval__in_range_2 AS (FROM sqleval__in_range_2_all
+  SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_value', 'fp', 'group_1', 'known_negatives', 'known_positives', 'n', 'n_invalid',
+        'n_missing', 'n_positive', 'n_unscored', 'neg_total', 'pos_total', 'tp', 'uf']))
+),
+sqleval__padded_3 AS (FROM sqleval__in_range_2
   SELECT *, CAST(NULL AS DOUBLE) AS clusters, CAST(NULL AS DOUBLE) AS ks_low,
     CAST(NULL AS DOUBLE) AS ks_high, CAST(NULL AS DOUBLE) AS partial_auc_low,
     CAST(NULL AS DOUBLE) AS partial_auc_high, CAST(NULL AS DOUBLE) AS roc_auc_error_low,
@@ -4083,11 +4178,6 @@ sqleval__padded_3_all AS (FROM sqleval__in_range
     CAST(NULL AS DOUBLE) AS average_precision_high, CAST(NULL AS DOUBLE) AS log_loss_low,
     CAST(NULL AS DOUBLE) AS log_loss_high, CAST(NULL AS DOUBLE) AS brier_low,
     CAST(NULL AS DOUBLE) AS brier_high
-),
-sqleval__padded_3 AS (FROM sqleval__padded_3_all
-  SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_high', '@_low', '@_value', 'clusters', 'fp', 'group_1', 'known_negatives',
-        'known_positives', 'n', 'n_invalid', 'n_missing', 'n_positive', 'n_unscored', 'neg_total',
-        'pos_total', 'tp', 'uf']))
 ),
 sqleval__either_8 AS (FROM query_table(if((ci IS NOT NULL), 'sqleval__either_7', 'sqleval__padded_3')))
 FROM sqleval__either_8;
@@ -4680,8 +4770,8 @@ sqleval__with_ranking AS (
 sqleval__labels_across AS (FROM sqleval__stage_labels_across('sqleval__with_ranking')),
 sqleval__audit AS (FROM sqleval__stage_audit('sqleval__labels_across')),
 sqleval__guards AS (FROM sqleval__stage_guards('sqleval__audit', direction, threshold)),
-sqleval__metrics AS (FROM sqleval__stage_metrics('sqleval__guards', direction, threshold, beta, max_fpr)),
-sqleval__in_range_all AS (FROM sqleval__stage_in_range('sqleval__metrics')),
+sqleval__metrics AS (FROM sqleval__stage_metrics_2('sqleval__guards', direction, threshold, beta, max_fpr)),
+sqleval__in_range_all AS (FROM sqleval__stage_in_range_2('sqleval__metrics')),
 sqleval__in_range AS (FROM sqleval__in_range_all
   SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_cases', '@_value', 'group_1', 'n', 'n_missing', 'neg_lightest', 'neg_total',
         'pos_lightest', 'pos_total']))
@@ -4729,11 +4819,11 @@ sqleval__with_ranking_2 AS (
 sqleval__labels_across_2 AS (FROM sqleval__stage_labels_across('sqleval__with_ranking_2')),
 sqleval__audit_2 AS (FROM sqleval__stage_audit('sqleval__labels_across_2')),
 sqleval__guards_2 AS (FROM sqleval__stage_guards('sqleval__audit_2', direction, threshold)),
-sqleval__metrics_2_all AS (FROM sqleval__stage_metrics('sqleval__guards_2', direction, threshold, beta, max_fpr)),
+sqleval__metrics_2_all AS (FROM sqleval__stage_metrics_2('sqleval__guards_2', direction, threshold, beta, max_fpr)),
 sqleval__metrics_2 AS (FROM sqleval__metrics_2_all
   SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_raw', '@_value', 'group_1', 'neg_total', 'pos_total']))
 ),
-sqleval__in_range_2 AS (FROM sqleval__stage_in_range('sqleval__metrics_2')),
+sqleval__in_range_2 AS (FROM sqleval__stage_in_range_2('sqleval__metrics_2')),
 sqleval__baseline_metrics_all AS (FROM sqleval__in_range_2
   SELECT *,
     COLUMNS(sqleval__of_each('@_value')) AS 'baseline_\1_value'
@@ -5335,8 +5425,8 @@ sqleval__with_ranking_3 AS (
 sqleval__labels_across_3 AS (FROM sqleval__stage_labels_across('sqleval__with_ranking_3')),
 sqleval__audit_3 AS (FROM sqleval__stage_audit('sqleval__labels_across_3')),
 sqleval__guards_3 AS (FROM sqleval__stage_guards('sqleval__audit_3', direction, threshold)),
-sqleval__metrics_3 AS (FROM sqleval__stage_metrics('sqleval__guards_3', direction, threshold, beta, max_fpr)),
-sqleval__in_range_3_all AS (FROM sqleval__stage_in_range('sqleval__metrics_3')),
+sqleval__metrics_3 AS (FROM sqleval__stage_metrics_2('sqleval__guards_3', direction, threshold, beta, max_fpr)),
+sqleval__in_range_3_all AS (FROM sqleval__stage_in_range_2('sqleval__metrics_3')),
 sqleval__in_range_3 AS (FROM sqleval__in_range_3_all
   SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_cases', '@_value', 'group_1', 'n', 'n_missing', 'neg_lightest', 'neg_total',
         'pos_lightest', 'pos_total']))
@@ -5387,11 +5477,11 @@ sqleval__with_ranking_4 AS (
 sqleval__labels_across_4 AS (FROM sqleval__stage_labels_across('sqleval__with_ranking_4')),
 sqleval__audit_4 AS (FROM sqleval__stage_audit('sqleval__labels_across_4')),
 sqleval__guards_4 AS (FROM sqleval__stage_guards('sqleval__audit_4', direction, threshold)),
-sqleval__metrics_4_all AS (FROM sqleval__stage_metrics('sqleval__guards_4', direction, threshold, beta, max_fpr)),
+sqleval__metrics_4_all AS (FROM sqleval__stage_metrics_2('sqleval__guards_4', direction, threshold, beta, max_fpr)),
 sqleval__metrics_4 AS (FROM sqleval__metrics_4_all
   SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_raw', '@_value', 'group_1', 'neg_total', 'pos_total']))
 ),
-sqleval__in_range_4 AS (FROM sqleval__stage_in_range('sqleval__metrics_4')),
+sqleval__in_range_4 AS (FROM sqleval__stage_in_range_2('sqleval__metrics_4')),
 sqleval__baseline_metrics_2_all AS (FROM sqleval__in_range_4
   SELECT *,
     COLUMNS(sqleval__of_each('@_value')) AS 'baseline_\1_value'
@@ -6034,8 +6124,8 @@ FROM (
           / NULLIF(thresholds - 1::DOUBLE, 0) AS threshold_
     WHERE score_ >= 0
   ),
-  sqleval__metrics AS (FROM sqleval__stage_metrics_2('sqleval__thresholds', direction, beta)),
-  sqleval__in_range AS (FROM sqleval__stage_in_range_2('sqleval__metrics')),
+  sqleval__metrics AS (FROM sqleval__stage_metrics_3('sqleval__thresholds', direction, beta)),
+  sqleval__in_range AS (FROM sqleval__stage_in_range_3('sqleval__metrics')),
   sqleval__valid AS (SELECT *, 0::DOUBLE AS n_invalid FROM sqleval__in_range),
   sqleval__confusion AS (FROM sqleval__stage_confusion_5('sqleval__observations')),
   sqleval__labels_across AS (FROM sqleval__stage_labels_across('sqleval__confusion')),
@@ -6113,8 +6203,8 @@ FROM (
       sqleval__nth(score_, sqleval__sorted(thresholds, direction), direction) AS threshold_
     WHERE score_ >= 0
   ),
-  sqleval__metrics AS (FROM sqleval__stage_metrics_2('sqleval__thresholds', direction, beta)),
-  sqleval__in_range AS (FROM sqleval__stage_in_range_2('sqleval__metrics')),
+  sqleval__metrics AS (FROM sqleval__stage_metrics_3('sqleval__thresholds', direction, beta)),
+  sqleval__in_range AS (FROM sqleval__stage_in_range_3('sqleval__metrics')),
   sqleval__valid AS (SELECT *, 0::DOUBLE AS n_invalid FROM sqleval__in_range),
   sqleval__confusion AS (FROM sqleval__stage_confusion_5('sqleval__observations')),
   sqleval__labels_across AS (FROM sqleval__stage_labels_across('sqleval__confusion')),
@@ -6175,8 +6265,8 @@ FROM (
   sqleval__empty_group AS (FROM sqleval__stage_empty_group('sqleval__confusion')),
   sqleval__stacked AS (FROM sqleval__stage_stacked('sqleval__sweep', 'sqleval__empty_group')),
   sqleval__thresholds AS (FROM sqleval__stage_thresholds('sqleval__stacked', direction)),
-  sqleval__metrics AS (FROM sqleval__stage_metrics_2('sqleval__thresholds', direction, beta)),
-  sqleval__in_range AS (FROM sqleval__stage_in_range_2('sqleval__metrics')),
+  sqleval__metrics AS (FROM sqleval__stage_metrics_3('sqleval__thresholds', direction, beta)),
+  sqleval__in_range AS (FROM sqleval__stage_in_range_3('sqleval__metrics')),
   sqleval__valid AS (SELECT *, 0::DOUBLE AS n_invalid FROM sqleval__in_range),
   sqleval__confusion_2 AS (FROM sqleval__stage_confusion_5('sqleval__observations')),
   sqleval__labels_across AS (FROM sqleval__stage_labels_across('sqleval__confusion_2')),
@@ -6482,7 +6572,7 @@ FROM (
       rate * (pos_total + neg_total) / NULLIF(pos_total, 0) AS band_lift
   ),
   sqleval__figures AS (FROM sqleval__stage_figures('sqleval__bands_3', direction)),
-  sqleval__metrics AS (FROM sqleval__stage_metrics_3('sqleval__figures')),
+  sqleval__metrics AS (FROM sqleval__stage_metrics_4('sqleval__figures')),
   sqleval__valid AS (SELECT *, 0::DOUBLE AS n_invalid FROM sqleval__metrics),
   sqleval__confusion_2 AS (FROM sqleval__stage_confusion_5('sqleval__observations')),
   sqleval__labels_across AS (FROM sqleval__stage_labels_across('sqleval__confusion_2')),
@@ -6584,7 +6674,7 @@ FROM (
       rate * (pos_total + neg_total) / NULLIF(pos_total, 0) AS band_lift
   ),
   sqleval__figures AS (FROM sqleval__stage_figures('sqleval__bands_3', direction)),
-  sqleval__metrics AS (FROM sqleval__stage_metrics_3('sqleval__figures')),
+  sqleval__metrics AS (FROM sqleval__stage_metrics_4('sqleval__figures')),
   sqleval__valid AS (SELECT *, 0::DOUBLE AS n_invalid FROM sqleval__metrics),
   sqleval__confusion_2 AS (FROM sqleval__stage_confusion_5('sqleval__observations')),
   sqleval__labels_across AS (FROM sqleval__stage_labels_across('sqleval__confusion_2')),
@@ -6955,8 +7045,8 @@ FROM (
   ),
   sqleval__stacked AS (FROM sqleval__stage_stacked('sqleval__sweep', 'sqleval__nobody')),
   sqleval__thresholds AS (FROM sqleval__stage_thresholds('sqleval__stacked', direction)),
-  sqleval__metrics AS (FROM sqleval__stage_metrics_2('sqleval__thresholds', direction, beta)),
-  sqleval__in_range AS (FROM sqleval__stage_in_range_2('sqleval__metrics')),
+  sqleval__metrics AS (FROM sqleval__stage_metrics_3('sqleval__thresholds', direction, beta)),
+  sqleval__in_range AS (FROM sqleval__stage_in_range_3('sqleval__metrics')),
   sqleval__objectives AS (FROM sqleval__in_range
     SELECT *,
       CASE WHEN sqleval__by_cost(maximize, minimize) THEN -(fp_cost + fn_cost)
@@ -7120,8 +7210,8 @@ FROM (
   ),
   sqleval__agreed AS (SELECT * FROM sqleval__merged),
   sqleval__thresholds_2 AS (FROM sqleval__stage_thresholds('sqleval__agreed', direction)),
-  sqleval__metrics_2 AS (FROM sqleval__stage_metrics_2('sqleval__thresholds_2', direction, beta)),
-  sqleval__in_range_2 AS (FROM sqleval__stage_in_range_2('sqleval__metrics_2')),
+  sqleval__metrics_2 AS (FROM sqleval__stage_metrics_3('sqleval__thresholds_2', direction, beta)),
+  sqleval__in_range_2 AS (FROM sqleval__stage_in_range_3('sqleval__metrics_2')),
   sqleval__valid AS (SELECT *, 0::DOUBLE AS n_invalid FROM sqleval__in_range_2),
   sqleval__confusion_2 AS (FROM sqleval__stage_confusion_5('sqleval__observations')),
   sqleval__labels_across AS (FROM sqleval__stage_labels_across('sqleval__confusion_2')),
