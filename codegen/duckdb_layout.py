@@ -7,21 +7,26 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import TypeVar
+from zlib import crc32
 
 from codegen import duckdb_sharing
 from codegen.duckdb_sharing import INPUTS, Compact, SharedStages, Use, patterns
 from codegen.duckdb_writer import PARAMETERS, MacroWriter
-from codegen.symbolic import METRIC_NUMBER, joined_unpivots, stem_of
+from codegen.symbolic import METRIC_NUMBER, every, joined_unpivots, stem_of
 from sqleval.compile.sql.statements import Item, Statement
-from sqleval.compile.sql.wrapping import INDENT, packed, wrapped
+from sqleval.compile.sql.wrapping import INDENT, wrapped
 from sqleval.ir.expressions import column, literal
 from sqleval.ir.folding import Expr
 from sqleval.ir.graph import Join, Relation, Select, Source, Steps, Union, Unpivot, passed, union
 from sqleval.ir.passes import prune, rebuilt
+from sqleval.verbs.gate import SIZES
+from sqleval.verbs.suitability import metrics_of
 
 # A shorter list of columns says more than a * does.
 FEWEST_FOR_STAR = 4
 MOST_UNREAD = 40
+# The figures that a call can choose, in the order of their numbers.
+FIGURES = [*(metric.name for metric in metrics_of(every())), *SIZES]
 
 
 T = TypeVar("T")
@@ -30,13 +35,16 @@ T = TypeVar("T")
 def by_metric(entries: Iterable[T], name: Callable[[T], str]) -> list[list[T]]:
     """Splits a list into runs that each start a line. A metric's value and bounds are one run.
 
-    A new metric then adds a line to the list, and does not move all the entries after it.
+    A new metric then adds a line to the list, and does not move all the entries after it. Where
+    each metric has one entry, a quarter of them start a run, which their names alone decide.
     """
     runs: list[list[T]] = [[]]
     for stem, group in groupby(entries, lambda entry: stem_of(name(entry))):
         run = list(group)
         if stem and len(run) >= 3:
             runs += [run, []]
+        elif stem and crc32(stem.encode()) % 4 == 0:
+            runs.append(run)
         else:
             runs[-1] += run
     return [run for run in runs if run]
@@ -62,8 +70,9 @@ def choice(parameter: str, if_true: Relation, if_false: Relation) -> Choice:
     return Choice("either", both.columns, sides, both.keys, both.offered, parameter)
 
 
-def _listed(names: Iterable[str], indent: str) -> str:
-    return f",\n{indent}{2 * INDENT}".join(packed(names, indent + 2 * INDENT))
+def _listed(names: Iterable[str]) -> str:
+    """Returns the names on one line, however long, so that a new metric changes only that line."""
+    return ", ".join(names)
 
 
 class _ReadsAll(Select):
@@ -108,7 +117,7 @@ class MacroBody(Statement):
         if len(unread) < MOST_UNREAD and not unread & self._in_doubt(relation):
             return self.shared.placeholder(use)
         self.held[relation] = set(relation.columns)
-        select = f"SELECT {self._matching(self.held[relation], unread, INDENT)}\nFROM {INPUTS[0]}"
+        select = f"SELECT {self._matching(self.held[relation], unread)}\nFROM {INPUTS[0]}"
         whole = use._replace(title=f"{use.title}_all")
         narrowed = Use("narrowed", use.title, "", select, [whole.title])
         return ",\n".join(map(self.shared.placeholder, [whole, narrowed]))
@@ -141,14 +150,15 @@ class MacroBody(Statement):
         self.held[relation] = set(relation.columns)
         varying = [n for n in relation.columns if n in relation.lists and n != METRIC_NUMBER]
         places = {name: f"each__[{i}]" for i, name in enumerate([METRIC_NUMBER, *varying], 1)}
+        places[METRIC_NUMBER] = "sqleval__number_of(each__[1])"
         items = [
             self.item(name, places.get(name) or self.writer.text(node))
             for name, node in relation.columns.items()
         ]
         rows = []
-        for i in range(relation.count):
+        for i, title in enumerate(FIGURES[: relation.count]):
             values = ", ".join(self.writer.text(relation.lists[name][i]) for name in varying)
-            row = f"if(list_contains(sqleval__chosen(metrics), {i}), ({i}, {values}), NULL),"
+            row = f"if(sqleval__wants(metrics, '{title}'), ('{title}', {values}), NULL),"
             rows.append(INDENT + wrapped(row, indent + INDENT, backslashes=False))
         return [
             *Statement.select_list(self, relation, items, indent),
@@ -176,6 +186,8 @@ class MacroBody(Statement):
 
     def source(self, relation: Source, indent: str) -> list[str]:
         items = [self.item(name) for name in relation.columns]
+        if len(items) >= MOST_UNREAD:
+            return [f"SELECT {_listed(item.text for item in items)}", f"FROM {relation.table}"]
         return [*self.select_list(relation, items, indent), f"FROM {relation.table}"]
 
     def steps(self, relation: Steps) -> list[str]:
@@ -205,7 +217,7 @@ class MacroBody(Statement):
             held |= self.held[source] - dropped
             if dropped != self.held[source]:
                 table = f"{self.title(source)}." if isinstance(relation, Join) else ""
-                text = self._star(self.held[source], dropped, indent, table)
+                text = self._star(self.held[source], dropped, table)
                 stars.append(Item(text, "*", text, is_verbatim=True))
         self.held[relation] |= held
         computed = [item for item in items if item not in unchanged]
@@ -228,22 +240,20 @@ class MacroBody(Statement):
     def passes_everything(self, relation: Select, computed: Mapping[str, Expr]) -> bool:
         return False  # `select_list` decides that.
 
-    def _star(self, held: set[str], dropped: set[str], indent: str, table: str = "") -> str:
+    def _star(self, held: set[str], dropped: set[str], table: str = "") -> str:
         """Returns what selects the columns that are `held`, but for those `dropped`."""
         if not dropped:
             return f"{table}*"
         if table or len(dropped) < MOST_UNREAD:
-            return f"{table}* EXCLUDE ({_listed(map(self.writer.name, sorted(dropped)), indent)})"
-        return self._matching(held - dropped, dropped, indent)
+            return f"{table}* EXCLUDE ({_listed(map(self.writer.name, sorted(dropped)))})"
+        return self._matching(held - dropped, dropped)
 
-    def _matching(self, kept: set[str], dropped: set[str], indent: str) -> str:
+    def _matching(self, kept: set[str], dropped: set[str]) -> str:
         """Selects columns by patterns. Unlike EXCLUDE, it allows for a column that is not there."""
         ways = {"NOT ": patterns(dropped, kept), "": patterns(kept, dropped)}
         test = min(ways, key=lambda way: len(ways[way]))
         quoted = (f"'{name if '@' in name else self.writer.name(name)}'" for name in ways[test])
-        return (
-            f"COLUMNS(lambda c__: {test}sqleval__among_columns(c__, [{_listed(quoted, indent)}]))"
-        )
+        return f"COLUMNS(lambda c__: {test}sqleval__among_columns(c__, [{_listed(quoted)}]))"
 
     def union(self, relation: Union, indent: str) -> list[str]:
         """Stacks the inputs by the names of their columns, so that no NULL has to be listed."""
@@ -253,7 +263,7 @@ class MacroBody(Statement):
             # A column that nothing reads may have another type in another input, so it goes.
             dropped = self.held[source] - set(kept)
             if len(kept) >= FEWEST_FOR_STAR:
-                select = [f"SELECT {self._star(self.held[source], dropped, indent)}"]
+                select = [f"SELECT {self._star(self.held[source], dropped)}"]
             else:
                 select = self.select_list(relation, list(map(self.item, sorted(kept))), indent)
             clauses += ["UNION ALL BY NAME", *select, f"FROM {self.table(source)}"]

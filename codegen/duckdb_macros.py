@@ -11,7 +11,7 @@ from sqlglot import exp
 
 from codegen import duckdb_aggregates, templates
 from codegen import duckdb_plans as plans
-from codegen.duckdb_layout import MacroBody, by_metric
+from codegen.duckdb_layout import MacroBody
 from codegen.duckdb_plans import INPUTS
 from codegen.duckdb_sharing import SharedStages
 from codegen.duckdb_writer import MacroWriter
@@ -19,7 +19,7 @@ from codegen.symbolic import BOUNDED, SETTINGS, WITH_CLUSTERS, stand_in, with_to
 from sqleval import catalog
 from sqleval.arguments import Method, declared
 from sqleval.catalog import Metric
-from sqleval.compile.sql.wrapping import INDENT, packed, wrapped
+from sqleval.compile.sql.wrapping import INDENT
 from sqleval.ir.expressions import (
     Parameter,
     call,
@@ -98,7 +98,7 @@ def _lists_of_metrics() -> dict[str, str]:
         "metrics": _list(dict(EVERYTHING)),
         "stems": _alternatives(metric.stem for metric in plans.METRICS),
         "sizes": _list(SIZES),
-        "numbers": wrapped(str(numbers), INDENT, backslashes=False),
+        "numbers": str(numbers),
         "default_metrics": _list(catalog.DEFAULT),
         "default_sweep_metrics": _list(suitability.AT_A_THRESHOLD),
         "default_pair_metrics": _list(compare.DEFAULT),
@@ -126,14 +126,11 @@ def _filled(parts: Mapping[str, str]) -> str:
 
 def _alternatives(words: Iterable[str]) -> str:
     """Returns a regular expression, as SQL, that captures the longest of these words."""
-    lines = packed(sorted(words, key=len, reverse=True), 4 * INDENT)
-    return "'(" + f"|'\n{INDENT}|| '".join(line.replace(", ", "|") for line in lines) + ")'"
+    return f"'({'|'.join(sorted(words, key=len, reverse=True))})'"
 
 
 def _list(names: Iterable[str]) -> str:
-    runs = by_metric(names, str)
-    lines = (line for run in runs for line in packed((f"'{name}'" for name in run), 2 * INDENT))
-    return "[" + f",\n{INDENT}".join(lines) + "]"
+    return str(list(names))
 
 
 def _observed(inputs: Inputs, prices: Iterable[str]) -> Relation:
@@ -177,7 +174,7 @@ class _Macros:
         optional = ["cluster"] if "clusters" in names else []
         optional += plans.PRICES if "cost" in names else []
         optional += ["baseline", "per", "unscored"] if is_paired else []
-        taken = _list([*names, "n_invalid"]).replace("\n", "\n" + INDENT)
+        taken = _list([*names, "n_invalid"])
         arguments = [taken, *(f"{name} := {name}" for name in optional)]
         arguments += ["is_paired := true"] if is_paired else []
         rows = self.rows(f",\n{2 * INDENT}{', '.join(arguments)}", is_paired)

@@ -6,6 +6,7 @@ from sqlglot import exp
 
 from codegen import functions
 from sqleval.compile.sql.expressions import Writer
+from sqleval.compile.sql.statements import unused_name
 from sqleval.compile.sql.wrapping import INDENT, wrapped
 from sqleval.ir.expressions import called
 from sqleval.ir.folding import Expr
@@ -91,10 +92,15 @@ class MacroWriter(Writer):
         return super().partition([f"sqleval__part({x})" if x == "group_1" else x for x in keys])
 
     def set_of(self, stems: tuple[str, ...]) -> str:
-        """Returns a call that gives these metrics' stems. Each such list is written once."""
-        name = self.sets.setdefault(stems, f"sqleval__metric_set_{len(self.sets) + 1}()")
-        listed = wrapped(str(list(stems)), INDENT, backslashes=False, tail=len(name) + 28)
-        self.definitions[name] = f"CREATE OR REPLACE MACRO {name} AS {listed};"
+        """Returns a call that gives these metrics' stems. Each such list is written once.
+
+        It is named after its first and last metric, so that a new list renames few others.
+        """
+        if stems not in self.sets:
+            taken = set(self.sets.values())
+            self.sets[stems] = unused_name(f"sqleval__{stems[0]}_to_{stems[-1]}", taken)
+        name = f"{self.sets[stems]}()"
+        self.definitions[name] = f"CREATE OR REPLACE MACRO {name} AS {list(stems)};"
         return name
 
     def wrapped(self, node: Expr) -> str:

@@ -57,11 +57,9 @@ CREATE OR REPLACE MACRO sqleval__residual_in_bin(bin, tenth, y, p) AS
 CREATE OR REPLACE MACRO sqleval__geometric_mean(a, b) AS
   a * SQRT(b / NULLIF(a, 0));
 
-CREATE OR REPLACE MACRO sqleval__metric_set_1() AS ['balanced_accuracy', 'roc_auc', 'average_precision', 'ks', 'partial_auc', 'brier',
-    'ece'];
+CREATE OR REPLACE MACRO sqleval__balanced_accuracy_to_ece() AS ['balanced_accuracy', 'roc_auc', 'average_precision', 'ks', 'partial_auc', 'brier', 'ece'];
 
-CREATE OR REPLACE MACRO sqleval__metric_set_2() AS ['mcc', 'kappa', 'youden', 'markedness',
-    'gini'];
+CREATE OR REPLACE MACRO sqleval__mcc_to_gini() AS ['mcc', 'kappa', 'youden', 'markedness', 'gini'];
 
 CREATE OR REPLACE MACRO sqleval__likely_weight(weight_, own, same_class, same_flag, opposite) AS
   CASE WHEN weight_ > 0 AND same_class > own AND same_flag > own
@@ -80,13 +78,11 @@ CREATE OR REPLACE MACRO sqleval__smoothed(cell, typical, class_weight, other_typ
   COALESCE((cell + typical) * (class_weight / NULLIF(class_weight + (typical + other_typical), 0)),
     0);
 
-CREATE OR REPLACE MACRO sqleval__metric_set_3() AS ['tp', 'fp', 'fn', 'tn'];
+CREATE OR REPLACE MACRO sqleval__tp_to_tn() AS ['tp', 'fp', 'fn', 'tn'];
 
-CREATE OR REPLACE MACRO sqleval__metric_set_4() AS ['flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall', 'specificity', 'npv', 'fpr',
-    'fnr', 'fdr', 'jaccard'];
+CREATE OR REPLACE MACRO sqleval__flagged_rate_to_jaccard() AS ['flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall', 'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'jaccard'];
 
-CREATE OR REPLACE MACRO sqleval__metric_set_5() AS ['balanced_accuracy', 'mcc', 'kappa', 'youden', 'markedness', 'lr_positive', 'lr_negative',
-    'odds_ratio', 'lift', 'net_benefit'];
+CREATE OR REPLACE MACRO sqleval__balanced_accuracy_to_net_benefit() AS ['balanced_accuracy', 'mcc', 'kappa', 'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit'];
 
 CREATE OR REPLACE MACRO sqleval__mean_variance(m, w, w2x2, w2x, w2) AS
   CASE WHEN w2x2 - 2 * m * w2x + POWER(m, 2) * w2 <= 1e-12 * ABS(w2x2) THEN 0
@@ -95,31 +91,18 @@ CREATE OR REPLACE MACRO sqleval__mean_variance(m, w, w2x2, w2x, w2) AS
 CREATE OR REPLACE MACRO sqleval__effective_size(p, whole, inside, outside) AS
   whole / NULLIF(inside * (1 - p) + outside * p, 0);
 
-CREATE OR REPLACE MACRO sqleval__metric_set_6() AS ['flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall', 'specificity', 'npv',
-    'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard', 'youden',
-    'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift',
-    'net_benefit'];
+CREATE OR REPLACE MACRO sqleval__flagged_to_net_benefit() AS ['flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall', 'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard', 'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit'];
 
-CREATE OR REPLACE MACRO sqleval__metric_set_7() AS ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision',
-    'recall', 'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc',
-    'kappa', 'jaccard', 'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift',
-    'net_benefit'];
+CREATE OR REPLACE MACRO sqleval__tp_to_net_benefit() AS ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall', 'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard', 'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit'];
 
 CREATE OR REPLACE MACRO sqleval__budget_variance_ratio(moved, fixed) AS
   CASE WHEN moved > 0 AND fixed > 0 THEN moved / NULLIF(fixed, 0) ELSE 1 END;
 
-CREATE OR REPLACE MACRO sqleval__metric_set_8() AS ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision',
-    'recall', 'specificity', 'npv', 'fpr', 'fnr', 'fdr',
-    'jaccard'];
+CREATE OR REPLACE MACRO sqleval__tp_to_jaccard() AS ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall', 'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'jaccard'];
 
-CREATE OR REPLACE MACRO sqleval__metric_set_9() AS ['balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'youden', 'markedness', 'lr_positive',
-    'lr_negative', 'odds_ratio', 'lift',
-    'net_benefit'];
+CREATE OR REPLACE MACRO sqleval__balanced_accuracy_to_net_benefit_2() AS ['balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit'];
 
-CREATE OR REPLACE MACRO sqleval__metric_set_10() AS ['tp', 'fp', 'fn', 'tn', 'prevalence', 'accuracy', 'precision', 'recall', 'specificity', 'npv',
-    'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard', 'youden',
-    'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift',
-    'net_benefit'];
+CREATE OR REPLACE MACRO sqleval__tp_to_net_benefit_2() AS ['tp', 'fp', 'fn', 'tn', 'prevalence', 'accuracy', 'precision', 'recall', 'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard', 'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit'];
 
 CREATE OR REPLACE MACRO sqleval__less(a, b) AS
   CASE WHEN ABS(a - b) <= 1e-12 * ABS(a) THEN 0 ELSE a - b END;
@@ -127,15 +110,13 @@ CREATE OR REPLACE MACRO sqleval__less(a, b) AS
 CREATE OR REPLACE MACRO sqleval__leverage(weight_, square, whole) AS
   COALESCE(sqleval__less(weight_, square / NULLIF(weight_, 0)) / NULLIF(whole, 0), 0);
 
-CREATE OR REPLACE MACRO sqleval__metric_set_11() AS ['tp', 'fn', 'recall', 'fnr'];
+CREATE OR REPLACE MACRO sqleval__tp_to_fnr() AS ['tp', 'fn', 'recall', 'fnr'];
 
-CREATE OR REPLACE MACRO sqleval__metric_set_12() AS ['fp', 'tn', 'specificity', 'fpr'];
+CREATE OR REPLACE MACRO sqleval__fp_to_fpr() AS ['fp', 'tn', 'specificity', 'fpr'];
 
-CREATE OR REPLACE MACRO sqleval__metric_set_13() AS ['balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard', 'youden', 'markedness',
-    'lr_positive', 'lr_negative', 'odds_ratio', 'lift',
-    'net_benefit'];
+CREATE OR REPLACE MACRO sqleval__balanced_accuracy_to_net_benefit_3() AS ['balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard', 'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit'];
 
-CREATE OR REPLACE MACRO sqleval__metric_set_14() AS ['roc_auc', 'gini', 'average_precision', 'ks'];
+CREATE OR REPLACE MACRO sqleval__roc_auc_to_ks() AS ['roc_auc', 'gini', 'average_precision', 'ks'];
 
 CREATE OR REPLACE MACRO sqleval__freedom(crowding, clusters, classic) AS
   CASE WHEN NOT classic AND crowding * clusters > 1
@@ -145,43 +126,33 @@ CREATE OR REPLACE MACRO sqleval__clustered(squares, clusters, classic) AS
   CASE WHEN clusters > 1 THEN squares * CASE WHEN classic THEN clusters / NULLIF(clusters - 1, 0)
       ELSE (clusters - 1) / NULLIF(clusters, 0) END END;
 
-CREATE OR REPLACE MACRO sqleval__metric_set_15() AS ['roc_auc', 'gini', 'average_precision', 'log_loss', 'brier',
-    'ece'];
+CREATE OR REPLACE MACRO sqleval__roc_auc_to_ece() AS ['roc_auc', 'gini', 'average_precision', 'log_loss', 'brier', 'ece'];
 
 CREATE OR REPLACE MACRO sqleval__with_excess(by_row, by_cluster, ratio) AS
   by_row + ratio * ratio * CASE WHEN by_cluster - by_row < 0 THEN 0 ELSE by_cluster - by_row END;
 
-CREATE OR REPLACE MACRO sqleval__metric_set_16() AS ['prevalence', 'accuracy', 'log_loss', 'brier',
-    'ece'];
+CREATE OR REPLACE MACRO sqleval__prevalence_to_ece() AS ['prevalence', 'accuracy', 'log_loss', 'brier', 'ece'];
 
-CREATE OR REPLACE MACRO sqleval__metric_set_17() AS ['balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard', 'youden', 'markedness',
-    'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
-    'average_precision', 'ks'];
+CREATE OR REPLACE MACRO sqleval__balanced_accuracy_to_ks() AS ['balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard', 'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini', 'average_precision', 'ks'];
 
 CREATE OR REPLACE MACRO sqleval__delta_margin(x, variance, z) AS
   CASE WHEN variance > POWER(1e-09 * x, 2) THEN z * SQRT(ABS(variance)) END;
 
-CREATE OR REPLACE MACRO sqleval__metric_set_18() AS ['balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'youden', 'markedness', 'lr_positive',
-    'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'average_precision', 'log_loss',
-    'brier'];
+CREATE OR REPLACE MACRO sqleval__balanced_accuracy_to_brier() AS ['balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'average_precision', 'log_loss', 'brier'];
 
 CREATE OR REPLACE MACRO sqleval__wilson_low(p, n, z) AS
   p * p * n / NULLIF(p * n + z * z / 2 + z * SQRT(p * (1 - p) * n + z * z / 4), 0);
 
-CREATE OR REPLACE MACRO sqleval__metric_set_19() AS ['balanced_accuracy', 'f1', 'fbeta',
-    'roc_auc'];
+CREATE OR REPLACE MACRO sqleval__balanced_accuracy_to_roc_auc() AS ['balanced_accuracy', 'f1', 'fbeta', 'roc_auc'];
 
-CREATE OR REPLACE MACRO sqleval__metric_set_20() AS ['balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'youden', 'markedness', 'net_benefit',
-    'roc_auc', 'gini'];
+CREATE OR REPLACE MACRO sqleval__balanced_accuracy_to_gini() AS ['balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'youden', 'markedness', 'net_benefit', 'roc_auc', 'gini'];
 
 CREATE OR REPLACE MACRO sqleval__factor(margin, slope) AS
   EXP(CASE WHEN margin > 50 * slope THEN 50 ELSE margin / NULLIF(slope, 0) END);
 
-CREATE OR REPLACE MACRO sqleval__metric_set_21() AS ['lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'log_loss',
-    'brier'];
+CREATE OR REPLACE MACRO sqleval__lr_positive_to_brier() AS ['lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'log_loss', 'brier'];
 
-CREATE OR REPLACE MACRO sqleval__metric_set_22() AS ['lr_positive', 'lr_negative', 'odds_ratio', 'lift',
-    'log_loss'];
+CREATE OR REPLACE MACRO sqleval__lr_positive_to_log_loss() AS ['lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'log_loss'];
 
 CREATE OR REPLACE MACRO sqleval__discounted(p, n) AS
   GREATEST(p / 2, LEAST(p, (11 * p - 6 / NULLIF(n, 0)) / 10));
@@ -192,13 +163,11 @@ CREATE OR REPLACE MACRO sqleval__unseen_variance(weight_, x, whole) AS
 CREATE OR REPLACE MACRO sqleval__informative_cases(p, n) AS
   LEAST(n - 1, 4 * n * p * (1 - p));
 
-CREATE OR REPLACE MACRO sqleval__metric_set_23() AS ['balanced_accuracy', 'mcc', 'kappa', 'youden', 'markedness',
-    'net_benefit'];
+CREATE OR REPLACE MACRO sqleval__balanced_accuracy_to_net_benefit_4() AS ['balanced_accuracy', 'mcc', 'kappa', 'youden', 'markedness', 'net_benefit'];
 
-CREATE OR REPLACE MACRO sqleval__metric_set_24() AS ['mcc', 'kappa', 'youden', 'markedness'];
+CREATE OR REPLACE MACRO sqleval__mcc_to_markedness() AS ['mcc', 'kappa', 'youden', 'markedness'];
 
-CREATE OR REPLACE MACRO sqleval__metric_set_25() AS ['lr_positive', 'lr_negative', 'odds_ratio',
-    'lift'];
+CREATE OR REPLACE MACRO sqleval__lr_positive_to_lift() AS ['lr_positive', 'lr_negative', 'odds_ratio', 'lift'];
 
 CREATE OR REPLACE MACRO sqleval__shrunk_upwards(observed, cases, modelled, prior_cases) AS
   GREATEST(observed, (cases * observed + prior_cases * modelled) / NULLIF(cases + prior_cases, 0));
@@ -206,11 +175,9 @@ CREATE OR REPLACE MACRO sqleval__shrunk_upwards(observed, cases, modelled, prior
 CREATE OR REPLACE MACRO sqleval__as_probability(x) AS
   sqleval__clip(x, 0, 1);
 
-CREATE OR REPLACE MACRO sqleval__metric_set_26() AS ['balanced_accuracy', 'ks', 'partial_auc', 'brier',
-    'ece'];
+CREATE OR REPLACE MACRO sqleval__balanced_accuracy_to_ece_2() AS ['balanced_accuracy', 'ks', 'partial_auc', 'brier', 'ece'];
 
-CREATE OR REPLACE MACRO sqleval__metric_set_27() AS ['log_loss', 'brier', 'roc_auc', 'gini',
-    'average_precision'];
+CREATE OR REPLACE MACRO sqleval__log_loss_to_average_precision() AS ['log_loss', 'brier', 'roc_auc', 'gini', 'average_precision'];
 
 CREATE OR REPLACE MACRO sqleval__axis_position(share) AS
   COALESCE(share + SQRT(SQRT(share)), 2);
@@ -295,28 +262,17 @@ CREATE OR REPLACE MACRO sqleval__among(names, known, kind) AS if(
     || '". Choose from ' || list_aggregate(known, 'string_agg', ', ') || '.')
 );
 
-CREATE OR REPLACE MACRO sqleval__metrics() AS ['tp', 'fp', 'fn', 'tn', 'prevalence', 'accuracy', 'balanced_accuracy', 'precision', 'recall',
-  'f1', 'mcc', 'lift', 'roc_auc', 'average_precision', 'log_loss', 'brier', 'flagged',
-  'flagged_rate', 'ppv', 'consistency', 'sensitivity', 'tpr', 'coverage', 'specificity', 'npv',
-  'fpr', 'fnr', 'fdr', 'fbeta', 'kappa', 'jaccard', 'youden', 'markedness', 'lr_positive',
-  'lr_negative', 'odds_ratio', 'net_benefit', 'gini', 'ks', 'partial_auc', 'roc_auc_error',
-  'brier_skill', 'ece'];
+CREATE OR REPLACE MACRO sqleval__metrics() AS ['tp', 'fp', 'fn', 'tn', 'prevalence', 'accuracy', 'balanced_accuracy', 'precision', 'recall', 'f1', 'mcc', 'lift', 'roc_auc', 'average_precision', 'log_loss', 'brier', 'flagged', 'flagged_rate', 'ppv', 'consistency', 'sensitivity', 'tpr', 'coverage', 'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'fbeta', 'kappa', 'jaccard', 'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'net_benefit', 'gini', 'ks', 'partial_auc', 'roc_auc_error', 'brier_skill', 'ece'];
 
-CREATE OR REPLACE MACRO sqleval__at_a_threshold() AS ['tp', 'fp', 'fn', 'tn', 'prevalence', 'accuracy', 'balanced_accuracy', 'precision', 'recall',
-  'f1', 'mcc', 'lift', 'flagged', 'flagged_rate', 'ppv', 'consistency', 'sensitivity', 'tpr',
-  'coverage', 'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'fbeta', 'kappa', 'jaccard', 'youden',
-  'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'net_benefit'];
+CREATE OR REPLACE MACRO sqleval__at_a_threshold() AS ['tp', 'fp', 'fn', 'tn', 'prevalence', 'accuracy', 'balanced_accuracy', 'precision', 'recall', 'f1', 'mcc', 'lift', 'flagged', 'flagged_rate', 'ppv', 'consistency', 'sensitivity', 'tpr', 'coverage', 'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'fbeta', 'kappa', 'jaccard', 'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'net_benefit'];
 
 -- Each metric has a number, which its aliases share. The sizes that a requirement may name follow.
-CREATE OR REPLACE MACRO sqleval__number_of(name) AS [0, 1, 2, 3, 6, 7, 15, 8, 9, 16, 18, 26, 28, 30, 34, 35, 4, 5, 8, 8, 9, 9, 9, 10, 11, 12, 13, 14,
-    17, 19, 20, 21, 22, 23, 24, 25, 27, 29, 31, 32, 33, 36, 37, 38, 39, 40, 41][list_position(sqleval__metrics() || ['n', 'positives', 'n_missing', 'n_unscored'], name)];
+CREATE OR REPLACE MACRO sqleval__number_of(name) AS [0, 1, 2, 3, 6, 7, 15, 8, 9, 16, 18, 26, 28, 30, 34, 35, 4, 5, 8, 8, 9, 9, 9, 10, 11, 12, 13, 14, 17, 19, 20, 21, 22, 23, 24, 25, 27, 29, 31, 32, 33, 36, 37, 38, 39, 40, 41][list_position(sqleval__metrics() || ['n', 'positives', 'n_missing', 'n_unscored'], name)];
 
-CREATE OR REPLACE MACRO sqleval__chosen(metrics) AS [sqleval__number_of(name__) FOR name__ IN metrics];
+CREATE OR REPLACE MACRO sqleval__wants(metrics, name) AS
+  sqleval__number_of(name) IN [sqleval__number_of(name__) FOR name__ IN metrics];
 
-CREATE OR REPLACE MACRO sqleval__need_threshold() AS ['tp', 'fp', 'fn', 'tn', 'accuracy', 'balanced_accuracy', 'precision', 'recall', 'f1', 'mcc',
-  'lift', 'flagged', 'flagged_rate', 'ppv', 'consistency', 'sensitivity', 'tpr', 'coverage',
-  'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'fbeta', 'kappa', 'jaccard', 'youden', 'markedness',
-  'lr_positive', 'lr_negative', 'odds_ratio', 'net_benefit'];
+CREATE OR REPLACE MACRO sqleval__need_threshold() AS ['tp', 'fp', 'fn', 'tn', 'accuracy', 'balanced_accuracy', 'precision', 'recall', 'f1', 'mcc', 'lift', 'flagged', 'flagged_rate', 'ppv', 'consistency', 'sensitivity', 'tpr', 'coverage', 'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'fbeta', 'kappa', 'jaccard', 'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'net_benefit'];
 
 CREATE OR REPLACE MACRO sqleval__need_flags() AS
   [name__ FOR name__ IN sqleval__need_threshold() IF name__ NOT IN ['flagged', 'flagged_rate']];
@@ -329,7 +285,7 @@ CREATE OR REPLACE MACRO sqleval__has_interval(name, ci, ci_method, top) AS
 CREATE OR REPLACE MACRO sqleval__is_share(top) AS top <= 1 AND typeof(top) NOT SIMILAR TO '[A-Z]*INT(EGER)?';
 
 -- Only the default threshold needs probabilities. A budget is a cut of the call's own, so it stands for one.
-CREATE OR REPLACE MACRO sqleval__chosen_cut(threshold, top) AS coalesce(threshold, if(top IS NULL, NULL, 0));
+CREATE OR REPLACE MACRO sqleval__chosen_cut(threshold, top) AS coalesce(sqleval__double(threshold), if(top IS NULL, NULL, 0));
 
 CREATE OR REPLACE MACRO sqleval__valid_budget(top, per, threshold, metrics) AS CASE
   WHEN top IS NULL THEN if(len(sqleval__list(per)) = 0, true, error('per says where top applies. Pass top too, or use groups.'))
@@ -391,10 +347,7 @@ CREATE OR REPLACE MACRO sqleval__cuts(top) AS [
 ];
 
 -- A metric's columns are named after it, as in f1_low. In a pattern, @ stands for any metric.
-CREATE OR REPLACE MACRO sqleval__any_metric() AS '(balanced_accuracy|average_precision|roc_auc_error|flagged_rate|specificity|lr_positive|'
-  || 'lr_negative|net_benefit|partial_auc|brier_skill|prevalence|markedness|odds_ratio|'
-  || 'precision|accuracy|log_loss|flagged|jaccard|roc_auc|recall|youden|fbeta|kappa|'
-  || 'brier|lift|gini|npv|fpr|fnr|fdr|mcc|ece|tp|fp|fn|tn|f1|ks)';
+CREATE OR REPLACE MACRO sqleval__any_metric() AS '(balanced_accuracy|average_precision|roc_auc_error|flagged_rate|specificity|lr_positive|lr_negative|net_benefit|partial_auc|brier_skill|prevalence|markedness|odds_ratio|precision|accuracy|log_loss|flagged|jaccard|roc_auc|recall|youden|fbeta|kappa|brier|lift|gini|npv|fpr|fnr|fdr|mcc|ece|tp|fp|fn|tn|f1|ks)';
 
 CREATE OR REPLACE MACRO sqleval__of_each(pattern) AS '^' || replace(pattern, '@', sqleval__any_metric()) || '$';
 
@@ -744,8 +697,8 @@ SELECT * NOT GLOB '*__[0-9]*',
   sqleval__clip(COLUMNS('(.*)__1$')['@_raw'], 0, 1) AS '\1_value',
   sqleval__clip(COLUMNS('(.*)__2$')['@_raw'], -1, 1) AS '\1_value'
 FROM query('SELECT *'
-  || sqleval__structs(sqleval__metric_set_1(), ['@_raw'], '__1')
-  || sqleval__structs(sqleval__metric_set_2(), ['@_raw'], '__2') || ' FROM ' || first__);
+  || sqleval__structs(sqleval__balanced_accuracy_to_ece(), ['@_raw'], '__1')
+  || sqleval__structs(sqleval__mcc_to_gini(), ['@_raw'], '__2') || ' FROM ' || first__);
 
 CREATE OR REPLACE MACRO sqleval__stage_steps(first__) AS TABLE
 SELECT * NOT GLOB '*__[0-9]*',
@@ -758,7 +711,7 @@ SELECT * NOT GLOB '*__[0-9]*',
       ELSE COLUMNS('(.*)__1$')['@_mid'] * 1.00001::DOUBLE END AS '\1_up',
   COLUMNS(sqleval__of_each('@_mid')) * 0.99999::DOUBLE AS '\1_down'
 FROM query('SELECT *'
-  || sqleval__structs(sqleval__metric_set_3(), ['@_mid', '@_typical'], '__1') || ' FROM ' || first__);
+  || sqleval__structs(sqleval__tp_to_tn(), ['@_mid', '@_typical'], '__1') || ' FROM ' || first__);
 
 -- How each formula changes with each count, for the delta method.
 CREATE OR REPLACE MACRO sqleval__stage_slopes(first__, direction, threshold, beta) AS TABLE
@@ -1091,7 +1044,7 @@ SELECT * NOT GLOB '*__[0-9]*',
       + (tn_mid * COLUMNS('(.*)__1$')['@_by_tn'] + uf_mid * COLUMNS('(.*)__1$')['@_by_uf'] + uu_mid
         * COLUMNS('(.*)__1$')['@_by_uu'])) / NULLIF(whole + uf_mid + uu_mid, 0) AS '\1_mid_slope'
 FROM query('SELECT *'
-  || sqleval__structs(sqleval__metric_set_6(), ['@_by_tp', '@_by_fp', '@_by_fn', '@_by_tn',
+  || sqleval__structs(sqleval__flagged_to_net_benefit(), ['@_by_tp', '@_by_fp', '@_by_fn', '@_by_tn',
       '@_by_uf', '@_by_uu'], '__1') || ' FROM ' || first__);
 
 CREATE OR REPLACE MACRO sqleval__stage_displacements(first__) AS TABLE
@@ -1100,7 +1053,7 @@ SELECT * NOT GLOB '*__[0-9]*',
   COLUMNS('(.*)__1$')['@_by_fp'] - COLUMNS('(.*)__1$')['@_displaced_slope'] AS '\1_top_by_fp',
   COLUMNS('(.*)__1$')['@_by_uf'] - COLUMNS('(.*)__1$')['@_displaced_slope'] AS '\1_top_by_uf'
 FROM query('SELECT *'
-  || sqleval__structs(sqleval__metric_set_7(), ['@_by_tp', '@_displaced_slope', '@_by_fp',
+  || sqleval__structs(sqleval__tp_to_net_benefit(), ['@_by_tp', '@_displaced_slope', '@_by_fp',
       '@_by_uf'], '__1') || ' FROM ' || first__);
 
 CREATE OR REPLACE MACRO sqleval__stage_moved(first__) AS TABLE
@@ -1176,7 +1129,7 @@ SELECT * NOT GLOB '*__[0-9]*',
         + uf * (COLUMNS('(.*)__1$')['@_by_uf'] - COLUMNS('(.*)__1$')['@_by_uu']))
       / NULLIF(tp + fp + uf, 0), 0) AS '\1_displaced_slope'
 FROM query('SELECT *'
-  || sqleval__structs(sqleval__metric_set_7(), ['@_by_tp', '@_by_fn', '@_by_fp', '@_by_tn',
+  || sqleval__structs(sqleval__tp_to_net_benefit(), ['@_by_tp', '@_by_fn', '@_by_fp', '@_by_tn',
       '@_by_uf', '@_by_uu'], '__1') || ' FROM ' || first__);
 
 CREATE OR REPLACE MACRO sqleval__stage_mean_slopes(first__) AS TABLE
@@ -1186,7 +1139,7 @@ SELECT * NOT GLOB '*__[0-9]*',
       + (tn * COLUMNS('(.*)__1$')['@_by_tn'] + uf * COLUMNS('(.*)__1$')['@_by_uf']
         + uu * COLUMNS('(.*)__1$')['@_by_uu'])) / NULLIF(whole + uf + uu, 0) AS '\1_mean_slope'
 FROM query('SELECT *'
-  || sqleval__structs(sqleval__metric_set_7(), ['@_by_tp', '@_by_fp', '@_by_fn', '@_by_tn',
+  || sqleval__structs(sqleval__tp_to_net_benefit(), ['@_by_tp', '@_by_fp', '@_by_fn', '@_by_tn',
       '@_by_uf', '@_by_uu'], '__1') || ' FROM ' || first__);
 
 CREATE OR REPLACE MACRO sqleval__stage_influences(first__) AS TABLE
@@ -1194,13 +1147,17 @@ SELECT *,
   -- A case's influence on a metric of the confusion matrix is the metric's slope by its cell.
   0 AS tp_surcharge,
   0 AS fp_surcharge, 0 AS fn_surcharge, 0 AS tn_surcharge, 0 AS flagged_surcharge,
-  0 AS flagged_rate_surcharge, 0 AS prevalence_surcharge, 0 AS accuracy_surcharge,
-  0 AS precision_surcharge, 0 AS recall_surcharge, 0 AS specificity_surcharge, 0 AS npv_surcharge,
-  0 AS fpr_surcharge, 0 AS fnr_surcharge, 0 AS fdr_surcharge, 0 AS balanced_accuracy_surcharge,
+  0 AS flagged_rate_surcharge,
+  0 AS prevalence_surcharge, 0 AS accuracy_surcharge, 0 AS precision_surcharge,
+  0 AS recall_surcharge,
+  0 AS specificity_surcharge, 0 AS npv_surcharge, 0 AS fpr_surcharge, 0 AS fnr_surcharge,
+  0 AS fdr_surcharge, 0 AS balanced_accuracy_surcharge,
   0 AS f1_surcharge, 0 AS fbeta_surcharge, 0 AS mcc_surcharge, 0 AS kappa_surcharge,
   0 AS jaccard_surcharge, 0 AS youden_surcharge, 0 AS markedness_surcharge,
-  0 AS lr_positive_surcharge, 0 AS lr_negative_surcharge, 0 AS odds_ratio_surcharge,
-  0 AS lift_surcharge, 0 AS net_benefit_surcharge,
+  0 AS lr_positive_surcharge, 0 AS lr_negative_surcharge,
+  0 AS odds_ratio_surcharge,
+  0 AS lift_surcharge,
+  0 AS net_benefit_surcharge,
   COLUMNS(sqleval__of_each('@_mean_slope')) AS '\1_drift'
 FROM query_table(first__);
 
@@ -1213,7 +1170,7 @@ SELECT * NOT GLOB '*__[0-9]*',
       WHEN NOT y THEN COLUMNS('(.*)__1$')['@_by_tn']
       ELSE COLUMNS('(.*)__1$')['@_by_uu'] END AS '\1_if_unflagged'
 FROM query('SELECT *'
-  || sqleval__structs(sqleval__metric_set_7(), ['@_by_tp', '@_by_fp', '@_surcharge', '@_by_uf',
+  || sqleval__structs(sqleval__tp_to_net_benefit(), ['@_by_tp', '@_by_fp', '@_surcharge', '@_by_uf',
       '@_by_fn', '@_by_tn', '@_by_uu'], '__1') || ' FROM ' || first__);
 
 CREATE OR REPLACE MACRO sqleval__stage_influences_3(first__) AS TABLE
@@ -1222,7 +1179,8 @@ SELECT * NOT GLOB '*__[0-9]*',
   flag * COLUMNS('(.*)__1$')['@_if_flagged'] + (1 - flag) * COLUMNS('(.*)__1$')['@_if_unflagged']
       - COLUMNS('(.*)__1$')['@_drift'] AS '\1_influence'
 FROM query('SELECT *'
-  || sqleval__structs(sqleval__metric_set_7(), ['@_if_flagged', '@_if_unflagged', '@_drift'], '__1') || ' FROM ' || first__);
+  || sqleval__structs(sqleval__tp_to_net_benefit(), ['@_if_flagged', '@_if_unflagged', '@_drift'],
+      '__1') || ' FROM ' || first__);
 
 CREATE OR REPLACE MACRO sqleval__stage_influences_4(first__, ci_method) AS TABLE
 SELECT *,
@@ -1264,24 +1222,29 @@ SELECT * NOT GLOB '*__[0-9]*',
       + (fn * COLUMNS('(.*)__1$')['@_by_fn'] + tn * COLUMNS('(.*)__1$')['@_by_tn']))
       / NULLIF(whole, 0) AS '\1_mean_slope'
 FROM query('SELECT *'
-  || sqleval__structs(sqleval__metric_set_10(), ['@_by_tp', '@_by_fp', '@_by_fn', '@_by_tn'], '__1') || ' FROM ' || first__);
+  || sqleval__structs(sqleval__tp_to_net_benefit_2(), ['@_by_tp', '@_by_fp', '@_by_fn', '@_by_tn'],
+      '__1') || ' FROM ' || first__);
 
 CREATE OR REPLACE MACRO sqleval__stage_influences_5(first__) AS TABLE
 SELECT * NOT GLOB '*__[0-9]*',
   -- A case's influence on a metric of the confusion matrix is the metric's slope by its cell.
   0 AS tp_surcharge,
   0 AS fp_surcharge, 0 AS fn_surcharge, 0 AS tn_surcharge, 0 AS flagged_surcharge,
-  flagged_mean_slope AS flagged_drift, 0 AS flagged_rate_surcharge,
-  flagged_rate_mean_slope AS flagged_rate_drift, 0 AS prevalence_surcharge,
-  0 AS accuracy_surcharge, 0 AS precision_surcharge, 0 AS recall_surcharge,
+  flagged_mean_slope AS flagged_drift,
+  0 AS flagged_rate_surcharge, flagged_rate_mean_slope AS flagged_rate_drift,
+  0 AS prevalence_surcharge, 0 AS accuracy_surcharge, 0 AS precision_surcharge,
+  0 AS recall_surcharge,
   0 AS specificity_surcharge, 0 AS npv_surcharge, 0 AS fpr_surcharge, 0 AS fnr_surcharge,
-  0 AS fdr_surcharge, 0 AS balanced_accuracy_surcharge, 0 AS f1_surcharge, 0 AS fbeta_surcharge,
-  0 AS mcc_surcharge, 0 AS kappa_surcharge, 0 AS jaccard_surcharge, 0 AS youden_surcharge,
-  0 AS markedness_surcharge, 0 AS lr_positive_surcharge, 0 AS lr_negative_surcharge,
-  0 AS odds_ratio_surcharge, 0 AS lift_surcharge, 0 AS net_benefit_surcharge,
+  0 AS fdr_surcharge, 0 AS balanced_accuracy_surcharge,
+  0 AS f1_surcharge, 0 AS fbeta_surcharge, 0 AS mcc_surcharge, 0 AS kappa_surcharge,
+  0 AS jaccard_surcharge, 0 AS youden_surcharge, 0 AS markedness_surcharge,
+  0 AS lr_positive_surcharge, 0 AS lr_negative_surcharge,
+  0 AS odds_ratio_surcharge,
+  0 AS lift_surcharge,
+  0 AS net_benefit_surcharge,
   CASE WHEN y IS NOT NULL THEN COLUMNS('(.*)__1$')['@_mean_slope'] ELSE 0 END AS '\1_drift'
 FROM query('SELECT *'
-  || sqleval__structs(sqleval__metric_set_10(), ['@_mean_slope'], '__1') || ' FROM ' || first__);
+  || sqleval__structs(sqleval__tp_to_net_benefit_2(), ['@_mean_slope'], '__1') || ' FROM ' || first__);
 
 -- Each cluster's leverage: its share of the cases that a metric divides by. A metric that rests
 -- on both classes, as the AUC does, takes the larger of its two shares.
@@ -1330,9 +1293,9 @@ SELECT * NOT GLOB '*__[0-9]*',
       ELSE COLUMNS('(.*)__3$')['@_pull']
       / NULLIF(1 - sqleval__clip(among_classes, 0, 0.75::DOUBLE), 0) END AS '\1_whole_pull'
 FROM query('SELECT *'
-  || sqleval__structs(sqleval__metric_set_11(), ['@_pull'], '__1')
-  || sqleval__structs(sqleval__metric_set_12(), ['@_pull'], '__2')
-  || sqleval__structs(sqleval__metric_set_13(), ['@_pull'], '__3') || ' FROM ' || first__);
+  || sqleval__structs(sqleval__tp_to_fnr(), ['@_pull'], '__1')
+  || sqleval__structs(sqleval__fp_to_fpr(), ['@_pull'], '__2')
+  || sqleval__structs(sqleval__balanced_accuracy_to_net_benefit_3(), ['@_pull'], '__3') || ' FROM ' || first__);
 
 CREATE OR REPLACE MACRO sqleval__stage_pulls_2(first__) AS TABLE
 SELECT *,
@@ -1434,8 +1397,7 @@ FROM query_table(second__);
 
 CREATE OR REPLACE MACRO sqleval__stage_turned(first__) AS TABLE
 SELECT
-  * EXCLUDE (baseline_float32, baseline_is_unscored, baseline_score, baseline_unlabeled_score, float32,
-      is_unscored, score_, unlabeled_score),
+  * EXCLUDE (baseline_float32, baseline_is_unscored, baseline_score, baseline_unlabeled_score, float32, is_unscored, score_, unlabeled_score),
   float32 AS baseline_float32, baseline_float32 AS float32, baseline_is_unscored AS is_unscored,
   baseline_score AS score_, baseline_unlabeled_score AS unlabeled_score, score_ AS baseline_score,
   unlabeled_score AS baseline_unlabeled_score, is_unscored AS baseline_is_unscored
@@ -1443,8 +1405,7 @@ FROM query_table(first__);
 
 CREATE OR REPLACE MACRO sqleval__stage_turned_2(first__) AS TABLE
 SELECT
-  * EXCLUDE (baseline_float32, baseline_is_unscored, baseline_score, float32, is_unscored, score_,
-      unlabeled_score),
+  * EXCLUDE (baseline_float32, baseline_is_unscored, baseline_score, float32, is_unscored, score_, unlabeled_score),
   float32 AS baseline_float32, baseline_float32 AS float32, baseline_is_unscored AS is_unscored,
   baseline_score AS score_, baseline_unlabeled_score AS unlabeled_score, score_ AS baseline_score,
   is_unscored AS baseline_is_unscored
@@ -1615,8 +1576,8 @@ SELECT * NOT GLOB '*__[0-9]*',
   sqleval__clip(COLUMNS('(.*)__1$')['@_raw'], 0, 1) AS '\1_value',
   sqleval__clip(COLUMNS('(.*)__2$')['@_raw'], -1, 1) AS '\1_value'
 FROM query('SELECT *'
-  || sqleval__structs(sqleval__metric_set_26(), ['@_raw'], '__1')
-  || sqleval__structs(sqleval__metric_set_24(), ['@_raw'], '__2') || ' FROM ' || first__);
+  || sqleval__structs(sqleval__balanced_accuracy_to_ece_2(), ['@_raw'], '__1')
+  || sqleval__structs(sqleval__mcc_to_markedness(), ['@_raw'], '__2') || ' FROM ' || first__);
 
 CREATE OR REPLACE MACRO sqleval__stage_turned_3(first__) AS TABLE
 SELECT * EXCLUDE (flag, float32, is_unscored, score_, unlabeled_flag),
@@ -1795,7 +1756,7 @@ SELECT * NOT GLOB '*__[0-9]*',
   sqleval__clip(balanced_accuracy_raw, 0, 1) AS balanced_accuracy_value,
   sqleval__clip(COLUMNS('(.*)__1$')['@_raw'], -1, 1) AS '\1_value'
 FROM query('SELECT *'
-  || sqleval__structs(sqleval__metric_set_24(), ['@_raw'], '__1') || ' FROM ' || first__);
+  || sqleval__structs(sqleval__mcc_to_markedness(), ['@_raw'], '__1') || ' FROM ' || first__);
 
 CREATE OR REPLACE MACRO sqleval__stage_stacked_3(first__, second__) AS TABLE
 SELECT * EXCLUDE (balanced_accuracy_raw, fn, fp, kappa_raw, markedness_raw, mcc_raw, score_, tn, tp, youden_raw)
@@ -1953,9 +1914,7 @@ SELECT *,
 FROM query_table(first__);
 
 CREATE OR REPLACE MACRO sqleval__stage_stacked_5(first__, second__) AS TABLE
-SELECT * EXCLUDE (before, cut, fn, fp, high, highest, is_cut, last_reached, last_tp, low, neg_total, next_high,
-      next_reached, next_tp, past, pos_total, reached, score_, short, step, swept, tn, tp,
-      tp_before, whole)
+SELECT * EXCLUDE (before, cut, fn, fp, high, highest, is_cut, last_reached, last_tp, low, neg_total, next_high, next_reached, next_tp, past, pos_total, reached, score_, short, step, swept, tn, tp, tp_before, whole)
 FROM query_table(first__)
 UNION ALL BY NAME
 SELECT group_1, n_invalid
@@ -2065,8 +2024,7 @@ SELECT * EXCLUDE (invalid),
 FROM query_table(first__);
 
 CREATE OR REPLACE MACRO sqleval__stage_stacked_7(first__, second__) AS TABLE
-SELECT * EXCLUDE (neg_square, neg_weight, negatives, pos_square, pos_weight, rate_hits, rate_misses, rate_size,
-      z)
+SELECT * EXCLUDE (neg_square, neg_weight, negatives, pos_square, pos_weight, rate_hits, rate_misses, rate_size, z)
 FROM query_table(first__)
 UNION ALL BY NAME
 SELECT group_1, n_invalid
@@ -2232,12 +2190,7 @@ SELECT *,
 FROM query_table(first__);
 
 CREATE OR REPLACE MACRO sqleval__stage_stacked_8(first__, second__) AS TABLE
-SELECT * EXCLUDE (among_labeled_freedom, among_labeled_t_a, among_labeled_t_b, among_labeled_t_log,
-      among_labeled_t_series, among_labeled_t_tail, among_labeled_z, among_positives_z2,
-      cluster_size, equal_freedom, equal_t_a, equal_t_b, equal_t_log, equal_t_series, equal_t_tail,
-      equal_z, labeled_crowding, neg_cluster_size, neg_square, neg_weight, negatives,
-      pos_cluster_size, pos_square, pos_weight, rate_by_row, rate_effect, rate_hits, rate_misses,
-      rate_observed_effect, rate_pull_squares, rate_size)
+SELECT * EXCLUDE (among_labeled_freedom, among_labeled_t_a, among_labeled_t_b, among_labeled_t_log, among_labeled_t_series, among_labeled_t_tail, among_labeled_z, among_positives_z2, cluster_size, equal_freedom, equal_t_a, equal_t_b, equal_t_log, equal_t_series, equal_t_tail, equal_z, labeled_crowding, neg_cluster_size, neg_square, neg_weight, negatives, pos_cluster_size, pos_square, pos_weight, rate_by_row, rate_effect, rate_hits, rate_misses, rate_observed_effect, rate_pull_squares, rate_size)
 FROM query_table(first__)
 UNION ALL BY NAME
 SELECT group_1, n_invalid
@@ -2830,11 +2783,7 @@ sqleval__guards AS (FROM sqleval__stage_guards('sqleval__audit', direction, thre
 sqleval__metrics AS (FROM sqleval__stage_metrics('sqleval__guards', direction, threshold, beta, max_fpr)),
 sqleval__in_range_all AS (FROM sqleval__stage_in_range('sqleval__metrics')),
 sqleval__in_range AS (FROM sqleval__in_range_all
-  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_filter', '@_raw', '@_sum', '@_sum_10', '@_sum_2', '@_sum_3', '@_sum_4', '@_sum_5',
-        '@_sum_6', '@_sum_7', '@_sum_8', '@_sum_9', 'has_probabilities', 'has_threshold', 'is_valid',
-        'labels_differ', 'letters_high', 'letters_low', 'n_other', 'n_refused', 'neg_weight',
-        'other_high', 'other_low', 'pairs_tied', 'pairs_won', 'pairs_won_early', 'score_high',
-        'score_low']))
+  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_filter', '@_raw', '@_sum', '@_sum_10', '@_sum_2', '@_sum_3', '@_sum_4', '@_sum_5', '@_sum_6', '@_sum_7', '@_sum_8', '@_sum_9', 'has_probabilities', 'has_threshold', 'is_valid', 'labels_differ', 'letters_high', 'letters_low', 'n_other', 'n_refused', 'neg_weight', 'other_high', 'other_low', 'pairs_tied', 'pairs_won', 'pairs_won_early', 'score_high', 'score_low']))
 ),
 -- A case that a budget flags in part lies in two cells, with a part of its weight in each. This
 -- gives each cell the square of its own part. `pos_ties` and `neg_ties` hold their products.
@@ -3037,22 +2986,13 @@ sqleval__spreads_all AS (
         + (fn_mid * fn_typical * POWER(COLUMNS('(.*)__3$')['@_by_fn'], 2)
           + tn_mid * tn_typical * POWER(COLUMNS('(.*)__3$')['@_by_tn'], 2)) END AS '\1_variance'
   FROM query('SELECT *'
-    || sqleval__structs(sqleval__metric_set_3(), ['@_value', '@_typical'], '__1')
-    || sqleval__structs(sqleval__metric_set_4(), ['@_value'], '__2')
-    || sqleval__structs(sqleval__metric_set_5(), ['@_by_tp', '@_by_fp', '@_by_fn', '@_by_tn'], '__3') || ' FROM ' || 'sqleval__slopes')
+    || sqleval__structs(sqleval__tp_to_tn(), ['@_value', '@_typical'], '__1')
+    || sqleval__structs(sqleval__flagged_rate_to_jaccard(), ['@_value'], '__2')
+    || sqleval__structs(sqleval__balanced_accuracy_to_net_benefit(), ['@_by_tp', '@_by_fp', '@_by_fn',
+        '@_by_tn'], '__3') || ' FROM ' || 'sqleval__slopes')
 ),
 sqleval__spreads AS (FROM sqleval__spreads_all
-  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_cases', '@_down', '@_likely', '@_seen', '@_spread_sum', '@_spread_sum_2', '@_square',
-        '@_up', '@_variance_sum', 'bins_noise_sum', 'bins_noise_sum_10', 'bins_noise_sum_2',
-        'bins_noise_sum_3', 'bins_noise_sum_4', 'bins_noise_sum_5', 'bins_noise_sum_6',
-        'bins_noise_sum_7', 'bins_noise_sum_8', 'bins_noise_sum_9', 'corrected_precisions', 'fn',
-        'fp_by_fn', 'fp_by_fp', 'fp_by_tn', 'fp_by_tp', 'fp_by_uf', 'fp_by_uu',
-        'neg_influences_squared', 'neg_lightest', 'neg_placements', 'neg_placements_squared',
-        'neg_total_square', 'neg_typical', 'negative_squares', 'negatives', 'placements',
-        'pos_influences', 'pos_influences_squared', 'pos_lightest', 'pos_placements',
-        'pos_placements_squared', 'pos_total_square', 'pos_typical', 'positive_squares', 'positives',
-        'precisions', 'tn', 'tp_by_fn', 'tp_by_fp', 'tp_by_tn', 'tp_by_tp', 'tp_by_uf', 'tp_by_uu',
-        'uf_down', 'uf_square', 'uf_up', 'uu', 'uu_down', 'uu_square', 'uu_up']))
+  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_cases', '@_down', '@_likely', '@_seen', '@_spread_sum', '@_spread_sum_2', '@_square', '@_up', '@_variance_sum', 'bins_noise_sum', 'bins_noise_sum_10', 'bins_noise_sum_2', 'bins_noise_sum_3', 'bins_noise_sum_4', 'bins_noise_sum_5', 'bins_noise_sum_6', 'bins_noise_sum_7', 'bins_noise_sum_8', 'bins_noise_sum_9', 'corrected_precisions', 'fn', 'fp_by_fn', 'fp_by_fp', 'fp_by_tn', 'fp_by_tp', 'fp_by_uf', 'fp_by_uu', 'neg_influences_squared', 'neg_lightest', 'neg_placements', 'neg_placements_squared', 'neg_total_square', 'neg_typical', 'negative_squares', 'negatives', 'placements', 'pos_influences', 'pos_influences_squared', 'pos_lightest', 'pos_placements', 'pos_placements_squared', 'pos_total_square', 'pos_typical', 'positive_squares', 'positives', 'precisions', 'tn', 'tp_by_fn', 'tp_by_fp', 'tp_by_tn', 'tp_by_tp', 'tp_by_uf', 'tp_by_uu', 'uf_down', 'uf_square', 'uf_up', 'uu', 'uu_down', 'uu_square', 'uu_up']))
 ),
 sqleval__steps_2 AS (FROM sqleval__spreads
   SELECT *,
@@ -3135,8 +3075,8 @@ sqleval__at_a_threshold AS (
         + uu_mid * uu_typical * POWER(COLUMNS('(.*)__1$')['@_by_uu']
           - COLUMNS('(.*)__1$')['@_mid_slope'], 2)) AS '\1_fixed'
   FROM query('SELECT *'
-    || sqleval__structs(sqleval__metric_set_6(), ['@_by_tp', '@_mid_slope', '@_by_fp', '@_by_fn',
-        '@_by_tn', '@_by_uf', '@_by_uu'], '__1') || ' FROM ' || 'sqleval__mid_slopes')
+    || sqleval__structs(sqleval__flagged_to_net_benefit(), ['@_by_tp', '@_mid_slope', '@_by_fp',
+        '@_by_fn', '@_by_tn', '@_by_uf', '@_by_uu'], '__1') || ' FROM ' || 'sqleval__mid_slopes')
 ),
 sqleval__displacements AS (
   SELECT * NOT GLOB '*__[0-9]*',
@@ -3148,13 +3088,12 @@ sqleval__displacements AS (
           + uf * (COLUMNS('(.*)__1$')['@_by_uf'] - COLUMNS('(.*)__1$')['@_by_uu']))
         / NULLIF(tp + fp + uf, 0), 0) AS '\1_displaced_slope'
   FROM query('SELECT *'
-    || sqleval__structs(sqleval__metric_set_7(), ['@_by_tp', '@_by_fn', '@_by_fp', '@_by_tn',
+    || sqleval__structs(sqleval__tp_to_net_benefit(), ['@_by_tp', '@_by_fn', '@_by_fp', '@_by_tn',
         '@_by_uf', '@_by_uu'], '__1') || ' FROM ' || 'sqleval__at_a_threshold')
 ),
 sqleval__displacements_2_all AS (FROM sqleval__stage_displacements('sqleval__displacements')),
 sqleval__displacements_2 AS (FROM sqleval__displacements_2_all
-  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_by_fp', '@_by_tp', '@_by_uf', '@_displaced_slope', '@_down', '@_mid_slope', '@_up',
-        'displaced_pos', 'displacing', 'lightest', 'uf_down', 'uf_up']))
+  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_by_fp', '@_by_tp', '@_by_uf', '@_displaced_slope', '@_down', '@_mid_slope', '@_up', 'displaced_pos', 'displacing', 'lightest', 'uf_down', 'uf_up']))
 ),
 sqleval__moved_all AS (FROM sqleval__stage_moved('sqleval__displacements_2')),
 sqleval__moved AS (FROM sqleval__moved_all
@@ -3211,21 +3150,15 @@ sqleval__under_a_budget_all AS (
         + neg_ties * (2 * (COLUMNS('(.*)__1$')['@_by_fp'] - COLUMNS('(.*)__1$')['@_mid_slope'])
         * (COLUMNS('(.*)__1$')['@_by_tn'] - COLUMNS('(.*)__1$')['@_mid_slope'])) AS '\1_moved'
   FROM query('SELECT *'
-    || sqleval__structs(sqleval__metric_set_6(), ['@_by_tp', '@_mid_slope', '@_by_fp', '@_by_fn',
-        '@_by_tn', '@_by_uf', '@_by_uu'], '__1') || ' FROM ' || 'sqleval__mid_slopes_2')
+    || sqleval__structs(sqleval__flagged_to_net_benefit(), ['@_by_tp', '@_mid_slope', '@_by_fp',
+        '@_by_fn', '@_by_tn', '@_by_uf', '@_by_uu'], '__1') || ' FROM ' || 'sqleval__mid_slopes_2')
 ),
 sqleval__under_a_budget AS (FROM sqleval__under_a_budget_all
-  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_by_fn', '@_by_fp', '@_by_tn', '@_by_tp', '@_by_uf', '@_by_uu', '@_mid', '@_mid_slope',
-        '@_typical', 'neg_ties', 'pos_ties', 'uf_mid', 'uf_typical', 'uu_mid', 'uu_typical']))
+  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_by_fn', '@_by_fp', '@_by_tn', '@_by_tp', '@_by_uf', '@_by_uu', '@_mid', '@_mid_slope', '@_typical', 'neg_ties', 'pos_ties', 'uf_mid', 'uf_typical', 'uu_mid', 'uu_typical']))
 ),
 sqleval__spreads_2_all AS (
   SELECT
-    * EXCLUDE (accuracy_size, balanced_accuracy_variance, f1_variance, fbeta_variance, fdr_size,
-        flagged_rate_size, flagged_size, fn_size, fnr_size, fp_size, fpr_size, jaccard_size,
-        kappa_variance, lift_variance, lr_negative_variance, lr_positive_variance,
-        markedness_variance, mcc_variance, net_benefit_variance, npv_size, odds_ratio_variance,
-        precision_size, prevalence_size, recall_size, specificity_size, tn_size, tp_size,
-        youden_variance) NOT GLOB '*__[0-9]*',
+    * EXCLUDE (accuracy_size, balanced_accuracy_variance, f1_variance, fbeta_variance, fdr_size, flagged_rate_size, flagged_size, fn_size, fnr_size, fp_size, fpr_size, jaccard_size, kappa_variance, lift_variance, lr_negative_variance, lr_positive_variance, markedness_variance, mcc_variance, net_benefit_variance, npv_size, odds_ratio_variance, precision_size, prevalence_size, recall_size, specificity_size, tn_size, tp_size, youden_variance) NOT GLOB '*__[0-9]*',
     COLUMNS('(.*)__1$')['@_size']
         / NULLIF(sqleval__budget_variance_ratio(COLUMNS('(.*)__1$')['@_moved'],
           COLUMNS('(.*)__1$')['@_fixed']), 0) AS '\1_size',
@@ -3233,17 +3166,16 @@ sqleval__spreads_2_all AS (
         * sqleval__budget_variance_ratio(COLUMNS('(.*)__2$')['@_moved'],
         COLUMNS('(.*)__2$')['@_fixed']) AS '\1_variance'
   FROM query('SELECT *'
-    || sqleval__structs(sqleval__metric_set_8(), ['@_size', '@_moved', '@_fixed'], '__1')
-    || sqleval__structs(sqleval__metric_set_9(), ['@_variance', '@_moved', '@_fixed'], '__2') || ' FROM ' || 'sqleval__under_a_budget')
+    || sqleval__structs(sqleval__tp_to_jaccard(), ['@_size', '@_moved', '@_fixed'], '__1')
+    || sqleval__structs(sqleval__balanced_accuracy_to_net_benefit_2(), ['@_variance', '@_moved',
+        '@_fixed'], '__2') || ' FROM ' || 'sqleval__under_a_budget')
 ),
 sqleval__spreads_2 AS (FROM sqleval__spreads_2_all
   SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_fixed', '@_moved']))
 ),
 sqleval__either_3_all AS (FROM query_table(if((top IS NOT NULL), 'sqleval__spreads_2', 'sqleval__spreads'))),
 sqleval__either_3 AS (FROM sqleval__either_3_all
-  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_by_fn', '@_by_fp', '@_by_tn', '@_by_tp', '@_by_uf', '@_by_uu', '@_mid', '@_typical',
-        'displaced_pos', 'displacing', 'lightest', 'neg_ties', 'pos_ties', 'uf_mid', 'uf_typical',
-        'uu_mid', 'uu_typical']))
+  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_by_fn', '@_by_fp', '@_by_tn', '@_by_tp', '@_by_uf', '@_by_uu', '@_mid', '@_typical', 'displaced_pos', 'displacing', 'lightest', 'neg_ties', 'pos_ties', 'uf_mid', 'uf_typical', 'uu_mid', 'uu_typical']))
 ),
 sqleval__scored_2 AS (SELECT * FROM sqleval__either WHERE COALESCE(score_, unlabeled_score) IS NOT NULL),
 sqleval__alike AS (FROM sqleval__scored_2
@@ -3263,8 +3195,7 @@ sqleval__smoothed_2 AS (FROM sqleval__sizes_6
 sqleval__steps_3 AS (FROM sqleval__stage_steps('sqleval__smoothed_2')),
 sqleval__slopes_3_all AS (FROM sqleval__stage_slopes('sqleval__steps_3', direction, threshold, beta)),
 sqleval__slopes_3 AS (FROM sqleval__slopes_3_all
-  SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_by_fn', '@_by_fp', '@_by_tn', '@_by_tp', '@_by_uf', '@_by_uu', 'displaced_pos',
-        'displacing', 'fn', 'fp', 'group_1', 'reach', 'tn', 'tp', 'uf', 'uu', 'whole']))
+  SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_by_fn', '@_by_fp', '@_by_tn', '@_by_tp', '@_by_uf', '@_by_uu', 'displaced_pos', 'displacing', 'fn', 'fp', 'group_1', 'reach', 'tn', 'tp', 'uf', 'uu', 'whole']))
 ),
 sqleval__displacements_3 AS (FROM sqleval__stage_displacements_2('sqleval__slopes_3')),
 sqleval__displacements_4_all AS (FROM sqleval__stage_displacements('sqleval__displacements_3')),
@@ -3284,8 +3215,7 @@ sqleval__with_mean_slopes AS (
 sqleval__influences AS (FROM sqleval__stage_influences('sqleval__with_mean_slopes')),
 sqleval__influences_2_all AS (FROM sqleval__stage_influences_2('sqleval__influences')),
 sqleval__influences_2 AS (FROM sqleval__influences_2_all
-  SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_drift', '@_if_flagged', '@_if_unflagged', 'cluster_key', 'flag', 'group_1', 'neg',
-        'neg_square', 'pos', 'pos_square', 'square', 'weight_', 'y']))
+  SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_drift', '@_if_flagged', '@_if_unflagged', 'cluster_key', 'flag', 'group_1', 'neg', 'neg_square', 'pos', 'pos_square', 'square', 'weight_', 'y']))
 ),
 sqleval__influences_3_all AS (FROM sqleval__stage_influences_3('sqleval__influences_2')),
 sqleval__influences_3 AS (FROM sqleval__influences_3_all
@@ -3303,8 +3233,7 @@ sqleval__smoothed_3 AS (FROM sqleval__sizes_9
 sqleval__steps_4 AS (FROM sqleval__stage_steps('sqleval__smoothed_3')),
 sqleval__slopes_4_all AS (FROM sqleval__stage_slopes('sqleval__steps_4', direction, threshold, beta)),
 sqleval__slopes_4 AS (FROM sqleval__slopes_4_all
-  SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_by_fn', '@_by_fp', '@_by_tn', '@_by_tp', '@_by_uf', '@_by_uu', 'fn', 'fp', 'group_1', 'tn',
-        'tp', 'uf', 'uu', 'whole']))
+  SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_by_fn', '@_by_fp', '@_by_tn', '@_by_tp', '@_by_uf', '@_by_uu', 'fn', 'fp', 'group_1', 'tn', 'tp', 'uf', 'uu', 'whole']))
 ),
 sqleval__mean_slopes_2 AS (FROM sqleval__stage_mean_slopes_2('sqleval__slopes_4')),
 sqleval__with_mean_slopes_2 AS (
@@ -3315,8 +3244,7 @@ sqleval__with_mean_slopes_2 AS (
 sqleval__influences_5 AS (FROM sqleval__stage_influences_5('sqleval__with_mean_slopes_2')),
 sqleval__influences_6_all AS (FROM sqleval__stage_influences_2('sqleval__influences_5')),
 sqleval__influences_6 AS (FROM sqleval__influences_6_all
-  SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_drift', '@_if_flagged', '@_if_unflagged', 'cluster_key', 'flag', 'group_1', 'neg',
-        'neg_square', 'pos', 'pos_square', 'square', 'weight_', 'y']))
+  SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_drift', '@_if_flagged', '@_if_unflagged', 'cluster_key', 'flag', 'group_1', 'neg', 'neg_square', 'pos', 'pos_square', 'square', 'weight_', 'y']))
 ),
 sqleval__influences_7_all AS (FROM sqleval__stage_influences_3('sqleval__influences_6')),
 sqleval__influences_7 AS (FROM sqleval__influences_7_all
@@ -3339,7 +3267,7 @@ sqleval__units AS (
     SUM(square * COLUMNS('(.*)__1$')['@_influence'] * COLUMNS('(.*)__1$')['@_influence']
         + COALESCE(square * COLUMNS('(.*)__1$')['@_extra'], 0)) AS '\1_by_row'
   FROM query('SELECT *'
-    || sqleval__structs(sqleval__metric_set_7(), ['@_influence', '@_extra'], '__1') || ' FROM ' || 'sqleval__either_4')
+    || sqleval__structs(sqleval__tp_to_net_benefit(), ['@_influence', '@_extra'], '__1') || ' FROM ' || 'sqleval__either_4')
   GROUP BY group_1, cluster_key
 ),
 sqleval__leverages AS (FROM sqleval__stage_leverages('sqleval__units')),
@@ -3350,8 +3278,7 @@ sqleval__leverages_2 AS (FROM sqleval__leverages
 sqleval__pulls AS (FROM sqleval__stage_pulls('sqleval__leverages_2', ci_method)),
 sqleval__pulls_2_all AS (FROM sqleval__stage_pulls_2('sqleval__pulls')),
 sqleval__pulls_2 AS (FROM sqleval__pulls_2_all
-  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_pull', '@_total_square', '@_whole_pull', 'among_classes', 'scored_total_square',
-        'unflagged_total_square']))
+  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_pull', '@_total_square', '@_whole_pull', 'among_classes', 'scored_total_square', 'unflagged_total_square']))
 ),
 sqleval__scored_3 AS (SELECT * FROM sqleval__either WHERE score_ IS NOT NULL),
 sqleval__buckets_2 AS (FROM sqleval__stage_buckets('sqleval__scored_3')),
@@ -3442,7 +3369,7 @@ sqleval__pulls_3 AS (
         ELSE COLUMNS('(.*)__1$')['@_pull']
         / NULLIF(1 - sqleval__clip(among_classes, 0, 0.75::DOUBLE), 0) END AS '\1_whole_pull'
   FROM query('SELECT *'
-    || sqleval__structs(sqleval__metric_set_14(), ['@_pull'], '__1') || ' FROM ' || 'sqleval__leverages_4')
+    || sqleval__structs(sqleval__roc_auc_to_ks(), ['@_pull'], '__1') || ' FROM ' || 'sqleval__leverages_4')
 ),
 sqleval__pulls_4 AS (FROM sqleval__pulls_3
   SELECT group_1,
@@ -3609,12 +3536,7 @@ sqleval__student_4_all AS (FROM sqleval__student_3
         200) AS equal_t_log
 ),
 sqleval__student_4 AS (FROM sqleval__student_4_all
-  SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_by_row', '@_pull_squares', 'among_classes_freedom', 'among_classes_t_log',
-        'among_flagged_freedom', 'among_flagged_t_log', 'among_labeled_freedom',
-        'among_labeled_t_log', 'among_negatives_freedom', 'among_negatives_t_log',
-        'among_positives_freedom', 'among_positives_t_log', 'among_scored_freedom',
-        'among_scored_t_log', 'among_unflagged_freedom', 'among_unflagged_t_log', 'cluster_size',
-        'clusters', 'equal_freedom', 'equal_t_log', 'group_1']))
+  SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_by_row', '@_pull_squares', 'among_classes_freedom', 'among_classes_t_log', 'among_flagged_freedom', 'among_flagged_t_log', 'among_labeled_freedom', 'among_labeled_t_log', 'among_negatives_freedom', 'among_negatives_t_log', 'among_positives_freedom', 'among_positives_t_log', 'among_scored_freedom', 'among_scored_t_log', 'among_unflagged_freedom', 'among_unflagged_t_log', 'cluster_size', 'clusters', 'equal_freedom', 'equal_t_log', 'group_1']))
 ),
 sqleval__student_5 AS (FROM sqleval__student_4
   SELECT *,
@@ -3702,16 +3624,11 @@ sqleval__effects_all AS (
           (ci_method = 'classic')) / NULLIF(COLUMNS('(.*)__2$')['@_variance'], 0)
         ELSE cluster_size END AS '\1_observed_effect'
   FROM query('SELECT *'
-    || sqleval__structs(sqleval__metric_set_7(), ['@_by_row', '@_value', '@_pull_squares'], '__1')
-    || sqleval__structs(sqleval__metric_set_15(), ['@_variance', '@_value', '@_pull_squares'], '__2') || ' FROM ' || 'sqleval__counted')
+    || sqleval__structs(sqleval__tp_to_net_benefit(), ['@_by_row', '@_value', '@_pull_squares'], '__1')
+    || sqleval__structs(sqleval__roc_auc_to_ece(), ['@_variance', '@_value', '@_pull_squares'], '__2') || ' FROM ' || 'sqleval__counted')
 ),
 sqleval__effects AS (FROM sqleval__effects_all
-  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_by_row', '@_pull_squares', 'among_classes_freedom', 'among_classes_t_log',
-        'among_flagged_freedom', 'among_flagged_t_log', 'among_labeled_freedom',
-        'among_labeled_t_log', 'among_negatives_freedom', 'among_negatives_t_log',
-        'among_positives_freedom', 'among_positives_t_log', 'among_scored_freedom',
-        'among_scored_t_log', 'among_unflagged_freedom', 'among_unflagged_t_log', 'cluster_size',
-        'ece_variance', 'effect', 'equal_freedom', 'equal_t_log', 'equal_z']))
+  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_by_row', '@_pull_squares', 'among_classes_freedom', 'among_classes_t_log', 'among_flagged_freedom', 'among_flagged_t_log', 'among_labeled_freedom', 'among_labeled_t_log', 'among_negatives_freedom', 'among_negatives_t_log', 'among_positives_freedom', 'among_positives_t_log', 'among_scored_freedom', 'among_scored_t_log', 'among_unflagged_freedom', 'among_unflagged_t_log', 'cluster_size', 'ece_variance', 'effect', 'equal_freedom', 'equal_t_log', 'equal_z']))
 ),
 sqleval__effects_2_all AS (
   SELECT * NOT GLOB '*__[0-9]*',
@@ -3738,27 +3655,31 @@ sqleval__effects_2_all AS (
         ELSE sqleval__with_excess(1, COLUMNS('(.*)__4$')['@_observed_effect'],
           among_classes_z / NULLIF(z, 0)) END AS '\1_effect'
   FROM query('SELECT *'
-    || sqleval__structs(sqleval__metric_set_11(), ['@_observed_effect'], '__1')
-    || sqleval__structs(sqleval__metric_set_12(), ['@_observed_effect'], '__2')
-    || sqleval__structs(sqleval__metric_set_16(), ['@_observed_effect'], '__3')
-    || sqleval__structs(sqleval__metric_set_17(), ['@_observed_effect'], '__4') || ' FROM ' || 'sqleval__effects')
+    || sqleval__structs(sqleval__tp_to_fnr(), ['@_observed_effect'], '__1')
+    || sqleval__structs(sqleval__fp_to_fpr(), ['@_observed_effect'], '__2')
+    || sqleval__structs(sqleval__prevalence_to_ece(), ['@_observed_effect'], '__3')
+    || sqleval__structs(sqleval__balanced_accuracy_to_ks(), ['@_observed_effect'], '__4') || ' FROM ' || 'sqleval__effects')
 ),
 sqleval__effects_2 AS (FROM sqleval__effects_2_all
-  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_observed_effect', 'among_classes_z', 'among_flagged_z', 'among_labeled_z',
-        'among_negatives_z', 'among_positives_z', 'among_scored_z', 'among_unflagged_z']))
+  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_observed_effect', 'among_classes_z', 'among_flagged_z', 'among_labeled_z', 'among_negatives_z', 'among_positives_z', 'among_scored_z', 'among_unflagged_z']))
 ),
 sqleval__no_effects AS (FROM sqleval__either_3
   SELECT *, effect AS tp_effect, effect AS fp_effect, effect AS fn_effect, effect AS tn_effect,
-    effect AS flagged_effect, effect AS flagged_rate_effect, effect AS prevalence_effect,
-    effect AS accuracy_effect, effect AS precision_effect, effect AS recall_effect,
+    effect AS flagged_effect,
+    effect AS flagged_rate_effect,
+    effect AS prevalence_effect, effect AS accuracy_effect, effect AS precision_effect,
+    effect AS recall_effect,
     effect AS specificity_effect, effect AS npv_effect, effect AS fpr_effect, effect AS fnr_effect,
-    effect AS fdr_effect, effect AS balanced_accuracy_effect, effect AS f1_effect,
-    effect AS fbeta_effect, effect AS mcc_effect, effect AS kappa_effect, effect AS jaccard_effect,
-    effect AS youden_effect, effect AS markedness_effect, effect AS lr_positive_effect,
-    effect AS lr_negative_effect, effect AS odds_ratio_effect, effect AS lift_effect,
-    effect AS net_benefit_effect, effect AS roc_auc_effect, effect AS gini_effect,
-    effect AS average_precision_effect, effect AS ks_effect, effect AS log_loss_effect,
-    effect AS brier_effect, effect AS ece_effect
+    effect AS fdr_effect, effect AS balanced_accuracy_effect,
+    effect AS f1_effect, effect AS fbeta_effect, effect AS mcc_effect, effect AS kappa_effect,
+    effect AS jaccard_effect, effect AS youden_effect, effect AS markedness_effect,
+    effect AS lr_positive_effect, effect AS lr_negative_effect,
+    effect AS odds_ratio_effect,
+    effect AS lift_effect,
+    effect AS net_benefit_effect,
+    effect AS roc_auc_effect,
+    effect AS gini_effect, effect AS average_precision_effect, effect AS ks_effect,
+    effect AS log_loss_effect, effect AS brier_effect, effect AS ece_effect
 ),
 sqleval__padded_2 AS (SELECT *, CAST(NULL AS DOUBLE) AS clusters FROM sqleval__no_effects),
 sqleval__either_5_all AS (FROM query_table(if((cluster IS NOT NULL), 'sqleval__effects_2', 'sqleval__padded_2'))),
@@ -3783,16 +3704,11 @@ sqleval__intervals_all AS (
     sqleval__delta_margin(COLUMNS('(.*)__1$')['@_value'],
         COLUMNS('(.*)__1$')['@_variance'] * COLUMNS('(.*)__1$')['@_effect'], z) AS '\1_margin'
   FROM query('SELECT *'
-    || sqleval__structs(sqleval__metric_set_18(), ['@_value', '@_variance', '@_effect'], '__1') || ' FROM ' || 'sqleval__no_method')
+    || sqleval__structs(sqleval__balanced_accuracy_to_brier(), ['@_value', '@_variance', '@_effect'],
+        '__1') || ' FROM ' || 'sqleval__no_method')
 ),
 sqleval__intervals AS (FROM sqleval__intervals_all
-  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_centre', '@_share', '@_variance', 'average_precision_effect', 'balanced_accuracy_effect',
-        'bins_noise', 'brier_effect', 'corrected_ap', 'ece_effect', 'f1_effect', 'fbeta_effect',
-        'fewer', 'gaps_expected', 'gaps_squared', 'gini_effect', 'kappa_effect', 'ks_effect',
-        'lift_effect', 'log_loss_effect', 'lr_negative_effect', 'lr_positive_effect',
-        'markedness_effect', 'mcc_effect', 'neg_scores', 'neg_size', 'net_benefit_effect',
-        'odds_ratio_effect', 'peak_fpr', 'peak_recall', 'pos_size', 'roc_auc_effect', 'unseen',
-        'whole', 'whole_size', 'whole_square', 'youden_effect']))
+  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_centre', '@_share', '@_variance', 'average_precision_effect', 'balanced_accuracy_effect', 'bins_noise', 'brier_effect', 'corrected_ap', 'ece_effect', 'f1_effect', 'fbeta_effect', 'fewer', 'gaps_expected', 'gaps_squared', 'gini_effect', 'kappa_effect', 'ks_effect', 'lift_effect', 'log_loss_effect', 'lr_negative_effect', 'lr_positive_effect', 'markedness_effect', 'mcc_effect', 'neg_scores', 'neg_size', 'net_benefit_effect', 'odds_ratio_effect', 'peak_fpr', 'peak_recall', 'pos_size', 'roc_auc_effect', 'unseen', 'whole', 'whole_size', 'whole_square', 'youden_effect']))
 ),
 sqleval__intervals_2_all AS (
   SELECT * NOT GLOB '*__[0-9]*',
@@ -3812,12 +3728,12 @@ sqleval__intervals_2_all AS (
         ELSE COLUMNS('(.*)__4$')['@_value'] - COLUMNS('(.*)__4$')['@_margin'] END AS '\1_low',
     sqleval__factor(COLUMNS('(.*)__5$')['@_margin'], COLUMNS('(.*)__5$')['@_value']) AS '\1_factor'
   FROM query('SELECT *'
-    || sqleval__structs(sqleval__metric_set_8(), ['@_hits', '@_size', '@_effect', '@_scale',
+    || sqleval__structs(sqleval__tp_to_jaccard(), ['@_hits', '@_size', '@_effect', '@_scale',
         '@_misses'], '__1')
-    || sqleval__structs(sqleval__metric_set_19(), ['@_value', '@_margin'], '__2')
-    || sqleval__structs(sqleval__metric_set_20(), ['@_value', '@_margin'], '__3')
-    || sqleval__structs(sqleval__metric_set_2(), ['@_value', '@_margin'], '__4')
-    || sqleval__structs(sqleval__metric_set_21(), ['@_margin', '@_value'], '__5') || ' FROM ' || 'sqleval__intervals')
+    || sqleval__structs(sqleval__balanced_accuracy_to_roc_auc(), ['@_value', '@_margin'], '__2')
+    || sqleval__structs(sqleval__balanced_accuracy_to_gini(), ['@_value', '@_margin'], '__3')
+    || sqleval__structs(sqleval__mcc_to_gini(), ['@_value', '@_margin'], '__4')
+    || sqleval__structs(sqleval__lr_positive_to_brier(), ['@_margin', '@_value'], '__5') || ' FROM ' || 'sqleval__intervals')
 ),
 sqleval__intervals_2 AS (FROM sqleval__intervals_2_all
   SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_effect', '@_hits', '@_margin', '@_misses', '@_scale', '@_size', 'z']))
@@ -3833,8 +3749,8 @@ sqleval__intervals_3 AS (
     COLUMNS('(.*)__1$')['@_value'] / NULLIF(COLUMNS('(.*)__1$')['@_factor'], 0) AS '\1_low',
     COLUMNS('(.*)__2$')['@_value'] * COLUMNS('(.*)__2$')['@_factor'] AS '\1_high'
   FROM query('SELECT *'
-    || sqleval__structs(sqleval__metric_set_21(), ['@_value', '@_factor'], '__1')
-    || sqleval__structs(sqleval__metric_set_22(), ['@_value', '@_factor'], '__2') || ' FROM ' || 'sqleval__intervals_2')
+    || sqleval__structs(sqleval__lr_positive_to_brier(), ['@_value', '@_factor'], '__1')
+    || sqleval__structs(sqleval__lr_positive_to_log_loss(), ['@_value', '@_factor'], '__2') || ' FROM ' || 'sqleval__intervals_2')
 ),
 sqleval__no_method_2 AS (FROM sqleval__either_5
   SELECT *, CAST(NULL AS DOUBLE) AS partial_auc_low, CAST(NULL AS DOUBLE) AS partial_auc_high,
@@ -3888,24 +3804,12 @@ sqleval__intervals_4_all AS (
         COLUMNS('(.*)__2$')['@_variance'] * COLUMNS('(.*)__2$')['@_effect'], z)
         + ABS(COLUMNS('(.*)__2$')['@_centre'] - COLUMNS('(.*)__2$')['@_value']) / 4 AS '\1_margin'
   FROM query('SELECT *'
-    || sqleval__structs(sqleval__metric_set_8(), ['@_share', '@_size', '@_effect'], '__1')
-    || sqleval__structs(sqleval__metric_set_5(), ['@_centre', '@_value', '@_variance', '@_effect'],
-        '__2') || ' FROM ' || 'sqleval__no_method_2')
+    || sqleval__structs(sqleval__tp_to_jaccard(), ['@_share', '@_size', '@_effect'], '__1')
+    || sqleval__structs(sqleval__balanced_accuracy_to_net_benefit(), ['@_centre', '@_value',
+        '@_variance', '@_effect'], '__2') || ' FROM ' || 'sqleval__no_method_2')
 ),
 sqleval__intervals_4 AS (FROM sqleval__intervals_4_all
-  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['accuracy_share', 'average_precision_variance', 'balanced_accuracy_centre',
-        'balanced_accuracy_effect', 'balanced_accuracy_variance', 'bins_noise', 'ece_effect',
-        'f1_centre', 'f1_effect', 'f1_variance', 'fbeta_centre', 'fbeta_effect', 'fbeta_variance',
-        'fdr_share', 'flagged_rate_share', 'flagged_share', 'fn_share', 'fnr_share', 'fp_share',
-        'fpr_share', 'gaps_expected', 'gaps_squared', 'gini_variance', 'jaccard_share',
-        'kappa_centre', 'kappa_effect', 'kappa_variance', 'lift_effect', 'lift_variance',
-        'lr_negative_effect', 'lr_negative_variance', 'lr_positive_effect', 'lr_positive_variance',
-        'markedness_centre', 'markedness_effect', 'markedness_variance', 'mcc_centre', 'mcc_effect',
-        'mcc_variance', 'net_benefit_centre', 'net_benefit_effect', 'net_benefit_variance',
-        'npv_share', 'odds_ratio_effect', 'odds_ratio_variance', 'peak_fpr', 'peak_recall',
-        'precision_share', 'prevalence_share', 'recall_share', 'roc_auc_variance',
-        'specificity_share', 'tn_share', 'tp_share', 'whole_size', 'whole_square', 'youden_centre',
-        'youden_effect', 'youden_variance']))
+  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['accuracy_share', 'average_precision_variance', 'balanced_accuracy_centre', 'balanced_accuracy_effect', 'balanced_accuracy_variance', 'bins_noise', 'ece_effect', 'f1_centre', 'f1_effect', 'f1_variance', 'fbeta_centre', 'fbeta_effect', 'fbeta_variance', 'fdr_share', 'flagged_rate_share', 'flagged_share', 'fn_share', 'fnr_share', 'fp_share', 'fpr_share', 'gaps_expected', 'gaps_squared', 'gini_variance', 'jaccard_share', 'kappa_centre', 'kappa_effect', 'kappa_variance', 'lift_effect', 'lift_variance', 'lr_negative_effect', 'lr_negative_variance', 'lr_positive_effect', 'lr_positive_variance', 'markedness_centre', 'markedness_effect', 'markedness_variance', 'mcc_centre', 'mcc_effect', 'mcc_variance', 'net_benefit_centre', 'net_benefit_effect', 'net_benefit_variance', 'npv_share', 'odds_ratio_effect', 'odds_ratio_variance', 'peak_fpr', 'peak_recall', 'precision_share', 'prevalence_share', 'recall_share', 'roc_auc_variance', 'specificity_share', 'tn_share', 'tp_share', 'whole_size', 'whole_square', 'youden_centre', 'youden_effect', 'youden_variance']))
 ),
 sqleval__intervals_5_all AS (
   SELECT * NOT GLOB '*__[0-9]*',
@@ -3952,20 +3856,15 @@ sqleval__intervals_5_all AS (
     sqleval__factor(COLUMNS('(.*)__4$')['@_margin'],
         COLUMNS('(.*)__4$')['@_centre']) AS '\1_factor'
   FROM query('SELECT *'
-    || sqleval__structs(sqleval__metric_set_8(), ['@_hits', '@_size', '@_effect', '@_scale',
+    || sqleval__structs(sqleval__tp_to_jaccard(), ['@_hits', '@_size', '@_effect', '@_scale',
         '@_misses'], '__1')
-    || sqleval__structs(sqleval__metric_set_23(), ['@_middle', '@_margin', '@_value'], '__2')
-    || sqleval__structs(sqleval__metric_set_24(), ['@_middle', '@_margin', '@_value'], '__3')
-    || sqleval__structs(sqleval__metric_set_25(), ['@_margin', '@_centre'], '__4') || ' FROM ' || 'sqleval__intervals_4')
+    || sqleval__structs(sqleval__balanced_accuracy_to_net_benefit_4(), ['@_middle', '@_margin',
+        '@_value'], '__2')
+    || sqleval__structs(sqleval__mcc_to_markedness(), ['@_middle', '@_margin', '@_value'], '__3')
+    || sqleval__structs(sqleval__lr_positive_to_lift(), ['@_margin', '@_centre'], '__4') || ' FROM ' || 'sqleval__intervals_4')
 ),
 sqleval__intervals_5 AS (FROM sqleval__intervals_5_all
-  SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_chance', '@_dispersion', '@_factor', '@_high', '@_low', '@_modelled', '@_peak_fp_rate',
-        '@_peak_tp_rate', '@_share', '@_value', 'average_precision_misses', 'average_precision_size',
-        'clusters', 'corrected_ap', 'fp', 'gini_cases', 'gini_effect', 'gini_observed', 'group_1',
-        'known_negatives', 'known_positives', 'ks_effect', 'lift_middle', 'lr_negative_middle',
-        'lr_positive_middle', 'n', 'n_invalid', 'n_missing', 'n_positive', 'n_unscored', 'neg_size',
-        'neg_total', 'odds_ratio_middle', 'pos_size', 'pos_total', 'roc_auc_cases', 'roc_auc_effect',
-        'roc_auc_observed', 'tp', 'uf', 'z']))
+  SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_chance', '@_dispersion', '@_factor', '@_high', '@_low', '@_modelled', '@_peak_fp_rate', '@_peak_tp_rate', '@_share', '@_value', 'average_precision_misses', 'average_precision_size', 'clusters', 'corrected_ap', 'fp', 'gini_cases', 'gini_effect', 'gini_observed', 'group_1', 'known_negatives', 'known_positives', 'ks_effect', 'lift_middle', 'lr_negative_middle', 'lr_positive_middle', 'n', 'n_invalid', 'n_missing', 'n_positive', 'n_unscored', 'neg_size', 'neg_total', 'odds_ratio_middle', 'pos_size', 'pos_total', 'roc_auc_cases', 'roc_auc_effect', 'roc_auc_observed', 'tp', 'uf', 'z']))
 ),
 sqleval__intervals_6 AS (
   SELECT * NOT GLOB '*__[0-9]*',
@@ -3994,7 +3893,7 @@ sqleval__intervals_6 AS (
         < COLUMNS('(.*)__1$')['@_value'] THEN COLUMNS('(.*)__1$')['@_value']
         ELSE COLUMNS('(.*)__1$')['@_middle'] * COLUMNS('(.*)__1$')['@_factor'] END AS '\1_high'
   FROM query('SELECT *'
-    || sqleval__structs(sqleval__metric_set_25(), ['@_middle', '@_factor', '@_value'], '__1') || ' FROM ' || 'sqleval__intervals_5')
+    || sqleval__structs(sqleval__lr_positive_to_lift(), ['@_middle', '@_factor', '@_value'], '__1') || ' FROM ' || 'sqleval__intervals_5')
 ),
 sqleval__intervals_7 AS (FROM sqleval__intervals_6
   SELECT *,
@@ -4026,9 +3925,7 @@ sqleval__intervals_9_all AS (FROM sqleval__intervals_8
     1 - 2 * sqleval__wilson_low(ks_misses, ks_size, z) AS ks_highest
 ),
 sqleval__intervals_9 AS (FROM sqleval__intervals_9_all
-  SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_high', '@_highest', '@_low', '@_lowest', '@_value', 'clusters', 'fp', 'group_1',
-        'known_negatives', 'known_positives', 'n', 'n_invalid', 'n_missing', 'n_positive',
-        'n_unscored', 'neg_total', 'pos_total', 'tp', 'uf']))
+  SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_high', '@_highest', '@_low', '@_lowest', '@_value', 'clusters', 'fp', 'group_1', 'known_negatives', 'known_positives', 'n', 'n_invalid', 'n_missing', 'n_positive', 'n_unscored', 'neg_total', 'pos_total', 'tp', 'uf']))
 ),
 sqleval__intervals_10 AS (FROM sqleval__intervals_9
   SELECT *, sqleval__clip(ks_lowest, 0, ks_value) AS ks_low,
@@ -4135,8 +4032,7 @@ sqleval__guards_2 AS (FROM sqleval__stage_guards('sqleval__audit_2', direction, 
 sqleval__metrics_2 AS (FROM sqleval__stage_metrics('sqleval__guards_2', direction, threshold, beta, max_fpr)),
 sqleval__in_range_2_all AS (FROM sqleval__stage_in_range('sqleval__metrics_2')),
 sqleval__in_range_2 AS (FROM sqleval__in_range_2_all
-  SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_value', 'fp', 'group_1', 'known_negatives', 'known_positives', 'n', 'n_invalid',
-        'n_missing', 'n_positive', 'n_unscored', 'neg_total', 'pos_total', 'tp', 'uf']))
+  SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_value', 'fp', 'group_1', 'known_negatives', 'known_positives', 'n', 'n_invalid', 'n_missing', 'n_positive', 'n_unscored', 'neg_total', 'pos_total', 'tp', 'uf']))
 ),
 sqleval__padded_3 AS (FROM sqleval__in_range_2
   SELECT *, CAST(NULL AS DOUBLE) AS clusters, CAST(NULL AS DOUBLE) AS ks_low,
@@ -4149,35 +4045,35 @@ sqleval__padded_3 AS (FROM sqleval__in_range_2
     CAST(NULL AS DOUBLE) AS fp_high, CAST(NULL AS DOUBLE) AS fn_low,
     CAST(NULL AS DOUBLE) AS fn_high, CAST(NULL AS DOUBLE) AS tn_low,
     CAST(NULL AS DOUBLE) AS tn_high, CAST(NULL AS DOUBLE) AS flagged_low,
-    CAST(NULL AS DOUBLE) AS flagged_high, CAST(NULL AS DOUBLE) AS flagged_rate_low,
-    CAST(NULL AS DOUBLE) AS flagged_rate_high, CAST(NULL AS DOUBLE) AS prevalence_low,
-    CAST(NULL AS DOUBLE) AS prevalence_high, CAST(NULL AS DOUBLE) AS accuracy_low,
-    CAST(NULL AS DOUBLE) AS accuracy_high, CAST(NULL AS DOUBLE) AS precision_low,
-    CAST(NULL AS DOUBLE) AS precision_high, CAST(NULL AS DOUBLE) AS recall_low,
-    CAST(NULL AS DOUBLE) AS recall_high, CAST(NULL AS DOUBLE) AS specificity_low,
-    CAST(NULL AS DOUBLE) AS specificity_high, CAST(NULL AS DOUBLE) AS npv_low,
-    CAST(NULL AS DOUBLE) AS npv_high, CAST(NULL AS DOUBLE) AS fpr_low,
-    CAST(NULL AS DOUBLE) AS fpr_high, CAST(NULL AS DOUBLE) AS fnr_low,
-    CAST(NULL AS DOUBLE) AS fnr_high, CAST(NULL AS DOUBLE) AS fdr_low,
-    CAST(NULL AS DOUBLE) AS fdr_high, CAST(NULL AS DOUBLE) AS balanced_accuracy_low,
-    CAST(NULL AS DOUBLE) AS balanced_accuracy_high, CAST(NULL AS DOUBLE) AS f1_low,
-    CAST(NULL AS DOUBLE) AS f1_high, CAST(NULL AS DOUBLE) AS fbeta_low,
-    CAST(NULL AS DOUBLE) AS fbeta_high, CAST(NULL AS DOUBLE) AS mcc_low,
-    CAST(NULL AS DOUBLE) AS mcc_high, CAST(NULL AS DOUBLE) AS kappa_low,
-    CAST(NULL AS DOUBLE) AS kappa_high, CAST(NULL AS DOUBLE) AS jaccard_low,
-    CAST(NULL AS DOUBLE) AS jaccard_high, CAST(NULL AS DOUBLE) AS youden_low,
-    CAST(NULL AS DOUBLE) AS youden_high, CAST(NULL AS DOUBLE) AS markedness_low,
-    CAST(NULL AS DOUBLE) AS markedness_high, CAST(NULL AS DOUBLE) AS net_benefit_low,
-    CAST(NULL AS DOUBLE) AS net_benefit_high, CAST(NULL AS DOUBLE) AS roc_auc_low,
-    CAST(NULL AS DOUBLE) AS roc_auc_high, CAST(NULL AS DOUBLE) AS gini_low,
-    CAST(NULL AS DOUBLE) AS gini_high, CAST(NULL AS DOUBLE) AS lr_positive_low,
-    CAST(NULL AS DOUBLE) AS lr_positive_high, CAST(NULL AS DOUBLE) AS lr_negative_low,
-    CAST(NULL AS DOUBLE) AS lr_negative_high, CAST(NULL AS DOUBLE) AS odds_ratio_low,
-    CAST(NULL AS DOUBLE) AS odds_ratio_high, CAST(NULL AS DOUBLE) AS lift_low,
-    CAST(NULL AS DOUBLE) AS lift_high, CAST(NULL AS DOUBLE) AS average_precision_low,
-    CAST(NULL AS DOUBLE) AS average_precision_high, CAST(NULL AS DOUBLE) AS log_loss_low,
-    CAST(NULL AS DOUBLE) AS log_loss_high, CAST(NULL AS DOUBLE) AS brier_low,
-    CAST(NULL AS DOUBLE) AS brier_high
+    CAST(NULL AS DOUBLE) AS flagged_high,
+    CAST(NULL AS DOUBLE) AS flagged_rate_low, CAST(NULL AS DOUBLE) AS flagged_rate_high,
+    CAST(NULL AS DOUBLE) AS prevalence_low, CAST(NULL AS DOUBLE) AS prevalence_high,
+    CAST(NULL AS DOUBLE) AS accuracy_low, CAST(NULL AS DOUBLE) AS accuracy_high,
+    CAST(NULL AS DOUBLE) AS precision_low, CAST(NULL AS DOUBLE) AS precision_high,
+    CAST(NULL AS DOUBLE) AS recall_low, CAST(NULL AS DOUBLE) AS recall_high,
+    CAST(NULL AS DOUBLE) AS specificity_low, CAST(NULL AS DOUBLE) AS specificity_high,
+    CAST(NULL AS DOUBLE) AS npv_low, CAST(NULL AS DOUBLE) AS npv_high,
+    CAST(NULL AS DOUBLE) AS fpr_low, CAST(NULL AS DOUBLE) AS fpr_high,
+    CAST(NULL AS DOUBLE) AS fnr_low, CAST(NULL AS DOUBLE) AS fnr_high,
+    CAST(NULL AS DOUBLE) AS fdr_low, CAST(NULL AS DOUBLE) AS fdr_high,
+    CAST(NULL AS DOUBLE) AS balanced_accuracy_low, CAST(NULL AS DOUBLE) AS balanced_accuracy_high,
+    CAST(NULL AS DOUBLE) AS f1_low, CAST(NULL AS DOUBLE) AS f1_high,
+    CAST(NULL AS DOUBLE) AS fbeta_low, CAST(NULL AS DOUBLE) AS fbeta_high,
+    CAST(NULL AS DOUBLE) AS mcc_low, CAST(NULL AS DOUBLE) AS mcc_high,
+    CAST(NULL AS DOUBLE) AS kappa_low, CAST(NULL AS DOUBLE) AS kappa_high,
+    CAST(NULL AS DOUBLE) AS jaccard_low, CAST(NULL AS DOUBLE) AS jaccard_high,
+    CAST(NULL AS DOUBLE) AS youden_low, CAST(NULL AS DOUBLE) AS youden_high,
+    CAST(NULL AS DOUBLE) AS markedness_low, CAST(NULL AS DOUBLE) AS markedness_high,
+    CAST(NULL AS DOUBLE) AS net_benefit_low, CAST(NULL AS DOUBLE) AS net_benefit_high,
+    CAST(NULL AS DOUBLE) AS roc_auc_low, CAST(NULL AS DOUBLE) AS roc_auc_high,
+    CAST(NULL AS DOUBLE) AS gini_low, CAST(NULL AS DOUBLE) AS gini_high,
+    CAST(NULL AS DOUBLE) AS lr_positive_low, CAST(NULL AS DOUBLE) AS lr_positive_high,
+    CAST(NULL AS DOUBLE) AS lr_negative_low, CAST(NULL AS DOUBLE) AS lr_negative_high,
+    CAST(NULL AS DOUBLE) AS odds_ratio_low, CAST(NULL AS DOUBLE) AS odds_ratio_high,
+    CAST(NULL AS DOUBLE) AS lift_low, CAST(NULL AS DOUBLE) AS lift_high,
+    CAST(NULL AS DOUBLE) AS average_precision_low, CAST(NULL AS DOUBLE) AS average_precision_high,
+    CAST(NULL AS DOUBLE) AS log_loss_low, CAST(NULL AS DOUBLE) AS log_loss_high,
+    CAST(NULL AS DOUBLE) AS brier_low, CAST(NULL AS DOUBLE) AS brier_high
 ),
 sqleval__either_8 AS (FROM query_table(if((ci IS NOT NULL), 'sqleval__either_7', 'sqleval__padded_3')))
 FROM sqleval__either_8;
@@ -4185,8 +4081,7 @@ FROM sqleval__either_8;
 CREATE OR REPLACE MACRO sqleval_evaluate(
   source, label, score, groups := [], weight := NULL, count := NULL, threshold := NULL,
   positive := NULL, direction := 'higher', beta := 1, max_fpr := 0.1,
-  metrics := ['tp', 'fp', 'fn', 'tn', 'prevalence', 'accuracy', 'balanced_accuracy', 'precision', 'recall',
-    'f1', 'mcc', 'lift', 'roc_auc', 'average_precision', 'log_loss', 'brier'],
+  metrics := ['tp', 'fp', 'fn', 'tn', 'prevalence', 'accuracy', 'balanced_accuracy', 'precision', 'recall', 'f1', 'mcc', 'lift', 'roc_auc', 'average_precision', 'log_loss', 'brier'],
   match_case := NULL, ci := NULL, ci_method := 'adjusted', cluster := NULL, top := NULL, per := []
 ) AS TABLE
 WITH sqleval__found AS (
@@ -4207,25 +4102,7 @@ SELECT COLUMNS(list_concat(
 FROM (
   WITH
   sqleval__estimates AS (
-    SELECT group_1, n, n_positive, n_missing, n_invalid, tp_value, fp_value, fn_value, tn_value,
-      flagged_value, flagged_rate_value, prevalence_value, accuracy_value, precision_value,
-      recall_value, specificity_value, npv_value, fpr_value, fnr_value, fdr_value, f1_value,
-      fbeta_value, jaccard_value, lr_positive_value, lr_negative_value, odds_ratio_value, lift_value,
-      net_benefit_value, log_loss_value, brier_skill_value, balanced_accuracy_value, mcc_value,
-      kappa_value, youden_value, markedness_value, roc_auc_value, gini_value, average_precision_value,
-      ks_value, partial_auc_value, roc_auc_error_value, brier_value, ece_value, clusters, ks_low,
-      ks_high, partial_auc_low, partial_auc_high, roc_auc_error_low, roc_auc_error_high,
-      brier_skill_low, brier_skill_high, ece_low, ece_high, tp_low, tp_high, fp_low, fp_high, fn_low,
-      fn_high, tn_low, tn_high, flagged_low, flagged_high, flagged_rate_low, flagged_rate_high,
-      prevalence_low, prevalence_high, accuracy_low, accuracy_high, precision_low, precision_high,
-      recall_low, recall_high, specificity_low, specificity_high, npv_low, npv_high, fpr_low,
-      fpr_high, fnr_low, fnr_high, fdr_low, fdr_high, balanced_accuracy_low, balanced_accuracy_high,
-      f1_low, f1_high, fbeta_low, fbeta_high, mcc_low, mcc_high, kappa_low, kappa_high, jaccard_low,
-      jaccard_high, youden_low, youden_high, markedness_low, markedness_high, net_benefit_low,
-      net_benefit_high, roc_auc_low, roc_auc_high, gini_low, gini_high, lr_positive_low,
-      lr_positive_high, lr_negative_low, lr_negative_high, odds_ratio_low, odds_ratio_high, lift_low,
-      lift_high, average_precision_low, average_precision_high, log_loss_low, log_loss_high,
-      brier_low, brier_high
+    SELECT group_1, n, n_positive, n_missing, n_invalid, tp_value, fp_value, fn_value, tn_value, flagged_value, flagged_rate_value, prevalence_value, accuracy_value, precision_value, recall_value, specificity_value, npv_value, fpr_value, fnr_value, fdr_value, f1_value, fbeta_value, jaccard_value, lr_positive_value, lr_negative_value, odds_ratio_value, lift_value, net_benefit_value, log_loss_value, brier_skill_value, balanced_accuracy_value, mcc_value, kappa_value, youden_value, markedness_value, roc_auc_value, gini_value, average_precision_value, ks_value, partial_auc_value, roc_auc_error_value, brier_value, ece_value, clusters, ks_low, ks_high, partial_auc_low, partial_auc_high, roc_auc_error_low, roc_auc_error_high, brier_skill_low, brier_skill_high, ece_low, ece_high, tp_low, tp_high, fp_low, fp_high, fn_low, fn_high, tn_low, tn_high, flagged_low, flagged_high, flagged_rate_low, flagged_rate_high, prevalence_low, prevalence_high, accuracy_low, accuracy_high, precision_low, precision_high, recall_low, recall_high, specificity_low, specificity_high, npv_low, npv_high, fpr_low, fpr_high, fnr_low, fnr_high, fdr_low, fdr_high, balanced_accuracy_low, balanced_accuracy_high, f1_low, f1_high, fbeta_low, fbeta_high, mcc_low, mcc_high, kappa_low, kappa_high, jaccard_low, jaccard_high, youden_low, youden_high, markedness_low, markedness_high, net_benefit_low, net_benefit_high, roc_auc_low, roc_auc_high, gini_low, gini_high, lr_positive_low, lr_positive_high, lr_negative_low, lr_negative_high, odds_ratio_low, odds_ratio_high, lift_low, lift_high, average_precision_low, average_precision_high, log_loss_low, log_loss_high, brier_low, brier_high
     FROM sqleval__found
   ),
   sqleval__positives_known AS (SELECT *, n_positive AS shown_positives FROM sqleval__estimates)
@@ -4310,96 +4187,75 @@ WITH sqleval__found AS (FROM query_table(rows__))
 FROM (
   WITH
   sqleval__estimates AS (
-    SELECT group_1, tp, fp, uf, n_unscored, pos_total, neg_total, n, n_positive, known_positives,
-      known_negatives, n_missing, n_invalid, tp_value, fp_value, fn_value, tn_value, flagged_value,
-      flagged_rate_value, prevalence_value, accuracy_value, precision_value, recall_value,
-      specificity_value, npv_value, fpr_value, fnr_value, fdr_value, f1_value, fbeta_value,
-      jaccard_value, lr_positive_value, lr_negative_value, odds_ratio_value, lift_value,
-      net_benefit_value, log_loss_value, brier_skill_value, balanced_accuracy_value, mcc_value,
-      kappa_value, youden_value, markedness_value, roc_auc_value, gini_value, average_precision_value,
-      ks_value, partial_auc_value, roc_auc_error_value, brier_value, ece_value, clusters, ks_low,
-      ks_high, partial_auc_low, partial_auc_high, roc_auc_error_low, roc_auc_error_high,
-      brier_skill_low, brier_skill_high, ece_low, ece_high, tp_low, tp_high, fp_low, fp_high, fn_low,
-      fn_high, tn_low, tn_high, flagged_low, flagged_high, flagged_rate_low, flagged_rate_high,
-      prevalence_low, prevalence_high, accuracy_low, accuracy_high, precision_low, precision_high,
-      recall_low, recall_high, specificity_low, specificity_high, npv_low, npv_high, fpr_low,
-      fpr_high, fnr_low, fnr_high, fdr_low, fdr_high, balanced_accuracy_low, balanced_accuracy_high,
-      f1_low, f1_high, fbeta_low, fbeta_high, mcc_low, mcc_high, kappa_low, kappa_high, jaccard_low,
-      jaccard_high, youden_low, youden_high, markedness_low, markedness_high, net_benefit_low,
-      net_benefit_high, roc_auc_low, roc_auc_high, gini_low, gini_high, lr_positive_low,
-      lr_positive_high, lr_negative_low, lr_negative_high, odds_ratio_low, odds_ratio_high, lift_low,
-      lift_high, average_precision_low, average_precision_high, log_loss_low, log_loss_high,
-      brier_low, brier_high
+    SELECT group_1, tp, fp, uf, n_unscored, pos_total, neg_total, n, n_positive, known_positives, known_negatives, n_missing, n_invalid, tp_value, fp_value, fn_value, tn_value, flagged_value, flagged_rate_value, prevalence_value, accuracy_value, precision_value, recall_value, specificity_value, npv_value, fpr_value, fnr_value, fdr_value, f1_value, fbeta_value, jaccard_value, lr_positive_value, lr_negative_value, odds_ratio_value, lift_value, net_benefit_value, log_loss_value, brier_skill_value, balanced_accuracy_value, mcc_value, kappa_value, youden_value, markedness_value, roc_auc_value, gini_value, average_precision_value, ks_value, partial_auc_value, roc_auc_error_value, brier_value, ece_value, clusters, ks_low, ks_high, partial_auc_low, partial_auc_high, roc_auc_error_low, roc_auc_error_high, brier_skill_low, brier_skill_high, ece_low, ece_high, tp_low, tp_high, fp_low, fp_high, fn_low, fn_high, tn_low, tn_high, flagged_low, flagged_high, flagged_rate_low, flagged_rate_high, prevalence_low, prevalence_high, accuracy_low, accuracy_high, precision_low, precision_high, recall_low, recall_high, specificity_low, specificity_high, npv_low, npv_high, fpr_low, fpr_high, fnr_low, fnr_high, fdr_low, fdr_high, balanced_accuracy_low, balanced_accuracy_high, f1_low, f1_high, fbeta_low, fbeta_high, mcc_low, mcc_high, kappa_low, kappa_high, jaccard_low, jaccard_high, youden_low, youden_high, markedness_low, markedness_high, net_benefit_low, net_benefit_high, roc_auc_low, roc_auc_high, gini_low, gini_high, lr_positive_low, lr_positive_high, lr_negative_low, lr_negative_high, odds_ratio_low, odds_ratio_high, lift_low, lift_high, average_precision_low, average_precision_high, log_loss_low, log_loss_high, brier_low, brier_high
     FROM sqleval__found
   ),
   sqleval__each_metric_number AS (
     SELECT group_1, tp, fp, uf, pos_total, neg_total, n, n_positive, known_positives, known_negatives,
       n_missing, n_invalid, clusters, each__[2] AS figure, each__[3] AS figure_low,
-      each__[4] AS figure_high, each__[1] AS metric_number
+      each__[4] AS figure_high, sqleval__number_of(each__[1]) AS metric_number
     FROM (SELECT *, unnest(list_filter([
-      if(list_contains(sqleval__chosen(metrics), 0), (0, tp_value, tp_low, tp_high), NULL),
-      if(list_contains(sqleval__chosen(metrics), 1), (1, fp_value, fp_low, fp_high), NULL),
-      if(list_contains(sqleval__chosen(metrics), 2), (2, fn_value, fn_low, fn_high), NULL),
-      if(list_contains(sqleval__chosen(metrics), 3), (3, tn_value, tn_low, tn_high), NULL),
-      if(list_contains(sqleval__chosen(metrics), 4), (4, flagged_value, flagged_low, flagged_high),
+      if(sqleval__wants(metrics, 'tp'), ('tp', tp_value, tp_low, tp_high), NULL),
+      if(sqleval__wants(metrics, 'fp'), ('fp', fp_value, fp_low, fp_high), NULL),
+      if(sqleval__wants(metrics, 'fn'), ('fn', fn_value, fn_low, fn_high), NULL),
+      if(sqleval__wants(metrics, 'tn'), ('tn', tn_value, tn_low, tn_high), NULL),
+      if(sqleval__wants(metrics, 'flagged'), ('flagged', flagged_value, flagged_low, flagged_high),
           NULL),
-      if(list_contains(sqleval__chosen(metrics), 5),
-          (5, flagged_rate_value, flagged_rate_low, flagged_rate_high), NULL),
-      if(list_contains(sqleval__chosen(metrics), 6),
-          (6, prevalence_value, prevalence_low, prevalence_high), NULL),
-      if(list_contains(sqleval__chosen(metrics), 7), (7, accuracy_value, accuracy_low, accuracy_high),
+      if(sqleval__wants(metrics, 'flagged_rate'),
+          ('flagged_rate', flagged_rate_value, flagged_rate_low, flagged_rate_high), NULL),
+      if(sqleval__wants(metrics, 'prevalence'),
+          ('prevalence', prevalence_value, prevalence_low, prevalence_high), NULL),
+      if(sqleval__wants(metrics, 'accuracy'),
+          ('accuracy', accuracy_value, accuracy_low, accuracy_high), NULL),
+      if(sqleval__wants(metrics, 'precision'),
+          ('precision', precision_value, precision_low, precision_high), NULL),
+      if(sqleval__wants(metrics, 'recall'), ('recall', recall_value, recall_low, recall_high), NULL),
+      if(sqleval__wants(metrics, 'specificity'),
+          ('specificity', specificity_value, specificity_low, specificity_high), NULL),
+      if(sqleval__wants(metrics, 'npv'), ('npv', npv_value, npv_low, npv_high), NULL),
+      if(sqleval__wants(metrics, 'fpr'), ('fpr', fpr_value, fpr_low, fpr_high), NULL),
+      if(sqleval__wants(metrics, 'fnr'), ('fnr', fnr_value, fnr_low, fnr_high), NULL),
+      if(sqleval__wants(metrics, 'fdr'), ('fdr', fdr_value, fdr_low, fdr_high), NULL),
+      if(sqleval__wants(metrics, 'balanced_accuracy'), ('balanced_accuracy', balanced_accuracy_value,
+            balanced_accuracy_low, balanced_accuracy_high), NULL),
+      if(sqleval__wants(metrics, 'f1'), ('f1', f1_value, f1_low, f1_high), NULL),
+      if(sqleval__wants(metrics, 'fbeta'), ('fbeta', fbeta_value, fbeta_low, fbeta_high), NULL),
+      if(sqleval__wants(metrics, 'mcc'), ('mcc', mcc_value, mcc_low, mcc_high), NULL),
+      if(sqleval__wants(metrics, 'kappa'), ('kappa', kappa_value, kappa_low, kappa_high), NULL),
+      if(sqleval__wants(metrics, 'jaccard'), ('jaccard', jaccard_value, jaccard_low, jaccard_high),
           NULL),
-      if(list_contains(sqleval__chosen(metrics), 8),
-          (8, precision_value, precision_low, precision_high), NULL),
-      if(list_contains(sqleval__chosen(metrics), 9), (9, recall_value, recall_low, recall_high),
+      if(sqleval__wants(metrics, 'youden'), ('youden', youden_value, youden_low, youden_high), NULL),
+      if(sqleval__wants(metrics, 'markedness'),
+          ('markedness', markedness_value, markedness_low, markedness_high), NULL),
+      if(sqleval__wants(metrics, 'lr_positive'),
+          ('lr_positive', lr_positive_value, lr_positive_low, lr_positive_high), NULL),
+      if(sqleval__wants(metrics, 'lr_negative'),
+          ('lr_negative', lr_negative_value, lr_negative_low, lr_negative_high), NULL),
+      if(sqleval__wants(metrics, 'odds_ratio'),
+          ('odds_ratio', odds_ratio_value, odds_ratio_low, odds_ratio_high), NULL),
+      if(sqleval__wants(metrics, 'lift'), ('lift', lift_value, lift_low, lift_high), NULL),
+      if(sqleval__wants(metrics, 'net_benefit'),
+          ('net_benefit', net_benefit_value, net_benefit_low, net_benefit_high), NULL),
+      if(sqleval__wants(metrics, 'roc_auc'), ('roc_auc', roc_auc_value, roc_auc_low, roc_auc_high),
           NULL),
-      if(list_contains(sqleval__chosen(metrics), 10),
-          (10, specificity_value, specificity_low, specificity_high), NULL),
-      if(list_contains(sqleval__chosen(metrics), 11), (11, npv_value, npv_low, npv_high), NULL),
-      if(list_contains(sqleval__chosen(metrics), 12), (12, fpr_value, fpr_low, fpr_high), NULL),
-      if(list_contains(sqleval__chosen(metrics), 13), (13, fnr_value, fnr_low, fnr_high), NULL),
-      if(list_contains(sqleval__chosen(metrics), 14), (14, fdr_value, fdr_low, fdr_high), NULL),
-      if(list_contains(sqleval__chosen(metrics), 15),
-          (15, balanced_accuracy_value, balanced_accuracy_low, balanced_accuracy_high), NULL),
-      if(list_contains(sqleval__chosen(metrics), 16), (16, f1_value, f1_low, f1_high), NULL),
-      if(list_contains(sqleval__chosen(metrics), 17), (17, fbeta_value, fbeta_low, fbeta_high), NULL),
-      if(list_contains(sqleval__chosen(metrics), 18), (18, mcc_value, mcc_low, mcc_high), NULL),
-      if(list_contains(sqleval__chosen(metrics), 19), (19, kappa_value, kappa_low, kappa_high), NULL),
-      if(list_contains(sqleval__chosen(metrics), 20), (20, jaccard_value, jaccard_low, jaccard_high),
-          NULL),
-      if(list_contains(sqleval__chosen(metrics), 21), (21, youden_value, youden_low, youden_high),
-          NULL),
-      if(list_contains(sqleval__chosen(metrics), 22),
-          (22, markedness_value, markedness_low, markedness_high), NULL),
-      if(list_contains(sqleval__chosen(metrics), 23),
-          (23, lr_positive_value, lr_positive_low, lr_positive_high), NULL),
-      if(list_contains(sqleval__chosen(metrics), 24),
-          (24, lr_negative_value, lr_negative_low, lr_negative_high), NULL),
-      if(list_contains(sqleval__chosen(metrics), 25),
-          (25, odds_ratio_value, odds_ratio_low, odds_ratio_high), NULL),
-      if(list_contains(sqleval__chosen(metrics), 26), (26, lift_value, lift_low, lift_high), NULL),
-      if(list_contains(sqleval__chosen(metrics), 27),
-          (27, net_benefit_value, net_benefit_low, net_benefit_high), NULL),
-      if(list_contains(sqleval__chosen(metrics), 28), (28, roc_auc_value, roc_auc_low, roc_auc_high),
-          NULL),
-      if(list_contains(sqleval__chosen(metrics), 29), (29, gini_value, gini_low, gini_high), NULL),
-      if(list_contains(sqleval__chosen(metrics), 30),
-          (30, average_precision_value, average_precision_low, average_precision_high), NULL),
-      if(list_contains(sqleval__chosen(metrics), 31), (31, ks_value, ks_low, ks_high), NULL),
-      if(list_contains(sqleval__chosen(metrics), 32),
-          (32, partial_auc_value, partial_auc_low, partial_auc_high), NULL),
-      if(list_contains(sqleval__chosen(metrics), 33),
-          (33, roc_auc_error_value, roc_auc_error_low, roc_auc_error_high), NULL),
-      if(list_contains(sqleval__chosen(metrics), 34),
-          (34, log_loss_value, log_loss_low, log_loss_high), NULL),
-      if(list_contains(sqleval__chosen(metrics), 35), (35, brier_value, brier_low, brier_high), NULL),
-      if(list_contains(sqleval__chosen(metrics), 36),
-          (36, brier_skill_value, brier_skill_low, brier_skill_high), NULL),
-      if(list_contains(sqleval__chosen(metrics), 37), (37, ece_value, ece_low, ece_high), NULL),
-      if(list_contains(sqleval__chosen(metrics), 38), (38, n, NULL, NULL), NULL),
-      if(list_contains(sqleval__chosen(metrics), 39), (39, n_positive, NULL, NULL), NULL),
-      if(list_contains(sqleval__chosen(metrics), 40), (40, n_missing, NULL, NULL), NULL),
-      if(list_contains(sqleval__chosen(metrics), 41), (41, n_unscored, NULL, NULL), NULL),
+      if(sqleval__wants(metrics, 'gini'), ('gini', gini_value, gini_low, gini_high), NULL),
+      if(sqleval__wants(metrics, 'average_precision'), ('average_precision', average_precision_value,
+            average_precision_low, average_precision_high), NULL),
+      if(sqleval__wants(metrics, 'ks'), ('ks', ks_value, ks_low, ks_high), NULL),
+      if(sqleval__wants(metrics, 'partial_auc'),
+          ('partial_auc', partial_auc_value, partial_auc_low, partial_auc_high), NULL),
+      if(sqleval__wants(metrics, 'roc_auc_error'),
+          ('roc_auc_error', roc_auc_error_value, roc_auc_error_low, roc_auc_error_high), NULL),
+      if(sqleval__wants(metrics, 'log_loss'),
+          ('log_loss', log_loss_value, log_loss_low, log_loss_high), NULL),
+      if(sqleval__wants(metrics, 'brier'), ('brier', brier_value, brier_low, brier_high), NULL),
+      if(sqleval__wants(metrics, 'brier_skill'),
+          ('brier_skill', brier_skill_value, brier_skill_low, brier_skill_high), NULL),
+      if(sqleval__wants(metrics, 'ece'), ('ece', ece_value, ece_low, ece_high), NULL),
+      if(sqleval__wants(metrics, 'n'), ('n', n, NULL, NULL), NULL),
+      if(sqleval__wants(metrics, 'positives'), ('positives', n_positive, NULL, NULL), NULL),
+      if(sqleval__wants(metrics, 'n_missing'), ('n_missing', n_missing, NULL, NULL), NULL),
+      if(sqleval__wants(metrics, 'n_unscored'), ('n_unscored', n_unscored, NULL, NULL), NULL),
     ], lambda x__: x__ IS NOT NULL)) AS each__ FROM sqleval__estimates)
   ),
   sqleval__steps AS (SELECT range AS step FROM range(len(sqleval__rules(require)) + 1)),
@@ -4482,8 +4338,7 @@ FROM (
   ),
   sqleval__each_group AS (SELECT *, 1::DOUBLE AS is_group FROM sqleval__safeguards_3),
   sqleval__stacked AS (
-    SELECT * EXCLUDE (beyond_chance, figure, figure_high, figure_low, fp, lost_negatives, lost_positives,
-          mean_weight, metric_number, missing_share, n_positive, period_fault, prevalence, tp, uf)
+    SELECT * EXCLUDE (beyond_chance, figure, figure_high, figure_low, fp, lost_negatives, lost_positives, mean_weight, metric_number, missing_share, n_positive, period_fault, prevalence, tp, uf)
     FROM sqleval__each_group
     UNION ALL BY NAME
     SELECT step
@@ -4586,9 +4441,7 @@ sqleval__observations AS (
     letters, is_unscored, missing, invalid, cases, weight_, square, y, score_, unlabeled_score,
     other, baseline_score, baseline_unlabeled_score, baseline_is_unscored, amounts
   FROM sqleval__rows(source, label, score, weight, count, positive, direction, match_case, groups,
-      ['model', 'baseline', 'metric', 'n', 'n_missing', 'clusters', 'model_value', 'baseline_value',
-      'difference', 'difference_low', 'difference_high', 'statistic', 'p_value', 'p_adjusted',
-      'n_invalid'], cluster := cluster, baseline := baseline, per := per, unscored := unscored, is_paired := true)
+      ['model', 'baseline', 'metric', 'n', 'n_missing', 'clusters', 'model_value', 'baseline_value', 'difference', 'difference_low', 'difference_high', 'statistic', 'p_value', 'p_adjusted', 'n_invalid'], cluster := cluster, baseline := baseline, per := per, unscored := unscored, is_paired := true)
 ),
 sqleval__turned AS (FROM sqleval__stage_turned('sqleval__observations')),
 sqleval__all_scored AS (FROM sqleval__stage_all_scored('sqleval__turned')),
@@ -4730,8 +4583,7 @@ sqleval__padded AS (FROM sqleval__flag_shares_2
 ),
 sqleval__either_all AS (FROM query_table(if((top IS NOT NULL), 'sqleval__budget_flags_4', 'sqleval__padded'))),
 sqleval__either AS (FROM sqleval__either_all
-  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['baseline_', 'baseline_unlabeled_score', 'cut_score', 'cut_share', 'flagged', 'given_score',
-        'per_1']))
+  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['baseline_', 'baseline_unlabeled_score', 'cut_score', 'cut_share', 'flagged', 'given_score', 'per_1']))
 ),
 sqleval__losses AS (FROM sqleval__stage_losses('sqleval__either', direction)),
 sqleval__confusion AS (FROM sqleval__stage_confusion_3('sqleval__losses')),
@@ -4773,8 +4625,7 @@ sqleval__guards AS (FROM sqleval__stage_guards('sqleval__audit', direction, thre
 sqleval__metrics AS (FROM sqleval__stage_metrics_2('sqleval__guards', direction, threshold, beta, max_fpr)),
 sqleval__in_range_all AS (FROM sqleval__stage_in_range_2('sqleval__metrics')),
 sqleval__in_range AS (FROM sqleval__in_range_all
-  SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_cases', '@_value', 'group_1', 'n', 'n_missing', 'neg_lightest', 'neg_total',
-        'pos_lightest', 'pos_total']))
+  SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_cases', '@_value', 'group_1', 'n', 'n_missing', 'neg_lightest', 'neg_total', 'pos_lightest', 'pos_total']))
 ),
 sqleval__model_metrics AS (SELECT *, COLUMNS(sqleval__of_each('@_value')) AS 'model_\1_value' FROM sqleval__in_range),
 sqleval__turned_5 AS (FROM sqleval__stage_turned_3('sqleval__either')),
@@ -4852,8 +4703,7 @@ sqleval__smoothed AS (FROM sqleval__sizes_3
 sqleval__steps_2 AS (FROM sqleval__stage_steps('sqleval__smoothed')),
 sqleval__slopes_all AS (FROM sqleval__stage_slopes('sqleval__steps_2', direction, threshold, beta)),
 sqleval__slopes AS (FROM sqleval__slopes_all
-  SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_by_fn', '@_by_fp', '@_by_tn', '@_by_tp', '@_by_uf', '@_by_uu', 'displaced_pos',
-        'displacing', 'fn', 'fp', 'group_1', 'reach', 'tn', 'tp', 'uf', 'uu', 'whole']))
+  SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_by_fn', '@_by_fp', '@_by_tn', '@_by_tp', '@_by_uf', '@_by_uu', 'displaced_pos', 'displacing', 'fn', 'fp', 'group_1', 'reach', 'tn', 'tp', 'uf', 'uu', 'whole']))
 ),
 sqleval__displacements AS (FROM sqleval__stage_displacements_2('sqleval__slopes')),
 sqleval__displacements_2_all AS (FROM sqleval__stage_displacements('sqleval__displacements')),
@@ -4873,8 +4723,7 @@ sqleval__with_mean_slopes AS (
 sqleval__influences AS (FROM sqleval__stage_influences('sqleval__with_mean_slopes')),
 sqleval__influences_2_all AS (FROM sqleval__stage_influences_2('sqleval__influences')),
 sqleval__influences_2 AS (FROM sqleval__influences_2_all
-  SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_drift', '@_if_flagged', '@_if_unflagged', 'baseline_edge_rate', 'baseline_flag',
-        'case_weight', 'cluster_key', 'flag', 'group_1', 'score_', 'square', 'weight_', 'y']))
+  SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_drift', '@_if_flagged', '@_if_unflagged', 'baseline_edge_rate', 'baseline_flag', 'case_weight', 'cluster_key', 'flag', 'group_1', 'score_', 'square', 'weight_', 'y']))
 ),
 sqleval__influences_3_all AS (FROM sqleval__stage_influences_3('sqleval__influences_2')),
 sqleval__influences_3 AS (FROM sqleval__influences_3_all
@@ -4892,8 +4741,7 @@ sqleval__smoothed_2 AS (FROM sqleval__sizes_6
 sqleval__steps_3 AS (FROM sqleval__stage_steps('sqleval__smoothed_2')),
 sqleval__slopes_2_all AS (FROM sqleval__stage_slopes('sqleval__steps_3', direction, threshold, beta)),
 sqleval__slopes_2 AS (FROM sqleval__slopes_2_all
-  SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_by_fn', '@_by_fp', '@_by_tn', '@_by_tp', '@_by_uf', '@_by_uu', 'fn', 'fp', 'group_1', 'tn',
-        'tp', 'uf', 'uu', 'whole']))
+  SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_by_fn', '@_by_fp', '@_by_tn', '@_by_tp', '@_by_uf', '@_by_uu', 'fn', 'fp', 'group_1', 'tn', 'tp', 'uf', 'uu', 'whole']))
 ),
 sqleval__mean_slopes_2 AS (FROM sqleval__stage_mean_slopes_2('sqleval__slopes_2')),
 sqleval__with_mean_slopes_2 AS (
@@ -4904,8 +4752,7 @@ sqleval__with_mean_slopes_2 AS (
 sqleval__influences_5 AS (FROM sqleval__stage_influences_5('sqleval__with_mean_slopes_2')),
 sqleval__influences_6_all AS (FROM sqleval__stage_influences_2('sqleval__influences_5')),
 sqleval__influences_6 AS (FROM sqleval__influences_6_all
-  SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_drift', '@_if_flagged', '@_if_unflagged', 'baseline_edge_rate', 'baseline_flag',
-        'case_weight', 'cluster_key', 'flag', 'group_1', 'score_', 'square', 'weight_', 'y']))
+  SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_drift', '@_if_flagged', '@_if_unflagged', 'baseline_edge_rate', 'baseline_flag', 'case_weight', 'cluster_key', 'flag', 'group_1', 'score_', 'square', 'weight_', 'y']))
 ),
 sqleval__influences_7_all AS (FROM sqleval__stage_influences_3('sqleval__influences_6')),
 sqleval__influences_7 AS (FROM sqleval__influences_7_all
@@ -4939,8 +4786,7 @@ sqleval__smoothed_3 AS (FROM sqleval__sizes_9
 sqleval__steps_4 AS (FROM sqleval__stage_steps('sqleval__smoothed_3')),
 sqleval__slopes_3_all AS (FROM sqleval__stage_slopes('sqleval__steps_4', direction, threshold, beta)),
 sqleval__slopes_3 AS (FROM sqleval__slopes_3_all
-  SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_by_fn', '@_by_fp', '@_by_tn', '@_by_tp', '@_by_uf', '@_by_uu', 'displaced_pos',
-        'displacing', 'fn', 'fp', 'group_1', 'lightest', 'reach', 'tn', 'tp', 'uf', 'uu', 'whole']))
+  SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_by_fn', '@_by_fp', '@_by_tn', '@_by_tp', '@_by_uf', '@_by_uu', 'displaced_pos', 'displacing', 'fn', 'fp', 'group_1', 'lightest', 'reach', 'tn', 'tp', 'uf', 'uu', 'whole']))
 ),
 sqleval__displacements_3 AS (FROM sqleval__stage_displacements_2('sqleval__slopes_3')),
 sqleval__displacements_4_all AS (FROM sqleval__stage_displacements('sqleval__displacements_3')),
@@ -4959,8 +4805,7 @@ sqleval__with_mean_slopes_3 AS (
 ),
 sqleval__influences_9_all AS (FROM sqleval__stage_influences('sqleval__with_mean_slopes_3')),
 sqleval__influences_9 AS (FROM sqleval__influences_9_all
-  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_mean_slope', 'baseline_edge_rate', 'case_weight', 'edge_rate', 'fn', 'fp', 'score_', 'tn',
-        'tp', 'uf', 'unlabeled_flag', 'uu', 'whole']))
+  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_mean_slope', 'baseline_edge_rate', 'case_weight', 'edge_rate', 'fn', 'fp', 'score_', 'tn', 'tp', 'uf', 'unlabeled_flag', 'uu', 'whole']))
 ),
 sqleval__influences_10_all AS (FROM sqleval__stage_influences_2('sqleval__influences_9')),
 sqleval__influences_10 AS (FROM sqleval__influences_10_all
@@ -4982,8 +4827,7 @@ sqleval__smoothed_4 AS (FROM sqleval__sizes_12
 sqleval__steps_5 AS (FROM sqleval__stage_steps('sqleval__smoothed_4')),
 sqleval__slopes_4_all AS (FROM sqleval__stage_slopes('sqleval__steps_5', direction, threshold, beta)),
 sqleval__slopes_4 AS (FROM sqleval__slopes_4_all
-  SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_by_fn', '@_by_fp', '@_by_tn', '@_by_tp', '@_by_uf', '@_by_uu', 'fn', 'fp', 'group_1',
-        'lightest', 'tn', 'tp', 'uf', 'uu', 'whole']))
+  SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_by_fn', '@_by_fp', '@_by_tn', '@_by_tp', '@_by_uf', '@_by_uu', 'fn', 'fp', 'group_1', 'lightest', 'tn', 'tp', 'uf', 'uu', 'whole']))
 ),
 sqleval__mean_slopes_4 AS (FROM sqleval__stage_mean_slopes_2('sqleval__slopes_4')),
 sqleval__with_mean_slopes_4 AS (
@@ -4993,8 +4837,7 @@ sqleval__with_mean_slopes_4 AS (
 ),
 sqleval__influences_13_all AS (FROM sqleval__stage_influences_5('sqleval__with_mean_slopes_4')),
 sqleval__influences_13 AS (FROM sqleval__influences_13_all
-  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_mean_slope', 'baseline_edge_rate', 'case_weight', 'edge_rate', 'fn', 'fp', 'score_', 'tn',
-        'tp', 'uf', 'unlabeled_flag', 'uu', 'whole']))
+  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_mean_slope', 'baseline_edge_rate', 'case_weight', 'edge_rate', 'fn', 'fp', 'score_', 'tn', 'tp', 'uf', 'unlabeled_flag', 'uu', 'whole']))
 ),
 sqleval__influences_14_all AS (FROM sqleval__stage_influences_2('sqleval__influences_13')),
 sqleval__influences_14 AS (FROM sqleval__influences_14_all
@@ -5023,12 +4866,12 @@ sqleval__differences_all AS (
           THEN 2 * COLUMNS('(.*)__1$')['@_switch'] * COLUMNS('(.*)__1$')['@_reference_switch']
           * (LEAST(flag, baseline_flag) - flag * baseline_flag) ELSE 0 END, 0) AS '\1_extra'
   FROM query('SELECT *'
-    || sqleval__structs(sqleval__metric_set_7(), ['@_influence', '@_reference_influence', '@_switch',
-        '@_reference_switch', '@_extra', '@_reference_extra', '@_drift', '@_reference_drift'], '__1') || ' FROM ' || 'sqleval__either_3')
+    || sqleval__structs(sqleval__tp_to_net_benefit(), ['@_influence', '@_reference_influence',
+        '@_switch', '@_reference_switch', '@_extra', '@_reference_extra', '@_drift',
+        '@_reference_drift'], '__1') || ' FROM ' || 'sqleval__either_3')
 ),
 sqleval__differences AS (FROM sqleval__differences_all
-  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_drift', '@_reference_drift', '@_reference_extra', '@_reference_influence',
-        '@_reference_switch', 'lightest']))
+  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_drift', '@_reference_drift', '@_reference_extra', '@_reference_influence', '@_reference_switch', 'lightest']))
 ),
 sqleval__units AS (
   SELECT group_1, SUM(pos) AS pos_total, SUM(neg) AS neg_total, SUM(pos_square) AS pos_total_square,
@@ -5060,7 +4903,7 @@ sqleval__units AS (
     SUM(weight_ * ABS(COLUMNS(sqleval__of_each('@_switch'))
           * (flag - baseline_flag))) AS '\1_swaps'
   FROM query('SELECT *'
-    || sqleval__structs(sqleval__metric_set_7(), ['@_influence', '@_extra'], '__1') || ' FROM ' || 'sqleval__differences')
+    || sqleval__structs(sqleval__tp_to_net_benefit(), ['@_influence', '@_extra'], '__1') || ' FROM ' || 'sqleval__differences')
   GROUP BY group_1, cluster_key
 ),
 sqleval__leverages AS (FROM sqleval__stage_leverages('sqleval__units')),
@@ -5071,8 +4914,7 @@ sqleval__leverages_2 AS (FROM sqleval__leverages
 sqleval__pulls AS (FROM sqleval__stage_pulls('sqleval__leverages_2', ci_method)),
 sqleval__pulls_2_all AS (FROM sqleval__stage_pulls_2('sqleval__pulls')),
 sqleval__pulls_2 AS (FROM sqleval__pulls_2_all
-  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_pull', '@_total_square', '@_whole_pull', 'among_classes', 'scored_total_square',
-        'unflagged_total_square']))
+  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_pull', '@_total_square', '@_whole_pull', 'among_classes', 'scored_total_square', 'unflagged_total_square']))
 ),
 sqleval__scored_4 AS (SELECT * FROM sqleval__either WHERE score_ IS NOT NULL),
 sqleval__turned_10 AS (FROM sqleval__scored_4
@@ -5129,8 +4971,7 @@ sqleval__level_influences_2 AS (FROM sqleval__stage_level_influences('sqleval__t
 sqleval__levels_6 AS (FROM sqleval__stage_levels('sqleval__level_influences_2')),
 sqleval__with_levels_2 AS (
   SELECT
-    sqleval__levels_5.* EXCLUDE (level_fn, level_fp, level_neg, level_neg_influence, level_pos, level_pos_influence,
-        level_precision, level_tn, level_tp),
+    sqleval__levels_5.* EXCLUDE (level_fn, level_fp, level_neg, level_neg_influence, level_pos, level_pos_influence, level_precision, level_tn, level_tp),
     sqleval__levels_6.* EXCLUDE (group_1, level)
   FROM sqleval__levels_5
   LEFT JOIN sqleval__levels_6 ON sqleval__levels_5.group_1 IS NOT DISTINCT FROM sqleval__levels_6.group_1
@@ -5144,9 +4985,7 @@ sqleval__looked_up_2 AS (FROM sqleval__with_levels_2
 ),
 sqleval__turned_12 AS (FROM sqleval__looked_up_2
   SELECT
-    * EXCLUDE (baseline_level_neg_influence, baseline_level_pos_influence, baseline_level_precision,
-        baseline_placement, baseline_score, level_neg_influence, level_pos_influence, level_precision,
-        placement, score_),
+    * EXCLUDE (baseline_level_neg_influence, baseline_level_pos_influence, baseline_level_precision, baseline_placement, baseline_score, level_neg_influence, level_pos_influence, level_precision, placement, score_),
     baseline_score AS score_, score_ AS baseline_score, placement AS baseline_placement,
     level_precision AS baseline_level_precision,
     level_pos_influence AS baseline_level_pos_influence,
@@ -5188,12 +5027,12 @@ sqleval__influences_17_all AS (FROM sqleval__with_totals
     mean_precision AS average_precision_mid
 ),
 sqleval__influences_17 AS (FROM sqleval__influences_17_all
-  SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_influence', '@_mid', 'baseline_level_neg_influence', 'baseline_level_pos_influence',
-        'baseline_level_precision', 'baseline_placement', 'baseline_score', 'cluster_key', 'group_1',
-        'square', 'weight_', 'y']))
+  SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_influence', '@_mid', 'baseline_level_neg_influence', 'baseline_level_pos_influence', 'baseline_level_precision', 'baseline_placement', 'baseline_score', 'cluster_key', 'group_1', 'square', 'weight_', 'y']))
 ),
 sqleval__references_2 AS (FROM sqleval__influences_17
-  SELECT *, roc_auc_mid AS roc_auc_reference_mid, gini_mid AS gini_reference_mid,
+  SELECT *,
+    roc_auc_mid AS roc_auc_reference_mid,
+    gini_mid AS gini_reference_mid,
     average_precision_mid AS average_precision_reference_mid,
     COLUMNS(sqleval__of_each('@_influence')) AS '\1_reference_influence'
 ),
@@ -5219,8 +5058,7 @@ sqleval__with_totals_2 AS (
 ),
 sqleval__influences_18 AS (FROM sqleval__with_totals_2
   SELECT
-    * EXCLUDE (average_precision_influence, average_precision_mid, brier_influence, gini_influence, gini_mid,
-        log_loss_influence, roc_auc_influence, roc_auc_mid),
+    * EXCLUDE (average_precision_influence, average_precision_mid, brier_influence, gini_influence, gini_mid, log_loss_influence, roc_auc_influence, roc_auc_mid),
     -- A case's influence on a mean is its distance from that mean, over the weight of all the
     -- cases.
     sqleval__less(log_loss_each, log_loss_mean_of_each)
@@ -5242,17 +5080,19 @@ sqleval__influences_18 AS (FROM sqleval__with_totals_2
 ),
 sqleval__differences_2 AS (
   SELECT
-    * EXCLUDE (average_precision_influence, brier_influence, gini_influence, log_loss_influence,
-        roc_auc_influence) NOT GLOB '*__[0-9]*',
+    * EXCLUDE (average_precision_influence, brier_influence, gini_influence, log_loss_influence, roc_auc_influence) NOT GLOB '*__[0-9]*',
     -- A case's influence on the difference between two models is the difference of its influences.
     sqleval__less(COLUMNS('(.*)__1$')['@_influence'],
         COLUMNS('(.*)__1$')['@_reference_influence']) AS '\1_influence'
   FROM query('SELECT *'
-    || sqleval__structs(sqleval__metric_set_27(), ['@_influence', '@_reference_influence'], '__1') || ' FROM ' || 'sqleval__influences_18')
+    || sqleval__structs(sqleval__log_loss_to_average_precision(), ['@_influence',
+        '@_reference_influence'], '__1') || ' FROM ' || 'sqleval__influences_18')
 ),
 sqleval__units_2 AS (FROM sqleval__differences_2
   SELECT group_1, SUM(pos) AS pos_total, SUM(neg) AS neg_total, SUM(pos_square) AS pos_total_square,
-    SUM(neg_square) AS neg_total_square, MAX(roc_auc_mid) AS roc_auc_mid, MAX(gini_mid) AS gini_mid,
+    SUM(neg_square) AS neg_total_square,
+    MAX(roc_auc_mid) AS roc_auc_mid,
+    MAX(gini_mid) AS gini_mid,
     MAX(average_precision_mid) AS average_precision_mid,
     MAX(roc_auc_reference_mid) AS roc_auc_reference_mid,
     MAX(gini_reference_mid) AS gini_reference_mid,
@@ -5293,10 +5133,7 @@ sqleval__stacked_5 AS (
   SELECT *
   FROM sqleval__pulls_2
   UNION ALL BY NAME
-  SELECT * EXCLUDE (among_classes, among_labeled, among_negatives, among_positives, average_precision_pull,
-        average_precision_whole_pull, brier_pull, brier_whole_pull, gini_pull, gini_whole_pull,
-        log_loss_pull, log_loss_whole_pull, neg_total, neg_total_square, pos_total, pos_total_square,
-        roc_auc_pull, roc_auc_whole_pull)
+  SELECT * EXCLUDE (among_classes, among_labeled, among_negatives, among_positives, average_precision_pull, average_precision_whole_pull, brier_pull, brier_whole_pull, gini_pull, gini_whole_pull, log_loss_pull, log_loss_whole_pull, neg_total, neg_total_square, pos_total, pos_total_square, roc_auc_pull, roc_auc_whole_pull)
   FROM sqleval__pulls_4
 ),
 sqleval__clusters_2 AS (FROM sqleval__stacked_5
@@ -5312,7 +5149,9 @@ sqleval__clusters_2 AS (FROM sqleval__stacked_5
         / NULLIF(SUM(pos_total + neg_total), 0) AS labeled_crowding,
     SUM(scored_total * among_scored) / NULLIF(SUM(scored_total), 0) AS scored_crowding,
     SUM(pos_total_square) AS pos_total_square, SUM(neg_total_square) AS neg_total_square,
-    SUM(discordant) AS discordant, MAX(roc_auc_mid) AS roc_auc_mid, MAX(gini_mid) AS gini_mid,
+    SUM(discordant) AS discordant,
+    MAX(roc_auc_mid) AS roc_auc_mid,
+    MAX(gini_mid) AS gini_mid,
     MAX(average_precision_mid) AS average_precision_mid,
     MAX(roc_auc_reference_mid) AS roc_auc_reference_mid,
     MAX(gini_reference_mid) AS gini_reference_mid,
@@ -5344,20 +5183,13 @@ sqleval__clusters_4 AS (FROM sqleval__clusters_3
 ),
 sqleval__ranking_metrics AS (FROM sqleval__stage_ranking_metrics('sqleval__clusters_4')),
 sqleval__stacked_6 AS (
-  SELECT * EXCLUDE (accuracy_value, balanced_accuracy_value, brier_skill_value, brier_value, ece_value, f1_value,
-        fbeta_value, fdr_value, flagged_rate_value, flagged_value, fn_value, fnr_value, fp_value,
-        fpr_value, jaccard_value, kappa_value, ks_value, lift_value, log_loss_value,
-        lr_negative_value, lr_positive_value, markedness_value, mcc_value, net_benefit_value,
-        npv_value, odds_ratio_value, partial_auc_value, precision_value, prevalence_value,
-        recall_value, roc_auc_error_value, specificity_value, tn_value, tp_value, youden_value)
+  SELECT * EXCLUDE (accuracy_value, balanced_accuracy_value, brier_skill_value, brier_value, ece_value, f1_value, fbeta_value, fdr_value, flagged_rate_value, flagged_value, fn_value, fnr_value, fp_value, fpr_value, jaccard_value, kappa_value, ks_value, lift_value, log_loss_value, lr_negative_value, lr_positive_value, markedness_value, mcc_value, net_benefit_value, npv_value, odds_ratio_value, partial_auc_value, precision_value, prevalence_value, recall_value, roc_auc_error_value, specificity_value, tn_value, tp_value, youden_value)
   FROM sqleval__model_metrics
   UNION ALL BY NAME
   SELECT *
   FROM sqleval__baseline_metrics
   UNION ALL BY NAME
-  SELECT * EXCLUDE (average_precision_mid, average_precision_reference_mid, flagged_crowding, gini_mid,
-        gini_reference_mid, labeled_crowding, neg_crowding, pos_crowding, roc_auc_mid,
-        roc_auc_reference_mid, scored_crowding, unflagged_crowding)
+  SELECT * EXCLUDE (average_precision_mid, average_precision_reference_mid, flagged_crowding, gini_mid, gini_reference_mid, labeled_crowding, neg_crowding, pos_crowding, roc_auc_mid, roc_auc_reference_mid, scored_crowding, unflagged_crowding)
   FROM sqleval__ranking_metrics
 ),
 sqleval__merged AS (FROM sqleval__stacked_6
@@ -5428,8 +5260,7 @@ sqleval__guards_3 AS (FROM sqleval__stage_guards('sqleval__audit_3', direction, 
 sqleval__metrics_3 AS (FROM sqleval__stage_metrics_2('sqleval__guards_3', direction, threshold, beta, max_fpr)),
 sqleval__in_range_3_all AS (FROM sqleval__stage_in_range_2('sqleval__metrics_3')),
 sqleval__in_range_3 AS (FROM sqleval__in_range_3_all
-  SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_cases', '@_value', 'group_1', 'n', 'n_missing', 'neg_lightest', 'neg_total',
-        'pos_lightest', 'pos_total']))
+  SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_cases', '@_value', 'group_1', 'n', 'n_missing', 'neg_lightest', 'neg_total', 'pos_lightest', 'pos_total']))
 ),
 sqleval__model_metrics_2 AS (FROM sqleval__in_range_3
   SELECT *,
@@ -5510,11 +5341,13 @@ sqleval__units_3 AS (
     SUM(weight_ * ABS(COLUMNS(sqleval__of_each('@_switch'))
           * (flag - baseline_flag))) AS '\1_swaps'
   FROM query('SELECT *'
-    || sqleval__structs(sqleval__metric_set_7(), ['@_influence', '@_extra'], '__1') || ' FROM ' || 'sqleval__differences')
+    || sqleval__structs(sqleval__tp_to_net_benefit(), ['@_influence', '@_extra'], '__1') || ' FROM ' || 'sqleval__differences')
   GROUP BY group_1
 ),
 sqleval__units_4 AS (FROM sqleval__differences_2
-  SELECT group_1, MAX(roc_auc_mid) AS roc_auc_mid, MAX(gini_mid) AS gini_mid,
+  SELECT group_1,
+    MAX(roc_auc_mid) AS roc_auc_mid,
+    MAX(gini_mid) AS gini_mid,
     MAX(average_precision_mid) AS average_precision_mid,
     MAX(roc_auc_reference_mid) AS roc_auc_reference_mid,
     MAX(gini_reference_mid) AS gini_reference_mid,
@@ -5529,7 +5362,9 @@ sqleval__stacked_11 AS (FROM sqleval__stage_stacked('sqleval__units_3', 'sqleval
 sqleval__added_up AS (FROM sqleval__stacked_11
   SELECT group_1, SUM(pos_total) AS pos_total, SUM(neg_total) AS neg_total,
     SUM(pos_total_square) AS pos_total_square, SUM(neg_total_square) AS neg_total_square,
-    SUM(discordant) AS discordant, MAX(roc_auc_mid) AS roc_auc_mid, MAX(gini_mid) AS gini_mid,
+    SUM(discordant) AS discordant,
+    MAX(roc_auc_mid) AS roc_auc_mid,
+    MAX(gini_mid) AS gini_mid,
     MAX(average_precision_mid) AS average_precision_mid,
     MAX(roc_auc_reference_mid) AS roc_auc_reference_mid,
     MAX(gini_reference_mid) AS gini_reference_mid,
@@ -5546,19 +5381,13 @@ sqleval__added_up AS (FROM sqleval__stacked_11
 ),
 sqleval__ranking_metrics_2 AS (FROM sqleval__stage_ranking_metrics('sqleval__added_up')),
 sqleval__stacked_12 AS (
-  SELECT * EXCLUDE (accuracy_value, balanced_accuracy_value, brier_skill_value, brier_value, ece_value, f1_value,
-        fbeta_value, fdr_value, flagged_rate_value, flagged_value, fn_value, fnr_value, fp_value,
-        fpr_value, jaccard_value, kappa_value, ks_value, lift_value, log_loss_value,
-        lr_negative_value, lr_positive_value, markedness_value, mcc_value, net_benefit_value,
-        npv_value, odds_ratio_value, partial_auc_value, precision_value, prevalence_value,
-        recall_value, roc_auc_error_value, specificity_value, tn_value, tp_value, youden_value)
+  SELECT * EXCLUDE (accuracy_value, balanced_accuracy_value, brier_skill_value, brier_value, ece_value, f1_value, fbeta_value, fdr_value, flagged_rate_value, flagged_value, fn_value, fnr_value, fp_value, fpr_value, jaccard_value, kappa_value, ks_value, lift_value, log_loss_value, lr_negative_value, lr_positive_value, markedness_value, mcc_value, net_benefit_value, npv_value, odds_ratio_value, partial_auc_value, precision_value, prevalence_value, recall_value, roc_auc_error_value, specificity_value, tn_value, tp_value, youden_value)
   FROM sqleval__model_metrics_2
   UNION ALL BY NAME
   SELECT *
   FROM sqleval__baseline_metrics_2
   UNION ALL BY NAME
-  SELECT * EXCLUDE (average_precision_mid, average_precision_reference_mid, gini_mid, gini_reference_mid,
-        roc_auc_mid, roc_auc_reference_mid)
+  SELECT * EXCLUDE (average_precision_mid, average_precision_reference_mid, gini_mid, gini_reference_mid, roc_auc_mid, roc_auc_reference_mid)
   FROM sqleval__ranking_metrics_2
 ),
 sqleval__merged_2 AS (FROM sqleval__stacked_12
@@ -5598,9 +5427,11 @@ sqleval__padded_2 AS (FROM sqleval__agreed_2
     CAST(NULL AS DOUBLE) AS markedness_pull_squares,
     CAST(NULL AS DOUBLE) AS lr_positive_pull_squares,
     CAST(NULL AS DOUBLE) AS lr_negative_pull_squares,
-    CAST(NULL AS DOUBLE) AS odds_ratio_pull_squares, CAST(NULL AS DOUBLE) AS lift_pull_squares,
+    CAST(NULL AS DOUBLE) AS odds_ratio_pull_squares,
+    CAST(NULL AS DOUBLE) AS lift_pull_squares,
     CAST(NULL AS DOUBLE) AS net_benefit_pull_squares,
-    CAST(NULL AS DOUBLE) AS roc_auc_pull_squares, CAST(NULL AS DOUBLE) AS gini_pull_squares,
+    CAST(NULL AS DOUBLE) AS roc_auc_pull_squares,
+    CAST(NULL AS DOUBLE) AS gini_pull_squares,
     CAST(NULL AS DOUBLE) AS average_precision_pull_squares,
     CAST(NULL AS DOUBLE) AS log_loss_pull_squares, CAST(NULL AS DOUBLE) AS brier_pull_squares,
     CAST(NULL AS DOUBLE) AS among_positives_freedom,
@@ -5638,182 +5469,189 @@ sqleval__each_metric_number AS (
     each__[11] AS pos_step_squares, each__[12] AS pos_steps, each__[13] AS kind,
     each__[14] AS is_average_precision, each__[15] AS is_accuracy, each__[16] AS cluster_freedom,
     each__[17] AS model_value, each__[18] AS baseline_value, each__[19] AS widest,
-    each__[1] AS metric_number
+    sqleval__number_of(each__[1]) AS metric_number
   FROM (SELECT *, unnest(list_filter([
-    if(list_contains(sqleval__chosen(metrics), 0),
-        (0, tp_cases, FALSE, tp_by_row, tp_pos_by_row, tp_pull_squares, tp_swap_squares, tp_swaps,
+    if(sqleval__wants(metrics, 'tp'),
+        ('tp', tp_cases, FALSE, tp_by_row, tp_pos_by_row, tp_pull_squares, tp_swap_squares, tp_swaps,
           tp_step_squares, tp_steps, tp_pos_step_squares, tp_pos_steps, 'cells', FALSE, FALSE,
           among_positives_freedom, model_tp_value, baseline_tp_value, 1e+100), NULL),
-    if(list_contains(sqleval__chosen(metrics), 1),
-        (1, fp_cases, FALSE, fp_by_row, fp_pos_by_row, fp_pull_squares, fp_swap_squares, fp_swaps,
+    if(sqleval__wants(metrics, 'fp'),
+        ('fp', fp_cases, FALSE, fp_by_row, fp_pos_by_row, fp_pull_squares, fp_swap_squares, fp_swaps,
           fp_step_squares, fp_steps, fp_pos_step_squares, fp_pos_steps, 'cells', FALSE, FALSE,
           among_negatives_freedom, model_fp_value, baseline_fp_value, 1e+100), NULL),
-    if(list_contains(sqleval__chosen(metrics), 2),
-        (2, fn_cases, FALSE, fn_by_row, fn_pos_by_row, fn_pull_squares, fn_swap_squares, fn_swaps,
+    if(sqleval__wants(metrics, 'fn'),
+        ('fn', fn_cases, FALSE, fn_by_row, fn_pos_by_row, fn_pull_squares, fn_swap_squares, fn_swaps,
           fn_step_squares, fn_steps, fn_pos_step_squares, fn_pos_steps, 'cells', FALSE, FALSE,
           among_positives_freedom, model_fn_value, baseline_fn_value, 1e+100), NULL),
-    if(list_contains(sqleval__chosen(metrics), 3),
-        (3, tn_cases, FALSE, tn_by_row, tn_pos_by_row, tn_pull_squares, tn_swap_squares, tn_swaps,
+    if(sqleval__wants(metrics, 'tn'),
+        ('tn', tn_cases, FALSE, tn_by_row, tn_pos_by_row, tn_pull_squares, tn_swap_squares, tn_swaps,
           tn_step_squares, tn_steps, tn_pos_step_squares, tn_pos_steps, 'cells', FALSE, FALSE,
           among_negatives_freedom, model_tn_value, baseline_tn_value, 1e+100), NULL),
-    if(list_contains(sqleval__chosen(metrics), 4),
-        (4, whole_size, TRUE, flagged_by_row, flagged_pos_by_row, flagged_pull_squares,
+    if(sqleval__wants(metrics, 'flagged'),
+        ('flagged', whole_size, TRUE, flagged_by_row, flagged_pos_by_row, flagged_pull_squares,
           flagged_swap_squares, flagged_swaps, flagged_step_squares, flagged_steps,
           flagged_pos_step_squares, flagged_pos_steps, 'cells', FALSE, FALSE, among_scored_freedom,
           model_flagged_value, baseline_flagged_value, 1e+100), NULL),
-    if(list_contains(sqleval__chosen(metrics), 5),
-        (5, whole_size, TRUE, flagged_rate_by_row, flagged_rate_pos_by_row, flagged_rate_pull_squares,
-          flagged_rate_swap_squares, flagged_rate_swaps, flagged_rate_step_squares,
-          flagged_rate_steps, flagged_rate_pos_step_squares, flagged_rate_pos_steps, 'cells', FALSE,
-          FALSE, among_scored_freedom, model_flagged_rate_value, baseline_flagged_rate_value,
-          1::DOUBLE), NULL),
-    if(list_contains(sqleval__chosen(metrics), 6),
-        (6, whole_size, FALSE, prevalence_by_row, prevalence_pos_by_row, prevalence_pull_squares,
-          prevalence_swap_squares, prevalence_swaps, prevalence_step_squares, prevalence_steps,
-          prevalence_pos_step_squares, prevalence_pos_steps, 'cells', FALSE, FALSE,
+    if(sqleval__wants(metrics, 'flagged_rate'),
+        ('flagged_rate', whole_size, TRUE, flagged_rate_by_row, flagged_rate_pos_by_row,
+          flagged_rate_pull_squares, flagged_rate_swap_squares, flagged_rate_swaps,
+          flagged_rate_step_squares, flagged_rate_steps, flagged_rate_pos_step_squares,
+          flagged_rate_pos_steps, 'cells', FALSE, FALSE, among_scored_freedom,
+          model_flagged_rate_value, baseline_flagged_rate_value, 1::DOUBLE), NULL),
+    if(sqleval__wants(metrics, 'prevalence'),
+        ('prevalence', whole_size, FALSE, prevalence_by_row, prevalence_pos_by_row,
+          prevalence_pull_squares, prevalence_swap_squares, prevalence_swaps, prevalence_step_squares,
+          prevalence_steps, prevalence_pos_step_squares, prevalence_pos_steps, 'cells', FALSE, FALSE,
           among_labeled_freedom, model_prevalence_value, baseline_prevalence_value, 1::DOUBLE), NULL),
-    if(list_contains(sqleval__chosen(metrics), 7),
-        (7, whole_size, FALSE, accuracy_by_row, accuracy_pos_by_row, accuracy_pull_squares,
+    if(sqleval__wants(metrics, 'accuracy'),
+        ('accuracy', whole_size, FALSE, accuracy_by_row, accuracy_pos_by_row, accuracy_pull_squares,
           accuracy_swap_squares, accuracy_swaps, accuracy_step_squares, accuracy_steps,
           accuracy_pos_step_squares, accuracy_pos_steps, 'cells', FALSE, TRUE, among_labeled_freedom,
           model_accuracy_value, baseline_accuracy_value, 1::DOUBLE), NULL),
-    if(list_contains(sqleval__chosen(metrics), 8),
-        (8, whole_size, FALSE, precision_by_row, precision_pos_by_row, precision_pull_squares,
-          precision_swap_squares, precision_swaps, precision_step_squares, precision_steps,
-          precision_pos_step_squares, precision_pos_steps, 'cells', FALSE, FALSE,
+    if(sqleval__wants(metrics, 'precision'),
+        ('precision', whole_size, FALSE, precision_by_row, precision_pos_by_row,
+          precision_pull_squares, precision_swap_squares, precision_swaps, precision_step_squares,
+          precision_steps, precision_pos_step_squares, precision_pos_steps, 'cells', FALSE, FALSE,
           among_flagged_freedom, model_precision_value, baseline_precision_value, 1::DOUBLE), NULL),
-    if(list_contains(sqleval__chosen(metrics), 9),
-        (9, whole_size, FALSE, recall_by_row, recall_pos_by_row, recall_pull_squares,
+    if(sqleval__wants(metrics, 'recall'),
+        ('recall', whole_size, FALSE, recall_by_row, recall_pos_by_row, recall_pull_squares,
           recall_swap_squares, recall_swaps, recall_step_squares, recall_steps,
           recall_pos_step_squares, recall_pos_steps, 'cells', FALSE, FALSE, among_positives_freedom,
           model_recall_value, baseline_recall_value, 1::DOUBLE), NULL),
-    if(list_contains(sqleval__chosen(metrics), 10),
-        (10, whole_size, FALSE, specificity_by_row, specificity_pos_by_row, specificity_pull_squares,
-          specificity_swap_squares, specificity_swaps, specificity_step_squares, specificity_steps,
-          specificity_pos_step_squares, specificity_pos_steps, 'cells', FALSE, FALSE,
-          among_negatives_freedom, model_specificity_value, baseline_specificity_value, 1::DOUBLE),
-        NULL),
-    if(list_contains(sqleval__chosen(metrics), 11),
-        (11, whole_size, FALSE, npv_by_row, npv_pos_by_row, npv_pull_squares, npv_swap_squares,
+    if(sqleval__wants(metrics, 'specificity'),
+        ('specificity', whole_size, FALSE, specificity_by_row, specificity_pos_by_row,
+          specificity_pull_squares, specificity_swap_squares, specificity_swaps,
+          specificity_step_squares, specificity_steps, specificity_pos_step_squares,
+          specificity_pos_steps, 'cells', FALSE, FALSE, among_negatives_freedom,
+          model_specificity_value, baseline_specificity_value, 1::DOUBLE), NULL),
+    if(sqleval__wants(metrics, 'npv'),
+        ('npv', whole_size, FALSE, npv_by_row, npv_pos_by_row, npv_pull_squares, npv_swap_squares,
           npv_swaps, npv_step_squares, npv_steps, npv_pos_step_squares, npv_pos_steps, 'cells', FALSE,
           FALSE, among_unflagged_freedom, model_npv_value, baseline_npv_value, 1::DOUBLE), NULL),
-    if(list_contains(sqleval__chosen(metrics), 12),
-        (12, whole_size, FALSE, fpr_by_row, fpr_pos_by_row, fpr_pull_squares, fpr_swap_squares,
+    if(sqleval__wants(metrics, 'fpr'),
+        ('fpr', whole_size, FALSE, fpr_by_row, fpr_pos_by_row, fpr_pull_squares, fpr_swap_squares,
           fpr_swaps, fpr_step_squares, fpr_steps, fpr_pos_step_squares, fpr_pos_steps, 'cells', FALSE,
           FALSE, among_negatives_freedom, model_fpr_value, baseline_fpr_value, 1::DOUBLE), NULL),
-    if(list_contains(sqleval__chosen(metrics), 13),
-        (13, whole_size, FALSE, fnr_by_row, fnr_pos_by_row, fnr_pull_squares, fnr_swap_squares,
+    if(sqleval__wants(metrics, 'fnr'),
+        ('fnr', whole_size, FALSE, fnr_by_row, fnr_pos_by_row, fnr_pull_squares, fnr_swap_squares,
           fnr_swaps, fnr_step_squares, fnr_steps, fnr_pos_step_squares, fnr_pos_steps, 'cells', FALSE,
           FALSE, among_positives_freedom, model_fnr_value, baseline_fnr_value, 1::DOUBLE), NULL),
-    if(list_contains(sqleval__chosen(metrics), 14),
-        (14, whole_size, FALSE, fdr_by_row, fdr_pos_by_row, fdr_pull_squares, fdr_swap_squares,
+    if(sqleval__wants(metrics, 'fdr'),
+        ('fdr', whole_size, FALSE, fdr_by_row, fdr_pos_by_row, fdr_pull_squares, fdr_swap_squares,
           fdr_swaps, fdr_step_squares, fdr_steps, fdr_pos_step_squares, fdr_pos_steps, 'cells', FALSE,
           FALSE, among_flagged_freedom, model_fdr_value, baseline_fdr_value, 1::DOUBLE), NULL),
-    if(list_contains(sqleval__chosen(metrics), 15),
-        (15, whole_size, FALSE, balanced_accuracy_by_row, balanced_accuracy_pos_by_row,
-          balanced_accuracy_pull_squares, balanced_accuracy_swap_squares, balanced_accuracy_swaps,
-          balanced_accuracy_step_squares, balanced_accuracy_steps, balanced_accuracy_pos_step_squares,
-          balanced_accuracy_pos_steps, 'cells', FALSE, FALSE, among_classes_freedom,
-          model_balanced_accuracy_value, baseline_balanced_accuracy_value, 1::DOUBLE), NULL),
-    if(list_contains(sqleval__chosen(metrics), 16),
-        (16, whole_size, FALSE, f1_by_row, f1_pos_by_row, f1_pull_squares, f1_swap_squares, f1_swaps,
-          f1_step_squares, f1_steps, f1_pos_step_squares, f1_pos_steps, 'cells', FALSE, FALSE,
-          among_classes_freedom, model_f1_value, baseline_f1_value, 1::DOUBLE), NULL),
-    if(list_contains(sqleval__chosen(metrics), 17),
-        (17, whole_size, FALSE, fbeta_by_row, fbeta_pos_by_row, fbeta_pull_squares,
+    if(sqleval__wants(metrics, 'balanced_accuracy'),
+        ('balanced_accuracy', whole_size, FALSE, balanced_accuracy_by_row,
+          balanced_accuracy_pos_by_row, balanced_accuracy_pull_squares,
+          balanced_accuracy_swap_squares, balanced_accuracy_swaps, balanced_accuracy_step_squares,
+          balanced_accuracy_steps, balanced_accuracy_pos_step_squares, balanced_accuracy_pos_steps,
+          'cells', FALSE, FALSE, among_classes_freedom, model_balanced_accuracy_value,
+          baseline_balanced_accuracy_value, 1::DOUBLE), NULL),
+    if(sqleval__wants(metrics, 'f1'),
+        ('f1', whole_size, FALSE, f1_by_row, f1_pos_by_row, f1_pull_squares, f1_swap_squares,
+          f1_swaps, f1_step_squares, f1_steps, f1_pos_step_squares, f1_pos_steps, 'cells', FALSE,
+          FALSE, among_classes_freedom, model_f1_value, baseline_f1_value, 1::DOUBLE), NULL),
+    if(sqleval__wants(metrics, 'fbeta'),
+        ('fbeta', whole_size, FALSE, fbeta_by_row, fbeta_pos_by_row, fbeta_pull_squares,
           fbeta_swap_squares, fbeta_swaps, fbeta_step_squares, fbeta_steps, fbeta_pos_step_squares,
           fbeta_pos_steps, 'cells', FALSE, FALSE, among_classes_freedom, model_fbeta_value,
           baseline_fbeta_value, 1::DOUBLE), NULL),
-    if(list_contains(sqleval__chosen(metrics), 18),
-        (18, whole_size, FALSE, mcc_by_row, mcc_pos_by_row, mcc_pull_squares, mcc_swap_squares,
+    if(sqleval__wants(metrics, 'mcc'),
+        ('mcc', whole_size, FALSE, mcc_by_row, mcc_pos_by_row, mcc_pull_squares, mcc_swap_squares,
           mcc_swaps, mcc_step_squares, mcc_steps, mcc_pos_step_squares, mcc_pos_steps, 'cells', FALSE,
           FALSE, among_classes_freedom, model_mcc_value, baseline_mcc_value, 2::DOUBLE), NULL),
-    if(list_contains(sqleval__chosen(metrics), 19),
-        (19, whole_size, FALSE, kappa_by_row, kappa_pos_by_row, kappa_pull_squares,
+    if(sqleval__wants(metrics, 'kappa'),
+        ('kappa', whole_size, FALSE, kappa_by_row, kappa_pos_by_row, kappa_pull_squares,
           kappa_swap_squares, kappa_swaps, kappa_step_squares, kappa_steps, kappa_pos_step_squares,
           kappa_pos_steps, 'cells', FALSE, FALSE, among_classes_freedom, model_kappa_value,
           baseline_kappa_value, 2::DOUBLE), NULL),
-    if(list_contains(sqleval__chosen(metrics), 20),
-        (20, whole_size, FALSE, jaccard_by_row, jaccard_pos_by_row, jaccard_pull_squares,
+    if(sqleval__wants(metrics, 'jaccard'),
+        ('jaccard', whole_size, FALSE, jaccard_by_row, jaccard_pos_by_row, jaccard_pull_squares,
           jaccard_swap_squares, jaccard_swaps, jaccard_step_squares, jaccard_steps,
           jaccard_pos_step_squares, jaccard_pos_steps, 'cells', FALSE, FALSE, among_classes_freedom,
           model_jaccard_value, baseline_jaccard_value, 1::DOUBLE), NULL),
-    if(list_contains(sqleval__chosen(metrics), 21),
-        (21, whole_size, FALSE, youden_by_row, youden_pos_by_row, youden_pull_squares,
+    if(sqleval__wants(metrics, 'youden'),
+        ('youden', whole_size, FALSE, youden_by_row, youden_pos_by_row, youden_pull_squares,
           youden_swap_squares, youden_swaps, youden_step_squares, youden_steps,
           youden_pos_step_squares, youden_pos_steps, 'cells', FALSE, FALSE, among_classes_freedom,
           model_youden_value, baseline_youden_value, 2::DOUBLE), NULL),
-    if(list_contains(sqleval__chosen(metrics), 22),
-        (22, whole_size, FALSE, markedness_by_row, markedness_pos_by_row, markedness_pull_squares,
-          markedness_swap_squares, markedness_swaps, markedness_step_squares, markedness_steps,
-          markedness_pos_step_squares, markedness_pos_steps, 'cells', FALSE, FALSE,
+    if(sqleval__wants(metrics, 'markedness'),
+        ('markedness', whole_size, FALSE, markedness_by_row, markedness_pos_by_row,
+          markedness_pull_squares, markedness_swap_squares, markedness_swaps, markedness_step_squares,
+          markedness_steps, markedness_pos_step_squares, markedness_pos_steps, 'cells', FALSE, FALSE,
           among_classes_freedom, model_markedness_value, baseline_markedness_value, 2::DOUBLE), NULL),
-    if(list_contains(sqleval__chosen(metrics), 23),
-        (23, whole_size, FALSE, lr_positive_by_row, lr_positive_pos_by_row, lr_positive_pull_squares,
-          lr_positive_swap_squares, lr_positive_swaps, lr_positive_step_squares, lr_positive_steps,
-          lr_positive_pos_step_squares, lr_positive_pos_steps, 'cells', FALSE, FALSE,
-          among_classes_freedom, model_lr_positive_value, baseline_lr_positive_value, 1e+100), NULL),
-    if(list_contains(sqleval__chosen(metrics), 24),
-        (24, whole_size, FALSE, lr_negative_by_row, lr_negative_pos_by_row, lr_negative_pull_squares,
-          lr_negative_swap_squares, lr_negative_swaps, lr_negative_step_squares, lr_negative_steps,
-          lr_negative_pos_step_squares, lr_negative_pos_steps, 'cells', FALSE, FALSE,
-          among_classes_freedom, model_lr_negative_value, baseline_lr_negative_value, 1e+100), NULL),
-    if(list_contains(sqleval__chosen(metrics), 25),
-        (25, whole_size, FALSE, odds_ratio_by_row, odds_ratio_pos_by_row, odds_ratio_pull_squares,
-          odds_ratio_swap_squares, odds_ratio_swaps, odds_ratio_step_squares, odds_ratio_steps,
-          odds_ratio_pos_step_squares, odds_ratio_pos_steps, 'cells', FALSE, FALSE,
+    if(sqleval__wants(metrics, 'lr_positive'),
+        ('lr_positive', whole_size, FALSE, lr_positive_by_row, lr_positive_pos_by_row,
+          lr_positive_pull_squares, lr_positive_swap_squares, lr_positive_swaps,
+          lr_positive_step_squares, lr_positive_steps, lr_positive_pos_step_squares,
+          lr_positive_pos_steps, 'cells', FALSE, FALSE, among_classes_freedom,
+          model_lr_positive_value, baseline_lr_positive_value, 1e+100), NULL),
+    if(sqleval__wants(metrics, 'lr_negative'),
+        ('lr_negative', whole_size, FALSE, lr_negative_by_row, lr_negative_pos_by_row,
+          lr_negative_pull_squares, lr_negative_swap_squares, lr_negative_swaps,
+          lr_negative_step_squares, lr_negative_steps, lr_negative_pos_step_squares,
+          lr_negative_pos_steps, 'cells', FALSE, FALSE, among_classes_freedom,
+          model_lr_negative_value, baseline_lr_negative_value, 1e+100), NULL),
+    if(sqleval__wants(metrics, 'odds_ratio'),
+        ('odds_ratio', whole_size, FALSE, odds_ratio_by_row, odds_ratio_pos_by_row,
+          odds_ratio_pull_squares, odds_ratio_swap_squares, odds_ratio_swaps, odds_ratio_step_squares,
+          odds_ratio_steps, odds_ratio_pos_step_squares, odds_ratio_pos_steps, 'cells', FALSE, FALSE,
           among_classes_freedom, model_odds_ratio_value, baseline_odds_ratio_value, 1e+100), NULL),
-    if(list_contains(sqleval__chosen(metrics), 26),
-        (26, whole_size, FALSE, lift_by_row, lift_pos_by_row, lift_pull_squares, lift_swap_squares,
-          lift_swaps, lift_step_squares, lift_steps, lift_pos_step_squares, lift_pos_steps, 'cells',
-          FALSE, FALSE, among_classes_freedom, model_lift_value, baseline_lift_value, 1e+100), NULL),
-    if(list_contains(sqleval__chosen(metrics), 27),
-        (27, whole_size, FALSE, net_benefit_by_row, net_benefit_pos_by_row, net_benefit_pull_squares,
-          net_benefit_swap_squares, net_benefit_swaps, net_benefit_step_squares, net_benefit_steps,
-          net_benefit_pos_step_squares, net_benefit_pos_steps, 'cells', FALSE, FALSE,
-          among_classes_freedom, model_net_benefit_value, baseline_net_benefit_value, 1e+100), NULL),
-    if(list_contains(sqleval__chosen(metrics), 28),
-        (28, whole_size, FALSE, roc_auc_by_row, roc_auc_pos_by_row, roc_auc_pull_squares, NULL, NULL,
-          NULL, NULL, NULL, NULL, 'ranks', FALSE, FALSE, among_classes_freedom, model_roc_auc_value,
-          baseline_roc_auc_value, 1::DOUBLE), NULL),
-    if(list_contains(sqleval__chosen(metrics), 29),
-        (29, whole_size, FALSE, gini_by_row, gini_pos_by_row, gini_pull_squares, NULL, NULL, NULL,
+    if(sqleval__wants(metrics, 'lift'),
+        ('lift', whole_size, FALSE, lift_by_row, lift_pos_by_row, lift_pull_squares,
+          lift_swap_squares, lift_swaps, lift_step_squares, lift_steps, lift_pos_step_squares,
+          lift_pos_steps, 'cells', FALSE, FALSE, among_classes_freedom, model_lift_value,
+          baseline_lift_value, 1e+100), NULL),
+    if(sqleval__wants(metrics, 'net_benefit'),
+        ('net_benefit', whole_size, FALSE, net_benefit_by_row, net_benefit_pos_by_row,
+          net_benefit_pull_squares, net_benefit_swap_squares, net_benefit_swaps,
+          net_benefit_step_squares, net_benefit_steps, net_benefit_pos_step_squares,
+          net_benefit_pos_steps, 'cells', FALSE, FALSE, among_classes_freedom,
+          model_net_benefit_value, baseline_net_benefit_value, 1e+100), NULL),
+    if(sqleval__wants(metrics, 'roc_auc'),
+        ('roc_auc', whole_size, FALSE, roc_auc_by_row, roc_auc_pos_by_row, roc_auc_pull_squares, NULL,
+          NULL, NULL, NULL, NULL, NULL, 'ranks', FALSE, FALSE, among_classes_freedom,
+          model_roc_auc_value, baseline_roc_auc_value, 1::DOUBLE), NULL),
+    if(sqleval__wants(metrics, 'gini'),
+        ('gini', whole_size, FALSE, gini_by_row, gini_pos_by_row, gini_pull_squares, NULL, NULL, NULL,
           NULL, NULL, NULL, 'ranks', FALSE, FALSE, among_classes_freedom, model_gini_value,
           baseline_gini_value, 2::DOUBLE), NULL),
-    if(list_contains(sqleval__chosen(metrics), 30),
-        (30, whole_size, FALSE, average_precision_by_row, average_precision_pos_by_row,
-          average_precision_pull_squares, NULL, NULL, NULL, NULL, NULL, NULL, 'ranks', TRUE, FALSE,
-          among_classes_freedom, model_average_precision_value, baseline_average_precision_value,
-          1::DOUBLE), NULL),
-    if(list_contains(sqleval__chosen(metrics), 31),
-        (31, whole_size, FALSE, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 'none', FALSE,
+    if(sqleval__wants(metrics, 'average_precision'),
+        ('average_precision', whole_size, FALSE, average_precision_by_row,
+          average_precision_pos_by_row, average_precision_pull_squares, NULL, NULL, NULL, NULL, NULL,
+          NULL, 'ranks', TRUE, FALSE, among_classes_freedom, model_average_precision_value,
+          baseline_average_precision_value, 1::DOUBLE), NULL),
+    if(sqleval__wants(metrics, 'ks'),
+        ('ks', whole_size, FALSE, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 'none', FALSE,
           FALSE, among_classes_freedom, model_ks_value, baseline_ks_value, 1::DOUBLE), NULL),
-    if(list_contains(sqleval__chosen(metrics), 32),
-        (32, whole_size, FALSE, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 'none', FALSE,
-          FALSE, NULL, model_partial_auc_value, baseline_partial_auc_value, 1::DOUBLE), NULL),
-    if(list_contains(sqleval__chosen(metrics), 33),
-        (33, whole_size, FALSE, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 'none', FALSE,
-          FALSE, NULL, model_roc_auc_error_value, baseline_roc_auc_error_value, 0.5::DOUBLE), NULL),
-    if(list_contains(sqleval__chosen(metrics), 34),
-        (34, whole_size, FALSE, log_loss_by_row, log_loss_pos_by_row, log_loss_pull_squares, NULL,
-          NULL, NULL, NULL, NULL, NULL, 'mean', FALSE, FALSE, among_labeled_freedom,
+    if(sqleval__wants(metrics, 'partial_auc'),
+        ('partial_auc', whole_size, FALSE, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL,
+          'none', FALSE, FALSE, NULL, model_partial_auc_value, baseline_partial_auc_value, 1::DOUBLE),
+        NULL),
+    if(sqleval__wants(metrics, 'roc_auc_error'),
+        ('roc_auc_error', whole_size, FALSE, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL,
+          'none', FALSE, FALSE, NULL, model_roc_auc_error_value, baseline_roc_auc_error_value,
+          0.5::DOUBLE), NULL),
+    if(sqleval__wants(metrics, 'log_loss'),
+        ('log_loss', whole_size, FALSE, log_loss_by_row, log_loss_pos_by_row, log_loss_pull_squares,
+          NULL, NULL, NULL, NULL, NULL, NULL, 'mean', FALSE, FALSE, among_labeled_freedom,
           model_log_loss_value, baseline_log_loss_value, 1e+100), NULL),
-    if(list_contains(sqleval__chosen(metrics), 35),
-        (35, whole_size, FALSE, brier_by_row, brier_pos_by_row, brier_pull_squares, NULL, NULL, NULL,
-          NULL, NULL, NULL, 'mean', FALSE, FALSE, among_labeled_freedom, model_brier_value,
+    if(sqleval__wants(metrics, 'brier'),
+        ('brier', whole_size, FALSE, brier_by_row, brier_pos_by_row, brier_pull_squares, NULL, NULL,
+          NULL, NULL, NULL, NULL, 'mean', FALSE, FALSE, among_labeled_freedom, model_brier_value,
           baseline_brier_value, 1::DOUBLE), NULL),
-    if(list_contains(sqleval__chosen(metrics), 36),
-        (36, whole_size, FALSE, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 'none', FALSE,
-          FALSE, NULL, model_brier_skill_value, baseline_brier_skill_value, 1e+100), NULL),
-    if(list_contains(sqleval__chosen(metrics), 37),
-        (37, whole_size, FALSE, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 'none', FALSE,
-          FALSE, among_labeled_freedom, model_ece_value, baseline_ece_value, 1::DOUBLE), NULL),
+    if(sqleval__wants(metrics, 'brier_skill'),
+        ('brier_skill', whole_size, FALSE, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL,
+          'none', FALSE, FALSE, NULL, model_brier_skill_value, baseline_brier_skill_value, 1e+100),
+        NULL),
+    if(sqleval__wants(metrics, 'ece'),
+        ('ece', whole_size, FALSE, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 'none',
+          FALSE, FALSE, among_labeled_freedom, model_ece_value, baseline_ece_value, 1::DOUBLE), NULL),
   ], lambda x__: x__ IS NOT NULL)) AS each__ FROM sqleval__sizes_15)
 ),
 sqleval__budgeted AS (FROM sqleval__each_metric_number
   SELECT
-    * EXCLUDE (by_row, is_accuracy, kind, pos_by_row, pos_step_squares, pos_steps, pull_squares,
-        step_squares, steps, swap_squares, swaps),
+    * EXCLUDE (by_row, is_accuracy, kind, pos_by_row, pos_step_squares, pos_steps, pull_squares, step_squares, steps, swap_squares, swaps),
     CASE WHEN (top IS NOT NULL) AND is_fixed THEN NULL ELSE by_row END AS by_row,
     CASE WHEN (top IS NOT NULL) AND is_fixed THEN NULL ELSE pos_by_row END AS pos_by_row,
     CASE WHEN (top IS NOT NULL) AND is_fixed THEN NULL ELSE pull_squares END AS pull_squares,
@@ -5939,9 +5777,7 @@ sqleval__paired_tests_all AS (FROM sqleval__student_5
     z * SQRT(ABS(variance)) + correction AS plain_margin
 ),
 sqleval__paired_tests AS (FROM sqleval__paired_tests_all
-  SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['baseline_value', 'clusters', 'correction', 'difference', 'freedom', 'group_1',
-        'metric_number', 'model_value', 'n', 'n_missing', 'null_variance', 'plain_margin', 'widest',
-        'z']))
+  SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['baseline_value', 'clusters', 'correction', 'difference', 'freedom', 'group_1', 'metric_number', 'model_value', 'n', 'n_missing', 'null_variance', 'plain_margin', 'widest', 'z']))
 ),
 sqleval__paired_tests_2 AS (FROM sqleval__paired_tests
   SELECT *,
@@ -6009,8 +5845,7 @@ sqleval__with_faults AS (SELECT group_1, n_invalid, n_faults FROM sqleval__audit
 sqleval__objected AS (SELECT group_1, n_invalid + COALESCE(n_faults, 0) AS n_invalid FROM sqleval__with_faults),
 sqleval__invalid_groups AS (SELECT group_1, n_invalid FROM sqleval__objected WHERE n_invalid > 0),
 sqleval__stacked_13 AS (
-  SELECT * EXCLUDE (correction, freedom, margin, metric_number, null_variance, plain_margin, step, test_margin,
-        test_variance, widest, z)
+  SELECT * EXCLUDE (correction, freedom, margin, metric_number, null_variance, plain_margin, step, test_margin, test_variance, widest, z)
   FROM sqleval__valid
   UNION ALL BY NAME
   SELECT group_1, n_invalid
@@ -6065,11 +5900,7 @@ FROM (
   sqleval__observations AS (
     SELECT group_1, float32, letters, invalid, cases, weight_, y, score_, other, pos, neg
     FROM sqleval__rows(source, label, score, weight, count, positive, direction, match_case, groups,
-        ['threshold', 'tp', 'fp', 'fn', 'tn', 'accuracy', 'balanced_accuracy', 'precision', 'recall',
-        'f1', 'mcc', 'lift', 'prevalence', 'flagged', 'flagged_rate', 'ppv', 'consistency',
-        'sensitivity', 'tpr', 'coverage', 'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'fbeta', 'kappa',
-        'jaccard', 'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'net_benefit',
-        'n_invalid'])
+        ['threshold', 'tp', 'fp', 'fn', 'tn', 'accuracy', 'balanced_accuracy', 'precision', 'recall', 'f1', 'mcc', 'lift', 'prevalence', 'flagged', 'flagged_rate', 'ppv', 'consistency', 'sensitivity', 'tpr', 'coverage', 'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'fbeta', 'kappa', 'jaccard', 'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'net_benefit', 'n_invalid'])
   ),
   sqleval__buckets AS (FROM sqleval__observations
     SELECT group_1,
@@ -6143,15 +5974,18 @@ FROM (
     cast_to_type(fn_value, group_1.sqleval__unit) AS "fn",
     cast_to_type(tn_value, group_1.sqleval__unit) AS "tn",
     accuracy_value AS "accuracy", balanced_accuracy_value AS "balanced_accuracy",
-    precision_value AS "precision", recall_value AS "recall", f1_value AS "f1", mcc_value AS "mcc",
-    lift_value AS "lift", prevalence_value AS "prevalence",
+    precision_value AS "precision", recall_value AS "recall",
+    f1_value AS "f1", mcc_value AS "mcc",
+    lift_value AS "lift",
+    prevalence_value AS "prevalence",
     cast_to_type(flagged_value, group_1.sqleval__unit) AS "flagged",
     flagged_rate_value AS "flagged_rate", precision_value AS "ppv", precision_value AS "consistency",
     recall_value AS "sensitivity", recall_value AS "tpr", recall_value AS "coverage",
     specificity_value AS "specificity", npv_value AS "npv", fpr_value AS "fpr", fnr_value AS "fnr",
-    fdr_value AS "fdr", fbeta_value AS "fbeta", kappa_value AS "kappa", jaccard_value AS "jaccard",
-    youden_value AS "youden", markedness_value AS "markedness", lr_positive_value AS "lr_positive",
-    lr_negative_value AS "lr_negative", odds_ratio_value AS "odds_ratio",
+    fdr_value AS "fdr", fbeta_value AS "fbeta", kappa_value AS "kappa",
+    jaccard_value AS "jaccard", youden_value AS "youden", markedness_value AS "markedness",
+    lr_positive_value AS "lr_positive", lr_negative_value AS "lr_negative",
+    odds_ratio_value AS "odds_ratio",
     net_benefit_value AS "net_benefit", CAST(n_invalid AS BIGINT) AS "n_invalid"
   FROM sqleval__kept
   ORDER BY sqleval__kept.group_1 ASC NULLS LAST, sqleval__kept.threshold_ ASC NULLS LAST
@@ -6170,11 +6004,7 @@ FROM (
   sqleval__observations AS (
     SELECT group_1, float32, letters, invalid, cases, weight_, y, score_, other, pos, neg
     FROM sqleval__rows(source, label, score, weight, count, positive, direction, match_case, groups,
-        ['threshold', 'tp', 'fp', 'fn', 'tn', 'accuracy', 'balanced_accuracy', 'precision', 'recall',
-        'f1', 'mcc', 'lift', 'prevalence', 'flagged', 'flagged_rate', 'ppv', 'consistency',
-        'sensitivity', 'tpr', 'coverage', 'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'fbeta', 'kappa',
-        'jaccard', 'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'net_benefit',
-        'n_invalid'])
+        ['threshold', 'tp', 'fp', 'fn', 'tn', 'accuracy', 'balanced_accuracy', 'precision', 'recall', 'f1', 'mcc', 'lift', 'prevalence', 'flagged', 'flagged_rate', 'ppv', 'consistency', 'sensitivity', 'tpr', 'coverage', 'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'fbeta', 'kappa', 'jaccard', 'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'net_benefit', 'n_invalid'])
   ),
   sqleval__buckets AS (FROM sqleval__observations
     SELECT group_1,
@@ -6222,15 +6052,18 @@ FROM (
     cast_to_type(fn_value, group_1.sqleval__unit) AS "fn",
     cast_to_type(tn_value, group_1.sqleval__unit) AS "tn",
     accuracy_value AS "accuracy", balanced_accuracy_value AS "balanced_accuracy",
-    precision_value AS "precision", recall_value AS "recall", f1_value AS "f1", mcc_value AS "mcc",
-    lift_value AS "lift", prevalence_value AS "prevalence",
+    precision_value AS "precision", recall_value AS "recall",
+    f1_value AS "f1", mcc_value AS "mcc",
+    lift_value AS "lift",
+    prevalence_value AS "prevalence",
     cast_to_type(flagged_value, group_1.sqleval__unit) AS "flagged",
     flagged_rate_value AS "flagged_rate", precision_value AS "ppv", precision_value AS "consistency",
     recall_value AS "sensitivity", recall_value AS "tpr", recall_value AS "coverage",
     specificity_value AS "specificity", npv_value AS "npv", fpr_value AS "fpr", fnr_value AS "fnr",
-    fdr_value AS "fdr", fbeta_value AS "fbeta", kappa_value AS "kappa", jaccard_value AS "jaccard",
-    youden_value AS "youden", markedness_value AS "markedness", lr_positive_value AS "lr_positive",
-    lr_negative_value AS "lr_negative", odds_ratio_value AS "odds_ratio",
+    fdr_value AS "fdr", fbeta_value AS "fbeta", kappa_value AS "kappa",
+    jaccard_value AS "jaccard", youden_value AS "youden", markedness_value AS "markedness",
+    lr_positive_value AS "lr_positive", lr_negative_value AS "lr_negative",
+    odds_ratio_value AS "odds_ratio",
     net_benefit_value AS "net_benefit", CAST(n_invalid AS BIGINT) AS "n_invalid"
   FROM sqleval__kept
   ORDER BY sqleval__kept.group_1 ASC NULLS LAST, sqleval__kept.threshold_ ASC NULLS LAST
@@ -6249,11 +6082,7 @@ FROM (
   sqleval__observations AS (
     SELECT group_1, letters, missing, invalid, cases, weight_, y, score_, other, level, pos, neg
     FROM sqleval__rows(source, label, score, weight, count, positive, direction, match_case, groups,
-        ['threshold', 'tp', 'fp', 'fn', 'tn', 'accuracy', 'balanced_accuracy', 'precision', 'recall',
-        'f1', 'mcc', 'lift', 'prevalence', 'flagged', 'flagged_rate', 'ppv', 'consistency',
-        'sensitivity', 'tpr', 'coverage', 'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'fbeta', 'kappa',
-        'jaccard', 'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'net_benefit',
-        'n_invalid'])
+        ['threshold', 'tp', 'fp', 'fn', 'tn', 'accuracy', 'balanced_accuracy', 'precision', 'recall', 'f1', 'mcc', 'lift', 'prevalence', 'flagged', 'flagged_rate', 'ppv', 'consistency', 'sensitivity', 'tpr', 'coverage', 'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'fbeta', 'kappa', 'jaccard', 'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'net_benefit', 'n_invalid'])
   ),
   sqleval__scored AS (SELECT * FROM sqleval__observations WHERE score_ IS NOT NULL),
   sqleval__tally AS (FROM sqleval__scored
@@ -6284,15 +6113,18 @@ FROM (
     cast_to_type(fn_value, group_1.sqleval__unit) AS "fn",
     cast_to_type(tn_value, group_1.sqleval__unit) AS "tn",
     accuracy_value AS "accuracy", balanced_accuracy_value AS "balanced_accuracy",
-    precision_value AS "precision", recall_value AS "recall", f1_value AS "f1", mcc_value AS "mcc",
-    lift_value AS "lift", prevalence_value AS "prevalence",
+    precision_value AS "precision", recall_value AS "recall",
+    f1_value AS "f1", mcc_value AS "mcc",
+    lift_value AS "lift",
+    prevalence_value AS "prevalence",
     cast_to_type(flagged_value, group_1.sqleval__unit) AS "flagged",
     flagged_rate_value AS "flagged_rate", precision_value AS "ppv", precision_value AS "consistency",
     recall_value AS "sensitivity", recall_value AS "tpr", recall_value AS "coverage",
     specificity_value AS "specificity", npv_value AS "npv", fpr_value AS "fpr", fnr_value AS "fnr",
-    fdr_value AS "fdr", fbeta_value AS "fbeta", kappa_value AS "kappa", jaccard_value AS "jaccard",
-    youden_value AS "youden", markedness_value AS "markedness", lr_positive_value AS "lr_positive",
-    lr_negative_value AS "lr_negative", odds_ratio_value AS "odds_ratio",
+    fdr_value AS "fdr", fbeta_value AS "fbeta", kappa_value AS "kappa",
+    jaccard_value AS "jaccard", youden_value AS "youden", markedness_value AS "markedness",
+    lr_positive_value AS "lr_positive", lr_negative_value AS "lr_negative",
+    odds_ratio_value AS "odds_ratio",
     net_benefit_value AS "net_benefit", CAST(n_invalid AS BIGINT) AS "n_invalid"
   FROM sqleval__kept
   ORDER BY sqleval__kept.group_1 ASC NULLS LAST, sqleval__kept.threshold_ ASC NULLS LAST
@@ -6521,8 +6353,7 @@ FROM (
   sqleval__observations AS (
     SELECT group_1, letters, is_unscored, missing, invalid, cases, weight_, y, score_, other, pos, neg
     FROM sqleval__rows(source, label, score, weight, count, positive, direction, match_case, groups,
-        ['band', 'low', 'high', 'n', 'positives', 'rate', 'band_lift', 'flagged', 'precision', 'recall',
-        'lift', 'ks', 'n_invalid'])
+        ['band', 'low', 'high', 'n', 'positives', 'rate', 'band_lift', 'flagged', 'precision', 'recall', 'lift', 'ks', 'n_invalid'])
   ),
   sqleval__scored AS (SELECT * FROM sqleval__observations WHERE score_ IS NOT NULL),
   sqleval__ranged AS (FROM sqleval__stage_ranged('sqleval__scored')),
@@ -6602,8 +6433,7 @@ FROM (
   sqleval__observations AS (
     SELECT group_1, letters, is_unscored, missing, invalid, cases, weight_, y, score_, other, pos, neg
     FROM sqleval__rows(source, label, score, weight, count, positive, direction, match_case, groups,
-        ['band', 'low', 'high', 'n', 'positives', 'rate', 'band_lift', 'flagged', 'precision', 'recall',
-        'lift', 'ks', 'n_invalid'])
+        ['band', 'low', 'high', 'n', 'positives', 'rate', 'band_lift', 'flagged', 'precision', 'recall', 'lift', 'ks', 'n_invalid'])
   ),
   sqleval__scored AS (SELECT * FROM sqleval__observations WHERE score_ IS NOT NULL),
   sqleval__ranged AS (FROM sqleval__stage_ranged('sqleval__scored')),
@@ -6708,8 +6538,7 @@ WITH sqleval__uniform AS (
       group_1, float32, letters, is_unscored, invalid, cases, weight_, y, score_, other, pos, neg,
       pos_square, neg_square
     FROM sqleval__rows(source, label, score, weight, count, positive, direction, match_case, groups,
-        ['bin', 'low', 'high', 'n', 'positives', 'mean_score', 'rate', 'rate_low', 'rate_high',
-        'n_invalid'])
+        ['bin', 'low', 'high', 'n', 'positives', 'mean_score', 'rate', 'rate_low', 'rate_high', 'n_invalid'])
   ),
   sqleval__levels AS (FROM sqleval__stage_levels_2('sqleval__observations', direction, bins)),
   sqleval__binned AS (FROM sqleval__stage_binned('sqleval__levels')),
@@ -6755,8 +6584,7 @@ sqleval__uniform_clustered AS (
       group_1, cluster_key, float32, letters, is_unscored, invalid, cases, weight_, square, y, score_,
       other, pos, neg, pos_square, neg_square
     FROM sqleval__rows(source, label, score, weight, count, positive, direction, match_case, groups,
-        ['bin', 'low', 'high', 'n', 'positives', 'clusters', 'mean_score', 'rate', 'rate_low',
-        'rate_high', 'n_invalid'], cluster := cluster)
+        ['bin', 'low', 'high', 'n', 'positives', 'clusters', 'mean_score', 'rate', 'rate_low', 'rate_high', 'n_invalid'], cluster := cluster)
   ),
   sqleval__levels AS (FROM sqleval__stage_levels_2('sqleval__observations', direction, bins)),
   sqleval__binned AS (FROM sqleval__stage_binned('sqleval__levels')),
@@ -6821,8 +6649,7 @@ sqleval__quantile AS (
       group_1, letters, is_unscored, missing, invalid, cases, weight_, y, score_, other, level, pos,
       neg, pos_square, neg_square
     FROM sqleval__rows(source, label, score, weight, count, positive, direction, match_case, groups,
-        ['bin', 'low', 'high', 'n', 'positives', 'mean_score', 'rate', 'rate_low', 'rate_high',
-        'n_invalid'])
+        ['bin', 'low', 'high', 'n', 'positives', 'mean_score', 'rate', 'rate_low', 'rate_high', 'n_invalid'])
   ),
   sqleval__scored AS (SELECT * FROM sqleval__observations WHERE score_ IS NOT NULL),
   sqleval__tally AS (FROM sqleval__stage_tally('sqleval__scored')),
@@ -6873,8 +6700,7 @@ sqleval__quantile_clustered AS (
       group_1, cluster_key, letters, is_unscored, missing, invalid, cases, weight_, square, y, score_,
       other, level, pos, neg, pos_square, neg_square
     FROM sqleval__rows(source, label, score, weight, count, positive, direction, match_case, groups,
-        ['bin', 'low', 'high', 'n', 'positives', 'clusters', 'mean_score', 'rate', 'rate_low',
-        'rate_high', 'n_invalid'], cluster := cluster)
+        ['bin', 'low', 'high', 'n', 'positives', 'clusters', 'mean_score', 'rate', 'rate_low', 'rate_high', 'n_invalid'], cluster := cluster)
   ),
   sqleval__scored AS (SELECT * FROM sqleval__observations WHERE score_ IS NOT NULL),
   sqleval__tally AS (FROM sqleval__stage_tally('sqleval__scored')),
@@ -6987,11 +6813,7 @@ FROM (
       group_1, letters, is_unscored, missing, invalid, cases, weight_, cost, y, score_, other, level,
       pos, neg, pos_cost, neg_cost
     FROM sqleval__rows(source, label, score, weight, count, positive, direction, match_case, groups,
-        ['threshold', 'tp', 'fp', 'fn', 'tn', 'accuracy', 'balanced_accuracy', 'precision', 'recall',
-        'f1', 'mcc', 'lift', 'prevalence', 'flagged', 'flagged_rate', 'ppv', 'consistency',
-        'sensitivity', 'tpr', 'coverage', 'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'fbeta', 'kappa',
-        'jaccard', 'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'net_benefit',
-        'cost', 'cost_at_half', 'cost_flag_all', 'cost_flag_none', 'n_missing', 'n_invalid'], cost_fp := cost_fp, cost_fn := cost_fn)
+        ['threshold', 'tp', 'fp', 'fn', 'tn', 'accuracy', 'balanced_accuracy', 'precision', 'recall', 'f1', 'mcc', 'lift', 'prevalence', 'flagged', 'flagged_rate', 'ppv', 'consistency', 'sensitivity', 'tpr', 'coverage', 'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'fbeta', 'kappa', 'jaccard', 'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'net_benefit', 'cost', 'cost_at_half', 'cost_flag_all', 'cost_flag_none', 'n_missing', 'n_invalid'], cost_fp := cost_fp, cost_fn := cost_fn)
   ),
   sqleval__flags AS (FROM sqleval__observations
     SELECT *,
@@ -7218,8 +7040,7 @@ FROM (
   sqleval__audit AS (FROM sqleval__stage_audit_2('sqleval__labels_across')),
   sqleval__invalid_groups AS (SELECT group_1, n_invalid FROM sqleval__audit WHERE n_invalid > 0),
   sqleval__stacked_3 AS (
-    SELECT * EXCLUDE (balanced_accuracy_raw, fn, fp, kappa_raw, least_neg_total, least_pos_total, markedness_raw,
-          mcc_raw, neg_total, pos_total, score_, tn, tp, youden_raw)
+    SELECT * EXCLUDE (balanced_accuracy_raw, fn, fp, kappa_raw, least_neg_total, least_pos_total, markedness_raw, mcc_raw, neg_total, pos_total, score_, tn, tp, youden_raw)
     FROM sqleval__valid
     UNION ALL BY NAME
     SELECT group_1, n_invalid
@@ -7236,15 +7057,18 @@ FROM (
     cast_to_type(fn_value, group_1.sqleval__unit) AS "fn",
     cast_to_type(tn_value, group_1.sqleval__unit) AS "tn",
     accuracy_value AS "accuracy", balanced_accuracy_value AS "balanced_accuracy",
-    precision_value AS "precision", recall_value AS "recall", f1_value AS "f1", mcc_value AS "mcc",
-    lift_value AS "lift", prevalence_value AS "prevalence",
+    precision_value AS "precision", recall_value AS "recall",
+    f1_value AS "f1", mcc_value AS "mcc",
+    lift_value AS "lift",
+    prevalence_value AS "prevalence",
     cast_to_type(flagged_value, group_1.sqleval__unit) AS "flagged",
     flagged_rate_value AS "flagged_rate", precision_value AS "ppv", precision_value AS "consistency",
     recall_value AS "sensitivity", recall_value AS "tpr", recall_value AS "coverage",
     specificity_value AS "specificity", npv_value AS "npv", fpr_value AS "fpr", fnr_value AS "fnr",
-    fdr_value AS "fdr", fbeta_value AS "fbeta", kappa_value AS "kappa", jaccard_value AS "jaccard",
-    youden_value AS "youden", markedness_value AS "markedness", lr_positive_value AS "lr_positive",
-    lr_negative_value AS "lr_negative", odds_ratio_value AS "odds_ratio",
+    fdr_value AS "fdr", fbeta_value AS "fbeta", kappa_value AS "kappa",
+    jaccard_value AS "jaccard", youden_value AS "youden", markedness_value AS "markedness",
+    lr_positive_value AS "lr_positive", lr_negative_value AS "lr_negative",
+    odds_ratio_value AS "odds_ratio",
     net_benefit_value AS "net_benefit", cost AS "cost", cost_at_half AS "cost_at_half",
     cost_flag_all AS "cost_flag_all", cost_flag_none AS "cost_flag_none",
     CAST(n_missing AS BIGINT) AS "n_missing", CAST(n_invalid AS BIGINT) AS "n_invalid"

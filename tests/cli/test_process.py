@@ -233,7 +233,7 @@ cli.main()
 @pytest.mark.parametrize("program", ["sqleval", "-c"])  # which imports Polars late, and early
 def test_a_signal_stops_polars_and_leaves_nothing(tmp_path, stop, program):
     (scratch := tmp_path / "scratch").mkdir()
-    words = [*PASSES, "--encoding", "cp1252"]  # Such a file is copied, and the copy must go.
+    words = [*PASSES, "--encoding", "latin-1"]  # Such a file is copied, and the copy must go.
     with subprocess.Popen(
         [sys.executable, "-c", f"import sys; sys.argv[0] = {program!r}{ENDLESS}", *words],
         env=os.environ | {"TMPDIR": str(scratch)},

@@ -224,8 +224,8 @@ def uses():
         plans[3].rows.stage("sweep/ranges", factor=2.0**43 + 1)  # only its column is borrowed
         # explain runs this one as it settles its periods, before it has a plan.
         plans[3].rows.add("periods", {"is_current": "cases > 1"}).stage("change/unlabeled")
-        for each in plans:
-            budgets.spent(each.result)
+        for planned in plans:
+            budgets.spent(planned.result)
         joins()
         reasons()
         labels_of_no_known_type()

@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+import sqleval
 from sqleval.errors import Error
 from sqleval.files import read, reader
 
@@ -75,3 +76,9 @@ def test_a_file_that_would_not_fit_is_left_to_the_reader_that_streams(tmp_path):
         .equals(held.select("p", "y", "g"))
     )
     assert any(scratch.iterdir())
+
+
+def test_a_named_encoding_is_used_even_if_the_bytes_could_be_utf_8(tmp_path):
+    (path := tmp_path / "rows.csv").write_text("y,p,g\n1,0.9,Ã©\n0,0.1,Ã©\n", encoding="cp1252")
+    found = sqleval.evaluate(path, label="y", score="p", by="g", metrics="tp", encoding="cp1252")
+    assert found["g"].to_list() == ["Ã©"]

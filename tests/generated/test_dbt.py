@@ -390,7 +390,7 @@ def test_the_example_project(project):
     scored = SCORES.filter(pl.col("scored_at") <= today).pivot("version", values="risk")
     for name, want in {
         "champion_against_challenger": sqleval.compare(
-            rows, **both, **budget, cluster="customer", metrics=["roc_auc", "recall"]
+            rows, **both, cluster="customer", metrics=["roc_auc", "average_precision"]
         ),
         "daily_budget": sqleval.evaluate(rows, **both, **budget, by=MONTH, **priced),
         "roc_for_dashboard": sqleval.roc_curve(rows, **both, max_points=50),

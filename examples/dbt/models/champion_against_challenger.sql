@@ -1,5 +1,5 @@
 -- A customer is scored many times, so the test takes each customer as one unit.
 {{ sqleval.compare(
   ref('labeled'), label='churned', score=['champion', 'challenger'], cluster='customer',
-  metrics=['roc_auc', 'recall'], top=var('calls_a_day'), per='scored_at'
+  metrics=['roc_auc', 'average_precision']
 ) }}
