@@ -1,6 +1,6 @@
 -- For each key, the other model's score, and the number of rows that each of the two models has.
 select
-  any_known(case when is_other then given end) as other_score,
+  min(given) filter (where is_other) as other_score,
   total(1.0, is_first) as firsts,
   total(1.0, is_other) as others
 from model_rows

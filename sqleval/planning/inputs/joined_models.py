@@ -71,8 +71,8 @@ class ModelJoin:
         rows = self.source().select("model_rows", keys | marks | passed(["given"]), keys=list(keys))
         # Any engine has min() for numbers, and PostgreSQL's is much faster than its any_known.
         is_number = self.score.kind in NUMERIC and self.score.kind != "bool"
-        least = {"other_score": "min(given) filter (where is_other)"} if is_number else {}
-        return rows.stage("models/scores", least)
+        of_any_type = {"other_score": "any_known(case when is_other then given end)"}
+        return rows.stage("models/scores", {} if is_number else of_any_type)
 
     def extended(self, table: str, scores: Relation, is_plain: bool = False) -> Extended:
         """Returns the first model's rows of `table`, with a column for the other model.
