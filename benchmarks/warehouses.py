@@ -62,7 +62,7 @@ def duckdb(frame: pl.DataFrame) -> Jobs:
         }
         yield from ours("preds", con)
         for name, query in queries.items():
-            yield name, partial(lambda query: con.execute(query).pl()["roc_auc"].item(), query)
+            yield name, partial(lambda query: con.sql(query).pl()["roc_auc"].item(), query)
 
 
 def spark(frame: pl.DataFrame) -> Jobs:
