@@ -483,7 +483,7 @@ def test_a_bad_argument_is_a_compile_error_that_names_it(project):
         assert f"sqleval.{verb}: " in error and message in error, error
     clash = "{{ sqleval.join_labels(ref('cases'), ref('outcomes'), on='k', label='1 as Y') }}"
     failure = project.dbt("compile", "--inline", clash, manifest=project.manifest).exception
-    assert "already, and the join adds one" in str(failure.__context__)
+    assert "already, and the join adds one" in str(failure)
     documented = project.manifest.macros["macro.sqleval.evaluate"]
     assert documented.description and "threshold" in [a.name for a in documented.arguments]
 
