@@ -86,6 +86,7 @@ LAST = {
 # These end the signature of each verb that has them.
 LAST_OF_ALL = "logits unscored top per cost_fp cost_fn"
 LEFT_OUT = {"source", *RUN_OPTIONS, "classes", "fold", "average", "check.metrics"}
+LEFT_OUT |= {"best_threshold.ci", "best_threshold.ci_method"}
 # Each of Python's other functions is a macro that says where to find it.
 ELSEWHERE = "dbt does not offer it. Call it from Python, or on the command line."
 PRINTABLE = "dbt does not offer it. `sqleval sql {}` prints its SQL, for a model of your own."

@@ -33,7 +33,7 @@ from typing import Any, Literal, ParamSpec, Unpack, overload
 from polars import DataFrame
 
 from sqleval.api.joins import JoinedModels, Labeled
-from sqleval.arguments import Array, Expression, Grouping, Raw, Scored, Shared, Unlabeled
+from sqleval.arguments import Array, Expression, Grouping, Outcomes, Raw, Scored, Shared, Unlabeled
 from sqleval.catalog import Metric
 
 _P = ParamSpec("_P")

@@ -109,6 +109,9 @@ create macro is_negative_score(x) as x < -0.0001;
 -- which is from about 708 on.
 create macro sigmoid(x) as case when x < -700 then 0.0 when x > 700 then 1.0 else 1 / (1 + exp(-x)) end;
 
+-- The log odds of a probability that is neither 0 nor 1.
+create macro logit(p) as ln(p / (1 - p));
+
 -- A class's odds against the class with the highest logit. The softmax divides these by their sum.
 create macro odds_against(x, highest) as
   case when x = highest then 1.0 when x < highest - 700 then 0.0 else exp(x - highest) end;
@@ -192,7 +195,21 @@ create macro psi_term(share, reference) as
   (nonzero_share(share) - nonzero_share(reference)) * ln(nonzero_share(share) / nonzero_share(reference));
 
 
+-- Estimates
+
+-- Whether the labelled cases span the scores of a `whole` weight, of which some lies `beyond` them.
+-- That may be 2% and four times what chance would give, but no more than half.
+create macro is_spanned(beyond, by_chance, whole) as beyond <= least(0.02 * whole + 4 * by_chance, whole / 2);
+
+
 -- Folds
+
+-- The remainder of a whole number, which is exact up to 2^52.
+create macro modulo(x, divisor) as x - floor(x / divisor) * divisor;
+
+-- One round of a hash of the whole numbers under the prime 33554393. Every engine has this
+-- arithmetic, and none shares a hash function with the others.
+create macro scrambled(x) as modulo((x + 12345701.0) * (x + 20911027.0), 33554393.0);
 
 -- A fold's part of a sum if it is at most half of the whole, and otherwise 0.
 create macro if_minor(x, whole) as case when x <= whole / 2 then x else 0 end;

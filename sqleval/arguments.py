@@ -97,8 +97,11 @@ ClassOrder = Annotated[
 ]
 
 
-class Models(TypedDict, total=False):
+class Label(TypedDict, total=False):
     label: Annotated[Data | None, "Column with the true outcome."]
+
+
+class Models(Label, total=False):
     score: Score
     prediction: Annotated[Names | None, "Instead of a score: a column of predicted classes."]
     classes: ClassOrder
@@ -108,11 +111,14 @@ class Columns(Models, Rows):
     pass
 
 
-class Meaning(TypedDict, total=False):
-    """The arguments that say how values are read. Polars expressions take these too."""
-
+class LabelMeaning(TypedDict, total=False):
     positive: Annotated[Any, "The label value that counts as positive."]
     match_case: Annotated[bool | None, "Whether labels that differ in letter case are two classes."]
+
+
+class Meaning(LabelMeaning, total=False):
+    """The arguments that say how values are read. Polars expressions take these too."""
+
     direction: Annotated[
         Literal["higher", "lower"] | None, "Which end of the score means positive."
     ]
@@ -152,6 +158,10 @@ class Unlabeled(Rows, RunOptions):
     """The shared arguments of a verb that reads no label and no model."""
 
 
+class Outcomes(Label, Rows, LabelMeaning, RunOptions):
+    """The shared arguments of a verb that reads a label and no model."""
+
+
 class Scores(TypedDict, total=False):
     label: Annotated[Data | None, "Column with the true outcome, if it is known."]
     score: Score
@@ -169,6 +179,9 @@ Source = Annotated[
     Any, "A file, folder or URL; a frame; with con, a table's name; or none, for arrays."
 ]
 Threshold = Annotated[float | None, "Flag a row whose score reaches this. The default is 0.5."]
+Thresholds = Annotated[
+    float | Sequence[float] | None, "Flag a row whose score reaches this, or one for each model."
+]
 Top = Annotated[
     int | float | None, "Instead of a threshold: flag the highest cases (500) or share (0.02)."
 ]

@@ -29,8 +29,8 @@ def with_source(
         return with_expressions(known, source, arguments)
     table = _Table(has_classes=arguments.get("classes") is not None)
     for name in given:
-        is_price = float in known[name].types and isinstance(arguments[name], numbers.Number)
-        if not is_price:
+        takes_numbers = float in known[name].types or int in known[name].types
+        if not (takes_numbers and isinstance(arguments[name], numbers.Number)):
             arguments[name] = table.argument(known[name], arguments[name])
     if not table.columns:
         raise Error("Pass a source, such as a file or a frame, or arrays as label and score.")

@@ -9,13 +9,15 @@ import polars as pl
 from sqleval import catalog, verbs
 from sqleval.api.arrays import with_source
 from sqleval.api.notices import Notices
+from sqleval.api.recalibration import Recalibration
 from sqleval.api.signatures import presented
-from sqleval.arguments import declared
+from sqleval.arguments import as_list, declared
 from sqleval.engines.running import run, run_with_outputs
 from sqleval.errors import CheckFailed, Error
 from sqleval.planning.call import Call
 from sqleval.planning.result import Result
 from sqleval.verbs.check import failing, outcomes
+from sqleval.verbs.traits import traits_of
 
 P = ParamSpec("P")
 
@@ -29,7 +31,11 @@ def _prepared(verb: Callable[..., Call], /, *args: Any, **arguments: Any) -> Cal
         raise Error(
             f"{verb.__name__} takes its columns by name: {verb.__name__}(label=y, score=p)."
         )
+    are_arrays = all(each is None for each in (*args, arguments.get("source")))
     source, arguments = with_source(declared(verb), *args, **arguments)
+    if are_arrays and (name := traits_of(verb).numbers_arrays_in) and "row" not in source.columns:
+        source = source.with_columns(row=pl.int_range(pl.len()))
+        arguments[name] = ["row", *as_list(arguments.get(name))]
     return verbs.prepare(verb.__name__, source, **arguments)
 
 
@@ -57,6 +63,10 @@ explain = _function(verbs.explain.explain)
 bands = _function(verbs.bands.bands)
 drift = _function(verbs.drift.drift)
 evaluate_multiclass = _function(verbs.multiclass.evaluate_multiclass)
+mistakes = _function(verbs.mistakes.mistakes)
+overlap = _function(verbs.overlap.overlap)
+estimate = _function(verbs.estimate.estimate)
+rules = _function(verbs.rules.rules)
 check = _function(verbs.check.check)
 tally = _function(verbs.tally.tally)
 
@@ -76,6 +86,17 @@ def with_outputs(verb: str, has_details: bool = False, /, **arguments: Any) -> R
 
 def with_details(call: Call) -> Call:
     return replace(call, planner=call.planner.in_full())
+
+
+def _fitting(verb: Callable[P, Call]) -> Callable[P, Recalibration]:
+    def function(*args: P.args, **arguments: P.kwargs) -> Recalibration:
+        call = _prepared(verb, *args, **arguments)
+        return Recalibration(run_with_outputs(call, Notices(call.given)), arguments.get("score"))
+
+    return presented(function, f"sqleval.{verb.__name__}", verb.__doc__, declared(verb).values())
+
+
+recalibrate = _fitting(verbs.recalibrate.recalibrate)
 
 
 def _asserting(verb: Callable[P, Call]) -> Callable[P, None]:

@@ -15,6 +15,7 @@ from sqleval.api.notices import Notices
 from sqleval.api.polars_columns import with_expressions
 from sqleval.arguments import declared
 from sqleval.engines.running import run_lazily
+from sqleval.verbs.traits import traits_of
 
 
 class _Namespace:
@@ -48,8 +49,9 @@ def _method(function: Callable[..., Any]) -> Callable[..., Any]:
     @wraps(function)
     def method(self: _Namespace, *args: Any, **arguments: Any) -> Any:
         __tracebackhide__ = True
-        if function.__name__ in verbs.VERBS and isinstance(self._subject, pl.LazyFrame):
-            known = declared(verbs.VERBS[function.__name__])
+        verb = verbs.VERBS.get(function.__name__)
+        if verb and traits_of(verb).gives_a_frame and isinstance(self._subject, pl.LazyFrame):
+            known = declared(verb)
             source, arguments = with_expressions(known, self._subject, arguments)
             call = verbs.prepare(function.__name__, source, *args, **arguments)
             return run_lazily(call, Notices(call.given))

@@ -75,7 +75,7 @@ def statement(verb: str, source: Any, dialect: str, arguments: Mapping[str, Any]
     planner = call.planner.in_plain_sql()
     inputs = with_few_scans(planner, inputs)
     plan = self_contained(inputs, planned(planner, inputs))
-    outputs = call.outputs(inputs, plan, str.lower)
+    outputs = [out for out in call.outputs(inputs, plan, str.lower) if out.role != "noticed"]
 
     has_models = "model" in plan.result.keys
     number = column("model") if has_models else literal(0)

@@ -126,6 +126,8 @@ def _converted(function: Callable[..., Any], name: str, value: Any) -> Any:
         return _numbers(value)
     if name == "top":
         return _number(value)
+    if name == "fold" and value.isdigit():
+        return int(value)
     if name in ("thresholds", "edges"):
         first, *rest = numbers = _numbers(value)
         # A lone 101 is a number of steps; write 101.0 for a threshold there.

@@ -9,10 +9,11 @@ from sqlglot import exp
 
 from sqleval.engines import categories
 from sqleval.engines.base import SAMPLE, Engine
+from sqleval.engines.polars import PolarsEngine
 from sqleval.engines.result_types import typed_key
 from sqleval.errors import Error
 from sqleval.ir.expressions import call, column
-from sqleval.ir.graph import Relation, Source
+from sqleval.ir.graph import Relation, Source, passed
 from sqleval.planning.inputs.columns import Column, Inputs
 from sqleval.planning.plan import Value
 
@@ -23,6 +24,12 @@ class EngineProbe:
 
     def rows(self, relation: Relation) -> list[tuple[Any, ...]]:
         return next(self.engine.fetch(relation)).rows()
+
+    def held(self, relation: Relation) -> tuple[pl.DataFrame, Relation, "EngineProbe"]:
+        """Runs a relation of numbers, and opens its rows in Polars, where a query costs no scan."""
+        frame = next(self.engine.fetch(relation)).cast(pl.Float64)
+        engine = PolarsEngine(frame.lazy(), relation.name, rows=frame.height)
+        return frame, Source("source", passed(frame.columns), table=engine.table), EngineProbe(engine)
 
     def categories(self) -> frozenset[str]:
         """Returns the names of the columns that the source declares to be categories."""

@@ -31,6 +31,8 @@ def cast_output(inputs: Inputs, engine: Engine, output: Output, fetched_type: An
     numbers["count"] = pl.Float64 if inputs.weighted else pl.Int64
     if output.type in numbers:
         return value.cast(pl.Float64).fill_nan(None).cast(numbers[output.type])
+    if output.type == "bool":
+        return value.cast(pl.Boolean)
     if output.type == "text":
         return value.cast(pl.String)
     if output.type == "label":

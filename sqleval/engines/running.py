@@ -14,7 +14,7 @@ from sqleval.engines.opening import connect
 from sqleval.engines.polars import PolarsEngine
 from sqleval.engines.probes import EngineProbe
 from sqleval.engines.result_types import cast_output
-from sqleval.engines.significance import with_p_values
+from sqleval.engines.significance import TESTS
 from sqleval.errors import Error, NotProbabilities
 from sqleval.planning.call import Call
 from sqleval.planning.inputs.columns import LISTS, Column, Inputs
@@ -85,7 +85,7 @@ def _run(call: Call, engine: Engine, listener: Listener) -> Result:
     for inputs, audit_rows in audits:
         listener.audited(inputs, audit_rows)
     listener.finished(all_inputs, Result(frame, outputs))
-    return Result(frame, outputs)
+    return Result(frame, outputs).without("noticed")
 
 
 def run_lazily(call: Call, listener: Listener) -> pl.LazyFrame:
@@ -121,18 +121,20 @@ def run_lazily(call: Call, listener: Listener) -> pl.LazyFrame:
 
         return pl.concat([engine.lazy(audited).map_batches(no_rows, schema=schema), rows])
 
+    outputs = call.outputs(all_inputs, planned(call.planner, batches[0]))
+
     def finished(frame: pl.DataFrame) -> pl.DataFrame:
-        outputs = call.outputs(all_inputs, planned(call.planner, batches[0]))
         listener.finished(all_inputs, Result(frame, outputs))
         return frame
 
     result = _finish(call, engine, all_inputs, batches, list(map(checked, batches)))
+    shown = pl.selectors.by_name(output.name for output in outputs if output.role != "noticed")
     if not call.planner.needs_probe:
-        return result.map_batches(finished)
+        return result.map_batches(finished, projection_pushdown=False).select(shown)
     # Its plan depends on the data, so all of the work waits. The result's types do not.
     return pl.LazyFrame({"once": [0]}).map_batches(
         lambda _: run(eager, listener),
-        schema=result.collect_schema(),
+        schema=result.select(shown).collect_schema(),
         predicate_pushdown=False,
         projection_pushdown=False,
         slice_pushdown=False,
@@ -226,7 +228,7 @@ def _finish(
     models = dict(enumerate(model.title for model in all_inputs.models))
     model = pl.col("model").replace_strict(models, default=None, return_dtype=pl.String)
     if any(output.type == "p" for output in outputs):
-        frame = with_p_values(frame.cast({"statistic": pl.Float64, "freedom": pl.Float64}))
+        frame = TESTS[plan.test](frame)
     return frame.select(
         (model if output.type == "model" else pl.col(output.column)).alias(output.name)
         for output in outputs

@@ -1,16 +1,56 @@
 """Computes p-values, which SQL has no functions for."""
 
 import math
+from collections.abc import Callable
 
 import polars as pl
 
+from sqleval.planning.result import Test
 
-def with_p_values(frame: pl.LazyFrame) -> pl.LazyFrame:
+
+def by_student(frame: pl.LazyFrame) -> pl.LazyFrame:
     """Adds `p_value` and `p_adjusted`, from a t `statistic` and its degrees of `freedom`."""
-    p_value = pl.struct("statistic", "freedom").map_elements(
-        lambda row: two_sided(**row), pl.Float64
-    )
+    p_value = _of_columns(two_sided, "statistic", "freedom")
     return frame.with_columns(p_value=p_value).with_columns(p_adjusted=holm(pl.col("p_value")))
+
+
+def by_fisher(frame: pl.LazyFrame) -> pl.LazyFrame:
+    """Adds `p_adjusted` for confusion matrices of cases, which are the best of `n_tried`.
+
+    A normal `statistic`, if there is one, must be as clear. The correction is Bonferroni's, since
+    Holm's would need the p-values of the others too.
+    """
+    exact = _of_columns(fisher, "tp_cases", "fp_cases", "fn_cases", "tn_cases")
+    normal = _of_columns(lambda z: z if z is None else math.erfc(z / math.sqrt(2)) / 2, "statistic")
+    p_value = pl.max_horizontal(exact, normal)
+    return frame.with_columns(p_adjusted=(p_value * pl.col("n_tried")).clip(upper_bound=1))
+
+
+TESTS: dict[Test, Callable[[pl.LazyFrame], pl.LazyFrame]] = {
+    "student": by_student,
+    "fisher": by_fisher,
+}
+
+
+def _of_columns(function: Callable[..., float | None], *names: str) -> pl.Expr:
+    numbers = pl.struct(pl.col(names).cast(pl.Float64))
+    return numbers.map_elements(lambda row: function(*row.values()), pl.Float64)
+
+
+def fisher(tp: float, fp: float, fn: float, tn: float) -> float:
+    """Returns the one-sided p-value of Fisher's exact test: the chance of at least this `tp`."""
+    if not fp * fn and not tp * tn:
+        return 1.0
+    if tp * tn < fp * fn:  # The other tail is the short one.
+        return 1 - fisher(fp + 1, tp - 1, tn - 1, fn + 1) if tp and tn else 1.0
+    margins, cells = (tp + fp, fn + tn, tp + fn, fp + tn), (tp, fp, fn, tn, tp + fp + fn + tn)
+    logs = sum(math.lgamma(x + 1) for x in margins) - sum(math.lgamma(x + 1) for x in cells)
+    term, total = math.exp(logs), 0.0
+    while term > total * 1e-17:
+        total += term
+        term *= fp * fn / ((tp + 1) * (tn + 1))
+        tp, fp, fn, tn = tp + 1, fp - 1, fn - 1, tn + 1
+    return min(total, 1.0)
 
 
 def holm(p: pl.Expr) -> pl.Expr:

@@ -35,7 +35,7 @@ Needs = Literal[
     "paired",  # several models, each of which is also set against the first
     "classes",  # predicted classes or a score for each class, of any number of classes
     "columns",  # no label, and any columns, which are passed as `score` and read as models are
-    "nothing",  # no label and no model
+    "nothing",  # no model
 ]
 
 
@@ -54,6 +54,7 @@ class Call:
     needs_label: bool = True  # Some metrics, such as flagged_rate, need none.
     settings: Settings = field(default_factory=Settings)  # Its cluster and per name columns too.
     thresholds: Sequence[float] = ()  # one for each model, if they do not share one
+    shows_models: bool = True  # If this is false, a list of models adds no column `model`.
     probabilities: str | None = None  # If this is set, a score outside [0, 1] raises it.
     # Gives another call to run if this one raises. It gets None where no audit can run first.
     fallback: Callable[[Error | None], "Call | None"] = lambda error: None
@@ -168,7 +169,7 @@ class Call:
 
     @property
     def names_models(self) -> bool:
-        """Whether the result has a column `model`."""
+        """Whether the models come as a list, whose results are told apart by a column `model`."""
         return not isinstance(self._models_argument, Mapping | str | Raw | Scores | None)
 
     @cached_property
@@ -334,7 +335,7 @@ class Call:
         if inputs.has_class_key:
             outputs[-1] = outputs[-1]._replace(role="class")
         outputs += plan.leading
-        if self.names_models:
+        if self.names_models and self.shows_models:
             title = "column" if self.needs == "columns" else "model"
             outputs.append(Output(title, "model", "model", role="model"))
         outputs += [output for output in plan.outputs if output.when is not False]

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from sqleval import limits
 from sqleval.catalog import Chosen
@@ -16,8 +16,11 @@ from sqleval.planning import result_size
 from sqleval.planning.combine import TOTALS
 from sqleval.planning.inputs import observations
 from sqleval.planning.inputs.columns import Inputs
-from sqleval.planning.result import Output, Role, Type
+from sqleval.planning.result import Output, Role, Test, Type
 from sqleval.planning.sweeps import budgets
+
+if TYPE_CHECKING:
+    import polars as pl
 
 # These are the columns of the audit. RANGES hold the extremes that errors quote.
 RANGES = [f"{name}_{end}" for name in ("other", "letters", "score") for end in ("low", "high")]
@@ -90,6 +93,7 @@ class Plan:
     leading_order: tuple[str, ...] = ()
     kept: str | None = None  # This column is false on the rows that are there only to be audited.
     grid: result_size.Grid = ()  # Each group has a row for each cell, so the size can be checked.
+    test: Test = "student"  # It gives the p-values, from the `audit_columns` that it reads.
 
     def sorted_by(self, inputs: Inputs, has_models: bool) -> list[str]:
         return [*inputs.keys, *self.leading_order, *(["model"] if has_models else []), *self.order]
@@ -108,6 +112,9 @@ class Probe(Protocol):
 
     def rows(self, relation: Relation) -> list[tuple[Any, ...]]:
         """Runs a relation, and returns its rows."""
+
+    def held(self, relation: Relation) -> tuple["pl.DataFrame", Relation, "Probe"]:
+        """Runs a small relation. Returns its rows, and a table and a probe that read them again."""
 
     def values(self, inputs: Inputs, key: str, most: int) -> list[Value] | None:
         """Returns a key's values in order and without NULL, or None if there are over `most`."""

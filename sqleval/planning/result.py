@@ -8,9 +8,12 @@ if TYPE_CHECKING:
     import polars as pl
 
 # A "count" is a whole number unless there are weights. A "stored_score" is a narrow float if all
-# the models' scores are. A "p" is a p-value, which Python finds from the private columns
-# `statistic` and `freedom`, as SQL has no distribution functions.
-Type = Literal["float", "int", "count", "stored_score", "text", "label", "key", "model", "p"]
+# the models' scores are. A "p" is a p-value, which Python finds from private columns by the
+# plan's `test`, as SQL has no distribution functions.
+Type = Literal[
+    "float", "int", "count", "bool", "stored_score", "text", "label", "key", "model", "p"
+]
+Test = Literal["student", "fisher"]
 
 Role = Literal[
     "group",  # a column of `by`
@@ -22,6 +25,7 @@ Role = Literal[
     "figure",
     "undefined",  # the number of classes that a metric's average leaves out
     "detail",  # a column that only a chart or a summary in words needs
+    "noticed",  # a column that the verb's notices read, and that is then dropped
 ]
 KEY_ROLES: tuple[Role, ...] = ("group", "class", "grouped_by", "split", "model")
 

@@ -16,6 +16,7 @@ from sqleval.planning.call import Call
 from sqleval.planning.inputs import observations
 from sqleval.planning.inputs.columns import Inputs
 from sqleval.planning.plan import Plan, Planner, as_outputs
+from sqleval.planning.sweeps.hull import corners
 from sqleval.reporting.findings import Model
 from sqleval.reporting.request import Request
 from sqleval.verbs.curves import at_own_scores
@@ -51,13 +52,13 @@ def near(scores: Iterable[float], lower: bool) -> list[float]:
     return thresholds
 
 
-def distinct(swept: pl.DataFrame, in_use: float | None, corners: Iterable[float]) -> pl.DataFrame:
+def distinct(swept: pl.DataFrame, in_use: float | None, on_hull: Iterable[float]) -> pl.DataFrame:
     """Keeps one row of a sweep among those whose thresholds flag the same cases.
 
     It prefers the threshold in use, then the score that best_threshold would give if that is short,
     and then the shortest.
     """
-    scores = set(corners)
+    scores = set(on_hull)
 
     def order(value: float) -> int:
         length = len(text(value)) if math.isfinite(value) else 99
@@ -72,19 +73,12 @@ def distinct(swept: pl.DataFrame, in_use: float | None, corners: Iterable[float]
 
 
 def hull(request: Request, model: Model) -> list[float]:
-    """Returns the scores on the ROC curve's convex hull, or none if there are too many.
-
-    At any prices, one of them costs least (Provost and Fawcett 2001).
-    """
+    """Returns the scores on the ROC curve's convex hull, or none if there are too many."""
     if model.values["positives"] > MOST_POSITIVES:
         return []
     change = priced(request, _Corners())
     points = request.ask("roc_curve", model.argument, change).drop_nulls()
-    x, y = pl.col("alarms"), pl.col("misses")
-    points = points.filter(pl.struct(x, y).ne_missing(pl.struct(x, y).shift()))
-    turns = (x - x.shift()) * (y.shift(-1) - y) > (y - y.shift()) * (x.shift(-1) - x)
-    while (kept := points.filter(turns.fill_null(True))).height < points.height:
-        points = kept
+    points = corners(points, pl.col("alarms"), pl.col("misses"))
     return points["threshold"].to_list() if points.height <= MOST_CORNERS else []
 
 

@@ -1,11 +1,12 @@
 """best_threshold: the observed score that is best for an objective, within constraints."""
 
+import numbers
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Unpack
 
-from sqleval import arguments, catalog
-from sqleval.arguments import Beta, CostFn, CostFp, Key, Shared
+from sqleval import arguments, catalog, limits
+from sqleval.arguments import Beta, CiMethod, CostFn, CostFp, Key, Shared
 from sqleval.catalog import COUNTS, Chosen, Metric, Metrics, requirements
 from sqleval.errors import Error
 from sqleval.ir.expressions import (
@@ -17,18 +18,21 @@ from sqleval.ir.expressions import (
     column,
     fill,
     for_each,
+    names,
     sql,
 )
 from sqleval.ir.folding import Expr
-from sqleval.ir.graph import Relation, union
+from sqleval.ir.graph import Relation, passed, steps, union
 from sqleval.planning.call import Call
 from sqleval.planning.combine import attach, merge
 from sqleval.planning.formulas import at_threshold
 from sqleval.planning.inputs import observations
 from sqleval.planning.inputs.columns import Inputs
 from sqleval.planning.inputs.observations import flagged
+from sqleval.planning.intervals import bounds, matrices
 from sqleval.planning.plan import (
     Objection,
+    Output,
     Plan,
     Planner,
     as_outputs,
@@ -53,6 +57,7 @@ RISES = ("fp", "flagged", "flagged_rate", "fpr", "fdr", "lr_negative")
 STAYS = ("tp", "fn", "recall", "fnr", "prevalence")
 # For each comparison, these are the metrics that one more false alarm never helps to meet it.
 NO_GAIN = {">": FALLS + STAYS, "<": RISES + STAYS, "=": STAYS}
+NOBODY = ("pos_total_square", "neg_total_square", "n", "n_positive")  # See cell_sizes.sql.
 COSTS = ("cost", "cost_at_half", "cost_flag_all", "cost_flag_none")
 
 
@@ -68,7 +73,7 @@ def _notices(arguments: Arguments, result: Result) -> Iterator[str]:
     if arguments.get("fold") is None and unmet < rows:
         yield (
             "These figures are from the rows that chose the threshold, which flatters them. "
-            "Pass fold for held-out ones."
+            "Pass fold=5 for held-out ones."
         )
 
 
@@ -87,7 +92,13 @@ def best_threshold(
     ] = None,
     cost_fp: CostFp = None,
     cost_fn: CostFn = None,
-    fold: Annotated[Key | None, "Column of folds: choose on the others, report on each."] = None,
+    fold: Annotated[
+        Key | int | None, "Column of folds, or how many to make: choose on the others, report on each."
+    ] = None,
+    ci: Annotated[
+        float | None, "Confidence level, such as 0.95. A constraint must hold for its whole interval."
+    ] = None,
+    ci_method: CiMethod = "adjusted",
     metrics: Metrics = None,
     beta: Beta = 1.0,
     **shared: Unpack[Shared],
@@ -98,6 +109,7 @@ def best_threshold(
         threshold: An observed score. With fold, that column comes before it.
         tp, fp, fn, tn: The confusion matrix.
         <metric>: One for each metric.
+        <metric>_low, <metric>_high: With ci, the ends of its interval.
         cost: With costs, the total at this threshold.
         cost_at_half, cost_flag_all, cost_flag_none: With costs, the totals to beat.
         n_missing: Cases left out for a missing value.
@@ -126,19 +138,31 @@ def best_threshold(
     aims += [(each.metric, each.comparison[0]) for each in required]
     chosen |= {each.name: each.metric for each in required}
     suitability.demand_at_any_threshold(tuple(chosen.items()), shared)
+    settings = Settings.checked(beta=beta, ci=ci, ci_method=ci_method)
+    turns_at_positives = all(not m.custom and m.name in NO_GAIN[aim] for m, aim in aims)
+    if ci is not None:  # Only an unweighted share's bounds are sure to move as the share does.
+        turns_at_positives &= all(bounds.is_share(each.metric) for each in required)
+        turns_at_positives &= shared.get("weight") is None and shared.get("count") is None
+    n_folds = 0
+    if isinstance(fold, numbers.Number):
+        limits.check("folds", n_folds := arguments.whole("fold, as a number,", fold, least=2))
     planner = BestThreshold(
         tuple(chosen.items()),
-        Settings.checked(beta=beta),
+        settings,
         goal,
-        tuple(
-            Constraint(column(each.metric.column), each.comparison, each.bound) for each in required
-        ),
+        tuple(Constraint.of(each, ci is not None) for each in required),
         observations.fixed(prices),
-        any(each.metric.custom or each.metric.is_count for each in required),
-        all(not metric.custom and metric.name in NO_GAIN[aim] for metric, aim in aims),
+        any(_grows(each.metric) for each in required),
+        turns_at_positives,
+        n_folds,
     )
     columns = observations.price_columns(prices)
-    return Call(source, shared, planner, "score", columns, [] if fold is None else [fold])
+    return Call(source, shared, planner, "score", columns, [] if n_folds or fold is None else [fold])
+
+
+def _grows(metric: Metric) -> bool:
+    """Whether a metric may depend on the number of cases, and not only on their shares."""
+    return metric.custom or metric.is_count
 
 
 @dataclass(frozen=True)
@@ -156,10 +180,19 @@ class Constraint:
     value: Expr | Parameter
     comparison: str | Parameter
     bound: Number
+    ends: tuple[Expr, Expr] | None = None  # the columns of an interval, all of which must meet it
+
+    @classmethod
+    def of(cls, required: requirements.Requirement, with_interval: bool) -> "Constraint":
+        metric = required.metric
+        ends = column(f"{metric.stem}_low"), column(f"{metric.stem}_high")
+        value = column(metric.column)
+        return cls(value, required.comparison, required.bound, ends if with_interval else None)
 
     def is_met(self) -> Expr:
-        met = "meets($value, $value, $comparison, $bound)"
-        return sql(met, value=self.value, comparison=self.comparison, bound=self.bound)
+        low, high = self.ends or (self.value, self.value)
+        met = "meets($high, $low, $comparison, $bound)"
+        return sql(met, low=low, high=high, comparison=self.comparison, bound=self.bound)
 
 
 @dataclass(frozen=True)
@@ -171,6 +204,7 @@ class BestThreshold(Planner):
     prices: observations.Prices = ()
     constrains_a_count: bool = False
     turns_at_positives: Flag = False  # Only a positive's score, or the highest, can be best.
+    n_folds: int = 0  # If this is not 0, the plan makes so many folds itself.
 
     @property
     def prices_each_row(self) -> bool:
@@ -181,24 +215,40 @@ class BestThreshold(Planner):
         return observations.observe(inputs, dict(self.prices) if self.prices_each_row else {})
 
     def plan(self, inputs: Inputs, rows: Relation) -> Plan:
-        tested = rows.keyed([*rows.keys, *inputs.split_keys])
+        audited, outputs, keys = rows, split_outputs(inputs), inputs.split_keys
+        if self.n_folds:
+            rows, keys = folds.dealt(inputs, rows, self.n_folds), (folds.DEALT,)
+            outputs = [Output("fold", folds.DEALT, "int", role="split")]
+        tested = rows.keyed([*rows.keys, *keys])
         totals = flagged(inputs, tested, 0.5).stage("totals/confusion")
         objections: tuple[Objection, ...] = ()
-        if inputs.splits:
-            each_fold = folds.each(rows, inputs.split_keys[0])
-            objections = (limited("folds", each_fold),)
+        if keys:
+            each_fold = folds.each(rows, *keys)
+            if self.n_folds:
+                each_fold = steps(self.n_folds).select("folds", {"held": "step + 1.0"})
+            else:
+                objections = (limited("folds", each_fold),)
             best = self._held_out(inputs, tested, rows, each_fold)
         else:
             sweep = inputs.strategy.threshold_sweep(rows, inputs.weighted, self.turns_at_positives)
             best = self._best(inputs, sweep, totals)
         baselines = self._priced(totals).stage("thresholds/baselines", lower=inputs.lower)
         result = self._with_metrics(inputs, merge(baselines, best))
-        outputs = split_outputs(inputs)
-        outputs += as_outputs("float", "threshold") + metric_outputs(self.chosen)
-        outputs += as_outputs("float", *(COSTS if self.prices else ())) + as_outputs(
-            "int", "n_missing"
-        )
-        return Plan(result, outputs, rows, inputs.split_keys, objections=objections)
+        if self.has_intervals:
+            result = matrices.bounded(inputs, result, metrics_of(self.chosen), self.settings)
+        outputs += as_outputs("float", "threshold")
+        outputs += metric_outputs(self.chosen, self.has_intervals)
+        outputs += as_outputs("float", *(COSTS if self.prices else ()))
+        outputs += as_outputs("int", "n_missing")
+        return Plan(result, outputs, audited, keys, objections=objections)
+
+    @property
+    def has_intervals(self) -> bool:
+        return self.settings.z is not None
+
+    def _sizes(self, inputs: Inputs) -> tuple[str, ...]:
+        """Returns the columns that a confusion matrix must carry for its intervals."""
+        return matrices.SIZES if self.has_intervals and inputs.weighted else ()
 
     def _priced(self, counts: Relation) -> Relation:
         """Adds the costs of the errors to confusion matrices, if the prices are fixed."""
@@ -219,11 +269,16 @@ class BestThreshold(Planner):
         `whole` holds the totals of all the folds. If it is given, a constraint on a count applies
         at that size.
         """
-        counts = self._priced(union(thresholds_only(inputs, sweep), totals.stage("sweep/nobody")))
+        sizes = self._sizes(inputs)
+        lightest = passed([*matrices.LIGHTEST, *NOBODY] if sizes else [])
+        counts: Relation = union(thresholds_only(inputs, sweep), totals.stage("sweep/nobody", lightest))
+        if sizes:
+            counts = inputs.strategy.windows(counts.stage("thresholds/cell_sizes"))
+        counts = self._priced(counts)
         allowed = all_of(for_each(self.constraints, Constraint.is_met))
         if whole:
-            sizes = whole.select("whole", {"whole_total": "pos_total + neg_total"})
-            counts = attach(counts, sizes, ["whole_total"]).stage("thresholds/whole_counts")
+            total = whole.select("whole", {"whole_total": "pos_total + neg_total"})
+            counts = attach(counts, total, ["whole_total"]).stage("thresholds/whole_counts")
             scaled = {count: column(f"whole_{count}") for count in COUNTS}
             threshold = column("threshold")
             formulas = {
@@ -233,6 +288,11 @@ class BestThreshold(Planner):
                 for metric in metrics_of(self.chosen)
             }
             allowed = fill(allowed, formulas)
+        measured = self._with_metrics(inputs, counts)
+        for metric in metrics_of(self.chosen):
+            if {f"{metric.stem}_low", f"{metric.stem}_high"} & names(allowed):
+                scale = "scale" if whole and _grows(metric) else "1"
+                measured = matrices.bounded(inputs, measured, [metric], self.settings, scale)
         objective = sql(
             "case when $by_cost then -$cost when $maximize then $value else -$value end",
             cost=sql("fp_cost + fn_cost" if self.prices else "null"),
@@ -241,19 +301,20 @@ class BestThreshold(Planner):
             value=self.goal.value,
         )
         candidates = (
-            self._with_metrics(inputs, counts)
-            .add("objectives", {"objective": objective}, where=allowed)
+            measured.add("objectives", {"objective": objective}, where=allowed)
             .add("candidates", {"peak": "max(objective) over ()"})
         )
+        # The flagged cells are least on the row that flags fewest, and the others are greatest.
+        carried = {name: f"{'min' if name[:2] in ('tp', 'fp') else 'max'}({name})" for name in sizes}
         return inputs.strategy.windows(candidates).stage(
-            "thresholds/best", centered=self.goal.centered
+            "thresholds/best", carried, centered=self.goal.centered
         )
 
     def _held_out(
         self, inputs: Inputs, tested: Relation, rows: Relation, each_fold: Relation
     ) -> Relation:
         """Chooses each fold's threshold on the other folds, and returns the fold's counts at it."""
-        (key,), strategy = inputs.split_keys, inputs.strategy
+        key, strategy = tested.keys[-1], inputs.strategy
         if self.turns_at_positives:
             tally = folds.other_buckets(rows, each_fold, key, strategy)
             sweep = strategy.windows(tally.stage("sweep/sweep", upward=inputs.weighted))
@@ -268,4 +329,4 @@ class BestThreshold(Planner):
         totals = cuts.add("flags", {"flagged": "score >= cut"}).stage(
             "totals/confusion", {"cut": "max(cut)"}
         )
-        return self._priced(totals).stage("thresholds/held_out")
+        return self._priced(totals).stage("thresholds/held_out", passed(self._sizes(inputs)))

@@ -17,6 +17,7 @@ from sqleval.arguments import (
     MaxFpr,
     Per,
     Shared,
+    Thresholds,
     Top,
     as_list,
     prices,
@@ -87,10 +88,7 @@ def compare(
     source: Any = None,
     *,
     metrics: Metrics = None,
-    threshold: Annotated[
-        float | Sequence[float] | None,
-        "Flag a row whose score reaches this, or one for each model.",
-    ] = None,
+    threshold: Thresholds = None,
     top: Top = None,
     per: Per = None,
     ci: Confidence = 0.95,
@@ -134,14 +132,7 @@ def compare(
     >>> table.select("segment", "metric").head(3).rows()
     [(None, 'recall'), (None, 'flagged_rate'), ('east', 'recall')]
     """
-    thresholds = [real("threshold", each) for each in as_list(threshold)]
-    n_models = len(as_list(shared.get("score")))
-    if threshold is not None and shared.get("score") and len(thresholds) not in (1, n_models):
-        raise Error(
-            f"threshold has {len(thresholds)} values for {n_models} models. "
-            "Give one for them all, or one for each."
-        )
-    first, confidence = next(iter(thresholds), None), 0.95 if ci is None else ci
+    (first, thresholds), confidence = thresholds_of(threshold, shared), 0.95 if ci is None else ci
     settings = Settings.checked(
         first, beta, max_fpr, confidence, False, ci_method, cluster, top, per
     )
@@ -177,10 +168,22 @@ def compare(
         observations.price_columns(priced),
         splits=[*segmented, *as_list(over)],
         settings=settings,
-        thresholds=thresholds if len(thresholds) > 1 else (),
+        thresholds=thresholds,
         probabilities=reason,
         needs_label=suitability.needs_label(chosen) or bool(at_once.chosen),
     )
+
+
+def thresholds_of(threshold: Any, shared: Arguments) -> tuple[float | None, list[float]]:
+    """Returns the first model's threshold and, unless the models share it, each one's."""
+    thresholds = [real("threshold", each) for each in as_list(threshold)]
+    n_models = len(as_list(shared.get("score")))
+    if threshold is not None and shared.get("score") and len(thresholds) not in (1, n_models):
+        raise Error(
+            f"threshold has {len(thresholds)} values for {n_models} models. "
+            "Give one for them all, or one for each."
+        )
+    return next(iter(thresholds), None), thresholds if len(thresholds) > 1 else []
 
 
 @dataclass(frozen=True)
@@ -230,20 +233,7 @@ class Compare(Planner):
         plan = Plan(result, outputs, order=order, audit_columns=("freedom",), ranks=False)
         if self.at_once.average:
             return self.at_once.audited(inputs, plan)
-        # One audit covers both columns: whichever score is further from [0, 1] stands for the row.
-        either = (
-            "case when not baseline_is_unscored and (is_unscored"
-            " or abs(baseline_score - 0.5) > abs(score - 0.5)) then baseline_score else score end"
-        )
-        neither = "is_unscored and baseline_is_unscored"
-        audited = rows.add(
-            "either", {"score": either, "model_score": "score", "is_unscored": neither}
-        )
-        objections = (
-            () if self.doubts_unscored is False else (_unscored(rows, self.doubts_unscored),)
-        )
-        sums = _moments(rows) if inputs.scores else {}
-        return replace(plan, rows=audited, objections=objections, audits=sums)
+        return with_pair_audited(inputs, plan, rows, self.doubts_unscored)
 
     def _over(self, inputs: Inputs) -> tuple[str, ...]:
         return inputs.split_keys[self.n_across :]
@@ -291,6 +281,24 @@ def with_segments(tests: Relation, named: Items[segments.Named], keys: Sequence[
     """Adds `across` and `segment`, which are NULL for all the cases."""
     rows = segments.with_names(tests, named)
     return rows.add("all_cases", {"across": "nullif(across, '')"}, keys=keys)
+
+
+def with_pair_audited(inputs: Inputs, plan: Plan, rows: Relation, doubts_unscored: Flag) -> Plan:
+    """Returns the plan with an audit of both models of a pair."""
+    # One audit covers both columns: whichever score is further from [0, 1] stands for the row.
+    either = (
+        "case when not baseline_is_unscored and (is_unscored"
+        " or abs(baseline_score - 0.5) > abs(score - 0.5)) then baseline_score else score end"
+    )
+    neither = "is_unscored and baseline_is_unscored"
+    audited = rows.add(
+        "either", {"score": either, "model_score": "score", "is_unscored": neither}
+    )
+    objections = (
+        () if doubts_unscored is False else (_unscored(rows, doubts_unscored),)
+    )
+    sums = _moments(rows) if inputs.scores else {}
+    return replace(plan, rows=audited, objections=objections, audits=sums)
 
 
 def _unscored(rows: Relation, doubts: Flag) -> Objection:

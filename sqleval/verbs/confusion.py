@@ -1,6 +1,6 @@
 """confusion: how many cases of each class got each prediction."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Unpack
 
@@ -20,7 +20,7 @@ from sqleval.planning.settings import Settings
 from sqleval.planning.sweeps import budgets
 from sqleval.verbs import suitability
 from sqleval.verbs.multiclass import by_highest_score, named_classes
-from sqleval.verbs.traits import ONE_MODEL, Traits
+from sqleval.verbs.traits import ONE_MODEL, Arguments, Traits
 
 OUTPUTS = as_outputs("label", "actual", "predicted") + as_outputs("count", "n")
 ORDER = ("actual", "predicted")
@@ -48,25 +48,38 @@ def confusion(
     [(0, 0, 10874), (0, 1, 526), (1, 0, 360), (1, 1, 240)]
     """
     settings = Settings.checked(threshold, top=top, per=per)
+    return by_number_of_classes(source, shared, settings, TwoClasses(settings), AnyClasses)
+
+
+def by_number_of_classes(
+    source: Any,
+    shared: Arguments,
+    settings: Settings,
+    of_two: Planner,
+    of_many: Callable[[classes.Classes], Planner],
+    splits: Sequence[Any] = (),
+) -> Call:
+    """Returns a call of the planner `of_two`, or of `of_many` if there prove to be more classes."""
     if isinstance(shared.get("score"), Mapping):
         if settings.threshold_given:
             raise Error(
                 "With a score per class the highest wins, so there is no threshold or top. Drop it."
             )
-        planner = AnyClasses(named_classes(shared))
-        return Call(source, by_highest_score(shared), planner, needs="classes")
+        planner = of_many(named_classes(shared))
+        return Call(source, by_highest_score(shared), planner, "classes", splits=splits)
 
     def any_classes(error: Error | None) -> Call | None:
         open_ended = shared.get("prediction") is not None and shared.get("positive") is None
         if open_ended and isinstance(error, BadLabels | None):
-            return Call(source, shared, AnyClasses(), needs="classes")
+            return Call(source, shared, of_many(()), "classes", splits=splits)
         return None
 
-    reason = suitability.demand([catalog.find("tp")], shared, threshold, top)
+    reason = suitability.demand([catalog.find("tp")], shared, settings.threshold, settings.top)
     return Call(
         source,
         shared,
-        TwoClasses(settings),
+        of_two,
+        splits=splits,
         settings=settings,
         probabilities=reason,
         fallback=any_classes,

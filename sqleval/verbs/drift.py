@@ -115,11 +115,7 @@ class Drift(Banded):
         """Gives every row a score of 0, so that only a missing weight leaves a row out."""
         plain = replace(inputs, scores=(Column("", "int"),))
         columns = observations.shared_columns(inputs, observations.binary_coding(plain))
-        columns |= {
-            "read_score": literal(0.0),
-            "too_long": literal(False),
-            "float32": literal(False),
-        }
+        columns |= observations.NO_SCORE
         first, *rest = each = self._read(inputs)
         rows: Relation = fenced(inputs.source().add("inputs", columns if rest else columns | first))
         if rest:

@@ -46,7 +46,7 @@ def cost(others: Mapping[str, Metric]) -> dict[str, Metric]:
 
 
 def demand(
-    metrics: Iterable[Metric], shared: Arguments, threshold: float | None, top: Any = None
+    metrics: Iterable[Metric], shared: Arguments, threshold: object, top: Any = None
 ) -> str | None:
     """Refuses metrics that these arguments can never give, and says why any need probabilities."""
     has_predictions, lower = (

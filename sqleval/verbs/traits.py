@@ -34,6 +34,10 @@ class Traits:
     # in a group of its own. "together" hands the verb {class: column}. "either" does that only
     # for a mapping, or for over two classes of which none is named as positive.
     class_scores: Literal["against_rest", "together", "either"] = "against_rest"
+    # With arrays, each case's position joins the columns that this argument lists, as `row`.
+    numbers_arrays_in: str | None = None
+    # If this is false, the function gives an object of its own, and so a LazyFrame's method does.
+    gives_a_frame: bool = True
     # Says which default metrics are empty when the scores are not probabilities, if any are.
     empty_metrics: Callable[[Arguments], str | None] = lambda arguments: None
     # Words the verb's own notices from one model's audit, which has a row for each group.

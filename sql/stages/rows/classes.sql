@@ -7,6 +7,8 @@ select
   case when not y then weight else 0 end as neg,
   case when y then square else 0 end as pos_square,
   case when not y then square else 0 end as neg_square,
+  case when y then cases else 0 end as pos_cases,
+  case when not y then cases else 0 end as neg_cases,
   case when y then cost else 0 end as pos_cost,
   case when not y then cost else 0 end as neg_cost
 from observations

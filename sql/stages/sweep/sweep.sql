@@ -12,6 +12,12 @@ select
     else sum(neg) over () - sum(neg) over down end as tn,
   sum(neg_square) over down as fp_square,
   sum(neg_square) over () - sum(neg_square) over down as tn_square,
+  sum(pos_square) over down as tp_square,
+  sum(pos_square) over () - sum(pos_square) over down as fn_square,
+  sum(pos_cases) over down as tp_cases,
+  sum(neg_cases) over down as fp_cases,
+  sum(pos_cases) over () - sum(pos_cases) over down as fn_cases,
+  sum(neg_cases) over () - sum(neg_cases) over down as tn_cases,
   sum(neg_cost) over down as fp_cost,
   coalesce(sum(pos_cost) over below, 0) as fn_cost
 from tally

@@ -5,6 +5,8 @@ select
   sum(neg) as neg,
   sum(pos_square) as pos_square,
   sum(neg_square) as neg_square,
+  sum(pos_cases) as pos_cases,
+  sum(neg_cases) as neg_cases,
   sum(pos_cost) as pos_cost,
   sum(neg_cost) as neg_cost,
   sum(tied) as tied,

@@ -69,7 +69,7 @@ def searched(relation: Tuned) -> Step:
         summed = fields
         if _repeats(rows, keys):
             rows = _tallied(rows, keys, _amounts(fields))
-            summed = {name: f._replace(amount=f.amount or "cases") for name, f in fields.items()}
+            summed = {name: f._replace(amount=f.amount or "merged_rows") for name, f in fields.items()}
         is_own = _is_own(relation, rows)
         search = Search(rows if is_own is None else rows.filter(is_own), keys, summed)
         if is_own is not None:
@@ -109,11 +109,11 @@ def _repeats(rows: pl.DataFrame, keys: Sequence[str]) -> bool:
 
 
 def _tallied(rows: pl.DataFrame, keys: Sequence[str], amounts: list[str]) -> pl.DataFrame:
-    """Merges the rows of equal group, class and score, and counts them in `cases`."""
+    """Merges the rows of equal group, class and score, and counts them in `merged_rows`."""
     return (
         rows.lazy()
         .group_by(*keys, Y, SCORE.reinterpret(dtype=pl.UInt64))
-        .agg(pl.col(amounts).sum(), cases=pl.len().cast(pl.Float64))
+        .agg(pl.col(amounts).sum(), merged_rows=pl.len().cast(pl.Float64))
         .with_columns(SCORE.reinterpret(dtype=pl.Float64))
         .collect(engine="streaming")
     )

@@ -162,12 +162,16 @@ def counts(cells: Relation) -> Relation:
 def class_names(inputs: Inputs, cells: Relation, classes: Classes) -> Relation:
     """Returns a row for every class that occurs in any group, with its code and its spelling."""
     spelled = sql("coalesce(min(first_spelling) filter (where side = 0), min(first_spelling))")
-    if classes:
-        coding = coding_of(inputs, classes)
-        spellings = [coding.constant(value) if coding.numeric else str(value) for value in classes]
-        spelled = pick(column("code"), spellings)
-    columns = {"code": column("code"), "spelled": spelled}
+    columns = {"code": column("code"), "spelled": spelling(inputs, classes, column("code"), spelled)}
     return sides(cells).select("class_names", columns, keys=(), group=["code"])
+
+
+def spelling(inputs: Inputs, classes: Classes, code: Expr, as_found: Expr) -> Expr:
+    """Builds the name of the class with this code: as the call names it, or else `as_found`."""
+    if not classes:
+        return as_found
+    coding = coding_of(inputs, classes)
+    return pick(code, [coding.constant(x) if coding.numeric else str(x) for x in classes])
 
 
 def objections(inputs: Inputs, cells: Relation, names: Relation) -> tuple[Objection, ...]:

@@ -42,6 +42,7 @@ class LateLabels(Joined):
     as_of: datetime | None = None  # None means the time at which the source is read.
     outcome_time: str | None = None
     within: timedelta | None = None
+    keeps_immature: bool = False  # If so, an immature prediction stays, with no label.
 
     @property
     def sources(self) -> list[Any]:
@@ -57,6 +58,14 @@ class LateLabels(Joined):
         """The columns that tell one outcome from another, with their names in an audited join."""
         names = key_names(len(self.on)) + ([Extended.TIME] if self.outcome_time else [])
         return {name: f"sqleval_{name}" for name in names}
+
+
+def with_immature(source: Any) -> Any:
+    """Returns a source whose join of labels, if it has one, keeps the immature predictions."""
+    if not isinstance(source, Joined):
+        return source
+    source = replace(source, predictions=with_immature(source.predictions))
+    return replace(source, keeps_immature=True) if isinstance(source, LateLabels) else source
 
 
 @dataclass(frozen=True)
@@ -194,6 +203,8 @@ class LabelJoin:
         states: dict[str, Expr] = {}
         for name, node in stages.load("stages/labels/states").columns.items():
             states[name] = fill(node, read | states)
+        if self.spec.keeps_immature:
+            states |= {"label": guard(states["is_kept"], states["label"]), "is_kept": literal(True)}
         return states
 
     def _in_window(self, scored_at: Expr) -> Expr:

@@ -28,6 +28,8 @@ from sqleval.planning.inputs.logits import MAY_BE_LOGITS
 from sqleval.planning.tables import OBSERVATIONS
 
 Prices = tuple[tuple[str, Number | None], ...]  # None for the column of that name
+# `read` would give these columns for a score that is always 0.
+NO_SCORE = {"read_score": literal(0.0), "too_long": literal(False), "float32": literal(False)}
 
 
 def fixed(prices: Mapping[str, float | Name]) -> Prices:
@@ -48,6 +50,13 @@ def observe(inputs: Inputs, prices: Mapping[str, Number | None] = {}) -> Relatio
     if inputs.classes:
         inputs, rows = _against_rest(inputs, rows)
     return observations(inputs, read(inputs, binary_coding(inputs), prices, rows))
+
+
+def without_a_model(inputs: Inputs) -> Relation:
+    """Returns the observations of a call that has a label and no model. Each has a score of 0."""
+    plain = replace(inputs, scores=(Column("", "bool"),))
+    columns = shared_columns(inputs, binary_coding(plain))
+    return observations(plain, fenced(inputs.source().select("inputs", columns | NO_SCORE)))
 
 
 def _against_rest(inputs: Inputs, rows: Relation) -> tuple[Inputs, Relation]:

@@ -1,11 +1,31 @@
-"""Builds each fold's training set, from which its held-out threshold is chosen."""
+"""Makes folds, and each fold's training set, from which its held-out threshold is chosen."""
 
 from sqleval import limits
 from sqleval.ir.expressions import sql
-from sqleval.ir.graph import Relation, passed, union
+from sqleval.ir.graph import Relation, passed, steps, union
+from sqleval.planning.inputs.columns import Inputs
+from sqleval.planning.places import place
 from sqleval.planning.sweeps.strategies import Strategy
 
 AMOUNTS = ("pos", "neg", "pos_cost", "neg_cost")
+DEALT = "fold_number"
+
+
+def dealt(inputs: Inputs, rows: Relation, count: int) -> Relation:
+    """Deals the observations to folds at random, and adds each one's number from 1 as DEALT.
+
+    The draw depends on what a row holds, and not on where it is, so that it is the same each time.
+    """
+    order = ["score desc", *(n for n in ("case_weight", "cases", "price") if not rows.is_constant(n))]
+    classed = rows.add("kinds", {"kind": "case when score is not null then y end"})
+    places = classed.add("places", {"place": place(*order)}, keys=[*rows.keys, "kind"])
+    drawn = inputs.strategy.windows(places).keyed(rows.keys).stage("thresholds/dealt", folds=count)
+    if not inputs.get("count"):
+        return drawn.select("folded", passed(rows.columns) | {DEALT: "own_fold + 1"})
+    parts = drawn.join(steps(count)).stage("thresholds/dealt_counts", folds=count)
+    shares = {name: f"{name} / cases * dealt_cases" for name in ("weight", "square", "cost")}
+    columns = passed(rows.columns) | shares | {"cases": "dealt_cases", DEALT: "step + 1"}
+    return parts.select("folded", columns, where="dealt_cases > 0").stage("rows/classes")
 
 
 def each(rows: Relation, key: str) -> Relation:

@@ -342,7 +342,7 @@ def _searched(
     sliced_rows: int | None = None,
 ) -> Relation:
     """Builds a sweep from the running sums of the tuned step for Polars."""
-    amounts = {"": "weight", "_square": "square", "_cost": "cost"}
+    amounts = {"": "weight", "_square": "square", "_cases": "cases", "_cost": "cost"}
     sums, columns = {}, {"score": "score"}
     for end, name in amounts.items():
         amount = None if rows.is_constant(name) and name != "cost" else name
