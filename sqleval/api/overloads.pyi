@@ -7,7 +7,7 @@ from typing import Any, Literal, ParamSpec, Unpack, overload
 from polars import DataFrame
 
 from sqleval.api.joins import JoinedModels, Labeled
-from sqleval.arguments import Array, Expression, Grouping, Raw, Scored, Shared, Unlabeled
+from sqleval.arguments import Array, Expression, Grouping, Outcomes, Raw, Scored, Shared, Unlabeled
 from sqleval.catalog import Metric
 
 _P = ParamSpec("_P")
@@ -90,7 +90,9 @@ def to_sql(
     subject_to: Sequence[str] | str | None = ...,
     cost_fp: float | str | Raw | Array | Expression | None = ...,
     cost_fn: float | str | Raw | Array | Expression | None = ...,
-    fold: str | Raw | Grouping | None = ...,
+    fold: str | Raw | Grouping | int | None = ...,
+    ci: float | None = ...,
+    ci_method: Literal["adjusted", "classic"] = ...,
     metrics: str | Metric | Iterable[str | Metric] | None = ...,
     beta: float = ...,
     **shared: Unpack[Shared],
@@ -286,6 +288,94 @@ def to_sql(
     ci: float | None = ...,
     ci_method: Literal["adjusted", "classic"] = ...,
     cluster: str | Raw | Grouping | Array | Expression | None = ...,
+    **shared: Unpack[Shared],
+) -> str: ...
+@overload
+def to_sql(
+    verb: Literal["mistakes"],
+    source: str | Path | Raw | Labeled | JoinedModels,
+    *,
+    n: int = ...,
+    keep: str
+    | Raw
+    | Grouping
+    | Array
+    | Expression
+    | Sequence[str | Raw | Grouping | Array | Expression]
+    | None = ...,
+    threshold: float | None = ...,
+    top: int | float | None = ...,
+    per: str
+    | Raw
+    | Grouping
+    | Array
+    | Expression
+    | Sequence[str | Raw | Grouping | Array | Expression]
+    | None = ...,
+    **shared: Unpack[Shared],
+) -> str: ...
+@overload
+def to_sql(
+    verb: Literal["overlap"],
+    source: str | Path | Raw | Labeled | JoinedModels,
+    *,
+    threshold: float | Sequence[float] | None = ...,
+    top: int | float | None = ...,
+    per: str
+    | Raw
+    | Grouping
+    | Array
+    | Expression
+    | Sequence[str | Raw | Grouping | Array | Expression]
+    | None = ...,
+    **shared: Unpack[Shared],
+) -> str: ...
+@overload
+def to_sql(
+    verb: Literal["estimate"],
+    source: str | Path | Raw | Labeled | JoinedModels,
+    *,
+    metrics: str | Metric | Iterable[str | Metric] | None = ...,
+    threshold: float | None = ...,
+    strata: str
+    | Raw
+    | Grouping
+    | Array
+    | Expression
+    | Sequence[str | Raw | Grouping | Array | Expression]
+    | None = ...,
+    ci: float | None = ...,
+    beta: float = ...,
+    max_fpr: float = ...,
+    **shared: Unpack[Shared],
+) -> str: ...
+@overload
+def to_sql(
+    verb: Literal["rules"],
+    source: str | Path | Raw | Labeled | JoinedModels,
+    *,
+    across: str
+    | Raw
+    | Grouping
+    | Array
+    | Expression
+    | Sequence[str | Raw | Grouping | Array | Expression]
+    | None = ...,
+    depth: int = ...,
+    maximize: str | Metric = ...,
+    min_n: int = ...,
+    n: int = ...,
+    metrics: str | Metric | Iterable[str | Metric] | None = ...,
+    beta: float = ...,
+    **shared: Unpack[Outcomes],
+) -> str: ...
+@overload
+def to_sql(
+    verb: Literal["recalibrate"],
+    source: str | Path | Raw | Labeled | JoinedModels,
+    *,
+    method: Literal["logistic", "isotonic"] = ...,
+    ci: float | None = ...,
     **shared: Unpack[Shared],
 ) -> str: ...
 @overload

@@ -9,11 +9,10 @@ from sqlglot import exp
 
 from sqleval.arguments import Raw
 from sqleval.compile.lazy.expressions import inlined, named
-from sqleval.compile.sql import dialects
 from sqleval.compile.sql.expressions import Writer
 from sqleval.compile.sql.names import bracketed
 from sqleval.errors import Error
-from sqleval.ir.expressions import call, column, doubles, guard, searched, sql
+from sqleval.ir.expressions import call, column, doubles, guard, sql
 from sqleval.ir.folding import Expr
 from sqleval.planning import fits
 from sqleval.planning.inputs.columns import Column

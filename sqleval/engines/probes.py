@@ -29,7 +29,11 @@ class EngineProbe:
         """Runs a relation of numbers, and opens its rows in Polars, where a query costs no scan."""
         frame = next(self.engine.fetch(relation)).cast(pl.Float64)
         engine = PolarsEngine(frame.lazy(), relation.name, rows=frame.height)
-        return frame, Source("source", passed(frame.columns), table=engine.table), EngineProbe(engine)
+        return (
+            frame,
+            Source("source", passed(frame.columns), table=engine.table),
+            EngineProbe(engine),
+        )
 
     def categories(self) -> frozenset[str]:
         """Returns the names of the columns that the source declares to be categories."""

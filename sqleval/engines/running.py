@@ -128,7 +128,7 @@ def run_lazily(call: Call, listener: Listener) -> pl.LazyFrame:
         return frame
 
     result = _finish(call, engine, all_inputs, batches, list(map(checked, batches)))
-    shown = pl.selectors.by_name(output.name for output in outputs if output.role != "noticed")
+    shown = pl.selectors.by_name([output.name for output in outputs if output.role != "noticed"])
     if not call.planner.needs_probe:
         return result.map_batches(finished, projection_pushdown=False).select(shown)
     # Its plan depends on the data, so all of the work waits. The result's types do not.

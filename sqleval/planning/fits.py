@@ -43,7 +43,7 @@ class Tally(NamedTuple):
 
 def tally(rows: Relation, probe: Probe) -> Tally:
     """Fetches the tally of the observations, or raises if they lack a class."""
-    marks = {RANGE: range_of("score", BITS), "is_end": "score = 0 or abs(score) = 1"}
+    marks = {RANGE: range_of("score", BITS), "is_end": sql("score = 0 or abs(score) = 1")}
     found = Tally(*probe.held(rows.add("ranged", marks).stage(f"{FOLDER}/score_ranges")))
     for name, cases in (("pos", "positive"), ("neg", "negative")):
         if not found.frame[name].sum():

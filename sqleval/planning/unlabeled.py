@@ -75,7 +75,7 @@ def variances(
     """
     strata = [*cells.keys, *inputs.split_keys]
     bins = cells.keyed(strata).stage("estimate/group_bins").keyed(cells.keys)
-    rows = expected(inputs, bins).add("scored", where="score is not null")
+    rows: Relation = expected(inputs, bins).add("scored", where="score is not null")
     of_counts = [metric for metric in metrics if metric.family == "threshold"]
     of_scores = [metric.stem for metric in metrics if metric not in of_counts]
     if of_scores:

@@ -27,12 +27,15 @@ __all__ = [
     "contrast",
     "distribution",
     "drift",
+    "estimate",
     "evaluate",
     "explain",
     "gains",
     "lift",
+    "overlap",
     "pr_curve",
     "roc_curve",
+    "rules",
     "sweep",
 ]
 
@@ -129,6 +132,24 @@ evaluate = _chart(
     verbs.evaluate.evaluate,
     "Each group's metrics with intervals, worst first, or as lines when a group is a time.",
     ci=0.95,
+)
+estimate = _chart(
+    "estimate",
+    verbs.estimate.estimate,
+    "Each group's estimated metrics with intervals, drawn as those of evaluate are.",
+    ci=0.95,
+)
+overlap = _chart(
+    "overlap",
+    verbs.overlap.overlap,
+    "How many cases both models flag and only one does, and the rate of positives among them.",
+    'label="outbreak", score=["risk_old", "risk"], top=500',
+)
+rules = _chart(
+    "rules",
+    verbs.rules.rules,
+    "The consistency and the coverage of the best rules.",
+    'label="outbreak", across=["region", "crop_value"]',
 )
 contrast = _chart(
     "contrast",

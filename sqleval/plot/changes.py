@@ -1,7 +1,8 @@
 """Charts of contrast, explain, bands and drift. Each gives its panels, and what they leave out."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import Any
 
 import altair as alt
 import polars as pl
@@ -19,9 +20,11 @@ PARTS = {
 }
 
 
-def _by_segment(frame: pl.DataFrame, groups: int) -> ChartData:
-    """Returns the first segments of the result, each as a group."""
-    names = pl.Series("across: segment", map(segment, frame.iter_rows(named=True)), pl.String)
+def by_segment(
+    frame: pl.DataFrame, groups: int, name: Callable[[dict[str, Any]], str] = segment
+) -> ChartData:
+    """Returns the first segments of the result, each as a group under the `name` of its row."""
+    names = pl.Series("across: segment", map(name, frame.iter_rows(named=True)), pl.String)
     keys = frame.select(pl.nth(range(groups)), names)
     first = (
         keys.select(key=pl.struct(pl.all()))
@@ -39,7 +42,7 @@ def _by_segment(frame: pl.DataFrame, groups: int) -> ChartData:
 def contrast(
     frame: pl.DataFrame, groups: int, palette: Sequence[str] = PALETTE, metrics: Sequence[str] = ()
 ) -> Panels:
-    result = replace(_by_segment(frame, groups), palette=palette)
+    result = replace(by_segment(frame, groups), palette=palette)
     defined = result.frame.drop_nulls("difference")["metric"].unique(maintain_order=True)
     panels = [
         segments.from_zero(
@@ -52,7 +55,7 @@ def contrast(
 
 
 def explain(frame: pl.DataFrame, groups: int, metric: str) -> Panels:
-    result = _by_segment(frame, groups)
+    result = by_segment(frame, groups)
     moved = result.frame.with_columns(moved=pl.col("share") - pl.col("reference_share"))
     panels = [
         _parts(ChartData.of(frame, groups), metric),

@@ -68,6 +68,14 @@ def segment(row: Mapping[str, Any], between: str = ": ") -> str:
     return row["across"] + between + (MISSING if row["segment"] is None else row["segment"])
 
 
+def rule(row: Mapping[str, Any]) -> str:
+    """Spells out a row of rules, as in "plan: basic & age: < 25"."""
+    names, values = row["across"].split(" & "), (row["segment"] or MISSING).split(" & ")
+    if len(names) != len(values):  # A name or a value holds the separator itself.
+        return segment(row)
+    return " & ".join(f"{name}: {value}" for name, value in zip(names, values, strict=True))
+
+
 def budget(top: float, per: Any) -> str:
     cases, share = arguments.count_or_share("top", top)
     size = (

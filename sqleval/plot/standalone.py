@@ -17,6 +17,7 @@ from sqleval.planning.result import Output, Result
 from sqleval.planning.settings import Settings
 from sqleval.plot import changes, charts, histogram, names, segments
 from sqleval.plot.names import labels
+from sqleval.plot.segments import Figure
 from sqleval.plot.style import MOST_GROUPS, PALETTE, UNCUT, Chart, ChartData
 from sqleval.verbs.curves import AREA
 from sqleval.verbs.traits import Arguments
@@ -149,6 +150,32 @@ def evaluate(subject: Subject) -> Drawing:
     panels = segments.draw(segments.in_time(data) or segments.worst(data, *chosen[0]), chosen)
     defined = [name for name in subject.result.names("figure") if subject.frame[name].count()]
     return _in_a_row(subject, panels, defined)
+
+
+@_titled("Estimated metrics")
+def estimate(subject: Subject) -> Drawing:
+    return evaluate(subject)
+
+
+@_titled("Cases that each model flags")
+def overlap(subject: Subject) -> Drawing:
+    def name(row: Mapping[str, Any]) -> str:
+        return row["flagged_by"] if row["flagged_by"] == "both" else f"only {row['flagged_by']}"
+
+    flagged = subject.frame.filter(pl.col("flagged_by") != "neither")
+    data = changes.by_segment(flagged, len(subject.groups), name)
+    figures = [Figure("n", "Cases", ",~r"), Figure("rate", "Share that were positive", "~%")]
+    panels = [segments.from_zero(data, each) for each in figures if flagged[each.column].count()]
+    has_one_cut = len(as_list(subject.arguments.get("threshold"))) < 2
+    return _in_a_row(subject, (panels, list(data.notes)), ["flagged"] if has_one_cut else [])
+
+
+@_titled("Rules")
+def rules(subject: Subject) -> Drawing:
+    data = changes.by_segment(subject.frame, len(subject.groups), names.rule)
+    chosen = catalog.choose(subject.arguments.get("metrics"), ("consistency", "coverage"))
+    panels = [segments.dots(data, Figure.of(*metric)) for metric in chosen]
+    return _in_a_row(subject, (panels, [*data.notes, "The best rule first."]))
 
 
 @_titled("Each segment against the reference")

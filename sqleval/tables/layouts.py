@@ -10,10 +10,12 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from sqleval import catalog, verbs
+from sqleval.api.recalibration import Recalibration
 from sqleval.planning.result import Result
-from sqleval.plot.names import segment
+from sqleval.plot.names import rule, segment
 from sqleval.reporting.wording import explanation, is_clear
 from sqleval.tables import text
+from sqleval.tables.escaping import printable
 from sqleval.tables.text import MOST_ROWS, key, table
 from sqleval.verbs.traits import Arguments
 
@@ -21,6 +23,8 @@ Draw = Callable[[Result, Arguments], str]
 PSI = pl.col("^psi$").round(4)  # Smaller differences mean nothing.
 MOST_SIDEWAYS = 12  # A table that is too wide is turned on its side if it has this few rows.
 MOST_NAMED = 10  # A sentence names at most this many segments.
+LONGEST_CELL = 50
+SHORT_TITLES = {"balanced_accuracy": "balanced"}
 
 
 class Layout(NamedTuple):
@@ -205,10 +209,12 @@ def _where_worse(rows: pl.DataFrame, groups: Sequence[str], confidence: float) -
     ]
     if not places:
         return ""
-    more = f"; and {len(places) - MOST_NAMED:,} more" if len(places) > MOST_NAMED else ""
-    return _paragraph(
-        f"{rows['model'][0]} is worse, beyond chance, on {'; '.join(places[:MOST_NAMED])}{more}."
-    )
+    return _paragraph(f"{rows['model'][0]} is worse, beyond chance, on {_some(places)}.")
+
+
+def _some(names: Sequence[str]) -> str:
+    more = f"; and {len(names) - MOST_NAMED:,} more" if len(names) > MOST_NAMED else ""
+    return "; ".join(names[:MOST_NAMED]) + more
 
 
 @_layout(verbs.check.check)
@@ -306,3 +312,47 @@ def _explain(result: Result, arguments: Arguments) -> str:
         segments = table(shown, 1, spare=["share"])
         drawn.append("\n".join([title + summary, table(parts, 1), segments]))
     return "\n".join(drawn)
+
+
+@_layout(verbs.estimate.estimate)
+def _estimate(result: Result, arguments: Arguments) -> str:
+    return _sideways(result, arguments)
+
+
+@_layout(verbs.mistakes.mistakes)
+def _mistakes(result: Result, arguments: Arguments) -> str:
+    """Shows what was kept as it is, but cuts a long text short. A file has the whole of it."""
+    frame, keys = result.frame, result.keys
+    kept = result.names("row")
+    short = (
+        pl.Series(name, [text.shortened(key(value), LONGEST_CELL) for value in frame[name]])
+        for name in kept
+    )
+    return table(frame.with_columns(short), len(keys) + 1, [*keys, *kept])
+
+
+@_layout(verbs.rules.rules)
+def _rules(result: Result, arguments: Arguments) -> str:
+    """Spells each rule out, and says below the table which are sufficient or necessary."""
+    frame, keys = result.frame, result.keys
+    goal = str(arguments.get("maximize", "balanced_accuracy")).strip()
+    drawn = []
+    for title, group in _parts(frame.head(MOST_ROWS), keys):
+        rows = group[:, len(keys) :]
+        names = pl.Series("rule", map(rule, rows.iter_rows(named=True)))
+        shown = rows.select(names, pl.exclude("across", "segment", "sufficient", "necessary"))
+        spare = [name for name in ("tn", "mcc", "fn", "lift", "fp", "tp") if name != goal]
+        drawn.append(title + table(shown, 1, spare=spare, titles=SHORT_TITLES))
+        for name, meaning in (("sufficient", "no false alarm"), ("necessary", "no miss")):
+            if found := names.filter(rows[name]).to_list():
+                drawn[-1] += _paragraph(f"{name.capitalize()}, with {meaning}: {_some(found)}.")
+    return "\n".join(drawn) + text.more(frame)
+
+
+@_layout(verbs.recalibrate.recalibrate, needs_details=True)
+def _recalibrate(result: Result, arguments: Arguments) -> str:
+    """Shows the fit, and then the mended score as SQL, on one line so that it can be copied."""
+    fit = Recalibration(result, arguments.get("score"))
+    dialect = arguments.get("dialect") or "duckdb"
+    shown = table(fit.table, 0, ["low", "high"])
+    return f"{shown}\nThe mended score, in the SQL of {dialect}:\n{printable(fit.sql(dialect))}\n"

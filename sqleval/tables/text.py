@@ -94,6 +94,10 @@ def key(value: Any) -> str:
     return "null" if value is None else printable(str(value)).replace("\n", "\\n")
 
 
+def shortened(cell: str, most: int) -> str:
+    return cell if len(cell) <= most else cell[: most - 1] + "…"
+
+
 def _p_value(value: float | None, decimals: int) -> str:
     least = 10**-decimals
     if value is None:

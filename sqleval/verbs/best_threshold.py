@@ -93,10 +93,12 @@ def best_threshold(
     cost_fp: CostFp = None,
     cost_fn: CostFn = None,
     fold: Annotated[
-        Key | int | None, "Column of folds, or how many to make: choose on the others, report on each."
+        Key | int | None,
+        "Number or column of folds: choose on the others, report on each.",
     ] = None,
     ci: Annotated[
-        float | None, "Confidence level, such as 0.95. A constraint must hold for its whole interval."
+        float | None,
+        "Confidence level. A constraint must then hold for its whole interval.",
     ] = None,
     ci_method: CiMethod = "adjusted",
     metrics: Metrics = None,
@@ -157,7 +159,9 @@ def best_threshold(
         n_folds,
     )
     columns = observations.price_columns(prices)
-    return Call(source, shared, planner, "score", columns, [] if n_folds or fold is None else [fold])
+    return Call(
+        source, shared, planner, "score", columns, [] if n_folds or fold is None else [fold]
+    )
 
 
 def _grows(metric: Metric) -> bool:
@@ -271,7 +275,9 @@ class BestThreshold(Planner):
         """
         sizes = self._sizes(inputs)
         lightest = passed([*matrices.LIGHTEST, *NOBODY] if sizes else [])
-        counts: Relation = union(thresholds_only(inputs, sweep), totals.stage("sweep/nobody", lightest))
+        counts: Relation = union(
+            thresholds_only(inputs, sweep), totals.stage("sweep/nobody", lightest)
+        )
         if sizes:
             counts = inputs.strategy.windows(counts.stage("thresholds/cell_sizes"))
         counts = self._priced(counts)
@@ -300,12 +306,13 @@ class BestThreshold(Planner):
             maximize=self.goal.maximize,
             value=self.goal.value,
         )
-        candidates = (
-            measured.add("objectives", {"objective": objective}, where=allowed)
-            .add("candidates", {"peak": "max(objective) over ()"})
+        candidates = measured.add("objectives", {"objective": objective}, where=allowed).add(
+            "candidates", {"peak": "max(objective) over ()"}
         )
         # The flagged cells are least on the row that flags fewest, and the others are greatest.
-        carried = {name: f"{'min' if name[:2] in ('tp', 'fp') else 'max'}({name})" for name in sizes}
+        carried = {
+            name: f"{'min' if name[:2] in ('tp', 'fp') else 'max'}({name})" for name in sizes
+        }
         return inputs.strategy.windows(candidates).stage(
             "thresholds/best", carried, centered=self.goal.centered
         )

@@ -291,12 +291,8 @@ def with_pair_audited(inputs: Inputs, plan: Plan, rows: Relation, doubts_unscore
         " or abs(baseline_score - 0.5) > abs(score - 0.5)) then baseline_score else score end"
     )
     neither = "is_unscored and baseline_is_unscored"
-    audited = rows.add(
-        "either", {"score": either, "model_score": "score", "is_unscored": neither}
-    )
-    objections = (
-        () if doubts_unscored is False else (_unscored(rows, doubts_unscored),)
-    )
+    audited = rows.add("either", {"score": either, "model_score": "score", "is_unscored": neither})
+    objections = () if doubts_unscored is False else (_unscored(rows, doubts_unscored),)
     sums = _moments(rows) if inputs.scores else {}
     return replace(plan, rows=audited, objections=objections, audits=sums)
 

@@ -42,8 +42,8 @@ def _notices(arguments: Arguments, result: Result) -> Iterator[str]:
     covered, sides = (frame[name] for name in result.names("noticed"))
     if covered.any():
         yield (
-            "These figures take a score to mean for the cases with no label what it meant for those "
-            "with one. They cannot show a change in that meaning: only new labels can."
+            "These figures take a score to mean for the cases with no label what it meant for "
+            "those with one. They cannot show a change in that meaning: only new labels can."
         )
     for rows, cases, metrics in (
         (~covered, "the cases", "the metrics"),
@@ -84,7 +84,7 @@ def estimate(
         <metric>_low, <metric>_high: With ci, the ends of its interval.
 
     >>> table = sqleval.estimate(
-    ...     "fixtures/outbreaks.parquet", label=sqleval.raw("if(week < '2025-06-01', outbreak, null)"),
+    ...     "fixtures/outbreaks.parquet", label=sqleval.raw("if(fold = 1, outbreak, null)"),
     ...     score="risk", by="region", metrics="roc_auc", ci=0.95,
     ... )
     >>> table["roc_auc"].round(1).to_list()
@@ -131,7 +131,9 @@ class Estimate(Planner):
     def _bounded(self, inputs: Inputs, cells: Relation, values: Relation) -> Relation:
         metrics = metrics_of(self.chosen)
         smooth = list(filter(influences.has_own, metrics))
-        rows: Relation = values.add("no_method", bounds.blank(m for m in metrics if m not in smooth))
+        rows: Relation = values.add(
+            "no_method", bounds.blank(m for m in metrics if m not in smooth)
+        )
         if not smooth:
             return rows
         variances = unlabeled.variances(inputs, cells, smooth, self.settings.without_intervals())

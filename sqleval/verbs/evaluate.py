@@ -106,13 +106,16 @@ def _biased_sample(audit: "pl.DataFrame") -> Iterator[str]:
         return excess**2 > 2 * math.log(tests / BY_CHANCE) * (variance + excess.abs() / 3)
 
     together = groups.select(is_clear(excess.sum(), pl.sum("variance"), 1)).item()
-    if together or groups.select(is_clear(excess, pl.col("variance"), groups.height or 1).any()).item():
+    if (
+        together
+        or groups.select(is_clear(excess, pl.col("variance"), groups.height or 1).any()).item()
+    ):
         worst = groups.top_k(1, by=(excess**2 / pl.col("variance")).fill_nan(0)).row(0, named=True)
         where = "In one group, " if audit.height > 1 else ""
         yield (
             f"{where}{worst['without']:.1%} of the cases with no label are flagged, and "
-            f"{worst['with_label']:.1%} of those with one. So these figures are of a biased sample. "
-            "Use estimate, which allows for that."
+            f"{worst['with_label']:.1%} of those with one. So these figures are of a biased "
+            "sample. Use estimate, which allows for that."
         )
 
 
@@ -238,7 +241,7 @@ class Evaluate(Planner):
 
     @property
     def _flag_columns(self) -> tuple[str, ...]:
-        """The counts that reveal a biased sample, if the call flags cases and reads their labels."""
+        """The counts that reveal a biased sample, if the call flags cases and has labels."""
         has_cells = any(metric.uses("threshold") for _, metric in self.chosen)
         is_flagging = has_cells or self.settings.threshold is not None
         return FLAGS if is_flagging and suitability.needs_label(self.chosen) else ()

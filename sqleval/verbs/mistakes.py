@@ -1,13 +1,11 @@
 """mistakes: the cases about which the model was most sure, and wrong."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Annotated, Any, Unpack
 
-from sqleval import catalog, limits
+from sqleval import limits
 from sqleval.arguments import Keys, Per, Shared, Threshold, Top, as_list, whole
-from sqleval.errors import BadLabels, Error
-from sqleval.ir.expressions import column, literal, pick, sql
+from sqleval.ir.expressions import column, sql
 from sqleval.ir.graph import Relation
 from sqleval.planning.call import Call
 from sqleval.planning.inputs import classes, observations
@@ -17,7 +15,6 @@ from sqleval.planning.places import place, sortable
 from sqleval.planning.plan import Output, Plan, Planner
 from sqleval.planning.settings import Settings
 from sqleval.planning.sweeps import budgets
-from sqleval.verbs import suitability
 from sqleval.verbs.confusion import AnyClasses, by_number_of_classes
 from sqleval.verbs.traits import ONE_MODEL, Traits
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Unpack
 
 from sqleval import catalog
-from sqleval.arguments import Per, Shared, Thresholds, Top, as_list
+from sqleval.arguments import Per, Shared, Thresholds, Top
 from sqleval.errors import Error
 from sqleval.ir.expressions import column, sql
 from sqleval.ir.graph import Relation

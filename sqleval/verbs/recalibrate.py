@@ -1,6 +1,5 @@
 """recalibrate: a function of the score that comes true as often as it says."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Annotated, Any, Literal, Unpack
 
@@ -40,8 +39,8 @@ def recalibrate(
     """Fits the scores to the outcomes, and gives the mended score as SQL or as an expression.
 
     Columns, in the result's table:
-        intercept, intercept_low, intercept_high: With logistic, the log odds where the score's are 0.
-        slope, slope_low, slope_high: How fast they rise. Calibrated scores have 0 and 1.
+        intercept, intercept_low, intercept_high: With logistic, the line's value at 0.
+        slope, slope_low, slope_high: How fast it rises. Calibrated scores have 0 and 1.
         low, high, n, probability: With isotonic, each step's scores, cases and rate of positives.
 
     >>> fit = sqleval.recalibrate("fixtures/outbreaks.parquet", label="outbreak", score="risk")
@@ -81,7 +80,9 @@ class Recalibrate(Planner):
         except fits.NoFit as error:  # It waits for the audit, as bad labels may be its cause.
             return replace(self, refusal=str(error)), inputs
         if line.ends not in (None, fits.NEAREST_ENDS):
-            notify("Scores of 0 or 1 have no log odds. Each counts as halfway to the nearest other.")
+            notify(
+                "Scores of 0 or 1 have no log odds. Each counts as halfway to the nearest other."
+            )
         return replace(self, line=line), inputs
 
     def plan(self, inputs: Inputs, rows: Relation) -> Plan:
@@ -98,7 +99,9 @@ class Recalibrate(Planner):
             names = [n + end for n in ("intercept", "slope") for end in ("", "_low", "_high")]
             bounded = table.stage("recalibration/coefficients", z=self.settings.z)
             return Plan(bounded, as_outputs("float", *names) + DETAILS, rows)
-        stepped = rows.add("stepped", {"level": call("last_met", column("score"), doubles(self.lows))})
+        stepped = rows.add(
+            "stepped", {"level": call("last_met", column("score"), doubles(self.lows))}
+        )
         table = stepped.stage("recalibration/isotonic_steps", lower=inputs.lower)
         outputs = as_outputs("float", "low", "high", role="row") + as_outputs("count", "n")
         outputs += as_outputs("float", "probability") + DETAILS

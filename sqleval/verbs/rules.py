@@ -1,7 +1,7 @@
 """rules: which value of a column, or which few together, best predicts the outcome."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from math import prod
 from typing import Annotated, Any, Unpack
 
@@ -9,7 +9,7 @@ from sqleval import catalog, limits
 from sqleval.arguments import Across, Beta, Depth, Outcomes, whole
 from sqleval.catalog import Chosen, Metric, Metrics, requirements
 from sqleval.errors import Error
-from sqleval.ir.expressions import column, literal, pick, sql
+from sqleval.ir.expressions import column, pick, sql
 from sqleval.ir.graph import Relation, passed
 from sqleval.planning.call import Call
 from sqleval.planning.formulas import with_metrics
@@ -20,7 +20,6 @@ from sqleval.planning.plan import Plan, Planner, Probe, as_outputs, metric_outpu
 from sqleval.planning.result import Result
 from sqleval.planning.segments import segments
 from sqleval.planning.segments.grouping_sets import SET
-from sqleval.planning.segments.segments import PARTS
 from sqleval.planning.settings import Settings
 from sqleval.verbs.suitability import metrics_of
 from sqleval.verbs.traits import Arguments, Traits
@@ -59,7 +58,7 @@ def rules(
         tp, fp, fn, tn: Its confusion matrix.
         <metric>: One for each metric.
         sufficient, necessary: Whether it has no false alarm, and whether it has no miss.
-        p_adjusted: The p-value that it raises the rate of positives, corrected for all that were tried.
+        p_adjusted: The one-sided p-value of its lift, corrected for all the rules tried.
 
     >>> table = sqleval.rules(
     ...     "fixtures/loans.parquet", label="defaulted", across=["country", "channel", "age"]
@@ -160,7 +159,9 @@ class Rules(Planner):
             f"shared_{i}": sql("coalesce('=' || $x, '')", x=source.as_text(column(key)))
             for i, (key, source) in enumerate(zip(inputs.split_keys, inputs.splits, strict=True))
         }
-        sums |= {name: f"case when min({name}) = max({name}) then min({name}) end" for name in texts}
+        sums |= {
+            name: f"case when min({name}) = max({name}) then min({name}) end" for name in texts
+        }
         cells = cells.add("texts", texts)
         sets = segments.sets(inputs, cells, self._column_sets(inputs))
         each = sets.at_once(cells, lambda split: split.select("segments", sums, group=()))

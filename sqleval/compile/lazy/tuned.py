@@ -69,7 +69,9 @@ def searched(relation: Tuned) -> Step:
         summed = fields
         if _repeats(rows, keys):
             rows = _tallied(rows, keys, _amounts(fields))
-            summed = {name: f._replace(amount=f.amount or "merged_rows") for name, f in fields.items()}
+            summed = {
+                name: f._replace(amount=f.amount or "merged_rows") for name, f in fields.items()
+            }
         is_own = _is_own(relation, rows)
         search = Search(rows if is_own is None else rows.filter(is_own), keys, summed)
         if is_own is not None:

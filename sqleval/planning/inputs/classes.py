@@ -162,7 +162,10 @@ def counts(cells: Relation) -> Relation:
 def class_names(inputs: Inputs, cells: Relation, classes: Classes) -> Relation:
     """Returns a row for every class that occurs in any group, with its code and its spelling."""
     spelled = sql("coalesce(min(first_spelling) filter (where side = 0), min(first_spelling))")
-    columns = {"code": column("code"), "spelled": spelling(inputs, classes, column("code"), spelled)}
+    columns = {
+        "code": column("code"),
+        "spelled": spelling(inputs, classes, column("code"), spelled),
+    }
     return sides(cells).select("class_names", columns, keys=(), group=["code"])
 
 

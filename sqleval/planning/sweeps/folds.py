@@ -16,7 +16,10 @@ def dealt(inputs: Inputs, rows: Relation, count: int) -> Relation:
 
     The draw depends on what a row holds, and not on where it is, so that it is the same each time.
     """
-    order = ["score desc", *(n for n in ("case_weight", "cases", "price") if not rows.is_constant(n))]
+    order = [
+        "score desc",
+        *(n for n in ("case_weight", "cases", "price") if not rows.is_constant(n)),
+    ]
     classed = rows.add("kinds", {"kind": "case when score is not null then y end"})
     places = classed.add("places", {"place": place(*order)}, keys=[*rows.keys, "kind"])
     drawn = inputs.strategy.windows(places).keyed(rows.keys).stage("thresholds/dealt", folds=count)

@@ -1,7 +1,7 @@
 """Finds the convex hull of the ROC curve.
 
-At any prices, one of its corners is the cheapest threshold (Provost and Fawcett 2001). Its edges are
-the steps of the isotonic regression (Fawcett and Niculescu-Mizil 2007).
+At any prices, one of its corners is the cheapest threshold (Provost and Fawcett 2001). Its edges
+are the steps of the isotonic regression (Fawcett and Niculescu-Mizil 2007).
 """
 
 from typing import TYPE_CHECKING

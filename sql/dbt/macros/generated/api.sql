@@ -470,6 +470,31 @@
     'dbt does not offer it. `sqleval sql evaluate-multiclass` prints its SQL, for a model of your own.') %}
 {%- endmacro %}
 
+{% macro mistakes() -%}
+{% do sqleval.refuse(dict(verb='mistakes', given=[varargs, kwargs]),
+    'dbt does not offer it. `sqleval sql mistakes` prints its SQL, for a model of your own.') %}
+{%- endmacro %}
+
+{% macro overlap() -%}
+{% do sqleval.refuse(dict(verb='overlap', given=[varargs, kwargs]),
+    'dbt does not offer it. `sqleval sql overlap` prints its SQL, for a model of your own.') %}
+{%- endmacro %}
+
+{% macro estimate() -%}
+{% do sqleval.refuse(dict(verb='estimate', given=[varargs, kwargs]),
+    'dbt does not offer it. `sqleval sql estimate` prints its SQL, for a model of your own.') %}
+{%- endmacro %}
+
+{% macro rules() -%}
+{% do sqleval.refuse(dict(verb='rules', given=[varargs, kwargs]),
+    'dbt does not offer it. `sqleval sql rules` prints its SQL, for a model of your own.') %}
+{%- endmacro %}
+
+{% macro recalibrate() -%}
+{% do sqleval.refuse(dict(verb='recalibrate', given=[varargs, kwargs]),
+    'dbt does not offer it. Call it from Python, or on the command line.') %}
+{%- endmacro %}
+
 {% macro report() -%}
 {% do sqleval.refuse(dict(verb='report', given=[varargs, kwargs]),
     'dbt does not offer it. Call it from Python, or on the command line.') %}

@@ -814,6 +814,8 @@ SELECT
   CASE WHEN NOT y THEN square ELSE 0 END AS neg_square,
   CASE WHEN y THEN cost ELSE 0 END AS pos_cost,
   CASE WHEN NOT y THEN cost ELSE 0 END AS neg_cost,
+  CASE WHEN y THEN cases ELSE 0 END AS pos_cases,
+  CASE WHEN NOT y THEN cases ELSE 0 END AS neg_cases,
 {% endcall %}
 {%- endmacro %}
 
@@ -4749,12 +4751,12 @@ SELECT
         ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_4,
   CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_1 END)
       OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }}) END AS offset_5,
-  CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_8 END)
+  CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_14 END)
       OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range'], ' ') }}ORDER BY score_range DESC
-        ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_8,
-  CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_9 END)
+        ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_14,
+  CASE WHEN leads THEN SUM(CASE WHEN leads THEN total_15 END)
       OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range'], ' ') }}ORDER BY score_range ASC
-        ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_9,
+        ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS offset_15,
 {% endcall %}
 {%- endmacro %}
 
@@ -7500,8 +7502,8 @@ SELECT
       0){% else %}outside_3 - (COALESCE(outside_0, 0) + COALESCE(inside_0, 0)){% endif %} AS fn,
   {% if q.weighted %}COALESCE(COALESCE(outside_4, 0) + COALESCE(inside_4, 0),
       0){% else %}outside_5 - (COALESCE(outside_1, 0) + COALESCE(inside_1, 0)){% endif %} AS tn,
-  COALESCE(outside_8, 0) + COALESCE(inside_8, 0) AS fp_cost,
-  COALESCE(COALESCE(outside_9, 0) + COALESCE(inside_9, 0), 0) AS fn_cost,
+  COALESCE(outside_14, 0) + COALESCE(inside_14, 0) AS fp_cost,
+  COALESCE(COALESCE(outside_15, 0) + COALESCE(inside_15, 0), 0) AS fn_cost,
 {% endcall %}
 {%- endmacro %}
 
@@ -8662,8 +8664,10 @@ SELECT
   MAX(offset_4) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_4,
   MAX(offset_5) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_5,
   MAX(offset_6) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_6,
-  MAX(offset_8) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_8,
-  MAX(offset_9) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_9,
+  MAX(offset_14)
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_14,
+  MAX(offset_15)
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_15,
 {% endcall %}
 {%- endmacro %}
 
@@ -8804,12 +8808,12 @@ SELECT
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) = 1 AS leads,
   SUM(neg_cost)
       OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range'], ' ') }}ORDER BY score DESC
-      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS inside_8,
+      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS inside_14,
   SUM(pos_cost)
       OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range'], ' ') }}ORDER BY score ASC
-      ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS inside_9,
-  SUM(neg_cost) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS total_8,
-  SUM(pos_cost) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS total_9,
+      ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS inside_15,
+  SUM(neg_cost) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS total_14,
+  SUM(pos_cost) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS total_15,
 {% endcall %}
 {%- endmacro %}
 
