@@ -12,7 +12,7 @@ from sqlglot import exp
 
 from codegen.decisions import variable
 from codegen.jinja import JinjaWriter, as_argument, listed, macro
-from codegen.symbolic import METRIC_NUMBER, every_with_cost
+from codegen.symbolic import METRIC_NUMBER, every, every_with_cost
 from codegen.templates import Formula, by_metrics, with_slots
 from sqleval.compile.sql.statements import comment, unused_name
 from sqleval.compile.sql.wrapping import INDENT, wrapped
@@ -203,9 +203,11 @@ class Layout:
         lines.append(f"{{% call(reads) sqleval.select(q, {clauses.name!r}, rows{options}) -%}}")
         lines += [*comment(clauses.comment, ""), "SELECT"]
         for stems, formulas in by_metrics(stage.formulas, _slot).items():
-            entries = [line for each in formulas.items() for line in self._entry(*each)]
+            entries = [line for entry in formulas.items() for line in self._entry(*entry)]
             if stems:
-                loop = f"{{%- for metric in {list(stems)} if metric ~ '_' in reads %}}"
+                is_family = set(stems) == dict(every("threshold")).keys()
+                each = "q.constants.families.threshold" if is_family else list(stems)
+                loop = f"{{%- for metric in {each} if metric ~ '_' in reads %}}"
                 entries = [loop, *entries, "{%- endfor %}"]
             lines += [INDENT + line for line in entries]
         return "\n".join([*lines, "{% endcall %}"])

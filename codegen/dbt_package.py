@@ -246,8 +246,8 @@ def _constants() -> str:
             for way in get_args(Method)
         },
         "influences": {
-            "cells": [name for name, metric in metrics if influences.kind(metric) == "cells"],
-            "scores": [name for name, m in metrics if influences.kind(m) not in ("cells", None)],
+            rows: [name for name, metric in metrics if influences.pass_of(metric) == rows]
+            for rows in ("cells", "all_scores", "scores")
         },
         "units": _unit_columns(),
         "adapters": list(ADAPTERS),

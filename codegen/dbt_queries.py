@@ -229,14 +229,15 @@ def _estimates(spent: Source) -> Iterator[Query]:
 
 def _units(flagged: Source, measures: Mapping[str, Measure]) -> list[Query]:
     """Returns the sections that add up the rows' influences. The last gives the clusters' sums."""
-    of_cells, of_scores = measures["ranked"].passes(flagged)
+    of_cells, of_all, of_scores = measures["ranked"].passes(flagged)
     carried = [*SEGMENT, *dbt_pairs.OF_BOTH]
     # Only a budget's section may see `reach`, as that column makes a plan allow for the cut.
     kept = [name for name in of_scores.rows.columns if name != "reach"]
     scored = widened(stand_in("passing", of_scores.rows.select("kept", passed(kept))), carried)
-    both = Pass({**of_cells.bases, **of_scores.bases}, scored, lambda rows: rows)
+    both = Pass({**of_cells.bases, **of_all.bases, **of_scores.bases}, scored, lambda rows: rows)
     columns = [
         *of_cells.with_influences(scored).columns,
+        *of_all.with_influences(scored).columns,
         *of_scores.with_influences(scored).columns,
     ]
     references = both.as_reference(widened(scored, columns))
@@ -244,11 +245,16 @@ def _units(flagged: Source, measures: Mapping[str, Measure]) -> list[Query]:
     found = replace(found, name="influences", table="influences")
     # A second reading carries the first one's influences.
     passing = widened(scored, [name for name in references.columns if name not in columns])
-    of_pairs = measures["ranked"].passes(widened(flagged, dbt_pairs.OF_BOTH))[0].rows
+    of_pairs, all_pairs, _ = (
+        each.rows for each in measures["ranked"].passes(widened(flagged, dbt_pairs.OF_BOTH))
+    )
     queries = [
         Query("alike_cases", of_cells.rows, passing),
         Query("alike_pairs", of_pairs.add("one_score", {"baseline_score": "score"}), passing),
         Query("scored_cases", of_scores.rows, passing),
+        Query("all_scored_cases", of_all.rows, passing),
+        Query("all_scored_pairs", all_pairs, passing),
+        Query("influences_all_scores", of_all.with_influences(passing), found),
         Query("influences_cells", of_cells.with_influences(passing), found),
         Query("influences_displaced", of_cells.with_influences(widened(passing, ["reach"])), found),
     ]

@@ -1,5 +1,7 @@
 """Writes the sections of the dbt package as macros, with the stages and last SELECTs they need."""
 
+import re
+
 from sqlglot import exp
 
 from codegen.dbt_layout import Layout, reads_of, starts
@@ -65,6 +67,9 @@ def files() -> dict[str, list[str]]:
     for query in queries:
         arguments = ", ".join(["q", *sorted({start.name for start in starts(query.result)})])
         lines, result = layout.chain(query.result, reads[query.name])
+        # The last stage is read only once, so it needs no variable.
+        if lines and (last := re.fullmatch(rf" *{{% set {result} = (.*) %}}", lines[-1])):
+            lines, result = lines[:-1], last[1]
         if (other := f"{query.name}_in_ranges") in reads:
             lines.insert(
                 0,

@@ -117,10 +117,9 @@ class MacroBody(Statement):
         if len(unread) < MOST_UNREAD and not unread & self._in_doubt(relation):
             return self.shared.placeholder(use)
         self.held[relation] = set(relation.columns)
-        select = f"SELECT {self._matching(self.held[relation], unread)}\nFROM {INPUTS[0]}"
-        whole = use._replace(title=f"{use.title}_all")
-        narrowed = Use("narrowed", use.title, "", select, [whole.title])
-        return ",\n".join(map(self.shared.placeholder, [whole, narrowed]))
+        return self.shared.placeholder(
+            use._replace(kept=self._matching(self.held[relation], unread))
+        )
 
     def _in_doubt(self, relation: Relation) -> set[str]:
         """Returns the columns that only one input of a choice has."""
@@ -225,7 +224,12 @@ class MacroBody(Statement):
 
     def lines(self, items: Sequence[Item], indent: str) -> list[str]:
         names, entries, packs = self.compact
-        listed = [item for item in items if item.name not in names]
+        # A column that keeps its name needs no alias, as DuckDB also keeps the name's case.
+        listed = [
+            item._replace(alias=item.value) if item.alias == f'"{item.value}"' else item
+            for item in items
+            if item.name not in names
+        ]
         if packs and listed and listed[0].name == "*":  # It must not pass the structs on.
             star = f"{listed[0].value} NOT GLOB '*__[0-9]*'"
             if listed[0].value.startswith("COLUMNS"):

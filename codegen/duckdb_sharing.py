@@ -26,6 +26,7 @@ class Use(NamedTuple):
     comment: str
     select: str
     inputs: Sequence[str]
+    kept: str = ""  # a select list that narrows the stage, if it has many unread columns
 
 
 class SharedStages:
@@ -55,17 +56,24 @@ class SharedStages:
             use = self.uses[int(match[1])]
             if use.select in names:
                 arguments = [*(f"'{title}'" for title in use.inputs), *_arguments(use.select)]
-                return f"{use.title} AS (FROM {names[use.select]}({', '.join(arguments)}))"
+                rows = f"FROM {names[use.select]}({', '.join(arguments)})"
+                narrowed = f"\n{INDENT}SELECT {use.kept}\n" if use.kept else ""
+                return f"{use.title} AS ({rows}{narrowed})"
             select = _with_inputs(use.select, use.inputs.__getitem__)
             heading, short = self._heading(use), " ".join(map(str.strip, select.split("\n")))
-            if len(use.title) + len(short) < LONGEST_LINE and "--" not in select:
+            if len(use.title) + len(short) < LONGEST_LINE and "--" not in select and not use.kept:
                 return f"{heading}{use.title} AS ({short})"
             # DuckDB lets FROM come first, so a stage's first line can say what it reads.
             lines, first = select.split("\n"), ""
             if len(use.inputs) == 1 and f"FROM {use.inputs[0]}" in lines:
                 first = lines.pop(lines.index(f"FROM {use.inputs[0]}"))
+            opening, closing = ("FROM (", f") SELECT {use.kept})") if use.kept else ("", ")")
             return "\n".join(
-                [f"{heading}{use.title} AS ({first}", *(INDENT + x for x in lines), ")"]
+                [
+                    f"{heading}{use.title} AS ({opening}{first}",
+                    *(INDENT + x for x in lines),
+                    closing,
+                ]
             )
 
         written = {name: re.sub(r"<cte (\d+)>", cte, text) for name, text in texts.items()}

@@ -99,6 +99,9 @@ create macro are_probabilities(low, high) as coalesce(low >= -0.0001 and high <=
 
 create macro as_probability(x) as summable(clip(x, 0, 1));
 
+-- The probability of a case that has a score, whether or not it has a label.
+create macro any_probability(score, unlabeled_score) as as_probability(coalesce(score, unlabeled_score));
+
 -- Whether a row's class scores add up to 1, give or take 0.05 for scores that were rounded.
 create macro is_distribution(score_sum) as abs(score_sum - 1) <= 0.050000001;
 

@@ -46,3 +46,5 @@ log_loss: MetricFunction
 brier: MetricFunction
 brier_skill: MetricFunction
 ece: MetricFunction
+oe_ratio: MetricFunction
+mean_score: MetricFunction

@@ -54,10 +54,16 @@ CREATE OR REPLACE MACRO sqleval__nearest_edge(x, steps) AS
 CREATE OR REPLACE MACRO sqleval__residual_in_bin(bin, tenth, y, p) AS
   CASE WHEN tenth <> bin THEN 0 ELSE CASE WHEN y THEN 1 - p ELSE -p END END;
 
+CREATE OR REPLACE MACRO sqleval__as_probability(x) AS
+  sqleval__clip(x, 0, 1);
+
+CREATE OR REPLACE MACRO sqleval__any_probability(score_, unlabeled_score) AS
+  sqleval__as_probability(COALESCE(score_, unlabeled_score));
+
 CREATE OR REPLACE MACRO sqleval__geometric_mean(a, b) AS
   a * SQRT(b / NULLIF(a, 0));
 
-CREATE OR REPLACE MACRO sqleval__balanced_accuracy_to_ece() AS ['balanced_accuracy', 'roc_auc', 'average_precision', 'ks', 'partial_auc', 'brier', 'ece'];
+CREATE OR REPLACE MACRO sqleval__balanced_accuracy_to_mean_score() AS ['balanced_accuracy', 'roc_auc', 'average_precision', 'ks', 'partial_auc', 'brier', 'ece', 'mean_score'];
 
 CREATE OR REPLACE MACRO sqleval__mcc_to_gini() AS ['mcc', 'kappa', 'youden', 'markedness', 'gini'];
 
@@ -80,7 +86,7 @@ CREATE OR REPLACE MACRO sqleval__smoothed(cell, typical, class_weight, other_typ
 
 CREATE OR REPLACE MACRO sqleval__tp_to_tn() AS ['tp', 'fp', 'fn', 'tn'];
 
-CREATE OR REPLACE MACRO sqleval__flagged_rate_to_jaccard() AS ['flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall', 'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'jaccard'];
+CREATE OR REPLACE MACRO sqleval__mean_score_to_jaccard() AS ['mean_score', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall', 'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'jaccard'];
 
 CREATE OR REPLACE MACRO sqleval__balanced_accuracy_to_net_benefit() AS ['balanced_accuracy', 'mcc', 'kappa', 'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit'];
 
@@ -90,6 +96,12 @@ CREATE OR REPLACE MACRO sqleval__mean_variance(m, w, w2x2, w2x, w2) AS
 
 CREATE OR REPLACE MACRO sqleval__effective_size(p, whole, inside, outside) AS
   whole / NULLIF(inside * (1 - p) + outside * p, 0);
+
+CREATE OR REPLACE MACRO sqleval__observed_size(observed, binomial, events) AS
+  1 / NULLIF(COALESCE(CASE WHEN (events * observed / NULLIF(binomial, 0) * observed + 4 * binomial)
+        / NULLIF(events * observed / NULLIF(binomial, 0) + 4, 0) < observed THEN observed
+        ELSE (events * observed / NULLIF(binomial, 0) * observed + 4 * binomial)
+        / NULLIF(events * observed / NULLIF(binomial, 0) + 4, 0) END, binomial), 0);
 
 CREATE OR REPLACE MACRO sqleval__flagged_to_net_benefit() AS ['flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall', 'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard', 'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit'];
 
@@ -126,10 +138,12 @@ CREATE OR REPLACE MACRO sqleval__clustered(squares, clusters, classic) AS
   CASE WHEN clusters > 1 THEN squares * CASE WHEN classic THEN clusters / NULLIF(clusters - 1, 0)
       ELSE (clusters - 1) / NULLIF(clusters, 0) END END;
 
-CREATE OR REPLACE MACRO sqleval__roc_auc_to_ece() AS ['roc_auc', 'gini', 'average_precision', 'log_loss', 'brier', 'ece'];
+CREATE OR REPLACE MACRO sqleval__roc_auc_to_mean_score() AS ['roc_auc', 'gini', 'average_precision', 'log_loss', 'brier', 'ece', 'oe_ratio', 'mean_score'];
 
 CREATE OR REPLACE MACRO sqleval__with_excess(by_row, by_cluster, ratio) AS
   by_row + ratio * ratio * CASE WHEN by_cluster - by_row < 0 THEN 0 ELSE by_cluster - by_row END;
+
+CREATE OR REPLACE MACRO sqleval__tp_to_oe_ratio() AS ['tp', 'fn', 'recall', 'fnr', 'oe_ratio'];
 
 CREATE OR REPLACE MACRO sqleval__prevalence_to_ece() AS ['prevalence', 'accuracy', 'log_loss', 'brier', 'ece'];
 
@@ -138,14 +152,14 @@ CREATE OR REPLACE MACRO sqleval__balanced_accuracy_to_ks() AS ['balanced_accurac
 CREATE OR REPLACE MACRO sqleval__delta_margin(x, variance, z) AS
   CASE WHEN variance > POWER(1e-09 * x, 2) THEN z * SQRT(ABS(variance)) END;
 
-CREATE OR REPLACE MACRO sqleval__balanced_accuracy_to_brier() AS ['balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'average_precision', 'log_loss', 'brier'];
+CREATE OR REPLACE MACRO sqleval__balanced_accuracy_to_mean_score_2() AS ['balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'average_precision', 'log_loss', 'brier', 'oe_ratio', 'mean_score'];
 
 CREATE OR REPLACE MACRO sqleval__wilson_low(p, n, z) AS
   p * p * n / NULLIF(p * n + z * z / 2 + z * SQRT(p * (1 - p) * n + z * z / 4), 0);
 
-CREATE OR REPLACE MACRO sqleval__balanced_accuracy_to_roc_auc() AS ['balanced_accuracy', 'f1', 'fbeta', 'roc_auc'];
+CREATE OR REPLACE MACRO sqleval__balanced_accuracy_to_mean_score_3() AS ['balanced_accuracy', 'f1', 'fbeta', 'roc_auc', 'oe_ratio', 'mean_score'];
 
-CREATE OR REPLACE MACRO sqleval__balanced_accuracy_to_gini() AS ['balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'youden', 'markedness', 'net_benefit', 'roc_auc', 'gini'];
+CREATE OR REPLACE MACRO sqleval__balanced_accuracy_to_mean_score_4() AS ['balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'youden', 'markedness', 'net_benefit', 'roc_auc', 'gini', 'mean_score'];
 
 CREATE OR REPLACE MACRO sqleval__factor(margin, slope) AS
   EXP(CASE WHEN margin > 50 * slope THEN 50 ELSE margin / NULLIF(slope, 0) END);
@@ -156,6 +170,8 @@ CREATE OR REPLACE MACRO sqleval__lr_positive_to_log_loss() AS ['lr_positive', 'l
 
 CREATE OR REPLACE MACRO sqleval__discounted(p, n) AS
   GREATEST(p / 2, LEAST(p, (11 * p - 6 / NULLIF(n, 0)) / 10));
+
+CREATE OR REPLACE MACRO sqleval__tp_to_mean_score() AS ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall', 'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'jaccard', 'oe_ratio', 'mean_score'];
 
 CREATE OR REPLACE MACRO sqleval__unseen_variance(weight_, x, whole) AS
   CASE WHEN weight_ > 0 THEN POWER(x * weight_ / NULLIF(whole + weight_, 0), 2) ELSE 0 END;
@@ -172,12 +188,9 @@ CREATE OR REPLACE MACRO sqleval__lr_positive_to_lift() AS ['lr_positive', 'lr_ne
 CREATE OR REPLACE MACRO sqleval__shrunk_upwards(observed, cases, modelled, prior_cases) AS
   GREATEST(observed, (cases * observed + prior_cases * modelled) / NULLIF(cases + prior_cases, 0));
 
-CREATE OR REPLACE MACRO sqleval__as_probability(x) AS
-  sqleval__clip(x, 0, 1);
+CREATE OR REPLACE MACRO sqleval__balanced_accuracy_to_mean_score_5() AS ['balanced_accuracy', 'ks', 'partial_auc', 'brier', 'ece', 'mean_score'];
 
-CREATE OR REPLACE MACRO sqleval__balanced_accuracy_to_ece_2() AS ['balanced_accuracy', 'ks', 'partial_auc', 'brier', 'ece'];
-
-CREATE OR REPLACE MACRO sqleval__log_loss_to_average_precision() AS ['log_loss', 'brier', 'roc_auc', 'gini', 'average_precision'];
+CREATE OR REPLACE MACRO sqleval__log_loss_to_oe_ratio() AS ['log_loss', 'brier', 'roc_auc', 'gini', 'average_precision', 'oe_ratio'];
 
 CREATE OR REPLACE MACRO sqleval__axis_position(share) AS
   COALESCE(share + SQRT(SQRT(share)), 2);
@@ -262,12 +275,12 @@ CREATE OR REPLACE MACRO sqleval__among(names, known, kind) AS if(
     || '". Choose from ' || list_aggregate(known, 'string_agg', ', ') || '.')
 );
 
-CREATE OR REPLACE MACRO sqleval__metrics() AS ['tp', 'fp', 'fn', 'tn', 'prevalence', 'accuracy', 'balanced_accuracy', 'precision', 'recall', 'f1', 'mcc', 'lift', 'roc_auc', 'average_precision', 'log_loss', 'brier', 'flagged', 'flagged_rate', 'ppv', 'consistency', 'sensitivity', 'tpr', 'coverage', 'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'fbeta', 'kappa', 'jaccard', 'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'net_benefit', 'gini', 'ks', 'partial_auc', 'roc_auc_error', 'brier_skill', 'ece'];
+CREATE OR REPLACE MACRO sqleval__metrics() AS ['tp', 'fp', 'fn', 'tn', 'prevalence', 'accuracy', 'balanced_accuracy', 'precision', 'recall', 'f1', 'mcc', 'lift', 'roc_auc', 'average_precision', 'log_loss', 'brier', 'flagged', 'flagged_rate', 'ppv', 'consistency', 'sensitivity', 'tpr', 'coverage', 'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'fbeta', 'kappa', 'jaccard', 'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'net_benefit', 'gini', 'ks', 'partial_auc', 'roc_auc_error', 'brier_skill', 'ece', 'oe_ratio', 'mean_score'];
 
 CREATE OR REPLACE MACRO sqleval__at_a_threshold() AS ['tp', 'fp', 'fn', 'tn', 'prevalence', 'accuracy', 'balanced_accuracy', 'precision', 'recall', 'f1', 'mcc', 'lift', 'flagged', 'flagged_rate', 'ppv', 'consistency', 'sensitivity', 'tpr', 'coverage', 'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'fbeta', 'kappa', 'jaccard', 'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'net_benefit'];
 
 -- Each metric has a number, which its aliases share. The sizes that a requirement may name follow.
-CREATE OR REPLACE MACRO sqleval__number_of(name) AS [0, 1, 2, 3, 6, 7, 15, 8, 9, 16, 18, 26, 28, 30, 34, 35, 4, 5, 8, 8, 9, 9, 9, 10, 11, 12, 13, 14, 17, 19, 20, 21, 22, 23, 24, 25, 27, 29, 31, 32, 33, 36, 37, 38, 39, 40, 41][list_position(sqleval__metrics() || ['n', 'positives', 'n_missing', 'n_unscored'], name)];
+CREATE OR REPLACE MACRO sqleval__number_of(name) AS [0, 1, 2, 3, 6, 7, 15, 8, 9, 16, 18, 26, 28, 30, 34, 35, 4, 5, 8, 8, 9, 9, 9, 10, 11, 12, 13, 14, 17, 19, 20, 21, 22, 23, 24, 25, 27, 29, 31, 32, 33, 36, 37, 38, 39, 40, 41, 42, 43][list_position(sqleval__metrics() || ['n', 'positives', 'n_missing', 'n_unscored'], name)];
 
 CREATE OR REPLACE MACRO sqleval__wants(metrics, name) AS
   sqleval__number_of(name) IN [sqleval__number_of(name__) FOR name__ IN metrics];
@@ -275,7 +288,7 @@ CREATE OR REPLACE MACRO sqleval__wants(metrics, name) AS
 CREATE OR REPLACE MACRO sqleval__need_threshold() AS ['tp', 'fp', 'fn', 'tn', 'accuracy', 'balanced_accuracy', 'precision', 'recall', 'f1', 'mcc', 'lift', 'flagged', 'flagged_rate', 'ppv', 'consistency', 'sensitivity', 'tpr', 'coverage', 'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'fbeta', 'kappa', 'jaccard', 'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'net_benefit'];
 
 CREATE OR REPLACE MACRO sqleval__need_flags() AS
-  [name__ FOR name__ IN sqleval__need_threshold() IF name__ NOT IN ['flagged', 'flagged_rate']];
+  [name__ FOR name__ IN sqleval__need_threshold() IF name__ NOT IN ['flagged', 'flagged_rate', 'mean_score']];
 
 CREATE OR REPLACE MACRO sqleval__has_interval(name, ci, ci_method, top) AS
   ci IS NOT NULL AND name NOT IN ['n', 'positives', 'n_missing', 'n_unscored'] AND NOT (top IS NOT NULL AND name IN ['flagged', 'flagged_rate'])
@@ -347,7 +360,7 @@ CREATE OR REPLACE MACRO sqleval__cuts(top) AS [
 ];
 
 -- A metric's columns are named after it, as in f1_low. In a pattern, @ stands for any metric.
-CREATE OR REPLACE MACRO sqleval__any_metric() AS '(balanced_accuracy|average_precision|roc_auc_error|flagged_rate|specificity|lr_positive|lr_negative|net_benefit|partial_auc|brier_skill|prevalence|markedness|odds_ratio|precision|accuracy|log_loss|flagged|jaccard|roc_auc|recall|youden|fbeta|kappa|brier|lift|gini|npv|fpr|fnr|fdr|mcc|ece|tp|fp|fn|tn|f1|ks)';
+CREATE OR REPLACE MACRO sqleval__any_metric() AS '(balanced_accuracy|average_precision|roc_auc_error|flagged_rate|specificity|lr_positive|lr_negative|net_benefit|partial_auc|brier_skill|prevalence|markedness|odds_ratio|mean_score|precision|accuracy|log_loss|oe_ratio|flagged|jaccard|roc_auc|recall|youden|fbeta|kappa|brier|lift|gini|npv|fpr|fnr|fdr|mcc|ece|tp|fp|fn|tn|f1|ks)';
 
 CREATE OR REPLACE MACRO sqleval__of_each(pattern) AS '^' || replace(pattern, '@', sqleval__any_metric()) || '$';
 
@@ -687,7 +700,13 @@ SELECT *,
   -- Gap between the mean score and the rate of positives, averaged over ten equal-width bins.
   CASE WHEN has_probabilities THEN (ABS(ece_sum) + ABS(ece_sum_2) + ABS(ece_sum_3)
         + ABS(ece_sum_4) + ABS(ece_sum_5) + ABS(ece_sum_6) + ABS(ece_sum_7) + ABS(ece_sum_8)
-        + ABS(ece_sum_9) + ABS(ece_sum_10)) / NULLIF(positives + neg_weight, 0) END AS ece_raw
+        + ABS(ece_sum_9) + ABS(ece_sum_10)) / NULLIF(positives + neg_weight, 0) END AS ece_raw,
+  -- Positives over the sum of the scores: observed over expected. Calibrated scores give 1.
+  CASE WHEN has_probabilities THEN positives / NULLIF(expected_weight, 0) END AS oe_ratio_value,
+  -- Mean score, which is the prevalence that the scores predict.
+  CASE WHEN has_probabilities THEN CASE WHEN COALESCE(unlabeled_low >= -0.0001::DOUBLE
+          AND unlabeled_high <= 1.0001::DOUBLE, TRUE) THEN any_scores / NULLIF(any_weight, 0) END
+      END AS mean_score_raw
 FROM query_table(first__);
 
 -- Rounding must not carry a metric out of its range.
@@ -697,7 +716,7 @@ SELECT * NOT GLOB '*__[0-9]*',
   sqleval__clip(COLUMNS('(.*)__1$')['@_raw'], 0, 1) AS '\1_value',
   sqleval__clip(COLUMNS('(.*)__2$')['@_raw'], -1, 1) AS '\1_value'
 FROM query('SELECT *'
-  || sqleval__structs(sqleval__balanced_accuracy_to_ece(), ['@_raw'], '__1')
+  || sqleval__structs(sqleval__balanced_accuracy_to_mean_score(), ['@_raw'], '__1')
   || sqleval__structs(sqleval__mcc_to_gini(), ['@_raw'], '__2') || ' FROM ' || first__);
 
 CREATE OR REPLACE MACRO sqleval__stage_steps(first__) AS TABLE
@@ -1303,6 +1322,12 @@ SELECT *,
       * COLUMNS(sqleval__of_each('@_whole_pull')) AS '\1_pull_squares'
 FROM query_table(first__);
 
+CREATE OR REPLACE MACRO sqleval__stage_influences_6(first__) AS TABLE
+SELECT *,
+  -- A case's influence on the mean score is as on any mean, but a case with no label counts too.
+  expected_total / NULLIF(scored_total, 0) AS mean_score_mid
+FROM query_table(first__);
+
 CREATE OR REPLACE MACRO sqleval__stage_sweep_2(first__) AS TABLE
 SELECT *,
   SUM(pos) OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ DESC
@@ -1347,6 +1372,12 @@ SELECT *,
   CASE WHEN y THEN (level_tn + level_neg / 2) / NULLIF(level_fp + level_tn, 0)
       ELSE (level_fn + CASE WHEN score_ = level THEN level_pos / 2 ELSE level_pos END)
       / NULLIF(level_tp + level_fn, 0) END AS placement
+FROM query_table(first__);
+
+CREATE OR REPLACE MACRO sqleval__stage_influences_7(first__) AS TABLE
+SELECT *,
+  sqleval__less(CAST(CAST(y AS INT) AS DOUBLE), oe_ratio_mid * probability)
+      / NULLIF(expected_total, 0) AS oe_ratio_influence
 FROM query_table(first__);
 
 CREATE OR REPLACE MACRO sqleval__stage_leverages_2(first__) AS TABLE
@@ -1403,14 +1434,6 @@ SELECT
   unlabeled_score AS baseline_unlabeled_score, is_unscored AS baseline_is_unscored
 FROM query_table(first__);
 
-CREATE OR REPLACE MACRO sqleval__stage_turned_2(first__) AS TABLE
-SELECT
-  * EXCLUDE (baseline_float32, baseline_is_unscored, baseline_score, float32, is_unscored, score_, unlabeled_score),
-  float32 AS baseline_float32, baseline_float32 AS float32, baseline_is_unscored AS is_unscored,
-  baseline_score AS score_, baseline_unlabeled_score AS unlabeled_score, score_ AS baseline_score,
-  is_unscored AS baseline_is_unscored
-FROM query_table(first__);
-
 CREATE OR REPLACE MACRO sqleval__stage_classes_2(first__) AS TABLE
 SELECT
   *, sqleval__as_probability(score_) AS probability, CASE WHEN y THEN weight_ ELSE 0 END AS pos,
@@ -1457,7 +1480,11 @@ SELECT group_1,
   SUM(weight_ * sqleval__residual_in_bin(6, tenth, y, probability)) AS ece_sum_7,
   SUM(weight_ * sqleval__residual_in_bin(7, tenth, y, probability)) AS ece_sum_8,
   SUM(weight_ * sqleval__residual_in_bin(8, tenth, y, probability)) AS ece_sum_9,
-  SUM(weight_ * sqleval__residual_in_bin(9, tenth, y, probability)) AS ece_sum_10
+  SUM(weight_ * sqleval__residual_in_bin(9, tenth, y, probability)) AS ece_sum_10,
+  SUM(weight_ * probability) AS expected_weight, MIN(unlabeled_score) AS unlabeled_low,
+  MAX(unlabeled_score) AS unlabeled_high,
+  SUM(weight_ * sqleval__any_probability(score_, unlabeled_score)) AS any_scores,
+  SUM(CASE WHEN COALESCE(score_, unlabeled_score) IS NOT NULL THEN weight_ END) AS any_weight
 FROM query_table(first__)
 GROUP BY group_1;
 
@@ -1567,7 +1594,13 @@ SELECT *,
   -- Gap between the mean score and the rate of positives, averaged over ten equal-width bins.
   CASE WHEN has_probabilities THEN (ABS(ece_sum) + ABS(ece_sum_2) + ABS(ece_sum_3)
         + ABS(ece_sum_4) + ABS(ece_sum_5) + ABS(ece_sum_6) + ABS(ece_sum_7) + ABS(ece_sum_8)
-        + ABS(ece_sum_9) + ABS(ece_sum_10)) / NULLIF(positives + neg_weight, 0) END AS ece_raw
+        + ABS(ece_sum_9) + ABS(ece_sum_10)) / NULLIF(positives + neg_weight, 0) END AS ece_raw,
+  -- Positives over the sum of the scores: observed over expected. Calibrated scores give 1.
+  CASE WHEN has_probabilities THEN positives / NULLIF(expected_weight, 0) END AS oe_ratio_value,
+  -- Mean score, which is the prevalence that the scores predict.
+  CASE WHEN has_probabilities THEN CASE WHEN COALESCE(unlabeled_low >= -0.0001::DOUBLE
+          AND unlabeled_high <= 1.0001::DOUBLE, TRUE) THEN any_scores / NULLIF(any_weight, 0) END
+      END AS mean_score_raw
 FROM query_table(first__);
 
 CREATE OR REPLACE MACRO sqleval__stage_in_range_2(first__) AS TABLE
@@ -1576,13 +1609,14 @@ SELECT * NOT GLOB '*__[0-9]*',
   sqleval__clip(COLUMNS('(.*)__1$')['@_raw'], 0, 1) AS '\1_value',
   sqleval__clip(COLUMNS('(.*)__2$')['@_raw'], -1, 1) AS '\1_value'
 FROM query('SELECT *'
-  || sqleval__structs(sqleval__balanced_accuracy_to_ece_2(), ['@_raw'], '__1')
+  || sqleval__structs(sqleval__balanced_accuracy_to_mean_score_5(), ['@_raw'], '__1')
   || sqleval__structs(sqleval__mcc_to_markedness(), ['@_raw'], '__2') || ' FROM ' || first__);
 
-CREATE OR REPLACE MACRO sqleval__stage_turned_3(first__) AS TABLE
-SELECT * EXCLUDE (flag, float32, is_unscored, score_, unlabeled_flag),
+CREATE OR REPLACE MACRO sqleval__stage_turned_2(first__) AS TABLE
+SELECT * EXCLUDE (flag, float32, is_unscored, score_, unlabeled_flag, unlabeled_score),
   baseline_float32 AS float32, baseline_is_unscored AS is_unscored, baseline_score AS score_,
-  baseline_unlabeled_flag AS unlabeled_flag, baseline_flag AS flag
+  baseline_unlabeled_score AS unlabeled_score, baseline_unlabeled_flag AS unlabeled_flag,
+  baseline_flag AS flag
 FROM query_table(first__);
 
 CREATE OR REPLACE MACRO sqleval__stage_confusion_4(first__) AS TABLE
@@ -1617,11 +1651,15 @@ SELECT group_1,
   SUM(weight_ * sqleval__residual_in_bin(6, tenth, y, probability)) AS ece_sum_7,
   SUM(weight_ * sqleval__residual_in_bin(7, tenth, y, probability)) AS ece_sum_8,
   SUM(weight_ * sqleval__residual_in_bin(8, tenth, y, probability)) AS ece_sum_9,
-  SUM(weight_ * sqleval__residual_in_bin(9, tenth, y, probability)) AS ece_sum_10
+  SUM(weight_ * sqleval__residual_in_bin(9, tenth, y, probability)) AS ece_sum_10,
+  SUM(weight_ * probability) AS expected_weight, MIN(unlabeled_score) AS unlabeled_low,
+  MAX(unlabeled_score) AS unlabeled_high,
+  SUM(weight_ * sqleval__any_probability(score_, unlabeled_score)) AS any_scores,
+  SUM(CASE WHEN COALESCE(score_, unlabeled_score) IS NOT NULL THEN weight_ END) AS any_weight
 FROM query_table(first__)
 GROUP BY group_1;
 
-CREATE OR REPLACE MACRO sqleval__stage_turned_4(first__) AS TABLE
+CREATE OR REPLACE MACRO sqleval__stage_turned_3(first__) AS TABLE
 SELECT * EXCLUDE (baseline_edge_rate, baseline_flag, edge_rate, flag),
   baseline_flag AS flag, baseline_edge_rate AS edge_rate, flag AS baseline_flag,
   edge_rate AS baseline_edge_rate
@@ -1637,6 +1675,7 @@ FROM query_table(first__);
 CREATE OR REPLACE MACRO sqleval__stage_totals(first__) AS TABLE
 SELECT
   group_1, SUM(pos) AS pos_total, SUM(neg) AS neg_total, SUM(pos) + SUM(neg) AS labeled_total,
+  SUM(weight_ * probability) AS expected_total,
   SUM(pos * placement) / NULLIF(SUM(pos), 0) AS mean_placement,
   SUM(pos * level_precision) / NULLIF(SUM(pos), 0) AS mean_precision,
   SUM(weight_ * log_loss_each) / NULLIF(SUM(pos) + SUM(neg), 0) AS log_loss_mean_of_each,
@@ -2042,7 +2081,7 @@ FROM query_table(first__) sqleval__first
 LEFT JOIN query_table(second__) sqleval__second ON sqleval__first.group_1 IS NOT DISTINCT FROM sqleval__second.group_1
     AND sqleval__first.bin IS NOT DISTINCT FROM sqleval__second.bin;
 
-CREATE OR REPLACE MACRO sqleval__stage_influences_6(first__) AS TABLE
+CREATE OR REPLACE MACRO sqleval__stage_influences_8(first__) AS TABLE
 SELECT *,
   -- A case's influence on a mean is its distance from that mean, over the weight of all the
   -- cases.
@@ -2562,10 +2601,9 @@ sqleval__flag_shares AS (FROM sqleval__flags
     COALESCE(CAST(CAST(flagged AS INT) AS DOUBLE), unlabeled_flag) AS flag
 ),
 sqleval__padded AS (SELECT *, CAST(NULL AS DOUBLE) AS edge_rate FROM sqleval__flag_shares),
-sqleval__either_all AS (FROM query_table(if((top IS NOT NULL), 'sqleval__budget_flags_2', 'sqleval__padded'))),
-sqleval__either AS (FROM sqleval__either_all
-  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['cut_score', 'cut_share', 'flagged', 'per_1']))
-),
+sqleval__either AS (FROM (
+  FROM query_table(if((top IS NOT NULL), 'sqleval__budget_flags_2', 'sqleval__padded'))
+) SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['cut_score', 'cut_share', 'flagged', 'per_1']))),
 sqleval__losses AS (FROM sqleval__stage_losses('sqleval__either', direction)),
 sqleval__confusion AS (FROM sqleval__losses
   SELECT group_1,
@@ -2653,7 +2691,18 @@ sqleval__confusion AS (FROM sqleval__losses
     SUM(square * CASE WHEN tenth <> 8 THEN 0
           ELSE probability * (1 - probability) END) AS bins_noise_sum_9,
     SUM(square * CASE WHEN tenth <> 9 THEN 0
-          ELSE probability * (1 - probability) END) AS bins_noise_sum_10
+          ELSE probability * (1 - probability) END) AS bins_noise_sum_10,
+    SUM(weight_ * probability) AS expected_weight,
+    SUM(pos_square * probability) AS oe_ratio_variance_sum,
+    SUM(square * POWER(probability, 2)) AS oe_ratio_variance_sum_2,
+    SUM(square * POWER(sqleval__any_probability(score_, unlabeled_score),
+          2)) AS mean_score_variance_sum,
+    SUM(square * sqleval__any_probability(score_, unlabeled_score)) AS mean_score_variance_sum_2,
+    SUM(CASE WHEN COALESCE(score_, unlabeled_score) IS NOT NULL
+          THEN square END) AS mean_score_variance_filter,
+    SUM(CASE WHEN COALESCE(score_, unlabeled_score) IS NOT NULL THEN weight_ END) AS any_weight,
+    MIN(unlabeled_score) AS unlabeled_low, MAX(unlabeled_score) AS unlabeled_high,
+    SUM(weight_ * sqleval__any_probability(score_, unlabeled_score)) AS any_scores
   GROUP BY group_1
 ),
 sqleval__chosen AS (SELECT group_1, y, score_ FROM sqleval__losses WHERE (typeof(amounts) = 'BIGINT')),
@@ -2663,14 +2712,11 @@ sqleval__chosen_3 AS (SELECT group_1, y, score_ FROM sqleval__chosen WHERE (len(
 sqleval__ranks_2 AS (FROM sqleval__stage_ranks_2('sqleval__chosen_3')),
 sqleval__stacked AS (FROM sqleval__stage_stacked('sqleval__ranks', 'sqleval__ranks_2')),
 sqleval__ranks_tally AS (FROM sqleval__stage_ranks_tally('sqleval__stacked')),
-sqleval__with_confusion_all AS (
+sqleval__with_confusion AS (FROM (
   SELECT sqleval__ranks_tally.*, sqleval__confusion.* EXCLUDE (group_1)
   FROM sqleval__ranks_tally
   JOIN sqleval__confusion ON sqleval__ranks_tally.group_1 IS NOT DISTINCT FROM sqleval__confusion.group_1
-),
-sqleval__with_confusion AS (FROM sqleval__with_confusion_all
-  SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['above', 'group_1', 'neg_total', 'pos', 'pos_total', 'reached', 'score_']))
-),
+) SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['above', 'group_1', 'neg_total', 'pos', 'pos_total', 'reached', 'score_']))),
 sqleval__ranks_sweep AS (FROM sqleval__with_confusion
   SELECT group_1, score_, pos,
     ROUND(reached * (pos_total + neg_total)) - above - pos AS neg,
@@ -2781,9 +2827,8 @@ sqleval__labels_across AS (FROM sqleval__stage_labels_across('sqleval__with_rank
 sqleval__audit AS (FROM sqleval__stage_audit('sqleval__labels_across')),
 sqleval__guards AS (FROM sqleval__stage_guards('sqleval__audit', direction, threshold)),
 sqleval__metrics AS (FROM sqleval__stage_metrics('sqleval__guards', direction, threshold, beta, max_fpr)),
-sqleval__in_range_all AS (FROM sqleval__stage_in_range('sqleval__metrics')),
-sqleval__in_range AS (FROM sqleval__in_range_all
-  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_filter', '@_raw', '@_sum', '@_sum_10', '@_sum_2', '@_sum_3', '@_sum_4', '@_sum_5', '@_sum_6', '@_sum_7', '@_sum_8', '@_sum_9', 'has_probabilities', 'has_threshold', 'is_valid', 'labels_differ', 'letters_high', 'letters_low', 'n_other', 'n_refused', 'neg_weight', 'other_high', 'other_low', 'pairs_tied', 'pairs_won', 'pairs_won_early', 'score_high', 'score_low']))
+sqleval__in_range AS (FROM sqleval__stage_in_range('sqleval__metrics')
+  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_filter', '@_raw', '@_sum', '@_sum_10', '@_sum_2', '@_sum_3', '@_sum_4', '@_sum_5', '@_sum_6', '@_sum_7', '@_sum_8', '@_sum_9', 'any_scores', 'has_probabilities', 'has_threshold', 'is_valid', 'labels_differ', 'letters_high', 'letters_low', 'n_other', 'n_refused', 'neg_weight', 'other_high', 'other_low', 'pairs_tied', 'pairs_won', 'pairs_won_early', 'score_high', 'score_low', 'unlabeled_high', 'unlabeled_low']))
 ),
 -- A case that a budget flags in part lies in two cells, with a part of its weight in each. This
 -- gives each cell the square of its own part. `pos_ties` and `neg_ties` hold their products.
@@ -2860,7 +2905,7 @@ sqleval__smoothed AS (FROM sqleval__sizes_3
 sqleval__steps AS (FROM sqleval__stage_steps('sqleval__smoothed')),
 sqleval__slopes AS (FROM sqleval__stage_slopes('sqleval__steps', direction, threshold, beta)),
 -- A variance, or the number of cases behind a share.
-sqleval__spreads_all AS (
+sqleval__spreads AS (FROM (
   SELECT * NOT GLOB '*__[0-9]*',
     sqleval__mean_variance(placements / NULLIF(positives, 0), positives, pos_placements_squared,
         pos_placements, positive_squares) + sqleval__mean_variance(placements / NULLIF(positives, 0),
@@ -2884,6 +2929,23 @@ sqleval__spreads_all AS (
     SQRT(bins_noise_sum) + SQRT(bins_noise_sum_2) + SQRT(bins_noise_sum_3) + SQRT(bins_noise_sum_4)
         + SQRT(bins_noise_sum_5) + SQRT(bins_noise_sum_6) + SQRT(bins_noise_sum_7)
         + SQRT(bins_noise_sum_8) + SQRT(bins_noise_sum_9) + SQRT(bins_noise_sum_10) AS bins_noise,
+    pos_total / NULLIF(whole, 0) AS oe_ratio_share,
+    whole / NULLIF(expected_weight, 0) AS oe_ratio_scale,
+    ABS(pos_total_square - 2 * oe_ratio_value * oe_ratio_variance_sum
+        + POWER(oe_ratio_value, 2) * oe_ratio_variance_sum_2) / NULLIF(expected_weight, 0)
+        / NULLIF(expected_weight, 0) AS oe_ratio_variance,
+    sqleval__observed_size(ABS(pos_total_square - 2 * oe_ratio_value * oe_ratio_variance_sum
+          + POWER(oe_ratio_value, 2) * oe_ratio_variance_sum_2) / NULLIF(expected_weight, 0)
+        / NULLIF(expected_weight, 0) / NULLIF(POWER(whole / NULLIF(expected_weight, 0), 2), 0)
+        / NULLIF(pos_total / NULLIF(whole, 0) * (1 - pos_total / NULLIF(whole, 0)), 0),
+        1 / NULLIF(sqleval__effective_size(pos_total / NULLIF(whole, 0), whole, COALESCE(pos_typical,
+              neg_typical), COALESCE(neg_typical, pos_typical)), 0), fewer) AS oe_ratio_size,
+    1 AS mean_score_scale,
+    sqleval__mean_variance(mean_score_value, any_weight, mean_score_variance_sum,
+        mean_score_variance_sum_2, mean_score_variance_filter) AS mean_score_variance,
+    (mean_score_value * (1 - mean_score_value) + 1e-20)
+        / NULLIF(sqleval__mean_variance(mean_score_value, any_weight, mean_score_variance_sum,
+          mean_score_variance_sum_2, mean_score_variance_filter) + 1e-50, 0) AS mean_score_size,
     sqleval__z(ci, ci_method) AS z, 1 AS effect, whole / NULLIF(lightest, 0) AS tp_size,
     whole / NULLIF(lightest, 0) AS fp_size, whole / NULLIF(lightest, 0) AS fn_size,
     whole / NULLIF(lightest, 0) AS tn_size,
@@ -2973,10 +3035,10 @@ sqleval__spreads_all AS (
         THEN tp_mid - fp_mid * sqleval__cut(threshold) / NULLIF(1 - sqleval__cut(threshold), 0)
         WHEN sqleval__cut(threshold) > 1 AND tp_mid + fp_mid = 0 THEN 0 END
         / NULLIF(tp_mid + fp_mid + fn_mid + tn_mid, 0) AS net_benefit_centre,
-    COLUMNS('(.*)__1$')['@_value'] / NULLIF(COLUMNS('(.*)__1$')['@_typical']
+    COLUMNS('(.*)__1$')['@_value'] AS '\1_share',
+    COLUMNS('(.*)__2$')['@_value'] / NULLIF(COLUMNS('(.*)__2$')['@_typical']
         * (whole / NULLIF(lightest, 0)), 0) AS '\1_share',
     COLUMNS(sqleval__of_each('@_typical')) * (whole / NULLIF(lightest, 0)) AS '\1_scale',
-    COLUMNS('(.*)__2$')['@_value'] AS '\1_share',
     CASE WHEN (NOT (ci_method = 'classic') OR (tp > 0 OR tp_typical <= lightest * 1.000001::DOUBLE))
         AND (NOT (ci_method = 'classic') OR (fp > 0 OR fp_typical <= lightest * 1.000001::DOUBLE))
         AND ((NOT (ci_method = 'classic') OR (fn > 0 OR fn_typical <= lightest * 1.000001::DOUBLE))
@@ -2986,14 +3048,11 @@ sqleval__spreads_all AS (
         + (fn_mid * fn_typical * POWER(COLUMNS('(.*)__3$')['@_by_fn'], 2)
           + tn_mid * tn_typical * POWER(COLUMNS('(.*)__3$')['@_by_tn'], 2)) END AS '\1_variance'
   FROM query('SELECT *'
-    || sqleval__structs(sqleval__tp_to_tn(), ['@_value', '@_typical'], '__1')
-    || sqleval__structs(sqleval__flagged_rate_to_jaccard(), ['@_value'], '__2')
+    || sqleval__structs(sqleval__mean_score_to_jaccard(), ['@_value'], '__1')
+    || sqleval__structs(sqleval__tp_to_tn(), ['@_value', '@_typical'], '__2')
     || sqleval__structs(sqleval__balanced_accuracy_to_net_benefit(), ['@_by_tp', '@_by_fp', '@_by_fn',
         '@_by_tn'], '__3') || ' FROM ' || 'sqleval__slopes')
-),
-sqleval__spreads AS (FROM sqleval__spreads_all
-  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_cases', '@_down', '@_likely', '@_seen', '@_spread_sum', '@_spread_sum_2', '@_square', '@_up', '@_variance_sum', 'bins_noise_sum', 'bins_noise_sum_10', 'bins_noise_sum_2', 'bins_noise_sum_3', 'bins_noise_sum_4', 'bins_noise_sum_5', 'bins_noise_sum_6', 'bins_noise_sum_7', 'bins_noise_sum_8', 'bins_noise_sum_9', 'corrected_precisions', 'fn', 'fp_by_fn', 'fp_by_fp', 'fp_by_tn', 'fp_by_tp', 'fp_by_uf', 'fp_by_uu', 'neg_influences_squared', 'neg_lightest', 'neg_placements', 'neg_placements_squared', 'neg_total_square', 'neg_typical', 'negative_squares', 'negatives', 'placements', 'pos_influences', 'pos_influences_squared', 'pos_lightest', 'pos_placements', 'pos_placements_squared', 'pos_total_square', 'pos_typical', 'positive_squares', 'positives', 'precisions', 'tn', 'tp_by_fn', 'tp_by_fp', 'tp_by_tn', 'tp_by_tp', 'tp_by_uf', 'tp_by_uu', 'uf_down', 'uf_square', 'uf_up', 'uu', 'uu_down', 'uu_square', 'uu_up']))
-),
+) SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_cases', '@_down', '@_likely', '@_seen', '@_spread_sum', '@_spread_sum_2', '@_square', '@_up', '@_variance_filter', '@_variance_sum', '@_variance_sum_2', 'any_weight', 'bins_noise_sum', 'bins_noise_sum_10', 'bins_noise_sum_2', 'bins_noise_sum_3', 'bins_noise_sum_4', 'bins_noise_sum_5', 'bins_noise_sum_6', 'bins_noise_sum_7', 'bins_noise_sum_8', 'bins_noise_sum_9', 'corrected_precisions', 'expected_weight', 'fn', 'fp_by_fn', 'fp_by_fp', 'fp_by_tn', 'fp_by_tp', 'fp_by_uf', 'fp_by_uu', 'neg_influences_squared', 'neg_lightest', 'neg_placements', 'neg_placements_squared', 'neg_total_square', 'neg_typical', 'negative_squares', 'negatives', 'placements', 'pos_influences', 'pos_influences_squared', 'pos_lightest', 'pos_placements', 'pos_placements_squared', 'pos_total_square', 'pos_typical', 'positive_squares', 'positives', 'precisions', 'tn', 'tp_by_fn', 'tp_by_fp', 'tp_by_tn', 'tp_by_tp', 'tp_by_uf', 'tp_by_uu', 'uf_down', 'uf_square', 'uf_up', 'uu', 'uu_down', 'uu_square', 'uu_up']))),
 sqleval__steps_2 AS (FROM sqleval__spreads
   SELECT *,
     -- Moves a count a little up and down, to find a formula's slope by it.
@@ -3091,16 +3150,14 @@ sqleval__displacements AS (
     || sqleval__structs(sqleval__tp_to_net_benefit(), ['@_by_tp', '@_by_fn', '@_by_fp', '@_by_tn',
         '@_by_uf', '@_by_uu'], '__1') || ' FROM ' || 'sqleval__at_a_threshold')
 ),
-sqleval__displacements_2_all AS (FROM sqleval__stage_displacements('sqleval__displacements')),
-sqleval__displacements_2 AS (FROM sqleval__displacements_2_all
+sqleval__displacements_2 AS (FROM sqleval__stage_displacements('sqleval__displacements')
   SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_by_fp', '@_by_tp', '@_by_uf', '@_displaced_slope', '@_down', '@_mid_slope', '@_up', 'displaced_pos', 'displacing', 'lightest', 'uf_down', 'uf_up']))
 ),
-sqleval__moved_all AS (FROM sqleval__stage_moved('sqleval__displacements_2')),
-sqleval__moved AS (FROM sqleval__moved_all
+sqleval__moved AS (FROM sqleval__stage_moved('sqleval__displacements_2')
   SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_top_by_fp', '@_top_by_tp', '@_top_by_uf']))
 ),
 sqleval__mid_slopes_2 AS (FROM sqleval__stage_mid_slopes('sqleval__moved')),
-sqleval__under_a_budget_all AS (
+sqleval__under_a_budget AS (FROM (
   SELECT * NOT GLOB '*__[0-9]*',
     tp_mid * tp_typical * POWER(tp_by_tp - tp_mid_slope, 2)
         + fp_mid * fp_typical * POWER(tp_by_fp - tp_mid_slope, 2)
@@ -3152,11 +3209,8 @@ sqleval__under_a_budget_all AS (
   FROM query('SELECT *'
     || sqleval__structs(sqleval__flagged_to_net_benefit(), ['@_by_tp', '@_mid_slope', '@_by_fp',
         '@_by_fn', '@_by_tn', '@_by_uf', '@_by_uu'], '__1') || ' FROM ' || 'sqleval__mid_slopes_2')
-),
-sqleval__under_a_budget AS (FROM sqleval__under_a_budget_all
-  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_by_fn', '@_by_fp', '@_by_tn', '@_by_tp', '@_by_uf', '@_by_uu', '@_mid', '@_mid_slope', '@_typical', 'neg_ties', 'pos_ties', 'uf_mid', 'uf_typical', 'uu_mid', 'uu_typical']))
-),
-sqleval__spreads_2_all AS (
+) SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_by_fn', '@_by_fp', '@_by_tn', '@_by_tp', '@_by_uf', '@_by_uu', '@_mid', '@_mid_slope', '@_typical', 'neg_ties', 'pos_ties', 'uf_mid', 'uf_typical', 'uu_mid', 'uu_typical']))),
+sqleval__spreads_2 AS (FROM (
   SELECT
     * EXCLUDE (accuracy_size, balanced_accuracy_variance, f1_variance, fbeta_variance, fdr_size, flagged_rate_size, flagged_size, fn_size, fnr_size, fp_size, fpr_size, jaccard_size, kappa_variance, lift_variance, lr_negative_variance, lr_positive_variance, markedness_variance, mcc_variance, net_benefit_variance, npv_size, odds_ratio_variance, precision_size, prevalence_size, recall_size, specificity_size, tn_size, tp_size, youden_variance) NOT GLOB '*__[0-9]*',
     COLUMNS('(.*)__1$')['@_size']
@@ -3169,14 +3223,10 @@ sqleval__spreads_2_all AS (
     || sqleval__structs(sqleval__tp_to_jaccard(), ['@_size', '@_moved', '@_fixed'], '__1')
     || sqleval__structs(sqleval__balanced_accuracy_to_net_benefit_2(), ['@_variance', '@_moved',
         '@_fixed'], '__2') || ' FROM ' || 'sqleval__under_a_budget')
-),
-sqleval__spreads_2 AS (FROM sqleval__spreads_2_all
-  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_fixed', '@_moved']))
-),
-sqleval__either_3_all AS (FROM query_table(if((top IS NOT NULL), 'sqleval__spreads_2', 'sqleval__spreads'))),
-sqleval__either_3 AS (FROM sqleval__either_3_all
-  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_by_fn', '@_by_fp', '@_by_tn', '@_by_tp', '@_by_uf', '@_by_uu', '@_mid', '@_typical', 'displaced_pos', 'displacing', 'lightest', 'neg_ties', 'pos_ties', 'uf_mid', 'uf_typical', 'uu_mid', 'uu_typical']))
-),
+) SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_fixed', '@_moved']))),
+sqleval__either_3 AS (FROM (
+  FROM query_table(if((top IS NOT NULL), 'sqleval__spreads_2', 'sqleval__spreads'))
+) SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_by_fn', '@_by_fp', '@_by_tn', '@_by_tp', '@_by_uf', '@_by_uu', '@_mid', '@_typical', 'displaced_pos', 'displacing', 'lightest', 'neg_ties', 'pos_ties', 'uf_mid', 'uf_typical', 'uu_mid', 'uu_typical']))),
 sqleval__scored_2 AS (SELECT * FROM sqleval__either WHERE COALESCE(score_, unlabeled_score) IS NOT NULL),
 sqleval__alike AS (FROM sqleval__scored_2
   SELECT group_1, y, flag, edge_rate, cluster_key, SUM(weight_) AS weight_, SUM(square) AS square,
@@ -3193,17 +3243,14 @@ sqleval__smoothed_2 AS (FROM sqleval__sizes_6
   SELECT *, tp AS tp_mid, fp AS fp_mid, fn AS fn_mid, tn AS tn_mid, uf AS uf_mid, uu AS uu_mid
 ),
 sqleval__steps_3 AS (FROM sqleval__stage_steps('sqleval__smoothed_2')),
-sqleval__slopes_3_all AS (FROM sqleval__stage_slopes('sqleval__steps_3', direction, threshold, beta)),
-sqleval__slopes_3 AS (FROM sqleval__slopes_3_all
+sqleval__slopes_3 AS (FROM sqleval__stage_slopes('sqleval__steps_3', direction, threshold, beta)
   SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_by_fn', '@_by_fp', '@_by_tn', '@_by_tp', '@_by_uf', '@_by_uu', 'displaced_pos', 'displacing', 'fn', 'fp', 'group_1', 'reach', 'tn', 'tp', 'uf', 'uu', 'whole']))
 ),
 sqleval__displacements_3 AS (FROM sqleval__stage_displacements_2('sqleval__slopes_3')),
-sqleval__displacements_4_all AS (FROM sqleval__stage_displacements('sqleval__displacements_3')),
-sqleval__displacements_4 AS (FROM sqleval__displacements_4_all
+sqleval__displacements_4 AS (FROM sqleval__stage_displacements('sqleval__displacements_3')
   SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_by_fp', '@_by_tp', '@_by_uf', '@_displaced_slope', 'displaced_pos', 'displacing', 'reach']))
 ),
-sqleval__moved_2_all AS (FROM sqleval__stage_moved('sqleval__displacements_4')),
-sqleval__moved_2 AS (FROM sqleval__moved_2_all
+sqleval__moved_2 AS (FROM sqleval__stage_moved('sqleval__displacements_4')
   SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_top_by_fp', '@_top_by_tp', '@_top_by_uf']))
 ),
 sqleval__mean_slopes AS (FROM sqleval__stage_mean_slopes('sqleval__moved_2')),
@@ -3213,12 +3260,10 @@ sqleval__with_mean_slopes AS (
   LEFT JOIN sqleval__mean_slopes ON sqleval__unlabeled.group_1 IS NOT DISTINCT FROM sqleval__mean_slopes.group_1
 ),
 sqleval__influences AS (FROM sqleval__stage_influences('sqleval__with_mean_slopes')),
-sqleval__influences_2_all AS (FROM sqleval__stage_influences_2('sqleval__influences')),
-sqleval__influences_2 AS (FROM sqleval__influences_2_all
+sqleval__influences_2 AS (FROM sqleval__stage_influences_2('sqleval__influences')
   SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_drift', '@_if_flagged', '@_if_unflagged', 'cluster_key', 'flag', 'group_1', 'neg', 'neg_square', 'pos', 'pos_square', 'square', 'weight_', 'y']))
 ),
-sqleval__influences_3_all AS (FROM sqleval__stage_influences_3('sqleval__influences_2')),
-sqleval__influences_3 AS (FROM sqleval__influences_3_all
+sqleval__influences_3 AS (FROM sqleval__stage_influences_3('sqleval__influences_2')
   SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_drift', '@_if_flagged', '@_if_unflagged']))
 ),
 sqleval__influences_4 AS (FROM sqleval__stage_influences_4('sqleval__influences_3', ci_method)),
@@ -3231,8 +3276,7 @@ sqleval__smoothed_3 AS (FROM sqleval__sizes_9
   SELECT *, tp AS tp_mid, fp AS fp_mid, fn AS fn_mid, tn AS tn_mid, uf AS uf_mid, uu AS uu_mid
 ),
 sqleval__steps_4 AS (FROM sqleval__stage_steps('sqleval__smoothed_3')),
-sqleval__slopes_4_all AS (FROM sqleval__stage_slopes('sqleval__steps_4', direction, threshold, beta)),
-sqleval__slopes_4 AS (FROM sqleval__slopes_4_all
+sqleval__slopes_4 AS (FROM sqleval__stage_slopes('sqleval__steps_4', direction, threshold, beta)
   SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_by_fn', '@_by_fp', '@_by_tn', '@_by_tp', '@_by_uf', '@_by_uu', 'fn', 'fp', 'group_1', 'tn', 'tp', 'uf', 'uu', 'whole']))
 ),
 sqleval__mean_slopes_2 AS (FROM sqleval__stage_mean_slopes_2('sqleval__slopes_4')),
@@ -3242,12 +3286,10 @@ sqleval__with_mean_slopes_2 AS (
   LEFT JOIN sqleval__mean_slopes_2 ON sqleval__unlabeled_2.group_1 IS NOT DISTINCT FROM sqleval__mean_slopes_2.group_1
 ),
 sqleval__influences_5 AS (FROM sqleval__stage_influences_5('sqleval__with_mean_slopes_2')),
-sqleval__influences_6_all AS (FROM sqleval__stage_influences_2('sqleval__influences_5')),
-sqleval__influences_6 AS (FROM sqleval__influences_6_all
+sqleval__influences_6 AS (FROM sqleval__stage_influences_2('sqleval__influences_5')
   SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_drift', '@_if_flagged', '@_if_unflagged', 'cluster_key', 'flag', 'group_1', 'neg', 'neg_square', 'pos', 'pos_square', 'square', 'weight_', 'y']))
 ),
-sqleval__influences_7_all AS (FROM sqleval__stage_influences_3('sqleval__influences_6')),
-sqleval__influences_7 AS (FROM sqleval__influences_7_all
+sqleval__influences_7 AS (FROM sqleval__stage_influences_3('sqleval__influences_6')
   SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_drift', '@_if_flagged', '@_if_unflagged']))
 ),
 sqleval__influences_8 AS (FROM sqleval__stage_influences_4('sqleval__influences_7', ci_method)),
@@ -3276,9 +3318,53 @@ sqleval__leverages_2 AS (FROM sqleval__leverages
     GREATEST(among_positives, among_negatives) AS among_classes
 ),
 sqleval__pulls AS (FROM sqleval__stage_pulls('sqleval__leverages_2', ci_method)),
-sqleval__pulls_2_all AS (FROM sqleval__stage_pulls_2('sqleval__pulls')),
-sqleval__pulls_2 AS (FROM sqleval__pulls_2_all
+sqleval__pulls_2 AS (FROM sqleval__stage_pulls_2('sqleval__pulls')
   SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_pull', '@_total_square', '@_whole_pull', 'among_classes', 'scored_total_square', 'unflagged_total_square']))
+),
+sqleval__all_scores AS (FROM sqleval__either
+  SELECT * EXCLUDE (score_), COALESCE(score_, unlabeled_score) AS score_
+  WHERE COALESCE(score_, unlabeled_score) IS NOT NULL
+),
+sqleval__classes_3 AS (FROM sqleval__all_scores
+  SELECT * EXCLUDE (probability), sqleval__as_probability(score_) AS probability
+),
+sqleval__totals AS (FROM sqleval__classes_3
+  SELECT group_1, SUM(weight_) AS scored_total, SUM(weight_ * probability) AS expected_total
+  GROUP BY group_1
+),
+sqleval__with_totals AS (
+  SELECT sqleval__classes_3.*, sqleval__totals.* EXCLUDE (group_1)
+  FROM sqleval__classes_3
+  LEFT JOIN sqleval__totals ON sqleval__classes_3.group_1 IS NOT DISTINCT FROM sqleval__totals.group_1
+),
+sqleval__influences_9 AS (FROM sqleval__stage_influences_6('sqleval__with_totals')),
+sqleval__influences_10 AS (FROM sqleval__influences_9
+  SELECT *,
+    sqleval__less(probability, mean_score_mid) / NULLIF(scored_total, 0) AS mean_score_influence
+),
+sqleval__units_2 AS (FROM sqleval__influences_10
+  SELECT group_1, SUM(weight_) AS scored_total, SUM(square) AS scored_total_square,
+    -- Adds up a figure's influences. `by_row` is its variance if the cases are independent, and
+    -- `pull` is how far they move it together.
+    SUM(weight_ * mean_score_influence) AS mean_score_pull
+  GROUP BY group_1, cluster_key
+),
+sqleval__leverages_3 AS (FROM sqleval__units_2
+  SELECT group_1, mean_score_pull,
+    sqleval__leverage(scored_total, scored_total_square,
+        SUM(scored_total) OVER (PARTITION BY sqleval__part(group_1))) AS among_scored
+),
+sqleval__pulls_3 AS (FROM sqleval__leverages_3
+  SELECT group_1,
+    -- A large cluster draws the estimate towards itself, which hides its own influence. The
+    -- adjusted method divides by 1 less the leverage, as the jackknife does (MacKinnon and White
+    -- 1985).
+    CASE WHEN (ci_method = 'classic') THEN mean_score_pull ELSE mean_score_pull
+        / NULLIF(1 - sqleval__clip(among_scored, 0, 0.75::DOUBLE), 0) END AS mean_score_whole_pull
+),
+sqleval__pulls_4 AS (FROM sqleval__pulls_3
+  SELECT group_1,
+    mean_score_whole_pull * mean_score_whole_pull AS mean_score_pull_squares
 ),
 sqleval__scored_3 AS (SELECT * FROM sqleval__either WHERE score_ IS NOT NULL),
 sqleval__buckets_2 AS (FROM sqleval__stage_buckets('sqleval__scored_3')),
@@ -3302,9 +3388,10 @@ sqleval__losses_2 AS (FROM sqleval__looked_up
     POWER(CASE WHEN y THEN 1 - probability ELSE probability END, 2) AS brier_each,
     CASE WHEN y THEN 1 - probability ELSE -probability END AS ece_each
 ),
-sqleval__totals AS (FROM sqleval__losses_2
+sqleval__totals_2 AS (FROM sqleval__losses_2
   SELECT
     group_1, SUM(pos) AS pos_total, SUM(neg) AS neg_total, SUM(pos) + SUM(neg) AS labeled_total,
+    SUM(weight_ * probability) AS expected_total,
     SUM(pos * placement) / NULLIF(SUM(pos), 0) AS mean_placement,
     SUM(pos * level_precision) / NULLIF(SUM(pos), 0) AS mean_precision,
     SUM(weight_ * log_loss_each) / NULLIF(SUM(pos) + SUM(neg), 0) AS log_loss_mean_of_each,
@@ -3312,12 +3399,12 @@ sqleval__totals AS (FROM sqleval__losses_2
     SUM(weight_ * ece_each) / NULLIF(SUM(pos) + SUM(neg), 0) AS ece_mean_of_each
   GROUP BY group_1
 ),
-sqleval__with_totals AS (
-  SELECT sqleval__losses_2.*, sqleval__totals.* EXCLUDE (group_1)
+sqleval__with_totals_2 AS (
+  SELECT sqleval__losses_2.*, sqleval__totals_2.* EXCLUDE (group_1)
   FROM sqleval__losses_2
-  LEFT JOIN sqleval__totals ON sqleval__losses_2.group_1 IS NOT DISTINCT FROM sqleval__totals.group_1
+  LEFT JOIN sqleval__totals_2 ON sqleval__losses_2.group_1 IS NOT DISTINCT FROM sqleval__totals_2.group_1
 ),
-sqleval__influences_9_all AS (FROM sqleval__with_totals
+sqleval__influences_11 AS (FROM (FROM sqleval__with_totals_2
   SELECT *,
     -- A case's influence on a mean is its distance from that mean, over the weight of all the
     -- cases.
@@ -3336,12 +3423,13 @@ sqleval__influences_9_all AS (FROM sqleval__with_totals
     CASE WHEN y THEN level_pos_influence - mean_precision ELSE -level_neg_influence END
         / NULLIF(pos_total, 0) AS average_precision_influence,
     sqleval__less(CASE WHEN y THEN placement ELSE 1 - placement END, mean_placement)
-        / NULLIF(CASE WHEN y THEN pos_total ELSE neg_total END, 0) AS ks_influence
-),
-sqleval__influences_9 AS (FROM sqleval__influences_9_all
-  SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_influence', 'cluster_key', 'group_1', 'neg', 'neg_square', 'pos', 'pos_square', 'weight_']))
-),
-sqleval__units_2 AS (FROM sqleval__influences_9
+        / NULLIF(CASE WHEN y THEN pos_total ELSE neg_total END, 0) AS ks_influence,
+    -- A case's influence on observed over expected is its outcome less what the ratio expects of
+    -- it, over the sum of the scores.
+    pos_total / NULLIF(expected_total, 0) AS oe_ratio_mid
+) SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_influence', '@_mid', 'cluster_key', 'expected_total', 'group_1', 'neg', 'neg_square', 'pos', 'pos_square', 'probability', 'weight_', 'y']))),
+sqleval__influences_12 AS (FROM sqleval__stage_influences_7('sqleval__influences_11')),
+sqleval__units_3 AS (FROM sqleval__influences_12
   SELECT group_1, SUM(pos) AS pos_total, SUM(neg) AS neg_total, SUM(pos_square) AS pos_total_square,
     SUM(neg_square) AS neg_total_square,
     -- Adds up a figure's influences. `by_row` is its variance if the cases are independent, and
@@ -3349,12 +3437,12 @@ sqleval__units_2 AS (FROM sqleval__influences_9
     SUM(weight_ * COLUMNS(sqleval__of_each('@_influence'))) AS '\1_pull'
   GROUP BY group_1, cluster_key
 ),
-sqleval__leverages_3 AS (FROM sqleval__stage_leverages_2('sqleval__units_2')),
-sqleval__leverages_4 AS (FROM sqleval__leverages_3
+sqleval__leverages_4 AS (FROM sqleval__stage_leverages_2('sqleval__units_3')),
+sqleval__leverages_5 AS (FROM sqleval__leverages_4
   SELECT *,
     GREATEST(among_positives, among_negatives) AS among_classes
 ),
-sqleval__pulls_3 AS (
+sqleval__pulls_5 AS (
   SELECT group_1,
     CASE WHEN (ci_method = 'classic') THEN log_loss_pull ELSE log_loss_pull
         / NULLIF(1 - sqleval__clip(among_labeled, 0, 0.75::DOUBLE), 0) END AS log_loss_whole_pull,
@@ -3362,6 +3450,8 @@ sqleval__pulls_3 AS (
         / NULLIF(1 - sqleval__clip(among_labeled, 0, 0.75::DOUBLE), 0) END AS brier_whole_pull,
     CASE WHEN (ci_method = 'classic') THEN ece_pull ELSE ece_pull
         / NULLIF(1 - sqleval__clip(among_labeled, 0, 0.75::DOUBLE), 0) END AS ece_whole_pull,
+    CASE WHEN (ci_method = 'classic') THEN oe_ratio_pull ELSE oe_ratio_pull
+        / NULLIF(1 - sqleval__clip(among_positives, 0, 0.75::DOUBLE), 0) END AS oe_ratio_whole_pull,
     -- A large cluster draws the estimate towards itself, which hides its own influence. The
     -- adjusted method divides by 1 less the leverage, as the jackknife does (MacKinnon and White
     -- 1985).
@@ -3369,14 +3459,23 @@ sqleval__pulls_3 AS (
         ELSE COLUMNS('(.*)__1$')['@_pull']
         / NULLIF(1 - sqleval__clip(among_classes, 0, 0.75::DOUBLE), 0) END AS '\1_whole_pull'
   FROM query('SELECT *'
-    || sqleval__structs(sqleval__roc_auc_to_ks(), ['@_pull'], '__1') || ' FROM ' || 'sqleval__leverages_4')
+    || sqleval__structs(sqleval__roc_auc_to_ks(), ['@_pull'], '__1') || ' FROM ' || 'sqleval__leverages_5')
 ),
-sqleval__pulls_4 AS (FROM sqleval__pulls_3
+sqleval__pulls_6 AS (FROM sqleval__pulls_5
   SELECT group_1,
     COLUMNS(sqleval__of_each('@_whole_pull'))
         * COLUMNS(sqleval__of_each('@_whole_pull')) AS '\1_pull_squares'
 ),
-sqleval__stacked_3 AS (FROM sqleval__stage_stacked('sqleval__pulls_2', 'sqleval__pulls_4')),
+sqleval__stacked_3 AS (
+  SELECT *
+  FROM sqleval__pulls_2
+  UNION ALL BY NAME
+  SELECT group_1, mean_score_pull_squares
+  FROM sqleval__pulls_4
+  UNION ALL BY NAME
+  SELECT *
+  FROM sqleval__pulls_6
+),
 sqleval__clusters_2 AS (FROM sqleval__stacked_3
   SELECT group_1,
     COALESCE(SUM(CASE WHEN pos_total + neg_total > 0 THEN 1::DOUBLE END), 0) AS clusters,
@@ -3516,7 +3615,7 @@ sqleval__student_3 AS (FROM sqleval__student_2
         * (36 + among_positives_z2 * (6.3::DOUBLE + among_positives_z2 * 0.4::DOUBLE)))
         / NULLIF(equal_t_b, 0) / NULLIF(equal_t_b + equal_t_tail, 0) AS equal_t_series
 ),
-sqleval__student_4_all AS (FROM sqleval__student_3
+sqleval__student_4 AS (FROM (FROM sqleval__student_3
   SELECT *,
     sqleval__clip(among_positives_z2 * among_positives_t_series * among_positives_t_series
         / NULLIF(among_positives_t_a, 0), 0, 200) AS among_positives_t_log,
@@ -3534,10 +3633,7 @@ sqleval__student_4_all AS (FROM sqleval__student_3
         / NULLIF(among_classes_t_a, 0), 0, 200) AS among_classes_t_log,
     sqleval__clip(among_positives_z2 * equal_t_series * equal_t_series / NULLIF(equal_t_a, 0), 0,
         200) AS equal_t_log
-),
-sqleval__student_4 AS (FROM sqleval__student_4_all
-  SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_by_row', '@_pull_squares', 'among_classes_freedom', 'among_classes_t_log', 'among_flagged_freedom', 'among_flagged_t_log', 'among_labeled_freedom', 'among_labeled_t_log', 'among_negatives_freedom', 'among_negatives_t_log', 'among_positives_freedom', 'among_positives_t_log', 'among_scored_freedom', 'among_scored_t_log', 'among_unflagged_freedom', 'among_unflagged_t_log', 'cluster_size', 'clusters', 'equal_freedom', 'equal_t_log', 'group_1']))
-),
+) SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_by_row', '@_pull_squares', 'among_classes_freedom', 'among_classes_t_log', 'among_flagged_freedom', 'among_flagged_t_log', 'among_labeled_freedom', 'among_labeled_t_log', 'among_negatives_freedom', 'among_negatives_t_log', 'among_positives_freedom', 'among_positives_t_log', 'among_scored_freedom', 'among_scored_t_log', 'among_unflagged_freedom', 'among_unflagged_t_log', 'cluster_size', 'clusters', 'equal_freedom', 'equal_t_log', 'group_1']))),
 sqleval__student_5 AS (FROM sqleval__student_4
   SELECT *,
     CASE WHEN among_positives_freedom = 1 THEN TAN('1.5707963267948966'::DOUBLE * ci)
@@ -3607,7 +3703,7 @@ sqleval__with_narrowed AS (
 sqleval__counted AS (FROM sqleval__with_narrowed
   SELECT * EXCLUDE (clusters, z), equal_z AS z, COALESCE(clusters, 0) AS clusters
 ),
-sqleval__effects_all AS (
+sqleval__effects AS (FROM (
   SELECT * NOT GLOB '*__[0-9]*',
     CASE WHEN roc_auc_variance > POWER(1e-09 * ks_value, 2)
         THEN sqleval__clustered(ks_pull_squares, clusters, (ci_method = 'classic'))
@@ -3625,12 +3721,10 @@ sqleval__effects_all AS (
         ELSE cluster_size END AS '\1_observed_effect'
   FROM query('SELECT *'
     || sqleval__structs(sqleval__tp_to_net_benefit(), ['@_by_row', '@_value', '@_pull_squares'], '__1')
-    || sqleval__structs(sqleval__roc_auc_to_ece(), ['@_variance', '@_value', '@_pull_squares'], '__2') || ' FROM ' || 'sqleval__counted')
-),
-sqleval__effects AS (FROM sqleval__effects_all
-  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_by_row', '@_pull_squares', 'among_classes_freedom', 'among_classes_t_log', 'among_flagged_freedom', 'among_flagged_t_log', 'among_labeled_freedom', 'among_labeled_t_log', 'among_negatives_freedom', 'among_negatives_t_log', 'among_positives_freedom', 'among_positives_t_log', 'among_scored_freedom', 'among_scored_t_log', 'among_unflagged_freedom', 'among_unflagged_t_log', 'cluster_size', 'ece_variance', 'effect', 'equal_freedom', 'equal_t_log', 'equal_z']))
-),
-sqleval__effects_2_all AS (
+    || sqleval__structs(sqleval__roc_auc_to_mean_score(), ['@_variance', '@_value', '@_pull_squares'],
+        '__2') || ' FROM ' || 'sqleval__counted')
+) SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_by_row', '@_pull_squares', 'among_classes_freedom', 'among_classes_t_log', 'among_flagged_freedom', 'among_flagged_t_log', 'among_labeled_freedom', 'among_labeled_t_log', 'among_negatives_freedom', 'among_negatives_t_log', 'among_positives_freedom', 'among_positives_t_log', 'among_scored_freedom', 'among_scored_t_log', 'among_unflagged_freedom', 'among_unflagged_t_log', 'cluster_size', 'ece_variance', 'effect', 'equal_freedom', 'equal_t_log', 'equal_z']))),
+sqleval__effects_2 AS (FROM (
   SELECT * NOT GLOB '*__[0-9]*',
     CASE WHEN (ci_method = 'classic') THEN flagged_observed_effect ELSE sqleval__with_excess(1,
           flagged_observed_effect, among_scored_z / NULLIF(z, 0)) END AS flagged_effect,
@@ -3642,6 +3736,8 @@ sqleval__effects_2_all AS (
           npv_observed_effect, among_unflagged_z / NULLIF(z, 0)) END AS npv_effect,
     CASE WHEN (ci_method = 'classic') THEN fdr_observed_effect ELSE sqleval__with_excess(1,
           fdr_observed_effect, among_flagged_z / NULLIF(z, 0)) END AS fdr_effect,
+    CASE WHEN (ci_method = 'classic') THEN mean_score_observed_effect ELSE sqleval__with_excess(1,
+          mean_score_observed_effect, among_scored_z / NULLIF(z, 0)) END AS mean_score_effect,
     CASE WHEN (ci_method = 'classic') THEN COLUMNS('(.*)__1$')['@_observed_effect']
         ELSE sqleval__with_excess(1, COLUMNS('(.*)__1$')['@_observed_effect'],
           among_positives_z / NULLIF(z, 0)) END AS '\1_effect',
@@ -3655,14 +3751,11 @@ sqleval__effects_2_all AS (
         ELSE sqleval__with_excess(1, COLUMNS('(.*)__4$')['@_observed_effect'],
           among_classes_z / NULLIF(z, 0)) END AS '\1_effect'
   FROM query('SELECT *'
-    || sqleval__structs(sqleval__tp_to_fnr(), ['@_observed_effect'], '__1')
+    || sqleval__structs(sqleval__tp_to_oe_ratio(), ['@_observed_effect'], '__1')
     || sqleval__structs(sqleval__fp_to_fpr(), ['@_observed_effect'], '__2')
     || sqleval__structs(sqleval__prevalence_to_ece(), ['@_observed_effect'], '__3')
     || sqleval__structs(sqleval__balanced_accuracy_to_ks(), ['@_observed_effect'], '__4') || ' FROM ' || 'sqleval__effects')
-),
-sqleval__effects_2 AS (FROM sqleval__effects_2_all
-  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_observed_effect', 'among_classes_z', 'among_flagged_z', 'among_labeled_z', 'among_negatives_z', 'among_positives_z', 'among_scored_z', 'among_unflagged_z']))
-),
+) SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_observed_effect', 'among_classes_z', 'among_flagged_z', 'among_labeled_z', 'among_negatives_z', 'among_positives_z', 'among_scored_z', 'among_unflagged_z']))),
 sqleval__no_effects AS (FROM sqleval__either_3
   SELECT *, effect AS tp_effect, effect AS fp_effect, effect AS fn_effect, effect AS tn_effect,
     effect AS flagged_effect,
@@ -3679,13 +3772,13 @@ sqleval__no_effects AS (FROM sqleval__either_3
     effect AS net_benefit_effect,
     effect AS roc_auc_effect,
     effect AS gini_effect, effect AS average_precision_effect, effect AS ks_effect,
-    effect AS log_loss_effect, effect AS brier_effect, effect AS ece_effect
+    effect AS log_loss_effect, effect AS brier_effect, effect AS ece_effect,
+    effect AS oe_ratio_effect, effect AS mean_score_effect
 ),
 sqleval__padded_2 AS (SELECT *, CAST(NULL AS DOUBLE) AS clusters FROM sqleval__no_effects),
-sqleval__either_5_all AS (FROM query_table(if((cluster IS NOT NULL), 'sqleval__effects_2', 'sqleval__padded_2'))),
-sqleval__either_5 AS (FROM sqleval__either_5_all
-  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['ece_variance', 'effect']))
-),
+sqleval__either_5 AS (FROM (
+  FROM query_table(if((cluster IS NOT NULL), 'sqleval__effects_2', 'sqleval__padded_2'))
+) SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['ece_variance', 'effect']))),
 sqleval__no_method AS (FROM sqleval__either_5
   SELECT *, CAST(NULL AS DOUBLE) AS ks_low, CAST(NULL AS DOUBLE) AS ks_high,
     CAST(NULL AS DOUBLE) AS partial_auc_low, CAST(NULL AS DOUBLE) AS partial_auc_high,
@@ -3693,28 +3786,27 @@ sqleval__no_method AS (FROM sqleval__either_5
     CAST(NULL AS DOUBLE) AS brier_skill_low, CAST(NULL AS DOUBLE) AS brier_skill_high,
     CAST(NULL AS DOUBLE) AS ece_low, CAST(NULL AS DOUBLE) AS ece_high
 ),
-sqleval__intervals_all AS (
+sqleval__intervals AS (FROM (
   SELECT * NOT GLOB '*__[0-9]*',
     z * SQRT(ABS(roc_auc_variance * roc_auc_effect)) AS roc_auc_margin,
     z * SQRT(ABS(gini_variance * gini_effect)) AS gini_margin,
-    COLUMNS(sqleval__of_each('@_share')) AS '\1_hits',
+    COLUMNS('(.*)__1$')['@_share'] AS '\1_hits',
     -- The Wilson interval for a share of `size` cases. A count is such a share, times `scale`.
-    1 - COLUMNS(sqleval__of_each('@_share')) AS '\1_misses',
+    1 - COLUMNS('(.*)__1$')['@_share'] AS '\1_misses',
     -- The Wald interval, on the plain, log or logit scale.
-    sqleval__delta_margin(COLUMNS('(.*)__1$')['@_value'],
-        COLUMNS('(.*)__1$')['@_variance'] * COLUMNS('(.*)__1$')['@_effect'], z) AS '\1_margin'
+    sqleval__delta_margin(COLUMNS('(.*)__2$')['@_value'],
+        COLUMNS('(.*)__2$')['@_variance'] * COLUMNS('(.*)__2$')['@_effect'], z) AS '\1_margin'
   FROM query('SELECT *'
-    || sqleval__structs(sqleval__balanced_accuracy_to_brier(), ['@_value', '@_variance', '@_effect'],
-        '__1') || ' FROM ' || 'sqleval__no_method')
-),
-sqleval__intervals AS (FROM sqleval__intervals_all
-  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_centre', '@_share', '@_variance', 'average_precision_effect', 'balanced_accuracy_effect', 'bins_noise', 'brier_effect', 'corrected_ap', 'ece_effect', 'f1_effect', 'fbeta_effect', 'fewer', 'gaps_expected', 'gaps_squared', 'gini_effect', 'kappa_effect', 'ks_effect', 'lift_effect', 'log_loss_effect', 'lr_negative_effect', 'lr_positive_effect', 'markedness_effect', 'mcc_effect', 'neg_scores', 'neg_size', 'net_benefit_effect', 'odds_ratio_effect', 'peak_fpr', 'peak_recall', 'pos_size', 'roc_auc_effect', 'unseen', 'whole', 'whole_size', 'whole_square', 'youden_effect']))
-),
-sqleval__intervals_2_all AS (
+    || sqleval__structs(sqleval__tp_to_jaccard(), ['@_share'], '__1')
+    || sqleval__structs(sqleval__balanced_accuracy_to_mean_score_2(), ['@_value', '@_variance',
+        '@_effect'], '__2') || ' FROM ' || 'sqleval__no_method')
+) SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_centre', '@_share', '@_variance', 'average_precision_effect', 'balanced_accuracy_effect', 'bins_noise', 'brier_effect', 'corrected_ap', 'ece_effect', 'f1_effect', 'fbeta_effect', 'fewer', 'gaps_expected', 'gaps_squared', 'gini_effect', 'kappa_effect', 'ks_effect', 'lift_effect', 'log_loss_effect', 'lr_negative_effect', 'lr_positive_effect', 'markedness_effect', 'mcc_effect', 'mean_score_effect', 'mean_score_scale', 'mean_score_size', 'neg_scores', 'neg_size', 'net_benefit_effect', 'odds_ratio_effect', 'oe_ratio_effect', 'oe_ratio_scale', 'oe_ratio_size', 'peak_fpr', 'peak_recall', 'pos_size', 'roc_auc_effect', 'unseen', 'whole', 'whole_size', 'whole_square', 'youden_effect']))),
+sqleval__intervals_2 AS (FROM (
   SELECT * NOT GLOB '*__[0-9]*',
     net_benefit_value - net_benefit_margin AS net_benefit_low,
     sqleval__factor(average_precision_margin,
         average_precision_value * (1 - average_precision_value)) AS average_precision_factor,
+    oe_ratio_value + oe_ratio_margin AS oe_ratio_high,
     sqleval__wilson_low(COLUMNS('(.*)__1$')['@_hits'], COLUMNS('(.*)__1$')['@_size']
         / NULLIF(COLUMNS('(.*)__1$')['@_effect'], 0), z) * COLUMNS('(.*)__1$')['@_scale'] AS '\1_low',
     (1 - sqleval__wilson_low(COLUMNS('(.*)__1$')['@_misses'],
@@ -3730,14 +3822,11 @@ sqleval__intervals_2_all AS (
   FROM query('SELECT *'
     || sqleval__structs(sqleval__tp_to_jaccard(), ['@_hits', '@_size', '@_effect', '@_scale',
         '@_misses'], '__1')
-    || sqleval__structs(sqleval__balanced_accuracy_to_roc_auc(), ['@_value', '@_margin'], '__2')
-    || sqleval__structs(sqleval__balanced_accuracy_to_gini(), ['@_value', '@_margin'], '__3')
+    || sqleval__structs(sqleval__balanced_accuracy_to_mean_score_3(), ['@_value', '@_margin'], '__2')
+    || sqleval__structs(sqleval__balanced_accuracy_to_mean_score_4(), ['@_value', '@_margin'], '__3')
     || sqleval__structs(sqleval__mcc_to_gini(), ['@_value', '@_margin'], '__4')
     || sqleval__structs(sqleval__lr_positive_to_brier(), ['@_margin', '@_value'], '__5') || ' FROM ' || 'sqleval__intervals')
-),
-sqleval__intervals_2 AS (FROM sqleval__intervals_2_all
-  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_effect', '@_hits', '@_margin', '@_misses', '@_scale', '@_size', 'z']))
-),
+) SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_effect', '@_hits', '@_margin', '@_misses', '@_scale', '@_size', 'z']))),
 sqleval__intervals_3 AS (
   SELECT * NOT GLOB '*__[0-9]*',
     average_precision_value / NULLIF(average_precision_value
@@ -3757,7 +3846,7 @@ sqleval__no_method_2 AS (FROM sqleval__either_5
     CAST(NULL AS DOUBLE) AS roc_auc_error_low, CAST(NULL AS DOUBLE) AS roc_auc_error_high,
     CAST(NULL AS DOUBLE) AS brier_skill_low, CAST(NULL AS DOUBLE) AS brier_skill_high
 ),
-sqleval__intervals_4_all AS (
+sqleval__intervals_4 AS (FROM (
   SELECT * NOT GLOB '*__[0-9]*',
     -- The Wilson interval for an F-score, for as many cases as its variance implies.
     f1_centre * (1 - f1_centre) / NULLIF(f1_variance, 0) / NULLIF(f1_effect, 0) AS f1_size,
@@ -3804,14 +3893,11 @@ sqleval__intervals_4_all AS (
         COLUMNS('(.*)__2$')['@_variance'] * COLUMNS('(.*)__2$')['@_effect'], z)
         + ABS(COLUMNS('(.*)__2$')['@_centre'] - COLUMNS('(.*)__2$')['@_value']) / 4 AS '\1_margin'
   FROM query('SELECT *'
-    || sqleval__structs(sqleval__tp_to_jaccard(), ['@_share', '@_size', '@_effect'], '__1')
+    || sqleval__structs(sqleval__tp_to_mean_score(), ['@_share', '@_size', '@_effect'], '__1')
     || sqleval__structs(sqleval__balanced_accuracy_to_net_benefit(), ['@_centre', '@_value',
         '@_variance', '@_effect'], '__2') || ' FROM ' || 'sqleval__no_method_2')
-),
-sqleval__intervals_4 AS (FROM sqleval__intervals_4_all
-  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['accuracy_share', 'average_precision_variance', 'balanced_accuracy_centre', 'balanced_accuracy_effect', 'balanced_accuracy_variance', 'bins_noise', 'ece_effect', 'f1_centre', 'f1_effect', 'f1_variance', 'fbeta_centre', 'fbeta_effect', 'fbeta_variance', 'fdr_share', 'flagged_rate_share', 'flagged_share', 'fn_share', 'fnr_share', 'fp_share', 'fpr_share', 'gaps_expected', 'gaps_squared', 'gini_variance', 'jaccard_share', 'kappa_centre', 'kappa_effect', 'kappa_variance', 'lift_effect', 'lift_variance', 'lr_negative_effect', 'lr_negative_variance', 'lr_positive_effect', 'lr_positive_variance', 'markedness_centre', 'markedness_effect', 'markedness_variance', 'mcc_centre', 'mcc_effect', 'mcc_variance', 'net_benefit_centre', 'net_benefit_effect', 'net_benefit_variance', 'npv_share', 'odds_ratio_effect', 'odds_ratio_variance', 'peak_fpr', 'peak_recall', 'precision_share', 'prevalence_share', 'recall_share', 'roc_auc_variance', 'specificity_share', 'tn_share', 'tp_share', 'whole_size', 'whole_square', 'youden_centre', 'youden_effect', 'youden_variance']))
-),
-sqleval__intervals_5_all AS (
+) SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['accuracy_share', 'average_precision_variance', 'balanced_accuracy_centre', 'balanced_accuracy_effect', 'balanced_accuracy_variance', 'bins_noise', 'ece_effect', 'f1_centre', 'f1_effect', 'f1_variance', 'fbeta_centre', 'fbeta_effect', 'fbeta_variance', 'fdr_share', 'flagged_rate_share', 'flagged_share', 'fn_share', 'fnr_share', 'fp_share', 'fpr_share', 'gaps_expected', 'gaps_squared', 'gini_variance', 'jaccard_share', 'kappa_centre', 'kappa_effect', 'kappa_variance', 'lift_effect', 'lift_variance', 'lr_negative_effect', 'lr_negative_variance', 'lr_positive_effect', 'lr_positive_variance', 'markedness_centre', 'markedness_effect', 'markedness_variance', 'mcc_centre', 'mcc_effect', 'mcc_variance', 'mean_score_share', 'mean_score_variance', 'net_benefit_centre', 'net_benefit_effect', 'net_benefit_variance', 'npv_share', 'odds_ratio_effect', 'odds_ratio_variance', 'oe_ratio_share', 'oe_ratio_variance', 'peak_fpr', 'peak_recall', 'precision_share', 'prevalence_share', 'recall_share', 'roc_auc_variance', 'specificity_share', 'tn_share', 'tp_share', 'whole_size', 'whole_square', 'youden_centre', 'youden_effect', 'youden_variance']))),
+sqleval__intervals_5 AS (FROM (
   SELECT * NOT GLOB '*__[0-9]*',
     sqleval__clip(balanced_accuracy_middle - balanced_accuracy_margin, 0,
         balanced_accuracy_value) AS balanced_accuracy_low,
@@ -3856,16 +3942,13 @@ sqleval__intervals_5_all AS (
     sqleval__factor(COLUMNS('(.*)__4$')['@_margin'],
         COLUMNS('(.*)__4$')['@_centre']) AS '\1_factor'
   FROM query('SELECT *'
-    || sqleval__structs(sqleval__tp_to_jaccard(), ['@_hits', '@_size', '@_effect', '@_scale',
+    || sqleval__structs(sqleval__tp_to_mean_score(), ['@_hits', '@_size', '@_effect', '@_scale',
         '@_misses'], '__1')
     || sqleval__structs(sqleval__balanced_accuracy_to_net_benefit_4(), ['@_middle', '@_margin',
         '@_value'], '__2')
     || sqleval__structs(sqleval__mcc_to_markedness(), ['@_middle', '@_margin', '@_value'], '__3')
     || sqleval__structs(sqleval__lr_positive_to_lift(), ['@_margin', '@_centre'], '__4') || ' FROM ' || 'sqleval__intervals_4')
-),
-sqleval__intervals_5 AS (FROM sqleval__intervals_5_all
-  SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_chance', '@_dispersion', '@_factor', '@_high', '@_low', '@_modelled', '@_peak_fp_rate', '@_peak_tp_rate', '@_share', '@_value', 'average_precision_misses', 'average_precision_size', 'clusters', 'corrected_ap', 'fp', 'gini_cases', 'gini_effect', 'gini_observed', 'group_1', 'known_negatives', 'known_positives', 'ks_effect', 'lift_middle', 'lr_negative_middle', 'lr_positive_middle', 'n', 'n_invalid', 'n_missing', 'n_positive', 'n_unscored', 'neg_size', 'neg_total', 'odds_ratio_middle', 'pos_size', 'pos_total', 'roc_auc_cases', 'roc_auc_effect', 'roc_auc_observed', 'tp', 'uf', 'z']))
-),
+) SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_chance', '@_dispersion', '@_factor', '@_high', '@_low', '@_modelled', '@_peak_fp_rate', '@_peak_tp_rate', '@_share', '@_value', 'average_precision_misses', 'average_precision_size', 'clusters', 'corrected_ap', 'fp', 'gini_cases', 'gini_effect', 'gini_observed', 'group_1', 'known_negatives', 'known_positives', 'ks_effect', 'lift_middle', 'lr_negative_middle', 'lr_positive_middle', 'n', 'n_invalid', 'n_missing', 'n_positive', 'n_unscored', 'neg_size', 'neg_total', 'odds_ratio_middle', 'pos_size', 'pos_total', 'roc_auc_cases', 'roc_auc_effect', 'roc_auc_observed', 'tp', 'uf', 'z']))),
 sqleval__intervals_6 AS (
   SELECT * NOT GLOB '*__[0-9]*',
     1 / NULLIF(sqleval__shrunk_upwards(roc_auc_observed, roc_auc_cases, roc_auc_modelled, 4), 0)
@@ -3919,24 +4002,18 @@ sqleval__intervals_8 AS (FROM sqleval__intervals_7
     sqleval__clip((1 + ks_value - ks_bias) / 2, 0, 1) AS ks_hits,
     sqleval__clip((1 - ks_value + ks_bias * (1 - POWER(ks_value, 3))) / 2, 0, 1) AS ks_misses
 ),
-sqleval__intervals_9_all AS (FROM sqleval__intervals_8
+sqleval__intervals_9 AS (FROM (FROM sqleval__intervals_8
   SELECT *,
     2 * sqleval__wilson_low(ks_hits, ks_size, z) - 1 AS ks_lowest,
     1 - 2 * sqleval__wilson_low(ks_misses, ks_size, z) AS ks_highest
-),
-sqleval__intervals_9 AS (FROM sqleval__intervals_9_all
-  SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_high', '@_highest', '@_low', '@_lowest', '@_value', 'clusters', 'fp', 'group_1', 'known_negatives', 'known_positives', 'n', 'n_invalid', 'n_missing', 'n_positive', 'n_unscored', 'neg_total', 'pos_total', 'tp', 'uf']))
-),
+) SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_high', '@_highest', '@_low', '@_lowest', '@_value', 'clusters', 'fp', 'group_1', 'known_negatives', 'known_positives', 'n', 'n_invalid', 'n_missing', 'n_positive', 'n_unscored', 'neg_total', 'pos_total', 'tp', 'uf']))),
 sqleval__intervals_10 AS (FROM sqleval__intervals_9
   SELECT *, sqleval__clip(ks_lowest, 0, ks_value) AS ks_low,
     sqleval__clip(ks_highest, ks_value, 1) AS ks_high
 ),
-sqleval__either_6_all AS (
+sqleval__either_6 AS (FROM (
   FROM query_table(if((ci_method = 'classic'), 'sqleval__intervals_3', 'sqleval__intervals_10'))
-),
-sqleval__either_6 AS (FROM sqleval__either_6_all
-  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_factor', '@_highest', '@_lowest']))
-),
+) SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_factor', '@_highest', '@_lowest']))),
 sqleval__fixed AS (FROM sqleval__either_6
   SELECT * EXCLUDE (flagged_high, flagged_low, flagged_rate_high, flagged_rate_low),
     CAST(NULL AS DOUBLE) AS flagged_low, CAST(NULL AS DOUBLE) AS flagged_high,
@@ -3980,7 +4057,11 @@ sqleval__confusion_4 AS (FROM sqleval__losses_3
     SUM(weight_ * sqleval__residual_in_bin(6, tenth, y, probability)) AS ece_sum_7,
     SUM(weight_ * sqleval__residual_in_bin(7, tenth, y, probability)) AS ece_sum_8,
     SUM(weight_ * sqleval__residual_in_bin(8, tenth, y, probability)) AS ece_sum_9,
-    SUM(weight_ * sqleval__residual_in_bin(9, tenth, y, probability)) AS ece_sum_10
+    SUM(weight_ * sqleval__residual_in_bin(9, tenth, y, probability)) AS ece_sum_10,
+    SUM(weight_ * probability) AS expected_weight, MIN(unlabeled_score) AS unlabeled_low,
+    MAX(unlabeled_score) AS unlabeled_high,
+    SUM(weight_ * sqleval__any_probability(score_, unlabeled_score)) AS any_scores,
+    SUM(CASE WHEN COALESCE(score_, unlabeled_score) IS NOT NULL THEN weight_ END) AS any_weight
   GROUP BY group_1
 ),
 sqleval__chosen_5 AS (SELECT group_1, y, score_ FROM sqleval__losses_3 WHERE (typeof(amounts) = 'BIGINT')),
@@ -3990,11 +4071,11 @@ sqleval__chosen_7 AS (SELECT group_1, y, score_ FROM sqleval__chosen_5 WHERE (le
 sqleval__ranks_4 AS (FROM sqleval__stage_ranks_2('sqleval__chosen_7')),
 sqleval__stacked_4 AS (FROM sqleval__stage_stacked('sqleval__ranks_3', 'sqleval__ranks_4')),
 sqleval__ranks_tally_2 AS (FROM sqleval__stage_ranks_tally('sqleval__stacked_4')),
-sqleval__with_confusion_2 AS (
+sqleval__with_confusion_2 AS (FROM (
   SELECT sqleval__ranks_tally_2.*, sqleval__confusion_4.* EXCLUDE (group_1)
   FROM sqleval__ranks_tally_2
   JOIN sqleval__confusion_4 ON sqleval__ranks_tally_2.group_1 IS NOT DISTINCT FROM sqleval__confusion_4.group_1
-),
+) SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['above', 'group_1', 'neg_total', 'pos', 'pos_total', 'reached', 'score_']))),
 sqleval__ranks_sweep_2 AS (FROM sqleval__stage_ranks_sweep('sqleval__with_confusion_2')),
 sqleval__chosen_8 AS (SELECT * FROM sqleval__losses_3 WHERE NOT (typeof(amounts) = 'BIGINT')),
 sqleval__buckets_3 AS (FROM sqleval__stage_buckets('sqleval__chosen_8')),
@@ -4029,11 +4110,10 @@ sqleval__with_ranking_2 AS (
 sqleval__labels_across_2 AS (FROM sqleval__stage_labels_across('sqleval__with_ranking_2')),
 sqleval__audit_2 AS (FROM sqleval__stage_audit('sqleval__labels_across_2')),
 sqleval__guards_2 AS (FROM sqleval__stage_guards('sqleval__audit_2', direction, threshold)),
-sqleval__metrics_2 AS (FROM sqleval__stage_metrics('sqleval__guards_2', direction, threshold, beta, max_fpr)),
-sqleval__in_range_2_all AS (FROM sqleval__stage_in_range('sqleval__metrics_2')),
-sqleval__in_range_2 AS (FROM sqleval__in_range_2_all
-  SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_value', 'fp', 'group_1', 'known_negatives', 'known_positives', 'n', 'n_invalid', 'n_missing', 'n_positive', 'n_unscored', 'neg_total', 'pos_total', 'tp', 'uf']))
+sqleval__metrics_2 AS (FROM sqleval__stage_metrics('sqleval__guards_2', direction, threshold, beta, max_fpr)
+  SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_raw', '@_value', 'fp', 'group_1', 'known_negatives', 'known_positives', 'n', 'n_invalid', 'n_missing', 'n_positive', 'n_unscored', 'neg_total', 'pos_total', 'tp', 'uf']))
 ),
+sqleval__in_range_2 AS (FROM sqleval__stage_in_range('sqleval__metrics_2')),
 sqleval__padded_3 AS (FROM sqleval__in_range_2
   SELECT *, CAST(NULL AS DOUBLE) AS clusters, CAST(NULL AS DOUBLE) AS ks_low,
     CAST(NULL AS DOUBLE) AS ks_high, CAST(NULL AS DOUBLE) AS partial_auc_low,
@@ -4067,6 +4147,8 @@ sqleval__padded_3 AS (FROM sqleval__in_range_2
     CAST(NULL AS DOUBLE) AS net_benefit_low, CAST(NULL AS DOUBLE) AS net_benefit_high,
     CAST(NULL AS DOUBLE) AS roc_auc_low, CAST(NULL AS DOUBLE) AS roc_auc_high,
     CAST(NULL AS DOUBLE) AS gini_low, CAST(NULL AS DOUBLE) AS gini_high,
+    CAST(NULL AS DOUBLE) AS oe_ratio_low, CAST(NULL AS DOUBLE) AS oe_ratio_high,
+    CAST(NULL AS DOUBLE) AS mean_score_low, CAST(NULL AS DOUBLE) AS mean_score_high,
     CAST(NULL AS DOUBLE) AS lr_positive_low, CAST(NULL AS DOUBLE) AS lr_positive_high,
     CAST(NULL AS DOUBLE) AS lr_negative_low, CAST(NULL AS DOUBLE) AS lr_negative_high,
     CAST(NULL AS DOUBLE) AS odds_ratio_low, CAST(NULL AS DOUBLE) AS odds_ratio_high,
@@ -4075,7 +4157,9 @@ sqleval__padded_3 AS (FROM sqleval__in_range_2
     CAST(NULL AS DOUBLE) AS log_loss_low, CAST(NULL AS DOUBLE) AS log_loss_high,
     CAST(NULL AS DOUBLE) AS brier_low, CAST(NULL AS DOUBLE) AS brier_high
 ),
-sqleval__either_8 AS (FROM query_table(if((ci IS NOT NULL), 'sqleval__either_7', 'sqleval__padded_3')))
+sqleval__either_8 AS (FROM (
+  FROM query_table(if((ci IS NOT NULL), 'sqleval__either_7', 'sqleval__padded_3'))
+) SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_raw'])))
 FROM sqleval__either_8;
 
 CREATE OR REPLACE MACRO sqleval_evaluate(
@@ -4102,7 +4186,7 @@ SELECT COLUMNS(list_concat(
 FROM (
   WITH
   sqleval__estimates AS (
-    SELECT group_1, n, n_positive, n_missing, n_invalid, tp_value, fp_value, fn_value, tn_value, flagged_value, flagged_rate_value, prevalence_value, accuracy_value, precision_value, recall_value, specificity_value, npv_value, fpr_value, fnr_value, fdr_value, f1_value, fbeta_value, jaccard_value, lr_positive_value, lr_negative_value, odds_ratio_value, lift_value, net_benefit_value, log_loss_value, brier_skill_value, balanced_accuracy_value, mcc_value, kappa_value, youden_value, markedness_value, roc_auc_value, gini_value, average_precision_value, ks_value, partial_auc_value, roc_auc_error_value, brier_value, ece_value, clusters, ks_low, ks_high, partial_auc_low, partial_auc_high, roc_auc_error_low, roc_auc_error_high, brier_skill_low, brier_skill_high, ece_low, ece_high, tp_low, tp_high, fp_low, fp_high, fn_low, fn_high, tn_low, tn_high, flagged_low, flagged_high, flagged_rate_low, flagged_rate_high, prevalence_low, prevalence_high, accuracy_low, accuracy_high, precision_low, precision_high, recall_low, recall_high, specificity_low, specificity_high, npv_low, npv_high, fpr_low, fpr_high, fnr_low, fnr_high, fdr_low, fdr_high, balanced_accuracy_low, balanced_accuracy_high, f1_low, f1_high, fbeta_low, fbeta_high, mcc_low, mcc_high, kappa_low, kappa_high, jaccard_low, jaccard_high, youden_low, youden_high, markedness_low, markedness_high, net_benefit_low, net_benefit_high, roc_auc_low, roc_auc_high, gini_low, gini_high, lr_positive_low, lr_positive_high, lr_negative_low, lr_negative_high, odds_ratio_low, odds_ratio_high, lift_low, lift_high, average_precision_low, average_precision_high, log_loss_low, log_loss_high, brier_low, brier_high
+    SELECT group_1, n, n_positive, n_missing, n_invalid, tp_value, fp_value, fn_value, tn_value, flagged_value, flagged_rate_value, prevalence_value, accuracy_value, precision_value, recall_value, specificity_value, npv_value, fpr_value, fnr_value, fdr_value, f1_value, fbeta_value, jaccard_value, lr_positive_value, lr_negative_value, odds_ratio_value, lift_value, net_benefit_value, log_loss_value, brier_skill_value, oe_ratio_value, balanced_accuracy_value, mcc_value, kappa_value, youden_value, markedness_value, roc_auc_value, gini_value, average_precision_value, ks_value, partial_auc_value, roc_auc_error_value, brier_value, ece_value, mean_score_value, clusters, ks_low, ks_high, partial_auc_low, partial_auc_high, roc_auc_error_low, roc_auc_error_high, brier_skill_low, brier_skill_high, ece_low, ece_high, tp_low, tp_high, fp_low, fp_high, fn_low, fn_high, tn_low, tn_high, flagged_low, flagged_high, flagged_rate_low, flagged_rate_high, prevalence_low, prevalence_high, accuracy_low, accuracy_high, precision_low, precision_high, recall_low, recall_high, specificity_low, specificity_high, npv_low, npv_high, fpr_low, fpr_high, fnr_low, fnr_high, fdr_low, fdr_high, balanced_accuracy_low, balanced_accuracy_high, f1_low, f1_high, fbeta_low, fbeta_high, mcc_low, mcc_high, kappa_low, kappa_high, jaccard_low, jaccard_high, youden_low, youden_high, markedness_low, markedness_high, net_benefit_low, net_benefit_high, roc_auc_low, roc_auc_high, gini_low, gini_high, oe_ratio_low, oe_ratio_high, mean_score_low, mean_score_high, lr_positive_low, lr_positive_high, lr_negative_low, lr_negative_high, odds_ratio_low, odds_ratio_high, lift_low, lift_high, average_precision_low, average_precision_high, log_loss_low, log_loss_high, brier_low, brier_high
     FROM sqleval__found
   ),
   sqleval__positives_known AS (SELECT *, n_positive AS shown_positives FROM sqleval__estimates)
@@ -4110,70 +4194,56 @@ FROM (
     unnest(group_1) AS "groups", CAST(n AS BIGINT) AS "n", CAST(n_positive AS BIGINT) AS "positives",
     CAST(n_missing AS BIGINT) AS "n_missing", CAST(clusters AS BIGINT) AS "clusters",
     cast_to_type(tp_value, group_1.sqleval__unit) AS "tp",
-    tp_low AS "tp_low", tp_high AS "tp_high",
+    tp_low, tp_high,
     cast_to_type(fp_value, group_1.sqleval__unit) AS "fp",
-    fp_low AS "fp_low", fp_high AS "fp_high",
+    fp_low, fp_high,
     cast_to_type(fn_value, group_1.sqleval__unit) AS "fn",
-    fn_low AS "fn_low", fn_high AS "fn_high",
+    fn_low, fn_high,
     cast_to_type(tn_value, group_1.sqleval__unit) AS "tn",
-    tn_low AS "tn_low", tn_high AS "tn_high",
-    prevalence_value AS "prevalence", prevalence_low AS "prevalence_low",
-    prevalence_high AS "prevalence_high",
-    accuracy_value AS "accuracy", accuracy_low AS "accuracy_low", accuracy_high AS "accuracy_high",
-    balanced_accuracy_value AS "balanced_accuracy",
-    balanced_accuracy_low AS "balanced_accuracy_low",
-    balanced_accuracy_high AS "balanced_accuracy_high",
-    precision_value AS "precision", precision_low AS "precision_low",
-    precision_high AS "precision_high",
-    recall_value AS "recall", recall_low AS "recall_low", recall_high AS "recall_high",
-    f1_value AS "f1", f1_low AS "f1_low", f1_high AS "f1_high",
-    mcc_value AS "mcc", mcc_low AS "mcc_low", mcc_high AS "mcc_high",
-    lift_value AS "lift", lift_low AS "lift_low", lift_high AS "lift_high",
-    roc_auc_value AS "roc_auc", roc_auc_low AS "roc_auc_low", roc_auc_high AS "roc_auc_high",
-    average_precision_value AS "average_precision",
-    average_precision_low AS "average_precision_low",
-    average_precision_high AS "average_precision_high",
-    log_loss_value AS "log_loss", log_loss_low AS "log_loss_low", log_loss_high AS "log_loss_high",
-    brier_value AS "brier", brier_low AS "brier_low", brier_high AS "brier_high",
+    tn_low, tn_high,
+    prevalence_value AS "prevalence", prevalence_low, prevalence_high,
+    accuracy_value AS "accuracy", accuracy_low, accuracy_high,
+    balanced_accuracy_value AS "balanced_accuracy", balanced_accuracy_low, balanced_accuracy_high,
+    precision_value AS "precision", precision_low, precision_high,
+    recall_value AS "recall", recall_low, recall_high,
+    f1_value AS "f1", f1_low, f1_high,
+    mcc_value AS "mcc", mcc_low, mcc_high,
+    lift_value AS "lift", lift_low, lift_high,
+    roc_auc_value AS "roc_auc", roc_auc_low, roc_auc_high,
+    average_precision_value AS "average_precision", average_precision_low, average_precision_high,
+    log_loss_value AS "log_loss", log_loss_low, log_loss_high,
+    brier_value AS "brier", brier_low, brier_high,
     cast_to_type(flagged_value, group_1.sqleval__unit) AS "flagged",
-    flagged_low AS "flagged_low", flagged_high AS "flagged_high",
-    flagged_rate_value AS "flagged_rate", flagged_rate_low AS "flagged_rate_low",
-    flagged_rate_high AS "flagged_rate_high",
+    flagged_low, flagged_high,
+    flagged_rate_value AS "flagged_rate", flagged_rate_low, flagged_rate_high,
     precision_value AS "ppv", precision_low AS "ppv_low", precision_high AS "ppv_high",
     precision_value AS "consistency", precision_low AS "consistency_low",
     precision_high AS "consistency_high", recall_value AS "sensitivity",
     recall_low AS "sensitivity_low", recall_high AS "sensitivity_high", recall_value AS "tpr",
     recall_low AS "tpr_low", recall_high AS "tpr_high", recall_value AS "coverage",
     recall_low AS "coverage_low", recall_high AS "coverage_high",
-    specificity_value AS "specificity", specificity_low AS "specificity_low",
-    specificity_high AS "specificity_high",
-    npv_value AS "npv", npv_low AS "npv_low", npv_high AS "npv_high",
-    fpr_value AS "fpr", fpr_low AS "fpr_low", fpr_high AS "fpr_high",
-    fnr_value AS "fnr", fnr_low AS "fnr_low", fnr_high AS "fnr_high",
-    fdr_value AS "fdr", fdr_low AS "fdr_low", fdr_high AS "fdr_high",
-    fbeta_value AS "fbeta", fbeta_low AS "fbeta_low", fbeta_high AS "fbeta_high",
-    kappa_value AS "kappa", kappa_low AS "kappa_low", kappa_high AS "kappa_high",
-    jaccard_value AS "jaccard", jaccard_low AS "jaccard_low", jaccard_high AS "jaccard_high",
-    youden_value AS "youden", youden_low AS "youden_low", youden_high AS "youden_high",
-    markedness_value AS "markedness", markedness_low AS "markedness_low",
-    markedness_high AS "markedness_high",
-    lr_positive_value AS "lr_positive", lr_positive_low AS "lr_positive_low",
-    lr_positive_high AS "lr_positive_high",
-    lr_negative_value AS "lr_negative", lr_negative_low AS "lr_negative_low",
-    lr_negative_high AS "lr_negative_high",
-    odds_ratio_value AS "odds_ratio", odds_ratio_low AS "odds_ratio_low",
-    odds_ratio_high AS "odds_ratio_high",
-    net_benefit_value AS "net_benefit", net_benefit_low AS "net_benefit_low",
-    net_benefit_high AS "net_benefit_high",
-    gini_value AS "gini", gini_low AS "gini_low", gini_high AS "gini_high",
-    ks_value AS "ks", ks_low AS "ks_low", ks_high AS "ks_high",
-    partial_auc_value AS "partial_auc", partial_auc_low AS "partial_auc_low",
-    partial_auc_high AS "partial_auc_high",
-    roc_auc_error_value AS "roc_auc_error", roc_auc_error_low AS "roc_auc_error_low",
-    roc_auc_error_high AS "roc_auc_error_high",
-    brier_skill_value AS "brier_skill", brier_skill_low AS "brier_skill_low",
-    brier_skill_high AS "brier_skill_high",
-    ece_value AS "ece", ece_low AS "ece_low", ece_high AS "ece_high",
+    specificity_value AS "specificity", specificity_low, specificity_high,
+    npv_value AS "npv", npv_low, npv_high,
+    fpr_value AS "fpr", fpr_low, fpr_high,
+    fnr_value AS "fnr", fnr_low, fnr_high,
+    fdr_value AS "fdr", fdr_low, fdr_high,
+    fbeta_value AS "fbeta", fbeta_low, fbeta_high,
+    kappa_value AS "kappa", kappa_low, kappa_high,
+    jaccard_value AS "jaccard", jaccard_low, jaccard_high,
+    youden_value AS "youden", youden_low, youden_high,
+    markedness_value AS "markedness", markedness_low, markedness_high,
+    lr_positive_value AS "lr_positive", lr_positive_low, lr_positive_high,
+    lr_negative_value AS "lr_negative", lr_negative_low, lr_negative_high,
+    odds_ratio_value AS "odds_ratio", odds_ratio_low, odds_ratio_high,
+    net_benefit_value AS "net_benefit", net_benefit_low, net_benefit_high,
+    gini_value AS "gini", gini_low, gini_high,
+    ks_value AS "ks", ks_low, ks_high,
+    partial_auc_value AS "partial_auc", partial_auc_low, partial_auc_high,
+    roc_auc_error_value AS "roc_auc_error", roc_auc_error_low, roc_auc_error_high,
+    brier_skill_value AS "brier_skill", brier_skill_low, brier_skill_high,
+    ece_value AS "ece", ece_low, ece_high,
+    oe_ratio_value AS "oe_ratio", oe_ratio_low, oe_ratio_high,
+    mean_score_value AS "mean_score", mean_score_low, mean_score_high,
     CAST(n_invalid AS BIGINT) AS "n_invalid"
   FROM sqleval__positives_known
   ORDER BY sqleval__positives_known.group_1 ASC NULLS LAST
@@ -4187,7 +4257,7 @@ WITH sqleval__found AS (FROM query_table(rows__))
 FROM (
   WITH
   sqleval__estimates AS (
-    SELECT group_1, tp, fp, uf, n_unscored, pos_total, neg_total, n, n_positive, known_positives, known_negatives, n_missing, n_invalid, tp_value, fp_value, fn_value, tn_value, flagged_value, flagged_rate_value, prevalence_value, accuracy_value, precision_value, recall_value, specificity_value, npv_value, fpr_value, fnr_value, fdr_value, f1_value, fbeta_value, jaccard_value, lr_positive_value, lr_negative_value, odds_ratio_value, lift_value, net_benefit_value, log_loss_value, brier_skill_value, balanced_accuracy_value, mcc_value, kappa_value, youden_value, markedness_value, roc_auc_value, gini_value, average_precision_value, ks_value, partial_auc_value, roc_auc_error_value, brier_value, ece_value, clusters, ks_low, ks_high, partial_auc_low, partial_auc_high, roc_auc_error_low, roc_auc_error_high, brier_skill_low, brier_skill_high, ece_low, ece_high, tp_low, tp_high, fp_low, fp_high, fn_low, fn_high, tn_low, tn_high, flagged_low, flagged_high, flagged_rate_low, flagged_rate_high, prevalence_low, prevalence_high, accuracy_low, accuracy_high, precision_low, precision_high, recall_low, recall_high, specificity_low, specificity_high, npv_low, npv_high, fpr_low, fpr_high, fnr_low, fnr_high, fdr_low, fdr_high, balanced_accuracy_low, balanced_accuracy_high, f1_low, f1_high, fbeta_low, fbeta_high, mcc_low, mcc_high, kappa_low, kappa_high, jaccard_low, jaccard_high, youden_low, youden_high, markedness_low, markedness_high, net_benefit_low, net_benefit_high, roc_auc_low, roc_auc_high, gini_low, gini_high, lr_positive_low, lr_positive_high, lr_negative_low, lr_negative_high, odds_ratio_low, odds_ratio_high, lift_low, lift_high, average_precision_low, average_precision_high, log_loss_low, log_loss_high, brier_low, brier_high
+    SELECT group_1, tp, fp, uf, n_unscored, pos_total, neg_total, n, n_positive, known_positives, known_negatives, n_missing, n_invalid, tp_value, fp_value, fn_value, tn_value, flagged_value, flagged_rate_value, prevalence_value, accuracy_value, precision_value, recall_value, specificity_value, npv_value, fpr_value, fnr_value, fdr_value, f1_value, fbeta_value, jaccard_value, lr_positive_value, lr_negative_value, odds_ratio_value, lift_value, net_benefit_value, log_loss_value, brier_skill_value, oe_ratio_value, balanced_accuracy_value, mcc_value, kappa_value, youden_value, markedness_value, roc_auc_value, gini_value, average_precision_value, ks_value, partial_auc_value, roc_auc_error_value, brier_value, ece_value, mean_score_value, clusters, ks_low, ks_high, partial_auc_low, partial_auc_high, roc_auc_error_low, roc_auc_error_high, brier_skill_low, brier_skill_high, ece_low, ece_high, tp_low, tp_high, fp_low, fp_high, fn_low, fn_high, tn_low, tn_high, flagged_low, flagged_high, flagged_rate_low, flagged_rate_high, prevalence_low, prevalence_high, accuracy_low, accuracy_high, precision_low, precision_high, recall_low, recall_high, specificity_low, specificity_high, npv_low, npv_high, fpr_low, fpr_high, fnr_low, fnr_high, fdr_low, fdr_high, balanced_accuracy_low, balanced_accuracy_high, f1_low, f1_high, fbeta_low, fbeta_high, mcc_low, mcc_high, kappa_low, kappa_high, jaccard_low, jaccard_high, youden_low, youden_high, markedness_low, markedness_high, net_benefit_low, net_benefit_high, roc_auc_low, roc_auc_high, gini_low, gini_high, oe_ratio_low, oe_ratio_high, mean_score_low, mean_score_high, lr_positive_low, lr_positive_high, lr_negative_low, lr_negative_high, odds_ratio_low, odds_ratio_high, lift_low, lift_high, average_precision_low, average_precision_high, log_loss_low, log_loss_high, brier_low, brier_high
     FROM sqleval__found
   ),
   sqleval__each_metric_number AS (
@@ -4252,6 +4322,10 @@ FROM (
       if(sqleval__wants(metrics, 'brier_skill'),
           ('brier_skill', brier_skill_value, brier_skill_low, brier_skill_high), NULL),
       if(sqleval__wants(metrics, 'ece'), ('ece', ece_value, ece_low, ece_high), NULL),
+      if(sqleval__wants(metrics, 'oe_ratio'),
+          ('oe_ratio', oe_ratio_value, oe_ratio_low, oe_ratio_high), NULL),
+      if(sqleval__wants(metrics, 'mean_score'),
+          ('mean_score', mean_score_value, mean_score_low, mean_score_high), NULL),
       if(sqleval__wants(metrics, 'n'), ('n', n, NULL, NULL), NULL),
       if(sqleval__wants(metrics, 'positives'), ('positives', n_positive, NULL, NULL), NULL),
       if(sqleval__wants(metrics, 'n_missing'), ('n_missing', n_missing, NULL, NULL), NULL),
@@ -4392,10 +4466,10 @@ FROM (
       CASE WHEN is_safeguard THEN NULL ELSE high END AS value_high
     WHERE NOT is_safeguard OR (safeguard IS NOT NULL AND status = 'fail')
   )
-  SELECT unnest(group_1) AS "groups", requirement AS "requirement", value AS "value",
-    value_low AS "value_low", value_high AS "value_high", CAST(n AS BIGINT) AS "n",
-    CAST(n_missing AS BIGINT) AS "n_missing", CAST(clusters AS BIGINT) AS "clusters",
-    status AS "status", CAST(n_invalid AS BIGINT) AS "n_invalid"
+  SELECT
+    unnest(group_1) AS "groups", requirement, value, value_low, value_high, CAST(n AS BIGINT) AS "n",
+    CAST(n_missing AS BIGINT) AS "n_missing", CAST(clusters AS BIGINT) AS "clusters", status,
+    CAST(n_invalid AS BIGINT) AS "n_invalid"
   FROM sqleval__shown
   ORDER BY sqleval__shown.group_1 ASC NULLS LAST, sqleval__shown.step ASC NULLS LAST
 );
@@ -4480,7 +4554,7 @@ sqleval__flagged_once AS (FROM sqleval__budget_flags_2
   SELECT *, flag AS baseline_flag, unlabeled_flag AS baseline_unlabeled_flag,
     edge_rate AS baseline_edge_rate
 ),
-sqleval__turned_2 AS (FROM sqleval__stage_turned_2('sqleval__flagged_once')),
+sqleval__turned_2 AS (FROM sqleval__stage_turned('sqleval__flagged_once')),
 sqleval__classes_2 AS (FROM sqleval__stage_classes_2('sqleval__turned_2')),
 sqleval__all_scored_2 AS (FROM sqleval__stage_all_scored('sqleval__observations')),
 sqleval__classes_3 AS (FROM sqleval__all_scored_2
@@ -4555,7 +4629,7 @@ sqleval__flag_shares AS (FROM sqleval__flags
 sqleval__flagged_once_2 AS (FROM sqleval__flag_shares
   SELECT *, flag AS baseline_flag, unlabeled_flag AS baseline_unlabeled_flag
 ),
-sqleval__turned_4 AS (FROM sqleval__stage_turned_2('sqleval__flagged_once_2')),
+sqleval__turned_4 AS (FROM sqleval__stage_turned('sqleval__flagged_once_2')),
 sqleval__classes_4 AS (FROM sqleval__stage_classes_2('sqleval__turned_4')),
 sqleval__flags_2 AS (FROM sqleval__classes_4
   SELECT * EXCLUDE (flagged, unlabeled_flag),
@@ -4581,10 +4655,9 @@ sqleval__flag_shares_2 AS (FROM sqleval__flags_2
 sqleval__padded AS (FROM sqleval__flag_shares_2
   SELECT *, CAST(NULL AS DOUBLE) AS baseline_edge_rate, CAST(NULL AS DOUBLE) AS edge_rate
 ),
-sqleval__either_all AS (FROM query_table(if((top IS NOT NULL), 'sqleval__budget_flags_4', 'sqleval__padded'))),
-sqleval__either AS (FROM sqleval__either_all
-  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['baseline_', 'baseline_unlabeled_score', 'cut_score', 'cut_share', 'flagged', 'given_score', 'per_1']))
-),
+sqleval__either AS (FROM (
+  FROM query_table(if((top IS NOT NULL), 'sqleval__budget_flags_4', 'sqleval__padded'))
+) SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['baseline_', 'cut_score', 'cut_share', 'flagged', 'given_score', 'per_1']))),
 sqleval__losses AS (FROM sqleval__stage_losses('sqleval__either', direction)),
 sqleval__confusion AS (FROM sqleval__stage_confusion_3('sqleval__losses')),
 sqleval__chosen AS (SELECT group_1, y, score_ FROM sqleval__losses WHERE (typeof(amounts) = 'BIGINT')),
@@ -4594,11 +4667,11 @@ sqleval__chosen_3 AS (SELECT group_1, y, score_ FROM sqleval__chosen WHERE (len(
 sqleval__ranks_2 AS (FROM sqleval__stage_ranks_2('sqleval__chosen_3')),
 sqleval__stacked AS (FROM sqleval__stage_stacked('sqleval__ranks', 'sqleval__ranks_2')),
 sqleval__ranks_tally AS (FROM sqleval__stage_ranks_tally('sqleval__stacked')),
-sqleval__with_confusion AS (
+sqleval__with_confusion AS (FROM (
   SELECT sqleval__ranks_tally.*, sqleval__confusion.* EXCLUDE (group_1)
   FROM sqleval__ranks_tally
   JOIN sqleval__confusion ON sqleval__ranks_tally.group_1 IS NOT DISTINCT FROM sqleval__confusion.group_1
-),
+) SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['above', 'group_1', 'neg_total', 'pos', 'pos_total', 'reached', 'score_']))),
 sqleval__ranks_sweep AS (FROM sqleval__stage_ranks_sweep('sqleval__with_confusion')),
 sqleval__chosen_4 AS (SELECT * FROM sqleval__losses WHERE NOT (typeof(amounts) = 'BIGINT')),
 sqleval__buckets AS (FROM sqleval__stage_buckets('sqleval__chosen_4')),
@@ -4622,13 +4695,15 @@ sqleval__with_ranking AS (
 sqleval__labels_across AS (FROM sqleval__stage_labels_across('sqleval__with_ranking')),
 sqleval__audit AS (FROM sqleval__stage_audit('sqleval__labels_across')),
 sqleval__guards AS (FROM sqleval__stage_guards('sqleval__audit', direction, threshold)),
-sqleval__metrics AS (FROM sqleval__stage_metrics_2('sqleval__guards', direction, threshold, beta, max_fpr)),
-sqleval__in_range_all AS (FROM sqleval__stage_in_range_2('sqleval__metrics')),
-sqleval__in_range AS (FROM sqleval__in_range_all
-  SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_cases', '@_value', 'group_1', 'n', 'n_missing', 'neg_lightest', 'neg_total', 'pos_lightest', 'pos_total']))
+sqleval__metrics AS (FROM sqleval__stage_metrics_2('sqleval__guards', direction, threshold, beta, max_fpr)
+  SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_cases', '@_raw', '@_value', 'group_1', 'n', 'n_missing', 'neg_lightest', 'neg_total', 'pos_lightest', 'pos_total']))
 ),
-sqleval__model_metrics AS (SELECT *, COLUMNS(sqleval__of_each('@_value')) AS 'model_\1_value' FROM sqleval__in_range),
-sqleval__turned_5 AS (FROM sqleval__stage_turned_3('sqleval__either')),
+sqleval__in_range AS (FROM sqleval__stage_in_range_2('sqleval__metrics')),
+sqleval__model_metrics AS (FROM (FROM sqleval__in_range
+  SELECT *,
+    COLUMNS(sqleval__of_each('@_value')) AS 'model_\1_value'
+) SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_raw', '@_value']))),
+sqleval__turned_5 AS (FROM sqleval__stage_turned_2('sqleval__either')),
 sqleval__classes_5 AS (FROM sqleval__turned_5
   SELECT * EXCLUDE (neg, pos, probability), sqleval__as_probability(score_) AS probability,
     CASE WHEN y THEN weight_ ELSE 0 END AS pos, CASE WHEN NOT y THEN weight_ ELSE 0 END AS neg
@@ -4670,18 +4745,14 @@ sqleval__with_ranking_2 AS (
 sqleval__labels_across_2 AS (FROM sqleval__stage_labels_across('sqleval__with_ranking_2')),
 sqleval__audit_2 AS (FROM sqleval__stage_audit('sqleval__labels_across_2')),
 sqleval__guards_2 AS (FROM sqleval__stage_guards('sqleval__audit_2', direction, threshold)),
-sqleval__metrics_2_all AS (FROM sqleval__stage_metrics_2('sqleval__guards_2', direction, threshold, beta, max_fpr)),
-sqleval__metrics_2 AS (FROM sqleval__metrics_2_all
+sqleval__metrics_2 AS (FROM sqleval__stage_metrics_2('sqleval__guards_2', direction, threshold, beta, max_fpr)
   SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_raw', '@_value', 'group_1', 'neg_total', 'pos_total']))
 ),
 sqleval__in_range_2 AS (FROM sqleval__stage_in_range_2('sqleval__metrics_2')),
-sqleval__baseline_metrics_all AS (FROM sqleval__in_range_2
+sqleval__baseline_metrics AS (FROM (FROM sqleval__in_range_2
   SELECT *,
     COLUMNS(sqleval__of_each('@_value')) AS 'baseline_\1_value'
-),
-sqleval__baseline_metrics AS (FROM sqleval__baseline_metrics_all
-  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_raw', '@_value']))
-),
+) SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_raw', '@_value']))),
 sqleval__scored_3 AS (SELECT * FROM sqleval__either WHERE COALESCE(score_, unlabeled_score) IS NOT NULL),
 sqleval__alike AS (FROM sqleval__scored_3
   SELECT group_1, y, flag, edge_rate, baseline_flag, baseline_edge_rate, cluster_key,
@@ -4689,9 +4760,9 @@ sqleval__alike AS (FROM sqleval__scored_3
     MIN(case_weight) AS case_weight
   GROUP BY group_1, y, flag, edge_rate, baseline_flag, baseline_edge_rate, cluster_key
 ),
-sqleval__turned_6 AS (FROM sqleval__stage_turned_4('sqleval__alike')),
-sqleval__turned_7 AS (FROM sqleval__stage_turned_4('sqleval__turned_6')),
-sqleval__turned_8 AS (FROM sqleval__stage_turned_4('sqleval__turned_7')),
+sqleval__turned_6 AS (FROM sqleval__stage_turned_3('sqleval__alike')),
+sqleval__turned_7 AS (FROM sqleval__stage_turned_3('sqleval__turned_6')),
+sqleval__turned_8 AS (FROM sqleval__stage_turned_3('sqleval__turned_7')),
 sqleval__unlabeled AS (SELECT *, CASE WHEN y IS NULL THEN flag END AS unlabeled_flag FROM sqleval__turned_8),
 sqleval__confusion_3 AS (FROM sqleval__stage_confusion('sqleval__unlabeled')),
 sqleval__sizes AS (FROM sqleval__stage_sizes('sqleval__confusion_3')),
@@ -4701,17 +4772,14 @@ sqleval__smoothed AS (FROM sqleval__sizes_3
   SELECT *, tp AS tp_mid, fp AS fp_mid, fn AS fn_mid, tn AS tn_mid, uf AS uf_mid, uu AS uu_mid
 ),
 sqleval__steps_2 AS (FROM sqleval__stage_steps('sqleval__smoothed')),
-sqleval__slopes_all AS (FROM sqleval__stage_slopes('sqleval__steps_2', direction, threshold, beta)),
-sqleval__slopes AS (FROM sqleval__slopes_all
+sqleval__slopes AS (FROM sqleval__stage_slopes('sqleval__steps_2', direction, threshold, beta)
   SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_by_fn', '@_by_fp', '@_by_tn', '@_by_tp', '@_by_uf', '@_by_uu', 'displaced_pos', 'displacing', 'fn', 'fp', 'group_1', 'reach', 'tn', 'tp', 'uf', 'uu', 'whole']))
 ),
 sqleval__displacements AS (FROM sqleval__stage_displacements_2('sqleval__slopes')),
-sqleval__displacements_2_all AS (FROM sqleval__stage_displacements('sqleval__displacements')),
-sqleval__displacements_2 AS (FROM sqleval__displacements_2_all
+sqleval__displacements_2 AS (FROM sqleval__stage_displacements('sqleval__displacements')
   SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_by_fp', '@_by_tp', '@_by_uf', '@_displaced_slope', 'displaced_pos', 'displacing', 'reach']))
 ),
-sqleval__moved_all AS (FROM sqleval__stage_moved('sqleval__displacements_2')),
-sqleval__moved AS (FROM sqleval__moved_all
+sqleval__moved AS (FROM sqleval__stage_moved('sqleval__displacements_2')
   SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_top_by_fp', '@_top_by_tp', '@_top_by_uf']))
 ),
 sqleval__mean_slopes AS (FROM sqleval__stage_mean_slopes('sqleval__moved')),
@@ -4721,12 +4789,10 @@ sqleval__with_mean_slopes AS (
   LEFT JOIN sqleval__mean_slopes ON sqleval__unlabeled.group_1 IS NOT DISTINCT FROM sqleval__mean_slopes.group_1
 ),
 sqleval__influences AS (FROM sqleval__stage_influences('sqleval__with_mean_slopes')),
-sqleval__influences_2_all AS (FROM sqleval__stage_influences_2('sqleval__influences')),
-sqleval__influences_2 AS (FROM sqleval__influences_2_all
+sqleval__influences_2 AS (FROM sqleval__stage_influences_2('sqleval__influences')
   SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_drift', '@_if_flagged', '@_if_unflagged', 'baseline_edge_rate', 'baseline_flag', 'case_weight', 'cluster_key', 'flag', 'group_1', 'score_', 'square', 'weight_', 'y']))
 ),
-sqleval__influences_3_all AS (FROM sqleval__stage_influences_3('sqleval__influences_2')),
-sqleval__influences_3 AS (FROM sqleval__influences_3_all
+sqleval__influences_3 AS (FROM sqleval__stage_influences_3('sqleval__influences_2')
   SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_if_flagged', '@_if_unflagged']))
 ),
 sqleval__influences_4 AS (FROM sqleval__stage_influences_4('sqleval__influences_3', ci_method)),
@@ -4739,8 +4805,7 @@ sqleval__smoothed_2 AS (FROM sqleval__sizes_6
   SELECT *, tp AS tp_mid, fp AS fp_mid, fn AS fn_mid, tn AS tn_mid, uf AS uf_mid, uu AS uu_mid
 ),
 sqleval__steps_3 AS (FROM sqleval__stage_steps('sqleval__smoothed_2')),
-sqleval__slopes_2_all AS (FROM sqleval__stage_slopes('sqleval__steps_3', direction, threshold, beta)),
-sqleval__slopes_2 AS (FROM sqleval__slopes_2_all
+sqleval__slopes_2 AS (FROM sqleval__stage_slopes('sqleval__steps_3', direction, threshold, beta)
   SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_by_fn', '@_by_fp', '@_by_tn', '@_by_tp', '@_by_uf', '@_by_uu', 'fn', 'fp', 'group_1', 'tn', 'tp', 'uf', 'uu', 'whole']))
 ),
 sqleval__mean_slopes_2 AS (FROM sqleval__stage_mean_slopes_2('sqleval__slopes_2')),
@@ -4750,26 +4815,21 @@ sqleval__with_mean_slopes_2 AS (
   LEFT JOIN sqleval__mean_slopes_2 ON sqleval__unlabeled_2.group_1 IS NOT DISTINCT FROM sqleval__mean_slopes_2.group_1
 ),
 sqleval__influences_5 AS (FROM sqleval__stage_influences_5('sqleval__with_mean_slopes_2')),
-sqleval__influences_6_all AS (FROM sqleval__stage_influences_2('sqleval__influences_5')),
-sqleval__influences_6 AS (FROM sqleval__influences_6_all
+sqleval__influences_6 AS (FROM sqleval__stage_influences_2('sqleval__influences_5')
   SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_drift', '@_if_flagged', '@_if_unflagged', 'baseline_edge_rate', 'baseline_flag', 'case_weight', 'cluster_key', 'flag', 'group_1', 'score_', 'square', 'weight_', 'y']))
 ),
-sqleval__influences_7_all AS (FROM sqleval__stage_influences_3('sqleval__influences_6')),
-sqleval__influences_7 AS (FROM sqleval__influences_7_all
+sqleval__influences_7 AS (FROM sqleval__stage_influences_3('sqleval__influences_6')
   SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_if_flagged', '@_if_unflagged']))
 ),
 sqleval__influences_8 AS (FROM sqleval__stage_influences_4('sqleval__influences_7', ci_method)),
 sqleval__either_2 AS (FROM query_table(if((top IS NOT NULL), 'sqleval__influences_4', 'sqleval__influences_8'))),
-sqleval__references_all AS (FROM sqleval__either_2
+sqleval__references AS (FROM (FROM sqleval__either_2
   SELECT *,
     COLUMNS(sqleval__of_each('@_influence')) AS '\1_reference_influence',
     COLUMNS(sqleval__of_each('@_switch')) AS '\1_reference_switch',
     COLUMNS(sqleval__of_each('@_drift')) AS '\1_reference_drift',
     COLUMNS(sqleval__of_each('@_extra')) AS '\1_reference_extra'
-),
-sqleval__references AS (FROM sqleval__references_all
-  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_drift', '@_extra', '@_influence', '@_switch']))
-),
+) SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_drift', '@_extra', '@_influence', '@_switch']))),
 sqleval__turned_9 AS (FROM sqleval__references
   SELECT * EXCLUDE (baseline_flag, flag), baseline_flag AS flag, baseline_edge_rate AS edge_rate,
     flag AS baseline_flag
@@ -4784,17 +4844,14 @@ sqleval__smoothed_3 AS (FROM sqleval__sizes_9
   SELECT *, tp AS tp_mid, fp AS fp_mid, fn AS fn_mid, tn AS tn_mid, uf AS uf_mid, uu AS uu_mid
 ),
 sqleval__steps_4 AS (FROM sqleval__stage_steps('sqleval__smoothed_3')),
-sqleval__slopes_3_all AS (FROM sqleval__stage_slopes('sqleval__steps_4', direction, threshold, beta)),
-sqleval__slopes_3 AS (FROM sqleval__slopes_3_all
+sqleval__slopes_3 AS (FROM sqleval__stage_slopes('sqleval__steps_4', direction, threshold, beta)
   SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_by_fn', '@_by_fp', '@_by_tn', '@_by_tp', '@_by_uf', '@_by_uu', 'displaced_pos', 'displacing', 'fn', 'fp', 'group_1', 'lightest', 'reach', 'tn', 'tp', 'uf', 'uu', 'whole']))
 ),
 sqleval__displacements_3 AS (FROM sqleval__stage_displacements_2('sqleval__slopes_3')),
-sqleval__displacements_4_all AS (FROM sqleval__stage_displacements('sqleval__displacements_3')),
-sqleval__displacements_4 AS (FROM sqleval__displacements_4_all
+sqleval__displacements_4 AS (FROM sqleval__stage_displacements('sqleval__displacements_3')
   SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_by_fp', '@_by_tp', '@_by_uf', '@_displaced_slope', 'displaced_pos', 'displacing', 'reach']))
 ),
-sqleval__moved_2_all AS (FROM sqleval__stage_moved('sqleval__displacements_4')),
-sqleval__moved_2 AS (FROM sqleval__moved_2_all
+sqleval__moved_2 AS (FROM sqleval__stage_moved('sqleval__displacements_4')
   SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_top_by_fp', '@_top_by_tp', '@_top_by_uf']))
 ),
 sqleval__mean_slopes_3 AS (FROM sqleval__stage_mean_slopes('sqleval__moved_2')),
@@ -4803,16 +4860,13 @@ sqleval__with_mean_slopes_3 AS (
   FROM sqleval__unlabeled_3
   LEFT JOIN sqleval__mean_slopes_3 ON sqleval__unlabeled_3.group_1 IS NOT DISTINCT FROM sqleval__mean_slopes_3.group_1
 ),
-sqleval__influences_9_all AS (FROM sqleval__stage_influences('sqleval__with_mean_slopes_3')),
-sqleval__influences_9 AS (FROM sqleval__influences_9_all
+sqleval__influences_9 AS (FROM sqleval__stage_influences('sqleval__with_mean_slopes_3')
   SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_mean_slope', 'baseline_edge_rate', 'case_weight', 'edge_rate', 'fn', 'fp', 'score_', 'tn', 'tp', 'uf', 'unlabeled_flag', 'uu', 'whole']))
 ),
-sqleval__influences_10_all AS (FROM sqleval__stage_influences_2('sqleval__influences_9')),
-sqleval__influences_10 AS (FROM sqleval__influences_10_all
+sqleval__influences_10 AS (FROM sqleval__stage_influences_2('sqleval__influences_9')
   SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_by_fn', '@_by_fp', '@_by_tn', '@_by_tp', '@_by_uf', '@_by_uu', '@_surcharge']))
 ),
-sqleval__influences_11_all AS (FROM sqleval__stage_influences_3('sqleval__influences_10')),
-sqleval__influences_11 AS (FROM sqleval__influences_11_all
+sqleval__influences_11 AS (FROM sqleval__stage_influences_3('sqleval__influences_10')
   SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_if_flagged', '@_if_unflagged']))
 ),
 sqleval__influences_12 AS (FROM sqleval__stage_influences_4('sqleval__influences_11', ci_method)),
@@ -4825,8 +4879,7 @@ sqleval__smoothed_4 AS (FROM sqleval__sizes_12
   SELECT *, tp AS tp_mid, fp AS fp_mid, fn AS fn_mid, tn AS tn_mid, uf AS uf_mid, uu AS uu_mid
 ),
 sqleval__steps_5 AS (FROM sqleval__stage_steps('sqleval__smoothed_4')),
-sqleval__slopes_4_all AS (FROM sqleval__stage_slopes('sqleval__steps_5', direction, threshold, beta)),
-sqleval__slopes_4 AS (FROM sqleval__slopes_4_all
+sqleval__slopes_4 AS (FROM sqleval__stage_slopes('sqleval__steps_5', direction, threshold, beta)
   SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_by_fn', '@_by_fp', '@_by_tn', '@_by_tp', '@_by_uf', '@_by_uu', 'fn', 'fp', 'group_1', 'lightest', 'tn', 'tp', 'uf', 'uu', 'whole']))
 ),
 sqleval__mean_slopes_4 AS (FROM sqleval__stage_mean_slopes_2('sqleval__slopes_4')),
@@ -4835,21 +4888,18 @@ sqleval__with_mean_slopes_4 AS (
   FROM sqleval__unlabeled_4
   LEFT JOIN sqleval__mean_slopes_4 ON sqleval__unlabeled_4.group_1 IS NOT DISTINCT FROM sqleval__mean_slopes_4.group_1
 ),
-sqleval__influences_13_all AS (FROM sqleval__stage_influences_5('sqleval__with_mean_slopes_4')),
-sqleval__influences_13 AS (FROM sqleval__influences_13_all
+sqleval__influences_13 AS (FROM sqleval__stage_influences_5('sqleval__with_mean_slopes_4')
   SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_mean_slope', 'baseline_edge_rate', 'case_weight', 'edge_rate', 'fn', 'fp', 'score_', 'tn', 'tp', 'uf', 'unlabeled_flag', 'uu', 'whole']))
 ),
-sqleval__influences_14_all AS (FROM sqleval__stage_influences_2('sqleval__influences_13')),
-sqleval__influences_14 AS (FROM sqleval__influences_14_all
+sqleval__influences_14 AS (FROM sqleval__stage_influences_2('sqleval__influences_13')
   SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_by_fn', '@_by_fp', '@_by_tn', '@_by_tp', '@_by_uf', '@_by_uu', '@_surcharge']))
 ),
-sqleval__influences_15_all AS (FROM sqleval__stage_influences_3('sqleval__influences_14')),
-sqleval__influences_15 AS (FROM sqleval__influences_15_all
+sqleval__influences_15 AS (FROM sqleval__stage_influences_3('sqleval__influences_14')
   SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_if_flagged', '@_if_unflagged']))
 ),
 sqleval__influences_16 AS (FROM sqleval__stage_influences_4('sqleval__influences_15', ci_method)),
 sqleval__either_3 AS (FROM query_table(if((top IS NOT NULL), 'sqleval__influences_12', 'sqleval__influences_16'))),
-sqleval__differences_all AS (
+sqleval__differences AS (FROM (
   SELECT
     COLUMNS(lambda c__: NOT c__ GLOB '*__[0-9]*' AND NOT sqleval__among_columns(c__, ['@_extra', '@_influence', '@_switch'])),
     -- A case's influence on the difference between two models is the difference of its influences.
@@ -4869,10 +4919,7 @@ sqleval__differences_all AS (
     || sqleval__structs(sqleval__tp_to_net_benefit(), ['@_influence', '@_reference_influence',
         '@_switch', '@_reference_switch', '@_extra', '@_reference_extra', '@_drift',
         '@_reference_drift'], '__1') || ' FROM ' || 'sqleval__either_3')
-),
-sqleval__differences AS (FROM sqleval__differences_all
-  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_drift', '@_reference_drift', '@_reference_extra', '@_reference_influence', '@_reference_switch', 'lightest']))
-),
+) SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_drift', '@_reference_drift', '@_reference_extra', '@_reference_influence', '@_reference_switch', 'lightest']))),
 sqleval__units AS (
   SELECT group_1, SUM(pos) AS pos_total, SUM(neg) AS neg_total, SUM(pos_square) AS pos_total_square,
     SUM(neg_square) AS neg_total_square,
@@ -4912,19 +4959,110 @@ sqleval__leverages_2 AS (FROM sqleval__leverages
     GREATEST(among_positives, among_negatives) AS among_classes
 ),
 sqleval__pulls AS (FROM sqleval__stage_pulls('sqleval__leverages_2', ci_method)),
-sqleval__pulls_2_all AS (FROM sqleval__stage_pulls_2('sqleval__pulls')),
-sqleval__pulls_2 AS (FROM sqleval__pulls_2_all
+sqleval__pulls_2 AS (FROM sqleval__stage_pulls_2('sqleval__pulls')
   SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_pull', '@_total_square', '@_whole_pull', 'among_classes', 'scored_total_square', 'unflagged_total_square']))
 ),
-sqleval__scored_4 AS (SELECT * FROM sqleval__either WHERE score_ IS NOT NULL),
-sqleval__turned_10 AS (FROM sqleval__scored_4
+sqleval__all_scores AS (FROM sqleval__either
+  SELECT * EXCLUDE (baseline_score, score_), COALESCE(score_, unlabeled_score) AS score_,
+    COALESCE(baseline_score, baseline_unlabeled_score) AS baseline_score
+  WHERE COALESCE(score_, unlabeled_score) IS NOT NULL
+),
+sqleval__turned_10 AS (FROM sqleval__all_scores
   SELECT * EXCLUDE (baseline_score, score_), baseline_score AS score_, score_ AS baseline_score
 ),
-sqleval__classes_7 AS (FROM sqleval__turned_10
+sqleval__turned_11 AS (FROM sqleval__turned_10
+  SELECT * EXCLUDE (baseline_score, score_), baseline_score AS score_, score_ AS baseline_score
+),
+sqleval__turned_12 AS (FROM sqleval__turned_11
+  SELECT * EXCLUDE (baseline_score, score_), baseline_score AS score_, score_ AS baseline_score
+),
+sqleval__classes_7 AS (FROM sqleval__turned_12
+  SELECT * EXCLUDE (probability), sqleval__as_probability(score_) AS probability
+),
+sqleval__totals AS (FROM sqleval__classes_7
+  SELECT group_1, SUM(weight_) AS scored_total, SUM(weight_ * probability) AS expected_total
+  GROUP BY group_1
+),
+sqleval__with_totals AS (
+  SELECT sqleval__classes_7.*, sqleval__totals.* EXCLUDE (group_1)
+  FROM sqleval__classes_7
+  LEFT JOIN sqleval__totals ON sqleval__classes_7.group_1 IS NOT DISTINCT FROM sqleval__totals.group_1
+),
+sqleval__influences_17 AS (FROM sqleval__stage_influences_6('sqleval__with_totals')),
+sqleval__influences_18 AS (FROM sqleval__influences_17
+  SELECT *,
+    sqleval__less(probability, mean_score_mid) / NULLIF(scored_total, 0) AS mean_score_influence
+),
+sqleval__references_2 AS (FROM sqleval__influences_18
+  SELECT *,
+    mean_score_influence AS mean_score_reference_influence
+),
+sqleval__turned_13 AS (SELECT * EXCLUDE (score_), baseline_score AS score_ FROM sqleval__references_2),
+sqleval__classes_8 AS (FROM sqleval__turned_13
+  SELECT * EXCLUDE (probability), sqleval__as_probability(score_) AS probability,
+    CASE WHEN y THEN square ELSE 0 END AS pos_square
+),
+sqleval__totals_2 AS (FROM sqleval__classes_8
+  SELECT group_1, SUM(weight_) AS scored_total, SUM(weight_ * probability) AS expected_total
+  GROUP BY group_1
+),
+sqleval__with_totals_2 AS (
+  SELECT sqleval__classes_8.* EXCLUDE (expected_total, scored_total),
+    sqleval__totals_2.* EXCLUDE (group_1)
+  FROM sqleval__classes_8
+  LEFT JOIN sqleval__totals_2 ON sqleval__classes_8.group_1 IS NOT DISTINCT FROM sqleval__totals_2.group_1
+),
+sqleval__influences_19 AS (FROM sqleval__with_totals_2
+  SELECT * EXCLUDE (mean_score_mid),
+    -- A case's influence on the mean score is as on any mean, but a case with no label counts too.
+    expected_total / NULLIF(scored_total, 0) AS mean_score_mid
+),
+sqleval__influences_20 AS (FROM sqleval__influences_19
+  SELECT * EXCLUDE (mean_score_influence),
+    sqleval__less(probability, mean_score_mid) / NULLIF(scored_total, 0) AS mean_score_influence
+),
+sqleval__differences_2 AS (FROM sqleval__influences_20
+  SELECT * EXCLUDE (mean_score_influence),
+    -- A case's influence on the difference between two models is the difference of its influences.
+    sqleval__less(mean_score_influence, mean_score_reference_influence) AS mean_score_influence
+),
+sqleval__units_2 AS (FROM sqleval__differences_2
+  SELECT group_1, SUM(weight_) AS scored_total, SUM(square) AS scored_total_square,
+    -- Adds up a figure's influences. `by_row` is its variance if the cases are independent, and
+    -- `pull` is how far they move it together.
+    SUM(weight_ * mean_score_influence) AS mean_score_pull,
+    SUM(square * mean_score_influence * mean_score_influence) AS mean_score_by_row,
+    SUM(pos_square * mean_score_influence * mean_score_influence) AS mean_score_pos_by_row
+  GROUP BY group_1, cluster_key
+),
+sqleval__leverages_3 AS (FROM sqleval__units_2
+  SELECT *,
+    sqleval__leverage(scored_total, scored_total_square,
+        SUM(scored_total) OVER (PARTITION BY sqleval__part(group_1))) AS among_scored
+),
+sqleval__pulls_3 AS (FROM sqleval__leverages_3
+  SELECT group_1,
+    mean_score_by_row, mean_score_pos_by_row,
+    -- A large cluster draws the estimate towards itself, which hides its own influence. The
+    -- adjusted method divides by 1 less the leverage, as the jackknife does (MacKinnon and White
+    -- 1985).
+    CASE WHEN (ci_method = 'classic') THEN mean_score_pull ELSE mean_score_pull
+        / NULLIF(1 - sqleval__clip(among_scored, 0, 0.75::DOUBLE), 0) END AS mean_score_whole_pull
+),
+sqleval__pulls_4 AS (FROM sqleval__pulls_3
+  SELECT group_1,
+    mean_score_by_row, mean_score_pos_by_row,
+    mean_score_whole_pull * mean_score_whole_pull AS mean_score_pull_squares
+),
+sqleval__scored_4 AS (SELECT * FROM sqleval__either WHERE score_ IS NOT NULL),
+sqleval__turned_14 AS (FROM sqleval__scored_4
+  SELECT * EXCLUDE (baseline_score, score_), baseline_score AS score_, score_ AS baseline_score
+),
+sqleval__classes_9 AS (FROM sqleval__turned_14
   SELECT * EXCLUDE (neg, pos), CASE WHEN y THEN weight_ ELSE 0 END AS pos,
     CASE WHEN NOT y THEN weight_ ELSE 0 END AS neg
 ),
-sqleval__buckets_3 AS (FROM sqleval__stage_buckets('sqleval__classes_7')),
+sqleval__buckets_3 AS (FROM sqleval__stage_buckets('sqleval__classes_9')),
 sqleval__levels_3 AS (FROM sqleval__buckets_3
   SELECT *, bucket AS level,
     CASE WHEN score_ = bucket THEN neg ELSE 0 END AS tied
@@ -4944,14 +5082,14 @@ sqleval__placed_once AS (FROM sqleval__looked_up
     level_pos_influence AS baseline_level_pos_influence,
     level_neg_influence AS baseline_level_neg_influence
 ),
-sqleval__turned_11 AS (FROM sqleval__placed_once
+sqleval__turned_15 AS (FROM sqleval__placed_once
   SELECT * EXCLUDE (baseline_score, score_), baseline_score AS score_, score_ AS baseline_score
 ),
-sqleval__classes_8 AS (FROM sqleval__turned_11
+sqleval__classes_10 AS (FROM sqleval__turned_15
   SELECT * EXCLUDE (neg, pos), CASE WHEN y THEN weight_ ELSE 0 END AS pos,
     CASE WHEN NOT y THEN weight_ ELSE 0 END AS neg
 ),
-sqleval__buckets_4 AS (FROM sqleval__classes_8
+sqleval__buckets_4 AS (FROM sqleval__classes_10
   SELECT * EXCLUDE (bucket),
     COALESCE(MAX(CASE WHEN pos > 0 THEN score_ END)
         OVER (PARTITION BY sqleval__part(group_1) ORDER BY score_ ASC, pos DESC
@@ -4983,7 +5121,7 @@ sqleval__looked_up_2 AS (FROM sqleval__with_levels_2
         ELSE (level_fn + CASE WHEN score_ = level THEN level_pos / 2 ELSE level_pos END)
         / NULLIF(level_tp + level_fn, 0) END AS placement
 ),
-sqleval__turned_12 AS (FROM sqleval__looked_up_2
+sqleval__turned_16 AS (FROM sqleval__looked_up_2
   SELECT
     * EXCLUDE (baseline_level_neg_influence, baseline_level_pos_influence, baseline_level_precision, baseline_placement, baseline_score, level_neg_influence, level_pos_influence, level_precision, placement, score_),
     baseline_score AS score_, score_ AS baseline_score, placement AS baseline_placement,
@@ -4994,18 +5132,18 @@ sqleval__turned_12 AS (FROM sqleval__looked_up_2
     baseline_level_pos_influence AS level_pos_influence,
     baseline_level_neg_influence AS level_neg_influence
 ),
-sqleval__classes_9 AS (FROM sqleval__turned_12
+sqleval__classes_11 AS (FROM sqleval__turned_16
   SELECT * EXCLUDE (neg, pos, probability), sqleval__as_probability(score_) AS probability,
     CASE WHEN y THEN weight_ ELSE 0 END AS pos, CASE WHEN NOT y THEN weight_ ELSE 0 END AS neg
 ),
-sqleval__losses_3 AS (FROM sqleval__stage_losses_2('sqleval__classes_9')),
-sqleval__totals AS (FROM sqleval__stage_totals('sqleval__losses_3')),
-sqleval__with_totals AS (
-  SELECT sqleval__losses_3.*, sqleval__totals.* EXCLUDE (group_1)
+sqleval__losses_3 AS (FROM sqleval__stage_losses_2('sqleval__classes_11')),
+sqleval__totals_3 AS (FROM sqleval__stage_totals('sqleval__losses_3')),
+sqleval__with_totals_3 AS (
+  SELECT sqleval__losses_3.*, sqleval__totals_3.* EXCLUDE (group_1)
   FROM sqleval__losses_3
-  LEFT JOIN sqleval__totals ON sqleval__losses_3.group_1 IS NOT DISTINCT FROM sqleval__totals.group_1
+  LEFT JOIN sqleval__totals_3 ON sqleval__losses_3.group_1 IS NOT DISTINCT FROM sqleval__totals_3.group_1
 ),
-sqleval__influences_17_all AS (FROM sqleval__with_totals
+sqleval__influences_21 AS (FROM (FROM sqleval__with_totals_3
   SELECT *,
     -- A case's influence on a mean is its distance from that mean, over the weight of all the
     -- cases.
@@ -5024,41 +5162,41 @@ sqleval__influences_17_all AS (FROM sqleval__with_totals
     -- or below its score. A positive also adds its own precision to their mean.
     CASE WHEN y THEN level_pos_influence - mean_precision ELSE -level_neg_influence END
         / NULLIF(pos_total, 0) AS average_precision_influence,
-    mean_precision AS average_precision_mid
-),
-sqleval__influences_17 AS (FROM sqleval__influences_17_all
-  SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_influence', '@_mid', 'baseline_level_neg_influence', 'baseline_level_pos_influence', 'baseline_level_precision', 'baseline_placement', 'baseline_score', 'cluster_key', 'group_1', 'square', 'weight_', 'y']))
-),
-sqleval__references_2 AS (FROM sqleval__influences_17
+    mean_precision AS average_precision_mid,
+    -- A case's influence on observed over expected is its outcome less what the ratio expects of
+    -- it, over the sum of the scores.
+    pos_total / NULLIF(expected_total, 0) AS oe_ratio_mid
+) SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_influence', '@_mid', 'baseline_level_neg_influence', 'baseline_level_pos_influence', 'baseline_level_precision', 'baseline_placement', 'baseline_score', 'cluster_key', 'expected_total', 'group_1', 'probability', 'square', 'weight_', 'y']))),
+sqleval__influences_22 AS (FROM sqleval__stage_influences_7('sqleval__influences_21')),
+sqleval__references_3 AS (FROM sqleval__influences_22
   SELECT *,
     roc_auc_mid AS roc_auc_reference_mid,
     gini_mid AS gini_reference_mid,
     average_precision_mid AS average_precision_reference_mid,
     COLUMNS(sqleval__of_each('@_influence')) AS '\1_reference_influence'
 ),
-sqleval__turned_13 AS (FROM sqleval__references_2
+sqleval__turned_17 AS (FROM sqleval__references_3
   SELECT *, baseline_score AS score_, baseline_placement AS placement,
     baseline_level_precision AS level_precision,
     baseline_level_pos_influence AS level_pos_influence,
     baseline_level_neg_influence AS level_neg_influence
 ),
-sqleval__classes_10 AS (FROM sqleval__turned_13
-  SELECT
-    *, sqleval__as_probability(score_) AS probability, CASE WHEN y THEN weight_ ELSE 0 END AS pos,
-    CASE WHEN NOT y THEN weight_ ELSE 0 END AS neg,
+sqleval__classes_12 AS (FROM sqleval__turned_17
+  SELECT * EXCLUDE (probability), sqleval__as_probability(score_) AS probability,
+    CASE WHEN y THEN weight_ ELSE 0 END AS pos, CASE WHEN NOT y THEN weight_ ELSE 0 END AS neg,
     CASE WHEN y THEN square ELSE 0 END AS pos_square,
     CASE WHEN NOT y THEN square ELSE 0 END AS neg_square
 ),
-sqleval__losses_4 AS (FROM sqleval__stage_losses_2('sqleval__classes_10')),
-sqleval__totals_2 AS (FROM sqleval__stage_totals('sqleval__losses_4')),
-sqleval__with_totals_2 AS (
-  SELECT sqleval__losses_4.*, sqleval__totals_2.* EXCLUDE (group_1)
+sqleval__losses_4 AS (FROM sqleval__stage_losses_2('sqleval__classes_12')),
+sqleval__totals_4 AS (FROM sqleval__stage_totals('sqleval__losses_4')),
+sqleval__with_totals_4 AS (
+  SELECT sqleval__losses_4.* EXCLUDE (expected_total), sqleval__totals_4.* EXCLUDE (group_1)
   FROM sqleval__losses_4
-  LEFT JOIN sqleval__totals_2 ON sqleval__losses_4.group_1 IS NOT DISTINCT FROM sqleval__totals_2.group_1
+  LEFT JOIN sqleval__totals_4 ON sqleval__losses_4.group_1 IS NOT DISTINCT FROM sqleval__totals_4.group_1
 ),
-sqleval__influences_18 AS (FROM sqleval__with_totals_2
+sqleval__influences_23 AS (FROM sqleval__with_totals_4
   SELECT
-    * EXCLUDE (average_precision_influence, average_precision_mid, brier_influence, gini_influence, gini_mid, log_loss_influence, roc_auc_influence, roc_auc_mid),
+    * EXCLUDE (average_precision_influence, average_precision_mid, brier_influence, gini_influence, gini_mid, log_loss_influence, oe_ratio_mid, roc_auc_influence, roc_auc_mid),
     -- A case's influence on a mean is its distance from that mean, over the weight of all the
     -- cases.
     sqleval__less(log_loss_each, log_loss_mean_of_each)
@@ -5076,19 +5214,27 @@ sqleval__influences_18 AS (FROM sqleval__with_totals_2
     -- or below its score. A positive also adds its own precision to their mean.
     CASE WHEN y THEN level_pos_influence - mean_precision ELSE -level_neg_influence END
         / NULLIF(pos_total, 0) AS average_precision_influence,
-    mean_precision AS average_precision_mid
+    mean_precision AS average_precision_mid,
+    -- A case's influence on observed over expected is its outcome less what the ratio expects of
+    -- it, over the sum of the scores.
+    pos_total / NULLIF(expected_total, 0) AS oe_ratio_mid
 ),
-sqleval__differences_2 AS (
+sqleval__influences_24 AS (FROM sqleval__influences_23
+  SELECT * EXCLUDE (oe_ratio_influence),
+    sqleval__less(CAST(CAST(y AS INT) AS DOUBLE), oe_ratio_mid * probability)
+        / NULLIF(expected_total, 0) AS oe_ratio_influence
+),
+sqleval__differences_3 AS (
   SELECT
-    * EXCLUDE (average_precision_influence, brier_influence, gini_influence, log_loss_influence, roc_auc_influence) NOT GLOB '*__[0-9]*',
+    * EXCLUDE (average_precision_influence, brier_influence, gini_influence, log_loss_influence, oe_ratio_influence, roc_auc_influence) NOT GLOB '*__[0-9]*',
     -- A case's influence on the difference between two models is the difference of its influences.
     sqleval__less(COLUMNS('(.*)__1$')['@_influence'],
         COLUMNS('(.*)__1$')['@_reference_influence']) AS '\1_influence'
   FROM query('SELECT *'
-    || sqleval__structs(sqleval__log_loss_to_average_precision(), ['@_influence',
-        '@_reference_influence'], '__1') || ' FROM ' || 'sqleval__influences_18')
+    || sqleval__structs(sqleval__log_loss_to_oe_ratio(), ['@_influence', '@_reference_influence'],
+        '__1') || ' FROM ' || 'sqleval__influences_24')
 ),
-sqleval__units_2 AS (FROM sqleval__differences_2
+sqleval__units_3 AS (FROM sqleval__differences_3
   SELECT group_1, SUM(pos) AS pos_total, SUM(neg) AS neg_total, SUM(pos_square) AS pos_total_square,
     SUM(neg_square) AS neg_total_square,
     MAX(roc_auc_mid) AS roc_auc_mid,
@@ -5106,12 +5252,12 @@ sqleval__units_2 AS (FROM sqleval__differences_2
         * COLUMNS(sqleval__of_each('@_influence'))) AS '\1_pos_by_row'
   GROUP BY group_1, cluster_key
 ),
-sqleval__leverages_3 AS (FROM sqleval__stage_leverages_2('sqleval__units_2')),
-sqleval__leverages_4 AS (FROM sqleval__leverages_3
+sqleval__leverages_4 AS (FROM sqleval__stage_leverages_2('sqleval__units_3')),
+sqleval__leverages_5 AS (FROM sqleval__leverages_4
   SELECT *,
     GREATEST(among_positives, among_negatives) AS among_classes
 ),
-sqleval__pulls_3 AS (FROM sqleval__leverages_4
+sqleval__pulls_5 AS (FROM sqleval__leverages_5
   SELECT *,
     -- A large cluster draws the estimate towards itself, which hides its own influence. The
     -- adjusted method divides by 1 less the leverage, as the jackknife does (MacKinnon and White
@@ -5126,15 +5272,20 @@ sqleval__pulls_3 AS (FROM sqleval__leverages_4
     CASE WHEN (ci_method = 'classic') THEN log_loss_pull ELSE log_loss_pull
         / NULLIF(1 - sqleval__clip(among_labeled, 0, 0.75::DOUBLE), 0) END AS log_loss_whole_pull,
     CASE WHEN (ci_method = 'classic') THEN brier_pull ELSE brier_pull
-        / NULLIF(1 - sqleval__clip(among_labeled, 0, 0.75::DOUBLE), 0) END AS brier_whole_pull
+        / NULLIF(1 - sqleval__clip(among_labeled, 0, 0.75::DOUBLE), 0) END AS brier_whole_pull,
+    CASE WHEN (ci_method = 'classic') THEN oe_ratio_pull ELSE oe_ratio_pull
+        / NULLIF(1 - sqleval__clip(among_positives, 0, 0.75::DOUBLE), 0) END AS oe_ratio_whole_pull
 ),
-sqleval__pulls_4 AS (FROM sqleval__stage_pulls_2('sqleval__pulls_3')),
+sqleval__pulls_6 AS (FROM sqleval__stage_pulls_2('sqleval__pulls_5')),
 sqleval__stacked_5 AS (
   SELECT *
   FROM sqleval__pulls_2
   UNION ALL BY NAME
-  SELECT * EXCLUDE (among_classes, among_labeled, among_negatives, among_positives, average_precision_pull, average_precision_whole_pull, brier_pull, brier_whole_pull, gini_pull, gini_whole_pull, log_loss_pull, log_loss_whole_pull, neg_total, neg_total_square, pos_total, pos_total_square, roc_auc_pull, roc_auc_whole_pull)
+  SELECT *
   FROM sqleval__pulls_4
+  UNION ALL BY NAME
+  SELECT * EXCLUDE (among_classes, among_labeled, among_negatives, among_positives, average_precision_pull, average_precision_whole_pull, brier_pull, brier_whole_pull, gini_pull, gini_whole_pull, log_loss_pull, log_loss_whole_pull, neg_total, neg_total_square, oe_ratio_pull, oe_ratio_whole_pull, pos_total, pos_total_square, roc_auc_pull, roc_auc_whole_pull)
+  FROM sqleval__pulls_6
 ),
 sqleval__clusters_2 AS (FROM sqleval__stacked_5
   SELECT group_1,
@@ -5183,7 +5334,7 @@ sqleval__clusters_4 AS (FROM sqleval__clusters_3
 ),
 sqleval__ranking_metrics AS (FROM sqleval__stage_ranking_metrics('sqleval__clusters_4')),
 sqleval__stacked_6 AS (
-  SELECT * EXCLUDE (accuracy_value, balanced_accuracy_value, brier_skill_value, brier_value, ece_value, f1_value, fbeta_value, fdr_value, flagged_rate_value, flagged_value, fn_value, fnr_value, fp_value, fpr_value, jaccard_value, kappa_value, ks_value, lift_value, log_loss_value, lr_negative_value, lr_positive_value, markedness_value, mcc_value, net_benefit_value, npv_value, odds_ratio_value, partial_auc_value, precision_value, prevalence_value, recall_value, roc_auc_error_value, specificity_value, tn_value, tp_value, youden_value)
+  SELECT *
   FROM sqleval__model_metrics
   UNION ALL BY NAME
   SELECT *
@@ -5229,11 +5380,11 @@ sqleval__chosen_11 AS (SELECT group_1, y, score_ FROM sqleval__chosen_9 WHERE (l
 sqleval__ranks_6 AS (FROM sqleval__stage_ranks_2('sqleval__chosen_11')),
 sqleval__stacked_7 AS (FROM sqleval__stage_stacked('sqleval__ranks_5', 'sqleval__ranks_6')),
 sqleval__ranks_tally_3 AS (FROM sqleval__stage_ranks_tally('sqleval__stacked_7')),
-sqleval__with_confusion_3 AS (
+sqleval__with_confusion_3 AS (FROM (
   SELECT sqleval__ranks_tally_3.*, sqleval__confusion_7.* EXCLUDE (group_1)
   FROM sqleval__ranks_tally_3
   JOIN sqleval__confusion_7 ON sqleval__ranks_tally_3.group_1 IS NOT DISTINCT FROM sqleval__confusion_7.group_1
-),
+) SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['above', 'group_1', 'neg_total', 'pos', 'pos_total', 'reached', 'score_']))),
 sqleval__ranks_sweep_3 AS (FROM sqleval__stage_ranks_sweep('sqleval__with_confusion_3')),
 sqleval__chosen_12 AS (SELECT * FROM sqleval__losses_5 WHERE NOT (typeof(amounts) = 'BIGINT')),
 sqleval__buckets_5 AS (FROM sqleval__stage_buckets('sqleval__chosen_12')),
@@ -5257,21 +5408,20 @@ sqleval__with_ranking_3 AS (
 sqleval__labels_across_3 AS (FROM sqleval__stage_labels_across('sqleval__with_ranking_3')),
 sqleval__audit_3 AS (FROM sqleval__stage_audit('sqleval__labels_across_3')),
 sqleval__guards_3 AS (FROM sqleval__stage_guards('sqleval__audit_3', direction, threshold)),
-sqleval__metrics_3 AS (FROM sqleval__stage_metrics_2('sqleval__guards_3', direction, threshold, beta, max_fpr)),
-sqleval__in_range_3_all AS (FROM sqleval__stage_in_range_2('sqleval__metrics_3')),
-sqleval__in_range_3 AS (FROM sqleval__in_range_3_all
-  SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_cases', '@_value', 'group_1', 'n', 'n_missing', 'neg_lightest', 'neg_total', 'pos_lightest', 'pos_total']))
+sqleval__metrics_3 AS (FROM sqleval__stage_metrics_2('sqleval__guards_3', direction, threshold, beta, max_fpr)
+  SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_cases', '@_raw', '@_value', 'group_1', 'n', 'n_missing', 'neg_lightest', 'neg_total', 'pos_lightest', 'pos_total']))
 ),
-sqleval__model_metrics_2 AS (FROM sqleval__in_range_3
+sqleval__in_range_3 AS (FROM sqleval__stage_in_range_2('sqleval__metrics_3')),
+sqleval__model_metrics_2 AS (FROM (FROM sqleval__in_range_3
   SELECT *,
     COLUMNS(sqleval__of_each('@_value')) AS 'model_\1_value'
-),
-sqleval__turned_14 AS (FROM sqleval__stage_turned_3('sqleval__either')),
-sqleval__classes_11 AS (FROM sqleval__turned_14
+) SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_raw', '@_value']))),
+sqleval__turned_18 AS (FROM sqleval__stage_turned_2('sqleval__either')),
+sqleval__classes_13 AS (FROM sqleval__turned_18
   SELECT * EXCLUDE (neg, pos, probability), sqleval__as_probability(score_) AS probability,
     CASE WHEN y THEN weight_ ELSE 0 END AS pos, CASE WHEN NOT y THEN weight_ ELSE 0 END AS neg
 ),
-sqleval__losses_6 AS (FROM sqleval__stage_losses('sqleval__classes_11', direction)),
+sqleval__losses_6 AS (FROM sqleval__stage_losses('sqleval__classes_13', direction)),
 sqleval__confusion_8 AS (FROM sqleval__stage_confusion_4('sqleval__losses_6')),
 sqleval__chosen_13 AS (SELECT group_1, y, score_ FROM sqleval__losses_6 WHERE (typeof(amounts) = 'BIGINT')),
 sqleval__chosen_14 AS (SELECT group_1, y, score_ FROM sqleval__chosen_13 WHERE NOT (len(sqleval__list(groups)) = 0)),
@@ -5308,19 +5458,15 @@ sqleval__with_ranking_4 AS (
 sqleval__labels_across_4 AS (FROM sqleval__stage_labels_across('sqleval__with_ranking_4')),
 sqleval__audit_4 AS (FROM sqleval__stage_audit('sqleval__labels_across_4')),
 sqleval__guards_4 AS (FROM sqleval__stage_guards('sqleval__audit_4', direction, threshold)),
-sqleval__metrics_4_all AS (FROM sqleval__stage_metrics_2('sqleval__guards_4', direction, threshold, beta, max_fpr)),
-sqleval__metrics_4 AS (FROM sqleval__metrics_4_all
+sqleval__metrics_4 AS (FROM sqleval__stage_metrics_2('sqleval__guards_4', direction, threshold, beta, max_fpr)
   SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['@_raw', '@_value', 'group_1', 'neg_total', 'pos_total']))
 ),
 sqleval__in_range_4 AS (FROM sqleval__stage_in_range_2('sqleval__metrics_4')),
-sqleval__baseline_metrics_2_all AS (FROM sqleval__in_range_4
+sqleval__baseline_metrics_2 AS (FROM (FROM sqleval__in_range_4
   SELECT *,
     COLUMNS(sqleval__of_each('@_value')) AS 'baseline_\1_value'
-),
-sqleval__baseline_metrics_2 AS (FROM sqleval__baseline_metrics_2_all
-  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_raw', '@_value']))
-),
-sqleval__units_3 AS (
+) SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_raw', '@_value']))),
+sqleval__units_4 AS (
   SELECT group_1, SUM(pos) AS pos_total, SUM(neg) AS neg_total, SUM(pos_square) AS pos_total_square,
     SUM(neg_square) AS neg_total_square,
     COALESCE(SUM(CASE WHEN y IS NOT NULL THEN square * ABS(flag - baseline_flag) END),
@@ -5344,7 +5490,13 @@ sqleval__units_3 AS (
     || sqleval__structs(sqleval__tp_to_net_benefit(), ['@_influence', '@_extra'], '__1') || ' FROM ' || 'sqleval__differences')
   GROUP BY group_1
 ),
-sqleval__units_4 AS (FROM sqleval__differences_2
+sqleval__units_5 AS (FROM sqleval__differences_2
+  SELECT group_1,
+    SUM(square * mean_score_influence * mean_score_influence) AS mean_score_by_row,
+    SUM(pos_square * mean_score_influence * mean_score_influence) AS mean_score_pos_by_row
+  GROUP BY group_1
+),
+sqleval__units_6 AS (FROM sqleval__differences_3
   SELECT group_1,
     MAX(roc_auc_mid) AS roc_auc_mid,
     MAX(gini_mid) AS gini_mid,
@@ -5358,7 +5510,16 @@ sqleval__units_4 AS (FROM sqleval__differences_2
         * COLUMNS(sqleval__of_each('@_influence'))) AS '\1_pos_by_row'
   GROUP BY group_1
 ),
-sqleval__stacked_11 AS (FROM sqleval__stage_stacked('sqleval__units_3', 'sqleval__units_4')),
+sqleval__stacked_11 AS (
+  SELECT *
+  FROM sqleval__units_4
+  UNION ALL BY NAME
+  SELECT group_1, mean_score_by_row, mean_score_pos_by_row
+  FROM sqleval__units_5
+  UNION ALL BY NAME
+  SELECT *
+  FROM sqleval__units_6
+),
 sqleval__added_up AS (FROM sqleval__stacked_11
   SELECT group_1, SUM(pos_total) AS pos_total, SUM(neg_total) AS neg_total,
     SUM(pos_total_square) AS pos_total_square, SUM(neg_total_square) AS neg_total_square,
@@ -5381,7 +5542,7 @@ sqleval__added_up AS (FROM sqleval__stacked_11
 ),
 sqleval__ranking_metrics_2 AS (FROM sqleval__stage_ranking_metrics('sqleval__added_up')),
 sqleval__stacked_12 AS (
-  SELECT * EXCLUDE (accuracy_value, balanced_accuracy_value, brier_skill_value, brier_value, ece_value, f1_value, fbeta_value, fdr_value, flagged_rate_value, flagged_value, fn_value, fnr_value, fp_value, fpr_value, jaccard_value, kappa_value, ks_value, lift_value, log_loss_value, lr_negative_value, lr_positive_value, markedness_value, mcc_value, net_benefit_value, npv_value, odds_ratio_value, partial_auc_value, precision_value, prevalence_value, recall_value, roc_auc_error_value, specificity_value, tn_value, tp_value, youden_value)
+  SELECT *
   FROM sqleval__model_metrics_2
   UNION ALL BY NAME
   SELECT *
@@ -5430,11 +5591,12 @@ sqleval__padded_2 AS (FROM sqleval__agreed_2
     CAST(NULL AS DOUBLE) AS odds_ratio_pull_squares,
     CAST(NULL AS DOUBLE) AS lift_pull_squares,
     CAST(NULL AS DOUBLE) AS net_benefit_pull_squares,
+    CAST(NULL AS DOUBLE) AS mean_score_pull_squares,
     CAST(NULL AS DOUBLE) AS roc_auc_pull_squares,
     CAST(NULL AS DOUBLE) AS gini_pull_squares,
     CAST(NULL AS DOUBLE) AS average_precision_pull_squares,
     CAST(NULL AS DOUBLE) AS log_loss_pull_squares, CAST(NULL AS DOUBLE) AS brier_pull_squares,
-    CAST(NULL AS DOUBLE) AS among_positives_freedom,
+    CAST(NULL AS DOUBLE) AS oe_ratio_pull_squares, CAST(NULL AS DOUBLE) AS among_positives_freedom,
     CAST(NULL AS DOUBLE) AS among_negatives_freedom, CAST(NULL AS DOUBLE) AS among_flagged_freedom,
     CAST(NULL AS DOUBLE) AS among_unflagged_freedom, CAST(NULL AS DOUBLE) AS among_labeled_freedom,
     CAST(NULL AS DOUBLE) AS among_scored_freedom, CAST(NULL AS DOUBLE) AS among_classes_freedom
@@ -5647,6 +5809,14 @@ sqleval__each_metric_number AS (
     if(sqleval__wants(metrics, 'ece'),
         ('ece', whole_size, FALSE, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 'none',
           FALSE, FALSE, among_labeled_freedom, model_ece_value, baseline_ece_value, 1::DOUBLE), NULL),
+    if(sqleval__wants(metrics, 'oe_ratio'),
+        ('oe_ratio', whole_size, FALSE, oe_ratio_by_row, oe_ratio_pos_by_row, oe_ratio_pull_squares,
+          NULL, NULL, NULL, NULL, NULL, NULL, 'mean', FALSE, FALSE, among_positives_freedom,
+          model_oe_ratio_value, baseline_oe_ratio_value, 1e+100), NULL),
+    if(sqleval__wants(metrics, 'mean_score'),
+        ('mean_score', whole_size, FALSE, mean_score_by_row, mean_score_pos_by_row,
+          mean_score_pull_squares, NULL, NULL, NULL, NULL, NULL, NULL, 'mean', FALSE, FALSE,
+          among_scored_freedom, model_mean_score_value, baseline_mean_score_value, 1::DOUBLE), NULL),
   ], lambda x__: x__ IS NOT NULL)) AS each__ FROM sqleval__sizes_15)
 ),
 sqleval__budgeted AS (FROM sqleval__each_metric_number
@@ -5770,15 +5940,12 @@ sqleval__student_5 AS (FROM sqleval__student_4
             * (1 + t_log / 3 * (1 + t_log / 4)))) ELSE SQRT(freedom * (EXP(t_log) - 1)) END AS z
 ),
 -- The model's value minus the baseline's, with an interval and a z or t statistic.
-sqleval__paired_tests_all AS (FROM sqleval__student_5
+sqleval__paired_tests AS (FROM (FROM sqleval__student_5
   SELECT *,
     -- An engine may add the same numbers in another order, and equal models must not differ.
     sqleval__less(model_value, baseline_value) AS difference,
     z * SQRT(ABS(variance)) + correction AS plain_margin
-),
-sqleval__paired_tests AS (FROM sqleval__paired_tests_all
-  SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['baseline_value', 'clusters', 'correction', 'difference', 'freedom', 'group_1', 'metric_number', 'model_value', 'n', 'n_missing', 'null_variance', 'plain_margin', 'widest', 'z']))
-),
+) SELECT COLUMNS(lambda c__: sqleval__among_columns(c__, ['baseline_value', 'clusters', 'correction', 'difference', 'freedom', 'group_1', 'metric_number', 'model_value', 'n', 'n_missing', 'null_variance', 'plain_margin', 'widest', 'z']))),
 sqleval__paired_tests_2 AS (FROM sqleval__paired_tests
   SELECT *,
     -- A difference that is the same in every unit has no variance. It is given about the evidence
@@ -5857,13 +6024,10 @@ sqleval__worst AS (FROM sqleval__stacked_13
     MAX(n_invalid) OVER (PARTITION BY sqleval__part(group_1)) AS most_invalid
 ),
 sqleval__kept AS (SELECT * FROM sqleval__worst WHERE n_invalid = most_invalid)
-SELECT
-  unnest(group_1) AS "groups", model_name AS "model", baseline_ AS "baseline", metric AS "metric",
+SELECT unnest(group_1) AS "groups", model_name AS "model", baseline_ AS "baseline", metric,
   CAST(n AS BIGINT) AS "n", CAST(n_missing AS BIGINT) AS "n_missing",
-  CAST(clusters AS BIGINT) AS "clusters", model_value AS "model_value",
-  baseline_value AS "baseline_value", difference AS "difference",
-  difference_low AS "difference_low", difference_high AS "difference_high",
-  statistic AS "statistic", CAST(n_invalid AS BIGINT) AS "n_invalid"
+  CAST(clusters AS BIGINT) AS "clusters", model_value, baseline_value, difference, difference_low,
+  difference_high, statistic, CAST(n_invalid AS BIGINT) AS "n_invalid"
 FROM sqleval__kept
 ORDER BY sqleval__kept.group_1 ASC NULLS LAST, sqleval__kept.title_number ASC NULLS LAST;
 
@@ -6415,10 +6579,10 @@ FROM (
       MAX(n_invalid) OVER (PARTITION BY sqleval__part(group_1)) AS most_invalid
   ),
   sqleval__kept AS (SELECT * FROM sqleval__worst WHERE n_invalid = most_invalid)
-  SELECT unnest(group_1) AS "groups", CAST(band AS BIGINT) AS "band", least AS "low", most AS "high",
-    n AS "n", positives AS "positives", rate AS "rate", band_lift AS "band_lift",
-    flagged AS "flagged", precision_value AS "precision", recall_value AS "recall",
-    lift_value AS "lift", ks AS "ks", CAST(n_invalid AS BIGINT) AS "n_invalid"
+  SELECT
+    unnest(group_1) AS "groups", CAST(band AS BIGINT) AS "band", least AS "low", most AS "high", n,
+    positives, rate, band_lift, flagged, precision_value AS "precision", recall_value AS "recall",
+    lift_value AS "lift", ks, CAST(n_invalid AS BIGINT) AS "n_invalid"
   FROM sqleval__kept
   ORDER BY sqleval__kept.group_1 ASC NULLS LAST, sqleval__kept.band ASC NULLS LAST
 )
@@ -6516,10 +6680,10 @@ FROM (
       MAX(n_invalid) OVER (PARTITION BY sqleval__part(group_1)) AS most_invalid
   ),
   sqleval__kept AS (SELECT * FROM sqleval__worst WHERE n_invalid = most_invalid)
-  SELECT unnest(group_1) AS "groups", CAST(band AS BIGINT) AS "band", least AS "low", most AS "high",
-    n AS "n", positives AS "positives", rate AS "rate", band_lift AS "band_lift",
-    flagged AS "flagged", precision_value AS "precision", recall_value AS "recall",
-    lift_value AS "lift", ks AS "ks", CAST(n_invalid AS BIGINT) AS "n_invalid"
+  SELECT
+    unnest(group_1) AS "groups", CAST(band AS BIGINT) AS "band", least AS "low", most AS "high", n,
+    positives, rate, band_lift, flagged, precision_value AS "precision", recall_value AS "recall",
+    lift_value AS "lift", ks, CAST(n_invalid AS BIGINT) AS "n_invalid"
   FROM sqleval__kept
   ORDER BY sqleval__kept.group_1 ASC NULLS LAST, sqleval__kept.band ASC NULLS LAST
 )
@@ -6569,11 +6733,10 @@ WITH sqleval__uniform AS (
       MAX(n_invalid) OVER (PARTITION BY sqleval__part(group_1)) AS most_invalid
   ),
   sqleval__kept AS (SELECT * FROM sqleval__worst WHERE n_invalid = most_invalid)
-  SELECT unnest(group_1) AS "groups", CAST(bin AS BIGINT) AS "bin", low AS "low", high AS "high",
+  SELECT unnest(group_1) AS "groups", CAST(bin AS BIGINT) AS "bin", low, high,
     cast_to_type(n, group_1.sqleval__unit) AS "n",
     cast_to_type(positives, group_1.sqleval__unit) AS "positives",
-    mean_score AS "mean_score", rate AS "rate", rate_low AS "rate_low", rate_high AS "rate_high",
-    CAST(n_invalid AS BIGINT) AS "n_invalid"
+    mean_score, rate, rate_low, rate_high, CAST(n_invalid AS BIGINT) AS "n_invalid"
   FROM sqleval__kept
   ORDER BY sqleval__kept.group_1 ASC NULLS LAST, sqleval__kept.bin ASC NULLS LAST
 ),
@@ -6604,7 +6767,7 @@ sqleval__uniform_clustered AS (
   sqleval__losses AS (SELECT *, CAST(CAST(y AS INT) AS DOUBLE) AS rate_each FROM sqleval__binned_2),
   sqleval__totals AS (FROM sqleval__stage_totals_2('sqleval__losses')),
   sqleval__with_totals AS (FROM sqleval__stage_with_totals('sqleval__losses', 'sqleval__totals')),
-  sqleval__influences AS (FROM sqleval__stage_influences_6('sqleval__with_totals')),
+  sqleval__influences AS (FROM sqleval__stage_influences_8('sqleval__with_totals')),
   sqleval__units AS (FROM sqleval__stage_units('sqleval__influences')),
   sqleval__leverages AS (FROM sqleval__stage_leverages_3('sqleval__units')),
   sqleval__pulls AS (FROM sqleval__stage_pulls_3('sqleval__leverages', ci_method)),
@@ -6634,11 +6797,11 @@ sqleval__uniform_clustered AS (
       MAX(n_invalid) OVER (PARTITION BY sqleval__part(group_1)) AS most_invalid
   ),
   sqleval__kept AS (SELECT * FROM sqleval__worst WHERE n_invalid = most_invalid)
-  SELECT unnest(group_1) AS "groups", CAST(bin AS BIGINT) AS "bin", low AS "low", high AS "high",
+  SELECT unnest(group_1) AS "groups", CAST(bin AS BIGINT) AS "bin", low, high,
     cast_to_type(n, group_1.sqleval__unit) AS "n",
     cast_to_type(positives, group_1.sqleval__unit) AS "positives",
-    CAST(clusters AS BIGINT) AS "clusters", mean_score AS "mean_score", rate AS "rate",
-    rate_low AS "rate_low", rate_high AS "rate_high", CAST(n_invalid AS BIGINT) AS "n_invalid"
+    CAST(clusters AS BIGINT) AS "clusters", mean_score, rate, rate_low, rate_high,
+    CAST(n_invalid AS BIGINT) AS "n_invalid"
   FROM sqleval__kept
   ORDER BY sqleval__kept.group_1 ASC NULLS LAST, sqleval__kept.bin ASC NULLS LAST
 ),
@@ -6685,11 +6848,10 @@ sqleval__quantile AS (
       MAX(n_invalid) OVER (PARTITION BY sqleval__part(group_1)) AS most_invalid
   ),
   sqleval__kept AS (SELECT * FROM sqleval__worst WHERE n_invalid = most_invalid)
-  SELECT unnest(group_1) AS "groups", CAST(bin AS BIGINT) AS "bin", low AS "low", high AS "high",
+  SELECT unnest(group_1) AS "groups", CAST(bin AS BIGINT) AS "bin", low, high,
     cast_to_type(n, group_1.sqleval__unit) AS "n",
     cast_to_type(positives, group_1.sqleval__unit) AS "positives",
-    mean_score AS "mean_score", rate AS "rate", rate_low AS "rate_low", rate_high AS "rate_high",
-    CAST(n_invalid AS BIGINT) AS "n_invalid"
+    mean_score, rate, rate_low, rate_high, CAST(n_invalid AS BIGINT) AS "n_invalid"
   FROM sqleval__kept
   ORDER BY sqleval__kept.group_1 ASC NULLS LAST, sqleval__kept.bin ASC NULLS LAST
 ),
@@ -6732,7 +6894,7 @@ sqleval__quantile_clustered AS (
   sqleval__losses AS (SELECT *, CAST(CAST(y AS INT) AS DOUBLE) AS rate_each FROM sqleval__with_bins),
   sqleval__totals AS (FROM sqleval__stage_totals_2('sqleval__losses')),
   sqleval__with_totals AS (FROM sqleval__stage_with_totals('sqleval__losses', 'sqleval__totals')),
-  sqleval__influences AS (FROM sqleval__stage_influences_6('sqleval__with_totals')),
+  sqleval__influences AS (FROM sqleval__stage_influences_8('sqleval__with_totals')),
   sqleval__units AS (FROM sqleval__stage_units('sqleval__influences')),
   sqleval__leverages AS (FROM sqleval__stage_leverages_3('sqleval__units')),
   sqleval__pulls AS (FROM sqleval__stage_pulls_3('sqleval__leverages', ci_method)),
@@ -6762,11 +6924,11 @@ sqleval__quantile_clustered AS (
       MAX(n_invalid) OVER (PARTITION BY sqleval__part(group_1)) AS most_invalid
   ),
   sqleval__kept AS (SELECT * FROM sqleval__worst WHERE n_invalid = most_invalid)
-  SELECT unnest(group_1) AS "groups", CAST(bin AS BIGINT) AS "bin", low AS "low", high AS "high",
+  SELECT unnest(group_1) AS "groups", CAST(bin AS BIGINT) AS "bin", low, high,
     cast_to_type(n, group_1.sqleval__unit) AS "n",
     cast_to_type(positives, group_1.sqleval__unit) AS "positives",
-    CAST(clusters AS BIGINT) AS "clusters", mean_score AS "mean_score", rate AS "rate",
-    rate_low AS "rate_low", rate_high AS "rate_high", CAST(n_invalid AS BIGINT) AS "n_invalid"
+    CAST(clusters AS BIGINT) AS "clusters", mean_score, rate, rate_low, rate_high,
+    CAST(n_invalid AS BIGINT) AS "n_invalid"
   FROM sqleval__kept
   ORDER BY sqleval__kept.group_1 ASC NULLS LAST, sqleval__kept.bin ASC NULLS LAST
 )
@@ -7069,8 +7231,7 @@ FROM (
     jaccard_value AS "jaccard", youden_value AS "youden", markedness_value AS "markedness",
     lr_positive_value AS "lr_positive", lr_negative_value AS "lr_negative",
     odds_ratio_value AS "odds_ratio",
-    net_benefit_value AS "net_benefit", cost AS "cost", cost_at_half AS "cost_at_half",
-    cost_flag_all AS "cost_flag_all", cost_flag_none AS "cost_flag_none",
+    net_benefit_value AS "net_benefit", cost, cost_at_half, cost_flag_all, cost_flag_none,
     CAST(n_missing AS BIGINT) AS "n_missing", CAST(n_invalid AS BIGINT) AS "n_invalid"
   FROM sqleval__kept
   ORDER BY sqleval__kept.group_1 ASC NULLS LAST
@@ -7359,8 +7520,9 @@ sqleval__audited([{
 CREATE OR REPLACE MACRO sqleval__probability_terms(label, score, weight, count, positive, match_case) AS
 sqleval__observed([sqleval__columns(label, score, weight, count)], positive, 'higher', match_case).list_transform(lambda r__: {
   letters: r__['letters'], is_unscored: r__['is_unscored'], invalid: r__['invalid'],
-  cases: r__['cases'], weight: r__['weight'], y: r__['y'], score: r__['score'], other: r__['other'],
-  probability: r__['probability'], pos: r__['pos'], neg: r__['neg'],
+  cases: r__['cases'], weight: r__['weight'], y: r__['y'], score: r__['score'],
+  unlabeled_score: r__['unlabeled_score'], other: r__['other'], probability: r__['probability'],
+  pos: r__['pos'], neg: r__['neg'],
   log_loss_each: sqleval__log_loss_of(CASE WHEN r__['y'] THEN r__['probability'] ELSE 1 - r__['probability'] END),
   brier_each: POWER(CASE WHEN r__['y'] THEN 1 - r__['probability'] ELSE r__['probability'] END, 2),
   tenth: sqleval__clip(sqleval__nearest_edge(r__['score'], 10::DOUBLE)
@@ -7393,7 +7555,11 @@ sqleval__observed([sqleval__columns(label, score, weight, count)], positive, 'hi
   term_21: r__['weight'] * sqleval__residual_in_bin(6, r__['tenth'], r__['y'], r__['probability']),
   term_22: r__['weight'] * sqleval__residual_in_bin(7, r__['tenth'], r__['y'], r__['probability']),
   term_23: r__['weight'] * sqleval__residual_in_bin(8, r__['tenth'], r__['y'], r__['probability']),
-  term_24: r__['weight'] * sqleval__residual_in_bin(9, r__['tenth'], r__['y'], r__['probability'])
+  term_24: r__['weight'] * sqleval__residual_in_bin(9, r__['tenth'], r__['y'], r__['probability']),
+  term_25: r__['weight'] * r__['probability'],
+  term_26: r__['unlabeled_score'],
+  term_27: r__['weight'] * sqleval__any_probability(r__['score'], r__['unlabeled_score']),
+  term_28: CASE WHEN COALESCE(r__['score'], r__['unlabeled_score']) IS NOT NULL THEN r__['weight'] END
 })[1];
 
 CREATE OR REPLACE MACRO sqleval__probability_metrics(label, score, weight, count, positive, match_case) AS
@@ -7424,7 +7590,12 @@ sqleval__audited([{
   ece_sum_7: sum(sqleval__probability_terms(label, score, weight, count, positive, match_case).term_21),
   ece_sum_8: sum(sqleval__probability_terms(label, score, weight, count, positive, match_case).term_22),
   ece_sum_9: sum(sqleval__probability_terms(label, score, weight, count, positive, match_case).term_23),
-  ece_sum_10: sum(sqleval__probability_terms(label, score, weight, count, positive, match_case).term_24)
+  ece_sum_10: sum(sqleval__probability_terms(label, score, weight, count, positive, match_case).term_24),
+  expected_weight: sum(sqleval__probability_terms(label, score, weight, count, positive, match_case).term_25),
+  unlabeled_low: min(sqleval__probability_terms(label, score, weight, count, positive, match_case).term_26),
+  unlabeled_high: max(sqleval__probability_terms(label, score, weight, count, positive, match_case).term_26),
+  any_scores: sum(sqleval__probability_terms(label, score, weight, count, positive, match_case).term_27),
+  any_weight: sum(sqleval__probability_terms(label, score, weight, count, positive, match_case).term_28)
 }].list_transform(lambda r__: {
   n_unscored: r__['n_unscored'], pos_total: r__['pos_total'], neg_total: r__['neg_total'],
   score_low: r__['score_low'], score_high: r__['score_high'], log_loss_sum: r__['log_loss_sum'],
@@ -7433,6 +7604,9 @@ sqleval__audited([{
   ece_sum_3: r__['ece_sum_3'], ece_sum_4: r__['ece_sum_4'], ece_sum_5: r__['ece_sum_5'],
   ece_sum_6: r__['ece_sum_6'], ece_sum_7: r__['ece_sum_7'], ece_sum_8: r__['ece_sum_8'],
   ece_sum_9: r__['ece_sum_9'], ece_sum_10: r__['ece_sum_10'],
+  expected_weight: r__['expected_weight'], unlabeled_low: r__['unlabeled_low'],
+  unlabeled_high: r__['unlabeled_high'], any_scores: r__['any_scores'],
+  any_weight: r__['any_weight'],
   n_invalid: r__['n_refused'] + CASE WHEN r__['other_low'] <> r__['other_high']
       OR COALESCE(r__['letters_low'] <> r__['letters_high'], FALSE) THEN GREATEST(r__['n_other'], 1)
       WHEN r__['pos_total'] + r__['neg_total'] > 0 AND r__['pos_total'] + r__['neg_total'] < 1e-100
@@ -7443,7 +7617,10 @@ sqleval__audited([{
   neg_weight: r__['neg_weight'], ece_sum: r__['ece_sum'], ece_sum_2: r__['ece_sum_2'],
   ece_sum_3: r__['ece_sum_3'], ece_sum_4: r__['ece_sum_4'], ece_sum_5: r__['ece_sum_5'],
   ece_sum_6: r__['ece_sum_6'], ece_sum_7: r__['ece_sum_7'], ece_sum_8: r__['ece_sum_8'],
-  ece_sum_9: r__['ece_sum_9'], ece_sum_10: r__['ece_sum_10'], n_invalid: r__['n_invalid'],
+  ece_sum_9: r__['ece_sum_9'], ece_sum_10: r__['ece_sum_10'],
+  expected_weight: r__['expected_weight'], unlabeled_low: r__['unlabeled_low'],
+  unlabeled_high: r__['unlabeled_high'], any_scores: r__['any_scores'],
+  any_weight: r__['any_weight'], n_invalid: r__['n_invalid'],
   has_probabilities: r__['n_invalid'] = 0 AND r__['n_unscored'] = 0 AND COALESCE(r__['score_low'] >= -0.0001::DOUBLE
       AND r__['score_high'] <= 1.0001::DOUBLE, TRUE)
 }).list_transform(lambda r__: {
@@ -7460,18 +7637,25 @@ sqleval__audited([{
       THEN (ABS(r__['ece_sum']) + ABS(r__['ece_sum_2']) + ABS(r__['ece_sum_3'])
         + ABS(r__['ece_sum_4']) + ABS(r__['ece_sum_5']) + ABS(r__['ece_sum_6'])
         + ABS(r__['ece_sum_7']) + ABS(r__['ece_sum_8']) + ABS(r__['ece_sum_9'])
-        + ABS(r__['ece_sum_10'])) / NULLIF(r__['positives'] + r__['neg_weight'], 0) END
+        + ABS(r__['ece_sum_10'])) / NULLIF(r__['positives'] + r__['neg_weight'], 0) END,
+  oe_ratio_value: CASE WHEN r__['has_probabilities'] THEN r__['positives'] / NULLIF(r__['expected_weight'], 0) END,
+  mean_score_raw: CASE WHEN r__['has_probabilities']
+      THEN CASE WHEN COALESCE(r__['unlabeled_low'] >= -0.0001::DOUBLE AND r__['unlabeled_high']
+          <= 1.0001::DOUBLE, TRUE) THEN r__['any_scores'] / NULLIF(r__['any_weight'], 0) END END
 }).list_transform(lambda r__: {
   n_invalid: r__['n_invalid'], log_loss_value: r__['log_loss_value'],
-  brier_skill_value: r__['brier_skill_value'],
+  brier_skill_value: r__['brier_skill_value'], oe_ratio_value: r__['oe_ratio_value'],
   brier_value: sqleval__clip(r__['brier_raw'], 0, 1),
-  ece_value: sqleval__clip(r__['ece_raw'], 0, 1)
+  ece_value: sqleval__clip(r__['ece_raw'], 0, 1),
+  mean_score_value: sqleval__clip(r__['mean_score_raw'], 0, 1)
 }).list_transform(lambda r__: {
   n_invalid: r__['n_invalid'],
   log_loss: r__['log_loss_value'],
   brier: r__['brier_value'],
   brier_skill: r__['brier_skill_value'],
-  ece: r__['ece_value']
+  ece: r__['ece_value'],
+  oe_ratio: r__['oe_ratio_value'],
+  mean_score: r__['mean_score_value']
 }), sqleval__named_bare(label, score));
 
 -- Ranking needs only each row's outcome and score. It audits a row for each distinct label instead.
@@ -7783,3 +7967,9 @@ CREATE OR REPLACE MACRO sqleval_brier_skill(
 CREATE OR REPLACE MACRO sqleval_ece(
   label, score, weight := NULL, count := NULL, positive := NULL, match_case := NULL
 ) AS sqleval__probability_metrics(label, score, weight, count, positive, match_case).ece;
+CREATE OR REPLACE MACRO sqleval_oe_ratio(
+  label, score, weight := NULL, count := NULL, positive := NULL, match_case := NULL
+) AS sqleval__probability_metrics(label, score, weight, count, positive, match_case).oe_ratio;
+CREATE OR REPLACE MACRO sqleval_mean_score(
+  label, score, weight := NULL, count := NULL, positive := NULL, match_case := NULL
+) AS sqleval__probability_metrics(label, score, weight, count, positive, match_case).mean_score;

@@ -16,6 +16,11 @@ create macro discounted(p, n) as greatest(p / 2, least(p, (11 * p - 6 / n) / 10)
 create macro shrunk_upwards(observed, cases, modelled, prior_cases) as
   greatest(observed, (cases * observed + prior_cases * modelled) / (cases + prior_cases));
 
+-- The number of cases behind a share whose variance is less than the binomial's. Each variance is 1
+-- over a size. The observed one rests on its part of the `events`, and the binomial counts as four.
+create macro observed_size(observed, binomial, events) as
+  1 / coalesce(clip((events * observed / binomial * observed + 4 * binomial) / (events * observed / binomial + 4), observed, 'inf'::double), binomial);
+
 -- How many of n cases inform the variance of a share p. They are fewer as p nears 0 or 1. This rule
 -- was fitted in tests/support/simulation.py.
 create macro informative_cases(p, n) as least(n - 1, 4 * n * p * (1 - p));

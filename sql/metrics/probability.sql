@@ -33,4 +33,23 @@ sum(neg) as neg_weight,
   + abs(sum(weight * residual_in_bin(9, tenth, y, probability)))
 ) / (pos_weight + neg_weight) as ece,
 
+sum(weight * probability) as expected_weight,
+
+-- Positives over the sum of the scores: observed over expected. Calibrated scores give 1.
+-- range: 0..inf, better: neither, interval: observed
+pos_weight / expected_weight as oe_ratio,
+
+sum(weight * any_probability(score, unlabeled_score)) as any_scores,
+
+sum(weight) filter (where coalesce(score, unlabeled_score) is not null) as any_weight,
+
+min(unlabeled_score) as unlabeled_low,
+
+max(unlabeled_score) as unlabeled_high,
+
+-- Mean score, which is the prevalence that the scores predict.
+-- range: 0..1, better: neither, interval: scores, label: optional
+case when are_probabilities(unlabeled_low, unlabeled_high) then any_scores / any_weight end
+  as mean_score,
+
 from classes

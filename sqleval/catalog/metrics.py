@@ -27,6 +27,8 @@ METHODS = {
     "delong": "DeLong",
     "ks": "Wilson, less its bias",
     "ece": "normal, less its bias",
+    "observed": "Wilson, over the mean score",
+    "scores": "Wilson, from the scores' variance",
 }
 COUNTS = ("tp", "fp", "fn", "tn")
 UNLABELED = ("uf", "uu")  # the cases with no label that are flagged, and unflagged

@@ -1,6 +1,6 @@
 """Plans the metrics of each group, by sending each aggregate in a formula to the stage it reads."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -11,7 +11,7 @@ from sqleval import catalog
 from sqleval.catalog import Metric
 from sqleval.ir.expressions import column, extracted, fill, guard, is_aggregate, names, parse, sql
 from sqleval.ir.folding import Expr
-from sqleval.ir.graph import Columns, Relation, Select, Use, passed
+from sqleval.ir.graph import Relation, Select, Use, passed
 from sqleval.planning import confusion
 from sqleval.planning.combine import TOTALS
 from sqleval.planning.formulas import Terms, with_metrics
@@ -52,7 +52,9 @@ class Measure:
     metrics: tuple[Metric, ...]
     settings: Settings
 
-    def of(self, rows: Relation, extra: Columns = {}, sets: GroupingSets = ONE_WAY) -> Relation:
+    def of(
+        self, rows: Relation, extra: Mapping[str, str] = {}, sets: GroupingSets = ONE_WAY
+    ) -> Relation:
         """Turns flagged observations into estimates: each group's totals, audit and metrics.
 
         `extra` adds aggregates over the observations. `sets` groups them in several ways.
@@ -62,7 +64,7 @@ class Measure:
     def measured(
         self,
         rows: Relation,
-        extra: Columns = {},
+        extra: Mapping[str, str] = {},
         sets: GroupingSets = ONE_WAY,
         by_unit: Relation | None = None,
     ) -> Measured:
@@ -119,7 +121,7 @@ class Measure:
     def _filled(self, formula: Expr) -> Expr:
         return self.settings.filled(formula, self.inputs.lower)
 
-    def totals(self, rows: Relation, extra: Columns = {}) -> Relation:
+    def totals(self, rows: Relation, extra: Mapping[str, str] = {}) -> Relation:
         """Returns each group's totals, with the formulas' aggregates and the guards."""
         inputs, settings = self.inputs, self.settings
         of_rows, of_sweep = (

@@ -11,7 +11,7 @@ import polars as pl
 from sqleval.catalog import Chosen, Metric
 from sqleval.planning.segments import period_order
 from sqleval.plot.names import labels, title, within
-from sqleval.plot.style import APART, GUIDE, PALETTE, UNCUT, Chart, ChartData
+from sqleval.plot.style import APART, GUIDE, PALETTE, ROW_LABEL, UNCUT, Chart, ChartData
 
 MOST_DOTS = 48
 MOST_ROWS = 20
@@ -158,9 +158,14 @@ def row_axis() -> alt.Axis:
     return alt.Axis(title=None, labelLimit=UNCUT, ticks=False, domain=False, labelPadding=8)
 
 
-def dots(result: ChartData, figure: Figure, overall: Mapping[str, float | None] = {}) -> Chart:
+def dots(
+    result: ChartData,
+    figure: Figure,
+    overall: Mapping[str, float | None] = {},
+    longest: int = ROW_LABEL,
+) -> Chart:
     fields = _fields(result, figure.column)
-    short = result.short_labels()
+    short = result.short_labels(longest)
     rows, row = list(short.values()), pl.col("_label").replace(short)
     axis = row_axis()
     axis.grid, axis.tickBand = len(result.series) > 1, "extent"

@@ -174,7 +174,9 @@ def overlap(subject: Subject) -> Drawing:
 def rules(subject: Subject) -> Drawing:
     data = changes.by_segment(subject.frame, len(subject.groups), names.rule)
     chosen = catalog.choose(subject.arguments.get("metrics"), ("consistency", "coverage"))
-    panels = [segments.dots(data, Figure.of(*metric)) for metric in chosen]
+    panels = [
+        segments.dots(data, Figure.of(*metric), longest=names.LONGEST_LABEL) for metric in chosen
+    ]
     return _in_a_row(subject, (panels, [*data.notes, "The best rule first."]))
 
 
@@ -254,7 +256,8 @@ def _about(subject: Subject, is_at_a_threshold: bool) -> str:
     if passed is None or arguments.get("label") is None:
         return ""
     models = as_list(passed)
-    if not subject.result.names("model") and not isinstance(passed, Name):
+    has_models = subject.result.names("model") or "flagged_by" in subject.result.names("row")
+    if not has_models and not isinstance(passed, Name):
         who = "Class scores"
     elif len(models) > 2 or not all(isinstance(model, Name) for model in models):
         who = f"{len(models)} models"

@@ -112,7 +112,7 @@ class Estimate(Planner):
         cells = unlabeled.with_rates(inputs, flagged(inputs, rows, settings.cut))
         # The expected cases have weights, and labels that need no more validation.
         weighted = replace(inputs, weighted=True)
-        sums = stages.load("stages/estimate/coverage").columns
+        sums = stages.load("stages/estimate/coverage").texts
         values = Measure(weighted, metrics, settings).of(unlabeled.expected(inputs, cells), sums)
         known = {
             metric.column: guard(COVERED[metric.needs_threshold], column(metric.column))

@@ -70,7 +70,7 @@
   {% set added = q.wanted if q.clustered or whole else q.wanted | select('eq', 'cost') | list %}
   {% set parts = {} %}
   {% for kind in sqleval.kinds(q, added if q.ci else []) if added %}
-    {% set cases = sqleval.alike_cases(q, rows) if kind == 'cells' else sqleval.scored_cases(q, rows) %}
+    {% set cases = sqleval.alike_cases(q, rows) if kind == 'cells' else sqleval.with_scores(q, kind, rows) %}
     {% set cases = sqleval.as_reference(q, sqleval.influences(whole, kind, cases)) if whole else cases %}
     {% do parts.update({kind: sqleval.influences(q, kind, cases, has_budget)}) %}
   {% endfor %}
@@ -82,8 +82,8 @@
 {% endmacro %}
 
 
-{# Returns the passes over the rows that the metrics' influences take: one for the confusion matrix, and one for the
-   scores. The first is also what counts the clusters. #}
+{# Returns the passes over the rows that the metrics' influences take: one for the confusion matrix, one for all the
+   scores, and one for those with a label. The first is also what counts the clusters. #}
 {% macro kinds(q, metrics) %}
   {% set kinds = [] %}
   {% for kind, held in q.constants.influences.items() if held | select('in', metrics) | list %}
@@ -93,9 +93,17 @@
 {% endmacro %}
 
 
+{% macro with_scores(q, kind, rows) %}
+  {% do return(sqleval.scored_cases(q, rows) if kind == 'scores'
+    else sqleval.all_scored_pairs(q, rows) if q.baseline else sqleval.all_scored_cases(q, rows)) %}
+{% endmacro %}
+
+
 {% macro influences(q, kind, rows, has_budget=false) %}
   {% if kind == 'cells' %}
     {% do return(sqleval.influences_displaced(q, rows) if has_budget else sqleval.influences_cells(q, rows)) %}
+  {% elif kind == 'all_scores' %}
+    {% do return(sqleval.influences_all_scores(q, rows)) %}
   {% endif %}
   {% do return(sqleval.influences_unsorted(q, rows) if not sqleval.is_ranked(q)
     else sqleval.influences_coarse(q, rows) if q.digits > 1

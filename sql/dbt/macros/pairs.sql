@@ -20,7 +20,7 @@
   {% endif %}
   {% set parts = {} %}
   {% for kind in sqleval.kinds(q, q.wanted) %}
-    {% set pair = sqleval.alike_pairs(q, rows) if kind == 'cells' else sqleval.scored_cases(q, rows) %}
+    {% set pair = sqleval.alike_pairs(q, rows) if kind == 'cells' else sqleval.with_scores(q, kind, rows) %}
     {% set pair = sqleval.as_reference(q, sqleval.influences(of_baseline, kind, sqleval.turned(q, pair), q.has_top)) %}
     {% do parts.update({kind: sqleval.of_the_difference(q, sqleval.influences(q, kind, sqleval.turned(q, pair), q.has_top))}) %}
   {% endfor %}

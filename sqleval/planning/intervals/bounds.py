@@ -16,6 +16,8 @@ ADJUSTED = {
     "ks": "ks",
     "ece": "ece",
     "f_score": "f_score",
+    "observed": "share",
+    "scores": "share",
 }
 # A loss's interval adds half of this bad mistake. It is tuned in tests/support/simulation.py.
 MISTAKE = {"y": True, "probability": 0.15}

@@ -23,6 +23,7 @@ FOLDER = "intervals/influences"
 # Neither ks nor ece is a smooth function of the rows. They borrow the influence on the AUC and on
 # the mean gap, which says how much clusters widen their intervals, but cannot test a difference.
 FILES = {"delong": "auc", "logit": "average_precision", "ks": "auc", "ece": "mean"}
+FILES |= {"observed": "oe_ratio", "scores": "mean_score"}
 BORROWED = ("ks", "ece")
 # Rows that agree on these columns have the same influence on any metric of the confusion matrix.
 FLAGS = ("flag", "edge_rate", "baseline_flag", "baseline_edge_rate", "reach")
@@ -49,6 +50,13 @@ def is_found_by_pass(metric: Metric) -> bool:
     return metric.family == "ranking" and has_own(metric)
 
 
+def pass_of(metric: Metric) -> str | None:
+    """Returns the rows that a metric's pass reads: merged cells, or all or labelled scores."""
+    if kind(metric) in ("cells", None):
+        return kind(metric)
+    return "scores" if metric.needs_label or metric.custom else "all_scores"
+
+
 def passes(
     inputs: Inputs, rows: Relation, flagged: Relation, metrics: Iterable[Metric], settings: Settings
 ) -> list[Pass]:
@@ -56,20 +64,33 @@ def passes(
 
     `flagged` are the observations `rows` once any budget is spent, which takes another scan.
     """
-    of_cells = [metric for metric in metrics if kind(metric) == "cells"]
-    others = [metric for metric in metrics if kind(metric) not in ("cells", None)]
+    of_cells, of_all, others = (
+        [metric for metric in metrics if pass_of(metric) == name]
+        for name in ("cells", "all_scores", "scores")
+    )
     # The first pass counts the flags, and a formula may read them.
     is_read = not of_cells or any(kind(metric) == "formula" for metric in others)
     rows, flagged = with_flag(flagged if is_read else rows), with_flag(flagged)
     found = []
-    if of_cells or not others:
+    if of_cells or not (of_all or others):
         add = partial(_of_cells, inputs, metrics=of_cells, settings=settings)
         found.append(Pass(units.bases(of_cells), _cells(inputs, flagged, of_cells), add))
+    if of_all:
+        found.append(of_scores(inputs, _all_scored(rows), of_all, settings))
     if others:
         found.append(
             of_scores(inputs, rows.add("scored", where="score is not null"), others, settings)
         )
     return found
+
+
+def _all_scored(rows: Relation) -> Relation:
+    """Returns the rows that have a score, which is in `score` even if they lack a label."""
+    sides = [side for side in ("", "baseline_") if f"{side}unlabeled_score" in rows.columns]
+    scores = {f"{s}score": f"coalesce({s}score, {s}unlabeled_score)" for s in sides}
+    return rows.add("all_scores", scores, where=f"{scores['score']} is not null").stage(
+        "rows/classes"
+    )
 
 
 def with_flag(rows: Relation) -> Relation:
@@ -151,9 +172,9 @@ def _of_placed(
 ) -> Relation:
     """Adds the influences on the `leaves`, and then on the `formulas` that name them."""
     losses = {m.stem: m.loss or sql("gap(y, probability)") for m in leaves if kind(m) == "mean"}
-    ranked = [metric for metric in leaves if metric.family == "ranking"]
+    own = [metric for metric in leaves if kind(metric) not in ("mean", "cells")]
     # The influence that ks borrows is on the AUC's scale, as its range also starts at 0.
-    uses = [Use(m.stem, f"{FOLDER}/{kind(m)}", {"lowest": m.low}) for m in ranked]
+    uses = [Use(m.stem, f"{FOLDER}/{kind(m)}", {"lowest": m.low}) for m in own]
     found = of_means(inputs, rows, losses, uses)
     found = narrowed(found, rows, [*losses, *(use.stem for use in uses)])
     if of_cells := [leaf for leaf in leaves if kind(leaf) == "cells"]:

@@ -70,6 +70,8 @@ def bases(metrics: Iterable[Metric]) -> dict[str, str]:
             cells = names(formula if metric.is_count else formula.expression)
             fits = (name for name, held in BASES.items() if cells <= held)
             return CLASSES if len(cells) == 3 and not metric.is_count else next(fits)
+        if metric.interval in ("observed", "scores"):
+            return "among_positives" if metric.needs_label else "among_scored"
         return LABELED if metric.family == "probability" else CLASSES
 
     return {metric.stem: base(metric) for metric in metrics}

@@ -1,5 +1,9 @@
 {# Generated from sql/ by `make generate`. #}
 
+{% macro sql_any_probability(q, score, unlabeled_score) -%}
+  {{ sqleval.sql_as_probability(q, "COALESCE(" ~ score ~ ", " ~ unlabeled_score ~ ")") }}
+{%- endmacro %}
+
 {% macro sql_as_probability(q, x) -%}
   {{ sqleval.summable(sqleval.sql_clip(q, x, "0", "1")) }}
 {%- endmacro %}
@@ -169,6 +173,16 @@
 
 {% macro sql_number(q, x) -%}
   CASE WHEN {{ sqleval.is_number(x) }} THEN {{ x }} END
+{%- endmacro %}
+
+{% macro sql_observed_size(q, observed, binomial, events) -%}
+  (1 / NULLIF(COALESCE(CASE WHEN ({{ events }} * {{ observed }} / NULLIF({{ binomial }}, 0)
+              * {{ observed }} + 4 * {{ binomial }})
+            / NULLIF({{ events }} * {{ observed }} / NULLIF({{ binomial }}, 0) + 4, 0)
+            < {{ observed }} THEN {{ observed }}
+            ELSE ({{ events }} * {{ observed }} / NULLIF({{ binomial }}, 0) * {{ observed }}
+              + 4 * {{ binomial }}) / NULLIF({{ events }} * {{ observed }}
+              / NULLIF({{ binomial }}, 0) + 4, 0) END, {{ binomial }}), 0))
 {%- endmacro %}
 
 {% macro sql_offset_in(q, ending) -%}

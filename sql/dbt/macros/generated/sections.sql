@@ -2,8 +2,7 @@
 
 {% macro labels_by_key(q, outcome_source) -%}
   {% set outcome_rows = sqleval.stage_outcome_rows(q, outcome_source) %}
-  {% set outcomes = sqleval.stage_outcomes(q, outcome_rows) %}
-  {% do return(sqleval.extended(q, outcomes, ['outcome', 'repeats', 'conflict'],
+  {% do return(sqleval.extended(q, sqleval.stage_outcomes(q, outcome_rows), ['outcome', 'repeats', 'conflict'],
       ["CASE WHEN NOT (sqleval_o.sqleval_repeats IS NOT NULL) THEN " ~ q.absent
       ~ " WHEN sqleval_o.sqleval_conflict = 0 THEN sqleval_o.sqleval_outcome END"],
       "CASE WHEN sqleval_o.sqleval_repeats IS NOT NULL THEN "
@@ -13,9 +12,8 @@
 
 {% macro labels_after_wait(q, outcome_source) -%}
   {% set outcome_rows = sqleval.stage_outcome_rows(q, outcome_source) %}
-  {% set outcomes = sqleval.stage_outcomes(q, outcome_rows) %}
-  {% do return(sqleval.extended(q, outcomes, ['outcome', 'repeats', 'conflict'], ["CASE WHEN " ~ q.mature
-      ~ " IS NULL THEN NULL WHEN NOT (sqleval_o.sqleval_repeats IS NOT NULL) THEN " ~ q.absent
+  {% do return(sqleval.extended(q, sqleval.stage_outcomes(q, outcome_rows), ['outcome', 'repeats', 'conflict'],
+      ["CASE WHEN " ~ q.mature ~ " IS NULL THEN NULL WHEN NOT (sqleval_o.sqleval_repeats IS NOT NULL) THEN " ~ q.absent
       ~ " WHEN sqleval_o.sqleval_conflict = 0 THEN sqleval_o.sqleval_outcome END"], "CASE WHEN COALESCE(" ~ q.mature
       ~ ", TRUE) AND sqleval_o.sqleval_repeats IS NOT NULL THEN "
       ~ sqleval.strict_double("COALESCE(CASE WHEN sqleval_o.sqleval_conflict > 0 THEN " ~ q.message
@@ -26,9 +24,8 @@
 {% macro labels_in_window(q, outcome_source) -%}
   {% set outcome_rows = sqleval.stage_outcome_rows(q, outcome_source) %}
   {% set outcomes = sqleval.stage_outcomes_2(q, outcome_rows) %}
-  {% set turns = sqleval.stage_turns(q, outcomes) %}
-  {% do return(sqleval.extended(q, turns, ['matched_at', 'outcome', 'repeats', 'conflict', 'previous_at'], ["CASE WHEN "
-      ~ q.mature
+  {% do return(sqleval.extended(q, sqleval.stage_turns(q, outcomes), ['matched_at', 'outcome', 'repeats', 'conflict',
+      'previous_at'], ["CASE WHEN " ~ q.mature
       ~ " IS NULL THEN NULL WHEN NOT (sqleval_o.sqleval_repeats IS NOT NULL AND sqleval_o.sqleval_matched_at - "
       ~ sqleval.in_micros(q.time) ~ " <= " ~ q.within ~ ") THEN " ~ q.absent
       ~ " WHEN sqleval_o.sqleval_conflict = 0 THEN sqleval_o.sqleval_outcome END"], "CASE WHEN COALESCE(" ~ q.mature
@@ -43,8 +40,7 @@
 
 {% macro model_beside_first(q, model_source) -%}
   {% set model_rows = sqleval.stage_model_rows(q, model_source) %}
-  {% set scores = sqleval.stage_scores(q, model_rows) %}
-  {% do return(sqleval.extended(q, scores, ['other_score', 'firsts', 'others'], [q.score,
+  {% do return(sqleval.extended(q, sqleval.stage_scores(q, model_rows), ['other_score', 'firsts', 'others'], [q.score,
       "sqleval_o.sqleval_other_score"], sqleval.to_text(q.model) ~ " = " ~ q.first ~ " AND "
       ~ sqleval.strict_double("COALESCE(CASE WHEN sqleval_o.sqleval_firsts > 1 OR sqleval_o.sqleval_others > 1 THEN "
       ~ q.message ~ " || CAST(sqleval_o.sqleval_group_1 AS " ~ q.text ~ ") END, '0')") ~ " = 0")) %}
@@ -56,8 +52,7 @@
   {% set outcomes = sqleval.stage_outcomes_3(q, coded) %}
   {% set observations = sqleval.stage_observations(q, outcomes) %}
   {% set observations_2 = sqleval.stage_observations_2(q, observations) %}
-  {% set classes = sqleval.stage_classes(q, observations_2) %}
-  {% do return(classes) %}
+  {% do return(sqleval.stage_classes(q, observations_2)) %}
 {%- endmacro %}
 
 {% macro observe_scores_priced(q, inputs) -%}
@@ -66,8 +61,7 @@
   {% set outcomes = sqleval.stage_outcomes_4(q, coded) %}
   {% set observations = sqleval.stage_observations_3(q, outcomes) %}
   {% set observations_2 = sqleval.stage_observations_2(q, observations) %}
-  {% set classes = sqleval.stage_classes_2(q, observations_2) %}
-  {% do return(classes) %}
+  {% do return(sqleval.stage_classes_2(q, observations_2)) %}
 {%- endmacro %}
 
 {% macro observe_paired_scores(q, inputs) -%}
@@ -77,8 +71,7 @@
   {% set observations = sqleval.stage_observations(q, outcomes) %}
   {% set observations_2 = sqleval.stage_observations_2(q, observations) %}
   {% set classes = sqleval.stage_classes(q, observations_2) %}
-  {% set paired = sqleval.stage_paired(q, classes) %}
-  {% do return(paired) %}
+  {% do return(sqleval.stage_paired(q, classes)) %}
 {%- endmacro %}
 
 {% macro observe_paired_scores_priced(q, inputs) -%}
@@ -88,8 +81,7 @@
   {% set observations = sqleval.stage_observations_3(q, outcomes) %}
   {% set observations_2 = sqleval.stage_observations_2(q, observations) %}
   {% set classes = sqleval.stage_classes_2(q, observations_2) %}
-  {% set paired = sqleval.stage_paired(q, classes) %}
-  {% do return(paired) %}
+  {% do return(sqleval.stage_paired(q, classes)) %}
 {%- endmacro %}
 
 {% macro observe_predictions(q, inputs) -%}
@@ -98,8 +90,7 @@
   {% set outcomes = sqleval.stage_outcomes_7(q, coded) %}
   {% set observations = sqleval.stage_observations(q, outcomes) %}
   {% set observations_2 = sqleval.stage_observations_2(q, observations) %}
-  {% set classes = sqleval.stage_classes(q, observations_2) %}
-  {% do return(classes) %}
+  {% do return(sqleval.stage_classes(q, observations_2)) %}
 {%- endmacro %}
 
 {% macro observe_predictions_priced(q, inputs) -%}
@@ -108,8 +99,7 @@
   {% set outcomes = sqleval.stage_outcomes_8(q, coded) %}
   {% set observations = sqleval.stage_observations_3(q, outcomes) %}
   {% set observations_2 = sqleval.stage_observations_2(q, observations) %}
-  {% set classes = sqleval.stage_classes_2(q, observations_2) %}
-  {% do return(classes) %}
+  {% do return(sqleval.stage_classes_2(q, observations_2)) %}
 {%- endmacro %}
 
 {% macro observe_paired_predictions(q, inputs) -%}
@@ -119,8 +109,7 @@
   {% set observations = sqleval.stage_observations(q, outcomes) %}
   {% set observations_2 = sqleval.stage_observations_2(q, observations) %}
   {% set classes = sqleval.stage_classes(q, observations_2) %}
-  {% set paired = sqleval.stage_paired(q, classes) %}
-  {% do return(paired) %}
+  {% do return(sqleval.stage_paired(q, classes)) %}
 {%- endmacro %}
 
 {% macro observe_paired_predictions_priced(q, inputs) -%}
@@ -130,8 +119,7 @@
   {% set observations = sqleval.stage_observations_3(q, outcomes) %}
   {% set observations_2 = sqleval.stage_observations_2(q, observations) %}
   {% set classes = sqleval.stage_classes_2(q, observations_2) %}
-  {% set paired = sqleval.stage_paired(q, classes) %}
-  {% do return(paired) %}
+  {% do return(sqleval.stage_paired(q, classes)) %}
 {%- endmacro %}
 
 {% macro observe_unweighted(q, inputs) -%}
@@ -140,15 +128,13 @@
   {% set outcomes = sqleval.stage_outcomes_3(q, coded) %}
   {% set observations = sqleval.stage_observations_4(q, outcomes) %}
   {% set observations_2 = sqleval.stage_observations_5(q, observations) %}
-  {% set classes = sqleval.stage_classes_3(q, observations_2) %}
-  {% do return(classes) %}
+  {% do return(sqleval.stage_classes_3(q, observations_2)) %}
 {%- endmacro %}
 
 {% macro flags_at_threshold(q, cases) -%}
   {% set flags = sqleval.stage_flags(q, cases) %}
   {% set flag_shares = sqleval.stage_flag_shares(q, flags) %}
-  {% set no_budget = sqleval.stage_no_budget(q, flag_shares) %}
-  {% do return(no_budget) %}
+  {% do return(sqleval.stage_no_budget(q, flag_shares)) %}
 {%- endmacro %}
 
 {% macro flags_in_budget(q, cases) -%}
@@ -167,8 +153,7 @@
       'edge_rate']) %}
   {% set budget_flags = sqleval.stage_budget_flags(q, with_cuts) %}
   {% set budget_flags_2 = sqleval.stage_budget_flags_2(q, budget_flags) %}
-  {% set whole_reach = sqleval.stage_whole_reach(q, budget_flags_2) %}
-  {% do return(whole_reach) %}
+  {% do return(sqleval.stage_whole_reach(q, budget_flags_2)) %}
 {%- endmacro %}
 
 {% macro flags_in_budget_in_ranges(q, cases) -%}
@@ -191,8 +176,7 @@
       'edge_rate']) %}
   {% set budget_flags = sqleval.stage_budget_flags(q, with_cuts) %}
   {% set budget_flags_2 = sqleval.stage_budget_flags_2(q, budget_flags) %}
-  {% set whole_reach = sqleval.stage_whole_reach(q, budget_flags_2) %}
-  {% do return(whole_reach) %}
+  {% do return(sqleval.stage_whole_reach(q, budget_flags_2)) %}
 {%- endmacro %}
 
 {% macro totals_unsorted(q, flagged) -%}
@@ -200,8 +184,7 @@
   {% set confusion = sqleval.stage_confusion(q, losses) %}
   {% set labels_across = sqleval.stage_labels_across(q, confusion) %}
   {% set audit = sqleval.stage_audit(q, labels_across) %}
-  {% set guards = sqleval.stage_guards(q, audit) %}
-  {% do return(guards) %}
+  {% do return(sqleval.stage_guards(q, audit)) %}
 {%- endmacro %}
 
 {% macro totals_ranked(q, flagged) -%}
@@ -216,8 +199,7 @@
   {% set totals = sqleval.stage_totals(q, level_influences) %}
   {% set labels_across = sqleval.stage_labels_across(q, totals) %}
   {% set audit = sqleval.stage_audit(q, labels_across) %}
-  {% set guards = sqleval.stage_guards(q, audit) %}
-  {% do return(guards) %}
+  {% do return(sqleval.stage_guards(q, audit)) %}
 {%- endmacro %}
 
 {% macro totals_ranked_in_ranges(q, flagged) -%}
@@ -243,8 +225,7 @@
   {% set totals = sqleval.stage_totals(q, level_influences) %}
   {% set labels_across = sqleval.stage_labels_across(q, totals) %}
   {% set audit = sqleval.stage_audit(q, labels_across) %}
-  {% set guards = sqleval.stage_guards(q, audit) %}
-  {% do return(guards) %}
+  {% do return(sqleval.stage_guards(q, audit)) %}
 {%- endmacro %}
 
 {% macro totals_snapped(q, flagged) -%}
@@ -258,8 +239,7 @@
   {% set labels_across = sqleval.stage_labels_across(q, totals) %}
   {% set audit = sqleval.stage_audit(q, labels_across) %}
   {% set blur = sqleval.stage_blur(q, audit) %}
-  {% set guards = sqleval.stage_guards(q, blur) %}
-  {% do return(guards) %}
+  {% do return(sqleval.stage_guards(q, blur)) %}
 {%- endmacro %}
 
 {% macro totals_coarse(q, flagged) -%}
@@ -281,8 +261,7 @@
   {% set labels_across = sqleval.stage_labels_across(q, totals) %}
   {% set audit = sqleval.stage_audit(q, labels_across) %}
   {% set blur = sqleval.stage_blur(q, audit) %}
-  {% set guards = sqleval.stage_guards(q, blur) %}
-  {% do return(guards) %}
+  {% do return(sqleval.stage_guards(q, blur)) %}
 {%- endmacro %}
 
 {% macro budget_totals_unsorted(q, flagged) -%}
@@ -290,8 +269,7 @@
   {% set confusion = sqleval.stage_confusion_2(q, losses) %}
   {% set labels_across = sqleval.stage_labels_across(q, confusion) %}
   {% set audit = sqleval.stage_audit(q, labels_across) %}
-  {% set guards = sqleval.stage_guards(q, audit) %}
-  {% do return(guards) %}
+  {% do return(sqleval.stage_guards(q, audit)) %}
 {%- endmacro %}
 
 {% macro budget_totals_ranked(q, flagged) -%}
@@ -306,8 +284,7 @@
   {% set totals = sqleval.stage_totals(q, level_influences) %}
   {% set labels_across = sqleval.stage_labels_across(q, totals) %}
   {% set audit = sqleval.stage_audit(q, labels_across) %}
-  {% set guards = sqleval.stage_guards(q, audit) %}
-  {% do return(guards) %}
+  {% do return(sqleval.stage_guards(q, audit)) %}
 {%- endmacro %}
 
 {% macro budget_totals_ranked_in_ranges(q, flagged) -%}
@@ -333,8 +310,7 @@
   {% set totals = sqleval.stage_totals(q, level_influences) %}
   {% set labels_across = sqleval.stage_labels_across(q, totals) %}
   {% set audit = sqleval.stage_audit(q, labels_across) %}
-  {% set guards = sqleval.stage_guards(q, audit) %}
-  {% do return(guards) %}
+  {% do return(sqleval.stage_guards(q, audit)) %}
 {%- endmacro %}
 
 {% macro budget_totals_snapped(q, flagged) -%}
@@ -348,8 +324,7 @@
   {% set labels_across = sqleval.stage_labels_across(q, totals) %}
   {% set audit = sqleval.stage_audit(q, labels_across) %}
   {% set blur = sqleval.stage_blur(q, audit) %}
-  {% set guards = sqleval.stage_guards(q, blur) %}
-  {% do return(guards) %}
+  {% do return(sqleval.stage_guards(q, blur)) %}
 {%- endmacro %}
 
 {% macro budget_totals_coarse(q, flagged) -%}
@@ -371,19 +346,16 @@
   {% set labels_across = sqleval.stage_labels_across(q, totals) %}
   {% set audit = sqleval.stage_audit(q, labels_across) %}
   {% set blur = sqleval.stage_blur(q, audit) %}
-  {% set guards = sqleval.stage_guards(q, blur) %}
-  {% do return(guards) %}
+  {% do return(sqleval.stage_guards(q, blur)) %}
 {%- endmacro %}
 
 {% macro figures(q, totals) -%}
   {% set metrics = sqleval.stage_metrics(q, totals) %}
-  {% set in_range = sqleval.stage_in_range(q, metrics) %}
-  {% do return(in_range) %}
+  {% do return(sqleval.stage_in_range(q, metrics)) %}
 {%- endmacro %}
 
 {% macro with_ties(q, figures) -%}
-  {% set ties = sqleval.stage_ties_2(q, figures) %}
-  {% do return(ties) %}
+  {% do return(sqleval.stage_ties_2(q, figures)) %}
 {%- endmacro %}
 
 {% macro spreads(q, figures) -%}
@@ -393,16 +365,14 @@
   {% set smoothed = sqleval.stage_smoothed(q, sizes_3) %}
   {% set steps = sqleval.stage_steps(q, smoothed) %}
   {% set slopes = sqleval.stage_slopes(q, steps) %}
-  {% set spreads = sqleval.stage_spreads(q, slopes) %}
-  {% do return(spreads) %}
+  {% do return(sqleval.stage_spreads(q, slopes)) %}
 {%- endmacro %}
 
 {% macro at_a_fixed_cut(q, spreads) -%}
   {% set mid_slopes = sqleval.stage_mid_slopes(q, spreads) %}
   {% set at_a_threshold = sqleval.stage_at_a_threshold(q, mid_slopes) %}
   {% set under_a_budget = sqleval.stage_under_a_budget(q, at_a_threshold) %}
-  {% set spreads_2 = sqleval.stage_spreads_2(q, under_a_budget) %}
-  {% do return(spreads_2) %}
+  {% do return(sqleval.stage_spreads_2(q, under_a_budget)) %}
 {%- endmacro %}
 
 {% macro under_a_budget(q, spreads) -%}
@@ -416,33 +386,45 @@
   {% set moved = sqleval.stage_moved(q, displacements_2) %}
   {% set mid_slopes_2 = sqleval.stage_mid_slopes_2(q, moved) %}
   {% set under_a_budget = sqleval.stage_under_a_budget_2(q, mid_slopes_2) %}
-  {% set spreads_2 = sqleval.stage_spreads_2(q, under_a_budget) %}
-  {% do return(spreads_2) %}
+  {% do return(sqleval.stage_spreads_2(q, under_a_budget)) %}
 {%- endmacro %}
 
 {% macro alike_cases(q, flagged) -%}
   {% set scored = sqleval.stage_scored_2(q, flagged) %}
   {% set alike = sqleval.stage_alike(q, scored) %}
-  {% set classes = sqleval.stage_classes(q, alike) %}
-  {% do return(classes) %}
+  {% do return(sqleval.stage_classes(q, alike)) %}
 {%- endmacro %}
 
 {% macro alike_pairs(q, flagged) -%}
   {% set scored = sqleval.stage_scored_2(q, flagged) %}
   {% set alike = sqleval.stage_alike_2(q, scored) %}
   {% set classes = sqleval.stage_classes(q, alike) %}
-  {% set one_score = sqleval.stage_one_score(q, classes) %}
-  {% do return(one_score) %}
+  {% do return(sqleval.stage_one_score(q, classes)) %}
 {%- endmacro %}
 
 {% macro scored_cases(q, flagged) -%}
-  {% set scored = sqleval.stage_scored(q, flagged) %}
-  {% do return(scored) %}
+  {% do return(sqleval.stage_scored(q, flagged)) %}
+{%- endmacro %}
+
+{% macro all_scored_cases(q, flagged) -%}
+  {% set all_scores = sqleval.stage_all_scores(q, flagged) %}
+  {% do return(sqleval.stage_classes(q, all_scores)) %}
+{%- endmacro %}
+
+{% macro all_scored_pairs(q, flagged) -%}
+  {% set all_scores = sqleval.stage_all_scores(q, flagged) %}
+  {% do return(sqleval.stage_classes(q, all_scores)) %}
+{%- endmacro %}
+
+{% macro influences_all_scores(q, passing) -%}
+  {% set with_totals = sqleval.stage_with_totals(q, passing) %}
+  {% set influences = sqleval.stage_influences(q, with_totals) %}
+  {% do return(sqleval.stage_influences_2(q, influences)) %}
 {%- endmacro %}
 
 {% macro influences_cells(q, passing) -%}
   {% set unlabeled = sqleval.stage_unlabeled(q, passing) %}
-  {% set with_totals = sqleval.stage_with_totals(q, unlabeled) %}
+  {% set with_totals = sqleval.stage_with_totals_2(q, unlabeled) %}
   {% set prices = sqleval.stage_prices(q, with_totals) %}
   {% set sizes = sqleval.stage_sizes(q, prices) %}
   {% set sizes_2 = sqleval.stage_sizes_4(q, sizes) %}
@@ -450,16 +432,15 @@
   {% set steps = sqleval.stage_steps_2(q, smoothed) %}
   {% set slopes = sqleval.stage_slopes(q, steps) %}
   {% set mean_slopes = sqleval.stage_mean_slopes(q, slopes) %}
-  {% set influences = sqleval.stage_influences(q, mean_slopes) %}
-  {% set influences_2 = sqleval.stage_influences_2(q, influences) %}
-  {% set influences_3 = sqleval.stage_influences_3(q, influences_2) %}
-  {% set influences_4 = sqleval.stage_influences_4(q, influences_3) %}
-  {% do return(influences_4) %}
+  {% set influences = sqleval.stage_influences_3(q, mean_slopes) %}
+  {% set influences_2 = sqleval.stage_influences_4(q, influences) %}
+  {% set influences_3 = sqleval.stage_influences_5(q, influences_2) %}
+  {% do return(sqleval.stage_influences_6(q, influences_3)) %}
 {%- endmacro %}
 
 {% macro influences_displaced(q, passing) -%}
   {% set unlabeled = sqleval.stage_unlabeled(q, passing) %}
-  {% set with_totals = sqleval.stage_with_totals(q, unlabeled) %}
+  {% set with_totals = sqleval.stage_with_totals_2(q, unlabeled) %}
   {% set prices = sqleval.stage_prices(q, with_totals) %}
   {% set sizes = sqleval.stage_sizes(q, prices) %}
   {% set sizes_2 = sqleval.stage_sizes_4(q, sizes) %}
@@ -470,18 +451,17 @@
   {% set displacements_2 = sqleval.stage_displacements_4(q, displacements) %}
   {% set moved = sqleval.stage_moved(q, displacements_2) %}
   {% set mean_slopes = sqleval.stage_mean_slopes_2(q, moved) %}
-  {% set influences = sqleval.stage_influences_5(q, mean_slopes) %}
-  {% set influences_2 = sqleval.stage_influences_6(q, influences) %}
-  {% set influences_3 = sqleval.stage_influences_7(q, influences_2) %}
-  {% set influences_4 = sqleval.stage_influences_4(q, influences_3) %}
-  {% do return(influences_4) %}
+  {% set influences = sqleval.stage_influences_7(q, mean_slopes) %}
+  {% set influences_2 = sqleval.stage_influences_8(q, influences) %}
+  {% set influences_3 = sqleval.stage_influences_9(q, influences_2) %}
+  {% do return(sqleval.stage_influences_6(q, influences_3)) %}
 {%- endmacro %}
 
 {% macro influences_unsorted(q, passing) -%}
   {% set losses = sqleval.stage_losses(q, passing) %}
-  {% set with_totals = sqleval.stage_with_totals_2(q, losses) %}
-  {% set influences = sqleval.stage_influences_8(q, with_totals) %}
-  {% do return(influences) %}
+  {% set with_totals = sqleval.stage_with_totals(q, losses) %}
+  {% set influences = sqleval.stage_influences_10(q, with_totals) %}
+  {% do return(sqleval.stage_influences_11(q, influences)) %}
 {%- endmacro %}
 
 {% macro influences_ranked(q, passing) -%}
@@ -505,17 +485,18 @@
       'baseline_float32', 'baseline_flag', 'baseline_flagged', 'baseline_unlabeled_flag', 'baseline_edge_rate',
       'flagged_reference_influence', 'flagged_reference_switch', 'flagged_reference_drift', 'flagged_reference_extra',
       'cost_reference_influence', 'cost_reference_switch', 'cost_reference_drift', 'cost_reference_extra',
-      'roc_auc_reference_influence', 'gini_reference_influence', 'average_precision_reference_influence',
-      'ks_reference_influence', 'log_loss_reference_influence', 'brier_reference_influence', 'ece_reference_influence',
-      'is_row'], q.group_keys + ['level', 'level_precision', 'level_pos', 'level_tp', 'level_fn', 'level_neg',
-      'level_fp', 'level_tn', 'level_pos_influence', 'level_neg_influence']]) %}
+      'mean_score_reference_influence', 'roc_auc_reference_influence', 'gini_reference_influence',
+      'average_precision_reference_influence', 'ks_reference_influence', 'log_loss_reference_influence',
+      'brier_reference_influence', 'ece_reference_influence', 'oe_ratio_reference_influence', 'is_row'],
+      q.group_keys + ['level', 'level_precision', 'level_pos', 'level_tp', 'level_fn', 'level_neg', 'level_fp',
+      'level_tn', 'level_pos_influence', 'level_neg_influence']]) %}
   {% set attached = sqleval.stage_attached(q, stacked) %}
   {% set rows = sqleval.stage_rows(q, attached) %}
   {% set looked_up = sqleval.stage_looked_up(q, rows) %}
   {% set losses = sqleval.stage_losses(q, looked_up) %}
-  {% set with_totals = sqleval.stage_with_totals_2(q, losses) %}
-  {% set influences = sqleval.stage_influences_8(q, with_totals) %}
-  {% do return(influences) %}
+  {% set with_totals = sqleval.stage_with_totals(q, losses) %}
+  {% set influences = sqleval.stage_influences_10(q, with_totals) %}
+  {% do return(sqleval.stage_influences_11(q, influences)) %}
 {%- endmacro %}
 
 {% macro influences_ranked_in_ranges(q, passing) -%}
@@ -549,10 +530,11 @@
       'baseline_float32', 'baseline_flag', 'baseline_flagged', 'baseline_unlabeled_flag', 'baseline_edge_rate',
       'flagged_reference_influence', 'flagged_reference_switch', 'flagged_reference_drift', 'flagged_reference_extra',
       'cost_reference_influence', 'cost_reference_switch', 'cost_reference_drift', 'cost_reference_extra',
-      'roc_auc_reference_influence', 'gini_reference_influence', 'average_precision_reference_influence',
-      'ks_reference_influence', 'log_loss_reference_influence', 'brier_reference_influence', 'ece_reference_influence',
-      'is_row'], q.group_keys + ['level', 'level_precision', 'level_pos', 'level_tp', 'level_fn', 'level_neg',
-      'level_fp', 'level_tn', 'level_pos_influence', 'level_neg_influence']]) %}
+      'mean_score_reference_influence', 'roc_auc_reference_influence', 'gini_reference_influence',
+      'average_precision_reference_influence', 'ks_reference_influence', 'log_loss_reference_influence',
+      'brier_reference_influence', 'ece_reference_influence', 'oe_ratio_reference_influence', 'is_row'],
+      q.group_keys + ['level', 'level_precision', 'level_pos', 'level_tp', 'level_fn', 'level_neg', 'level_fp',
+      'level_tn', 'level_pos_influence', 'level_neg_influence']]) %}
   {% set attached = sqleval.stage_attached(q, stacked) %}
   {% set rows = sqleval.stage_rows(q, attached) %}
   {% set looked_up = sqleval.stage_looked_up(q, rows) %}
@@ -563,8 +545,8 @@
   {% set offsets_3 = sqleval.stage_offsets_4(q, leaders_3) %}
   {% set with_offsets_3 = sqleval.stage_with_offsets(q, offsets_3) %}
   {% set with_totals = sqleval.stage_with_totals_3(q, with_offsets_3) %}
-  {% set influences = sqleval.stage_influences_8(q, with_totals) %}
-  {% do return(influences) %}
+  {% set influences = sqleval.stage_influences_10(q, with_totals) %}
+  {% do return(sqleval.stage_influences_11(q, influences)) %}
 {%- endmacro %}
 
 {% macro influences_snapped(q, passing) -%}
@@ -587,17 +569,18 @@
       'baseline_float32', 'baseline_flag', 'baseline_flagged', 'baseline_unlabeled_flag', 'baseline_edge_rate',
       'flagged_reference_influence', 'flagged_reference_switch', 'flagged_reference_drift', 'flagged_reference_extra',
       'cost_reference_influence', 'cost_reference_switch', 'cost_reference_drift', 'cost_reference_extra',
-      'roc_auc_reference_influence', 'gini_reference_influence', 'average_precision_reference_influence',
-      'ks_reference_influence', 'log_loss_reference_influence', 'brier_reference_influence', 'ece_reference_influence',
-      'is_row'], q.group_keys + ['level', 'level_precision', 'level_pos', 'level_tp', 'level_fn', 'level_neg',
-      'level_fp', 'level_tn', 'level_pos_influence', 'level_neg_influence']]) %}
+      'mean_score_reference_influence', 'roc_auc_reference_influence', 'gini_reference_influence',
+      'average_precision_reference_influence', 'ks_reference_influence', 'log_loss_reference_influence',
+      'brier_reference_influence', 'ece_reference_influence', 'oe_ratio_reference_influence', 'is_row'],
+      q.group_keys + ['level', 'level_precision', 'level_pos', 'level_tp', 'level_fn', 'level_neg', 'level_fp',
+      'level_tn', 'level_pos_influence', 'level_neg_influence']]) %}
   {% set attached = sqleval.stage_attached(q, stacked) %}
   {% set rows = sqleval.stage_rows(q, attached) %}
   {% set looked_up = sqleval.stage_looked_up(q, rows) %}
   {% set losses = sqleval.stage_losses(q, looked_up) %}
-  {% set with_totals = sqleval.stage_with_totals_2(q, losses) %}
-  {% set influences = sqleval.stage_influences_8(q, with_totals) %}
-  {% do return(influences) %}
+  {% set with_totals = sqleval.stage_with_totals(q, losses) %}
+  {% set influences = sqleval.stage_influences_10(q, with_totals) %}
+  {% do return(sqleval.stage_influences_11(q, influences)) %}
 {%- endmacro %}
 
 {% macro influences_coarse(q, passing) -%}
@@ -628,27 +611,26 @@
       'baseline_float32', 'baseline_flag', 'baseline_flagged', 'baseline_unlabeled_flag', 'baseline_edge_rate',
       'flagged_reference_influence', 'flagged_reference_switch', 'flagged_reference_drift', 'flagged_reference_extra',
       'cost_reference_influence', 'cost_reference_switch', 'cost_reference_drift', 'cost_reference_extra',
-      'roc_auc_reference_influence', 'gini_reference_influence', 'average_precision_reference_influence',
-      'ks_reference_influence', 'log_loss_reference_influence', 'brier_reference_influence', 'ece_reference_influence',
-      'is_row'], q.group_keys + ['level', 'level_precision', 'level_pos', 'level_tp', 'level_fn', 'level_neg',
-      'level_fp', 'level_tn', 'level_pos_influence', 'level_neg_influence']]) %}
+      'mean_score_reference_influence', 'roc_auc_reference_influence', 'gini_reference_influence',
+      'average_precision_reference_influence', 'ks_reference_influence', 'log_loss_reference_influence',
+      'brier_reference_influence', 'ece_reference_influence', 'oe_ratio_reference_influence', 'is_row'],
+      q.group_keys + ['level', 'level_precision', 'level_pos', 'level_tp', 'level_fn', 'level_neg', 'level_fp',
+      'level_tn', 'level_pos_influence', 'level_neg_influence']]) %}
   {% set attached = sqleval.stage_attached(q, stacked) %}
   {% set rows = sqleval.stage_rows(q, attached) %}
   {% set looked_up = sqleval.stage_looked_up(q, rows) %}
   {% set losses = sqleval.stage_losses(q, looked_up) %}
-  {% set with_totals = sqleval.stage_with_totals_2(q, losses) %}
-  {% set influences = sqleval.stage_influences_8(q, with_totals) %}
-  {% do return(influences) %}
+  {% set with_totals = sqleval.stage_with_totals(q, losses) %}
+  {% set influences = sqleval.stage_influences_10(q, with_totals) %}
+  {% do return(sqleval.stage_influences_11(q, influences)) %}
 {%- endmacro %}
 
 {% macro as_reference(q, influences) -%}
-  {% set references = sqleval.stage_references(q, influences) %}
-  {% do return(references) %}
+  {% do return(sqleval.stage_references(q, influences)) %}
 {%- endmacro %}
 
 {% macro units_of_rows(q, influences) -%}
-  {% set units = sqleval.stage_units(q, influences) %}
-  {% do return(units) %}
+  {% do return(sqleval.stage_units(q, influences)) %}
 {%- endmacro %}
 
 {% macro units_of_clusters(q, influences) -%}
@@ -656,8 +638,7 @@
   {% set leverages = sqleval.stage_leverages(q, units) %}
   {% set leverages_2 = sqleval.stage_leverages_2(q, leverages) %}
   {% set pulls = sqleval.stage_pulls(q, leverages_2) %}
-  {% set pulls_2 = sqleval.stage_pulls_2(q, pulls) %}
-  {% do return(pulls_2) %}
+  {% do return(sqleval.stage_pulls_2(q, pulls)) %}
 {%- endmacro %}
 
 {% macro with_sums(q, spreads, units) -%}
@@ -670,20 +651,21 @@
       '_variance']) + ['uf', 'uu', 'uf_square', 'uu_square', 'n_unlabeled', 'n_unscored', 'pos_total', 'neg_total',
       'pos_total_square', 'neg_total_square', 'n', 'n_positive', 'known_positives', 'known_negatives', 'n_missing',
       'neg_scores', 'gaps_squared', 'gaps_expected', 'peak_recall', 'peak_fpr', 'n_invalid', 'log_loss_value',
-      'brier_skill_value', 'cost_value', 'roc_auc_value', 'gini_value', 'average_precision_value', 'ks_value',
-      'partial_auc_value', 'roc_auc_error_value', 'brier_value', 'ece_value', 'whole', 'whole_square', 'whole_size',
-      'pos_size', 'neg_size', 'unseen', 'fewer', 'roc_auc_variance', 'gini_variance', 'average_precision_variance',
-      'corrected_ap', 'log_loss_variance', 'brier_variance', 'bins_noise', 'z', 'effect'],
-      q.group_keys + sqleval.of_metrics(['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy',
-      'precision', 'recall', 'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc',
-      'kappa', 'jaccard', 'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit',
-      'roc_auc', 'gini', 'average_precision', 'ks', 'log_loss', 'brier', 'ece'], ['_by_row', '_spread',
-      '_with_reference', '_pull_squares']) + ['pos_total', 'neg_total', 'cost_by_row', 'cost_step_squares',
-      'cost_steps', 'cost_spread', 'cost_pull_squares']]) %}
+      'brier_skill_value', 'oe_ratio_value', 'cost_value', 'roc_auc_value', 'gini_value', 'average_precision_value',
+      'ks_value', 'partial_auc_value', 'roc_auc_error_value', 'brier_value', 'ece_value', 'mean_score_value', 'whole',
+      'whole_square', 'whole_size', 'pos_size', 'neg_size', 'unseen', 'fewer', 'roc_auc_variance', 'gini_variance',
+      'average_precision_variance', 'corrected_ap', 'log_loss_variance', 'brier_variance', 'bins_noise',
+      'oe_ratio_share', 'oe_ratio_scale', 'oe_ratio_variance', 'oe_ratio_size', 'mean_score_share', 'mean_score_scale',
+      'mean_score_variance', 'mean_score_size', 'z', 'effect'], q.group_keys + sqleval.of_metrics(['tp', 'fp', 'fn',
+      'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall', 'specificity', 'npv', 'fpr',
+      'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard', 'youden', 'markedness',
+      'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'mean_score', 'roc_auc', 'gini',
+      'average_precision', 'ks', 'log_loss', 'brier', 'ece', 'oe_ratio'], ['_by_row', '_spread', '_with_reference',
+      '_pull_squares']) + ['pos_total', 'neg_total', 'cost_by_row', 'cost_step_squares', 'cost_steps', 'cost_spread',
+      'cost_pull_squares']]) %}
   {% set merged = sqleval.stage_merged(q, stacked) %}
   {% set agreed = sqleval.stage_agreed(q, merged) %}
-  {% set variances = sqleval.stage_variances(q, agreed) %}
-  {% do return(variances) %}
+  {% do return(sqleval.stage_variances(q, agreed)) %}
 {%- endmacro %}
 
 {% macro effects(q, spreads, units) -%}
@@ -703,29 +685,29 @@
       '_variance']) + ['uf', 'uu', 'uf_square', 'uu_square', 'n_unlabeled', 'n_unscored', 'pos_total', 'neg_total',
       'pos_total_square', 'neg_total_square', 'n', 'n_positive', 'known_positives', 'known_negatives', 'n_missing',
       'neg_scores', 'gaps_squared', 'gaps_expected', 'peak_recall', 'peak_fpr', 'n_invalid', 'log_loss_value',
-      'brier_skill_value', 'cost_value', 'roc_auc_value', 'gini_value', 'average_precision_value', 'ks_value',
-      'partial_auc_value', 'roc_auc_error_value', 'brier_value', 'ece_value', 'whole', 'whole_square', 'whole_size',
-      'pos_size', 'neg_size', 'unseen', 'fewer', 'roc_auc_variance', 'gini_variance', 'average_precision_variance',
-      'corrected_ap', 'log_loss_variance', 'brier_variance', 'ece_variance', 'bins_noise', 'effect'],
-      q.group_keys + sqleval.of_metrics(['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy',
-      'precision', 'recall', 'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc',
-      'kappa', 'jaccard', 'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit',
-      'roc_auc', 'gini', 'average_precision', 'ks', 'log_loss', 'brier', 'ece'], ['_by_row', '_spread',
-      '_with_reference', '_pull_squares']) + ['pos_total', 'neg_total', 'clusters', 'cost_by_row', 'cost_step_squares',
-      'cost_steps', 'cost_spread', 'cost_pull_squares', 'cluster_size', 'among_positives_z', 'among_negatives_z',
-      'among_flagged_z', 'among_unflagged_z', 'among_labeled_z', 'among_scored_z', 'among_classes_z', 'equal_z']]) %}
+      'brier_skill_value', 'oe_ratio_value', 'cost_value', 'roc_auc_value', 'gini_value', 'average_precision_value',
+      'ks_value', 'partial_auc_value', 'roc_auc_error_value', 'brier_value', 'ece_value', 'mean_score_value', 'whole',
+      'whole_square', 'whole_size', 'pos_size', 'neg_size', 'unseen', 'fewer', 'roc_auc_variance', 'gini_variance',
+      'average_precision_variance', 'corrected_ap', 'log_loss_variance', 'brier_variance', 'ece_variance', 'bins_noise',
+      'oe_ratio_share', 'oe_ratio_scale', 'oe_ratio_variance', 'oe_ratio_size', 'mean_score_share', 'mean_score_scale',
+      'mean_score_variance', 'mean_score_size', 'effect'], q.group_keys + sqleval.of_metrics(['tp', 'fp', 'fn', 'tn',
+      'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall', 'specificity', 'npv', 'fpr', 'fnr',
+      'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard', 'youden', 'markedness', 'lr_positive',
+      'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'mean_score', 'roc_auc', 'gini', 'average_precision', 'ks',
+      'log_loss', 'brier', 'ece', 'oe_ratio'], ['_by_row', '_spread', '_with_reference',
+      '_pull_squares']) + ['pos_total', 'neg_total', 'clusters', 'cost_by_row', 'cost_step_squares', 'cost_steps',
+      'cost_spread', 'cost_pull_squares', 'cluster_size', 'among_positives_z', 'among_negatives_z', 'among_flagged_z',
+      'among_unflagged_z', 'among_labeled_z', 'among_scored_z', 'among_classes_z', 'equal_z']]) %}
   {% set merged = sqleval.stage_merged(q, stacked) %}
   {% set agreed = sqleval.stage_agreed(q, merged) %}
   {% set variances = sqleval.stage_variances(q, agreed) %}
   {% set counted = sqleval.stage_counted(q, variances) %}
   {% set effects = sqleval.stage_effects(q, counted) %}
-  {% set effects_2 = sqleval.stage_effects_2(q, effects) %}
-  {% do return(effects_2) %}
+  {% do return(sqleval.stage_effects_2(q, effects)) %}
 {%- endmacro %}
 
 {% macro no_effects(q, effects) -%}
-  {% set no_effects = sqleval.stage_no_effects(q, effects) %}
-  {% do return(no_effects) %}
+  {% do return(sqleval.stage_no_effects(q, effects)) %}
 {%- endmacro %}
 
 {% macro bounds_adjusted(q, effects) -%}
@@ -736,27 +718,23 @@
   {% set intervals_4 = sqleval.stage_intervals_4(q, intervals_3) %}
   {% set intervals_5 = sqleval.stage_intervals_5(q, intervals_4) %}
   {% set intervals_6 = sqleval.stage_intervals_6(q, intervals_5) %}
-  {% set intervals_7 = sqleval.stage_intervals_7(q, intervals_6) %}
-  {% do return(intervals_7) %}
+  {% do return(sqleval.stage_intervals_7(q, intervals_6)) %}
 {%- endmacro %}
 
 {% macro bounds_classic(q, effects) -%}
   {% set no_method = sqleval.stage_no_method(q, effects) %}
   {% set intervals = sqleval.stage_intervals_8(q, no_method) %}
   {% set intervals_2 = sqleval.stage_intervals_9(q, intervals) %}
-  {% set intervals_3 = sqleval.stage_intervals_10(q, intervals_2) %}
-  {% do return(intervals_3) %}
+  {% do return(sqleval.stage_intervals_10(q, intervals_2)) %}
 {%- endmacro %}
 
 {% macro fixed_by_budget(q, estimates) -%}
-  {% set fixed = sqleval.stage_fixed(q, estimates) %}
-  {% do return(fixed) %}
+  {% do return(sqleval.stage_fixed(q, estimates)) %}
 {%- endmacro %}
 
 {% macro turned(q, influences) -%}
   {% set turned = sqleval.stage_turned(q, influences) %}
-  {% set classes = sqleval.stage_classes_2(q, turned) %}
-  {% do return(classes) %}
+  {% do return(sqleval.stage_classes_2(q, turned)) %}
 {%- endmacro %}
 
 {% macro segments_reach(q, flagged) -%}
@@ -764,13 +742,11 @@
   {% set reach = sqleval.stage_reach(q, segments) %}
   {% set with_reaches = sqleval.left_join(q, 'with_reaches', flagged, reach, q.group_keys + ['set_number', 'first_part',
       'second_part', 'third_part'], ['reach']) %}
-  {% set whole_reach = sqleval.stage_whole_reach_2(q, with_reaches) %}
-  {% do return(whole_reach) %}
+  {% do return(sqleval.stage_whole_reach_2(q, with_reaches)) %}
 {%- endmacro %}
 
 {% macro of_the_difference(q, influences) -%}
-  {% set differences = sqleval.stage_differences(q, influences) %}
-  {% do return(differences) %}
+  {% do return(sqleval.stage_differences(q, influences)) %}
 {%- endmacro %}
 
 {% macro paired_values(q, baseline_figures, figures) -%}
@@ -786,20 +762,20 @@
       'model_lr_positive_value', 'model_lr_negative_value', 'model_odds_ratio_value', 'model_lift_value',
       'model_net_benefit_value', 'model_roc_auc_value', 'model_gini_value', 'model_average_precision_value',
       'model_ks_value', 'model_partial_auc_value', 'model_roc_auc_error_value', 'model_log_loss_value',
-      'model_brier_value', 'model_brier_skill_value', 'model_ece_value', 'model_cost_value'],
-      q.group_keys + ['pos_total', 'neg_total', 'baseline_tp_value', 'baseline_fp_value', 'baseline_fn_value',
-      'baseline_tn_value', 'baseline_flagged_value', 'baseline_flagged_rate_value', 'baseline_prevalence_value',
-      'baseline_accuracy_value', 'baseline_precision_value', 'baseline_recall_value', 'baseline_specificity_value',
-      'baseline_npv_value', 'baseline_fpr_value', 'baseline_fnr_value', 'baseline_fdr_value',
-      'baseline_balanced_accuracy_value', 'baseline_f1_value', 'baseline_fbeta_value', 'baseline_mcc_value',
-      'baseline_kappa_value', 'baseline_jaccard_value', 'baseline_youden_value', 'baseline_markedness_value',
-      'baseline_lr_positive_value', 'baseline_lr_negative_value', 'baseline_odds_ratio_value', 'baseline_lift_value',
-      'baseline_net_benefit_value', 'baseline_roc_auc_value', 'baseline_gini_value', 'baseline_average_precision_value',
-      'baseline_ks_value', 'baseline_partial_auc_value', 'baseline_roc_auc_error_value', 'baseline_log_loss_value',
-      'baseline_brier_value', 'baseline_brier_skill_value', 'baseline_ece_value', 'baseline_cost_value']]) %}
+      'model_brier_value', 'model_brier_skill_value', 'model_ece_value', 'model_oe_ratio_value',
+      'model_mean_score_value', 'model_cost_value'], q.group_keys + ['pos_total', 'neg_total', 'baseline_tp_value',
+      'baseline_fp_value', 'baseline_fn_value', 'baseline_tn_value', 'baseline_flagged_value',
+      'baseline_flagged_rate_value', 'baseline_prevalence_value', 'baseline_accuracy_value', 'baseline_precision_value',
+      'baseline_recall_value', 'baseline_specificity_value', 'baseline_npv_value', 'baseline_fpr_value',
+      'baseline_fnr_value', 'baseline_fdr_value', 'baseline_balanced_accuracy_value', 'baseline_f1_value',
+      'baseline_fbeta_value', 'baseline_mcc_value', 'baseline_kappa_value', 'baseline_jaccard_value',
+      'baseline_youden_value', 'baseline_markedness_value', 'baseline_lr_positive_value', 'baseline_lr_negative_value',
+      'baseline_odds_ratio_value', 'baseline_lift_value', 'baseline_net_benefit_value', 'baseline_roc_auc_value',
+      'baseline_gini_value', 'baseline_average_precision_value', 'baseline_ks_value', 'baseline_partial_auc_value',
+      'baseline_roc_auc_error_value', 'baseline_log_loss_value', 'baseline_brier_value', 'baseline_brier_skill_value',
+      'baseline_ece_value', 'baseline_oe_ratio_value', 'baseline_mean_score_value', 'baseline_cost_value']]) %}
   {% set merged = sqleval.stage_merged(q, stacked) %}
-  {% set agreed = sqleval.stage_agreed(q, merged) %}
-  {% do return(agreed) %}
+  {% do return(sqleval.stage_agreed(q, merged)) %}
 {%- endmacro %}
 
 {% macro sums_of_rows(q, paired_values, units) -%}
@@ -814,28 +790,29 @@
       'model_lr_positive_value', 'model_lr_negative_value', 'model_odds_ratio_value', 'model_lift_value',
       'model_net_benefit_value', 'model_roc_auc_value', 'model_gini_value', 'model_average_precision_value',
       'model_ks_value', 'model_partial_auc_value', 'model_roc_auc_error_value', 'model_log_loss_value',
-      'model_brier_value', 'model_brier_skill_value', 'model_ece_value', 'model_cost_value', 'baseline_tp_value',
-      'baseline_fp_value', 'baseline_fn_value', 'baseline_tn_value', 'baseline_flagged_value',
-      'baseline_flagged_rate_value', 'baseline_prevalence_value', 'baseline_accuracy_value', 'baseline_precision_value',
-      'baseline_recall_value', 'baseline_specificity_value', 'baseline_npv_value', 'baseline_fpr_value',
-      'baseline_fnr_value', 'baseline_fdr_value', 'baseline_balanced_accuracy_value', 'baseline_f1_value',
-      'baseline_fbeta_value', 'baseline_mcc_value', 'baseline_kappa_value', 'baseline_jaccard_value',
-      'baseline_youden_value', 'baseline_markedness_value', 'baseline_lr_positive_value', 'baseline_lr_negative_value',
-      'baseline_odds_ratio_value', 'baseline_lift_value', 'baseline_net_benefit_value', 'baseline_roc_auc_value',
-      'baseline_gini_value', 'baseline_average_precision_value', 'baseline_ks_value', 'baseline_partial_auc_value',
-      'baseline_roc_auc_error_value', 'baseline_log_loss_value', 'baseline_brier_value', 'baseline_brier_skill_value',
-      'baseline_ece_value', 'baseline_cost_value'], q.group_keys + sqleval.of_metrics(['tp', 'fp', 'fn', 'tn',
+      'model_brier_value', 'model_brier_skill_value', 'model_ece_value', 'model_oe_ratio_value',
+      'model_mean_score_value', 'model_cost_value', 'baseline_tp_value', 'baseline_fp_value', 'baseline_fn_value',
+      'baseline_tn_value', 'baseline_flagged_value', 'baseline_flagged_rate_value', 'baseline_prevalence_value',
+      'baseline_accuracy_value', 'baseline_precision_value', 'baseline_recall_value', 'baseline_specificity_value',
+      'baseline_npv_value', 'baseline_fpr_value', 'baseline_fnr_value', 'baseline_fdr_value',
+      'baseline_balanced_accuracy_value', 'baseline_f1_value', 'baseline_fbeta_value', 'baseline_mcc_value',
+      'baseline_kappa_value', 'baseline_jaccard_value', 'baseline_youden_value', 'baseline_markedness_value',
+      'baseline_lr_positive_value', 'baseline_lr_negative_value', 'baseline_odds_ratio_value', 'baseline_lift_value',
+      'baseline_net_benefit_value', 'baseline_roc_auc_value', 'baseline_gini_value', 'baseline_average_precision_value',
+      'baseline_ks_value', 'baseline_partial_auc_value', 'baseline_roc_auc_error_value', 'baseline_log_loss_value',
+      'baseline_brier_value', 'baseline_brier_skill_value', 'baseline_ece_value', 'baseline_oe_ratio_value',
+      'baseline_mean_score_value', 'baseline_cost_value'], q.group_keys + sqleval.of_metrics(['tp', 'fp', 'fn', 'tn',
       'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall', 'specificity', 'npv', 'fpr', 'fnr',
       'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard', 'youden', 'markedness', 'lr_positive',
       'lr_negative', 'odds_ratio', 'lift', 'net_benefit'], ['_by_row', '_pos_by_row', '_step_squares', '_steps',
       '_pos_step_squares', '_pos_steps', '_swap_squares', '_swaps']) + ['pos_total', 'neg_total', 'pos_total_square',
       'neg_total_square', 'discordant', 'cost_by_row', 'cost_pos_by_row', 'cost_step_squares', 'cost_steps',
-      'cost_pos_step_squares', 'cost_pos_steps', 'cost_swap_squares', 'cost_swaps', 'roc_auc_by_row',
-      'roc_auc_pos_by_row', 'gini_by_row', 'gini_pos_by_row', 'average_precision_by_row',
-      'average_precision_pos_by_row', 'log_loss_by_row', 'log_loss_pos_by_row', 'brier_by_row', 'brier_pos_by_row']]) %}
+      'cost_pos_step_squares', 'cost_pos_steps', 'cost_swap_squares', 'cost_swaps', 'mean_score_by_row',
+      'mean_score_pos_by_row', 'roc_auc_by_row', 'roc_auc_pos_by_row', 'gini_by_row', 'gini_pos_by_row',
+      'average_precision_by_row', 'average_precision_pos_by_row', 'log_loss_by_row', 'log_loss_pos_by_row',
+      'brier_by_row', 'brier_pos_by_row', 'oe_ratio_by_row', 'oe_ratio_pos_by_row']]) %}
   {% set merged = sqleval.stage_merged(q, stacked) %}
-  {% set agreed = sqleval.stage_agreed(q, merged) %}
-  {% do return(agreed) %}
+  {% do return(sqleval.stage_agreed(q, merged)) %}
 {%- endmacro %}
 
 {% macro sums_of_clusters(q, paired_values, units) -%}
@@ -852,29 +829,30 @@
       'model_lr_positive_value', 'model_lr_negative_value', 'model_odds_ratio_value', 'model_lift_value',
       'model_net_benefit_value', 'model_roc_auc_value', 'model_gini_value', 'model_average_precision_value',
       'model_ks_value', 'model_partial_auc_value', 'model_roc_auc_error_value', 'model_log_loss_value',
-      'model_brier_value', 'model_brier_skill_value', 'model_ece_value', 'model_cost_value', 'baseline_tp_value',
-      'baseline_fp_value', 'baseline_fn_value', 'baseline_tn_value', 'baseline_flagged_value',
-      'baseline_flagged_rate_value', 'baseline_prevalence_value', 'baseline_accuracy_value', 'baseline_precision_value',
-      'baseline_recall_value', 'baseline_specificity_value', 'baseline_npv_value', 'baseline_fpr_value',
-      'baseline_fnr_value', 'baseline_fdr_value', 'baseline_balanced_accuracy_value', 'baseline_f1_value',
-      'baseline_fbeta_value', 'baseline_mcc_value', 'baseline_kappa_value', 'baseline_jaccard_value',
-      'baseline_youden_value', 'baseline_markedness_value', 'baseline_lr_positive_value', 'baseline_lr_negative_value',
-      'baseline_odds_ratio_value', 'baseline_lift_value', 'baseline_net_benefit_value', 'baseline_roc_auc_value',
-      'baseline_gini_value', 'baseline_average_precision_value', 'baseline_ks_value', 'baseline_partial_auc_value',
-      'baseline_roc_auc_error_value', 'baseline_log_loss_value', 'baseline_brier_value', 'baseline_brier_skill_value',
-      'baseline_ece_value', 'baseline_cost_value'], q.group_keys + sqleval.of_metrics(['tp', 'fp', 'fn', 'tn',
+      'model_brier_value', 'model_brier_skill_value', 'model_ece_value', 'model_oe_ratio_value',
+      'model_mean_score_value', 'model_cost_value', 'baseline_tp_value', 'baseline_fp_value', 'baseline_fn_value',
+      'baseline_tn_value', 'baseline_flagged_value', 'baseline_flagged_rate_value', 'baseline_prevalence_value',
+      'baseline_accuracy_value', 'baseline_precision_value', 'baseline_recall_value', 'baseline_specificity_value',
+      'baseline_npv_value', 'baseline_fpr_value', 'baseline_fnr_value', 'baseline_fdr_value',
+      'baseline_balanced_accuracy_value', 'baseline_f1_value', 'baseline_fbeta_value', 'baseline_mcc_value',
+      'baseline_kappa_value', 'baseline_jaccard_value', 'baseline_youden_value', 'baseline_markedness_value',
+      'baseline_lr_positive_value', 'baseline_lr_negative_value', 'baseline_odds_ratio_value', 'baseline_lift_value',
+      'baseline_net_benefit_value', 'baseline_roc_auc_value', 'baseline_gini_value', 'baseline_average_precision_value',
+      'baseline_ks_value', 'baseline_partial_auc_value', 'baseline_roc_auc_error_value', 'baseline_log_loss_value',
+      'baseline_brier_value', 'baseline_brier_skill_value', 'baseline_ece_value', 'baseline_oe_ratio_value',
+      'baseline_mean_score_value', 'baseline_cost_value'], q.group_keys + sqleval.of_metrics(['tp', 'fp', 'fn', 'tn',
       'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall', 'specificity', 'npv', 'fpr', 'fnr',
       'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard', 'youden', 'markedness', 'lr_positive',
       'lr_negative', 'odds_ratio', 'lift', 'net_benefit'], ['_by_row', '_pos_by_row', '_step_squares', '_steps',
-      '_pos_step_squares', '_pos_steps', '_swap_squares', '_swaps', '_pull_squares']) + sqleval.of_metrics(['roc_auc',
-      'gini', 'average_precision', 'log_loss', 'brier'], ['_by_row', '_pos_by_row', '_pull_squares']) + ['pos_total',
-      'neg_total', 'clusters', 'pos_total_square', 'neg_total_square', 'cost_by_row', 'cost_pos_by_row',
-      'cost_step_squares', 'cost_steps', 'cost_pos_step_squares', 'cost_pos_steps', 'cost_swap_squares', 'cost_swaps',
-      'cost_pull_squares', 'among_positives_freedom', 'among_negatives_freedom', 'among_flagged_freedom',
-      'among_unflagged_freedom', 'among_labeled_freedom', 'among_scored_freedom', 'among_classes_freedom']]) %}
+      '_pos_step_squares', '_pos_steps', '_swap_squares', '_swaps',
+      '_pull_squares']) + sqleval.of_metrics(['mean_score', 'roc_auc', 'gini', 'average_precision', 'log_loss', 'brier',
+      'oe_ratio'], ['_by_row', '_pos_by_row', '_pull_squares']) + ['pos_total', 'neg_total', 'clusters',
+      'pos_total_square', 'neg_total_square', 'cost_by_row', 'cost_pos_by_row', 'cost_step_squares', 'cost_steps',
+      'cost_pos_step_squares', 'cost_pos_steps', 'cost_swap_squares', 'cost_swaps', 'cost_pull_squares',
+      'among_positives_freedom', 'among_negatives_freedom', 'among_flagged_freedom', 'among_unflagged_freedom',
+      'among_labeled_freedom', 'among_scored_freedom', 'among_classes_freedom']]) %}
   {% set merged = sqleval.stage_merged(q, stacked) %}
-  {% set agreed = sqleval.stage_agreed(q, merged) %}
-  {% do return(agreed) %}
+  {% do return(sqleval.stage_agreed(q, merged)) %}
 {%- endmacro %}
 
 {% macro tests_of_rows(q, paired_rows) -%}
@@ -897,8 +875,7 @@
   {% set paired_tests_2 = sqleval.stage_paired_tests_2(q, paired_tests) %}
   {% set paired_tests_3 = sqleval.stage_paired_tests_3(q, paired_tests_2) %}
   {% set paired_tests_4 = sqleval.stage_paired_tests_4(q, paired_tests_3) %}
-  {% set paired_tests_5 = sqleval.stage_paired_tests_5(q, paired_tests_4) %}
-  {% do return(paired_tests_5) %}
+  {% do return(sqleval.stage_paired_tests_5(q, paired_tests_4)) %}
 {%- endmacro %}
 
 {% macro tests_over_rows(q, paired_values) -%}
@@ -918,8 +895,7 @@
   {% set paired_tests_2 = sqleval.stage_paired_tests_7(q, paired_tests) %}
   {% set paired_tests_3 = sqleval.stage_paired_tests_8(q, paired_tests_2) %}
   {% set paired_tests_4 = sqleval.stage_paired_tests_9(q, paired_tests_3) %}
-  {% set paired_tests_5 = sqleval.stage_paired_tests_5(q, paired_tests_4) %}
-  {% do return(paired_tests_5) %}
+  {% do return(sqleval.stage_paired_tests_5(q, paired_tests_4)) %}
 {%- endmacro %}
 
 {% macro tests_of_clusters(q, paired_clusters) -%}
@@ -943,8 +919,7 @@
   {% set paired_tests_2 = sqleval.stage_paired_tests_10(q, paired_tests) %}
   {% set paired_tests_3 = sqleval.stage_paired_tests_3(q, paired_tests_2) %}
   {% set paired_tests_4 = sqleval.stage_paired_tests_4(q, paired_tests_3) %}
-  {% set paired_tests_5 = sqleval.stage_paired_tests_5(q, paired_tests_4) %}
-  {% do return(paired_tests_5) %}
+  {% do return(sqleval.stage_paired_tests_5(q, paired_tests_4)) %}
 {%- endmacro %}
 
 {% macro tests_over_clusters(q, cases, paired_values) -%}
@@ -987,26 +962,23 @@
   {% set paired_tests_2 = sqleval.stage_paired_tests_7(q, paired_tests) %}
   {% set paired_tests_3 = sqleval.stage_paired_tests_8(q, paired_tests_2) %}
   {% set paired_tests_4 = sqleval.stage_paired_tests_9(q, paired_tests_3) %}
-  {% set paired_tests_5 = sqleval.stage_paired_tests_5(q, paired_tests_4) %}
-  {% do return(paired_tests_5) %}
+  {% do return(sqleval.stage_paired_tests_5(q, paired_tests_4)) %}
 {%- endmacro %}
 
 {% macro gaps(q, paired_values) -%}
   {% set each_metric_number = sqleval.stage_metric_rows_5(q, paired_values) %}
-  {% set gaps = sqleval.stage_gaps_2(q, each_metric_number) %}
-  {% do return(gaps) %}
+  {% do return(sqleval.stage_gaps_2(q, each_metric_number)) %}
 {%- endmacro %}
 
 {% macro with_differences(q, estimates, tests) -%}
   {% set differences = sqleval.stage_differences_2(q, tests) %}
-  {% set with_differences = sqleval.left_join(q, 'with_differences', estimates, differences, q.group_keys,
-      sqleval.of_metrics(['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision',
-      'recall', 'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa',
-      'jaccard', 'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc',
-      'gini', 'average_precision', 'ks', 'partial_auc', 'roc_auc_error', 'log_loss', 'brier', 'brier_skill', 'ece'],
+  {% do return(sqleval.left_join(q, 'with_differences', estimates, differences, q.group_keys, sqleval.of_metrics(['tp',
+      'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall', 'specificity',
+      'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard', 'youden', 'markedness',
+      'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini', 'average_precision', 'ks',
+      'partial_auc', 'roc_auc_error', 'log_loss', 'brier', 'brier_skill', 'ece', 'oe_ratio', 'mean_score'],
       ['_difference', '_difference_low', '_difference_high']) + ['paired_n', 'paired_n_missing', 'paired_n_positive',
-      'cost_difference', 'cost_difference_low', 'cost_difference_high']) %}
-  {% do return(with_differences) %}
+      'cost_difference', 'cost_difference_low', 'cost_difference_high'])) %}
 {%- endmacro %}
 
 {% macro compare_result(q, cases, tests) -%}
@@ -1026,8 +998,7 @@
   {% set invalid_groups = sqleval.stage_invalid_groups(q, objected) %}
   {% set stacked = sqleval.union(q, [valid, invalid_groups], [none, q.group_keys + ['n_invalid']]) %}
   {% set worst = sqleval.stage_worst(q, stacked) %}
-  {% set kept = sqleval.stage_kept(q, worst) %}
-  {% do return(sqleval.select_compare_result(q, kept)) %}
+  {% do return(sqleval.select_compare_result(q, sqleval.stage_kept(q, worst))) %}
 {%- endmacro %}
 
 {% macro compare_segments(q, cases, tests) -%}
@@ -1050,8 +1021,7 @@
   {% set invalid_groups = sqleval.stage_invalid_groups(q, objected) %}
   {% set stacked = sqleval.union(q, [valid, invalid_groups], [none, q.group_keys + ['n_invalid']]) %}
   {% set worst = sqleval.stage_worst(q, stacked) %}
-  {% set kept = sqleval.stage_kept(q, worst) %}
-  {% do return(sqleval.select_compare_segments(q, kept)) %}
+  {% do return(sqleval.select_compare_segments(q, sqleval.stage_kept(q, worst))) %}
 {%- endmacro %}
 
 {% macro summary_of_rows(q, figures) -%}
@@ -1067,8 +1037,7 @@
   {% set student_4 = sqleval.stage_student_9(q, student_3) %}
   {% set student_5 = sqleval.stage_student_12(q, student_4) %}
   {% set named = sqleval.stage_named_2(q, student_5) %}
-  {% set mean = sqleval.stage_mean(q, named) %}
-  {% do return(mean) %}
+  {% do return(sqleval.stage_mean(q, named)) %}
 {%- endmacro %}
 
 {% macro summary_of_clusters(q, cases, figures) -%}
@@ -1107,8 +1076,7 @@
   {% set student_4 = sqleval.stage_student_9(q, student_3) %}
   {% set student_5 = sqleval.stage_student_12(q, student_4) %}
   {% set named = sqleval.stage_named_2(q, student_5) %}
-  {% set mean = sqleval.stage_mean(q, named) %}
-  {% do return(mean) %}
+  {% do return(sqleval.stage_mean(q, named)) %}
 {%- endmacro %}
 
 {% macro summarize_result(q, cases, summary) -%}
@@ -1122,13 +1090,11 @@
   {% set invalid_groups = sqleval.stage_invalid_groups(q, audit) %}
   {% set stacked = sqleval.union(q, [valid, invalid_groups], [none, q.group_keys + ['n_invalid']]) %}
   {% set worst = sqleval.stage_worst(q, stacked) %}
-  {% set kept = sqleval.stage_kept(q, worst) %}
-  {% do return(sqleval.select_summarize_result(q, kept)) %}
+  {% do return(sqleval.select_summarize_result(q, sqleval.stage_kept(q, worst))) %}
 {%- endmacro %}
 
 {% macro evaluate_result(q, estimates) -%}
-  {% set positives_known = sqleval.stage_positives_known(q, estimates) %}
-  {% do return(sqleval.select_evaluate_result(q, positives_known)) %}
+  {% do return(sqleval.select_evaluate_result(q, sqleval.stage_positives_known(q, estimates))) %}
 {%- endmacro %}
 
 {% macro check_result(q, estimates) -%}
@@ -1148,8 +1114,7 @@
   {% set shown = sqleval.stage_shown(q, verdicts_2) %}
   {% set paired = sqleval.stage_paired_2(q, shown) %}
   {% set reasons = sqleval.stage_reasons(q, paired) %}
-  {% set kept = sqleval.stage_kept_2(q, reasons) %}
-  {% do return(sqleval.select_check_result(q, kept)) %}
+  {% do return(sqleval.select_check_result(q, sqleval.stage_kept_2(q, reasons))) %}
 {%- endmacro %}
 
 {% macro period_roles(q, estimates) -%}
@@ -1169,8 +1134,7 @@
   {% set ages = sqleval.stage_ages(q, clocks) %}
   {% set ages_2 = sqleval.stage_ages_2(q, ages) %}
   {% set least_age = sqleval.stage_least_age(q, ages_2) %}
-  {% set periods_in_use = sqleval.stage_periods_in_use(q, least_age) %}
-  {% do return(periods_in_use) %}
+  {% do return(sqleval.stage_periods_in_use(q, least_age)) %}
 {%- endmacro %}
 
 {% macro period_clusters(q, roles, units) -%}
@@ -1184,9 +1148,9 @@
       'balanced_accuracy_whole_pull', 'f1_whole_pull', 'fbeta_whole_pull', 'mcc_whole_pull', 'kappa_whole_pull',
       'jaccard_whole_pull', 'youden_whole_pull', 'markedness_whole_pull', 'lr_positive_whole_pull',
       'lr_negative_whole_pull', 'odds_ratio_whole_pull', 'lift_whole_pull', 'net_benefit_whole_pull', 'cost_whole_pull',
-      'roc_auc_whole_pull', 'gini_whole_pull', 'average_precision_whole_pull', 'ks_whole_pull', 'log_loss_whole_pull',
-      'brier_whole_pull', 'ece_whole_pull', 'is_row'], q.group_keys + ['split_1', 'labeled_weight',
-      'scored_weight']]) %}
+      'mean_score_whole_pull', 'roc_auc_whole_pull', 'gini_whole_pull', 'average_precision_whole_pull', 'ks_whole_pull',
+      'log_loss_whole_pull', 'brier_whole_pull', 'ece_whole_pull', 'oe_ratio_whole_pull', 'is_row'],
+      q.group_keys + ['split_1', 'labeled_weight', 'scored_weight']]) %}
   {% set attached = sqleval.stage_attached_3(q, stacked) %}
   {% set rows = sqleval.stage_rows(q, attached) %}
   {% set shared_clusters = sqleval.stage_shared_clusters(q, rows) %}
@@ -1197,8 +1161,8 @@
       'recall', 'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'f1', 'fbeta', 'jaccard', 'lr_positive', 'lr_negative',
       'odds_ratio', 'lift', 'net_benefit', 'balanced_accuracy', 'mcc', 'kappa', 'youden', 'markedness', 'roc_auc',
       'gini', 'average_precision', 'ks'], ['_value', '_by_row', '_spread', '_pull_squares', '_low', '_high',
-      '_difference', '_difference_low', '_difference_high']) + sqleval.of_metrics(['log_loss', 'brier', 'ece'],
-      ['_value', '_pull_squares', '_low', '_high', '_difference', '_difference_low',
+      '_difference', '_difference_low', '_difference_high']) + sqleval.of_metrics(['log_loss', 'oe_ratio', 'brier',
+      'ece', 'mean_score'], ['_value', '_pull_squares', '_low', '_high', '_difference', '_difference_low',
       '_difference_high']) + sqleval.of_metrics(['brier_skill', 'partial_auc', 'roc_auc_error'], ['_value', '_low',
       '_high', '_difference', '_difference_low', '_difference_high']) + ['split_1', 'uf', 'uu', 'n_unlabeled',
       'n_unscored', 'pos_total', 'neg_total', 'n', 'n_positive', 'known_positives', 'known_negatives', 'n_missing',
@@ -1212,14 +1176,14 @@
       'mcc_covariance', 'kappa_covariance', 'jaccard_covariance', 'youden_covariance', 'markedness_covariance',
       'lr_positive_covariance', 'lr_negative_covariance', 'odds_ratio_covariance', 'lift_covariance',
       'net_benefit_covariance', 'roc_auc_covariance', 'gini_covariance', 'average_precision_covariance',
-      'ks_covariance', 'log_loss_covariance', 'brier_covariance', 'ece_covariance', 'cost_covariance']]) %}
+      'ks_covariance', 'log_loss_covariance', 'brier_covariance', 'ece_covariance', 'oe_ratio_covariance',
+      'mean_score_covariance', 'cost_covariance']]) %}
   {% set attached_2 = sqleval.stage_attached_4(q, stacked_2) %}
   {% set rows_2 = sqleval.stage_rows(q, attached_2) %}
   {% set correlations = sqleval.stage_correlations(q, rows_2) %}
   {% set correlations_2 = sqleval.stage_correlations_2(q, correlations) %}
   {% set correlations_3 = sqleval.stage_correlations_3(q, correlations_2) %}
-  {% set correlations_4 = sqleval.stage_correlations_4(q, correlations_3) %}
-  {% do return(correlations_4) %}
+  {% do return(sqleval.stage_correlations_4(q, correlations_3)) %}
 {%- endmacro %}
 
 {% macro check_changes(q, roles) -%}
@@ -1246,8 +1210,7 @@
   {% set shown = sqleval.stage_shown_2(q, verdicts_2) %}
   {% set paired = sqleval.stage_paired_2(q, shown) %}
   {% set reasons = sqleval.stage_reasons(q, paired) %}
-  {% set kept = sqleval.stage_kept_2(q, reasons) %}
-  {% do return(sqleval.select_check_changes(q, kept)) %}
+  {% do return(sqleval.select_check_changes(q, sqleval.stage_kept_2(q, reasons))) %}
 {%- endmacro %}
 
 {% macro segment_clusters(q, estimates, units) -%}
@@ -1262,28 +1225,28 @@
       ['', '_square', '_value', '_by_row', '_spread', '_with_reference', '_pull_squares', '_low',
       '_high']) + sqleval.of_metrics(['flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
       'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'f1', 'fbeta', 'jaccard', 'lr_positive', 'lr_negative', 'odds_ratio',
-      'lift', 'net_benefit', 'log_loss', 'balanced_accuracy', 'mcc', 'kappa', 'youden', 'markedness', 'roc_auc', 'gini',
-      'average_precision', 'ks', 'brier', 'ece'], ['_value', '_by_row', '_spread', '_with_reference', '_pull_squares',
-      '_low', '_high']) + sqleval.of_metrics(['brier_skill', 'partial_auc', 'roc_auc_error'], ['_value', '_low',
-      '_high']) + ['first_part', 'second_part', 'third_part', 'set_number', 'uf', 'uu', 'uf_square', 'uu_square',
-      'n_unlabeled', 'n_unscored', 'pos_total', 'neg_total', 'pos_total_square', 'neg_total_square', 'n', 'n_positive',
-      'n_missing', 'n_invalid', 'cost_value', 'whole_square', 'clusters', 'cost_low', 'cost_high', 'is_named_segment',
-      'reference_set', 'reference_weight', 'is_row'], q.group_keys + ['first_part', 'second_part', 'third_part',
-      'set_number', 'tp_covariance', 'fp_covariance', 'fn_covariance', 'tn_covariance', 'flagged_covariance',
-      'flagged_rate_covariance', 'prevalence_covariance', 'accuracy_covariance', 'precision_covariance',
-      'recall_covariance', 'specificity_covariance', 'npv_covariance', 'fpr_covariance', 'fnr_covariance',
-      'fdr_covariance', 'balanced_accuracy_covariance', 'f1_covariance', 'fbeta_covariance', 'mcc_covariance',
-      'kappa_covariance', 'jaccard_covariance', 'youden_covariance', 'markedness_covariance', 'lr_positive_covariance',
-      'lr_negative_covariance', 'odds_ratio_covariance', 'lift_covariance', 'net_benefit_covariance',
-      'roc_auc_covariance', 'gini_covariance', 'average_precision_covariance', 'ks_covariance', 'log_loss_covariance',
-      'brier_covariance', 'ece_covariance']]) %}
+      'lift', 'net_benefit', 'log_loss', 'oe_ratio', 'balanced_accuracy', 'mcc', 'kappa', 'youden', 'markedness',
+      'roc_auc', 'gini', 'average_precision', 'ks', 'brier', 'ece', 'mean_score'], ['_value', '_by_row', '_spread',
+      '_with_reference', '_pull_squares', '_low', '_high']) + sqleval.of_metrics(['brier_skill', 'partial_auc',
+      'roc_auc_error'], ['_value', '_low', '_high']) + ['first_part', 'second_part', 'third_part', 'set_number', 'uf',
+      'uu', 'uf_square', 'uu_square', 'n_unlabeled', 'n_unscored', 'pos_total', 'neg_total', 'pos_total_square',
+      'neg_total_square', 'n', 'n_positive', 'n_missing', 'n_invalid', 'cost_value', 'whole_square', 'clusters',
+      'cost_low', 'cost_high', 'is_named_segment', 'reference_set', 'reference_weight', 'is_row'],
+      q.group_keys + ['first_part', 'second_part', 'third_part', 'set_number', 'tp_covariance', 'fp_covariance',
+      'fn_covariance', 'tn_covariance', 'flagged_covariance', 'flagged_rate_covariance', 'prevalence_covariance',
+      'accuracy_covariance', 'precision_covariance', 'recall_covariance', 'specificity_covariance', 'npv_covariance',
+      'fpr_covariance', 'fnr_covariance', 'fdr_covariance', 'balanced_accuracy_covariance', 'f1_covariance',
+      'fbeta_covariance', 'mcc_covariance', 'kappa_covariance', 'jaccard_covariance', 'youden_covariance',
+      'markedness_covariance', 'lr_positive_covariance', 'lr_negative_covariance', 'odds_ratio_covariance',
+      'lift_covariance', 'net_benefit_covariance', 'roc_auc_covariance', 'gini_covariance',
+      'average_precision_covariance', 'ks_covariance', 'log_loss_covariance', 'brier_covariance', 'ece_covariance',
+      'oe_ratio_covariance', 'mean_score_covariance']]) %}
   {% set attached = sqleval.stage_attached_5(q, stacked) %}
   {% set rows = sqleval.stage_rows(q, attached) %}
   {% set correlations = sqleval.stage_correlations_5(q, rows) %}
   {% set correlations_2 = sqleval.stage_correlations_6(q, correlations) %}
   {% set correlations_3 = sqleval.stage_correlations_3(q, correlations_2) %}
-  {% set correlations_4 = sqleval.stage_correlations_4(q, correlations_3) %}
-  {% do return(correlations_4) %}
+  {% do return(sqleval.stage_correlations_4(q, correlations_3)) %}
 {%- endmacro %}
 
 {% macro segments_within(q, segments) -%}
@@ -1294,8 +1257,7 @@
   {% set within_whole_4 = sqleval.stage_within_whole_4(q, within_whole_3) %}
   {% set within_whole_5 = sqleval.stage_within_whole_5(q, within_whole_4) %}
   {% set within_whole_6 = sqleval.stage_within_whole_6(q, within_whole_5) %}
-  {% set correlations = sqleval.stage_correlations_7(q, within_whole_6) %}
-  {% do return(correlations) %}
+  {% do return(sqleval.stage_correlations_7(q, within_whole_6)) %}
 {%- endmacro %}
 
 {% macro contrast_result(q, segments) -%}
@@ -1315,8 +1277,7 @@
   {% set contrast_7 = sqleval.stage_contrast_9(q, contrast_6) %}
   {% set shortfalls = sqleval.stage_shortfalls(q, contrast_7) %}
   {% set positives_known = sqleval.stage_positives_known(q, shortfalls) %}
-  {% set kept = sqleval.stage_kept_2(q, positives_known) %}
-  {% do return(sqleval.select_contrast_result(q, kept)) %}
+  {% do return(sqleval.select_contrast_result(q, sqleval.stage_kept_2(q, positives_known))) %}
 {%- endmacro %}
 
 {% macro quantiles(q, cases) -%}
@@ -1325,8 +1286,7 @@
   {% set scored = sqleval.stage_scored(q, reference_rows) %}
   {% set tally = sqleval.stage_tally(q, scored) %}
   {% set sweep = sqleval.stage_sweep(q, tally) %}
-  {% set quantiles = sqleval.stage_quantiles(q, sweep) %}
-  {% do return(quantiles) %}
+  {% do return(sqleval.stage_quantiles(q, sweep)) %}
 {%- endmacro %}
 
 {% macro quantiles_in_ranges(q, cases) -%}
@@ -1339,8 +1299,7 @@
   {% set offsets = sqleval.stage_offsets(q, leaders) %}
   {% set with_offsets = sqleval.stage_with_offsets(q, offsets) %}
   {% set sweep = sqleval.stage_sweep_2(q, with_offsets) %}
-  {% set quantiles = sqleval.stage_quantiles(q, sweep) %}
-  {% do return(quantiles) %}
+  {% do return(sqleval.stage_quantiles(q, sweep)) %}
 {%- endmacro %}
 
 {% macro starts(q, cases) -%}
@@ -1354,8 +1313,7 @@
   {% set own_values = sqleval.stage_own_values(q, distinct_values) %}
   {% set own_values_2 = sqleval.stage_own_values_2(q, own_values) %}
   {% set starts = sqleval.stage_starts(q, own_values_2) %}
-  {% set numbered_starts = sqleval.stage_numbered_starts(q, starts) %}
-  {% do return(numbered_starts) %}
+  {% do return(sqleval.stage_numbered_starts(q, starts)) %}
 {%- endmacro %}
 
 {% macro starts_in_ranges(q, cases) -%}
@@ -1378,8 +1336,7 @@
   {% set own_values = sqleval.stage_own_values(q, distinct_values) %}
   {% set own_values_2 = sqleval.stage_own_values_2(q, own_values) %}
   {% set starts = sqleval.stage_starts(q, own_values_2) %}
-  {% set numbered_starts = sqleval.stage_numbered_starts(q, starts) %}
-  {% do return(numbered_starts) %}
+  {% do return(sqleval.stage_numbered_starts(q, starts)) %}
 {%- endmacro %}
 
 {% macro period_faults(q, cases) -%}
@@ -1394,8 +1351,7 @@
   {% set recency = sqleval.stage_recency(q, names) %}
   {% set ordering = sqleval.stage_ordering(q, recency) %}
   {% set references = sqleval.stage_references_2(q, ordering) %}
-  {% set period_faults = sqleval.stage_period_faults(q, references) %}
-  {% do return(period_faults) %}
+  {% do return(sqleval.stage_period_faults(q, references)) %}
 {%- endmacro %}
 
 {% macro bands_quantiles(q, period_faults, placed) -%}
@@ -1423,8 +1379,7 @@
   {% set invalid_groups = sqleval.stage_invalid_groups(q, objected) %}
   {% set stacked_2 = sqleval.union(q, [valid, invalid_groups], [none, q.group_keys + ['n_invalid']]) %}
   {% set worst = sqleval.stage_worst(q, stacked_2) %}
-  {% set kept = sqleval.stage_kept(q, worst) %}
-  {% do return(sqleval.select_bands_quantiles(q, kept)) %}
+  {% do return(sqleval.select_bands_quantiles(q, sqleval.stage_kept(q, worst))) %}
 {%- endmacro %}
 
 {% macro drift_quantiles(q, period_faults, placed) -%}
@@ -1452,8 +1407,7 @@
   {% set invalid_groups = sqleval.stage_invalid_groups(q, objected_2) %}
   {% set stacked = sqleval.union(q, [valid, invalid_groups], [none, q.group_keys + ['n_invalid']]) %}
   {% set worst = sqleval.stage_worst(q, stacked) %}
-  {% set kept = sqleval.stage_kept(q, worst) %}
-  {% do return(sqleval.select_drift_quantiles(q, kept)) %}
+  {% do return(sqleval.select_drift_quantiles(q, sqleval.stage_kept(q, worst))) %}
 {%- endmacro %}
 
 {% macro bands_listed(q, cases, period_faults) -%}
@@ -1482,8 +1436,7 @@
   {% set invalid_groups = sqleval.stage_invalid_groups(q, objected) %}
   {% set stacked_2 = sqleval.union(q, [valid, invalid_groups], [none, q.group_keys + ['n_invalid']]) %}
   {% set worst = sqleval.stage_worst(q, stacked_2) %}
-  {% set kept = sqleval.stage_kept(q, worst) %}
-  {% do return(sqleval.select_bands_quantiles(q, kept)) %}
+  {% do return(sqleval.select_bands_quantiles(q, sqleval.stage_kept(q, worst))) %}
 {%- endmacro %}
 
 {% macro drift_listed(q, cases, period_faults) -%}
@@ -1518,8 +1471,7 @@
   {% set invalid_groups = sqleval.stage_invalid_groups(q, objected_3) %}
   {% set stacked_2 = sqleval.union(q, [valid, invalid_groups], [none, q.group_keys + ['n_invalid']]) %}
   {% set worst = sqleval.stage_worst(q, stacked_2) %}
-  {% set kept = sqleval.stage_kept(q, worst) %}
-  {% do return(sqleval.select_drift_quantiles(q, kept)) %}
+  {% do return(sqleval.select_drift_quantiles(q, sqleval.stage_kept(q, worst))) %}
 {%- endmacro %}
 
 {% macro confusion_numbered(q, cases) -%}
@@ -1536,8 +1488,7 @@
   {% set invalid_groups = sqleval.stage_invalid_groups(q, audit) %}
   {% set stacked = sqleval.union(q, [valid, invalid_groups], [none, q.group_keys + ['n_invalid']]) %}
   {% set worst = sqleval.stage_worst(q, stacked) %}
-  {% set kept = sqleval.stage_kept(q, worst) %}
-  {% do return(sqleval.select_confusion_numbered(q, kept)) %}
+  {% do return(sqleval.select_confusion_numbered(q, sqleval.stage_kept(q, worst))) %}
 {%- endmacro %}
 
 {% macro budget_confusion_numbered(q, flagged) -%}
@@ -1553,8 +1504,7 @@
   {% set invalid_groups = sqleval.stage_invalid_groups(q, audit) %}
   {% set stacked = sqleval.union(q, [valid, invalid_groups], [none, q.group_keys + ['n_invalid']]) %}
   {% set worst = sqleval.stage_worst(q, stacked) %}
-  {% set kept = sqleval.stage_kept(q, worst) %}
-  {% do return(sqleval.select_budget_confusion_numbered(q, kept)) %}
+  {% do return(sqleval.select_budget_confusion_numbered(q, sqleval.stage_kept(q, worst))) %}
 {%- endmacro %}
 
 {% macro confusion_named(q, cases) -%}
@@ -1574,8 +1524,7 @@
   {% set invalid_groups = sqleval.stage_invalid_groups(q, audit) %}
   {% set stacked = sqleval.union(q, [valid, invalid_groups], [none, q.group_keys + ['n_invalid']]) %}
   {% set worst = sqleval.stage_worst(q, stacked) %}
-  {% set kept = sqleval.stage_kept(q, worst) %}
-  {% do return(sqleval.select_confusion_numbered(q, kept)) %}
+  {% do return(sqleval.select_confusion_numbered(q, sqleval.stage_kept(q, worst))) %}
 {%- endmacro %}
 
 {% macro budget_confusion_named(q, flagged) -%}
@@ -1594,8 +1543,7 @@
   {% set invalid_groups = sqleval.stage_invalid_groups(q, audit) %}
   {% set stacked = sqleval.union(q, [valid, invalid_groups], [none, q.group_keys + ['n_invalid']]) %}
   {% set worst = sqleval.stage_worst(q, stacked) %}
-  {% set kept = sqleval.stage_kept(q, worst) %}
-  {% do return(sqleval.select_budget_confusion_numbered(q, kept)) %}
+  {% do return(sqleval.select_budget_confusion_numbered(q, sqleval.stage_kept(q, worst))) %}
 {%- endmacro %}
 
 {% macro confusion_classes(q, inputs) -%}
@@ -1649,8 +1597,7 @@
   {% set invalid_groups = sqleval.stage_invalid_groups(q, objected_4) %}
   {% set stacked_2 = sqleval.union(q, [valid, invalid_groups], [none, q.group_keys + ['n_invalid']]) %}
   {% set worst = sqleval.stage_worst(q, stacked_2) %}
-  {% set kept = sqleval.stage_kept(q, worst) %}
-  {% do return(sqleval.select_confusion_numbered(q, kept)) %}
+  {% do return(sqleval.select_confusion_numbered(q, sqleval.stage_kept(q, worst))) %}
 {%- endmacro %}
 
 {% macro sweep_steps(q, cases) -%}
@@ -1674,8 +1621,7 @@
   {% set invalid_groups = sqleval.stage_invalid_groups(q, audit) %}
   {% set stacked_2 = sqleval.union(q, [valid, invalid_groups], [none, q.group_keys + ['n_invalid']]) %}
   {% set worst = sqleval.stage_worst(q, stacked_2) %}
-  {% set kept = sqleval.stage_kept(q, worst) %}
-  {% do return(sqleval.select_sweep_steps(q, kept)) %}
+  {% do return(sqleval.select_sweep_steps(q, sqleval.stage_kept(q, worst))) %}
 {%- endmacro %}
 
 {% macro sweep_list(q, cases) -%}
@@ -1699,8 +1645,7 @@
   {% set invalid_groups = sqleval.stage_invalid_groups(q, audit) %}
   {% set stacked_2 = sqleval.union(q, [valid, invalid_groups], [none, q.group_keys + ['n_invalid']]) %}
   {% set worst = sqleval.stage_worst(q, stacked_2) %}
-  {% set kept = sqleval.stage_kept(q, worst) %}
-  {% do return(sqleval.select_sweep_steps(q, kept)) %}
+  {% do return(sqleval.select_sweep_steps(q, sqleval.stage_kept(q, worst))) %}
 {%- endmacro %}
 
 {% macro sweep_all(q, cases) -%}
@@ -1721,8 +1666,7 @@
   {% set invalid_groups = sqleval.stage_invalid_groups(q, audit) %}
   {% set stacked_2 = sqleval.union(q, [valid, invalid_groups], [none, q.group_keys + ['n_invalid']]) %}
   {% set worst = sqleval.stage_worst(q, stacked_2) %}
-  {% set kept = sqleval.stage_kept(q, worst) %}
-  {% do return(sqleval.select_sweep_steps(q, kept)) %}
+  {% do return(sqleval.select_sweep_steps(q, sqleval.stage_kept(q, worst))) %}
 {%- endmacro %}
 
 {% macro sweep_all_in_ranges(q, cases) -%}
@@ -1747,8 +1691,7 @@
   {% set invalid_groups = sqleval.stage_invalid_groups(q, audit) %}
   {% set stacked_2 = sqleval.union(q, [valid, invalid_groups], [none, q.group_keys + ['n_invalid']]) %}
   {% set worst = sqleval.stage_worst(q, stacked_2) %}
-  {% set kept = sqleval.stage_kept(q, worst) %}
-  {% do return(sqleval.select_sweep_steps(q, kept)) %}
+  {% do return(sqleval.select_sweep_steps(q, sqleval.stage_kept(q, worst))) %}
 {%- endmacro %}
 
 {% macro roc_whole(q, cases) -%}
@@ -1769,8 +1712,7 @@
   {% set invalid_groups = sqleval.stage_invalid_groups(q, audit) %}
   {% set stacked_2 = sqleval.union(q, [valid, invalid_groups], [none, q.group_keys + ['n_invalid']]) %}
   {% set worst = sqleval.stage_worst(q, stacked_2) %}
-  {% set kept = sqleval.stage_kept(q, worst) %}
-  {% do return(sqleval.select_roc_whole(q, kept)) %}
+  {% do return(sqleval.select_roc_whole(q, sqleval.stage_kept(q, worst))) %}
 {%- endmacro %}
 
 {% macro roc_whole_in_ranges(q, cases) -%}
@@ -1795,8 +1737,7 @@
   {% set invalid_groups = sqleval.stage_invalid_groups(q, audit) %}
   {% set stacked_2 = sqleval.union(q, [valid, invalid_groups], [none, q.group_keys + ['n_invalid']]) %}
   {% set worst = sqleval.stage_worst(q, stacked_2) %}
-  {% set kept = sqleval.stage_kept(q, worst) %}
-  {% do return(sqleval.select_roc_whole(q, kept)) %}
+  {% do return(sqleval.select_roc_whole(q, sqleval.stage_kept(q, worst))) %}
 {%- endmacro %}
 
 {% macro roc_thinned(q, cases) -%}
@@ -1820,8 +1761,7 @@
   {% set invalid_groups = sqleval.stage_invalid_groups(q, audit) %}
   {% set stacked_2 = sqleval.union(q, [valid, invalid_groups], [none, q.group_keys + ['n_invalid']]) %}
   {% set worst = sqleval.stage_worst(q, stacked_2) %}
-  {% set kept = sqleval.stage_kept(q, worst) %}
-  {% do return(sqleval.select_roc_whole(q, kept)) %}
+  {% do return(sqleval.select_roc_whole(q, sqleval.stage_kept(q, worst))) %}
 {%- endmacro %}
 
 {% macro roc_thinned_in_ranges(q, cases) -%}
@@ -1854,8 +1794,7 @@
   {% set invalid_groups = sqleval.stage_invalid_groups(q, audit) %}
   {% set stacked_2 = sqleval.union(q, [valid, invalid_groups], [none, q.group_keys + ['n_invalid']]) %}
   {% set worst = sqleval.stage_worst(q, stacked_2) %}
-  {% set kept = sqleval.stage_kept(q, worst) %}
-  {% do return(sqleval.select_roc_whole(q, kept)) %}
+  {% do return(sqleval.select_roc_whole(q, sqleval.stage_kept(q, worst))) %}
 {%- endmacro %}
 
 {% macro pr_whole(q, cases) -%}
@@ -1875,8 +1814,7 @@
   {% set invalid_groups = sqleval.stage_invalid_groups(q, audit) %}
   {% set stacked_2 = sqleval.union(q, [valid, invalid_groups], [none, q.group_keys + ['n_invalid']]) %}
   {% set worst = sqleval.stage_worst(q, stacked_2) %}
-  {% set kept = sqleval.stage_kept(q, worst) %}
-  {% do return(sqleval.select_pr_whole(q, kept)) %}
+  {% do return(sqleval.select_pr_whole(q, sqleval.stage_kept(q, worst))) %}
 {%- endmacro %}
 
 {% macro pr_whole_in_ranges(q, cases) -%}
@@ -1900,8 +1838,7 @@
   {% set invalid_groups = sqleval.stage_invalid_groups(q, audit) %}
   {% set stacked_2 = sqleval.union(q, [valid, invalid_groups], [none, q.group_keys + ['n_invalid']]) %}
   {% set worst = sqleval.stage_worst(q, stacked_2) %}
-  {% set kept = sqleval.stage_kept(q, worst) %}
-  {% do return(sqleval.select_pr_whole(q, kept)) %}
+  {% do return(sqleval.select_pr_whole(q, sqleval.stage_kept(q, worst))) %}
 {%- endmacro %}
 
 {% macro pr_thinned(q, cases) -%}
@@ -1924,8 +1861,7 @@
   {% set invalid_groups = sqleval.stage_invalid_groups(q, audit) %}
   {% set stacked_2 = sqleval.union(q, [valid, invalid_groups], [none, q.group_keys + ['n_invalid']]) %}
   {% set worst = sqleval.stage_worst(q, stacked_2) %}
-  {% set kept = sqleval.stage_kept(q, worst) %}
-  {% do return(sqleval.select_pr_whole(q, kept)) %}
+  {% do return(sqleval.select_pr_whole(q, sqleval.stage_kept(q, worst))) %}
 {%- endmacro %}
 
 {% macro pr_thinned_in_ranges(q, cases) -%}
@@ -1957,8 +1893,7 @@
   {% set invalid_groups = sqleval.stage_invalid_groups(q, audit) %}
   {% set stacked_2 = sqleval.union(q, [valid, invalid_groups], [none, q.group_keys + ['n_invalid']]) %}
   {% set worst = sqleval.stage_worst(q, stacked_2) %}
-  {% set kept = sqleval.stage_kept(q, worst) %}
-  {% do return(sqleval.select_pr_whole(q, kept)) %}
+  {% do return(sqleval.select_pr_whole(q, sqleval.stage_kept(q, worst))) %}
 {%- endmacro %}
 
 {% macro best_threshold_fixed(q, cases) -%}
@@ -1999,8 +1934,7 @@
   {% set invalid_groups = sqleval.stage_invalid_groups(q, audit) %}
   {% set stacked_3 = sqleval.union(q, [valid, invalid_groups], [none, q.group_keys + ['n_invalid']]) %}
   {% set worst = sqleval.stage_worst(q, stacked_3) %}
-  {% set kept = sqleval.stage_kept(q, worst) %}
-  {% do return(sqleval.select_best_threshold_fixed(q, kept)) %}
+  {% do return(sqleval.select_best_threshold_fixed(q, sqleval.stage_kept(q, worst))) %}
 {%- endmacro %}
 
 {% macro best_threshold_fixed_in_ranges(q, cases) -%}
@@ -2052,8 +1986,7 @@
   {% set invalid_groups = sqleval.stage_invalid_groups(q, audit) %}
   {% set stacked_3 = sqleval.union(q, [valid, invalid_groups], [none, q.group_keys + ['n_invalid']]) %}
   {% set worst = sqleval.stage_worst(q, stacked_3) %}
-  {% set kept = sqleval.stage_kept(q, worst) %}
-  {% do return(sqleval.select_best_threshold_fixed(q, kept)) %}
+  {% do return(sqleval.select_best_threshold_fixed(q, sqleval.stage_kept(q, worst))) %}
 {%- endmacro %}
 
 {% macro best_threshold_priced(q, cases) -%}
@@ -2092,8 +2025,7 @@
   {% set invalid_groups = sqleval.stage_invalid_groups(q, audit) %}
   {% set stacked_3 = sqleval.union(q, [valid, invalid_groups], [none, q.group_keys + ['n_invalid']]) %}
   {% set worst = sqleval.stage_worst(q, stacked_3) %}
-  {% set kept = sqleval.stage_kept(q, worst) %}
-  {% do return(sqleval.select_best_threshold_fixed(q, kept)) %}
+  {% do return(sqleval.select_best_threshold_fixed(q, sqleval.stage_kept(q, worst))) %}
 {%- endmacro %}
 
 {% macro best_threshold_priced_in_ranges(q, cases) -%}
@@ -2143,8 +2075,7 @@
   {% set invalid_groups = sqleval.stage_invalid_groups(q, audit) %}
   {% set stacked_3 = sqleval.union(q, [valid, invalid_groups], [none, q.group_keys + ['n_invalid']]) %}
   {% set worst = sqleval.stage_worst(q, stacked_3) %}
-  {% set kept = sqleval.stage_kept(q, worst) %}
-  {% do return(sqleval.select_best_threshold_fixed(q, kept)) %}
+  {% do return(sqleval.select_best_threshold_fixed(q, sqleval.stage_kept(q, worst))) %}
 {%- endmacro %}
 
 {% macro gains_bands(q, cases) -%}
@@ -2177,8 +2108,7 @@
   {% set invalid_groups = sqleval.stage_invalid_groups(q, audit) %}
   {% set stacked_2 = sqleval.union(q, [valid, invalid_groups], [none, q.group_keys + ['n_invalid']]) %}
   {% set worst = sqleval.stage_worst(q, stacked_2) %}
-  {% set kept = sqleval.stage_kept(q, worst) %}
-  {% do return(sqleval.select_gains_bands(q, kept)) %}
+  {% do return(sqleval.select_gains_bands(q, sqleval.stage_kept(q, worst))) %}
 {%- endmacro %}
 
 {% macro gains_bands_in_ranges(q, cases) -%}
@@ -2215,8 +2145,7 @@
   {% set invalid_groups = sqleval.stage_invalid_groups(q, audit) %}
   {% set stacked_2 = sqleval.union(q, [valid, invalid_groups], [none, q.group_keys + ['n_invalid']]) %}
   {% set worst = sqleval.stage_worst(q, stacked_2) %}
-  {% set kept = sqleval.stage_kept(q, worst) %}
-  {% do return(sqleval.select_gains_bands(q, kept)) %}
+  {% do return(sqleval.select_gains_bands(q, sqleval.stage_kept(q, worst))) %}
 {%- endmacro %}
 
 {% macro gains_top(q, cases) -%}
@@ -2249,8 +2178,7 @@
   {% set invalid_groups = sqleval.stage_invalid_groups(q, audit) %}
   {% set stacked_2 = sqleval.union(q, [valid, invalid_groups], [none, q.group_keys + ['n_invalid']]) %}
   {% set worst = sqleval.stage_worst(q, stacked_2) %}
-  {% set kept = sqleval.stage_kept(q, worst) %}
-  {% do return(sqleval.select_gains_bands(q, kept)) %}
+  {% do return(sqleval.select_gains_bands(q, sqleval.stage_kept(q, worst))) %}
 {%- endmacro %}
 
 {% macro gains_top_in_ranges(q, cases) -%}
@@ -2287,8 +2215,7 @@
   {% set invalid_groups = sqleval.stage_invalid_groups(q, audit) %}
   {% set stacked_2 = sqleval.union(q, [valid, invalid_groups], [none, q.group_keys + ['n_invalid']]) %}
   {% set worst = sqleval.stage_worst(q, stacked_2) %}
-  {% set kept = sqleval.stage_kept(q, worst) %}
-  {% do return(sqleval.select_gains_bands(q, kept)) %}
+  {% do return(sqleval.select_gains_bands(q, sqleval.stage_kept(q, worst))) %}
 {%- endmacro %}
 
 {% macro calibration_uniform(q, cases) -%}
@@ -2315,8 +2242,7 @@
   {% set invalid_groups = sqleval.stage_invalid_groups(q, audit) %}
   {% set stacked_2 = sqleval.union(q, [valid, invalid_groups], [none, q.group_keys + ['n_invalid']]) %}
   {% set worst = sqleval.stage_worst(q, stacked_2) %}
-  {% set kept = sqleval.stage_kept(q, worst) %}
-  {% do return(sqleval.select_calibration_uniform(q, kept)) %}
+  {% do return(sqleval.select_calibration_uniform(q, sqleval.stage_kept(q, worst))) %}
 {%- endmacro %}
 
 {% macro calibration_quantile(q, cases) -%}
@@ -2350,8 +2276,7 @@
   {% set invalid_groups = sqleval.stage_invalid_groups(q, audit) %}
   {% set stacked_3 = sqleval.union(q, [valid, invalid_groups], [none, q.group_keys + ['n_invalid']]) %}
   {% set worst = sqleval.stage_worst(q, stacked_3) %}
-  {% set kept = sqleval.stage_kept(q, worst) %}
-  {% do return(sqleval.select_calibration_uniform(q, kept)) %}
+  {% do return(sqleval.select_calibration_uniform(q, sqleval.stage_kept(q, worst))) %}
 {%- endmacro %}
 
 {% macro calibration_quantile_in_ranges(q, cases) -%}
@@ -2389,8 +2314,7 @@
   {% set invalid_groups = sqleval.stage_invalid_groups(q, audit) %}
   {% set stacked_3 = sqleval.union(q, [valid, invalid_groups], [none, q.group_keys + ['n_invalid']]) %}
   {% set worst = sqleval.stage_worst(q, stacked_3) %}
-  {% set kept = sqleval.stage_kept(q, worst) %}
-  {% do return(sqleval.select_calibration_uniform(q, kept)) %}
+  {% do return(sqleval.select_calibration_uniform(q, sqleval.stage_kept(q, worst))) %}
 {%- endmacro %}
 
 {% macro calibration_uniform_clustered(q, cases) -%}
@@ -2409,7 +2333,7 @@
   {% set binned_2 = sqleval.stage_binned_2(q, levels) %}
   {% set losses = sqleval.stage_losses_2(q, binned_2) %}
   {% set with_totals = sqleval.stage_with_totals_4(q, losses) %}
-  {% set influences = sqleval.stage_influences_9(q, with_totals) %}
+  {% set influences = sqleval.stage_influences_12(q, with_totals) %}
   {% set units = sqleval.stage_units_4(q, influences) %}
   {% set leverages = sqleval.stage_leverages_4(q, units) %}
   {% set pulls = sqleval.stage_pulls_5(q, leverages) %}
@@ -2438,8 +2362,7 @@
   {% set invalid_groups = sqleval.stage_invalid_groups(q, audit) %}
   {% set stacked_3 = sqleval.union(q, [valid, invalid_groups], [none, q.group_keys + ['n_invalid']]) %}
   {% set worst = sqleval.stage_worst(q, stacked_3) %}
-  {% set kept = sqleval.stage_kept(q, worst) %}
-  {% do return(sqleval.select_calibration_uniform_clustered(q, kept)) %}
+  {% do return(sqleval.select_calibration_uniform_clustered(q, sqleval.stage_kept(q, worst))) %}
 {%- endmacro %}
 
 {% macro calibration_quantile_clustered(q, cases) -%}
@@ -2470,7 +2393,7 @@
   {% set rows = sqleval.stage_rows(q, attached) %}
   {% set losses = sqleval.stage_losses_2(q, rows) %}
   {% set with_totals = sqleval.stage_with_totals_4(q, losses) %}
-  {% set influences = sqleval.stage_influences_9(q, with_totals) %}
+  {% set influences = sqleval.stage_influences_12(q, with_totals) %}
   {% set units = sqleval.stage_units_4(q, influences) %}
   {% set leverages = sqleval.stage_leverages_4(q, units) %}
   {% set pulls = sqleval.stage_pulls_5(q, leverages) %}
@@ -2499,8 +2422,7 @@
   {% set invalid_groups = sqleval.stage_invalid_groups(q, audit) %}
   {% set stacked_5 = sqleval.union(q, [valid, invalid_groups], [none, q.group_keys + ['n_invalid']]) %}
   {% set worst = sqleval.stage_worst(q, stacked_5) %}
-  {% set kept = sqleval.stage_kept(q, worst) %}
-  {% do return(sqleval.select_calibration_uniform_clustered(q, kept)) %}
+  {% do return(sqleval.select_calibration_uniform_clustered(q, sqleval.stage_kept(q, worst))) %}
 {%- endmacro %}
 
 {% macro calibration_quantile_clustered_in_ranges(q, cases) -%}
@@ -2540,7 +2462,7 @@
   {% set offsets_2 = sqleval.stage_offsets_6(q, leaders_2) %}
   {% set with_offsets_2 = sqleval.stage_with_offsets_2(q, offsets_2) %}
   {% set with_totals = sqleval.stage_with_totals_3(q, with_offsets_2) %}
-  {% set influences = sqleval.stage_influences_9(q, with_totals) %}
+  {% set influences = sqleval.stage_influences_12(q, with_totals) %}
   {% set units = sqleval.stage_units_4(q, influences) %}
   {% set leverages = sqleval.stage_leverages_4(q, units) %}
   {% set pulls = sqleval.stage_pulls_5(q, leverages) %}
@@ -2569,8 +2491,7 @@
   {% set invalid_groups = sqleval.stage_invalid_groups(q, audit) %}
   {% set stacked_5 = sqleval.union(q, [valid, invalid_groups], [none, q.group_keys + ['n_invalid']]) %}
   {% set worst = sqleval.stage_worst(q, stacked_5) %}
-  {% set kept = sqleval.stage_kept(q, worst) %}
-  {% do return(sqleval.select_calibration_uniform_clustered(q, kept)) %}
+  {% do return(sqleval.select_calibration_uniform_clustered(q, sqleval.stage_kept(q, worst))) %}
 {%- endmacro %}
 
 {% macro tally_exact(q, cases) -%}
@@ -2586,8 +2507,7 @@
   {% set invalid_groups = sqleval.stage_invalid_groups_2(q, audit) %}
   {% set stacked = sqleval.union(q, [valid, invalid_groups], [none, q.group_keys + ['stored_label', 'n_invalid']]) %}
   {% set worst = sqleval.stage_worst(q, stacked) %}
-  {% set kept = sqleval.stage_kept(q, worst) %}
-  {% do return(sqleval.select_tally_exact(q, kept)) %}
+  {% do return(sqleval.select_tally_exact(q, sqleval.stage_kept(q, worst))) %}
 {%- endmacro %}
 
 {% macro tally_snapped(q, cases) -%}
@@ -2616,8 +2536,7 @@
   {% set invalid_groups = sqleval.stage_invalid_groups_2(q, objected) %}
   {% set stacked_2 = sqleval.union(q, [valid, invalid_groups], [none, q.group_keys + ['stored_label', 'n_invalid']]) %}
   {% set worst = sqleval.stage_worst(q, stacked_2) %}
-  {% set kept = sqleval.stage_kept(q, worst) %}
-  {% do return(sqleval.select_tally_snapped(q, kept)) %}
+  {% do return(sqleval.select_tally_snapped(q, sqleval.stage_kept(q, worst))) %}
 {%- endmacro %}
 
 {% macro tally_coarse(q, cases) -%}
@@ -2654,6 +2573,5 @@
   {% set invalid_groups = sqleval.stage_invalid_groups_2(q, objected) %}
   {% set stacked_2 = sqleval.union(q, [valid, invalid_groups], [none, q.group_keys + ['stored_label', 'n_invalid']]) %}
   {% set worst = sqleval.stage_worst(q, stacked_2) %}
-  {% set kept = sqleval.stage_kept(q, worst) %}
-  {% do return(sqleval.select_tally_snapped(q, kept)) %}
+  {% do return(sqleval.select_tally_snapped(q, sqleval.stage_kept(q, worst))) %}
 {%- endmacro %}

@@ -44,8 +44,8 @@ SELECT
   SUM(cost_swaps) AS cost_swaps,
   {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
       'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
-      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
-      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if metric ~ '_' in reads %}
+      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'mean_score',
+      'roc_auc', 'gini', 'average_precision', 'ks', 'log_loss', 'brier', 'ece', 'oe_ratio'] if metric ~ '_' in reads %}
   SUM({{ metric }}_by_row) AS {{ metric }}_by_row,
   SUM({{ metric }}_spread) AS {{ metric }}_spread,
   SUM({{ metric }}_with_reference) AS {{ metric }}_with_reference,
@@ -53,14 +53,11 @@ SELECT
   {%- endfor %}
   {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
       'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
-      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
-      'average_precision', 'log_loss', 'brier'] if metric ~ '_' in reads %}
+      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'mean_score',
+      'roc_auc', 'gini', 'average_precision', 'log_loss', 'brier', 'oe_ratio'] if metric ~ '_' in reads %}
   SUM({{ metric }}_pos_by_row) AS {{ metric }}_pos_by_row,
   {%- endfor %}
-  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
-      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
-      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit'] if metric
-      ~ '_' in reads %}
+  {%- for metric in q.constants.families.threshold if metric ~ '_' in reads %}
   SUM({{ metric }}_step_squares) AS {{ metric }}_step_squares,
   SUM({{ metric }}_steps) AS {{ metric }}_steps,
   SUM({{ metric }}_pos_step_squares) AS {{ metric }}_pos_step_squares,
@@ -147,6 +144,15 @@ SELECT
 SELECT
   CASE WHEN unlabeled_score IS NOT NULL THEN FALSE ELSE y END AS y,
   COALESCE(score, unlabeled_score) AS score,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_all_scores(q, rows) -%}
+{% set where %}COALESCE(score, unlabeled_score) IS NOT NULL{% endset -%}
+{% call(reads) sqleval.select(q, 'all_scores', rows, where=where) -%}
+SELECT
+  COALESCE(score, unlabeled_score) AS score,
+  COALESCE(baseline_score, baseline_unlabeled_score) AS baseline_score,
 {% endcall %}
 {%- endmacro %}
 
@@ -282,7 +288,7 @@ SELECT
   {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
       'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
       'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
-      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if metric ~ '_' in reads %}
+      'average_precision', 'ks', 'log_loss', 'brier', 'ece', 'oe_ratio', 'mean_score'] if metric ~ '_' in reads %}
   MAX({{ metric }}_covariance)
       OVER ({{ sqleval.partition_by(q, q.group_keys + ['split_1']) }}) AS {{ metric }}_covariance,
   {%- endfor %}
@@ -297,7 +303,7 @@ SELECT
   {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
       'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
       'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
-      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if metric ~ '_' in reads %}
+      'average_precision', 'ks', 'log_loss', 'brier', 'ece', 'oe_ratio', 'mean_score'] if metric ~ '_' in reads %}
   MAX({{ metric }}_covariance)
       OVER ({{ sqleval.partition_by(q, q.group_keys + ['first_part', 'second_part', 'third_part',
           'set_number']) }}) AS {{ metric }}_covariance,
@@ -376,8 +382,8 @@ SELECT
   {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
       'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
       'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
-      'average_precision', 'ks', 'partial_auc', 'roc_auc_error', 'log_loss', 'brier', 'brier_skill', 'ece'] if metric
-      ~ '_' in reads %}
+      'average_precision', 'ks', 'partial_auc', 'roc_auc_error', 'log_loss', 'brier', 'brier_skill', 'ece', 'oe_ratio',
+      'mean_score'] if metric ~ '_' in reads %}
   {{ metric }}_value AS baseline_{{ metric }}_value,
   {%- endfor %}
   cost_value AS baseline_cost_value,
@@ -1130,8 +1136,8 @@ SELECT
   SUM(cost_swaps) AS cost_swaps,
   {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
       'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
-      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
-      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if metric ~ '_' in reads %}
+      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'mean_score',
+      'roc_auc', 'gini', 'average_precision', 'ks', 'log_loss', 'brier', 'ece', 'oe_ratio'] if metric ~ '_' in reads %}
   SUM({{ metric }}_by_row) AS {{ metric }}_by_row,
   SUM({{ metric }}_spread) AS {{ metric }}_spread,
   SUM({{ metric }}_with_reference) AS {{ metric }}_with_reference,
@@ -1139,14 +1145,11 @@ SELECT
   {%- endfor %}
   {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
       'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
-      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
-      'average_precision', 'log_loss', 'brier'] if metric ~ '_' in reads %}
+      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'mean_score',
+      'roc_auc', 'gini', 'average_precision', 'log_loss', 'brier', 'oe_ratio'] if metric ~ '_' in reads %}
   SUM({{ metric }}_pos_by_row) AS {{ metric }}_pos_by_row,
   {%- endfor %}
-  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
-      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
-      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit'] if metric
-      ~ '_' in reads %}
+  {%- for metric in q.constants.families.threshold if metric ~ '_' in reads %}
   SUM({{ metric }}_step_squares) AS {{ metric }}_step_squares,
   SUM({{ metric }}_steps) AS {{ metric }}_steps,
   SUM({{ metric }}_pos_step_squares) AS {{ metric }}_pos_step_squares,
@@ -1390,6 +1393,19 @@ SELECT
         ELSE probability * (1 - probability) END) AS bins_noise_sum_9,
   SUM(square * CASE WHEN tenth <> 9 THEN 0
         ELSE probability * (1 - probability) END) AS bins_noise_sum_10,
+  SUM(weight * probability) AS expected_weight,
+  SUM(pos_square * probability) AS oe_ratio_variance_sum,
+  SUM(square * POWER(probability, 2)) AS oe_ratio_variance_sum_2,
+  SUM(square * POWER({{ sqleval.sql_any_probability(q, "score", "unlabeled_score") }},
+        2)) AS mean_score_variance_sum,
+  SUM(square
+      * {{ sqleval.sql_any_probability(q, "score", "unlabeled_score") }}) AS mean_score_variance_sum_2,
+  SUM(CASE WHEN COALESCE(score, unlabeled_score) IS NOT NULL
+        THEN square END) AS mean_score_variance_filter,
+  SUM(CASE WHEN COALESCE(score, unlabeled_score) IS NOT NULL THEN weight END) AS any_weight,
+  MIN(unlabeled_score) AS unlabeled_low,
+  MAX(unlabeled_score) AS unlabeled_high,
+  SUM(weight * {{ sqleval.sql_any_probability(q, "score", "unlabeled_score") }}) AS any_scores,
   COALESCE(SUM(CASE WHEN y THEN cost END), 0) AS pos_total_cost,
   COALESCE(SUM(CASE WHEN NOT y THEN cost END), 0) AS neg_total_cost,
   {%- for metric in ['log_loss', 'brier'] if metric ~ '_' in reads %}
@@ -1498,6 +1514,19 @@ SELECT
         ELSE probability * (1 - probability) END) AS bins_noise_sum_9,
   SUM(square * CASE WHEN tenth <> 9 THEN 0
         ELSE probability * (1 - probability) END) AS bins_noise_sum_10,
+  SUM(weight * probability) AS expected_weight,
+  SUM(pos_square * probability) AS oe_ratio_variance_sum,
+  SUM(square * POWER(probability, 2)) AS oe_ratio_variance_sum_2,
+  SUM(square * POWER({{ sqleval.sql_any_probability(q, "score", "unlabeled_score") }},
+        2)) AS mean_score_variance_sum,
+  SUM(square
+      * {{ sqleval.sql_any_probability(q, "score", "unlabeled_score") }}) AS mean_score_variance_sum_2,
+  SUM(CASE WHEN COALESCE(score, unlabeled_score) IS NOT NULL
+        THEN square END) AS mean_score_variance_filter,
+  SUM(CASE WHEN COALESCE(score, unlabeled_score) IS NOT NULL THEN weight END) AS any_weight,
+  MIN(unlabeled_score) AS unlabeled_low,
+  MAX(unlabeled_score) AS unlabeled_high,
+  SUM(weight * {{ sqleval.sql_any_probability(q, "score", "unlabeled_score") }}) AS any_scores,
   {%- for metric in ['log_loss', 'brier'] if metric ~ '_' in reads %}
   SUM(weight * {{ metric }}_each) AS {{ metric }}_sum,
   SUM(square * POWER({{ metric }}_each, 2)) AS {{ metric }}_spread_sum,
@@ -1650,7 +1679,7 @@ SELECT
   {%- for metric in ['tp', 'fp', 'fn', 'tn', 'prevalence', 'accuracy', 'precision', 'recall', 'specificity', 'npv',
       'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard', 'youden', 'markedness',
       'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini', 'average_precision', 'ks',
-      'log_loss', 'brier', 'ece'] if metric ~ '_' in reads %}
+      'log_loss', 'brier', 'ece', 'oe_ratio'] if metric ~ '_' in reads %}
   -- How a figure's reference moves with it, through the clusters that they share. `slope` is the
   -- regression of the reference on the figure, and `unexplained` the share of its variance that
   -- is left.
@@ -1659,7 +1688,7 @@ SELECT
   SUM(CASE WHEN {{ metric }}_value IS NOT NULL THEN labeled_weight END)
       OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS {{ metric }}_all_weights,
   {%- endfor %}
-  {%- for metric in ['flagged', 'flagged_rate'] if metric ~ '_' in reads %}
+  {%- for metric in ['flagged', 'flagged_rate', 'mean_score'] if metric ~ '_' in reads %}
   SUM(scored_weight * {{ metric }}_covariance)
       OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS {{ metric }}_reference_squares,
   SUM(CASE WHEN {{ metric }}_value IS NOT NULL THEN scored_weight END)
@@ -1678,7 +1707,7 @@ SELECT
   {%- for metric in ['tp', 'fp', 'fn', 'tn', 'prevalence', 'accuracy', 'precision', 'recall', 'specificity', 'npv',
       'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard', 'youden', 'markedness',
       'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini', 'average_precision', 'ks',
-      'log_loss', 'brier', 'ece'] if metric ~ '_' in reads %}
+      'log_loss', 'brier', 'ece', 'oe_ratio'] if metric ~ '_' in reads %}
   COALESCE(CASE WHEN {{ metric }}_reference_squares
         / NULLIF(SUM(labeled_weight * labeled_weight * {{ metric }}_pull_squares)
           OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0) < 1 THEN 1
@@ -1689,7 +1718,7 @@ SELECT
   {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
       'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
       'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
-      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if metric ~ '_' in reads %}
+      'average_precision', 'ks', 'log_loss', 'brier', 'ece', 'oe_ratio', 'mean_score'] if metric ~ '_' in reads %}
   CASE WHEN {{ metric }}_pull_squares
       > 1e-12 * ABS({{ metric }}_reference_squares / NULLIF({{ metric }}_all_weights, 0)
         / NULLIF({{ metric }}_all_weights, 0))
@@ -1697,7 +1726,7 @@ SELECT
           ~ "_all_weights, 0) / NULLIF(" ~ metric ~ "_pull_squares, 0))", "(-1)", "1") }},
         0) ELSE 0 END AS {{ metric }}_slope,
   {%- endfor %}
-  {%- for metric in ['flagged', 'flagged_rate'] if metric ~ '_' in reads %}
+  {%- for metric in ['flagged', 'flagged_rate', 'mean_score'] if metric ~ '_' in reads %}
   COALESCE(CASE WHEN {{ metric }}_reference_squares
         / NULLIF(SUM(scored_weight * scored_weight * {{ metric }}_pull_squares)
           OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0) < 1 THEN 1
@@ -1725,7 +1754,7 @@ SELECT
   {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
       'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
       'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
-      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if metric ~ '_' in reads %}
+      'average_precision', 'ks', 'log_loss', 'brier', 'ece', 'oe_ratio', 'mean_score'] if metric ~ '_' in reads %}
   {{ sqleval.sql_left_over(q, metric ~ "_slope", "(" ~ metric ~ "_covariance / NULLIF(" ~ metric ~ "_all_weights, 0))",
       metric ~ "_pull_squares", "(" ~ metric ~ "_reference_squares / NULLIF(" ~ metric ~ "_all_weights, 0) / NULLIF("
       ~ metric ~ "_all_weights, 0))") }} AS {{ metric }}_left_by_cluster,
@@ -1748,7 +1777,7 @@ SELECT
           ~ "_by_row, 0)) / 4, 0))", "0", "1") }},
       1){% endif %} AS {{ metric }}_unexplained,
   {%- endfor %}
-  {%- for metric in ['log_loss', 'brier', 'ece'] if metric ~ '_' in reads %}
+  {%- for metric in ['log_loss', 'brier', 'ece', 'oe_ratio', 'mean_score'] if metric ~ '_' in reads %}
   {{ metric }}_overlap * {{ metric }}_left_by_cluster AS {{ metric }}_unexplained,
   {%- endfor %}
   cost_overlap
@@ -1765,7 +1794,7 @@ SELECT
   {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
       'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
       'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
-      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if metric ~ '_' in reads %}
+      'average_precision', 'ks', 'log_loss', 'brier', 'ece', 'oe_ratio', 'mean_score'] if metric ~ '_' in reads %}
   -- How a figure's reference moves with it, through the clusters that they share. `slope` is the
   -- regression of the reference on the figure, and `unexplained` the share of its variance that
   -- is left.
@@ -1783,7 +1812,7 @@ SELECT
   {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
       'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
       'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
-      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if metric ~ '_' in reads %}
+      'average_precision', 'ks', 'log_loss', 'brier', 'ece', 'oe_ratio', 'mean_score'] if metric ~ '_' in reads %}
   COALESCE(CASE WHEN {{ metric }}_reference_squares
         / NULLIF(SUM(reference_weight * reference_weight * {{ metric }}_pull_squares)
           OVER ({{ sqleval.partition_by(q, q.group_keys + ['reference_set']) }}), 0) < 1 THEN 1
@@ -1807,7 +1836,7 @@ SELECT
   {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
       'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
       'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
-      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if metric ~ '_' in reads %}
+      'average_precision', 'ks', 'log_loss', 'brier', 'ece', 'oe_ratio', 'mean_score'] if metric ~ '_' in reads %}
   {{ metric }}_whole_slope AS {{ metric }}_slope,
   {{ metric }}_whole_unexplained AS {{ metric }}_unexplained,
   {%- endfor %}
@@ -1856,7 +1885,7 @@ SELECT
   {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
       'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
       'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
-      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if metric ~ '_' in reads %}
+      'average_precision', 'ks', 'log_loss', 'brier', 'ece', 'oe_ratio', 'mean_score'] if metric ~ '_' in reads %}
   -- A figure's covariance with its reference, through the clusters that they share.
   SUM({{ metric }}_whole_pull * {{ metric }}_reference_pull) AS {{ metric }}_covariance,
   {%- endfor %}
@@ -1870,7 +1899,7 @@ SELECT
   {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
       'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
       'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
-      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if metric ~ '_' in reads %}
+      'average_precision', 'ks', 'log_loss', 'brier', 'ece', 'oe_ratio', 'mean_score'] if metric ~ '_' in reads %}
   -- A figure's covariance with its reference, through the clusters that they share.
   SUM({{ metric }}_whole_pull * {{ metric }}_reference_pull) AS {{ metric }}_covariance,
   {%- endfor %}
@@ -1955,15 +1984,12 @@ SELECT
 SELECT
   {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
       'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
-      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'log_loss', 'brier',
-      'ece', 'roc_auc', 'gini', 'average_precision', 'ks'] if metric ~ '_' in reads %}
+      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'mean_score',
+      'log_loss', 'brier', 'ece', 'roc_auc', 'gini', 'average_precision', 'ks', 'oe_ratio'] if metric ~ '_' in reads %}
   -- A case's influence on the difference between two models is the difference of its influences.
   {{ sqleval.sql_less(q, metric ~ "_influence", metric ~ "_reference_influence") }} AS {{ metric }}_influence,
   {%- endfor %}
-  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
-      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
-      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit'] if metric
-      ~ '_' in reads %}
+  {%- for metric in q.constants.families.threshold if metric ~ '_' in reads %}
   ({{ metric }}_switch + {{ metric }}_reference_switch) / 2 AS {{ metric }}_switch,
   {{ metric }}_extra + {{ metric }}_reference_extra
       + COALESCE({% if q.classic %}({{ metric }}_drift - {{ metric }}_reference_drift)
@@ -2111,9 +2137,15 @@ SELECT
   MAX(CASE WHEN metric_number = 37 THEN difference END) AS ece_difference,
   MAX(CASE WHEN metric_number = 37 THEN difference_low END) AS ece_difference_low,
   MAX(CASE WHEN metric_number = 37 THEN difference_high END) AS ece_difference_high,
-  MAX(CASE WHEN metric_number = 38 THEN difference END) AS cost_difference,
-  MAX(CASE WHEN metric_number = 38 THEN difference_low END) AS cost_difference_low,
-  MAX(CASE WHEN metric_number = 38 THEN difference_high END) AS cost_difference_high,
+  MAX(CASE WHEN metric_number = 38 THEN difference END) AS oe_ratio_difference,
+  MAX(CASE WHEN metric_number = 38 THEN difference_low END) AS oe_ratio_difference_low,
+  MAX(CASE WHEN metric_number = 38 THEN difference_high END) AS oe_ratio_difference_high,
+  MAX(CASE WHEN metric_number = 39 THEN difference END) AS mean_score_difference,
+  MAX(CASE WHEN metric_number = 39 THEN difference_low END) AS mean_score_difference_low,
+  MAX(CASE WHEN metric_number = 39 THEN difference_high END) AS mean_score_difference_high,
+  MAX(CASE WHEN metric_number = 40 THEN difference END) AS cost_difference,
+  MAX(CASE WHEN metric_number = 40 THEN difference_low END) AS cost_difference_low,
+  MAX(CASE WHEN metric_number = 40 THEN difference_high END) AS cost_difference_high,
 {% endcall %}
 {%- endmacro %}
 
@@ -2143,10 +2175,7 @@ SELECT
 {% macro stage_displacements_2(q, rows) -%}
 {% call(reads) sqleval.select(q, 'displacements', rows, is_fenced=true) -%}
 SELECT
-  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
-      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
-      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit'] if metric
-      ~ '_' in reads %}
+  {%- for metric in q.constants.families.threshold if metric ~ '_' in reads %}
   {{ metric }}_by_tp - {{ metric }}_displaced_slope AS {{ metric }}_top_by_tp,
   {{ metric }}_by_fp - {{ metric }}_displaced_slope AS {{ metric }}_top_by_fp,
   {{ metric }}_by_uf - {{ metric }}_displaced_slope AS {{ metric }}_top_by_uf,
@@ -2445,10 +2474,7 @@ SELECT
 {% macro stage_effects(q, rows) -%}
 {% call(reads) sqleval.select(q, 'effects', rows, is_fenced=true) -%}
 SELECT
-  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
-      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
-      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit'] if metric
-      ~ '_' in reads %}
+  {%- for metric in q.constants.families.threshold if metric ~ '_' in reads %}
   -- The design effect (Kish 1965): the variance with clusters over that of independent rows. The
   -- adjusted method keeps it at 1 or more. If the rows show no variance, it is the cluster size,
   -- so that each cluster counts as one case.
@@ -2458,7 +2484,8 @@ SELECT
           / NULLIF(clusters, 0)){% endif %} END / NULLIF({{ metric }}_by_row, 0)
       ELSE cluster_size END AS {{ metric }}_observed_effect,
   {%- endfor %}
-  {%- for metric in ['roc_auc', 'gini', 'average_precision', 'log_loss', 'brier', 'ece'] if metric ~ '_' in reads %}
+  {%- for metric in ['roc_auc', 'gini', 'average_precision', 'log_loss', 'brier', 'ece', 'oe_ratio', 'mean_score']
+      if metric ~ '_' in reads %}
   CASE WHEN {{ metric }}_variance > POWER(1e-09 * {{ metric }}_value, 2)
       THEN CASE WHEN clusters > 1 THEN {{ metric }}_pull_squares
         * {% if q.classic %}(clusters / NULLIF(clusters - 1, 0)){% else %}((clusters - 1)
@@ -2481,7 +2508,7 @@ SELECT
 {% macro stage_effects_2(q, rows) -%}
 {% call(reads) sqleval.select(q, 'effects', rows, is_fenced=true) -%}
 SELECT
-  {%- for metric in ['tp', 'fn', 'recall', 'fnr'] if metric ~ '_' in reads %}
+  {%- for metric in ['tp', 'fn', 'recall', 'fnr', 'oe_ratio'] if metric ~ '_' in reads %}
   {% if q.classic %}{{ metric }}_observed_effect{% else %}{{ sqleval.sql_with_excess(q, "1", metric
       ~ "_observed_effect", "(among_positives_z / NULLIF(z, 0))") }}{% endif %} AS {{ metric }}_effect,
   {%- endfor %}
@@ -2489,7 +2516,7 @@ SELECT
   {% if q.classic %}{{ metric }}_observed_effect{% else %}{{ sqleval.sql_with_excess(q, "1", metric
       ~ "_observed_effect", "(among_negatives_z / NULLIF(z, 0))") }}{% endif %} AS {{ metric }}_effect,
   {%- endfor %}
-  {%- for metric in ['flagged', 'flagged_rate'] if metric ~ '_' in reads %}
+  {%- for metric in ['flagged', 'flagged_rate', 'mean_score'] if metric ~ '_' in reads %}
   {% if q.classic %}{{ metric }}_observed_effect{% else %}{{ sqleval.sql_with_excess(q, "1", metric
       ~ "_observed_effect", "(among_scored_z / NULLIF(z, 0))") }}{% endif %} AS {{ metric }}_effect,
   {%- endfor %}
@@ -2800,8 +2827,8 @@ SELECT
 {% call(reads) sqleval.select(q, 'in_range', rows) -%}
 -- Rounding must not carry a metric out of its range.
 SELECT
-  {%- for metric in ['balanced_accuracy', 'roc_auc', 'average_precision', 'ks', 'partial_auc', 'brier', 'ece'] if metric
-      ~ '_' in reads %}
+  {%- for metric in ['balanced_accuracy', 'roc_auc', 'average_precision', 'ks', 'partial_auc', 'brier', 'ece',
+      'mean_score'] if metric ~ '_' in reads %}
   {{ sqleval.sql_clip(q, metric ~ "_raw", "0", "1") }} AS {{ metric }}_value,
   {%- endfor %}
   {%- for metric in ['mcc', 'kappa', 'youden', 'markedness', 'gini'] if metric ~ '_' in reads %}
@@ -2821,6 +2848,68 @@ SELECT
 {% macro stage_influences(q, rows) -%}
 {% call(reads) sqleval.select(q, 'influences', rows, is_fenced=true) -%}
 SELECT
+  -- A case's influence on the mean score is as on any mean, but a case with no label counts too.
+  expected_total / NULLIF(scored_total, 0) AS mean_score_mid,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_influences_10(q, rows) -%}
+{% call(reads) sqleval.select(q, 'influences', rows, is_fenced=true) -%}
+SELECT
+  {%- for metric in ['log_loss', 'brier', 'ece'] if metric ~ '_' in reads %}
+  -- A case's influence on a mean is its distance from that mean, over the weight of all the
+  -- cases.
+  {{ sqleval.sql_less(q, metric ~ "_each", metric ~ "_mean_of_each") }}
+      / NULLIF(labeled_total, 0) AS {{ metric }}_influence,
+  {%- endfor %}
+  -- A case's influence on observed over expected is its outcome less what the ratio expects of
+  -- it, over the sum of the scores.
+  pos_total / NULLIF(expected_total, 0) AS oe_ratio_mid,
+  CAST(2 AS {{ q.double }})
+      * {{ sqleval.sql_less(q, "CASE WHEN y THEN placement ELSE 1 - placement END", "mean_placement") }}
+      / NULLIF(CASE WHEN y THEN pos_total ELSE neg_total END, 0) AS gini_influence,
+  -- A case's influence on the average precision is how it moves the precision of the positives at
+  -- or below its score. A positive also adds its own precision to their mean.
+  CASE WHEN y THEN level_pos_influence - mean_precision ELSE -level_neg_influence END
+      / NULLIF(pos_total, 0) AS average_precision_influence,
+  {%- for metric in ['roc_auc', 'ks'] if metric ~ '_' in reads %}
+  -- A case's influence on the AUC is the share of the other class that it is on the right side
+  -- of, less the AUC, over the weight of its own class (DeLong, DeLong and Clarke-Pearson 1988).
+  {{ sqleval.sql_less(q, "CASE WHEN y THEN placement ELSE 1 - placement END", "mean_placement") }}
+      / NULLIF(CASE WHEN y THEN pos_total ELSE neg_total END, 0) AS {{ metric }}_influence,
+  {%- endfor %}
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_influences_11(q, rows) -%}
+{% call(reads) sqleval.select(q, 'influences', rows, is_fenced=true) -%}
+SELECT
+  {{ sqleval.sql_less(q, "CAST(CAST(y AS " ~ q.int ~ ") AS " ~ q.double ~ ")", "(oe_ratio_mid * probability)") }}
+      / NULLIF(expected_total, 0) AS oe_ratio_influence,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_influences_12(q, rows) -%}
+{% call(reads) sqleval.select(q, 'influences', rows, is_fenced=true) -%}
+SELECT
+  -- A case's influence on a mean is its distance from that mean, over the weight of all the
+  -- cases.
+  {{ sqleval.sql_less(q, "rate_each", "rate_mean_of_each") }}
+      / NULLIF(labeled_total, 0) AS rate_influence,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_influences_2(q, rows) -%}
+{% call(reads) sqleval.select(q, 'influences', rows, is_fenced=true) -%}
+SELECT
+  {{ sqleval.sql_less(q, "probability", "mean_score_mid") }}
+      / NULLIF(scored_total, 0) AS mean_score_influence,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_influences_3(q, rows) -%}
+{% call(reads) sqleval.select(q, 'influences', rows, is_fenced=true) -%}
+SELECT
   {%- for metric in ['tp', 'fp', 'fn', 'tn', 'prevalence', 'accuracy', 'precision', 'recall', 'specificity', 'npv',
       'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard', 'youden', 'markedness',
       'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit'] if metric ~ '_' in reads %}
@@ -2834,7 +2923,7 @@ SELECT
 {% endcall %}
 {%- endmacro %}
 
-{% macro stage_influences_2(q, rows) -%}
+{% macro stage_influences_4(q, rows) -%}
 {% call(reads) sqleval.select(q, 'influences', rows, is_fenced=true) -%}
 SELECT
   {%- for metric in ['tp', 'recall', 'fnr'] if metric ~ '_' in reads %}
@@ -2877,7 +2966,7 @@ SELECT
 {% endcall %}
 {%- endmacro %}
 
-{% macro stage_influences_3(q, rows) -%}
+{% macro stage_influences_5(q, rows) -%}
 {% call(reads) sqleval.select(q, 'influences', rows, is_fenced=true) -%}
 SELECT
   {%- for metric in ['tp', 'fp', 'flagged', 'precision', 'fdr'] if metric ~ '_' in reads %}
@@ -2912,13 +3001,10 @@ SELECT
 {% endcall %}
 {%- endmacro %}
 
-{% macro stage_influences_4(q, rows) -%}
+{% macro stage_influences_6(q, rows) -%}
 {% call(reads) sqleval.select(q, 'influences', rows, is_fenced=true) -%}
 SELECT
-  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
-      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
-      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit'] if metric
-      ~ '_' in reads %}
+  {%- for metric in q.constants.families.threshold if metric ~ '_' in reads %}
   {% if q.classic %}{{ metric }}_switch * {{ metric }}_switch * flag
       * (1 - flag){% else %}0{% endif %} AS {{ metric }}_extra,
   {%- endfor %}
@@ -2927,13 +3013,10 @@ SELECT
 {% endcall %}
 {%- endmacro %}
 
-{% macro stage_influences_5(q, rows) -%}
+{% macro stage_influences_7(q, rows) -%}
 {% call(reads) sqleval.select(q, 'influences', rows, is_fenced=true) -%}
 SELECT
-  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
-      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
-      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit'] if metric
-      ~ '_' in reads %}
+  {%- for metric in q.constants.families.threshold if metric ~ '_' in reads %}
   {{ metric }}_mean_slope AS {{ metric }}_drift,
   {%- endfor %}
   price - CASE WHEN y THEN fn_price ELSE fp_price END AS cost_surcharge,
@@ -2941,7 +3024,7 @@ SELECT
 {% endcall %}
 {%- endmacro %}
 
-{% macro stage_influences_6(q, rows) -%}
+{% macro stage_influences_8(q, rows) -%}
 {% call(reads) sqleval.select(q, 'influences', rows, is_fenced=true) -%}
 SELECT
   {%- for metric in ['tp', 'recall', 'fnr'] if metric ~ '_' in reads %}
@@ -2980,7 +3063,7 @@ SELECT
 {% endcall %}
 {%- endmacro %}
 
-{% macro stage_influences_7(q, rows) -%}
+{% macro stage_influences_9(q, rows) -%}
 {% call(reads) sqleval.select(q, 'influences', rows, is_fenced=true) -%}
 SELECT
   {%- for metric in ['tp', 'fp', 'flagged', 'precision', 'fdr'] if metric ~ '_' in reads %}
@@ -3005,46 +3088,11 @@ SELECT
 {% endcall %}
 {%- endmacro %}
 
-{% macro stage_influences_8(q, rows) -%}
-{% call(reads) sqleval.select(q, 'influences', rows, is_fenced=true) -%}
-SELECT
-  {%- for metric in ['log_loss', 'brier', 'ece'] if metric ~ '_' in reads %}
-  -- A case's influence on a mean is its distance from that mean, over the weight of all the
-  -- cases.
-  {{ sqleval.sql_less(q, metric ~ "_each", metric ~ "_mean_of_each") }}
-      / NULLIF(labeled_total, 0) AS {{ metric }}_influence,
-  {%- endfor %}
-  {%- for metric in ['roc_auc', 'ks'] if metric ~ '_' in reads %}
-  -- A case's influence on the AUC is the share of the other class that it is on the right side
-  -- of, less the AUC, over the weight of its own class (DeLong, DeLong and Clarke-Pearson 1988).
-  {{ sqleval.sql_less(q, "CASE WHEN y THEN placement ELSE 1 - placement END", "mean_placement") }}
-      / NULLIF(CASE WHEN y THEN pos_total ELSE neg_total END, 0) AS {{ metric }}_influence,
-  {%- endfor %}
-  CAST(2 AS {{ q.double }})
-      * {{ sqleval.sql_less(q, "CASE WHEN y THEN placement ELSE 1 - placement END", "mean_placement") }}
-      / NULLIF(CASE WHEN y THEN pos_total ELSE neg_total END, 0) AS gini_influence,
-  -- A case's influence on the average precision is how it moves the precision of the positives at
-  -- or below its score. A positive also adds its own precision to their mean.
-  CASE WHEN y THEN level_pos_influence - mean_precision ELSE -level_neg_influence END
-      / NULLIF(pos_total, 0) AS average_precision_influence,
-{% endcall %}
-{%- endmacro %}
-
-{% macro stage_influences_9(q, rows) -%}
-{% call(reads) sqleval.select(q, 'influences', rows, is_fenced=true) -%}
-SELECT
-  -- A case's influence on a mean is its distance from that mean, over the weight of all the
-  -- cases.
-  {{ sqleval.sql_less(q, "rate_each", "rate_mean_of_each") }}
-      / NULLIF(labeled_total, 0) AS rate_influence,
-{% endcall %}
-{%- endmacro %}
-
 {% macro stage_intervals(q, rows) -%}
 {% call(reads) sqleval.select(q, 'intervals', rows, is_fenced=true) -%}
 SELECT
   {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
-      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'jaccard'] if metric ~ '_' in reads %}
+      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'jaccard', 'oe_ratio', 'mean_score'] if metric ~ '_' in reads %}
   -- The Wilson interval for a share of `size` cases. A count is such a share, times `scale`.
   {{ sqleval.sql_discounted(q, metric ~ "_share", "(" ~ metric ~ "_size / NULLIF(" ~ metric
       ~ "_effect, 0))") }} AS {{ metric }}_hits,
@@ -3121,7 +3169,7 @@ SELECT
 {% call(reads) sqleval.select(q, 'intervals', rows, is_fenced=true) -%}
 SELECT
   {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
-      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'jaccard'] if metric ~ '_' in reads %}
+      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'jaccard', 'oe_ratio', 'mean_score'] if metric ~ '_' in reads %}
   {{ sqleval.sql_wilson_low(q, metric ~ "_hits", "(" ~ metric ~ "_size / NULLIF(" ~ metric ~ "_effect, 0))", "z") }}
       * {{ metric }}_scale AS {{ metric }}_low,
   (1
@@ -3273,8 +3321,8 @@ SELECT
   1 - {{ metric }}_share AS {{ metric }}_misses,
   {%- endfor %}
   {%- for metric in ['balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'youden', 'markedness', 'lr_positive',
-      'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'average_precision', 'log_loss', 'brier'] if metric
-      ~ '_' in reads %}
+      'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'average_precision', 'log_loss', 'brier', 'oe_ratio',
+      'mean_score'] if metric ~ '_' in reads %}
   -- The Wald interval, on the plain, log or logit scale.
   {{ sqleval.sql_delta_margin(q, metric ~ "_value", "(" ~ metric ~ "_variance * " ~ metric ~ "_effect)",
       "z") }} AS {{ metric }}_margin,
@@ -3298,12 +3346,13 @@ SELECT
           "z") }})
       * {{ metric }}_scale AS {{ metric }}_high,
   {%- endfor %}
-  {%- for metric in ['balanced_accuracy', 'f1', 'fbeta', 'roc_auc'] if metric ~ '_' in reads %}
+  {%- for metric in ['balanced_accuracy', 'f1', 'fbeta', 'roc_auc', 'oe_ratio', 'mean_score'] if metric
+      ~ '_' in reads %}
   CASE WHEN {{ metric }}_value - {{ metric }}_margin < 0 THEN 0
       ELSE {{ metric }}_value - {{ metric }}_margin END AS {{ metric }}_low,
   {%- endfor %}
   {%- for metric in ['balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'youden', 'markedness', 'net_benefit',
-      'roc_auc', 'gini'] if metric ~ '_' in reads %}
+      'roc_auc', 'gini', 'mean_score'] if metric ~ '_' in reads %}
   CASE WHEN {{ metric }}_value + {{ metric }}_margin > 1 THEN 1
       ELSE {{ metric }}_value + {{ metric }}_margin END AS {{ metric }}_high,
   {%- endfor %}
@@ -3318,6 +3367,7 @@ SELECT
   net_benefit_value - net_benefit_margin AS net_benefit_low,
   {{ sqleval.sql_factor(q, "average_precision_margin",
       "(average_precision_value * (1 - average_precision_value))") }} AS average_precision_factor,
+  oe_ratio_value + oe_ratio_margin AS oe_ratio_high,
   {{ sqleval.sql_factor(q, "cost_margin", "cost_value") }} AS cost_factor,
 {% endcall %}
 {%- endmacro %}
@@ -3820,21 +3870,22 @@ SELECT
   {%- endfor %}
   {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
       'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'f1', 'fbeta', 'jaccard', 'lr_positive', 'lr_negative', 'odds_ratio',
-      'lift', 'net_benefit', 'log_loss', 'brier_skill', 'balanced_accuracy', 'mcc', 'kappa', 'youden', 'markedness',
-      'roc_auc', 'gini', 'average_precision', 'ks', 'partial_auc', 'roc_auc_error', 'brier', 'ece'] if metric
-      ~ '_' in reads %}
+      'lift', 'net_benefit', 'log_loss', 'brier_skill', 'oe_ratio', 'balanced_accuracy', 'mcc', 'kappa', 'youden',
+      'markedness', 'roc_auc', 'gini', 'average_precision', 'ks', 'partial_auc', 'roc_auc_error', 'brier', 'ece',
+      'mean_score'] if metric ~ '_' in reads %}
   MAX({{ metric }}_value) AS {{ metric }}_value,
   {%- endfor %}
-  {%- for metric in ['roc_auc', 'gini', 'average_precision', 'log_loss', 'brier', 'balanced_accuracy', 'f1', 'fbeta',
-      'mcc', 'kappa', 'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'ece']
-      if metric ~ '_' in reads %}
+  {%- for metric in ['roc_auc', 'gini', 'average_precision', 'log_loss', 'brier', 'oe_ratio', 'mean_score',
+      'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'youden', 'markedness', 'lr_positive', 'lr_negative',
+      'odds_ratio', 'lift', 'net_benefit', 'ece'] if metric ~ '_' in reads %}
   MAX({{ metric }}_variance) AS {{ metric }}_variance,
   {%- endfor %}
-  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
-      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'jaccard'] if metric ~ '_' in reads %}
+  {%- for metric in ['oe_ratio', 'mean_score', 'tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence',
+      'accuracy', 'precision', 'recall', 'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'jaccard'] if metric
+      ~ '_' in reads %}
   MAX({{ metric }}_share) AS {{ metric }}_share,
-  MAX({{ metric }}_size) AS {{ metric }}_size,
   MAX({{ metric }}_scale) AS {{ metric }}_scale,
+  MAX({{ metric }}_size) AS {{ metric }}_size,
   {%- endfor %}
   {%- for metric in ['balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'youden', 'markedness', 'lr_positive',
       'lr_negative', 'odds_ratio', 'lift', 'net_benefit'] if metric ~ '_' in reads %}
@@ -3842,8 +3893,8 @@ SELECT
   {%- endfor %}
   {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
       'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
-      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
-      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if metric ~ '_' in reads %}
+      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'mean_score',
+      'roc_auc', 'gini', 'average_precision', 'ks', 'log_loss', 'brier', 'ece', 'oe_ratio'] if metric ~ '_' in reads %}
   MAX({{ metric }}_by_row) AS {{ metric }}_by_row,
   MAX({{ metric }}_spread) AS {{ metric }}_spread,
   MAX({{ metric }}_with_reference) AS {{ metric }}_with_reference,
@@ -3852,21 +3903,18 @@ SELECT
   {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
       'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
       'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
-      'average_precision', 'ks', 'partial_auc', 'roc_auc_error', 'log_loss', 'brier', 'brier_skill', 'ece'] if metric
-      ~ '_' in reads %}
+      'average_precision', 'ks', 'partial_auc', 'roc_auc_error', 'log_loss', 'brier', 'brier_skill', 'ece', 'oe_ratio',
+      'mean_score'] if metric ~ '_' in reads %}
   MAX(model_{{ metric }}_value) AS model_{{ metric }}_value,
   MAX(baseline_{{ metric }}_value) AS baseline_{{ metric }}_value,
   {%- endfor %}
   {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
       'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
-      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
-      'average_precision', 'log_loss', 'brier'] if metric ~ '_' in reads %}
+      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'mean_score',
+      'roc_auc', 'gini', 'average_precision', 'log_loss', 'brier', 'oe_ratio'] if metric ~ '_' in reads %}
   MAX({{ metric }}_pos_by_row) AS {{ metric }}_pos_by_row,
   {%- endfor %}
-  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
-      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
-      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit'] if metric
-      ~ '_' in reads %}
+  {%- for metric in q.constants.families.threshold if metric ~ '_' in reads %}
   MAX({{ metric }}_step_squares) AS {{ metric }}_step_squares,
   MAX({{ metric }}_steps) AS {{ metric }}_steps,
   MAX({{ metric }}_pos_step_squares) AS {{ metric }}_pos_step_squares,
@@ -3929,27 +3977,27 @@ SELECT
     {% do chosen[-1].update(pos_by_row=("CAST(NULL AS " ~ q.double ~ ")") if metric in ['ks', 'partial_auc',
         'roc_auc_error', 'brier_skill', 'ece'] else metric ~ "_pos_by_row") %}
     {% do chosen[-1].update(swap_squares=("CAST(NULL AS " ~ q.double ~ ")") if metric in ['roc_auc', 'gini',
-        'average_precision', 'ks', 'partial_auc', 'roc_auc_error', 'log_loss', 'brier', 'brier_skill', 'ece']
-        else metric ~ "_swap_squares") %}
+        'average_precision', 'ks', 'partial_auc', 'roc_auc_error', 'log_loss', 'brier', 'brier_skill', 'ece',
+        'oe_ratio', 'mean_score'] else metric ~ "_swap_squares") %}
     {% do chosen[-1].update(swaps=("CAST(NULL AS " ~ q.double ~ ")") if metric in ['roc_auc', 'gini',
-        'average_precision', 'ks', 'partial_auc', 'roc_auc_error', 'log_loss', 'brier', 'brier_skill', 'ece']
-        else metric ~ "_swaps") %}
+        'average_precision', 'ks', 'partial_auc', 'roc_auc_error', 'log_loss', 'brier', 'brier_skill', 'ece',
+        'oe_ratio', 'mean_score'] else metric ~ "_swaps") %}
     {% do chosen[-1].update(step_squares=("CAST(NULL AS " ~ q.double ~ ")") if metric in ['roc_auc', 'gini',
-        'average_precision', 'ks', 'partial_auc', 'roc_auc_error', 'log_loss', 'brier', 'brier_skill', 'ece']
-        else metric ~ "_step_squares") %}
+        'average_precision', 'ks', 'partial_auc', 'roc_auc_error', 'log_loss', 'brier', 'brier_skill', 'ece',
+        'oe_ratio', 'mean_score'] else metric ~ "_step_squares") %}
     {% do chosen[-1].update(steps=("CAST(NULL AS " ~ q.double ~ ")") if metric in ['roc_auc', 'gini',
-        'average_precision', 'ks', 'partial_auc', 'roc_auc_error', 'log_loss', 'brier', 'brier_skill', 'ece']
-        else metric ~ "_steps") %}
+        'average_precision', 'ks', 'partial_auc', 'roc_auc_error', 'log_loss', 'brier', 'brier_skill', 'ece',
+        'oe_ratio', 'mean_score'] else metric ~ "_steps") %}
     {% do chosen[-1].update(pos_step_squares=("CAST(NULL AS " ~ q.double ~ ")") if metric in ['roc_auc', 'gini',
-        'average_precision', 'ks', 'partial_auc', 'roc_auc_error', 'log_loss', 'brier', 'brier_skill', 'ece']
-        else metric ~ "_pos_step_squares") %}
+        'average_precision', 'ks', 'partial_auc', 'roc_auc_error', 'log_loss', 'brier', 'brier_skill', 'ece',
+        'oe_ratio', 'mean_score'] else metric ~ "_pos_step_squares") %}
     {% do chosen[-1].update(pos_steps=("CAST(NULL AS " ~ q.double ~ ")") if metric in ['roc_auc', 'gini',
-        'average_precision', 'ks', 'partial_auc', 'roc_auc_error', 'log_loss', 'brier', 'brier_skill', 'ece']
-        else metric ~ "_pos_steps") %}
-    {% do chosen[-1].update(kind=("CAST('mean' AS " ~ q.text ~ ")") if metric in ['log_loss', 'brier']
-        else ("CAST('ranks' AS " ~ q.text ~ ")") if metric in ['roc_auc', 'gini', 'average_precision']
-        else ("CAST('none' AS " ~ q.text ~ ")") if metric in ['ks', 'partial_auc', 'roc_auc_error', 'brier_skill',
-        'ece'] else "CAST('cells' AS " ~ q.text ~ ")") %}
+        'average_precision', 'ks', 'partial_auc', 'roc_auc_error', 'log_loss', 'brier', 'brier_skill', 'ece',
+        'oe_ratio', 'mean_score'] else metric ~ "_pos_steps") %}
+    {% do chosen[-1].update(kind=("CAST('ranks' AS " ~ q.text ~ ")") if metric in ['roc_auc', 'gini',
+        'average_precision'] else ("CAST('mean' AS " ~ q.text ~ ")") if metric in ['log_loss', 'brier', 'oe_ratio',
+        'mean_score'] else ("CAST('none' AS " ~ q.text ~ ")") if metric in ['ks', 'partial_auc', 'roc_auc_error',
+        'brier_skill', 'ece'] else "CAST('cells' AS " ~ q.text ~ ")") %}
     {% do chosen[-1].update(is_average_precision=("TRUE") if metric in ['average_precision'] else "FALSE") %}
     {% do chosen[-1].update(is_accuracy=("TRUE") if metric in ['accuracy'] else "FALSE") %}
     {% do chosen[-1].update(model_value="model_" ~ metric ~ "_value") %}
@@ -3957,7 +4005,7 @@ SELECT
     {% do chosen[-1].update(widest=("0.5e0") if metric in ['roc_auc_error'] else ("CAST(2 AS " ~ q.double ~ ")")
         if metric in ['mcc', 'kappa', 'youden', 'markedness', 'gini'] else ("1e+100") if metric in ['tp', 'fp', 'fn',
         'tn', 'flagged', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'log_loss', 'brier_skill',
-        'cost'] else "CAST(1 AS " ~ q.double ~ ")") %}
+        'oe_ratio', 'cost'] else "CAST(1 AS " ~ q.double ~ ")") %}
   {% endfor %}
   {% do return(sqleval.each_metric(q, rows, chosen)) %}
 {%- endmacro %}
@@ -3971,7 +4019,7 @@ SELECT
     {% do chosen[-1].update(widest=("0.5e0") if metric in ['roc_auc_error'] else ("CAST(2 AS " ~ q.double ~ ")")
         if metric in ['mcc', 'kappa', 'youden', 'markedness', 'gini'] else ("1e+100") if metric in ['tp', 'fp', 'fn',
         'tn', 'flagged', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'log_loss', 'brier_skill',
-        'cost'] else "CAST(1 AS " ~ q.double ~ ")") %}
+        'oe_ratio', 'cost'] else "CAST(1 AS " ~ q.double ~ ")") %}
   {% endfor %}
   {% do return(sqleval.each_metric(q, rows, chosen)) %}
 {%- endmacro %}
@@ -3989,40 +4037,41 @@ SELECT
     {% do chosen[-1].update(pull_squares=("CAST(NULL AS " ~ q.double ~ ")") if metric in ['ks', 'partial_auc',
         'roc_auc_error', 'brier_skill', 'ece'] else metric ~ "_pull_squares") %}
     {% do chosen[-1].update(swap_squares=("CAST(NULL AS " ~ q.double ~ ")") if metric in ['roc_auc', 'gini',
-        'average_precision', 'ks', 'partial_auc', 'roc_auc_error', 'log_loss', 'brier', 'brier_skill', 'ece']
-        else metric ~ "_swap_squares") %}
+        'average_precision', 'ks', 'partial_auc', 'roc_auc_error', 'log_loss', 'brier', 'brier_skill', 'ece',
+        'oe_ratio', 'mean_score'] else metric ~ "_swap_squares") %}
     {% do chosen[-1].update(swaps=("CAST(NULL AS " ~ q.double ~ ")") if metric in ['roc_auc', 'gini',
-        'average_precision', 'ks', 'partial_auc', 'roc_auc_error', 'log_loss', 'brier', 'brier_skill', 'ece']
-        else metric ~ "_swaps") %}
+        'average_precision', 'ks', 'partial_auc', 'roc_auc_error', 'log_loss', 'brier', 'brier_skill', 'ece',
+        'oe_ratio', 'mean_score'] else metric ~ "_swaps") %}
     {% do chosen[-1].update(step_squares=("CAST(NULL AS " ~ q.double ~ ")") if metric in ['roc_auc', 'gini',
-        'average_precision', 'ks', 'partial_auc', 'roc_auc_error', 'log_loss', 'brier', 'brier_skill', 'ece']
-        else metric ~ "_step_squares") %}
+        'average_precision', 'ks', 'partial_auc', 'roc_auc_error', 'log_loss', 'brier', 'brier_skill', 'ece',
+        'oe_ratio', 'mean_score'] else metric ~ "_step_squares") %}
     {% do chosen[-1].update(steps=("CAST(NULL AS " ~ q.double ~ ")") if metric in ['roc_auc', 'gini',
-        'average_precision', 'ks', 'partial_auc', 'roc_auc_error', 'log_loss', 'brier', 'brier_skill', 'ece']
-        else metric ~ "_steps") %}
+        'average_precision', 'ks', 'partial_auc', 'roc_auc_error', 'log_loss', 'brier', 'brier_skill', 'ece',
+        'oe_ratio', 'mean_score'] else metric ~ "_steps") %}
     {% do chosen[-1].update(pos_step_squares=("CAST(NULL AS " ~ q.double ~ ")") if metric in ['roc_auc', 'gini',
-        'average_precision', 'ks', 'partial_auc', 'roc_auc_error', 'log_loss', 'brier', 'brier_skill', 'ece']
-        else metric ~ "_pos_step_squares") %}
+        'average_precision', 'ks', 'partial_auc', 'roc_auc_error', 'log_loss', 'brier', 'brier_skill', 'ece',
+        'oe_ratio', 'mean_score'] else metric ~ "_pos_step_squares") %}
     {% do chosen[-1].update(pos_steps=("CAST(NULL AS " ~ q.double ~ ")") if metric in ['roc_auc', 'gini',
-        'average_precision', 'ks', 'partial_auc', 'roc_auc_error', 'log_loss', 'brier', 'brier_skill', 'ece']
-        else metric ~ "_pos_steps") %}
-    {% do chosen[-1].update(kind=("CAST('mean' AS " ~ q.text ~ ")") if metric in ['log_loss', 'brier']
-        else ("CAST('ranks' AS " ~ q.text ~ ")") if metric in ['roc_auc', 'gini', 'average_precision']
-        else ("CAST('none' AS " ~ q.text ~ ")") if metric in ['ks', 'partial_auc', 'roc_auc_error', 'brier_skill',
-        'ece'] else "CAST('cells' AS " ~ q.text ~ ")") %}
+        'average_precision', 'ks', 'partial_auc', 'roc_auc_error', 'log_loss', 'brier', 'brier_skill', 'ece',
+        'oe_ratio', 'mean_score'] else metric ~ "_pos_steps") %}
+    {% do chosen[-1].update(kind=("CAST('ranks' AS " ~ q.text ~ ")") if metric in ['roc_auc', 'gini',
+        'average_precision'] else ("CAST('mean' AS " ~ q.text ~ ")") if metric in ['log_loss', 'brier', 'oe_ratio',
+        'mean_score'] else ("CAST('none' AS " ~ q.text ~ ")") if metric in ['ks', 'partial_auc', 'roc_auc_error',
+        'brier_skill', 'ece'] else "CAST('cells' AS " ~ q.text ~ ")") %}
     {% do chosen[-1].update(is_average_precision=("TRUE") if metric in ['average_precision'] else "FALSE") %}
     {% do chosen[-1].update(cluster_freedom=("among_unflagged_freedom") if metric in ['npv']
-        else ("among_scored_freedom") if metric in ['flagged', 'flagged_rate'] else ("among_flagged_freedom")
-        if metric in ['precision', 'fdr'] else ("CAST(NULL AS " ~ q.double ~ ")") if metric in ['partial_auc',
-        'roc_auc_error', 'brier_skill'] else ("among_positives_freedom") if metric in ['tp', 'fn', 'recall', 'fnr']
-        else ("among_negatives_freedom") if metric in ['fp', 'tn', 'specificity', 'fpr'] else ("among_labeled_freedom")
-        if metric in ['prevalence', 'accuracy', 'log_loss', 'brier', 'ece'] else "among_classes_freedom") %}
+        else ("among_flagged_freedom") if metric in ['precision', 'fdr'] else ("among_scored_freedom")
+        if metric in ['flagged', 'flagged_rate', 'mean_score'] else ("CAST(NULL AS " ~ q.double ~ ")")
+        if metric in ['partial_auc', 'roc_auc_error', 'brier_skill'] else ("among_negatives_freedom")
+        if metric in ['fp', 'tn', 'specificity', 'fpr'] else ("among_positives_freedom") if metric in ['tp', 'fn',
+        'recall', 'fnr', 'oe_ratio'] else ("among_labeled_freedom") if metric in ['prevalence', 'accuracy', 'log_loss',
+        'brier', 'ece'] else "among_classes_freedom") %}
     {% do chosen[-1].update(model_value="model_" ~ metric ~ "_value") %}
     {% do chosen[-1].update(baseline_value="baseline_" ~ metric ~ "_value") %}
     {% do chosen[-1].update(widest=("0.5e0") if metric in ['roc_auc_error'] else ("CAST(2 AS " ~ q.double ~ ")")
         if metric in ['mcc', 'kappa', 'youden', 'markedness', 'gini'] else ("1e+100") if metric in ['tp', 'fp', 'fn',
         'tn', 'flagged', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'log_loss', 'brier_skill',
-        'cost'] else "CAST(1 AS " ~ q.double ~ ")") %}
+        'oe_ratio', 'cost'] else "CAST(1 AS " ~ q.double ~ ")") %}
   {% endfor %}
   {% do return(sqleval.each_metric(q, rows, chosen)) %}
 {%- endmacro %}
@@ -4031,7 +4080,7 @@ SELECT
   {% set chosen = [] %}
   {% for metric in q.measured %}
     {% do chosen.append({}) %}
-    {% do chosen[-1].update(portion=("scored_portion") if metric in ['flagged', 'flagged_rate']
+    {% do chosen[-1].update(portion=("scored_portion") if metric in ['flagged', 'flagged_rate', 'mean_score']
         else "labeled_portion") %}
   {% endfor %}
   {% do return(sqleval.each_metric(q, rows, chosen)) %}
@@ -4159,6 +4208,12 @@ SELECT
   CASE WHEN has_probabilities THEN (ABS(ece_sum) + ABS(ece_sum_2) + ABS(ece_sum_3)
         + ABS(ece_sum_4) + ABS(ece_sum_5) + ABS(ece_sum_6) + ABS(ece_sum_7) + ABS(ece_sum_8)
         + ABS(ece_sum_9) + ABS(ece_sum_10)) / NULLIF(positives + neg_weight, 0) END AS ece_raw,
+  -- Positives over the sum of the scores: observed over expected. Calibrated scores give 1.
+  CASE WHEN has_probabilities THEN positives / NULLIF(expected_weight, 0) END AS oe_ratio_value,
+  -- Mean score, which is the prevalence that the scores predict.
+  CASE WHEN has_probabilities THEN CASE WHEN COALESCE(unlabeled_low >= -0.0001e0
+          AND unlabeled_high <= 1.0001e0, TRUE) THEN any_scores / NULLIF(any_weight, 0) END
+      END AS mean_score_raw,
   -- What the false alarms and the misses cost.
   CASE WHEN has_threshold THEN fp_cost + fn_cost END AS cost_value,
 {% endcall %}
@@ -4281,8 +4336,8 @@ SELECT
   {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
       'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
       'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
-      'average_precision', 'ks', 'partial_auc', 'roc_auc_error', 'log_loss', 'brier', 'brier_skill', 'ece'] if metric
-      ~ '_' in reads %}
+      'average_precision', 'ks', 'partial_auc', 'roc_auc_error', 'log_loss', 'brier', 'brier_skill', 'ece', 'oe_ratio',
+      'mean_score'] if metric ~ '_' in reads %}
   {{ metric }}_value AS model_{{ metric }}_value,
   {%- endfor %}
   cost_value AS model_cost_value,
@@ -4300,10 +4355,7 @@ SELECT
 {% macro stage_moved(q, rows) -%}
 {% call(reads) sqleval.select(q, 'moved', rows, is_fenced=true) -%}
 SELECT
-  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
-      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
-      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit'] if metric
-      ~ '_' in reads %}
+  {%- for metric in q.constants.families.threshold if metric ~ '_' in reads %}
   {{ metric }}_top_by_tp AS {{ metric }}_by_tp,
   {{ metric }}_top_by_fp AS {{ metric }}_by_fp,
   {{ metric }}_top_by_uf AS {{ metric }}_by_uf,
@@ -4341,56 +4393,65 @@ SELECT
 {% call(reads) sqleval.select(q, 'named', rows) -%}
 SELECT
   CASE WHEN metric_number IS NOT NULL
-      THEN CASE WHEN metric_number < 20
-        THEN CASE WHEN metric_number < 10 THEN CAST(0 AS {{ q.double }})
-          ELSE CASE WHEN metric_number < 15 THEN CAST(0 AS {{ q.double }})
-            ELSE CASE WHEN metric_number < 16 THEN CAST(0 AS {{ q.double }})
-              WHEN metric_number < 17 THEN CAST(0 AS {{ q.double }})
+      THEN CASE WHEN metric_number < 21
+        THEN CASE WHEN metric_number < 11 THEN CAST(0 AS {{ q.double }})
+          ELSE CASE WHEN metric_number < 16 THEN CAST(0 AS {{ q.double }})
+            ELSE CASE WHEN metric_number < 17 THEN CAST(0 AS {{ q.double }})
               WHEN metric_number < 18 THEN CAST(0 AS {{ q.double }})
               WHEN metric_number < 19 THEN CAST(-1 AS {{ q.double }})
-              ELSE CAST(-1 AS {{ q.double }}) END END END
-        ELSE CASE WHEN metric_number < 30
-          THEN CASE WHEN metric_number < 25
-            THEN CASE WHEN metric_number < 21 THEN CAST(0 AS {{ q.double }})
-              WHEN metric_number < 22 THEN CAST(-1 AS {{ q.double }})
+              WHEN metric_number < 20 THEN CAST(-1 AS {{ q.double }})
+              ELSE CAST(0 AS {{ q.double }}) END END END
+        ELSE CASE WHEN metric_number < 31
+          THEN CASE WHEN metric_number < 26
+            THEN CASE WHEN metric_number < 22 THEN CAST(-1 AS {{ q.double }})
               WHEN metric_number < 23 THEN CAST(-1 AS {{ q.double }})
               WHEN metric_number < 24 THEN CAST(0 AS {{ q.double }})
+              WHEN metric_number < 25 THEN CAST(0 AS {{ q.double }})
               ELSE CAST(0 AS {{ q.double }}) END
-            ELSE CASE WHEN metric_number < 26 THEN CAST(0 AS {{ q.double }})
-              WHEN metric_number < 27 THEN CAST(0 AS {{ q.double }})
+            ELSE CASE WHEN metric_number < 27 THEN CAST(0 AS {{ q.double }})
               WHEN metric_number < 28 THEN CAST('-Infinity' AS {{ q.double }})
               WHEN metric_number < 29 THEN CAST(0 AS {{ q.double }})
-              ELSE CAST(-1 AS {{ q.double }}) END END
-          ELSE CASE WHEN metric_number < 35 THEN CAST(0 AS {{ q.double }})
-            ELSE CASE WHEN metric_number < 36 THEN CAST(0 AS {{ q.double }})
-              WHEN metric_number < 37 THEN CAST('-Infinity' AS {{ q.double }})
+              WHEN metric_number < 30 THEN CAST(-1 AS {{ q.double }})
+              ELSE CAST(0 AS {{ q.double }}) END END
+          ELSE CASE WHEN metric_number < 36 THEN CAST(0 AS {{ q.double }})
+            ELSE CASE WHEN metric_number < 37 THEN CAST('-Infinity' AS {{ q.double }})
               WHEN metric_number < 38 THEN CAST(0 AS {{ q.double }})
+              WHEN metric_number < 39 THEN CAST(0 AS {{ q.double }})
+              WHEN metric_number < 40 THEN CAST(0 AS {{ q.double }})
               ELSE CAST(0 AS {{ q.double }}) END END END END END AS least_possible,
   CASE WHEN metric_number IS NOT NULL
-      THEN CASE WHEN metric_number < 20
-        THEN CASE WHEN metric_number < 10
-          THEN CASE WHEN metric_number < 5 THEN CAST('Infinity' AS {{ q.double }})
-            ELSE CAST(1 AS {{ q.double }}) END ELSE CAST(1 AS {{ q.double }}) END
-        ELSE CASE WHEN metric_number < 30
-          THEN CASE WHEN metric_number < 25
-            THEN CASE WHEN metric_number < 21 THEN CAST(1 AS {{ q.double }})
-              WHEN metric_number < 22 THEN CAST(1 AS {{ q.double }})
+      THEN CASE WHEN metric_number < 21
+        THEN CASE WHEN metric_number < 11
+          THEN CASE WHEN metric_number < 6
+            THEN CASE WHEN metric_number < 1 THEN CAST('Infinity' AS {{ q.double }})
+              WHEN metric_number < 2 THEN CAST('Infinity' AS {{ q.double }})
+              WHEN metric_number < 3 THEN CAST('Infinity' AS {{ q.double }})
+              WHEN metric_number < 4 THEN CAST('Infinity' AS {{ q.double }})
+              WHEN metric_number < 5 THEN CAST('Infinity' AS {{ q.double }})
+              ELSE CAST(1 AS {{ q.double }}) END ELSE CAST(1 AS {{ q.double }}) END
+          ELSE CAST(1 AS {{ q.double }}) END
+        ELSE CASE WHEN metric_number < 31
+          THEN CASE WHEN metric_number < 26
+            THEN CASE WHEN metric_number < 22 THEN CAST(1 AS {{ q.double }})
               WHEN metric_number < 23 THEN CAST(1 AS {{ q.double }})
               WHEN metric_number < 24 THEN CAST('Infinity' AS {{ q.double }})
+              WHEN metric_number < 25 THEN CAST('Infinity' AS {{ q.double }})
               ELSE CAST('Infinity' AS {{ q.double }}) END
-            ELSE CASE WHEN metric_number < 26 THEN CAST('Infinity' AS {{ q.double }})
-              WHEN metric_number < 27 THEN CAST('Infinity' AS {{ q.double }})
+            ELSE CASE WHEN metric_number < 27 THEN CAST('Infinity' AS {{ q.double }})
               WHEN metric_number < 28 THEN CAST(1 AS {{ q.double }})
               WHEN metric_number < 29 THEN CAST(1 AS {{ q.double }})
+              WHEN metric_number < 30 THEN CAST(1 AS {{ q.double }})
               ELSE CAST(1 AS {{ q.double }}) END END
-          ELSE CASE WHEN metric_number < 35
-            THEN CASE WHEN metric_number < 31 THEN CAST(1 AS {{ q.double }})
-              WHEN metric_number < 32 THEN CAST(1 AS {{ q.double }})
+          ELSE CASE WHEN metric_number < 36
+            THEN CASE WHEN metric_number < 32 THEN CAST(1 AS {{ q.double }})
               WHEN metric_number < 33 THEN CAST(1 AS {{ q.double }})
-              WHEN metric_number < 34 THEN 0.5e0 ELSE CAST('Infinity' AS {{ q.double }}) END
-            ELSE CASE WHEN metric_number < 36 THEN CAST(1 AS {{ q.double }})
-              WHEN metric_number < 37 THEN CAST(1 AS {{ q.double }})
+              WHEN metric_number < 34 THEN 0.5e0
+              WHEN metric_number < 35 THEN CAST('Infinity' AS {{ q.double }})
+              ELSE CAST(1 AS {{ q.double }}) END
+            ELSE CASE WHEN metric_number < 37 THEN CAST(1 AS {{ q.double }})
               WHEN metric_number < 38 THEN CAST(1 AS {{ q.double }})
+              WHEN metric_number < 39 THEN CAST('Infinity' AS {{ q.double }})
+              WHEN metric_number < 40 THEN CAST(1 AS {{ q.double }})
               ELSE CAST('Infinity' AS {{ q.double }}) END END END END END AS most_possible,
 {% endcall %}
 {%- endmacro %}
@@ -4538,7 +4599,7 @@ SELECT
   {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
       'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
       'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
-      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if metric ~ '_' in reads %}
+      'average_precision', 'ks', 'log_loss', 'brier', 'ece', 'oe_ratio', 'mean_score'] if metric ~ '_' in reads %}
   effect AS {{ metric }}_effect,
   {%- endfor %}
   effect AS cost_effect,
@@ -4804,8 +4865,6 @@ SELECT
       OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }}) END AS offset_0,
   CASE WHEN leads THEN SUM(CASE WHEN leads THEN inside_1 END)
       OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }}) END AS offset_1,
-  CASE WHEN leads THEN SUM(CASE WHEN leads THEN inside_2 END)
-      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }}) END AS offset_2,
   CASE WHEN leads THEN SUM(CASE WHEN leads THEN inside_3 END)
       OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }}) END AS offset_3,
   CASE WHEN leads THEN SUM(CASE WHEN leads THEN inside_4 END)
@@ -4814,6 +4873,10 @@ SELECT
       OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }}) END AS offset_5,
   CASE WHEN leads THEN SUM(CASE WHEN leads THEN inside_6 END)
       OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }}) END AS offset_6,
+  CASE WHEN leads THEN SUM(CASE WHEN leads THEN inside_7 END)
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }}) END AS offset_7,
+  CASE WHEN leads THEN SUM(CASE WHEN leads THEN inside_8 END)
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['led_range']) }}) END AS offset_8,
 {% endcall %}
 {%- endmacro %}
 
@@ -4832,8 +4895,8 @@ SELECT
       OVER ({{ sqleval.partition_by(q, q.group_keys + ['bin', 'led_range']) }}) END AS offset_0,
   CASE WHEN leads THEN SUM(CASE WHEN leads THEN inside_1 END)
       OVER ({{ sqleval.partition_by(q, q.group_keys + ['bin', 'led_range']) }}) END AS offset_1,
-  CASE WHEN leads THEN SUM(CASE WHEN leads THEN inside_2 END)
-      OVER ({{ sqleval.partition_by(q, q.group_keys + ['bin', 'led_range']) }}) END AS offset_2,
+  CASE WHEN leads THEN SUM(CASE WHEN leads THEN inside_4 END)
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['bin', 'led_range']) }}) END AS offset_4,
 {% endcall %}
 {%- endmacro %}
 
@@ -5580,7 +5643,7 @@ SELECT
 {% macro stage_pulls(q, rows) -%}
 {% call(reads) sqleval.select(q, 'pulls', rows, is_fenced=true) -%}
 SELECT
-  {%- for metric in ['tp', 'fn', 'recall', 'fnr'] if metric ~ '_' in reads %}
+  {%- for metric in ['tp', 'fn', 'recall', 'fnr', 'oe_ratio'] if metric ~ '_' in reads %}
   -- A large cluster draws the estimate towards itself, which hides its own influence. The
   -- adjusted method divides by 1 less the leverage, as the jackknife does (MacKinnon and White
   -- 1985).
@@ -5593,7 +5656,7 @@ SELECT
       / NULLIF(1 - {{ sqleval.sql_clip(q, "among_negatives", "0", "0.75e0") }},
       0){% endif %} AS {{ metric }}_whole_pull,
   {%- endfor %}
-  {%- for metric in ['flagged', 'flagged_rate'] if metric ~ '_' in reads %}
+  {%- for metric in ['flagged', 'flagged_rate', 'mean_score'] if metric ~ '_' in reads %}
   {% if q.classic %}{{ metric }}_pull{% else %}{{ metric }}_pull
       / NULLIF(1 - {{ sqleval.sql_clip(q, "among_scored", "0", "0.75e0") }},
       0){% endif %} AS {{ metric }}_whole_pull,
@@ -5628,8 +5691,8 @@ SELECT
 SELECT
   {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
       'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
-      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
-      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if metric ~ '_' in reads %}
+      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'mean_score',
+      'roc_auc', 'gini', 'average_precision', 'ks', 'log_loss', 'brier', 'ece', 'oe_ratio'] if metric ~ '_' in reads %}
   {{ metric }}_whole_pull * {{ metric }}_whole_pull AS {{ metric }}_pull_squares,
   {%- endfor %}
   cost_whole_pull * cost_whole_pull AS cost_pull_squares,
@@ -5799,14 +5862,11 @@ SELECT
 SELECT
   {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
       'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
-      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
-      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if metric ~ '_' in reads %}
+      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'mean_score',
+      'roc_auc', 'gini', 'average_precision', 'ks', 'log_loss', 'brier', 'ece', 'oe_ratio'] if metric ~ '_' in reads %}
   {{ metric }}_influence AS {{ metric }}_reference_influence,
   {%- endfor %}
-  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
-      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
-      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit'] if metric
-      ~ '_' in reads %}
+  {%- for metric in q.constants.families.threshold if metric ~ '_' in reads %}
   {{ metric }}_switch AS {{ metric }}_reference_switch,
   {{ metric }}_drift AS {{ metric }}_reference_drift,
   {{ metric }}_extra AS {{ metric }}_reference_extra,
@@ -6274,12 +6334,12 @@ SELECT
   {%- for metric in ['tp', 'fp', 'fn', 'tn', 'prevalence', 'accuracy', 'precision', 'recall', 'specificity', 'npv',
       'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard', 'youden', 'markedness',
       'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini', 'average_precision', 'ks',
-      'log_loss', 'brier', 'ece'] if metric ~ '_' in reads %}
+      'log_loss', 'brier', 'ece', 'oe_ratio'] if metric ~ '_' in reads %}
   -- Each cluster's influence on the reference, which is a weighted mean of some figures.
   SUM(labeled_weight * {{ metric }}_whole_pull)
       OVER ({{ sqleval.partition_by(q, q.group_keys + ['cluster_key']) }}) AS {{ metric }}_reference_pull,
   {%- endfor %}
-  {%- for metric in ['flagged', 'flagged_rate'] if metric ~ '_' in reads %}
+  {%- for metric in ['flagged', 'flagged_rate', 'mean_score'] if metric ~ '_' in reads %}
   SUM(scored_weight * {{ metric }}_whole_pull)
       OVER ({{ sqleval.partition_by(q, q.group_keys + ['cluster_key']) }}) AS {{ metric }}_reference_pull,
   {%- endfor %}
@@ -6294,7 +6354,7 @@ SELECT
   {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
       'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
       'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
-      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if metric ~ '_' in reads %}
+      'average_precision', 'ks', 'log_loss', 'brier', 'ece', 'oe_ratio', 'mean_score'] if metric ~ '_' in reads %}
   -- Each cluster's influence on the reference, which is a weighted mean of some figures.
   SUM(reference_weight * {{ metric }}_whole_pull)
       OVER ({{ sqleval.partition_by(q, q.group_keys + ['reference_set',
@@ -6325,17 +6385,19 @@ SELECT
 SELECT
   {% if q.weighting == "'rows'" %}CASE WHEN value IS NULL THEN NULL
       ELSE pos_total + neg_total + CASE WHEN metric_number IS NOT NULL
-        THEN CASE WHEN metric_number < 20
-          THEN CASE WHEN metric_number < 10
-            THEN CASE WHEN metric_number < 5
+        THEN CASE WHEN metric_number < 21
+          THEN CASE WHEN metric_number < 11
+            THEN CASE WHEN metric_number < 6
               THEN CASE WHEN metric_number < 1 THEN 0 WHEN metric_number < 2 THEN 0
-                WHEN metric_number < 3 THEN 0 WHEN metric_number < 4 THEN 0 ELSE uf + uu END
-              ELSE CASE WHEN metric_number < 6 THEN uf + uu WHEN metric_number < 7 THEN 0
-                WHEN metric_number < 8 THEN 0 WHEN metric_number < 9 THEN 0 ELSE 0 END END
-            ELSE 0 END ELSE 0 END END
-      END{% else %}{% if q.weighting == "'positives'" %}CASE WHEN value IS NULL THEN NULL
-      ELSE pos_total END{% else %}{% if q.weighting == "'pairs'" %}CASE WHEN value IS NULL THEN NULL
-      ELSE pos_total * neg_total END{% else %}CASE WHEN value IS NULL THEN NULL
+                WHEN metric_number < 3 THEN 0 WHEN metric_number < 4 THEN 0
+                WHEN metric_number < 5 THEN uf + uu ELSE uf + uu END ELSE 0 END ELSE 0 END
+          ELSE CASE WHEN metric_number < 31 THEN 0
+            ELSE CASE WHEN metric_number < 36 THEN 0
+              ELSE CASE WHEN metric_number < 37 THEN 0 WHEN metric_number < 38 THEN 0
+                WHEN metric_number < 39 THEN 0 WHEN metric_number < 40 THEN uf + uu ELSE 0 END END
+            END END END END{% else %}{% if q.weighting == "'positives'" %}CASE WHEN value IS NULL
+      THEN NULL ELSE pos_total END{% else %}{% if q.weighting == "'pairs'" %}CASE WHEN value IS NULL
+      THEN NULL ELSE pos_total * neg_total END{% else %}CASE WHEN value IS NULL THEN NULL
       ELSE CAST(1 AS {{ q.double }}) END{% endif %}{% endif %}{% endif %} AS size,
 {% endcall %}
 {%- endmacro %}
@@ -6933,6 +6995,22 @@ SELECT
   SQRT(bins_noise_sum) + SQRT(bins_noise_sum_2) + SQRT(bins_noise_sum_3) + SQRT(bins_noise_sum_4)
       + SQRT(bins_noise_sum_5) + SQRT(bins_noise_sum_6) + SQRT(bins_noise_sum_7)
       + SQRT(bins_noise_sum_8) + SQRT(bins_noise_sum_9) + SQRT(bins_noise_sum_10) AS bins_noise,
+  pos_total / NULLIF(whole, 0) AS oe_ratio_share,
+  whole / NULLIF(expected_weight, 0) AS oe_ratio_scale,
+  ABS(pos_total_square - 2 * oe_ratio_value * oe_ratio_variance_sum
+      + POWER(oe_ratio_value, 2) * oe_ratio_variance_sum_2) / NULLIF(expected_weight, 0)
+      / NULLIF(expected_weight, 0) AS oe_ratio_variance,
+  {{ sqleval.sql_observed_size(q,
+      "(ABS(pos_total_square - 2 * oe_ratio_value * oe_ratio_variance_sum + POWER(oe_ratio_value, 2) * oe_ratio_variance_sum_2) / NULLIF(expected_weight, 0) / NULLIF(expected_weight, 0) / NULLIF(POWER(whole / NULLIF(expected_weight, 0), 2), 0) / NULLIF(pos_total / NULLIF(whole, 0) * (1 - pos_total / NULLIF(whole, 0)), 0))",
+      "(1 / NULLIF(" ~ sqleval.sql_effective_size(q, "(pos_total / NULLIF(whole, 0))", "whole",
+      "COALESCE(pos_typical, neg_typical)", "COALESCE(neg_typical, pos_typical)") ~ ", 0))",
+      "fewer") }} AS oe_ratio_size,
+  {{ sqleval.sql_mean_variance(q, "mean_score_value", "any_weight", "mean_score_variance_sum",
+      "mean_score_variance_sum_2", "mean_score_variance_filter") }} AS mean_score_variance,
+  (mean_score_value * (1 - mean_score_value) + 1e-20)
+      / NULLIF({{ sqleval.sql_mean_variance(q, "mean_score_value", "any_weight", "mean_score_variance_sum",
+          "mean_score_variance_sum_2", "mean_score_variance_filter") }}
+      + 1e-50, 0) AS mean_score_size,
   {{ q.z }} AS z,
   1 AS effect,
   flagged_value / NULLIF({% if q.weighted %}(COALESCE((fp_mid * fp_typical + tp_mid * tp_typical
@@ -7015,17 +7093,17 @@ SELECT
   {{ sqleval.sql_mean_variance(q, metric ~ "_value", "whole", metric ~ "_spread_sum", metric ~ "_spread_sum_2",
       "whole_square") }} AS {{ metric }}_variance,
   {%- endfor %}
+  {%- for metric in ['mean_score', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall', 'specificity',
+      'npv', 'fpr', 'fnr', 'fdr', 'jaccard'] if metric ~ '_' in reads %}
+  {{ metric }}_value AS {{ metric }}_share,
+  1 AS {{ metric }}_scale,
+  {%- endfor %}
   {%- for metric in ['tp', 'fp', 'fn', 'tn'] if metric ~ '_' in reads %}
   {{ metric }}_value / NULLIF({% if q.weighted %}({{ metric }}_typical * (whole / NULLIF(lightest,
             0))){% else %}(whole / NULLIF(lightest, 0)){% endif %}, 0) AS {{ metric }}_share,
   whole / NULLIF(lightest, 0) AS {{ metric }}_size,
   {% if q.weighted %}{{ metric }}_typical * (whole / NULLIF(lightest, 0)){% else %}whole
       / NULLIF(lightest, 0){% endif %} AS {{ metric }}_scale,
-  {%- endfor %}
-  {%- for metric in ['flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall', 'specificity', 'npv', 'fpr',
-      'fnr', 'fdr', 'jaccard'] if metric ~ '_' in reads %}
-  {{ metric }}_value AS {{ metric }}_share,
-  1 AS {{ metric }}_scale,
   {%- endfor %}
   {%- for metric in ['balanced_accuracy', 'mcc', 'kappa', 'youden', 'markedness', 'lr_positive', 'lr_negative',
       'odds_ratio', 'lift', 'net_benefit'] if metric ~ '_' in reads %}
@@ -7641,6 +7719,20 @@ SELECT
         ELSE probability * (1 - probability) END) AS bins_noise_sum_9_part,
   SUM(square * CASE WHEN tenth <> 9 THEN 0
         ELSE probability * (1 - probability) END) AS bins_noise_sum_10_part,
+  SUM(weight * probability) AS expected_weight_part,
+  SUM(pos_square * probability) AS oe_ratio_variance_sum_part,
+  SUM(square * POWER(probability, 2)) AS oe_ratio_variance_sum_2_part,
+  SUM(square * POWER({{ sqleval.sql_any_probability(q, "score", "unlabeled_score") }},
+        2)) AS mean_score_variance_sum_part,
+  SUM(square
+      * {{ sqleval.sql_any_probability(q, "score", "unlabeled_score") }}) AS mean_score_variance_sum_2_part,
+  SUM(CASE WHEN COALESCE(score, unlabeled_score) IS NOT NULL
+        THEN square END) AS mean_score_variance_filter_part,
+  SUM(CASE WHEN COALESCE(score, unlabeled_score) IS NOT NULL THEN weight END) AS any_weight_part,
+  MIN(unlabeled_score) AS unlabeled_low_part,
+  MAX(unlabeled_score) AS unlabeled_high_part,
+  SUM(weight
+      * {{ sqleval.sql_any_probability(q, "score", "unlabeled_score") }}) AS any_scores_part,
   MIN(off_grid) AS cell_low,
   MAX(off_grid) AS cell_high,
   SUM(pos_cost) AS pos_cost,
@@ -7702,7 +7794,6 @@ SELECT
   SUM(ece_sum_9_part) AS ece_sum_9_part,
   SUM(ece_sum_10_part) AS ece_sum_10_part,
   SUM(gaps_squared_part) AS gaps_squared_part,
-  SUM(ece_variance_sum_part) AS ece_variance_sum_part,
   SUM(gaps_expected_part) AS gaps_expected_part,
   SUM(bins_noise_sum_part) AS bins_noise_sum_part,
   SUM(bins_noise_sum_2_part) AS bins_noise_sum_2_part,
@@ -7714,6 +7805,12 @@ SELECT
   SUM(bins_noise_sum_8_part) AS bins_noise_sum_8_part,
   SUM(bins_noise_sum_9_part) AS bins_noise_sum_9_part,
   SUM(bins_noise_sum_10_part) AS bins_noise_sum_10_part,
+  SUM(expected_weight_part) AS expected_weight_part,
+  SUM(mean_score_variance_filter_part) AS mean_score_variance_filter_part,
+  SUM(any_weight_part) AS any_weight_part,
+  MIN(unlabeled_low_part) AS unlabeled_low_part,
+  MAX(unlabeled_high_part) AS unlabeled_high_part,
+  SUM(any_scores_part) AS any_scores_part,
   SUM(pos_ties_part) AS pos_ties_part,
   SUM(neg_ties_part) AS neg_ties_part,
   SUM(displacing_part) AS displacing_part,
@@ -7732,6 +7829,12 @@ SELECT
   {%- for metric in ['log_loss', 'brier'] if metric ~ '_' in reads %}
   SUM({{ metric }}_spread_sum_part) AS {{ metric }}_spread_sum_part,
   SUM({{ metric }}_spread_sum_2_part) AS {{ metric }}_spread_sum_2_part,
+  {%- endfor %}
+  {%- for metric in ['ece', 'oe_ratio', 'mean_score'] if metric ~ '_' in reads %}
+  SUM({{ metric }}_variance_sum_part) AS {{ metric }}_variance_sum_part,
+  {%- endfor %}
+  {%- for metric in ['oe_ratio', 'mean_score'] if metric ~ '_' in reads %}
+  SUM({{ metric }}_variance_sum_2_part) AS {{ metric }}_variance_sum_2_part,
   {%- endfor %}
 {% endcall %}
 {%- endmacro %}
@@ -7840,6 +7943,20 @@ SELECT
         ELSE probability * (1 - probability) END) AS bins_noise_sum_9_part,
   SUM(square * CASE WHEN tenth <> 9 THEN 0
         ELSE probability * (1 - probability) END) AS bins_noise_sum_10_part,
+  SUM(weight * probability) AS expected_weight_part,
+  SUM(pos_square * probability) AS oe_ratio_variance_sum_part,
+  SUM(square * POWER(probability, 2)) AS oe_ratio_variance_sum_2_part,
+  SUM(square * POWER({{ sqleval.sql_any_probability(q, "score", "unlabeled_score") }},
+        2)) AS mean_score_variance_sum_part,
+  SUM(square
+      * {{ sqleval.sql_any_probability(q, "score", "unlabeled_score") }}) AS mean_score_variance_sum_2_part,
+  SUM(CASE WHEN COALESCE(score, unlabeled_score) IS NOT NULL
+        THEN square END) AS mean_score_variance_filter_part,
+  SUM(CASE WHEN COALESCE(score, unlabeled_score) IS NOT NULL THEN weight END) AS any_weight_part,
+  MIN(unlabeled_score) AS unlabeled_low_part,
+  MAX(unlabeled_score) AS unlabeled_high_part,
+  SUM(weight
+      * {{ sqleval.sql_any_probability(q, "score", "unlabeled_score") }}) AS any_scores_part,
   MIN(off_grid) AS cell_low,
   MAX(off_grid) AS cell_high,
   {%- for metric in ['log_loss', 'brier'] if metric ~ '_' in reads %}
@@ -8046,7 +8163,6 @@ SELECT
   SUM(ece_sum_9_part) AS ece_sum_9,
   SUM(ece_sum_10_part) AS ece_sum_10,
   SUM(gaps_squared_part) AS gaps_squared,
-  SUM(ece_variance_sum_part) AS ece_variance_sum,
   SUM(gaps_expected_part) AS gaps_expected,
   SUM(bins_noise_sum_part) AS bins_noise_sum,
   SUM(bins_noise_sum_2_part) AS bins_noise_sum_2,
@@ -8058,6 +8174,12 @@ SELECT
   SUM(bins_noise_sum_8_part) AS bins_noise_sum_8,
   SUM(bins_noise_sum_9_part) AS bins_noise_sum_9,
   SUM(bins_noise_sum_10_part) AS bins_noise_sum_10,
+  SUM(expected_weight_part) AS expected_weight,
+  SUM(mean_score_variance_filter_part) AS mean_score_variance_filter,
+  SUM(any_weight_part) AS any_weight,
+  MIN(unlabeled_low_part) AS unlabeled_low,
+  MAX(unlabeled_high_part) AS unlabeled_high,
+  SUM(any_scores_part) AS any_scores,
   SUM(pos * (tn + neg / 2)) AS pairs_won,
   MAX(fp + tn) AS negatives,
   SUM(pos_square * placement * placement) AS pos_placements_squared,
@@ -8101,6 +8223,12 @@ SELECT
   {%- for metric in ['log_loss', 'brier'] if metric ~ '_' in reads %}
   SUM({{ metric }}_spread_sum_part) AS {{ metric }}_spread_sum,
   SUM({{ metric }}_spread_sum_2_part) AS {{ metric }}_spread_sum_2,
+  {%- endfor %}
+  {%- for metric in ['ece', 'oe_ratio', 'mean_score'] if metric ~ '_' in reads %}
+  SUM({{ metric }}_variance_sum_part) AS {{ metric }}_variance_sum,
+  {%- endfor %}
+  {%- for metric in ['oe_ratio', 'mean_score'] if metric ~ '_' in reads %}
+  SUM({{ metric }}_variance_sum_2_part) AS {{ metric }}_variance_sum_2,
   {%- endfor %}
 {% endcall %}
 {%- endmacro %}
@@ -8152,7 +8280,6 @@ SELECT
   SUM(ece_sum_9_part) AS ece_sum_9,
   SUM(ece_sum_10_part) AS ece_sum_10,
   SUM(gaps_squared_part) AS gaps_squared,
-  SUM(ece_variance_sum_part) AS ece_variance_sum,
   SUM(gaps_expected_part) AS gaps_expected,
   SUM(bins_noise_sum_part) AS bins_noise_sum,
   SUM(bins_noise_sum_2_part) AS bins_noise_sum_2,
@@ -8164,6 +8291,12 @@ SELECT
   SUM(bins_noise_sum_8_part) AS bins_noise_sum_8,
   SUM(bins_noise_sum_9_part) AS bins_noise_sum_9,
   SUM(bins_noise_sum_10_part) AS bins_noise_sum_10,
+  SUM(expected_weight_part) AS expected_weight,
+  SUM(mean_score_variance_filter_part) AS mean_score_variance_filter,
+  SUM(any_weight_part) AS any_weight,
+  MIN(unlabeled_low_part) AS unlabeled_low,
+  MAX(unlabeled_high_part) AS unlabeled_high,
+  SUM(any_scores_part) AS any_scores,
   SUM(pos * (tn + neg / 2)) AS pairs_won,
   MAX(fp + tn) AS negatives,
   SUM(pos_square * placement * placement) AS pos_placements_squared,
@@ -8209,6 +8342,12 @@ SELECT
   {%- for metric in ['log_loss', 'brier'] if metric ~ '_' in reads %}
   SUM({{ metric }}_spread_sum_part) AS {{ metric }}_spread_sum,
   SUM({{ metric }}_spread_sum_2_part) AS {{ metric }}_spread_sum_2,
+  {%- endfor %}
+  {%- for metric in ['ece', 'oe_ratio', 'mean_score'] if metric ~ '_' in reads %}
+  SUM({{ metric }}_variance_sum_part) AS {{ metric }}_variance_sum,
+  {%- endfor %}
+  {%- for metric in ['oe_ratio', 'mean_score'] if metric ~ '_' in reads %}
+  SUM({{ metric }}_variance_sum_2_part) AS {{ metric }}_variance_sum_2,
   {%- endfor %}
 {% endcall %}
 {%- endmacro %}
@@ -8384,10 +8523,7 @@ SELECT
   SUM(square * POWER(cost_switch * (flag - baseline_flag), 2)) AS cost_swap_squares,
   SUM(weight * ABS(cost_switch * (flag - baseline_flag))) AS cost_swaps,
   SUM(weight * ABS(cost_influence)) AS cost_spread,
-  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
-      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
-      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit'] if metric
-      ~ '_' in reads %}
+  {%- for metric in q.constants.families.threshold if metric ~ '_' in reads %}
   SUM(square * {{ metric }}_influence * {{ metric }}_influence
       + COALESCE(square * {{ metric }}_extra, 0)) AS {{ metric }}_by_row,
   SUM(square * {{ metric }}_switch * {{ metric }}_switch) AS {{ metric }}_step_squares,
@@ -8401,20 +8537,20 @@ SELECT
   {%- endfor %}
   {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
       'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
-      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
-      'average_precision', 'log_loss', 'brier'] if metric ~ '_' in reads %}
+      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'mean_score',
+      'roc_auc', 'gini', 'average_precision', 'log_loss', 'brier', 'oe_ratio'] if metric ~ '_' in reads %}
   SUM(pos_square * {{ metric }}_influence * {{ metric }}_influence) AS {{ metric }}_pos_by_row,
   {%- endfor %}
   {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
       'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
-      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
-      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if metric ~ '_' in reads %}
+      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'mean_score',
+      'roc_auc', 'gini', 'average_precision', 'ks', 'log_loss', 'brier', 'ece', 'oe_ratio'] if metric ~ '_' in reads %}
   SUM(weight * ABS({{ metric }}_influence)) AS {{ metric }}_spread,
   SUM(square * {{ metric }}_influence
       * {{ metric }}_reference_influence) AS {{ metric }}_with_reference,
   {%- endfor %}
-  {%- for metric in ['roc_auc', 'gini', 'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if metric
-      ~ '_' in reads %}
+  {%- for metric in ['mean_score', 'roc_auc', 'gini', 'average_precision', 'ks', 'log_loss', 'brier', 'ece', 'oe_ratio']
+      if metric ~ '_' in reads %}
   SUM(square * {{ metric }}_influence * {{ metric }}_influence) AS {{ metric }}_by_row,
   {%- endfor %}
 {% endcall %}
@@ -8448,8 +8584,8 @@ SELECT
   SUM(weight * ABS(cost_influence)) AS cost_spread,
   {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
       'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
-      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
-      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if metric ~ '_' in reads %}
+      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'mean_score',
+      'roc_auc', 'gini', 'average_precision', 'ks', 'log_loss', 'brier', 'ece', 'oe_ratio'] if metric ~ '_' in reads %}
   -- Adds up a figure's influences. `by_row` is its variance if the cases are independent, and
   -- `pull` is how far they move it together.
   SUM(weight * {{ metric }}_influence) AS {{ metric }}_pull,
@@ -8457,10 +8593,7 @@ SELECT
   SUM(square * {{ metric }}_influence
       * {{ metric }}_reference_influence) AS {{ metric }}_with_reference,
   {%- endfor %}
-  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
-      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
-      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit'] if metric
-      ~ '_' in reads %}
+  {%- for metric in q.constants.families.threshold if metric ~ '_' in reads %}
   SUM(square * {{ metric }}_influence * {{ metric }}_influence
       + COALESCE(square * {{ metric }}_extra, 0)) AS {{ metric }}_by_row,
   SUM(square * {{ metric }}_switch * {{ metric }}_switch) AS {{ metric }}_step_squares,
@@ -8474,12 +8607,12 @@ SELECT
   {%- endfor %}
   {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
       'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
-      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
-      'average_precision', 'log_loss', 'brier'] if metric ~ '_' in reads %}
+      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'mean_score',
+      'roc_auc', 'gini', 'average_precision', 'log_loss', 'brier', 'oe_ratio'] if metric ~ '_' in reads %}
   SUM(pos_square * {{ metric }}_influence * {{ metric }}_influence) AS {{ metric }}_pos_by_row,
   {%- endfor %}
-  {%- for metric in ['roc_auc', 'gini', 'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if metric
-      ~ '_' in reads %}
+  {%- for metric in ['mean_score', 'roc_auc', 'gini', 'average_precision', 'ks', 'log_loss', 'brier', 'ece', 'oe_ratio']
+      if metric ~ '_' in reads %}
   SUM(square * {{ metric }}_influence * {{ metric }}_influence) AS {{ metric }}_by_row,
   {%- endfor %}
 {% endcall %}
@@ -8664,6 +8797,8 @@ SELECT
   MAX(offset_4) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_4,
   MAX(offset_5) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_5,
   MAX(offset_6) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_6,
+  MAX(offset_7) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_7,
+  MAX(offset_8) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_8,
   MAX(offset_14)
       OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS outside_14,
   MAX(offset_15)
@@ -8678,12 +8813,35 @@ SELECT
       OVER ({{ sqleval.partition_by(q, q.group_keys + ['bin', 'score_range']) }}) AS outside_0,
   MAX(offset_1)
       OVER ({{ sqleval.partition_by(q, q.group_keys + ['bin', 'score_range']) }}) AS outside_1,
-  MAX(offset_2)
-      OVER ({{ sqleval.partition_by(q, q.group_keys + ['bin', 'score_range']) }}) AS outside_2,
+  MAX(offset_4)
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['bin', 'score_range']) }}) AS outside_4,
 {% endcall %}
 {%- endmacro %}
 
 {% macro stage_with_totals(q, rows) -%}
+{% call(reads) sqleval.select(q, 'with_totals', rows) -%}
+-- The totals and means of a group, from which each of its rows' influences are measured.
+SELECT
+  SUM(weight) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS scored_total,
+  SUM(weight * probability) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS expected_total,
+  SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS pos_total,
+  SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) + SUM(neg)
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS labeled_total,
+  SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS neg_total,
+  SUM(pos * placement) OVER ({{ sqleval.partition_by(q, q.group_keys) }})
+      / NULLIF(SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0) AS mean_placement,
+  SUM(pos * level_precision) OVER ({{ sqleval.partition_by(q, q.group_keys) }})
+      / NULLIF(SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0) AS mean_precision,
+  {%- for metric in ['log_loss', 'brier', 'ece'] if metric ~ '_' in reads %}
+  SUM(weight * {{ metric }}_each)
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }})
+      / NULLIF(SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) + SUM(neg)
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0) AS {{ metric }}_mean_of_each,
+  {%- endfor %}
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_with_totals_2(q, rows) -%}
 {% call(reads) sqleval.select(q, 'with_totals', rows, is_fenced=true) -%}
 -- Each group's totals: the confusion matrix at one threshold, and the counts that are audited.
 SELECT
@@ -8737,27 +8895,6 @@ SELECT
 {% endcall %}
 {%- endmacro %}
 
-{% macro stage_with_totals_2(q, rows) -%}
-{% call(reads) sqleval.select(q, 'with_totals', rows) -%}
--- The totals and means of a group, from which each of its rows' influences are measured.
-SELECT
-  SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) + SUM(neg)
-      OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS labeled_total,
-  SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS pos_total,
-  SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) AS neg_total,
-  SUM(pos * placement) OVER ({{ sqleval.partition_by(q, q.group_keys) }})
-      / NULLIF(SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0) AS mean_placement,
-  SUM(pos * level_precision) OVER ({{ sqleval.partition_by(q, q.group_keys) }})
-      / NULLIF(SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0) AS mean_precision,
-  {%- for metric in ['log_loss', 'brier', 'ece'] if metric ~ '_' in reads %}
-  SUM(weight * {{ metric }}_each)
-      OVER ({{ sqleval.partition_by(q, q.group_keys) }})
-      / NULLIF(SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys) }}) + SUM(neg)
-      OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0) AS {{ metric }}_mean_of_each,
-  {%- endfor %}
-{% endcall %}
-{%- endmacro %}
-
 {% macro stage_with_totals_3(q, rows) -%}
 {% call(reads) sqleval.select(q, 'with_totals', rows) -%}
 -- The totals and means of a group, from which each of its rows' influences are measured.
@@ -8765,12 +8902,13 @@ SELECT
   outside_0 AS pos_total,
   outside_1 AS neg_total,
   outside_0 + outside_1 AS labeled_total,
-  outside_2 / NULLIF(outside_0, 0) AS mean_placement,
-  outside_3 / NULLIF(outside_0, 0) AS mean_precision,
-  outside_4 / NULLIF(outside_0 + outside_1, 0) AS log_loss_mean_of_each,
-  outside_5 / NULLIF(outside_0 + outside_1, 0) AS brier_mean_of_each,
-  outside_6 / NULLIF(outside_0 + outside_1, 0) AS ece_mean_of_each,
-  outside_2 / NULLIF(outside_0 + outside_1, 0) AS rate_mean_of_each,
+  outside_3 AS expected_total,
+  outside_4 / NULLIF(outside_0, 0) AS mean_placement,
+  outside_5 / NULLIF(outside_0, 0) AS mean_precision,
+  outside_6 / NULLIF(outside_0 + outside_1, 0) AS log_loss_mean_of_each,
+  outside_7 / NULLIF(outside_0 + outside_1, 0) AS brier_mean_of_each,
+  outside_8 / NULLIF(outside_0 + outside_1, 0) AS ece_mean_of_each,
+  outside_4 / NULLIF(outside_0 + outside_1, 0) AS rate_mean_of_each,
 {% endcall %}
 {%- endmacro %}
 
@@ -8865,16 +9003,18 @@ SELECT
 SELECT
   SUM(pos) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS inside_0,
   SUM(neg) OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS inside_1,
-  SUM(pos * placement)
-      OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS inside_2,
-  SUM(pos * level_precision)
+  SUM(weight * probability)
       OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS inside_3,
-  SUM(weight * log_loss_each)
+  SUM(pos * placement)
       OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS inside_4,
-  SUM(weight * brier_each)
+  SUM(pos * level_precision)
       OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS inside_5,
-  SUM(weight * ece_each)
+  SUM(weight * log_loss_each)
       OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS inside_6,
+  SUM(weight * brier_each)
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS inside_7,
+  SUM(weight * ece_each)
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range']) }}) AS inside_8,
   SUM(CAST(1 AS {{ q.double }}))
       OVER ({{ sqleval.partition_by(q, q.group_keys + ['score_range'], ' ') }}ORDER BY score ASC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) = 1 AS leads,
@@ -8901,7 +9041,7 @@ SELECT
   SUM(neg)
       OVER ({{ sqleval.partition_by(q, q.group_keys + ['bin', 'score_range']) }}) AS inside_1,
   SUM(weight * rate_each)
-      OVER ({{ sqleval.partition_by(q, q.group_keys + ['bin', 'score_range']) }}) AS inside_2,
+      OVER ({{ sqleval.partition_by(q, q.group_keys + ['bin', 'score_range']) }}) AS inside_4,
   SUM(CAST(1 AS {{ q.double }}))
       OVER ({{ sqleval.partition_by(q, q.group_keys + ['bin', 'score_range'], ' ') }}ORDER BY score ASC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) = 1 AS leads,
@@ -8914,7 +9054,7 @@ SELECT
   {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
       'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
       'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
-      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if metric ~ '_' in reads %}
+      'average_precision', 'ks', 'log_loss', 'brier', 'ece', 'oe_ratio', 'mean_score'] if metric ~ '_' in reads %}
   -- How the figure of all the cases (set number 0) moves with a segment's, whose cases it holds.
   -- The last two columns take the place of those of correlation.sql.
   MAX(CASE WHEN set_number = 0 THEN {{ metric }}_by_row END)
@@ -8931,7 +9071,7 @@ SELECT
   {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
       'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
       'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
-      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if metric ~ '_' in reads %}
+      'average_precision', 'ks', 'log_loss', 'brier', 'ece', 'oe_ratio', 'mean_score'] if metric ~ '_' in reads %}
   CASE WHEN {{ metric }}_by_row > 1e-12 * ABS({{ metric }}_whole_by_row)
       THEN COALESCE({{ sqleval.sql_clip(q, "(" ~ metric ~ "_with_reference / NULLIF(" ~ metric ~ "_by_row, 0))", "(-1)",
           "1") }},
@@ -9036,7 +9176,7 @@ SELECT
   {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
       'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
       'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
-      'average_precision', 'ks', 'log_loss', 'brier', 'ece'] if metric ~ '_' in reads %}
+      'average_precision', 'ks', 'log_loss', 'brier', 'ece', 'oe_ratio', 'mean_score'] if metric ~ '_' in reads %}
   {{ sqleval.sql_left_over(q, metric ~ "_row_slope", metric ~ "_with_reference", metric ~ "_by_row", metric
       ~ "_whole_by_row") }} AS {{ metric }}_left_by_row,
   -- One heavy case can make a slope too steep, so it is likewise shrunk towards the segment's
@@ -9096,7 +9236,7 @@ SELECT
           ~ "_spread / NULLIF(" ~ metric ~ "_by_row, 0)) / 4, 0)", "(-COALESCE(" ~ metric ~ "_part, 0))", "4") }}
       END AS {{ metric }}_whole_slope,
   {%- endfor %}
-  {%- for metric in ['fn', 'recall', 'fnr'] if metric ~ '_' in reads %}
+  {%- for metric in ['fn', 'recall', 'fnr', 'oe_ratio'] if metric ~ '_' in reads %}
   tp_rest_part * GREATEST(1, COALESCE({{ metric }}_by_row / NULLIF({{ metric }}_whole_by_row, 0)
         * tp_part * tp_part / NULLIF(1 - tp_rest_part, 0), 0)) AS {{ metric }}_modelled_left,
   MAX(CASE WHEN set_number = 0 THEN {{ metric }}_spread
@@ -9122,31 +9262,20 @@ SELECT
           ~ "_spread / NULLIF(" ~ metric ~ "_by_row, 0)) / 4, 0)", "(-COALESCE(fp_part, 0))", "4") }}
       END AS {{ metric }}_whole_slope,
   {%- endfor %}
+  {%- for metric in ['flagged_rate', 'mean_score'] if metric ~ '_' in reads %}
   flagged_rest_part * GREATEST(1,
-      COALESCE(flagged_rate_by_row / NULLIF(flagged_rate_whole_by_row, 0) * flagged_part
-        * flagged_part / NULLIF(1 - flagged_rest_part, 0), 0)) AS flagged_rate_modelled_left,
-  MAX(CASE WHEN set_number = 0 THEN flagged_rate_spread
-        * (flagged_rate_spread / NULLIF(flagged_rate_by_row, 0)) / 4 END)
+      COALESCE({{ metric }}_by_row / NULLIF({{ metric }}_whole_by_row, 0) * flagged_part
+        * flagged_part / NULLIF(1 - flagged_rest_part, 0), 0)) AS {{ metric }}_modelled_left,
+  MAX(CASE WHEN set_number = 0 THEN {{ metric }}_spread
+        * ({{ metric }}_spread / NULLIF({{ metric }}_by_row, 0)) / 4 END)
       OVER ({{ sqleval.partition_by(q, q.group_keys) }}) * POWER(1 - flagged_part, 2)
-      / NULLIF(flagged_rest_part, 0) AS flagged_rate_rest_events,
-  CASE WHEN has_reference THEN flagged_rate_seen_slope
+      / NULLIF(flagged_rest_part, 0) AS {{ metric }}_rest_events,
+  CASE WHEN has_reference THEN {{ metric }}_seen_slope
       ELSE
-      -{{ sqleval.sql_shrunk_upwards(q, "(-flagged_rate_seen_slope)",
-          "COALESCE(flagged_rate_spread * (flagged_rate_spread / NULLIF(flagged_rate_by_row, 0)) / 4, 0)",
-          "(-COALESCE(flagged_part, 0))", "4") }}
-      END AS flagged_rate_whole_slope,
-  precision_rest_part * GREATEST(1,
-      COALESCE(fdr_by_row / NULLIF(fdr_whole_by_row, 0) * precision_part * precision_part
-        / NULLIF(1 - precision_rest_part, 0), 0)) AS fdr_modelled_left,
-  MAX(CASE WHEN set_number = 0 THEN fdr_spread * (fdr_spread / NULLIF(fdr_by_row, 0)) / 4 END)
-      OVER ({{ sqleval.partition_by(q, q.group_keys) }}) * POWER(1 - precision_part, 2)
-      / NULLIF(precision_rest_part, 0) AS fdr_rest_events,
-  CASE WHEN has_reference THEN fdr_seen_slope
-      ELSE
-      -{{ sqleval.sql_shrunk_upwards(q, "(-fdr_seen_slope)",
-          "COALESCE(fdr_spread * (fdr_spread / NULLIF(fdr_by_row, 0)) / 4, 0)", "(-COALESCE(precision_part, 0))",
-          "4") }}
-      END AS fdr_whole_slope,
+      -{{ sqleval.sql_shrunk_upwards(q, "(-" ~ metric ~ "_seen_slope)", "COALESCE(" ~ metric ~ "_spread * (" ~ metric
+          ~ "_spread / NULLIF(" ~ metric ~ "_by_row, 0)) / 4, 0)", "(-COALESCE(flagged_part, 0))", "4") }}
+      END AS {{ metric }}_whole_slope,
+  {%- endfor %}
   {%- for metric in ['accuracy', 'log_loss', 'brier', 'ece'] if metric ~ '_' in reads %}
   prevalence_rest_part * GREATEST(1,
       COALESCE({{ metric }}_by_row / NULLIF({{ metric }}_whole_by_row, 0) * prevalence_part
@@ -9161,6 +9290,18 @@ SELECT
           ~ "_spread / NULLIF(" ~ metric ~ "_by_row, 0)) / 4, 0)", "(-COALESCE(prevalence_part, 0))", "4") }}
       END AS {{ metric }}_whole_slope,
   {%- endfor %}
+  precision_rest_part * GREATEST(1,
+      COALESCE(fdr_by_row / NULLIF(fdr_whole_by_row, 0) * precision_part * precision_part
+        / NULLIF(1 - precision_rest_part, 0), 0)) AS fdr_modelled_left,
+  MAX(CASE WHEN set_number = 0 THEN fdr_spread * (fdr_spread / NULLIF(fdr_by_row, 0)) / 4 END)
+      OVER ({{ sqleval.partition_by(q, q.group_keys) }}) * POWER(1 - precision_part, 2)
+      / NULLIF(precision_rest_part, 0) AS fdr_rest_events,
+  CASE WHEN has_reference THEN fdr_seen_slope
+      ELSE
+      -{{ sqleval.sql_shrunk_upwards(q, "(-fdr_seen_slope)",
+          "COALESCE(fdr_spread * (fdr_spread / NULLIF(fdr_by_row, 0)) / 4, 0)", "(-COALESCE(precision_part, 0))",
+          "4") }}
+      END AS fdr_whole_slope,
   {%- for metric in ['f1', 'fbeta', 'mcc', 'kappa', 'jaccard', 'youden', 'markedness', 'lr_positive', 'lr_negative',
       'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini', 'average_precision', 'ks'] if metric ~ '_' in reads %}
   balanced_accuracy_rest_part * GREATEST(1,
@@ -9183,7 +9324,7 @@ SELECT
 {% macro stage_within_whole_5(q, rows) -%}
 {% call(reads) sqleval.select(q, 'within_whole', rows, is_fenced=true) -%}
 SELECT
-  {%- for metric in ['tp', 'fn', 'recall', 'fnr'] if metric ~ '_' in reads %}
+  {%- for metric in ['tp', 'fn', 'recall', 'fnr', 'oe_ratio'] if metric ~ '_' in reads %}
   {{ sqleval.sql_shrunk_upwards(q, metric ~ "_left_by_row", "COALESCE(" ~ metric ~ "_rest_events, 0)", metric
       ~ "_modelled_left", "CASE WHEN fn + tp IS NULL THEN 2 ELSE 4 END") }} AS {{ metric }}_shrunk,
   {%- endfor %}
@@ -9191,7 +9332,7 @@ SELECT
   {{ sqleval.sql_shrunk_upwards(q, metric ~ "_left_by_row", "COALESCE(" ~ metric ~ "_rest_events, 0)", metric
       ~ "_modelled_left", "CASE WHEN fp + tn IS NULL THEN 2 ELSE 4 END") }} AS {{ metric }}_shrunk,
   {%- endfor %}
-  {%- for metric in ['flagged', 'flagged_rate'] if metric ~ '_' in reads %}
+  {%- for metric in ['flagged', 'flagged_rate', 'mean_score'] if metric ~ '_' in reads %}
   {{ sqleval.sql_shrunk_upwards(q, metric ~ "_left_by_row", "COALESCE(" ~ metric ~ "_rest_events, 0)", metric
       ~ "_modelled_left",
       "CASE WHEN fn + fp + tn + (tp + uf + uu) IS NULL THEN 2 ELSE 4 END") }} AS {{ metric }}_shrunk,
@@ -9227,7 +9368,7 @@ SELECT
       - {{ metric }}_left_by_row{% else %}{{ metric }}_shrunk{% endif %}
       END AS {{ metric }}_whole_unexplained,
   {%- endfor %}
-  {%- for metric in ['fn', 'recall', 'fnr'] if metric ~ '_' in reads %}
+  {%- for metric in ['fn', 'recall', 'fnr', 'oe_ratio'] if metric ~ '_' in reads %}
   CASE WHEN has_reference THEN {% if q.clustered %}{{ metric }}_unexplained{% else %}1{% endif %}
       WHEN tp_rest_part > 1e-12 THEN {% if q.clustered %}{{ metric }}_left_by_cluster
       + {{ metric }}_shrunk - {{ metric }}_left_by_row{% else %}{{ metric }}_shrunk{% endif %}
@@ -9239,13 +9380,12 @@ SELECT
       + {{ metric }}_shrunk - {{ metric }}_left_by_row{% else %}{{ metric }}_shrunk{% endif %}
       END AS {{ metric }}_whole_unexplained,
   {%- endfor %}
-  CASE WHEN has_reference THEN {% if q.clustered %}flagged_rate_unexplained{% else %}1{% endif %}
-      WHEN flagged_rest_part > 1e-12 THEN {% if q.clustered %}flagged_rate_left_by_cluster
-      + flagged_rate_shrunk - flagged_rate_left_by_row{% else %}flagged_rate_shrunk{% endif %}
-      END AS flagged_rate_whole_unexplained,
-  CASE WHEN has_reference THEN {% if q.clustered %}fdr_unexplained{% else %}1{% endif %}
-      WHEN precision_rest_part > 1e-12 THEN {% if q.clustered %}fdr_left_by_cluster + fdr_shrunk
-      - fdr_left_by_row{% else %}fdr_shrunk{% endif %} END AS fdr_whole_unexplained,
+  {%- for metric in ['flagged_rate', 'mean_score'] if metric ~ '_' in reads %}
+  CASE WHEN has_reference THEN {% if q.clustered %}{{ metric }}_unexplained{% else %}1{% endif %}
+      WHEN flagged_rest_part > 1e-12 THEN {% if q.clustered %}{{ metric }}_left_by_cluster
+      + {{ metric }}_shrunk - {{ metric }}_left_by_row{% else %}{{ metric }}_shrunk{% endif %}
+      END AS {{ metric }}_whole_unexplained,
+  {%- endfor %}
   {%- for metric in ['accuracy', 'log_loss', 'brier', 'ece'] if metric ~ '_' in reads %}
   CASE WHEN has_reference THEN {% if q.clustered %}{{ metric }}_unexplained{% else %}1{% endif %}
       WHEN prevalence_rest_part > 1e-12
@@ -9253,6 +9393,9 @@ SELECT
       - {{ metric }}_left_by_row{% else %}{{ metric }}_shrunk{% endif %}
       END AS {{ metric }}_whole_unexplained,
   {%- endfor %}
+  CASE WHEN has_reference THEN {% if q.clustered %}fdr_unexplained{% else %}1{% endif %}
+      WHEN precision_rest_part > 1e-12 THEN {% if q.clustered %}fdr_left_by_cluster + fdr_shrunk
+      - fdr_left_by_row{% else %}fdr_shrunk{% endif %} END AS fdr_whole_unexplained,
   {%- for metric in ['f1', 'fbeta', 'mcc', 'kappa', 'jaccard', 'youden', 'markedness', 'lr_positive', 'lr_negative',
       'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini', 'average_precision', 'ks'] if metric ~ '_' in reads %}
   CASE WHEN has_reference THEN {% if q.clustered %}{{ metric }}_unexplained{% else %}1{% endif %}
