@@ -2695,14 +2695,14 @@ sqleval__confusion AS (FROM sqleval__losses
     SUM(weight_ * probability) AS expected_weight,
     SUM(pos_square * probability) AS oe_ratio_variance_sum,
     SUM(square * POWER(probability, 2)) AS oe_ratio_variance_sum_2,
+    MIN(unlabeled_score) AS unlabeled_low, MAX(unlabeled_score) AS unlabeled_high,
+    SUM(weight_ * sqleval__any_probability(score_, unlabeled_score)) AS any_scores,
+    SUM(CASE WHEN COALESCE(score_, unlabeled_score) IS NOT NULL THEN weight_ END) AS any_weight,
     SUM(square * POWER(sqleval__any_probability(score_, unlabeled_score),
           2)) AS mean_score_variance_sum,
     SUM(square * sqleval__any_probability(score_, unlabeled_score)) AS mean_score_variance_sum_2,
     SUM(CASE WHEN COALESCE(score_, unlabeled_score) IS NOT NULL
-          THEN square END) AS mean_score_variance_filter,
-    SUM(CASE WHEN COALESCE(score_, unlabeled_score) IS NOT NULL THEN weight_ END) AS any_weight,
-    MIN(unlabeled_score) AS unlabeled_low, MAX(unlabeled_score) AS unlabeled_high,
-    SUM(weight_ * sqleval__any_probability(score_, unlabeled_score)) AS any_scores
+          THEN square END) AS mean_score_variance_filter
   GROUP BY group_1
 ),
 sqleval__chosen AS (SELECT group_1, y, score_ FROM sqleval__losses WHERE (typeof(amounts) = 'BIGINT')),
@@ -2931,6 +2931,7 @@ sqleval__spreads AS (FROM (
         + SQRT(bins_noise_sum_8) + SQRT(bins_noise_sum_9) + SQRT(bins_noise_sum_10) AS bins_noise,
     pos_total / NULLIF(whole, 0) AS oe_ratio_share,
     whole / NULLIF(expected_weight, 0) AS oe_ratio_scale,
+    1 AS mean_score_scale,
     ABS(pos_total_square - 2 * oe_ratio_value * oe_ratio_variance_sum
         + POWER(oe_ratio_value, 2) * oe_ratio_variance_sum_2) / NULLIF(expected_weight, 0)
         / NULLIF(expected_weight, 0) AS oe_ratio_variance,
@@ -2940,7 +2941,6 @@ sqleval__spreads AS (FROM (
         / NULLIF(pos_total / NULLIF(whole, 0) * (1 - pos_total / NULLIF(whole, 0)), 0),
         1 / NULLIF(sqleval__effective_size(pos_total / NULLIF(whole, 0), whole, COALESCE(pos_typical,
               neg_typical), COALESCE(neg_typical, pos_typical)), 0), fewer) AS oe_ratio_size,
-    1 AS mean_score_scale,
     sqleval__mean_variance(mean_score_value, any_weight, mean_score_variance_sum,
         mean_score_variance_sum_2, mean_score_variance_filter) AS mean_score_variance,
     (mean_score_value * (1 - mean_score_value) + 1e-20)

@@ -124,6 +124,13 @@ CALLS = [
     ("bands", WEIGHTED | {"edges": 3, "over": "fold", "reference": 0}),
     ("check", PLAIN | {"require": "change(f1) > 0", "over": "month", "max_age": "9d", **AS_OF}),
     ("drift", {"columns": "p", "edges": 3, "over": "fold", "weight": "w"}),
+    ("evaluate", WEIGHTED | {"metrics": ["oe_ratio", "mean_score"], "ci": 0.9, "cluster": "price"}),
+    ("best_threshold", WEIGHTED | COSTS | {"fold": 2, "subject_to": "recall > 0.3", "ci": 0.9}),
+    ("mistakes", WEIGHTED),
+    ("mistakes", PETS),
+    ("overlap", WEIGHTED | {"score": ["old", "p"], "top": 20}),
+    ("rules", {"label": "y", "across": ["pet", "fold"], "weight": "w"}),
+    ("estimate", WEIGHTED | RANKED),
 ]
 TUNED_ALIKE = {"approximate", "cluster", "ci_method", "top"}
 TUNED = [
@@ -165,6 +172,20 @@ def reasons():
     call = prepare("check", "data", **arguments)
     inputs = call.resolve("data", Column)
     call.planner.plan(inputs, call.planner.observe(inputs)).result.stage("check/reasons")
+
+
+def fits():
+    """recalibrate runs most of its stages as it settles, before it has a plan."""
+    rows = plan("evaluate", WEIGHTED).result
+    *_, rows = (each for each in in_order(rows) if each.name == "classes")
+    ranged = {"score_range": "floor(score * 4)", "is_end": "score = 1", "x": "score"}
+    rows = rows.add("ranged", ranged, where="score is not null")
+    rows.stage("recalibration/score_ranges")
+    rows.stage("recalibration/isotonic_steps", lower=False)
+    line = rows.stage("recalibration/fitted", intercept=-1.0, slope=2.0, weighted=True)
+    step = line.stage("recalibration/likelihood").stage("recalibration/newton", origin=0.3)
+    fit = step.add("fit", {"intercept": "intercept_step", "slope": "slope_step"})
+    fit.stage("recalibration/coefficients", z=2.0)
 
 
 def labels_of_no_known_type():
@@ -228,6 +249,7 @@ def uses():
             budgets.spent(planned.result)
         joins()
         reasons()
+        fits()
         labels_of_no_known_type()
     return seen
 

@@ -16,7 +16,7 @@ pytestmark = pytest.mark.slow
 ROOT = Path(__file__).parents[2]
 MACROS = ROOT / "sql/duckdb/macros.sql"
 RANKING = ["roc_auc", "gini", "average_precision", "ks", "partial_auc", "roc_auc_error"]
-PROBABILITY = ["log_loss", "brier", "brier_skill", "ece"]
+PROBABILITY = ["log_loss", "brier", "brier_skill", "ece", "oe_ratio", "mean_score"]
 
 
 def sample(n=900):
@@ -91,6 +91,9 @@ def expected(rows, w=None, threshold=0.5, beta=1.0, max_fpr=0.1):
         "roc_auc_error": (pairs * np.equal.outer(p[y == 1], p[y == 0])).sum() / pairs.sum() / 2,
         "log_loss": sk.log_loss(y, p, **by),
         "brier": sk.brier_score_loss(y, p, **by),
+        "mean_score": np.average(p, weights=by["sample_weight"]),
+        "oe_ratio": np.average(y, weights=by["sample_weight"])
+        / np.average(p, weights=by["sample_weight"]),
         "brier_skill": sk.d2_brier_score(y, p, **by),
         "ece": sum(abs((w * (y - p))[bins == b].sum()) for b in range(10)) / w.sum(),
     }

@@ -222,6 +222,10 @@ def on(*names):
     return pytest.mark.parametrize("run", each(names), indirect=True)
 
 
+# A verb that dbt and the DuckDB macros lack runs on these: each engine, and each kind of plan.
+ENGINES = ["polars", "duckdb", "duckdb-portable", "duckdb-ranged", "csv", *WAREHOUSES]
+
+
 # tests/conftest.py acts on these two markers, which go on a test, a module or one of its cases.
 fails_on = pytest.mark.fails_on
 not_on_spark = pytest.mark.not_on_spark

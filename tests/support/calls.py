@@ -30,5 +30,9 @@ CALLS = {
     "contrast": ("contrast", {**YP, "across": "f", "metrics": "recall", "min_n": 1}),
     "bands": ("bands", {**YP, "edges": 3, "over": "f", "reference": 0}),
     "drift": ("drift", {"columns": ["p", "g"], "edges": 3, "over": "f"}),
+    "mistakes": ("mistakes", {**YP, "n": 3, "keep": ["k", "w"]}),
+    "overlap": ("overlap", {"label": "y", "score": ["p", "q"], "threshold": [0.4, 0.6]}),
+    "estimate": ("estimate", {**YP, "metrics": ["recall", "roc_auc"], "ci": 0.9}),
+    "rules": ("rules", {"label": "y", "across": ["f", "k"], "n": 5}),
     "tally": ("tally", YP),
 }

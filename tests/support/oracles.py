@@ -80,6 +80,7 @@ def by_scores(name, y, p, w):
     y, p, w = (np.array(x)[np.array(w) > 0] for x in (y, p, w))
     y = y.astype(bool)
     needs = {"average_precision": y.any(), "log_loss": y.size, "brier": y.size, "ece": y.size}
+    needs |= {"mean_score": y.size, "oe_ratio": p.sum()}
     if not needs.get(name, y.any() and not y.all()):
         return None
     ranks = stats.rankdata(p)  # scikit-learn refuses infinite scores
@@ -104,6 +105,8 @@ def by_scores(name, y, p, w):
         "brier": lambda: sk.brier_score_loss(y, p, sample_weight=w, pos_label=True),
         "brier_skill": lambda: sk.d2_brier_score(y, p, sample_weight=w, pos_label=True),
         "ece": ece,
+        "mean_score": lambda: np.average(p, weights=w),
+        "oe_ratio": lambda: w[y].sum() / (w @ p),
     }
     with warnings.catch_warnings(action="ignore"):
         return formulas[name]()

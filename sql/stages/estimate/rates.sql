@@ -8,5 +8,5 @@ select
   sum(known_pos + known_neg) over () / sum(known_square) over () * sum(known_pos + known_neg) over ()
     as bin_size,
   (rate * part_size + 1) / (part_size + 2) as smoothed,
-  clip(coalesce(unbiased(smoothed * (1 - smoothed), bin_size), 0.25), 0, 0.25) as spread
+  clip(coalesce(unbiased(smoothed * (1 - smoothed), bin_size), 0.25), 0, 0.5) as spread
 from rate_bins
