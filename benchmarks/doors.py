@@ -56,6 +56,10 @@ CALLS: dict[str, tuple[str, str, Callable[[int], Arguments]]] = {
     "explain": ("explain", "groups", lambda times: {**YP, "over": "month", "across": f"s{times}"}),
     "bands": ("bands", "groups", groups(over="month")),
     "drift": ("drift", "columns", lambda times: {"columns": scores(times), "over": "month"}),
+    "mistakes": ("mistakes", "groups", groups()),
+    "overlap": ("overlap", "groups", groups(score=scores(2), top=0.05)),
+    "estimate": ("estimate", "groups", groups(ci=0.95)),
+    "rules": ("rules", "groups", lambda times: {"label": "y", "across": ["month", f"s{times}"]}),
     "tally": ("tally", "groups", groups()),
 }
 MACROS = ("evaluate", "sweep", "roc_curve", "gains", "calibration", "best_threshold", "compare")

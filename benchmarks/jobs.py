@@ -273,6 +273,42 @@ def sklearn_many_classes(path: str) -> list[float]:
     return [found["macro avg"]["f1-score"], auc, sk.log_loss(y, scores)]
 
 
+def recalibrated(method: str) -> Runner:
+    """A fit is checked by the mended score of 0.1, to the precision of scikit-learn's solver."""
+
+    def run(path: str) -> list[float]:
+        fit = lib("sqleval").recalibrate(path, **YP, method=method)
+        return [round(pl.DataFrame({"p": [0.1]}).select(fit.expr()).item(), 3)]
+
+    return run
+
+
+def logistic(path: str) -> list[float]:
+    y, p = arrays(path)
+    logit = lib("scipy.special").logit
+    model = lib("sklearn.linear_model").LogisticRegression(C=float("inf"), tol=1e-6)
+    return [round(model.fit(logit(p)[:, None], y).predict_proba([[logit(0.1)]])[0, 1], 3)]
+
+
+def isotonic(path: str) -> list[float]:
+    y, p = arrays(path)
+    return [round(lib("sklearn.isotonic").IsotonicRegression().fit(p, y).predict([0.1])[0], 3)]
+
+
+def estimated(one_in: int) -> Runner:
+    def run(path: str) -> list[float]:
+        label = pl.when(pl.row_index() % one_in == 0).then("y")
+        lib("sqleval").estimate(pl.read_parquet(path), label=label, score="p", ci=0.95)
+        return []
+
+    return run
+
+
+def rules(path: str) -> list[float]:
+    lib("sqleval").rules(path, label="y", across=["g", "channel", "store"])
+    return []
+
+
 def unchecked(runner: Runner) -> Runner:
     """Another job's time as a yardstick; its figures are not comparable."""
     return lambda path: runner(path)[:0]
@@ -377,6 +413,14 @@ JOBS = {
     ),
     "report": Job("report, two models by 20 groups", "report", report, TWO_AUCS),
     "best": Job("best_threshold", "plain", best(), EVALUATE),
+    "logistic": Job("recalibrate", "plain", recalibrated("logistic"), {"scikit-learn": logistic}),
+    "isotonic": Job(
+        "recalibrate, isotonic", "plain", recalibrated("isotonic"), {"scikit-learn": isotonic}
+    ),
+    "mistakes": Job("mistakes", "plain", unchecked(verb("mistakes", "score")), EVALUATE),
+    "estimate": Job("estimate with ci, 1 label in 500", "plain", estimated(500), EVALUATE),
+    "estimate_half": Job("estimate with ci, half labelled", "plain", estimated(2), EVALUATE),
+    "rules": Job("rules of three columns", "segments", rules, EVALUATE),
     "top": Job(
         "top=500 per 100 days",
         "days",

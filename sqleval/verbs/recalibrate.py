@@ -92,7 +92,9 @@ class Recalibrate(Planner):
         constants = {name: literal(value) for name, value in details.items()}
         if self.refusal:
             fault = steps(1).select("refusal", {"example": literal(self.refusal)})
-            return Plan(fault, as_outputs("text", "example"), rows, objections=(Objection(fault, Error),))
+            return Plan(
+                fault, as_outputs("text", "example"), rows, objections=(Objection(fault, Error),)
+            )
         if self.line:
             numbers = {name: literal(x) for name, x in vars(self.line).items() if name != "ends"}
             table = steps(1).select("fit", numbers | constants)

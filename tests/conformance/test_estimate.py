@@ -32,8 +32,10 @@ def audited(random, frame, each=200):
 @on(*ENGINES, "polars-lazy", "to_sql")
 def test_each_case_with_no_label_counts_at_the_rate_of_its_score_and_stratum(run):
     random = np.random.default_rng(0)
-    frame = complete(600).with_columns(pl.col("w") + 0.1).with_columns(
-        p=random.choice([0.1, 0.4, 0.6, 0.9], 600), f=pl.col("f") > 0
+    frame = (
+        complete(600)
+        .with_columns(pl.col("w") + 0.1)
+        .with_columns(p=random.choice([0.1, 0.4, 0.6, 0.9], 600), f=pl.col("f") > 0)
     )
     frame = frame.with_columns(
         seen=pl.when(pl.col("g") != "g0", random.random(600) < 0.8).then("y")
