@@ -112,9 +112,6 @@ create macro is_negative_score(x) as x < -0.0001;
 -- which is from about 708 on.
 create macro sigmoid(x) as case when x < -700 then 0.0 when x > 700 then 1.0 else 1 / (1 + exp(-x)) end;
 
--- The log odds of a probability that is neither 0 nor 1.
-create macro logit(p) as ln(p / (1 - p));
-
 -- A class's odds against the class with the highest logit. The softmax divides these by their sum.
 create macro odds_against(x, highest) as
   case when x = highest then 1.0 when x < highest - 700 then 0.0 else exp(x - highest) end;

@@ -12,7 +12,7 @@ LIMITS = {
     "values of over": 10_000,
     "sets of segments": 100,
     "cuts in top": 1_000,
-    "rules": 100_000,
+    "possible rules": 100_000,
     "cases of each kind": 1_000_000,
     "classes": 2_000,
     "folds": 1_000,
@@ -27,7 +27,7 @@ LIMITS = {
 }
 _WAYS_OUT = {
     "rows in a result": " Ask for fewer groups, or for fewer thresholds, bins, bands or classes.",
-    "rules": " Lower depth, or leave out the columns of across that have the most values.",
+    "possible rules": " Lower depth, or leave out the columns of across that have the most values.",
     "values of over": ' Cut times into periods, as in over=every("scored_at", "week").',
 }
 

@@ -86,7 +86,7 @@ CREATE OR REPLACE MACRO sqleval__smoothed(cell, typical, class_weight, other_typ
 
 CREATE OR REPLACE MACRO sqleval__tp_to_tn() AS ['tp', 'fp', 'fn', 'tn'];
 
-CREATE OR REPLACE MACRO sqleval__mean_score_to_jaccard() AS ['mean_score', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall', 'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'jaccard'];
+CREATE OR REPLACE MACRO sqleval__flagged_rate_to_jaccard() AS ['flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall', 'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'jaccard'];
 
 CREATE OR REPLACE MACRO sqleval__balanced_accuracy_to_net_benefit() AS ['balanced_accuracy', 'mcc', 'kappa', 'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit'];
 
@@ -94,14 +94,22 @@ CREATE OR REPLACE MACRO sqleval__mean_variance(m, w, w2x2, w2x, w2) AS
   CASE WHEN w2x2 - 2 * m * w2x + POWER(m, 2) * w2 <= 1e-12 * ABS(w2x2) THEN 0
     ELSE w2x2 - 2 * m * w2x + POWER(m, 2) * w2 END / NULLIF(w * w - w2, 0);
 
+CREATE OR REPLACE MACRO sqleval__ratio_variance(r, bottom, aa, ab, bb) AS
+  ABS(aa - 2 * r * ab + r * r * bb) / NULLIF(bottom, 0) / NULLIF(bottom, 0);
+
 CREATE OR REPLACE MACRO sqleval__effective_size(p, whole, inside, outside) AS
   whole / NULLIF(inside * (1 - p) + outside * p, 0);
 
-CREATE OR REPLACE MACRO sqleval__observed_size(observed, binomial, events) AS
-  1 / NULLIF(COALESCE(CASE WHEN (events * observed / NULLIF(binomial, 0) * observed + 4 * binomial)
-        / NULLIF(events * observed / NULLIF(binomial, 0) + 4, 0) < observed THEN observed
-        ELSE (events * observed / NULLIF(binomial, 0) * observed + 4 * binomial)
-        / NULLIF(events * observed / NULLIF(binomial, 0) + 4, 0) END, binomial), 0);
+CREATE OR REPLACE MACRO sqleval__explained_size(binomial_size, residual, binomial, typical) AS
+  binomial_size / NULLIF(COALESCE(GREATEST(residual / NULLIF(binomial, 0),
+        (residual / NULLIF(typical, 0) / NULLIF(typical, 0) * (residual / NULLIF(binomial, 0)) + 4)
+        / NULLIF(residual / NULLIF(typical, 0) / NULLIF(typical, 0) + 4, 0)), 1), 0);
+
+CREATE OR REPLACE MACRO sqleval__observed_size(residual, pos, neg, pos2, neg2) AS
+  sqleval__explained_size(sqleval__effective_size(pos / NULLIF(pos + neg, 0), pos + neg,
+      COALESCE(pos2 / NULLIF(pos, 0), neg2 / NULLIF(neg, 0)),
+      COALESCE(neg2 / NULLIF(neg, 0), pos2 / NULLIF(pos, 0))), residual,
+    (pos2 * neg * neg + neg2 * pos * pos) / NULLIF(POWER(pos + neg, 2), 0), pos2 / NULLIF(pos, 0));
 
 CREATE OR REPLACE MACRO sqleval__flagged_to_net_benefit() AS ['flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall', 'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard', 'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit'];
 
@@ -2692,17 +2700,18 @@ sqleval__confusion AS (FROM sqleval__losses
           ELSE probability * (1 - probability) END) AS bins_noise_sum_9,
     SUM(square * CASE WHEN tenth <> 9 THEN 0
           ELSE probability * (1 - probability) END) AS bins_noise_sum_10,
-    SUM(weight_ * probability) AS expected_weight,
+    SUM(weight_ * probability) AS expected_weight, SUM(pos_square) AS positive_squares,
     SUM(pos_square * probability) AS oe_ratio_variance_sum,
     SUM(square * POWER(probability, 2)) AS oe_ratio_variance_sum_2,
-    MIN(unlabeled_score) AS unlabeled_low, MAX(unlabeled_score) AS unlabeled_high,
+    SUM(neg_square) AS oe_ratio_size_sum,
     SUM(weight_ * sqleval__any_probability(score_, unlabeled_score)) AS any_scores,
     SUM(CASE WHEN COALESCE(score_, unlabeled_score) IS NOT NULL THEN weight_ END) AS any_weight,
     SUM(square * POWER(sqleval__any_probability(score_, unlabeled_score),
           2)) AS mean_score_variance_sum,
     SUM(square * sqleval__any_probability(score_, unlabeled_score)) AS mean_score_variance_sum_2,
     SUM(CASE WHEN COALESCE(score_, unlabeled_score) IS NOT NULL
-          THEN square END) AS mean_score_variance_filter
+          THEN square END) AS mean_score_variance_filter,
+    MIN(unlabeled_score) AS unlabeled_low, MAX(unlabeled_score) AS unlabeled_high
   GROUP BY group_1
 ),
 sqleval__chosen AS (SELECT group_1, y, score_ FROM sqleval__losses WHERE (typeof(amounts) = 'BIGINT')),
@@ -2795,7 +2804,6 @@ sqleval__ranking AS (FROM sqleval__level_influences
   SELECT group_1, SUM(pos * (tn + neg / 2)) AS pairs_won, MAX(fp + tn) AS negatives,
     SUM(pos_square * placement * placement) AS pos_placements_squared,
     SUM(pos * placement) AS placements, SUM(pos_square * placement) AS pos_placements,
-    SUM(pos_square) AS positive_squares,
     SUM(pos_share * (neg_square * ((tp - 3 * pos / 4) / NULLIF(tp + fn, 0))
           + tn_square * ((2 * tp - pos) / NULLIF(tp + fn, 0)))) AS neg_placements_squared,
     SUM(pos_share * (tn_square + neg_square / 2)) AS neg_placements,
@@ -2828,7 +2836,7 @@ sqleval__audit AS (FROM sqleval__stage_audit('sqleval__labels_across')),
 sqleval__guards AS (FROM sqleval__stage_guards('sqleval__audit', direction, threshold)),
 sqleval__metrics AS (FROM sqleval__stage_metrics('sqleval__guards', direction, threshold, beta, max_fpr)),
 sqleval__in_range AS (FROM sqleval__stage_in_range('sqleval__metrics')
-  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_filter', '@_raw', '@_sum', '@_sum_10', '@_sum_2', '@_sum_3', '@_sum_4', '@_sum_5', '@_sum_6', '@_sum_7', '@_sum_8', '@_sum_9', 'any_scores', 'has_probabilities', 'has_threshold', 'is_valid', 'labels_differ', 'letters_high', 'letters_low', 'n_other', 'n_refused', 'neg_weight', 'other_high', 'other_low', 'pairs_tied', 'pairs_won', 'pairs_won_early', 'score_high', 'score_low', 'unlabeled_high', 'unlabeled_low']))
+  SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_filter', '@_raw', '@_sum', '@_sum_10', '@_sum_2', '@_sum_3', '@_sum_4', '@_sum_5', '@_sum_6', '@_sum_7', '@_sum_8', '@_sum_9', 'has_probabilities', 'has_threshold', 'is_valid', 'labels_differ', 'letters_high', 'letters_low', 'n_other', 'n_refused', 'other_high', 'other_low', 'pairs_tied', 'pairs_won', 'pairs_won_early', 'score_high', 'score_low', 'unlabeled_high', 'unlabeled_low']))
 ),
 -- A case that a budget flags in part lies in two cells, with a part of its weight in each. This
 -- gives each cell the square of its own part. `pos_ties` and `neg_ties` hold their products.
@@ -2929,23 +2937,22 @@ sqleval__spreads AS (FROM (
     SQRT(bins_noise_sum) + SQRT(bins_noise_sum_2) + SQRT(bins_noise_sum_3) + SQRT(bins_noise_sum_4)
         + SQRT(bins_noise_sum_5) + SQRT(bins_noise_sum_6) + SQRT(bins_noise_sum_7)
         + SQRT(bins_noise_sum_8) + SQRT(bins_noise_sum_9) + SQRT(bins_noise_sum_10) AS bins_noise,
-    pos_total / NULLIF(whole, 0) AS oe_ratio_share,
-    whole / NULLIF(expected_weight, 0) AS oe_ratio_scale,
+    positives / NULLIF(positives + neg_weight, 0) AS oe_ratio_share,
+    (positives + neg_weight) / NULLIF(expected_weight, 0) AS oe_ratio_scale,
+    sqleval__ratio_variance(positives / NULLIF(expected_weight, 0), expected_weight,
+        positive_squares, oe_ratio_variance_sum, oe_ratio_variance_sum_2) AS oe_ratio_variance,
+    sqleval__observed_size(sqleval__ratio_variance(positives / NULLIF(expected_weight, 0),
+          expected_weight, positive_squares, oe_ratio_variance_sum, oe_ratio_variance_sum_2)
+        * POWER(expected_weight, 2), positives, neg_weight, positive_squares,
+        oe_ratio_size_sum) AS oe_ratio_size,
+    any_scores / NULLIF(any_weight, 0) AS mean_score_share,
     1 AS mean_score_scale,
-    ABS(pos_total_square - 2 * oe_ratio_value * oe_ratio_variance_sum
-        + POWER(oe_ratio_value, 2) * oe_ratio_variance_sum_2) / NULLIF(expected_weight, 0)
-        / NULLIF(expected_weight, 0) AS oe_ratio_variance,
-    sqleval__observed_size(ABS(pos_total_square - 2 * oe_ratio_value * oe_ratio_variance_sum
-          + POWER(oe_ratio_value, 2) * oe_ratio_variance_sum_2) / NULLIF(expected_weight, 0)
-        / NULLIF(expected_weight, 0) / NULLIF(POWER(whole / NULLIF(expected_weight, 0), 2), 0)
-        / NULLIF(pos_total / NULLIF(whole, 0) * (1 - pos_total / NULLIF(whole, 0)), 0),
-        1 / NULLIF(sqleval__effective_size(pos_total / NULLIF(whole, 0), whole, COALESCE(pos_typical,
-              neg_typical), COALESCE(neg_typical, pos_typical)), 0), fewer) AS oe_ratio_size,
-    sqleval__mean_variance(mean_score_value, any_weight, mean_score_variance_sum,
+    sqleval__mean_variance(any_scores / NULLIF(any_weight, 0), any_weight, mean_score_variance_sum,
         mean_score_variance_sum_2, mean_score_variance_filter) AS mean_score_variance,
-    (mean_score_value * (1 - mean_score_value) + 1e-20)
-        / NULLIF(sqleval__mean_variance(mean_score_value, any_weight, mean_score_variance_sum,
-          mean_score_variance_sum_2, mean_score_variance_filter) + 1e-50, 0) AS mean_score_size,
+    (any_scores / NULLIF(any_weight, 0) * (1 - any_scores / NULLIF(any_weight, 0)) + 1e-20)
+        / NULLIF(sqleval__mean_variance(any_scores / NULLIF(any_weight, 0), any_weight,
+          mean_score_variance_sum, mean_score_variance_sum_2, mean_score_variance_filter) + 1e-50,
+        0) AS mean_score_size,
     sqleval__z(ci, ci_method) AS z, 1 AS effect, whole / NULLIF(lightest, 0) AS tp_size,
     whole / NULLIF(lightest, 0) AS fp_size, whole / NULLIF(lightest, 0) AS fn_size,
     whole / NULLIF(lightest, 0) AS tn_size,
@@ -3035,10 +3042,10 @@ sqleval__spreads AS (FROM (
         THEN tp_mid - fp_mid * sqleval__cut(threshold) / NULLIF(1 - sqleval__cut(threshold), 0)
         WHEN sqleval__cut(threshold) > 1 AND tp_mid + fp_mid = 0 THEN 0 END
         / NULLIF(tp_mid + fp_mid + fn_mid + tn_mid, 0) AS net_benefit_centre,
-    COLUMNS('(.*)__1$')['@_value'] AS '\1_share',
-    COLUMNS('(.*)__2$')['@_value'] / NULLIF(COLUMNS('(.*)__2$')['@_typical']
+    COLUMNS('(.*)__1$')['@_value'] / NULLIF(COLUMNS('(.*)__1$')['@_typical']
         * (whole / NULLIF(lightest, 0)), 0) AS '\1_share',
     COLUMNS(sqleval__of_each('@_typical')) * (whole / NULLIF(lightest, 0)) AS '\1_scale',
+    COLUMNS('(.*)__2$')['@_value'] AS '\1_share',
     CASE WHEN (NOT (ci_method = 'classic') OR (tp > 0 OR tp_typical <= lightest * 1.000001::DOUBLE))
         AND (NOT (ci_method = 'classic') OR (fp > 0 OR fp_typical <= lightest * 1.000001::DOUBLE))
         AND ((NOT (ci_method = 'classic') OR (fn > 0 OR fn_typical <= lightest * 1.000001::DOUBLE))
@@ -3048,11 +3055,11 @@ sqleval__spreads AS (FROM (
         + (fn_mid * fn_typical * POWER(COLUMNS('(.*)__3$')['@_by_fn'], 2)
           + tn_mid * tn_typical * POWER(COLUMNS('(.*)__3$')['@_by_tn'], 2)) END AS '\1_variance'
   FROM query('SELECT *'
-    || sqleval__structs(sqleval__mean_score_to_jaccard(), ['@_value'], '__1')
-    || sqleval__structs(sqleval__tp_to_tn(), ['@_value', '@_typical'], '__2')
+    || sqleval__structs(sqleval__tp_to_tn(), ['@_value', '@_typical'], '__1')
+    || sqleval__structs(sqleval__flagged_rate_to_jaccard(), ['@_value'], '__2')
     || sqleval__structs(sqleval__balanced_accuracy_to_net_benefit(), ['@_by_tp', '@_by_fp', '@_by_fn',
         '@_by_tn'], '__3') || ' FROM ' || 'sqleval__slopes')
-) SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_cases', '@_down', '@_likely', '@_seen', '@_spread_sum', '@_spread_sum_2', '@_square', '@_up', '@_variance_filter', '@_variance_sum', '@_variance_sum_2', 'any_weight', 'bins_noise_sum', 'bins_noise_sum_10', 'bins_noise_sum_2', 'bins_noise_sum_3', 'bins_noise_sum_4', 'bins_noise_sum_5', 'bins_noise_sum_6', 'bins_noise_sum_7', 'bins_noise_sum_8', 'bins_noise_sum_9', 'corrected_precisions', 'expected_weight', 'fn', 'fp_by_fn', 'fp_by_fp', 'fp_by_tn', 'fp_by_tp', 'fp_by_uf', 'fp_by_uu', 'neg_influences_squared', 'neg_lightest', 'neg_placements', 'neg_placements_squared', 'neg_total_square', 'neg_typical', 'negative_squares', 'negatives', 'placements', 'pos_influences', 'pos_influences_squared', 'pos_lightest', 'pos_placements', 'pos_placements_squared', 'pos_total_square', 'pos_typical', 'positive_squares', 'positives', 'precisions', 'tn', 'tp_by_fn', 'tp_by_fp', 'tp_by_tn', 'tp_by_tp', 'tp_by_uf', 'tp_by_uu', 'uf_down', 'uf_square', 'uf_up', 'uu', 'uu_down', 'uu_square', 'uu_up']))),
+) SELECT COLUMNS(lambda c__: NOT sqleval__among_columns(c__, ['@_cases', '@_down', '@_likely', '@_seen', '@_size_sum', '@_spread_sum', '@_spread_sum_2', '@_square', '@_up', '@_variance_filter', '@_variance_sum', '@_variance_sum_2', 'any_scores', 'any_weight', 'bins_noise_sum', 'bins_noise_sum_10', 'bins_noise_sum_2', 'bins_noise_sum_3', 'bins_noise_sum_4', 'bins_noise_sum_5', 'bins_noise_sum_6', 'bins_noise_sum_7', 'bins_noise_sum_8', 'bins_noise_sum_9', 'corrected_precisions', 'expected_weight', 'fn', 'fp_by_fn', 'fp_by_fp', 'fp_by_tn', 'fp_by_tp', 'fp_by_uf', 'fp_by_uu', 'neg_influences_squared', 'neg_lightest', 'neg_placements', 'neg_placements_squared', 'neg_total_square', 'neg_typical', 'neg_weight', 'negative_squares', 'negatives', 'placements', 'pos_influences', 'pos_influences_squared', 'pos_lightest', 'pos_placements', 'pos_placements_squared', 'pos_total_square', 'pos_typical', 'positive_squares', 'positives', 'precisions', 'tn', 'tp_by_fn', 'tp_by_fp', 'tp_by_tn', 'tp_by_tp', 'tp_by_uf', 'tp_by_uu', 'uf_down', 'uf_square', 'uf_up', 'uu', 'uu_down', 'uu_square', 'uu_up']))),
 sqleval__steps_2 AS (FROM sqleval__spreads
   SELECT *,
     -- Moves a count a little up and down, to find a formula's slope by it.

@@ -16,11 +16,6 @@ create macro discounted(p, n) as greatest(p / 2, least(p, (11 * p - 6 / n) / 10)
 create macro shrunk_upwards(observed, cases, modelled, prior_cases) as
   greatest(observed, (cases * observed + prior_cases * modelled) / (cases + prior_cases));
 
--- The number of cases behind a share whose variance is less than the binomial's. Each variance is 1
--- over a size. The observed one rests on its part of the `events`, and the binomial counts as four.
-create macro observed_size(observed, binomial, events) as
-  1 / coalesce(clip((events * observed / binomial * observed + 4 * binomial) / (events * observed / binomial + 4), observed, 'inf'::double), binomial);
-
 -- How many of n cases inform the variance of a share p. They are fewer as p nears 0 or 1. This rule
 -- was fitted in tests/support/simulation.py.
 create macro informative_cases(p, n) as least(n - 1, 4 * n * p * (1 - p));
@@ -33,6 +28,20 @@ create macro typical(w, w2, class_w, class_w2) as coalesce(w2 / w, class_w2 / cl
 -- it the same variance. `inside` and `outside` are the typical weights of the cases that are in the
 -- share and of those that are not.
 create macro effective_size(p, whole, inside, outside) as whole / (inside * (1 - p) + outside * p);
+
+-- The number of cases behind the share of positives, when the scores explain part of the outcomes.
+-- `residual` is the sum of the squares of what they leave, and `binomial` is that sum for equal scores.
+-- A few errors say little, so the ratio of the two is shrunk towards 1, as if by four more.
+create macro explained_size(binomial_size, residual, binomial, typical) as
+  binomial_size / coalesce(
+    shrunk_upwards(residual / binomial, residual / typical / typical, 1, 4), 1
+  );
+
+-- That size, from the weight of each class and the sum of its squared weights.
+create macro observed_size(residual, pos, neg, pos2, neg2) as explained_size(
+  effective_size(pos / (pos + neg), pos + neg, coalesce(pos2 / pos, neg2 / neg), coalesce(neg2 / neg, pos2 / pos)),
+  residual, (pos2 * neg * neg + neg2 * pos * pos) / power(pos + neg, 2), pos2 / pos
+);
 
 -- Half the width of the Wald interval. abs() guards against a variance that rounds to just under 0.
 create macro wald_margin(variance, z) as z * sqrt(abs(variance));

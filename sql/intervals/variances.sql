@@ -36,6 +36,10 @@ create macro mean_variance(m, w, w2x2, w2x, w2) as case
   else w2x2 - 2 * m * w2x + power(m, 2) * w2
 end / (w * w - w2);
 
+-- The variance of a ratio r of two weighted sums, of a over b. `bottom` is the second sum, and the rest
+-- are the sums of w^2 a^2, w^2 a b and w^2 b^2.
+create macro ratio_variance(r, bottom, aa, ab, bb) as abs(aa - 2 * r * ab + r * r * bb) / bottom / bottom;
+
 -- The variance that a case of this weight, whose value is x, adds to a mean over the `whole` weight.
 create macro unseen_variance(weight, x, whole) as case when weight > 0 then power(x * weight / (whole + weight), 2) else 0 end;
 

@@ -52,7 +52,7 @@ class Recalibration:
 
     @property
     def _column(self) -> Column:
-        name, kind = self._result.frame.select("column", "kind").row(0)
+        name, kind = self._result.frame.select("score_column", "kind").row(0)
         text = self._score.parts[0] if isinstance(self._score, Raw) else None
         return Column(name, kind or None, text)
 

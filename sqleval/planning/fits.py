@@ -69,7 +69,8 @@ def amount(score: Expr, ends: tuple[float, float] | None) -> Expr:
     """Builds the x of a `Line`, from a score on the user's scale that is not NULL."""
     if not ends:
         return score
-    return sql("logit(least(greatest($x, $low), $high))", x=score, low=ends[0], high=ends[1])
+    clipped = sql("least(greatest($x, $low), $high)", x=score, low=ends[0], high=ends[1])
+    return sql("ln($p / (1 - $p))", p=clipped)
 
 
 def logistic(inputs: Inputs, rows: Relation, probe: Probe, are_logits: bool) -> Line:

@@ -106,9 +106,7 @@ class Measure:
                 terms = parts.of_sweep if metric.family == "ranking" else parts.of_rows
                 for name, figure in catalog.for_intervals(metric.family).items():
                     figure = fill(figure, classic=self.settings.classic)
-                    others = {n for n in names(figure) if n.endswith("_value")} - {metric.column}
-                    if not others:  # One that reads another metric's value is for that metric.
-                        parts.figures[name] = terms.take(figure, name)
+                    parts.figures[name] = terms.take(figure, name)
         return parts
 
     def _taken_apart(self, metric: Metric, parts: _Parts) -> Expr:

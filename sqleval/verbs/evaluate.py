@@ -55,7 +55,7 @@ if TYPE_CHECKING:
 NOTICED = ("blurred", "roc_auc_value")
 FLAGS = ("tp", "fp", "uf", "uu", "uf_square", "uu_square")
 BY_CHANCE = 0.01  # A sample that is not biased is called so less often than this.
-AUDIT_COLUMNS = (*AUDIT, *NOTICED, *MOMENTS)  # Errors and notices read no other columns.
+AUDIT_COLUMNS = (*AUDIT, *NOTICED, *MOMENTS)  # A gate's errors and notices read no others.
 
 
 def _no_better_than_majority(arguments: Arguments, audit: "pl.DataFrame") -> Iterator[str]:

@@ -87,6 +87,11 @@ class Check(Evaluate):
         plan = replace(plan, if_invalid={"status": "fail"})
         return self.at_once.audited(inputs.without_baseline(), plan)
 
+    @property
+    def _flag_columns(self) -> tuple[str, ...]:
+        """A gate has safeguards against lost labels, in place of the notice of a biased sample."""
+        return ()
+
     def _by_period(self, inputs: Inputs, rows: Relation) -> Relation:
         """Each period has figures of its own, and so a budget of its own too."""
         periods = self.verdicts.periods

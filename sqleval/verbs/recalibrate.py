@@ -18,7 +18,7 @@ from sqleval.verbs.traits import ONE_MODEL, Traits
 Method = Literal["logistic", "isotonic"]
 # With these, and the table, the mended score can be written down.
 DETAILS = [
-    *as_outputs("text", "column", "kind", role="detail"),
+    *as_outputs("text", "score_column", "kind", role="detail"),
     *as_outputs("float", "least", "most", role="detail"),
 ]
 
@@ -88,7 +88,12 @@ class Recalibrate(Planner):
     def plan(self, inputs: Inputs, rows: Relation) -> Plan:
         (score,) = inputs.scores
         least, most = (self.line and self.line.ends) or (None, None)
-        details = {"column": score.name, "kind": score.kind or "", "least": least, "most": most}
+        details = {
+            "score_column": score.name,
+            "kind": score.kind or "",
+            "least": least,
+            "most": most,
+        }
         constants = {name: literal(value) for name, value in details.items()}
         if self.refusal:
             fault = steps(1).select("refusal", {"example": literal(self.refusal)})

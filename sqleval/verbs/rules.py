@@ -106,7 +106,7 @@ class Rules(Planner):
     def settled(self, inputs: Inputs, probe: Probe) -> tuple[Planner, Inputs]:
         inputs, values = segments.settled(inputs, probe, len(inputs.splits))
         sizes = (prod(len(values[i]) for i in chosen) for chosen in self._column_sets(inputs))
-        limits.check("rules", sum(sizes))
+        limits.check("possible rules", sum(sizes))
         return self, inputs
 
     def in_plain_sql(self) -> Planner:

@@ -14,7 +14,16 @@ import sqleval
 from sqleval import cli
 
 REVERSED = "ranks worse than chance"
-OTHERS = ("matrix", "multiclass", "per_class", "approximate", "changes", "drift")
+OTHERS = (
+    "matrix",
+    "multiclass",
+    "per_class",
+    "approximate",
+    "changes",
+    "drift",
+    "estimate",
+    "rules",
+)
 BINARY = [name for name in CALLS if name not in OTHERS]
 LEFT_OUT = "12 of 252 cases were left out for a missing value."
 
@@ -37,6 +46,14 @@ def test_every_verb_tells_of_lost_rows_and_a_reversed_score(run, call):
     assert any(notice.endswith(LEFT_OUT) for notice in notices)
     assert any(REVERSED in notice for notice in notices)
     assert not any(REVERSED in notice for notice in heard(run, verb, sample(), **arguments))
+
+
+def test_estimate_and_rules_leave_out_only_what_they_need(local):
+    """The first needs no label, and the second no score."""
+    notices = heard(local, "estimate", backwards(), **CALLS["estimate"][1])
+    assert notices[0] == LEFT_OUT.replace("12", "8")
+    assert REVERSED in notices[1]
+    assert heard(local, "rules", sample(), **CALLS["rules"][1])[0] == LEFT_OUT.replace("12", "4")
 
 
 def test_classes_tell_of_lost_rows_and_swapped_columns(local):

@@ -55,7 +55,7 @@ def test_every_metric_in_every_group(run, amount):
         assert got.row(0)[1:4] == (cases.sum(), (cases * rows["y"]).sum(), lost)
         for name in NAMES:
             want = metric(name, rows["y"], rows["p"], weights, threshold=0.4)
-            if name in ("flagged", "flagged_rate"):  # which count the cases with no label too
+            if name in ("flagged", "flagged_rate", "mean_score"):  # which need no label
                 each = scored(whole).with_columns(all=math.prod(map(pl.col, amount.values())))
                 want = metric(name, each["y"].fill_null(0), each["p"], each["all"], threshold=0.4)
             assert close(got[name].item(), want), (name, rows["g"][0])

@@ -106,7 +106,7 @@ def test_a_planted_rule_is_found_and_is_clear():
 def test_too_many_rules_are_refused_before_they_are_counted():
     ids = [str(i) for i in range(500)]
     frame = pl.DataFrame({"y": [0, 1] * 250, "a": ids, "b": ids})
-    with pytest.raises(sqleval.Error, match=r"Too many rules \(251,000\).*Lower depth"):
+    with pytest.raises(sqleval.Error, match=r"Too many possible rules \(251,000\).*Lower depth"):
         sqleval.rules(frame, label="y", across=["a", "b"])
 
 

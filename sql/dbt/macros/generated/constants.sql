@@ -223,7 +223,7 @@
             'values of over': 10000,
             'sets of segments': 100,
             'cuts in top': 1000,
-            'rules': 100000,
+            'possible rules': 100000,
             'cases of each kind': 1000000,
             'classes': 2000,
             'folds': 1000,

@@ -83,6 +83,13 @@
         ELSE 1e+100 END END
 {%- endmacro %}
 
+{% macro sql_explained_size(q, binomial_size, residual, binomial, typical) -%}
+  ({{ binomial_size }} / NULLIF(COALESCE(GREATEST({{ residual }} / NULLIF({{ binomial }}, 0),
+            ({{ residual }} / NULLIF({{ typical }}, 0) / NULLIF({{ typical }}, 0)
+              * ({{ residual }} / NULLIF({{ binomial }}, 0)) + 4) / NULLIF({{ residual }}
+              / NULLIF({{ typical }}, 0) / NULLIF({{ typical }}, 0) + 4, 0)), 1), 0))
+{%- endmacro %}
+
 {% macro sql_factor(q, margin, slope) -%}
   EXP(CASE WHEN {{ margin }} > 50 * {{ slope }} THEN 50
         ELSE {{ margin }} / NULLIF({{ slope }}, 0) END)
@@ -175,14 +182,12 @@
   CASE WHEN {{ sqleval.is_number(x) }} THEN {{ x }} END
 {%- endmacro %}
 
-{% macro sql_observed_size(q, observed, binomial, events) -%}
-  (1 / NULLIF(COALESCE(CASE WHEN ({{ events }} * {{ observed }} / NULLIF({{ binomial }}, 0)
-              * {{ observed }} + 4 * {{ binomial }})
-            / NULLIF({{ events }} * {{ observed }} / NULLIF({{ binomial }}, 0) + 4, 0)
-            < {{ observed }} THEN {{ observed }}
-            ELSE ({{ events }} * {{ observed }} / NULLIF({{ binomial }}, 0) * {{ observed }}
-              + 4 * {{ binomial }}) / NULLIF({{ events }} * {{ observed }}
-              / NULLIF({{ binomial }}, 0) + 4, 0) END, {{ binomial }}), 0))
+{% macro sql_observed_size(q, residual, pos, neg, pos2, neg2) -%}
+  {{ sqleval.sql_explained_size(q, sqleval.sql_effective_size(q, "(" ~ pos ~ " / NULLIF(" ~ pos ~ " + " ~ neg ~ ", 0))",
+      "(" ~ pos ~ " + " ~ neg ~ ")", "COALESCE(" ~ pos2 ~ " / NULLIF(" ~ pos ~ ", 0), " ~ neg2 ~ " / NULLIF(" ~ neg
+      ~ ", 0))", "COALESCE(" ~ neg2 ~ " / NULLIF(" ~ neg ~ ", 0), " ~ pos2 ~ " / NULLIF(" ~ pos ~ ", 0))"), residual,
+      "((" ~ pos2 ~ " * " ~ neg ~ " * " ~ neg ~ " + " ~ neg2 ~ " * " ~ pos ~ " * " ~ pos ~ ") / NULLIF(POWER(" ~ pos
+      ~ " + " ~ neg ~ ", 2), 0))", "(" ~ pos2 ~ " / NULLIF(" ~ pos ~ ", 0))") }}
 {%- endmacro %}
 
 {% macro sql_offset_in(q, ending) -%}
@@ -213,6 +218,11 @@
         - CASE WHEN {{ reference }} = 0 THEN 0.0001e0 ELSE {{ reference }} END)
       * LN(CASE WHEN {{ share }} = 0 THEN 0.0001e0 ELSE {{ share }} END
         / NULLIF(CASE WHEN {{ reference }} = 0 THEN 0.0001e0 ELSE {{ reference }} END, 0)))
+{%- endmacro %}
+
+{% macro sql_ratio_variance(q, r, bottom, aa, ab, bb) -%}
+  (ABS({{ aa }} - 2 * {{ r }} * {{ ab }} + {{ r }} * {{ r }} * {{ bb }}) / NULLIF({{ bottom }}, 0)
+      / NULLIF({{ bottom }}, 0))
 {%- endmacro %}
 
 {% macro sql_residual_in_bin(q, bin, tenth, y, p) -%}

@@ -1394,10 +1394,10 @@ SELECT
   SUM(square * CASE WHEN tenth <> 9 THEN 0
         ELSE probability * (1 - probability) END) AS bins_noise_sum_10,
   SUM(weight * probability) AS expected_weight,
+  SUM(pos_square) AS positive_squares,
   SUM(pos_square * probability) AS oe_ratio_variance_sum,
   SUM(square * POWER(probability, 2)) AS oe_ratio_variance_sum_2,
-  MIN(unlabeled_score) AS unlabeled_low,
-  MAX(unlabeled_score) AS unlabeled_high,
+  SUM(neg_square) AS oe_ratio_size_sum,
   SUM(weight * {{ sqleval.sql_any_probability(q, "score", "unlabeled_score") }}) AS any_scores,
   SUM(CASE WHEN COALESCE(score, unlabeled_score) IS NOT NULL THEN weight END) AS any_weight,
   SUM(square * POWER({{ sqleval.sql_any_probability(q, "score", "unlabeled_score") }},
@@ -1406,6 +1406,8 @@ SELECT
       * {{ sqleval.sql_any_probability(q, "score", "unlabeled_score") }}) AS mean_score_variance_sum_2,
   SUM(CASE WHEN COALESCE(score, unlabeled_score) IS NOT NULL
         THEN square END) AS mean_score_variance_filter,
+  MIN(unlabeled_score) AS unlabeled_low,
+  MAX(unlabeled_score) AS unlabeled_high,
   COALESCE(SUM(CASE WHEN y THEN cost END), 0) AS pos_total_cost,
   COALESCE(SUM(CASE WHEN NOT y THEN cost END), 0) AS neg_total_cost,
   {%- for metric in ['log_loss', 'brier'] if metric ~ '_' in reads %}
@@ -1515,10 +1517,10 @@ SELECT
   SUM(square * CASE WHEN tenth <> 9 THEN 0
         ELSE probability * (1 - probability) END) AS bins_noise_sum_10,
   SUM(weight * probability) AS expected_weight,
+  SUM(pos_square) AS positive_squares,
   SUM(pos_square * probability) AS oe_ratio_variance_sum,
   SUM(square * POWER(probability, 2)) AS oe_ratio_variance_sum_2,
-  MIN(unlabeled_score) AS unlabeled_low,
-  MAX(unlabeled_score) AS unlabeled_high,
+  SUM(neg_square) AS oe_ratio_size_sum,
   SUM(weight * {{ sqleval.sql_any_probability(q, "score", "unlabeled_score") }}) AS any_scores,
   SUM(CASE WHEN COALESCE(score, unlabeled_score) IS NOT NULL THEN weight END) AS any_weight,
   SUM(square * POWER({{ sqleval.sql_any_probability(q, "score", "unlabeled_score") }},
@@ -1527,6 +1529,8 @@ SELECT
       * {{ sqleval.sql_any_probability(q, "score", "unlabeled_score") }}) AS mean_score_variance_sum_2,
   SUM(CASE WHEN COALESCE(score, unlabeled_score) IS NOT NULL
         THEN square END) AS mean_score_variance_filter,
+  MIN(unlabeled_score) AS unlabeled_low,
+  MAX(unlabeled_score) AS unlabeled_high,
   {%- for metric in ['log_loss', 'brier'] if metric ~ '_' in reads %}
   SUM(weight * {{ metric }}_each) AS {{ metric }}_sum,
   SUM(square * POWER({{ metric }}_each, 2)) AS {{ metric }}_spread_sum,
@@ -6995,21 +6999,20 @@ SELECT
   SQRT(bins_noise_sum) + SQRT(bins_noise_sum_2) + SQRT(bins_noise_sum_3) + SQRT(bins_noise_sum_4)
       + SQRT(bins_noise_sum_5) + SQRT(bins_noise_sum_6) + SQRT(bins_noise_sum_7)
       + SQRT(bins_noise_sum_8) + SQRT(bins_noise_sum_9) + SQRT(bins_noise_sum_10) AS bins_noise,
-  pos_total / NULLIF(whole, 0) AS oe_ratio_share,
-  whole / NULLIF(expected_weight, 0) AS oe_ratio_scale,
-  ABS(pos_total_square - 2 * oe_ratio_value * oe_ratio_variance_sum
-      + POWER(oe_ratio_value, 2) * oe_ratio_variance_sum_2) / NULLIF(expected_weight, 0)
-      / NULLIF(expected_weight, 0) AS oe_ratio_variance,
-  {{ sqleval.sql_observed_size(q,
-      "(ABS(pos_total_square - 2 * oe_ratio_value * oe_ratio_variance_sum + POWER(oe_ratio_value, 2) * oe_ratio_variance_sum_2) / NULLIF(expected_weight, 0) / NULLIF(expected_weight, 0) / NULLIF(POWER(whole / NULLIF(expected_weight, 0), 2), 0) / NULLIF(pos_total / NULLIF(whole, 0) * (1 - pos_total / NULLIF(whole, 0)), 0))",
-      "(1 / NULLIF(" ~ sqleval.sql_effective_size(q, "(pos_total / NULLIF(whole, 0))", "whole",
-      "COALESCE(pos_typical, neg_typical)", "COALESCE(neg_typical, pos_typical)") ~ ", 0))",
-      "fewer") }} AS oe_ratio_size,
-  {{ sqleval.sql_mean_variance(q, "mean_score_value", "any_weight", "mean_score_variance_sum",
+  positives / NULLIF(positives + neg_weight, 0) AS oe_ratio_share,
+  (positives + neg_weight) / NULLIF(expected_weight, 0) AS oe_ratio_scale,
+  {{ sqleval.sql_ratio_variance(q, "(positives / NULLIF(expected_weight, 0))", "expected_weight", "positive_squares",
+      "oe_ratio_variance_sum", "oe_ratio_variance_sum_2") }} AS oe_ratio_variance,
+  {{ sqleval.sql_observed_size(q, "(" ~ sqleval.sql_ratio_variance(q, "(positives / NULLIF(expected_weight, 0))",
+      "expected_weight", "positive_squares", "oe_ratio_variance_sum", "oe_ratio_variance_sum_2")
+      ~ " * POWER(expected_weight, 2))", "positives", "neg_weight", "positive_squares",
+      "oe_ratio_size_sum") }} AS oe_ratio_size,
+  any_scores / NULLIF(any_weight, 0) AS mean_score_share,
+  {{ sqleval.sql_mean_variance(q, "(any_scores / NULLIF(any_weight, 0))", "any_weight", "mean_score_variance_sum",
       "mean_score_variance_sum_2", "mean_score_variance_filter") }} AS mean_score_variance,
-  (mean_score_value * (1 - mean_score_value) + 1e-20)
-      / NULLIF({{ sqleval.sql_mean_variance(q, "mean_score_value", "any_weight", "mean_score_variance_sum",
-          "mean_score_variance_sum_2", "mean_score_variance_filter") }}
+  (any_scores / NULLIF(any_weight, 0) * (1 - any_scores / NULLIF(any_weight, 0)) + 1e-20)
+      / NULLIF({{ sqleval.sql_mean_variance(q, "(any_scores / NULLIF(any_weight, 0))", "any_weight",
+          "mean_score_variance_sum", "mean_score_variance_sum_2", "mean_score_variance_filter") }}
       + 1e-50, 0) AS mean_score_size,
   {{ q.z }} AS z,
   1 AS effect,
@@ -7096,7 +7099,6 @@ SELECT
   {%- for metric in ['mean_score', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall', 'specificity',
       'npv', 'fpr', 'fnr', 'fdr', 'jaccard'] if metric ~ '_' in reads %}
   1 AS {{ metric }}_scale,
-  {{ metric }}_value AS {{ metric }}_share,
   {%- endfor %}
   {%- for metric in ['tp', 'fp', 'fn', 'tn'] if metric ~ '_' in reads %}
   {{ metric }}_value / NULLIF({% if q.weighted %}({{ metric }}_typical * (whole / NULLIF(lightest,
@@ -7104,6 +7106,10 @@ SELECT
   whole / NULLIF(lightest, 0) AS {{ metric }}_size,
   {% if q.weighted %}{{ metric }}_typical * (whole / NULLIF(lightest, 0)){% else %}whole
       / NULLIF(lightest, 0){% endif %} AS {{ metric }}_scale,
+  {%- endfor %}
+  {%- for metric in ['flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall', 'specificity', 'npv', 'fpr',
+      'fnr', 'fdr', 'jaccard'] if metric ~ '_' in reads %}
+  {{ metric }}_value AS {{ metric }}_share,
   {%- endfor %}
   {%- for metric in ['balanced_accuracy', 'mcc', 'kappa', 'youden', 'markedness', 'lr_positive', 'lr_negative',
       'odds_ratio', 'lift', 'net_benefit'] if metric ~ '_' in reads %}
@@ -7722,8 +7728,7 @@ SELECT
   SUM(weight * probability) AS expected_weight_part,
   SUM(pos_square * probability) AS oe_ratio_variance_sum_part,
   SUM(square * POWER(probability, 2)) AS oe_ratio_variance_sum_2_part,
-  MIN(unlabeled_score) AS unlabeled_low_part,
-  MAX(unlabeled_score) AS unlabeled_high_part,
+  SUM(neg_square) AS oe_ratio_size_sum_part,
   SUM(weight
       * {{ sqleval.sql_any_probability(q, "score", "unlabeled_score") }}) AS any_scores_part,
   SUM(CASE WHEN COALESCE(score, unlabeled_score) IS NOT NULL THEN weight END) AS any_weight_part,
@@ -7733,6 +7738,8 @@ SELECT
       * {{ sqleval.sql_any_probability(q, "score", "unlabeled_score") }}) AS mean_score_variance_sum_2_part,
   SUM(CASE WHEN COALESCE(score, unlabeled_score) IS NOT NULL
         THEN square END) AS mean_score_variance_filter_part,
+  MIN(unlabeled_score) AS unlabeled_low_part,
+  MAX(unlabeled_score) AS unlabeled_high_part,
   MIN(off_grid) AS cell_low,
   MAX(off_grid) AS cell_high,
   SUM(pos_cost) AS pos_cost,
@@ -7806,11 +7813,12 @@ SELECT
   SUM(bins_noise_sum_9_part) AS bins_noise_sum_9_part,
   SUM(bins_noise_sum_10_part) AS bins_noise_sum_10_part,
   SUM(expected_weight_part) AS expected_weight_part,
-  MIN(unlabeled_low_part) AS unlabeled_low_part,
-  MAX(unlabeled_high_part) AS unlabeled_high_part,
+  SUM(neg_square) AS oe_ratio_size_sum_part,
   SUM(any_scores_part) AS any_scores_part,
   SUM(any_weight_part) AS any_weight_part,
   SUM(mean_score_variance_filter_part) AS mean_score_variance_filter_part,
+  MIN(unlabeled_low_part) AS unlabeled_low_part,
+  MAX(unlabeled_high_part) AS unlabeled_high_part,
   SUM(pos_ties_part) AS pos_ties_part,
   SUM(neg_ties_part) AS neg_ties_part,
   SUM(displacing_part) AS displacing_part,
@@ -7946,8 +7954,7 @@ SELECT
   SUM(weight * probability) AS expected_weight_part,
   SUM(pos_square * probability) AS oe_ratio_variance_sum_part,
   SUM(square * POWER(probability, 2)) AS oe_ratio_variance_sum_2_part,
-  MIN(unlabeled_score) AS unlabeled_low_part,
-  MAX(unlabeled_score) AS unlabeled_high_part,
+  SUM(neg_square) AS oe_ratio_size_sum_part,
   SUM(weight
       * {{ sqleval.sql_any_probability(q, "score", "unlabeled_score") }}) AS any_scores_part,
   SUM(CASE WHEN COALESCE(score, unlabeled_score) IS NOT NULL THEN weight END) AS any_weight_part,
@@ -7957,6 +7964,8 @@ SELECT
       * {{ sqleval.sql_any_probability(q, "score", "unlabeled_score") }}) AS mean_score_variance_sum_2_part,
   SUM(CASE WHEN COALESCE(score, unlabeled_score) IS NOT NULL
         THEN square END) AS mean_score_variance_filter_part,
+  MIN(unlabeled_score) AS unlabeled_low_part,
+  MAX(unlabeled_score) AS unlabeled_high_part,
   MIN(off_grid) AS cell_low,
   MAX(off_grid) AS cell_high,
   {%- for metric in ['log_loss', 'brier'] if metric ~ '_' in reads %}
@@ -8175,17 +8184,18 @@ SELECT
   SUM(bins_noise_sum_9_part) AS bins_noise_sum_9,
   SUM(bins_noise_sum_10_part) AS bins_noise_sum_10,
   SUM(expected_weight_part) AS expected_weight,
-  MIN(unlabeled_low_part) AS unlabeled_low,
-  MAX(unlabeled_high_part) AS unlabeled_high,
+  SUM(pos_square) AS positive_squares,
+  SUM(oe_ratio_size_sum_part) AS oe_ratio_size_sum,
   SUM(any_scores_part) AS any_scores,
   SUM(any_weight_part) AS any_weight,
   SUM(mean_score_variance_filter_part) AS mean_score_variance_filter,
+  MIN(unlabeled_low_part) AS unlabeled_low,
+  MAX(unlabeled_high_part) AS unlabeled_high,
   SUM(pos * (tn + neg / 2)) AS pairs_won,
   MAX(fp + tn) AS negatives,
   SUM(pos_square * placement * placement) AS pos_placements_squared,
   SUM(pos * placement) AS placements,
   SUM(pos_square * placement) AS pos_placements,
-  SUM(pos_square) AS positive_squares,
   SUM(pos_share * (neg_square * ((tp - 3 * pos / 4) / NULLIF(tp + fn, 0))
         + tn_square * ((2 * tp - pos) / NULLIF(tp + fn, 0)))) AS neg_placements_squared,
   SUM(pos_share * (tn_square + neg_square / 2)) AS neg_placements,
@@ -8292,17 +8302,18 @@ SELECT
   SUM(bins_noise_sum_9_part) AS bins_noise_sum_9,
   SUM(bins_noise_sum_10_part) AS bins_noise_sum_10,
   SUM(expected_weight_part) AS expected_weight,
-  MIN(unlabeled_low_part) AS unlabeled_low,
-  MAX(unlabeled_high_part) AS unlabeled_high,
+  SUM(pos_square) AS positive_squares,
+  SUM(neg_square) AS oe_ratio_size_sum,
   SUM(any_scores_part) AS any_scores,
   SUM(any_weight_part) AS any_weight,
   SUM(mean_score_variance_filter_part) AS mean_score_variance_filter,
+  MIN(unlabeled_low_part) AS unlabeled_low,
+  MAX(unlabeled_high_part) AS unlabeled_high,
   SUM(pos * (tn + neg / 2)) AS pairs_won,
   MAX(fp + tn) AS negatives,
   SUM(pos_square * placement * placement) AS pos_placements_squared,
   SUM(pos * placement) AS placements,
   SUM(pos_square * placement) AS pos_placements,
-  SUM(pos_square) AS positive_squares,
   SUM(pos_share * (neg_square * ((tp - 3 * pos / 4) / NULLIF(tp + fn, 0))
         + tn_square * ((2 * tp - pos) / NULLIF(tp + fn, 0)))) AS neg_placements_squared,
   SUM(pos_share * (tn_square + neg_square / 2)) AS neg_placements,
