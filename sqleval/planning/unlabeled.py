@@ -100,7 +100,7 @@ def variances(
         sums[f"{stem}_shift"] = f"sum(pull * {stem}_slope)"
     totals = rejoined.select("doubts", sums, group=())
     formulas = {metric.stem: settings.filled(metric.tree, inputs.lower) for metric in of_counts}
-    uses = [Use(stem, "stages/estimate/side_variances") for stem in formulas]
+    uses = [Use(stem, "intervals/side_variances") for stem in formulas]
     found = slopes.with_slopes(totals, formulas, COUNTS).each("variances", uses)
     ends = [f"{metric.stem}_{end}" for metric in metrics for end in ("variance", "shift")]
     return found.select("variances", passed(ends))

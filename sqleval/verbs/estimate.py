@@ -140,7 +140,7 @@ class Estimate(Planner):
         uses = [
             Use(
                 metric.stem,
-                "stages/estimate/estimated_bounds",
+                "intervals/methods/estimated",
                 {"z": self.settings.z, "lowest": metric.low, "highest": metric.high},
             )
             for metric in smooth

@@ -118,7 +118,7 @@ def _worst(inputs: Inputs, errors: Relation, n: int) -> Relation:
     """
     label, *kept = inputs.split_keys
     order = place("score desc", *sortable(inputs, [*kept, label]))
-    places = errors.add("places", {"place": order}, keys=[*errors.keys, "kind"])
+    places = errors.keyed([*errors.keys, "kind"]).add("places", {"place": order})
     is_among_them = sql("place <= $n", n=n)
     return inputs.strategy.windows(places).add("worst", where=is_among_them, keys=errors.keys)
 

@@ -82,7 +82,7 @@ def _null_if_nan(is_nan: str) -> str:
 
 _EQUALS_NAN = {"is_number": "({} <> 'NaN')"}
 # For engines in which overflow or underflow is an error.
-_STRICT = {"summable": "CASE WHEN ABS({0}) BETWEEN 1e-50 AND 1e50 THEN {0} ELSE 0 END"}
+_STRICT = {"summable": "CASE WHEN ABS({0}) BETWEEN 1e-50 AND 1e50 THEN {0} WHEN {0} IS NOT NULL THEN 0 END"}
 # For engines that run a stage again each time that it is read.
 _CHANGED = "'The source gave other rows when it was read again. Store it as a table first.'"
 _FAILS_TO_CAST = {"same_rows": f"(CAST(CASE WHEN {{}} THEN '1' ELSE {_CHANGED} END AS INT) = 1)"}

@@ -21,7 +21,7 @@ def dealt(inputs: Inputs, rows: Relation, count: int) -> Relation:
         *(n for n in ("case_weight", "cases", "price") if not rows.is_constant(n)),
     ]
     classed = rows.add("kinds", {"kind": "case when score is not null then y end"})
-    places = classed.add("places", {"place": place(*order)}, keys=[*rows.keys, "kind"])
+    places = classed.keyed([*rows.keys, "kind"]).add("places", {"place": place(*order)})
     drawn = inputs.strategy.windows(places).keyed(rows.keys).stage("thresholds/dealt", folds=count)
     if not inputs.get("count"):
         return drawn.select("folded", passed(rows.columns) | {DEALT: "own_fold + 1"})
