@@ -1,8 +1,7 @@
 """Plans the metrics of many classes: each class against the rest, or all of them at once."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, Literal
 
 from sqlglot import exp
@@ -22,7 +21,8 @@ from sqleval.ir.expressions import (
     sql,
 )
 from sqleval.ir.folding import Expr
-from sqleval.ir.graph import Relation, Use, passed
+from sqleval.ir.graph import Relation, Select, Use, passed
+from sqleval.planning import sharing
 from sqleval.planning.combine import TOTALS, merge
 from sqleval.planning.formulas import Terms, clipped, with_metrics
 from sqleval.planning.inputs import classes
@@ -37,6 +37,9 @@ from sqleval.planning.settings import Settings
 Average = Literal["macro", "weighted", "micro", None]
 OF_COUNTS, OF_ROWS = catalog.MULTICLASS
 IMPROPER = "score is not null and not is_distribution(score_sum)"
+ERRORS = ("tp", "fn", "fp", "pos_total_square")  # the sums of classes/class_errors.sql
+OVERALL = ("n", "n_missing", "n_invalid", "n_improper", *SIZES)  # a whole group's totals
+SPELLINGS = {"first_spelling": "min(first_spelling)", "last_spelling": "max(last_spelling)"}
 
 
 @dataclass(frozen=True)
@@ -56,33 +59,33 @@ class ClassMeasure:
     def _of_scores(self) -> tuple[Metric, ...]:
         return self._of("ranking", "probability", "mixed")
 
+    def _of_scores_but(self, found: Sequence[Metric]) -> tuple[Metric, ...]:
+        return tuple(metric for metric in self._of_scores if metric not in found)
+
     @property
     def _ranked(self) -> list[Metric]:
         return list(filter(averages.has_interval, self._of("ranking")))
 
-    def measured(self, rows: Relation) -> Measured:
-        """Returns a row for each group with the averages over its classes, and their intervals."""
-        each_class = self.each_class(rows).keyed(rows.keys)
-        parts = [self.overall(rows), *self._averaged(rows, each_class)]
-        by_unit = None
-        if self.settings.z is not None or self.settings.clustered:
-            passes = self.passes(rows)
-            by_unit = units.stacked(
-                [p.units(p.with_influences(p.rows), self.settings) for p in passes]
-            )
-            parts.append(units.added_up(by_unit, self.settings))
-        estimates = self._in_range(merge(*parts))
-        if by_unit:
-            estimates = averages.bounded(estimates, self.metrics, self.settings)
-        return Measured(estimates, by_unit)
+    def measured(self, rows: Relation, tally: Relation | None = None) -> Measured:
+        """Returns a row for each group with the averages over its classes, and their intervals.
+
+        A caller that has added to the rows' `tally` may pass it in.
+        """
+        tally = tally or self.tally(rows)
+        if self.settings.z is None and not self.settings.clustered:
+            return Measured(self._in_range(merge(*self._averaged(rows, tally))))
+        # The pass finds the ranking metrics' values, which would otherwise take another sort.
+        mids = {metric.column: f"{metric.stem}_mid" for metric in self._ranked}
+        by_unit = self._by_unit(rows, list(mids.values()))
+        sums = units.added_up(by_unit, self.settings, mids.values()).add("ranking_metrics", mids)
+        estimates = self._in_range(merge(*self._averaged(rows, tally, self._ranked), sums))
+        return Measured(averages.bounded(estimates, self.metrics, self.settings), by_unit)
 
     def values(self, rows: Relation) -> Relation:
         """Returns the averages with no intervals, and what a paired test needs of the classes."""
-        each_class = self.each_class(rows).keyed(rows.keys)
-        parts = [self.overall(rows), *self._averaged(rows, each_class)]
         # A ranking's paired test allows for small classes by its degrees of freedom instead.
         priors = [f"{metric.stem}_prior" for metric in self._ranked]
-        return self._in_range(merge(*parts)).without(priors)
+        return self._in_range(merge(*self._averaged(rows, self.tally(rows)))).without(priors)
 
     def test_of(self, metric: Metric) -> str | None:
         """Returns the kind of paired test that a metric has, if any."""
@@ -90,12 +93,45 @@ class ClassMeasure:
             return None
         return "cells" if metric.family in ("threshold", OF_COUNTS) else "mean"
 
-    def each_class(self, rows: Relation) -> Relation:
-        """Returns a row for each class that occurs in a group, with its one-vs-rest metrics."""
-        counts = classes.counts(rows.stage("classes/cells"))
+    def tally(self, rows: Relation) -> Relation:
+        """Returns all that needs no sort, from one reading of the rows.
+
+        It has a row for each class that occurs in a group, on each of the `classes.sides`, with the
+        class's errors and spellings. Its columns overall_<name> hold the figures of the whole group.
+        A group that has no class gets rows with a NULL `code`, so that it is not lost.
+        """
+        totals, values = self._totals(rows)
+        parts, whole = sharing.in_parts(totals)
+        cells = classes.all_cells(totals.inputs[0], parts)
+        figures = [*OVERALL, *(m.column for m in values)]
+
+        def finished(totals: Relation) -> Relation:
+            totals = totals.stage(
+                "totals/audit", weighted=self.inputs.weighted, labels_differ=False
+            )
+            if values:
+                fit = "not $lower and are_probabilities(least_score, most_score)"
+                guards = {"has_probabilities": sql(fit, lower=self.inputs.lower)}
+                totals = with_metrics(totals.add("guards", guards), values)
+            return totals.add("overall", {f"overall_{name}": name for name in figures})
+
+        beside = self.inputs.joins.with_totals(cells.select("totals", whole, group=()), finished)
+        kept = beside.add("occupied", where="label is not null or pos_total + neg_total = 0")
+        sided = classes.sides(kept).keyed([*rows.keys, "side"])
+        return sided.stage("classes/class_errors", SPELLINGS | _carried(sided)).keyed(rows.keys)
+
+    def each_class(self, rows: Relation, tally: Relation, found: Sequence[Metric] = ()) -> Relation:
+        """Returns a row for each class of the `tally`, with its one-vs-rest metrics.
+
+        It leaves out the metrics of scores that the caller has `found` in another way.
+        """
+        sums = {name: f"sum({name})" for name in ERRORS} | _carried(tally)
+        sums |= {"spelled": "max(spelled)"} if "spelled" in tally.columns else {}
+        errors = tally.select("both_sides", {"code": "code", **sums}, group=["code"])
+        counts = errors.stage("classes/class_counts", once=True)
         parts: list[Relation] = [counts.keyed([*rows.keys, "code"])]
-        if self._of_scores and self.average != "micro":
-            parts.append(self._scored(self.against_rest(rows), self._of_scores))
+        if (metrics := self._of_scores_but(found)) and self.average != "micro":
+            parts.append(self._scored(self.against_rest(rows), metrics))
         if any(metric.name == "roc_auc_ovo" for metric in self._of(OF_COUNTS)):
             even = {"weight": "weight / sum(pos + neg) over ()"}
             balanced = rows.add("balanced", even, keys=(*rows.keys, "label")).keyed(rows.keys)
@@ -122,18 +158,20 @@ class ClassMeasure:
         each = rows.unpivot("code", own).without([f"{BASELINE}y"])
         return each.add("against_rest", binary).stage("rows/classes")
 
+    def of_binary(
+        self, binary: Relation, metrics: tuple[Metric, ...], settings: Settings
+    ) -> Relation:
+        """Returns the estimates of binary observations that `against_rest` has made."""
+        improper = {"n_improper": f"total(1.0, {IMPROPER})"} if self.inputs.scores else {}
+        estimates = Measure(self.inputs, metrics, settings).of(binary, improper)
+        unfit = (metric.column for metric in metrics if metric.uses("probability") and improper)
+        return estimates.add("proper", {x: guard("n_improper = 0", column(x)) for x in unfit})
+
     def _scored(self, binary: Relation, metrics: tuple[Metric, ...]) -> Relation:
         """Returns the ranking and probability metrics of binary observations."""
-        bare = self.settings.without_intervals()
-        improper = {"n_improper": f"total(1.0, {IMPROPER})"}
-        estimates = Measure(self.inputs, metrics, bare).of(binary, improper)
-        values = {
-            m.column: guard("n_improper = 0", column(m.column))
-            if m.uses("probability")
-            else column(m.column)
-            for m in metrics
-        }
-        return estimates.select("scored", values | passed([*TOTALS, "pos_total_square"]))
+        estimates = self.of_binary(binary, metrics, self.settings.without_intervals())
+        kept = [*(metric.column for metric in metrics), *TOTALS, "pos_total_square"]
+        return estimates.select("scored", passed(kept))
 
     def _of_counts(self, counts: Relation) -> Relation:
         formulas = {m: self.settings.filled(m.tree, lower=False) for m in self._of("threshold")}
@@ -141,8 +179,8 @@ class ClassMeasure:
             formulas = {metric: _or_if_unpredicted(value) for metric, value in formulas.items()}
         return with_metrics(counts, formulas)
 
-    def overall(self, rows: Relation) -> Relation:
-        """Returns each group's sizes, and the metrics that need all of a row's class scores."""
+    def _totals(self, rows: Relation) -> tuple[Select, dict[Metric, Expr]]:
+        """Returns each group's totals, and over them the metrics that need all of a row's scores."""
         terms, values = Terms(), {}
         for metric in self._of(OF_ROWS):
             formula = fill(metric.tree, classes=len(self.inputs.scores), k=self.k)
@@ -150,20 +188,12 @@ class ClassMeasure:
             if metric.name in catalog.read("probability"):
                 values[metric] = guard("has_probabilities and n_improper = 0", values[metric])
         extra: dict[str, Any] = dict(terms.columns)
+        extra["n_improper"] = f"total(1.0, {IMPROPER})" if self.inputs.scores else "0.0"
         if values:
             rows = self._with_standings(rows)
-            extra["n_improper"] = f"total(1.0, {IMPROPER})"
             extra["least_score"] = "min(lowest) filter (where score is not null)"
             extra["most_score"] = "max(highest) filter (where score is not null)"
-        totals: Relation = rows.stage("totals/confusion", extra)
-        if values:
-            fit = sql(
-                "not $lower and are_probabilities(least_score, most_score)", lower=self.inputs.lower
-            )
-            totals = with_metrics(totals.add("guards", {"has_probabilities": fit}), values)
-        return totals.select(
-            "overall", passed(["n", "n_missing", *SIZES, *(m.column for m in values)])
-        )
+        return rows.stage("totals/confusion", extra), values
 
     def _with_standings(self, rows: Relation) -> Relation:
         """Adds each row's squared error, and how many classes beat or tie with the true one."""
@@ -186,36 +216,47 @@ class ClassMeasure:
         columns = {name: over_classes(*each) for name, each in sums.items() if name in read}
         return rows.add("own_standings", {"own_standing": own}).add("standings", columns)
 
-    def _averaged(self, rows: Relation, each_class: Relation) -> list[Relation]:
-        """Returns relations with a row for each group, that hold the averages over its classes."""
-        sums = {
-            "n_classes": sql("sum(1.0)"),
-            "pos_total": sql("sum(tp)"),
-            "neg_total": sql("sum(fn)"),
-        }
+    def _averaged(
+        self, rows: Relation, tally: Relation, found: Sequence[Metric] = ()
+    ) -> list[Relation]:
+        """Returns relations with a row for each group: its sizes, and the averages over its classes.
+
+        They lack the values of the ranking metrics that a pass has `found`.
+        """
+        each_class = self.each_class(rows, tally, found).keyed(rows.keys)
+        sums = {name.removeprefix("overall_"): sql(x) for name, x in _carried(tally).items()}
+        sums["n_classes"] = sql("total(1.0, code is not null)")
         is_weighted = self.average == "weighted"
         sums |= {m.column: fill(m.tree, weighted=is_weighted) for m in self._of(OF_COUNTS)}
         if self.average == "micro":
             pooled = sums | {count: sql(f"sum({count})") for count in COUNTS}
             parts = [self._of_counts(each_class.select("pooled", pooled, group=()))]
-            if self._of_scores:
-                ranked = self._scored(self.against_rest(rows).keyed(rows.keys), self._of_scores)
+            if metrics := self._of_scores_but(found):
+                ranked = self._scored(self.against_rest(rows).keyed(rows.keys), metrics)
                 parts.append(ranked.without(SIZES))
             return parts
+        # What follows asks only which classes have these metrics, so any value stands in for them.
+        stand_ins = {m.column: guard(averages.is_defined(m), literal(0.0)) for m in found}
         for metric in self._of("threshold") + self._of_scores:
             value = column(metric.column)
-            sums[metric.column] = self._mean(value)
-            sums[f"{metric.stem}_undefined"] = sql("total(1.0, $x is null)", x=value)
-        return [self._with_priors(each_class, sums)]
+            if metric not in found:
+                sums[metric.column] = self._mean(value)
+            sums[f"{metric.stem}_undefined"] = sql(
+                "total(1.0, $x is null and code is not null)", x=value
+            )
+        return [self._with_priors(each_class.add("ranked", stand_ins), sums)]
 
     def _mean(self, value: Expr) -> Expr:
         share = sql("tp + fn" if self.average == "weighted" else "1.0")
         return sql("class_average($x, $share)", x=value, share=share)
 
     def _in_range(self, estimates: Relation) -> Relation:
-        final = {m.column: clipped(column(m.column), m.low, m.high) for m in self.metrics}
-        counts = ["n_classes", *(f"{metric.stem}_undefined" for metric in self.metrics)]
-        final |= {name: sql(f"coalesce({name}, 0)") for name in counts if name in estimates.columns}
+        """Clips the metrics, which a group with no class lacks. An empty source has sizes of 0."""
+        final = {
+            m.column: guard("n_classes > 0", clipped(column(m.column), m.low, m.high))
+            for m in self.metrics
+        }
+        final |= {name: sql(f"coalesce({name}, 0)") for name in OVERALL}
         return estimates.add("in_range", final)
 
     @property
@@ -239,26 +280,48 @@ class ClassMeasure:
         """Returns the passes that give the rows' influences on the averages."""
         scored = rows.add("scored", where="score is not null")
         found = [averages.of_counts(self.inputs, scored, self._formulas)]
-        if means := self._of(OF_ROWS):
-            stems = dict.fromkeys((metric.stem for metric in means), units.LABELED)
-            found.append(Pass(stems, scored, partial(self._with_losses, means)))
+        if self._losses:
+            found.append(Pass(dict.fromkeys(self._losses, units.LABELED), scored, self._of_losses))
         if self._ranked:
-            binary = self.against_rest(averages.numbered(scored))
-            found.append(
-                averages.of_ranks(self.inputs, binary, self._ranked, self.average, self.settings)
-            )
+            found.append(self._of_ranks(scored))
         return found
 
-    def _with_losses(self, means: Sequence[Metric], rows: Relation) -> Relation:
+    def _by_unit(self, rows: Relation, constants: Sequence[str]) -> Relation:
+        """Returns each group's units, with the `constants` that the pass of the ranks finds."""
+        if not self._ranked:
+            parts = [p.units(p.with_influences(p.rows), self.settings) for p in self.passes(rows)]
+            return units.stacked(parts)
+        # That pass ends with a row for each case, so it can take the others' influences along.
+        scored = rows.add("scored", where="score is not null")
+        losses = {f"{stem}_loss": loss for stem, loss in self._losses.items()}
+        with_losses = self._with_standings(scored).add("losses", losses) if losses else scored
+        ranks = self._of_ranks(with_losses, {s: column(f"{s}_loss") for s in self._losses})
+        cases = ranks.regrouped(ranks.with_influences(ranks.rows))
+        cases = averages.with_influences_of_counts(self.inputs, cases, scored, self._formulas)
+        bases = dict.fromkeys([*self._formulas, *ranks.bases], units.LABELED)
+        return units.by_unit(cases, bases, self.settings, constants)
+
+    def _of_ranks(self, scored: Relation, losses: Mapping[str, Expr] = {}) -> Pass:
+        binary = self.against_rest(averages.numbered(scored))
+        return averages.of_ranks(
+            self.inputs, binary, self._ranked, self.average, self.settings, losses
+        )
+
+    @property
+    def _losses(self) -> dict[str, Expr]:
+        """What each mean over the rows is a mean of, given the rows' standings."""
+
         def loss(metric: Metric) -> Expr:
             mean = fill(metric.tree, classes=len(self.inputs.scores), k=self.k)
             return extracted(
                 mean, lambda x: called(x) == "weighted_avg", lambda x: x.expressions[0]
             )
 
-        losses = {metric.stem: loss(metric) for metric in means}
-        found = influences.of_means(self.inputs, self._with_standings(rows), losses)
-        return influences.narrowed(found, rows, losses)
+        return {metric.stem: loss(metric) for metric in self._of(OF_ROWS)}
+
+    def _of_losses(self, rows: Relation) -> Relation:
+        found = influences.of_means(self.inputs, self._with_standings(rows), self._losses)
+        return influences.narrowed(found, rows, self._losses)
 
     def _with_priors(self, each_class: Relation, sums: dict[str, Expr]) -> Relation:
         """Takes the `sums` over the classes and, for intervals, the priors of small ones."""
@@ -270,6 +333,11 @@ class ClassMeasure:
             each_class, uses = averages.priors_of_ranks(each_class, self._ranked, is_weighted)
             sums = sums | priors
         return each_class.each("averaged", uses, sums, group=())
+
+
+def _carried(rows: Relation) -> dict[str, str]:
+    """Returns the aggregates that keep the figures of the whole group."""
+    return {name: f"max({name})" for name in rows.columns if name.startswith("overall_")}
 
 
 def _or_if_unpredicted(formula: Expr) -> Expr:

@@ -65,8 +65,7 @@ class Banded(Planner):
         return replace(self, periods=self.periods.settled(inputs, probe)), inputs
 
     def in_plain_sql(self) -> Planner:
-        has_reference = self.periods.reference or self.periods.default == "first"
-        return WithReferenceChecked(self, self.periods) if has_reference else self
+        return WithReferenceChecked(self, self.periods)
 
 
 @dataclass(frozen=True)
@@ -90,7 +89,10 @@ class Scorecard(Banded):
         period = [*rows.keys, *inputs.split_keys]
         levels = placed.add("levels", {"level": "coalesce(reached, 0)"})
         cells = levels.keyed([*period, "is_reference", "level"]).stage("bands/cells").keyed(period)
-        each_period = cells.select("each_period", {"n_cells": "sum(1.0)"}, group=())
+        # In a warehouse, reading the cells again would also repeat the scans that find the edges.
+        takes_scans = self.bands.finds_edges and not inputs.strategy.is_local
+        cases = rows.keyed(period) if takes_scans else cells
+        each_period = cases.select("each_period", {"n_cells": "sum(1.0)"}, group=())
         empty = {"level": sql("step::double"), "n": literal(0.0), "positives": literal(0.0)}
         each_band = steps(self.bands.size)
         every = each_period.join(each_band).select("empty_bands", empty)

@@ -135,9 +135,18 @@ class Drift(Banded):
         has_categories = any(names(each["category"]) for each in read)
         bands = self.bands if has_amounts else Bands(1)
         level = "case when amount is not null then reached when category is null then -1 else 0 end"
-        levels = bands.placed(inputs, self.amounts(inputs, rows)).add("levels", {"level": level})
-        period, band = [*rows.keys, *inputs.split_keys], ["level", "category"]
-        cells = levels.keyed([*period, "is_reference", *band]).stage("bands/cells")
+        band, period = ["level", "category"], [*rows.keys, *inputs.split_keys]
+        marked = self.amounts(inputs, rows)
+        if self.periods.reference or self.periods.is_marked:
+            levels = bands.placed(inputs, marked).add("levels", {"level": level})
+            cells = levels.keyed([*period, "is_reference", *band]).stage("bands/cells")
+        else:
+            # Marking the rows of the first period takes a scan, and marking its cells takes none.
+            levels = bands.placed(inputs, rows, marked).add("levels", {"level": level})
+            key = inputs.split_keys[-1]
+            is_first = {"is_reference": f"coalesce({key} = min({key}) over (), false)"}
+            cells = levels.keyed([*period, *band]).stage("bands/cells")
+            cells = cells.add("marked", is_first, keys=())
         pooled = cells.keyed([*rows.keys, *band]).stage("bands/pooled")
         absent = (
             pooled.keyed(rows.keys).stage("bands/reference").stage("bands/absent").keyed(period)

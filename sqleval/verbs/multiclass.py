@@ -1,7 +1,7 @@
 """evaluate_multiclass: each class against the rest by the binary formulas, and all at once."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Any, Unpack
 
 from sqleval import catalog
@@ -22,14 +22,15 @@ from sqleval.ir.expressions import (
     guard,
     sql,
 )
-from sqleval.ir.graph import Relation, passed, union
+from sqleval.ir.graph import Relation, passed
+from sqleval.planning import statement
 from sqleval.planning.call import Call
 from sqleval.planning.class_measure import IMPROPER, OF_COUNTS, OF_ROWS, Average, ClassMeasure
-from sqleval.planning.combine import TOTALS, attach, merge, same_rows
+from sqleval.planning.combine import TOTALS, merge
 from sqleval.planning.inputs import classes, labels
 from sqleval.planning.inputs.columns import Inputs
 from sqleval.planning.intervals import averages, units
-from sqleval.planning.measure import Measure
+from sqleval.planning.joins import as_windows
 from sqleval.planning.plan import (
     Objection,
     Output,
@@ -190,6 +191,11 @@ class Multiclass(Planner):
     average: Average
     k: int
     demands_probabilities: bool
+    audits_itself: bool = False
+
+    def in_plain_sql(self) -> Planner:
+        """An engine audits first, to refuse bad data before the work. One statement cannot."""
+        return replace(self, audits_itself=True)
 
     def observe(self, inputs: Inputs) -> Relation:
         return classes.observe(inputs, self.named)
@@ -199,12 +205,14 @@ class Multiclass(Planner):
         outputs = as_outputs("int", "n", "n_missing") + units.outputs(self.settings)
         has_intervals = self.settings.z is not None
         order: tuple[str, ...] = ()
+        tally = measure.tally(rows)
+        tally = self._with_faults(inputs, tally) if self.audits_itself else tally
         if self.average is None:
-            result, order = self._each_class(measure, rows), ("spelled",)
+            result, order = self._each_class(measure, rows, tally), ("spelled",)
             outputs = [Output("class", "spelled", "label", role="row"), *outputs]
             outputs += metric_outputs(self.chosen, has_intervals) + as_outputs("count", "support")
         else:
-            result = measure.measured(rows).estimates
+            result = measure.measured(rows, tally).estimates
             outputs += metric_outputs(self.chosen, has_intervals, "float")
             outputs.append(Output("classes", "n_classes", "int"))
             outputs += [
@@ -212,6 +220,8 @@ class Multiclass(Planner):
                 for name, metric in self.chosen
                 if f"{metric.stem}_undefined" in result.columns
             ]
+        if self.audits_itself:
+            return statement.blanked(Plan(result, outputs, order=order), rows.keys)
         objections = objections_to(inputs, rows, self.named, self.demands_probabilities)
         audits = classes.extreme_spellings(inputs)
         audited = with_extreme_scores(rows)
@@ -219,37 +229,50 @@ class Multiclass(Planner):
             result, outputs, audited, order, objections=objections, ranks=False, audits=audits
         )
 
-    def _each_class(self, measure: ClassMeasure, rows: Relation) -> Relation:
-        """Returns a row for each class, with its name, its metrics and its group's sizes."""
-        names = classes.class_names(measure.inputs, rows.stage("classes/cells"), self.named)
-        each_class, overall = measure.each_class(rows), measure.overall(rows)
-        if self.settings.z is not None or self.settings.clustered:
-            each_class = self._with_intervals(measure, rows, each_class, names)
-        unscored = overall.select(
-            "unscored", passed(TOTALS), where="n_missing > 0 and pos_total + neg_total = 0"
-        )
-        sizes = overall.add("sizes", {"overall_whole": "pos_total + neg_total"})
-        result = attach(union(each_class, unscored), sizes, ["n", "n_missing", "overall_whole"])
-        result = result.add("agreed", where=same_rows([(column("whole"), column("overall_whole"))]))
-        return attach(result, names.keyed(["code"]), ["spelled"]).add(
-            "supports", {"support": "tp + fn"}
-        )
+    def _with_faults(self, inputs: Inputs, tally: Relation) -> Relation:
+        """Counts as invalid all that `objections_to` finds, from the tally alone."""
+        sided = tally.add("occurring", where="code is not null")
+        names = classes.names_of(inputs, sided, self.named)
+        improper = "overall_n_improper" if self.demands_probabilities else "0.0"
+        found: Relation = tally.add("improper", {"n_faults": improper})
+        for objection in classes.objections_to_sides(inputs, sided, names):
+            found = statement.with_faults(found, tally, objection, sql("1.0"), tally.keys)
+        return found.add("audited", {"overall_n_invalid": "overall_n_invalid + n_faults"})
 
-    def _with_intervals(
-        self, measure: ClassMeasure, rows: Relation, each_class: Relation, names: Relation
-    ) -> Relation:
-        """Adds each class's intervals, as those of a binary problem against the rest."""
-        inputs = measure.inputs
-        binary = (
-            measure.against_rest(rows) if self.named else classes.against_rest(inputs, rows, names)
+    def _each_class(self, measure: ClassMeasure, rows: Relation, tally: Relation) -> Relation:
+        """Returns a row for each class, with its name, its metrics and its group's sizes."""
+        names = classes.names_of(measure.inputs, tally.keyed(["code"]), self.named)
+        tally = as_windows(names).keyed(tally.keys)
+        if self.settings.z is None and not self.settings.clustered:
+            each_class = measure.each_class(rows, tally)
+        else:
+            each_class = self._with_intervals(measure, rows, tally)
+        figures = {"support": sql("tp + fn")} | passed(
+            ["spelled", *(m.column for m in measure.metrics)]
         )
-        metrics = metrics_of(self.chosen)
-        ends = []
+        columns = {name: guard("code is not null", value) for name, value in figures.items()}
+        columns |= {name: column(f"overall_{name}") for name in ("n", "n_missing", "n_invalid")}
+        # A group with no class keeps its row only to say why it has none.
+        kept = "code is not null or overall_n_missing > 0 or overall_n_invalid > 0"
+        return each_class.add("supports", columns, where=kept)
+
+    def _with_intervals(self, measure: ClassMeasure, rows: Relation, tally: Relation) -> Relation:
+        """Returns each class with its intervals, as those of a binary problem against the rest."""
+        inputs, metrics = measure.inputs, measure.metrics
+        if self.named:
+            binary = measure.against_rest(rows)
+        else:
+            names = classes.class_names(inputs, rows.stage("classes/cells"), ())
+            binary = classes.against_rest(inputs, rows, names)
+        # The intervals come with the values of the metrics of scores, which so take no other sort.
+        found = [metric for metric in metrics if metric.family != "threshold"]
+        kept = [metric.column for metric in found] + list(TOTALS if found else ())
         if self.settings.z is not None:
-            ends = [m.stem + end for m in metrics for end in ("_low", "_high")]
-        ends += [output.column for output in units.outputs(self.settings)]
-        bounds = Measure(inputs, metrics, self.settings).of(binary).select("bounds", passed(ends))
-        both = merge(each_class, bounds).add("seen", where="tp is not null")
+            kept += [m.stem + end for m in metrics for end in ("_low", "_high")]
+        kept += [output.column for output in units.outputs(self.settings)]
+        bounds = measure.of_binary(binary, metrics, self.settings).select("bounds", passed(kept))
+        both = merge(measure.each_class(rows, tally, found), bounds)
+        both = both.add("seen", where="tp is not null")
         return both if self.settings.z is None else averages.where_defined(both, metrics)
 
 

@@ -1,14 +1,15 @@
 """Plans observations of any number of classes, and the checks on their confusion matrix."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from sqlglot import exp
 
 from sqleval.errors import Error
-from sqleval.ir.expressions import any_of, case, column, joined, literal, pick, sql
+from sqleval.ir.expressions import any_of, case, column, guard, joined, literal, pick, sql
 from sqleval.ir.folding import Expr
-from sqleval.ir.graph import Relation, fenced, passed
+from sqleval.ir.graph import Relation, Select, fenced, passed
 from sqleval.planning.inputs import logits, observations
 from sqleval.planning.inputs.columns import Inputs
 from sqleval.planning.inputs.labels import Class, Coding
@@ -153,32 +154,46 @@ def sides(cells: Relation) -> Relation:
     return cells.unpivot("side", lists).keyed(cells.keys)
 
 
+def all_cells(rows: Relation, sums: Mapping[str, Expr]) -> Relation:
+    """Returns the cells with more `sums`, and one cell of no class for the rows left out."""
+    own = ("label", "guess", "weight", "square")
+    blanked = rows.add("left_out", {name: guard("score is not null", column(name)) for name in own})
+    return replace(blanked.stage("classes/cells", sums), where=None)
+
+
 def counts(cells: Relation) -> Relation:
     """Returns a row for each class that occurs in a group, with its counts against the rest."""
-    sided = cells.unpivot("side", {"code": [column("label"), column("guess")]}).keyed(cells.keys)
-    return sided.stage("classes/class_errors").stage("classes/class_counts")
+    return sides(cells).stage("classes/class_errors").stage("classes/class_counts", once=True)
 
 
 def class_names(inputs: Inputs, cells: Relation, classes: Classes) -> Relation:
     """Returns a row for every class that occurs in any group, with its code and its spelling."""
+    return names_of(inputs, sides(cells), classes)
+
+
+def names_of(inputs: Inputs, sided: Relation, classes: Classes) -> Select:
+    """Does what `class_names` does, given the rows of `sides` or a tally of them."""
     spelled = sql("coalesce(min(first_spelling) filter (where side = 0), min(first_spelling))")
     if classes:
         coding = coding_of(inputs, classes)
         spellings = [coding.constant(value) if coding.numeric else str(value) for value in classes]
         spelled = pick(column("code"), spellings)
     columns = {"code": column("code"), "spelled": spelled}
-    return sides(cells).select("class_names", columns, keys=(), group=["code"])
+    return sided.select("class_names", columns, keys=(), group=["code"])
 
 
 def objections(inputs: Inputs, cells: Relation, names: Relation) -> tuple[Objection, ...]:
     """Returns the objections to the classes as a whole. The first that holds gives the error."""
+    return objections_to_sides(inputs, sides(cells), names)
+
+
+def objections_to_sides(inputs: Inputs, sided: Relation, names: Relation) -> tuple[Objection, ...]:
+    """Does what `objections` does, given the rows of `sides` or a tally of them."""
     # Classes that have a score each are already limited by the number of columns.
     too_many = (limited("classes", names),) if inputs.predictions else ()
     coding = coding_of(inputs, ())
-    written = sides(cells).add(
-        "written", where=sql("$both or side = 0", both=bool(inputs.predictions))
-    )
-    spellings = written.keyed([key for key in cells.keys if key == "model"]).stage(
+    written = sided.add("written", where=sql("$both or side = 0", both=bool(inputs.predictions)))
+    spellings = written.keyed([key for key in sided.keys if key == "model"]).stage(
         "classes/spellings"
     )
     aggregates = {"n_sides": "sum(1.0)", "side": "min(side)", "example": "min(example)"}

@@ -18,15 +18,19 @@ from sqleval.ir.expressions import (
 )
 from sqleval.ir.folding import Expr
 from sqleval.ir.graph import Relation, Use, passed
+from sqleval.planning import sharing
 from sqleval.planning.inputs import classes
 from sqleval.planning.inputs.columns import Inputs
 from sqleval.planning.intervals import bounds, influences, slopes, units
 from sqleval.planning.intervals.influences import FOLDER
 from sqleval.planning.intervals.units import LABELED, Pass
+from sqleval.planning.joins import as_windows
 from sqleval.planning.settings import Settings
 
 # The loss of a bad mistake, half of which the interval adds. See `bounds.MISTAKE`.
 MISTAKES = {"log_loss": -math.log(bounds.MISTAKE["probability"]), "brier": 0.7}
+CELL = ("label", "guess")
+CASE = ("label", "case_number")  # The copies of a `numbered` case agree on these.
 
 
 def has_interval(metric: Metric) -> bool:
@@ -37,9 +41,12 @@ def has_interval(metric: Metric) -> bool:
 
 
 def _in_one_class(
-    counts: Relation, formulas: Mapping[str, Expr]
+    counts: Relation, formulas: Mapping[str, Expr], once: Expr | bool = True
 ) -> tuple[Relation, dict[str, Expr]]:
-    """Rewrites formulas over all the classes as formulas of one class's counts, the others held."""
+    """Rewrites formulas over all the classes as formulas of one class's counts, the others held.
+
+    If a class has several rows, `once` is true on only one of them.
+    """
     columns: dict[Expr, str] = {}
 
     def named(node: Expr) -> Expr:
@@ -49,27 +56,70 @@ def _in_one_class(
         is_part = isinstance(aggregate, exp.Filter)
         value = guard(aggregate.expression.this, aggregate.this.this) if is_part else aggregate.this
         own = sql("coalesce($x, 0.0)", x=value)
-        whole = named(sql("sum($x) over ()", x=own))
+        whole = named(sql("sum(case when $once then $x end) over ()", x=own, once=once))
         return sql("with_one_class($whole, $old, $new)", whole=whole, old=named(own), new=own)
 
     local = {stem: extracted(formula, is_aggregate, term) for stem, formula in formulas.items()}
     return counts.add("terms", {name: node for node, name in columns.items()}, fenced=True), local
 
 
+def _with_slopes(errors: Relation, formulas: Mapping[str, Expr], once: Expr | bool) -> Relation:
+    """Adds to the classes' errors each formula's slope by each of the class's counts."""
+    counts, local = _in_one_class(errors.stage("classes/class_counts", once=once), formulas, once)
+    points = {f"{count}_mid": count for count in COUNTS}
+    # A precision jumps at a class's first prediction, so an empty cell gets a whole case.
+    return slopes.with_slopes(counts.add("points", points), local, COUNTS, if_empty=1.0)
+
+
+def _cells_with_slopes(inputs: Inputs, cells: Relation, formulas: Mapping[str, Expr]) -> Relation:
+    """Gives each cell the slopes of both its classes, as <stem>_label_by_tp and so on.
+
+    In process they are found once for each class, and looked up. Elsewhere each lookup would be a
+    scan, so they are found by windows on both sides of every cell.
+    """
+    sides = {
+        side: {f"{s}_{side}_by_{c}": f"{s}_by_{c}" for s in formulas for c in COUNTS}
+        for side in ("label", "guess")
+    }
+    sided = classes.sides(cells)
+    if inputs.strategy.is_local:
+        by_class = _with_slopes(sided.stage("classes/class_errors"), formulas, once=True)
+        for side, own in sides.items():
+            cells = inputs.joins.lookup(cells, by_class.select(side, {side: "code", **own}), [side])
+        return cells
+    errors = as_windows(sided.keyed([*cells.keys, "code"]).stage("classes/class_errors"))
+    marked = errors.add("first_sides", {"is_first": sharing.is_first("side")}).keyed(cells.keys)
+    both = {
+        name: f"max({slope}) filter (where side = {i})"
+        for i, own in enumerate(sides.values())
+        for name, slope in own.items()
+    }
+    return _with_slopes(marked, formulas, column("is_first")).select(
+        "both_sides", {**passed(CELL), "amount": "max(amount)", **both}, group=CELL
+    )
+
+
+def with_influences_of_counts(
+    inputs: Inputs, rows: Relation, counted: Relation, formulas: Mapping[str, Expr]
+) -> Relation:
+    """Adds the influences on formulas of the classes' counts, which depend on a row's cell alone.
+
+    The counts are those of `counted`, which holds the same cases as `rows`.
+    """
+    if not formulas:
+        return rows
+    cells = _cells_with_slopes(inputs, counted.stage("classes/cells"), formulas)
+    cases = cells.add("as_cases", {"y": "label = guess", "weight": "amount"})
+    found = cases.each("influences", [Use(stem, f"{FOLDER}/classes") for stem in formulas])
+    added = [f"{stem}_{end}" for stem in formulas for end in ("influence", "switch")]
+    return inputs.joins.broadcast(rows, found.select("by_cell", passed([*CELL, *added])), CELL)
+
+
 def of_counts(inputs: Inputs, rows: Relation, formulas: Mapping[str, Expr]) -> Pass:
     """Returns the pass for `formulas` that add up terms of the classes' counts."""
 
     def with_influences(cells: Relation) -> Relation:
-        counts, local = _in_one_class(classes.counts(cells.stage("classes/cells")), formulas)
-        points = {f"{count}_mid": count for count in COUNTS}
-        # A precision jumps at a class's first prediction, so an empty cell gets a whole case.
-        by_class = slopes.with_slopes(counts.add("points", points), local, COUNTS, if_empty=1.0)
-        found = cells
-        for side in ("label", "guess"):
-            own = {f"{s}_{side}_by_{c}": f"{s}_by_{c}" for s in formulas for c in COUNTS}
-            found = inputs.joins.lookup(found, by_class.select(side, {side: "code", **own}), [side])
-        found = found.each("influences", [Use(stem, f"{FOLDER}/classes") for stem in formulas])
-        return influences.narrowed(found, cells, formulas)
+        return with_influences_of_counts(inputs, cells, cells, formulas)
 
     sides = [side for side in ("", "baseline_") if f"{side}y" in rows.columns]
     cells = units.merged(
@@ -108,40 +158,73 @@ def _with_class_shares(each_class: Relation, metrics: Sequence[Metric], weighted
     return each_class.each("class_shares", uses)
 
 
+def _with_classes(
+    inputs: Inputs, rows: Relation, metrics: Sequence[Metric], weighted: bool
+) -> Relation:
+    """Adds the columns of class_shares.sql to rows that are keyed by class, and have its totals.
+
+    In process they are found once for each class, and looked up. Elsewhere that would double the
+    scans. A case has a copy for every class, so there they are found among its copies.
+    """
+    keys = [key for key in rows.keys if key != "code"]
+    values = {f"{metric.stem}_value": f"{metric.stem}_mid" for metric in metrics}
+    if not inputs.strategy.is_local:
+        copies = rows.add("each_class", values, keys=[*keys, *CASE])
+        return _with_class_shares(copies, metrics, weighted).keyed(keys)
+    own = {name: f"max({x})" for name, x in (values | {"pos_total": "pos_total"}).items()}
+    each_class = rows.select("each_class", own, group=()).keyed(keys)
+    kept = [f"{m.stem}_class_{name}" for m in metrics for name in ("share", "mean", "gain")]
+    shares = _with_class_shares(each_class, metrics, weighted)
+    return inputs.joins.lookup(
+        rows.keyed(keys), shares.select("shares", passed(["code", *kept])), ["code"]
+    )
+
+
 def of_ranks(
     inputs: Inputs,
     binary: Relation,
     metrics: Sequence[Metric],
     average: str | None,
     settings: Settings,
+    losses: Mapping[str, Expr] = {},
 ) -> Pass:
-    """Returns the pass for ranking metrics. `binary` has each `numbered` case once a class."""
+    """Returns the pass for ranking metrics. `binary` has each `numbered` case once a class.
+
+    The pass finds each metric's own value too, as <stem>_mid. It also gives the influences on the
+    means of any `losses`, which are the same on all the copies of a case.
+    """
     stems, weighted = [metric.stem for metric in metrics], average == "weighted"
+    is_pooled = average == "micro"
 
     def with_influences(rows: Relation) -> Relation:
-        of_binary = influences.of_scores(inputs, rows, metrics, settings).with_influences
-        if average == "micro":
-            return of_binary(rows)
-        found = of_binary(rows.keyed([*rows.keys, "code"]))
-        values = {f"{stem}_value": f"max({stem}_mid)" for stem in stems}
-        each_class = found.select("each_class", {"pos_total": "sum(pos)", **values}, group=())
-        shares = _with_class_shares(each_class.keyed(rows.keys), metrics, weighted)
-        kept = [f"{stem}_class_{name}" for stem in stems for name in ("share", "gain")]
-        found = inputs.joins.broadcast(
-            found.keyed(rows.keys), shares.select("shares", passed(["code", *kept])), ["code"]
-        )
-        uses = [Use(stem, f"{FOLDER}/class_average", {"weighted": weighted}) for stem in stems]
-        return influences.narrowed(found.each("averaged", uses), rows, stems)
+        ranked = rows if is_pooled else rows.keyed([*rows.keys, "code"])
+        placed = influences.of_scores(inputs, ranked, metrics, settings).placed(ranked)
+        uses = [Use(m.stem, f"{FOLDER}/{influences.kind(m)}", {"lowest": m.low}) for m in metrics]
+        found = influences.of_means(inputs, placed, losses, uses)
+        if not is_pooled:
+            uses = [Use(stem, f"{FOLDER}/class_average", {"weighted": weighted}) for stem in stems]
+            found = _with_classes(inputs, found, metrics, weighted).each("averaged", uses)
+        return influences.narrowed(found, rows, [*stems, *losses])
 
     def regrouped(rows: Relation) -> Relation:
-        case = ["label", "case_number", *inputs.cluster_keys]
-        columns = {name: f"max({name})" for name in ("weight", "square")}
+        case = [*CASE, *inputs.cluster_keys]
+        alike = ["guess", "weight", "square", *(f"{stem}_mid" for stem in stems)]
+        columns = {name: f"max({name})" for name in alike}
         columns |= {f"{stem}_influence": f"sum({stem}_influence)" for stem in stems}
-        cases = rows.select("each_case", {**passed(case), **columns, "y": "true"}, group=case)
-        return cases.stage("rows/classes")
+        # Pooled copies each hold a part of the influence on a mean. Otherwise each holds it all.
+        whole = "sum" if is_pooled else "max"
+        columns |= {f"{stem}_influence": f"{whole}({stem}_influence)" for stem in losses}
+        cases = rows.select("each_case", passed(case) | columns, group=case)
+        return cases.add("hits", {"y": "label = guess"}).stage("rows/classes")
 
     rows = binary.keyed([key for key in binary.keys if key != "code"])
-    return Pass(dict.fromkeys(stems, LABELED), rows, with_influences, regrouped)
+    return Pass(dict.fromkeys([*stems, *losses], LABELED), rows, with_influences, regrouped)
+
+
+def is_defined(metric: Metric) -> Expr:
+    """Builds the test, on a row for each class, that a ranking metric has a value for the class."""
+    has_rest = "sum(case when pos_total > 0 then 1.0 end) over () > 1"
+    return sql(f"pos_total > 0 and (not $is_auc or {has_rest})", is_auc=metric.interval == "delong")
 
 
 def priors_of_ranks(

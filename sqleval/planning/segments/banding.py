@@ -49,6 +49,11 @@ class Bands:
         listed = ascending(edges)
         return cls(len(listed) + 1, listed)
 
+    @property
+    def finds_edges(self) -> bool:
+        """Whether `placed` reads the rows once more, for their quantiles."""
+        return self.edges is None and not self.is_placed
+
     def grid(self, inputs: Inputs) -> ListedGrid:
         assert self.edges is not None
         return ListedGrid(replace(inputs, lower=False), self.edges)
@@ -74,10 +79,11 @@ class Bands:
         marked = values.stage("bands/own_values", bands=self.size, few=FEW_VALUES)
         return marked.stage("bands/starts").stage("bands/numbered_starts")
 
-    def placed(self, inputs: Inputs, rows: Relation) -> Relation:
+    def placed(self, inputs: Inputs, rows: Relation, marked: Relation | None = None) -> Relation:
         """Adds `reached`, the number of edges that each row's amount reaches.
 
-        A value with a band of its own has two edges, one at it and one just above it.
+        A value with a band of its own has two edges, one at it and one just above it. If `rows`
+        lack `is_reference`, `marked` holds the same rows with it.
         """
         if self.is_placed:
             return rows
@@ -85,12 +91,13 @@ class Bands:
             reached = sql("$place + 1", place=self.grid(inputs).place(column("amount")))
             return rows.add("placed", {"reached": reached})
         assert isinstance(self.size, int)
+        marked = marked or rows
         if self.isolates_values:
-            values, places = self.starts(inputs, rows), range(1, max(self.size, FEW_VALUES) + 1)
+            values, places = self.starts(inputs, marked), range(1, max(self.size, FEW_VALUES) + 1)
             reach = {f"edge_{i}": f"min(edge) filter (where place = {i})" for i in places}
             exceed = {f"own_{i}": f"min(own_value) filter (where place = {i})" for i in places}
         else:
-            values, places = self.quantiles(inputs, rows), range(1, self.size)
+            values, places = self.quantiles(inputs, marked), range(1, self.size)
             reach = {f"edge_{i}": f"min(score) filter (where quantile >= {i})" for i in places}
             exceed = {}
         if reach:

@@ -28,6 +28,7 @@ from sqleval.ir.graph import Relation, passed
 from sqleval.planning.inputs.columns import Inputs
 from sqleval.planning.plan import Objection, Plan, Planner
 from sqleval.planning.segments.references import Periods, as_time
+from sqleval.planning.statement import self_contained
 
 NOW = exp.cast(exp.CurrentTimestamp(), "text")
 EVERY_PERIOD = 100 * limits.LIMITS["values of over"]  # a lookback that leaves none out
@@ -154,7 +155,7 @@ class WithReferenceChecked(Planner):
     """This wraps a planner that marks its rows with `Periods.with_reference`.
 
     In plain SQL the marks go by the values' text alone, so this makes the result invalid wherever
-    they could be wrong.
+    they could be wrong. That check shares the scan of the audit.
     """
 
     planner: Planner
@@ -164,9 +165,12 @@ class WithReferenceChecked(Planner):
         return self.planner.observe(inputs)
 
     def plan(self, inputs: Inputs, rows: Relation) -> Plan:
-        named = PeriodsInSql(tuple(map(NamedPeriod, self.periods.reference)))
-        faults = named.reference_faults(inputs, rows, takes_first=not self.periods.reference)
-        return objecting(self.planner.plan(inputs, rows), faults)
+        plan = self.planner.plan(inputs, rows)
+        if self.periods.reference or self.periods.default == "first":
+            named = PeriodsInSql(tuple(map(NamedPeriod, self.periods.reference)))
+            faults = named.reference_faults(inputs, rows, takes_first=not self.periods.reference)
+            plan = objecting(plan, faults)
+        return self_contained(inputs, plan, in_one_scan=True)
 
 
 def objecting(plan: Plan, faults: Relation) -> Plan:
