@@ -21,7 +21,7 @@ from sqleval.ir.expressions import (
     sql,
 )
 from sqleval.ir.folding import Expr
-from sqleval.ir.graph import Relation, Select, Use, passed
+from sqleval.ir.graph import Relation, Select, Use, fenced, passed, union
 from sqleval.planning import sharing
 from sqleval.planning.combine import TOTALS, merge
 from sqleval.planning.formulas import Terms, clipped, with_metrics
@@ -30,6 +30,7 @@ from sqleval.planning.inputs.columns import Inputs
 from sqleval.planning.intervals import averages, influences, units
 from sqleval.planning.intervals.pairs import BASELINE
 from sqleval.planning.intervals.units import Pass
+from sqleval.planning.joins import as_windows
 from sqleval.planning.measure import Measure, Measured
 from sqleval.planning.plan import SIZES
 from sqleval.planning.settings import Settings
@@ -39,6 +40,7 @@ OF_COUNTS, OF_ROWS = catalog.MULTICLASS
 IMPROPER = "score is not null and not is_distribution(score_sum)"
 ERRORS = ("tp", "fn", "fp", "pos_total_square")  # the sums of classes/class_errors.sql
 OVERALL = ("n", "n_missing", "n_invalid", "n_improper", *SIZES)  # a whole group's totals
+HAS_NO_CLASS = "overall_pos_total + overall_neg_total = 0"
 SPELLINGS = {"first_spelling": "min(first_spelling)", "last_spelling": "max(last_spelling)"}
 
 
@@ -94,31 +96,25 @@ class ClassMeasure:
         return "cells" if metric.family in ("threshold", OF_COUNTS) else "mean"
 
     def tally(self, rows: Relation) -> Relation:
-        """Returns all that needs no sort, from one reading of the rows.
+        """Returns the classes' errors and the group's own figures, none of which needs a sort.
 
         It has a row for each class that occurs in a group, on each of the `classes.sides`, with the
-        class's errors and spellings. Its columns overall_<name> hold the figures of the whole group.
-        A group that has no class gets rows with a NULL `code`, so that it is not lost.
+        class's spellings. Its columns overall_<name> are the same throughout a group. A group that
+        has no class gets rows with a NULL `code`, so that it is not lost.
         """
         totals, values = self._totals(rows)
+        if self.inputs.strategy.is_local:  # In process, plain totals are faster than the cells'.
+            overall = self._overall(totals, values)
+            figures = overall.select("figures", passed(_carried(overall)))
+            tally = self.inputs.joins.lookup(_errors(rows.stage("classes/cells")), figures, ())
+            no_class = figures.add("no_class", dict.fromkeys(ERRORS, "0.0"), where=HAS_NO_CLASS)
+            return union(tally, no_class)
+        # To save a scan, the totals are taken in each cell, and then added up over the cells.
         parts, whole = sharing.in_parts(totals)
         cells = classes.all_cells(totals.inputs[0], parts)
-        figures = [*OVERALL, *(m.column for m in values)]
-
-        def finished(totals: Relation) -> Relation:
-            totals = totals.stage(
-                "totals/audit", weighted=self.inputs.weighted, labels_differ=False
-            )
-            if values:
-                fit = "not $lower and are_probabilities(least_score, most_score)"
-                guards = {"has_probabilities": sql(fit, lower=self.inputs.lower)}
-                totals = with_metrics(totals.add("guards", guards), values)
-            return totals.add("overall", {f"overall_{name}": name for name in figures})
-
-        beside = self.inputs.joins.with_totals(cells.select("totals", whole, group=()), finished)
-        kept = beside.add("occupied", where="label is not null or pos_total + neg_total = 0")
-        sided = classes.sides(kept).keyed([*rows.keys, "side"])
-        return sided.stage("classes/class_errors", SPELLINGS | _carried(sided)).keyed(rows.keys)
+        beside = fenced(as_windows(cells.select("totals", whole, group=())))
+        tally = _errors(self._overall(beside, values))
+        return tally.add("occupied", where=f"code is not null or {HAS_NO_CLASS}")
 
     def each_class(self, rows: Relation, tally: Relation, found: Sequence[Metric] = ()) -> Relation:
         """Returns a row for each class of the `tally`, with its one-vs-rest metrics.
@@ -180,7 +176,7 @@ class ClassMeasure:
         return with_metrics(counts, formulas)
 
     def _totals(self, rows: Relation) -> tuple[Select, dict[Metric, Expr]]:
-        """Returns each group's totals, and over them the metrics that need all of a row's scores."""
+        """Returns each group's totals, and the formulas of the metrics that read a whole row."""
         terms, values = Terms(), {}
         for metric in self._of(OF_ROWS):
             formula = fill(metric.tree, classes=len(self.inputs.scores), k=self.k)
@@ -194,6 +190,19 @@ class ClassMeasure:
             extra["least_score"] = "min(lowest) filter (where score is not null)"
             extra["most_score"] = "max(highest) filter (where score is not null)"
         return rows.stage("totals/confusion", extra), values
+
+    def _overall(self, totals: Relation, values: Mapping[Metric, Expr]) -> Relation:
+        """Adds the sizes, the audit and the metrics in `values`, as overall_<name>."""
+        found: Relation = totals.stage(
+            "totals/audit", weighted=self.inputs.weighted, labels_differ=False
+        )
+        if values:
+            fit = sql(
+                "not $lower and are_probabilities(least_score, most_score)", lower=self.inputs.lower
+            )
+            found = with_metrics(found.add("guards", {"has_probabilities": fit}), values)
+        figures = [*OVERALL, *(metric.column for metric in values)]
+        return found.add("overall", {f"overall_{name}": name for name in figures})
 
     def _with_standings(self, rows: Relation) -> Relation:
         """Adds each row's squared error, and how many classes beat or tie with the true one."""
@@ -219,7 +228,7 @@ class ClassMeasure:
     def _averaged(
         self, rows: Relation, tally: Relation, found: Sequence[Metric] = ()
     ) -> list[Relation]:
-        """Returns relations with a row for each group: its sizes, and the averages over its classes.
+        """Returns relations with a row for each group, that hold its sizes and its averages.
 
         They lack the values of the ranking metrics that a pass has `found`.
         """
@@ -288,10 +297,12 @@ class ClassMeasure:
 
     def _by_unit(self, rows: Relation, constants: Sequence[str]) -> Relation:
         """Returns each group's units, with the `constants` that the pass of the ranks finds."""
-        if not self._ranked:
-            parts = [p.units(p.with_influences(p.rows), self.settings) for p in self.passes(rows)]
-            return units.stacked(parts)
-        # That pass ends with a row for each case, so it can take the others' influences along.
+        if not self._ranked or self.inputs.strategy.is_local:
+            found = [(each, each.with_influences(each.rows)) for each in self.passes(rows)]
+            return units.stacked(
+                [each.units(x, self.settings, filter(x.if_held, constants)) for each, x in found]
+            )
+        # That pass ends with a row for each case, so it saves scans by taking the others along.
         scored = rows.add("scored", where="score is not null")
         losses = {f"{stem}_loss": loss for stem, loss in self._losses.items()}
         with_losses = self._with_standings(scored).add("losses", losses) if losses else scored
@@ -333,6 +344,12 @@ class ClassMeasure:
             each_class, uses = averages.priors_of_ranks(each_class, self._ranked, is_weighted)
             sums = sums | priors
         return each_class.each("averaged", uses, sums, group=())
+
+
+def _errors(cells: Relation) -> Relation:
+    """Adds up the cells by class and side."""
+    sided = classes.sides(cells).keyed([*cells.keys, "side"])
+    return sided.stage("classes/class_errors", SPELLINGS | _carried(cells)).keyed(cells.keys)
 
 
 def _carried(rows: Relation) -> dict[str, str]:

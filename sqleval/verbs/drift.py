@@ -137,7 +137,7 @@ class Drift(Banded):
         level = "case when amount is not null then reached when category is null then -1 else 0 end"
         band, period = ["level", "category"], [*rows.keys, *inputs.split_keys]
         marked = self.amounts(inputs, rows)
-        if self.periods.reference or self.periods.is_marked:
+        if self.periods.reference or self.periods.is_marked or inputs.strategy.is_local:
             levels = bands.placed(inputs, marked).add("levels", {"level": level})
             cells = levels.keyed([*period, "is_reference", *band]).stage("bands/cells")
         else:

@@ -161,11 +161,6 @@ def all_cells(rows: Relation, sums: Mapping[str, Expr]) -> Relation:
     return replace(blanked.stage("classes/cells", sums), where=None)
 
 
-def counts(cells: Relation) -> Relation:
-    """Returns a row for each class that occurs in a group, with its counts against the rest."""
-    return sides(cells).stage("classes/class_errors").stage("classes/class_counts", once=True)
-
-
 def class_names(inputs: Inputs, cells: Relation, classes: Classes) -> Relation:
     """Returns a row for every class that occurs in any group, with its code and its spelling."""
     return names_of(inputs, sides(cells), classes)

@@ -1,7 +1,7 @@
 """Plans the influences on metrics over all the classes, and their intervals."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from sqlglot import exp
 
@@ -71,32 +71,35 @@ def _with_slopes(errors: Relation, formulas: Mapping[str, Expr], once: Expr | bo
     return slopes.with_slopes(counts.add("points", points), local, COUNTS, if_empty=1.0)
 
 
-def _cells_with_slopes(inputs: Inputs, cells: Relation, formulas: Mapping[str, Expr]) -> Relation:
-    """Gives each cell the slopes of both its classes, as <stem>_label_by_tp and so on.
+def _slopes_of(side: str, stems: Iterable[str]) -> dict[str, str]:
+    """Names the slopes of a cell's true class (side "label") or its predicted one ("guess")."""
+    return {f"{s}_{side}_by_{c}": f"{s}_by_{c}" for s in stems for c in COUNTS}
 
-    In process they are found once for each class, and looked up. Elsewhere each lookup would be a
-    scan, so they are found by windows on both sides of every cell.
-    """
-    sides = {
-        side: {f"{s}_{side}_by_{c}": f"{s}_by_{c}" for s in formulas for c in COUNTS}
-        for side in ("label", "guess")
-    }
-    sided = classes.sides(cells)
-    if inputs.strategy.is_local:
-        by_class = _with_slopes(sided.stage("classes/class_errors"), formulas, once=True)
-        for side, own in sides.items():
-            cells = inputs.joins.lookup(cells, by_class.select(side, {side: "code", **own}), [side])
-        return cells
-    errors = as_windows(sided.keyed([*cells.keys, "code"]).stage("classes/class_errors"))
-    marked = errors.add("first_sides", {"is_first": sharing.is_first("side")}).keyed(cells.keys)
+
+def _looked_up(inputs: Inputs, rows: Relation, formulas: Mapping[str, Expr]) -> Relation:
+    """Gives each row the slopes of both its classes, which are found once for each class."""
+    errors = classes.sides(rows.stage("classes/cells")).stage("classes/class_errors")
+    by_class = _with_slopes(errors, formulas, once=True)
+    for side in CELL:
+        own = by_class.select(side, {side: "code", **_slopes_of(side, formulas)})
+        rows = inputs.joins.lookup(rows, own, [side])
+    return rows
+
+
+def _by_windows(rows: Relation, formulas: Mapping[str, Expr]) -> Relation:
+    """Returns the rows' cells with those same slopes, found in one scan on both sides of each."""
+    sided = classes.sides(rows.stage("classes/cells")).keyed([*rows.keys, "code"])
+    errors = as_windows(sided.stage("classes/class_errors"))
+    marked = errors.add("first_sides", {"is_first": sharing.is_first("side")}).keyed(rows.keys)
     both = {
         name: f"max({slope}) filter (where side = {i})"
-        for i, own in enumerate(sides.values())
-        for name, slope in own.items()
+        for i, side in enumerate(CELL)
+        for name, slope in _slopes_of(side, formulas).items()
     }
-    return _with_slopes(marked, formulas, column("is_first")).select(
-        "both_sides", {**passed(CELL), "amount": "max(amount)", **both}, group=CELL
+    cells = _with_slopes(marked, formulas, column("is_first")).select(
+        "both_sides", {**passed(CELL), "weight": "max(amount)", **both}, group=CELL
     )
+    return cells.add("hits", {"y": "label = guess"})
 
 
 def with_influences_of_counts(
@@ -104,15 +107,17 @@ def with_influences_of_counts(
 ) -> Relation:
     """Adds the influences on formulas of the classes' counts, which depend on a row's cell alone.
 
-    The counts are those of `counted`, which holds the same cases as `rows`.
+    `counted` holds the same cases as `rows`, and may be cheaper to read.
     """
     if not formulas:
         return rows
-    cells = _cells_with_slopes(inputs, counted.stage("classes/cells"), formulas)
-    cases = cells.add("as_cases", {"y": "label = guess", "weight": "amount"})
-    found = cases.each("influences", [Use(stem, f"{FOLDER}/classes") for stem in formulas])
+    uses = [Use(stem, f"{FOLDER}/classes") for stem in formulas]
+    if inputs.strategy.is_local:
+        found = _looked_up(inputs, rows, formulas).each("influences", uses)
+        return influences.narrowed(found, rows, formulas)
+    cells = _by_windows(counted, formulas).each("influences", uses)
     added = [f"{stem}_{end}" for stem in formulas for end in ("influence", "switch")]
-    return inputs.joins.broadcast(rows, found.select("by_cell", passed([*CELL, *added])), CELL)
+    return inputs.joins.broadcast(rows, cells.select("by_cell", passed([*CELL, *added])), CELL)
 
 
 def of_counts(inputs: Inputs, rows: Relation, formulas: Mapping[str, Expr]) -> Pass:
