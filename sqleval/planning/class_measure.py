@@ -40,7 +40,6 @@ OF_COUNTS, OF_ROWS = catalog.MULTICLASS
 IMPROPER = "score is not null and not is_distribution(score_sum)"
 ERRORS = ("tp", "fn", "fp", "pos_total_square")  # the sums of classes/class_errors.sql
 OVERALL = ("n", "n_missing", "n_invalid", "n_improper", *SIZES)  # a whole group's totals
-HAS_NO_CLASS = "overall_pos_total + overall_neg_total = 0"
 SPELLINGS = {"first_spelling": "min(first_spelling)", "last_spelling": "max(last_spelling)"}
 
 
@@ -105,16 +104,17 @@ class ClassMeasure:
         totals, values = self._totals(rows)
         if self.inputs.strategy.is_local:  # In process, plain totals are faster than the cells'.
             overall = self._overall(totals, values)
-            figures = overall.select("figures", passed(_carried(overall)))
-            tally = self.inputs.joins.lookup(_errors(rows.stage("classes/cells")), figures, ())
-            no_class = figures.add("no_class", dict.fromkeys(ERRORS, "0.0"), where=HAS_NO_CLASS)
-            return union(tally, no_class)
-        # To save a scan, the totals are taken in each cell, and then added up over the cells.
-        parts, whole = sharing.in_parts(totals)
-        cells = classes.all_cells(totals.inputs[0], parts)
-        beside = fenced(as_windows(cells.select("totals", whole, group=())))
-        tally = _errors(self._overall(beside, values))
-        return tally.add("occupied", where=f"code is not null or {HAS_NO_CLASS}")
+            figures = _carried(overall)
+            no_class = overall.select("no_class", passed(figures) | dict.fromkeys(ERRORS, "0.0"))
+            both = union(_errors(rows.stage("classes/cells")), no_class)
+            tally: Relation = both.add("beside", {n: f"{x} over ()" for n, x in figures.items()})
+        else:  # To save a scan, the totals are taken in each cell, and added up over the cells.
+            parts, whole = sharing.in_parts(totals)
+            cells = classes.all_cells(totals.inputs[0], parts)
+            beside = fenced(as_windows(cells.select("totals", whole, group=())))
+            tally = _errors(self._overall(beside, values))
+        kept = "code is not null or overall_pos_total + overall_neg_total = 0"
+        return tally.add("occupied", where=kept)
 
     def each_class(self, rows: Relation, tally: Relation, found: Sequence[Metric] = ()) -> Relation:
         """Returns a row for each class of the `tally`, with its one-vs-rest metrics.

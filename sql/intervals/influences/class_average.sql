@@ -4,7 +4,6 @@
 -- class_shares.sql gives the columns of that class.
 select
   * replace (
-    coalesce(class_share * influence + case when y and $weighted then class_gain else 0 end, 0) as influence,
-    class_mean as mid
+    coalesce(class_share * influence + case when y and $weighted then class_gain else 0 end, 0) as influence
   )
 from with_classes

@@ -148,9 +148,13 @@ def against_rest(inputs: Inputs, rows: Relation, names: Relation) -> Relation:
 
 
 def sides(cells: Relation) -> Relation:
-    """Lists each cell twice: under its true class (side 0) and its predicted class (side 1)."""
+    """Lists each cell twice: under its true class (side 0) and its predicted class (side 1).
+
+    The cells of merged rows have no spellings.
+    """
     ends = {"code": "", "first_spelling": "_first", "last_spelling": "_last"}
-    lists = {name: [column(f"label{end}"), column(f"guess{end}")] for name, end in ends.items()}
+    held = {name: end for name, end in ends.items() if f"label{end}" in cells.columns}
+    lists = {name: [column(f"label{end}"), column(f"guess{end}")] for name, end in held.items()}
     return cells.unpivot("side", lists).keyed(cells.keys)
 
 

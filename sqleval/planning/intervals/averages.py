@@ -209,6 +209,7 @@ def of_ranks(
         if not is_pooled:
             uses = [Use(stem, f"{FOLDER}/class_average", {"weighted": weighted}) for stem in stems]
             found = _with_classes(inputs, found, metrics, weighted).each("averaged", uses)
+            found = found.add("means", {f"{stem}_mid": f"{stem}_class_mean" for stem in stems})
         return influences.narrowed(found, rows, [*stems, *losses])
 
     def regrouped(rows: Relation) -> Relation:
