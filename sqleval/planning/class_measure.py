@@ -313,7 +313,7 @@ class ClassMeasure:
         return units.by_unit(cases, bases, self.settings, constants)
 
     def _of_ranks(self, scored: Relation, losses: Mapping[str, Expr] = {}) -> Pass:
-        binary = self.against_rest(averages.numbered(scored))
+        binary = self.against_rest(averages.numbered(self.inputs, scored))
         return averages.of_ranks(
             self.inputs, binary, self._ranked, self.average, self.settings, losses
         )

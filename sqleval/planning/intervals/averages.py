@@ -26,11 +26,12 @@ from sqleval.planning.intervals.influences import FOLDER
 from sqleval.planning.intervals.units import LABELED, Pass
 from sqleval.planning.joins import as_windows
 from sqleval.planning.settings import Settings
+from sqleval.planning.sweeps.distributed_windows import range_of
+from sqleval.planning.sweeps.strategies import DistributedStrategy
 
 # The loss of a bad mistake, half of which the interval adds. See `bounds.MISTAKE`.
 MISTAKES = {"log_loss": -math.log(bounds.MISTAKE["probability"]), "brier": 0.7}
 CELL = ("label", "guess")
-CASE = ("label", "case_number")  # The copies of a `numbered` case agree on these.
 
 
 def has_interval(metric: Metric) -> bool:
@@ -150,12 +151,23 @@ def priors_of_counts(
     return counts, priors
 
 
-def numbered(rows: Relation) -> Relation:
-    """Numbers the cases of each label, so that their copies for each class can meet again."""
+def _numbered_within(inputs: Inputs) -> dict[str, Expr]:
+    """Returns the columns within which cases are numbered. A label may be too much for one task."""
+    is_distributed = isinstance(inputs.strategy, DistributedStrategy)
+    return passed(["label"]) | ({"case_range": range_of("score")} if is_distributed else {})
+
+
+def _case_keys(inputs: Inputs) -> list[str]:
+    """Returns the columns on which the copies of a `numbered` case agree, and no others do."""
+    return [*_numbered_within(inputs), "case_number"]
+
+
+def numbered(inputs: Inputs, rows: Relation) -> Relation:
+    """Numbers the cases, so that their copies for each class can meet again."""
     number = "sum(1.0) over (order by score rows between unbounded preceding and current row)"
-    return rows.add("numbered", {"case_number": number}, keys=[*rows.keys, "label"]).keyed(
-        rows.keys
-    )
+    within = _numbered_within(inputs)
+    parted = rows.add("case_ranges", within, keys=[*rows.keys, *within])
+    return parted.add("numbered", {"case_number": number}).keyed(rows.keys)
 
 
 def _with_class_shares(each_class: Relation, metrics: Sequence[Metric], weighted: bool) -> Relation:
@@ -174,7 +186,7 @@ def _with_classes(
     keys = [key for key in rows.keys if key != "code"]
     values = {f"{metric.stem}_value": f"{metric.stem}_mid" for metric in metrics}
     if not inputs.strategy.is_local:
-        copies = rows.add("each_class", values, keys=[*keys, *CASE])
+        copies = rows.add("each_class", values, keys=[*keys, *_case_keys(inputs)])
         return _with_class_shares(copies, metrics, weighted).keyed(keys)
     own = {name: f"max({x})" for name, x in (values | {"pos_total": "pos_total"}).items()}
     each_class = rows.select("each_class", own, group=()).keyed(keys)
@@ -213,7 +225,7 @@ def of_ranks(
         return influences.narrowed(found, rows, [*stems, *losses])
 
     def regrouped(rows: Relation) -> Relation:
-        case = [*CASE, *inputs.cluster_keys]
+        case = [*_case_keys(inputs), *inputs.cluster_keys]
         alike = ["guess", "weight", "square", *(f"{stem}_mid" for stem in stems)]
         columns = {name: f"max({name})" for name in alike}
         columns |= {f"{stem}_influence": f"sum({stem}_influence)" for stem in stems}
