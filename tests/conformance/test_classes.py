@@ -151,3 +151,12 @@ def test_a_label_with_no_score_column_is_an_error(run):
             label="y",
             score={name: SCORES[name] for name in CLASSES[:3]},
         )
+
+
+def test_a_row_that_is_left_out_adds_no_log_loss(run):
+    frame = pl.DataFrame(
+        {"y": ["a", "b", None, "a"], "pa": [0.5, 0.5, 0.5, None], "pb": [0.5, 0.5, 0.5, 0.5]}
+    )
+    scores = {"a": "pa", "b": "pb"}
+    result = run("evaluate_multiclass", frame, label="y", score=scores, metrics="log_loss")
+    assert close(result["log_loss"].item(), np.log(2))
