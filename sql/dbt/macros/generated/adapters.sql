@@ -2,12 +2,12 @@
 
 {% macro summable(x) %}{{ adapter.dispatch('summable', 'sqleval')(x) }}{% endmacro %}
 {% macro duckdb__summable(x) %}{{ x }}{% endmacro %}
-{% macro postgres__summable(x) %}CASE WHEN ABS({{ x }}) BETWEEN 1e-50 AND 1e50 THEN {{ x }} ELSE 0 END{% endmacro %}
+{% macro postgres__summable(x) %}CASE WHEN ABS({{ x }}) BETWEEN 1e-50 AND 1e50 THEN {{ x }} WHEN {{ x }} IS NOT NULL THEN 0 END{% endmacro %}
 {% macro spark__summable(x) %}{{ x }}{% endmacro %}
-{% macro redshift__summable(x) %}CASE WHEN ABS({{ x }}) BETWEEN 1e-50 AND 1e50 THEN {{ x }} ELSE 0 END{% endmacro %}
+{% macro redshift__summable(x) %}CASE WHEN ABS({{ x }}) BETWEEN 1e-50 AND 1e50 THEN {{ x }} WHEN {{ x }} IS NOT NULL THEN 0 END{% endmacro %}
 {% macro databricks__summable(x) %}{{ x }}{% endmacro %}
 {% macro snowflake__summable(x) %}{{ x }}{% endmacro %}
-{% macro bigquery__summable(x) %}CASE WHEN ABS({{ x }}) BETWEEN 1e-50 AND 1e50 THEN {{ x }} ELSE 0 END{% endmacro %}
+{% macro bigquery__summable(x) %}CASE WHEN ABS({{ x }}) BETWEEN 1e-50 AND 1e50 THEN {{ x }} WHEN {{ x }} IS NOT NULL THEN 0 END{% endmacro %}
 {% macro trino__summable(x) %}{{ x }}{% endmacro %}
 
 {% macro in_seconds(x) %}{{ adapter.dispatch('in_seconds', 'sqleval')(x) }}{% endmacro %}
