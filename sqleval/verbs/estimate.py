@@ -7,7 +7,6 @@ from typing import Annotated, Any, Unpack
 from sqleval import catalog
 from sqleval.arguments import Beta, Confidence, Keys, MaxFpr, Shared, Threshold, as_list
 from sqleval.catalog import Chosen, Metrics
-from sqleval.ir import stages
 from sqleval.ir.expressions import column, guard, sql
 from sqleval.ir.graph import Relation, Use
 from sqleval.planning import unlabeled
@@ -25,6 +24,7 @@ from sqleval.verbs import suitability
 from sqleval.verbs.suitability import metrics_of
 from sqleval.verbs.traits import ONE_MODEL, Arguments, Traits
 
+BOUNDS = "intervals/methods/estimated"
 COVERED = ("is_covered", "are_sides_covered")
 # Here a case with no label is not missing, and its score is validated as any other is.
 AUDITS = {
@@ -110,39 +110,25 @@ class Estimate(Planner):
     def plan(self, inputs: Inputs, rows: Relation) -> Plan:
         metrics, settings = metrics_of(self.chosen), self.settings.without_intervals()
         cells = unlabeled.with_rates(inputs, flagged(inputs, rows, settings.cut))
-        # The expected cases have weights, and labels that need no more validation.
-        weighted = replace(inputs, weighted=True)
-        sums = stages.load("stages/estimate/coverage").texts
-        values = Measure(weighted, metrics, settings).of(unlabeled.expected(inputs, cells), sums)
+        cases = unlabeled.expected(inputs, cells)
+        sums = cases.stage("estimate/coverage").columns
+        values = Measure(replace(inputs, weighted=True), metrics, settings).of(cases, sums)
+        smooth = [] if self.settings.z is None else list(filter(influences.has_own, metrics))
+        if smooth:
+            values = merge(values, unlabeled.variances(inputs, cells, smooth, settings))
         known = {
             metric.column: guard(COVERED[metric.needs_threshold], column(metric.column))
             for metric in metrics
         }
-        result: Relation = values.stage("estimate/covered").add("known", known)
-        if self.settings.z is not None:
-            result = self._bounded(inputs, cells, result)
+        blank = bounds.blank(metric for metric in metrics if metric not in smooth)
+        uses = [
+            Use(m.stem, BOUNDS, {"z": self.settings.z, "lowest": m.low, "highest": m.high})
+            for m in smooth
+        ]
+        result = values.stage("estimate/covered").add("known", known | blank).each("bounds", uses)
         outputs = [Output("n", "n_scored", "int"), Output("labeled", "n_labeled", "int")]
         outputs += metric_outputs(self.chosen, self.settings.z is not None, "float")
         outputs += as_outputs("bool", *COVERED, role="noticed")
         audited = rows.add("scored_enough", {"missing": "missing and unlabeled_score is null"})
         audits = {name: sql(text) for name, text in AUDITS.items()}
         return Plan(result, outputs, audited, audits=audits)
-
-    def _bounded(self, inputs: Inputs, cells: Relation, values: Relation) -> Relation:
-        metrics = metrics_of(self.chosen)
-        smooth = list(filter(influences.has_own, metrics))
-        rows: Relation = values.add(
-            "no_method", bounds.blank(m for m in metrics if m not in smooth)
-        )
-        if not smooth:
-            return rows
-        variances = unlabeled.variances(inputs, cells, smooth, self.settings.without_intervals())
-        uses = [
-            Use(
-                metric.stem,
-                "intervals/methods/estimated",
-                {"z": self.settings.z, "lowest": metric.low, "highest": metric.high},
-            )
-            for metric in smooth
-        ]
-        return merge(rows, variances).each("intervals", uses)
