@@ -258,7 +258,8 @@ def _bad_labels(holds: dict[str, list[Any]], inputs: Inputs) -> Error:
         return BadLabels(
             f"{description}. A binary metric needs two classes. Leave the others out with where, "
             "merge them with a raw() label, or use evaluate_multiclass. To compare, summarize or "
-            "check many classes, pass average."
+            "check many classes, pass average. If a value means that the label is not known yet, "
+            "make it NULL with raw()."
         )
     start = "Say" if inputs.positive is None else f"None of them is {inputs.positive!r}. Say"
     options = [f'"{value}"' if isinstance(value, str) else value for value in values.values()]

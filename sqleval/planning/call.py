@@ -343,8 +343,8 @@ class Call:
         for name, *_ in outputs:
             if same(name) in seen:
                 raise Error(
-                    f'The result would have two columns called "{name}". Rename the group column, '
-                    f"as in by=raw('\"{name}\" as segment'), or the metric, or name it only once."
+                    f'The result would have two columns called "{name}". Rename the column, '
+                    f"as in raw('\"{name}\" as segment'), or the metric, or name it only once."
                 )
             seen.add(same(name))
         return outputs

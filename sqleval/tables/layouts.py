@@ -354,5 +354,7 @@ def _recalibrate(result: Result, arguments: Arguments) -> str:
     """Shows the fit, and then the mended score as SQL, on one line so that it can be copied."""
     fit = Recalibration(result, arguments.get("score"))
     dialect = arguments.get("dialect") or "duckdb"
-    shown = table(fit.table, 0, ["low", "high"])
+    shown = table(
+        fit.table.with_columns(pl.col("^(low|high)$").cast(pl.String)), 0, ["low", "high"]
+    )
     return f"{shown}\nThe mended score, in the SQL of {dialect}:\n{printable(fit.sql(dialect))}\n"

@@ -1,12 +1,14 @@
 """estimate: the metrics of each group, when few of its cases have a label, or none yet."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import Annotated, Any, Unpack
+from typing import TYPE_CHECKING, Annotated, Any, Unpack
 
 from sqleval import catalog
-from sqleval.arguments import Beta, Confidence, Keys, MaxFpr, Shared, Threshold, as_list
+from sqleval.arguments import Beta, Confidence, Key, Keys, MaxFpr, Name, Shared, Threshold, as_list
 from sqleval.catalog import Chosen, Metrics
+from sqleval.groupings import Bins
 from sqleval.ir.expressions import column, guard, sql
 from sqleval.ir.graph import Relation, Use
 from sqleval.planning import unlabeled
@@ -24,6 +26,9 @@ from sqleval.verbs import suitability
 from sqleval.verbs.suitability import metrics_of
 from sqleval.verbs.traits import ONE_MODEL, Arguments, Traits
 
+if TYPE_CHECKING:
+    import polars as pl
+
 BOUNDS = "intervals/methods/estimated"
 COVERED = ("is_covered", "are_sides_covered")
 # Here a case with no label is not missing, and its score is validated as any other is.
@@ -35,26 +40,39 @@ AUDITS = {
 
 
 def _notices(arguments: Arguments, result: Result) -> Iterator[str]:
-    frame, sizes = result.frame, result.names("figure")[:2]
-    n, labeled = (frame[name] for name in sizes)
-    if not (n > labeled).any():
+    frame = result.frame
+    n, labeled = (frame[name] for name in result.names("figure")[:2])
+    covered, sides, at_odds = (frame[name] for name in result.names("noticed"))
+
+    def where(rows: "pl.Series") -> str:
+        return f" in {rows.sum():,} of {frame.height:,} rows" if frame.height > 1 else ""
+
+    if not labeled.sum() or not (n > labeled).any():
+        which = "Every case has a label" if labeled.sum() else "No case has a label"
+        yield (
+            f"{which}, so nothing is estimated. Keep both kinds in the source, and do not leave "
+            "either out with where. A case with no label has NULL there."
+        )
         return
-    covered, sides = (frame[name] for name in result.names("noticed"))
     if covered.any():
         yield (
             "These figures take a score to mean for the cases with no label what it meant for "
             "those with one. They cannot show a change in that meaning: only new labels can."
         )
+    if at_odds.any():
+        yield (
+            f"A group's own labels contradict the rates that all of them share{where(at_odds)}, "
+            "so its figures may be far off. Name the group's column in strata too."
+        )
     for rows, cases, metrics in (
         (~covered, "the cases", "the metrics"),
         (covered & ~sides, "the flagged or the unflagged cases", "the metrics at the threshold"),
     ):
-        if count := rows.sum():
-            where = f" in {count:,} of {frame.height:,} rows" if frame.height > 1 else ""
+        if rows.any():
             strata = ", or a value of strata has no label" if arguments.get("strata") else ""
             yield (
                 f"Too many of {cases} score beyond all the labelled ones{strata}, so {metrics} "
-                f"are empty{where}. Label some of those cases."
+                f"are empty{where(rows)}. Label some of those cases."
             )
 
 
@@ -96,10 +114,26 @@ def estimate(
         with_immature(source),
         shared,
         Estimate(chosen, settings),
-        splits=as_list(strata),
+        splits=[*as_list(strata), *_first_verdict(shared, settings.cut)],
         settings=settings,
         probabilities=reason,
     )
+
+
+def _first_verdict(shared: Arguments, cut: float) -> list[Key]:
+    """Returns the first model's verdict as a stratum, if the call has other models too.
+
+    An audit samples by the verdict of the model in use. Another model's scores do not show that.
+    """
+    first, *others = as_list(shared.get("score") or shared.get("prediction")) or [None]
+    if not others or not isinstance(first, Name) or isinstance(shared.get("score"), Mapping):
+        return []
+    if shared.get("prediction") is not None:
+        return [first]
+    if shared.get("logits") and 0 < cut < 1:
+        cut = math.log(cut / (1 - cut))
+    edge = math.nextafter(cut, math.inf) if shared.get("direction") == "lower" else cut
+    return [Bins(first, (edge,))] if math.isfinite(edge) else []
 
 
 @dataclass(frozen=True)
@@ -128,7 +162,7 @@ class Estimate(Planner):
         result = values.stage("estimate/covered").add("known", known | blank).each("bounds", uses)
         outputs = [Output("n", "n_scored", "int"), Output("labeled", "n_labeled", "int")]
         outputs += metric_outputs(self.chosen, self.settings.z is not None, "float")
-        outputs += as_outputs("bool", *COVERED, role="noticed")
+        outputs += as_outputs("bool", *COVERED, "is_at_odds", role="noticed")
         audited = rows.add("scored_enough", {"missing": "missing and unlabeled_score is null"})
         audits = {name: sql(text) for name, text in AUDITS.items()}
         return Plan(result, outputs, audited, audits=audits)

@@ -51,7 +51,8 @@ def mistakes(
     limits.check("cases of each kind", n := whole("n", n, least=1))
     settings = Settings.checked(threshold, top=top, per=per)
     # The label is read a second time, as a key, so that it is shown as the source holds it.
-    shown = [*as_list(shared.get("label")), *as_list(keep)]
+    there = [*as_list(shared.get("by")), *(n for n in ("label", "score") if shared.get(n) == n)]
+    shown = [*as_list(shared.get("label")), *(key for key in as_list(keep) if key not in there)]
     return by_number_of_classes(
         source,
         shared,

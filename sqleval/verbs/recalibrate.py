@@ -10,7 +10,7 @@ from sqleval.ir.graph import Relation, steps
 from sqleval.planning import fits
 from sqleval.planning.call import Call
 from sqleval.planning.inputs.columns import Inputs
-from sqleval.planning.plan import Objection, Plan, Planner, Probe, as_outputs
+from sqleval.planning.plan import Objection, Plan, Planner, Probe, Type, as_outputs
 from sqleval.planning.settings import Settings
 from sqleval.verbs import suitability
 from sqleval.verbs.traits import ONE_MODEL, Traits
@@ -18,7 +18,7 @@ from sqleval.verbs.traits import ONE_MODEL, Traits
 Method = Literal["logistic", "isotonic"]
 # With these, and the table, the mended score can be written down.
 DETAILS = [
-    *as_outputs("text", "score_column", "kind", role="detail"),
+    *as_outputs("text", "score_column", role="detail"),
     *as_outputs("float", "least", "most", role="detail"),
 ]
 
@@ -79,7 +79,12 @@ class Recalibrate(Planner):
             line = fits.logistic(inputs, rows, probe, self.are_logits)
         except fits.NoFit as error:  # It waits for the audit, as bad labels may be its cause.
             return replace(self, refusal=str(error)), inputs
-        if line.ends not in (None, fits.NEAREST_ENDS):
+        if not (line.ends or self.are_logits):
+            notify(
+                "The scores are not probabilities, so the line is fitted to them as they are, and "
+                "not to their log odds. If they should be, leave out those beyond 0 and 1."
+            )
+        elif line.ends not in (None, fits.NEAREST_ENDS):
             notify(
                 "Scores of 0 or 1 have no log odds. Each counts as halfway to the nearest other."
             )
@@ -90,7 +95,6 @@ class Recalibrate(Planner):
         least, most = (self.line and self.line.ends) or (None, None)
         details = {
             "score_column": score.name,
-            "kind": score.kind or "",
             "least": least,
             "most": most,
         }
@@ -110,6 +114,7 @@ class Recalibrate(Planner):
             "stepped", {"level": call("last_met", column("score"), doubles(self.lows))}
         )
         table = stepped.stage("recalibration/isotonic_steps", lower=inputs.lower)
-        outputs = as_outputs("float", "low", "high", role="row") + as_outputs("count", "n")
+        ends: Type = "stored_score" if score.kind == "float32" else "float"
+        outputs = as_outputs(ends, "low", "high", role="row") + as_outputs("count", "n")
         outputs += as_outputs("float", "probability") + DETAILS
         return Plan(table.add("details", constants), outputs, rows, order=("low",))

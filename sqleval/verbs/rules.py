@@ -69,6 +69,8 @@ def rules(
     if shared.get("label") is None:
         raise Error('Name the column with the true outcome, as in label="outcome".')
     splits = segments.columns(across, depth)
+    if shared["label"] in splits:
+        raise Error("across holds the label, which would be the perfect rule. Leave it out.")
     chosen = dict(catalog.choose(catalog.COUNTS, ()) + catalog.choose(metrics, DEFAULT))
     name, goal = requirements.named(maximize, catalog.formulas_of(chosen.items()))
     if goal not in chosen.values():

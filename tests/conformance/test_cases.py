@@ -15,7 +15,7 @@ FRAME = sample().with_row_index("id").with_columns(pl.col("id").cast(pl.Int64))
 
 @on(*ENGINES, "polars-lazy", "to_sql")
 def test_mistakes_are_the_most_confident_errors_of_each_group(run):
-    result = run("mistakes", FRAME, **YP, by="g", n=4, keep="id", threshold=0.4, weight="w")
+    result = run("mistakes", FRAME, **YP, by="g", n=4, keep=["id", "g"], threshold=0.4, weight="w")
     rows, want = usable(FRAME).filter(pl.col("w") > 0).to_dicts(), []
     for group in sorted(FRAME["g"].unique()):
         for kind, y, sign in (("false_alarm", 0, -1), ("miss", 1, 1)):

@@ -117,6 +117,33 @@ def test_scores_beyond_the_labelled_ones_give_no_figure(local):
     assert local("estimate", new_channel, **SEEN, strata="channel")["roc_auc"].item() is None
 
 
+@pytest.mark.parametrize("kind", ["score", "prediction"])
+def test_a_challenger_is_estimated_from_the_champions_audit(kind):
+    random = np.random.default_rng(0)
+    frame = audited(random, population(random, 100_000), 3000)
+    frame = frame.with_columns(q=(pl.col("p") + pl.lit(random.random(frame.height))) / 2)
+    models = {"score": ["p", "q"], "prediction": ["verdict", "guess"]}
+    frame, options = frame.with_columns(guess=pl.col("q") >= 0.5), {kind: models[kind]}
+    got = sqleval.estimate(frame, label="seen", **options, metrics="prevalence")
+    assert got["prevalence"].to_list() == pytest.approx([frame["y"].mean()] * 2, abs=0.008)
+
+
+def test_a_group_whose_labels_contradict_the_rates_gets_a_notice():
+    random = np.random.default_rng(0)
+    frame = population(random, 20_000).with_columns(g=pl.row_index() % 4)
+    worse = frame.with_columns(y=pl.col("y") | (pl.row_index() % 44 == 0))
+
+    def notices(rows, **options):
+        with collected_notices() as found:
+            sqleval.estimate(audited(random, rows, 3000), **SEEN, by="g", **options)
+        return " ".join(found)
+
+    assert "contradict" in notices(worse)
+    assert "contradict" not in notices(worse, strata="g") + notices(frame)
+    assert "Every case has a label" in notices(frame, where="seen is not null")
+    assert "No case has a label" in notices(frame, where="seen is null")
+
+
 def test_an_immature_case_has_no_label_even_if_its_outcome_is_in(engine):
     times = [datetime(2026, 1, 1)] * 8 + [datetime(2026, 3, 1)] * 8
     scores = pl.DataFrame({"id": range(16), "at": times, "p": [0.2, 0.8] * 8})

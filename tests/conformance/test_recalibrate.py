@@ -124,6 +124,25 @@ def test_the_sql_gives_what_the_expression_does(run, method, request):
     assert close(got, want)
 
 
+@pytest.mark.parametrize("fitted", [pl.Float32, pl.Float64])
+@pytest.mark.parametrize("stored", [pl.Float32, pl.Float64])
+def test_a_step_starts_at_its_score_in_either_type(fitted, stored):
+    frame = pl.DataFrame({"p": [0.05, 0.1, 0.1, 0.7], "y": [0, 1, 0, 1]})
+    found = sqleval.recalibrate(frame.cast({"p": fitted}), **YP, method="isotonic")
+    frame = frame.select(other=pl.col("p").cast(stored))
+    in_sql = duckdb.sql(f"select {found.sql(score='other')} from frame").pl()
+    for mended in (frame.select(found.expr("other")), in_sql):
+        assert mended.to_series().to_list() == [0, 0.5, 0.5, 1]
+
+
+def test_a_stray_score_is_not_taken_for_a_probability():
+    frame = undersampled()
+    with pytest.warns(sqleval.Notice, match="not probabilities"):
+        sqleval.recalibrate(label=[*frame["y"], 0], score=[*frame["p"], -1], method="logistic")
+    mended = sqleval.recalibrate(frame, **YP).expr(pl.lit(np.array([50, -1, np.nan, 0.5])))
+    assert pl.select(mended).to_series().is_null().to_list() == [True, True, True, False]
+
+
 def test_a_wrong_score_of_0_or_1_does_not_decide_the_slope():
     frame = undersampled(5000).with_columns(pl.col("p").round(2))
     ends = pl.DataFrame({"y": [1, 0], "p": [0.0, 1.0]})

@@ -113,5 +113,7 @@ def test_too_many_rules_are_refused_before_they_are_counted():
 def test_a_rule_has_no_scores_and_two_classes():
     with pytest.raises(sqleval.Error, match="roc_auc needs scores"):
         sqleval.rules(study(), label="y", across="a", maximize="roc_auc")
+    with pytest.raises(sqleval.Error, match="across holds the label"):
+        sqleval.rules(study(), label="y", across=["a", "y"])
     with pytest.raises(sqleval.Error, match="which is positive"):
         sqleval.rules(study(), label="d", across="a")

@@ -9,5 +9,8 @@ select
   total(open, is_positive and is_beyond and side = 1) as flagged_beyond,
   total(open, is_positive and is_beyond and side = 0) as unflagged_beyond,
   total(open * 2 / (part_size + 1), is_positive and side = 1) as flagged_by_chance,
-  total(open * 2 / (part_size + 1), is_positive and side = 0) as unflagged_by_chance
+  total(open * 2 / (part_size + 1), is_positive and side = 0) as unflagged_by_chance,
+  -- How many more positives its labelled cases hold than the rates expect, and the variance of that.
+  total(known_pos - rate * (known_pos + known_neg), is_positive) as surprise,
+  total(known_square * spread, is_positive) as surprise_variance
 from expected
