@@ -18,6 +18,8 @@ def scans(result: Relation) -> int:
 def with_few_scans(planner: Planner, inputs: Inputs) -> Inputs:
     """Gives up the scans that only save time, if the plan would have too many with them."""
     lean = inputs.strategy.lean()
-    if lean == inputs.strategy or scans(queries(inputs, planned(planner, inputs))[1]) <= MOST_SCANS:
+    if lean == inputs.strategy:
         return inputs
-    return replace(inputs, strategy=lean)
+    # The audit is a query of its own, unless the result holds it.
+    both = set(filter(None, queries(inputs, planned(planner, inputs))))
+    return inputs if sum(map(scans, both)) <= MOST_SCANS else replace(inputs, strategy=lean)

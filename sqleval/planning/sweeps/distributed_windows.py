@@ -17,6 +17,8 @@ from sqleval.ir.graph import Relation, Select, passed
 from sqleval.planning.combine import same_rows
 
 RANGE = "score_range"
+# This is true of exactly one row of each partition.
+IS_FIRST = "sum(1.0) over (order by score rows between unbounded preceding and current row) = 1"
 Windows = Mapping[Expr, int]
 
 
@@ -39,7 +41,8 @@ def within_ranges(stage: Select, tallied: bool) -> Relation:
         for name, node in stage.columns.items()
     }
     (source,) = stage.inputs
-    rows = source.add("ranged", {RANGE: range_of("score")})
+    # Rows that have their range already lie together by it, and a new column would hide that.
+    rows = source.add("ranged", {} if RANGE in source.columns else {RANGE: range_of("score")})
     offset_rows = _from_tally(rows, windows) if tallied else _from_leaders(rows, windows)
     return offset_rows.select(
         stage.name, columns, keys=stage.keys, comment=stage.comment, notes=stage.notes
@@ -75,8 +78,7 @@ def _from_leaders(rows: Relation, windows: Windows) -> Relation:
     """
     inside = {f"inside_{i}": window for window, i in windows.items()}
     totals = {f"total_{i}": exp.Window(this=w.this) for w, i in windows.items()}
-    first = "sum(1.0) over (order by score rows between unbounded preceding and current row) = 1"
-    rows = _over(rows, "within_ranges", {**inside, **totals, "leads": parse(first)}, [RANGE])
+    rows = _over(rows, "within_ranges", {**inside, **totals, "leads": parse(IS_FIRST)}, [RANGE])
     rows = rows.add("leaders", {"led_range": sql(f"case when not leads then {RANGE} end")})
     offsets = {
         f"offset_{i}": sql(

@@ -11,16 +11,21 @@ from typing import ClassVar, Literal, get_args
 from sqlglot import exp
 
 from sqleval.ir import stages
-from sqleval.ir.expressions import Flag, call, column, literal, sql
+from sqleval.ir.expressions import Flag, call, column, guard, literal, sql
 from sqleval.ir.folding import Expr
 from sqleval.ir.graph import Part, Reach, Relation, Running, Select, Tuned, TunedMethod, passed
 from sqleval.ir.passes import rebuilt
 from sqleval.planning.joins import DistributedJoins, HashJoins, Joins, as_windows
 from sqleval.planning.sweeps import distributed_windows
-from sqleval.planning.sweeps.distributed_windows import RANGE, range_of
+from sqleval.planning.sweeps.distributed_windows import IS_FIRST, RANGE, range_of
 from sqleval.planning.tables import SWEEP, TALLY
 
 SIDES = (("pos", "tp", "fn"), ("neg", "fp", "tn"))
+# A row takes these columns from its level's row of the sweep.
+OF_A_LEVEL = {
+    "level_precision": "tp / (tp + fp)",
+    **{f"level_{name}": name for name in (*SIDES[0], *SIDES[1], "pos_influence", "neg_influence")},
+}
 DISTRIBUTED_DIALECTS = ("spark", "databricks", "trino", "athena", "bigquery")
 
 
@@ -30,6 +35,9 @@ class Strategy:
 
     buckets: bool = False  # whether to merge negatives, which pays unless scores mostly repeat
     rereads: bool = False  # whether a second scan is cheaper than sorting the totals too
+    # This says whether rows find their level's counts in the sweep of a second scan. If they do
+    # not, they all pass through the sweep's windows, which sorts them more often.
+    looks_up_levels: bool = True
 
     is_local: ClassVar[bool] = False  # In process, one more scan is cheap.
     scans_a_grid_once: ClassVar[bool] = True  # With two scans, DuckDB could store every row.
@@ -38,7 +46,7 @@ class Strategy:
 
     def lean(self) -> "Strategy":
         """Returns this strategy without the scans that only save time."""
-        return self if self.is_local else replace(self, rereads=False)
+        return self if self.is_local else replace(self, rereads=False, looks_up_levels=False)
 
     def windows(self, stage: Select, tallied: bool = False) -> Relation:
         """Adapts a stage whose windows run over rows with a `score`. Here it needs no change."""
@@ -144,16 +152,41 @@ class Strategy:
             sweep = self.running(leveled.stage("sweep/tally"), upward=False)
         else:
             leveled, sweep = self.leveled(rows)
-        columns = [*(name for side in SIDES for name in side), "pos_influence", "neg_influence"]
-        levels = self.windows(sweep.stage("intervals/level_influences")).select(
-            "levels",
-            {
-                "level": "score",
-                "level_precision": "tp / (tp + fp)",
-                **{f"level_{name}": name for name in columns},
-            },
-        )
-        return self.joins.lookup(leveled, levels, ["level"]).stage("intervals/looked_up")
+        if self.looks_up_levels:
+            levels = self._with_influences(sweep).select("levels", {"level": "score", **OF_A_LEVEL})
+            found = self.joins.lookup(leveled, levels, ["level"])
+        else:
+            found = self._swept_in_place(leveled, self.buckets and not on_a_grid)
+        return found.stage("intervals/looked_up")
+
+    def _with_influences(self, sweep: Relation) -> Relation:
+        return self.windows(sweep.stage("intervals/level_influences"))
+
+    def _swept_in_place(self, rows: Relation, is_bucketed: bool) -> Relation:
+        """Adds the columns OF_A_LEVEL to rows that have a `level`, with no second scan.
+
+        One row of each level stands for it. That row takes the level's weight and the others take
+        none, so the rows can be swept as a tally is. It then shares what it found with its level.
+        """
+        # A level lies within one range, so rows that lie together by range need not move.
+        by_level = [*rows.keys, *([RANGE] if RANGE in rows.columns else []), "level"]
+        tally = rows.stage("sweep/tally").columns.keys() - set(rows.keys)
+        own = {name: f"own_{name}" for name in rows.columns if name in tally}
+        saved = rows.add("saved", {copy: name for name, copy in own.items()}, keys=by_level)
+        totals = as_windows(saved.stage("sweep/tally"))
+        marked = totals.add("marked", {"stands_for_level": IS_FIRST})
+        weights = {
+            name: f"case when stands_for_level then {name} else 0 end"
+            for name in own
+            if name != "score"
+        }
+        sweep = self.running(marked.add("as_tally", weights, keys=rows.keys), False, is_bucketed)
+        shared = {
+            name: sql("max($x) over ()", x=guard("stands_for_level", sql(formula)))
+            for name, formula in OF_A_LEVEL.items()
+        }
+        found = self._with_influences(sweep).add("levels", shared, keys=by_level)
+        return found.select("restored", passed([*rows.columns, *shared]) | own, keys=rows.keys)
 
 
 @dataclass(frozen=True)
@@ -167,7 +200,7 @@ class DistributedStrategy(Strategy):
     joins = DistributedJoins()
 
     def lean(self) -> Strategy:
-        return replace(self, rereads=False, retallies=False)
+        return replace(self, rereads=False, looks_up_levels=False, retallies=False)
 
     def windows(self, stage: Select, tallied: bool = False) -> Relation:
         return distributed_windows.within_ranges(stage, tallied and self.retallies)
