@@ -9,6 +9,7 @@ from sqlglot import exp
 
 from sqleval import catalog
 from sqleval.catalog import Metric
+from sqleval.ir import stages
 from sqleval.ir.expressions import column, extracted, fill, guard, is_aggregate, names, parse, sql
 from sqleval.ir.folding import Expr
 from sqleval.ir.graph import Relation, Select, Use, passed
@@ -68,16 +69,38 @@ class Measure:
         sets: GroupingSets = ONE_WAY,
         by_unit: Relation | None = None,
     ) -> Measured:
-        """Does what `of` does, and keeps the units. A caller that has them may pass them in."""
+        """Does what `of` does, and keeps the units. A caller that has them may pass them in.
+
+        If those have counted a budget's flags, `rows` need not be flagged by that budget.
+        """
+        if not by_unit and (self.settings.clustered or self._without_closed_form):
+            by_unit = sets.at_once(rows, self.by_unit)
+        if by_unit and budgets.are_counted(by_unit) and not budgets.is_spent(rows):
+            return Measured(self._with_units_counts(rows, extra, sets, by_unit), by_unit)
         estimates = self.estimates(sets.at_once(rows, lambda grouped: self.totals(grouped, extra)))
         if self.settings.z is None and not self.settings.clustered:
             return Measured(estimates)
         spreads = self.spreads(estimates, bool(self.settings.budget) or budgets.is_spent(rows))
-        if not by_unit and (self.settings.clustered or self._without_closed_form):
-            by_unit = sets.at_once(rows, self.by_unit)
         if by_unit:
             spreads = self.with_units(spreads, by_unit)
         return Measured(self.bounded(spreads), by_unit)
+
+    def _with_units_counts(
+        self, rows: Relation, extra: Mapping[str, str], sets: GroupingSets, by_unit: Relation
+    ) -> Relation:
+        """Returns the estimates under a budget, with the confusion matrix that the units add up to.
+
+        Each reading of the flagged rows finds the cuts again, so only the units read them.
+        """
+        unspent = replace(self, settings=self.settings.without_budget())
+        totals = sets.at_once(rows, lambda grouped: unspent.totals(grouped, extra))
+        # A merge takes each column's maximum, and PostgreSQL has none of Booleans.
+        guards = stages.load("stages/totals/guards").columns
+        as_numbers = totals.add("as_numbers", {name: f"{name}::int" for name in guards})
+        both = self._beside_sums(as_numbers, by_unit)
+        both = both.add("as_booleans", {name: f"{name} = 1" for name in guards})
+        estimates = self.estimates(budgets.with_counts(both))
+        return self.bounded(self._with_variances(self.spreads(estimates, pro_rata=True)))
 
     def values(self, rows: Relation) -> Relation:
         """Returns the estimates with no intervals."""
@@ -265,9 +288,14 @@ class Measure:
 
     def with_units(self, spreads: Relation, by_unit: Relation) -> Relation:
         """Adds the variances that have no closed form, and with clusters the design effects."""
-        both = self.inputs.joins.beside(
-            spreads, _without(units.added_up(by_unit, self.settings), spreads)
-        )
+        return self._with_variances(self._beside_sums(spreads, by_unit))
+
+    def _beside_sums(self, totals: Relation, by_unit: Relation) -> Relation:
+        sums = units.added_up(by_unit, self.settings)
+        return self.inputs.joins.beside(totals, _without(sums, totals))
+
+    def _with_variances(self, both: Relation) -> Relation:
+        """Does the rest of `with_units`, given the spreads beside the sums of the units."""
         values = {"classic": self.settings.classic, "z": self.settings.z}
         direct = [
             Use(m.stem, "intervals/methods/direct", values) for m in self._without_closed_form

@@ -1,6 +1,6 @@
 """contrast: each segment against a reference segment, or against all the rows."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Annotated, Any, Unpack
 
@@ -36,6 +36,7 @@ from sqleval.planning.segments import references, segments
 from sqleval.planning.segments.grouping_sets import SET, GroupingSets
 from sqleval.planning.segments.segments import PARTS, Named
 from sqleval.planning.settings import Settings
+from sqleval.planning.sweeps import budgets
 from sqleval.verbs import suitability
 from sqleval.verbs.evaluate import with_shown_positives
 from sqleval.verbs.suitability import metrics_of
@@ -167,14 +168,18 @@ class Contrast(Planner):
     def plan(self, inputs: Inputs, rows: Relation) -> Plan:
         measure = Measure(inputs, metrics_of(self.chosen), self.settings)
         # The cut is made before the rows are split, and to each segment it is as a threshold.
-        cut = measure.budgeted(flagged(inputs, rows, self.settings.cut))
+        unspent = flagged(inputs, rows, self.settings.cut)
+        cut = measure.budgeted(unspent)
         places = segments.places(len(inputs.splits), self.depth)
         measure = replace(measure, settings=self.settings.without_budget())
         sets = segments.sets(inputs, cut, places)
         named = segments.names(inputs, places, self.references)
         is_within = not self.settings.classic and not all(x.has_reference for x in named[1:])
-        by_unit = _units_within_whole(measure, cut, sets) if is_within else None
-        estimates, by_unit = measure.measured(cut, sets=sets, by_unit=by_unit)
+        passes = influences.passes(inputs, unspent, cut, measure.metrics, measure.settings)
+        by_unit = _units_within_whole(passes, measure.settings, sets) if is_within else None
+        # If the units have counted the flags, the totals need not find the cuts again.
+        totaled = unspent if by_unit and budgets.are_counted(by_unit) else cut
+        estimates, by_unit = measure.measured(totaled, sets=sets, by_unit=by_unit)
         if by_unit and self.settings.clustered:
             estimates = self.through_clusters(inputs, estimates, by_unit, named)
         if is_within:
@@ -259,7 +264,9 @@ def _groups(rows: Relation) -> list[str]:
     return [key for key in rows.keys if key not in (SET, *PARTS)]
 
 
-def _units_within_whole(measure: Measure, rows: Relation, sets: GroupingSets) -> Relation:
+def _units_within_whole(
+    passes: Sequence[units.Pass], settings: Settings, sets: GroupingSets
+) -> Relation:
     """Returns each segment's units, with the influences on all the cases as their reference."""
 
     def of_pass(each: units.Pass) -> Relation:
@@ -267,13 +274,13 @@ def _units_within_whole(measure: Measure, rows: Relation, sets: GroupingSets) ->
 
         def of_set(split: Relation) -> Relation:
             if split.keys != whole.keys:
-                return each.units(each.with_influences(split), measure.settings)
+                return each.units(each.with_influences(split), settings)
             own = {f"{stem}_influence": f"{stem}_reference_influence" for stem in each.bases}
-            return each.units(split.add("all_cases", own), measure.settings)
+            return each.units(split.add("all_cases", own), settings)
 
         return sets.at_once(whole, of_set)
 
-    return units.stacked(list(map(of_pass, measure.passes(rows))))
+    return units.stacked(list(map(of_pass, passes)))
 
 
 def ranked(rows: Relation, is_segment: Any, size: Any, min_n: int | Parameter) -> Relation:

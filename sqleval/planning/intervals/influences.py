@@ -17,7 +17,7 @@ from sqleval.planning.inputs.columns import Inputs
 from sqleval.planning.intervals import slopes, units
 from sqleval.planning.intervals.units import Pass
 from sqleval.planning.settings import Settings
-from sqleval.planning.sweeps import approximation
+from sqleval.planning.sweeps import approximation, budgets
 
 FOLDER = "intervals/influences"
 # Neither ks nor ece is a smooth function of the rows. They borrow the influence on the AUC and on
@@ -64,7 +64,8 @@ def passes(
     found = []
     if of_cells or not others:
         add = partial(_of_cells, inputs, metrics=of_cells, settings=settings)
-        found.append(Pass(units.bases(of_cells), _cells(inputs, flagged, of_cells), add))
+        sums = budgets.counts() if budgets.is_spent(flagged) else {}
+        found.append(Pass(units.bases(of_cells), _cells(inputs, flagged, of_cells), add, sums=sums))
     if others:
         found.append(
             of_scores(inputs, rows.add("scored", where="score is not null"), others, settings)

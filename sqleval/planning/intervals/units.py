@@ -5,11 +5,12 @@ A unit is a cluster or, in a call with none, a whole group's rows.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from sqleval.catalog import COUNTS, UNLABELED, Metric
 from sqleval.ir import stages
 from sqleval.ir.expressions import column, literal, names
+from sqleval.ir.folding import Expr
 from sqleval.ir.graph import Relation, Use, passed, union
 from sqleval.planning.inputs.columns import CLUSTER, Inputs
 from sqleval.planning.plan import Output
@@ -42,6 +43,7 @@ class Pass:
     of_placed: Callable[[Relation], Relation]  # It adds the influences to what `placed` gives.
     regrouped: Callable[[Relation], Relation] = _same  # It joins the copies of a repeated case.
     placed: Callable[[Relation], Relation] = _same  # It sorts `rows`, under any keys, if need be.
+    sums: Mapping[str, Expr] = field(default_factory=dict)  # Each unit also takes these aggregates.
 
     def with_influences(self, rows: Relation) -> Relation:
         placed = self.placed(rows)
@@ -58,7 +60,7 @@ class Pass:
         return found.select("references", passed(rows.columns) | renamed)
 
     def units(self, rows: Relation, settings: Settings, constants: Iterable[str] = ()) -> Relation:
-        return by_unit(self.regrouped(rows), self.bases, settings, constants)
+        return by_unit(self.regrouped(rows), self.bases, settings, constants, self.sums)
 
 
 def bases(metrics: Iterable[Metric]) -> dict[str, str]:
@@ -79,23 +81,32 @@ def merged(inputs: Inputs, rows: Relation, alike: Iterable[str]) -> Relation:
     """Merges the rows of a cluster and segment that agree on `alike`, into fewer observations."""
     others = filter(rows.if_held, [CLUSTER, *inputs.split_keys])
     group = [*alike, *(key for key in others if key not in rows.keys)]
-    sums = {name: f"sum({name})" for name in ("weight", "square", "cost")}
+    sums = {
+        name: f"sum({name})"
+        for name in ("weight", "square", "cost", "cases")
+        if name in rows.columns
+    }
     least = {name: f"min({name})" for name in ("score", "case_weight")}
     return rows.select("alike", passed(group) | sums | least, group=group).stage("rows/classes")
 
 
 def by_unit(
-    rows: Relation, stems: Mapping[str, str], settings: Settings, constants: Iterable[str] = ()
+    rows: Relation,
+    stems: Mapping[str, str],
+    settings: Settings,
+    constants: Iterable[str] = (),
+    sums: Mapping[str, Expr] = {},
 ) -> Relation:
     """Returns a row for each unit, with the sums of units/sums.sql for each figure.
 
-    It keeps the columns `constants`, each of which is the same throughout a group.
+    It keeps the columns `constants`, each of which is the same throughout a group, and adds the
+    aggregates `sums`.
     """
     group = [CLUSTER] if settings.clustered else []
     rows = rows.add("no_extra", {"extra": literal(None)})
     sizes = rows.stage(f"{FOLDER}/units").columns
     uses = [Use(stem, f"{FOLDER}/sums") for stem in stems]
-    units = rows.each("units", uses, {**passed(group), **sizes, **_kept(constants)}, group)
+    units = rows.each("units", uses, {**passed(group), **sizes, **sums, **_kept(constants)}, group)
     if not settings.clustered:
         return units
     pulls = [

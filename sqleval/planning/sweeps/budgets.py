@@ -3,7 +3,8 @@
 from functools import lru_cache
 
 from sqleval.ir import stages
-from sqleval.ir.expressions import fill, sql
+from sqleval.ir.expressions import fill, names, sql
+from sqleval.ir.folding import Expr
 from sqleval.ir.graph import Relation
 from sqleval.ir.passes import in_order
 from sqleval.planning.inputs.columns import Inputs
@@ -14,6 +15,8 @@ NEAR_THE_CUT = (
     "tp + fp + 1000 * tolerance(cases) >= budget - band"
     " and before - 1000 * tolerance(cases) <= budget + band"
 )
+
+COUNTED = "budget_"  # This starts the name of each sum that `counts` gives.
 
 
 @lru_cache(maxsize=128)
@@ -46,6 +49,33 @@ def spend(inputs: Inputs, rows: Relation, budget: Budget | None) -> Relation:
 def is_spent(rows: Relation) -> bool:
     """Whether these rows come from `flagged`."""
     return "cut_score" in rows.columns
+
+
+def counts() -> dict[str, Expr]:
+    """Returns the sums among a group's totals that depend on the flags, as budget_<name>.
+
+    Rows that agree on their class and flag may be merged first. So the pass that merges them can
+    take these sums too, and the other totals then need not wait for the cuts.
+    """
+    totals = stages.load("stages/totals/confusion").columns
+    unlabeled = {
+        name: fill(total, {"unlabeled_flag": sql("case when y is null then flag end")})
+        for name, total in totals.items()
+        if "unlabeled_flag" in names(total)
+    }
+    sums = {**stages.load("stages/top/cells").columns, **unlabeled}
+    return {COUNTED + name: total for name, total in sums.items()}
+
+
+def are_counted(sums: Relation) -> bool:
+    """Whether a relation has the columns of `counts`."""
+    return f"{COUNTED}tp" in sums.columns
+
+
+def with_counts(totals: Relation) -> Relation:
+    """Puts the `counts` in place of those at a threshold. A group with no scores has none."""
+    columns = {name.removeprefix(COUNTED): f"coalesce({name}, 0)" for name in counts()}
+    return totals.add("under_the_budget", columns)
 
 
 def spent(result: Relation) -> Relation | None:
