@@ -24,7 +24,7 @@ from sqleval.arguments import (
 )
 from sqleval.catalog import Chosen, Metrics
 from sqleval.errors import Error
-from sqleval.ir.expressions import Flag, Items, column, fill, literal, pick, sql
+from sqleval.ir.expressions import Flag, Items, column, fill, guard, literal, pick, sql
 from sqleval.ir.folding import Expr
 from sqleval.ir.graph import Relation, passed
 from sqleval.planning import binary_pairs
@@ -46,10 +46,16 @@ from sqleval.verbs.traits import Arguments, Traits
 
 DEFAULT = ("roc_auc", "accuracy", "log_loss", "brier")
 MOST_UNSCORED = 0.1
+# These sums give the share of the cases that lack a score from either model.
+UNSCORED = {
+    "unscored_cases": "total(cases, given_score is null or baseline is null)",
+    "all_cases": "sum(cases)",
+}
 # These are the columns of a test that a result may show.
 RESULT = (
     *("n", "n_missing", "clusters", "n_groups", "n_undefined", "model_value", "baseline_value"),
     *("difference", "difference_low", "difference_high", "statistic", "freedom"),
+    *("n_invalid", *UNSCORED),
 )
 FAR_APART = 1.25  # A model that flags this many times as many cases as the other gets a notice.
 
@@ -193,6 +199,7 @@ class Compare(Planner):
     # The first of the inputs' splits are those of `across`, and the rest are those of `over`.
     n_across: int = 0
     depth: int = 1
+    audits_itself: bool = False  # The tests' own totals stand in for a scan that audits the rows.
 
     @property
     def needs_probe(self) -> bool:
@@ -202,8 +209,8 @@ class Compare(Planner):
         return self, segments.settled(inputs, probe, self.n_across)[0]
 
     def in_plain_sql(self) -> Planner:
-        """Without a probe, each value is a segment."""
-        return self
+        """Without a probe, each value is a segment. With no audit beforehand, a scan is saved."""
+        return replace(self, audits_itself=not self.at_once.chosen)
 
     def observe(self, inputs: Inputs) -> Relation:
         return binary_pairs.paired(inputs, observations.observe(inputs, dict(self.prices)))
@@ -230,6 +237,8 @@ class Compare(Planner):
         plan = Plan(result, outputs, order=order, audit_columns=("freedom",), ranks=False)
         if self.at_once.average:
             return self.at_once.audited(inputs, plan)
+        if self.audits_itself and not inputs.splits:
+            return _self_audited(plan, rows.keys, self.doubts_unscored)
         # One audit covers both columns: whichever score is further from [0, 1] stands for the row.
         either = (
             "case when not baseline_is_unscored and (is_unscored"
@@ -250,11 +259,13 @@ class Compare(Planner):
 
     def _of_each_class(self, inputs: Inputs, rows: Relation) -> Relation:
         split = rows.keyed([*rows.keys, *self._over(inputs)])
-        both = binary_pairs.with_flags(inputs, split, self.settings).keyed(rows.keys)
+        # With splits, the budget must be spent under other keys than those of the tests.
+        flag = binary_pairs.with_flags if inputs.splits else binary_pairs.unspent
+        both = flag(inputs, split, self.settings).keyed(rows.keys)
         metrics = tuple(metric for _, metric in self.chosen)
         # The cut is made before the rows are split, so a segment has no budget of its own.
         whole, part = (
-            binary_pairs.of(inputs, metrics, s)
+            binary_pairs.of(inputs, metrics, s, UNSCORED)
             for s in (self.settings, self.settings.without_budget())
         )
         return self._tested(both, self.chosen, whole, part)
@@ -298,13 +309,45 @@ def _unscored(rows: Relation, doubts: Flag) -> Objection:
 
     A ranker often scores only what it retrieves. The cases that both score then hide its misses.
     """
-    share = "total(cases, given_score is null or baseline is null) / sum(cases)"
+    share = "{unscored_cases} / {all_cases}".format(**UNSCORED)
     models = [key for key in rows.keys if key == "model"]
     shares = rows.select("unscored_share", {"example": share}, keys=models, group=())
-    too_many = sql(
-        "$doubts and example > $most + tolerance($most)", doubts=doubts, most=MOST_UNSCORED
+    return Objection(shares.add("many_unscored", where=_too_many(doubts)), _needs_unscored)
+
+
+def _too_many(doubts: Flag) -> Expr:
+    """Builds the test that `example`, a share of unscored cases, is too large to pass over."""
+    return sql("$doubts and example > $most + tolerance($most)", doubts=doubts, most=MOST_UNSCORED)
+
+
+def _self_audited(plan: Plan, keys: Sequence[str], doubts: Flag) -> Plan:
+    """Gives the rows that `self_contained` would, from the audit that each of the tests holds."""
+    tests = plan.result if doubts is False else _with_unscored_faults(plan.result, keys, doubts)
+    shown = [output.column for output in plan.outputs if output.type != "p"]
+    kept = tests.add(
+        "kept",
+        {name: guard("n_invalid = 0", column(name)) for name in shown},
+        where="n_invalid = 0 or metric_number = 0",
+        comment="An invalid group keeps only the row that says so.",
     )
-    return Objection(shares.add("many_unscored", where=too_many), _needs_unscored)
+    return replace(plan, result=kept)
+
+
+def _with_unscored_faults(tests: Relation, keys: Sequence[str], doubts: Flag) -> Relation:
+    """Adds the objection of `_unscored` to `n_invalid`.
+
+    Each group has a row for each metric, so a share over a model's rows is that over its groups.
+    """
+    models = [key for key in keys if key == "model"]
+    share = "sum(unscored_cases) over () / sum(all_cases) over ()"
+    shares = tests.add(
+        "unscored_share", {"example": share, "n_tests": "sum(1.0) over ()"}, keys=models
+    )
+    # The objection is not made group by group, so with groups any model's fault spoils them all.
+    spoiled = models if len(models) == len(keys) else []
+    faults = "n_invalid + sum(case when $x then 1.0 else 0.0 end) over () / n_tests"
+    objected = shares.add("objected", {"n_invalid": sql(faults, x=_too_many(doubts))}, keys=spoiled)
+    return objected.keyed(tests.keys)
 
 
 def _needs_unscored(share: float) -> Error:

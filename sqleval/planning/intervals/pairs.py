@@ -19,6 +19,7 @@ from sqleval.planning.settings import Settings
 
 FOLDER = "intervals/differences"
 BASELINE = "baseline_"
+SIDE = "pair_side"
 DIFFERENCE = ("difference", "difference_low", "difference_high")
 PAIRED_SIZES = ("n", "n_missing", "n_positive")
 # A test reads these sums of units/sums.sql and units/pulls.sql.
@@ -49,6 +50,21 @@ def turned(rows: Relation) -> Relation:
     names = [name for name in rows.columns if BASELINE + name in rows.columns]
     swapped = {name: BASELINE + name for name in names} | {BASELINE + name: name for name in names}
     return rows.add("turned", swapped).stage("rows/classes")
+
+
+def in_turn(rows: Relation) -> Relation:
+    """Repeats a pair's rows for each model, with that model's columns under their plain names.
+
+    The new key SIDE is 0 for the model and 1 for the baseline. One scan then serves them both.
+    """
+    names = [name for name in rows.columns if BASELINE + name in rows.columns]
+    both = rows.unpivot(SIDE, {name: [column(name), column(BASELINE + name)] for name in names})
+    return both.without(BASELINE + name for name in names)
+
+
+def of_side(name: str, side: int) -> str:
+    """Returns the aggregate that picks one side's column, from a row for each side."""
+    return f"max({name}) filter (where {SIDE} = {side})"
 
 
 def _with_both_influences(ours: Pass, theirs: Pass) -> Relation:
@@ -207,17 +223,6 @@ class Pairs:
 
         The baseline's keep the totals in `same`, by which `merge` sees that both had the same rows.
         """
-        sizes = [
-            "n",
-            "n_missing",
-            "n_positive",
-            "uf",
-            "uu",
-            "pos_lightest",
-            "neg_lightest",
-            *TOTALS,
-        ]
-        sizes += [f"{metric.stem}_cases" for metric in self.metrics]
         own = [f"{metric.stem}_{end}" for metric in self.metrics for end in ("value", "prior")]
 
         def of(side: str, estimates: Relation, shared: Sequence[str]) -> Relation:
@@ -226,7 +231,13 @@ class Pairs:
                 f"{side}_metrics", passed(filter(estimates.if_held, shared)) | columns
             )
 
-        return [of("model", ours, sizes), of("baseline", theirs, same)]
+        return [of("model", ours, self._sizes), of("baseline", theirs, same)]
+
+    @property
+    def _sizes(self) -> list[str]:
+        """The columns of the estimates that are the same for both models."""
+        sizes = [*PAIRED_SIZES, "uf", "uu", "pos_lightest", "neg_lightest", *TOTALS]
+        return [*sizes, *(f"{metric.stem}_cases" for metric in self.metrics)]
 
     def _each_metric(self, totals: Relation, **columns: Callable[[Metric], Any]) -> Relation:
         """Unpivots to a row for each metric, with both models' values and these `columns`."""
