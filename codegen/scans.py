@@ -13,19 +13,22 @@ INTRODUCTION = """\
 Spark, Databricks, Trino, Athena, BigQuery and ClickHouse may run a stage again each time that it is
 read. This table counts the references to the source in the statement of `to_sql`, validation
 included, once every CTE is expanded. Each call has the default metrics. More scores of one type,
-more groups and more columns in `across` add no scan. A call that asks for fewer metrics may need
-fewer: with `cluster`, `average_precision` takes one of its own.
+more groups, `per` and `weight` add no scan. Nor do more columns in `across`, except in `compare`.
+Other metrics may need fewer scans, or more: with `top`, a formula that mixes metrics at a threshold
+with others adds up to two.
 
 PostgreSQL, SQLite and DuckDB run a CTE once, so there the statement reads its source once.
 """
 ENDING = """\
-Spark spends a few more scans to save shuffles, unless its result would then take more than four.
+Some plans spend a scan to save shuffles, unless the call would then take more than four. Spark does
+so most often, and `average_precision` does with `cluster`.
 
-With a connection, some verbs validate in a query of their own, whose scans are among those above. A
-verb with `over` or `across` first asks for those columns' values, in one scan each. The result of
-`explain`, which has no plain SQL, takes three. [To choose a plan](performance.md#the-plans), Spark
-and ClickHouse first read 10,000 rows. For a ranking metric, ClickHouse and PostgreSQL may then read
-the source once more.
+With a connection, some verbs validate in a query of their own, whose scans are among those above.
+That of `compare` is not: it adds one, and with `top` another unless `unscored` is given. With `top`
+and `weight`, a notice takes two more, to count the flagged cases. A verb with `over` or `across`
+first asks for those columns' values, in one scan each. The result of `explain`, which has no plain
+SQL, takes three. [To choose a plan](performance.md#the-plans), Spark and ClickHouse first read
+10,000 rows. For a ranking metric, ClickHouse and PostgreSQL may then read the source once more.
 """
 DIALECTS = {"bigquery": "BigQuery, Trino, Athena", "spark": "Spark, Databricks"}
 ONE, TWO = {"label": "y", "score": "p"}, {"label": "y", "score": ["p", "q"]}
@@ -48,8 +51,19 @@ CALLS: dict[str, tuple[str, dict[str, Any]]] = {
     "`best_threshold`": ("best_threshold", ONE | {"maximize": "f1"}),
     "`compare`": ("compare", TWO),
     "`compare` with `top`": ("compare", TWO | {"top": 5}),
+    "`compare` with `top` and `cluster`": ("compare", TWO | CLUSTER | {"top": 5}),
+    "`compare` with `top` and `across`": ("compare", TWO | {"top": 5, "across": "a"}),
     "`summarize`": ("summarize", ONE | {"over": "fold"}),
+    "`summarize` with `top` and `cluster`": (
+        "summarize",
+        ONE | CLUSTER | {"over": "fold", "top": 5},
+    ),
     "`contrast`": ("contrast", ONE | {"across": ["a", "b"]}),
+    "`contrast` with `top`": ("contrast", ONE | {"across": ["a", "b"], "top": 5}),
+    "`contrast` with `top` and `cluster`": (
+        "contrast",
+        ONE | CLUSTER | {"across": ["a", "b"], "top": 5},
+    ),
     "`check` of a change": ("check", ONE | CI | {"over": "day", "require": "change(roc_auc) > 0"}),
     "`bands` with `over`": ("bands", ONE | {"over": "day"}),
     "`drift`": ("drift", {"columns": ["p", "q"], "over": "day"}),
