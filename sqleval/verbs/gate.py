@@ -171,9 +171,7 @@ class Check(Evaluate):
         pairs = binary_pairs.of(inputs, metrics, self.settings)
         return sets.of(
             rows,
-            lambda grouped: pairs.differences(
-                binary_pairs.with_flags(inputs, grouped, self.settings)
-            ),
+            lambda grouped: pairs.differences(binary_pairs.unspent(inputs, grouped, self.settings)),
         )
 
     def _pairs_of_all_classes(self, inputs: Inputs, metrics: tuple[Metric, ...]) -> Relation:

@@ -114,6 +114,7 @@ SELECT
   SUM(weight) AS weight,
   SUM(square) AS square,
   SUM(cost) AS cost,
+  SUM(cases) AS cases,
   MIN(score) AS score,
   MIN(case_weight) AS case_weight,
 {% endcall %}
@@ -125,6 +126,7 @@ SELECT
   SUM(weight) AS weight,
   SUM(square) AS square,
   SUM(cost) AS cost,
+  SUM(cases) AS cases,
   MIN(score) AS score,
   MIN(case_weight) AS case_weight,
 {% endcall %}
