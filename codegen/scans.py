@@ -24,10 +24,10 @@ Some plans spend a scan to save shuffles, unless the call would then take more t
 so most often, and `average_precision` does with `cluster`.
 
 With a connection, some verbs validate in a query of their own, whose scans are among those above.
-Those of `compare`, `evaluate_multiclass`, `drift` and `bands` add to them: for `compare` it is one
-more, and with `top` another unless `unscored` is given. With `top` and `weight`, a notice takes two
-more, to count the flagged cases. A verb with `over` or `across` first asks for those columns' values,
-in one scan each. The result of `explain`, which has no plain SQL, takes three.
+Those of `compare`, `evaluate_multiclass`, `drift` and `bands` add to them. For `compare` that is
+one more, and with `top` another unless `unscored` is given. With `top` and `weight`, a notice takes
+two more, to count the flagged cases. A verb with `over` or `across` first asks for those columns'
+values, in one scan each. The result of `explain`, which has no plain SQL, takes three.
 [To choose a plan](performance.md#the-plans), Spark and ClickHouse first read
 10,000 rows. For a ranking metric, ClickHouse and PostgreSQL may then read the source once more.
 """

@@ -5903,14 +5903,7 @@ sqleval__paired_variances_3 AS (FROM sqleval__paired_variances_2
 sqleval__paired_variances_4 AS (FROM sqleval__paired_variances_3
   SELECT *,
     CASE WHEN kind = 'ranks' THEN POWER(LEAST(widest, 2) / NULLIF(pos_size * neg_size, 0), 2)
-        WHEN swap_squares > two_switches THEN swap_squares ELSE two_switches END AS least_variance,
-    -- Unequal clusters lower the degrees of freedom as far as the variance comes from them
-    -- (Satterthwaite).
-    CASE WHEN (cluster IS NOT NULL)
-        THEN LEAST(row_freedom, clusters - 1,
-          CASE WHEN NOT (ci_method = 'classic') AND unit_variance > row_variance * 1.000001::DOUBLE
-            THEN FLOOR(cluster_freedom * POWER(unit_variance / NULLIF(unit_variance - row_variance,
-                  0), 2)) ELSE 1e+18 END) ELSE row_freedom END AS freedom
+        WHEN swap_squares > two_switches THEN swap_squares ELSE two_switches END AS least_variance
 ),
 sqleval__paired_variances_5 AS (FROM sqleval__paired_variances_4
   SELECT *,
@@ -5918,9 +5911,21 @@ sqleval__paired_variances_5 AS (FROM sqleval__paired_variances_4
         THEN discordant / NULLIF(POWER(pos_total + neg_total, 2), 0) WHEN NOT (ci_method = 'classic')
         AND least_variance > variance THEN least_variance ELSE variance END AS null_variance
 ),
+sqleval__paired_variances_6 AS (FROM sqleval__paired_variances_5
+  SELECT *,
+    -- Unequal clusters lower the degrees of freedom as far as the variance comes from them
+    -- (Satterthwaite). If the models flag alike, both variances are rounding error, which must
+    -- decide nothing.
+    CASE WHEN (cluster IS NOT NULL)
+        THEN LEAST(row_freedom, clusters - 1,
+          CASE WHEN NOT (ci_method = 'classic')
+            AND unit_variance - row_variance > 1e-06 * null_variance
+            THEN FLOOR(1e-06 + cluster_freedom * POWER(unit_variance / NULLIF(unit_variance
+                  - row_variance, 0), 2)) ELSE 1e+18 END) ELSE row_freedom END AS freedom
+),
 -- Sets z to the quantile of Student's t. With 1 or 2 degrees of freedom it has a closed form.
 -- With more, Hill's series gives it to five digits, at a confidence of up to 0.999.
-sqleval__student AS (FROM sqleval__paired_variances_5
+sqleval__student AS (FROM sqleval__paired_variances_6
   SELECT *,
     sqleval__z(ci, ci_method) * sqleval__z(ci, ci_method) AS z2,
     CASE WHEN freedom >= 1 THEN freedom - 0.5::DOUBLE END AS t_a

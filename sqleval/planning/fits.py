@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 FOLDER = "recalibration"
-BITS = 7  # A range is about 1% wide, in a probability's odds or in any other score.
+BITS = 9  # A range is about 0.2% wide, in a probability's odds or in any other score.
 MOST_STEPS = 200
 # Newton's method squares its error, so a step this small leaves about 1e-10.
 SMALL_STEP = 1e-5

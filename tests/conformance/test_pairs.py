@@ -220,3 +220,17 @@ def test_a_difference_does_not_pass_on_lost_or_invalid_rows(run):
     assert set(run("check", frame.clear(), **given)["status"]) == {"fail"}
     with refused("two classes"):
         run("check", frame.with_columns(y=pl.col("y") + pl.col("f")), **given)
+
+
+def test_rounding_does_not_choose_the_freedom_of_two_models_that_flag_alike(local):
+    """One cluster is large, so it would leave one degree of freedom if it added any variance."""
+    random = np.random.default_rng(0)
+    frame = pl.DataFrame({"y": random.integers(2, size=60), "p": random.random(60).round(1)})
+    frame = frame.with_columns(q="p", w=random.random(60), u=random.integers(-30, 7, 60).clip(0))
+    options = {"top": 3, "weight": "w", "cluster": "u", "metrics": "mine = 5 * fn + fp + 1"}
+    shuffled = (frame.sample(fraction=1, shuffle=True, seed=seed) for seed in range(6))
+    first, *rest = (
+        local("compare", rows, label="y", score=["p", "q"], **options)["difference_low"][0]
+        for rows in shuffled
+    )
+    assert rest == pytest.approx([first] * 5, rel=1e-6)

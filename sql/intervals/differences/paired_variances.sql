@@ -51,7 +51,8 @@ select
     else whole_size - 1
   end), 1, 'inf'::double) as row_freedom,
   -- Unequal clusters lower the degrees of freedom as far as the variance comes from them (Satterthwaite).
-  case when $clustered then least(row_freedom, clusters - 1, case when not $classic and unit_variance > row_variance * 1.000001
-    then floor(cluster_freedom * power(unit_variance / (unit_variance - row_variance), 2)) else 1e18 end)
+  -- If the models flag alike, both variances are rounding error, which must decide nothing.
+  case when $clustered then least(row_freedom, clusters - 1, case when not $classic and unit_variance - row_variance > 1e-6 * null_variance
+    then floor(1e-6 + cluster_freedom * power(unit_variance / (unit_variance - row_variance), 2)) else 1e18 end)
   else row_freedom end as freedom
 from each_metric

@@ -910,7 +910,8 @@
   {% set paired_variances_3 = sqleval.stage_paired_variances_6(q, paired_variances_2) %}
   {% set paired_variances_4 = sqleval.stage_paired_variances_4(q, paired_variances_3) %}
   {% set paired_variances_5 = sqleval.stage_paired_variances_7(q, paired_variances_4) %}
-  {% set student = sqleval.stage_student_11(q, paired_variances_5) %}
+  {% set paired_variances_6 = sqleval.stage_paired_variances_8(q, paired_variances_5) %}
+  {% set student = sqleval.stage_student_11(q, paired_variances_6) %}
   {% set student_2 = sqleval.stage_student_7(q, student) %}
   {% set student_3 = sqleval.stage_student_8(q, student_2) %}
   {% set student_4 = sqleval.stage_student_9(q, student_3) %}

@@ -5355,12 +5355,6 @@ SELECT
 SELECT
   CASE WHEN kind = 'ranks' THEN POWER(LEAST(widest, 2) / NULLIF(pos_size * neg_size, 0), 2)
       WHEN swap_squares > two_switches THEN swap_squares ELSE two_switches END AS least_variance,
-  -- Unequal clusters lower the degrees of freedom as far as the variance comes from them
-  -- (Satterthwaite).
-  LEAST(row_freedom, clusters - 1,
-      {% if q.classic %}1e+18{% else %}CASE WHEN unit_variance > row_variance * 1.000001e0
-        THEN FLOOR(cluster_freedom * POWER(unit_variance / NULLIF(unit_variance - row_variance, 0),
-            2)) ELSE 1e+18 END{% endif %}) AS freedom,
 {% endcall %}
 {%- endmacro %}
 
@@ -5404,6 +5398,19 @@ SELECT
 SELECT
   {% if q.classic %}variance{% else %}CASE WHEN least_variance > variance THEN least_variance
       ELSE variance END{% endif %} AS null_variance,
+{% endcall %}
+{%- endmacro %}
+
+{% macro stage_paired_variances_8(q, rows) -%}
+{% call(reads) sqleval.select(q, 'paired_variances', rows, is_fenced=true) -%}
+SELECT
+  -- Unequal clusters lower the degrees of freedom as far as the variance comes from them
+  -- (Satterthwaite). If the models flag alike, both variances are rounding error, which must
+  -- decide nothing.
+  LEAST(row_freedom, clusters - 1,
+      {% if q.classic %}1e+18{% else %}CASE WHEN unit_variance - row_variance
+        > 1e-06 * null_variance THEN FLOOR(1e-06 + cluster_freedom * POWER(unit_variance
+            / NULLIF(unit_variance - row_variance, 0), 2)) ELSE 1e+18 END{% endif %}) AS freedom,
 {% endcall %}
 {%- endmacro %}
 
