@@ -11,8 +11,8 @@ from typing import NamedTuple
 from sqlglot import exp
 
 from codegen.decisions import variable
-from codegen.jinja import JinjaWriter, as_argument, listed, macro
-from codegen.symbolic import METRIC_NUMBER, every, every_with_cost
+from codegen.jinja import JinjaWriter, as_argument, listed, macro, metric_list
+from codegen.symbolic import METRIC_NUMBER, every_with_cost
 from codegen.templates import Formula, by_metrics, with_slots
 from sqleval.compile.sql.statements import comment, unused_name
 from sqleval.compile.sql.wrapping import INDENT, wrapped
@@ -205,9 +205,7 @@ class Layout:
         for stems, formulas in by_metrics(stage.formulas, _slot).items():
             entries = [line for entry in formulas.items() for line in self._entry(*entry)]
             if stems:
-                is_family = set(stems) == dict(every("threshold")).keys()
-                each = "q.constants.families.threshold" if is_family else list(stems)
-                loop = f"{{%- for metric in {each} if metric ~ '_' in reads %}}"
+                loop = f"{{%- for metric in {metric_list(stems)} if metric ~ '_' in reads %}}"
                 entries = [loop, *entries, "{%- endfor %}"]
             lines += [INDENT + line for line in entries]
         return "\n".join([*lines, "{% endcall %}"])

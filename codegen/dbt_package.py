@@ -8,7 +8,7 @@ from sqlglot import exp
 
 from codegen import dbt_writing
 from codegen.dbt_queries import SEGMENT
-from codegen.jinja import TYPES, macro
+from codegen.jinja import TYPES, macro, usual_metrics
 from codegen.symbolic import BOUNDED, every, every_with_cost, with_top
 from sqleval import catalog, limits, verbs
 from sqleval.arguments import RUN_OPTIONS, Method, declared
@@ -233,6 +233,7 @@ def _constants() -> str:
     metrics = every_with_cost()
     constants = {
         "metrics": {name: metric.name for name, metric in catalog.builtin().items()},
+        **usual_metrics(),
         "of_a_segment": list(SEGMENT),
         "in_order": list(dict(metrics)),
         "with_tests": [name for name, metric in metrics if influences.has_own(metric)],

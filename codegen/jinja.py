@@ -11,12 +11,13 @@ from sqlglot import exp
 
 from codegen import functions
 from codegen.decisions import CHOICE, decided, variable
-from codegen.symbolic import stem_of
+from codegen.symbolic import every, stem_of
 from sqleval.compile.sql.dialects import RESERVED, Dialect
 from sqleval.compile.sql.expressions import Writer
 from sqleval.compile.sql.wrapping import INDENT, wrapped
 from sqleval.ir.expressions import REPLACEABLE, called, fill, rewrite
 from sqleval.ir.folding import Expr, number
+from sqleval.planning.intervals import influences
 
 # A plan has these keys. Each stands for one of the call's lists, and so do the first two together.
 LISTS = {"group_1": "q.groups", "model": "q.models", "over_1": "q.overs"}
@@ -32,6 +33,18 @@ _TAG = r"(\{\{ .*? \}\}|\{%-? .*? %\})"
 def macro(signature: str, body: str) -> str:
     """Returns a macro's definition. Its output has no space at either end."""
     return f"{{% macro {signature} -%}}\n{broken(body)}\n{{%- endmacro %}}\n"
+
+
+def usual_metrics() -> dict[str, list[str]]:
+    """Returns the long lists of metrics that recur, which the constants hold under these names."""
+    with_influences = [name for name, metric in every() if influences.kind(metric)]
+    return {"of_the_counts": list(dict(every("threshold"))), "with_influences": with_influences}
+
+
+def metric_list(stems: Sequence[str]) -> str:
+    """Returns Jinja for a list of metrics whose order does not matter."""
+    names = (name for name, usual in usual_metrics().items() if set(usual) == set(stems))
+    return next((f"q.constants.{name}" for name in names), repr(list(stems)))
 
 
 def listed(names: Iterable[str]) -> str:
@@ -50,7 +63,7 @@ def listed(names: Iterable[str]) -> str:
         alike.setdefault(tuple(ends), []).append(stem)
     for same, stems in alike.items():
         if len(same) > 2 and len(stems) > 2:
-            parts.append(f"sqleval.of_metrics({stems}, {list(same)})")
+            parts.append(f"sqleval.of_metrics({metric_list(stems)}, {list(same)})")
             rest = [name for name in rest if stem_of(name) not in stems]
     return " + ".join([*parts, repr(rest)] if rest or not parts else parts)
 

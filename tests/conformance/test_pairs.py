@@ -222,15 +222,21 @@ def test_a_difference_does_not_pass_on_lost_or_invalid_rows(run):
         run("check", frame.with_columns(y=pl.col("y") + pl.col("f")), **given)
 
 
-def test_rounding_does_not_choose_the_freedom_of_two_models_that_flag_alike(local):
-    """One cluster is large, so it would leave one degree of freedom if it added any variance."""
-    random = np.random.default_rng(0)
-    frame = pl.DataFrame({"y": random.integers(2, size=60), "p": random.random(60).round(1)})
-    frame = frame.with_columns(q="p", w=random.random(60), u=random.integers(-30, 7, 60).clip(0))
-    options = {"top": 3, "weight": "w", "cluster": "u", "metrics": "mine = 5 * fn + fp + 1"}
-    shuffled = (frame.sample(fraction=1, shuffle=True, seed=seed) for seed in range(6))
-    first, *rest = (
-        local("compare", rows, label="y", score=["p", "q"], **options)["difference_low"][0]
-        for rows in shuffled
+def test_rounding_does_not_choose_the_freedom_of_a_difference_with_no_variance(local):
+    """Both models spend each budget on positives alone, so only rounding tells them apart."""
+    frame = pl.DataFrame(
+        {
+            "y": [1, 0, 1, 1, 0, 1, 1, 1, 0, 1, 1, 1],
+            "p": [0.61, 0.36, 0.62, 0.08, 0.66, 0.61, 0.52, 0.66, 0.2, 0.73, 0.47, 0.52],
+            "q": [0.1, 0.35, 0.3, 0.23, 0.38, 0.7, 0.26, 0.54, 0.67, 0.23, 0.85, 0.61],
+            "w": [0.2, 1.7, 0.9, 1.6, 2.0, 0.9, 0.7, 0.4, 2.4, 2.5, 2.3, 1.5],
+            "k": [1, 3, 3, 1, 0, 3, 2, 1, 0, 1, 3, 3],
+            "user": [8, 3, 2, 0, 9, 8, 5, 6, 10, 9, 5, 2],
+            "day": [1, 0, 0, 0, 0, 1, 1, 1, 0, 0, 1, 0],
+        }
     )
+    options = {"top": 1, "per": "day", "weight": "w", "count": "k", "cluster": "user", "ci": 0.9}
+    options |= {"label": "y", "score": ["p", "q"], "metrics": "mine = 5 * fn + fp + 1"}
+    shuffled = (frame.sample(fraction=1, shuffle=True, seed=seed) for seed in range(6))
+    first, *rest = (local("compare", rows, **options)["difference_low"][0] for rows in shuffled)
     assert rest == pytest.approx([first] * 5, rel=1e-6)

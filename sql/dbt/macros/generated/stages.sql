@@ -42,10 +42,7 @@ SELECT
   SUM(cost_pos_steps) AS cost_pos_steps,
   SUM(cost_swap_squares) AS cost_swap_squares,
   SUM(cost_swaps) AS cost_swaps,
-  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
-      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
-      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'mean_score',
-      'roc_auc', 'gini', 'average_precision', 'ks', 'log_loss', 'brier', 'ece', 'oe_ratio'] if metric ~ '_' in reads %}
+  {%- for metric in q.constants.with_influences if metric ~ '_' in reads %}
   SUM({{ metric }}_by_row) AS {{ metric }}_by_row,
   SUM({{ metric }}_spread) AS {{ metric }}_spread,
   SUM({{ metric }}_with_reference) AS {{ metric }}_with_reference,
@@ -57,7 +54,7 @@ SELECT
       'roc_auc', 'gini', 'average_precision', 'log_loss', 'brier', 'oe_ratio'] if metric ~ '_' in reads %}
   SUM({{ metric }}_pos_by_row) AS {{ metric }}_pos_by_row,
   {%- endfor %}
-  {%- for metric in q.constants.families.threshold if metric ~ '_' in reads %}
+  {%- for metric in q.constants.of_the_counts if metric ~ '_' in reads %}
   SUM({{ metric }}_step_squares) AS {{ metric }}_step_squares,
   SUM({{ metric }}_steps) AS {{ metric }}_steps,
   SUM({{ metric }}_pos_step_squares) AS {{ metric }}_pos_step_squares,
@@ -287,10 +284,7 @@ SELECT
 {% macro stage_attached_4(q, rows) -%}
 {% call(reads) sqleval.select(q, 'attached', rows) -%}
 SELECT
-  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
-      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
-      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
-      'average_precision', 'ks', 'log_loss', 'brier', 'ece', 'oe_ratio', 'mean_score'] if metric ~ '_' in reads %}
+  {%- for metric in q.constants.with_influences if metric ~ '_' in reads %}
   MAX({{ metric }}_covariance)
       OVER ({{ sqleval.partition_by(q, q.group_keys + ['split_1']) }}) AS {{ metric }}_covariance,
   {%- endfor %}
@@ -302,10 +296,7 @@ SELECT
 {% macro stage_attached_5(q, rows) -%}
 {% call(reads) sqleval.select(q, 'attached', rows) -%}
 SELECT
-  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
-      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
-      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
-      'average_precision', 'ks', 'log_loss', 'brier', 'ece', 'oe_ratio', 'mean_score'] if metric ~ '_' in reads %}
+  {%- for metric in q.constants.with_influences if metric ~ '_' in reads %}
   MAX({{ metric }}_covariance)
       OVER ({{ sqleval.partition_by(q, q.group_keys + ['first_part', 'second_part', 'third_part',
           'set_number']) }}) AS {{ metric }}_covariance,
@@ -1136,10 +1127,7 @@ SELECT
   SUM(cost_pos_steps) AS cost_pos_steps,
   SUM(cost_swap_squares) AS cost_swap_squares,
   SUM(cost_swaps) AS cost_swaps,
-  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
-      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
-      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'mean_score',
-      'roc_auc', 'gini', 'average_precision', 'ks', 'log_loss', 'brier', 'ece', 'oe_ratio'] if metric ~ '_' in reads %}
+  {%- for metric in q.constants.with_influences if metric ~ '_' in reads %}
   SUM({{ metric }}_by_row) AS {{ metric }}_by_row,
   SUM({{ metric }}_spread) AS {{ metric }}_spread,
   SUM({{ metric }}_with_reference) AS {{ metric }}_with_reference,
@@ -1151,7 +1139,7 @@ SELECT
       'roc_auc', 'gini', 'average_precision', 'log_loss', 'brier', 'oe_ratio'] if metric ~ '_' in reads %}
   SUM({{ metric }}_pos_by_row) AS {{ metric }}_pos_by_row,
   {%- endfor %}
-  {%- for metric in q.constants.families.threshold if metric ~ '_' in reads %}
+  {%- for metric in q.constants.of_the_counts if metric ~ '_' in reads %}
   SUM({{ metric }}_step_squares) AS {{ metric }}_step_squares,
   SUM({{ metric }}_steps) AS {{ metric }}_steps,
   SUM({{ metric }}_pos_step_squares) AS {{ metric }}_pos_step_squares,
@@ -1721,10 +1709,7 @@ SELECT
         / NULLIF(SUM(labeled_weight * labeled_weight * {{ metric }}_pull_squares)
           OVER ({{ sqleval.partition_by(q, q.group_keys) }}), 0) END, 1) AS {{ metric }}_overlap,
   {%- endfor %}
-  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
-      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
-      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
-      'average_precision', 'ks', 'log_loss', 'brier', 'ece', 'oe_ratio', 'mean_score'] if metric ~ '_' in reads %}
+  {%- for metric in q.constants.with_influences if metric ~ '_' in reads %}
   CASE WHEN {{ metric }}_pull_squares
       > 1e-12 * ABS({{ metric }}_reference_squares / NULLIF({{ metric }}_all_weights, 0)
         / NULLIF({{ metric }}_all_weights, 0))
@@ -1757,10 +1742,7 @@ SELECT
 {% macro stage_correlations_3(q, rows) -%}
 {% call(reads) sqleval.select(q, 'correlations', rows, is_fenced=true) -%}
 SELECT
-  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
-      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
-      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
-      'average_precision', 'ks', 'log_loss', 'brier', 'ece', 'oe_ratio', 'mean_score'] if metric ~ '_' in reads %}
+  {%- for metric in q.constants.with_influences if metric ~ '_' in reads %}
   {{ sqleval.sql_left_over(q, metric ~ "_slope", "(" ~ metric ~ "_covariance / NULLIF(" ~ metric ~ "_all_weights, 0))",
       metric ~ "_pull_squares", "(" ~ metric ~ "_reference_squares / NULLIF(" ~ metric ~ "_all_weights, 0) / NULLIF("
       ~ metric ~ "_all_weights, 0))") }} AS {{ metric }}_left_by_cluster,
@@ -1797,10 +1779,7 @@ SELECT
 {% macro stage_correlations_5(q, rows) -%}
 {% call(reads) sqleval.select(q, 'correlations', rows, is_fenced=true) -%}
 SELECT
-  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
-      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
-      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
-      'average_precision', 'ks', 'log_loss', 'brier', 'ece', 'oe_ratio', 'mean_score'] if metric ~ '_' in reads %}
+  {%- for metric in q.constants.with_influences if metric ~ '_' in reads %}
   -- How a figure's reference moves with it, through the clusters that they share. `slope` is the
   -- regression of the reference on the figure, and `unexplained` the share of its variance that
   -- is left.
@@ -1815,10 +1794,7 @@ SELECT
 {% macro stage_correlations_6(q, rows) -%}
 {% call(reads) sqleval.select(q, 'correlations', rows, is_fenced=true) -%}
 SELECT
-  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
-      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
-      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
-      'average_precision', 'ks', 'log_loss', 'brier', 'ece', 'oe_ratio', 'mean_score'] if metric ~ '_' in reads %}
+  {%- for metric in q.constants.with_influences if metric ~ '_' in reads %}
   COALESCE(CASE WHEN {{ metric }}_reference_squares
         / NULLIF(SUM(reference_weight * reference_weight * {{ metric }}_pull_squares)
           OVER ({{ sqleval.partition_by(q, q.group_keys + ['reference_set']) }}), 0) < 1 THEN 1
@@ -1839,10 +1815,7 @@ SELECT
 {% macro stage_correlations_7(q, rows) -%}
 {% call(reads) sqleval.select(q, 'correlations', rows) -%}
 SELECT
-  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
-      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
-      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
-      'average_precision', 'ks', 'log_loss', 'brier', 'ece', 'oe_ratio', 'mean_score'] if metric ~ '_' in reads %}
+  {%- for metric in q.constants.with_influences if metric ~ '_' in reads %}
   {{ metric }}_whole_slope AS {{ metric }}_slope,
   {{ metric }}_whole_unexplained AS {{ metric }}_unexplained,
   {%- endfor %}
@@ -1888,10 +1861,7 @@ SELECT
 {% macro stage_covariances(q, rows) -%}
 {% call(reads) sqleval.select(q, 'covariances', rows, group=q.group_keys + ['split_1'], is_total=true) -%}
 SELECT
-  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
-      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
-      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
-      'average_precision', 'ks', 'log_loss', 'brier', 'ece', 'oe_ratio', 'mean_score'] if metric ~ '_' in reads %}
+  {%- for metric in q.constants.with_influences if metric ~ '_' in reads %}
   -- A figure's covariance with its reference, through the clusters that they share.
   SUM({{ metric }}_whole_pull * {{ metric }}_reference_pull) AS {{ metric }}_covariance,
   {%- endfor %}
@@ -1902,10 +1872,7 @@ SELECT
 {% macro stage_covariances_2(q, rows) -%}
 {% call(reads) sqleval.select(q, 'covariances', rows, group=q.group_keys + ['first_part', 'second_part', 'third_part', 'set_number'], is_total=true) -%}
 SELECT
-  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
-      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
-      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
-      'average_precision', 'ks', 'log_loss', 'brier', 'ece', 'oe_ratio', 'mean_score'] if metric ~ '_' in reads %}
+  {%- for metric in q.constants.with_influences if metric ~ '_' in reads %}
   -- A figure's covariance with its reference, through the clusters that they share.
   SUM({{ metric }}_whole_pull * {{ metric }}_reference_pull) AS {{ metric }}_covariance,
   {%- endfor %}
@@ -1988,14 +1955,11 @@ SELECT
 {% macro stage_differences(q, rows) -%}
 {% call(reads) sqleval.select(q, 'differences', rows, is_fenced=true) -%}
 SELECT
-  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
-      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
-      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'mean_score',
-      'log_loss', 'brier', 'ece', 'roc_auc', 'gini', 'average_precision', 'ks', 'oe_ratio'] if metric ~ '_' in reads %}
+  {%- for metric in q.constants.with_influences if metric ~ '_' in reads %}
   -- A case's influence on the difference between two models is the difference of its influences.
   {{ sqleval.sql_less(q, metric ~ "_influence", metric ~ "_reference_influence") }} AS {{ metric }}_influence,
   {%- endfor %}
-  {%- for metric in q.constants.families.threshold if metric ~ '_' in reads %}
+  {%- for metric in q.constants.of_the_counts if metric ~ '_' in reads %}
   ({{ metric }}_switch + {{ metric }}_reference_switch) / 2 AS {{ metric }}_switch,
   {{ metric }}_extra + {{ metric }}_reference_extra
       + COALESCE({% if q.classic %}({{ metric }}_drift - {{ metric }}_reference_drift)
@@ -2181,7 +2145,7 @@ SELECT
 {% macro stage_displacements_2(q, rows) -%}
 {% call(reads) sqleval.select(q, 'displacements', rows, is_fenced=true) -%}
 SELECT
-  {%- for metric in q.constants.families.threshold if metric ~ '_' in reads %}
+  {%- for metric in q.constants.of_the_counts if metric ~ '_' in reads %}
   {{ metric }}_by_tp - {{ metric }}_displaced_slope AS {{ metric }}_top_by_tp,
   {{ metric }}_by_fp - {{ metric }}_displaced_slope AS {{ metric }}_top_by_fp,
   {{ metric }}_by_uf - {{ metric }}_displaced_slope AS {{ metric }}_top_by_uf,
@@ -2480,7 +2444,7 @@ SELECT
 {% macro stage_effects(q, rows) -%}
 {% call(reads) sqleval.select(q, 'effects', rows, is_fenced=true) -%}
 SELECT
-  {%- for metric in q.constants.families.threshold if metric ~ '_' in reads %}
+  {%- for metric in q.constants.of_the_counts if metric ~ '_' in reads %}
   -- The design effect (Kish 1965): the variance with clusters over that of independent rows. The
   -- adjusted method keeps it at 1 or more. If the rows show no variance, it is the cluster size,
   -- so that each cluster counts as one case.
@@ -3010,7 +2974,7 @@ SELECT
 {% macro stage_influences_6(q, rows) -%}
 {% call(reads) sqleval.select(q, 'influences', rows, is_fenced=true) -%}
 SELECT
-  {%- for metric in q.constants.families.threshold if metric ~ '_' in reads %}
+  {%- for metric in q.constants.of_the_counts if metric ~ '_' in reads %}
   {% if q.classic %}{{ metric }}_switch * {{ metric }}_switch * flag
       * (1 - flag){% else %}0{% endif %} AS {{ metric }}_extra,
   {%- endfor %}
@@ -3022,7 +2986,7 @@ SELECT
 {% macro stage_influences_7(q, rows) -%}
 {% call(reads) sqleval.select(q, 'influences', rows, is_fenced=true) -%}
 SELECT
-  {%- for metric in q.constants.families.threshold if metric ~ '_' in reads %}
+  {%- for metric in q.constants.of_the_counts if metric ~ '_' in reads %}
   {{ metric }}_mean_slope AS {{ metric }}_drift,
   {%- endfor %}
   price - CASE WHEN y THEN fn_price ELSE fp_price END AS cost_surcharge,
@@ -3897,10 +3861,7 @@ SELECT
       'lr_negative', 'odds_ratio', 'lift', 'net_benefit'] if metric ~ '_' in reads %}
   MAX({{ metric }}_centre) AS {{ metric }}_centre,
   {%- endfor %}
-  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
-      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
-      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'mean_score',
-      'roc_auc', 'gini', 'average_precision', 'ks', 'log_loss', 'brier', 'ece', 'oe_ratio'] if metric ~ '_' in reads %}
+  {%- for metric in q.constants.with_influences if metric ~ '_' in reads %}
   MAX({{ metric }}_by_row) AS {{ metric }}_by_row,
   MAX({{ metric }}_spread) AS {{ metric }}_spread,
   MAX({{ metric }}_with_reference) AS {{ metric }}_with_reference,
@@ -3920,7 +3881,7 @@ SELECT
       'roc_auc', 'gini', 'average_precision', 'log_loss', 'brier', 'oe_ratio'] if metric ~ '_' in reads %}
   MAX({{ metric }}_pos_by_row) AS {{ metric }}_pos_by_row,
   {%- endfor %}
-  {%- for metric in q.constants.families.threshold if metric ~ '_' in reads %}
+  {%- for metric in q.constants.of_the_counts if metric ~ '_' in reads %}
   MAX({{ metric }}_step_squares) AS {{ metric }}_step_squares,
   MAX({{ metric }}_steps) AS {{ metric }}_steps,
   MAX({{ metric }}_pos_step_squares) AS {{ metric }}_pos_step_squares,
@@ -4361,7 +4322,7 @@ SELECT
 {% macro stage_moved(q, rows) -%}
 {% call(reads) sqleval.select(q, 'moved', rows, is_fenced=true) -%}
 SELECT
-  {%- for metric in q.constants.families.threshold if metric ~ '_' in reads %}
+  {%- for metric in q.constants.of_the_counts if metric ~ '_' in reads %}
   {{ metric }}_top_by_tp AS {{ metric }}_by_tp,
   {{ metric }}_top_by_fp AS {{ metric }}_by_fp,
   {{ metric }}_top_by_uf AS {{ metric }}_by_uf,
@@ -4602,10 +4563,7 @@ SELECT
 {% macro stage_no_effects(q, rows) -%}
 {% call(reads) sqleval.select(q, 'no_effects', rows) -%}
 SELECT
-  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
-      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
-      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
-      'average_precision', 'ks', 'log_loss', 'brier', 'ece', 'oe_ratio', 'mean_score'] if metric ~ '_' in reads %}
+  {%- for metric in q.constants.with_influences if metric ~ '_' in reads %}
   effect AS {{ metric }}_effect,
   {%- endfor %}
   effect AS cost_effect,
@@ -5702,10 +5660,7 @@ SELECT
 {% macro stage_pulls_2(q, rows) -%}
 {% call(reads) sqleval.select(q, 'pulls', rows, is_fenced=true) -%}
 SELECT
-  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
-      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
-      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'mean_score',
-      'roc_auc', 'gini', 'average_precision', 'ks', 'log_loss', 'brier', 'ece', 'oe_ratio'] if metric ~ '_' in reads %}
+  {%- for metric in q.constants.with_influences if metric ~ '_' in reads %}
   {{ metric }}_whole_pull * {{ metric }}_whole_pull AS {{ metric }}_pull_squares,
   {%- endfor %}
   cost_whole_pull * cost_whole_pull AS cost_pull_squares,
@@ -5873,13 +5828,10 @@ SELECT
 {% macro stage_references(q, rows) -%}
 {% call(reads) sqleval.select(q, 'references', rows) -%}
 SELECT
-  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
-      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
-      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'mean_score',
-      'roc_auc', 'gini', 'average_precision', 'ks', 'log_loss', 'brier', 'ece', 'oe_ratio'] if metric ~ '_' in reads %}
+  {%- for metric in q.constants.with_influences if metric ~ '_' in reads %}
   {{ metric }}_influence AS {{ metric }}_reference_influence,
   {%- endfor %}
-  {%- for metric in q.constants.families.threshold if metric ~ '_' in reads %}
+  {%- for metric in q.constants.of_the_counts if metric ~ '_' in reads %}
   {{ metric }}_switch AS {{ metric }}_reference_switch,
   {{ metric }}_drift AS {{ metric }}_reference_drift,
   {{ metric }}_extra AS {{ metric }}_reference_extra,
@@ -6364,10 +6316,7 @@ SELECT
 {% macro stage_shared_clusters_2(q, rows) -%}
 {% call(reads) sqleval.select(q, 'shared_clusters', rows, is_fenced=true) -%}
 SELECT
-  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
-      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
-      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
-      'average_precision', 'ks', 'log_loss', 'brier', 'ece', 'oe_ratio', 'mean_score'] if metric ~ '_' in reads %}
+  {%- for metric in q.constants.with_influences if metric ~ '_' in reads %}
   -- Each cluster's influence on the reference, which is a weighted mean of some figures.
   SUM(reference_weight * {{ metric }}_whole_pull)
       OVER ({{ sqleval.partition_by(q, q.group_keys + ['reference_set',
@@ -8543,7 +8492,7 @@ SELECT
   SUM(square * POWER(cost_switch * (flag - baseline_flag), 2)) AS cost_swap_squares,
   SUM(weight * ABS(cost_switch * (flag - baseline_flag))) AS cost_swaps,
   SUM(weight * ABS(cost_influence)) AS cost_spread,
-  {%- for metric in q.constants.families.threshold if metric ~ '_' in reads %}
+  {%- for metric in q.constants.of_the_counts if metric ~ '_' in reads %}
   SUM(square * {{ metric }}_influence * {{ metric }}_influence
       + COALESCE(square * {{ metric }}_extra, 0)) AS {{ metric }}_by_row,
   SUM(square * {{ metric }}_switch * {{ metric }}_switch) AS {{ metric }}_step_squares,
@@ -8561,10 +8510,7 @@ SELECT
       'roc_auc', 'gini', 'average_precision', 'log_loss', 'brier', 'oe_ratio'] if metric ~ '_' in reads %}
   SUM(pos_square * {{ metric }}_influence * {{ metric }}_influence) AS {{ metric }}_pos_by_row,
   {%- endfor %}
-  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
-      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
-      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'mean_score',
-      'roc_auc', 'gini', 'average_precision', 'ks', 'log_loss', 'brier', 'ece', 'oe_ratio'] if metric ~ '_' in reads %}
+  {%- for metric in q.constants.with_influences if metric ~ '_' in reads %}
   SUM(weight * ABS({{ metric }}_influence)) AS {{ metric }}_spread,
   SUM(square * {{ metric }}_influence
       * {{ metric }}_reference_influence) AS {{ metric }}_with_reference,
@@ -8602,10 +8548,7 @@ SELECT
   SUM(square * POWER(cost_switch * (flag - baseline_flag), 2)) AS cost_swap_squares,
   SUM(weight * ABS(cost_switch * (flag - baseline_flag))) AS cost_swaps,
   SUM(weight * ABS(cost_influence)) AS cost_spread,
-  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
-      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
-      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'mean_score',
-      'roc_auc', 'gini', 'average_precision', 'ks', 'log_loss', 'brier', 'ece', 'oe_ratio'] if metric ~ '_' in reads %}
+  {%- for metric in q.constants.with_influences if metric ~ '_' in reads %}
   -- Adds up a figure's influences. `by_row` is its variance if the cases are independent, and
   -- `pull` is how far they move it together.
   SUM(weight * {{ metric }}_influence) AS {{ metric }}_pull,
@@ -8613,7 +8556,7 @@ SELECT
   SUM(square * {{ metric }}_influence
       * {{ metric }}_reference_influence) AS {{ metric }}_with_reference,
   {%- endfor %}
-  {%- for metric in q.constants.families.threshold if metric ~ '_' in reads %}
+  {%- for metric in q.constants.of_the_counts if metric ~ '_' in reads %}
   SUM(square * {{ metric }}_influence * {{ metric }}_influence
       + COALESCE(square * {{ metric }}_extra, 0)) AS {{ metric }}_by_row,
   SUM(square * {{ metric }}_switch * {{ metric }}_switch) AS {{ metric }}_step_squares,
@@ -9071,10 +9014,7 @@ SELECT
 {% macro stage_within_whole(q, rows) -%}
 {% call(reads) sqleval.select(q, 'within_whole', rows, is_fenced=true) -%}
 SELECT
-  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
-      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
-      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
-      'average_precision', 'ks', 'log_loss', 'brier', 'ece', 'oe_ratio', 'mean_score'] if metric ~ '_' in reads %}
+  {%- for metric in q.constants.with_influences if metric ~ '_' in reads %}
   -- How the figure of all the cases (set number 0) moves with a segment's, whose cases it holds.
   -- The last two columns take the place of those of correlation.sql.
   MAX(CASE WHEN set_number = 0 THEN {{ metric }}_by_row END)
@@ -9088,10 +9028,7 @@ SELECT
 {% macro stage_within_whole_2(q, rows) -%}
 {% call(reads) sqleval.select(q, 'within_whole', rows, is_fenced=true) -%}
 SELECT
-  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
-      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
-      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
-      'average_precision', 'ks', 'log_loss', 'brier', 'ece', 'oe_ratio', 'mean_score'] if metric ~ '_' in reads %}
+  {%- for metric in q.constants.with_influences if metric ~ '_' in reads %}
   CASE WHEN {{ metric }}_by_row > 1e-12 * ABS({{ metric }}_whole_by_row)
       THEN COALESCE({{ sqleval.sql_clip(q, "(" ~ metric ~ "_with_reference / NULLIF(" ~ metric ~ "_by_row, 0))", "(-1)",
           "1") }},
@@ -9193,10 +9130,7 @@ SELECT
 {% macro stage_within_whole_3(q, rows) -%}
 {% call(reads) sqleval.select(q, 'within_whole', rows, is_fenced=true) -%}
 SELECT
-  {%- for metric in ['tp', 'fp', 'fn', 'tn', 'flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall',
-      'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard',
-      'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit', 'roc_auc', 'gini',
-      'average_precision', 'ks', 'log_loss', 'brier', 'ece', 'oe_ratio', 'mean_score'] if metric ~ '_' in reads %}
+  {%- for metric in q.constants.with_influences if metric ~ '_' in reads %}
   {{ sqleval.sql_left_over(q, metric ~ "_row_slope", metric ~ "_with_reference", metric ~ "_by_row", metric
       ~ "_whole_by_row") }} AS {{ metric }}_left_by_row,
   -- One heavy case can make a slope too steep, so it is likewise shrunk towards the segment's
