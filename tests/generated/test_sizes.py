@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
+from collections import Counter
 
 import duckdb
 import macro_calls
@@ -38,6 +39,15 @@ def test_the_dbt_package_is_small():
 def test_each_stage_of_the_dbt_package_is_written_once():
     bodies = re.findall(r"(?s)\{% macro stage_\w+(.*?)endmacro", generated_dbt())
     assert len(set(bodies)) == len(bodies) > 100
+
+
+def test_no_two_macros_of_the_dbt_package_share_a_name():
+    """Each verb is a macro, so a new verb may take a helper's name. dbt then loads nothing."""
+    files = (ROOT / FOLDER).parent.rglob("*.sql")
+    text = "".join(path.read_text(encoding="utf-8") for path in files)
+    names = Counter(re.findall(r"\{%-? macro (\w+)", text))
+    assert len(names) > 100
+    assert [name for name, times in names.items() if times > 1] == []
 
 
 def test_the_duckdb_macros_are_small():

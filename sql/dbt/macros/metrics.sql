@@ -76,7 +76,7 @@
 
 
 {# Reads an argument's conditions, such as "recall >= 0.6". #}
-{% macro rules(q, argument) %}
+{% macro read_rules(q, argument) %}
   {% set pattern = '\\s*(\\w+)\\s*(>=|<=|==|>|<|=)\\s*([-+]?(?:\\d+\\.?\\d*|\\.\\d+)(?:[eE][-+]?\\d+)?)\\s*(%?)\\s*' %}
   {% set rules = [] %}
   {% for text in sqleval.as_list(q.given[argument]) %}

@@ -11,7 +11,7 @@
 
 
 {% macro build_check(q) %}
-  {% set rules = sqleval.rules(q, 'require') %}
+  {% set rules = sqleval.read_rules(q, 'require') %}
   {% if not rules %}
     {% do sqleval.refuse(q, 'There is nothing to check. Pass require, such as "roc_auc >= 0.8".') %}
   {% endif %}
@@ -158,7 +158,7 @@ WHERE status IN ('{{ q.constants.failing[q.given.strict == true] | join("', '") 
   {% set goal = 'tp' if q.by_cost else sqleval.metric(q, argument, target, at_a_threshold=true) %}
   {% do sqleval.show(q, argument, none if q.by_cost else target, at_a_threshold=true) %}
   {% do q.update(goal_column=goal ~ '_value', maximize=given.maximize is not none, centered=goal in q.constants.centered) %}
-  {% do q.update(rules=sqleval.rules(q, 'subject_to')) %}
+  {% do q.update(rules=sqleval.read_rules(q, 'subject_to')) %}
   {% do q.update(turns_at_positives=goal in q.constants.no_gain['>' if q.maximize else '<']) %}
   {% for rule in q.rules %}
     {% set metric = sqleval.metric(q, 'subject_to', rule.name, at_a_threshold=true) %}
