@@ -1,6 +1,5 @@
 """evaluate: the metrics of each group."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Unpack
@@ -45,7 +44,7 @@ from sqleval.planning.plan import (
 )
 from sqleval.planning.segments.grouping_sets import ONE_WAY, SET, GroupingSets, rollup
 from sqleval.planning.settings import Settings
-from sqleval.verbs import suitability
+from sqleval.verbs import biased_sample, suitability
 from sqleval.verbs.suitability import metrics_of
 from sqleval.verbs.traits import ONE_MODEL, Arguments, Traits
 
@@ -53,8 +52,6 @@ if TYPE_CHECKING:
     import polars as pl
 
 NOTICED = ("blurred", "roc_auc_value")
-FLAGS = ("tp", "fp", "uf", "uu", "uf_square", "uu_square")
-BY_CHANCE = 0.01  # A sample that is not biased is called so less often than this.
 AUDIT_COLUMNS = (*AUDIT, *NOTICED, *MOMENTS)  # A gate's errors and notices read no others.
 
 
@@ -78,49 +75,8 @@ def _no_better_than_majority(arguments: Arguments, audit: "pl.DataFrame") -> Ite
         )
 
 
-def _biased_sample(audit: "pl.DataFrame") -> Iterator[str]:
-    """Warns if the cases with no label are flagged at another rate than those with one.
-
-    Each group is tested by itself, and all of them together by the method of Mantel and Haenszel.
-    """
-    import polars as pl
-
-    if not set(FLAGS) <= set(audit.columns) or not (audit["uf"] + audit["uu"]).sum():
-        return
-    known, unknown = pl.col("pos_total") + pl.col("neg_total"), pl.col("uf") + pl.col("uu")
-    flagged = pl.col("tp") + pl.col("fp")
-    # This is the variance of the gap between the rates, over that of one case.
-    spread = (pl.col("pos_total_square") + pl.col("neg_total_square")) / known**2
-    spread += (pl.col("uf_square") + pl.col("uu_square")) / unknown**2
-    pooled = (flagged + pl.col("uf")) / (known + unknown)
-    groups = audit.filter(known > 0, unknown > 0).select(
-        with_label=flagged / known,
-        without=pl.col("uf") / unknown,
-        size=1 / spread,
-        variance=pooled * (1 - pooled) / spread,
-    )
-    excess = (pl.col("without") - pl.col("with_label")) * pl.col("size")
-
-    def is_clear(excess: pl.Expr, variance: pl.Expr, tests: int) -> pl.Expr:
-        # Bernstein's inequality holds for a few cases too, where a normal test would not.
-        return excess**2 > 2 * math.log(tests / BY_CHANCE) * (variance + excess.abs() / 3)
-
-    together = groups.select(is_clear(excess.sum(), pl.sum("variance"), 1)).item()
-    if (
-        together
-        or groups.select(is_clear(excess, pl.col("variance"), groups.height or 1).any()).item()
-    ):
-        worst = groups.top_k(1, by=(excess**2 / pl.col("variance")).fill_nan(0)).row(0, named=True)
-        where = "In one group, " if audit.height > 1 else ""
-        yield (
-            f"{where}{worst['without']:.1%} of the cases with no label are flagged, and "
-            f"{worst['with_label']:.1%} of those with one. So these figures are of a biased "
-            "sample. Use estimate, which allows for that."
-        )
-
-
 def _audit_notices(arguments: Arguments, audit: "pl.DataFrame") -> Iterator[str]:
-    yield from _biased_sample(audit)
+    yield from biased_sample.notices(audit)
     yield from _no_better_than_majority(arguments, audit)
 
 
@@ -244,7 +200,8 @@ class Evaluate(Planner):
         """The counts that reveal a biased sample, if the call flags cases and has labels."""
         has_cells = any(metric.uses("threshold") for _, metric in self.chosen)
         is_flagging = has_cells or self.settings.threshold is not None
-        return FLAGS if is_flagging and suitability.needs_label(self.chosen) else ()
+        has_labels = suitability.needs_label(self.chosen)
+        return biased_sample.COUNTS if is_flagging and has_labels else ()
 
 
 def with_shown_positives(inputs: Inputs, rows: Relation) -> Relation:
