@@ -109,7 +109,8 @@ CREATE OR REPLACE MACRO sqleval__observed_size(residual, pos, neg, pos2, neg2) A
   sqleval__explained_size(sqleval__effective_size(pos / NULLIF(pos + neg, 0), pos + neg,
       COALESCE(pos2 / NULLIF(pos, 0), neg2 / NULLIF(neg, 0)),
       COALESCE(neg2 / NULLIF(neg, 0), pos2 / NULLIF(pos, 0))), residual,
-    (pos2 * neg * neg + neg2 * pos * pos) / NULLIF(POWER(pos + neg, 2), 0), pos2 / NULLIF(pos, 0));
+    pos2 * POWER(neg / NULLIF(pos + neg, 0), 2) + neg2 * POWER(pos / NULLIF(pos + neg, 0), 2),
+    pos2 / NULLIF(pos, 0));
 
 CREATE OR REPLACE MACRO sqleval__flagged_to_net_benefit() AS ['flagged', 'flagged_rate', 'prevalence', 'accuracy', 'precision', 'recall', 'specificity', 'npv', 'fpr', 'fnr', 'fdr', 'balanced_accuracy', 'f1', 'fbeta', 'mcc', 'kappa', 'jaccard', 'youden', 'markedness', 'lr_positive', 'lr_negative', 'odds_ratio', 'lift', 'net_benefit'];
 

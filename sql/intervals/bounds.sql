@@ -40,7 +40,7 @@ create macro explained_size(binomial_size, residual, binomial, typical) as
 -- That size, from the weight of each class and the sum of its squared weights.
 create macro observed_size(residual, pos, neg, pos2, neg2) as explained_size(
   effective_size(pos / (pos + neg), pos + neg, coalesce(pos2 / pos, neg2 / neg), coalesce(neg2 / neg, pos2 / pos)),
-  residual, (pos2 * neg * neg + neg2 * pos * pos) / power(pos + neg, 2), pos2 / pos
+  residual, pos2 * power(neg / (pos + neg), 2) + neg2 * power(pos / (pos + neg), 2), pos2 / pos
 );
 
 -- Half the width of the Wald interval. abs() guards against a variance that rounds to just under 0.

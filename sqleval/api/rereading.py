@@ -14,6 +14,7 @@ from sqleval import files, verbs
 from sqleval.arguments import FILE_OPTIONS, Key, Name, Shared
 from sqleval.engines import frames, memory, process, times
 from sqleval.engines.sources import DATABASES, check_storage_options, is_local
+from sqleval.engines.user_sql import refuse_unreadable
 from sqleval.errors import Error, suggest
 
 
@@ -45,6 +46,7 @@ def rereadable(
         return
     with process.guarded(call), TemporaryDirectory(prefix="sqleval-") as folder:
         check_storage_options(source, shared)
+        refuse_unreadable(call.sql)
         scratch = Path(folder)
         options = {name: shared[name] for name in FILE_OPTIONS if name in shared}
         limit, sql = shared.get("memory_limit"), times.file_sql(call)

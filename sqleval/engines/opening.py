@@ -26,6 +26,7 @@ from sqleval.engines import frames, memory, process, times
 from sqleval.engines.base import Engine, library
 from sqleval.engines.polars import PolarsEngine
 from sqleval.engines.sources import DATABASES, check_storage_options, is_local
+from sqleval.engines.user_sql import refuse_unreadable
 from sqleval.errors import Error
 from sqleval.files.sql_mentions import as_instant
 from sqleval.files.table import caseless, identifier
@@ -107,6 +108,7 @@ class _Opening:
             return self.stack.enter_context(
                 warehouses.connect(source, con, self.shared.get("dialect"))
             )
+        refuse_unreadable(self.sql)
         if library(source) in ELSEWHERE:
             raise Error(
                 f"The source is a table of {library(source)}, all of which would be downloaded. "

@@ -4,7 +4,7 @@ DuckDB ignores the case of names, and sees neither a column's time zone nor its 
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import polars as pl
@@ -14,6 +14,15 @@ from sqlglot import exp
 from sqleval.errors import Error, find_column, listed
 from sqleval.files.table import caseless, identifier
 from sqleval.planning.call import Call
+
+
+def refuse_unreadable(texts: Iterable[str]) -> None:
+    """Raises for SQL that is not DuckDB's. A warehouse judges SQL in its own dialect itself."""
+    for text in texts:
+        try:
+            sqlglot.parse_one(text, read="duckdb")
+        except sqlglot.errors.SqlglotError as error:
+            raise Error(f"Cannot read the SQL {text!r}: {str(error).splitlines()[0]}") from None
 
 
 class UserSQL:

@@ -1,5 +1,6 @@
 """A call of a verb. Its arguments are checked, and then resolved against the source's columns."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
@@ -369,6 +370,7 @@ def _mentioned(text: str) -> list[str]:
     """Returns the columns that a piece of SQL may name. The engine reports any that are absent."""
     try:
         columns = sqlglot.parse_one(text, read="duckdb").find_all(exp.Column)
-    except sqlglot.errors.SqlglotError as error:
-        raise Error(f"Cannot read the SQL {text!r}: {str(error).splitlines()[0]}") from None
+    except sqlglot.errors.SqlglotError:
+        # It may be a warehouse's own dialect, so any word may be a column.
+        return ["".join(word) for word in re.findall(r'"([^"]+)"|`([^`]+)`|(\w+)', text)]
     return [key.parts[0].name for key in columns]

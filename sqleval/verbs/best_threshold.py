@@ -121,6 +121,12 @@ def best_threshold(
     ... )
     >>> table.select("threshold", "cost").row(0)
     (0.038, 5242.0)
+    >>> sure = sqleval.best_threshold(
+    ...     "fixtures/outbreaks.parquet", label="outbreak", score="risk", maximize="recall",
+    ...     subject_to="precision >= 0.3", ci=0.95,
+    ... )
+    >>> sure["precision_low"].item() >= 0.3
+    True
     """
     prices = arguments.prices(cost_fp, cost_fn)
     if list(prices.values()) == [0, 0]:

@@ -105,8 +105,8 @@ def estimate(
     ...     "fixtures/outbreaks.parquet", label=sqleval.raw("if(fold = 1, outbreak, null)"),
     ...     score="risk", by="region", metrics="roc_auc", ci=0.95,
     ... )
-    >>> table["roc_auc"].round(1).to_list()
-    [0.8, 0.8, 0.9, 0.8]
+    >>> table.select("n", "labeled", pl.col("roc_auc").round(2)).row(0)
+    (3000, 600, 0.86)
     """
     settings = Settings.checked(threshold, beta, max_fpr, ci)
     chosen, reason = suitability.select(metrics, shared, threshold, catalog.DEFAULT)

@@ -48,6 +48,9 @@ def recalibrate(
     >>> table["slope"].round(2).item()
     0.86
     >>> mended = pl.read_parquet("fixtures/outbreaks.parquet").with_columns(fit.expr())
+    >>> steps = sqleval.recalibrate(mended, label="outbreak", score="risk", method="isotonic")
+    >>> steps.table["probability"].is_sorted()
+    True
     """
     if shared.get("by") is not None:
         raise Error("recalibrate makes one fit. Drop by, and fit each group with where.")

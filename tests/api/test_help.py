@@ -17,7 +17,8 @@ import typer
 import sqleval
 from sqleval import catalog
 from sqleval.api import functions
-from sqleval.arguments import Shared, Unlabeled, title
+from sqleval.api.functions import Recalibration
+from sqleval.arguments import Outcomes, Shared, Unlabeled, title
 from sqleval.cli.commands import build
 from sqleval.verbs import VERBS
 
@@ -61,9 +62,9 @@ def test_every_argument_is_in_the_signature_and_has_help(function):
     assert {each.kind for each in keywords} == {inspect.Parameter.KEYWORD_ONLY}
     if function in LABELED:
         assert (keywords[0].name, keywords[0].default) == ("label", None)
-    assert (Shared if function in LABELED else Unlabeled).__annotations__.keys() <= {
-        each.name for each in keywords
-    }
+    others = {"rules": Outcomes, "bands": Unlabeled, "drift": Unlabeled}
+    shared = others.get(function.__name__, Shared)
+    assert shared.__annotations__.keys() <= {each.name for each in keywords}
     assert list(entries(function)) == [each.name for each in (source, *keywords)]
     assert pickle.loads(pickle.dumps(function)) is function
 
@@ -91,9 +92,11 @@ def test_methods_and_expressions_show_their_arguments():
     assert "by" not in entries(method)
 
 
-@pytest.mark.parametrize("function", LABELED, ids=dotted)
+# Two models may overlap before any label is known.
+@pytest.mark.parametrize("function", [f for f in LABELED if f.__name__ != "overlap"], ids=dotted)
 def test_a_missing_label_is_our_error(function):
     own = {
+        "score": "y",
         "over": "y",
         "across": "y",
         "metric": "f1",
@@ -103,7 +106,7 @@ def test_a_missing_label_is_our_error(function):
     }
     own = {name: value for name, value in own.items() if name in entries(function)}
     with pytest.raises(sqleval.Error, match="true outcome"):
-        function(pl.DataFrame({"y": [1]}), score="y", **own)
+        function(pl.DataFrame({"y": [1]}), **own)
 
 
 @pytest.mark.parametrize("thing", [*WITH_A_SOURCE[len(VERBS) :], *OTHERS], ids=dotted)
@@ -115,16 +118,23 @@ def test_examples_run(thing, checkout):
 def test_a_verbs_examples_give_the_columns_that_it_documents(verb, checkout, monkeypatch):
     columns, perform = set(), functions.perform
 
+    def spy_on_a_fit(*parts):
+        fit = Recalibration(*parts)
+        columns.update(fit.table.columns)
+        return fit
+
     def spy(call):
         result = perform(call)
-        over = [title(key) for key in call.splits]
+        splits = {title(key) for key in call.splits} - {"fold"}
+        split = "<keep>" if verb == "mistakes" else "<over>"
         shown = set(result.columns) - set(call.by)
-        columns.update("<over>" if name in over and name != "fold" else name for name in shown)
+        columns.update(split if name in splits else name for name in shown)
         return result
 
     monkeypatch.setattr(functions, "perform", spy)
+    monkeypatch.setattr(functions, "Recalibration", spy_on_a_fit)
     run_examples(function := getattr(sqleval, verb))
-    section = function.__doc__.split("Columns, after the groups:\n")[1].split("\n\n")[0]
+    section = re.split("Columns, .*:\n", function.__doc__)[1].split("\n\n")[0]
     documented = set(", ".join(re.findall(r"^    (\S.*?): ", section, re.M)).split(", "))
     metric = f"^({'|'.join(catalog.builtin())})(?=$|_(low|high|undefined)$)"
     assert {c if c in documented else re.sub(metric, "<metric>", c) for c in columns} == documented

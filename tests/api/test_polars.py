@@ -29,8 +29,8 @@ def test_every_expression_in_select_agg_and_over(weight):
     for result in (grouped, lazily, windowed.unique("g")):
         for (rows, got), whole in zip(parts(frame, result), frame.partition_by("g")):
             for name in NAMES:
-                # These two count the cases with no label too.
-                used = scored(whole) if name in ("flagged", "flagged_rate") else rows
+                # These count the cases with no label too.
+                used = scored(whole) if name in ("flagged", "flagged_rate", "mean_score") else rows
                 weights = used[weight] if weight else None
                 want = metric(name, used["y"].fill_null(0), used["p"], weights, 0.4)
                 assert close(got[name].item(), want), name

@@ -201,3 +201,13 @@ def test_a_database_file_may_have_any_name(tmp_path, name):
     path = (tmp_path / "new.duckdb").rename(tmp_path / f"{name}.duckdb")
     for table in ("ml.a", "b", "main.b", "plain.ml.a" if name == "plain" else "b"):
         assert close(auc(table, con=path), WANT)
+
+
+@pytest.mark.parametrize("where", ["p >", "g = 'a"])
+@pytest.mark.parametrize("function", [sqleval.evaluate, sqleval.plot.roc_curve])
+def test_broken_sql_is_named_for_frames_and_files(function, where, tmp_path):
+    frame = pl.DataFrame({"y": [0, 1], "p": [0.2, 0.7], "g": "a"})
+    frame.write_csv(path := tmp_path / "rows.csv")
+    for source in (frame, frame.lazy(), path):
+        with pytest.raises(sqleval.Error, match="Cannot read the SQL"):
+            function(source, label="y", score="p", where=where)

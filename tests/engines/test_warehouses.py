@@ -54,6 +54,14 @@ def test_a_missing_column_or_table_is_an_error(run):
     assert "nowhere" in caught.value.sql
 
 
+@on("spark", "clickhouse", "sqlite")
+def test_sql_that_duckdb_could_not_read_is_sent_as_written(run):
+    frame = FRAME.rename({"p": "the risk"})
+    score, where = raw("cast(`the risk` as double)"), "cast(`the risk` as double) >= 0"
+    result = run("evaluate", frame, label="y", score=score, where=where, metrics="roc_auc")
+    assert close(result["roc_auc"].item(), AUC)
+
+
 @everywhere
 def test_scores_as_text(run):
     frame = pl.DataFrame({"y": [1, 0, 1, 0, 1], "p": ["Infinity", " 0.7", "1e-1", "", "NaN"]})

@@ -55,6 +55,9 @@ def test_every_chart_renders_groups_and_models_as_text(name):
     }
     if name == "drift":
         arguments = {"columns": arguments["score"], "by": arguments["by"], "over": "t"}
+    if name == "rules":  # It has no models, so the name is that of a rule's column.
+        frame = frame.with_columns(pl.col("<b>q.r</b>") > 0.5)
+        arguments = {"label": "y", "across": "<b>q.r</b>", "by": arguments["by"]}
     chart = getattr(plot, name)(frame, **arguments, **own.get(name, {}))
     shown = "\n".join(texts(export.render(chart, "svg")))
     for expected in (f"by g{MARKUP}", "</svg> a.b[0]", "(missing)", "<b>q.r</b>"):
@@ -64,11 +67,15 @@ def test_every_chart_renders_groups_and_models_as_text(name):
 @pytest.mark.slow
 @pytest.mark.parametrize("name", sorted(set(plot.__all__) - {"explain"}))
 def test_no_rows_give_an_empty_chart(name):
-    own = {"best_threshold": COSTS, "contrast": {"across": "y"}}.get(name, {})
-    given = (
-        {"columns": "p", "over": "y"} if name == "drift" else {"label": "y", "score": "p", **own}
-    )
-    chart = getattr(plot, name)(FRAME.clear(), by="g", **given)
+    scored = {"label": "y", "score": "p"}
+    given = {
+        "best_threshold": scored | COSTS,
+        "contrast": scored | {"across": "y"},
+        "overlap": scored | {"score": ["p", "q"]},
+        "drift": {"columns": "p", "over": "y"},
+        "rules": {"label": "y", "across": "s"},
+    }.get(name, scored)
+    chart = getattr(plot, name)(FRAME.with_columns(s=True).clear(), by="g", **given)
     assert f"{standalone.CHARTS[name].title} by g" in texts(export.render(chart, "svg"))
 
 

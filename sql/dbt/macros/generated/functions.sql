@@ -186,8 +186,8 @@
   {{ sqleval.sql_explained_size(q, sqleval.sql_effective_size(q, "(" ~ pos ~ " / NULLIF(" ~ pos ~ " + " ~ neg ~ ", 0))",
       "(" ~ pos ~ " + " ~ neg ~ ")", "COALESCE(" ~ pos2 ~ " / NULLIF(" ~ pos ~ ", 0), " ~ neg2 ~ " / NULLIF(" ~ neg
       ~ ", 0))", "COALESCE(" ~ neg2 ~ " / NULLIF(" ~ neg ~ ", 0), " ~ pos2 ~ " / NULLIF(" ~ pos ~ ", 0))"), residual,
-      "((" ~ pos2 ~ " * " ~ neg ~ " * " ~ neg ~ " + " ~ neg2 ~ " * " ~ pos ~ " * " ~ pos ~ ") / NULLIF(POWER(" ~ pos
-      ~ " + " ~ neg ~ ", 2), 0))", "(" ~ pos2 ~ " / NULLIF(" ~ pos ~ ", 0))") }}
+      "(" ~ pos2 ~ " * POWER(" ~ neg ~ " / NULLIF(" ~ pos ~ " + " ~ neg ~ ", 0), 2) + " ~ neg2 ~ " * POWER(" ~ pos
+      ~ " / NULLIF(" ~ pos ~ " + " ~ neg ~ ", 0), 2))", "(" ~ pos2 ~ " / NULLIF(" ~ pos ~ ", 0))") }}
 {%- endmacro %}
 
 {% macro sql_offset_in(q, ending) -%}
