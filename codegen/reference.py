@@ -6,6 +6,7 @@ from types import UnionType
 from typing import Union, get_args, get_origin
 
 from sqleval import catalog
+from sqleval.api import floats
 from sqleval.arguments import Shared, declared
 from sqleval.verbs import VERBS
 
@@ -48,6 +49,7 @@ def files() -> dict[str, str]:
     return {
         "docs/metrics.md": _page(),
         "sqleval/polars.pyi": _stub(),
+        "sqleval/arrays.pyi": _arrays_stub(),
         "sqleval/api/overloads.pyi": _overloads(),
     }
 
@@ -81,6 +83,15 @@ def _stub() -> str:
         "from sqleval.api.expressions import metric as metric\n\n"
     )
     return header + "".join(f"{name}: MetricFunction\n" for name in catalog.builtin())
+
+
+def _arrays_stub() -> str:
+    header = (
+        "# Generated from sql/metrics/ by `make generate`.\n"
+        "from sqleval.api.floats import FloatFunction\n"
+        "from sqleval.api.floats import metric as metric\n\n"
+    )
+    return header + "".join(f"{name}: FloatFunction\n" for name in floats.names())
 
 
 def _overloads() -> str:

@@ -18,6 +18,7 @@ __all__ = [
     "Notice",
     "Recalibration",
     "Report",
+    "arrays",
     "assert_check",
     "bands",
     "best_threshold",
@@ -48,6 +49,8 @@ __all__ = [
     "report",
     "roc_curve",
     "rules",
+    "scorer",
+    "show",
     "summarize",
     "sweep",
     "tally",
@@ -66,7 +69,7 @@ def _is_the_command() -> bool:
 # These need Polars, which `sqleval --help` should not wait for. They cannot load on first use, as
 # frames must have their namespace after `import sqleval`.
 if TYPE_CHECKING or not _is_the_command():
-    from sqleval import plot, polars
+    from sqleval import arrays, plot, polars, show
     from sqleval.api.functions import (
         assert_check,
         bands,
@@ -95,6 +98,7 @@ if TYPE_CHECKING or not _is_the_command():
     )
     from sqleval.api.joins import JoinedModels, Labeled, join_labels, join_models
     from sqleval.api.recalibration import Recalibration
+    from sqleval.api.scoring import scorer
     from sqleval.arguments import raw
     from sqleval.catalog import Metric, metric
     from sqleval.errors import CheckFailed, EngineError, Error, Notice

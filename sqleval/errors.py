@@ -87,6 +87,8 @@ def and_joined(words: Sequence[str]) -> str:
 ELSEWHERE = {
     **dict.fromkeys(["pr_auc", "prauc", "auc_pr", "aucpr", "auprc", "ap"], "average_precision"),
     **dict.fromkeys(["auc", "auroc"], "roc_auc"),
+    **dict.fromkeys(["accuracy_ratio", "somers_d"], "gini"),
+    "tnr": "specificity",
     "matthews_corrcoef": "mcc",
     "cohen_kappa": "kappa",
     "d2_brier": "brier_skill",
@@ -101,16 +103,25 @@ ELSEWHERE = {
 }
 
 
-def suggest(name: str, known: Iterable[str]) -> str:
+def suggest(name: str, known: Iterable[str], likeness: float = 0.6) -> str:
     """Returns a sentence that offers the nearest known name, or else lists some."""
     folded = {option.strip().lower(): option for option in known}
-    plain = re.sub(r"^neg_|(_score|_loss|_macro|_micro|_weighted|_ovr)+$", "", name.strip().lower())
-    for meant in (ELSEWHERE.get(plain), plain, f"{plain}_loss"):
-        if meant in folded:
-            return f'Did you mean "{folded[meant]}"?'
-    if near := get_close_matches(name.strip().lower(), folded, n=1):
+    if near := get_close_matches(name.strip().lower(), folded, n=1, cutoff=likeness):
         return f'Did you mean "{folded[near[0]]}"?'
     return f"Choose from {listed(folded.values(), most=20)}."
+
+
+def suggest_term(name: str, known: Iterable[str]) -> str:
+    """Suggests one of our own metrics or arguments, by its name elsewhere or for a slip of the pen.
+
+    A name that is merely similar is often another statistic, as tnr is beside tpr.
+    """
+    known, folded = list(known), name.strip().lower()
+    plain = re.sub(r"^neg_|(_score|_loss|_macro|_micro|_weighted|_ovr)+$", "", folded)
+    for meant in (ELSEWHERE.get(plain), plain, f"{plain}_loss"):
+        if meant in known:
+            return f'Did you mean "{meant}"?'
+    return suggest(name, known, likeness=0.8 if len(folded) > 4 else 1)
 
 
 def find_column(name: str, columns: Iterable[str], source: str) -> str:

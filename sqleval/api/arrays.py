@@ -12,7 +12,7 @@ from sqleval.arguments import Argument, Grouping, Raw, as_list
 from sqleval.engines import frames
 from sqleval.engines.arrays import require_one_order, shape_of
 from sqleval.engines.base import library
-from sqleval.errors import Error, find_column
+from sqleval.errors import Error, find_column, suggest_term
 from sqleval.groupings import Every
 
 
@@ -27,6 +27,8 @@ def with_source(
             source, arguments[name] = _with_period_starts(source, arguments[name])
     if source is not None:
         return with_expressions(known, source, arguments)
+    for name in (name for name in arguments if name not in known):
+        raise Error(f'There is no argument "{name}". {suggest_term(name, known)}')
     table = _Table(has_classes=arguments.get("classes") is not None)
     for name in given:
         takes_numbers = float in known[name].types or int in known[name].types

@@ -15,7 +15,7 @@ from sqleval.arguments import Method, declared
 from sqleval.catalog import Metrics
 from sqleval.compile.lazy.expressions import named
 from sqleval.engines.running import run_lazily
-from sqleval.errors import Error, collected_notices, suggest
+from sqleval.errors import Error, collected_notices, suggest_term
 
 GROUP = "sqleval_group"
 
@@ -49,7 +49,7 @@ def evaluate(
     ['roc_auc', 'roc_auc_low', 'roc_auc_high']
     """
     for name in options.keys() - EvaluateOptions.__annotations__.keys():
-        advice = suggest(name, EvaluateOptions.__annotations__)
+        advice = suggest_term(name, EvaluateOptions.__annotations__)
         advice = "Use Polars to group and filter." if name in _KNOWN else advice
         raise Error(f'An expression has no argument "{name}". {advice}')
     arguments: dict[str, Any] = {"label": label, "score": score, **options}

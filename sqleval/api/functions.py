@@ -76,9 +76,9 @@ def in_full(verb: str, source: Any = None, **arguments: Any) -> pl.DataFrame:
     return with_outputs(verb, True, source=source, **arguments).frame
 
 
-def with_outputs(verb: str, has_details: bool = False, /, **arguments: Any) -> Result:
+def with_outputs(verb: str, has_details: bool = False, /, *args: Any, **arguments: Any) -> Result:
     """Runs a verb, and returns its result with each column's role, for a table or a chart."""
-    call = _prepared(verbs.VERBS[verb], **arguments)
+    call = _prepared(verbs.VERBS[verb], *args, **arguments)
     if has_details:
         call = call.changed(with_details)
     return run_with_outputs(call, Notices(call.given))

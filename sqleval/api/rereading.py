@@ -15,7 +15,7 @@ from sqleval.arguments import FILE_OPTIONS, Key, Name, Shared
 from sqleval.engines import frames, memory, process, times
 from sqleval.engines.sources import DATABASES, check_storage_options, is_local
 from sqleval.engines.user_sql import refuse_unreadable
-from sqleval.errors import Error, suggest
+from sqleval.errors import Error, suggest_term
 
 
 @contextmanager
@@ -33,7 +33,7 @@ def rereadable(
     evaluate takes them.
     """
     for name in shared.keys() - Shared.__annotations__.keys():
-        raise Error(f'There is no argument "{name}". {suggest(name, Shared.__annotations__)}')
+        raise Error(f'There is no argument "{name}". {suggest_term(name, Shared.__annotations__)}')
     shared = dict(shared)
     call = replace(verbs.prepare("evaluate", source, **own, **shared), splits=keys, numbers=numbers)
     with process.guarded(call):

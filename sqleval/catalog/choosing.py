@@ -5,8 +5,8 @@ from typing import Annotated
 
 from sqleval import limits
 from sqleval.catalog import formulas
-from sqleval.catalog.metrics import Metric, builtin
-from sqleval.errors import Error, suggest
+from sqleval.catalog.metrics import MULTICLASS, Metric, builtin, read
+from sqleval.errors import Error, suggest_term
 from sqleval.ir.expressions import names, parse
 from sqleval.ir.folding import Expr
 
@@ -60,9 +60,11 @@ def find(name: str, known: dict[str, Metric] | None = None) -> Metric:
             "cost needs cost_fp and cost_fn, and cannot then be part of a formula. Or define it "
             'yourself, as in "cost = 5 * fn + fp".'
         )
+    if any(name.strip().lower() in read(family) for family in MULTICLASS):
+        raise Error(f"{name} describes many classes at once. Get it from evaluate_multiclass.")
     if set(name) & set("+*/("):
         raise Error(f'A formula needs a name, as in "mine = {name.strip()}".')
-    raise Error(f'No metric "{name}". {suggest(name, known)}')
+    raise Error(f'No metric "{name}". {suggest_term(name, known)}')
 
 
 def choose(

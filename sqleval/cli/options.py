@@ -137,6 +137,8 @@ def _converted(function: Callable[..., Any], name: str, value: Any) -> Any:
         return with_sql(_number(str(value)))
     if name == "score" and len(value) > 1 and all(map(_names_a_class, value)):
         return {key: with_sql(column) for key, column in (item.split("=", 1) for item in value)}
+    if name in ("score", "prediction") and isinstance(value, list):
+        value = [part for item in value for part in _several(item)]
     if name == "classes":
         return value[0].split(",") if len(value) == 1 else value
     if name == "storage_options":
@@ -147,6 +149,11 @@ def _converted(function: Callable[..., Any], name: str, value: Any) -> Any:
     if name == "average" and value.lower() == "none":
         return None
     return value
+
+
+def _several(text: str) -> list[str]:
+    """Reads a,b as two columns. SQL may hold commas of its own."""
+    return [text] if text.startswith("sql:") else text.split(",")
 
 
 def _names_a_class(score: str) -> bool:

@@ -10,7 +10,7 @@ from sqleval.cli.terminal import show
 from sqleval.errors import Error
 from sqleval.files.write import render, write
 from sqleval.planning.result import Result
-from sqleval.tables import layouts
+from sqleval.tables import layouts, text
 
 FORMATS = ["table", "csv", "json", "markdown", "parquet"]
 SUFFIXES = {
@@ -49,7 +49,8 @@ def emit(
         frame.write_parquet(buffer)
         content = buffer.getvalue()
     elif format == "table":
-        content = layouts.draw(verb, result, arguments)
+        display = layouts.draw(verb, result, arguments)
+        content = text.as_text(display, "Use -o or --format csv for all.")
     else:
         # Data is UTF-8 whatever the locale, as it is in a file.
         content = render(frame, format).encode()  # type: ignore[arg-type]

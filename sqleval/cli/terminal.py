@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from sqleval.arguments import declared
 from sqleval.errors import Error
-from sqleval.tables.escaping import printable
+from sqleval.escaping import printable
 from sqleval.verbs import VERBS
 
 ARGUMENT = "|".join({name for verb in VERBS.values() for name in declared(verb)} - {"source"})

@@ -34,6 +34,7 @@ from sqleval.planning.joins import as_windows
 from sqleval.planning.measure import Measure, Measured
 from sqleval.planning.plan import SIZES
 from sqleval.planning.settings import Settings
+from sqleval.planning.sweeps.grids import EvenGrid
 
 Average = Literal["macro", "weighted", "micro", None]
 OF_COUNTS, OF_ROWS = catalog.MULTICLASS
@@ -181,7 +182,7 @@ class ClassMeasure:
         for metric in self._of(OF_ROWS):
             formula = fill(metric.tree, classes=len(self.inputs.scores), k=self.k)
             values[metric] = terms.take(formula, metric.stem)
-            if metric.name in catalog.read("probability"):
+            if needs_probabilities(metric):
                 values[metric] = guard("has_probabilities and n_improper = 0", values[metric])
         extra: dict[str, Any] = dict(terms.columns)
         extra["n_improper"] = f"total(1.0, {IMPROPER})" if self.inputs.scores else "0.0"
@@ -223,6 +224,11 @@ class ClassMeasure:
         # With many classes each of these is long, so one that no metric reads is not built.
         read = names(*(metric.tree for metric in self._of(OF_ROWS)))
         columns = {name: over_classes(*each) for name, each in sums.items() if name in read}
+        if "top_tenth" in read:
+            rows = rows.add("as_doubles", {"float32": literal(False)})
+            highest = guard("score is not null", column("highest"))
+            columns["top_tenth"] = EvenGrid(self.inputs, 11).bin(highest)
+            columns["top_probability"] = sql("as_probability($x)", x=highest)
         return rows.add("own_standings", {"own_standing": own}).add("standings", columns)
 
     def _averaged(
@@ -328,7 +334,8 @@ class ClassMeasure:
                 mean, lambda x: called(x) == "weighted_avg", lambda x: x.expressions[0]
             )
 
-        return {metric.stem: loss(metric) for metric in self._of(OF_ROWS)}
+        means = filter(averages.has_interval, self._of(OF_ROWS))
+        return {metric.stem: loss(metric) for metric in means}
 
     def _of_losses(self, rows: Relation) -> Relation:
         found = influences.of_means(self.inputs, self._with_standings(rows), self._losses)
@@ -344,6 +351,11 @@ class ClassMeasure:
             each_class, uses = averages.priors_of_ranks(each_class, self._ranked, is_weighted)
             sums = sums | priors
         return each_class.each("averaged", uses, sums, group=())
+
+
+def needs_probabilities(metric: Metric) -> bool:
+    """Whether a metric of all the classes at once reads a row's scores as probabilities."""
+    return metric.family == OF_ROWS and metric.name != "top_k_accuracy"
 
 
 def _errors(cells: Relation) -> Relation:

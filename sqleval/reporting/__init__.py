@@ -34,9 +34,10 @@ from sqleval.planning.settings import Settings
 
 @dataclass(frozen=True, repr=False)
 class Report:
-    """A Report is a finished page. `html` and `str()` give its text, and a notebook displays it."""
+    """A Report is a finished page. It prints its opening answer, and a notebook displays it."""
 
     html: str
+    _answer: str = ""
     _inputs: Sequence[Path] = ()
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -46,7 +47,7 @@ class Report:
         write(_page_path(path), self.html, inputs=self._inputs)
 
     def __str__(self) -> str:
-        return self.html
+        return self._answer
 
     def __repr__(self) -> str:
         return f"<sqleval.Report of {len(self.html.encode()) / 1e6:.1f} MB>"
@@ -90,7 +91,7 @@ def report(
     """
     plot.require()
     from sqleval.api.rereading import rereadable
-    from sqleval.reporting import page
+    from sqleval.reporting import answer, page
     from sqleval.reporting.gathering import gather
     from sqleval.reporting.request import Request
 
@@ -110,7 +111,8 @@ def report(
     with reading as (readable, arguments):
         findings = gather(Request(readable, arguments, settings, costs, as_list(across), over))
     con = shared.get("con")
-    result = Report(page.render(findings, title, _describe(source, con)), input_files(source, con))
+    html = page.render(findings, title, _describe(source, con))
+    result = Report(html, answer.as_text(findings), input_files(source, con))
     if output is not None:
         result.save(output)
     return result

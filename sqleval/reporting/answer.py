@@ -1,11 +1,13 @@
 """Writes the sentences that a report opens with."""
 
+import textwrap
 from collections.abc import Iterator
 
 import polars as pl
 
 from sqleval import catalog
 from sqleval.errors import and_joined
+from sqleval.escaping import printable
 from sqleval.plot import names, segments
 from sqleval.plot.names import title, within
 from sqleval.reporting import stops
@@ -47,6 +49,14 @@ def answer(findings: Findings) -> list[tuple[str, str, list[str]]]:
     ]
     answers = [(question, section, list(sentences)) for question, section, sentences in parts]
     return [(question, section, sentences) for question, section, sentences in answers if sentences]
+
+
+def as_text(findings: Findings) -> str:
+    """Returns each question on a line, with its answer below it."""
+    return "\n\n".join(
+        question + "\n" + textwrap.fill(printable(" ".join(sentences)), 80, break_on_hyphens=False)
+        for question, _, sentences in answer(findings)
+    )
 
 
 def which(findings: Findings) -> Iterator[str]:

@@ -1,1 +1,1 @@
-"""Results as tables of text. Nothing here depends on the command line."""
+"""Results as tables, in text or HTML. Nothing here depends on the command line."""

@@ -1,4 +1,4 @@
-"""Lays a verb's result out as text.
+"""Lays a verb's result out as tables and sentences.
 
 A verb gets a plain table, unless a function here is registered as its layout.
 """
@@ -11,15 +11,17 @@ import polars as pl
 
 from sqleval import catalog, verbs
 from sqleval.api.recalibration import Recalibration
+from sqleval.arguments import as_list
+from sqleval.escaping import printable
 from sqleval.planning.result import Result
 from sqleval.plot.names import rule, segment
 from sqleval.reporting.wording import explanation, is_clear
 from sqleval.tables import text
-from sqleval.tables.escaping import printable
+from sqleval.tables.display import Display, stacked
 from sqleval.tables.text import MOST_ROWS, key, table
 from sqleval.verbs.traits import Arguments
 
-Draw = Callable[[Result, Arguments], str]
+Draw = Callable[[Result, Arguments], Display]
 PSI = pl.col("^psi$").round(4)  # Smaller differences mean nothing.
 MOST_SIDEWAYS = 12  # A table that is too wide is turned on its side if it has this few rows.
 MOST_NAMED = 10  # A sentence names at most this many segments.
@@ -51,8 +53,8 @@ def needs_details(verb: str) -> bool:
     return verb in _LAYOUTS and _LAYOUTS[verb].needs_details
 
 
-def draw(verb: str, result: Result, arguments: Arguments) -> str:
-    """Returns the text of the result that a verb gave for these arguments."""
+def draw(verb: str, result: Result, arguments: Arguments) -> Display:
+    """Returns the display of the result that a verb gave for these arguments."""
     layout = _LAYOUTS.get(verb, Layout(_plain))
     if result.frame.is_empty() and not layout.takes_empty:
         layout = Layout(_plain)
@@ -63,16 +65,16 @@ def draw(verb: str, result: Result, arguments: Arguments) -> str:
     return layout.draw(result, arguments)
 
 
-def _plain(result: Result, arguments: Arguments) -> str:
+def _plain(result: Result, arguments: Arguments) -> Display:
     return table(result.frame, len(result.keys + result.names("row")), result.keys)
 
 
 @_layout(verbs.evaluate.evaluate)
-def _evaluate(result: Result, arguments: Arguments) -> str:
+def _evaluate(result: Result, arguments: Arguments) -> Display:
     return _sideways(result, arguments)
 
 
-def _sideways(result: Result, arguments: Arguments, unrounded: Sequence[str] = ()) -> str:
+def _sideways(result: Result, arguments: Arguments, unrounded: Sequence[str] = ()) -> Display:
     """Lists the metrics down the page if there are few rows. Empty metrics are left out."""
     keys = result.keys
     exact = [*keys, *unrounded]
@@ -85,17 +87,17 @@ def _sideways(result: Result, arguments: Arguments, unrounded: Sequence[str] = (
     turned = [list(row) for row in zip(*cells, strict=True)]
     if not keys:
         turned = [["metric", *turned[0]], ["value", *turned[1]]]
-    return text.blocks(turned, fixed=1, header=max(len(keys), 1))
+    return text.grid(turned, fixed=1, header=max(len(keys), 1))
 
 
 @_layout(verbs.best_threshold.best_threshold)
-def _best_threshold(result: Result, arguments: Arguments) -> str:
+def _best_threshold(result: Result, arguments: Arguments) -> Display:
     """Shows the threshold in full, so that it can be passed back."""
     return _sideways(result, arguments, unrounded=["threshold"])
 
 
 @_layout(verbs.multiclass.evaluate_multiclass, takes_empty=True)
-def _multiclass(result: Result, arguments: Arguments) -> str:
+def _multiclass(result: Result, arguments: Arguments) -> Display:
     if result.names("row"):
         return _each_class(result, arguments)
     result = result.without("undefined")  # The notices give these counts in words.
@@ -104,7 +106,7 @@ def _multiclass(result: Result, arguments: Arguments) -> str:
 
 def _named(arguments: Arguments) -> list[str]:
     """Returns the names of the metrics that the call asked for."""
-    return [str(metric).partition("=")[0].strip() for metric in arguments.get("metrics") or ()]
+    return [str(metric).partition("=")[0].strip() for metric in as_list(arguments.get("metrics"))]
 
 
 def _with_totals(result: Result) -> Result:
@@ -135,7 +137,7 @@ def _paragraph(*sentences: str) -> str:
     )
 
 
-def _each_class(result: Result, arguments: Arguments) -> str:
+def _each_class(result: Result, arguments: Arguments) -> Display:
     """Shows the columns of scikit-learn's classification report, or the metrics asked for."""
     frame, keys = result.frame, result.keys
     usual = ["precision", "recall", "f1", "roc_auc"]
@@ -148,21 +150,21 @@ def _each_class(result: Result, arguments: Arguments) -> str:
 
 
 @_layout(verbs.confusion.confusion)
-def _confusion(result: Result, arguments: Arguments) -> str:
+def _confusion(result: Result, arguments: Arguments) -> Display:
     """Shows a matrix, with the actual classes down and the predicted classes across."""
     frame, keys = result.frame, result.keys
 
-    def matrix(cells: pl.DataFrame) -> str:
+    def matrix(cells: pl.DataFrame) -> Display:
         classes = [key(value) for value in cells["actual"].unique(maintain_order=True)]
         counts = text.numbers(cells["n"].to_list())
         columns = [[f"predicted {c}", *counts[i :: len(classes)]] for i, c in enumerate(classes)]
-        return text.blocks([["", *(f"actual {name}" for name in classes)], *columns], fixed=1)
+        return text.grid([["", *(f"actual {name}" for name in classes)], *columns], fixed=1)
 
-    return "\n".join(title + matrix(part) for title, part in _parts(frame, keys))
+    return stacked(title + matrix(part) for title, part in _parts(frame, keys))
 
 
 @_layout(verbs.compare.compare)
-def _compare(result: Result, arguments: Arguments) -> str:
+def _compare(result: Result, arguments: Arguments) -> Display:
     frame, keys = result.frame, result.keys
     groups = result.without("model").keys
     figures = "^((model|baseline)_value|difference(_low|_high)?|p_value|p_adjusted)$"
@@ -194,7 +196,7 @@ def _compare(result: Result, arguments: Arguments) -> str:
         )
         if is_split:
             drawn[-1] += _where_worse(rows, groups, arguments.get("ci") or 0.95)
-    return "\n".join(drawn)
+    return stacked(drawn)
 
 
 def _where_worse(rows: pl.DataFrame, groups: Sequence[str], confidence: float) -> str:
@@ -218,7 +220,7 @@ def _some(names: Sequence[str]) -> str:
 
 
 @_layout(verbs.check.check)
-def _check(result: Result, arguments: Arguments) -> str:
+def _check(result: Result, arguments: Arguments) -> Display:
     """The status stays beside its requirement, even if the counts have to go."""
     frame, keys = result.frame, result.keys
     if "reference_value" in frame.columns and frame["reference_value"].is_null().all():
@@ -228,16 +230,16 @@ def _check(result: Result, arguments: Arguments) -> str:
 
 
 @_layout(verbs.gains.gains)
-def _gains(result: Result, arguments: Arguments) -> str:
+def _gains(result: Result, arguments: Arguments) -> Display:
     frame, keys = result.frame, result.keys
     spare = ["n" if arguments.get("top") else "flagged", "high", "positives"]
     parts = _parts(frame.head(MOST_ROWS), keys)
     drawn = (title + table(rows[:, len(keys) :], 1, spare=spare) for title, rows in parts)
-    return "\n".join(drawn) + text.more(frame)
+    return stacked(drawn) + text.more(frame)
 
 
 @_layout(verbs.bands.bands)
-def _bands(result: Result, arguments: Arguments) -> str:
+def _bands(result: Result, arguments: Arguments) -> Display:
     frame, keys = result.frame, result.keys
     drawn = []
     for title, rows in _parts(frame.head(MOST_ROWS), keys):
@@ -247,11 +249,11 @@ def _bands(result: Result, arguments: Arguments) -> str:
         )
         if "psi" in rows.columns[len(keys) :] and not rows["psi"].has_nulls():
             drawn[-1] += f"PSI {rows['psi'].sum():.4f}\n"
-    return "\n".join(drawn) + text.more(frame)
+    return stacked(drawn) + text.more(frame)
 
 
 @_layout(verbs.drift.drift)
-def _drift(result: Result, arguments: Arguments) -> str:
+def _drift(result: Result, arguments: Arguments) -> Display:
     frame, keys = result.frame, result.keys
     return table(frame.with_columns(PSI), len(keys), keys)
 
@@ -262,7 +264,7 @@ def _segments(rows: pl.DataFrame) -> pl.Series:
 
 
 @_layout(verbs.contrast.contrast)
-def _contrast(result: Result, arguments: Arguments) -> str:
+def _contrast(result: Result, arguments: Arguments) -> Display:
     """Shows a table for each metric and reference, with the clearest shortfall first."""
     frame, keys = result.frame, result.keys
     figures = "^(n|value|(difference|ratio)(_low|_high)?|p_adjusted)$"
@@ -276,7 +278,7 @@ def _contrast(result: Result, arguments: Arguments) -> str:
             drawn.append(title + heading + table(shown, 1, spare=["ratio_low", "ratio_high", "n"]))
     if not drawn:
         return table(frame, len(keys) + 3, keys)
-    return "\n".join(drawn) + text.more(frame)
+    return stacked(drawn) + text.more(frame)
 
 
 def _reference(reference: Any, across: str) -> str:
@@ -289,7 +291,7 @@ def _reference(reference: Any, across: str) -> str:
 
 
 @_layout(verbs.explain.explain, needs_details=True)
-def _explain(result: Result, arguments: Arguments) -> str:
+def _explain(result: Result, arguments: Arguments) -> Display:
     """Says what changed in words, and then lists the parts of the change and the segments."""
     frame, keys = result.frame, result.keys
 
@@ -310,17 +312,17 @@ def _explain(result: Result, arguments: Arguments) -> str:
             "^(difference(_low|_high)?|p_adjusted)$",
         )
         segments = table(shown, 1, spare=["share"])
-        drawn.append("\n".join([title + summary, table(parts, 1), segments]))
-    return "\n".join(drawn)
+        drawn.append(stacked([title + summary, table(parts, 1), segments]))
+    return stacked(drawn)
 
 
 @_layout(verbs.estimate.estimate)
-def _estimate(result: Result, arguments: Arguments) -> str:
+def _estimate(result: Result, arguments: Arguments) -> Display:
     return _sideways(result, arguments)
 
 
 @_layout(verbs.mistakes.mistakes)
-def _mistakes(result: Result, arguments: Arguments) -> str:
+def _mistakes(result: Result, arguments: Arguments) -> Display:
     """Shows what was kept as it is, but cuts a long text short. A file has the whole of it."""
     frame, keys = result.frame, result.keys
     kept = result.names("row")
@@ -332,7 +334,7 @@ def _mistakes(result: Result, arguments: Arguments) -> str:
 
 
 @_layout(verbs.rules.rules)
-def _rules(result: Result, arguments: Arguments) -> str:
+def _rules(result: Result, arguments: Arguments) -> Display:
     """Spells each rule out, and says below the table which are sufficient or necessary."""
     frame, keys = result.frame, result.keys
     goal = str(arguments.get("maximize", "balanced_accuracy")).strip()
@@ -346,15 +348,15 @@ def _rules(result: Result, arguments: Arguments) -> str:
         for name, meaning in (("sufficient", "no false alarm"), ("necessary", "no miss")):
             if found := names.filter(rows[name]).to_list():
                 drawn[-1] += _paragraph(f"{name.capitalize()}, with {meaning}: {_some(found)}.")
-    return "\n".join(drawn) + text.more(frame)
+    return stacked(drawn) + text.more(frame)
 
 
 @_layout(verbs.recalibrate.recalibrate, needs_details=True)
-def _recalibrate(result: Result, arguments: Arguments) -> str:
+def _recalibrate(result: Result, arguments: Arguments) -> Display:
     """Shows the fit, and then the mended score as SQL, on one line so that it can be copied."""
     fit = Recalibration(result, arguments.get("score"))
     dialect = arguments.get("dialect") or "duckdb"
     shown = table(
         fit.table.with_columns(pl.col("^(low|high)$").cast(pl.String)), 0, ["low", "high"]
     )
-    return f"{shown}\nThe mended score, in the SQL of {dialect}:\n{printable(fit.sql(dialect))}\n"
+    return shown + f"\nThe mended score, in the SQL of {dialect}:\n{printable(fit.sql(dialect))}\n"

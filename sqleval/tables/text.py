@@ -1,18 +1,21 @@
-"""Columns of text that fit the terminal."""
+"""Formats figures as tables that fit the room there is, and writes a display as text."""
 
 import math
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 import polars as pl
 from rich.cells import cell_len
 
-from sqleval.tables.escaping import printable
+from sqleval.escaping import printable
+from sqleval.tables.display import Cells, Display, Grid, Hidden
 
-Cells = list[list[str]]  # each column's name, and then its cells
 MOST_ROWS = 1000
 LARGE = 100  # A column that holds a figure of this size has one decimal.
+_room: ContextVar[int | None] = ContextVar("room", default=None)
 
 
 def table(
@@ -22,7 +25,7 @@ def table(
     spare: Sequence[str] = (),
     titles: Mapping[str, str] = {},
     kinds: str | None = None,
-) -> str:
+) -> Display:
     """Returns a table. Its first `fixed` columns name the row, and `exact` ones are not rounded.
 
     To stay in one piece it gives up a decimal, and then the `spare` columns, in their order.
@@ -40,7 +43,7 @@ def table(
         i for i, (name, *_) in enumerate(cells) if name in exact or frame[name].dtype == pl.String
     ]
     cells = [[titles.get(name, name), *rest] for name, *rest in cells]
-    return blocks(cells, fixed, left=left, gap=gap) + more(frame)
+    return grid(cells, fixed, left=left, gap=gap) + more(frame)
 
 
 def _by_size(frame: pl.DataFrame, kinds: str, exact: Sequence[str], decimals: int) -> Cells:
@@ -58,10 +61,10 @@ def _by_size(frame: pl.DataFrame, kinds: str, exact: Sequence[str], decimals: in
     return merged
 
 
-def more(frame: pl.DataFrame) -> str:
+def more(frame: pl.DataFrame) -> Display:
     """Returns a line that counts the rows that are not shown, if there are any."""
     hidden = frame.height - MOST_ROWS
-    return f"{hidden:,} more rows. Use -o or --format csv for all.\n" if hidden > 0 else ""
+    return Display((Hidden(hidden),) if hidden > 0 else ())
 
 
 def columns(frame: pl.DataFrame, exact: Sequence[str] = (), decimals: int = 4) -> Cells:
@@ -127,19 +130,40 @@ def numbers(values: Sequence[Any], decimals: int = 4) -> list[str]:
 
 
 def room() -> int:
-    """Returns the terminal's width."""
-    return shutil.get_terminal_size((80, 24)).columns
+    """Returns how many characters fit on a line. That is the terminal's width, unless it is set."""
+    return _room.get() or shutil.get_terminal_size((80, 24)).columns
+
+
+@contextmanager
+def room_for(characters: int) -> Iterator[None]:
+    token = _room.set(characters)
+    try:
+        yield
+    finally:
+        _room.reset(token)
 
 
 def width(cells: Cells, gap: int = 2) -> int:
     return sum(max(map(cell_len, column)) + gap for column in cells) - gap
 
 
-def blocks(
+def grid(
     cells: Cells, fixed: int, header: int = 1, left: Sequence[int] = (0,), gap: int = 2
-) -> str:
-    """Aligns the cells. Columns that do not fit go to a new block, after the `fixed` ones again."""
+) -> Display:
+    """Returns a display of one table. The arguments are the fields of `Grid`."""
     cells = [[key(cell) for cell in column] for column in cells]
+    return Display((Grid(cells, fixed, header, left, gap),))
+
+
+def as_text(display: Display, for_all: str) -> str:
+    """`for_all` is the sentence that says how to get the rows that are not shown."""
+    parts = (each.sentence(for_all) if isinstance(each, Hidden) else each for each in display.parts)
+    return "".join(_blocks(each) if isinstance(each, Grid) else each for each in parts)
+
+
+def _blocks(grid: Grid) -> str:
+    """Aligns the cells. Columns that do not fit go to a new block, after the fixed ones again."""
+    cells, fixed, header, left, gap = grid.cells, grid.fixed, grid.header, grid.left, grid.gap
     parts: list[list[int]] = [list(range(fixed))]
     for i in range(fixed, len(cells)):
         if len(parts[-1]) > fixed and width([cells[j] for j in [*parts[-1], i]], gap) > room():

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from sqleval.arguments import declared
-from sqleval.errors import Error, suggest
+from sqleval.errors import Error, suggest_term
 from sqleval.planning.call import Call
 from sqleval.planning.inputs.joined import Joined
 from sqleval.verbs import (
@@ -62,10 +62,10 @@ DEFAULT_VERB = evaluate.evaluate.__name__  # --help lists it first, and `sqleval
 def prepare(verb: str, /, *args: Any, **arguments: Any) -> Call:
     """Calls the verb of that name, and returns its Call with the arguments recorded in `given`."""
     if verb not in VERBS:
-        raise Error(f'No verb "{verb}". {suggest(str(verb), VERBS)}')
+        raise Error(f'No verb "{verb}". {suggest_term(str(verb), VERBS)}')
     known = declared(VERBS[verb]).keys()
     for argument in arguments.keys() - known:
-        raise Error(f'{verb} has no argument "{argument}". {suggest(argument, known)}')
+        raise Error(f'{verb} has no argument "{argument}". {suggest_term(argument, known)}')
     source = args[0] if args else arguments.get("source")
     if isinstance(source, Joined):
         arguments |= {k: v for k, v in source.options.items() if arguments.get(k) is None}

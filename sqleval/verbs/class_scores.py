@@ -149,7 +149,7 @@ def _as_binary(
     """
     # This is the order in which groups are sorted.
     order = tuple(sorted(keys, key=lambda value: (isinstance(value, str), value)))
-    positive = _positive_position(order, call.shared.get("positive"), names_classes)
+    positive = positive_position(order, call.shared.get("positive"), names_classes)
     read = (order[positive], order[1 - positive]) if len(order) == 2 else order
     scores = []
     for model in models:
@@ -236,7 +236,7 @@ def _sorts_otherwise_as_text(classes: Sequence[labels.Class]) -> bool:
     return spelled == list(map(str, range(len(classes)))) and spelled != sorted(spelled)
 
 
-def _positive_position(classes: Sequence[labels.Class], positive: Any, names_classes: bool) -> Any:
+def positive_position(classes: Sequence[labels.Class], positive: Any, names_classes: bool) -> Any:
     """Returns the positive class's position, or None if over two classes have no positive one."""
     spelled = [str(each).strip().lower().removesuffix(".0") for each in classes]
     if positive is None:

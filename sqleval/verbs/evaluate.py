@@ -69,10 +69,10 @@ def _no_better_than_majority(arguments: Arguments, audit: "pl.DataFrame") -> Ite
         where = f" in {weak.height:,} of {audit.height:,} groups"
         if audit.height == 1:
             where = f" ({weak.item():.1%})"
-        yield (
-            f"Accuracy is no better than always predicting the majority class{where}. "
-            "Look at precision, recall and mcc, and choose a threshold with best_threshold."
-        )
+        advice = "Look at precision, recall and mcc"
+        if arguments.get("prediction") is None:  # Predicted classes have no threshold to move.
+            advice += ", and choose a threshold with best_threshold"
+        yield f"Accuracy is no better than always predicting the majority class{where}. {advice}."
 
 
 def _audit_notices(arguments: Arguments, audit: "pl.DataFrame") -> Iterator[str]:

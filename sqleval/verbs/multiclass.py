@@ -139,7 +139,7 @@ def require_suitable(chosen: Chosen, shared: Arguments, average: Average) -> Non
 def demand(named: Chosen, shared: Arguments) -> str | None:
     """Refuses metrics that the models cannot give, and says why any need probabilities."""
     # The highest score wins whatever its scale, so only the probability metrics can be unfit.
-    binary = catalog.builtin()
+    binary = catalog.builtin() | {"top_label_ece": catalog.find("ece")}
     alike = [binary.get(m.name) if m.family == OF_ROWS else m for m in metrics_of(named)]
     asked = [metric for metric in alike if metric and metric.family != OF_COUNTS]
     return suitability.demand(asked, shared, None if shared.get("score") is None else 0.5)

@@ -129,3 +129,31 @@ def test_the_catalog_declares_every_metric():
     assert set(table["better"]) == {"higher", "lower", "neither"}
     assert (table["low"] < table["high"]).all()
     assert table["description"].str.ends_with(".").all()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ({"metrics": "accuracy_ratio"}, 'Did you mean "gini"'),
+        ({"metrics": "tnr"}, 'Did you mean "specificity"'),
+        ({"metrics": "mse"}, "Choose from"),
+        ({"metrics": "precision_at_k"}, "Choose from"),
+        ({"metrics": "top_k_accuracy"}, "evaluate_multiclass"),
+        ({"sample_weight": [1, 1]}, 'Did you mean "weight"'),
+        ({"pos_label": 1}, 'Did you mean "positive"'),
+        ({"label": None, "score": None, "y_true": [0, 1]}, 'Did you mean "label"'),
+    ],
+)
+def test_a_suggestion_is_never_another_statistic(arguments, words):
+    with pytest.raises(sqleval.Error, match=words):
+        sqleval.evaluate(**{"label": [0, 1], "score": [0.2, 0.7], **arguments})
+
+
+def test_an_argument_of_another_verb_gets_no_false_suggestion():
+    with pytest.raises(sqleval.Error, match="Choose from"):
+        sqleval.gains(FRAME, label="y", score="p", cost_fn=5)
+
+
+def test_predicted_classes_are_not_sent_to_best_threshold():
+    with pytest.warns(sqleval.Notice, match=r"recall and mcc\.$"):
+        sqleval.evaluate(label=[0, 0, 0, 1], prediction=[0, 0, 0, 0])

@@ -160,3 +160,23 @@ def test_a_row_that_is_left_out_adds_no_log_loss(run):
     scores = {"a": "pa", "b": "pb"}
     result = run("evaluate_multiclass", frame, label="y", score=scores, metrics="log_loss")
     assert close(result["log_loss"].item(), np.log(2))
+
+
+@pytest.mark.parametrize(("weight", "ci"), [(None, None), ("w", 0.9)])
+def test_top_label_ece_sets_the_highest_score_against_being_right(run, weight, ci):
+    frame = animals()
+    highest = frame.select(*SCORES.values()).to_numpy().max(axis=1)
+    w = frame["w"].to_numpy() if weight else np.ones(frame.height)
+    gaps = w * ((frame["y"] == frame["c"]).to_numpy() - highest)
+    want = np.abs(np.bincount(np.minimum(highest * 10, 9).astype(int), gaps)).sum() / w.sum()
+    left_out = frame.head(2).with_columns(y=pl.Series([None, "Cat"]), p1=pl.Series([0.9, None]))
+    result = run(
+        "evaluate_multiclass",
+        pl.concat([frame, left_out]),
+        label="y",
+        score=SCORES,
+        weight=weight,
+        ci=ci,
+        metrics=["top_label_ece", "log_loss"],
+    )
+    assert close(result["top_label_ece"].item(), want)

@@ -38,7 +38,8 @@ def has_interval(metric: Metric) -> bool:
     """Whether a metric of many classes has an influence on each row, and so an interval."""
     if metric.family == "ranking":
         return influences.has_own(metric)
-    return metric.family not in ("probability", "mixed") and metric.name != "roc_auc_ovo"
+    is_without = metric.name in ("roc_auc_ovo", "top_label_ece")
+    return metric.family not in ("probability", "mixed") and not is_without
 
 
 def _in_one_class(

@@ -1,0 +1,144 @@
+"""A metric as a scorer for scikit-learn, which this module does not need in order to load."""
+
+import math
+from dataclasses import dataclass
+from typing import Any, Literal, TypedDict, Unpack
+
+from sqleval.api import floats
+from sqleval.arguments import one_of
+from sqleval.catalog import MULTICLASS, Metric
+from sqleval.errors import Error, collected_notices
+from sqleval.planning.class_measure import Average, needs_probabilities
+from sqleval.verbs.class_scores import positive_position
+
+Better = Literal["higher", "lower"]
+
+
+class Options(TypedDict, total=False):
+    """The arguments of `sqleval.arrays` that an estimator and its data do not supply."""
+
+    positive: Any
+    threshold: float
+    beta: float
+    max_fpr: float
+    average: Average
+    k: int
+
+
+def scorer(
+    metric: str | Metric, *, better: Better | None = None, **options: Unpack[Options]
+) -> "Scorer":
+    """A metric or a formula as `scoring` for scikit-learn. Higher is better, so a loss is negated.
+
+    A formula counts as a loss if a model's errors raise it. `better` overrides that. With no
+    `threshold`, a metric of the confusion matrix is taken of what the estimator predicts.
+
+    >>> scoring = sqleval.scorer("cost = 20 * fn + fp", threshold=0.05)
+    >>> scoring.better
+    'lower'
+    """
+    floats.refuse_unknown("scorer", options, [*Options.__annotations__, "better"])
+    found = floats.chosen(metric)
+    better = one_of("better", better, [None, "higher", "lower"]) or _better(found, options)
+    given = {name: value for name, value in options.items() if value is not None}
+    return Scorer(metric, better, given)
+
+
+def _better(metric: Metric, options: Options) -> Better:
+    """Returns the metric's good end. A formula's is found by scoring a good model and a bad one."""
+    if metric.better != "neither":
+        return "lower" if metric.better == "lower" else "higher"
+    if metric.custom:
+        labels, scores = [1, 1, 1, 1, 0, 0, 0, 0], [0.9, 0.8, 0.7, 0.4, 0.6, 0.3, 0.2, 0.1]
+        worse = [0.9, 0.4, 0.3, 0.2, 0.8, 0.7, 0.6, 0.1]
+        with collected_notices():
+            good, bad = (floats.metric(metric, labels, each) for each in (scores, worse))
+        if abs(good - bad) > 1e-9 * abs(good):
+            return "higher" if good > bad else "lower"
+    raise Error(
+        f"{metric} does not say how good a model is, so a search cannot tell which end to prefer. "
+        'Pass better="higher" or better="lower".'
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Scorer:
+    """scikit-learn calls this with a fitted estimator and the held-out cases."""
+
+    metric: str | Metric
+    better: Better
+    options: dict[str, Any]
+
+    def __call__(self, estimator: Any, X: Any, y: Any, sample_weight: Any = None) -> float:
+        if getattr(estimator, "classes_", None) is None:
+            raise Error(f"{type(estimator).__name__} has no classes_. Score a fitted classifier.")
+        value = self._value(estimator, X, {"label": y, "weight": sample_weight, **self.options})
+        return -value if self.better == "lower" else value
+
+    def _value(self, estimator: Any, inputs: Any, arguments: dict[str, Any]) -> float:
+        classes, metric = list(estimator.classes_), floats.chosen(self.metric)
+        has_positive = "positive" in arguments
+        is_averaged = "average" in arguments or metric.family in MULTICLASS
+        is_averaged |= len(classes) > 2 and not has_positive
+        if is_averaged:
+            arguments = {"average": "macro", **arguments}
+        reads_classes = metric.family == "threshold" and not metric.needs_odds
+        if reads_classes and "threshold" not in arguments:
+            predicted = estimator.predict(inputs)
+            if is_averaged or len(classes) == 2:
+                arguments |= {"prediction": predicted}
+            else:  # One class is set against the rest.
+                named = classes[positive_position(classes, arguments.pop("positive"), True)]
+                labels = [each == named for each in arguments["label"]]
+                arguments |= {"label": labels, "prediction": predicted == named}
+        else:
+            arguments = _scores(estimator, inputs, metric, classes) | arguments
+        if has_positive or is_averaged:
+            return floats.metric(self.metric, **arguments)
+        try:
+            positive = classes[positive_position(classes, None, True)]
+        except Error as unnamed:
+            return self._with_either_positive(classes, arguments, unnamed)
+        return floats.metric(self.metric, **arguments, positive=positive)
+
+    def _with_either_positive(
+        self, classes: list[Any], arguments: dict[str, Any], unnamed: Error
+    ) -> float:
+        """The order of the labels never chooses the positive class, but many metrics need none."""
+        first, second = (floats.metric(self.metric, **arguments, positive=c) for c in classes)
+        if math.isclose(first, second, abs_tol=1e-9) or (math.isnan(first) and math.isnan(second)):
+            return second
+        raise unnamed
+
+    # These two methods tell scikit-learn to pass sample weights, with metadata routing or without.
+
+    def _accept_sample_weight(self) -> bool:
+        return True
+
+    def get_metadata_routing(self) -> Any:
+        from sklearn.utils.metadata_routing import MetadataRequest
+
+        request = MetadataRequest(owner=repr(self))
+        request.score.add_request(param="sample_weight", alias=True)
+        return request
+
+
+def _scores(estimator: Any, inputs: Any, metric: Metric, classes: list[Any]) -> dict[str, Any]:
+    """Returns the arguments that hold the estimator's score for each class."""
+    has_probabilities = hasattr(estimator, "predict_proba")
+    # Probabilities that round to 0 or 1 would tie, where the margins behind them do not.
+    prefers_margins = len(classes) == 2 and metric.family == "ranking"
+    if has_probabilities and not (prefers_margins and hasattr(estimator, "decision_function")):
+        return {"score": estimator.predict_proba(inputs), "classes": classes}
+    reads_probabilities = metric.uses("probability") or needs_probabilities(metric)
+    if reads_probabilities or not hasattr(estimator, "decision_function"):
+        raise Error(f"{metric} needs predict_proba, which {type(estimator).__name__} lacks.")
+    margins = estimator.decision_function(inputs)
+    if len(classes) > 2:
+        return {"score": margins, "classes": classes, "logits": False}
+    at_zero = {"threshold": 0.0} if metric.needs_threshold else {}
+    return {
+        "score": dict(zip(classes, (-margins, margins), strict=True)),
+        "logits": False,
+        **at_zero,
+    }

@@ -1,0 +1,52 @@
+# Generated from sql/metrics/ by `make generate`.
+from sqleval.api.floats import FloatFunction
+from sqleval.api.floats import metric as metric
+
+tp: FloatFunction
+fp: FloatFunction
+fn: FloatFunction
+tn: FloatFunction
+flagged: FloatFunction
+flagged_rate: FloatFunction
+prevalence: FloatFunction
+accuracy: FloatFunction
+precision: FloatFunction
+ppv: FloatFunction
+consistency: FloatFunction
+recall: FloatFunction
+sensitivity: FloatFunction
+tpr: FloatFunction
+coverage: FloatFunction
+specificity: FloatFunction
+npv: FloatFunction
+fpr: FloatFunction
+fnr: FloatFunction
+fdr: FloatFunction
+balanced_accuracy: FloatFunction
+f1: FloatFunction
+fbeta: FloatFunction
+mcc: FloatFunction
+kappa: FloatFunction
+jaccard: FloatFunction
+youden: FloatFunction
+markedness: FloatFunction
+lr_positive: FloatFunction
+lr_negative: FloatFunction
+odds_ratio: FloatFunction
+lift: FloatFunction
+net_benefit: FloatFunction
+roc_auc: FloatFunction
+gini: FloatFunction
+average_precision: FloatFunction
+ks: FloatFunction
+partial_auc: FloatFunction
+roc_auc_error: FloatFunction
+log_loss: FloatFunction
+brier: FloatFunction
+brier_skill: FloatFunction
+ece: FloatFunction
+oe_ratio: FloatFunction
+mean_score: FloatFunction
+roc_auc_ovo: FloatFunction
+top_k_accuracy: FloatFunction
+top_label_ece: FloatFunction

@@ -1,0 +1,161 @@
+"""sqleval.arrays and sqleval.scorer, against scikit-learn's functions and scorers."""
+
+import math
+import pickle
+import subprocess
+import sys
+
+import numpy as np
+import oracles
+import polars as pl
+import pytest
+import sklearn
+from sklearn import metrics as sk
+from sklearn.datasets import make_classification
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV
+from sklearn.svm import LinearSVC
+from sklearn.tree import DecisionTreeClassifier
+
+import sqleval
+from sqleval import arrays
+
+pytestmark = pytest.mark.filterwarnings("ignore::sqleval.Notice")
+
+X, Y = make_classification(300, 6, n_informative=4, n_classes=3, flip_y=0.2, random_state=0)
+W = np.random.default_rng(0).random(300) + 0.1
+PETS, CHURN = np.array(["eel", "cat", "dog"])[Y], np.where(Y == 0, "churn", "stay")
+BINARY = (Y == 0).astype(int)
+OPTIONS = {"threshold": 0.4, "beta": oracles.BETA, "max_fpr": oracles.MAX_FPR}
+
+
+def fitted(labels, model=LogisticRegression):
+    return model().fit(X, labels)
+
+
+def test_each_metric_is_a_float():
+    scores = fitted(BINARY).predict_proba(X)[:, 1].round(2)
+    for name in oracles.NAMES:
+        got = getattr(arrays, name)(BINARY, scores, weight=W, **OPTIONS)
+        assert type(got) is float
+        assert oracles.close(got, oracles.metric(name, BINARY, scores, W, 0.4)), name
+
+
+def test_undefined_is_nan():
+    assert math.isnan(arrays.roc_auc([1, 1], [0.2, 0.7]))
+    assert math.isnan(arrays.precision([0, 1], prediction=[0, 0]))
+
+
+def test_many_classes_are_averaged():
+    model = fitted(PETS)
+    scores, guesses, classes = model.predict_proba(X), model.predict(X), model.classes_
+    macro = sk.roc_auc_score(PETS, scores, multi_class="ovr")
+    columns = dict(zip(classes, scores.T))
+    for given in (scores, scores.tolist(), pl.DataFrame(columns)):
+        assert oracles.close(arrays.roc_auc(PETS, given, classes=classes), macro)
+    assert oracles.close(arrays.roc_auc(PETS, columns), macro)
+    assert oracles.close(
+        arrays.roc_auc(PETS, scores, classes=classes, positive="dog"),
+        sk.roc_auc_score(PETS == "dog", columns["dog"]),
+    )
+    assert oracles.close(
+        arrays.f1(PETS, prediction=guesses, average="weighted"),
+        sk.f1_score(PETS, guesses, average="weighted"),
+    )
+    assert oracles.close(
+        arrays.top_k_accuracy(PETS, scores, classes=classes, k=2),
+        sk.top_k_accuracy_score(PETS, scores),
+    )
+
+
+@pytest.mark.parametrize(
+    ("call", "words"),
+    [
+        (lambda: arrays.f1(BINARY, W / 2, sample_weight=W), 'Did you mean "weight"'),
+        (lambda: arrays.f1(y_true=BINARY), 'Did you mean "label"'),
+        (lambda: arrays.roc_auc(BINARY, [W, -W]), "one model"),
+        (lambda: arrays.f1(Y, prediction=Y), "average"),
+        (lambda: arrays.f1(Y, np.eye(3)[Y], threshold=0.2), "highest score wins"),
+        (lambda: sqleval.scorer("f1", pos_label="a"), 'Did you mean "positive"'),
+        (lambda: sqleval.scorer("flagged_rate"), "better="),
+        (lambda: sqleval.scorer("f1")(fitted(CHURN), X, CHURN), "Name the positive"),
+        (lambda: sqleval.scorer("brier")(fitted(Y, LinearSVC), X, Y), "predict_proba"),
+        (lambda: sqleval.scorer("f1")(LinearSVC(), X, Y), "fitted classifier"),
+    ],
+)
+def test_mistakes_are_named(call, words):
+    with pytest.raises(sqleval.Error, match=words):
+        call()
+
+
+def shallow_tree():
+    """Its leaves tie, and some are even, where predict and a threshold of 0.5 disagree."""
+    return DecisionTreeClassifier(min_samples_leaf=4, random_state=0)
+
+
+THEIRS = [
+    *(
+        (labels, name, {}, theirs)
+        for labels in (BINARY, CHURN, PETS)
+        for name, theirs in [
+            ("mcc", "matthews_corrcoef"),
+            ("accuracy", "accuracy"),
+            ("log_loss", "neg_log_loss"),
+            ("roc_auc", "roc_auc_ovr" if labels is PETS else "roc_auc"),
+        ]
+    ),
+    (BINARY, "average_precision", {}, "average_precision"),
+    (BINARY * 2 - 1, "f1", {}, "f1"),
+    (BINARY + 1, "recall", {}, "recall"),
+    (CHURN, "f1", {"positive": "churn"}, sk.make_scorer(sk.f1_score, pos_label="churn")),
+    (PETS, "f1", {}, "f1_macro"),
+    (PETS, "f1", {"average": "weighted"}, "f1_weighted"),
+    (PETS, "f1", {"positive": "dog"}, sk.make_scorer(sk.f1_score, labels=["dog"], average="macro")),
+    (PETS, "roc_auc_ovo", {}, "roc_auc_ovo"),
+]
+
+
+@pytest.mark.parametrize(("labels", "name", "options", "theirs"), THEIRS)
+def test_a_scorer_equals_scikit_learns(labels, name, options, theirs):
+    ours = pickle.loads(pickle.dumps(sqleval.scorer(name, **options)))
+    weight = {} if name == "roc_auc_ovo" else {"sample_weight": W}
+    has_margins = name != "log_loss" and not (labels is PETS and name.startswith("roc_auc"))
+    for kind in (LogisticRegression, shallow_tree, *[LinearSVC] * has_margins):
+        model = fitted(labels, kind)
+        want = sk.get_scorer(theirs)(model, X, labels, **weight)
+        assert oracles.close(ours(model, X, labels, **weight), want), kind
+
+
+@pytest.mark.parametrize(
+    ("formula", "sign"), [("cost = 5 * fn + fp", -1), ("gain = -5 * fn - fp", 1)]
+)
+def test_a_search_lowers_a_cost_however_it_is_written(formula, sign):
+    model = fitted(CHURN)
+    flags, churned = model.predict_proba(X)[:, 0] >= 0.2, CHURN == "churn"
+    cost = 5 * (churned & ~flags).sum() + (flags & ~churned).sum()
+    scorer = sqleval.scorer(formula, threshold=0.2, positive="churn")
+    assert scorer(model, X, CHURN) == -cost
+    assert scorer.better == ("higher" if sign > 0 else "lower")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("labels", "is_routed"), [(CHURN, False), (PETS, True)])
+def test_a_parallel_search_with_weights(labels, is_routed):
+    with sklearn.config_context(enable_metadata_routing=is_routed):
+        model, theirs = LogisticRegression(), sk.make_scorer(sk.matthews_corrcoef)
+        if is_routed:
+            model.set_fit_request(sample_weight=True)
+            theirs.set_score_request(sample_weight=True)
+        scoring = {"ours": sqleval.scorer("mcc"), "theirs": theirs}
+        search = GridSearchCV(model, {"C": [0.01, 1]}, scoring=scoring, refit="ours", n_jobs=2)
+        results = search.fit(X, labels, sample_weight=W).cv_results_
+    np.testing.assert_allclose(results["mean_test_ours"], results["mean_test_theirs"], 1e-9)
+    assert np.isfinite(results["mean_test_ours"]).all()
+
+
+@pytest.mark.slow
+def test_neither_needs_scikit_learn():
+    code = "import sys, sqleval; sqleval.scorer('f1'); sqleval.arrays.f1([1], [0.9])"
+    subprocess.run(
+        [sys.executable, "-c", f"{code}; assert 'sklearn' not in sys.modules"], check=True
+    )
