@@ -26,8 +26,13 @@ def perform(call: Call) -> pl.DataFrame:
     return run(call, Notices(call.given))
 
 
+def _holds_numbers(value: Any) -> bool:
+    """Whether this is an array of labels or scores. One of text may list the source's files."""
+    return getattr(getattr(value, "dtype", None), "kind", "O") in "biuf"
+
+
 def _prepared(verb: Callable[..., Call], /, *args: Any, **arguments: Any) -> Call:
-    if len(args) > 1:
+    if len(args) > 1 or any(_holds_numbers(each) for each in args):
         raise Error(
             f"{verb.__name__} takes its columns by name: {verb.__name__}(label=y, score=p)."
         )

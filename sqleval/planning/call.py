@@ -38,6 +38,7 @@ Needs = Literal[
     "columns",  # no label, and any columns, which are passed as `score` and read as models are
     "nothing",  # no model
 ]
+IF_MODELS = "If these are models, pass them as a frame of arrays, or as a list of column names."
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,10 +107,10 @@ class Call:
                 if takes_keys or isinstance(name, Item | Scores):
                     name = _source(name)
                 if not isinstance(name, str | Raw):
-                    raise Error(
-                        f"{argument} takes a column name or raw() SQL, not {type(name).__name__}. "
-                        "To pass the values themselves, leave the source out."
-                    )
+                    kind = type(name).__name__
+                    advice = " To pass the values themselves, leave the source out."
+                    advice = advice if len(names) > 1 or hasattr(name, "__len__") else ""
+                    raise Error(f"{argument} takes a column name or raw() SQL, not {kind}.{advice}")
 
     def _check_models(self) -> None:
         if self.shared.get("label") is None and self.needs_label:
@@ -130,12 +131,17 @@ class Call:
             )
         if self.has_baseline and not (len(self._listed_models) > 1 and self.names_models):
             what = "compare" if self.needs == "baseline" else "difference()"
-            read = (
-                " A mapping or a matrix is one model's class scores."
-                if self.per_class or self.classes
-                else ""
-            )
-            raise Error(f'{what} needs two or more models, as in score=["old", "new"].{read}')
+            if self.per_class:
+                raise Error(
+                    f"{what} needs two or more models. A mapping or a matrix is one model's class "
+                    f"scores. {IF_MODELS}"
+                )
+            if isinstance(self._models_argument, Scores) or self.classes:
+                raise Error(
+                    f"{what} needs two or more models. A matrix, or a list of columns beside "
+                    "classes, is one model's class scores."
+                )
+            raise Error(f'{what} needs two or more models, as in score=["old", "new"].')
 
     @property
     def has_baseline(self) -> bool:

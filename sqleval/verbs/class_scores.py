@@ -9,7 +9,7 @@ from sqleval import limits
 from sqleval.arguments import Name, as_list, title
 from sqleval.errors import Error, listed
 from sqleval.groupings import EachClass
-from sqleval.planning.call import Call
+from sqleval.planning.call import IF_MODELS, Call
 from sqleval.planning.inputs import labels
 from sqleval.planning.inputs.columns import Kind
 from sqleval.planning.inputs.models import Item, ScoredClasses, Scores
@@ -117,7 +117,12 @@ def _model(passed: Any, number: int, classes: Sequence[Any], width: Width) -> _M
 
 def _from_a_column_each(columns: Sequence[_Model], classes: Sequence[Any]) -> _Model:
     """Reads plain columns as one model's scores, with a column for each class."""
-    if len(columns) != len(classes or columns) or len(columns) < 2:
+    if len(columns) > 1 and len(columns) != len(classes or columns):
+        raise Error(
+            f"score names {len(columns)} columns, but classes names {len(classes)}: "
+            f"{listed(classes)}. It needs a column for each class."
+        )
+    if len(columns) < 2:
         raise Error(
             "score needs a column for each class, or a column of lists: as in "
             'score=["p_cat", "p_dog"], classes=["cat", "dog"].'
@@ -149,7 +154,10 @@ def _as_binary(
     """
     # This is the order in which groups are sorted.
     order = tuple(sorted(keys, key=lambda value: (isinstance(value, str), value)))
-    positive = positive_position(order, call.shared.get("positive"), names_classes)
+    try:
+        positive = positive_position(order, call.shared.get("positive"), names_classes)
+    except Error as error:
+        raise (Error(f"{error} {IF_MODELS}") if call.per_class else error) from None
     read = (order[positive], order[1 - positive]) if len(order) == 2 else order
     scores = []
     for model in models:

@@ -145,3 +145,22 @@ def test_an_averages_interval_is_as_wide_as_the_jackknife_says(average):
 
 def test_the_averages_intervals_hold_their_level():
     assert class_coverage(100, [0.6, 0.3, 0.1], trials=300).min() >= 0.9
+
+
+@pytest.mark.parametrize(
+    ("call", "words"),
+    [
+        (lambda: sqleval.evaluate(y, score=p), "by name"),
+        (lambda: sqleval.evaluate(label=y, score={"lr": p, "rf": p}), "If these are models"),
+        (lambda: sqleval.compare(label=y, score={"lr": p, "rf": p}), "If these are models"),
+        (lambda: sqleval.compare(label=y, score=[p, p], classes=[0, 1]), "one model's class"),
+        (
+            lambda: sqleval.evaluate_multiclass(label=Y, score=[p, p], classes=[0, 1, 2]),
+            "names 2 columns, but classes names 3",
+        ),
+        (lambda: sqleval.evaluate(pl.DataFrame({"y": y}), label="y", score=3), r"not int\.$"),
+    ],
+)
+def test_a_message_fits_the_mistake(call, words):
+    with pytest.raises(sqleval.Error, match=words):
+        call()

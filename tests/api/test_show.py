@@ -1,5 +1,7 @@
 """sqleval.show gives the command's tables, as text and as HTML."""
 
+import re
+from functools import partial
 from xml.etree import ElementTree
 
 import polars as pl
@@ -46,9 +48,10 @@ def test_each_verb_prints_as_its_command_does(verb):
         for name, value in arguments.items()
     ]
     printed = CliRunner().invoke(build([verb]), [verb, FILE, *flags]).stdout
-    assert f"{shown}\n" == printed.replace(
-        "Use -o or --format csv for all", "They are all in .frame"
-    )
+    printed = printed.replace("Use -o or --format csv for all", "They are all in .frame")
+    # A fit's last digits depend on the order in which threads add up their sums.
+    rounded = partial(re.sub, r"(\.\d{9})\d+", r"\1")
+    assert rounded(f"{shown}\n") == rounded(printed)
     want = getattr(sqleval, verb)(FILE, **arguments)
     assert_frame_equal(shown.frame, getattr(want, "table", want))
     assert len(cells(shown)) > 1
