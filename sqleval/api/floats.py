@@ -6,13 +6,19 @@ from functools import cache
 from inspect import Parameter
 from typing import Any, Protocol, Unpack
 
+import polars as pl
+
 from sqleval import catalog, verbs
 from sqleval.api import functions
 from sqleval.api.arrays import with_source
 from sqleval.api.signatures import presented
 from sqleval.arguments import Argument, Meaning, as_list, declared
-from sqleval.errors import Error, suggest_term
-from sqleval.planning.class_measure import Average
+from sqleval.engines.base import kind_of
+from sqleval.errors import BadLabels, Error, notify, suggest_term
+from sqleval.planning.class_measure import OF_COUNTS, Average
+
+# In scikit-learn, these options change the first metric. Here the second has a name of its own.
+MISTAKEN = {"max_fpr": ("roc_auc", "partial_auc"), "beta": ("f1", "fbeta")}
 
 
 class Options(Meaning, total=False):
@@ -74,29 +80,65 @@ def metric(
     if label is score is given.get("prediction") is None:
         raise Error(f"{name} takes arrays: the labels, and then the scores or prediction.")
     frame, arguments = with_source(_KNOWN, None, label=label, score=score, **given)
-    models = as_list(arguments["score"]) or as_list(arguments.get("prediction"))
-    # A matrix is one column of lists, and a frame or a mapping has a column for each class.
-    has_classes = isinstance(arguments["score"], dict) or "classes" in given
-    if len(models) > 1 and not has_classes:
+    found = chosen(name)
+    if _holds_predictions(frame, arguments, found):
+        arguments["prediction"], arguments["score"] = arguments["score"], None
+    for option, (usual, meant) in MISTAKEN.items():
+        if option in given and found.name == usual:
+            notify(f"{usual} does not read {option}. The metric that does is {meant}.")
+    title = str(name).partition("=")[0].strip()
+    value = _evaluated(frame, arguments | {"metrics": [name]}, found)[title].item()
+    return math.nan if value is None else float(value)
+
+
+def _holds_predictions(
+    frame: pl.DataFrame, arguments: dict[str, Any], found: catalog.Metric
+) -> bool:
+    """Whether the second array holds classes, as in scikit-learn's f1_score(y_true, y_pred)."""
+    arrays = arguments["label"], arguments["score"]
+    of_scores = {"threshold", "prediction", "direction", "logits", "unscored", "classes"}
+    if found.family != "threshold" or of_scores & arguments.keys():
+        return False
+    kinds = {kind_of(frame.schema[name]) if isinstance(name, str) else None for name in arrays}
+    return kinds == {"text"} or kinds <= {"int", "bool"}
+
+
+def _evaluated(
+    frame: pl.DataFrame, arguments: dict[str, Any], found: catalog.Metric
+) -> pl.DataFrame:
+    """Runs the verb that suits the number of classes."""
+    has_positive = "positive" in arguments
+    has_many = _width(frame, arguments) > 2 and not has_positive
+    if not (has_many or "average" in arguments or found.family in catalog.MULTICLASS):
+        try:
+            return functions.evaluate(frame, **{k: v for k, v in arguments.items() if k != "k"})
+        except BadLabels as error:
+            if has_positive or arguments["score"] is not None:
+                raise
+            # A metric such as accuracy needs neither a positive class nor an average.
+            if found.name not in catalog.read(OF_COUNTS):
+                raise BadLabels(
+                    f'{error} For the mean over the classes, pass average="macro".'
+                ) from None
+    for name in (name for name in ("positive", "threshold") if name in arguments):
+        raise Error(
+            f"{name} is for one class against the rest. An average is over all the classes, of "
+            "which the highest score wins. Pass positive, and no average."
+        )
+    return functions.evaluate_multiclass(frame, **arguments)
+
+
+def _width(frame: pl.DataFrame, arguments: dict[str, Any]) -> int:
+    """Returns how many scores a case has. A matrix is one column of lists."""
+    score = arguments["score"]
+    columns = as_list(score) or as_list(arguments.get("prediction"))
+    if len(columns) > 1 and not (isinstance(score, dict) or "classes" in arguments):
         raise Error(
             "A float is of one model. Pass one array, or classes if there is a column for each "
             "class. For several models, use sqleval.evaluate."
         )
-    width = len(models)
-    if width == 1 and isinstance(models[0], str) and models[0] in frame.columns:
-        width = getattr(frame.schema[models[0]], "size", 1)
-    has_many = width > 2 and "positive" not in given
-    verb = functions.evaluate
-    if has_many or "average" in given or chosen(name).family in catalog.MULTICLASS:
-        if given.keys() & {"threshold", "positive"}:
-            raise Error(
-                "With many classes the highest score wins, so there is no threshold. To set one "
-                "class against the rest, pass positive and no average."
-            )
-        verb = functions.evaluate_multiclass  # type: ignore[assignment]
-    title = str(name).partition("=")[0].strip()
-    value = verb(frame, metrics=[name], **arguments)[title].item()
-    return math.nan if value is None else float(value)
+    is_one = len(columns) == 1 and not isinstance(score, dict)
+    return getattr(frame.schema[columns[0]], "size", 1) if is_one else len(columns)
 
 
 _NAME = Argument("name", str, "The metric.", Parameter.empty, Parameter.POSITIONAL_OR_KEYWORD)

@@ -30,7 +30,7 @@ def scorer(
 ) -> "Scorer":
     """A metric or a formula as `scoring` for scikit-learn. Higher is better, so a loss is negated.
 
-    A formula counts as a loss if a model's errors raise it. `better` overrides that. With no
+    A formula is a loss if errors raise it and none lowers it. `better` overrides that. With no
     `threshold`, a metric of the confusion matrix is taken of what the estimator predicts.
 
     >>> scoring = sqleval.scorer("cost = 20 * fn + fp", threshold=0.05)
@@ -38,6 +38,8 @@ def scorer(
     'lower'
     """
     floats.refuse_unknown("scorer", options, [*Options.__annotations__, "better"])
+    if isinstance(metric, list | tuple):
+        raise Error("A scorer has one metric. For several, pass a dict of scorers as scoring.")
     found = floats.chosen(metric)
     better = one_of("better", better, [None, "higher", "lower"]) or _better(found, options)
     given = {name: value for name, value in options.items() if value is not None}
@@ -45,18 +47,19 @@ def scorer(
 
 
 def _better(metric: Metric, options: Options) -> Better:
-    """Returns the metric's good end. A formula's is found by scoring a good model and a bad one."""
+    """Returns the metric's good end. A formula's is found by adding a miss, and a false alarm."""
     if metric.better != "neither":
         return "lower" if metric.better == "lower" else "higher"
     if metric.custom:
         labels, scores = [1, 1, 1, 1, 0, 0, 0, 0], [0.9, 0.8, 0.7, 0.4, 0.6, 0.3, 0.2, 0.1]
-        worse = [0.9, 0.4, 0.3, 0.2, 0.8, 0.7, 0.6, 0.1]
+        models = scores, [0.05, *scores[1:]], [*scores[:-1], 0.95]
         with collected_notices():
-            good, bad = (floats.metric(metric, labels, each) for each in (scores, worse))
-        if abs(good - bad) > 1e-9 * abs(good):
-            return "higher" if good > bad else "lower"
+            good, missed, alarmed = (floats.metric(metric, labels, each) for each in models)
+        rises = {bad > good for bad in (missed, alarmed) if abs(bad - good) > 1e-9 * abs(good)}
+        if len(rises) == 1:
+            return "lower" if rises.pop() else "higher"
     raise Error(
-        f"{metric} does not say how good a model is, so a search cannot tell which end to prefer. "
+        f"{metric} does not move one way with a model's errors, so either end may be the good one. "
         'Pass better="higher" or better="lower".'
     )
 
@@ -85,13 +88,18 @@ class Scorer:
         reads_classes = metric.family == "threshold" and not metric.needs_odds
         if reads_classes and "threshold" not in arguments:
             predicted = estimator.predict(inputs)
-            if is_averaged or len(classes) == 2:
+            if is_averaged or len(classes) == 2 or not has_positive:
                 arguments |= {"prediction": predicted}
             else:  # One class is set against the rest.
                 named = classes[positive_position(classes, arguments.pop("positive"), True)]
                 labels = [each == named for each in arguments["label"]]
                 arguments |= {"label": labels, "prediction": predicted == named}
         else:
+            if "threshold" in arguments and not hasattr(estimator, "predict_proba"):
+                raise Error(
+                    f"threshold is a probability, and {type(estimator).__name__} has no "
+                    "predict_proba. Drop it, or wrap the estimator in CalibratedClassifierCV."
+                )
             arguments = _scores(estimator, inputs, metric, classes) | arguments
         if has_positive or is_averaged:
             return floats.metric(self.metric, **arguments)
@@ -130,11 +138,16 @@ def _scores(estimator: Any, inputs: Any, metric: Metric, classes: list[Any]) -> 
     prefers_margins = len(classes) == 2 and metric.family == "ranking"
     if has_probabilities and not (prefers_margins and hasattr(estimator, "decision_function")):
         return {"score": estimator.predict_proba(inputs), "classes": classes}
-    reads_probabilities = metric.uses("probability") or needs_probabilities(metric)
+    reads_probabilities = (
+        metric.uses("probability") or metric.needs_odds or needs_probabilities(metric)
+    )
     if reads_probabilities or not hasattr(estimator, "decision_function"):
         raise Error(f"{metric} needs predict_proba, which {type(estimator).__name__} lacks.")
     margins = estimator.decision_function(inputs)
     if len(classes) > 2:
+        settings = estimator.get_params() if hasattr(estimator, "get_params") else {}
+        if any(k.endswith("decision_function_shape") and v == "ovo" for k, v in settings.items()):
+            raise Error('These margins are of pairs of classes. Set decision_function_shape="ovr".')
         return {"score": margins, "classes": classes, "logits": False}
     at_zero = {"threshold": 0.0} if metric.needs_threshold else {}
     return {

@@ -127,7 +127,14 @@ def choose(metrics: Metrics, shared: Arguments, average: Average) -> Chosen:
 
 
 def require_suitable(chosen: Chosen, shared: Arguments, average: Average) -> None:
+    at_once = catalog.read(OF_COUNTS) | catalog.read(OF_ROWS)
     for name, metric in chosen:
+        mixed = [leaf.name for leaf in metric.leaves if metric.custom and leaf.name in at_once]
+        if average is not None and mixed:
+            raise Error(
+                f"{name} is taken for each class and then averaged, but {mixed[0]} is of all the "
+                f"classes at once. Ask for {mixed[0]} by itself."
+            )
         if average is None and metric.family in catalog.MULTICLASS:
             raise Error(f"{name} describes all classes at once. Ask for it with an average.")
         if shared.get("score") is None and (metric.family == OF_ROWS or name == "roc_auc_ovo"):

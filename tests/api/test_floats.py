@@ -14,7 +14,7 @@ from sklearn import metrics as sk
 from sklearn.datasets import make_classification
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
-from sklearn.svm import LinearSVC
+from sklearn.svm import SVC, LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
 import sqleval
@@ -44,6 +44,19 @@ def test_each_metric_is_a_float():
 def test_undefined_is_nan():
     assert math.isnan(arrays.roc_auc([1, 1], [0.2, 0.7]))
     assert math.isnan(arrays.precision([0, 1], prediction=[0, 0]))
+
+
+def test_predicted_classes_may_come_second():
+    assert arrays.recall([0, 0, 1, 1], [0, 0, 1, 1], positive=0) == 1
+    assert arrays.accuracy(["a", "b", "c", "c"], ["a", "b", "c", "a"]) == 0.75
+    guesses = fitted(PETS).predict(X)
+    want = sk.f1_score(PETS, guesses, average="macro")
+    assert oracles.close(arrays.f1(PETS, guesses, average="macro"), want)
+
+
+def test_an_option_of_another_metric_is_noticed():
+    with pytest.warns(sqleval.Notice, match="partial_auc"):
+        arrays.roc_auc([0, 1], [0.2, 0.7], max_fpr=0.2)
 
 
 def test_many_classes_are_averaged():
@@ -78,6 +91,18 @@ def test_many_classes_are_averaged():
         (lambda: arrays.f1(Y, np.eye(3)[Y], threshold=0.2), "highest score wins"),
         (lambda: sqleval.scorer("f1", pos_label="a"), 'Did you mean "positive"'),
         (lambda: sqleval.scorer("flagged_rate"), "better="),
+        (lambda: sqleval.scorer("cost = 10 * tp + 5 * fn + 2 * fp"), "better="),
+        (lambda: sqleval.scorer(["f1", "mcc"]), "dict of scorers"),
+        (lambda: sqleval.scorer("e = 1 - accuracy")(fitted(Y), X, Y), "all the classes at once"),
+        (
+            lambda: sqleval.scorer("f1", threshold=0.2)(fitted(BINARY, SVC), X, BINARY),
+            "probability",
+        ),
+        (
+            lambda: sqleval.scorer("roc_auc")(SVC(decision_function_shape="ovo").fit(X, Y), X, Y),
+            "pairs",
+        ),
+        (lambda: sqleval.report(BINARY, W), "by name"),
         (lambda: sqleval.scorer("f1")(fitted(CHURN), X, CHURN), "Name the positive"),
         (lambda: sqleval.scorer("brier")(fitted(Y, LinearSVC), X, Y), "predict_proba"),
         (lambda: sqleval.scorer("f1")(LinearSVC(), X, Y), "fitted classifier"),
