@@ -41,12 +41,12 @@ def scorer(
     if isinstance(metric, list | tuple):
         raise Error("A scorer has one metric. For several, pass a dict of scorers as scoring.")
     found = floats.chosen(metric)
-    better = one_of("better", better, [None, "higher", "lower"]) or _better(found, options)
+    better = one_of("better", better, [None, "higher", "lower"]) or _better(found)
     given = {name: value for name, value in options.items() if value is not None}
     return Scorer(metric, better, given)
 
 
-def _better(metric: Metric, options: Options) -> Better:
+def _better(metric: Metric) -> Better:
     """Returns the metric's good end. A formula's is found by adding a miss, and a false alarm."""
     if metric.better != "neither":
         return "lower" if metric.better == "lower" else "higher"

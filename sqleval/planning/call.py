@@ -108,8 +108,8 @@ class Call:
                     name = _source(name)
                 if not isinstance(name, str | Raw):
                     kind = type(name).__name__
-                    advice = " To pass the values themselves, leave the source out."
-                    advice = advice if len(names) > 1 or hasattr(name, "__len__") else ""
+                    are_values = len(names) > 1 or hasattr(name, "__len__")
+                    advice = " To pass the values themselves, leave the source out." * are_values
                     raise Error(f"{argument} takes a column name or raw() SQL, not {kind}.{advice}")
 
     def _check_models(self) -> None:
