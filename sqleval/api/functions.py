@@ -28,7 +28,8 @@ def perform(call: Call) -> pl.DataFrame:
 
 def _holds_numbers(value: Any) -> bool:
     """Whether this is an array of labels or scores. One of text may list the source's files."""
-    return getattr(getattr(value, "dtype", None), "kind", "O") in "biuf"
+    # The type is asked first, as a DuckDB relation would use its connection to look for a column.
+    return hasattr(type(value), "dtype") and getattr(value.dtype, "kind", "O") in "biuf"
 
 
 def _prepared(verb: Callable[..., Call], /, *args: Any, **arguments: Any) -> Call:

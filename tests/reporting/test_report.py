@@ -367,7 +367,7 @@ def test_a_pipe_and_a_stream_are_read_once(tmp_path):
         "Cases 4 Positives 2 Prevalence: share positive 50.0% Left out for a missing value 1"
         in (text_of(expected))
     )
-    assert sqleval.report(frame.to_arrow().to_reader(), **arguments).html == str(expected)
+    assert sqleval.report(frame.to_arrow().to_reader(), **arguments).html == expected.html
 
     flags = "report - --label y --score p --cost-fp 1 --cost-fn 2.5 --decimal , -o"
     words = [*flags.split(), str(tmp_path / "page.html")]
