@@ -157,8 +157,9 @@ def _confusion(result: Result, arguments: Arguments) -> Display:
     def matrix(cells: pl.DataFrame) -> Display:
         classes = [key(value) for value in cells["actual"].unique(maintain_order=True)]
         counts = text.numbers(cells["n"].to_list())
-        columns = [[f"predicted {c}", *counts[i :: len(classes)]] for i, c in enumerate(classes)]
-        return text.grid([["", *(f"actual {name}" for name in classes)], *columns], fixed=1)
+        columns = [[name, *counts[i :: len(classes)]] for i, name in enumerate(classes)]
+        actual = ["predicted:", *(f"actual {name}" for name in classes)]
+        return text.grid([actual, *columns], fixed=1)
 
     return stacked(title + matrix(part) for title, part in _parts(frame, keys))
 

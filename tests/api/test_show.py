@@ -67,6 +67,7 @@ def test_the_page_has_each_interval_beside_its_figure():
 def test_ten_classes_are_one_matrix():
     labels = list("abcdefghij")
     rows = cells(sqleval.show.confusion(label=labels, prediction=labels[::-1]))
+    assert rows[0] == ["predicted:", *labels]
     assert [len(row) for row in rows] == [11] * 11
     assert rows[1] == ["actual a", *"0000000001"]
 
