@@ -127,7 +127,7 @@ def test_the_confusion_matrix_names_its_axes(sh):
         line.split()
         for line in sh("confusion", "rows.csv", "--label", "y", "--prediction", "c")[0].splitlines()
     ]
-    assert lines[0] == ["predicted", "cat", "predicted", "dog", "predicted", "eel"]
+    assert lines[0] == ["predicted:", "cat", "dog", "eel"]
     assert lines[2] == ["actual", "cat", "1", "2", "0"]
 
 
