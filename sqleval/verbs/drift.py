@@ -12,9 +12,9 @@ from sqleval.ir.graph import Relation, fenced, passed
 from sqleval.planning.call import Call
 from sqleval.planning.inputs import observations, spellings
 from sqleval.planning.inputs.columns import NUMERIC, Column, Inputs
-from sqleval.planning.plan import Objection, Plan, Planner, Probe, as_outputs, split_outputs
+from sqleval.planning.plan import Objection, Output, Plan, Planner, Probe, as_outputs, split_outputs
 from sqleval.planning.segments.banding import FEW_VALUES, Bands
-from sqleval.planning.segments.references import Periods
+from sqleval.planning.segments.references import Periods, in_words
 from sqleval.verbs.bands import Banded
 from sqleval.verbs.traits import Traits
 
@@ -89,6 +89,10 @@ def as_read(
 @dataclass(frozen=True)
 class Drift(Banded):
     categories: frozenset[str] = frozenset()  # the columns that go by value, whatever they hold
+    has_details: bool = False
+
+    def in_full(self) -> Planner:
+        return replace(self, has_details=True)
 
     def settled(self, inputs: Inputs, probe: Probe) -> tuple[Planner, Inputs]:
         periods = self.periods.settled(inputs, probe)
@@ -153,6 +157,10 @@ class Drift(Banded):
         if bands.edges is not None and any(names(each["is_time"]) for each in read):
             objections.append(_of_times(inputs, rows))
         outputs = as_outputs("count", "n") + as_outputs("float", "missing_rate", "psi", "psi_noise")
+        if self.has_details:
+            words = literal(in_words(inputs.splits[-1], self.periods.reference))
+            table = table.add("periods", {"reference_period": words})
+            outputs.append(Output("reference_period", "reference_period", "text", role="detail"))
         return Plan(
             table,
             outputs,
