@@ -139,8 +139,8 @@ def _lacks(findings: Findings, model: Model) -> dict[str, str]:
 
 
 def _matrix(model: Model) -> tuple[list[Any], dict[tuple[Any, Any], Any], list[str]]:
-    """Returns the largest classes, their cells by actual and predicted class, and any notes."""
-    result = charts.largest_classes(ChartData.of(model.results["confusion"]).first_groups())
+    """Returns the weakest classes, their cells by actual and predicted class, and any notes."""
+    result = charts.weakest_classes(ChartData.of(model.results["confusion"]).first_groups())
     cells = result.frame.with_columns(pl.col("share").fill_null(0)).to_dicts()
     classes = result.frame["actual"].unique(maintain_order=True).to_list()
     return classes, {(cell["actual"], cell["predicted"]): cell for cell in cells}, [*result.notes]
