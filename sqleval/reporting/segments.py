@@ -46,7 +46,9 @@ def watch(findings: Findings, watched: Sequence[Any]) -> None:
         return
     columns = [key for key in dict.fromkeys([*watched, *request.across]) if key != request.over]
     if columns:
-        findings.drift = request.ask("drift", None, with_details, columns=columns, over=request.over)
+        findings.drift = request.ask(
+            "drift", None, with_details, columns=columns, over=request.over
+        )
 
 
 def _metrics(findings: Findings, model: Model, at_a_threshold: Sequence[str]) -> list[str]:
