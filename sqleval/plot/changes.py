@@ -8,9 +8,9 @@ import altair as alt
 import polars as pl
 
 from sqleval.plot import charts, segments
-from sqleval.plot.names import labels, segment, title
+from sqleval.plot.names import labels, reference, segment, title
 from sqleval.plot.segments import Figure
-from sqleval.plot.style import CLASSES, PALETTE, ROW_LABEL, UNCUT, Chart, ChartData, colour
+from sqleval.plot.style import CLASSES, LINE, PALETTE, ROW_LABEL, UNCUT, Chart, ChartData, colour
 
 Panels = tuple[list[Chart], list[str]]
 MOST_PANELS = 6
@@ -40,18 +40,31 @@ def by_segment(
 
 
 def contrast(
-    frame: pl.DataFrame, groups: int, palette: Sequence[str] = PALETTE, metrics: Sequence[str] = ()
+    frame: pl.DataFrame,
+    groups: int,
+    palette: Sequence[str] = PALETTE,
+    metrics: Sequence[str] = (),
+    given: Any = None,
 ) -> Panels:
+    """Draws each metric's differences. `given` is the argument `reference` of the call."""
     result = replace(by_segment(frame, groups), palette=palette)
     defined = result.frame.drop_nulls("difference")["metric"].unique(maintain_order=True)
+    against = {across: reference(given, across) for across in result.frame["across"]}
+    distinct = labels(([name] for name in set(against.values())), LINE)
+    less = f"less that of {distinct[0] if len(distinct) == 1 else 'the reference'}"
+    notes = [f"Segments of {across} are set against {name}." for across, name in against.items()]
     panels = [
         segments.from_zero(
             result.having(result.frame.filter(metric=name)),
-            Figure("difference", f"{title(name)}, less the reference's", "+~r"),
+            Figure("difference", [title(name), less], "+~r"),
         )
         for name in metrics or defined.head(MOST_PANELS)
     ]
-    return panels, [*result.notes, "The clearest shortfall first."]
+    return panels, [
+        *(notes if given is not None else []),
+        *result.notes,
+        "The clearest shortfall first.",
+    ]
 
 
 def explain(frame: pl.DataFrame, groups: int, metric: str) -> Panels:
@@ -62,7 +75,9 @@ def explain(frame: pl.DataFrame, groups: int, metric: str) -> Panels:
         segments.from_zero(result, Figure("difference", f"Change in its {title(metric)}", "+~r")),
         segments.from_zero(result.having(moved), Figure("moved", "Change in its share", "+~%")),
     ]
-    return panels, [*result.notes, "The clearest fall first."]
+    periods = frame.select("reference_period", "current_period").head(1).rows()
+    notes = [f"From {then} to {now}." for then, now in periods]
+    return panels, [*notes, *result.notes, "The clearest fall first."]
 
 
 def _parts(result: ChartData, metric: str) -> Chart:
@@ -134,11 +149,12 @@ def drift(frame: pl.DataFrame, groups: int) -> Panels:
     columns = frame.sort(most, descending=True, nulls_last=True, maintain_order=True)[
         "column"
     ].unique(maintain_order=True)
-    result = ChartData.of(frame.rename({"column": "model"}), groups + 1, columns.to_list())
+    result = ChartData.of(frame, groups + 1, columns.to_list(), "column")
     result = replace(
         result, notes=[note.replace("models", "columns, by PSI") for note in result.notes]
     )
     lines = segments.each_line(result, result.keys[-1])
     chart = segments.over_time(lines, Figure("psi", "Population stability index"))
     chart.layer.insert(0, charts.guide(y=0.1))
-    return [chart], [*lines.notes, "Dashes mark 0.1, the usual sign of a shift."]
+    notes = [f"The reference is {period}." for period in frame["reference_period"].head(1)]
+    return [chart], [*notes, *lines.notes, "Dashes mark 0.1, the usual sign of a shift."]

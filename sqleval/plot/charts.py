@@ -17,7 +17,9 @@ from sqleval.plot.style import (
     UNCUT,
     Chart,
     ChartData,
+    as_cases,
     colour,
+    number_format,
 )
 
 CELLS = 600  # about a pixel each
@@ -38,6 +40,8 @@ class Axis:
         return channel(f"{name}:Q", axis=axis, scale=alt.Scale(**self.scale))
 
     def tooltip(self, name: str) -> alt.Tooltip:
+        if self.column == "threshold":
+            return alt.Tooltip(f"{name}:N", title=self.title)  # Rounded, it would flag other cases.
         format = ".3~p" if "%" in self.format else ",.6~r"
         return alt.Tooltip(f"{name}:Q", title=self.title.split(":")[0], format=format)
 
@@ -46,7 +50,7 @@ FPR = Axis("fpr", "False positive rate: negatives flagged")
 RECALL = Axis("recall", "Recall: positives found")
 PRECISION = Axis("precision", "Precision: flags that are right")
 SHARE = Axis("share", "Share of cases flagged")
-THRESHOLD = alt.Tooltip("threshold:Q", title="Threshold")
+THRESHOLD = Axis("threshold", "Threshold")
 
 
 def guide(**ends: float) -> Chart:
@@ -64,13 +68,14 @@ def lines(
 ) -> Chart:
     """Draws a line through each series' rows, in their order."""
     frame = _thinned(result.frame.drop_nulls([x.column, y.column]), x.column, y.column)
-    extra = {"threshold": "threshold"} if "threshold" in frame.columns else {}
+    has_threshold = "threshold" in frame.columns and x.column != "threshold"
+    extra = {"threshold": "threshold"} if has_threshold else {}
     data = result.having(frame).data(x=x.column, y=y.column, step=pl.int_range(pl.len()), **extra)
     base = alt.Chart().encode(x.encode(alt.X, "x"), y.encode(alt.Y, "y"), result.colour)
     line = base.mark_line(strokeWidth=2, strokeJoin="round", interpolate=interpolate)
     few = frame.height <= 12 * frame.n_unique(["_group", "_series"])
     points = base.mark_circle(size=40 if few else 90, opacity=int(few), aria=False).encode(
-        tooltip=[*result.tooltip, *([THRESHOLD] if extra else []), x.tooltip("x"), y.tooltip("y")]
+        tooltip=[*result.tooltip, *map(THRESHOLD.tooltip, extra), x.tooltip("x"), y.tooltip("y")]
     )
     return alt.layer(*guides, line.encode(order="step:Q"), points, data=data)
 
@@ -136,10 +141,10 @@ def calibration(result: ChartData) -> Chart:
     ends = {end: f"rate_{end}" for end in ("low", "high") if f"rate_{end}" in frame.columns}
     top = frame.select(pl.max_horizontal("mean_score", "rate", *ends.values()).max()).item()
     top = min(1.05 * (top or 1), 1)
-    x = Axis("mean_score", "Mean score", "~r", {"domain": [0, top]})
+    x = Axis("mean_score", "Mean score", number_format(top), {"domain": [0, top]})
     y = Axis("rate", "Share that were positive", scale={"domain": [0, top]})
     base = alt.Chart().encode(x.encode(alt.X, "x"), y.encode(alt.Y, "y"), result.colour)
-    cases = alt.Tooltip("n:Q", title="Cases", format=",.2~f")
+    cases = alt.Tooltip("n:Q", title="Cases", format=",")
     bars = base.mark_rule(opacity=0.5).encode(y.encode(alt.Y, "low"), y2="high:Q")
     layers = [
         guide(x=0, y=0, x2=top, y2=top),
@@ -149,7 +154,8 @@ def calibration(result: ChartData) -> Chart:
             tooltip=[*result.tooltip, x.tooltip("x"), y.tooltip("y"), cases]
         ),
     ]
-    return alt.layer(*layers, data=result.having(frame).data(x=x.column, y=y.column, n="n", **ends))
+    data = result.having(frame).data(x=x.column, y=y.column, n=as_cases("n"), **ends)
+    return alt.layer(*layers, data=data)
 
 
 def sweep(result: ChartData, metrics: Sequence[str]) -> Chart:
@@ -160,14 +166,15 @@ def sweep(result: ChartData, metrics: Sequence[str]) -> Chart:
         frame.select(
             "_label",
             "_place",
+            "threshold",
             _group="_place",
             _series=pl.lit(name),
-            cut="threshold",
             value=frame[metric].cast(pl.Float64),
         )
         for metric, name in zip(metrics, names, strict=False)
     )
-    x = Axis("cut", "Threshold", "~r", {"zero": False})
+    largest = max(frame["threshold"].abs(), default=0)
+    x = replace(THRESHOLD, format=number_format(largest), scale={"zero": False})
     y = Axis("value", "Value", ",~r", {"zero": True})
     return lines(ChartData(long, result.by, names), x, y)
 
@@ -185,7 +192,7 @@ def costs(result: ChartData, windowed: bool = False) -> Chart:
         x = replace(SHARE, scale={"domain": [0, alt.ExprRef("reach")]})
         y = replace(y, scale={"domain": [0, alt.ExprRef("ceiling")]})
     base = alt.Chart().encode(x.encode(alt.X, "x"), y.encode(alt.Y, "y"), result.colour)
-    tooltip = [*result.tooltip, THRESHOLD, x.tooltip("x"), y.tooltip("y")]
+    tooltip = [*result.tooltip, THRESHOLD.tooltip("threshold"), x.tooltip("x"), y.tooltip("y")]
     ring = base.transform_filter("datum.cheapest").mark_point(size=170, strokeWidth=2, opacity=1)
     return alt.layer(
         base.mark_line(strokeWidth=2, strokeJoin="round", clip=True),
@@ -197,7 +204,9 @@ def costs(result: ChartData, windowed: bool = False) -> Chart:
 def distribution(result: ChartData, log: bool) -> Chart:
     """Draws what `histogram.shares` gives."""
     scale: dict[str, Any] = {"nice": False, **({"type": "log"} if log else {"zero": False})}
-    x = Axis("low", "Score (log scale)" if log else "Score", "~g", scale)
+    largest = max([*result.frame["low"].abs(), *result.frame["high"].abs()], default=0)
+    format = ",~g" if log else number_format(largest)  # On a log scale, each tick has its own size.
+    x = Axis("low", "Score (log scale)" if log else "Score", format, scale)
     y = Axis("share", "Share of the class", scale={"zero": True})
     data = result.data(x="low", end="high", y="share", outcome="outcome", span="span")
     bars = alt.Chart().mark_rect(opacity=0.62, aria=False)
@@ -218,18 +227,47 @@ def distribution(result: ChartData, log: bool) -> Chart:
     )
 
 
-def largest_classes(result: ChartData) -> ChartData:
-    """Adds each cell's `share` of its actual class, before any class is dropped."""
+def weakest_classes(result: ChartData) -> ChartData:
+    """Keeps the classes that fit a matrix, and adds each cell's `share` of its whole class."""
     total = pl.col("n").sum().over("_place", "actual")
     frame = result.frame.with_columns(share=pl.when(total > 0).then(pl.col("n") / total))
-    sizes = frame.group_by("actual").agg(pl.col("n").sum()).sort(-pl.col("n"), "actual")
-    kept = sizes["actual"].head(MOST_CLASSES).implode()
-    notes = []
-    if sizes.height > MOST_CLASSES:
-        notes.append(f"The {MOST_CLASSES} largest of {sizes.height:,} classes.")
+    classes = weakest_first(frame)
+    kept = classes.head(MOST_CLASSES).implode()
     return result.having(
-        frame.filter(pl.col("actual").is_in(kept), pl.col("predicted").is_in(kept)), *notes
+        frame.filter(pl.col("actual").is_in(kept), pl.col("predicted").is_in(kept)),
+        *left_out(classes.len(), MOST_CLASSES),
     )
+
+
+def left_out(count: int, most: int) -> list[str]:
+    """Returns a note if only the first `most` of what `weakest_first` gave are drawn."""
+    note = f"{most} of {count:,} classes: the weakest, and what they are taken for."
+    return [note] if count > most else []
+
+
+def weakest_first(frame: pl.DataFrame) -> pl.Series:
+    """Returns a matrix's classes, weakest first, each followed by what it is most taken for.
+
+    The lowest F1 and the most misses take turns, as tiny classes alone could fill the first list,
+    and large ones the second.
+    """
+    n, is_miss = pl.col("n"), pl.col("actual") != pl.col("predicted")
+    cells = frame.group_by("actual", "predicted").agg(n.sum()).sort(-n, "predicted")
+    classes = (
+        cells.with_columns(called=n.sum().over("predicted"))
+        .group_by("actual")
+        .agg(
+            size=n.sum(),
+            misses=n.filter(is_miss).sum(),
+            f1=(2 * n / (n.sum() + pl.col("called"))).filter(~is_miss).sum(),
+            taken_for=pl.col("predicted").filter(is_miss & (n > 0)).first(),
+        )
+        .sort(-pl.col("size"), "actual")
+    )
+    turn = pl.min_horizontal(pl.col("f1").rank("ordinal"), (-pl.col("misses")).rank("ordinal"))
+    pairs = classes.sort(turn, "f1", maintain_order=True).select("actual", "taken_for").rows()
+    ordered = pl.Series([name for pair in pairs for name in pair], dtype=frame["actual"].dtype)
+    return ordered.drop_nulls().unique(maintain_order=True)
 
 
 def confusion(result: ChartData) -> Chart:
@@ -249,9 +287,11 @@ def confusion(result: ChartData) -> Chart:
     shade = alt.Color("share:Q", title="Share of actual").scale(scheme="blues", domain=[0, 1])
     ink = alt.when(alt.datum.share > 0.55).then(alt.value("white")).otherwise(alt.value("black"))
     return alt.layer(
-        base.mark_rect().encode(shade.legend(format="%")),
-        base.mark_text(fontSize=15 if len(names) < 6 else 10).encode(
-            text=alt.Text("n:Q", format=",.2~f"), color=ink
+        base.mark_rect().encode(
+            shade.legend(format="%", orient="bottom", direction="horizontal", gradientLength=160)
         ),
-        data=result.data(n="n", share="share", **named),
+        base.mark_text(fontSize=15 if len(names) < 4 else 10).encode(
+            text=alt.Text("n:Q", format=","), color=ink
+        ),
+        data=result.data(n=as_cases("n"), share="share", **named),
     )

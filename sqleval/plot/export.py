@@ -32,18 +32,15 @@ PAGE = """<!doctype html>
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>{title}</title>
 <style>{css}</style>
+<main>
+<h1>{heading}</h1>
+<p>{notes}</p>
 <div id="chart" class="chart"></div>
+</main>
+<script type="application/json" id="spec">{spec}</script>
 <script>{vega}</script>
-<script>
-const spec = {spec}, inner = spec.concat?.[0];
-if (inner) inner.columns = Math.max(1, Math.min(inner.columns, Math.floor(innerWidth / 380)));
-vegaEmbed("#chart", spec, {{renderer: "svg", actions: false}});
-</script>
+<script>{script}</script>
 </html>
-"""
-ALONE = """
-body { margin: 0; background: var(--paper); }
-#chart { margin: auto; max-width: var(--most); }
 """
 
 
@@ -60,19 +57,28 @@ def render(chart: Chart, format: str) -> str | bytes:
     if format == "svg":
         return vl_convert.vegalite_to_svg(spec, vl_version=VERSION)
     spec["config"] = ON_A_PAGE
-    if is_one := "layer" in spec:
+    title = spec.pop("title")  # The page shows it, as text there can wrap.
+    heading, notes = title["text"], title.get("subtitle", [])
+    if isinstance(spec.get("width"), int):  # Only a lone panel has a width in pixels.
         spec |= FLUID
-    most = f":root {{ --most: {'640px' if is_one else 'max-content'}; }}"
-    heading = html.escape(
-        ": ".join([spec["title"]["text"], *spec["title"].get("subtitle", [])[:1]])
-    )
     return PAGE.format(
-        policy=POLICY, title=heading, css=css() + ALONE + most, vega=vega(), spec=script_json(spec)
+        policy=POLICY,
+        title=html.escape(": ".join([heading, *notes[:1]])),
+        heading=html.escape(heading),
+        notes=html.escape("\n".join(notes)),
+        css=css() + _asset("alone.css"),
+        vega=vega(),
+        spec=script_json(spec),
+        script=_asset("alone.js"),
     )
 
 
 def css() -> str:
-    return (files("sqleval.plot") / "colours.css").read_text(encoding="utf-8")
+    return _asset("colours.css")
+
+
+def _asset(name: str) -> str:
+    return (files("sqleval.plot") / name).read_text(encoding="utf-8")
 
 
 @cache

@@ -18,6 +18,10 @@ TITLES = {
     **{name: name.upper() for name in ("tp", "fp", "fn", "tn", "npv", "fnr", "fdr", "ks", "ece")},
 }
 LONGEST_LABEL = 60
+# Vega looks values up in plain JavaScript objects, which all have these members already.
+INHERITED = re.compile(
+    r"__\w+__|constructor|hasOwnProperty|isPrototypeOf|propertyIsEnumerable|to(Locale)?String|valueOf"
+)
 
 
 def title(metric: str) -> str:
@@ -35,7 +39,10 @@ def within(metric: str) -> str:
 
 
 def labels(keys: Iterable[Sequence[Any]], most: int = LONGEST_LABEL) -> list[str]:
-    """Returns a short label for each row of key values. No two are alike, so no rows merge."""
+    """Returns a short label for each row of key values. No two are alike, so no rows merge.
+
+    A label that Vega would mistake for part of an object gains a space, which does not show.
+    """
     texts = [
         ", ".join(MISSING if v is None else str(v).strip() or "(blank)" for v in key)
         for key in keys
@@ -44,7 +51,7 @@ def labels(keys: Iterable[Sequence[Any]], most: int = LONGEST_LABEL) -> list[str
     for text in map(_shortened(set(texts), most, most // 4).__getitem__, texts):
         options = (text if i == 1 else f"{text} ({i})" for i in range(1, len(taken) + 2))
         taken[next(option for option in options if option not in taken)] = None
-    return list(taken)
+    return [f"{text} " if INHERITED.fullmatch(text) else text for text in taken]
 
 
 def _shortened(texts: set[str], most: int, head: int) -> dict[str, str]:
@@ -68,6 +75,15 @@ def segment(row: Mapping[str, Any], between: str = ": ") -> str:
     return row["across"] + between + (MISSING if row["segment"] is None else row["segment"])
 
 
+def reference(given: Any, across: str) -> str:
+    """Names what the segments of `across` are set against, from contrast's `reference`."""
+    if not isinstance(given, Mapping):
+        return "all cases" if given is None else f"{across}: {given}"
+    named = {name.lower(): value for name, value in given.items()}
+    values = [named.get(name.lower()) for name in across.split(" & ")]
+    return "all cases" if None in values else f"{across}: {' & '.join(map(str, values))}"
+
+
 def rule(row: Mapping[str, Any]) -> str:
     """Spells out a row of rules, as in "plan: basic & age: < 25"."""
     names, values = row["across"].split(" & "), (row["segment"] or MISSING).split(" & ")
@@ -76,10 +92,13 @@ def rule(row: Mapping[str, Any]) -> str:
     return " & ".join(f"{name}: {value}" for name, value in zip(names, values, strict=True))
 
 
-def budget(top: float, per: Any) -> str:
+def budget(top: float, per: Any, lower: bool = False) -> str:
+    """Names the cases that a budget flags, which have the lowest scores if `lower` is true."""
     cases, share = arguments.count_or_share("top", top)
     size = (
         f"{share * 100:g}% of cases" if share else f"{cases:,.0f} case{'' if cases == 1 else 's'}"
     )
     each = " and ".join(map(arguments.title, arguments.as_list(per)))
-    return f"the top {size}" + (f" of each {each}" if each else "")
+    return f"the {'lowest-scoring' if lower else 'top'} {size}" + (
+        f" of each {each}" if each else ""
+    )

@@ -11,7 +11,18 @@ import polars as pl
 from sqleval.catalog import Chosen, Metric
 from sqleval.planning.segments import period_order
 from sqleval.plot.names import labels, title, within
-from sqleval.plot.style import APART, GUIDE, PALETTE, ROW_LABEL, UNCUT, Chart, ChartData
+from sqleval.plot.style import (
+    APART,
+    GUIDE,
+    LINE,
+    PALETTE,
+    ROW_LABEL,
+    UNCUT,
+    WRAPPED,
+    Chart,
+    ChartData,
+    as_cases,
+)
 
 MOST_DOTS = 48
 MOST_ROWS = 20
@@ -24,7 +35,7 @@ class Figure(NamedTuple):
     """A column of a result, whose interval may be beside it."""
 
     column: str
-    title: str
+    title: str | list[str]  # A list has a line in each item.
     format: str = "~r"
 
     @classmethod
@@ -128,7 +139,7 @@ def worst(result: ChartData, name: str, metric: Metric, series: str | None = Non
 
 def _fields(result: ChartData, name: str) -> dict[str, pl.Expr]:
     columns = {"value": name, "low": f"{name}_low", "high": f"{name}_high", "n": "n"}
-    frame = result.frame
+    frame = result.frame.with_columns(as_cases("^n$"))
     present = {key: frame[column] for key, column in columns.items() if column in frame}
     return {
         key: pl.lit(values)
@@ -169,6 +180,10 @@ def dots(
     rows, row = list(short.values()), pl.col("_label").replace(short)
     axis = row_axis()
     axis.grid, axis.tickBand = len(result.series) > 1, "extent"
+    height = 14 + 11 * len(result.series)
+    if any(len(text) > LINE for text in rows):
+        axis.labelExpr, height = WRAPPED, max(height, 42)
+        axis.labelOffset = alt.ExprRef(f"-6 * (length({WRAPPED}) - 1)")  # This centres the lines.
     base = alt.Chart().encode(
         alt.Y("row:N", axis=axis, scale=alt.Scale(domain=rows, padding=0)),
         alt.YOffset("series:N", scale=alt.Scale(domain=list(result.series), paddingOuter=0.6)),
@@ -183,7 +198,7 @@ def dots(
         rule = base.mark_rule(strokeWidth=2, opacity=0.55)
         layers.append(rule.encode(_value(alt.X, "low", figure), x2="high:Q"))
     dots = base.mark_circle(size=60, opacity=1).encode(_value(alt.X, "value", figure))
-    height = max(len(rows), 1) * (14 + 11 * len(result.series))
+    height *= max(len(rows), 1)
     return alt.layer(*layers, dots, data=result.data(row=row, **fields), height=height)
 
 
@@ -240,7 +255,9 @@ def over_time(result: ChartData, figure: Figure) -> Chart:
         time = when.dt.epoch("ms")
     else:
         order = in_order(result.frame["_time"]).cast(pl.String).to_list()
-        time, x = when.cast(pl.String), alt.X("time:O", axis=axis, scale=alt.Scale(domain=order))
+        shown = labels(([text] for text in order), ROW_LABEL)
+        time = when.cast(pl.String).replace(order, shown)
+        x = alt.X("time:O", axis=axis, scale=alt.Scale(domain=shown))
     data = result.data(time=time, panel=when.cast(pl.String), **fields)
     base = alt.Chart().encode(x, result.colour)
     band = base.mark_area(opacity=0.15 if len(result.series) < 3 else 0.07)

@@ -43,6 +43,10 @@ class Subject:
         return self.result.names("group", "class")
 
     @property
+    def lower(self) -> bool:
+        return self.arguments.get("direction") == "lower"
+
+    @property
     def data(self) -> ChartData:
         return ChartData.of(self.frame, len(self.groups))
 
@@ -127,8 +131,11 @@ def sweep(subject: Subject) -> Drawing:
 
 @_titled("Confusion matrix")
 def confusion(subject: Subject) -> Drawing:
-    data = charts.largest_classes(_panel_per_model(subject))
-    side = max(220, 32 * data.frame["actual"].n_unique())
+    data = charts.weakest_classes(_panel_per_model(subject))
+    # A page may narrow a panel, but not a step, so cells stay wide enough for their counts.
+    count = max(data.frame["actual"].n_unique(), 1)
+    cell = max(32, 8 + 6 * len(f"{max(data.frame['n'].drop_nulls(), default=0):,.0f}"))
+    side = 220 if count < 4 else alt.Step(max(cell, 220 // count))
     # Among class scores the highest wins, so there is no threshold.
     has_class_scores = isinstance(subject.arguments.get("score"), Mapping)
     is_binary = subject.frame["actual"].n_unique() <= 2 and not has_class_scores
@@ -138,8 +145,9 @@ def confusion(subject: Subject) -> Drawing:
 @_titled("Scores by class")
 def distribution(subject: Subject) -> Drawing:
     data = _panel_per_model(subject)
-    edges, lower = subject.arguments["edges"], subject.arguments.get("direction") == "lower"
-    return _faceted(charts.distribution(histogram.shares(data, edges, lower), edges.log), data)
+    edges = subject.arguments["edges"]
+    shares = histogram.shares(data, edges, subject.lower)
+    return _faceted(charts.distribution(shares, edges.log), data)
 
 
 @_titled("Metrics")
@@ -182,7 +190,9 @@ def rules(subject: Subject) -> Drawing:
 
 @_titled("Each segment against the reference")
 def contrast(subject: Subject) -> Drawing:
-    panels = changes.contrast(subject.frame, len(subject.groups))
+    panels = changes.contrast(
+        subject.frame, len(subject.groups), given=subject.arguments.get("reference")
+    )
     return _in_a_row(subject, panels, set(subject.frame.drop_nulls("value")["metric"]))
 
 
@@ -221,8 +231,8 @@ def _curve(subject: Subject, chart: Callable[[ChartData], Chart], metric: str) -
     return drawing._replace(notes=[*_areas(data, metric), *drawing.notes])
 
 
-def _faceted(chart: Chart, data: ChartData, side: int | None = None) -> Drawing:
-    """Repeats a chart in a square panel for each group. `side` is a panel's size in pixels."""
+def _faceted(chart: Chart, data: ChartData, side: int | alt.Step | None = None) -> Drawing:
+    """Repeats a chart in a square panel for each group. `side` is a panel's size or its cells'."""
     count = data.frame["_place"].n_unique()
     if side is None:
         side = 360 if count <= 1 else 220
@@ -246,7 +256,9 @@ def _in_a_row(
     width = 260 if len(panels) > 1 else 480
     row = alt.concat(*(panel.properties(width=width) for panel in panels), columns=3)
     shown = (metric for name, metric in catalog.builtin().items() if name in metrics)
-    return Drawing(row.resolve_scale(color=colours), notes, any(m.needs_threshold for m in shown))
+    # Shared, one panel's offsets within a row would push another's dots off their rows.
+    row = row.resolve_scale(color=colours, yOffset="independent")
+    return Drawing(row, notes, any(m.needs_threshold for m in shown))
 
 
 def _about(subject: Subject, is_at_a_threshold: bool) -> str:
@@ -267,7 +279,7 @@ def _about(subject: Subject, is_at_a_threshold: bool) -> str:
     if arguments.get("score") is not None and is_at_a_threshold:
         cut = f", at a threshold of {Settings.checked(arguments.get('threshold')).cut:.15g}"
         if (top := arguments.get("top")) is not None:
-            cut = f", flagging {names.budget(top, arguments.get('per'))}"
+            cut = f", flagging {names.budget(top, arguments.get('per'), subject.lower)}"
     return f"{who} predicting {title(arguments['label'])}{cut}."
 
 

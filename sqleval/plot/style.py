@@ -19,7 +19,7 @@ Chart: TypeAlias = Any  # one of Altair's chart classes, which share no useful t
 # Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness. Its
 # black is purple here, as every colour has to show on a dark page too.
 PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#8E6BD8", "#999999")
-CLASSES = {"Negatives": "#9AA5B1", "Positives": "#6F52C9"}
+CLASSES = {"Negatives": "#9AA5B1", "Positives": "#8063DA"}
 GUIDE = "#7B8794"
 THEME: dict[str, Any] = {
     "font": "'Segoe UI', 'Helvetica Neue', Arial, 'Liberation Sans', sans-serif",
@@ -44,6 +44,12 @@ ROW_LABEL = 22  # characters beside an axis
 # Labels come shortened. Vega's own limit would cut off the part that tells them apart.
 UNCUT = 1000
 APART: dict[str, Any] = {"labelOverlap": "greedy", "labelSeparation": 8}
+# Vega cuts a long label short, or lets it push the plot off a phone. This expression wraps it.
+LINE = 30  # characters
+WRAPPED = (
+    f"split(trim(replace(datum.label, regexp('(.{{1,{LINE}}})(?: |$)|(.{{{LINE}}})', 'gu'), "
+    "'$1$2\\n')), '\\n')"
+)
 
 
 @dataclass(frozen=True)
@@ -58,13 +64,17 @@ class ChartData:
     palette: Sequence[str] = PALETTE
 
     @classmethod
-    def of(cls, frame: pl.DataFrame, groups: int = 0, models: Sequence[str] = ()) -> "ChartData":
+    def of(
+        cls, frame: pl.DataFrame, groups: int = 0, models: Sequence[str] = (), column: str = "model"
+    ) -> "ChartData":
         """Prepares a frame whose first `groups` columns are its groups.
 
         `models` lists all the models in the order of their colours, if the frame may lack some.
+        `column` is the one that names them.
         """
         by = frame.columns[:groups]
         frame = frame.rename({name: f"_key{i}" for i, name in enumerate(by)})
+        frame = frame.rename({column: "model"}, strict=False)
         if "model" not in frame.columns:
             frame = frame.with_columns(model=pl.lit(models[0] if models else "Model"))
         models = list(models) or frame["model"].unique(maintain_order=True).to_list()
@@ -130,8 +140,19 @@ def colour(field: str, colours: dict[str, str]) -> alt.Color:
         f"{field}:N",
         scale=alt.Scale(domain=list(colours), range=list(colours.values())),
         title=None,
-        legend=alt.Legend(labelLimit=UNCUT) if len(colours) > 1 else None,
+        legend=alt.Legend(labelLimit=UNCUT, labelExpr=WRAPPED) if len(colours) > 1 else None,
     )
+
+
+def number_format(largest: float) -> str:
+    """Returns the format of an axis that reaches this size. Only an extreme one has exponents."""
+    return ",~r" if not largest or 1e-5 <= largest < 1e9 else "~e"
+
+
+def as_cases(column: str) -> pl.Expr:
+    """Rounds a weighted count to whole cases, unless it is so small that it would be lost."""
+    count = pl.col(column)
+    return pl.when(count >= 1).then(count.round()).otherwise(count.round_sig_figs(2))
 
 
 def _plain(value: Any) -> Any:

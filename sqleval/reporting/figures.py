@@ -167,16 +167,15 @@ class Figures:
         return Panel({self.add("drift", chart, legend=True): "psi"}, notes)
 
     def _each_class(self, model: Model) -> Panel:
-        classes = model.results["classes"].sort("support", descending=True, maintain_order=True)
-        largest = classes["class"].head(len(PALETTE))
+        classes = charts.weakest_first(model.results["confusion"])
+        shown = classes.head(len(PALETTE))
         added = {}
         for verb in ("roc_curve", "pr_curve"):
-            frame = model.results[verb].filter(pl.col("class").is_in(largest.implode()))
+            frame = model.results[verb].filter(pl.col("class").is_in(shown.implode()))
             named = frame.with_columns(model=pl.col("class").cast(pl.String))
             chart = getattr(charts, verb)(ChartData.of(named)).properties(height=HEIGHT)
             added[self.add(verb, chart, model, legend=True)] = verb
-        notes = [f"The {largest.len()} largest of {classes.height:,} classes."]
-        return Panel(added, notes if largest.len() < classes.height else [])
+        return Panel(added, charts.left_out(classes.len(), len(PALETTE)))
 
     def explored(self, model: Model) -> dict[str, Any]:
         """Returns everything that the explorer shows at each threshold, except the cost."""

@@ -4,7 +4,7 @@ A verb gets a plain table, unless a function here is registered as its layout.
 """
 
 import textwrap
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -14,7 +14,7 @@ from sqleval.api.recalibration import Recalibration
 from sqleval.arguments import as_list
 from sqleval.escaping import printable
 from sqleval.planning.result import Result
-from sqleval.plot.names import rule, segment
+from sqleval.plot.names import reference, rule, segment
 from sqleval.reporting.wording import explanation, is_clear
 from sqleval.tables import text
 from sqleval.tables.display import Display, stacked
@@ -273,22 +273,13 @@ def _contrast(result: Result, arguments: Arguments) -> Display:
     for title, group in _parts(frame.head(MOST_ROWS), keys):
         for _, rows in _parts(group.drop_nulls("reference_value"), ["metric", "reference_value"]):
             metric, value, across = rows.select("metric", "reference_value", "across").row(0)
-            against = _reference(arguments.get("reference"), across)
+            against = reference(arguments.get("reference"), across)
             heading = f"{key(metric)}, against {text.numbers([value])[0]} for {key(against)}\n"
             shown = rows[:, len(keys) :].select(_segments(rows), figures)
             drawn.append(title + heading + table(shown, 1, spare=["ratio_low", "ratio_high", "n"]))
     if not drawn:
         return table(frame, len(keys) + 3, keys)
     return stacked(drawn) + text.more(frame)
-
-
-def _reference(reference: Any, across: str) -> str:
-    """Names what the segments of `across` are set against, from the argument `reference`."""
-    if not isinstance(reference, Mapping):
-        return "all cases" if reference is None else f"{across}: {reference}"
-    named = {name.lower(): value for name, value in reference.items()}
-    values = [named.get(name.lower()) for name in across.split(" & ")]
-    return "all cases" if None in values else f"{across}: {' & '.join(map(str, values))}"
 
 
 @_layout(verbs.explain.explain, needs_details=True)

@@ -122,12 +122,65 @@ def test_gains_lift_calibration_and_sweep_draw_their_verbs():
     )
 
 
-def test_confusion_of_many_classes():
-    frame = pl.DataFrame({"y": [*range(30), 29, 29], "p": [*range(30), 0, 29]})
-    chart = plot.confusion(frame, label="y", prediction="p")
-    assert chart.title.subtitle == ["p predicting y.", "The 20 largest of 30 classes."]
-    cells = drawn(chart).filter(pl.col("n") > 0, actual="29")
-    assert cells.select("predicted", "n", "share").rows() == [("0", 1, 1 / 3), ("29", 2, 2 / 3)]
+def test_a_matrix_of_many_classes_keeps_the_weakest_and_what_it_is_taken_for():
+    # Class 59 is small and weak, and class 0 has the most misses. From 100 they are strays.
+    cells = [(i, i, 200 - i) for i in range(59)] + [(59, 58, 20), (59, 59, 10), (0, 40, 50)]
+    cells += [(100 + i, 1, 1) for i in range(30)]
+    frame = pl.DataFrame(cells, ["y", "p", "cases"], orient="row")
+    chart = plot.confusion(frame, label="y", prediction="p", count="cases")
+    assert chart.title.subtitle[1] == "20 of 90 classes: the weakest, and what they are taken for."
+    shown = drawn(chart).filter(pl.col("n") > 0).select("actual", "predicted", "n", "share")
+    assert {("59", "58", 20, 2 / 3), ("0", "40", 50, 0.2), ("100", "1", 1, 1)} <= set(shown.rows())
+
+
+@pytest.mark.parametrize(
+    ("name", "own"),
+    [("confusion", {}), ("calibration", {}), ("overlap", {"score": ["p", "q"]})],
+)
+def test_weighted_cases_are_whole_unless_they_would_be_lost(name, own):
+    def counts(weight):
+        frame = FRAME.with_columns(w=weight)
+        chart = getattr(plot, name)(frame, **{"label": "y", "score": "p", "weight": "w"} | own)
+        return [n for n in drawn(chart)["n"] if n]
+
+    assert {n % 1 for n in counts(1.37)} == {0}
+    assert sum(counts(1e-5)) == pytest.approx(sum(counts(1.0)) * 1e-5, rel=0.05)
+
+
+@pytest.mark.parametrize(
+    ("name", "scores", "tick"),
+    [
+        ("distribution", 500 + 300 * P, "600"),
+        ("distribution", 1e5 * (1 + P), "140,000"),
+        ("distribution", 1e-6 * (1 + P), "1.4e-6"),
+        ("distribution", 10 * P - 12, "\N{MINUS SIGN}8"),
+        ("distribution", 0.999 + 0.0009 * P, "0.9994"),
+        ("distribution", 1e5 * P**12, "100,000"),
+        ("sweep", 1e5 * (1 + P), "140,000"),
+    ],
+)
+def test_an_axis_of_scores_reads_plainly_at_any_size(name, scores, tick):
+    chart = getattr(plot, name)(FRAME.with_columns(p=scores), label="y", score="p")
+    assert tick in texts(export.render(chart, "svg"))
+
+
+def test_charts_of_change_name_what_they_are_measured_from():
+    frame = FRAME.with_columns(model=pl.format("2026-W{}", pl.int_range(600) // 200 + 9))
+    scored = {"label": "y", "score": "p", "across": "g"}
+    watched = {"columns": "p", "over": "model"}
+    for chart, expected in [
+        (plot.explain(frame, **scored, over="model"), "From 2026-W10 to 2026-W11."),
+        (plot.contrast(frame, **scored), "less that of all cases"),
+        (plot.contrast(frame, **scored, reference=2), "Segments of g are set against g: 2."),
+        (plot.drift(frame, **watched), "The reference is 2026-W9."),
+        (plot.drift(frame, **watched, reference="2026-W11"), "The reference is 2026-W11."),
+    ]:
+        assert expected in texts(export.render(chart, "svg"))
+
+
+def test_a_budget_of_the_lowest_scores_is_not_called_the_top():
+    chart = plot.evaluate(FRAME, label="y", score="p", top=50, direction="lower")
+    assert chart.title.subtitle[0] == "p predicting y, flagging the lowest-scoring 50 cases."
 
 
 @pytest.mark.parametrize("direction", ["higher", "lower"])

@@ -306,9 +306,8 @@ def test_a_chart_saved_as_html_opens_offline(opened):
     chart = sqleval.plot.confusion(frame, label="y", score="p", by=MARKUP)
     page = opened(export.render(chart, "html"), ready="#chart svg")
     assert page.title() == f"Confusion matrix by {MARKUP}: p predicting y, at a threshold of 0.5."
-    assert {"</script><b>", f"Confusion matrix by {MARKUP}"} <= {
-        *page.locator("text").all_text_contents()
-    }
+    assert page.inner_text("h1") == f"Confusion matrix by {MARKUP}"
+    assert "</script><b>" in page.locator("text").all_text_contents()
 
 
 @in_chromium
@@ -509,7 +508,7 @@ def test_a_single_chart_is_named_and_fits(opened):
     )
     page = opened(export.render(chart, "html"), width=520, ready="#chart svg")
     assert page.evaluate("document.title") == "ROC curve: risk_old and risk predicting outbreak."
-    assert "ROC AUC 0.850 for risk" in page.evaluate("document.querySelector('svg').textContent")
+    assert "ROC AUC 0.850 for risk" in page.inner_text("main > p")
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
     assert page.evaluate("document.querySelector('svg').clientWidth") > 450
 
