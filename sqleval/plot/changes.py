@@ -52,7 +52,9 @@ def contrast(
     against = {across: reference(given, across) for across in result.frame["across"]}
     distinct = labels(([name] for name in set(against.values())), LINE)
     less = f"less that of {distinct[0] if len(distinct) == 1 else 'the reference'}"
-    notes = [f"Segments of {across} are set against {name}." for across, name in against.items()]
+    notes = []
+    if given is not None:
+        notes = [f"Segments of {key} are set against {name}." for key, name in against.items()]
     panels = [
         segments.from_zero(
             result.having(result.frame.filter(metric=name)),
@@ -60,11 +62,7 @@ def contrast(
         )
         for name in metrics or defined.head(MOST_PANELS)
     ]
-    return panels, [
-        *(notes if given is not None else []),
-        *result.notes,
-        "The clearest shortfall first.",
-    ]
+    return panels, [*notes, *result.notes, "The clearest shortfall first."]
 
 
 def explain(frame: pl.DataFrame, groups: int, metric: str) -> Panels:
