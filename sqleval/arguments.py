@@ -61,7 +61,7 @@ class Expression(Protocol):
 
 
 Data = str | Raw | Array | Expression
-Names = Data | Sequence[Data]
+Names = Data | Sequence[Data | Mapping[Any, Data]]
 
 
 @dataclass(frozen=True)
@@ -91,19 +91,20 @@ class Rows(TypedDict, total=False):
     where: Annotated[str | Raw | Expression | None, "SQL condition on the rows."]
 
 
-Score = Annotated[Names | Mapping[Any, Data] | None, "Column of scores, or one per model."]
+ByClass = Names | Mapping[Any, Data] | None
+Score = Annotated[ByClass, "Column of scores, or one per model."]
 ClassOrder = Annotated[
     Iterable[Any] | None, "With a score for each class, the classes in its order."
 ]
 
 
 class Label(TypedDict, total=False):
-    label: Annotated[Data | None, "Column with the true outcome."]
+    label: Annotated[ByClass, "Column with the true outcome, or one for each tag."]
 
 
 class Models(Label, total=False):
     score: Score
-    prediction: Annotated[Names | None, "Instead of a score: a column of predicted classes."]
+    prediction: Annotated[ByClass, "Instead of a score: a column of predicted classes or tags."]
     classes: ClassOrder
 
 
@@ -163,7 +164,7 @@ class Outcomes(Label, Rows, LabelMeaning, RunOptions):
 
 
 class Scores(TypedDict, total=False):
-    label: Annotated[Data | None, "Column with the true outcome, if it is known."]
+    label: Annotated[ByClass, "Column with the true outcome, if it is known."]
     score: Score
     classes: ClassOrder
 

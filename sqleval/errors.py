@@ -124,6 +124,13 @@ def suggest_term(name: str, known: Iterable[str]) -> str:
     return suggest(name, known, likeness=0.8 if len(folded) > 4 else 1)
 
 
+def refuse_unknown(function: str, given: Iterable[str], known: Iterable[str]) -> None:
+    """Raises, with a suggestion, if a function was given an argument that it does not have."""
+    known = list(known)
+    for name in (name for name in given if name not in known):
+        raise Error(f'{function} has no argument "{name}". {suggest_term(name, known)}')
+
+
 def find_column(name: str, columns: Iterable[str], source: str) -> str:
     """Returns the column that `name` means, or raises with a suggestion.
 

@@ -23,7 +23,7 @@ sum(tp / (tp + fn)) / sum(1.0) filter (where tp + fn > 0) as balanced_accuracy,
 
 -- AUC averaged over pairs of classes (Hand and Till). A class's mean AUC against each other class
 -- is its AUC against the rest once every class has the same total weight.
--- range: 0..1, better: higher
+-- range: 0..1, better: higher, interval: none
 case when $weighted
   then (sum(balanced_auc * (tp + fn)) + sum(rest_auc * (fp + tn)) / (sum(1.0) filter (where tp + fn > 0) - 1))
     / (2 * sum(tp + fn))

@@ -15,7 +15,7 @@ weighted_avg(squared_gaps, weight) / case when $classes = 2 then 2 else 1 end as
 weighted_avg(clip(($k - classes_above) / classes_tied, 0, 1), weight) as top_k_accuracy,
 
 -- Gap between the highest score and the share of cases called correctly, over ten equal-width bins.
--- range: 0..1, better: lower
+-- range: 0..1, better: lower, interval: none
 (
   abs(sum(weight * residual_in_bin(0, top_tenth, y, top_probability)))
   + abs(sum(weight * residual_in_bin(1, top_tenth, y, top_probability)))

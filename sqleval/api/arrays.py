@@ -12,14 +12,24 @@ from sqleval.arguments import Argument, Grouping, Raw, as_list
 from sqleval.engines import frames
 from sqleval.engines.arrays import require_one_order, shape_of
 from sqleval.engines.base import library
-from sqleval.errors import Error, find_column, suggest_term
+from sqleval.errors import Error, find_column, refuse_unknown
 from sqleval.groupings import Every
+
+ROWS = (list, tuple, set, frozenset)  # A case's tags may come as any of these.
 
 
 def with_source(
-    known: Mapping[str, Argument], source: Any = None, /, **arguments: Any
+    function: str,
+    known: Mapping[str, Argument],
+    source: Any = None,
+    /,
+    *more: Any,
+    **arguments: Any,
 ) -> tuple[Any, dict[str, Any]]:
     """Returns a source, and arguments that name its columns. `known` are the function's own."""
+    if more or _holds_numbers(source):
+        raise Error(f"{function} takes its columns by name: {function}(label=y, score=p).")
+    refuse_unknown(function, arguments, known)
     source = arguments.pop("source", None) if source is None else source
     given = [name for name in known if arguments.get(name) is not None and known[name].is_column]
     if library(source) == "pandas" and hasattr(source, "columns"):
@@ -27,8 +37,6 @@ def with_source(
             source, arguments[name] = _with_period_starts(source, arguments[name])
     if source is not None:
         return with_expressions(known, source, arguments)
-    for name in (name for name in arguments if name not in known):
-        raise Error(f'There is no argument "{name}". {suggest_term(name, known)}')
     table = _Table(has_classes=arguments.get("classes") is not None)
     for name in given:
         takes_numbers = float in known[name].types or int in known[name].types
@@ -38,6 +46,12 @@ def with_source(
         raise Error("Pass a source, such as a file or a frame, or arrays as label and score.")
     require_one_order(table.originals)
     return pl.DataFrame(table.columns), arguments
+
+
+def _holds_numbers(value: Any) -> bool:
+    """Whether this is an array of labels or scores. One of text may list the source's files."""
+    # The type is asked first, as a DuckDB relation would use its connection to look for a column.
+    return hasattr(type(value), "dtype") and getattr(value.dtype, "kind", "O") in "biuf"
 
 
 def _with_period_starts(frame: Any, key: Any) -> tuple[Any, Any]:
@@ -72,14 +86,20 @@ class _Table:
         self.columns: dict[str, pl.Series] = {}
         self.originals: list[tuple[str, Any]] = []  # each argument's arrays, as they were passed
         self.first: tuple[str, int] | None = None  # an argument, and its length
+        self.tags: list[str] | None = None  # set for a label of tags, and empty if it names none
 
     def argument(self, argument: Argument, value: Any) -> Any:
         """Adds the arrays that an argument holds, and gives their names in the same form."""
         name = argument.name
+        if name == "label":
+            return self._label(value)
+        if self.tags is not None and name in ("score", "prediction"):
+            return self._model_of_tags(name, value)
         if isinstance(value, Mapping):
-            named = {key: self.add(name, each, str(key)) for key, each in value.items()}
+            named = self._each(name, value)
             return named if name == "score" else list(named.values())
-        if (columns := _columns_of(value)) and not self._is_matrix(name, value):
+        is_matrix = name == "score" and self.has_classes and _is_unnamed(value)
+        if (columns := _columns_of(value)) and not is_matrix:
             if len(columns) > 1 and not argument.is_list:
                 raise Error(f"{name} has {len(columns)} columns. It needs one value for each case.")
             names = [self.add(name, each, title) for title, each in columns]
@@ -88,10 +108,39 @@ class _Table:
             return [self.add(name, each, None, f"{name}_{i}") for i, each in enumerate(value, 1)]
         return self.add(name, value)
 
-    def _is_matrix(self, name: str, frame: Any) -> bool:
-        """Whether a frame holds class scores under pandas' default names, which name no class."""
-        is_unnamed = type(getattr(frame, "columns", None)).__name__ == "RangeIndex"
-        return name == "score" and self.has_classes and is_unnamed
+    def _each(self, argument: str, arrays: Mapping[Any, Any]) -> dict[Any, Any]:
+        return {key: self.add(argument, each, str(key)) for key, each in arrays.items()}
+
+    def _label(self, value: Any) -> Any:
+        """Adds the label, which may be a case's tags in any of their forms."""
+        columns = _columns_of(value)
+        if len(columns) == 1:
+            return self.add("label", columns[0][1], columns[0][0])
+        if isinstance(value, Mapping) or (columns and not _is_unnamed(value)):
+            named = value if isinstance(value, Mapping) else dict(columns)
+            self.tags = list(map(str, named))
+            return self._each("label", named)
+        name = self.add("label", value)
+        self.tags = [] if self.columns[name].dtype.is_nested() else None
+        return name
+
+    def _model_of_tags(self, argument: str, value: Any, usual: str = "") -> Any:
+        """Adds a model that has a value for each tag, or a list of such models."""
+        columns = [] if _is_unnamed(value) else _columns_of(value)
+        if columns and sorted(dict(columns)) == sorted(self.tags or ()):
+            value = dict(columns)
+        if isinstance(value, Mapping):
+            return self._each(argument, value)
+        if columns and usual:  # In a list of models, each must name its tags as the label does.
+            return self._each(argument, dict(columns))
+        if columns:
+            return [self.add(argument, each, title) for title, each in columns]
+        first = next(iter(value), None) if isinstance(value, list | tuple) else None
+        if not usual and (isinstance(first, Mapping) or _depth(first) > 1):
+            return [
+                self._model_of_tags(argument, x, f"{argument}_{i}") for i, x in enumerate(value, 1)
+            ]
+        return self.add(argument, as_lists(value), None, usual)
 
     def _are_columns(self, name: str, items: Sequence[Any]) -> bool:
         """Whether a list holds several columns, and not a value or a row for each case."""
@@ -127,7 +176,8 @@ class _Table:
             title = values.name
         title = title or usual or argument
         series = frames.as_column(argument, values)
-        if series.dtype.is_nested() and argument != "score":
+        takes_lists = ("label", "score", "prediction" if self.tags is not None else "")
+        if series.dtype.is_nested() and argument not in takes_lists:
             raise _not_one_value(argument, series)
         self.first = self.first or (argument, series.len())
         if series.len() != self.first[1]:
@@ -147,6 +197,30 @@ class _Table:
                 return taken[name.lower()]
         self.columns[name] = series
         return name
+
+
+def as_lists(value: Any) -> Any:
+    """Keeps each case's lone tag in a list, which would otherwise be read as a plain value."""
+    are_rows = isinstance(value, list | tuple) and all(isinstance(x, ROWS) for x in value)
+    if are_rows and all(len(row) == 1 for row in value) and value:
+        return (
+            frames.as_column("tags", [x for row in value for x in row])
+            .reshape((-1, 1))
+            .arr.to_list()
+        )
+    return value
+
+
+def _depth(item: Any) -> int:
+    """Returns how many dimensions an array, a frame or a list of lists has."""
+    if isinstance(item, ROWS):
+        return 1 + _depth(next(iter(item), None))
+    return len(shape_of(item))
+
+
+def _is_unnamed(frame: Any) -> bool:
+    """Whether a frame has pandas' default names, which make it a matrix."""
+    return type(getattr(frame, "columns", None)).__name__ == "RangeIndex"
 
 
 def _columns_of(frame: Any) -> list[tuple[str, Any]]:

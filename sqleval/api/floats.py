@@ -14,8 +14,8 @@ from sqleval.api.arrays import with_source
 from sqleval.api.signatures import presented
 from sqleval.arguments import Argument, Meaning, as_list, declared
 from sqleval.engines.base import kind_of
-from sqleval.errors import BadLabels, Error, notify, suggest_term
-from sqleval.planning.class_measure import OF_COUNTS, Average
+from sqleval.errors import BadLabels, Error, notify, refuse_unknown
+from sqleval.planning.averaging import OF_COUNTS, Average
 
 # In scikit-learn, these options change the first metric. Here the second has a name of its own.
 MISTAKEN = {"max_fpr": ("roc_auc", "partial_auc"), "beta": ("f1", "fbeta")}
@@ -62,11 +62,6 @@ def chosen(name: str | catalog.Metric) -> catalog.Metric:
     return found
 
 
-def refuse_unknown(function: str, options: Any, known: Any) -> None:
-    for name in (name for name in options if name not in known):
-        raise Error(f'{function} has no argument "{name}". {suggest_term(name, known)}')
-
-
 def metric(
     name: str | catalog.Metric, label: Any = None, score: Any = None, **options: Unpack[Options]
 ) -> float:
@@ -79,7 +74,7 @@ def metric(
     given = {key: value for key, value in options.items() if value is not None}
     if label is score is given.get("prediction") is None:
         raise Error(f"{name} takes arrays: the labels, and then the scores or prediction.")
-    frame, arguments = with_source(_KNOWN, None, label=label, score=score, **given)
+    frame, arguments = with_source(str(name), _KNOWN, None, label=label, score=score, **given)
     found = chosen(name)
     if _holds_predictions(frame, arguments, found):
         arguments["prediction"], arguments["score"] = arguments["score"], None

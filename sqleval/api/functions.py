@@ -7,13 +7,13 @@ from typing import Any, ParamSpec
 import polars as pl
 
 from sqleval import catalog, verbs
-from sqleval.api.arrays import with_source
+from sqleval.api.arrays import as_lists, with_source
 from sqleval.api.notices import Notices
 from sqleval.api.recalibration import Recalibration
 from sqleval.api.signatures import presented
 from sqleval.arguments import as_list, declared
 from sqleval.engines.running import run, run_with_outputs
-from sqleval.errors import CheckFailed, Error
+from sqleval.errors import CheckFailed
 from sqleval.planning.call import Call
 from sqleval.planning.result import Result
 from sqleval.verbs.check import failing, outcomes
@@ -26,19 +26,11 @@ def perform(call: Call) -> pl.DataFrame:
     return run(call, Notices(call.given))
 
 
-def _holds_numbers(value: Any) -> bool:
-    """Whether this is an array of labels or scores. One of text may list the source's files."""
-    # The type is asked first, as a DuckDB relation would use its connection to look for a column.
-    return hasattr(type(value), "dtype") and getattr(value.dtype, "kind", "O") in "biuf"
-
-
 def _prepared(verb: Callable[..., Call], /, *args: Any, **arguments: Any) -> Call:
-    if len(args) > 1 or any(_holds_numbers(each) for each in args):
-        raise Error(
-            f"{verb.__name__} takes its columns by name: {verb.__name__}(label=y, score=p)."
-        )
     are_arrays = all(each is None for each in (*args, arguments.get("source")))
-    source, arguments = with_source(declared(verb), *args, **arguments)
+    if are_arrays and traits_of(verb).class_scores == "tags":
+        arguments["label"] = as_lists(arguments.get("label"))
+    source, arguments = with_source(verb.__name__, declared(verb), *args, **arguments)
     if are_arrays and (name := traits_of(verb).numbers_arrays_in) and "row" not in source.columns:
         source = source.with_columns(row=pl.int_range(pl.len()))
         arguments[name] = ["row", *as_list(arguments.get(name))]
@@ -69,6 +61,7 @@ explain = _function(verbs.explain.explain)
 bands = _function(verbs.bands.bands)
 drift = _function(verbs.drift.drift)
 evaluate_multiclass = _function(verbs.multiclass.evaluate_multiclass)
+evaluate_multilabel = _function(verbs.multilabel.evaluate_multilabel)
 mistakes = _function(verbs.mistakes.mistakes)
 overlap = _function(verbs.overlap.overlap)
 estimate = _function(verbs.estimate.estimate)

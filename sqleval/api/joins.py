@@ -12,7 +12,7 @@ from sqleval.api.notices import Notices
 from sqleval.arguments import RUN_OPTIONS, Keys, Name, RunOptions, as_list
 from sqleval.engines.base import JoinAudit
 from sqleval.engines.running import run
-from sqleval.errors import Error, suggest_term
+from sqleval.errors import Error, refuse_unknown
 from sqleval.files.table import caseless
 from sqleval.planning.call import Call
 from sqleval.planning.inputs.columns import Inputs
@@ -193,8 +193,6 @@ def join_models(
 
 def _options(join: Callable[..., Any], given: Mapping[str, Any], *sources: Any) -> dict[str, Any]:
     """Returns the options for every verb that reads a join: its sources', and then its own."""
-    for name in given.keys() - set(RUN_OPTIONS):
-        known = [*list(signature(join).parameters)[:-1], *RUN_OPTIONS]
-        raise Error(f'{join.__name__} has no argument "{name}". {suggest_term(name, known)}')
+    refuse_unknown(join.__name__, given, [*list(signature(join).parameters)[:-1], *RUN_OPTIONS])
     layers = [*(source.options for source in sources if isinstance(source, Joined)), given]
     return {name: value for layer in layers for name, value in layer.items() if value is not None}

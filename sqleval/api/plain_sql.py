@@ -30,6 +30,7 @@ from sqleval.planning.scans import with_few_scans
 from sqleval.planning.statement import self_contained
 from sqleval.planning.sweeps import strategies
 from sqleval.verbs import class_scores
+from sqleval.verbs.by_class import Lists
 from sqleval.verbs.traits import traits_of
 
 
@@ -64,8 +65,7 @@ def statement(verb: str, source: Any, dialect: str, arguments: Mapping[str, Any]
     """Plans a verb as one statement."""
     call = verbs.prepare(verb, source, **arguments)
     _require_plain_sql(call)
-    width = class_scores.lists_by_name(call)
-    call = class_scores.resolved(call, lambda _: width)
+    call = class_scores.resolved(call, Lists())
     call = call.instead(None) or call
     _require_plain_sql(call)  # It may have another planner by now.
     inputs = call.resolve(_table(source, dialect, call.shared.get("match_case")), _untyped)

@@ -11,11 +11,10 @@ from typing import Any
 import polars as pl
 
 from sqleval import files, verbs
-from sqleval.arguments import FILE_OPTIONS, Key, Name, Shared
+from sqleval.arguments import FILE_OPTIONS, Key, Name
 from sqleval.engines import frames, memory, process, times
 from sqleval.engines.sources import DATABASES, check_storage_options, is_local
 from sqleval.engines.user_sql import refuse_unreadable
-from sqleval.errors import Error, suggest_term
 
 
 @contextmanager
@@ -32,8 +31,6 @@ def rereadable(
     and a file is decoded on every call. The other arguments name more columns: `own` as
     evaluate takes them.
     """
-    for name in shared.keys() - Shared.__annotations__.keys():
-        raise Error(f'There is no argument "{name}". {suggest_term(name, Shared.__annotations__)}')
     shared = dict(shared)
     call = replace(verbs.prepare("evaluate", source, **own, **shared), splits=keys, numbers=numbers)
     with process.guarded(call):

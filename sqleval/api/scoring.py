@@ -7,8 +7,9 @@ from typing import Any, Literal, TypedDict, Unpack
 from sqleval.api import floats
 from sqleval.arguments import one_of
 from sqleval.catalog import MULTICLASS, Metric
-from sqleval.errors import Error, collected_notices
-from sqleval.planning.class_measure import Average, needs_probabilities
+from sqleval.errors import Error, collected_notices, refuse_unknown
+from sqleval.planning.averaging import Average
+from sqleval.planning.class_measure import needs_probabilities
 from sqleval.verbs.class_scores import positive_position
 
 Better = Literal["higher", "lower"]
@@ -37,7 +38,7 @@ def scorer(
     >>> scoring.better
     'lower'
     """
-    floats.refuse_unknown("scorer", options, [*Options.__annotations__, "better"])
+    refuse_unknown("scorer", options, [*Options.__annotations__, "better"])
     if isinstance(metric, list | tuple):
         raise Error("A scorer has one metric. For several, pass a dict of scorers as scoring.")
     found = floats.chosen(metric)

@@ -7,7 +7,6 @@ from inspect import Parameter, cleandoc, signature
 from typing import Any, TypeVar
 
 from sqleval.arguments import Argument, declared
-from sqleval.errors import Error
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -38,11 +37,8 @@ def spelled_out(module: str) -> Callable[[F], F]:
         def taking_arrays(*args: Any, **arguments: Any) -> Any:
             from sqleval.api.arrays import with_source
 
-            if len(args) > 1:
-                raise Error(
-                    f"{function.__name__} takes its columns by name, as in label=y, score=p."
-                )
-            source, arguments = with_source(declared(function), *args, **arguments)
+            known = declared(function)
+            source, arguments = with_source(function.__name__, known, *args, **arguments)
             return function(source, **arguments)
 
         name = f"{module}.{function.__name__}"

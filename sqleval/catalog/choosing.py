@@ -5,7 +5,7 @@ from typing import Annotated
 
 from sqleval import limits
 from sqleval.catalog import formulas
-from sqleval.catalog.metrics import MULTICLASS, Metric, builtin, read
+from sqleval.catalog.metrics import MULTILABEL, Metric, builtin, of_all_classes, read
 from sqleval.errors import Error, suggest_term
 from sqleval.ir.expressions import names, parse
 from sqleval.ir.folding import Expr
@@ -60,7 +60,9 @@ def find(name: str, known: dict[str, Metric] | None = None) -> Metric:
             "cost needs cost_fp and cost_fn, and cannot then be part of a formula. Or define it "
             'yourself, as in "cost = 5 * fn + fp".'
         )
-    if any(name.strip().lower() in read(family) for family in MULTICLASS):
+    if name.strip().lower() in read(MULTILABEL):
+        raise Error(f"{name} describes many tags at once. Get it from evaluate_multilabel.")
+    if name.strip().lower() in of_all_classes():
         raise Error(f"{name} describes many classes at once. Get it from evaluate_multiclass.")
     if set(name) & set("+*/("):
         raise Error(f'A formula needs a name, as in "mine = {name.strip()}".')

@@ -16,6 +16,7 @@ from sqleval.ir.stages import Stage, UnreadableSQL
 
 BINARY = ("threshold", "ranking", "probability")
 MULTICLASS = ("multiclass", "multiclass_probability")
+MULTILABEL = "multilabel"
 # How the list of metrics describes each value of `interval`.
 METHODS = {
     "wilson": "Wilson",
@@ -127,7 +128,7 @@ class Metric:
     @property
     def entry(self) -> dict[str, Any]:
         """The metric's row in the public list of metrics."""
-        method = "score, for a mean" if self.loss else METHODS[self.interval]
+        method = "score, for a mean" if self.loss else METHODS.get(self.interval)
         has_interval = self.family == "threshold" or self.interval != "delta"
         return {
             "name": self.name,
@@ -252,7 +253,13 @@ def builtin() -> dict[str, Metric]:
     return {name: metric for metric in metrics for name in (metric.name, *metric.aliases)}
 
 
+@cache
+def of_all_classes() -> dict[str, Metric]:
+    """Returns the metrics that cover all the classes at once, by name."""
+    return {name: metric for family in MULTICLASS for name, metric in read(family).items()}
+
+
 def everything() -> list[Metric]:
-    """Lists each built-in metric once: the binary ones, and then those for more classes."""
-    several = [metric for family in MULTICLASS for metric in read(family).values()]
+    """Lists each built-in metric once: the binary ones, and then those for more classes or tags."""
+    several = (of_all_classes() | read(MULTILABEL)).values()
     return [*dict.fromkeys(builtin().values()), *(m for m in several if m.name not in builtin())]

@@ -122,6 +122,9 @@ def _converted(function: Callable[..., Any], name: str, value: Any) -> Any:
     """Turns one option's text, or its list of texts if it is repeatable, into a Python value."""
     if name == "metrics":  # A formula may hold commas.
         return [part for item in value for part in ([item] if "=" in item else item.split(","))]
+    if name == "threshold" and isinstance(value, list) and all("=" in item for item in value):
+        pairs = (part.rpartition("=") for item in value for part in item.split(","))
+        return {tag: _number(number) for tag, _, number in pairs}
     if name in ("threshold", "top") and isinstance(value, list):
         return _numbers(value)
     if name == "top":
@@ -135,10 +138,10 @@ def _converted(function: Callable[..., Any], name: str, value: Any) -> Any:
         return first if is_count else numbers
     if name in ("cost_fp", "cost_fn"):
         return with_sql(_number(str(value)))
-    if name == "score" and len(value) > 1 and all(map(_names_a_class, value)):
-        return {key: with_sql(column) for key, column in (item.split("=", 1) for item in value)}
-    if name in ("score", "prediction") and isinstance(value, list):
+    if name in ("label", "score", "prediction") and isinstance(value, list):
         value = [part for item in value for part in _several(item)]
+        if len(value) > 1 and all(map(_names_a_class, value)):
+            return {key: with_sql(column) for key, column in (x.split("=", 1) for x in value)}
     if name == "classes":
         return value[0].split(",") if len(value) == 1 else value
     if name == "storage_options":

@@ -191,7 +191,7 @@ def _as_python(item: Any) -> Any:
         return item.value
     if isinstance(item, bytes):
         return item.decode()
-    return list(item) if isinstance(item, tuple | range) else item
+    return list(item) if isinstance(item, tuple | range | set | frozenset) else item
 
 
 def is_array(item: Any) -> bool:

@@ -12,11 +12,12 @@ from sqleval.engines.base import Engine
 from sqleval.errors import BadLabels, Error, NotProbabilities, listed
 from sqleval.ir.expressions import column, literal, sql
 from sqleval.ir.folding import Expr
-from sqleval.ir.graph import Relation
+from sqleval.ir.graph import Relation, passed
 from sqleval.planning.call import Call
 from sqleval.planning.inputs import labels, logits
 from sqleval.planning.inputs.classes import scores_as_prediction
 from sqleval.planning.inputs.columns import NUMERIC, Column, Inputs
+from sqleval.planning.inputs.indicators import MISMARKED, with_indicators
 from sqleval.planning.plan import planned
 from sqleval.planning.sweeps.approximation import blurred
 
@@ -104,7 +105,7 @@ def require_probabilities(inputs: Inputs, audit_rows: pl.DataFrame, reason: str 
 
 def _diagnosis(call: Call, inputs: Inputs, fetch: Fetch) -> Error:
     """Queries the data again for the values that made it invalid, and returns their error."""
-    rows = inputs.source()
+    rows = with_indicators(inputs, inputs.source())
 
     def distinct(value: Expr, where: Expr | None = None) -> list[Any]:
         """Returns up to 20 of an expression's distinct values, from rows that meet `where`."""
@@ -123,16 +124,18 @@ def _diagnosis(call: Call, inputs: Inputs, fetch: Fetch) -> Error:
             bad = sql("bad_count($x)" if role == "count" else "bad_weight($x)", x=amount)
             if values := distinct(amount, bad):
                 return _bad_amount(role, source, values)
-    if inputs.scores:
-        for alias in models:
-            source, value = inputs.columns[alias], column(alias)
-            if distinct(source.as_double(value), source.too_long(value)):
+    for model in models if inputs.scores else ():
+        for alias, source in inputs.columns[model].by_class(model).items():
+            if distinct(source.as_double(column(alias)), source.too_long(column(alias))):
                 return _too_long(source)
     if inputs.weighted:
         most = sql("max($x)", x=_as_number(inputs, "in_weight"))
         heaviest = rows.select("heaviest", {"most": most}, group=())
         if fetch(heaviest.add("vanishing", where="most > 0 and most < 1e-100")).height:
             return _vanishing(inputs)
+
+    if inputs.label.indicators and (error := _bad_indicators(inputs, fetch)):
+        return error
 
     class_scores = models if call.per_class else list(chain(*inputs.class_score_aliases))
     if inputs.logits is None and class_scores:
@@ -141,6 +144,36 @@ def _diagnosis(call: Call, inputs: Inputs, fetch: Fetch) -> Error:
             return _may_be_logits()
 
     return _bad_classes(call, inputs, _classes_held(inputs, models, distinct))
+
+
+def _bad_indicators(inputs: Inputs, fetch: Fetch) -> Error | None:
+    """Returns the error for indicators that are not 0 or 1, or not one-hot, if a row has such."""
+    parts = {
+        name: ("label" if alias == "in_label" else "prediction", part)
+        for alias, source in inputs.columns.items()
+        if source.indicators and alias.startswith("in_")
+        for name, part in source.by_class(alias).items()
+    }
+    held = {f"{name}_held": name for name in parts}
+    rows = with_indicators(inputs, inputs.source().add("as_held", held))
+    read = passed([*held, *(f"{name}_is_other" for name in parts)])
+    example = fetch(rows.select("example", read, where=MISMARKED, limit=1))
+    if example.is_empty():
+        return None
+    for name, (argument, part) in parts.items():
+        if example[f"{name}_is_other"].item():
+            value = example[f"{name}_held"].item()
+            advice = "If it means that a label is not known, make it NULL."
+            if argument == "prediction":
+                advice = "Pass probabilities or other scores as score."
+            return Error(
+                f'{argument} "{part.name}" holds {value!r}. For each tag it takes 0 or 1, '
+                f"or true or false. {advice}"
+            )
+    return Error(
+        "A one-hot row needs exactly one 1, and some have none or several. For any number of tags "
+        "a case, use evaluate_multilabel."
+    )
 
 
 def _as_number(inputs: Inputs, alias: str) -> Expr:

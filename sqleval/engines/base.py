@@ -14,7 +14,7 @@ from sqleval.errors import EngineError, find_column
 from sqleval.ir.expressions import column
 from sqleval.ir.graph import Relation, passed
 from sqleval.planning.call import Call
-from sqleval.planning.inputs.columns import Column, Inputs, Kind
+from sqleval.planning.inputs.columns import LISTS, Column, Inputs, Kind
 from sqleval.planning.sweeps.strategies import Strategy, choose
 
 SAMPLE = 100_000
@@ -109,17 +109,17 @@ class Engine(ABC):
 def copied(inputs: Inputs, table: str) -> Inputs:
     """Returns inputs that read from `table`, which holds the rows of `inputs.source()`."""
     stored = {
-        original: replace(original, stored=alias, sql=original.sql and alias, item=None)
+        original: replace(original, stored=alias, sql=original.sql and alias, part=None)
         for alias, original in inputs.columns.items()
-    }
-    stored = {
-        original: replace(new, others=tuple(stored[other] for other in original.others))
-        for original, new in stored.items()
     }
 
     def moved(columns: tuple[Column, ...]) -> tuple[Column, ...]:
         return tuple(stored[original] for original in columns)
 
+    stored = {
+        original: replace(new, others=moved(original.others), indicators=moved(original.indicators))
+        for original, new in stored.items()
+    }
     return replace(
         inputs,
         table=table,
@@ -155,9 +155,14 @@ def kind_of(dtype: Any) -> Kind:
         pl.Categorical: "text",
         pl.Enum: "text",
     }
-    if isinstance(dtype, pl.List | pl.Array) and dtype.inner.is_numeric():
-        narrow: dict[Any, Kind] = {pl.Float32: "list32", pl.Float16: "list16"}
-        return narrow.get(dtype.inner.base_type(), "list")
+    if isinstance(dtype, pl.List | pl.Array):
+        return kind_of_lists("text" if dtype.inner == pl.Null else kind_of(dtype.inner))
     if dtype.is_nested():
         return "nested"
     return "int" if dtype.is_integer() else by_type.get(dtype.base_type(), "other")
+
+
+def kind_of_lists(items: Kind) -> Kind:
+    """Returns the kind of a column whose lists hold items of this kind."""
+    kinds: dict[Kind, Kind] = {"int": "list", "decimal": "list", "text": "list_of_texts"}
+    return (kinds | {item: kind for kind, item in LISTS.items()}).get(items, "nested")

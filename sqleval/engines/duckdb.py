@@ -17,13 +17,13 @@ import polars as pl
 from sqleval.arguments import Name
 from sqleval.compile.sql.names import bracketed
 from sqleval.compile.sql.statements import render
-from sqleval.engines.base import Engine, copied, kind_of
+from sqleval.engines.base import Engine, copied, kind_of, kind_of_lists
 from sqleval.engines.user_sql import UserSQL, may_vary
 from sqleval.errors import EngineError, Error
 from sqleval.files.table import identifier, literal
 from sqleval.ir.graph import Relation
 from sqleval.planning.call import Call
-from sqleval.planning.inputs.columns import NUMERIC, Column, Inputs, Kind
+from sqleval.planning.inputs.columns import Column, Inputs, Kind
 from sqleval.planning.plan import planned
 from sqleval.planning.sweeps.strategies import Strategy, choose
 
@@ -208,8 +208,8 @@ class RelationEngine(DuckDBEngine):
 
 
 def _kind(type: Any) -> Kind:
-    if type.id in ("list", "array") and (inner := _kind(type.children[0][1])) in NUMERIC:
-        return "list32" if inner == "float32" else "list"
+    if type.id in ("list", "array"):
+        return kind_of_lists(_kind(type.children[0][1]))
     return "int" if type.id.endswith(("int", "integer")) else KINDS.get(type.id, "other")
 
 

@@ -5,16 +5,14 @@ from functools import lru_cache
 from typing import Any
 
 import polars as pl
-from sqlglot import exp
 
 from sqleval.engines import categories
 from sqleval.engines.base import SAMPLE, Engine
 from sqleval.engines.polars import PolarsEngine
 from sqleval.engines.result_types import typed_key
-from sqleval.errors import Error
-from sqleval.ir.expressions import call, column
+from sqleval.ir.expressions import column
 from sqleval.ir.graph import Relation, Source, passed
-from sqleval.planning.inputs.columns import Column, Inputs
+from sqleval.planning.inputs.columns import Inputs
 from sqleval.planning.plan import Value
 
 
@@ -39,26 +37,6 @@ class EngineProbe:
         """Returns the names of the columns that the source declares to be categories."""
         call = self.engine.call
         return categories.declared(call.source, call.shared.get("con"))
-
-    def width(self, source: Column, where: str | None) -> int | None:
-        """Returns the one length of a column's lists, or None if it has no list."""
-        rows = Source(
-            "source",
-            {"size": call("length", source.node)},
-            (),
-            (),
-            self.engine.table,
-            exp.Var(this=where) if where else None,
-        )
-        ((least, most),) = self.rows(
-            rows.select("sizes", {"least_size": "min(size)", "most_size": "max(size)"}, group=())
-        )
-        if least != most:
-            raise Error(
-                f'score "{source.name}" holds lists of {least:.0f} to {most:.0f} numbers. '
-                "Each row needs one for each class."
-            )
-        return None if most is None else int(most)
 
     def values(self, inputs: Inputs, key: str, most: int) -> list[Value] | None:
         """Returns a key's distinct values in order, or None if there are more than `most`."""

@@ -18,8 +18,10 @@ def cast_output(inputs: Inputs, engine: Engine, output: Output, fetched_type: An
     value = pl.col(output.column)
     if inputs.has_class_key and output.column == inputs.keys[-1]:
         coding = Coding([inputs.label], inputs.classes, inputs.match_case, binary=False)
-        if coding.numeric:
-            classes: list[Any] = [number(coding.constant(value)) for value in inputs.classes]
+        if inputs.tags:
+            classes: list[Any] = list(inputs.tags)
+        elif coding.numeric:
+            classes = [number(coding.constant(value)) for value in inputs.classes]
         else:
             classes = [str(value) for value in inputs.classes]
         return pl.lit(pl.Series(classes, strict=False)).gather(value.cast(pl.Int64))
@@ -46,7 +48,7 @@ def cast_output(inputs: Inputs, engine: Engine, output: Output, fetched_type: An
 
 def typed_key(source: Column, engine: Engine, value: pl.Expr, fetched_type: Any) -> pl.Expr:
     """Casts a group key back to its type in the source, or to that of its bins or periods."""
-    dtype = None if source.sql else engine.dtypes.get(source.name)
+    dtype = None if source.sql or source.indicators else engine.dtypes.get(source.name)
     if isinstance(source.grouping, Bins):
         labels = source.grouping.labels
         places = dict(enumerate(labels))

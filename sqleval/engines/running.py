@@ -7,9 +7,9 @@ from typing import Protocol
 
 import polars as pl
 
-from sqleval.arguments import Name, as_list
 from sqleval.engines import audit, tallies
 from sqleval.engines.base import Engine, JoinAudit
+from sqleval.engines.lists import EngineLists
 from sqleval.engines.opening import connect
 from sqleval.engines.polars import PolarsEngine
 from sqleval.engines.probes import EngineProbe
@@ -17,7 +17,7 @@ from sqleval.engines.result_types import cast_output
 from sqleval.engines.significance import TESTS
 from sqleval.errors import Error, NotProbabilities
 from sqleval.planning.call import Call
-from sqleval.planning.inputs.columns import LISTS, Column, Inputs
+from sqleval.planning.inputs.columns import Column, Inputs
 from sqleval.planning.plan import planned, queries
 from sqleval.planning.result import Result
 from sqleval.planning.scans import with_few_scans
@@ -46,7 +46,7 @@ def run_with_outputs(call: Call, listener: Listener) -> Result:
     with connect(call) as engine:
         for audited in engine.joins:
             listener.joined(audited())
-        call = engine.call = _with_class_scores(call, engine)
+        call = engine.call = class_scores.resolved(call, EngineLists(engine, call.where))
         while True:
             try:
                 return _run(call, engine, listener)
@@ -95,7 +95,7 @@ def run_lazily(call: Call, listener: Listener) -> pl.LazyFrame:
         raise Error("A LazyFrame's methods run in Polars. For another engine, call the function.")
     eager = replace(call, shared={**call.shared, "engine": "polars"})
     engine = PolarsEngine(call.source, "the frame", may_collect=False).prepared_for(call)
-    call = _with_class_scores(call, engine, is_lazy=True)
+    call = class_scores.resolved(call, EngineLists(engine, call.where, is_lazy=True))
     call, all_inputs, batches = _resolve(call.instead(None) or call, engine, settles=False)
 
     def checked(inputs: Inputs) -> pl.LazyFrame:
@@ -139,24 +139,6 @@ def run_lazily(call: Call, listener: Listener) -> pl.LazyFrame:
         projection_pushdown=False,
         slice_pushdown=False,
     )
-
-
-def _with_class_scores(call: Call, engine: Engine, is_lazy: bool = False) -> Call:
-    """Looks at which scores are lists, and puts them in the form that the verb takes."""
-    by_arguments = class_scores.lists_by_name(call)
-
-    def width(name: Name) -> int | None:
-        source = engine.column(name)
-        # Some drivers do not say that a column holds lists.
-        if source.kind not in LISTS and (engine.local or not by_arguments):
-            return None
-        if isinstance(dtype := engine.dtypes.get(source.name), pl.Array) and not source.sql:
-            return dtype.size
-        if is_lazy and (classes := as_list(call.shared.get("classes"))):
-            return len(classes)
-        return EngineProbe(engine).width(source, call.where) or by_arguments or 2
-
-    return class_scores.resolved(call, width, lambda name: engine.column(name).kind)
 
 
 def _resolve(call: Call, engine: Engine, settles: bool) -> tuple[Call, Inputs, list[Inputs]]:
@@ -215,6 +197,9 @@ def _finish(
     frame = pl.concat(parts, how="diagonal_relaxed")
     if plan.kept:
         frame = frame.filter(pl.col(plan.kept).cast(pl.Boolean))
+    if all_inputs.tags and all_inputs.has_class_key:  # Tags stay in the order of the call.
+        frame = frame.with_columns(tag_number=all_inputs.keys[-1])
+        order = ["tag_number" if name == all_inputs.keys[-1] else name for name in order]
     schema = frame.collect_schema()
     # A metric that is asked for under two names has one private column.
     distinct = {output.column: output for output in outputs if output.type != "p"}

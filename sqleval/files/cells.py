@@ -11,6 +11,7 @@ import polars as pl
 
 from sqleval.compile.lazy.expressions import named
 from sqleval.errors import Error
+from sqleval.files import tag_lists
 from sqleval.files.date_choice import Cells, named_dates, type_dates
 from sqleval.files.table import FILE, ReadOptions, Role, caseless, first
 
@@ -164,6 +165,9 @@ def type_others(
         values = frame.select(named(name))
         if role in ("label", "key"):  # These repeat, so each value is judged once.
             values = values.unique().collect(engine="streaming").lazy()
+        if role == "label" and (lists := tag_lists.parsed(values, name)) is not None:
+            others[name] = lists
+            continue
         if role == "label":
             missing = _markers_less_classes(MISSING_NUMBER, call) if marked else []
             labels[name] = _as_plain_type(values, _cell(name, missing), role, notation)

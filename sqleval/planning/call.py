@@ -22,8 +22,9 @@ from sqleval.planning.inputs.columns import (
     TALLY_WEIGHT,
     Column,
     Inputs,
+    Kind,
 )
-from sqleval.planning.inputs.models import Item, ScoredClasses, Scores
+from sqleval.planning.inputs.models import Indicators, Item, ScoredClasses, Scores, Tag
 from sqleval.planning.plan import Output, Plan, Planner
 from sqleval.planning.settings import Settings
 from sqleval.planning.sweeps.strategies import Strategy
@@ -64,7 +65,7 @@ class Call:
     # A verb does not set the rest. The code that prepares and runs its call does.
     given: Mapping[str, Any] = field(default_factory=dict)  # the verb, and its arguments as passed
     scored_classes: ScoredClasses = field(default_factory=ScoredClasses)
-    peers: Sequence[Name | Item] = ()  # A case is missing unless all these models score it.
+    peers: Sequence[Name | Item | Tag] = ()  # A case is missing unless all these models score it.
     change: Callable[["Call"], "Call"] = lambda call: call  # See `changed`.
     strategy: Strategy | None = None  # This overrides the engine's choice.
 
@@ -95,7 +96,7 @@ class Call:
             raise Error(f'where takes a SQL condition as text, such as "week > 3", not {where!r}.')
 
     def _check_column_names(self) -> None:
-        arguments: dict[str, Any] = {role: [name] for role, name in self.named.items()}
+        arguments: dict[str, Any] = {role: _parts(name) for role, name in self.named.items()}
         arguments |= {
             "score": self.models,
             "by": self.by,
@@ -104,7 +105,7 @@ class Call:
         for argument, names in arguments.items():
             takes_keys = argument in ("by", "cluster", "A group column") or self.needs == "columns"
             for name in names:
-                if takes_keys or isinstance(name, Item | Scores):
+                if takes_keys or isinstance(name, Item | Tag | Scores):
                     name = _source(name)
                 if not isinstance(name, str | Raw):
                     kind = type(name).__name__
@@ -119,8 +120,6 @@ class Call:
             raise Error("Give score or prediction, not both.")
         if self.has_predictions and self.needs == "score":
             raise Error("Thresholds need scores, and prediction holds classes. Pass score.")
-        if self.per_class and self.has_predictions:
-            raise Error("prediction is one column of classes. Pass a column per class as score.")
         if not self._all_models:
             raise Error(
                 'Name the column of scores, as in score="risk", or of classes, as prediction.'
@@ -222,8 +221,7 @@ class Call:
 
     @property
     def columns(self) -> list[Name]:
-        parts = (key.columns if isinstance(key, Scores) else [key] for key in self._all_keys)
-        return [_source(key) for keys in parts for key in keys]
+        return [_source(part) for key in self._all_keys for part in _parts(key)]
 
     @property
     def times(self) -> dict[str, str]:
@@ -258,6 +256,12 @@ class Call:
         return [labels.plain(value) for value in named if value is not None]
 
     @property
+    def tags(self) -> tuple[labels.Class, ...]:
+        """The tags of which a case may have any number, once the source has been looked at."""
+        label = self.shared.get("label")
+        return label.classes if isinstance(label, Indicators) and not label.is_one_hot else ()
+
+    @property
     def may_read_a_tally(self) -> bool:
         """Whether it has no `count`, and reads a column that is named as a tally's scores are."""
         names = [name for name in map(_source, self._all_models) if isinstance(name, str)]
@@ -275,7 +279,7 @@ class Call:
         roles |= dict.fromkeys(map(_source, [*self._all_models, *self.peers]), "value")
         roles |= dict.fromkeys(map(_source, keys), "key")
         models = [] if self.needs == "columns" else [*self._all_models, *self.peers]
-        roles |= dict.fromkeys([self.named.get("label"), *models], "label")
+        roles |= dict.fromkeys([*_parts(self.named.get("label")), *models], "label")
         numbers = [self.named.get("weight"), self.named.get("count"), *self.numbers.values()]
         numbers += [key.column for key in self._all_keys if isinstance(key, Bins)]
         roles |= dict.fromkeys(numbers if self.has_predictions else [*numbers, *models], "number")
@@ -290,19 +294,25 @@ class Call:
         """
 
         def find(key: Any) -> Column:
+            if isinstance(key, Indicators):
+                return _made_from(key, tuple(map(find, key.columns)))
             if isinstance(key, Scores):
                 first, *others = map(find, key.columns)
-                if len(others) > 1 and any(other.kind != first.kind for other in others):
+                if (tags or len(others) > 1) and any(other.kind != first.kind for other in others):
                     raise Error("The classes' columns of scores differ in type. Give them one.")
                 stored = first.stored or first.name
                 return replace(first, name=key.name, stored=stored, others=tuple(others))
+            if isinstance(key, Grouping):
+                return replace(find(key.column), grouping=key)
             found = column(_source(key))
             if isinstance(key, Item):
                 kind = found.kind and LISTS.get(found.kind, "float")
-                return replace(found, kind=kind, item=(key.place, key.size))
-            return replace(found, grouping=key) if isinstance(key, Grouping) else found
+                return replace(found, kind=kind, part=key)
+            if isinstance(key, Tag):
+                return replace(found, kind="int", part=key)
+            return found
 
-        named = self.named
+        named, tags = self.named, self.tags
         if "count" in named and TALLY_WEIGHT in known:
             named.setdefault("weight", TALLY_WEIGHT)
         columns = {role: find(name) for role, name in named.items()}
@@ -329,6 +339,7 @@ class Call:
             match_case=self.shared.get("match_case"),
             weighted="weight" in named,
             classes=self.scored_classes.against_rest,
+            tags=tags,
             only=self.scored_classes.only,
             logits=None if self.logits is None else bool(self.logits),
             negatives=self.scored_classes.negatives,
@@ -362,10 +373,25 @@ def _widened(logit: Column) -> Column:
     return replace(logit, kind="float") if logit.kind in FLOATS else logit
 
 
+def _made_from(key: Indicators, indicators: tuple[Column, ...]) -> Column:
+    """Returns the column as planners see it: 0 or 1 for a tag, or the name of a one-hot class."""
+    first, one_hot = indicators[0], key.classes if key.is_one_hot else ()
+    kind: Kind = "int" if all(isinstance(each, int) for each in one_hot) else "text"
+    stored = first.stored or first.name
+    return replace(
+        first, name=key.name, kind=kind, stored=stored, indicators=indicators, one_hot=one_hot
+    )
+
+
+def _parts(key: Any) -> Sequence[Any]:
+    """Returns a label's or a model's column for each class, or else the one column that it is."""
+    return key.columns if isinstance(key, Scores) else [key]
+
+
 def _source(key: Any) -> Any:
     """Returns the column of the source that a key or a model is read from."""
-    key = key.columns[0] if isinstance(key, Scores) else key
-    return key.column if isinstance(key, Grouping | Item) else key
+    key = _parts(key)[0]
+    return _source(key.column) if isinstance(key, Grouping | Item | Tag) else key
 
 
 def _quoted(name: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from sqleval.ir.expressions import sql
 from sqleval.ir.folding import Expr
-from sqleval.planning.inputs.columns import LISTS, Inputs
+from sqleval.planning.inputs.columns import ANY_LISTS, Inputs
 
 
 def place(*order: str) -> Expr:
@@ -15,4 +15,4 @@ def place(*order: str) -> Expr:
 
 def sortable(inputs: Inputs, keys: Iterable[str]) -> list[str]:
     """Returns the keys that every engine can sort, which it cannot do with lists or JSON."""
-    return [key for key in keys if inputs.columns[key].kind not in ("other", "nested", *LISTS)]
+    return [key for key in keys if inputs.columns[key].kind not in ("other", *ANY_LISTS)]

@@ -74,7 +74,7 @@ class Settings:
         if ci is not None:
             ci = real("ci", ci, "between 0 and 1, such as 0.95", lambda x: 0 < x < 1)
         return cls(
-            None if threshold is None else real("threshold", threshold),
+            threshold if isinstance(threshold, Expr | None) else real("threshold", threshold),
             real("beta", beta, "a number above 0", lambda x: 0 < x < 1e100),
             real("max_fpr", max_fpr, "above 0 and at most 1", lambda x: 0 < x <= 1),
             ci,

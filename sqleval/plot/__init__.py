@@ -68,13 +68,13 @@ def _chart(
     if name == verb.__name__:
         DRAWN.add(name)
 
-    def chart(source: Any = None, **given: Any) -> "Chart":
+    def chart(*args: Any, **given: Any) -> "Chart":
         require()
         from sqleval.api import functions
         from sqleval.api.arrays import with_source
         from sqleval.plot.standalone import draw
 
-        source, given = with_source(declared(verb), source, **given)
+        source, given = with_source(name, declared(verb), *args, **given)
         arguments = defaults | given
         if given.get("top") is not None and "bands" not in given:
             arguments.pop("bands", None)

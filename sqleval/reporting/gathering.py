@@ -9,7 +9,6 @@ import polars as pl
 from sqleval.api.joins import Labeled
 from sqleval.arguments import RUN_OPTIONS, Name, as_list, title
 from sqleval.errors import BadLabels, Error, notify
-from sqleval.planning.call import Item
 from sqleval.planning.inputs.columns import Inputs
 from sqleval.plot.style import PALETTE
 from sqleval.reporting import binary, multiclass
@@ -38,7 +37,7 @@ def gather(request: Request) -> Findings:
     values = rows(request, overall)
     # A model with no case at all would leave none for the others.
     peers = [
-        Item(model, *found.item) if found.item else model
+        found.part or model
         for model, found, row in zip(model_arguments, inputs.models, values, strict=False)
         if row["n"]
     ]
@@ -59,7 +58,7 @@ def gather(request: Request) -> Findings:
     main = "roc_auc" if is_ranked else "balanced_accuracy"
     findings = Findings(request, models, main, is_multiclass, uncovered, is_paired)
     is_plain = all(isinstance(model, Name) for model in model_arguments) and not any(
-        found.item for found in inputs.models
+        found.part for found in inputs.models
     )
     examine = multiclass.examine if is_multiclass else binary.examine
     examine(findings, model_arguments if is_plain else [])

@@ -97,6 +97,7 @@ def _best_threshold(result: Result, arguments: Arguments) -> Display:
 
 
 @_layout(verbs.multiclass.evaluate_multiclass, takes_empty=True)
+@_layout(verbs.multilabel.evaluate_multilabel, takes_empty=True)
 def _multiclass(result: Result, arguments: Arguments) -> Display:
     if result.names("row"):
         return _each_class(result, arguments)

@@ -1,13 +1,15 @@
 """The verbs. Each checks its arguments and returns a Call, which holds the planner of its query."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
 from sqleval.arguments import declared
-from sqleval.errors import Error, suggest_term
+from sqleval.errors import Error, refuse_unknown, suggest_term
 from sqleval.planning.call import Call
 from sqleval.planning.inputs.joined import Joined
+from sqleval.planning.inputs.models import Indicators
+from sqleval.planning.settings import DEFAULT_THRESHOLD
 from sqleval.verbs import (
     bands,
     best_threshold,
@@ -24,6 +26,7 @@ from sqleval.verbs import (
     gains,
     mistakes,
     multiclass,
+    multilabel,
     overlap,
     recalibrate,
     rules,
@@ -47,6 +50,7 @@ _ALL: list[Callable[..., Call]] = [
     bands.bands,
     drift.drift,
     multiclass.evaluate_multiclass,
+    multilabel.evaluate_multilabel,
     mistakes.mistakes,
     overlap.overlap,
     estimate.estimate,
@@ -63,10 +67,27 @@ def prepare(verb: str, /, *args: Any, **arguments: Any) -> Call:
     """Calls the verb of that name, and returns its Call with the arguments recorded in `given`."""
     if verb not in VERBS:
         raise Error(f'No verb "{verb}". {suggest_term(str(verb), VERBS)}')
-    known = declared(VERBS[verb]).keys()
-    for argument in arguments.keys() - known:
-        raise Error(f'{verb} has no argument "{argument}". {suggest_term(argument, known)}')
+    refuse_unknown(verb, arguments, declared(VERBS[verb]))
     source = args[0] if args else arguments.get("source")
     if isinstance(source, Joined):
         arguments |= {k: v for k, v in source.options.items() if arguments.get(k) is None}
-    return replace(VERBS[verb](*args, **arguments), given={"verb": verb, **arguments})
+    if isinstance(label := arguments.get("label"), list | tuple) and len(label) == 1:
+        (arguments["label"],) = label
+    given = {"verb": verb, **arguments}
+    # What is given for each class gets its final form once the source has been looked at.
+    if isinstance(label := arguments.get("label"), Mapping | list | tuple):
+        arguments["label"] = Indicators("label", tuple(_columns_of(label)))
+    if is_by_class(arguments.get("threshold")):
+        arguments["threshold"] = DEFAULT_THRESHOLD
+    return replace(VERBS[verb](*args, **arguments), given=given)
+
+
+def is_by_class(threshold: Any) -> bool:
+    """Whether a threshold is {class: threshold}, or a table such as best_threshold's."""
+    return isinstance(threshold, Mapping) or hasattr(type(threshold), "columns")
+
+
+def _columns_of(label: Any) -> Iterable[Any]:
+    if not label:
+        raise Error("label is empty. Name a column, or one for each tag.")
+    return label.values() if isinstance(label, Mapping) else label

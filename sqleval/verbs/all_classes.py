@@ -16,9 +16,12 @@ from sqleval.errors import Error
 from sqleval.groupings import EachClass
 from sqleval.ir.expressions import literal, sql
 from sqleval.ir.graph import Relation, union
-from sqleval.planning.class_measure import OF_COUNTS, OF_ROWS, Average, ClassMeasure
+from sqleval.planning.averaging import Average
+from sqleval.planning.class_measure import ClassMeasure
+from sqleval.planning.each_model import each_model
 from sqleval.planning.inputs import classes
 from sqleval.planning.inputs.columns import Inputs
+from sqleval.planning.inputs.models import Indicators
 from sqleval.planning.intervals.pairs import turned
 from sqleval.planning.plan import Objection, Plan
 from sqleval.planning.settings import DEFAULT_THRESHOLD, Settings
@@ -62,15 +65,11 @@ class AllClasses:
     @classmethod
     def parted(cls, chosen: Chosen, shared: Arguments) -> tuple[Chosen, Self]:
         """Returns the metrics that are taken class by class, and then the others."""
-        if not any(isinstance(key, EachClass) for key in as_list(shared.get("by"))):
+        has_classes = any(isinstance(key, EachClass) for key in as_list(shared.get("by")))
+        if not has_classes or isinstance(shared.get("label"), Indicators):
             return chosen, cls()
-        at_once = catalog.read(OF_COUNTS) | catalog.read(OF_ROWS)
-        for name, metric in chosen:
-            if metric.custom and (leaves := [x.name for x in metric.leaves if x.name in at_once]):
-                raise Error(
-                    f"{name} is taken for each class, and {leaves[0]} is of all the classes at "
-                    f"once. Name {leaves[0]} by itself, or one class as positive."
-                )
+        at_once = catalog.of_all_classes()
+        multiclass.refuse_mixed_formulas(chosen, at_once)
         return (
             tuple((name, metric) for name, metric in chosen if metric.name not in at_once),
             cls(tuple((name, at_once[m.name]) for name, m in chosen if m.name in at_once)),
@@ -92,12 +91,7 @@ class AllClasses:
     def _each_model(self, inputs: Inputs) -> Iterator[tuple[Inputs, Relation]]:
         """Yields each model's inputs as `evaluate_multiclass` has them, and its observations."""
         by = inputs.by[:-1] if inputs.has_class_key else inputs.by
-        for model in inputs.models:
-            own = replace(inputs, by=by, classes=(), predictions=(model,))
-            if inputs.scores:
-                own = replace(
-                    own, predictions=(), scores=(replace(model, others=()), *model.others)
-                )
+        for own in each_model(replace(inputs, by=by, classes=())):
             yield own, classes.observe(own, self.named or inputs.classes)
 
     def of_each_model(self, inputs: Inputs, settings: Settings, build: Build) -> Relation:

@@ -1,6 +1,5 @@
 """Reads a score for each class: a column of lists, a column each, or {class: column}."""
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -11,47 +10,51 @@ from sqleval.errors import Error, listed
 from sqleval.groupings import EachClass
 from sqleval.planning.call import IF_MODELS, Call
 from sqleval.planning.inputs import labels
-from sqleval.planning.inputs.columns import Kind
 from sqleval.planning.inputs.models import Item, ScoredClasses, Scores
-from sqleval.verbs import VERBS, prepare
+from sqleval.verbs import VERBS, is_by_class, tags
+from sqleval.verbs.by_class import Lists, again, classes_of_columns, expected_width, own_thresholds
 from sqleval.verbs.multiclass import named_classes
+from sqleval.verbs.suitability import chooses_cut
 from sqleval.verbs.traits import traits_of
 
-Width = Callable[[Name], int | None]  # gives the length of a column's lists, or None for numbers
 YES = ("1", "true", "yes", "y", "t")
 
 
-def lists_by_name(call: Call) -> int | None:
-    """Returns the length of a score's lists, as far as the arguments alone tell it.
+def resolved(call: Call, lists: Lists) -> Call:
+    """Returns the call with its label and each model in the form that its verb takes."""
+    form = traits_of(VERBS[call.given["verb"]]).class_scores if call.given else "against_rest"
+    if form == "together":
+        call = tags.with_one_hot(call, lists)
+    elif form == "tags" or tags.has_several_labels(call, lists):
+        return tags.resolved(call, lists, is_together=form == "tags")
+    if call.per_class and call.has_predictions:
+        raise Error("prediction is one column of classes. Pass a column per class as score.")
+    call = _with_class_scores(call, lists, form)
+    if is_by_class(call.given.get("threshold")):
+        raise Error("A threshold for each class needs tags, or scores of three or more classes.")
+    return call
 
-    This is for sources whose types cannot be seen. With `classes`, a score holds lists unless
-    there is a column for each class.
-    """
-    classes, given = as_list(call.shared.get("classes")), as_list(call.shared.get("score"))
-    is_one_each = len(given) == len(classes) and not call.has_baseline
-    if is_one_each or not classes:
-        return None
-    return len(classes)
 
-
-def resolved(call: Call, width: Width, kind: Callable[[Name], Kind] = lambda name: None) -> Call:
-    """Returns the call with each model's scores in the form that its verb takes.
-
-    `width` and `kind` tell what a column of the source holds, as far as that can be seen.
-    """
+def _with_class_scores(call: Call, lists: Lists, form: str) -> Call:
     score = call.shared.get("score")
     if score is None and call.shared.get("classes") is not None:
         raise Error("classes gives the order of a score for each class. Pass score, or drop it.")
     if score is None or call.needs == "columns":
         return call
-    verb = call.given["verb"]
-    form = traits_of(VERBS[verb]).class_scores
     is_averaged = form == "against_rest" and call.given.get("average") is not None
     classes, is_list = as_list(call.shared.get("classes")), call.names_models
     if classes:
         named_classes({**call.shared, "positive": None}, classes)
     passed: list[Any] = [score] if isinstance(score, Mapping) else as_list(score)
     names_classes = bool(classes) or any(isinstance(model, Mapping) for model in passed)
+    expected = expected_width(call, passed, len(classes))
+
+    def width(name: Name) -> int | None:
+        are_numbers = (
+            lists.holds_lists(name, bool(expected)) and lists.kind(name) != "list_of_texts"
+        )
+        return lists.width(name, expected) if are_numbers else None
+
     models = [_model(model, number, classes, width) for number, model in enumerate(passed, 1)]
 
     if not any(model.by_class for model in models):
@@ -64,28 +67,34 @@ def resolved(call: Call, width: Width, kind: Callable[[Name], Kind] = lambda nam
             if not any(isinstance(model.column, Item) for model in models):
                 return call
             scores = [model.as_one_score() for model in models]
-            return _again(call, {"score": scores if is_list else scores[0]})
+            return again(call, {"score": scores if is_list else scores[0]})
         models, is_list = [_from_a_column_each(models, classes)], False
 
     first = next(model.by_class for model in models if model.by_class)
     order = named_classes({**call.shared, "positive": None}, list(first))
     _require_same_classes(models, first)
     label = call.shared.get("label")
-    if not names_classes and _sorts_otherwise_as_text(order) and label and kind(label) == "text":
+    is_in_doubt = not names_classes and _sorts_otherwise_as_text(order)
+    if is_in_doubt and isinstance(label, Name) and lists.kind(label) == "text":
         raise Error(
             f"score has {len(order)} classes, and the labels are text, in which '10' sorts before "
             "'2'. Give the scores' order in classes, as a model's classes_ does."
         )
     highest_wins = len(first) > 2 and call.shared.get("positive") is None
-    if form == "together" or (form == "either" and (highest_wins or first is score)):
-        if len(models) > 1:
-            raise Error(f"{verb} takes one model's class scores at a time.")
-        return _again(call, {"classes": None, "score": first})
-    if is_averaged:
+    is_whole = form == "together" or (form == "either" and (highest_wins or first is score))
+    if is_whole and chooses_cut(call.given):
+        raise Error(
+            "With a score per class the highest wins, so there is no threshold or top. Drop it."
+        )
+    if is_whole and len(models) == 1:
+        return again(call, {"classes": None, "score": first})
+    if is_whole and form == "either":
+        raise Error(f"{call.given['verb']} takes one model's class scores at a time.")
+    if is_whole or is_averaged:
         if not all(model.by_class for model in models):
-            raise Error("With average, each model needs a score for each class.")
+            raise Error("To take the classes together, each model needs a score for each class.")
         scores = [Scores(m.name, tuple(m.by_class[key] for key in first)) for m in models]
-        return _again(call, {"classes": list(order), "score": scores if is_list else scores[0]})
+        return again(call, {"classes": list(order), "score": scores if is_list else scores[0]})
     keys = dict(zip(order, first, strict=True))
     return _as_binary(call, models, keys, is_list, names_classes)
 
@@ -102,11 +111,15 @@ class _Model:
         return Scores(self.name, (self.column,)) if isinstance(self.column, Item) else self.column
 
 
-def _model(passed: Any, number: int, classes: Sequence[Any], width: Width) -> _Model:
+def _model(
+    passed: Any, number: int, classes: Sequence[Any], width: Callable[[Name], int | None]
+) -> _Model:
     if isinstance(passed, Mapping):
         if classes:
             raise Error("score names its classes itself. Drop classes.")
         return _Model(f"model_{number}", passed, passed)
+    if isinstance(passed, Scores):
+        return _Model(passed.name, None, dict(zip(classes, passed.columns, strict=True)))
     size = width(passed)
     if size is None:
         return _Model(title(passed), passed, {})
@@ -128,7 +141,7 @@ def _from_a_column_each(columns: Sequence[_Model], classes: Sequence[Any]) -> _M
             'score=["p_cat", "p_dog"], classes=["cat", "dog"].'
         )
     names = [model.name for model in columns]
-    keys = _classes_of_columns(names, classes) if classes else names
+    keys = classes_of_columns(names, classes) if classes else names
     by_class = {key: model.column for key, model in zip(keys, columns, strict=True)}
     return _Model(names[0], None, by_class)
 
@@ -170,22 +183,14 @@ def _as_binary(
         negative = order[1 - positive]
         # Labels of -1 and 1 sort as 0 and 1 do, so the usual order suits them too.
         negatives = (negative, -1) if negative == 0 and not names_classes else (negative,)
-        return replace(_again(call, changed), scored_classes=ScoredClasses(negatives=negatives))
+        return replace(again(call, changed), scored_classes=ScoredClasses(negatives=negatives))
     label = call.shared.get("label")
     if label is None:
         raise Error("To set each class against the rest, name the label too.")
     if positive is None:
         changed["by"] = [*call.by, EachClass(label)]
-    again = _again(call, changed | {"positive": None})
-    return replace(again, scored_classes=ScoredClasses(order, positive))
-
-
-def _again(call: Call, changed: Mapping[str, Any]) -> Call:
-    """Calls the verb again with some arguments changed, so that it checks the new ones."""
-    arguments = {**call.given, **changed}
-    arguments.pop("source", None)
-    again = prepare(arguments.pop("verb"), call.source, **arguments)
-    return replace(again, strategy=call.strategy).changed(call.change)
+    changed |= {"positive": None} | own_thresholds(call, order, positive)
+    return replace(again(call, changed), scored_classes=ScoredClasses(order, positive))
 
 
 def _items_by_class(model: Name, classes: Sequence[Any], size: int) -> dict[Any, Item]:
@@ -199,43 +204,6 @@ def _items_by_class(model: Name, classes: Sequence[Any], size: int) -> dict[Any,
     if size == 0:
         raise Error(f'score "{title(model)}" holds empty lists. Pass a number for each class.')
     return {name: Item(model, i, size) for i, name in enumerate(classes or range(size))}
-
-
-def _classes_of_columns(names: Sequence[str], classes: Sequence[Any]) -> list[Any]:
-    """Returns each column's class: by name if they are named as the classes, or by position.
-
-    It is an error if the names only hint at another order than that of `classes`.
-    """
-    spelled = [str(labels.plain(each)).strip() for each in classes]
-    if sorted(names) != sorted(spelled):  # letter case counts only where it settles the matter
-        names = [name.strip().lower() for name in names]
-        spelled = [each.lower() for each in spelled]
-    stems = _without_common_ends(names)
-    # Names that count upwards may be no more than the columns' positions.
-    is_counting = any(stems == [str(start + i) for i in range(len(names))] for start in (0, 1))
-    if sorted(names) == sorted(spelled) and not is_counting:
-        return [classes[spelled.index(name)] for name in names]
-    if is_counting:
-        in_doubt = sorted(names) == sorted(spelled) and list(names) != spelled
-    else:
-        places = [(name, i) for each in (names, stems) for i, name in enumerate(each)]
-        in_doubt = any(name in spelled and name != spelled[i] for name, i in places)
-    if in_doubt:
-        raise Error(
-            f"The columns {listed(names)} are named in another order than classes, which is "
-            f"{listed(map(labels.plain, classes))}. Put them in one order, or say which is which: "
-            "score={class: column}."
-        )
-    return list(classes)
-
-
-def _without_common_ends(names: Sequence[str]) -> list[str]:
-    """Removes the words that all the names start or end with, so that p_cat becomes cat."""
-    words = [re.split(r"([\W_]+)", name) for name in names]
-    for end in (0, -1):
-        while all(len(each) > 1 and each[end] == words[0][end] for each in words):
-            words = [each[1:] if end == 0 else each[:-1] for each in words]
-    return ["".join(each) for each in words]
 
 
 def _sorts_otherwise_as_text(classes: Sequence[labels.Class]) -> bool:

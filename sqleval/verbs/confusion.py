@@ -14,6 +14,7 @@ from sqleval.planning.call import Call
 from sqleval.planning.confusion import totals as group_totals
 from sqleval.planning.inputs import classes, observations
 from sqleval.planning.inputs.columns import Inputs
+from sqleval.planning.inputs.models import Indicators
 from sqleval.planning.inputs.observations import flagged
 from sqleval.planning.plan import Plan, Planner, as_outputs
 from sqleval.planning.settings import Settings
@@ -60,17 +61,14 @@ def by_number_of_classes(
     splits: Sequence[Any] = (),
 ) -> Call:
     """Returns a call of the planner `of_two`, or of `of_many` if there prove to be more classes."""
-    if isinstance(shared.get("score"), Mapping):
-        if settings.threshold_given:
-            raise Error(
-                "With a score per class the highest wins, so there is no threshold or top. Drop it."
-            )
+    if isinstance(shared.get("score"), Mapping) and not settings.threshold_given:
         planner = of_many(named_classes(shared))
         return Call(source, by_highest_score(shared), planner, "classes", splits=splits)
 
     def any_classes(error: Error | None) -> Call | None:
         open_ended = shared.get("prediction") is not None and shared.get("positive") is None
-        if open_ended and isinstance(error, BadLabels | None):
+        has_tags = isinstance(label := shared.get("label"), Indicators) and label.classes
+        if open_ended and not has_tags and isinstance(error, BadLabels | None):
             return Call(source, shared, of_many(()), "classes", splits=splits)
         return None
 

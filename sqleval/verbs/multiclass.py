@@ -1,6 +1,6 @@
 """evaluate_multiclass: each class against the rest by the binary formulas, and all at once."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Annotated, Any, Unpack
 
@@ -12,6 +12,7 @@ from sqleval.arguments import (
     Confidence,
     MaxFpr,
     Shared,
+    as_list,
     one_of,
     whole,
 )
@@ -24,11 +25,14 @@ from sqleval.ir.expressions import (
 )
 from sqleval.ir.graph import Relation, passed
 from sqleval.planning import statement
+from sqleval.planning.averaging import OF_COUNTS, OF_ROWS, Average, Averaging
 from sqleval.planning.call import Call
-from sqleval.planning.class_measure import IMPROPER, OF_COUNTS, OF_ROWS, Average, ClassMeasure
+from sqleval.planning.class_measure import IMPROPER, ClassMeasure
 from sqleval.planning.combine import TOTALS, merge
+from sqleval.planning.each_model import EachModel
 from sqleval.planning.inputs import classes, labels
 from sqleval.planning.inputs.columns import Inputs
+from sqleval.planning.inputs.models import Scores
 from sqleval.planning.intervals import averages, units
 from sqleval.planning.joins import as_windows
 from sqleval.planning.plan import (
@@ -49,21 +53,22 @@ DEFAULT = ("accuracy", "balanced_accuracy", "precision", "recall", "f1", "mcc", 
 DEFAULT_FOR_SCORES = ("roc_auc", "average_precision", "log_loss", "brier")
 
 
-def _notices(arguments: Arguments, result: Result) -> Iterator[str]:
-    """Warns of scores that seem to be of other classes, and of classes that a mean leaves out."""
+def notices(arguments: Arguments, result: Result) -> Iterator[str]:
+    """Warns of scores that seem to be of other classes, and of what a mean leaves out."""
     if "roc_auc" in result.names("figure") and (result.frame[["roc_auc"]].mean() < 0.3).item():
         yield "The score ranks worse than chance. Check which column each class has."
+    what = "cases" if arguments.get("average") == "samples" else "classes"
     for name in result.names("undefined"):
         if most := result.frame[name].max():
             metric = name.removesuffix("_undefined")
-            yield f"{metric} is undefined for {most!s} of the classes, which its mean leaves out."
+            yield f"{metric} is undefined for {most!s} of the {what}, which its mean leaves out."
 
 
 @Traits(
     example="preds.parquet --label pet --score scores --classes cat,dog,eel",
     refuses=("positive",),
     class_scores="together",
-    result_notices=_notices,
+    result_notices=notices,
 )
 def evaluate_multiclass(
     source: Any = None,
@@ -102,17 +107,20 @@ def evaluate_multiclass(
     [1.0, 1.0, 0.0]
     """
     chosen = choose(metrics, shared, one_of("average", average, Average))
-    named, reason = named_classes(shared), demand(chosen if metrics is not None else (), shared)
+    has_models = any(isinstance(model, Scores) for model in as_list(shared.get("score")))
+    named = named_classes(shared, shared.get("classes") if has_models else None)
+    reason = demand(chosen if metrics is not None else (), shared)
     # The highest score wins whatever its scale, as if the call had chosen its threshold.
     settings = Settings.checked(DEFAULT_THRESHOLD, beta, max_fpr, ci, False, ci_method, cluster)
-    planner = Multiclass(named, chosen, settings, average, whole("k", k, 1), bool(reason))
+    one = Multiclass(named, chosen, settings, average, whole("k", k, 1), bool(reason))
+    planner = EachModel(one) if has_models else one
     given = by_highest_score(shared) if all(map(reads_only_order, metrics_of(chosen))) else shared
     return Call(source, given, planner, needs="classes", settings=settings, probabilities=reason)
 
 
 def known(average: Average) -> dict[str, Metric]:
     """Returns the metrics by name. With an average, one of all the classes at once comes first."""
-    overall, binary = catalog.read(OF_COUNTS) | catalog.read(OF_ROWS), catalog.builtin()
+    overall, binary = catalog.of_all_classes(), catalog.builtin()
     return overall | binary if average is None else binary | overall
 
 
@@ -126,15 +134,19 @@ def choose(metrics: Metrics, shared: Arguments, average: Average) -> Chosen:
     return chosen
 
 
-def require_suitable(chosen: Chosen, shared: Arguments, average: Average) -> None:
-    at_once = catalog.read(OF_COUNTS) | catalog.read(OF_ROWS)
+def refuse_mixed_formulas(chosen: Chosen, at_once: Container[str]) -> None:
+    """Refuses a formula, which is taken for each class, if it names a metric of them all."""
     for name, metric in chosen:
-        mixed = [leaf.name for leaf in metric.leaves if metric.custom and leaf.name in at_once]
-        if average is not None and mixed:
+        if metric.custom and (mixed := [x.name for x in metric.leaves if x.name in at_once]):
             raise Error(
-                f"{name} is taken for each class and then averaged, but {mixed[0]} is of all the "
-                f"classes at once. Ask for {mixed[0]} by itself."
+                f"{name} is taken for each class, but {mixed[0]} is of all the classes at once. "
+                f"Ask for {mixed[0]} by itself."
             )
+
+
+def require_suitable(chosen: Chosen, shared: Arguments, average: Average) -> None:
+    refuse_mixed_formulas(chosen, () if average is None else catalog.of_all_classes())
+    for name, metric in chosen:
         if average is None and metric.family in catalog.MULTICLASS:
             raise Error(f"{name} describes all classes at once. Ask for it with an average.")
         if shared.get("score") is None and (metric.family == OF_ROWS or name == "roc_auc_ovo"):
@@ -166,7 +178,7 @@ def by_highest_score(shared: Mapping[str, Any]) -> Mapping[str, Any]:
     return {**shared, "logits": False} if shared.get("logits") is None else shared
 
 
-def named_classes(shared: Mapping[str, Any], given: Sequence[Any] | None = None) -> classes.Classes:
+def named_classes(shared: Mapping[str, Any], given: Iterable[Any] | None = None) -> classes.Classes:
     """Returns the classes in `given`, or else the keys of `score`, once they are checked.
 
     There are none for predicted classes, or for a column of lists that has not been seen yet.
@@ -209,24 +221,14 @@ class Multiclass(Planner):
 
     def plan(self, inputs: Inputs, rows: Relation) -> Plan:
         measure = ClassMeasure(inputs, metrics_of(self.chosen), self.settings, self.average, self.k)
-        outputs = as_outputs("int", "n", "n_missing") + units.outputs(self.settings)
-        has_intervals = self.settings.z is not None
         order: tuple[str, ...] = ()
         tally = measure.tally(rows)
         tally = self._with_faults(inputs, tally) if self.audits_itself else tally
         if self.average is None:
             result, order = self._each_class(measure, rows, tally), ("spelled",)
-            outputs = [Output("class", "spelled", "label", role="row"), *outputs]
-            outputs += metric_outputs(self.chosen, has_intervals) + as_outputs("count", "support")
         else:
             result = measure.measured(rows, tally).estimates
-            outputs += metric_outputs(self.chosen, has_intervals, "float")
-            outputs.append(Output("classes", "n_classes", "int"))
-            outputs += [
-                Output(f"{name}_undefined", f"{metric.stem}_undefined", "int", role="undefined")
-                for name, metric in self.chosen
-                if f"{metric.stem}_undefined" in result.columns
-            ]
+        outputs = outputs_of(measure, self.chosen, result, Output("class", "spelled", "label"))
         if self.audits_itself:
             return statement.blanked(Plan(result, outputs, order=order), rows.keys)
         objections = objections_to(inputs, rows, self.named, self.demands_probabilities)
@@ -281,6 +283,22 @@ class Multiclass(Planner):
         both = merge(measure.each_class(rows, tally, found), bounds)
         both = both.add("seen", where="tp is not null")
         return both if self.settings.z is None else averages.where_defined(both, metrics)
+
+
+def outputs_of(measure: Averaging, chosen: Chosen, result: Relation, name: Output) -> list[Output]:
+    """Returns the columns of a result, which with no average start with the class's `name`."""
+    sizes = as_outputs("int", "n", "n_missing") + units.outputs(measure.settings)
+    has_intervals = measure.settings.z is not None
+    if measure.average is None:
+        figures = metric_outputs(chosen, has_intervals)
+        return [name._replace(role="row"), *sizes, *figures, *as_outputs("count", "support")]
+    undefined = [
+        Output(f"{title}_undefined", f"{metric.stem}_undefined", "int", role="undefined")
+        for title, metric in chosen
+        if f"{metric.stem}_undefined" in result.columns
+    ]
+    figures = metric_outputs(chosen, has_intervals, "float")
+    return [*sizes, *figures, Output("classes", "n_classes", "int"), *undefined]
 
 
 def objections_to(

@@ -32,8 +32,9 @@ class Traits:
     has_plain_sql: bool = True
     # How the verb takes a score for each class. "against_rest" makes each class a binary problem
     # in a group of its own. "together" hands the verb {class: column}. "either" does that only
-    # for a mapping, or for over two classes of which none is named as positive.
-    class_scores: Literal["against_rest", "together", "either"] = "against_rest"
+    # for a mapping, or for over two classes of which none is named as positive. "tags" hands it a
+    # label and models that have a column for each tag.
+    class_scores: Literal["against_rest", "together", "either", "tags"] = "against_rest"
     # With arrays, each case's position joins the columns that this argument lists, as `row`.
     numbers_arrays_in: str | None = None
     # If this is false, the function gives an object of its own, and so a LazyFrame's method does.

@@ -72,7 +72,7 @@ def through_sql(execute):
             ours = sqleval.compare(frame, **arguments)
             assert close(result["statistic"], ours["statistic"], 1e-7)
             return result.with_columns(ours.select("p_value", "p_adjusted"))
-        label = frame.schema.get(arguments.get("label"))
+        label = frame.schema.get(str(arguments.get("label")))
         if label and label.is_numeric():  # classes come as text
             classes = pl.selectors.by_name("class", "actual", "predicted", require_all=False)
             return result.with_columns(classes.cast(pl.Float64).cast(label))

@@ -1,7 +1,7 @@
 """Turns a graph into Polars lazy frames."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import Literal
 
 import polars as pl
@@ -10,7 +10,7 @@ from sqlglot import exp
 from sqleval.compile.lazy import filters, tuned
 from sqleval.compile.lazy.expressions import named, walk
 from sqleval.compile.lazy.tuned import Step
-from sqleval.errors import Error
+from sqleval.compile.lazy.user_lists import looked_into
 from sqleval.ir.expressions import column, extracted, holds, is_aggregate, names
 from sqleval.ir.folding import Expr
 from sqleval.ir.graph import Join, Relation, Select, Source, Steps, Tuned, Union, Unpivot, union
@@ -123,25 +123,10 @@ def _source(relation: Source) -> Step:
 
 
 def _user_column(node: Expr) -> pl.Expr:
-    """Compiles one of the user's columns or raw() expressions, or a list's item or length."""
-    if not isinstance(node, exp.Anonymous):
-        return pl.sql_expr(node.this) if isinstance(node, exp.Var) else named(node.name)
-    whole, *numbers = node.expressions
-    of_lists = partial(_item, [int(argument.this) for argument in numbers]) if numbers else _lengths
-    return _user_column(whole).map_batches(of_lists, pl.Float64, is_elementwise=True)
-
-
-def _lengths(lists: pl.Series) -> pl.Series:
-    return (lists.arr if lists.dtype == pl.Array else lists.list).len().cast(pl.Float64)
-
-
-def _item(at: list[int], lists: pl.Series) -> pl.Series:
-    place, size = at
-    if lists.dtype == pl.Array:
-        return lists.arr.get(place).cast(pl.Float64)
-    if (lists.list.len() != size).any():
-        raise Error(f'score "{lists.name}" needs {size} numbers in each row, one for each class.')
-    return lists.list.get(place, null_on_oob=True).cast(pl.Float64)
+    """Compiles one of the user's columns or raw() expressions, or a part of its lists."""
+    if isinstance(node, exp.Anonymous):
+        return looked_into(node, _user_column(node.expressions[0]))
+    return pl.sql_expr(node.this) if isinstance(node, exp.Var) else named(node.name)
 
 
 def _value(node: Expr) -> pl.Expr:

@@ -6,24 +6,12 @@ from sqlglot import exp
 
 from sqleval.arguments import Raw
 from sqleval.compile.sql.expressions import Writer
+from sqleval.compile.sql.user_lists import looked_into
 from sqleval.errors import Error
 from sqleval.ir.folding import Expr
 
 SOURCE = "src"
 _PART = r'"(?:[^"]|"")+"|`[^`]+`|[^.]+'
-# A list's length, and its item at a place from 0 ({1}) or from 1 ({2}).
-LISTS = {
-    "duckdb": ("LEN({})", "{0}[{2}]"),
-    "postgres": ("CARDINALITY({})", "{0}[{2}]"),
-    "redshift": ("GET_ARRAY_LENGTH({})", "{0}[{1}]::float8"),
-    "spark": ("ARRAY_SIZE({})", "{0}[{1}]"),
-    "databricks": ("ARRAY_SIZE({})", "{0}[{1}]"),
-    "trino": ("CARDINALITY({})", "{0}[{2}]"),
-    "clickhouse": ("nullIf(length({}), 0)", "{0}[{2}]"),  # A list is never NULL there.
-    "bigquery": ("NULLIF(ARRAY_LENGTH({}), 0)", "{0}[OFFSET({1})]"),
-    "snowflake": ("ARRAY_SIZE({})", "{0}[{1}]::DOUBLE"),
-    "sqlite": ("JSON_ARRAY_LENGTH({})", "JSON_EXTRACT({0}, '$[{1}]')"),
-}
 
 
 def bracketed(text: str) -> str:
@@ -32,21 +20,14 @@ def bracketed(text: str) -> str:
 
 
 def user_sql(node: Expr, dialect: str) -> str:
-    """Returns the SQL for a column of the source, an item of a list in it, or the user's own SQL.
+    """Returns the SQL for a column of the source, a part of its lists, or the user's own SQL.
 
     A name is qualified, or SQLite would take one that the table lacks for a string.
     """
     if isinstance(node, exp.Var):
         return bracketed(node.this)
-    if isinstance(node, exp.Anonymous):  # It is a list's length, or one of its items.
-        whole, *numbers = node.expressions
-        text = user_sql(whole, dialect)
-        length, item = LISTS[dialect]
-        if not numbers:
-            return length.format(text)
-        place, size = (int(each.this) for each in numbers)
-        found = item.format(text, place, place + 1)
-        return f"CASE WHEN {length.format(text)} = {size} THEN {found} END"
+    if isinstance(node, exp.Anonymous):
+        return looked_into(node, user_sql(node.expressions[0], dialect), dialect)
     return f"{SOURCE}.{Writer(dialect).name(node.name, quoted=True)}"
 
 

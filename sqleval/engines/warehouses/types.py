@@ -32,7 +32,8 @@ _NAMES: dict[str, Any] = {
 _OIDS = {16: "bool", 20: "int64", 21: "int16", 23: "int32", 700: "float32", 701: "double"}
 _OIDS |= {1082: "date", 1114: "timestamp", 1184: "timestamp", 1700: "decimal"}
 _OIDS |= {1083: "time", 1186: "interval"}
-_OIDS |= {1021: "array float32", **dict.fromkeys([1007, 1016, 1022, 1231], "array double")}
+_OIDS |= {1021: "array float32", **dict.fromkeys([1005, 1007, 1016, 1022, 1231], "array double")}
+_OIDS |= {1000: "array bool", 1009: "array text", 1015: "array text"}
 
 # These translate type codes that are numbers, and names that mean something else in one dialect.
 _CODES: dict[str, dict[Any, str]] = {
@@ -48,9 +49,11 @@ def named(name: str) -> Any:
     inner = re.sub(r"^((nullable|lowcardinality)\()+", "", name.lower())
     word, *sizes = re.findall(r"\w+", inner) or [""]
     if word == "array":
-        item = named(" ".join(sizes).removeprefix("nullable "))
+        item = named(" ".join(x for x in sizes if x not in ("nullable", "lowcardinality")))
         if item and item.is_numeric():
             return pl.List(pl.Float32 if item == pl.Float32 else pl.Float64)
+        if item in (pl.String, pl.Boolean):
+            return pl.List(item)
     dtype = next((dtype for names, dtype in _NAMES.items() if re.fullmatch(names, word)), None)
     if dtype is pl.Decimal and len(sizes) == 2 and int(sizes[0]) <= 38:
         return pl.Decimal(*map(int, sizes))

@@ -12,6 +12,7 @@ from sqleval.ir.folding import Expr
 from sqleval.ir.graph import Relation, Select, fenced, passed
 from sqleval.planning.inputs import logits, observations
 from sqleval.planning.inputs.columns import Inputs
+from sqleval.planning.inputs.indicators import with_indicators
 from sqleval.planning.inputs.labels import Class, Coding
 from sqleval.planning.plan import Objection, limited
 from sqleval.planning.tables import OBSERVATIONS
@@ -61,7 +62,7 @@ def _scored(inputs: Inputs, classes: Classes) -> Relation:
     doubles = {alias: source.as_double(column(alias)) for alias, source in sources.items()}
     too_long = any_of(tuple(source.too_long(column(alias)) for alias, source in sources.items()))
     read = observations.shared_columns(inputs, coding) | doubles | {"too_long": too_long}
-    doubled: Relation = fenced(inputs.source().select("inputs", read))
+    doubled: Relation = fenced(with_indicators(inputs, inputs.source()).select("inputs", read))
     cleaned = {alias: source.without_nan(column(alias)) for alias, source in sources.items()}
     in_doubt = {logits.MAY_BE_LOGITS: logits.may_be_logits(inputs, cleaned.values())}
 
@@ -258,7 +259,7 @@ def extreme_spellings(inputs: Inputs) -> dict[str, Expr]:
     return {
         f"{side}_{end}_spelled": sql(f"{end}({side}_spelled)")
         for side, sources in columns.items()
-        if any(source.kind in ("text", "other", None) and not source.sql for source in sources)
+        if any(x.kind in ("text", "other", None) and not (x.sql or x.one_hot) for x in sources)
         for end in ("min", "max")
     }
 

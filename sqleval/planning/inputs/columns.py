@@ -25,6 +25,7 @@ from sqleval.ir.expressions import (
 )
 from sqleval.ir.folding import Expr
 from sqleval.ir.graph import Source
+from sqleval.planning.inputs.models import Item, Tag
 from sqleval.planning.joins import Joins
 from sqleval.planning.sweeps.strategies import PORTABLE, Strategy
 
@@ -33,11 +34,18 @@ Kind = (
     Literal[
         "bool", "int", "decimal", "float", "float32", "float16", "text", "list", "list32", "other"
     ]
-    | Literal["list16", "nested"]
+    | Literal["list16", "list_of_bools", "list_of_texts", "nested"]
     | None
 )
-# Each kind of list of numbers, and the kind of its items. Any other list or struct is "nested".
-LISTS: dict[Kind, Kind] = {"list": "float", "list32": "float32", "list16": "float16"}
+# Each kind of list of numbers, and the kind of its items. Any other list or struct is "nested",
+# unless it is a list of texts.
+LISTS: dict[Kind, Kind] = {
+    "list": "float",
+    "list32": "float32",
+    "list16": "float16",
+    "list_of_bools": "bool",
+}
+ANY_LISTS = (*LISTS, "list_of_texts", "nested")
 FLOATS = ("float", "float32", "float16")
 NUMERIC = ("bool", "int", "decimal", *FLOATS)
 
@@ -76,8 +84,11 @@ class Column:
     stored: str | None = None  # the engine's name for it, if that differs
     threshold: float | None = None  # set for a model that has its own
     grouping: Grouping | None = None  # set by every() or bins()
-    item: tuple[int, int] | None = None  # its place in a column of lists, and their length
+    part: Item | Tag | None = None  # set if only this is read of a column of lists
     others: tuple["Column", ...] = ()  # a model's scores for the classes after its first
+    # A label or a prediction may be made from these. The stage `tags.with_indicators` reads them.
+    indicators: tuple["Column", ...] = ()
+    one_hot: tuple[str | float, ...] = ()  # the indicators' classes, if a case has only one
 
     @property
     def title(self) -> str:
@@ -88,10 +99,19 @@ class Column:
         """The expression that reads the column from the user's table."""
         name = exp.Identifier(this=self.stored or self.name, quoted=True)
         whole = exp.Column(this=name) if self.sql is None else exp.Var(this=self.sql)
-        return call("item", whole, *self.item) if self.item else whole
+        if isinstance(self.part, Tag):
+            texts = (call("texts", *each) for each in (self.part.spellings, self.part.allowed))
+            return call("has_tag", whole, *texts)
+        return call("item", whole, self.part.place, self.part.size) if self.part else whole
+
+    def by_class(self, alias: str) -> dict[str, "Column"]:
+        """Returns the column of each class or tag by its private name, given this one's own."""
+        if self.indicators:
+            return {f"{alias}_is_{i}": each for i, each in enumerate(self.indicators)}
+        return {alias: self} | {f"{alias}_{i}": each for i, each in enumerate(self.others, 1)}
 
     def as_double(self, value: Expr) -> Expr:
-        if self.kind in ("other", "nested", *LISTS):
+        if self.kind in ("other", *ANY_LISTS):
             raise Error(f'Column "{self.name}" must hold numbers, but has another type.')
         forms = {
             None: "untyped_double($x)",
@@ -193,6 +213,7 @@ class Inputs:
     weighted: Flag = False
     strategy: Strategy = PORTABLE
     classes: tuple[str | float, ...] = ()  # each is set against the rest, as the last group key
+    tags: tuple[str | float, ...] = ()  # A case may have any number of these.
     only: int | None = None  # the index of a class, if only that one is set against the rest
     logits: Flag | None = None  # None if the call does not say whether the scores are logits
     negatives: tuple[str | float, ...] = ()  # with two class scores, what the other label may be
@@ -254,19 +275,19 @@ class Inputs:
             **dict(zip(self.model_aliases, self.models, strict=True)),
         }
         return aliased | {
-            f"{alias}_{i}": other
-            for alias in aliased
-            for i, other in enumerate(aliased[alias].others, 1)
+            name: each
+            for alias, source in aliased.items()
+            for name, each in source.by_class(alias).items()
         }
 
     @property
     def class_score_aliases(self) -> list[list[str]]:
-        """For each model that has a score for each class, the private names of those scores."""
-        return [
-            [alias, *(f"{alias}_{i}" for i, _ in enumerate(source.others, 1))]
-            for alias, source in self.columns.items()
-            if source.others
-        ]
+        """For each model that has a score for each class, the private names of those scores.
+
+        The scores of tags are not among them, as each of those stands by itself.
+        """
+        models = () if self.tags else self.columns.items()
+        return [list(source.by_class(alias)) for alias, source in models if source.others]
 
     @property
     def has_class_key(self) -> bool:

@@ -9,9 +9,9 @@ from sqleval.errors import Error
 from sqleval.ir.expressions import Flag, Parameter, all_of, any_of, case, column, literal, sql
 from sqleval.ir.folding import Expr
 from sqleval.ir.graph import Relation, fenced
-from sqleval.planning.inputs.columns import FLOATS, LISTS, NUMERIC, Column
+from sqleval.planning.inputs.columns import ANY_LISTS, FLOATS, NUMERIC, Column
+from sqleval.planning.inputs.models import Class
 
-Class = str | float
 CLEANED = "NaN is missing, and a higher score always means positive."
 _WORDS = {"true": 1, "yes": 1, "false": 0, "no": 0}
 
@@ -31,6 +31,8 @@ def plain(value: Any) -> Class | None:
 def lists_as_classes(argument: str, name: str, advice: str = "") -> Error:
     if argument == "prediction":
         advice = f" Pass a score for each class as score.{advice}"
+    else:
+        advice = f" For several tags a case, use evaluate_multilabel.{advice}"
     return Error(f'{argument} "{name}" holds lists. It needs one class for each case.{advice}')
 
 
@@ -49,7 +51,7 @@ class Coding:
         binary: bool,
     ) -> None:
         for i, source in enumerate(columns):
-            if source.kind in ("nested", *LISTS):
+            if source.kind in ANY_LISTS:
                 raise lists_as_classes("prediction" if i else "label", source.name)
         self.label, self.match_case, self.binary = columns[0], match_case, binary
         self.kinds = {source.kind for source in columns}
@@ -91,7 +93,7 @@ class Coding:
             columns = beside | codes | {"letters": literal(None)}
             # One score is read too few times to repay a fence.
             return rows.add("cleaned", columns, comment=CLEANED, fenced=not self.binary)
-        folded = {f"{side}_folded": self._folded(column(f"{side}_spelled")) for side in sides}
+        folded = {f"{side}_folded": self.folded(column(f"{side}_spelled")) for side in sides}
         folded["reads_letters"] = self._reads_letters()
         rows = fenced(rows.add("cleaned", beside | folded, comment=CLEANED))
         letters = column("reads_letters")
@@ -103,7 +105,7 @@ class Coding:
         comment = "One code for each class, however it is spelled: yes, true and 1.0 are all 1."
         return fenced(rows.add("coded", codes | {"letters": pairs}, comment=comment))
 
-    def _folded(self, spelled: Expr) -> Expr:
+    def folded(self, spelled: Expr) -> Expr:
         """Returns text in lower case.
 
         In a column of unknown type, 'nan' is missing unless named.

@@ -1,9 +1,10 @@
-"""A model's scores, where they are more than one plain column."""
+"""A model or a label, where it is more than one plain column."""
 
 from dataclasses import dataclass
 
 from sqleval.arguments import Name
-from sqleval.planning.inputs.labels import Class
+
+Class = str | float
 
 
 @dataclass(frozen=True)
@@ -16,11 +17,29 @@ class Item:
 
 
 @dataclass(frozen=True)
+class Tag:
+    """Whether a column's list holds one tag: 1 if it does, and 0 if not."""
+
+    column: Name
+    spellings: tuple[str, ...]  # the ways in which the column writes the tag, as text
+    # If these are given, a list that holds any other text gives 2, which makes its row invalid.
+    allowed: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Scores:
     """A model that has a score for each class. With two classes, the positive one's comes first."""
 
     name: str
-    columns: tuple[Name | Item, ...]
+    columns: tuple[Name | Item | Tag, ...]
+
+
+@dataclass(frozen=True)
+class Indicators(Scores):
+    """A label or a prediction that has a column of 0s and 1s for each of `classes`."""
+
+    classes: tuple[Class, ...] = ()  # They are empty until the source has been looked at.
+    is_one_hot: bool = False  # If so, a case has exactly one class. Otherwise they are its tags.
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 `read` is the one step that depends on the columns' types. The generated macros have their own.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations
 
@@ -23,6 +23,7 @@ from sqleval.planning.inputs.columns import (
     Column,
     Inputs,
 )
+from sqleval.planning.inputs.indicators import MISMARKED, with_indicators
 from sqleval.planning.inputs.labels import Coding
 from sqleval.planning.inputs.logits import MAY_BE_LOGITS
 from sqleval.planning.tables import OBSERVATIONS
@@ -47,42 +48,48 @@ def observe(inputs: Inputs, prices: Mapping[str, Number | None] = {}) -> Relatio
     `prices` has cost_fp and cost_fn, each a number or None for the column of that name.
     """
     inputs, rows = logits.with_class_scores(replace(inputs, has_fixed_prices=bool(prices)))
-    if inputs.classes:
-        inputs, rows = _against_rest(inputs, rows)
+    inputs, rows = _against_rest(inputs, rows)
     return observations(inputs, read(inputs, binary_coding(inputs), prices, rows))
 
 
 def without_a_model(inputs: Inputs) -> Relation:
     """Returns the observations of a call that has a label and no model. Each has a score of 0."""
+    inputs, rows = _against_rest(inputs, inputs.source())
     plain = replace(inputs, scores=(Column("", "bool"),))
     columns = shared_columns(inputs, binary_coding(plain))
-    return observations(plain, fenced(inputs.source().select("inputs", columns | NO_SCORE)))
+    return observations(plain, fenced(rows.select("inputs", columns | NO_SCORE)))
 
 
 def _against_rest(inputs: Inputs, rows: Relation) -> tuple[Inputs, Relation]:
-    """Repeats the source for each class, with a label of 1 for that class and 0 for the rest.
+    """Repeats the source for each class or tag, if it has any, with a label of 1 or 0.
 
     A label that is none of the classes becomes 2, which the audit then refuses.
     """
-    coding = Coding([inputs.label], inputs.classes, inputs.match_case, binary=False)
-    spelled = rows.add(
-        "labels", {"label_spelled": coding.spelled(inputs.label, column("in_label"))}
-    )
-    numbered = coding.coded(spelled, ["label"], {}).add(
-        "numbered", {"place": coding.place(inputs.classes)}
-    )
+    if not inputs.classes:
+        return inputs, rows
+    rows = with_indicators(inputs, rows)
+    columns, wide = passed(rows.columns), rows
+    if not inputs.tags:
+        coding = Coding([inputs.label], inputs.classes, inputs.match_case, binary=False)
+        spelled = {"label_spelled": coding.spelled(inputs.label, column("in_label"))}
+        coded = coding.coded(rows.add("labels", spelled), ["label"], {})
+        wide = fenced(coded.add("numbered", {"place": coding.place(inputs.classes)}))
+        label = "case when label is not null then coalesce((place = class_place)::int, 2) end"
+        columns["in_label"] = sql(label)
     places = range(len(inputs.classes)) if inputs.only is None else [inputs.only]
-    models = [alias for alias, source in inputs.columns.items() if source.others]
-    lists = {a: [column(f"{a}_{i}" if i else a) for i in places] for a in models}
-    repeated = fenced(numbered).unpivot("class_number", {**lists, "class_place": list(places)})
-    label = "case when label is not null then coalesce((place = class_place)::int, 2) end"
-    columns = passed(rows.columns) | {"in_label": sql(label)}
+    lists: dict[str, Sequence[object]] = {"class_place": places}
+    for alias, source in inputs.columns.items():
+        if source.others or source.indicators:
+            names = list(source.by_class(alias))
+            form = "$x::int" if source.indicators else "$x"
+            lists[alias] = [sql(form, x=column(names[i])) for i in places]
     binary = replace(
         inputs, named=tuple((dict(inputs.named) | {"label": Column("", "int")}).items())
     )
     if inputs.has_class_key:
         columns[inputs.keys[-1]] = column("class_place")
         binary = replace(binary, by=(*inputs.by[:-1], Column("", "int")))
+    repeated = wide.unpivot("class_number", lists)
     return binary, repeated.select("against_rest", columns, keys=inputs.keys)
 
 
@@ -123,7 +130,7 @@ def read(
     if inputs.get("baseline"):
         columns |= model("in_baseline", "baseline_")
     first, *rest = models = [model(alias) for alias in inputs.model_aliases]
-    rows = rows or inputs.source()
+    rows = rows or with_indicators(inputs, inputs.source())
     if logits.are_in_doubt(inputs):
         columns |= passed([MAY_BE_LOGITS])
     if not rest:
@@ -143,6 +150,8 @@ def shared_columns(inputs: Inputs, coding: Coding) -> dict[str, Expr]:
         columns["label_spelled"] = literal(1 if coding.numeric else "1")
     columns["read_weight"] = _amount(inputs, "weight", 1.0)
     columns["read_count"] = _amount(inputs, "count", 1.0)
+    if inputs.tags or inputs.label.one_hot:
+        columns[MISMARKED] = column(MISMARKED)
     if cluster := inputs.get("cluster"):
         columns[CLUSTER] = cluster.as_key(column("in_cluster"))
 
@@ -264,7 +273,7 @@ def validated(
         "price": literal(None),
         **columns,
         "incomplete": incomplete,
-        "refused": refused,
+        "refused": any_of(filter(None, [refused, rows.if_held(MISMARKED)])),
     }
     outcomes = rows.add("outcomes", columns, comment=comment)
     return OBSERVATIONS.checked(fenced(outcomes.stage("rows/observations")).stage("rows/classes"))

@@ -38,8 +38,9 @@ def has_interval(metric: Metric) -> bool:
     """Whether a metric of many classes has an influence on each row, and so an interval."""
     if metric.family == "ranking":
         return influences.has_own(metric)
-    is_without = metric.name in ("roc_auc_ovo", "top_label_ece")
-    return metric.family not in ("probability", "mixed") and not is_without
+    if metric.family in ("probability", "mixed"):
+        return metric.loss is not None
+    return metric.interval != "none"
 
 
 def _in_one_class(
@@ -65,9 +66,9 @@ def _in_one_class(
     return counts.add("terms", {name: node for node, name in columns.items()}, fenced=True), local
 
 
-def _with_slopes(errors: Relation, formulas: Mapping[str, Expr], once: Expr | bool) -> Relation:
-    """Adds to the classes' errors each formula's slope by each of the class's counts."""
-    counts, local = _in_one_class(errors.stage("classes/class_counts", once=once), formulas, once)
+def _with_slopes(counts: Relation, formulas: Mapping[str, Expr], once: Expr | bool) -> Relation:
+    """Adds to the classes' counts each formula's slope by each of them."""
+    counts, local = _in_one_class(counts, formulas, once)
     points = {f"{count}_mid": count for count in COUNTS}
     # A precision jumps at a class's first prediction, so an empty cell gets a whole case.
     return slopes.with_slopes(counts.add("points", points), local, COUNTS, if_empty=1.0)
@@ -81,7 +82,7 @@ def _slopes_of(side: str, stems: Iterable[str]) -> dict[str, str]:
 def _looked_up(inputs: Inputs, rows: Relation, formulas: Mapping[str, Expr]) -> Relation:
     """Gives each row the slopes of both its classes, which are found once for each class."""
     errors = classes.sides(rows.stage("classes/cells")).stage("classes/class_errors")
-    by_class = _with_slopes(errors, formulas, once=True)
+    by_class = _with_slopes(errors.stage("classes/class_counts", once=True), formulas, True)
     for side in CELL:
         own = by_class.select(side, {side: "code", **_slopes_of(side, formulas)})
         rows = inputs.joins.lookup(rows, own, [side])
@@ -98,7 +99,8 @@ def _by_windows(rows: Relation, formulas: Mapping[str, Expr]) -> Relation:
         for i, side in enumerate(CELL)
         for name, slope in _slopes_of(side, formulas).items()
     }
-    cells = _with_slopes(marked, formulas, column("is_first")).select(
+    counts = marked.stage("classes/class_counts", once=column("is_first"))
+    cells = _with_slopes(counts, formulas, column("is_first")).select(
         "both_sides", {**passed(CELL), "weight": "max(amount)", **both}, group=CELL
     )
     return cells.add("hits", {"y": "label = guess"})
@@ -171,6 +173,43 @@ def numbered(inputs: Inputs, rows: Relation) -> Relation:
     return parted.add("numbered", {"case_number": number}).keyed(rows.keys)
 
 
+def _each_case(inputs: Inputs, copies: Relation, columns: Mapping[str, str]) -> Relation:
+    """Joins the copies of each `numbered` case, with these aggregates over them."""
+    case = [*_case_keys(inputs), *inputs.cluster_keys]
+    alike = {name: f"max({name})" for name in ("guess", "weight", "square")}
+    alike["is_right"] = "max(outcome::int)"
+    cases = copies.select("each_case", {**passed(case), **alike, **columns}, group=case)
+    return cases.add("hits", {"y": "is_right = 1"}).stage("rows/classes")
+
+
+def of_tags(
+    inputs: Inputs,
+    copies: Relation,
+    counts: Relation,
+    formulas: Mapping[str, Expr],
+    means: Iterable[str],
+) -> Pass:
+    """Returns the pass for `formulas` of the tags' `counts`, and for the `means` over the cases.
+
+    `copies` has each `numbered` case once a tag, with the column <stem>_each for each mean.
+    """
+
+    def with_influences(rows: Relation) -> Relation:
+        if formulas:
+            own = passed(f"{stem}_by_{count}" for stem in formulas for count in COUNTS)
+            by_tag = _with_slopes(counts, formulas, True).select("by_tag", passed(["code"]) | own)
+            rows = inputs.joins.broadcast(rows, by_tag, ["code"])
+            rows = rows.each("slopes", [Use(stem, f"{FOLDER}/tag_slopes") for stem in formulas])
+        columns = {f"{stem}_slope": f"sum({stem}_slope)" for stem in formulas}
+        columns |= {f"{stem}_each": f"max({stem}_each)" for stem in means}
+        uses = [Use(stem, f"{FOLDER}/tags") for stem in formulas]
+        uses += [Use(stem, f"{FOLDER}/case_mean") for stem in means]
+        return _each_case(inputs, rows, columns).each("influences", uses)
+
+    rows = copies.keyed([key for key in copies.keys if key != "code"])
+    return Pass(dict.fromkeys([*formulas, *means], LABELED), rows, with_influences)
+
+
 def _with_class_shares(each_class: Relation, metrics: Sequence[Metric], weighted: bool) -> Relation:
     uses = [Use(m.stem, f"{FOLDER}/class_shares", {"weighted": weighted}) for m in metrics]
     return each_class.each("class_shares", uses)
@@ -198,7 +237,7 @@ def _with_classes(
     )
 
 
-def of_ranks(
+def of_scores(
     inputs: Inputs,
     binary: Relation,
     metrics: Sequence[Metric],
@@ -206,8 +245,9 @@ def of_ranks(
     settings: Settings,
     losses: Mapping[str, Expr] = {},
 ) -> Pass:
-    """Returns the pass for ranking metrics. `binary` has each `numbered` case once a class.
+    """Returns the pass for ranking metrics and binary losses.
 
+    `binary` has each `numbered` case once a class.
     The pass finds each metric's own value too, as <stem>_mid. It also gives the influences on the
     means of any `losses`, which are the same on all the copies of a case.
     """
@@ -217,8 +257,10 @@ def of_ranks(
     def with_influences(rows: Relation) -> Relation:
         ranked = rows if is_pooled else rows.keyed([*rows.keys, "code"])
         placed = influences.of_scores(inputs, ranked, metrics, settings).placed(ranked)
-        uses = [Use(m.stem, f"{FOLDER}/{influences.kind(m)}", {"lowest": m.low}) for m in metrics]
-        found = influences.of_means(inputs, placed, losses, uses)
+        ranking = (metric for metric in metrics if not metric.loss)
+        uses = [Use(m.stem, f"{FOLDER}/{influences.kind(m)}", {"lowest": m.low}) for m in ranking]
+        own_losses = {metric.stem: metric.loss for metric in metrics if metric.loss}
+        found = influences.of_means(inputs, placed, {**own_losses, **losses}, uses)
         if not is_pooled:
             uses = [Use(stem, f"{FOLDER}/class_average", {"weighted": weighted}) for stem in stems]
             found = _with_classes(inputs, found, metrics, weighted).each("averaged", uses)
@@ -226,15 +268,12 @@ def of_ranks(
         return influences.narrowed(found, rows, [*stems, *losses])
 
     def regrouped(rows: Relation) -> Relation:
-        case = [*_case_keys(inputs), *inputs.cluster_keys]
-        alike = ["guess", "weight", "square", *(f"{stem}_mid" for stem in stems)]
-        columns = {name: f"max({name})" for name in alike}
+        columns = {f"{stem}_mid": f"max({stem}_mid)" for stem in stems}
         columns |= {f"{stem}_influence": f"sum({stem}_influence)" for stem in stems}
         # Pooled copies each hold a part of the influence on a mean. Otherwise each holds it all.
         whole = "sum" if is_pooled else "max"
         columns |= {f"{stem}_influence": f"{whole}({stem}_influence)" for stem in losses}
-        cases = rows.select("each_case", passed(case) | columns, group=case)
-        return cases.add("hits", {"y": "label = guess"}).stage("rows/classes")
+        return _each_case(inputs, rows, columns)
 
     rows = binary.keyed([key for key in binary.keys if key != "code"])
     return Pass(dict.fromkeys([*stems, *losses], LABELED), rows, with_influences, regrouped)
@@ -242,8 +281,9 @@ def of_ranks(
 
 def is_defined(metric: Metric) -> Expr:
     """Builds the test, on a row for each class, that a ranking metric has a value for the class."""
-    has_rest = "sum(case when pos_total > 0 then 1.0 end) over () > 1"
-    return sql(f"pos_total > 0 and (not $is_auc or {has_rest})", is_auc=metric.interval == "delong")
+    return sql(
+        "pos_total > 0 and (not $is_auc or neg_total > 0)", is_auc=metric.interval == "delong"
+    )
 
 
 def priors_of_ranks(
