@@ -98,6 +98,14 @@ def class_scores(rows: int, classes: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 @cache
+def tag_scores(rows: int, tags: int) -> tuple[np.ndarray, np.ndarray]:
+    """A 0/1 matrix of tags, from common to rare, and a probability for each."""
+    random = np.random.default_rng(0)
+    y = random.normal(size=(rows, 1)) + random.normal(size=(rows, tags)) > np.linspace(1, 3, tags)
+    return y.astype(np.int64), 1 / (1 + np.exp(2 - 3 * y + 1.5 * random.normal(size=y.shape)))
+
+
+@cache
 def features(rows: int, columns: int) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The same numbers in two months, as many columns and as one column in as many groups."""
     values = np.random.default_rng(0).normal(size=(rows, columns))

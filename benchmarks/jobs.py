@@ -8,7 +8,7 @@ import subprocess
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, partial
 from importlib import import_module as lib
 from pathlib import Path
 from typing import Any
@@ -273,6 +273,39 @@ def sklearn_many_classes(path: str) -> list[float]:
     return [found["macro avg"]["f1-score"], auc, sk.log_loss(y, scores)]
 
 
+def tags(*metrics: str) -> Runner:
+    def run(path: str) -> list[float]:
+        y, scores = data.tag_scores(1_000_000, 15)
+        return list(
+            lib("sqleval")
+            .evaluate_multilabel(label=y, score=scores, metrics=metrics)
+            .select(metrics)
+            .row(0)
+        )
+
+    return run
+
+
+def sklearn_tags(*metrics: str) -> Runner:
+    def run(path: str) -> list[float]:
+        sk, (y, scores) = lib("sklearn.metrics"), data.tag_scores(1_000_000, 15)
+        each = {
+            "f1": lambda: sk.f1_score(y, scores >= 0.5, average="macro"),
+            "hamming_loss": lambda: sk.hamming_loss(y, scores >= 0.5),
+            "roc_auc": lambda: sk.roc_auc_score(y, scores),
+            "average_precision": lambda: sk.average_precision_score(y, scores),
+        }
+        return [each[name]() for name in metrics]
+
+    return run
+
+
+def one_float(module: str, name: str) -> Runner:
+    """The arrays are read once, as a search's folds are in memory already."""
+    read = cache(arrays)
+    return lambda path: [getattr(lib(module), name)(*read(path))]
+
+
 def recalibrated(method: str) -> Runner:
     """A fit is checked by the mended score of 0.1, to the precision of scikit-learn's solver."""
 
@@ -469,6 +502,30 @@ JOBS = {
         {"scikit-learn's report, AUC and log loss": sklearn_many_classes},
         rows=1000,
     ),
+    **{
+        name: Job(
+            f"evaluate_multilabel, 1M cases by 15 tags: {', '.join(metrics)}",
+            "plain",
+            tags(*metrics),
+            {"scikit-learn": sklearn_tags(*metrics)},
+            rows=1000,
+        )
+        for name, metrics in {
+            "tags": ("f1", "hamming_loss", "roc_auc", "average_precision"),
+            "tags-f1": ("f1",),
+            "tags-auc": ("roc_auc",),
+        }.items()
+    },
+    **{
+        f"float-{rows}": Job(
+            f"arrays.roc_auc, {rows:,} rows",
+            "plain",
+            one_float("sqleval.arrays", "roc_auc"),
+            {"scikit-learn": one_float("sklearn.metrics", "roc_auc_score")},
+            rows=rows,
+        )
+        for rows in (2_000, 100_000)
+    },
     "gains": Job("gains", "plain", verb("gains", "lift"), EVALUATE),
     "curve": Job(
         "roc_curve of 250 points", "plain", verb("roc_curve", "tpr", max_points=250), EVALUATE

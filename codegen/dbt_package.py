@@ -133,7 +133,9 @@ def arguments(verb: str) -> dict[str, tuple[Any, str]]:
         if not {name, f"{verb}.{name}"} & LEFT_OUT:
             raise LookupError(f"The dbt package must read {verb}'s {name}, or leave it out.")
     defaults = {name: None if name == "label" else known[name].default for name in taken}
-    helped = {name: (defaults[name], HELP.get(name) or known[name].help) for name in taken}
+    # dbt has no tags, so their sentence is cut from the help.
+    notes = {name: known[name].help.partition(" For tags")[0] for name in taken} | HELP
+    helped = {name: (defaults[name], notes[name]) for name in taken}
     return {"source": (None, HELP["source"]), **helped}
 
 

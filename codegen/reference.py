@@ -23,10 +23,11 @@ FAMILIES = {
     "ranking": "Of the ranking",
     "probability": "Of probabilities",
     "multiclass": "Only for more classes",
+    "multilabel": "Only for tags",
 }
 OVERLOADS = """\
 # Generated from the verbs' arguments by `make generate`.
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date, timedelta
 from pathlib import Path
 from typing import Any, Literal, ParamSpec, Unpack, overload

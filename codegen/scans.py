@@ -27,13 +27,16 @@ With a connection, some verbs validate in a query of their own, whose scans are 
 Those of `compare`, `evaluate_multiclass`, `drift` and `bands` add to them. For `compare` that is
 one more, and with `top` another unless `unscored` is given. With `top` and `weight`, a notice takes
 two more, to count the flagged cases. A verb with `over` or `across` first asks for those columns'
-values, in one scan each. The result of `explain`, which has no plain SQL, takes three.
+values, in one scan each. A column of lists takes one scan for
+their lengths, and a column of lists of tags a second for the tags.
+The result of `explain`, which has no plain SQL, takes three.
 [To choose a plan](performance.md#the-plans), Spark and ClickHouse first read
 10,000 rows. For a ranking metric, ClickHouse and PostgreSQL may then read the source once more.
 """
 DIALECTS = {"bigquery": "BigQuery, Trino, Athena", "spark": "Spark, Databricks"}
 ONE, TWO = {"label": "y", "score": "p"}, {"label": "y", "score": ["p", "q"]}
 CLASSES = {"label": "y", "score": {"a": "p", "b": "q", "c": "r"}}
+TAGS = CLASSES | {"label": {"a": "x", "b": "y", "c": "z"}}
 CI, CLUSTER = {"ci": 0.95}, {"ci": 0.95, "cluster": "user"}
 CALLS: dict[str, tuple[str, dict[str, Any]]] = {
     "`evaluate`, with or without `ci`": ("evaluate", ONE | CI),
@@ -46,6 +49,8 @@ CALLS: dict[str, tuple[str, dict[str, Any]]] = {
     ),
     "`evaluate_multiclass`": ("evaluate_multiclass", CLASSES),
     "`evaluate_multiclass` with `ci`": ("evaluate_multiclass", CLASSES | CI),
+    "`evaluate_multilabel`": ("evaluate_multilabel", TAGS),
+    "`evaluate_multilabel` with `ci`": ("evaluate_multilabel", TAGS | CI),
     "`sweep`": ("sweep", ONE),
     "`gains`": ("gains", ONE),
     "`calibration`": ("calibration", ONE),

@@ -127,7 +127,20 @@ create macro gap(y, p) as case when y then 1 - p else -p end;
 -- the row's own bin.
 create macro residual_in_bin(bin, tenth, y, p) as case when tenth <> bin then 0 else gap(y, p) end;
 
--- The variance of that residual if the probability is calibrated.
+-- An aggregate: the size of each bin's total residual, added up over the ten bins.
+create macro binned_residuals(w, tenth, y, p) as
+  abs(sum(w * residual_in_bin(0, tenth, y, p)))
+  + abs(sum(w * residual_in_bin(1, tenth, y, p)))
+  + abs(sum(w * residual_in_bin(2, tenth, y, p)))
+  + abs(sum(w * residual_in_bin(3, tenth, y, p)))
+  + abs(sum(w * residual_in_bin(4, tenth, y, p)))
+  + abs(sum(w * residual_in_bin(5, tenth, y, p)))
+  + abs(sum(w * residual_in_bin(6, tenth, y, p)))
+  + abs(sum(w * residual_in_bin(7, tenth, y, p)))
+  + abs(sum(w * residual_in_bin(8, tenth, y, p)))
+  + abs(sum(w * residual_in_bin(9, tenth, y, p)));
+
+-- The variance of a case's residual in a bin, if the probability is calibrated.
 create macro variance_in_bin(bin, tenth, p) as case when tenth <> bin then 0 else p * (1 - p) end;
 
 

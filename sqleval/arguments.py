@@ -5,7 +5,7 @@ import numbers
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from inspect import Parameter, signature
 from types import NoneType, UnionType
 from typing import (
@@ -99,12 +99,14 @@ ClassOrder = Annotated[
 
 
 class Label(TypedDict, total=False):
-    label: Annotated[ByClass, "Column with the true outcome, or one for each tag."]
+    label: Annotated[ByClass, "Column with the true outcome. For tags, their lists or columns."]
 
 
 class Models(Label, total=False):
     score: Score
-    prediction: Annotated[ByClass, "Instead of a score: a column of predicted classes or tags."]
+    prediction: Annotated[
+        ByClass, "Instead of a score: a column of predicted classes. For tags, as label."
+    ]
     classes: ClassOrder
 
 
@@ -179,7 +181,11 @@ RUN_OPTIONS = tuple(RunOptions.__annotations__)
 Source = Annotated[
     Any, "A file, folder or URL; a frame; with con, a table's name; or none, for arrays."
 ]
-Threshold = Annotated[float | None, "Flag a row whose score reaches this. The default is 0.5."]
+# Each tag or class may have its own threshold, from a dict or from best_threshold's table.
+EachThreshold = Mapping[Any, float] | Array
+Threshold = Annotated[
+    float | EachThreshold | None, "Flag a row whose score reaches this. The default is 0.5."
+]
 Thresholds = Annotated[
     float | Sequence[float] | None, "Flag a row whose score reaches this, or one for each model."
 ]
@@ -219,7 +225,7 @@ class Argument:
     default: Any = None  # Parameter.empty if it is required
     kind: Any = Parameter.KEYWORD_ONLY
 
-    @property
+    @cached_property
     def types(self) -> list[Any]:
         """The types that it may have, other than None."""
         is_union = get_origin(self.type) in (Union, UnionType)
@@ -229,7 +235,7 @@ class Argument:
     def is_list(self) -> bool:
         return any(get_origin(each) in (list, Sequence, Iterable) for each in self.types)
 
-    @property
+    @cached_property
     def is_column(self) -> bool:
         return Raw in self.types and self.name != "where"
 

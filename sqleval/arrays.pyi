@@ -50,3 +50,5 @@ mean_score: FloatFunction
 roc_auc_ovo: FloatFunction
 top_k_accuracy: FloatFunction
 top_label_ece: FloatFunction
+exact_match: FloatFunction
+hamming_loss: FloatFunction

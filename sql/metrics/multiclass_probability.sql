@@ -16,17 +16,6 @@ weighted_avg(clip(($k - classes_above) / classes_tied, 0, 1), weight) as top_k_a
 
 -- Gap between the highest score and the share of cases called correctly, over ten equal-width bins.
 -- range: 0..1, better: lower, interval: none
-(
-  abs(sum(weight * residual_in_bin(0, top_tenth, y, top_probability)))
-  + abs(sum(weight * residual_in_bin(1, top_tenth, y, top_probability)))
-  + abs(sum(weight * residual_in_bin(2, top_tenth, y, top_probability)))
-  + abs(sum(weight * residual_in_bin(3, top_tenth, y, top_probability)))
-  + abs(sum(weight * residual_in_bin(4, top_tenth, y, top_probability)))
-  + abs(sum(weight * residual_in_bin(5, top_tenth, y, top_probability)))
-  + abs(sum(weight * residual_in_bin(6, top_tenth, y, top_probability)))
-  + abs(sum(weight * residual_in_bin(7, top_tenth, y, top_probability)))
-  + abs(sum(weight * residual_in_bin(8, top_tenth, y, top_probability)))
-  + abs(sum(weight * residual_in_bin(9, top_tenth, y, top_probability)))
-) / sum(pos + neg) as top_label_ece,
+binned_residuals(weight, top_tenth, y, top_probability) / sum(pos + neg) as top_label_ece,
 
 from standings

@@ -4,7 +4,7 @@ select
 
 -- Share of cases whose tags are all called correctly.
 -- range: 0..1, better: higher
-weighted_avg(case when fp + fn = 0 then 1.0 else 0.0 end, weight) as exact_match,
+weighted_avg((fp + fn = 0)::int::double, weight) as exact_match,
 
 -- Share of all the calls, one for each case and tag, that are wrong.
 -- range: 0..1, better: lower

@@ -20,18 +20,7 @@ sum(neg) as neg_weight,
 
 -- Gap between the mean score and the rate of positives, averaged over ten equal-width bins.
 -- range: 0..1, better: lower, interval: ece
-(
-  abs(sum(weight * residual_in_bin(0, tenth, y, probability)))
-  + abs(sum(weight * residual_in_bin(1, tenth, y, probability)))
-  + abs(sum(weight * residual_in_bin(2, tenth, y, probability)))
-  + abs(sum(weight * residual_in_bin(3, tenth, y, probability)))
-  + abs(sum(weight * residual_in_bin(4, tenth, y, probability)))
-  + abs(sum(weight * residual_in_bin(5, tenth, y, probability)))
-  + abs(sum(weight * residual_in_bin(6, tenth, y, probability)))
-  + abs(sum(weight * residual_in_bin(7, tenth, y, probability)))
-  + abs(sum(weight * residual_in_bin(8, tenth, y, probability)))
-  + abs(sum(weight * residual_in_bin(9, tenth, y, probability)))
-) / (pos_weight + neg_weight) as ece,
+binned_residuals(weight, tenth, y, probability) / (pos_weight + neg_weight) as ece,
 
 sum(weight * probability) as expected_weight,
 

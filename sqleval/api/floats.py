@@ -1,4 +1,4 @@
-"""A metric of arrays as one float. It runs `evaluate` or, for many classes, its counterpart."""
+"""A metric of arrays as one float. It runs `evaluate` or its counterpart for classes or tags."""
 
 import math
 from dataclasses import replace
@@ -15,7 +15,9 @@ from sqleval.api.signatures import presented
 from sqleval.arguments import Argument, Meaning, as_list, declared
 from sqleval.engines.base import kind_of
 from sqleval.errors import BadLabels, Error, notify, refuse_unknown
-from sqleval.planning.averaging import OF_COUNTS, Average
+from sqleval.planning.averaging import OF_COUNTS
+from sqleval.verbs.class_scores import positive_position
+from sqleval.verbs.multilabel import TagAverage
 
 # In scikit-learn, these options change the first metric. Here the second has a name of its own.
 MISTAKEN = {"max_fpr": ("roc_auc", "partial_auc"), "beta": ("f1", "fbeta")}
@@ -28,10 +30,10 @@ class Options(Meaning, total=False):
     count: Any
     weight: Any
     classes: Any
-    threshold: float
+    threshold: Any
     beta: float
     max_fpr: float
-    average: Average
+    average: TagAverage
     k: int
 
 
@@ -43,7 +45,9 @@ class FloatFunction(Protocol):
 
 _KNOWN = declared(verbs.multiclass.evaluate_multiclass) | declared(verbs.evaluate.evaluate)
 _KNOWN["average"] = replace(
-    _KNOWN["average"], default=None, note="For many classes: macro, weighted or micro."
+    declared(verbs.multilabel.evaluate_multilabel)["average"],
+    default=None,
+    note="For many classes or tags: how they are combined.",
 )
 ARGUMENTS = [
     *(replace(_KNOWN[name], kind=Parameter.POSITIONAL_OR_KEYWORD) for name in ("label", "score")),
@@ -52,13 +56,18 @@ ARGUMENTS = [
 
 
 def names() -> list[str]:
-    """Returns the name of every metric that arrays can have, those of many classes included."""
-    return list(catalog.builtin() | verbs.multiclass.known("macro"))
+    """Returns the name of every metric that arrays can have, those of classes and tags too."""
+    return list(_every_metric())
+
+
+@cache
+def _every_metric() -> dict[str, catalog.Metric]:
+    """Returns the metrics by name, each as one of two classes if it can be that."""
+    return catalog.builtin() | {metric.name: metric for metric in catalog.everything()}
 
 
 def chosen(name: str | catalog.Metric) -> catalog.Metric:
-    """Returns the metric, as one of two classes if it can be that."""
-    ((_, found),) = catalog.choose([name], (), verbs.multiclass.known(None))
+    ((_, found),) = catalog.choose([name], (), _every_metric())
     return found
 
 
@@ -82,7 +91,8 @@ def metric(
         if option in given and found.name == usual:
             notify(f"{usual} does not read {option}. The metric that does is {meant}.")
     title = str(name).partition("=")[0].strip()
-    value = _evaluated(frame, arguments | {"metrics": [name]}, found)[title].item()
+    evaluated = _of_tags if _has_tags(frame, arguments, found) else _evaluated
+    value = evaluated(frame, arguments | {"metrics": [name]}, found)[title].item()
     return math.nan if value is None else float(value)
 
 
@@ -92,10 +102,55 @@ def _holds_predictions(
     """Whether the second array holds classes, as in scikit-learn's f1_score(y_true, y_pred)."""
     arrays = arguments["label"], arguments["score"]
     of_scores = {"threshold", "prediction", "direction", "logits", "unscored", "classes"}
-    if found.family != "threshold" or of_scores & arguments.keys():
+    if found.family not in ("threshold", catalog.MULTILABEL) or of_scores & arguments.keys():
         return False
-    kinds = {kind_of(frame.schema[name]) if isinstance(name, str) else None for name in arrays}
-    return kinds == {"text"} or kinds <= {"int", "bool"}
+    labels, seconds = ({frame.schema[name] for name in _names(each)} for each in arrays)
+    if _is_by_class(frame, arrays[0]):
+        seconds = {getattr(dtype, "inner", dtype) for dtype in seconds}
+        return {*map(kind_of, seconds)} <= {"int", "bool", "text"}
+    kinds = {*map(kind_of, labels | seconds)}
+    return all(isinstance(x, str) for x in arrays) and (
+        kinds == {"text"} or kinds <= {"int", "bool"}
+    )
+
+
+def _names(columns: Any) -> list[str]:
+    """Returns the columns of a label, or of one model."""
+    names = as_list(columns.values() if isinstance(columns, dict) else columns)
+    return [name for name in names if isinstance(name, str)]
+
+
+def _is_by_class(frame: pl.DataFrame, label: Any) -> bool:
+    return isinstance(label, dict) or (label is not None and frame.schema[label].is_nested())
+
+
+def _has_tags(frame: pl.DataFrame, arguments: dict[str, Any], found: catalog.Metric) -> bool:
+    """Whether the call is about all of a case's tags, and not about one class or one tag."""
+    if found.family in catalog.MULTICLASS or "positive" in arguments:
+        return False
+    return found.family == catalog.MULTILABEL or _is_by_class(frame, arguments["label"])
+
+
+def _of_tags(frame: pl.DataFrame, arguments: dict[str, Any], found: catalog.Metric) -> pl.DataFrame:
+    """Runs evaluate_multilabel, unless one-hot labels would give another figure as classes."""
+    is_same = found.family in ("ranking", catalog.MULTILABEL) and not arguments.get("logits")
+    is_settled = is_same or arguments["score"] is None or "threshold" in arguments
+    if not is_settled and _is_one_hot(frame, _names(arguments["label"])):
+        raise Error(
+            "Each case has exactly one label, so these may be classes or tags, and "
+            f"{found} differs. For classes, pass each case's class. For tags, pass threshold."
+        )
+    result = _run("evaluate_multilabel", frame, arguments)
+    if result.height > 1:
+        raise Error("A float is of one model. For several, use sqleval.evaluate_multilabel.")
+    return result
+
+
+def _is_one_hot(frame: pl.DataFrame, names: list[str]) -> bool:
+    first = frame[names[0]]
+    rows = first if first.dtype.is_nested() else frame[names].select(pl.concat_list(pl.all()))[:, 0]
+    numbers = rows.cast(pl.List(pl.Float64), strict=False)
+    return bool((numbers.list.sum() == 1).all())
 
 
 def _evaluated(
@@ -106,10 +161,12 @@ def _evaluated(
     has_many = _width(frame, arguments) > 2 and not has_positive
     if not (has_many or "average" in arguments or found.family in catalog.MULTICLASS):
         try:
-            return functions.evaluate(frame, **{k: v for k, v in arguments.items() if k != "k"})
+            return _run("evaluate", frame, {k: v for k, v in arguments.items() if k != "k"})
         except BadLabels as error:
-            if has_positive or arguments["score"] is not None:
+            if arguments["score"] is not None:
                 raise
+            if has_positive:
+                return _of_one_class(frame, arguments, error)
             # A metric such as accuracy needs neither a positive class nor an average.
             if found.name not in catalog.read(OF_COUNTS):
                 raise BadLabels(
@@ -120,19 +177,33 @@ def _evaluated(
             f"{name} is for one class against the rest. An average is over all the classes, of "
             "which the highest score wins. Pass positive, and no average."
         )
-    return functions.evaluate_multiclass(frame, **arguments)
+    return _run("evaluate_multiclass", frame, arguments)
+
+
+def _of_one_class(frame: pl.DataFrame, arguments: dict[str, Any], absent: Error) -> pl.DataFrame:
+    """Sets the class `positive` against the rest, among many predicted classes."""
+    each = _run("evaluate_multiclass", frame, arguments | {"positive": None, "average": None})
+    try:
+        return each[positive_position(each["class"].to_list(), arguments["positive"], True)]
+    except Error:
+        raise absent from None
+
+
+def _run(verb: str, frame: pl.DataFrame, arguments: dict[str, Any]) -> pl.DataFrame:
+    return functions.perform(verbs.prepare(verb, frame, **arguments))
 
 
 def _width(frame: pl.DataFrame, arguments: dict[str, Any]) -> int:
     """Returns how many scores a case has. A matrix is one column of lists."""
     score = arguments["score"]
     columns = as_list(score) or as_list(arguments.get("prediction"))
-    if len(columns) > 1 and not (isinstance(score, dict) or "classes" in arguments):
+    is_by_class = isinstance(score, dict) or "classes" in arguments
+    if len(columns) > 1 and not (is_by_class or _is_by_class(frame, arguments["label"])):
         raise Error(
             "A float is of one model. Pass one array, or classes if there is a column for each "
             "class. For several models, use sqleval.evaluate."
         )
-    is_one = len(columns) == 1 and not isinstance(score, dict)
+    is_one = len(columns) == 1 and isinstance(columns[0], str) and not isinstance(score, dict)
     return getattr(frame.schema[columns[0]], "size", 1) if is_one else len(columns)
 
 

@@ -61,7 +61,7 @@ class Notices:
             sums = audit_rows.head(1).with_columns(
                 **{name: f"baseline_{name}" for name in SCORE_SUMS}
             )
-            for message in _reversed(inputs, sums.with_columns(auc=_implied_auc())):
+            for message in _reversed(inputs, sums, _implied_auc(sums)):
                 notify(f"{baseline.name}: {message}")
 
     def finished(self, inputs: Inputs, result: Result) -> None:
@@ -93,9 +93,9 @@ class Notices:
         if "pos_total" not in audit_rows.columns:
             return
         if "roc_auc_value" in audit_rows.columns:
-            yield from _reversed(inputs, audit_rows.with_columns(auc="roc_auc_value"))
+            yield from _reversed(inputs, audit_rows, audit_rows["roc_auc_value"])
         elif "pos_scores" in audit_rows.columns:
-            yield from _reversed(inputs, audit_rows.with_columns(auc=_implied_auc()))
+            yield from _reversed(inputs, audit_rows, _implied_auc(audit_rows))
         yield from self.traits.audit_notices(self.given, audit_rows)
 
 
@@ -138,7 +138,7 @@ def _spent_in_weight(top: float, audit_rows: pl.DataFrame) -> Iterator[str]:
         )
 
 
-def _implied_auc() -> pl.Expr:
+def _implied_auc(groups: pl.DataFrame) -> pl.Series:
     """Estimates the AUC where nothing is sorted, from the classes' mean scores and their spread.
 
     It takes the scores to be normal in each class, as the binormal model does.
@@ -149,20 +149,23 @@ def _implied_auc() -> pl.Expr:
     spread = pl.col("squared_scores") / total - (everyone / total) ** 2
     is_spread = spread > 1e-13 * pl.col("squared_scores") / total
     distance = pl.when(is_spread).then(gap / (2 * spread).sqrt()).fill_nan(None)
-    return 1 / (1 + (-1.702 * distance).exp())  # the logistic curve that is nearest to the normal
+    # This is the logistic curve that is nearest to the normal.
+    return groups.select(1 / (1 + (-1.702 * distance).exp())).to_series()
 
 
-def _reversed(inputs: Inputs, groups: pl.DataFrame) -> Iterator[str]:
-    """Warns if the column `auc` shows that the score ranks worse than chance.
+def _reversed(inputs: Inputs, groups: pl.DataFrame, auc: pl.Series) -> Iterator[str]:
+    """Warns if the groups' `auc` shows that the score ranks worse than chance.
 
     The groups' mean must be under 0.3, or three standard errors under 0.5. One group by itself
     must be four standard errors under.
     """
+    if (auc.fill_null(1).min() or 0) >= 0.5:  # type: ignore[operator]
+        return
     # This is one over the variance of a random score's AUC, with Kish's effective class sizes.
     precision = 12 / (
         pl.col("pos_total_square") / POSITIVES**2 + pl.col("neg_total_square") / NEGATIVES**2
     )
-    groups = groups.drop_nulls("auc").select(gap=pl.col("auc") - 0.5, precision=precision)
+    groups = groups.select(gap=auc - 0.5, precision=precision).drop_nulls("gap")
     if not (total := groups["precision"].sum()):
         return
     gap = (groups["gap"] * groups["precision"]).sum() / total  # type: ignore[operator]

@@ -1,5 +1,5 @@
 # Generated from the verbs' arguments by `make generate`.
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date, timedelta
 from pathlib import Path
 from typing import Any, Literal, ParamSpec, Unpack, overload
@@ -18,7 +18,7 @@ def to_sql(
     source: str | Path | Raw | Labeled | JoinedModels,
     *,
     metrics: str | Metric | Iterable[str | Metric] | None = ...,
-    threshold: float | None = ...,
+    threshold: float | Mapping[Any, float] | Array | None = ...,
     top: int | float | None = ...,
     per: str
     | Raw
@@ -43,7 +43,7 @@ def to_sql(
     verb: Literal["confusion"],
     source: str | Path | Raw | Labeled | JoinedModels,
     *,
-    threshold: float | None = ...,
+    threshold: float | Mapping[Any, float] | Array | None = ...,
     top: int | float | None = ...,
     per: str
     | Raw
@@ -172,7 +172,7 @@ def to_sql(
     | None = ...,
     weighting: Literal["equal", "rows", "positives", "pairs"] = ...,
     metrics: str | Metric | Iterable[str | Metric] | None = ...,
-    threshold: float | None = ...,
+    threshold: float | Mapping[Any, float] | Array | None = ...,
     top: int | float | None = ...,
     per: str
     | Raw
@@ -205,7 +205,7 @@ def to_sql(
     depth: int = ...,
     min_n: int = ...,
     metrics: str | Metric | Iterable[str | Metric] | None = ...,
-    threshold: float | None = ...,
+    threshold: float | Mapping[Any, float] | Array | None = ...,
     top: int | float | None = ...,
     per: str
     | Raw
@@ -239,7 +239,7 @@ def to_sql(
     depth: int = ...,
     min_n: int = ...,
     metric: str | Metric = ...,
-    threshold: float | None = ...,
+    threshold: float | Mapping[Any, float] | Array | None = ...,
     ci: float | None = ...,
     ci_method: Literal["adjusted", "classic"] = ...,
     cluster: str | Raw | Grouping | Array | Expression | None = ...,
@@ -292,6 +292,21 @@ def to_sql(
 ) -> str: ...
 @overload
 def to_sql(
+    verb: Literal["evaluate_multilabel"],
+    source: str | Path | Raw | Labeled | JoinedModels,
+    *,
+    average: Literal["macro", "weighted", "micro", "samples", None] = ...,
+    metrics: str | Metric | Iterable[str | Metric] | None = ...,
+    threshold: float | Sequence[float] | Mapping[Any, float] | Array | None = ...,
+    beta: float = ...,
+    max_fpr: float = ...,
+    ci: float | None = ...,
+    ci_method: Literal["adjusted", "classic"] = ...,
+    cluster: str | Raw | Grouping | Array | Expression | None = ...,
+    **shared: Unpack[Shared],
+) -> str: ...
+@overload
+def to_sql(
     verb: Literal["mistakes"],
     source: str | Path | Raw | Labeled | JoinedModels,
     *,
@@ -303,7 +318,7 @@ def to_sql(
     | Expression
     | Sequence[str | Raw | Grouping | Array | Expression]
     | None = ...,
-    threshold: float | None = ...,
+    threshold: float | Mapping[Any, float] | Array | None = ...,
     top: int | float | None = ...,
     per: str
     | Raw
@@ -336,7 +351,7 @@ def to_sql(
     source: str | Path | Raw | Labeled | JoinedModels,
     *,
     metrics: str | Metric | Iterable[str | Metric] | None = ...,
-    threshold: float | None = ...,
+    threshold: float | Mapping[Any, float] | Array | None = ...,
     strata: str
     | Raw
     | Grouping
@@ -392,7 +407,7 @@ def to_sql(
     cluster: str | Raw | Grouping | Array | Expression | None = ...,
     strict: bool = ...,
     metrics: str | Metric | Iterable[str | Metric] | None = ...,
-    threshold: float | None = ...,
+    threshold: float | Mapping[Any, float] | Array | None = ...,
     top: int | float | None = ...,
     per: str
     | Raw

@@ -6,11 +6,12 @@ from typing import Any, Literal, TypedDict, Unpack
 
 from sqleval.api import floats
 from sqleval.arguments import one_of
-from sqleval.catalog import MULTICLASS, Metric
+from sqleval.catalog import MULTICLASS, MULTILABEL, Metric
+from sqleval.engines.arrays import shape_of
 from sqleval.errors import Error, collected_notices, refuse_unknown
-from sqleval.planning.averaging import Average
 from sqleval.planning.class_measure import needs_probabilities
 from sqleval.verbs.class_scores import positive_position
+from sqleval.verbs.multilabel import TagAverage
 
 Better = Literal["higher", "lower"]
 
@@ -19,10 +20,10 @@ class Options(TypedDict, total=False):
     """The arguments of `sqleval.arrays` that an estimator and its data do not supply."""
 
     positive: Any
-    threshold: float
+    threshold: Any
     beta: float
     max_fpr: float
-    average: Average
+    average: TagAverage
     k: int
 
 
@@ -65,19 +66,38 @@ def _better(metric: Metric) -> Better:
     )
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Scorer:
     """scikit-learn calls this with a fitted estimator and the held-out cases."""
 
     metric: str | Metric
     better: Better
     options: dict[str, Any]
+    weights: bool | str | None = True  # This is the request for sample weights.
 
     def __call__(self, estimator: Any, X: Any, y: Any, sample_weight: Any = None) -> float:
         if getattr(estimator, "classes_", None) is None:
             raise Error(f"{type(estimator).__name__} has no classes_. Score a fitted classifier.")
-        value = self._value(estimator, X, {"label": y, "weight": sample_weight, **self.options})
+        arguments = {"label": y, "weight": sample_weight, **self.options}
+        has_tags = math.prod(shape_of(y)[1:] or shape_of(y[0] if isinstance(y, list) else 0)) > 1
+        value = (self._of_tags if has_tags else self._value)(estimator, X, arguments)
         return -value if self.better == "lower" else value
+
+    def _of_tags(self, estimator: Any, inputs: Any, arguments: dict[str, Any]) -> float:
+        metric = floats.chosen(self.metric)
+        if metric.family in ("threshold", MULTILABEL) and "threshold" not in arguments:
+            return floats.metric(self.metric, prediction=estimator.predict(inputs), **arguments)
+        if hasattr(estimator, "predict_proba"):
+            scores = estimator.predict_proba(inputs)
+        elif metric.family == "ranking" and hasattr(estimator, "decision_function"):
+            scores = estimator.decision_function(inputs)
+        else:
+            raise Error(f"{metric} needs predict_proba, which {type(estimator).__name__} lacks.")
+        if isinstance(scores, list):  # A model of several outputs has a matrix for each tag.
+            tags = getattr(arguments["label"], "columns", range(len(scores)))
+            each = zip(tags, scores, estimator.classes_, strict=True)
+            scores = {tag: shares @ (classes == 1) for tag, shares, classes in each}
+        return floats.metric(self.metric, score=scores, **{"threshold": 0.5, **arguments})
 
     def _value(self, estimator: Any, inputs: Any, arguments: dict[str, Any]) -> float:
         classes, metric = list(estimator.classes_), floats.chosen(self.metric)
@@ -88,13 +108,7 @@ class Scorer:
             arguments = {"average": "macro", **arguments}
         reads_classes = metric.family == "threshold" and not metric.needs_odds
         if reads_classes and "threshold" not in arguments:
-            predicted = estimator.predict(inputs)
-            if is_averaged or len(classes) == 2 or not has_positive:
-                arguments |= {"prediction": predicted}
-            else:  # One class is set against the rest.
-                named = classes[positive_position(classes, arguments.pop("positive"), True)]
-                labels = [each == named for each in arguments["label"]]
-                arguments |= {"label": labels, "prediction": predicted == named}
+            arguments |= {"prediction": estimator.predict(inputs)}
         else:
             if "threshold" in arguments and not hasattr(estimator, "predict_proba"):
                 raise Error(
@@ -119,16 +133,20 @@ class Scorer:
             return second
         raise unnamed
 
-    # These two methods tell scikit-learn to pass sample weights, with metadata routing or without.
+    # These methods tell scikit-learn to pass sample weights, with metadata routing or without.
 
     def _accept_sample_weight(self) -> bool:
         return True
+
+    def set_score_request(self, *, sample_weight: bool | str | None = True) -> "Scorer":
+        self.weights = sample_weight
+        return self
 
     def get_metadata_routing(self) -> Any:
         from sklearn.utils.metadata_routing import MetadataRequest
 
         request = MetadataRequest(owner=repr(self))
-        request.score.add_request(param="sample_weight", alias=True)
+        request.score.add_request(param="sample_weight", alias=self.weights)
         return request
 
 

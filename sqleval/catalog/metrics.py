@@ -130,6 +130,8 @@ class Metric:
         """The metric's row in the public list of metrics."""
         method = "score, for a mean" if self.loss else METHODS.get(self.interval)
         has_interval = self.family == "threshold" or self.interval != "delta"
+        if self.family not in (*BINARY, "cost"):
+            method, has_interval = "Wilson, from the influences", self.interval != "none"
         return {
             "name": self.name,
             "family": self.family.split("_")[0],

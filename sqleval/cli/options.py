@@ -122,13 +122,11 @@ def _converted(function: Callable[..., Any], name: str, value: Any) -> Any:
     """Turns one option's text, or its list of texts if it is repeatable, into a Python value."""
     if name == "metrics":  # A formula may hold commas.
         return [part for item in value for part in ([item] if "=" in item else item.split(","))]
-    if name == "threshold" and isinstance(value, list) and all("=" in item for item in value):
-        pairs = (part.rpartition("=") for item in value for part in item.split(","))
+    if name == "threshold" and all("=" in item for item in as_list(value)):
+        pairs = (part.rpartition("=") for item in as_list(value) for part in item.split(","))
         return {tag: _number(number) for tag, _, number in pairs}
-    if name in ("threshold", "top") and isinstance(value, list):
-        return _numbers(value)
-    if name == "top":
-        return _number(value)
+    if name in ("threshold", "top"):
+        return _numbers(value) if isinstance(value, list) else _number(value)
     if name == "fold" and value.isdigit():
         return int(value)
     if name in ("thresholds", "edges"):

@@ -8,7 +8,7 @@ from typing import Any
 import polars as pl
 
 from sqleval import limits
-from sqleval.engines.base import Engine
+from sqleval.engines.base import SAMPLE, Engine
 from sqleval.errors import BadLabels, Error, NotProbabilities, listed
 from sqleval.ir.expressions import column, literal, sql
 from sqleval.ir.folding import Expr
@@ -49,6 +49,28 @@ def require_clean(call: Call, inputs: Inputs, engine: Engine, audit_rows: pl.Dat
         limits.check("rows in a result", int(audit_rows["result_rows"][0]))
 
 
+def refuse_words(inputs: Inputs, engine: Engine) -> None:
+    """Raises if a column that must hold numbers holds other text, which fails any query of it."""
+    roles = {f"in_{role}": role for role in AMOUNTS}
+    roles |= dict.fromkeys([*inputs.model_aliases, "in_baseline"] if inputs.scores else [], "score")
+    for alias, role in roles.items():
+        source = inputs.columns.get(alias)
+        for name, part in source.by_class(alias).items() if source else ():
+            if part.kind != "text":
+                continue
+            texts = inputs.source().select("texts", {"spelled": f"trim({name}::text)"}, keys=())
+            some = texts.select(
+                "some", passed(["spelled"]), where="spelled <> ''", group=["spelled"], limit=SAMPLE
+            )
+            found = next(engine.fetch(some))["spelled"]
+            if words := sorted(found.filter(found.cast(pl.Float64, strict=False).is_null())):
+                advice = "Pass predicted classes as prediction, and " * (role == "score")
+                raise Error(
+                    f'{role} "{part.name}" holds {listed(words, 4)}, and needs numbers. '
+                    + f"{advice}turn grades into numbers with raw().".capitalize()
+                )
+
+
 def _refuse_lists(argument: str, source: Column, values: Sequence[Any]) -> None:
     """Raises if all these values of a column of classes are lists that were written as text."""
     form = ANY_LIST if source.kind == "other" else LIST_IN_TEXT
@@ -65,12 +87,8 @@ def is_invalid(audit_rows: pl.DataFrame) -> bool:
     """
 
     def varies(name: str) -> bool:
-        return (
-            len(
-                {*audit_rows[f"{name}_low"].unique(), *audit_rows[f"{name}_high"].unique()} - {None}
-            )
-            > 1
-        )
+        low, high = audit_rows[f"{name}_low"], audit_rows[f"{name}_high"]
+        return low.count() > 0 and low.min() != high.max()
 
     return bool(audit_rows["n_invalid"].sum()) or varies("other") or varies("letters")
 
@@ -167,7 +185,7 @@ def _bad_indicators(inputs: Inputs, fetch: Fetch) -> Error | None:
             if argument == "prediction":
                 advice = "Pass probabilities or other scores as score."
             return Error(
-                f'{argument} "{part.name}" holds {value!r}. For each tag it takes 0 or 1, '
+                f'{argument} "{part.name}" holds {value!r}. Each of its values must be 0 or 1, '
                 f"or true or false. {advice}"
             )
     return Error(

@@ -1,6 +1,6 @@
 """Looks at a source's columns of lists, which hold a score for each class or a case's tags."""
 
-from dataclasses import dataclass
+from functools import cache
 
 import polars as pl
 from sqlglot import exp
@@ -19,11 +19,11 @@ from sqleval.verbs.by_class import Lists
 FIRST_ROWS = 1_000  # So many lists are enough to tell indicators from tags that are numbers.
 
 
-@dataclass(frozen=True)
 class EngineLists(Lists):
-    engine: Engine
-    where: str | None
-    is_lazy: bool = False  # If so, nothing is read that the arguments tell.
+    def __init__(self, engine: Engine, where: str | None, is_lazy: bool = False) -> None:
+        """If the call `is_lazy`, nothing is read that its arguments tell."""
+        self.engine, self.where, self.is_lazy = engine, where, is_lazy
+        self._lengths = cache(self._scanned_lengths)
 
     def kind(self, name: Name) -> Kind:
         return self.engine.column(name).kind
@@ -52,18 +52,25 @@ class EngineLists(Lists):
         least, most = self._lengths(name)
         if most < 2:
             return False
-        present = self._items(name, most).add(
-            "first_rows", where="item_0 is not null", limit=FIRST_ROWS
-        )
-        texts = next(self.engine.fetch(present)).cast(pl.String)
-        numbers = texts.cast(pl.Float64, strict=False)
-        if not numbers.null_count().equals(texts.null_count()):
+        rows = self._first_rows(name)
+        if rows is None:
             return False
-        rows = [[x for x in row if x is not None] for row in numbers.rows()]
         values, repeats = set().union(*rows), any(len(set(row)) < len(row) for row in rows)
         if least != most:
             return repeats and values <= {0, 1}
         return repeats or values <= {0, 1} or not all(x.is_integer() for x in values)
+
+    def first_rows(self, name: Name) -> list[list[float]]:
+        return [] if self.is_lazy else self._first_rows(name) or []
+
+    def _first_rows(self, name: Name) -> list[list[float]] | None:
+        """Returns the numbers in the first lists, or None if they hold other text."""
+        first_rows = self._items(name, self._lengths(name)[1] or 1).add("first", limit=FIRST_ROWS)
+        texts = next(self.engine.fetch(first_rows)).cast(pl.String)
+        numbers = texts.cast(pl.Float64, strict=False)
+        if not numbers.null_count().equals(texts.null_count()):
+            return None
+        return [[x for x in row if x is not None] for row in numbers.rows()]
 
     def tags(self, name: Name) -> dict[str, Class]:
         _, most = self._lengths(name)
@@ -84,7 +91,7 @@ class EngineLists(Lists):
         dtype = None if source.sql else self.engine.dtypes.get(source.name)
         return dtype.size if isinstance(dtype, pl.Array) else None
 
-    def _lengths(self, name: Name) -> tuple[int, int]:
+    def _scanned_lengths(self, name: Name) -> tuple[int, int]:
         """Returns the least and greatest length of a column's lists, or zeros if it has none."""
         if size := self._size_by_type(name):
             return size, size

@@ -1,5 +1,6 @@
 """Casts a result's columns to types that are the same whatever the engine gave."""
 
+from functools import lru_cache
 from typing import Any
 
 import polars as pl
@@ -32,7 +33,7 @@ def cast_output(inputs: Inputs, engine: Engine, output: Output, fetched_type: An
     numbers["stored_score"] = pl.Float16 if is_half else pl.Float32
     numbers["count"] = pl.Float64 if inputs.weighted else pl.Int64
     if output.type in numbers:
-        return value.cast(pl.Float64).fill_nan(None).cast(numbers[output.type])
+        return _as_number(output.column, numbers[output.type])
     if output.type == "bool":
         return value.cast(pl.Boolean)
     if output.type == "text":
@@ -44,6 +45,11 @@ def cast_output(inputs: Inputs, engine: Engine, output: Output, fetched_type: An
         if kinds <= {"bool", "int"}:
             return value.cast(pl.Int64)
     return value
+
+
+@lru_cache(maxsize=1024)
+def _as_number(name: str, dtype: Any) -> pl.Expr:
+    return pl.col(name).cast(pl.Float64).fill_nan(None).cast(dtype)
 
 
 def typed_key(source: Column, engine: Engine, value: pl.Expr, fetched_type: Any) -> pl.Expr:

@@ -1,6 +1,7 @@
 """Runs a call on its engine: the audit, the result, and the result's names, types and order."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import groupby
 from typing import Protocol
@@ -15,10 +16,10 @@ from sqleval.engines.polars import PolarsEngine
 from sqleval.engines.probes import EngineProbe
 from sqleval.engines.result_types import cast_output
 from sqleval.engines.significance import TESTS
-from sqleval.errors import Error, NotProbabilities
+from sqleval.errors import EngineError, Error, NotProbabilities
 from sqleval.planning.call import Call
 from sqleval.planning.inputs.columns import Column, Inputs
-from sqleval.planning.plan import planned, queries
+from sqleval.planning.plan import Output, planned, queries
 from sqleval.planning.result import Result
 from sqleval.planning.scans import with_few_scans
 from sqleval.planning.segments import period_order
@@ -64,8 +65,14 @@ def _run(call: Call, engine: Engine, listener: Listener) -> Result:
         plan = planned(call.planner, inputs)
         outputs = call.outputs(inputs, plan)  # A collision of names is refused before the work.
         audited, result = queries(inputs, plan, len(all_inputs.models), engine.dialect == "polars")
-        frames = engine.fetch(*dict.fromkeys([audited or result, result]))
-        audit_rows = next(frames)
+        try:
+            frames = engine.fetch(*dict.fromkeys([audited or result, result]))
+            audit_rows = next(frames)
+        except EngineError:
+            if engine.local and call.needs != "columns":  # A database's own error names the value.
+                with suppress(EngineError):
+                    audit.refuse_words(inputs, engine)
+            raise
         try:
             if audited:
                 audits.append((inputs, audit_rows))
@@ -194,7 +201,7 @@ def _finish(
             parts[i] = parts[i].with_columns(model=number.cast(pl.Int64) + start)
             start += len(inputs.models)
     outputs = call.outputs(all_inputs, plan)
-    frame = pl.concat(parts, how="diagonal_relaxed")
+    frame = pl.concat(parts, how="diagonal_relaxed") if len(parts) > 1 else parts[0]
     if plan.kept:
         frame = frame.filter(pl.col(plan.kept).cast(pl.Boolean))
     if all_inputs.tags and all_inputs.has_class_key:  # Tags stay in the order of the call.
@@ -211,13 +218,15 @@ def _finish(
         names = [_sort_key(all_inputs, name.lstrip("-")) for name in order]
         frame = frame.sort(names, descending=[name[0] == "-" for name in order], nulls_last=True)
     models = dict(enumerate(model.title for model in all_inputs.models))
-    model = pl.col("model").replace_strict(models, default=None, return_dtype=pl.String)
+
+    def shown(output: Output) -> pl.Expr:
+        if output.type == "model":
+            return pl.col("model").replace_strict(models, default=None, return_dtype=pl.String)
+        return pl.col(output.column)
+
     if any(output.type == "p" for output in outputs):
         frame = TESTS[plan.test](frame)
-    return frame.select(
-        (model if output.type == "model" else pl.col(output.column)).alias(output.name)
-        for output in outputs
-    )
+    return frame.select(shown(output).alias(output.name) for output in outputs)
 
 
 def _sort_key(inputs: Inputs, name: str) -> pl.Expr:

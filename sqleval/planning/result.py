@@ -78,4 +78,6 @@ class Result(NamedTuple):
     def without(self, *roles: Role) -> "Result":
         """Returns the result without the columns that have any of these roles."""
         kept = [output for output in self.outputs if output.role not in roles]
+        if len(kept) == len(self.outputs):
+            return self
         return Result(self.frame[[output.name for output in kept]], kept)

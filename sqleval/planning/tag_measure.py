@@ -42,7 +42,7 @@ class TagMeasure(Averaging):
         """Adds <stem>_each for each mean over the cases, from the case's counts of its tags."""
         pairs = zip(tags.each(self.inputs, "held"), tags.each(self.inputs, "flagged"), strict=True)
         hits = counted(sql("$held and $flagged", held=a, flagged=b) for a, b in pairs)
-        counts = rows.add("hits", {"tp": hits}).stage(
+        counts = rows.add("hits", {"tp": guard("score is not null", hits)}).stage(
             "tags/case_counts", tags=len(self.inputs.tags)
         )
         values = {

@@ -36,6 +36,10 @@ class Lists:
         """Whether a column's lists have a 0 or 1 for each tag, and not the tags themselves."""
         return False
 
+    def first_rows(self, name: Name) -> list[list[float]]:
+        """Returns the first few of a column's lists, if they can be seen and hold numbers."""
+        return []
+
     def tags(self, name: Name) -> dict[str, Class] | None:
         """Returns each tag in a column's lists by its text, or None if they cannot be seen."""
         return None

@@ -6,7 +6,7 @@ from typing import Any
 
 from sqleval import limits
 from sqleval.arguments import Name, as_list, title
-from sqleval.errors import Error, listed
+from sqleval.errors import Error, listed, notify
 from sqleval.groupings import EachClass
 from sqleval.planning.call import IF_MODELS, Call
 from sqleval.planning.inputs import labels
@@ -22,7 +22,7 @@ YES = ("1", "true", "yes", "y", "t")
 
 def resolved(call: Call, lists: Lists) -> Call:
     """Returns the call with its label and each model in the form that its verb takes."""
-    form = traits_of(VERBS[call.given["verb"]]).class_scores if call.given else "against_rest"
+    form = traits_of(VERBS.get(call.given.get("verb", ""))).class_scores
     if form == "together":
         call = tags.with_one_hot(call, lists)
     elif form == "tags" or tags.has_several_labels(call, lists):
@@ -95,6 +95,8 @@ def _with_class_scores(call: Call, lists: Lists, form: str) -> Call:
             raise Error("To take the classes together, each model needs a score for each class.")
         scores = [Scores(m.name, tuple(m.by_class[key] for key in first)) for m in models]
         return again(call, {"classes": list(order), "score": scores if is_list else scores[0]})
+    if len(first) == 2 and not names_classes and call.logits is None:
+        _doubt_two_columns(models, lists)
     keys = dict(zip(order, first, strict=True))
     return _as_binary(call, models, keys, is_list, names_classes)
 
@@ -144,6 +146,17 @@ def _from_a_column_each(columns: Sequence[_Model], classes: Sequence[Any]) -> _M
     keys = classes_of_columns(names, classes) if classes else names
     by_class = {key: model.column for key, model in zip(keys, columns, strict=True)}
     return _Model(names[0], None, by_class)
+
+
+def _doubt_two_columns(models: Sequence[_Model], lists: Lists) -> None:
+    """Warns of two scores for a case that do not sum to 1, as only one of them will be read."""
+    for model in (model for model in models if model.by_class):
+        rows = [row for row in lists.first_rows(model.column) if len(row) == 2]
+        if 2 * sum(abs(sum(row) - 1) > 0.05 for row in rows) > len(rows):
+            notify(
+                f'The two columns of score "{model.name}" do not sum to 1, so they are probably '
+                f"two models. They were read as one model's two classes. {IF_MODELS}"
+            )
 
 
 def _require_same_classes(models: Sequence[_Model], first: Mapping[Any, Any]) -> None:

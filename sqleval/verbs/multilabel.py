@@ -1,11 +1,21 @@
 """evaluate_multilabel: cases that may each have any number of tags."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, Unpack
 
 from sqleval import catalog
-from sqleval.arguments import Beta, CiMethod, Cluster, Confidence, MaxFpr, Shared, one_of, real
+from sqleval.arguments import (
+    Beta,
+    CiMethod,
+    Cluster,
+    Confidence,
+    EachThreshold,
+    MaxFpr,
+    Shared,
+    one_of,
+    real,
+)
 from sqleval.catalog import MULTILABEL, Chosen, Metric, Metrics
 from sqleval.errors import Error
 from sqleval.ir.expressions import column, pick, sql
@@ -37,7 +47,7 @@ def evaluate_multilabel(
     average: Annotated[TagAverage, "How tags are combined; none gives a row per tag."] = "macro",
     metrics: Metrics = None,
     threshold: Annotated[
-        float | Sequence[float] | Mapping[Any, float] | None,
+        float | Sequence[float] | EachThreshold | None,
         "Flag a tag whose score reaches this, or one for each tag. The default is 0.5.",
     ] = None,
     beta: Beta = 1.0,
@@ -60,11 +70,10 @@ def evaluate_multilabel(
         classes: With an average, how many tags it runs over.
         <metric>_undefined: With an average, the tags that it leaves out.
 
-    >>> posts = pl.DataFrame(
-    ...     {"tags": [["hate", "spam"], ["spam"], []], "flags": [["spam"], ["spam"], []]}
-    ... )
+    >>> posts = pl.DataFrame({"tags": [["hate", "spam"], ["spam"], []], "user": [1, 2, 2]})
+    >>> posts = posts.with_columns(flags=pl.Series([["spam"], ["spam"], []]))
     >>> table = sqleval.evaluate_multilabel(
-    ...     posts, label="tags", prediction="flags", average="micro", ci=0.9, cluster=raw("1")
+    ...     posts, label="tags", prediction="flags", average="micro", ci=0.9, cluster="user"
     ... )
     >>> table["f1"].item()
     0.8

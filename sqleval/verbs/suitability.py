@@ -15,7 +15,7 @@ AT_A_THRESHOLD = ("accuracy", "balanced_accuracy", "precision", "recall", "f1", 
 def select(
     metrics: Metrics,
     shared: Arguments,
-    threshold: float | None,
+    threshold: object,
     default: Iterable[str],
     top: Any = None,
     is_priced: bool = False,

@@ -145,12 +145,24 @@ def _passed(
         return list(filter(None, found))
     if any(found) or is_lone:
         plain = next(item for item, each in zip(items, found, strict=True) if not each)
-        raise Error(
-            f'{argument} "{title(plain)}" holds one value for each case. For tags it takes a '
-            "column of lists, a matrix or {tag: column}. Text such as a|b can be split with raw(). "
-            "For one label a case, use evaluate or evaluate_multiclass."
-        )
+        raise _one_value(call.given["label"], argument, title(plain))
     return [_Passed(argument, argument, items)]
+
+
+def _one_value(label: Any, argument: str, name: str) -> Error:
+    """Returns the error for a column that has one value for each case, where tags are needed."""
+    cause = f'{argument} "{name}" holds one value for each case.'
+    if argument != "label":
+        several = (
+            f'"{title(label)}" holds lists'
+            if isinstance(label, Name)
+            else f"has {len(label)} columns"
+        )
+        cause = f"label {several}, so a case has several tags, but {cause}"
+    return Error(
+        f"{cause} For tags, pass a column of lists, a matrix or {{tag: column}}. Text such as a|b "
+        "can be split with raw(). With one label a case, use evaluate or evaluate_multiclass."
+    )
 
 
 def _found(call: Call, passed: Sequence[_Passed]) -> list[Class]:

@@ -180,7 +180,7 @@ def test_a_frames_periods_are_cut_into_longer_ones(engine):
         ({"score": 0.5}, "score is a single float"),
         ({"score": [object()] * 50}, "score holds objects"),
         ({"score": [0.5, *[[0.5, 0.5]] * 49]}, "both single values and lists"),
-        ({"score": P, "label": [["a", "b"], ["a"]] * 25}, "label holds lists"),
+        ({"score": P, "label": [["a", "b"], ["a"]] * 25}, 'label "label" holds lists'),
         ({"score": P, "label": pd.DataFrame({"a": Y, "b": Y})}, "label has 2 columns"),
         ({"prediction": np.c_[P, P]}, "prediction holds lists.*as score"),
         ({"prediction": np.c_[P, P].tolist()}, "prediction holds lists.*as score"),

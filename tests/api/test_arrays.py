@@ -77,7 +77,7 @@ def test_masked_and_missing_values_are_missing():
         ({"label": NAMES[g], "score": P[:, :2], "positive": "dog"}, "Pass classes"),
         ({"label": NAMES[g], "score": P[:, :2], "classes": NAMES[:2]}, "positive"),
         ({"label": y, "score": p, "classes": [0, 1]}, "column for each class"),
-        ({"label": np.eye(3)[Y], "score": P}, "shape"),
+        ({"label": np.eye(3)[Y], "score": P[:, :2]}, "2 values for each case"),
         ({"label": [0, 1], "score": [[0.1, 0.9], [0.3, 0.7]]}, "models or rows"),
         ({"label": "y", "score": p}, "pass the source"),
         (

@@ -13,7 +13,8 @@ import sklearn
 from sklearn import metrics as sk
 from sklearn.datasets import make_classification
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import GridSearchCV, cross_validate
+from sklearn.multiclass import OneVsRestClassifier
 from sklearn.svm import SVC, LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
@@ -184,3 +185,60 @@ def test_neither_needs_scikit_learn():
     subprocess.run(
         [sys.executable, "-c", f"{code}; assert 'sklearn' not in sys.modules"], check=True
     )
+
+
+TAGS = np.c_[Y == 0, X[:, 0] > 0, X[:, 1] + W > 1].astype(int)
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "theirs"),
+    [
+        ("f1", {}, "f1_macro"),
+        ("f1", {"average": "micro", "threshold": 0.500001}, "f1_micro"),
+        ("accuracy", {}, "accuracy"),
+        ("roc_auc", {}, "roc_auc"),
+        ("hamming_loss", {}, sk.make_scorer(sk.hamming_loss, greater_is_better=False)),
+    ],
+)
+def test_a_scorer_of_tags_equals_scikit_learns(name, options, theirs):
+    for model in (OneVsRestClassifier(LogisticRegression()), shallow_tree()):
+        model.fit(X, TAGS)
+        want = sk.get_scorer(theirs)(model, X, TAGS, sample_weight=W)
+        assert oracles.close(sqleval.scorer(name, **options)(model, X, TAGS, W), want), model
+
+
+def test_floats_of_tags_take_what_scikit_learn_takes():
+    flags = np.roll(TAGS, 1, axis=1) | TAGS & (W > 0.5)[:, None]
+    assert oracles.close(arrays.f1(TAGS, flags), sk.f1_score(TAGS, flags, average="macro"))
+    found = arrays.hamming_loss(TAGS.tolist(), flags.tolist())
+    assert oracles.close(found, sk.hamming_loss(TAGS, flags))
+    assert arrays.exact_match([{"a", "b"}, set(), {"a"}], [["b", "a"], [], ["b"]]) == 2 / 3
+    assert arrays.recall([["a", "b"], ["b"]], prediction=[["a"], ["a"]], average="micro") == 1 / 3
+
+
+def test_one_hot_labels_are_not_taken_for_tags_where_the_figure_would_differ():
+    one_hot, shares = np.eye(3)[Y], fitted(Y).predict_proba(X)
+    assert oracles.close(arrays.roc_auc(one_hot, shares), sk.roc_auc_score(one_hot, shares))
+    assert oracles.close(arrays.top_k_accuracy(one_hot, shares), sk.top_k_accuracy_score(Y, shares))
+    for function in (arrays.log_loss, arrays.f1):
+        with pytest.raises(sqleval.Error, match="classes or tags"):
+            function(one_hot, shares)
+
+
+def test_one_of_many_predicted_classes_can_be_the_positive_one():
+    guesses = np.roll(PETS, 1)
+    want = sk.f1_score(PETS == "dog", guesses == "dog")
+    assert oracles.close(arrays.f1(PETS, prediction=guesses, positive="dog"), want)
+    with pytest.raises(sqleval.Error, match="'cat', 'dog' and 'eel'"):
+        arrays.f1(PETS, prediction=guesses, positive="fox")
+
+
+def test_a_scorer_can_decline_the_weights():
+    with sklearn.config_context(enable_metadata_routing=True):
+        model = LogisticRegression().set_fit_request(sample_weight=True)
+        scoring = {
+            "ours": sqleval.scorer("accuracy").set_score_request(sample_weight=False),
+            "theirs": sk.make_scorer(sk.accuracy_score).set_score_request(sample_weight=False),
+        }
+        found = cross_validate(model, X, BINARY, scoring=scoring, params={"sample_weight": W})
+    np.testing.assert_allclose(found["test_ours"], found["test_theirs"], 1e-9)

@@ -28,6 +28,7 @@ CALLS = dict.fromkeys(VERBS, RISK) | {
     "explain": RISK | {"over": "fold", "across": "region"},
     "drift": {"columns": "risk", "over": "fold"},
     "evaluate_multiclass": {"label": "region", "prediction": "region"},
+    "evaluate_multilabel": BOTH | {"label": ["outbreak", "outbreak"], "classes": ["a", "b"]},
     "rules": {"label": "outbreak", "across": "region"},
     "check": RISK | {"require": "roc_auc > 0.5"},
 }

@@ -165,7 +165,10 @@ def test_notes_say_what_the_figures_do_not(sh):
     [
         (["evaluate", "absent.parquet", *RISK[1:]], "absent.parquet"),
         (["evaluate", *RISK[:-1], "rsk"], 'Did you mean "risk"'),
-        (["evaluate", *RISK, "--label", "region", "--where", "region < 's'"], "--positive east"),
+        (
+            ["evaluate", RISK[0], *RISK[3:], "--label", "region", "--where", "region < 's'"],
+            "--positive east",
+        ),
         (["evaluate", *RISK, "--where", "absent > 1"], "absent"),
         (["evaluate", *RISK, "-o", OUTBREAKS], "input"),
         (["evaluate", *RISK, "--format", "xml"], "markdown"),
@@ -346,11 +349,32 @@ def test_the_version(sh):
         (["--cost-fp", "1"], "Give both --cost-fp, the cost of a false alarm, and --cost-fn,"),
         (["--top", "5", "--threshold", "0.2"], "Give --top or --threshold, not both"),
         (["--by", "cost_fp"], 'No column "cost_fp"'),
-        (["--label", "region"], "use evaluate-multiclass"),
+        (["--label", "fold"], "--label has 2 columns"),
     ],
 )
 def test_errors_lead_to_our_words(sh, words, message):
     assert message in sh("evaluate", *RISK, *words, code=2)[1]
+
+
+def test_many_classes_lead_to_their_command(sh):
+    error = sh("evaluate", OUTBREAKS, "--label", "region", "--score", "risk", code=2)[1]
+    assert "use evaluate-multiclass" in error
+
+
+def test_tags_have_a_column_and_a_threshold_each(sh):
+    tags = [
+        "--label",
+        "new=outbreak,old=outbreak",
+        "--score",
+        "old=risk_old",
+        "--score",
+        "new=risk",
+    ]
+    tags += ["--threshold", "old=0.3,new=0.2", "--average", "none", "-m", "tp", "--format", "csv"]
+    rows = pl.read_parquet(OUTBREAKS).filter(outbreak=1)
+    want = [("new", (rows["risk"] >= 0.2).sum()), ("old", (rows["risk_old"] >= 0.3).sum())]
+    found = pl.read_csv(sh("evaluate-multilabel", OUTBREAKS, *tags)[0].encode())
+    assert found["class", "tp"].rows() == want
 
 
 def test_tables_are_whole_at_80_columns(sh):

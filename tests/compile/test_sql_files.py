@@ -29,7 +29,8 @@ from sqleval.planning.inputs.joined_labels import LabelJoin, LateLabels
 from sqleval.planning.inputs.joined_models import ModelJoin
 from sqleval.planning.sweeps import budgets, strategies
 from sqleval.planning.tables import ESTIMATES, OBSERVATIONS, SWEEP
-from sqleval.verbs import prepare
+from sqleval.verbs import class_scores, prepare
+from sqleval.verbs.by_class import Lists
 
 FILES = {
     path.relative_to(files.SQL_DIR).with_suffix("").as_posix()
@@ -38,7 +39,7 @@ FILES = {
 } - set(files.MACRO_FILES)
 FORMULAS = {f"metrics/{family}" for family in ("threshold", "cost", "ranking", "probability")}
 FORMULAS |= {
-    *(f"metrics/{family}" for family in catalog.MULTICLASS),
+    *(f"metrics/{family}" for family in (*catalog.MULTICLASS, catalog.MULTILABEL)),
     "intervals/ranking",
     "intervals/probability",
 }
@@ -77,6 +78,7 @@ RANKED = {"metrics": ["roc_auc", "average_precision", "f1"], "ci": 0.9}
 TESTED = ["roc_auc", "accuracy", "brier"]
 EVERY_METHOD = [*TESTED, "fp", "mcc", "lift", "gini", "average_precision", "ks", "ece"]
 AS_OF = {"as_of": "2026-03-01T12:00+01:00", "ci": 0.9}
+TAGS = {"label": {"a": "y", "b": "fold"}, "score": {"a": "p", "b": "old"}, "weight": "w"}
 CALLS = [
     ("evaluate", WEIGHTED | RANKED),
     ("evaluate", PLAIN | RANKED | {"direction": "lower", "threshold": 0.4}),
@@ -131,6 +133,7 @@ CALLS = [
     ("overlap", WEIGHTED | {"score": ["old", "p"], "top": 20}),
     ("rules", {"label": "y", "across": ["pet", "fold"], "weight": "w"}),
     ("estimate", WEIGHTED | RANKED),
+    ("evaluate_multilabel", TAGS | {"metrics": ["f1", "hamming_loss"], "ci": 0.9}),
 ]
 TUNED_ALIKE = {"approximate", "cluster", "ci_method", "top"}
 TUNED = [
@@ -141,7 +144,7 @@ TUNED = [
 
 
 def plan(verb, arguments, strategy=strategies.PORTABLE):
-    call = prepare(verb, "data", **arguments)
+    call = class_scores.resolved(prepare(verb, "data", **arguments), Lists())
     inputs = call.resolve("data", lambda name: Column(name, kind_of(DATA.schema[name])))
     inputs = replace(inputs, strategy=strategy)
     planner = call.planner.in_plain_sql().in_full()
@@ -227,7 +230,7 @@ def uses():
                 n: x for n, x in plain.items() if x in self.columns and (n not in own or n != x)
             }
             rows = self.select("plain", {n: n for n in given} | plain, keys=keys)
-            alone = stage(rows, path, **values)
+            alone = stage(rows, path.removeprefix("stages/"), **values)
             offered = frozenset(alone.columns.keys() & own.keys())
             seen[path].setdefault((stem, *values.values(), offered, is_tuned(self)), (rows, values))
             ours = result.select("ours", {n: f"{stem}_{n}" for n in offered}, keys=keys)
@@ -321,6 +324,7 @@ METRIC_FILES = {
     "probability": ("losses", "evaluate", WEIGHTED | SETTINGS),
     "multiclass": ("seen", "evaluate_multiclass", PETS | {"average": "weighted"}),
     "multiclass_probability": ("standings", "evaluate_multiclass", PETS),
+    "multilabel": ("case_counts", "evaluate_multilabel", TAGS),
 }
 
 

@@ -141,6 +141,7 @@ def test_lists_may_be_written_as_json(run, form):
 def test_a_file_may_hold_lists_as_any_library_writes_them(run, written):
     frame = FRAME.with_columns(tags=pl.Series(map(written, LISTS["tags"].to_list())))
     assert_same_f1(run, frame, FORMS["lists of tags"])
+    assert run("evaluate", frame, **FORMS["lists of tags"])["positives"].to_list() == [*Y.sum(0)]
 
 
 @on("polars", "duckdb", "csv", "sqlite", "postgres", "to_sql")

@@ -24,6 +24,10 @@ CALLS = {
     "summarize": ("summarize", {**YP, "over": "f", "metrics": ["roc_auc", "f1"]}),
     "multiclass": ("evaluate_multiclass", PER_CLASS),
     "per_class": ("evaluate_multiclass", {**PER_CLASS, "average": None}),
+    "multilabel": (
+        "evaluate_multilabel",
+        {"label": dict.fromkeys("ab", "y"), "score": {"a": "p", "b": "q"}},
+    ),
     "check": ("check", {**YP, "require": ["roc_auc > 0.6", "tp > 3"]}),
     "totals": ("evaluate", {**YP, "metrics": "roc_auc", "totals": True}),
     "changes": ("check", {**YP, "require": "change(f1) > 0", "over": "f"}),

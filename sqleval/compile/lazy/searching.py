@@ -37,7 +37,7 @@ class Groups:
     def points(self, rows: pl.DataFrame) -> pl.DataFrame:
         """Returns each row's `score` and, if there are keys, the number of its `group`."""
         if not self.keys:
-            return rows.select("score")
+            return rows["score"].to_frame()
         if self.codes is not None:
             return rows.select("score", group=self._of_codes(rows[self.keys[0]].to_physical()))
         joined = rows.lazy().join(
@@ -131,13 +131,11 @@ def _of_group(cuts: pl.DataFrame, values: pl.Series) -> pl.Expr:
 def _running_counts(cuts: pl.DataFrame, buckets: pl.Series) -> Callable[[Part], pl.Expr]:
     """Counts are exact, so a group's are differences of sums that run through all the groups."""
     before = buckets.cum_sum() - buckets
-    starts = before.filter(cuts["is_floor"])
-    ends = starts.shift(-1, fill_value=before[-1] + buckets[-1])
-    return {
-        "all": _of_group(cuts, ends - starts),
-        "from": _of_group(cuts, ends) - pl.lit(before),
-        "below": pl.lit(before) - _of_group(cuts, starts),
-    }.__getitem__
+    start, end = pl.lit(0), pl.lit(before[-1] + buckets[-1], before.dtype)
+    if "group" in cuts.columns:
+        starts = before.filter(cuts["is_floor"])
+        start, end = _of_group(cuts, starts), _of_group(cuts, starts.shift(-1, fill_value=end))
+    return {"all": end - start, "from": end - before, "below": pl.lit(before) - start}.__getitem__
 
 
 def _running_sums(cuts: pl.DataFrame, buckets: pl.Series) -> Callable[[Part], pl.Expr]:

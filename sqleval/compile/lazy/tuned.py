@@ -44,7 +44,7 @@ def _on_all_rows(
     """
     thread_count()
     return frame.map_batches(
-        lambda rows: function(rows).select(list(schema)),
+        lambda rows: function(rows)[list(schema)],
         schema=dict(schema),
         **AS_GIVEN,
     ).cache()
@@ -94,7 +94,8 @@ def searched(relation: Tuned) -> Step:
 
     def apply(frame: pl.LazyFrame) -> pl.LazyFrame:
         frame = frame.select(*keys, Y, SCORE, *_amounts(fields)).filter(SCORE.is_not_null())
-        schema = dict.fromkeys(relation.columns, pl.Float64) | frame.select(keys).collect_schema()
+        schema: dict[str, Any] = dict.fromkeys(relation.columns, pl.Float64)
+        schema |= frame.select(keys).collect_schema() if keys else {}
         if relation.sliced_rows is None:
             return _on_all_rows(frame, whole, schema)
         return _on_all_rows(pl.LazyFrame({"once": [0]}), lambda _: in_slices(frame), schema)

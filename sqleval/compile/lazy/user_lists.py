@@ -28,6 +28,8 @@ def _lengths(lists: pl.Series) -> pl.Series:
 
 
 def _at(place: int, lists: pl.Series) -> pl.Series:
+    if isinstance(lists.dtype, pl.Array) and len(lists) and not lists.has_nulls():
+        return lists.reshape((-1,)).gather_every(lists.dtype.size, place)  # This is a third faster.
     return (lists.arr if lists.dtype == pl.Array else lists.list).get(place, null_on_oob=True)
 
 

@@ -470,6 +470,11 @@
     'dbt does not offer it. `sqleval sql evaluate-multiclass` prints its SQL, for a model of your own.') %}
 {%- endmacro %}
 
+{% macro evaluate_multilabel() -%}
+{% do sqleval.refuse(dict(verb='evaluate_multilabel', given=[varargs, kwargs]),
+    'dbt does not offer it. `sqleval sql evaluate-multilabel` prints its SQL, for a model of your own.') %}
+{%- endmacro %}
+
 {% macro mistakes() -%}
 {% do sqleval.refuse(dict(verb='mistakes', given=[varargs, kwargs]),
     'dbt does not offer it. `sqleval sql mistakes` prints its SQL, for a model of your own.') %}

@@ -1,0 +1,93 @@
+"""Tags as a notebook holds them: matrices, frames, dicts and lists."""
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from oracles import close
+from scipy import sparse
+from sklearn import metrics as sk
+
+import sqleval
+
+TAGS = ["spam", "hate", "nsfw"]
+random = np.random.default_rng(0)
+Y = (random.random((60, 3)) < 0.4).astype(int)
+P = (0.3 * Y + 0.7 * random.random((60, 3))).round(1)
+F1 = sk.f1_score(Y, P >= 0.5, average=None)
+
+
+def frame(matrix, prefix=""):
+    return pd.DataFrame(matrix, columns=[prefix + tag for tag in TAGS])
+
+
+def lists(matrix):
+    return [[TAGS[i] for i in np.flatnonzero(row)] for row in matrix]
+
+
+FORMS = {
+    "matrices": {"label": Y, "score": P, "classes": TAGS},
+    "sparse": {"label": sparse.csr_matrix(Y), "prediction": P >= 0.5, "classes": TAGS},
+    "rows": {"label": Y.tolist(), "score": P.tolist(), "classes": TAGS},
+    "unnamed frames": {"label": pd.DataFrame(Y), "score": pd.DataFrame(P), "classes": TAGS},
+    "a frame and a matrix": {"label": frame(Y), "score": P},
+    "frames in two orders": {"label": frame(Y), "score": frame(P)[TAGS[::-1]]},
+    "frames with a prefix": {"label": frame(Y), "score": pl.from_pandas(frame(P, "p_"))},
+    "dicts": {"label": dict(frame(Y)), "prediction": dict(frame(P >= 0.5)[TAGS[::-1]])},
+    "lists": {"label": lists(Y), "score": frame(P)},
+    "sets": {"label": list(map(set, lists(Y))), "prediction": pd.Series(lists(P >= 0.5))},
+}
+
+
+@pytest.mark.parametrize("verb", ["evaluate_multilabel", "evaluate"])
+@pytest.mark.parametrize("form", FORMS)
+def test_each_form_gives_each_tags_figure(verb, form):
+    own = {"average": None} if verb == "evaluate_multilabel" else {}
+    found = dict(getattr(sqleval, verb)(**FORMS[form], **own)["class", "f1"].rows())
+    assert close([found[tag] for tag in TAGS], F1)
+
+
+def test_a_list_of_matrices_or_frames_is_several_models():
+    for models in ([P, P**2], [frame(P)[TAGS[::-1]], frame(P**2)]):
+        result = sqleval.compare(label=frame(Y), score=models, metrics="f1")
+        assert close(result.filter(metric="f1")["baseline_value"], F1)
+
+
+def test_columns_whose_names_hint_at_another_order_are_refused():
+    with pytest.raises(sqleval.Error, match="another order"):
+        sqleval.evaluate_multilabel(label=frame(Y, "y_"), score=frame(P, "p_").iloc[:, ::-1])
+
+
+def test_cases_that_each_have_one_tag_are_still_lists():
+    result = sqleval.evaluate_multilabel(label=[["a"], ["b"]], prediction=[["a"], ["a"]])
+    assert result["exact_match"].item() == 0.5
+
+
+def test_lists_of_two_numbers_are_tags_unless_they_are_0s_and_1s():
+    result = sqleval.evaluate_multilabel(label=[[0, 3], [1, 3]], prediction=[[0, 3], [0, 3]])
+    assert result.select("classes", "hamming_loss").row(0) == (3, 2 / 6)
+
+
+def test_one_hot_labels_equal_the_classes():
+    classes, shares = random.integers(3, size=60), random.dirichlet([1, 1, 1], 60)
+    want = sqleval.evaluate_multiclass(label=classes, score=shares)
+    one_hot = np.eye(3)[classes]
+    assert sqleval.evaluate_multiclass(label=one_hot, score=shares).equals(want)
+    for guesses in (shares.argmax(1), np.eye(3)[shares.argmax(1)]):
+        found = sqleval.evaluate_multiclass(label=one_hot, prediction=guesses)
+        assert close(found["f1"], want["f1"])
+    both = sqleval.evaluate_multiclass(label=classes, score=[shares, shares[::-1]])
+    assert both.drop("model").head(1).equals(want)
+    assert both["model"].to_list() == ["score_1", "score_2"]
+
+
+def test_two_columns_that_do_not_sum_to_1_are_probably_two_models():
+    with pytest.warns(sqleval.Notice, match="probably two models"):
+        sqleval.evaluate(label=Y[:, 0], score=P[:, :2], metrics="tp")
+
+
+@pytest.mark.parametrize("dtype", [pl.String, pl.Categorical, pl.Enum(["low", "high"])])
+def test_grades_as_a_score_are_named(dtype, engine):
+    grades = pl.Series(["low", "high"], dtype=dtype)
+    with pytest.raises(sqleval.Error, match="holds 'high' and 'low', and needs numbers"):
+        sqleval.evaluate(label=[0, 1], score=grades, engine=engine)
