@@ -111,8 +111,9 @@ def report(
     with reading as (readable, arguments):
         findings = gather(Request(readable, arguments, settings, costs, as_list(across), over))
     con = shared.get("con")
-    html = page.render(findings, title, _describe(source, con))
-    result = Report(html, answer.as_text(findings), input_files(source, con))
+    opening = answer.answers(findings)
+    html = page.render(findings, opening, title, _describe(source, con))
+    result = Report(html, answer.as_text(opening), input_files(source, con))
     if output is not None:
         result.save(output)
     return result

@@ -1,18 +1,15 @@
-"""Computes every figure of a report on two classes, by calling the verbs."""
+"""Computes the figures that only a report on two classes has, by calling the verbs."""
 
 import math
-from collections.abc import Sequence
-from typing import Any
 
 import polars as pl
 
 from sqleval.api import functions
 from sqleval.arguments import as_list
 from sqleval.catalog import COUNTS
-from sqleval.engines.significance import holm
 from sqleval.errors import collected_notices
 from sqleval.plot import histogram
-from sqleval.reporting import segments, stops
+from sqleval.reporting import stops
 from sqleval.reporting.findings import Findings, Model, Row
 
 POINTS = 250  # Each model's curve has at most this many.
@@ -20,16 +17,13 @@ EXPLORED = ("flagged_rate", "recall", "precision", "fpr", "lift", "f1", "mcc", "
 LOSSES = ("brier", "log_loss")
 
 
-def examine(findings: Findings, watched: Sequence[Any]) -> None:
-    """Adds the figures to `findings`. `watched` are the models' columns, if drift can read them."""
+def examine(findings: Findings) -> None:
+    """Adds each model's own figures to `findings`."""
     for model in findings.having("prevalence"):
         model.no_skill = _no_skill(model.values)
         if not findings.request.has_predictions:
             _scores(findings, model)
     _calibrate(findings)
-    if findings.is_paired:
-        _compare(findings)
-    segments.examine(findings, watched)
 
 
 def _scores(findings: Findings, model: Model) -> None:
@@ -79,62 +73,8 @@ def _calibrate(findings: Findings) -> None:
         )
 
 
-def _compare(findings: Findings) -> None:
-    """Tests the models against each other, on each metric that they have.
-
-    Models of scores are made to flag equally many cases, as flagging more always finds more.
-    """
-    request, judged, parts = findings.request, findings.having(findings.main), []
-
-    def paired(models: list[Model], metrics: Sequence[str], **overrides: Any) -> pl.DataFrame:
-        cut = {"threshold": None, "top": None, "per": None} | overrides
-        if cut["top"]:  # The whole page is about the cases that every model scores.
-            cut["unscored"] = request.shared.get("unscored") or "drop"
-        return request.ask("compare", [model.argument for model in models], metrics=metrics, **cut)
-
-    covering = findings.having("prevalence")
-    if request.has_predictions and len(covering) > 1:
-        metrics = (findings.main, "recall", "precision", "f1", "mcc", "fpr")
-        parts.append(paired(covering, [name for name in metrics if covering[0].has(name)]))
-    elif len(judged) > 1:
-        top = request.settings.top
-        findings.rate = None if top else _rate(findings, judged[0])
-        ranked = ("roc_auc", "recall", "precision")
-        table = paired(judged, ranked, top=top or findings.rate, per=request.settings.per)
-        parts.append(table.filter(pl.col("metric") != "flagged_rate"))
-    probable = findings.having("brier")
-    if len(probable) > 1:
-        parts.append(paired(probable, LOSSES))
-    if not parts:
-        return
-    all_tests = pl.concat(parts, how="vertical_relaxed")
-    findings.compared = all_tests.with_columns(p_adjusted=holm(pl.col("p_value"))).to_dicts()
-
-    rivals = [row for row in findings.compared if row["metric"] == findings.main]
-    best = findings.best
-    if rivals and best is not judged[0]:
-        rivals = [row for row in rivals if row["model"] == best.name]
-        if others := [model for model in judged[1:] if model is not best]:
-            # The best was picked from these data, so every pair could have been the one tested.
-            # Bonferroni's correction allows for that.
-            allowed = (pl.col("p_value") * math.comb(len(judged), 2)).clip(upper_bound=1)
-            table = paired([best, *others], [findings.main]).filter(metric=findings.main)
-            rivals += table.with_columns(p_adjusted=allowed).to_dicts()
-    findings.rivals = rivals
-
-
-def _rate(findings: Findings, baseline: Model) -> float:
-    """Returns the share of cases that each model is to flag in the comparison.
-
-    It is what the baseline flags at a chosen threshold, or else the prevalence.
-    """
-    values, rate = baseline.values, 0.0
-    if findings.request.settings.threshold is not None:
-        rate = _flagged_rate(values)
-    return float(f"{rate or values['prevalence']:.2g}")
-
-
-def _flagged_rate(values: Row) -> float:
+def flagged_rate(values: Row) -> float:
+    """Returns the share of the labelled cases that a model flags."""
     return (values["tp"] + values["fp"]) / math.fsum(values[count] for count in COUNTS)
 
 
@@ -150,7 +90,7 @@ def _no_skill(values: Row) -> Row:
     constant = functions.evaluate(cases, label="y", score="p", weight="w").row(0, named=True)
     if values["tp"] is None:
         return constant
-    rate = _flagged_rate(values)
+    rate = flagged_rate(values)
     cells = {
         "y": [1, 0, 1, 0],
         "p": [1, 1, 0, 0],

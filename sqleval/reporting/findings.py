@@ -6,12 +6,41 @@ from typing import Any
 
 import polars as pl
 
-from sqleval.arguments import Key, title
+from sqleval.arguments import Grouping, Key, title
+from sqleval.planning.inputs.columns import Column
 from sqleval.planning.segments import period_order
+from sqleval.planning.segments.references import in_words, spelled
 from sqleval.plot import histogram
 from sqleval.reporting.request import Request
 
 Row = dict[str, Any]
+FEW = 10  # A class with fewer cases than this is hard to judge.
+SMALLEST = 30  # A segment or a group with fewer cases is not tested, as in `contrast`.
+
+
+@dataclass(frozen=True)
+class Change:
+    """A Change is a move of the main metric that is beyond chance, between two spans of periods."""
+
+    before: Sequence[Any]
+    during: Sequence[Any]
+    onset: Any  # It began in this period, which is earlier than `during` if it came in steps.
+    then: float
+    now: float
+    segment: tuple[Key, Any] | None = None  # If this is set, it is of that column's value alone.
+    since: float | None = None  # If it has come back beyond chance, this is the figure since.
+    has_lasted: bool = False  # If true, the later half of `during` shows it too.
+    is_gradual: bool = False
+    has_eased: bool = False  # If true, it was larger between `onset` and `during`.
+
+    @property
+    def is_fall(self) -> bool:
+        return self.now < self.then
+
+    @property
+    def is_lasting_fall(self) -> bool:
+        """Whether it is a fall from which no recovery was found."""
+        return self.is_fall and self.since is None
 
 
 @dataclass(eq=False)
@@ -27,14 +56,27 @@ class Model:
     edges: histogram.Edges | None = None
     threshold: float | None = None  # This one is in use, if any is.
     has_hull: bool = False  # If true, the explorer's lowest cost is exact at any prices.
-    # If a result is absent as two periods' labels are unevenly missing, this says by how much.
-    uneven_labels: dict[str, str] = field(default_factory=dict)
+    change: Change | None = None
+    segment_fall: Change | None = None
+    is_searched: bool = False  # If true, its periods held enough cases to search for a change.
 
     def has(self, metric: str) -> bool:
         return self.values.get(metric) is not None
 
     def rows(self, result: str) -> list[Row]:
         return self.results[result].to_dicts() if result in self.results else []
+
+    @property
+    def falls(self) -> list[Change]:
+        """Its fall in all the cases and that in a segment, if it has them. A lasting one leads."""
+        found = [each for each in (self.change, self.segment_fall) if each and each.is_fall]
+        return sorted(found, key=lambda each: not each.is_lasting_fall)
+
+    @property
+    def is_small_class(self) -> pl.Expr:
+        """Tests the `support` of a class, which is a weight, for being that of too few cases."""
+        mean_weight = self.results["classes"]["support"].sum() / self.values["n"]
+        return (pl.col("support") / mean_weight).round() < FEW
 
 
 @dataclass(frozen=True)
@@ -48,6 +90,8 @@ class Groups:
     frame: pl.DataFrame
     metrics: Sequence[str]
     is_timeline: bool = False
+    # These rows of `frame` are the best model's groups that fall short beyond chance, worst first.
+    short: Sequence[Row] | None = None  # It is None if they were not tested.
 
     @property
     def has_order(self) -> bool:
@@ -64,6 +108,18 @@ class Groups:
     def title(self) -> str:
         return " and ".join(map(title, self.keys))
 
+    def period(self, value: Any) -> str:
+        """Names a value of a timeline's key, as `explain` does."""
+        (key,), is_number = self.keys, self.frame["_key0"].dtype.is_numeric()
+        grouping = key if isinstance(key, Grouping) else None
+        column = Column(self.title, "float" if is_number else "text", grouping=grouping)
+        return in_words(column, [spelled(value)])
+
+    def span(self, periods: Sequence[Any]) -> str:
+        """Says when some consecutive periods of a timeline were."""
+        first, last = self.period(periods[0]), self.period(periods[-1])
+        return f"in {first}" if first == last else f"from {first} to {last}"
+
 
 @dataclass
 class Findings:
@@ -71,16 +127,30 @@ class Findings:
 
     request: Request
     models: list[Model]
-    main: str  # The models are ranked by this metric.
+    main: str  # Models, groups and periods are judged by this metric.
     is_multiclass: bool = False
     uncovered: int = 0  # This many cases are left out, as only some of the models cover them.
     is_paired: bool = True  # If false, the models have no case in common.
     compared: list[Row] = field(default_factory=list)  # These test each model against a baseline.
     rivals: list[Row] = field(default_factory=list)  # These test each against the best, on `main`.
+    by_segment: list[Row] = field(default_factory=list)  # These are `compared`, in each segment.
+    overlap: tuple[Model, Model, list[Row]] | None = None  # This says whom two models flag.
     rate: float | None = None  # With no budget, each model flags this share in the comparison.
     groups: dict[str, Groups] = field(default_factory=dict)  # A key names a section of the page.
+    segment_keys: Sequence[Key] = ()  # These are `across`, with numbers cut as its segments are.
     drift: pl.DataFrame | None = None
+    drift_reference: Sequence[Any] = ()
     audit: Row | None = None  # This is the audit of joined labels.
+
+    @property
+    def averaged(self) -> dict[str, str]:
+        """The argument that makes `compare` or `check` take all the classes at once, if needed."""
+        return {"average": "macro"} if self.is_multiclass else {}
+
+    @property
+    def immature(self) -> int:
+        """How many predictions a join of labels leaves out as too recent."""
+        return self.audit["immature"] if self.audit else 0
 
     def having(self, metric: str) -> list[Model]:
         return [model for model in self.models if model.has(metric)]

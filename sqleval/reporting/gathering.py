@@ -9,9 +9,10 @@ import polars as pl
 from sqleval.api.joins import Labeled
 from sqleval.arguments import RUN_OPTIONS, Name, as_list, title
 from sqleval.errors import BadLabels, Error, notify
+from sqleval.planning.call import Item
 from sqleval.planning.inputs.columns import Inputs
 from sqleval.plot.style import PALETTE
-from sqleval.reporting import binary, multiclass
+from sqleval.reporting import binary, comparing, multiclass, periods, segments
 from sqleval.reporting.findings import Findings, Model, Row
 from sqleval.reporting.request import Request
 
@@ -57,17 +58,21 @@ def gather(request: Request) -> Findings:
     is_ranked = not (request.has_predictions or is_multiclass)
     main = "roc_auc" if is_ranked else "balanced_accuracy"
     findings = Findings(request, models, main, is_multiclass, uncovered, is_paired)
-    is_plain = all(isinstance(model, Name) for model in model_arguments) and not any(
-        found.part for found in inputs.models
-    )
-    examine = multiclass.examine if is_multiclass else binary.examine
-    examine(findings, model_arguments if is_plain else [])
     source = request.source
     if isinstance(source, Labeled):
         options: Any = {k: v for k, v in request.shared.items() if k in RUN_OPTIONS}
         findings.audit = (
             replace(source, options=options | source.options).audit().row(0, named=True)
         )
+    is_plain = all(isinstance(model, Name) for model in model_arguments) and not any(
+        found.part for found in inputs.models
+    )
+    (multiclass if is_multiclass else binary).examine(findings)
+    if is_paired:
+        comparing.examine(findings)
+    segments.examine(findings)
+    if request.over is not None:
+        periods.examine(findings, model_arguments if is_plain else [])
     if not inputs.has_class_key:
         for notice in notices:
             notify(notice)
@@ -89,11 +94,11 @@ def _check(request: Request, models: list[Any]) -> None:
 def _first(request: Request, argument: Any) -> tuple[pl.DataFrame, Inputs, list[str]]:
     """Evaluates the models as binary or, if the predictions have more classes, as multiclass."""
     try:
-        return request.first("evaluate", argument)
+        return request.in_full("evaluate", argument)
     except BadLabels as error:
         if not request.has_predictions or request.shared.get("positive") is not None:
             raise
-        found = request.first("evaluate_multiclass", argument)
+        found = request.in_full("evaluate_multiclass", argument)
         if max(found[0]["classes"]) <= 2:  # With two classes, the positive one has to be named.
             raise error from None
         return found

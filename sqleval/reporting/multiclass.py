@@ -1,13 +1,10 @@
-"""Computes every figure of a report on more than two classes, by calling the verbs."""
+"""Computes the figures that only a report on many classes has, by calling the verbs."""
 
-from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import polars as pl
 
 from sqleval.errors import Error
-from sqleval.reporting import segments
 from sqleval.reporting.findings import Findings, Row
 from sqleval.reporting.request import Request
 
@@ -27,10 +24,10 @@ def overall(request: Request, model: Any) -> Row:
     return request.ask("evaluate_multiclass", model).row(0, named=True)
 
 
-def examine(findings: Findings, watched: Sequence[Any]) -> None:
-    """Adds the figures to `findings`. `watched` are the models' columns, if drift can read them."""
-    request, models = findings.request, findings.having("accuracy")
-    for model in models:
+def examine(findings: Findings) -> None:
+    """Adds each model's own figures to `findings`."""
+    request = findings.request
+    for model in findings.having("accuracy"):
         metrics = [name for name in EACH_CLASS if name in model.values]
         classes = request.ask("evaluate_multiclass", model.argument, average=None, metrics=metrics)
         sizes = classes.filter(pl.col("support") > 0)["support"]
@@ -41,19 +38,10 @@ def examine(findings: Findings, watched: Sequence[Any]) -> None:
         if not request.has_predictions:
             for verb in ("roc_curve", "pr_curve"):
                 model.results[verb] = request.ask(verb, model.argument, max_points=POINTS)
-
-    splits = {"segments": request.by} | {f"across-{i}": [x] for i, x in enumerate(request.across)}
-    splits["timeline"] = [] if request.over is None else [request.over]
-    metrics = [findings.main, "accuracy"]
-    for section, keys in splits.items():
-        if keys:
-            parts = {
-                model.name: request.ask(
-                    "evaluate_multiclass", model.argument, by=keys, metrics=metrics
-                )
-                for model in models
-            }
-            groups = segments.grouped(keys, parts, metrics)
-            findings.groups[section] = replace(groups, is_timeline=section == "timeline")
-    if request.over is not None:
-        segments.watch(findings, watched)
+        if model.has("brier"):
+            model.results["top_label_ece"] = request.ask(
+                "evaluate_multiclass", model.argument, metrics="top_label_ece", ci=None
+            )
+        # Balanced accuracy counts one stray label as much as a whole class, which drowns any test.
+        if classes.filter(model.is_small_class, pl.col("support") > 0).height:
+            findings.main = "accuracy"

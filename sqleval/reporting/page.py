@@ -12,7 +12,8 @@ from sqleval.arguments import Raw
 from sqleval.errors import and_joined
 from sqleval.plot import charts, export, names, style
 from sqleval.plot.style import ChartData
-from sqleval.reporting import answer, multiclass, stops, wording
+from sqleval.reporting import multiclass, stops, wording
+from sqleval.reporting.answer import Answer, changing, how_good, weakest, which
 from sqleval.reporting.binary import EXPLORED, LOSSES
 from sqleval.reporting.figures import Figures
 from sqleval.reporting.findings import Findings, Model
@@ -24,7 +25,7 @@ HEADLINE = {
 }
 
 
-def render(findings: Findings, title: str | None, source: str | None) -> str:
+def render(findings: Findings, opening: list[Answer], title: str | None, source: str | None) -> str:
     def asset(name: str) -> str:
         return (files("sqleval.reporting") / "templates" / name).read_text(encoding="utf-8")
 
@@ -62,10 +63,12 @@ def render(findings: Findings, title: str | None, source: str | None) -> str:
         "where": where.sql if isinstance(where, Raw) else where,
         "place": partial(_place, findings),
         "metric": catalog.find,
-        "budget": names.budget,
         "say": wording,
         "and_joined": and_joined,
-        "answer": answer,
+        "which": which,
+        "how_good": how_good,
+        "weakest": weakest,
+        "changing": changing,
         "palette": style.PALETTE,
     }
     variables: dict[str, Any]
@@ -81,6 +84,7 @@ def render(findings: Findings, title: str | None, source: str | None) -> str:
         variables = {"headline": HEADLINE, "omitted": _omitted(findings), "explored": EXPLORED}
     return environment.get_template(template).render(
         **variables,
+        opening=opening,
         title=title,
         source=source,
         classes=style.CLASSES,

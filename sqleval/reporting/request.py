@@ -7,15 +7,23 @@ from typing import Any
 import polars as pl
 
 from sqleval import verbs
-from sqleval.api.functions import perform
 from sqleval.api.notices import Notices
 from sqleval.arguments import Key, Name, as_list, declared
 from sqleval.engines.running import run
 from sqleval.errors import collected_notices
+from sqleval.ir.graph import Relation
 from sqleval.planning.call import Call
 from sqleval.planning.inputs.columns import Inputs
+from sqleval.planning.plan import Plan, Planner, Probe
 from sqleval.planning.result import Result
 from sqleval.planning.settings import Settings
+
+Edit = Callable[[Call], Call]
+PRIVATE = "sqleval_"
+
+
+def _as_it_is(call: Call) -> Call:
+    return call
 
 
 @dataclass(frozen=True)
@@ -37,6 +45,10 @@ class Request:
         return self.shared.get("direction") == "lower"
 
     @property
+    def is_weighted(self) -> bool:
+        return self.shared.get("weight") is not None
+
+    @property
     def role(self) -> str:
         return "prediction" if self.has_predictions else "score"
 
@@ -49,24 +61,33 @@ class Request:
         """The confidence level. The words need intervals, even where the page shows none."""
         return self.settings.ci or 0.95
 
-    def ask(
-        self,
-        verb: str,
-        models: Any,
-        change: Callable[[Call], Call] = lambda call: call,
-        /,
-        **own: Any,
-    ) -> pl.DataFrame:
+    def ask(self, verb: str, models: Any, change: Edit = _as_it_is, /, **own: Any) -> pl.DataFrame:
         """Runs a verb on all the rows, with those of the report's arguments that it takes."""
-        with collected_notices():
-            return perform(
-                self._call(verb, models, own).changed(lambda c: change(self._with_peers(c)))
-            )
+        return self.in_full(verb, models, change, **own)[0]
 
-    def first(self, verb: str, models: Any) -> tuple[pl.DataFrame, Inputs, list[str]]:
+    def by_keys(
+        self, verb: str, model: Any, keys: Sequence[Key], change: Edit = _as_it_is, /, **own: Any
+    ) -> pl.DataFrame:
+        """Runs a verb in groups, whose columns are named `_key0`, `_key1` and so on.
+
+        A user's column may have the name of one of the verb's own, such as `status`.
+        """
+
+        def with_private_names(call: Call) -> Call:
+            call = change(call)
+            return replace(call, planner=_Prefixed(call.planner))
+
+        table = self.ask(verb, model, with_private_names, by=list(keys) or None, **own)
+        names = [name.removeprefix(PRIVATE) for name in table.columns[len(keys) :]]
+        table.columns = [*(f"_key{i}" for i in range(len(keys))), *names]
+        return table
+
+    def in_full(
+        self, verb: str, models: Any, change: Edit = _as_it_is, /, **own: Any
+    ) -> tuple[pl.DataFrame, Inputs, list[str]]:
         """Runs a verb as `ask` does, and also returns its resolved inputs and its notices."""
-        call = self._call(verb, models, {})
         with collected_notices() as notices:
+            call = self._call(verb, models, own).changed(lambda c: change(self._with_peers(c)))
             return run(call, listener := _InputsListener(call.given)), listener.seen[0], notices
 
     def _call(self, verb: str, models: Any, own: Mapping[str, Any]) -> Call:
@@ -90,3 +111,26 @@ class _InputsListener(Notices):
     def finished(self, inputs: Inputs, result: Result) -> None:
         self.seen.append(inputs)
         super().finished(inputs, result)
+
+
+@dataclass(frozen=True)
+class _Prefixed(Planner):
+    """Plans a verb with private names for its figures, and with no column for a period."""
+
+    verb: Planner
+
+    @property
+    def needs_probe(self) -> bool:
+        return self.verb.needs_probe
+
+    def settled(self, inputs: Inputs, probe: Probe) -> tuple[Planner, Inputs]:
+        verb, inputs = self.verb.settled(inputs, probe)
+        return _Prefixed(verb), inputs
+
+    def observe(self, inputs: Inputs) -> Relation:
+        return self.verb.observe(inputs)
+
+    def plan(self, inputs: Inputs, rows: Relation) -> Plan:
+        plan = self.verb.plan(inputs, rows)
+        outputs = [output._replace(name=PRIVATE + output.name) for output in plan.outputs]
+        return replace(plan, outputs=outputs, leading=())

@@ -1,59 +1,66 @@
-"""Computes the figures of a report that split the cases: groups, weak segments, and periods."""
+"""Computes the figures of a report that split the cases: groups, and weak segments."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import replace
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import polars as pl
 
-from sqleval.api.functions import with_details
+from sqleval import catalog
 from sqleval.arguments import Key
+from sqleval.ir.graph import Relation
 from sqleval.planning.call import Call
-from sqleval.planning.segments.missing_labels import UnevenLabels
-from sqleval.plot.segments import in_order
-from sqleval.reporting.findings import Findings, Groups, Model
+from sqleval.planning.inputs.columns import Inputs
+from sqleval.planning.segments.grouping_sets import GroupingSets
+from sqleval.reporting import checks
+from sqleval.reporting.findings import SMALLEST, Findings, Groups, Model, Row
+from sqleval.reporting.search import normal_quantile
+from sqleval.reporting.wording import verdict
+from sqleval.verbs.evaluate import Evaluate
 
 GAPS = ("recall", "fpr", "precision", "flagged_rate")
-MOST_POOLED = 50  # Each end of the long run pools at most this many periods.
-LONG_RUN_CONFIDENCE = 0.99  # This is stricter, as it is a second look at the same question.
 
 
-def examine(findings: Findings, watched: Sequence[Any]) -> None:
+def examine(findings: Findings) -> None:
+    """Adds the groups of `by` and the segments of `across`, and which of them fall short."""
     request = findings.request
-    if request.by:
-        findings.groups["segments"] = _groups(findings, request.by)
-    if request.across:
+    findings.segment_keys, splits = request.across, {"segments": request.by}
+    if findings.is_multiclass:  # `contrast` takes only two classes.
+        splits |= {f"across-{i}": [key] for i, key in enumerate(request.across)}
+    elif request.across:
         for model in findings.having("prevalence"):
-            if metrics := _metrics(findings, model, GAPS):
-                model.results["contrast"] = request.ask(
-                    "contrast", model.argument, across=request.across, metrics=metrics
-                )
-    if request.over is None:
-        return
-    timeline = replace(_groups(findings, [request.over]), is_timeline=True)
-    findings.groups["timeline"] = timeline
-    if timeline.has_order:
-        for model in findings.having(findings.main):
-            _changes(findings, model, timeline)
-    watch(findings, watched)
+            _contrast(findings, model)
+    found = {section: grouped(findings, keys) for section, keys in splits.items() if keys}
+    for section, groups in found.items():
+        short = _short(findings, groups, (1 - request.confidence) / len(found))
+        findings.groups[section] = replace(groups, short=short)
 
 
-def watch(findings: Findings, watched: Sequence[Any]) -> None:
-    """Adds the drift of the `watched` columns and of those in `across`, over the periods."""
+def _contrast(findings: Findings, model: Model) -> None:
+    """Adds a model's segments. Shortfalls that are beyond chance lead, the largest first."""
     request = findings.request
-    if not findings.groups["timeline"].has_order:
+    if not (metrics := _metrics(findings, model, GAPS)):
         return
-    columns = [key for key in dict.fromkeys([*watched, *request.across]) if key != request.over]
-    if columns:
-        findings.drift = request.ask(
-            "drift", None, with_details, columns=columns, over=request.over
-        )
+    table, inputs, _ = request.in_full(
+        "contrast", model.argument, across=request.across, metrics=metrics
+    )
+    findings.segment_keys = [
+        column.grouping or key for column, key in zip(inputs.splits, request.across, strict=True)
+    ]
+
+    def place(row: Row) -> tuple[int, float]:
+        if verdict(row, request.confidence) != "Worse":
+            return len(metrics), 0
+        return metrics.index(row["metric"]), -abs(row["difference"])
+
+    rows = table.to_dicts()
+    model.results["contrast"] = table[sorted(range(len(rows)), key=lambda i: place(rows[i]))]
 
 
 def _metrics(findings: Findings, model: Model, at_a_threshold: Sequence[str]) -> list[str]:
     """Returns the metrics to split a model by. With one class, only one kind of mistake counts."""
     names = [findings.main] if model.has(findings.main) else []
+    if findings.is_multiclass:
+        return names and list(dict.fromkeys([*names, "balanced_accuracy", "accuracy"]))
     if not model.has("tp"):
         return names
     share = model.values["prevalence"]
@@ -64,68 +71,95 @@ def _metrics(findings: Findings, model: Model, at_a_threshold: Sequence[str]) ->
     return [*names, *at_a_threshold]
 
 
-def _groups(findings: Findings, keys: Sequence[Key]) -> Groups:
-    request, parts, metrics = findings.request, {}, []
-    for model in findings.having("prevalence"):
-        if model_metrics := _metrics(findings, model, ("recall", "precision")):
-            parts[model.name] = request.ask(
-                "evaluate", model.argument, by=keys, metrics=model_metrics
-            )
-            metrics += model_metrics
-    return grouped(keys, parts, metrics)
-
-
-def grouped(keys: Sequence[Key], parts: dict[str, pl.DataFrame], metrics: Sequence[str]) -> Groups:
-    """Stacks each model's result. The keys get private names, as one may be called `model`."""
+def grouped(findings: Findings, keys: Sequence[Key]) -> Groups:
+    """Returns every model's metrics in each group."""
+    parts, metrics = [], []
+    for model in findings.models:
+        if own := _metrics(findings, model, ("recall", "precision")):
+            table = evaluated(findings, model, keys, own)
+            parts.append(table.with_columns(model=pl.lit(model.name)))
+            metrics += own
     if not parts:
         return Groups(keys, pl.DataFrame(), [])
-    names = [f"_key{i}" for i in range(len(keys))]
-    frame = pl.concat(
-        (
-            part.rename(dict(zip(part.columns, names, strict=False))).with_columns(
-                model=pl.lit(name)
-            )
-            for name, part in parts.items()
-        ),
-        how="diagonal_relaxed",
-    ).sort(names, nulls_last=True, maintain_order=True)
+    frame = pl.concat(parts, how="diagonal_relaxed")
+    frame = frame.sort(frame.columns[: len(keys)], nulls_last=True, maintain_order=True)
     return Groups(keys, frame, [m for m in dict.fromkeys(metrics) if frame[m].is_not_null().any()])
 
 
-def _changes(findings: Findings, model: Model, timeline: Groups) -> None:
-    """Adds a model's last change, and its change over the long run, in which a slow decay shows."""
+def evaluated(
+    findings: Findings, model: Model, keys: Sequence[Key], metrics: Sequence[str]
+) -> pl.DataFrame:
+    """Returns a model's metrics in each group. The groups share any budget."""
     request = findings.request
-    known = timeline.frame.filter(model=model.name).drop_nulls(findings.main)
-    periods = in_order(known["_key0"]).to_list()
+    if findings.is_multiclass:
+        return request.by_keys("evaluate_multiclass", model.argument, keys, metrics=metrics)
 
-    def explain(across: Sequence[Key], **arguments: Any) -> pl.DataFrame:
-        def change(call: Call) -> Call:
-            return with_details(call if across else replace(call, splits=[request.over]))
+    def sharing(call: Call) -> Call:
+        return (
+            replace(call, planner=_OneBudget(**vars(call.planner)))
+            if request.settings.top
+            else call
+        )
 
-        arguments |= {
-            "over": request.over,
-            "across": across or [request.over],
-            "metric": findings.main,
-        }
-        return request.ask("explain", model.argument, change, **arguments)
-
-    if len(periods) > 1:
-        last = {"reference": periods[-2], "current": periods[-1]}
-        with _unless_uneven(model, "explain"):
-            table = explain(request.across, **last) if request.across else pl.DataFrame()
-            model.results["explain"] = table if table.height else explain([], min_n=0, **last)
-    if len(periods) > 2:
-        size = min(len(periods) // 3, MOST_POOLED)
-        ends = {"reference": periods[:size], "current": periods[-size:]}
-        with _unless_uneven(model, "long_run"):
-            table = explain([], min_n=0, ci=max(request.confidence, LONG_RUN_CONFIDENCE), **ends)
-            model.results["long_run"] = table.with_columns(periods=size)
+    return request.by_keys("evaluate", model.argument, keys, sharing, metrics=metrics)
 
 
-@contextmanager
-def _unless_uneven(model: Model, result: str) -> Iterator[None]:
-    """If `explain` refuses the periods for their missing labels, the report says so and goes on."""
-    try:
-        yield
-    except UnevenLabels as error:
-        model.uneven_labels[result] = error.finding
+@dataclass(frozen=True)
+class _OneBudget(Evaluate):
+    """Spends the budget before the rows are split, where `evaluate` gives each group its own."""
+
+    def estimates(self, inputs: Inputs, rows: Relation, sets: GroupingSets) -> Relation:
+        measure = self.measure(inputs)
+        spent = measure.budgeted(rows.keyed([key for key in rows.keys if key not in inputs.keys]))
+        measure = replace(measure, settings=self.settings.without_budget())
+        return measure.of(spent.keyed(rows.keys), sets=sets)
+
+
+def _bar(parts: Sequence[tuple[int, float]], metric: str, overall: float) -> float:
+    """Returns the figure that a weak part must miss, from each part's cases and value.
+
+    Scores that tell the parts apart raise the AUC of the whole above that of every part. So the bar
+    is the parts' mean, if that is lower.
+    """
+    mean = sum(n * value for n, value in parts) / sum(n for n, _ in parts)
+    return min(mean, overall) if metric == "roc_auc" else overall
+
+
+def weak(tested: list[Row], confidence: float) -> list[Row]:
+    """Returns the segments that fall short beyond chance, from one metric's rows of `contrast`."""
+    found = []
+    for row in (row for row in tested if verdict(row, confidence) == "Worse"):
+        parts = [(each["n"], each["value"]) for each in tested if each["across"] == row["across"]]
+        bar = _bar(parts, row["metric"], row["reference_value"])
+        # The verb's margin is widened as Bonferroni's correction would widen it.
+        wider = normal_quantile((1 - confidence) / len(tested)) / normal_quantile(1 - confidence)
+        margin = wider * (row["difference_high"] - row["difference"])
+        if bar == row["reference_value"] or row["value"] + margin < bar:
+            found.append(row)
+    return found
+
+
+def testable(groups: Groups, model: Model) -> pl.DataFrame:
+    """Returns a model's groups that are large enough for a test, the worst first."""
+    name = groups.metrics[0]
+    rows = groups.frame.filter(pl.col("n") >= SMALLEST, model=model.name).drop_nulls(f"{name}_low")
+    return rows.sort(name, descending=catalog.find(name).better == "lower", maintain_order=True)
+
+
+def _short(findings: Findings, groups: Groups, alpha: float) -> list[Row] | None:
+    """Returns the best model's groups that fall short of all the cases, if that can be tested."""
+    model = findings.best
+    if not groups.metrics or not model.has(name := groups.metrics[0]):
+        return None
+    if name != findings.main and findings.request.settings.top:
+        return None  # `check` would give each group a budget of its own.
+    if (rows := testable(groups, model)).is_empty():
+        return []
+    bar = _bar(rows.select("n", name).rows(), name, model.values[name])
+    # The test's intervals are wider than these, so no query is needed if all of these hold it.
+    if rows.select(pl.lit(bar).is_between(f"{name}_low", f"{name}_high").all()).item():
+        return []
+    failed = checks.short_groups(findings, model, groups.keys, name, bar, alpha / rows.height)
+    return rows.join(
+        failed, on=failed.columns, how="semi", nulls_equal=True, maintain_order="left"
+    ).to_dicts()

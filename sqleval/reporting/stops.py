@@ -72,6 +72,13 @@ def distinct(swept: pl.DataFrame, in_use: float | None, on_hull: Iterable[float]
     return shortest.unique(COUNTS, keep="first").sort("threshold")
 
 
+def like(model: Model, score: float) -> float:
+    """Returns the stop that flags the same cases as one of the corners of a model's sweep."""
+    swept = model.results["sweep"]
+    kept = distinct(swept, model.threshold, model.results["corners"]["threshold"])
+    return kept.join(swept.filter(threshold=score), on=list(COUNTS), how="semi")["threshold"][0]
+
+
 def hull(request: Request, model: Model) -> list[float]:
     """Returns the scores on the ROC curve's convex hull, or none if there are too many."""
     if model.values["positives"] > MOST_POSITIVES:

@@ -1,7 +1,8 @@
 """Puts figures into words for a reader who is not a statistician."""
 
 import math
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import Any, Self
 
 from sqleval import catalog
 from sqleval.errors import and_joined
@@ -10,6 +11,7 @@ from sqleval.plot.names import segment, title
 
 UNDEFINED = "undefined"
 WIDE = 0.2  # An interval this wide has room for both a useless model and a useful one.
+TINY = 1e-12  # A smaller difference is an error of rounding.
 NOTABLE_MIX = 0.2  # A shift between segments is named if it accounts for this share of a change.
 # These replace the catalog's descriptions where those lean on a term of art.
 PLAINER = {
@@ -29,6 +31,22 @@ OF_MANY_CLASSES = {
 }
 
 
+class Claim(str):
+    """A Claim is a sentence that gives a `finding`, and then the figures for it."""
+
+    finding: str
+
+    def __new__(cls, finding: str, figures: str) -> Self:
+        claim = super().__new__(cls, f"{finding}: {figures}.")
+        claim.finding = finding
+        return claim
+
+
+def some(names: Sequence[str]) -> str:
+    """Lists the first three names, and counts the rest."""
+    return and_joined([*names[:3], f"{len(names) - 3:,} more"] if names[3:] else names)
+
+
 def sentence(metric: str, is_multiclass: bool = False) -> str:
     """Returns a sentence that says what a metric measures."""
     if is_multiclass and metric in OF_MANY_CLASSES:
@@ -39,25 +57,34 @@ def sentence(metric: str, is_multiclass: bool = False) -> str:
 def _decimals(value: float, least: int) -> int:
     """Returns enough decimals that a value close to 0 or to 1 is not shown as exactly that."""
     gap = min(abs(value), abs(1 - value))
-    return least if gap < 1e-12 else max(least, 1 - math.floor(math.log10(gap)))
+    return least if gap < TINY else max(least, 1 - math.floor(math.log10(gap)))
 
 
-def percent(value: float | None) -> str:
-    return UNDEFINED if value is None else f"{value * 100:.{_decimals(value, 3) - 2}f}%"
+def percent(value: float | None, extra: int = 0) -> str:
+    return UNDEFINED if value is None else f"{value * 100:.{_decimals(value, 3 + extra) - 2}f}%"
 
 
 def _is_share(metric: str) -> bool:
     return catalog.find(metric).interval == "wilson"
 
 
-def figure(metric: str, value: float | None) -> str:
+def figure(metric: str, value: float | None, extra: int = 0) -> str:
     """Formats a metric's value: a share as a percentage, and lift as a multiple."""
     if value is None or _is_share(metric):
-        return percent(value)
+        return percent(value, extra)
     if metric == "lift":
         return f"{value:,.2f}\N{MULTIPLICATION SIGN}"
     least = 4 if catalog.find(metric).family == "probability" else 3  # Losses differ by little.
-    return f"{value:z.{_decimals(value, least)}f}"
+    return f"{value:z.{_decimals(value, least + extra)}f}"
+
+
+def apart(metric: str, first: float | None, *others: float | None) -> list[str]:
+    """Formats values with enough decimals to tell the first from the others, if it differs."""
+    unlike = [x for x in others if x is not None and first is not None and abs(x - first) > TINY]
+    extra = 0
+    while extra < 9 and figure(metric, first, extra) in [figure(metric, x, extra) for x in unlike]:
+        extra += 1
+    return [figure(metric, value, extra) for value in (first, *others)]
 
 
 def change(metric: str, value: float | None) -> str:
@@ -77,18 +104,19 @@ def count(value: float) -> str:
     return f"{value:,}" if isinstance(value, int) else f"{value:,.2f}".removesuffix(".00")
 
 
-def at_threshold(values: dict[str, Any]) -> str:
-    """Says what the flags amount to, in words that follow the model's name."""
-    flagged = values["tp"] + values["fp"]
-    if not flagged:
-        return "flags no case, so it misses every positive." if values["fn"] else "flags no case."
-    total = flagged + values["fn"] + values["tn"]
-    cases = "cases" if math.isclose(total, values["n"]) else "weighted cases"
-    finds = ""
-    if values["recall"] is not None:
-        finds = f"it finds {percent(values['recall'])} of positives, and "
-    right = f"{percent(values['precision'])} of its flags are right"
-    return f"flags {count(flagged)} of {count(total)} {cases}: {finds}{right}."
+def is_whole(value: float) -> bool:
+    return math.isclose(value, round(value), abs_tol=1e-6)
+
+
+def whole(cases: float) -> str:
+    """Formats a number of cases for a sentence. A tie at a budget's cut can make it a fraction."""
+    return f"{cases:,.0f}" if is_whole(cases) else f"about {max(cases, 1):,.0f}"
+
+
+def width(row: dict[str, Any], column: str) -> float:
+    """Returns the width of a column's interval, which is infinite if it has none."""
+    low, high = row.get(f"{column}_low"), row.get(f"{column}_high")
+    return math.inf if low is None or high is None else high - low
 
 
 def interval(metric: str, row: dict[str, Any], column: str | None = None) -> str:
@@ -102,7 +130,8 @@ def interval(metric: str, row: dict[str, Any], column: str | None = None) -> str
 
 def is_clear(row: dict[str, Any], confidence: float) -> bool:
     """Returns whether a row's difference is significant, after adjusting for multiple tests."""
-    return row["p_adjusted"] is not None and row["p_adjusted"] < 1 - confidence
+    p_value = row["p_adjusted"]
+    return p_value is not None and p_value < 1 - confidence and abs(row["difference"]) > TINY
 
 
 def verdict(row: dict[str, Any], confidence: float, metric: str | None = None) -> str:
@@ -136,41 +165,47 @@ def explanation(rows: list[dict[str, Any]], metric: str, confidence: float | Non
     start, end = first["reference_period"], first["current_period"]
     if then is None or now is None:
         return [f"{name} is undefined in {start if then is None else end}: too few cases to tell."]
-
-    def formatted(value: float) -> str:
-        return figure(metric, value) if metric in catalog.builtin() else f"{value:,.4g}"
-
-    ends = first["overall_difference_low"], first["overall_difference_high"]
     moved, doubt = "went", ", which could be chance"
+    room = width(first, "overall_difference")
     if is_moved(first):
         moved, doubt = "fell" if now < then else "rose", ", which is beyond chance"
-    elif None in ends or (ends[1] - ends[0] > 2 * WIDE and max(abs(then), abs(now)) <= 1):
+    elif room == math.inf or (room > 2 * WIDE and max(abs(then), abs(now)) <= 1):
         doubt = ", with too few cases to tell whether that is chance"
-    said = [
-        f"{name} {moved} from {formatted(then)} in {start} to {formatted(now)} in {end}{doubt}."
-    ]
-    if not first["across"]:
-        return said
-
-    if is_moved(first):
-        said.append(_shift(rows, now - then))
-    if all(row["p_adjusted"] is None for row in rows):
-        return [*said, "No segment has enough cases in both periods to be tested."]
-    clear = [row for row in rows if is_clear(row, confidence or 0.95)]
-    if not clear:
-        return [*said, "No segment changed beyond chance."]
-    row = min(clear, key=lambda row: (row["difference"] * (now - then) < 0, row["p_adjusted"]))
-    values = f"from {formatted(row['reference_value'])} to {formatted(row['value'])}"
-    return [*said, f"The clearest change within a segment is in {segment(row, ' ')}, {values}."]
+    before, after = _ends(metric, then, now)
+    said = f"{name} {moved} from {before} in {start} to {after} in {end}{doubt}."
+    return [said, *(causes(rows, metric, confidence or 0.95) if first["across"] else [])]
 
 
-def _shift(rows: list[dict[str, Any]], whole: float) -> str:
-    """Returns a sentence on how much of the `whole` change comes from the segments' shares."""
+def causes(rows: list[dict[str, Any]], metric: str, confidence: float) -> Iterator[str]:
+    """Says what the segments in one model's rows of explain have to do with its change."""
+    moved = rows[0]["overall_value"] - rows[0]["overall_reference_value"]
+    if is_moved(rows[0]):
+        yield _shift(rows, moved)
+    if clear := [row for row in rows if is_clear(row, confidence)]:
+        row = min(clear, key=lambda row: (row["difference"] * moved < 0, row["p_adjusted"]))
+        then, now = _ends(metric, row["reference_value"], row["value"])
+        where = segment(row, " ")
+        yield f"The clearest change within a segment is in {where}, from {then} to {now}."
+    elif all(row["p_adjusted"] is None for row in rows):
+        yield "No segment has enough cases in both periods to be tested."
+    else:
+        yield "No segment changed beyond chance."
+
+
+def _ends(metric: str, then: float, now: float) -> list[str]:
+    """Formats a change's two values. The metric may be a user's formula."""
+    return (
+        apart(metric, then, now) if metric in catalog.builtin() else [f"{then:,.4g}", f"{now:,.4g}"]
+    )
+
+
+def _shift(rows: list[dict[str, Any]], overall: float) -> str:
+    """Returns a sentence on how much of the `overall` change comes from the segments' shares."""
     split = [row for row in rows if row["mix"] is not None]
     unsplit = list(dict.fromkeys(row["across"] for row in rows if row["mix"] is None))
-    mixed = max(split, key=lambda row: row["mix"] / whole, default=None)
-    if mixed and mixed["mix"] / whole >= NOTABLE_MIX:
-        part = mixed["mix"] / whole
+    mixed = max(split, key=lambda row: row["mix"] / overall, default=None)
+    if mixed and mixed["mix"] / overall >= NOTABLE_MIX:
+        part = mixed["mix"] / overall
         size = "all" if part > 0.995 else f"{part:.0%}"
         name = MISSING if mixed["mix_segment"] is None else mixed["mix_segment"]
         then, now = percent(mixed["mix_reference_share"]), percent(mixed["mix_share"])

@@ -33,11 +33,12 @@ def page(periods, folder):
 )
 def test_the_last_change_is_the_latest_in_time(periods, tmp_path):
     text = page(periods, tmp_path)
-    assert f"fell from 1.000 in {periods[1]} to 0.000 in {periods[2]}" in text
+    assert f"fell in {periods[2]} by 1.000" in text
+    assert f"it was 1.000 from {periods[0]} to {periods[1]}, and 0.000 in {periods[2]}" in text
     assert "the cases have shifted in p" in text
 
 
 def test_periods_with_no_order_are_shown_but_not_judged(tmp_path):
     text = page(pl.Series(["train", "valid", "test"]), tmp_path)
     assert "This was not tested, as the values of at have no order" in text
-    assert "valid" in text and "ROC AUC fell" not in text and "ROC AUC rose" not in text
+    assert "valid" in text and "of p fell" not in text and "of p rose" not in text

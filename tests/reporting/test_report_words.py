@@ -127,7 +127,7 @@ def test_a_logit_leaves_the_other_models_their_comparison():
     assert "Precision" in part(report, "segments")
 
 
-def test_weak_segments_and_the_last_change(engine):
+def test_weak_segments_and_the_change(engine):
     arguments = {
         "label": "defaulted",
         "score": "risk",
@@ -144,8 +144,12 @@ def test_weak_segments_and_the_last_change(engine):
 
     brokers = auc(pl.col("channel") == "broker")
     assert f"weakest in channel broker, beyond chance: ROC AUC is {brokers} there" in said
-    may, june = (auc(pl.col("applied_on").dt.month() == number) for number in (5, 6))
-    assert f"fell from {may} in 2026-05 to {june} in 2026-06, which is beyond chance" in said
+    before, june = (
+        auc(pl.col("applied_on").dt.month() < 6),
+        auc(pl.col("applied_on").dt.month() == 6),
+    )
+    assert re.search(r"fell in 2026-06 by [\d.]+, which is beyond chance", said)
+    assert f"it was {before} from 2026-01 to 2026-05, and {june} in 2026-06" in said
     assert "country PT" in said and "shifted in channel (PSI" in said
     assert "take each branch as one independent cluster" in part(report, "metrics")
 
@@ -156,8 +160,8 @@ def test_a_slow_decay_is_told_and_a_period_with_no_labels_is_passed_over():
     said = answer(
         frame.with_columns(pl.when(pl.col("t") < 12).then("y")), label="y", score="p", over="t"
     )
-    assert re.search(r"in t 10 to [\d.]+ in t 11, which could be chance", said)
-    assert "Over the whole time, ROC AUC fell beyond chance" in said
+    assert re.search(r"fell gradually by [\d.]+, which is beyond chance.* to t 11\.", said)
+    assert "There are no labels yet in t 12." in said
     assert "too few cases to tell" in answer(frame.filter(t=0), label="y", score="p", over="t")
 
 

@@ -1,0 +1,49 @@
+"""Writes the sentences that a report opens with, in a module for each question."""
+
+import textwrap
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from sqleval.escaping import printable
+from sqleval.reporting.answer import changing, how_good, weakest, which
+from sqleval.reporting.findings import Findings
+from sqleval.reporting.wording import Claim
+
+
+class Answer(NamedTuple):
+    question: str
+    section: str  # This section of the page has the figures behind it.
+    finding: str  # The page shows these first words in bold.
+    rest: str
+
+
+def answers(findings: Findings) -> list[Answer]:
+    """Returns the answer to each question that the report can answer."""
+    best = findings.best
+    if best.rows("contrast"):
+        weak = "weak"
+    else:
+        weak = next((name for name in findings.groups if name != "timeline"), "metrics")
+    parts = [
+        ("Which is better?", "comparison", which.sentences(findings)),
+        ("How good is it?", "metrics", how_good.sentences(findings)),
+        ("Where is it weakest?", weak, weakest.sentences(findings)),
+    ]
+    # After a fall, the figures of all the periods together flatter the model, so the fall leads.
+    place = 0 if best.change and best.change.is_lasting_fall else len(parts)
+    parts.insert(place, ("Is it changing?", "timeline", changing.sentences(findings)))
+    found = []
+    for question, section, sentences in parts:
+        if first := next(sentences, None):
+            finding = first.finding if isinstance(first, Claim) else first
+            rest = " ".join([first, *sentences]).removeprefix(finding)
+            found.append(Answer(question, section, finding, rest))
+    return found
+
+
+def as_text(opening: Sequence[Answer]) -> str:
+    """Returns each question on a line, with its answer below it."""
+    return "\n\n".join(
+        f"{question}\n{textwrap.fill(printable(finding + rest), 80, break_on_hyphens=False)}"
+        for question, _, finding, rest in opening
+    )

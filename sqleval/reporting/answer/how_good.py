@@ -1,0 +1,206 @@
+"""Says how a model does against chance, in use, and as a source of probabilities."""
+
+import math
+from collections.abc import Iterator
+
+import polars as pl
+
+from sqleval.catalog import COUNTS
+from sqleval.plot import names
+from sqleval.plot.names import within
+from sqleval.reporting import stops
+from sqleval.reporting.findings import FEW, Findings, Model, Row
+from sqleval.reporting.wording import (
+    WIDE,
+    Claim,
+    count,
+    figure,
+    interval,
+    is_whole,
+    percent,
+    whole,
+    width,
+)
+
+# Probabilities are called wrong only if they miss the interval of the truth by one of these.
+FACTOR_OFF = 1.25
+POINTS_OFF = 0.05
+
+
+def sentences(findings: Findings) -> Iterator[str]:
+    model = findings.best
+    values, is_multiclass = model.values, findings.is_multiclass
+    if not model.no_skill:
+        yield "There is no case to evaluate."
+    elif not model.has(findings.main):
+        kind = "positive" if values["prevalence"] else "negative"
+        yield f"Every case is {kind}, so there are too few cases to tell how good {model.name} is."
+    else:
+        yield _skill(findings, model)
+    if model.no_skill and is_multiclass:
+        if findings.main == "accuracy":
+            yield f"In that average, a class of under {FEW} cases counts as much as any other."
+        yield (
+            f"It gets {percent(values['accuracy'])} of all cases right, where always predicting "
+            f"the largest class gets {percent(model.no_skill['accuracy'])}."
+        )
+    elif not is_multiclass:
+        yield from in_use(findings, model, "it")
+        yield from _cheapest(findings, model)
+    yield from miscalibrated(model)
+    for other in findings.having(findings.main):
+        if other is not model and is_reversed(findings, other):
+            yield _skill(findings, other)
+    if findings.audit and findings.immature:
+        yield (
+            f"{findings.immature:,} of the {findings.audit['n']:,} predictions are immature, or "
+            "too recent for their outcomes to be in, and these figures leave them out."
+        )
+
+
+def _skill_metric(findings: Findings) -> str:
+    """Returns the metric to set against chance. That of accuracy depends on the classes' sizes."""
+    return "balanced_accuracy" if findings.is_multiclass else findings.main
+
+
+def is_above_chance(findings: Findings, model: Model) -> bool:
+    name = _skill_metric(findings)
+    low = model.values[f"{name}_low"]
+    return low is not None and low > model.no_skill[name]
+
+
+def is_reversed(findings: Findings, model: Model) -> bool:
+    name = _skill_metric(findings)
+    high = model.values[f"{name}_high"]
+    return high is not None and high < model.no_skill[name]
+
+
+def is_small(model: Model) -> bool:
+    n = model.values["n"]
+    positives = model.values.get("positives", n // 2)
+    return min(positives, n - positives) < FEW
+
+
+def _skill(findings: Findings, model: Model) -> str:
+    """Returns a sentence that sets a model against chance."""
+    name, values = _skill_metric(findings), model.values
+    ends = interval(name, values) if findings.request.settings.ci else ""
+    figures = f"its {within(name)} is {figure(name, values[name])}"
+    if ends:
+        figures += f" ({ends})"
+    figures += f", where chance is {figure(name, model.no_skill[name])}"
+    is_rough = width(values, name) > WIDE
+    if is_reversed(findings, model):
+        if name != "roc_auc":
+            return Claim(f"{model.name} does worse than chance", f"{figures}. Check its classes")
+        finding = f"{model.name} ranks worse than chance"
+        return Claim(finding, f"{figures}. Its scores may run the wrong way")
+    if not is_above_chance(findings, model):
+        if is_small(model) or is_rough:
+            return Claim(f"There are too few cases to tell how good {model.name} is", figures)
+        return Claim(f"{model.name} is not clearly better than chance", figures)
+    if name == "roc_auc":
+        does = f"ranks a positive ahead of a negative {percent(values[name])} of the time"
+    else:
+        does = f"finds {percent(values[name])} of each class, on average"
+    rough = ". With so few cases, that is rough" if is_rough else ""
+    return Claim(f"{model.name} {does}", figures + rough)
+
+
+def in_use(findings: Findings, model: Model, subject: str) -> Iterator[str]:
+    """Says what a model's flags amount to or, with no threshold, what its first tenth finds."""
+    values = model.values
+    if model.has("tp"):
+        said = "flags no case" + (", so it misses every positive" if values["fn"] else "")
+        if values["tp"] + values["fp"]:
+            finds = ""
+            if model.has("recall"):
+                finds = f"it finds {share_found(findings, model, values['recall'])}, and "
+            right = f"{percent(values['precision'])} of its flags are right"
+            said = f"flags {flagged(findings, values)}: {finds}{right}"
+        if findings.request.has_predictions:
+            yield f"{'It' if subject == 'it' else subject} {said}."
+        else:
+            yield f"At {cut(findings)}, {subject} {said}."
+    elif model.has("roc_auc"):
+        tenth = model.results["gains"].filter(band=10).row(0, named=True)
+        end = "lowest" if findings.request.lower else "highest"
+        yield (
+            f"In the 10% of cases with the {end} scores, {subject} finds "
+            f"{share_found(findings, model, tenth['recall'])}."
+        )
+
+
+def flagged(findings: Findings, counts: Row) -> str:
+    """Says how many cases a confusion matrix flags. A sum of weights is no count of cases."""
+    flags, total = counts["tp"] + counts["fp"], math.fsum(counts[name] for name in COUNTS)
+    if findings.request.is_weighted:
+        return f"{percent(flags / total)} of the cases by weight"
+    return f"{whole(flags)} of {whole(total)} cases"
+
+
+def share_found(findings: Findings, model: Model, recall: float) -> str:
+    """Words a recall, with the reason if that is no whole number of the positives."""
+    said = f"{percent(recall)} of the positives"
+    if findings.request.is_weighted:
+        return f"{said} by weight"
+    is_shared = not is_whole(recall * model.values["positives"])
+    return f"{said} (cases at the cut count in part)" if is_shared else said
+
+
+def cut(findings: Findings) -> str:
+    """Names the budget or threshold in use, in words that follow "at"."""
+    settings = findings.request.settings
+    if settings.top:
+        return names.budget(settings.top, settings.per, findings.request.lower)
+    if settings.threshold is None:
+        return "the default threshold of 0.5"
+    return f"a threshold of {stops.text(settings.cut)}"
+
+
+def _cheapest(findings: Findings, model: Model) -> Iterator[str]:
+    """Says what the model's mistakes cost, and the lowest cost that a threshold gives."""
+    for best in model.rows("best_threshold"):
+        if best["cost"] is None:
+            continue
+        for row in model.rows("cost"):
+            yield f"Its mistakes there cost {count(row['cost'])}."
+        how = "by flagging no case"
+        if best["tp"] + best["fp"]:
+            threshold = stops.text(stops.like(model, best["threshold"]))
+            how = f"at a threshold of {threshold}, which flags {flagged(findings, best)}"
+        among = "With no budget, the" if findings.request.settings.top else "The"
+        yield f"{among} lowest cost on these cases is {count(best['cost'])}, {how}."
+
+
+def miscalibrated(model: Model) -> Iterator[str]:
+    """Says if a model's probabilities are far from how often the outcomes come true."""
+    for row in model.rows("top_label_ece"):
+        # Chance alone gives ten bins an error of about 1 over the root of the sample size.
+        error, size = row["top_label_ece"], row.get("clusters") or row["n"]
+        if error > POINTS_OFF + 3 / math.sqrt(size):
+            yield (
+                "Its probabilities cannot be taken as they stand: that of the class it predicts is "
+                f"{error * 100:.0f} points from how often it is right, on average."
+            )
+    bins = model.results.get("calibration")
+    if bins is None or model.values.get("prevalence_low") is None:
+        return
+    rate, low, high = (model.values[f"prevalence{end}"] for end in ("", "_low", "_high"))
+    score = pl.col("mean_score")
+    nearest = score.clip("rate_low", "rate_high")
+    bins = bins.with_columns(off=(score - nearest).abs() * pl.col("n") / pl.sum("n"))
+    mean = bins.select((score * pl.col("n")).sum() / pl.sum("n")).item()
+    if rate and mean and not low / FACTOR_OFF <= mean <= high * FACTOR_OFF:
+        times = max(mean / rate, rate / mean)
+        yield (
+            f"Its probabilities are {times:,.{0 if times > 9.95 else 1}f} times too "
+            f"{'high' if mean > rate else 'low'}: they average {percent(mean)}, and "
+            f"{percent(rate)} of the cases are positive."
+        )
+    elif bins["off"].sum() > POINTS_OFF:
+        row = bins.row(bins["off"].arg_max() or 0, named=True)
+        yield (
+            "Its probabilities cannot be taken as they stand: of the cases that it puts at about "
+            f"{percent(row['mean_score'])}, {percent(row['rate'])} are positive."
+        )

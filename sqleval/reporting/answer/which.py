@@ -1,0 +1,110 @@
+"""Says which model is better, and where it is not."""
+
+from collections.abc import Iterator
+
+from sqleval.errors import and_joined
+from sqleval.plot import names
+from sqleval.plot.names import within
+from sqleval.reporting.answer.how_good import is_above_chance, is_reversed, is_small, share_found
+from sqleval.reporting.findings import Findings, Model, Row
+from sqleval.reporting.wording import WIDE, Claim, apart, is_clear, percent, some, verdict, width
+
+
+def sentences(findings: Findings) -> Iterator[str]:
+    best, judged = findings.best, findings.having(findings.main)
+    others = [model for model in judged if model is not best]
+    if not others:
+        return
+    others.sort(key=lambda model: -model.values[findings.main])
+    if all(is_reversed(findings, model) for model in judged):
+        yield f"There is no winner, as {_all(judged)} do worse than chance."
+        return
+    if not is_small(best) and not any(is_above_chance(findings, model) for model in judged):
+        yield "There is no winner, as no model is clearly better than chance."
+        return
+    if not findings.is_paired:
+        yield Claim(
+            "The models cannot be tested against each other, as no case is covered by them all",
+            f"when each is judged on its own cases, {best.name} leads, and "
+            f"{_gap(findings, others)}",
+        )
+        return
+    tests = {
+        row["baseline" if row["model"] == best.name else "model"]: row for row in findings.rivals
+    }
+    beaten = [model for model in others if is_clear(tests[model.name], findings.request.confidence)]
+    if beaten:
+        finding = f"{best.name} is better than {_named(beaten, others)}, beyond chance"
+        yield Claim(finding, _gap(findings, beaten))
+    if close := [model for model in others if model not in beaten]:
+        pair, gap = f"better than {_named(close, others)}", _gap(findings, close)
+        if is_small(best) or width(tests[close[0].name], "difference") > WIDE:
+            yield Claim(f"There are too few cases to tell whether {best.name} is {pair}", gap)
+        else:
+            yield Claim(f"{best.name} is not clearly {pair}", f"{gap}, which could be chance")
+    yield from _worse_in_segments(findings, {model.name for model in beaten})
+    if not (findings.request.has_predictions or findings.is_multiclass):
+        yield from _at_one_rate(findings)
+
+
+def _gap(findings: Findings, others: list[Model]) -> str:
+    """Sets the best model's main metric against that of others, of which the closest is first."""
+    main = findings.main
+    own, *theirs = apart(main, *(model.values[main] for model in [findings.best, *others]))
+    against = and_joined(theirs) if len(theirs) < 4 else f"at most {theirs[0]}"
+    return f"its {within(main)} is {own} against {against}"
+
+
+def _worse_in_segments(findings: Findings, beaten: set[str]) -> Iterator[str]:
+    """Says where a model loses to another, unless it is `beaten` in all the cases anyway."""
+    losses: dict[tuple[str, str], list[Row]] = {}
+    for row in clear_in_segments(findings):
+        is_worse = verdict(row, findings.request.confidence) == "Worse"
+        sides = ("model", "baseline") if is_worse else ("baseline", "model")
+        if row[sides[0]] not in beaten:
+            losses.setdefault((row[sides[0]], row[sides[1]]), []).append(row)
+    for (loser, winner), (row, *rest) in losses.items():
+        name, segment = row["metric"], names.segment(row, " ")
+        low, high = apart(name, *sorted([row["model_value"], row["baseline_value"]]))
+        yield (
+            f"{loser} is worse than {winner} in {segment}, beyond chance: its {within(name)} is "
+            f"{low} there, against {high}."
+        )
+        if more := [x for x in dict.fromkeys(names.segment(r, " ") for r in rest) if x != segment]:
+            yield f"It is also worse in {some(more)}."
+
+
+def clear_in_segments(findings: Findings) -> list[Row]:
+    """Returns the differences within segments that are beyond chance, the largest first."""
+    clear = [row for row in findings.by_segment if is_clear(row, findings.request.confidence)]
+    return sorted(clear, key=lambda row: -abs(row["difference"]))
+
+
+def alert_rate(findings: Findings) -> str:
+    """Names the cases that each model of scores flags in the comparison."""
+    request = findings.request
+    top = request.settings.top or findings.rate or 1.0
+    return names.budget(top, request.settings.per, request.lower)
+
+
+def _at_one_rate(findings: Findings) -> Iterator[str]:
+    """Says what the best model and its closest rival find when they flag equally many cases."""
+    best = findings.best
+    rows = [row for row in findings.compared if row["metric"] == "recall"]
+    found = {rows[0]["baseline"]: rows[0]["baseline_value"]}
+    found |= {row["model"]: row["model_value"] for row in rows}
+    rival = max((name for name in found if name != best.name), key=found.__getitem__)
+    yield (
+        f"When each flags {alert_rate(findings)}, {best.name} finds "
+        f"{share_found(findings, best, found[best.name])}, and {rival} {percent(found[rival])}."
+    )
+
+
+def _all(models: list[Model]) -> str:
+    return "both models" if len(models) == 2 else f"all {len(models)} models"
+
+
+def _named(models: list[Model], others: list[Model]) -> str:
+    if len(models) < 4:
+        return and_joined([model.name for model in models])
+    return f"all {len(models)} others" if models == others else f"{len(models)} of the others"
