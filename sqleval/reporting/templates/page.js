@@ -85,6 +85,7 @@ function explore() {
     byId("cost").textContent = amount(costs[at]);
     byId("least-cost").textContent = amount(costs[cheapest]);
     byId("cheapest").textContent = texts.threshold[cheapest];
+    byId("cheapest-share").textContent = texts.flagged_rate[cheapest];
 
     // Flagging everyone can cost so much that the dip would be too flat to see.
     const trivial = Math.min(costs[0], costs.at(-1));
