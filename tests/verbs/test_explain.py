@@ -159,7 +159,7 @@ def test_a_report_does_not_judge_a_period_of_early_labels(tmp_path):
     path = tmp_path / "report.html"
     sqleval.report(lacking((0, 0, 0.5), 1000), **GIVEN, output=path)
     page = path.read_text(encoding="utf-8")
-    assert "The last change cannot be judged, as 50.0% of the cases have no label in m 3" in page
+    assert "The search leaves out m 3: 50.0% of the cases in m 3 lack a label" in page
 
 
 @pytest.mark.slow
