@@ -22,6 +22,7 @@ from sqleval.planning.measure import Measured
 from sqleval.planning.plan import (
     AUDIT,
     FINDINGS,
+    SCORE_SUMS,
     Plan,
     Planner,
     Probe,
@@ -86,6 +87,11 @@ class Check(Evaluate):
             return plan
         plan = replace(plan, if_invalid={"status": "fail"})
         return self.at_once.audited(inputs.without_baseline(), plan)
+
+    def _audit_columns(self, inputs: Inputs, estimates: Relation) -> tuple[str, ...]:
+        """With an average no class is the positive one, so there are no sums of its scores."""
+        names = super()._audit_columns(inputs, estimates)
+        return tuple(name for name in names if not (self.at_once.average and name in SCORE_SUMS))
 
     @property
     def _flag_columns(self) -> tuple[str, ...]:

@@ -303,3 +303,11 @@ def test_the_cases_that_rank_last_can_be_bounded(run):
 def test_old_scores_that_are_not_used_need_not_be_probabilities(run):
     rows = pl.concat([week(0).with_columns(pl.col("p") * 9), week(1)])
     assert failures(run("check", rows, **YP, over="week", require="brier < 0.5")) == []
+
+
+def test_an_average_of_class_scores_needs_no_ranking_metric(run):
+    frame = pl.DataFrame({"y": list("abca"), "a": [0.8, 0.1, 0.2, 0.2], "b": [0.1, 0.8, 0.2, 0.7]})
+    frame = frame.with_columns(c=1 - pl.col("a") - pl.col("b"))
+    scores = {name: name for name in "abc"}
+    result = run("check", frame, label="y", score=scores, average="macro", require="accuracy > 0.7")
+    assert result.select("value", "status").rows() == [(0.75, "pass")]
