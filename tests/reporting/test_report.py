@@ -524,7 +524,8 @@ def test_the_page_of_many_classes(opened):
     matrix = oracle.confusion_matrix(truth, guess, labels=order)
     assert texts(page, ".confusion tbody th") == order
     assert [*map(number, texts(page, ".confusion tbody td"))] == matrix.ravel().tolist()
-    mistakes = sorted(matrix[~np.eye(3, dtype=bool)], reverse=True)
+    wrong, shares = ~np.eye(3, dtype=bool), matrix / matrix.sum(1, keepdims=True)
+    mistakes = matrix[wrong][np.argsort(-shares[wrong])].tolist()
     assert [*map(number, texts(page, ".confusions td:nth-child(3)"))] == mistakes
     f1 = sorted(oracle.f1_score(truth, guess, average=None))
     assert [x.split()[0] for x in texts(page, ".classes td:nth-child(5)")] == [
