@@ -101,10 +101,9 @@ class _Search:
             self.segment,
         )
         if found.after:
-            back = self._moved(during, found.after, -sign, self.alpha)
-            return (
-                replace(change, since=back["reference_value"] + back["value"]) if back else change
-            )
+            if back := self._moved(during, found.after, -sign, self.alpha):
+                return replace(change, since=back["reference_value"] + back["value"])
+            return change
         later = during[len(during) // 2 :]
         return replace(
             change,

@@ -6,7 +6,6 @@ from typing import Any
 
 import polars as pl
 
-from sqleval import catalog
 from sqleval.arguments import Key
 from sqleval.ir.expressions import sql
 from sqleval.ir.graph import Relation
@@ -20,9 +19,8 @@ from sqleval.verbs.gate import Check
 def short_groups(
     findings: Findings, model: Model, keys: Sequence[Key], metric: str, bound: float, alpha: float
 ) -> pl.DataFrame:
-    """Returns the keys of the groups whose metric is worse than `bound` beyond chance."""
-    comparison = "<=" if catalog.find(metric).better == "lower" else ">="
-    require = f"{metric} {comparison} {bound:.15f}"
+    """Returns the keys of the groups whose metric is under `bound` beyond chance."""
+    require = f"{metric} >= {bound:.15f}"
     own = _arguments(findings, require, alpha) | {"min_n": SMALLEST}
     table = findings.request.by_keys("check", model.argument, keys, **own)
     failed = table.filter(pl.col("value_low").is_not_null(), requirement=require, status="fail")

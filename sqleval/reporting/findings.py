@@ -56,6 +56,7 @@ class Model:
     edges: histogram.Edges | None = None
     threshold: float | None = None  # This one is in use, if any is.
     has_hull: bool = False  # If true, the explorer's lowest cost is exact at any prices.
+    small_classes: Sequence[Any] = ()  # These occur, but in too few cases to be judged.
     change: Change | None = None
     segment_fall: Change | None = None
     is_searched: bool = False  # If true, its periods held enough cases to search for a change.
@@ -71,12 +72,6 @@ class Model:
         """Its fall in all the cases and that in a segment, if it has them. A lasting one leads."""
         found = [each for each in (self.change, self.segment_fall) if each and each.is_fall]
         return sorted(found, key=lambda each: not each.is_lasting_fall)
-
-    @property
-    def is_small_class(self) -> pl.Expr:
-        """Tests the `support` of a class, which is a weight, for being that of too few cases."""
-        mean_weight = self.results["classes"]["support"].sum() / self.values["n"]
-        return (pl.col("support") / mean_weight).round() < FEW
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from typing import Any
 import polars as pl
 
 from sqleval.errors import Error
-from sqleval.reporting.findings import Findings, Row
+from sqleval.reporting.findings import FEW, Findings, Row
 from sqleval.reporting.request import Request
 
 OVERALL = ("balanced_accuracy", "accuracy", "f1", "mcc", "roc_auc", "log_loss", "brier")
@@ -42,6 +42,11 @@ def examine(findings: Findings) -> None:
             model.results["top_label_ece"] = request.ask(
                 "evaluate_multiclass", model.argument, metrics="top_label_ece", ci=None
             )
+        if request.is_weighted:  # A class's support is then no count of its cases.
+            own = {"average": None, "metrics": "recall", "weight": None, "ci": None}
+            classes = request.ask("evaluate_multiclass", model.argument, **own)
+        is_small = pl.col("support").is_between(0, FEW, closed="none")
+        model.small_classes = classes.filter(is_small)["class"].to_list()
         # Balanced accuracy counts one stray label as much as a whole class, which drowns any test.
-        if classes.filter(model.is_small_class, pl.col("support") > 0).height:
+        if model.small_classes:
             findings.main = "accuracy"

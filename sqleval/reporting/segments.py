@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
-from sqleval import catalog
 from sqleval.arguments import Key
 from sqleval.ir.graph import Relation
 from sqleval.planning.call import Call
@@ -95,11 +94,8 @@ def evaluated(
         return request.by_keys("evaluate_multiclass", model.argument, keys, metrics=metrics)
 
     def sharing(call: Call) -> Call:
-        return (
-            replace(call, planner=_OneBudget(**vars(call.planner)))
-            if request.settings.top
-            else call
-        )
+        planner = _OneBudget(**vars(call.planner)) if request.settings.top else call.planner
+        return replace(call, planner=planner)
 
     return request.by_keys("evaluate", model.argument, keys, sharing, metrics=metrics)
 
@@ -143,7 +139,7 @@ def testable(groups: Groups, model: Model) -> pl.DataFrame:
     """Returns a model's groups that are large enough for a test, the worst first."""
     name = groups.metrics[0]
     rows = groups.frame.filter(pl.col("n") >= SMALLEST, model=model.name).drop_nulls(f"{name}_low")
-    return rows.sort(name, descending=catalog.find(name).better == "lower", maintain_order=True)
+    return rows.sort(name, maintain_order=True)
 
 
 def _short(findings: Findings, groups: Groups, alpha: float) -> list[Row] | None:
@@ -156,8 +152,8 @@ def _short(findings: Findings, groups: Groups, alpha: float) -> list[Row] | None
     if (rows := testable(groups, model)).is_empty():
         return []
     bar = _bar(rows.select("n", name).rows(), name, model.values[name])
-    # The test's intervals are wider than these, so no query is needed if all of these hold it.
-    if rows.select(pl.lit(bar).is_between(f"{name}_low", f"{name}_high").all()).item():
+    # The test's intervals are wider than these, so it needs no query if all of these reach the bar.
+    if (rows[f"{name}_high"] >= bar).all():
         return []
     failed = checks.short_groups(findings, model, groups.keys, name, bar, alpha / rows.height)
     return rows.join(

@@ -154,8 +154,26 @@ def test_many_classes_fall_and_the_segment_is_named(engine):
     arguments = {"over": sqleval.every("at", "month"), "across": "status", "engine": engine}
     answers = opening(sqleval.report(frame, **GUESS, **arguments))
     assert re.match(r"The balanced accuracy of guess fell in 2025-09 by 0\.2", answers[CHANGING])
-    assert re.search(r"guess in status b fell in 2025-09 by 0\.[45]", answers[CHANGING])
+    assert re.search(r"within a segment is in status b, from 0\.8\d+ to 0\.3", answers[CHANGING])
     assert "By status, it is weakest in b, beyond chance" in answers[WEAKEST]
+
+
+def test_class_scores_of_two_models_with_a_last_period_that_has_no_labels(engine):
+    random, n = np.random.default_rng(0), 6000
+    y, m = random.integers(0, 3, n), random.integers(0, 6, n)
+    country = random.choice(["DE", "PT"], n, p=[0.8, 0.2])
+    skills = {"old": np.where(m > 2, 0.7, 1.5), "new": np.where(country == "PT", 0.3, 2.2)}
+    odds = {
+        k: np.exp(random.normal(size=(n, 3)) + np.eye(3)[y] * x[:, None]) for k, x in skills.items()
+    }
+    models = {name: each / each.sum(1, keepdims=True) for name, each in odds.items()}
+    frame = pl.DataFrame({"y": y, "m": m, "country": country, **models})
+    frame = frame.with_columns(y=pl.when(pl.col("m") < 5).then("y"))
+    arguments = {"over": "m", "across": "country", "engine": engine}
+    answers = opening(sqleval.report(frame, label="y", score=list(models), **arguments))
+    assert "new is worse than old in country PT, beyond chance" in answers[WHICH]
+    assert answers[CHANGING].startswith("The balanced accuracy of old fell in m 3")
+    assert "100.0% of the cases in m 5 lack a label" in answers[CHANGING]
 
 
 def two_models(old, new, n=24_000):
@@ -241,6 +259,14 @@ def test_many_classes_get_the_paired_test(has_stray):
     assert ("too few cases of 9 to judge" in answers[WEAKEST]) == has_stray
 
 
+def test_a_rare_class_does_not_hide_sixty_mended_errors():
+    cells = [("a", "a", "a", 2000), ("a", "b", "a", 60), ("b", "b", "b", 300)]
+    cells += [("c", "c", "c", 8), ("c", "a", "a", 6)]
+    frame = pl.DataFrame(cells, ["y", "old", "new", "k"], orient="row")
+    answer = said(frame, WHICH, label="y", prediction=["old", "new"], count="k")
+    assert answer.startswith("new gets more cases right than old, beyond chance")
+
+
 def test_confusions_are_ranked_by_their_share_of_the_class():
     cells = [("big", "big", 900), ("big", "mid", 90), ("mid", "mid", 99), ("rare", "big", 30)]
     frame = pl.DataFrame(cells, ["y", "guess", "k"], orient="row")
@@ -256,6 +282,12 @@ def test_weights_are_not_called_cases():
     answers += [said(classes, WEAKEST, **GUESS, weight="w")]
     for answer in answers:
         assert "by weight" in answer and not re.search(r"\d (weighted )?cases", answer)
+
+
+def test_a_light_class_of_many_cases_is_judged():
+    cells = [("a", "a", 500, 1000), ("b", "b", 500, 1000), ("c", "a", 200, 1), ("c", "c", 50, 1)]
+    frame = pl.DataFrame(cells, ["y", "guess", "k", "w"], orient="row")
+    assert said(frame, WEAKEST, **GUESS, count="k", weight="w").startswith("Its weakest class is c")
 
 
 def test_a_tie_at_the_cut_is_explained():
@@ -321,7 +353,7 @@ def test_wrong_probabilities_are_said_to_be_so(rate, score, words):
     frame = cases(np.random.default_rng(0), 20_000, 0.75, rate)
     assert "probabilities" not in said(frame, HOW_GOOD, **YP)
     assert re.search(
-        f"Its probabilities {words}", said(frame.with_columns(p=score), HOW_GOOD, **YP)
+        f"The probabilities of p {words}", said(frame.with_columns(p=score), HOW_GOOD, **YP)
     )
 
 
@@ -331,7 +363,7 @@ def test_wrong_probabilities_of_many_classes():
     y = (random.random((4000, 1)) > true.cumsum(1)).sum(1)
     sure = true**5 / (true**5).sum(1, keepdims=True)
     assert "probabilities" not in said(None, HOW_GOOD, label=y, score=true)
-    assert "probabilities cannot be taken" in said(None, HOW_GOOD, label=y, score=sure)
+    assert "cannot be taken as they stand" in said(None, HOW_GOOD, label=y, score=sure)
 
 
 @pytest.mark.parametrize(

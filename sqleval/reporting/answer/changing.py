@@ -58,9 +58,19 @@ def of_model(findings: Findings, model: Model) -> Iterator[str]:
 
 def _with_causes(findings: Findings, model: Model, changes: list[Change]) -> Iterator[str]:
     for each in changes:
-        yield _moved(findings, model, each)
+        if each.segment and model.change and model.change.is_lasting_fall:
+            then, now = apart(findings.main, each.then, each.now)
+            yield f"The clearest fall within a segment is {_place(each)}, from {then} to {now}."
+        else:
+            yield _moved(findings, model, each)
         if not each.segment and (rows := model.rows("explain")):
             yield from causes(rows, findings.main, findings.request.confidence)
+
+
+def _place(found: Change) -> str:
+    assert found.segment
+    key, value = found.segment
+    return f"in {arguments.title(key)} {names.labels([[value]])[0]}"
 
 
 def _moved(findings: Findings, model: Model, found: Change) -> str:
@@ -68,8 +78,7 @@ def _moved(findings: Findings, model: Model, found: Change) -> str:
     main, timeline = findings.main, findings.groups["timeline"]
     subject = f"The {within(main)} of {model.name}"
     if found.segment:
-        key, value = found.segment
-        subject += f" in {arguments.title(key)} {names.labels([[value]])[0]}"
+        subject += f" {_place(found)}"
     then, now = apart(main, found.then, found.now)
     size = f"by {change(main, found.now - found.then)[1:]}, which is beyond chance"
     before = f"it was {then} {timeline.span(found.before)}"
@@ -151,7 +160,7 @@ def _drifted(findings: Findings, model: Model) -> Iterator[str]:
     shifted = [
         f"{row['column']} (PSI {row['psi']:.2f})"
         for row in rows
-        if row["psi"] > SHIFTED + 3 * row["psi_noise"] and row["column"] not in others
+        if row["psi"] > SHIFTED + 5 * row["psi_noise"] and row["column"] not in others
     ]
     if shifted:
         timeline = findings.groups["timeline"]

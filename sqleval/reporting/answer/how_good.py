@@ -29,33 +29,39 @@ POINTS_OFF = 0.05
 
 def sentences(findings: Findings) -> Iterator[str]:
     model = findings.best
-    values, is_multiclass = model.values, findings.is_multiclass
-    if not model.no_skill:
-        yield "There is no case to evaluate."
-    elif not model.has(findings.main):
-        kind = "positive" if values["prevalence"] else "negative"
-        yield f"Every case is {kind}, so there are too few cases to tell how good {model.name} is."
+    if model.no_skill:
+        yield from _of_best(findings, model)
     else:
-        yield _skill(findings, model)
-    if model.no_skill and is_multiclass:
-        if findings.main == "accuracy":
-            yield f"In that average, a class of under {FEW} cases counts as much as any other."
-        yield (
-            f"It gets {percent(values['accuracy'])} of all cases right, where always predicting "
-            f"the largest class gets {percent(model.no_skill['accuracy'])}."
-        )
-    elif not is_multiclass:
-        yield from in_use(findings, model, "it")
-        yield from _cheapest(findings, model)
-    yield from miscalibrated(model)
+        yield "There is no case to evaluate."
     for other in findings.having(findings.main):
         if other is not model and is_reversed(findings, other):
             yield _skill(findings, other)
+        elif other is not model:
+            yield from miscalibrated(other)
     if findings.audit and findings.immature:
         yield (
             f"{findings.immature:,} of the {findings.audit['n']:,} predictions are immature, or "
             "too recent for their outcomes to be in, and these figures leave them out."
         )
+
+
+def _of_best(findings: Findings, model: Model) -> Iterator[str]:
+    if model.has(findings.main):
+        yield _skill(findings, model)
+    else:
+        kind = "positive" if model.values["prevalence"] else "negative"
+        yield f"Every case is {kind}, so there are too few cases to tell how good {model.name} is."
+    if findings.is_multiclass:
+        if model.small_classes:
+            yield f"In that average, a class of under {FEW} cases counts as much as any other."
+        yield (
+            f"It gets {percent(model.values['accuracy'])} of all cases right, where always "
+            f"predicting the largest class gets {percent(model.no_skill['accuracy'])}."
+        )
+    else:
+        yield from in_use(findings, model, "it")
+        yield from _cheapest(findings, model)
+    yield from miscalibrated(model)
 
 
 def _skill_metric(findings: Findings) -> str:
@@ -175,32 +181,33 @@ def _cheapest(findings: Findings, model: Model) -> Iterator[str]:
 
 def miscalibrated(model: Model) -> Iterator[str]:
     """Says if a model's probabilities are far from how often the outcomes come true."""
+    subject = f"The probabilities of {model.name}"
     for row in model.rows("top_label_ece"):
         # Chance alone gives ten bins an error of about 1 over the root of the sample size.
         error, size = row["top_label_ece"], row.get("clusters") or row["n"]
         if error > POINTS_OFF + 3 / math.sqrt(size):
             yield (
-                "Its probabilities cannot be taken as they stand: that of the class it predicts is "
+                f"{subject} cannot be taken as they stand: that of the class it predicts is "
                 f"{error * 100:.0f} points from how often it is right, on average."
             )
     bins = model.results.get("calibration")
-    if bins is None or model.values.get("prevalence_low") is None:
+    if bins is None or not (model.has("roc_auc") and model.has("prevalence_low")):
         return
     rate, low, high = (model.values[f"prevalence{end}"] for end in ("", "_low", "_high"))
     score = pl.col("mean_score")
     nearest = score.clip("rate_low", "rate_high")
     bins = bins.with_columns(off=(score - nearest).abs() * pl.col("n") / pl.sum("n"))
     mean = bins.select((score * pl.col("n")).sum() / pl.sum("n")).item()
-    if rate and mean and not low / FACTOR_OFF <= mean <= high * FACTOR_OFF:
+    if mean and not low / FACTOR_OFF <= mean <= high * FACTOR_OFF:
         times = max(mean / rate, rate / mean)
         yield (
-            f"Its probabilities are {times:,.{0 if times > 9.95 else 1}f} times too "
+            f"{subject} are {times:,.{0 if times > 9.95 else 1}f} times too "
             f"{'high' if mean > rate else 'low'}: they average {percent(mean)}, and "
             f"{percent(rate)} of the cases are positive."
         )
     elif bins["off"].sum() > POINTS_OFF:
         row = bins.row(bins["off"].arg_max() or 0, named=True)
         yield (
-            "Its probabilities cannot be taken as they stand: of the cases that it puts at about "
+            f"{subject} cannot be taken as they stand: of the cases that it puts at about "
             f"{percent(row['mean_score'])}, {percent(row['rate'])} are positive."
         )

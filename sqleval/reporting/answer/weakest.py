@@ -41,8 +41,8 @@ def weak_segments(findings: Findings, model: Model) -> Iterator[str]:
     elif any(verdict(row, confidence) == "Worse" for row in tested):
         yield Claim(
             "No segment is weaker than the others beyond chance",
-            f"all the cases together have a higher {within(name)} than some segments, but only "
-            "because the scores also tell the segments apart",
+            f"all the cases together have a higher {within(name)} than some segments, which "
+            "can happen just because the scores tell the segments apart",
         )
     elif all(width(row, "difference") > 2 * WIDE for row in tested):
         yield "The segments have too few cases to tell."
@@ -113,14 +113,15 @@ def _weakest_class(findings: Findings, model: Model) -> Iterator[str]:
             f"Its worst confusion is to take {cell['actual']} for {cell['predicted']}, in "
             f"{percent(cell['share'])} of the cases of {cell['actual']}."
         )
-    if small := [str(row["class"]) for row in rows if row["is_small"] and row["support"]]:
-        yield f"There are too few cases of {some(small)} to judge."
+    if model.small_classes:
+        yield f"There are too few cases of {some([*map(str, model.small_classes)])} to judge."
 
 
 def each_class(model: Model) -> list[Row]:
     """Returns the metrics of each class, the weakest first, and those too small to judge last."""
-    rows = model.results["classes"].drop_nulls("class").with_columns(is_small=model.is_small_class)
-    order = "is_small", pl.col("support") == 0, "f1"
+    rows = model.results["classes"].drop_nulls("class")
+    rows = rows.with_columns(is_small=_is_small(model, rows["class"]))
+    order = pl.col("support") == 0, "is_small", "f1"
     return rows.sort(order, nulls_last=True, maintain_order=True).to_dicts()
 
 
@@ -129,7 +130,11 @@ def confusions(model: Model) -> list[Row]:
 
     Those of a class that is too small to judge come last.
     """
-    cells = model.results["confusion"].with_columns(support=pl.sum("n").over("actual"))
-    cells = cells.with_columns(share=pl.col("n") / pl.col("support"), is_small=model.is_small_class)
+    cells = model.results["confusion"].with_columns(share=pl.col("n") / pl.sum("n").over("actual"))
+    cells = cells.with_columns(is_small=_is_small(model, cells["actual"]))
     wrong = cells.filter(pl.col("actual") != pl.col("predicted"), pl.col("n") > 0)
     return wrong.sort("is_small", -pl.col("share"), maintain_order=True).head(10).to_dicts()
+
+
+def _is_small(model: Model, classes: pl.Series) -> pl.Series:
+    return classes.is_in(pl.Series(model.small_classes, dtype=classes.dtype).implode())

@@ -7,7 +7,7 @@ from sqleval.plot import names
 from sqleval.plot.names import within
 from sqleval.reporting.answer.how_good import is_above_chance, is_reversed, is_small, share_found
 from sqleval.reporting.findings import Findings, Model, Row
-from sqleval.reporting.wording import WIDE, Claim, apart, is_clear, percent, some, verdict, width
+from sqleval.reporting.wording import WIDE, Claim, apart, is_clear, percent, some, width
 
 
 def sentences(findings: Findings) -> Iterator[str]:
@@ -17,7 +17,8 @@ def sentences(findings: Findings) -> Iterator[str]:
         return
     others.sort(key=lambda model: -model.values[findings.main])
     if all(is_reversed(findings, model) for model in judged):
-        yield f"There is no winner, as {_all(judged)} do worse than chance."
+        every = f"all {len(judged)}" if others[1:] else "both"
+        yield f"There is no winner, as {every} models do worse than chance."
         return
     if not is_small(best) and not any(is_above_chance(findings, model) for model in judged):
         yield "There is no winner, as no model is clearly better than chance."
@@ -37,6 +38,7 @@ def sentences(findings: Findings) -> Iterator[str]:
         finding = f"{best.name} is better than {_named(beaten, others)}, beyond chance"
         yield Claim(finding, _gap(findings, beaten))
     if close := [model for model in others if model not in beaten]:
+        yield from _in_accuracy(findings, {best.name, close[0].name})
         pair, gap = f"better than {_named(close, others)}", _gap(findings, close)
         if is_small(best) or width(tests[close[0].name], "difference") > WIDE:
             yield Claim(f"There are too few cases to tell whether {best.name} is {pair}", gap)
@@ -55,17 +57,36 @@ def _gap(findings: Findings, others: list[Model]) -> str:
     return f"its {within(main)} is {own} against {against}"
 
 
+def _in_accuracy(findings: Findings, pair: set[str]) -> Iterator[str]:
+    """Tells of a lead in accuracy, which a rare class can hide in balanced accuracy."""
+    for row in findings.compared:
+        is_of_pair = row["metric"] == "accuracy" and {row["model"], row["baseline"]} == pair
+        if is_of_pair and is_clear(row, findings.request.confidence):
+            (loser, winner), (low, high) = _loser_and_winner(row), _low_and_high(row)
+            finding = f"{winner} gets more cases right than {loser}, beyond chance"
+            yield Claim(finding, f"its accuracy is {high} against {low}")
+
+
+def _loser_and_winner(row: Row) -> tuple[str, str]:
+    """Orders the models in a row of `compare`, whose metric is better if it is higher."""
+    pair = row["model"], row["baseline"]
+    return pair if row["difference"] < 0 else (pair[1], pair[0])
+
+
+def _low_and_high(row: Row) -> list[str]:
+    return apart(row["metric"], *sorted([row["model_value"], row["baseline_value"]]))
+
+
 def _worse_in_segments(findings: Findings, beaten: set[str]) -> Iterator[str]:
     """Says where a model loses to another, unless it is `beaten` in all the cases anyway."""
     losses: dict[tuple[str, str], list[Row]] = {}
     for row in clear_in_segments(findings):
-        is_worse = verdict(row, findings.request.confidence) == "Worse"
-        sides = ("model", "baseline") if is_worse else ("baseline", "model")
-        if row[sides[0]] not in beaten:
-            losses.setdefault((row[sides[0]], row[sides[1]]), []).append(row)
+        loser, winner = _loser_and_winner(row)
+        if loser not in beaten:
+            losses.setdefault((loser, winner), []).append(row)
     for (loser, winner), (row, *rest) in losses.items():
         name, segment = row["metric"], names.segment(row, " ")
-        low, high = apart(name, *sorted([row["model_value"], row["baseline_value"]]))
+        low, high = _low_and_high(row)
         yield (
             f"{loser} is worse than {winner} in {segment}, beyond chance: its {within(name)} is "
             f"{low} there, against {high}."
@@ -98,10 +119,6 @@ def _at_one_rate(findings: Findings) -> Iterator[str]:
         f"When each flags {alert_rate(findings)}, {best.name} finds "
         f"{share_found(findings, best, found[best.name])}, and {rival} {percent(found[rival])}."
     )
-
-
-def _all(models: list[Model]) -> str:
-    return "both models" if len(models) == 2 else f"all {len(models)} models"
 
 
 def _named(models: list[Model], others: list[Model]) -> str:
