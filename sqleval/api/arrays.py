@@ -40,7 +40,7 @@ def with_source(
     table = _Table(has_classes=arguments.get("classes") is not None)
     for name in given:
         takes_numbers = float in known[name].types or int in known[name].types
-        if not (takes_numbers and isinstance(arguments[name], numbers.Number)):
+        if not (takes_numbers and isinstance(arguments[name], numbers.Number | Mapping)):
             arguments[name] = table.argument(known[name], arguments[name])
     if not table.columns:
         raise Error("Pass a source, such as a file or a frame, or arrays as label and score.")
@@ -137,10 +137,23 @@ class _Table:
             return [self.add(argument, each, title) for title, each in columns]
         first = next(iter(value), None) if isinstance(value, list | tuple) else None
         if not usual and (isinstance(first, Mapping) or _depth(first) > 1):
-            return [
-                self._model_of_tags(argument, x, f"{argument}_{i}") for i, x in enumerate(value, 1)
-            ]
+            each = enumerate(value, 1)
+            models = [self._model_of_tags(argument, x, f"{argument}_{i}") for i, x in each]
+            if argument == "score" and len(models) > 1 and all(map(self._is_of_one_tag, models)):
+                raise Error(
+                    "score is a list of matrices whose rows sum to 1, as predict_proba gives for "
+                    "each tag of a forest. Pass numpy.column_stack([x[:, 1] for x in score]). If "
+                    "they are models of two classes, pass label as one column of classes."
+                )
+            return models
         return self.add(argument, as_lists(value), None, usual)
+
+    def _is_of_one_tag(self, model: Any) -> bool:
+        scores = self.columns[model] if isinstance(model, str) else None
+        if scores is None or getattr(scores.dtype, "size", 1) > 2:
+            return False
+        totals = scores.arr.sum() if scores.dtype == pl.Array else scores
+        return totals.dtype.is_float() and bool(((totals - 1).abs() < 1e-4).all())
 
     def _are_columns(self, name: str, items: Sequence[Any]) -> bool:
         """Whether a list holds several columns, and not a value or a row for each case."""
@@ -201,14 +214,12 @@ class _Table:
 
 def as_lists(value: Any) -> Any:
     """Keeps each case's lone tag in a list, which would otherwise be read as a plain value."""
-    are_rows = isinstance(value, list | tuple) and all(isinstance(x, ROWS) for x in value)
-    if are_rows and all(len(row) == 1 for row in value) and value:
-        return (
-            frames.as_column("tags", [x for row in value for x in row])
-            .reshape((-1, 1))
-            .arr.to_list()
-        )
-    return value
+    if not (isinstance(value, list | tuple) and any(isinstance(row, ROWS) for row in value)):
+        return value
+    series = frames.as_column("The list of tags", value).alias("")
+    if series.dtype.is_nested():
+        return series
+    return pl.select(pl.when(series.is_not_null()).then(pl.concat_list(series))).to_series()
 
 
 def _depth(item: Any) -> int:

@@ -92,7 +92,13 @@ def metric(
             notify(f"{usual} does not read {option}. The metric that does is {meant}.")
     title = str(name).partition("=")[0].strip()
     evaluated = _of_tags if _has_tags(frame, arguments, found) else _evaluated
-    value = evaluated(frame, arguments | {"metrics": [name]}, found)[title].item()
+    result = evaluated(frame, arguments | {"metrics": [name]}, found)
+    if "classes" in result.columns and options.get("average", "") is None:
+        raise Error(
+            "A float is one figure, so it takes no average=None. For a row for each class or tag, "
+            "use evaluate_multiclass or evaluate_multilabel."
+        )
+    value = result[title].item()
     return math.nan if value is None else float(value)
 
 

@@ -42,6 +42,8 @@ def scorer(
     refuse_unknown("scorer", options, [*Options.__annotations__, "better"])
     if isinstance(metric, list | tuple):
         raise Error("A scorer has one metric. For several, pass a dict of scorers as scoring.")
+    if options.get("average", "") is None:
+        raise Error("A scorer gives one figure, so it takes no average=None.")
     found = floats.chosen(metric)
     better = one_of("better", better, [None, "higher", "lower"]) or _better(found)
     given = {name: value for name, value in options.items() if value is not None}

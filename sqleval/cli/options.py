@@ -139,7 +139,7 @@ def _converted(function: Callable[..., Any], name: str, value: Any) -> Any:
     if name in ("label", "score", "prediction") and isinstance(value, list):
         value = [part for item in value for part in _several(item)]
         if len(value) > 1 and all(map(_names_a_class, value)):
-            return {key: with_sql(column) for key, column in (x.split("=", 1) for x in value)}
+            return _by_class(value)
     if name == "classes":
         return value[0].split(",") if len(value) == 1 else value
     if name == "storage_options":
@@ -155,6 +155,15 @@ def _converted(function: Callable[..., Any], name: str, value: Any) -> Any:
 def _several(text: str) -> list[str]:
     """Reads a,b as two columns. SQL may hold commas of its own."""
     return [text] if text.startswith("sql:") else text.split(",")
+
+
+def _by_class(pairs: list[str]) -> Any:
+    """Reads class=column pairs as one model. A class that comes again starts another model."""
+    models: list[dict[str, Any]] = [{}]
+    for key, column in (pair.split("=", 1) for pair in pairs):
+        models += [{}] if key in models[-1] else []
+        models[-1][key] = with_sql(column)
+    return models if models[1:] else models[0]
 
 
 def _names_a_class(score: str) -> bool:

@@ -9,8 +9,9 @@ from sqleval.compile.lazy.expressions import named
 
 LIST = r"(?s)^\s*(\[.*\]|\{.*\}|set\(\))\s*$"
 # A lone word in brackets, such as [UNK], may be the name of a class.
-NO_NAME = r"""[,"']|\d\s+\d|^\W*$|^set"""
+NO_NAME = r"""[,"']|\d\s+\d|^\W*$|^set|np\."""
 QUOTED = "|".join(rf"{mark}(?:[^{mark}\\]|\\.)*{mark}" for mark in "\"'")
+NUMPY_SCALAR = rf"\bnp\.\w+\(({QUOTED}|[^()]*)\)"  # NumPy 2 writes 'a' as np.str_('a').
 TRUTHS = {"true": "1", "false": "0"}
 
 
@@ -32,7 +33,7 @@ def parsed(distinct: pl.LazyFrame, name: str) -> pl.Expr | None:
 
 
 def _items(cell: str) -> list[str | None]:
-    inside = cell.strip().removeprefix("set")[1:-1]
+    inside = re.sub(NUMPY_SCALAR, r"\1", cell.strip().removeprefix("set")[1:-1])
     is_numbers = re.fullmatch(r"([-+\d.\s]|True|False)*", inside)
     words = inside.split() if is_numbers else re.findall(rf"{QUOTED}|[^,\s][^,]*", inside)
     return [_unquoted(word.strip()) for word in words]

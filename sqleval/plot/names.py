@@ -70,6 +70,11 @@ def _shortened(texts: set[str], most: int, head: int) -> dict[str, str]:
     return short
 
 
+def outcome(label: Any) -> str:
+    """Names what is predicted: the label's column, or the tags if each has a column."""
+    return "tags" if isinstance(label, Mapping | list | tuple) else arguments.title(label)
+
+
 def segment(row: Mapping[str, Any], between: str = ": ") -> str:
     """Names the segment of a row of contrast or explain."""
     return row["across"] + between + (MISSING if row["segment"] is None else row["segment"])

@@ -19,6 +19,7 @@ from sqleval.plot import changes, charts, histogram, names, segments
 from sqleval.plot.names import labels
 from sqleval.plot.segments import Figure
 from sqleval.plot.style import MOST_GROUPS, PALETTE, UNCUT, Chart, ChartData
+from sqleval.verbs import is_by_class
 from sqleval.verbs.curves import AREA
 from sqleval.verbs.traits import Arguments
 
@@ -277,10 +278,13 @@ def _about(subject: Subject, is_at_a_threshold: bool) -> str:
         who = " and ".join(labels([title(model)] for model in models))
     cut = ""
     if arguments.get("score") is not None and is_at_a_threshold:
-        cut = f", at a threshold of {Settings.checked(arguments.get('threshold')).cut:.15g}"
+        threshold = arguments.get("threshold")
+        cut = ", at a threshold for each class"
+        if not is_by_class(threshold):
+            cut = f", at a threshold of {Settings.checked(threshold).cut:.15g}"
         if (top := arguments.get("top")) is not None:
             cut = f", flagging {names.budget(top, arguments.get('per'), subject.lower)}"
-    return f"{who} predicting {title(arguments['label'])}{cut}."
+    return f"{who} predicting {names.outcome(arguments['label'])}{cut}."
 
 
 def _areas(result: ChartData, metric: str) -> list[str]:

@@ -29,7 +29,8 @@ from sqleval.engines.sources import input_files, is_local
 from sqleval.errors import Error
 from sqleval.planning.inputs.joined import Joined
 from sqleval.planning.inputs.observations import price_columns
-from sqleval.planning.settings import Settings
+from sqleval.planning.settings import DEFAULT_THRESHOLD, Settings
+from sqleval.verbs import is_by_class
 
 
 @dataclass(frozen=True, repr=False)
@@ -99,9 +100,9 @@ def report(
         _page_path(output)
     if isinstance(over, list | tuple):
         raise Error('over takes one column, such as over="month".')
-    settings = Settings.checked(
-        threshold, ci=ci, ci_method=ci_method, cluster=cluster, top=top, per=per
-    )
+    each = threshold if is_by_class(threshold) else None
+    cut = threshold if each is None else DEFAULT_THRESHOLD
+    settings = Settings.checked(cut, ci=ci, ci_method=ci_method, cluster=cluster, top=top, per=per)
     costs, keys = prices(cost_fp, cost_fn), [*as_list(across), *as_list(over)]
     if costs and shared.get("prediction") is not None:
         raise Error("Costs choose a threshold, and prediction is already a class. Pass score.")
@@ -109,7 +110,8 @@ def report(
         source, shared, keys, price_columns(costs), cluster=cluster, top=top, per=per
     )
     with reading as (readable, arguments):
-        findings = gather(Request(readable, arguments, settings, costs, as_list(across), over))
+        request = Request(readable, arguments, settings, costs, as_list(across), over, each)
+        findings = gather(request)
     con = shared.get("con")
     opening = answer.answers(findings)
     html = page.render(findings, opening, title, _describe(source, con))

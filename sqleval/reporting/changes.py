@@ -17,6 +17,8 @@ from sqleval.reporting.wording import WIDE
 def examine(findings: Findings, model: Model, periods: pl.DataFrame) -> None:
     """Adds a model's change in these `periods`, its causes, and the clearest fall in a segment."""
     request = findings.request
+    if findings.has_tags:
+        return _examine_tags(findings, model, periods)
     keys = [key for key in findings.segment_keys if title(key) != title(request.over)]
     # All the searches of a report share one error rate.
     alpha = (1 - request.confidence) / len(findings.having(findings.main)) / (2 if keys else 1)
@@ -39,6 +41,28 @@ def examine(findings: Findings, model: Model, periods: pl.DataFrame) -> None:
     if parts := list(_each_segment(findings, model, keys, periods)):
         clearest = min(parts, key=lambda part: part.steepest_fall)
         model.segment_fall = clearest.change(alpha / len(parts), only_falls=True)
+
+
+def _examine_tags(findings: Findings, model: Model, periods: pl.DataFrame) -> None:
+    """Adds the falls in single tags. Each is searched as a binary problem of its own."""
+    request, main = findings.request, findings.main
+    table = request.by_keys("evaluate", model.argument, [request.over], metrics=main)
+    table = periods.select("_key0").join(table, on="_key0", maintain_order="left")
+    searches = {}
+    for (tag,), rows in table.group_by("class", maintain_order=True):
+        if rows[main].count() > 1:
+            of_tag = replace(request, shared=request.shared | {"positive": tag})
+            binary = replace(findings, request=of_tag, is_multiclass=False, has_tags=False)
+            searches[tag] = _Search(binary, model, rows)
+    model.searched_tags = [tag for tag, search in searches.items() if search.could_tell]
+    model.is_searched = bool(model.searched_tags)
+    falls: list[Change | None] = []
+    for tag in sorted(searches, key=lambda tag: searches[tag].steepest_fall):
+        alpha = (1 - request.confidence) / len(findings.having(main)) / len(searches)
+        if searches[tag].has_candidate(alpha) or not falls:
+            found = searches[tag].change(alpha, only_falls=True)
+            falls.append(found and replace(found, segment=("tag", tag)))
+    model.tag_falls = list(filter(None, falls))
 
 
 def _each_segment(
@@ -77,6 +101,11 @@ class _Search:
     @property
     def steepest_fall(self) -> float:
         return min(self.series.z(*step) for step in self.series.steps())
+
+    def has_candidate(self, alpha: float) -> bool:
+        """Whether any fall stands out enough to be worth the query that would test it."""
+        gaps = (self.series.z(each.before, each.during) for each in self.series.candidates(alpha))
+        return any(z < -normal_quantile(alpha) for z in gaps)
 
     def change(self, alpha: float, only_falls: bool = False) -> Change | None:
         """Returns the first of the search's candidates that is beyond chance."""

@@ -167,7 +167,12 @@ class Figures:
         return Panel({self.add("drift", chart, legend=True): "psi"}, notes)
 
     def _each_class(self, model: Model) -> Panel:
-        classes = charts.weakest_first(model.results["confusion"])
+        if self.findings.has_tags:
+            classes = model.results["tags"]["class"]
+            notes = [f"The {len(PALETTE)} weakest tags."] * (classes.len() > len(PALETTE))
+        else:
+            classes = charts.weakest_first(model.results["confusion"])
+            notes = charts.left_out(classes.len(), len(PALETTE))
         shown = classes.head(len(PALETTE))
         added = {}
         for verb in ("roc_curve", "pr_curve"):
@@ -175,7 +180,7 @@ class Figures:
             named = frame.with_columns(model=pl.col("class").cast(pl.String))
             chart = getattr(charts, verb)(ChartData.of(named)).properties(height=HEIGHT)
             added[self.add(verb, chart, model, legend=True)] = verb
-        return Panel(added, charts.left_out(classes.len(), len(PALETTE)))
+        return Panel(added, notes)
 
     def explored(self, model: Model) -> dict[str, Any]:
         """Returns everything that the explorer shows at each threshold, except the cost."""

@@ -59,6 +59,8 @@ class Model:
     small_classes: Sequence[Any] = ()  # These occur, but in too few cases to be judged.
     change: Change | None = None
     segment_fall: Change | None = None
+    tag_falls: Sequence[Change] = ()  # These are the falls in single tags, the clearest first.
+    searched_tags: Sequence[Any] = ()  # These tags had enough cases for a fall to show.
     is_searched: bool = False  # If true, its periods held enough cases to search for a change.
 
     def has(self, metric: str) -> bool:
@@ -69,8 +71,9 @@ class Model:
 
     @property
     def falls(self) -> list[Change]:
-        """Its fall in all the cases and that in a segment, if it has them. A lasting one leads."""
-        found = [each for each in (self.change, self.segment_fall) if each and each.is_fall]
+        """Its falls in all the cases, in a segment or in tags. A lasting one leads."""
+        changes = self.change, self.segment_fall, *self.tag_falls
+        found = [each for each in changes if each and each.is_fall]
         return sorted(found, key=lambda each: not each.is_lasting_fall)
 
 
@@ -135,6 +138,7 @@ class Findings:
     segment_keys: Sequence[Key] = ()  # These are `across`, with numbers cut as its segments are.
     drift: pl.DataFrame | None = None
     drift_reference: Sequence[Any] = ()
+    has_tags: bool = False  # If so, `is_multiclass` is true too.
     audit: Row | None = None  # This is the audit of joined labels.
 
     @property

@@ -9,10 +9,9 @@ import polars as pl
 from sqleval.api.joins import Labeled
 from sqleval.arguments import RUN_OPTIONS, Name, as_list, title
 from sqleval.errors import BadLabels, Error, notify
-from sqleval.planning.call import Item
 from sqleval.planning.inputs.columns import Inputs
 from sqleval.plot.style import PALETTE
-from sqleval.reporting import binary, comparing, multiclass, periods, segments
+from sqleval.reporting import binary, comparing, multiclass, periods, segments, tags
 from sqleval.reporting.findings import Findings, Model, Row
 from sqleval.reporting.request import Request
 
@@ -20,19 +19,21 @@ from sqleval.reporting.request import Request
 def gather(request: Request) -> Findings:
     """Runs every query that the report needs, and returns the findings."""
     argument = request.shared[request.role]
-    if request.shared.get("classes") is None and not isinstance(argument, Mapping):
-        _check(request, as_list(argument))
     # Only this first call's notices are passed on. The other calls would repeat them.
     overall, inputs, notices = _first(request, argument)
     is_multiclass = inputs.has_class_key or "classes" in overall.columns
     model_arguments = [argument]
     if "model" in overall.columns:
         model_arguments = as_list(argument)
-        _check(request, model_arguments)
+        _check(request, model_arguments, bool(inputs.tags))
+    has_tags = bool(inputs.tags) and inputs.has_class_key
+    if request.thresholds is not None and not has_tags:
+        raise Error("This report is of one class or tag, so it takes one threshold.")
 
     def rows(asked: Request, result: pl.DataFrame | None = None) -> list[Row]:
         if is_multiclass:
-            return [multiclass.overall(asked, model) for model in model_arguments]
+            page = tags if has_tags else multiclass
+            return [page.overall(asked, model) for model in model_arguments]
         return (asked.ask("evaluate", argument) if result is None else result).to_dicts()
 
     values = rows(request, overall)
@@ -43,7 +44,7 @@ def gather(request: Request) -> Findings:
         if row["n"]
     ]
     uncovered, is_paired = 0, True
-    if len(peers) > 1 and any(row["n_missing"] for row in values):
+    if len(peers) > 1 and not inputs.tags and any(row["n_missing"] for row in values):
         held = replace(request, peers=peers)
         common = rows(held)
         is_paired = any(row["n"] for row in common)
@@ -55,9 +56,11 @@ def gather(request: Request) -> Findings:
     if len(model_arguments) == 1 and not isinstance(model_arguments[0], Name):
         names = ["the model"]
     models = [Model(*parts) for parts in zip(names, model_arguments, values, strict=True)]
-    is_ranked = not (request.has_predictions or is_multiclass)
+    is_ranked = not request.has_predictions and (has_tags or not is_multiclass)
     main = "roc_auc" if is_ranked else "balanced_accuracy"
-    findings = Findings(request, models, main, is_multiclass, uncovered, is_paired)
+    findings = Findings(
+        request, models, main, is_multiclass, uncovered, is_paired, has_tags=has_tags
+    )
     source = request.source
     if isinstance(source, Labeled):
         options: Any = {k: v for k, v in request.shared.items() if k in RUN_OPTIONS}
@@ -67,8 +70,8 @@ def gather(request: Request) -> Findings:
     is_plain = all(isinstance(model, Name) for model in model_arguments) and not any(
         found.part for found in inputs.models
     )
-    (multiclass if is_multiclass else binary).examine(findings)
-    if is_paired:
+    (tags if has_tags else multiclass if is_multiclass else binary).examine(findings)
+    if is_paired and not has_tags:
         comparing.examine(findings)
     segments.examine(findings)
     if request.over is not None:
@@ -81,10 +84,10 @@ def gather(request: Request) -> Findings:
     return findings
 
 
-def _check(request: Request, models: list[Any]) -> None:
+def _check(request: Request, models: list[Any], has_tags: bool) -> None:
     if len(models) > len(PALETTE):
         raise Error(f"A report overlays at most {len(PALETTE)} models, not {len(models)}.")
-    if len(models) > 1 and any(isinstance(model, Mapping) for model in models):
+    if len(models) > 1 and not has_tags and any(isinstance(model, Mapping) for model in models):
         raise Error("A report compares models that are each one column. Make each a list.")
     names = [title(model).strip().lower() for model in models if isinstance(model, Name)]
     if len(set(names)) < len(names):

@@ -7,12 +7,12 @@ from typing import Any
 import jinja2
 import polars as pl
 
-from sqleval import arguments, catalog
+from sqleval import arguments
 from sqleval.arguments import Raw
 from sqleval.errors import and_joined
 from sqleval.plot import charts, export, names, style
 from sqleval.plot.style import ChartData
-from sqleval.reporting import multiclass, stops, wording
+from sqleval.reporting import multiclass, stops, tags, wording
 from sqleval.reporting.answer import Answer, changing, how_good, weakest, which
 from sqleval.reporting.binary import EXPLORED, LOSSES
 from sqleval.reporting.figures import Figures
@@ -44,6 +44,7 @@ def render(findings: Findings, opening: list[Answer], title: str | None, source:
     )
     environment.filters |= {
         "name": arguments.title,
+        "outcome": names.outcome,
         "title": names.title,
         "segment": names.segment,
         "threshold": stops.text,
@@ -62,7 +63,7 @@ def render(findings: Findings, opening: list[Answer], title: str | None, source:
         "figures": figures,
         "where": where.sql if isinstance(where, Raw) else where,
         "place": partial(_place, findings),
-        "metric": catalog.find,
+        "metric": wording.described,
         "say": wording,
         "and_joined": and_joined,
         "which": which,
@@ -72,7 +73,9 @@ def render(findings: Findings, opening: list[Answer], title: str | None, source:
         "palette": style.PALETTE,
     }
     variables: dict[str, Any]
-    if findings.is_multiclass:
+    if findings.has_tags:
+        template, variables = "tags.html", {"tags": tags}
+    elif findings.is_multiclass:
         template = "multiclass.html"
         variables = {
             "overall": multiclass.OVERALL,
@@ -101,7 +104,7 @@ def _place(findings: Findings, name: str, value: float) -> float:
 
     A loss has no useful upper end, so its track ends a little past the highest value on the page.
     """
-    metric = catalog.find(name)
+    metric = wording.described(name)
     low, high = metric.low, metric.high
     if metric.family == "probability":
         ends = [

@@ -34,6 +34,7 @@ class Request:
     costs: dict[str, float | Name]
     across: list[Key]
     over: Any
+    thresholds: Any = None  # If this is set, each tag has its own.
     peers: Sequence[Any] = ()  # the models that are held to the same rows
 
     @property
@@ -94,6 +95,8 @@ class Request:
         names = ("threshold", "top", "per", "ci_method", "cluster")
         usual = self.shared | {name: getattr(self.settings, name) for name in names}
         usual |= {"by": None, "ci": self.confidence, self.role: models}
+        if self.thresholds is not None:
+            usual["threshold"] = self.thresholds
         known = declared(verbs.VERBS[verb])
         if "per" not in known:  # The verb takes no budget, so a `top` of its own is not ours.
             del usual["top"]

@@ -30,6 +30,9 @@ def examine(findings: Findings) -> None:
             _contrast(findings, model)
     found = {section: grouped(findings, keys) for section, keys in splits.items() if keys}
     for section, groups in found.items():
+        if findings.has_tags:  # `check` takes no mean over tags, so each tag has its own test.
+            findings.groups[section] = groups
+            continue
         short = _short(findings, groups, (1 - request.confidence) / len(found))
         findings.groups[section] = replace(groups, short=short)
 
@@ -58,6 +61,8 @@ def _contrast(findings: Findings, model: Model) -> None:
 def _metrics(findings: Findings, model: Model, at_a_threshold: Sequence[str]) -> list[str]:
     """Returns the metrics to split a model by. With one class, only one kind of mistake counts."""
     names = [findings.main] if model.has(findings.main) else []
+    if findings.has_tags:
+        return names and [*names, *filter(model.has, ["f1"])]
     if findings.is_multiclass:
         return names and list(dict.fromkeys([*names, "balanced_accuracy", "accuracy"]))
     if not model.has("tp"):
@@ -91,7 +96,8 @@ def evaluated(
     """Returns a model's metrics in each group. The groups share any budget."""
     request = findings.request
     if findings.is_multiclass:
-        return request.by_keys("evaluate_multiclass", model.argument, keys, metrics=metrics)
+        verb = "evaluate_multilabel" if findings.has_tags else "evaluate_multiclass"
+        return request.by_keys(verb, model.argument, keys, metrics=metrics)
 
     def sharing(call: Call) -> Call:
         planner = _OneBudget(**vars(call.planner)) if request.settings.top else call.planner

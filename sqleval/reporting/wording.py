@@ -42,6 +42,11 @@ class Claim(str):
         return claim
 
 
+def described(metric: str) -> catalog.Metric:
+    """Returns a binary metric, or one of all the tags, by its name."""
+    return catalog.read(catalog.MULTILABEL).get(metric) or catalog.find(metric)
+
+
 def some(names: Sequence[str]) -> str:
     """Lists the first three names, and counts the rest."""
     return and_joined([*names[:3], f"{len(names) - 3:,} more"] if names[3:] else names)
@@ -51,7 +56,7 @@ def sentence(metric: str, is_multiclass: bool = False) -> str:
     """Returns a sentence that says what a metric measures."""
     if is_multiclass and metric in OF_MANY_CLASSES:
         return OF_MANY_CLASSES[metric]
-    return PLAINER.get(metric) or catalog.find(metric).description
+    return PLAINER.get(metric) or described(metric).description
 
 
 def _decimals(value: float, least: int) -> int:
@@ -65,7 +70,7 @@ def percent(value: float | None, extra: int = 0) -> str:
 
 
 def _is_share(metric: str) -> bool:
-    return catalog.find(metric).interval == "wilson"
+    return described(metric).interval == "wilson" or metric == "exact_match"
 
 
 def figure(metric: str, value: float | None, extra: int = 0) -> str:
@@ -74,7 +79,7 @@ def figure(metric: str, value: float | None, extra: int = 0) -> str:
         return percent(value, extra)
     if metric == "lift":
         return f"{value:,.2f}\N{MULTIPLICATION SIGN}"
-    least = 4 if catalog.find(metric).family == "probability" else 3  # Losses differ by little.
+    least = 4 if described(metric).family == "probability" else 3  # Losses differ by little.
     return f"{value:z.{_decimals(value, least + extra)}f}"
 
 
@@ -140,7 +145,7 @@ def verdict(row: dict[str, Any], confidence: float, metric: str | None = None) -
         return "Not tested"
     if not is_clear(row, confidence):
         return "No clear difference"
-    better = catalog.find(metric or row["metric"]).better
+    better = described(metric or row["metric"]).better
     if better == "neither":
         return "Flagging more" if row["difference"] > 0 else "Flagging fewer"
     return "Better" if (row["difference"] > 0) == (better == "higher") else "Worse"

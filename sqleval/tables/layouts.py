@@ -320,7 +320,9 @@ def _mistakes(result: Result, arguments: Arguments) -> Display:
     frame, keys = result.frame, result.keys
     kept = result.names("row")
     short = (
-        pl.Series(name, [text.shortened(key(value), LONGEST_CELL) for value in frame[name]])
+        pl.Series(
+            name, [text.shortened(key(value), LONGEST_CELL) for value in frame[name].to_list()]
+        )
         for name in kept
     )
     return table(frame.with_columns(short), len(keys) + 1, [*keys, *kept])

@@ -83,11 +83,21 @@ def prepare(verb: str, /, *args: Any, **arguments: Any) -> Call:
 
 
 def is_by_class(threshold: Any) -> bool:
-    """Whether a threshold is {class: threshold}, or a table such as best_threshold's."""
-    return isinstance(threshold, Mapping) or hasattr(type(threshold), "columns")
+    """Whether a threshold is {class: threshold}, or a table such as best_threshold's.
+
+    A pandas Series is a mapping too, unless its index only counts its rows.
+    """
+    if (
+        hasattr(threshold, "items")
+        and type(getattr(threshold, "index", 0)).__name__ != "RangeIndex"
+    ):
+        return True
+    return hasattr(type(threshold), "columns")
 
 
 def _columns_of(label: Any) -> Iterable[Any]:
     if not label:
         raise Error("label is empty. Name a column, or one for each tag.")
+    if not isinstance(label, Mapping) and any(isinstance(each, Mapping) for each in label):
+        raise Error("label names a tag twice. It takes one column for each.")
     return label.values() if isinstance(label, Mapping) else label

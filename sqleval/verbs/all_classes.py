@@ -115,12 +115,8 @@ class AllClasses:
                 objections += multiclass.objections_to(
                     own, side, self.named, self.demands_probabilities
                 )
-
-        def extremes(measure: ClassMeasure, rows: Relation) -> Relation:
-            return multiclass.with_extreme_scores(rows)
-
-        rows = self.of_each_model(inputs, Settings(), extremes)
-        audits = classes.extreme_spellings(inputs)
+        rows = self.of_each_model(inputs, Settings(), lambda _, rows: rows)
+        audits = classes.extreme_spellings(inputs) | multiclass.extreme_scores(inputs)
         return replace(plan, rows=rows, objections=objections, ranks=False, audits=audits)
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from os.path import commonprefix
 from typing import Any
 
 from sqleval.arguments import Name, declared, real
@@ -82,13 +83,13 @@ def in_order(call: Call, argument: str, named: Mapping[Any, Any], order: Sequenc
 def thresholds(call: Call, order: Sequence[Class]) -> list[float]:
     """Returns the call's threshold for each class, from a mapping or a table of them."""
     given = call.given["threshold"]
-    if not isinstance(given, Mapping):
+    if hasattr(given, "columns"):
         if not {"class", "threshold"} <= set(given.columns):
             raise Error("A table of thresholds needs the columns class and threshold.")
         rows = list(zip(given["class"], given["threshold"], strict=True))
         if len(given := dict(rows)) < len(rows):
             raise Error("threshold has several rows for a class. Keep one model, group and fold.")
-    values = in_order(call, "threshold", given, order)
+    values = in_order(call, "threshold", dict(given.items()), order)
     return [real(f"The threshold of {c!r}", x) for c, x in zip(order, values, strict=True)]
 
 
@@ -118,7 +119,7 @@ def classes_of_columns(
     if sorted(names) != sorted(spelled):  # letter case counts only where it settles the matter
         names = [name.strip().lower() for name in names]
         spelled = [each.lower() for each in spelled]
-    stems = without_common_ends(names)
+    stems = _without_common_ends(names)
     # Names that count upwards may be no more than the columns' positions.
     is_counting = any(stems == [str(start + i) for i in range(len(names))] for start in (0, 1))
     if sorted(names) == sorted(spelled) and not is_counting:
@@ -128,6 +129,7 @@ def classes_of_columns(
     else:
         places = [(name, i) for each in (names, stems) for i, name in enumerate(each)]
         in_doubt = any(name in spelled and name != spelled[i] for name, i in places)
+        in_doubt |= any(_holds_another(names, each) for each in (spelled, _cores(spelled)))
     if in_doubt:
         raise Error(
             f"The columns {listed(names)} are named in another order than the classes, which are "
@@ -137,7 +139,22 @@ def classes_of_columns(
     return list(classes)
 
 
-def without_common_ends(names: Sequence[str]) -> list[str]:
+def _holds_another(names: Sequence[str], classes: Sequence[str]) -> bool:
+    """Whether a column's name holds another class's and not its own, as hateScore does for spam."""
+    words = [each.lower() for each in classes if len(each) > 2]
+    pairs = ((name.lower(), own.lower()) for name, own in zip(names, classes, strict=True))
+    return any(own not in name and any(word in name for word in words) for name, own in pairs)
+
+
+def _cores(names: Sequence[str]) -> list[str]:
+    """Removes the letters that all the names start or end with, so that is_spam becomes spam."""
+    for _ in range(2):
+        start = len(commonprefix(names))  # noqa: RUF071, as these are not paths
+        names = [name[start:][::-1] for name in names]
+    return list(names)
+
+
+def _without_common_ends(names: Sequence[str]) -> list[str]:
     """Removes the words that all the names start or end with, so that p_cat becomes cat."""
     words = [re.split(r"([\W_]+)", name) for name in names]
     for end in (0, -1):

@@ -80,8 +80,8 @@ def _with_class_scores(call: Call, lists: Lists, form: str) -> Call:
             f"score has {len(order)} classes, and the labels are text, in which '10' sorts before "
             "'2'. Give the scores' order in classes, as a model's classes_ does."
         )
-    highest_wins = len(first) > 2 and call.shared.get("positive") is None
-    is_whole = form == "together" or (form == "either" and (highest_wins or first is score))
+    highest_wins = (len(first) > 2 or first is score) and call.shared.get("positive") is None
+    is_whole = form == "together" or (form == "either" and highest_wins)
     if is_whole and chooses_cut(call.given):
         raise Error(
             "With a score per class the highest wins, so there is no threshold or top. Drop it."

@@ -61,7 +61,8 @@ def by_number_of_classes(
     splits: Sequence[Any] = (),
 ) -> Call:
     """Returns a call of the planner `of_two`, or of `of_many` if there prove to be more classes."""
-    if isinstance(shared.get("score"), Mapping) and not settings.threshold_given:
+    singles_one_out = settings.threshold_given or shared.get("positive") is not None
+    if isinstance(shared.get("score"), Mapping) and not singles_one_out:
         planner = of_many(named_classes(shared))
         return Call(source, by_highest_score(shared), planner, "classes", splits=splits)
 

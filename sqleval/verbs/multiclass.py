@@ -23,6 +23,7 @@ from sqleval.ir.expressions import (
     guard,
     sql,
 )
+from sqleval.ir.folding import Expr
 from sqleval.ir.graph import Relation, passed
 from sqleval.planning import statement
 from sqleval.planning.averaging import OF_COUNTS, OF_ROWS, Average, Averaging
@@ -232,11 +233,8 @@ class Multiclass(Planner):
         if self.audits_itself:
             return statement.blanked(Plan(result, outputs, order=order), rows.keys)
         objections = objections_to(inputs, rows, self.named, self.demands_probabilities)
-        audits = classes.extreme_spellings(inputs)
-        audited = with_extreme_scores(rows)
-        return Plan(
-            result, outputs, audited, order, objections=objections, ranks=False, audits=audits
-        )
+        audits = classes.extreme_spellings(inputs) | extreme_scores(inputs)
+        return Plan(result, outputs, rows, order, objections=objections, ranks=False, audits=audits)
 
     def _with_faults(self, inputs: Inputs, tally: Relation) -> Relation:
         """Counts as invalid all that `objections_to` finds, from the tally alone."""
@@ -313,12 +311,10 @@ def objections_to(
     return (*objections, Objection(sums, _no_distribution))
 
 
-def with_extreme_scores(rows: Relation) -> Relation:
-    """Lets the class score that is furthest from [0, 1] stand for its row in the audit."""
-    if "lowest" not in rows.columns:
-        return rows
-    extreme = "case when are_probabilities(lowest, lowest) then highest else lowest end"
-    return rows.add("extremes", {"score": guard("score is not null", sql(extreme))})
+def extreme_scores(inputs: Inputs) -> dict[str, Expr]:
+    """Returns the aggregates that give the audit the range of all the classes' scores."""
+    ends = {"score_low": "min(lowest)", "score_high": "max(highest)"} if inputs.scores else {}
+    return {name: sql(f"{end} filter (where score is not null)") for name, end in ends.items()}
 
 
 def _no_distribution(total: float) -> Error:

@@ -141,8 +141,8 @@ class Multilabel(Planner):
         are_numbers = all(isinstance(tag, int) for tag in inputs.tags)
         name = Output("class", "spelled", "int" if are_numbers else "text")
         outputs = multiclass.outputs_of(measure, self.chosen, result, name)
-        audited, order = multiclass.with_extreme_scores(rows), () if self.average else ("code",)
-        return Plan(result, outputs, audited, order, ranks=False)
+        order, audits = () if self.average else ("code",), multiclass.extreme_scores(inputs)
+        return Plan(result, outputs, rows, order, ranks=False, audits=audits)
 
     def _each_tag(self, measure: TagMeasure, rows: Relation) -> Relation:
         """Returns a row for each tag. Its intervals are those of a binary problem."""

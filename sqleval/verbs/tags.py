@@ -9,13 +9,13 @@ from typing import Any
 
 from sqleval import limits
 from sqleval.arguments import Name, as_list, declared, title
-from sqleval.errors import Error, listed
+from sqleval.errors import Error, listed, notify
 from sqleval.groupings import EachClass
 from sqleval.planning.call import Call
 from sqleval.planning.inputs import labels
 from sqleval.planning.inputs.models import Class, Indicators, Item, ScoredClasses, Scores, Tag
 from sqleval.verbs import VERBS, by_class, is_by_class
-from sqleval.verbs.by_class import Lists, again, classes_of_columns, folded, without_common_ends
+from sqleval.verbs.by_class import Lists, again, classes_of_columns, folded
 from sqleval.verbs.traits import traits_of
 
 
@@ -60,6 +60,8 @@ def resolved(call: Call, lists: Lists, is_together: bool) -> Call:
             f"{verb} takes each tag by itself, so drop average. evaluate_multilabel gives the "
             "means over the tags. If each case has one class, pass label as one column of classes."
         )
+    if passed[0].columns and isinstance(first := passed[0].columns[0], Item):
+        _doubt_one_hot(lists.first_rows(first.column))
     only = _position(call, order)
     if only is None:
         if "by" in traits_of(VERBS[verb]).refuses:
@@ -67,6 +69,15 @@ def resolved(call: Call, lists: Lists, is_together: bool) -> Call:
         changed["by"] = [*call.by, EachClass(label.columns[0])]
     changed |= _without(call, "positive") | by_class.own_thresholds(call, order, only)
     return replace(again(call, changed), scored_classes=ScoredClasses(order, only))
+
+
+def _doubt_one_hot(rows: Sequence[Sequence[float]]) -> None:
+    if len(rows) >= 20 and all(sum(row) == 1 for row in rows):
+        notify(
+            "Each case seems to have exactly one label, but each column was taken by itself, as a "
+            "tag. So accuracy is that of one class against the rest. For all the classes at once, "
+            "pass label as one column of classes."
+        )
 
 
 def with_one_hot(call: Call, lists: Lists) -> Call:
@@ -161,7 +172,8 @@ def _one_value(label: Any, argument: str, name: str) -> Error:
         cause = f"label {several}, so a case has several tags, but {cause}"
     return Error(
         f"{cause} For tags, pass a column of lists, a matrix or {{tag: column}}. Text such as a|b "
-        "can be split with raw(). With one label a case, use evaluate or evaluate_multiclass."
+        "can be split with raw(), and a file's lists are read if the source is its path. With one "
+        "label a case, use evaluate or evaluate_multiclass."
     )
 
 
@@ -179,6 +191,8 @@ def _found(call: Call, passed: Sequence[_Passed]) -> list[Class]:
                 f'{each.argument} "{each.name}" holds {listed(twins)}, which differ only in letter '
                 "case. Say what is meant: match_case=True (two tags) or match_case=False (one)."
             )
+        if tags and texts and tags.keys().isdisjoint(texts):
+            notify(f"The label and {each.name} share no tag: {listed([*tags.values(), *own])}.")
         tags = dict(zip(texts, own, strict=True)) | tags
     return sorted(tags.values(), key=lambda tag: (isinstance(tag, str), tag))
 
@@ -210,9 +224,6 @@ def _as_columns(
         )
     elif passed.names:
         keys = classes_of_columns(passed.names, order, argument)
-        # The columns y_spam and p_spam are of one tag, so they must not be in different places.
-        if keys == list(order):
-            classes_of_columns(passed.names, without_common_ends(list(map(str, order))), argument)
         columns = [columns[keys.index(tag)] for tag in order]
     if argument == "score":
         return Scores(passed.name, tuple(columns))

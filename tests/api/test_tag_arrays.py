@@ -53,14 +53,53 @@ def test_a_list_of_matrices_or_frames_is_several_models():
         assert close(result.filter(metric="f1")["baseline_value"], F1)
 
 
-def test_columns_whose_names_hint_at_another_order_are_refused():
+@pytest.mark.parametrize(
+    ("labels", "scores"),
+    [
+        (["y_spam", "y_hate", "y_nsfw"], ["p_nsfw", "p_hate", "p_spam"]),
+        (["spam", "hate", "self_harm"], ["hate", "spam", "self-harm"]),
+        (["spamLabel", "hateLabel", "nsfwLabel"], ["hateScore", "spamScore", "nsfwScore"]),
+    ],
+)
+def test_columns_whose_names_hint_at_another_order_are_refused(labels, scores):
+    label, score = pd.DataFrame(Y, columns=labels), pd.DataFrame(P, columns=scores)
     with pytest.raises(sqleval.Error, match="another order"):
-        sqleval.evaluate_multilabel(label=frame(Y, "y_"), score=frame(P, "p_").iloc[:, ::-1])
+        sqleval.evaluate_multilabel(label=label, score=score)
+
+
+def test_a_series_of_thresholds_goes_by_its_index():
+    given = {"label": frame(Y), "score": P, "average": None, "metrics": "tp"}
+    want = sqleval.evaluate_multilabel(**given, threshold=[0.2, 0.5, 0.8])
+    for each in (pd.Series([0.8, 0.5, 0.2], TAGS[::-1]), pd.Series([0.2, 0.5, 0.8])):
+        assert sqleval.evaluate_multilabel(**given, threshold=each).equals(want)
+
+
+def test_a_forests_matrix_for_each_tag_is_not_several_models():
+    with pytest.raises(sqleval.Error, match="column_stack"):
+        sqleval.evaluate_multilabel(label=Y[:, :2], score=[np.c_[1 - p, p] for p in P.T[:2]])
+
+
+def test_a_binary_verb_says_that_it_took_one_hot_labels_for_tags():
+    with pytest.warns(sqleval.Notice, match="exactly one label"):
+        sqleval.check(label=np.eye(3)[P.argmax(1)], score=P, require="accuracy > 0.5")
+
+
+def test_a_float_is_no_figure_for_each_tag():
+    with pytest.raises(sqleval.Error, match="average=None"):
+        sqleval.arrays.f1(Y, P, average=None)
+
+
+def test_one_tags_mistakes_and_the_range_of_margins():
+    posts = pl.from_pandas(frame(P)).with_columns(tags=pl.Series(lists(Y)))
+    given = {"label": "tags", "score": dict(zip(TAGS, TAGS)), "positive": "hate", "n": 60}
+    assert sqleval.mistakes(posts, **given).height == ((P >= 0.5) != Y)[:, 1].sum()
+    with pytest.warns(sqleval.Notice, match="from -4 to 5"):
+        sqleval.evaluate_multilabel(label=[[1, 0], [0, 1]], score=np.array([[5, -4], [-1, 2]]))
 
 
 def test_cases_that_each_have_one_tag_are_still_lists():
-    result = sqleval.evaluate_multilabel(label=[["a"], ["b"]], prediction=[["a"], ["a"]])
-    assert result["exact_match"].item() == 0.5
+    result = sqleval.evaluate_multilabel(label=[["a"], None, ["b"]], prediction=[["a"]] * 3)
+    assert result.select("n_missing", "exact_match").row(0) == (1, 0.5)
 
 
 def test_lists_of_two_numbers_are_tags_unless_they_are_0s_and_1s():

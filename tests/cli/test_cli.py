@@ -375,6 +375,8 @@ def test_tags_have_a_column_and_a_threshold_each(sh):
     want = [("new", (rows["risk"] >= 0.2).sum()), ("old", (rows["risk_old"] >= 0.3).sum())]
     found = pl.read_csv(sh("evaluate-multilabel", OUTBREAKS, *tags)[0].encode())
     assert found["class", "tp"].rows() == want
+    both = sh("evaluate-multilabel", OUTBREAKS, *tags, "--score", "old=risk,new=risk")[0]
+    assert pl.read_csv(both.encode())["model"].unique().sort().to_list() == ["model_1", "model_2"]
 
 
 def test_tables_are_whole_at_80_columns(sh):

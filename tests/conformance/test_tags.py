@@ -136,7 +136,13 @@ def test_lists_may_be_written_as_json(run, form):
 @on("csv")
 @pytest.mark.parametrize(
     "written",
-    [str, lambda x: str(np.array(x)), lambda x: str(set(x)), lambda x: f"[{', '.join(x)}]"],
+    [
+        str,
+        lambda x: str(np.array(x)),
+        lambda x: str(set(x)),
+        lambda x: str([*np.array(x)]),
+        lambda x: f"[{', '.join(x)}]",
+    ],
 )
 def test_a_file_may_hold_lists_as_any_library_writes_them(run, written):
     frame = FRAME.with_columns(tags=pl.Series(map(written, LISTS["tags"].to_list())))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from sqleval.escaping import printable
-from sqleval.reporting.answer import changing, how_good, weakest, which
+from sqleval.reporting.answer import changing, how_good, tags, weakest, which
 from sqleval.reporting.findings import Findings
 from sqleval.reporting.wording import Claim
 
@@ -24,13 +24,15 @@ def answers(findings: Findings) -> list[Answer]:
         weak = "weak"
     else:
         weak = next((name for name in findings.groups if name != "timeline"), "metrics")
-    parts = [
-        ("Which is better?", "comparison", which.sentences(findings)),
-        ("How good is it?", "metrics", how_good.sentences(findings)),
-        ("Where is it weakest?", weak, weakest.sentences(findings)),
-    ]
+    askers = [which.sentences, how_good.sentences, weakest.sentences]
+    if findings.has_tags:
+        askers, weak = [tags.which, tags.how_good, tags.weakest], "tags"
+    questions = ["Which is better?", "How good is it?", "Where is it weakest?"]
+    sections = ["comparison", "metrics", weak]
+    parts = list(zip(questions, sections, (ask(findings) for ask in askers), strict=True))
     # After a fall, the figures of all the periods together flatter the model, so the fall leads.
-    place = 0 if best.change and best.change.is_lasting_fall else len(parts)
+    leading = [best.change] if best.change else best.tag_falls
+    place = 0 if any(each.is_lasting_fall for each in leading) else len(parts)
     parts.insert(place, ("Is it changing?", "timeline", changing.sentences(findings)))
     found = []
     for question, section, sentences in parts:

@@ -32,7 +32,7 @@ def sentences(findings: Findings) -> Iterator[str]:
     others = [model for model in findings.models if model is not best and model.falls]
     if others and not best.falls:
         leading = others.pop(0)
-        yield from _with_causes(findings, leading, leading.falls)
+        yield from _with_causes(findings, leading, leading.falls[:2])
     yield from of_model(findings, best)
     for model in others:
         yield _moved(findings, model, model.falls[0])
@@ -48,12 +48,32 @@ def of_model(findings: Findings, model: Model) -> Iterator[str]:
             "Use dates, numbers or text such as 2026-W09."
         )
         return
-    rises = [model.change] if model.change and not model.change.is_fall else []
-    yield from _with_causes(findings, model, [*model.falls, *rises])
-    if not model.change:
-        yield from _unchanged(findings, model)
+    if findings.has_tags:
+        yield from _in_tags(findings, model)
+    else:
+        rises = [model.change] if model.change and not model.change.is_fall else []
+        yield from _with_causes(findings, model, [*model.falls, *rises])
+        yield from () if model.change else _unchanged(findings, model)
     yield from _passed_over(findings, model)
     yield from _drifted(findings, model)
+
+
+def _in_tags(findings: Findings, model: Model) -> Iterator[str]:
+    """Tells of the clearest fall in a tag, and names the other tags that fell."""
+    if not (model.falls or model.is_searched):
+        yield from _unchanged(findings, model)
+        return
+    tags = [row["class"] for row in model.rows("tags")]
+    fallen = [each.segment[1] for each in model.falls if each.segment]
+    if model.falls:
+        yield _moved(findings, model, model.falls[0])
+    else:
+        finding = f"No fall was found in the {within(findings.main)} of {model.name} for any tag"
+        yield Claim(finding, "those between its periods could be chance")
+    if fallen[1:]:
+        yield f"It also fell or dipped in {some([*map(str, fallen[1:])])}."
+    if unseen := [str(tag) for tag in tags if tag not in [*model.searched_tags, *fallen]]:
+        yield f"There are too few cases of {some(unseen)} to tell."
 
 
 def _with_causes(findings: Findings, model: Model, changes: list[Change]) -> Iterator[str]:

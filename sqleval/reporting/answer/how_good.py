@@ -35,9 +35,13 @@ def sentences(findings: Findings) -> Iterator[str]:
         yield "There is no case to evaluate."
     for other in findings.having(findings.main):
         if other is not model and is_reversed(findings, other):
-            yield _skill(findings, other)
+            yield skill(findings, other)
         elif other is not model:
             yield from miscalibrated(other)
+    yield from immature(findings)
+
+
+def immature(findings: Findings) -> Iterator[str]:
     if findings.audit and findings.immature:
         yield (
             f"{findings.immature:,} of the {findings.audit['n']:,} predictions are immature, or "
@@ -47,7 +51,7 @@ def sentences(findings: Findings) -> Iterator[str]:
 
 def _of_best(findings: Findings, model: Model) -> Iterator[str]:
     if model.has(findings.main):
-        yield _skill(findings, model)
+        yield skill(findings, model)
     else:
         kind = "positive" if model.values["prevalence"] else "negative"
         yield f"Every case is {kind}, so there are too few cases to tell how good {model.name} is."
@@ -66,7 +70,7 @@ def _of_best(findings: Findings, model: Model) -> Iterator[str]:
 
 def _skill_metric(findings: Findings) -> str:
     """Returns the metric to set against chance. That of accuracy depends on the classes' sizes."""
-    return "balanced_accuracy" if findings.is_multiclass else findings.main
+    return "balanced_accuracy" if findings.main == "accuracy" else findings.main
 
 
 def is_above_chance(findings: Findings, model: Model) -> bool:
@@ -87,7 +91,7 @@ def is_small(model: Model) -> bool:
     return min(positives, n - positives) < FEW
 
 
-def _skill(findings: Findings, model: Model) -> str:
+def skill(findings: Findings, model: Model) -> str:
     """Returns a sentence that sets a model against chance."""
     name, values = _skill_metric(findings), model.values
     ends = interval(name, values) if findings.request.settings.ci else ""
@@ -105,10 +109,14 @@ def _skill(findings: Findings, model: Model) -> str:
         if is_small(model) or is_rough:
             return Claim(f"There are too few cases to tell how good {model.name} is", figures)
         return Claim(f"{model.name} is not clearly better than chance", figures)
+    share = percent(values[name])
     if name == "roc_auc":
-        does = f"ranks a positive ahead of a negative {percent(values[name])} of the time"
+        does = f"ranks a positive ahead of a negative {share} of the time"
+    elif findings.has_tags:
+        does = f"is right on {share} of a tag's positives and negatives, counted equally"
     else:
-        does = f"finds {percent(values[name])} of each class, on average"
+        does = f"finds {share} of each class, on average"
+    does += ", on average over the tags" if findings.has_tags else ""
     rough = ". With so few cases, that is rough" if is_rough else ""
     return Claim(f"{model.name} {does}", figures + rough)
 
@@ -159,6 +167,8 @@ def cut(findings: Findings) -> str:
     settings = findings.request.settings
     if settings.top:
         return names.budget(settings.top, settings.per, findings.request.lower)
+    if findings.request.thresholds is not None:
+        return "each tag's own threshold"
     if settings.threshold is None:
         return "the default threshold of 0.5"
     return f"a threshold of {stops.text(settings.cut)}"

@@ -11,17 +11,11 @@ from sqleval.reporting.wording import WIDE, Claim, apart, is_clear, percent, som
 
 
 def sentences(findings: Findings) -> Iterator[str]:
-    best, judged = findings.best, findings.having(findings.main)
-    others = [model for model in judged if model is not best]
+    best, others = findings.best, rivals(findings)
     if not others:
         return
-    others.sort(key=lambda model: -model.values[findings.main])
-    if all(is_reversed(findings, model) for model in judged):
-        every = f"all {len(judged)}" if others[1:] else "both"
-        yield f"There is no winner, as {every} models do worse than chance."
-        return
-    if not is_small(best) and not any(is_above_chance(findings, model) for model in judged):
-        yield "There is no winner, as no model is clearly better than chance."
+    if reason := no_winner(findings):
+        yield reason
         return
     if not findings.is_paired:
         yield Claim(
@@ -47,6 +41,23 @@ def sentences(findings: Findings) -> Iterator[str]:
     yield from _worse_in_segments(findings, {model.name for model in beaten})
     if not (findings.request.has_predictions or findings.is_multiclass):
         yield from _at_one_rate(findings)
+
+
+def rivals(findings: Findings) -> list[Model]:
+    """Returns the models other than the best, the closest to it first."""
+    others = (model for model in findings.having(findings.main) if model is not findings.best)
+    return sorted(others, key=lambda model: -model.values[findings.main])
+
+
+def no_winner(findings: Findings) -> str | None:
+    """Says so if no model is better than chance."""
+    judged = findings.having(findings.main)
+    if all(is_reversed(findings, model) for model in judged):
+        every = f"all {len(judged)}" if judged[2:] else "both"
+        return f"There is no winner, as {every} models do worse than chance."
+    if is_small(findings.best) or any(is_above_chance(findings, model) for model in judged):
+        return None
+    return "There is no winner, as no model is clearly better than chance."
 
 
 def _gap(findings: Findings, others: list[Model]) -> str:
