@@ -9,7 +9,7 @@ import polars as pl
 from sqleval.api.functions import with_details
 from sqleval.arguments import Key, as_list, title
 from sqleval.reporting import checks, segments
-from sqleval.reporting.findings import Change, Findings, Model, Row
+from sqleval.reporting.findings import Change, Findings, Model
 from sqleval.reporting.search import Candidate, Series, looks, normal_quantile
 from sqleval.reporting.wording import WIDE
 
@@ -114,47 +114,49 @@ class _Search:
                 break
             is_step = len(each.before) + len(each.during) == len(self.periods)
             level = alpha / looks(len(self.periods), is_step)
-            if row := self._moved(each.before, each.during, each.sign, level):
-                return self._followed(each, row)
+            if self._moved(each.before, each.during, each.sign, level):
+                return self._followed(each)
         return None
 
-    def _followed(self, found: Candidate, row: Row) -> Change:
+    def _followed(self, found: Candidate) -> Change:
         """Describes a change that is beyond chance, and tests what became of it."""
         before, during, sign = found.before, found.during, found.sign
         change = Change(
             self._named(before),
             self._named(during),
             self.periods[found.onset],
-            row["reference_value"],
-            row["reference_value"] + row["value"],
+            self.series.mean(before),
+            self.series.mean(during),
             self.segment,
         )
         if found.after:
-            if back := self._moved(during, found.after, -sign, self.alpha):
-                return replace(change, since=back["reference_value"] + back["value"])
+            if self._moved(during, found.after, -sign, self.alpha):
+                return replace(change, since=self.series.mean(found.after))
             return change
         later = during[len(during) // 2 :]
         return replace(
             change,
-            has_lasted=later != during and bool(self._moved(before, later, sign, self.alpha)),
+            has_lasted=later != during and self._moved(before, later, sign, self.alpha),
             is_gradual=self.series.is_gradual(range(before.start, during.stop)),
             has_eased=sign * self.series.z(range(found.onset, during.start), during) < 0,
         )
 
-    def _moved(self, before: range, after: range, sign: int, alpha: float) -> Row | None:
-        """Returns the row of `check` for two spans, if they differ beyond chance in this direction.
+    def _moved(self, before: range, after: range, sign: int, alpha: float) -> bool:
+        """Whether `check` finds two spans to differ beyond chance, in this direction.
 
-        Pooling periods whose scores differ in level moves a metric by itself. So the interval must
-        also exclude the gap between the pooled change and that of the periods' own figures.
+        It takes the earlier periods one by one, but must pool the later ones. If their scores
+        differ in level, that moves a metric by itself. So its margin is set against the gap between
+        the periods' own figures, and is never less than their own intervals imply.
         """
         keys, then, now = as_list(self.segment)[:1], self._named(before), self._named(after)
         table = checks.change(self.findings, self.model, keys, then, now, alpha)
+        gap, error = self.series.gap(before, after)
         for row in table.drop_nulls(["value_low", "value_high"]).iter_rows(named=True):
             if not self.segment or row["_key0"] == self.segment[1]:
-                nearest = sign * row["value_low" if sign > 0 else "value_high"]
-                pooling = sign * (row["value"] - self.series.gap(before, after)[0])
-                return row if nearest > max(pooling, 0) else None
-        return None
+                margin = abs(row["value"] - row["value_low" if sign > 0 else "value_high"])
+                least = normal_quantile(alpha) * error if len(after) > 1 else 0
+                return sign * gap > max(margin, least)
+        return False
 
     def _named(self, span: range) -> list[Any]:
         return self.periods[span.start : span.stop]

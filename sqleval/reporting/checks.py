@@ -57,13 +57,13 @@ def _arguments(findings: Findings, require: str, alpha: float) -> dict[str, Any]
 
 @dataclass(frozen=True)
 class _Spans(Periods):
-    """Pools the reference as period 0 and the current periods as period 1, as `explain` does."""
+    """Pools the current periods as one, whose key is NULL, since `check` tests only one."""
 
     def in_use(self, inputs: Inputs, rows: Relation) -> Relation:
-        both = self.both(inputs, rows).keyed(rows.keys)
-        return both.add("spans", {inputs.split_keys[-1]: "case when is_current then 1 else 0 end"})
+        key, both = inputs.split_keys[-1], self.both(inputs, rows).keyed(rows.keys)
+        return both.add("spans", {key: f"case when not is_current then {key} end"})
 
     def with_roles(self, inputs: Inputs, rows: Relation) -> Relation:
         key = inputs.split_keys[-1]
-        roles = {"is_current": sql(f"{key} = 1"), "is_reference": sql(f"{key} = 0")}
+        roles = {"is_current": sql(f"{key} is null"), "is_reference": sql(f"{key} is not null")}
         return rows.add("roles", roles | {"period_fault": sql("null::text")})

@@ -48,6 +48,10 @@ class Series:
         self.all = range(len(self.points))
         self._sums = [[0.0, *accumulate(each[i] for each in self.points)] for i in range(3)]
 
+    def mean(self, span: range) -> float:
+        cases, totals, _ = self._sums
+        return (totals[span.stop] - totals[span.start]) / (cases[span.stop] - cases[span.start])
+
     def gap(self, before: range, after: range) -> tuple[float, float]:
         """Returns the later span's figure less the earlier one's, and its standard error."""
         cases, totals, variances = self._sums

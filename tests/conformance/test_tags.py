@@ -300,6 +300,14 @@ def test_an_interval_takes_a_cases_tags_as_one_unit(average):
     assert close(once.drop("classes").row(0), copied.drop("classes").row(0), 1e-6)
 
 
+def test_a_tag_that_never_occurs_does_not_widen_an_interval():
+    given = {"metrics": ["f1", "recall", "roc_auc"], "ci": 0.95}
+    more = sqleval.evaluate_multilabel(label=np.c_[Y, 0 * W], score=np.c_[P, 0 * W], **given)
+    bounds = pl.selectors.ends_with("_low", "_high")
+    want = sqleval.evaluate_multilabel(label=Y, score=P, **given).select(bounds)
+    assert close(more.select(bounds).row(0), want.row(0), 1e-6)
+
+
 @pytest.mark.parametrize("average", ["macro", "weighted", "micro", "samples"])
 def test_an_intervals_width_is_the_bootstraps(average):
     random, n = np.random.default_rng(1), 3000

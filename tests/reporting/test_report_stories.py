@@ -425,3 +425,23 @@ def test_figures_that_differ_are_not_shown_as_equal():
     assert float(first) > float(second)
     better = [row for row in rows_of(report, "compared") if row[4].startswith("Better")]
     assert better and all(row[1] != row[2] for row in better)
+
+
+@pytest.mark.parametrize("swings", ["level", "rate"])
+def test_swings_in_the_scores_neither_hide_a_fall_nor_make_one(swings):
+    """Pooled, these months have an AUC far from that of any one of them."""
+
+    def months(late_auc):
+        random, parts = np.random.default_rng(0), []
+        for month in range(24):
+            rate = [0.1, 0.4][month % 2] if swings == "rate" else 0.3
+            part = cases(random, 2000, 0.8 if month < 20 else late_auc, rate, month=month)
+            shift = 2 * (swings == "level" and month % 2)
+            parts.append(part.with_columns((pl.col("p") / (1 - pl.col("p"))).log() + shift))
+        return said(pl.concat(parts), CHANGING, **YP, over="month")
+
+    assert months(0.8).startswith(STEADY)
+    fall = months(0.74)
+    then, now = map(float, re.search(r"it was (\S+) .* and (0\.\d+) from", fall).groups())
+    assert "fell in month 20" in fall
+    assert (then, now) == pytest.approx((0.8, 0.74), abs=0.015)

@@ -165,17 +165,29 @@ def contrast_coverage(auc, shares, trials=1000):
     return found.group_by("segment", "metric").agg(holds.mean())["truth"]
 
 
-def class_coverage(size, shares, trials=1000):
-    """For each default metric of many classes, how often its macro interval holds the truth."""
+def of_classes(random, size, shares):
+    y = random.choice(len(shares), size, p=shares)
+    evidence = 1.5 * (random.normal(size=(size, len(shares))) + 1.5 * np.eye(len(shares))[y])
+    return sqleval.evaluate_multiclass, y, special.softmax(evidence + np.log(shares), axis=1)
+
+
+def of_tags(random, size, shares):
+    """A case's tags depend on each other, and so do the errors in their scores."""
+
+    def shared():
+        return (random.normal(size=(size, 1)) + random.normal(size=(size, len(shares)))) / 2**0.5
+
+    y = shared() < special.ndtri(shares)
+    evidence = 1.5 * (shared() + 1.5 * (y - 0.5))
+    return sqleval.evaluate_multilabel, y, special.expit(evidence + special.logit(shares))
+
+
+def class_coverage(size, shares, draw=of_classes, trials=1000):
+    """For each default metric of classes or tags, how often its macro interval holds the truth."""
 
     def evaluated(size, count, **options):
-        random = np.random.default_rng(size)
-        y = random.choice(len(shares), size * count, p=shares)
-        evidence = 1.5 * (random.normal(size=(len(y), len(shares))) + 1.5 * np.eye(len(shares))[y])
-        scores = special.softmax(evidence + np.log(shares), axis=1)
-        return sqleval.evaluate_multiclass(
-            label=y, score=scores, by=np.arange(len(y)) // size, **options
-        )
+        verb, y, scores = draw(np.random.default_rng(size), size * count, shares)
+        return verb(label=y, score=scores, by=np.arange(len(y)) // size, **options)
 
     truth, found = evaluated(POPULATION, 1), evaluated(size, trials, ci=0.95)
     names = [name for name in truth.columns if f"{name}_low" in found.columns]
@@ -210,6 +222,7 @@ if __name__ == "__main__":
     print(f"contrast gives a lead in at most {max(false_leads(*each) for each in shapes):.1%}")
     held = pl.concat(contrast_coverage(*each) for each in itertools.product((0.7, 0.9), (0.1, 0.5)))
     print(f"its intervals cover {held.min():.1%} to {held.max():.1%}")
-    shapes = itertools.product((100, 1000), ([0.6, 0.3, 0.1], [0.2] * 5))
-    held = pl.concat(class_coverage(*each) for each in shapes)
-    print(f"averages of many classes cover {held.min():.1%} to {held.max():.1%}")
+    for title, draw in {"many classes": of_classes, "tags": of_tags}.items():
+        shapes = itertools.product((100, 1000), ([0.6, 0.3, 0.1], [0.2] * 5))
+        held = pl.concat(class_coverage(*each, draw) for each in shapes)
+        print(f"averages of {title} cover {held.min():.1%} to {held.max():.1%}")

@@ -143,14 +143,15 @@ def priors_of_counts(
 ) -> tuple[Relation, dict[str, Expr]]:
     """Returns the classes, and aggregates over them for the variance that each formula may lack.
 
-    That is the variance of half a case more in each cell, as a small class often shows none.
+    That is the variance of half a case more in each cell, as a small class often shows none. A tag
+    that is neither held nor flagged adds nothing, as the means leave it out.
     """
     counts, local = _in_one_class(each_class, formulas)
     priors = {}
     for stem, formula in local.items():
         after = (fill(formula, {c: sql(f"{c} + typical")}) for c in ("tp", "fp", "fn"))
         steps = (sql("half_a_case($before, $after)", before=formula, after=x) for x in after)
-        priors[f"{stem}_prior"] = sql("sum($x)", x=joined(exp.Add, steps))
+        priors[f"{stem}_prior"] = sql("total($x, tp + fp + fn > 0)", x=joined(exp.Add, steps))
     return counts, priors
 
 
