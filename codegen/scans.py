@@ -10,28 +10,37 @@ INTRODUCTION = """\
 
 # Scans
 
-Spark, Databricks, Trino, Athena, BigQuery and ClickHouse may run a stage again each time that it is
-read. This table counts the references to the source in the statement of `to_sql`, validation
-included, once every CTE is expanded. Each call has the default metrics. More scores of one type,
-more groups, `per` and `weight` add no scan. Nor do more columns in `across`, except in `compare`.
-Other metrics may need fewer scans, or more: with `top`, a formula that mixes metrics at a threshold
-with others adds up to two.
+Spark, Databricks, Trino, Athena, BigQuery and ClickHouse may run a stage of a query again each time
+that it is read. So one statement can scan its source several times. PostgreSQL, SQLite and DuckDB
+run a CTE once, so there the statement reads its source once.
 
-PostgreSQL, SQLite and DuckDB run a CTE once, so there the statement reads its source once.
+The table counts the references to the source in the statement of `to_sql`, once every CTE is
+expanded. The counts include validation, and each call has the default metrics.
 """
 ENDING = """\
-Some plans spend a scan to save shuffles, unless the call would then take more than four. Spark does
-so most often, and `average_precision` does with `cluster`.
+- More scores of one type, more groups, `per` and `weight` add no scan.
+- More columns in `across` add no scan either, except in `compare`.
+- Other metrics may need fewer scans, or more. With `top`, a formula that mixes metrics at a
+  threshold with other metrics adds up to two.
+- Some plans spend a scan to save shuffles, unless the call would then take more than four. That is
+  most common on Spark, and also happens for `average_precision` with `cluster`.
 
-With a connection, some verbs validate in a query of their own, whose scans are among those above.
-Those of `compare`, `evaluate_multiclass`, `drift` and `bands` add to them. For `compare` that is
-one more, and with `top` another unless `unscored` is given. With `top` and `weight`, a notice takes
-two more, to count the flagged cases. A verb with `over` or `across` first asks for those columns'
-values, in one scan each. A column of lists takes one scan for
-their lengths, and a column of lists of tags a second for the tags.
-The result of `explain`, which has no plain SQL, takes three.
-[To choose a plan](performance.md#the-plans), Spark and ClickHouse first read
-10,000 rows. For a ranking metric, ClickHouse and PostgreSQL may then read the source once more.
+## With a connection
+
+Some verbs validate the data in a query of their own. The table already counts that query's scans,
+except for `compare`, `evaluate_multiclass`, `drift` and `bands`. A call may also scan the source
+for these reasons:
+
+- `compare` takes one more scan to validate. With `top` it takes another, unless you pass
+  `unscored`.
+- With `top` and `weight`, a notice takes two scans to count the flagged cases.
+- A verb with `over` or `across` takes one scan for each of those columns, to find its values.
+- A column of lists takes one scan to find their lengths. Lists of tags take a second to find the
+  tags.
+- [To choose a plan](performance.md#the-plans), Spark and ClickHouse first read 10,000 rows. For a
+  ranking metric, ClickHouse and PostgreSQL may then read the source once more.
+
+`explain` has no plain SQL, so it is not in the table. Its result takes three scans.
 """
 DIALECTS = {"bigquery": "BigQuery, Trino, Athena", "spark": "Spark, Databricks"}
 ONE, TWO = {"label": "y", "score": "p"}, {"label": "y", "score": ["p", "q"]}
