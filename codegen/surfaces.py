@@ -14,7 +14,7 @@ INTRODUCTION = """\
 
 Python's functions and the [command line](command-line.md) have every row of this table, on files,
 frames and [warehouses](warehouses.md). Each verb and `report` is also a
-[method of Polars frames](polars.md#frames). The other ways in have the rows that say yes.
+[method of Polars frames](polars.md#frames). The table shows what the other interfaces offer.
 [dbt](dbt.md#macros) and the [DuckDB macros](duckdb.md#table-macros) list the arguments they take.
 
 | | `to_sql` | dbt | DuckDB macros | Polars expressions |
