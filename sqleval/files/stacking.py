@@ -125,8 +125,8 @@ def require_distinct_integers(
         if merged.height:
             raise Error(
                 f'Column "{name}" holds integers such as {merged.item()}, which are too long for a '
-                "double to tell apart. Subtract a constant from them, or store them as integers "
-                "in every file."
+                "double to tell apart. Subtract a constant from them or, if they are keys, store "
+                "them as integers in every file."
             )
 
 

@@ -73,7 +73,8 @@ def test_a_lasting_fall_opens_the_report(engine):
     question, answer = next(
         iter(opening(sqleval.report(frame, **YP, over="m", engine=engine)).items())
     )
-    then, now = auc(frame, pl.col("m") < "2026-10"), auc(frame, pl.col("m") >= "2026-10")
+    each = [oracle.roc_auc_score(month["y"], month["p"]) for month in frame.partition_by("m")]
+    then, now = f"{np.mean(each[:33]):.3f}", f"{np.mean(each[33:]):.3f}"
     assert question == CHANGING
     assert re.match(r"The ROC AUC of p fell in 2026-10 by 0\.0[4-7]\d, which is beyond", answer)
     assert f"lasted: it was {then} from 2024-01 to 2026-09, and {now} from 2026-10 to" in answer
