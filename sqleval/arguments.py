@@ -284,6 +284,19 @@ def as_list(value: Any) -> list[Any]:
     return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
 
 
+def is_by_class(threshold: Any) -> bool:
+    """Whether a threshold is {class: threshold}, or a table such as best_threshold's.
+
+    A pandas Series is a mapping too, unless its index only counts its rows.
+    """
+    if (
+        hasattr(threshold, "items")
+        and type(getattr(threshold, "index", 0)).__name__ != "RangeIndex"
+    ):
+        return True
+    return hasattr(type(threshold), "columns")
+
+
 def real(name: str, value: Any, should: str = "a number", within: Any = lambda x: True) -> float:
     """Returns `value` as a float, or raises an error that says what it `should` be."""
     is_number = isinstance(value, numbers.Number) and not isinstance(value, bool | complex)

@@ -10,7 +10,7 @@ import sqlglot
 from sqlglot import exp
 
 from sqleval import limits
-from sqleval.arguments import Grouping, Key, Name, Raw, as_list, one_of
+from sqleval.arguments import Grouping, Key, Name, Raw, as_list, is_by_class, one_of
 from sqleval.errors import Error
 from sqleval.groupings import Bins, Every
 from sqleval.planning.inputs import labels
@@ -312,6 +312,10 @@ class Call:
                 return replace(found, kind="int", part=key)
             return found
 
+        if is_by_class(self.given.get("threshold")):  # No classes were found to give them to.
+            raise Error(
+                "A threshold for each class needs tags, or scores of three or more classes."
+            )
         named, tags = self.named, self.tags
         if "count" in named and TALLY_WEIGHT in known:
             named.setdefault("weight", TALLY_WEIGHT)

@@ -12,14 +12,13 @@ import altair as alt
 import polars as pl
 
 from sqleval import catalog
-from sqleval.arguments import Name, as_list, title
+from sqleval.arguments import Name, as_list, is_by_class, title
 from sqleval.planning.result import Output, Result
 from sqleval.planning.settings import Settings
 from sqleval.plot import changes, charts, histogram, names, segments
 from sqleval.plot.names import labels
 from sqleval.plot.segments import Figure
 from sqleval.plot.style import MOST_GROUPS, PALETTE, UNCUT, Chart, ChartData
-from sqleval.verbs import is_by_class
 from sqleval.verbs.curves import AREA
 from sqleval.verbs.traits import Arguments
 

@@ -23,6 +23,7 @@ from sqleval.arguments import (
     Threshold,
     Top,
     as_list,
+    is_by_class,
     prices,
 )
 from sqleval.engines.sources import input_files, is_local
@@ -30,7 +31,6 @@ from sqleval.errors import Error
 from sqleval.planning.inputs.joined import Joined
 from sqleval.planning.inputs.observations import price_columns
 from sqleval.planning.settings import DEFAULT_THRESHOLD, Settings
-from sqleval.verbs import is_by_class
 
 
 @dataclass(frozen=True, repr=False)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from sqleval.arguments import declared
+from sqleval.arguments import declared, is_by_class
 from sqleval.errors import Error, refuse_unknown, suggest_term
 from sqleval.planning.call import Call
 from sqleval.planning.inputs.joined import Joined
@@ -80,19 +80,6 @@ def prepare(verb: str, /, *args: Any, **arguments: Any) -> Call:
     if is_by_class(arguments.get("threshold")):
         arguments["threshold"] = DEFAULT_THRESHOLD
     return replace(VERBS[verb](*args, **arguments), given=given)
-
-
-def is_by_class(threshold: Any) -> bool:
-    """Whether a threshold is {class: threshold}, or a table such as best_threshold's.
-
-    A pandas Series is a mapping too, unless its index only counts its rows.
-    """
-    if (
-        hasattr(threshold, "items")
-        and type(getattr(threshold, "index", 0)).__name__ != "RangeIndex"
-    ):
-        return True
-    return hasattr(type(threshold), "columns")
 
 
 def _columns_of(label: Any) -> Iterable[Any]:

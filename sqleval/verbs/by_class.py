@@ -6,14 +6,14 @@ from dataclasses import replace
 from os.path import commonprefix
 from typing import Any
 
-from sqleval.arguments import Name, declared, real
+from sqleval.arguments import Name, declared, is_by_class, real
 from sqleval.errors import Error, listed
 from sqleval.ir.expressions import column, pick
 from sqleval.planning.call import Call
 from sqleval.planning.inputs import labels
 from sqleval.planning.inputs.columns import Kind
 from sqleval.planning.inputs.models import Class
-from sqleval.verbs import VERBS, is_by_class, prepare
+from sqleval.verbs import VERBS, prepare
 
 
 class Lists:
@@ -129,7 +129,9 @@ def classes_of_columns(
     else:
         places = [(name, i) for each in (names, stems) for i, name in enumerate(each)]
         in_doubt = any(name in spelled and name != spelled[i] for name, i in places)
-        in_doubt |= any(_holds_another(names, each) for each in (spelled, _cores(spelled)))
+        ours, theirs = _cores(names), _cores(spelled)
+        in_doubt |= any(_holds_another(names, each) for each in (spelled, theirs))
+        in_doubt |= spelled != theirs != ours and sorted(ours) == sorted(theirs)  # as p1 beside y0
     if in_doubt:
         raise Error(
             f"The columns {listed(names)} are named in another order than the classes, which are "

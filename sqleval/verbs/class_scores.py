@@ -11,7 +11,7 @@ from sqleval.groupings import EachClass
 from sqleval.planning.call import IF_MODELS, Call
 from sqleval.planning.inputs import labels
 from sqleval.planning.inputs.models import Item, ScoredClasses, Scores
-from sqleval.verbs import VERBS, is_by_class, tags
+from sqleval.verbs import VERBS, tags
 from sqleval.verbs.by_class import Lists, again, classes_of_columns, expected_width, own_thresholds
 from sqleval.verbs.multiclass import named_classes
 from sqleval.verbs.suitability import chooses_cut
@@ -29,10 +29,7 @@ def resolved(call: Call, lists: Lists) -> Call:
         return tags.resolved(call, lists, is_together=form == "tags")
     if call.per_class and call.has_predictions:
         raise Error("prediction is one column of classes. Pass a column per class as score.")
-    call = _with_class_scores(call, lists, form)
-    if is_by_class(call.given.get("threshold")):
-        raise Error("A threshold for each class needs tags, or scores of three or more classes.")
-    return call
+    return _with_class_scores(call, lists, form)
 
 
 def _with_class_scores(call: Call, lists: Lists, form: str) -> Call:

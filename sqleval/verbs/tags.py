@@ -8,13 +8,13 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from sqleval import limits
-from sqleval.arguments import Name, as_list, declared, title
+from sqleval.arguments import Name, as_list, declared, is_by_class, title
 from sqleval.errors import Error, listed, notify
 from sqleval.groupings import EachClass
 from sqleval.planning.call import Call
 from sqleval.planning.inputs import labels
 from sqleval.planning.inputs.models import Class, Indicators, Item, ScoredClasses, Scores, Tag
-from sqleval.verbs import VERBS, by_class, is_by_class
+from sqleval.verbs import VERBS, by_class
 from sqleval.verbs.by_class import Lists, again, classes_of_columns, folded
 from sqleval.verbs.traits import traits_of
 

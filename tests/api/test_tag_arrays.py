@@ -57,6 +57,7 @@ def test_a_list_of_matrices_or_frames_is_several_models():
     ("labels", "scores"),
     [
         (["y_spam", "y_hate", "y_nsfw"], ["p_nsfw", "p_hate", "p_spam"]),
+        (["y0", "y1", "y2"], ["p1", "p0", "p2"]),
         (["spam", "hate", "self_harm"], ["hate", "spam", "self-harm"]),
         (["spamLabel", "hateLabel", "nsfwLabel"], ["hateScore", "spamScore", "nsfwScore"]),
     ],
@@ -72,6 +73,11 @@ def test_a_series_of_thresholds_goes_by_its_index():
     want = sqleval.evaluate_multilabel(**given, threshold=[0.2, 0.5, 0.8])
     for each in (pd.Series([0.8, 0.5, 0.2], TAGS[::-1]), pd.Series([0.2, 0.5, 0.8])):
         assert sqleval.evaluate_multilabel(**given, threshold=each).equals(want)
+
+
+def test_an_expression_takes_no_threshold_for_each_tag():
+    with pytest.raises(sqleval.Error, match="needs tags"):
+        pl.DataFrame({"y": [1], "p": [0.3]}).select(sqleval.polars.tp("y", "p", threshold={1: 0.2}))
 
 
 def test_a_forests_matrix_for_each_tag_is_not_several_models():
