@@ -165,7 +165,7 @@ def type_others(
         values = frame.select(named(name))
         if role in ("label", "key"):  # These repeat, so each value is judged once.
             values = values.unique().collect(engine="streaming").lazy()
-        if role == "label" and (lists := tag_lists.parsed(values, name)) is not None:
+        if role == "label" and (lists := tag_lists.parsed(values, name, call.source)) is not None:
             others[name] = lists
             continue
         if role == "label":

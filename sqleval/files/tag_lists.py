@@ -6,8 +6,10 @@ import re
 import polars as pl
 
 from sqleval.compile.lazy.expressions import named
+from sqleval.errors import Error
 
 LIST = r"(?s)^\s*(\[.*\]|\{.*\}|set\(\))\s*$"
+QUOTED_LIST = r"""^\s*\[\s*["'\]]"""
 # A lone word in brackets, such as [UNK], may be the name of a class.
 NO_NAME = r"""[,"']|\d\s+\d|^\W*$|^set|np\."""
 QUOTED = "|".join(rf"{mark}(?:[^{mark}\\]|\\.)*{mark}" for mark in "\"'")
@@ -15,13 +17,19 @@ NUMPY_SCALAR = rf"\bnp\.\w+\(({QUOTED}|[^()]*)\)"  # NumPy 2 writes 'a' as np.st
 TRUTHS = {"true": "1", "false": "0"}
 
 
-def parsed(distinct: pl.LazyFrame, name: str) -> pl.Expr | None:
+def parsed(distinct: pl.LazyFrame, name: str, source: str) -> pl.Expr | None:
     """Returns a column as lists, or None if its `distinct` cells hold something else.
 
     It reads lists as JSON, Python, NumPy, DuckDB and PostgreSQL write them.
     """
     cells = distinct.collect().to_series().drop_nulls()
-    if not (cells.str.contains(LIST).all() and cells.str.contains(NO_NAME).any()):
+    strays = cells.filter(~cells.str.contains(LIST))
+    if 0 < strays.len() < cells.str.contains(QUOTED_LIST).sum():
+        raise Error(
+            f'Column "{name}" of {source} holds lists, and also {strays.sort()[0][:60]!r}, which is '
+            "none. Write a case with no tag as [], and leave a missing label empty."
+        )
+    if strays.len() or not cells.str.contains(NO_NAME).any():
         return None
     lists = pl.Series(map(_items, cells), dtype=pl.List(pl.String))
     items = lists.explode(empty_as_null=False).drop_nulls()

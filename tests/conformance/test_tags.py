@@ -150,6 +150,13 @@ def test_a_file_may_hold_lists_as_any_library_writes_them(run, written):
     assert run("evaluate", frame, **FORMS["lists of tags"])["positives"].to_list() == [*Y.sum(0)]
 
 
+@on("csv")
+def test_a_stray_cell_among_a_files_lists_is_named(run):
+    cells = ["spam", *map(str, LISTS["tags"].to_list()[1:])]
+    with refused("holds lists, and also 'spam'"):
+        assert_same_f1(run, FRAME.with_columns(tags=pl.Series(cells)), FORMS["lists of tags"])
+
+
 @on("polars", "duckdb", "csv", "sqlite", "postgres", "to_sql")
 def test_each_tags_column_may_have_a_type_of_its_own(run):
     words = pl.col("y2").replace_strict({0: "No", 1: " yes"})
