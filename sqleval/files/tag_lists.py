@@ -26,8 +26,8 @@ def parsed(distinct: pl.LazyFrame, name: str, source: str) -> pl.Expr | None:
     strays = cells.filter(~cells.str.contains(LIST))
     if 0 < strays.len() < cells.str.contains(QUOTED_LIST).sum():
         raise Error(
-            f'Column "{name}" of {source} holds lists, and also {strays.sort()[0][:60]!r}, which is '
-            "none. Write a case with no tag as [], and leave a missing label empty."
+            f'Column "{name}" of {source} holds lists, and also {strays.sort()[0][:60]!r}, which '
+            "is none. Write a case with no tag as [], and leave a missing label empty."
         )
     if strays.len() or not cells.str.contains(NO_NAME).any():
         return None

@@ -13,6 +13,8 @@ from sqleval.reporting.findings import Change, Findings, Model
 from sqleval.reporting.search import Candidate, Series, looks, normal_quantile
 from sqleval.reporting.wording import WIDE
 
+RECALL_SHARE = 0.2  # Recall gets this share of the error rate of a search in all the cases.
+
 
 def examine(findings: Findings, model: Model, periods: pl.DataFrame) -> None:
     """Adds a model's change in these `periods`, its causes, and the clearest fall in a segment."""
@@ -23,7 +25,14 @@ def examine(findings: Findings, model: Model, periods: pl.DataFrame) -> None:
     # All the searches of a report share one error rate.
     alpha = (1 - request.confidence) / len(findings.having(findings.main)) / (2 if keys else 1)
     whole = _Search(findings, model, periods)
-    model.change, model.is_searched = whole.change(alpha), whole.could_tell
+    has_recall = findings.main == "roc_auc" and model.has("recall") and not request.settings.top
+    of_recall = RECALL_SHARE * alpha * has_recall
+    model.change, model.is_searched = whole.change(alpha - of_recall), whole.could_tell
+    # Scores that all sink keep their AUC, while the threshold stops flagging anyone.
+    if has_recall and not model.falls and periods["recall"].count() > 1:
+        search = _Search(replace(findings, main="recall"), model, periods)
+        if search.has_candidate(of_recall):
+            model.recall_fall = search.change(of_recall, only_falls=True)
     if model.change and keys and not findings.is_multiclass:
         model.results["explain"] = request.ask(
             "explain",
@@ -51,9 +60,7 @@ def _examine_tags(findings: Findings, model: Model, periods: pl.DataFrame) -> No
     searches = {}
     for (tag,), rows in table.group_by("class", maintain_order=True):
         if rows[main].count() > 1:
-            of_tag = replace(request, shared=request.shared | {"positive": tag})
-            binary = replace(findings, request=of_tag, is_multiclass=False, has_tags=False)
-            searches[tag] = _Search(binary, model, rows)
+            searches[tag] = _Search(findings.of_tag(tag), model, rows)
     model.searched_tags = [tag for tag, search in searches.items() if search.could_tell]
     model.is_searched = bool(model.searched_tags)
     falls: list[Change | None] = []
@@ -122,6 +129,7 @@ class _Search:
         """Describes a change that is beyond chance, and tests what became of it."""
         before, during, sign = found.before, found.during, found.sign
         change = Change(
+            self.findings.main,
             self._named(before),
             self._named(during),
             self.periods[found.onset],

@@ -6,9 +6,12 @@ from typing import Any
 
 import polars as pl
 
+from sqleval.arguments import Key
 from sqleval.engines.significance import holm
 from sqleval.reporting.binary import LOSSES, flagged_rate
 from sqleval.reporting.findings import SMALLEST, Findings, Model, Row
+
+MOST_GROUPS = 100
 
 
 def examine(findings: Findings) -> None:
@@ -25,9 +28,10 @@ def examine(findings: Findings) -> None:
         if judged and not request.settings.top:
             findings.rate = _rate(findings, judged[0])
     if len(models) > 1:
-        table = _paired(findings, models, metrics, across=request.across or None, **_cut(findings))
+        across = _segment_columns(findings)
+        table = _paired(findings, models, metrics, across=across or None, **_cut(findings))
         table = table.filter(pl.col("metric").is_in(metrics))
-        if request.across:
+        if across:
             is_tested = pl.col("metric").is_in([main, "recall"]) & (pl.col("n") >= SMALLEST)
             findings.by_segment = _adjusted(table.drop_nulls("across").filter(is_tested))
             table = table.filter(pl.col("across").is_null()).drop("across", "segment")
@@ -40,6 +44,32 @@ def examine(findings: Findings) -> None:
         findings.rivals = _rivals(findings, judged)
         if not findings.is_multiclass:
             findings.overlap = _overlap(findings, judged)
+
+
+def since_fall(findings: Findings) -> None:
+    """Tests the best model against the others in each period since it fell, if it did."""
+    fall, best = findings.fall, findings.best
+    if not fall or fall.metric != findings.main or not findings.is_paired:
+        return
+    asked = findings.of_tag(fall.segment[1]) if fall.segment else findings
+    request, parts = asked.request, []
+    own = {"metrics": fall.metric, "threshold": None, "top": None, "per": None} | asked.averaged
+    for other in (model for model in findings.having(fall.metric) if model is not best):
+        table = request.ask("compare", [other.argument, best.argument], by=request.over, **own)
+        table = table.filter(
+            pl.first().is_in(pl.Series(fall.during, dtype=table.dtypes[0]).implode()),
+            metric=fall.metric,
+        )
+        parts.append(table.drop_nulls("difference").with_columns(baseline=pl.lit(other.name)))
+    if parts:
+        findings.since_fall = _adjusted(pl.concat(parts))
+
+
+def _segment_columns(findings: Findings) -> list[Key]:
+    """Returns the columns of `across`, and those of `by` unless they make a great many groups."""
+    request, groups = findings.request, findings.groups.get("segments")
+    has_few = groups and groups.frame.height <= MOST_GROUPS * len(findings.models)
+    return list(dict.fromkeys([*request.across, *(request.by if has_few else [])]))
 
 
 def _paired(

@@ -1,7 +1,7 @@
 """Defines the records that hold what a report has found."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import polars as pl
@@ -20,8 +20,9 @@ SMALLEST = 30  # A segment or a group with fewer cases is not tested, as in `con
 
 @dataclass(frozen=True)
 class Change:
-    """A Change is a move of the main metric that is beyond chance, between two spans of periods."""
+    """A Change is a move of a metric that is beyond chance, between two spans of periods."""
 
+    metric: str
     before: Sequence[Any]
     during: Sequence[Any]
     onset: Any  # It began in this period, which is earlier than `during` if it came in steps.
@@ -59,6 +60,7 @@ class Model:
     small_classes: Sequence[Any] = ()  # These occur, but in too few cases to be judged.
     change: Change | None = None
     segment_fall: Change | None = None
+    recall_fall: Change | None = None  # This is a fall at the threshold that the AUC does not show.
     tag_falls: Sequence[Change] = ()  # These are the falls in single tags, the clearest first.
     searched_tags: Sequence[Any] = ()  # These tags had enough cases for a fall to show.
     is_searched: bool = False  # If true, its periods held enough cases to search for a change.
@@ -71,8 +73,8 @@ class Model:
 
     @property
     def falls(self) -> list[Change]:
-        """Its falls in all the cases, in a segment or in tags. A lasting one leads."""
-        changes = self.change, self.segment_fall, *self.tag_falls
+        """Its falls of every kind. A lasting one leads."""
+        changes = self.change, self.recall_fall, self.segment_fall, *self.tag_falls
         found = [each for each in changes if each and each.is_fall]
         return sorted(found, key=lambda each: not each.is_lasting_fall)
 
@@ -132,6 +134,7 @@ class Findings:
     compared: list[Row] = field(default_factory=list)  # These test each model against a baseline.
     rivals: list[Row] = field(default_factory=list)  # These test each against the best, on `main`.
     by_segment: list[Row] = field(default_factory=list)  # These are `compared`, in each segment.
+    since_fall: list[Row] = field(default_factory=list)  # These test each period after a fall.
     overlap: tuple[Model, Model, list[Row]] | None = None  # This says whom two models flag.
     rate: float | None = None  # With no budget, each model flags this share in the comparison.
     groups: dict[str, Groups] = field(default_factory=dict)  # A key names a section of the page.
@@ -160,6 +163,18 @@ class Findings:
         if not judged:
             return next(iter(self.having("prevalence")), self.models[0])
         return max(judged, key=lambda model: model.values[self.main])
+
+    @property
+    def fall(self) -> Change | None:
+        """The best model's fall in all the cases or in a tag, if it has not recovered."""
+        best = self.best
+        changes = filter(None, [best.change, best.recall_fall, *best.tag_falls])
+        return next((each for each in changes if each.is_lasting_fall), None)
+
+    def of_tag(self, tag: Any) -> "Findings":
+        """Returns findings whose calls take one tag alone, as a binary problem."""
+        request = replace(self.request, shared=self.request.shared | {"positive": tag})
+        return replace(self, request=request, is_multiclass=False, has_tags=False)
 
     def stacked(self, result: str) -> pl.DataFrame | None:
         """Returns all the models' tables of one result as one, with a column `model`."""

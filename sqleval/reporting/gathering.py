@@ -71,11 +71,12 @@ def gather(request: Request) -> Findings:
         found.part for found in inputs.models
     )
     (tags if has_tags else multiclass if is_multiclass else binary).examine(findings)
+    segments.examine(findings)
     if is_paired and not has_tags:
         comparing.examine(findings)
-    segments.examine(findings)
     if request.over is not None:
         periods.examine(findings, model_arguments if is_plain else [])
+        comparing.since_fall(findings)
     if not inputs.has_class_key:
         for notice in notices:
             notify(notice)

@@ -80,4 +80,11 @@ def _watch(findings: Findings, watched: Sequence[Any], sizes: pl.DataFrame) -> N
     table = replace(request, source=with_immature(request.source)).ask(
         "drift", None, with_details, columns=columns, over=request.over, reference=reference
     )
-    findings.drift = table.filter(pl.col("psi_noise") < NOISY)
+    # A cluster's rows may all be alike, and chance then moves as much as it would with one each.
+    rows_each = 1.0
+    if request.settings.clustered:
+        n, clusters = findings.groups["timeline"].frame.select(pl.sum("n", "clusters")).row(0)
+        rows_each = n / max(clusters, 1)
+    findings.drift = table.with_columns(pl.col("psi_noise") * rows_each).filter(
+        pl.col("psi_noise") < NOISY
+    )

@@ -190,6 +190,8 @@ def causes(rows: list[dict[str, Any]], metric: str, confidence: float) -> Iterat
         row = min(clear, key=lambda row: (row["difference"] * moved < 0, row["p_adjusted"]))
         then, now = _ends(metric, row["reference_value"], row["value"])
         where = segment(row, " ")
+        if len(rows) > 2 and all((each["difference"] or 0) * moved > 0 for each in rows):
+            yield f"All {len(rows):,} segments moved the same way."
         yield f"The clearest change within a segment is in {where}, from {then} to {now}."
     elif all(row["p_adjusted"] is None for row in rows):
         yield "No segment has enough cases in both periods to be tested."

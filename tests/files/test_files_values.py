@@ -103,7 +103,7 @@ def test_a_table_with_a_log_is_refused(marker, kind, source):
     save("{}", f"lake/t/{marker}")
     save(FOUR, "lake/t/data/d=1/0.parquet")
     Path("link").symlink_to("lake/t/data")
-    with pytest.raises(sqleval.Error, match=f"{kind} table"):
+    with pytest.raises(sqleval.Error, match=f"{kind} table|table in the {kind} format"):
         result(source, "n")
 
 

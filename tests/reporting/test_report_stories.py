@@ -446,3 +446,57 @@ def test_swings_in_the_scores_neither_hide_a_fall_nor_make_one(swings):
     then, now = map(float, re.search(r"it was (\S+) .* and (0\.\d+) from", fall).groups())
     assert "fell in month 20" in fall
     assert (then, now) == pytest.approx((0.8, 0.74), abs=0.015)
+
+
+def by_month(month_of, count=12):
+    random = np.random.default_rng(0)
+    return pl.concat(month_of(random, m).with_columns(month=pl.lit(m)) for m in range(1, count + 1))
+
+
+def test_a_winner_that_has_since_fallen_behind_is_not_recommended():
+    def month_of(random, month):
+        part = cases(random, 2000, 0.88 if month < 10 else 0.72)
+        return part.with_columns(old=scores(random, part["y"].to_numpy(), 0.8))
+
+    answer = said(by_month(month_of), WHICH, label="y", score=["old", "p"], over="month")
+    assert answer.startswith("Since p fell, old has been ahead: its ROC AUC is 0.")
+    assert "from month 10 to month 12, beyond chance in 3 of those" in answer
+    assert "together. p is better than old" in answer
+
+
+def test_scores_that_sink_below_the_threshold_open_the_report():
+    def month_of(random, month):
+        return cases(random, 1000, 0.8).with_columns(pl.col("p") * (1 if month < 9 else 0.4))
+
+    report = sqleval.report(by_month(month_of), **YP, over="month", threshold=0.5)
+    question, answer = next(iter(opening(report).items()))
+    assert question == CHANGING
+    assert answer.startswith("At a threshold of 0.5, the recall of p fell in month 9")
+    assert "and 0.0% from month 9 to month 12" in answer
+
+
+def test_a_customers_repeated_rows_are_no_drift():
+    def month_of(random, month):
+        part = cases(random, 25, 0.8).with_columns(customer=pl.int_range(25) + 100 * month)
+        return pl.concat([part] * 40)
+
+    answer = said(by_month(month_of, 6), CHANGING, **YP, over="month", cluster="customer")
+    assert "shifted" not in answer
+
+
+def test_the_opening_tells_of_lost_cases_a_cheaper_rival_and_a_loss_in_a_group():
+    random = np.random.default_rng(0)
+    frame = pl.concat(cases(random, 3000, x, country=c) for c, x in zip("ABCD", [0.9] * 3 + [0.6]))
+    old = pl.Series(scores(random, frame["y"].to_numpy(), 0.78))
+    frame = frame.with_columns(pl.when(pl.col("country") != "A").then(pl.col("p") / 5), old=old)
+    given = {"label": "y", "score": ["old", "p"], "by": "country", "cost_fp": 1, "cost_fn": 5}
+    answers = opening(sqleval.report(frame, **given))
+    assert "p is worse than old in country D" in answers[WHICH]
+    assert "the mistakes of old cost less" in answers[WHICH]
+    assert "leave out 3,000 of 12,000 cases" in answers[HOW_GOOD]
+
+
+def test_a_rival_that_never_predicts_a_class_is_named_despite_a_stray_label():
+    y = np.random.default_rng(0).choice(3, 3000, p=[0.6, 0.35, 0.05])
+    frame = pl.DataFrame({"y": [*y[1:], 9], "good": [*y[1:], 0], "lazy": [*y[1:] % 2, 0]})
+    assert "lazy never predicts 2." in said(frame, WHICH, label="y", prediction=["lazy", "good"])

@@ -54,6 +54,14 @@ def test_each_planted_fault_is_told_of_its_own_tag():
     assert f"flagging nothing gets {(y.sum(1) == 0).mean():.1%}" in said[HOW_GOOD]
 
 
+def test_a_rival_that_has_been_ahead_on_a_tag_since_its_fall_is_named():
+    def auc(model, tag, month, country):
+        return 0.8 if model == "old" else 0.65 if tag == "spam" and month > 10 else 0.9
+
+    said = opening(sqleval.report(posts(6, auc), label=LABEL, score=[OLD, NEW], over="month"))
+    assert said[WHICH].startswith("Since model_2 fell, model_1 has been ahead on spam")
+
+
 def test_nothing_is_found_where_nothing_is_wrong():
     given = {"label": LABEL, "score": [OLD, NEW], "by": "country", "over": "month"}
     said = opening(sqleval.report(posts(1), **given))

@@ -25,10 +25,11 @@ SETTINGS = {
     "5 segments": ([600] * 12, {"across": ["segment"]}),
     "clusters": ([400] * 12, {"cluster": "customer"}),
     "4 classes": (UNEVEN, {"classes": 4}),
+    "a threshold": ([500] * 4, {"threshold": 1.0}),
 }
 
 
-def has_alarm(random, sizes, models=1, across=(), cluster=None, classes=2):
+def has_alarm(random, sizes, models=1, across=(), cluster=None, classes=2, threshold=None):
     period = np.repeat(range(len(sizes)), sizes)
     n = len(period)
     # A customer has about 16 cases over 4 periods, which share an outcome and part of a score.
@@ -41,13 +42,17 @@ def has_alarm(random, sizes, models=1, across=(), cluster=None, classes=2):
         noise = random.normal(size=n)[owner] + random.normal(size=n)
         columns[name] = 1.7 * y + noise if classes == 2 else (y + (noise > 1)) % classes
     role, main = ("score", "roc_auc") if classes == 2 else ("prediction", "balanced_accuracy")
-    settings, shared = Settings.checked(ci=0.95, cluster=cluster), {"label": "y", role: names}
+    settings, shared = (
+        Settings.checked(threshold, ci=0.95, cluster=cluster),
+        {"label": "y", role: names},
+    )
     request = Request(pl.DataFrame(columns), shared, settings, {}, list(across), "period")
+    at_a_threshold = dict.fromkeys(["tp", "recall", "prevalence"], 0.2) if threshold else {}
     # Only the search is run, and it needs to know only that the models have the metric.
-    searched = [Model(name, name, {main: 0.8}) for name in names]
+    searched = [Model(name, name, {main: 0.8} | at_a_threshold) for name in names]
     findings = Findings(request, searched, main, classes > 2, segment_keys=across)
     periods.examine(findings, [])
-    return any(model.change or model.segment_fall for model in searched)
+    return any(model.change or model.falls for model in searched)
 
 
 if __name__ == "__main__":

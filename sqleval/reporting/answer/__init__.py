@@ -31,8 +31,7 @@ def answers(findings: Findings) -> list[Answer]:
     sections = ["comparison", "metrics", weak]
     parts = list(zip(questions, sections, (ask(findings) for ask in askers), strict=True))
     # After a fall, the figures of all the periods together flatter the model, so the fall leads.
-    leading = [best.change] if best.change else best.tag_falls
-    place = 0 if any(each.is_lasting_fall for each in leading) else len(parts)
+    place = 0 if findings.fall else len(parts)
     parts.insert(place, ("Is it changing?", "timeline", changing.sentences(findings)))
     found = []
     for question, section, sentences in parts:

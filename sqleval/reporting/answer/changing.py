@@ -9,6 +9,7 @@ from sqleval.errors import and_joined
 from sqleval.plot import names
 from sqleval.plot.names import within
 from sqleval.plot.segments import in_order
+from sqleval.reporting.answer.how_good import cut
 from sqleval.reporting.findings import Change, Findings, Model, Row
 from sqleval.reporting.wording import (
     WIDE,
@@ -83,7 +84,7 @@ def _with_causes(findings: Findings, model: Model, changes: list[Change]) -> Ite
             yield f"The clearest fall within a segment is {_place(each)}, from {then} to {now}."
         else:
             yield _moved(findings, model, each)
-        if not each.segment and (rows := model.rows("explain")):
+        if each is model.change and (rows := model.rows("explain")):
             yield from causes(rows, findings.main, findings.request.confidence)
 
 
@@ -95,8 +96,10 @@ def _place(found: Change) -> str:
 
 def _moved(findings: Findings, model: Model, found: Change) -> str:
     """Says when a change began, how large it is, and what became of it."""
-    main, timeline = findings.main, findings.groups["timeline"]
+    main, timeline = found.metric, findings.groups["timeline"]
     subject = f"The {within(main)} of {model.name}"
+    if main != findings.main:
+        subject = f"At {cut(findings)}, the {within(main)} of {model.name}"
     if found.segment:
         subject += f" {_place(found)}"
     then, now = apart(main, found.then, found.now)
@@ -120,6 +123,8 @@ def _moved(findings: Findings, model: Model, found: Change) -> str:
         outcome = "and has come back only in part"
     elif found.has_lasted:
         outcome = f"and the {noun} has lasted"
+    elif found.onset != found.during[0]:
+        outcome = "and has not come back"
     return Claim(f"{subject} {moved} {when} {size}, {outcome}", f"{before}, and {now} {during}")
 
 
@@ -178,7 +183,7 @@ def _drifted(findings: Findings, model: Model) -> Iterator[str]:
     if not rows and model.is_searched:
         yield "The periods have too few cases to measure drift."
     shifted = [
-        f"{row['column']} (PSI {row['psi']:.2f})"
+        _shift(row, model)
         for row in rows
         if row["psi"] > SHIFTED + 5 * row["psi_noise"] and row["column"] not in others
     ]
@@ -188,6 +193,13 @@ def _drifted(findings: Findings, model: Model) -> Iterator[str]:
             f"In {timeline.period(rows[0]['_period'])}, the cases have shifted in "
             f"{and_joined(shifted)}, against those {timeline.span(findings.drift_reference)}."
         )
+
+
+def _shift(row: Row, model: Model) -> str:
+    name = f"the scores of {model.name}" if row["column"] == model.name else row["column"]
+    if row["missing_rate"] > 0.5:
+        return f"{name} ({percent(row['missing_rate'])} missing)"
+    return f"{name} (PSI {row['psi']:.2f})"
 
 
 def latest_drift(findings: Findings) -> list[Row]:

@@ -25,6 +25,7 @@ from sqleval.reporting.wording import (
 # Probabilities are called wrong only if they miss the interval of the truth by one of these.
 FACTOR_OFF = 1.25
 POINTS_OFF = 0.05
+FEW_MISSING = 0.05  # Up to this share of the cases is left out with no word in the opening.
 
 
 def sentences(findings: Findings) -> Iterator[str]:
@@ -38,10 +39,18 @@ def sentences(findings: Findings) -> Iterator[str]:
             yield skill(findings, other)
         elif other is not model:
             yield from miscalibrated(other)
-    yield from immature(findings)
+    yield from left_out(findings)
 
 
-def immature(findings: Findings) -> Iterator[str]:
+def left_out(findings: Findings) -> Iterator[str]:
+    """Says how many cases the figures leave out, unless they are few."""
+    n, missing = findings.best.values["n"], findings.best.values["n_missing"]
+    if n and missing > FEW_MISSING * (n + missing):
+        lacking = "a label, or some model's" if findings.request.peers else "a label or a"
+        yield (
+            f"These figures leave out {missing:,} of {n + missing:,} cases, which lack "
+            f"{lacking} {findings.request.role}."
+        )
     if findings.audit and findings.immature:
         yield (
             f"{findings.immature:,} of the {findings.audit['n']:,} predictions are immature, or "

@@ -7,7 +7,7 @@ from sqleval.plot import names
 from sqleval.plot.names import within
 from sqleval.reporting import tags
 from sqleval.reporting.answer import how_good as of_any
-from sqleval.reporting.answer.which import no_winner, rivals
+from sqleval.reporting.answer.which import no_winner, overtaken, rivals
 from sqleval.reporting.findings import FEW, Findings, Model, Row
 from sqleval.reporting.wording import (
     WIDE,
@@ -28,6 +28,7 @@ def which(findings: Findings) -> Iterator[str]:
     if (others := rivals(findings)) and (reason := no_winner(findings)):
         yield reason
         return
+    yield from overtaken(findings)
     for other in others:
         rows = [row for row in findings.compared if row["baseline"] == other.name]
         won, lost = ([x for x in rows if verdict(x, confidence) == v] for v in ("Better", "Worse"))
@@ -73,7 +74,7 @@ def how_good(findings: Findings) -> Iterator[str]:
         if rows := model.rows(name):
             yield said.format(count(math.fsum(row["cost"] or 0 for row in rows)))
     yield from _miscalibrated(model)
-    yield from of_any.immature(findings)
+    yield from of_any.left_out(findings)
 
 
 def _miscalibrated(model: Model) -> Iterator[str]:

@@ -5,9 +5,25 @@ from collections.abc import Iterator
 from sqleval.errors import and_joined
 from sqleval.plot import names
 from sqleval.plot.names import within
-from sqleval.reporting.answer.how_good import is_above_chance, is_reversed, is_small, share_found
+from sqleval.reporting.answer.how_good import (
+    cut,
+    is_above_chance,
+    is_reversed,
+    is_small,
+    share_found,
+)
 from sqleval.reporting.findings import Findings, Model, Row
-from sqleval.reporting.wording import WIDE, Claim, apart, is_clear, percent, some, width
+from sqleval.reporting.wording import (
+    WIDE,
+    Claim,
+    apart,
+    count,
+    is_clear,
+    percent,
+    some,
+    verdict,
+    width,
+)
 
 
 def sentences(findings: Findings) -> Iterator[str]:
@@ -24,6 +40,7 @@ def sentences(findings: Findings) -> Iterator[str]:
             f"{_gap(findings, others)}",
         )
         return
+    yield from overtaken(findings)
     tests = {
         row["baseline" if row["model"] == best.name else "model"]: row for row in findings.rivals
     }
@@ -41,6 +58,8 @@ def sentences(findings: Findings) -> Iterator[str]:
     yield from _worse_in_segments(findings, {model.name for model in beaten})
     if not (findings.request.has_predictions or findings.is_multiclass):
         yield from _at_one_rate(findings)
+    yield from _cheaper(findings)
+    yield from _never_predicted(others)
 
 
 def rivals(findings: Findings) -> list[Model]:
@@ -58,6 +77,56 @@ def no_winner(findings: Findings) -> str | None:
     if is_small(findings.best) or any(is_above_chance(findings, model) for model in judged):
         return None
     return "There is no winner, as no model is clearly better than chance."
+
+
+def overtaken(findings: Findings) -> Iterator[str]:
+    """Says which models have been ahead of the best one since it fell, as that holds now."""
+    fall, best = findings.fall, findings.best
+    if not fall:
+        return
+    for other in rivals(findings):
+        rows = [row for row in findings.since_fall if row["baseline"] == other.name]
+        cases = sum(row["n"] for row in rows) or 1
+        ours, theirs = (
+            sum(r["n"] * r[x] for r in rows) / cases for x in ("model_value", "baseline_value")
+        )
+        if ours < theirs:
+            clear = [r for r in rows if verdict(r, findings.request.confidence) == "Worse"]
+            on = f" on {fall.segment[1]}" if fall.segment else ""
+            sure = (
+                f"beyond chance in {len(clear):,} of those periods"
+                if clear
+                else "which could be chance"
+            )
+            yield Claim(
+                f"Since {best.name} fell, {other.name} has been ahead{on}",
+                "its {} is {} against {} ".format(
+                    within(fall.metric), *apart(fall.metric, theirs, ours)
+                )
+                + f"{findings.groups['timeline'].span(fall.during)}, {sure}",
+            )
+            yield "The figures that follow are of all the periods together."
+
+
+def _cheaper(findings: Findings) -> Iterator[str]:
+    """Says so if another model's mistakes cost less than the best one's, at the cut in use."""
+    costs = {model: row["cost"] for model in findings.models for row in model.rows("cost")}
+    cheapest = min(costs, key=costs.__getitem__, default=None)
+    if cheapest and costs[cheapest] < costs.get(findings.best, 0):
+        yield (
+            f"At {cut(findings)}, the mistakes of {cheapest.name} cost less on these cases: "
+            f"{count(costs[cheapest])} against {count(costs[findings.best])}."
+        )
+
+
+def _never_predicted(models: list[Model]) -> Iterator[str]:
+    """Names the classes that a model never predicts, which its accuracy can hide."""
+    for model in models:
+        rows = (row for row in model.rows("classes") if row["class"] not in model.small_classes)
+        if never := [
+            str(row["class"]) for row in rows if row["support"] and row["precision"] is None
+        ]:
+            yield f"{model.name} never predicts {some(never)}."
 
 
 def _gap(findings: Findings, others: list[Model]) -> str:
