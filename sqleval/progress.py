@@ -15,7 +15,8 @@ def progress(label: str, total: int | None = None) -> Iterator[Callable[[int], N
 
     It yields a function that takes how much more of the `total` is done.
     """
-    if not (sys.stderr and sys.stderr.isatty()):
+    # A display replaces sys.stderr, with an object that before rich 15 is no terminal.
+    if not (_displays or (sys.stderr and sys.stderr.isatty())):
         yield lambda done: None
         return
     from rich.console import Console

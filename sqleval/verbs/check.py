@@ -57,7 +57,7 @@ def _notices(arguments: Arguments, result: Result) -> Iterator[str]:
     unbounded = set(rows.drop_nulls("value")["requirement"]) - bounded
     for text in as_list(arguments.get("require")):
         if text in unbounded and re.split("[<>=]", text)[0].strip() not in SIZES:
-            yield f'"{text}" has no interval here, so its status does not allow for chance.'
+            yield f'"{text}" has no interval here, so it cannot be tested against chance.'
 
 
 @Traits(example=f'{ONE_MODEL} --require "roc_auc >= 0.8"', result_notices=_notices)
