@@ -5,7 +5,9 @@ from collections.abc import Callable, Container, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-from sqleval.ir.expressions import column
+from sqlglot import exp
+
+from sqleval.ir.expressions import column, fill, holds, names
 from sqleval.ir.graph import Join, Relation, Select
 
 
@@ -76,6 +78,37 @@ def prune(result: Relation) -> list[Relation]:
         return relation.inputs[0] if is_idle(relation) and original is not result else relation
 
     return in_order(rebuilt(result, narrowed))
+
+
+def fused(result: Relation) -> Relation:
+    """Returns a graph with a shorter chain, in which some SELECTs are part of their one reader.
+
+    A SELECT is taken in if it only computes columns, each of which that reader uses once at most.
+    """
+    relations = prune(result)
+    readers = Counter(source for relation in relations for source in relation.inputs)
+
+    def change(original: Relation, outer: Relation) -> Relation:
+        inner = outer.inputs[0] if isinstance(outer, Select) else None
+        if not (isinstance(outer, Select) and isinstance(inner, Select)):
+            return outer
+        if readers[original.inputs[0]] > 1 or inner.where or inner.group is not None or inner.limit:
+            return outer
+        computed = {name: x for name, x in inner.columns.items() if x != column(name)}
+        nodes = [*outer.columns.values(), *filter(None, [outer.where])]
+        uses = Counter(each.name for node in nodes for each in node.find_all(exp.Column))
+        copied = (x for name, x in computed.items() if uses[name] > 1)
+        if (
+            not all(isinstance(x, exp.Column) for x in copied)
+            or any(holds(x, exp.Window) or not names(x) for x in computed.values())
+            or computed.keys() & set(outer.group or ())
+        ):
+            return outer
+        columns = {name: fill(node, computed) for name, node in outer.columns.items()}
+        where = outer.where and fill(outer.where, computed)
+        return replace(outer, columns=columns, where=where, inputs=inner.inputs)
+
+    return rebuilt(relations[-1], change)
 
 
 def is_idle(relation: Relation) -> bool:

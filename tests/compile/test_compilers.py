@@ -16,6 +16,7 @@ from sqleval.ir import stages
 from sqleval.ir.expressions import Parameter, fill, names, parse, sql
 from sqleval.ir.folding import is_constant
 from sqleval.ir.graph import Source, steps, union
+from sqleval.ir.passes import fused, prune
 from sqleval.planning.call import Call
 from sqleval.planning.inputs.columns import Column
 from sqleval.planning.plan import Plan, Planner, as_outputs
@@ -250,6 +251,19 @@ def test_random_graphs(tables, seed):
     read = chance.sample(sorted(graph.columns), 2)
     narrow = both(tables, graph.select("read", {name: name for name in read}))
     assert_same_rows(narrow, both(tables, graph).select(read))
+
+
+@pytest.mark.parametrize("seed", range(100))
+def test_a_fused_graph_gives_the_same_rows(tables, seed):
+    chance = random.Random(seed)
+    graph = random_graph(tables, chance, chance.randint(3, 5))
+    assert_same_rows(tables.in_duckdb(fused(graph)), tables.in_duckdb(graph))
+
+
+def test_fusing_shortens_a_chain_and_computes_nothing_twice(tables):
+    rows = tables.source("lefts").add("a", {"u": "x + 1"}).add("b", {"v": "u * 2"})
+    once, twice = rows.select("c", {"w": "v - x"}), rows.select("c", {"w": "v * v"})
+    assert [len(prune(fused(each))) for each in (once, twice)] == [2, 3]
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 import pytest
-from backends import not_on_spark, on, refused
+from backends import fails_on, not_on_spark, on, refused
 from influences import clustered_test
 from oracles import close, metric, sample, usable
 from sklearn import metrics as sk
@@ -51,6 +51,7 @@ def of_pets(name, rows, model, average="macro", weights=None):
     }[name]()
 
 
+@fails_on("trino", reason="It overflows the default stack, as docs/warehouses.md says.")
 def test_average_precision_formulas_and_cost_have_paired_tests(run):
     frame, metrics = customers(), ["average_precision", "blend = roc_auc * recall - brier"]
     costs = {"cost_fp": 2, "cost_fn": "price"}

@@ -84,8 +84,10 @@ def into_trino(con, frame, table="preds"):
     cursor = con.cursor()
     _create(cursor, table, frame, "trino").fetchall()
     rows = [f"({', '.join(map(value, row, frame.dtypes))})" for row in frame.rows()]
-    if rows:
-        cursor.execute(f"INSERT INTO {table} VALUES {', '.join(rows)}").fetchall()
+    step = 800_000 // max(map(len, rows), default=1)  # A statement holds a million characters.
+    for start in range(0, len(rows), step):
+        cursor.execute(f"INSERT INTO {table} VALUES {','.join(rows[start : start + step])}")
+        cursor.fetchall()
     return table
 
 

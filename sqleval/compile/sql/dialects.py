@@ -66,6 +66,7 @@ class Dialect:
     longest: int | None = None  # the bytes that a statement may hold
     longest_setting: str | None = None  # the server's setting, if `longest` is only its default
     when_deep: str = ""  # This ends a statement whose chain of stages nears the server's limit.
+    recurses: bool = False  # Its analyzer overflows the stack on a long chain of stages.
     nests_ctes: bool = True  # A WITH may stand inside another.
     as_of_join: str = ""  # This is the condition of its ASOF JOIN, if it has one.
     # This adds {stored_weight} to a table, from its column {weight} if it has one.
@@ -141,6 +142,7 @@ _TRINO = Dialect(
         " WHEN '-1.0E0' THEN '-1' ELSE CAST({0} AS VARCHAR) END",
         "same_rows": f"IF({{}}, TRUE, FAIL({_CHANGED}))",
     },
+    recurses=True,
     tally=None,
 )
 

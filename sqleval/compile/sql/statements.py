@@ -18,10 +18,11 @@ from sqleval.ir.expressions import called, column, holds, joined, sql
 from sqleval.ir.expressions import names as read_by
 from sqleval.ir.folding import Expr
 from sqleval.ir.graph import Join, Relation, Select, Source, Steps, Union, Unpivot
-from sqleval.ir.passes import prune, rebuilt
+from sqleval.ir.passes import fused, prune, rebuilt
 
 WIDE = 8  # With more columns, as of class scores, DuckDB is slow to inline the stages.
 DEEP = 90  # By default ClickHouse takes a chain of 100 stages, and a caller may add some.
+LONG = 60  # Trino's default stack has overflowed on a chain of 84 stages.
 
 
 @lru_cache(maxsize=256)
@@ -40,6 +41,8 @@ def render(
     With `rescan`, a row-by-row stage that is read twice is run twice rather than stored.
     """
     relations = prune(without_unpivots(prune(result)[-1]))
+    if dialects.find(dialect).recurses and _depth(relations) > LONG:
+        relations = prune(fused(relations[-1]))
     is_wide = any(isinstance(each, Source) and len(each.columns) > WIDE for each in relations)
     return Statement(_writer(dialect, is_wide), relations, rescan).text(names, order)
 
