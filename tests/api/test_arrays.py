@@ -8,7 +8,7 @@ import polars as pl
 import pytest
 from oracles import close
 from polars.testing import assert_frame_equal
-from simulation import class_coverage
+from simulation import class_coverage, of_classes, of_tags
 from sklearn import metrics as sk
 from statsmodels.stats.proportion import proportion_confint
 
@@ -143,8 +143,9 @@ def test_an_averages_interval_is_as_wide_as_the_jackknife_says(average):
         assert error == pytest.approx(others[name].std(ddof=0) * 99**0.5, rel=0.05), name
 
 
-def test_the_averages_intervals_hold_their_level():
-    assert class_coverage(100, [0.6, 0.3, 0.1], trials=300).min() >= 0.9
+@pytest.mark.parametrize("draw", [of_classes, of_tags])
+def test_the_averages_intervals_hold_their_level(draw):
+    assert class_coverage(100, [0.6, 0.3, 0.1], draw, trials=300).min() >= 0.9
 
 
 @pytest.mark.parametrize(
