@@ -159,7 +159,7 @@ def _reversed(inputs: Inputs, groups: pl.DataFrame, auc: pl.Series) -> Iterator[
     The groups' mean must be under 0.3, or three standard errors under 0.5. One group by itself
     must be four standard errors under.
     """
-    if (auc.fill_null(1).min() or 0) >= 0.5:  # type: ignore[operator]
+    if (lowest := auc.min()) is None or lowest >= 0.5:  # type: ignore[operator]
         return
     # This is one over the variance of a random score's AUC, with Kish's effective class sizes.
     precision = 12 / (

@@ -110,10 +110,11 @@ class Search:
         frame = self.cuts.frame()
         sums = dict.fromkeys(self.fields, pl.lit(0.0))
         for (y, amount), tally in self.tallies.items():
-            running = (_running_sums if amount else _running_counts)(frame, tally.bucket)
-            for name, field in self.fields.items():
-                if field[:2] == (y, amount):
-                    sums[name] = pl.lit(tally.tied) if field.part == "at" else running(field.part)
+            parts = {name: f.part for name, f in self.fields.items() if f[:2] == (y, amount)}
+            sums |= {name: pl.lit(tally.tied) for name, part in parts.items() if part == "at"}
+            if others := {name: part for name, part in parts.items() if part != "at"}:
+                running = (_running_sums if amount else _running_counts)(frame, tally.bucket)
+                sums |= {name: running(part) for name, part in others.items()}
         return frame.with_columns(
             value.cast(pl.Float64).alias(name) for name, value in sums.items()
         )
