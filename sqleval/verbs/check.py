@@ -50,9 +50,7 @@ def _notices(arguments: Arguments, result: Result) -> Iterator[str]:
         return
     import polars as pl
 
-    rows = result.frame.filter(
-        pl.col("value_low").is_null(), pl.col("status").is_in(["pass", "fail"])
-    )
+    rows = result.frame.filter(pl.col("value_low").is_null(), pl.col("status") != "skipped")
     bounded = set(result.frame.drop_nulls("value_low")["requirement"])
     unbounded = set(rows.drop_nulls("value")["requirement"]) - bounded
     for text in as_list(arguments.get("require")):

@@ -35,7 +35,7 @@ def test_the_last_change_is_the_latest_in_time(periods, tmp_path):
     text = page(periods, tmp_path)
     assert f"fell in {periods[2]} by 1.000" in text
     assert f"it was 1.000 from {periods[0]} to {periods[1]}, and 0.000 in {periods[2]}" in text
-    assert "the cases have shifted in p" in text
+    assert "the cases have shifted in the scores of p" in text
 
 
 def test_periods_with_no_order_are_shown_but_not_judged(tmp_path):
