@@ -25,7 +25,9 @@ def examine(findings: Findings, model: Model, periods: pl.DataFrame) -> None:
     # All the searches of a report share one error rate.
     alpha = (1 - request.confidence) / len(findings.having(findings.main)) / (2 if keys else 1)
     whole = _Search(findings, model, periods)
-    has_recall = findings.main == "roc_auc" and model.has("recall") and not request.settings.top
+    # Recall at the default threshold, which nobody chose, swings with every season's prevalence.
+    is_chosen = request.settings.threshold is not None
+    has_recall = findings.main == "roc_auc" and model.has("recall") and is_chosen
     of_recall = RECALL_SHARE * alpha * has_recall
     model.change, model.is_searched = whole.change(alpha - of_recall), whole.could_tell
     # Scores that all sink keep their AUC, while the threshold stops flagging anyone.
