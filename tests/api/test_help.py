@@ -136,7 +136,8 @@ def test_a_verbs_examples_give_the_columns_that_it_documents(verb, checkout, mon
     run_examples(function := getattr(sqleval, verb))
     section = re.split("Columns, .*:\n", function.__doc__)[1].split("\n\n")[0]
     documented = set(", ".join(re.findall(r"^    (\S.*?): ", section, re.M)).split(", "))
-    metric = f"^({'|'.join(m.name for m in catalog.everything())})(?=$|_(low|high|undefined)$)"
+    names = [*catalog.builtin(), *(each.name for each in catalog.everything())]
+    metric = f"^({'|'.join(names)})(?=$|_(low|high|undefined)$)"
     assert {c if c in documented else re.sub(metric, "<metric>", c) for c in columns} == documented
 
 

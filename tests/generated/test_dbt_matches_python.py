@@ -63,7 +63,7 @@ TABLE = [
     ("evaluate", "metrics", [" F1 ", ["f1", "f1"], ("ppv", "recall")], [[], "", [1], "auk"], {}),
     ("evaluate", "by", [[], ("g",)], [["g", "g"], "tp", 1], {"metrics": "tp"}),
     ("evaluate", "score", [["p"], ("p", "q"), ["p", "p"]], [[], None, 1], {}),
-    ("evaluate", "label", [None], [1, ["y"]], {"metrics": "flagged"}),
+    ("evaluate", "label", [None], [1, [1]], {"metrics": "flagged"}),
     ("evaluate", "label", [], [None], {}),
     ("evaluate", "weight", [], [2, ["w"]], {}),
     ("evaluate", "cluster", ["k"], [1], {}),

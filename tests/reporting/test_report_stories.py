@@ -404,7 +404,8 @@ def test_a_tiny_first_period_is_not_the_reference_of_drift():
     moved = frame.with_columns(p=pl.when(m="2024-04").then(pl.col("p") / 2).otherwise("p"))
     answer = said(moved, CHANGING, **YP, over="m")
     assert re.search(
-        "In 2024-04, .* shifted in p .*, against those from 2024-01 to 2024-02", answer
+        "In 2024-04, .* shifted in the scores of p .*, against those from 2024-01 to 2024-02",
+        answer,
     )
     answer = said(frame.filter(pl.col("m") < "2024-03"), CHANGING, **YP, over="m")
     assert "too few cases" in answer and "PSI" not in answer

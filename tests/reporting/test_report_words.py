@@ -101,7 +101,9 @@ def test_models_are_judged_on_the_same_rows(form, engine, tmp_path):
     with pytest.warns(sqleval.Notice, match="cases that all cover"):
         report = sqleval.report(source, **arguments)
     expected = sqleval.report(kept, **arguments)
-    for name in ("answer", "metrics", "comparison", "segments"):
+    lost = re.compile(r"These figures leave out 4,800 of 12,000 cases, .*?\. ")
+    assert lost.subn("", part(report, "answer")) == (part(expected, "answer"), 1)
+    for name in ("metrics", "comparison", "segments"):
         assert part(report, name) == part(expected, name)
     stops = [page.html.partition('"models":')[2].partition("\n")[0] for page in (report, expected)]
     assert stops[0] == stops[1]
@@ -122,7 +124,8 @@ def test_a_logit_leaves_the_other_models_their_comparison():
         frame, label="outbreak", score=["logit", "risk_old", "risk"], by="region"
     )
     comparison = part(report, "comparison")
-    assert "Brier score 0.0443 0.0411" in comparison and comparison.count("Recall ") == 3
+    overall = comparison.partition("Segments in which")[0]
+    assert "Brier score 0.0443 0.0411" in overall and overall.count("Recall ") == 3
     assert re.findall("Left out[^:]*:", part(report, "metrics")) == ["Left out for logit only:"] * 2
     assert "Precision" in part(report, "segments")
 
