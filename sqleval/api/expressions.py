@@ -92,6 +92,9 @@ def metric(
             )
             for (role, value), (_, dtype) in zip(given.items(), typed, strict=True)
         }
+        for (role, source), (_, dtype) in zip(columns.items(), typed, strict=True):
+            if role not in ("label", "prediction") and _has_only_words(dtype):
+                audit.require_numbers(role, source.name, dtype.categories, "replace_strict()")
         inputs = replace(
             call.resolve("frame", lambda role: columns[str(role)]), strategy=PolarsStrategy()
         )
@@ -123,6 +126,12 @@ def function_of(name: str) -> MetricFunction:
     >>> table = frame.group_by("region").agg(sqleval.polars.{name}("outbreak", "risk"))
     """
     return presented(function, f"sqleval.polars.{name}", doc, ARGUMENTS)
+
+
+def _has_only_words(dtype: Any) -> bool:
+    """Whether a type can hold no number. An expression sees its input's type, but not its rows."""
+    is_enum = isinstance(dtype, pl.Enum)
+    return is_enum and not dtype.categories.str.contains("[0-9]").any()
 
 
 def _inline(result: Relation, inputs: Inputs, values: dict[str, pl.Expr]) -> pl.Expr:

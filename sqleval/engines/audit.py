@@ -62,13 +62,17 @@ def refuse_words(inputs: Inputs, engine: Engine) -> None:
             some = texts.select(
                 "some", passed(["spelled"]), where="spelled <> ''", group=["spelled"], limit=SAMPLE
             )
-            found = next(engine.fetch(some))["spelled"]
-            if words := sorted(found.filter(found.cast(pl.Float64, strict=False).is_null())):
-                advice = "Pass predicted classes as prediction, and " * (role == "score")
-                raise Error(
-                    f'{role} "{part.name}" holds {listed(words, 4)}, and needs numbers. '
-                    + f"{advice}turn grades into numbers with raw().".capitalize()
-                )
+            require_numbers(role, part.name, next(engine.fetch(some))["spelled"], "raw()")
+
+
+def require_numbers(role: str, name: str, texts: pl.Series, means: str) -> None:
+    """Raises if any of a column's texts is no number. The user can mend it by these `means`."""
+    if words := sorted(texts.filter(texts.cast(pl.Float64, strict=False).is_null())):
+        advice = "Pass predicted classes as prediction, and " * (role == "score")
+        raise Error(
+            f'{role} "{name}" holds {listed(words, 4)}, and needs numbers. '
+            + f"{advice}turn grades into numbers with {means}.".capitalize()
+        )
 
 
 def _refuse_lists(argument: str, source: Column, values: Sequence[Any]) -> None:

@@ -136,3 +136,28 @@ def test_grades_as_a_score_are_named(dtype, engine):
     grades = pl.Series(["low", "high"], dtype=dtype)
     with pytest.raises(sqleval.Error, match="holds 'high' and 'low', and needs numbers"):
         sqleval.evaluate(label=[0, 1], score=grades, engine=engine)
+
+
+def test_an_enum_of_grades_is_named_by_an_expression():
+    frame = pl.DataFrame({"y": [0, 1], "grade": ["low", "high"], "mark": ["1", "2"]})
+    frame = frame.cast({"grade": pl.Enum(["low", "high"]), "mark": pl.Enum(["1", "2", "none"])})
+    with pytest.raises(sqleval.Error, match="holds 'high' and 'low', and needs numbers"):
+        frame.select(sqleval.polars.roc_auc("y", "grade"))
+    assert frame.select(sqleval.polars.roc_auc("y", "mark")).item() == 1
+
+
+@pytest.mark.parametrize("average", ["macro", "micro"])
+def test_many_cases_with_ties_groups_and_weights_equal_scikit_learn(average):
+    """With this many rows, Polars repeats the cases for each tag by another plan."""
+    random, n = np.random.default_rng(0), 120_000
+    y = random.binomial(1, [0.4, 0.1, 0.02, 0.2], (n, 4))
+    p = (0.3 * y + 0.7 * random.random(y.shape)).round(3)
+    group, weight = random.integers(2, size=n), random.random(n)
+    found = sqleval.evaluate_multilabel(label=y, score=p, by=group, weight=weight, average=average)
+    for i, row in enumerate(found.to_dicts()):
+        own = group == i
+        for name in ("roc_auc", "average_precision"):
+            theirs = getattr(sk, f"{name}_score")
+            expected = theirs(y[own], p[own], sample_weight=weight[own], average=average)
+            assert row[name] == pytest.approx(expected, abs=1e-9)
+    assert found.height == 2

@@ -34,8 +34,9 @@ def compiled(*results: Relation, rows: Rows = "cached") -> Callable[[Frames], li
     relation serves several readers.
     """
     *relations, all_results = prune(union(*results))
-    steps = [(relation, _step(relation)) for relation in relations]
-    repeated = {each for each in _large(relations) if rows == "rescanned" or _is_arithmetic(each)}
+    large = _large(relations)
+    steps = [(each, _step(each, rows == "collected" and each in large)) for each in relations]
+    repeated = {each for each in large if rows == "rescanned" or _is_arithmetic(each)}
     if rows != "rescanned":  # Cleaning copies each score, so it is better done during the scan.
         repeated -= {each for each in relations if each.name == "cleaned"}
     counts = readings([*relations, all_results], repeated)
@@ -87,7 +88,7 @@ def _is_arithmetic(relation: Relation) -> bool:
     return len(relation.columns) <= WIDE and not any(holds(node, *DEAR) for node in nodes)
 
 
-def _step(relation: Relation) -> Step:
+def _step(relation: Relation, has_many_rows: bool) -> Step:
     """Returns a function from the frames of a relation's inputs to its own frame."""
     match relation:
         case Source():
@@ -97,7 +98,7 @@ def _step(relation: Relation) -> Step:
         case Select():
             return _select(relation)
         case Unpivot():
-            return _unpivot(relation)
+            return _unpivot(relation, has_many_rows)
         case Join():
             return _join(relation)
         case Union():
@@ -133,7 +134,7 @@ def _value(node: Expr) -> pl.Expr:
     return pl.lit(None, pl.Float64) if isinstance(node, exp.Null) else walk(node)
 
 
-def _unpivot(relation: Unpivot) -> Step:
+def _unpivot(relation: Unpivot, has_many_rows: bool) -> Step:
     lists = {
         name: list(map(_value, relation.lists[name]))
         for name in relation.columns
@@ -152,7 +153,7 @@ def _unpivot(relation: Unpivot) -> Step:
         )
 
     def stacked(frame: pl.LazyFrame) -> pl.LazyFrame:
-        """Stacks many columns as they are, where lists would copy every value twice."""
+        """Stacks the columns as they are, where lists would copy every value twice."""
         schema = exploded(frame).collect_schema()
 
         def copies(wide: pl.DataFrame) -> pl.DataFrame:
@@ -169,7 +170,8 @@ def _unpivot(relation: Unpivot) -> Step:
         wide = frame.with_columns(**same, **apart).select(*same, *apart)
         return wide.map_batches(copies, schema=schema, streamable=True, **tuned.AS_GIVEN)
 
-    return stacked if relation.count > WIDE and apart else exploded
+    # Stacking takes a few Python calls for each column, which only many values repay.
+    return stacked if apart and relation.count > (2 if has_many_rows else WIDE) else exploded
 
 
 def _join(relation: Join) -> Step:
