@@ -13,6 +13,10 @@ from statistics import NormalDist
 LONGEST = 60  # A span that does not start with the first period has at most this many.
 DEPTH = 5  # The periods are cut this many times over at most, which bounds the work.
 LATER_CUTS = 0.2  # A second cut must be this much less likely by chance than the first.
+# A shape's fit is its z squared. These margins keep noise from making a step look like a line, and
+# from making a line look like two steps, whose places were picked to fit.
+LINE_MARGIN = 2
+STEP_MARGIN = 8
 
 
 @dataclass(frozen=True)
@@ -73,13 +77,15 @@ class Series:
         return ((span[:i], span[i:]) for i in range(1, len(span)))
 
     def is_gradual(self, span: range) -> bool:
-        """Returns whether a straight line fits the span better than any single step does."""
+        """Returns whether a straight line fits the span better than one step or two do."""
         points = self.points[span.start : span.stop]
         middle = sum(i * n for i, (n, _, _) in enumerate(points)) / sum(n for n, _, _ in points)
         slope = sum((i - middle) * total for i, (_, total, _) in enumerate(points))
         variance = sum((i - middle) ** 2 * each for i, (_, _, each) in enumerate(points))
-        # The margin of 2 keeps noise from making a step look like a line.
-        return slope**2 > variance * (2 + max(self.z(*step) ** 2 for step in self.steps(span)))
+        first = max(self.steps(span), key=lambda step: self.z(*step) ** 2)
+        seconds = (self.z(*step) ** 2 for part in first for step in self.steps(part))
+        by_steps = self.z(*first) ** 2 + max(LINE_MARGIN, max(seconds, default=0) - STEP_MARGIN)
+        return slope**2 > variance * by_steps
 
     def candidates(self, alpha: float) -> Iterator[Candidate]:
         """Yields the changes to test, those that matter most to a reader first.

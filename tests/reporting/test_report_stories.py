@@ -109,6 +109,11 @@ STORIES = {
         2000,
         "fell from 2024-07 on .* come back only in part",
     ),
+    "two abrupt falls": (
+        [0.85] * 6 + [0.78] * 6 + [0.71] * 6,
+        3000,
+        "fell from 2024-07 on by 0.14.* the fall has lasted",
+    ),
     "a slow decay": (np.linspace(0.85, 0.73, 18), 1500, "fell gradually .* the fall has lasted"),
     "a rise": ([0.7] * 6 + [0.8] * 6, 1000, "rose in 2024-07 .* the rise has lasted"),
     "a peak": ([0.75] * 6 + [0.9] + [0.75] * 6, 1500, "peaked in 2024-07 .* has come back"),
