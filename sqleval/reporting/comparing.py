@@ -46,23 +46,23 @@ def examine(findings: Findings) -> None:
             findings.overlap = _overlap(findings, judged)
 
 
-def since_fall(findings: Findings) -> None:
-    """Tests the best model against the others in each period since it fell, if it did."""
-    fall, best = findings.fall, findings.best
-    if not fall or fall.metric != findings.main or not findings.is_paired:
+def since_turn(findings: Findings) -> None:
+    """Tests the best model against the others in each period since it may have lost its lead."""
+    if not (findings.turn and findings.is_paired):
         return
-    asked = findings.of_tag(fall.segment[1]) if fall.segment else findings
+    (_, turn), best = findings.turn, findings.best
+    asked = findings.of_tag(turn.segment[1]) if turn.segment else findings
     request, parts = asked.request, []
-    own = {"metrics": fall.metric, "threshold": None, "top": None, "per": None} | asked.averaged
-    for other in (model for model in findings.having(fall.metric) if model is not best):
+    own = {"metrics": turn.metric, "threshold": None, "top": None, "per": None} | asked.averaged
+    for other in (model for model in findings.having(turn.metric) if model is not best):
         table = request.ask("compare", [other.argument, best.argument], by=request.over, **own)
         table = table.filter(
-            pl.first().is_in(pl.Series(fall.during, dtype=table.dtypes[0]).implode()),
-            metric=fall.metric,
+            pl.first().is_in(pl.Series(turn.during, dtype=table.dtypes[0]).implode()),
+            metric=turn.metric,
         )
         parts.append(table.drop_nulls("difference").with_columns(baseline=pl.lit(other.name)))
     if parts:
-        findings.since_fall = _adjusted(pl.concat(parts))
+        findings.since_turn = _adjusted(pl.concat(parts))
 
 
 def _segment_columns(findings: Findings) -> list[Key]:

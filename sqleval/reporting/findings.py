@@ -14,8 +14,10 @@ from sqleval.plot import histogram
 from sqleval.reporting.request import Request
 
 Row = dict[str, Any]
+UNNAMED = "the model"  # This stands for a lone model that is no single column.
 FEW = 10  # A class with fewer cases than this is hard to judge.
 SMALLEST = 30  # A segment or a group with fewer cases is not tested, as in `contrast`.
+FACTOR_OFF = 1.25  # A rate or a probability is called off if it misses an interval by this factor.
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,7 @@ class Change:
     has_lasted: bool = False  # If true, the later half of `during` shows it too.
     is_gradual: bool = False
     has_eased: bool = False  # If true, it was larger between `onset` and `during`.
+    before_step: float | None = None  # If it came in steps, the latest began from this figure.
 
     @property
     def is_fall(self) -> bool:
@@ -60,7 +63,10 @@ class Model:
     small_classes: Sequence[Any] = ()  # These occur, but in too few cases to be judged.
     change: Change | None = None
     segment_fall: Change | None = None
-    recall_fall: Change | None = None  # This is a fall at the threshold that the AUC does not show.
+    second_fall: Change | None = None  # This fall in recall or accuracy is not one of `change`.
+    # With many classes, this segment and this class fell clearly further than all the cases.
+    hardest_hit: Sequence[Change] = ()
+    moved_rates: Sequence[Row] = ()  # These shares of positives or flags are unusual of late.
     tag_falls: Sequence[Change] = ()  # These are the falls in single tags, the clearest first.
     searched_tags: Sequence[Any] = ()  # These tags had enough cases for a fall to show.
     is_searched: bool = False  # If true, its periods held enough cases to search for a change.
@@ -73,10 +79,15 @@ class Model:
 
     @property
     def falls(self) -> list[Change]:
-        """Its falls of every kind. A lasting one leads."""
-        changes = self.change, self.recall_fall, self.segment_fall, *self.tag_falls
+        """Its falls of every kind. A lasting one leads, and a second fall is the later one."""
+        changes = self.second_fall, self.change, self.segment_fall, *self.tag_falls
         found = [each for each in changes if each and each.is_fall]
         return sorted(found, key=lambda each: not each.is_lasting_fall)
+
+    @property
+    def has_fallen(self) -> bool:
+        """Whether it fell in all the cases or in a tag, and has not recovered."""
+        return any(each.is_lasting_fall and each is not self.segment_fall for each in self.falls)
 
 
 @dataclass(frozen=True)
@@ -134,7 +145,7 @@ class Findings:
     compared: list[Row] = field(default_factory=list)  # These test each model against a baseline.
     rivals: list[Row] = field(default_factory=list)  # These test each against the best, on `main`.
     by_segment: list[Row] = field(default_factory=list)  # These are `compared`, in each segment.
-    since_fall: list[Row] = field(default_factory=list)  # These test each period after a fall.
+    since_turn: list[Row] = field(default_factory=list)  # These test each period after `turn`.
     overlap: tuple[Model, Model, list[Row]] | None = None  # This says whom two models flag.
     rate: float | None = None  # With no budget, each model flags this share in the comparison.
     groups: dict[str, Groups] = field(default_factory=dict)  # A key names a section of the page.
@@ -165,11 +176,16 @@ class Findings:
         return max(judged, key=lambda model: model.values[self.main])
 
     @property
-    def fall(self) -> Change | None:
-        """The best model's fall in all the cases or in a tag, if it has not recovered."""
-        best = self.best
-        changes = filter(None, [best.change, best.recall_fall, *best.tag_falls])
-        return next((each for each in changes if each.is_lasting_fall), None)
+    def turn(self) -> tuple[Model, Change] | None:
+        """A move that may have ended the best model's lead: its own fall, or another's rise."""
+        for each in filter(None, [self.best.change, *self.best.tag_falls]):
+            if each.is_lasting_fall and each.metric == self.main:
+                return self.best, each
+        for model in self.models:
+            found = model.change
+            if model is not self.best and found and not found.is_fall and found.since is None:
+                return model, found
+        return None
 
     def of_tag(self, tag: Any) -> "Findings":
         """Returns findings whose calls take one tag alone, as a binary problem."""

@@ -12,7 +12,7 @@ from sqleval.errors import BadLabels, Error, notify
 from sqleval.planning.inputs.columns import Inputs
 from sqleval.plot.style import PALETTE
 from sqleval.reporting import binary, comparing, multiclass, periods, segments, tags
-from sqleval.reporting.findings import Findings, Model, Row
+from sqleval.reporting.findings import UNNAMED, Findings, Model, Row
 from sqleval.reporting.request import Request
 
 
@@ -54,7 +54,7 @@ def gather(request: Request) -> Findings:
 
     names = [found.title for found in inputs.models]
     if len(model_arguments) == 1 and not isinstance(model_arguments[0], Name):
-        names = ["the model"]
+        names = [UNNAMED]
     models = [Model(*parts) for parts in zip(names, model_arguments, values, strict=True)]
     is_ranked = not request.has_predictions and (has_tags or not is_multiclass)
     main = "roc_auc" if is_ranked else "balanced_accuracy"
@@ -76,7 +76,7 @@ def gather(request: Request) -> Findings:
         comparing.examine(findings)
     if request.over is not None:
         periods.examine(findings, model_arguments if is_plain else [])
-        comparing.since_fall(findings)
+        comparing.since_turn(findings)
     if not inputs.has_class_key:
         for notice in notices:
             notify(notice)

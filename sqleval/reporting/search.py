@@ -28,6 +28,7 @@ class Candidate:
     during: range
     onset: int  # A change that came in several steps began before `during`.
     after: range | None = None  # If this is set, the metric seems to have come back here.
+    previous: range | None = None  # This span lies just before `during`.
 
 
 def looks(periods: int, is_step: bool) -> float:
@@ -133,7 +134,7 @@ class Series:
                 for span in earlier
                 if sign * self.z(before, span) < normal_quantile(alpha * LATER_CUTS)
             )
-            yield Candidate(sign, before, last, onset)
+            yield Candidate(sign, before, last, onset, previous=earlier[-1])
 
     def _passing(self, spans: list[range], sign: int) -> Iterator[Candidate]:
         """Yields the clearest dip or, for a sign of 1, the clearest peak."""

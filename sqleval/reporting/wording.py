@@ -13,6 +13,7 @@ UNDEFINED = "undefined"
 WIDE = 0.2  # An interval this wide has room for both a useless model and a useful one.
 TINY = 1e-12  # A smaller difference is an error of rounding.
 NOTABLE_MIX = 0.2  # A shift between segments is named if it accounts for this share of a change.
+MOSTLY_MIX = 0.8  # If it accounts for this share, no other column is blamed.
 # These replace the catalog's descriptions where those lean on a term of art.
 PLAINER = {
     "roc_auc": "Chance that a positive is ranked ahead of a negative; a tie counts half.",
@@ -184,8 +185,14 @@ def explanation(rows: list[dict[str, Any]], metric: str, confidence: float | Non
 def causes(rows: list[dict[str, Any]], metric: str, confidence: float) -> Iterator[str]:
     """Says what the segments in one model's rows of explain have to do with its change."""
     moved = rows[0]["overall_value"] - rows[0]["overall_reference_value"]
+    among = ""
     if is_moved(rows[0]):
         yield _shift(rows, moved)
+        # A shift in one column moves the figures of all the other columns' segments.
+        if (mixed := _most_mixed(rows, moved)) and mixed["mix"] / moved >= MOSTLY_MIX:
+            others = [row for row in rows if row["across"] != mixed["across"]]
+            if any(is_clear(row, confidence) for row in others):
+                rows, among = [row for row in rows if row not in others], f" of {mixed['across']}"
     if clear := [row for row in rows if is_clear(row, confidence)]:
         row = min(clear, key=lambda row: (row["difference"] * moved < 0, row["p_adjusted"]))
         then, now = _ends(metric, row["reference_value"], row["value"])
@@ -194,9 +201,9 @@ def causes(rows: list[dict[str, Any]], metric: str, confidence: float) -> Iterat
             yield f"All {len(rows):,} segments moved the same way."
         yield f"The clearest change within a segment is in {where}, from {then} to {now}."
     elif all(row["p_adjusted"] is None for row in rows):
-        yield "No segment has enough cases in both periods to be tested."
+        yield f"No segment{among} has enough cases in both periods to be tested."
     else:
-        yield "No segment changed beyond chance."
+        yield f"No segment{among} changed beyond chance."
 
 
 def _ends(metric: str, then: float, now: float) -> list[str]:
@@ -206,11 +213,16 @@ def _ends(metric: str, then: float, now: float) -> list[str]:
     )
 
 
+def _most_mixed(rows: list[dict[str, Any]], overall: float) -> dict[str, Any] | None:
+    """Returns a row of the column whose shift accounts for the most of the `overall` change."""
+    split = [row for row in rows if row["mix"] is not None]
+    return max(split, key=lambda row: row["mix"] / overall, default=None)
+
+
 def _shift(rows: list[dict[str, Any]], overall: float) -> str:
     """Returns a sentence on how much of the `overall` change comes from the segments' shares."""
-    split = [row for row in rows if row["mix"] is not None]
     unsplit = list(dict.fromkeys(row["across"] for row in rows if row["mix"] is None))
-    mixed = max(split, key=lambda row: row["mix"] / overall, default=None)
+    mixed = _most_mixed(rows, overall)
     if mixed and mixed["mix"] / overall >= NOTABLE_MIX:
         part = mixed["mix"] / overall
         size = "all" if part > 0.995 else f"{part:.0%}"

@@ -506,3 +506,154 @@ def test_a_rival_that_never_predicts_a_class_is_named_despite_a_stray_label():
     y = np.random.default_rng(0).choice(3, 3000, p=[0.6, 0.35, 0.05])
     frame = pl.DataFrame({"y": [*y[1:], 9], "good": [*y[1:], 0], "lazy": [*y[1:] % 2, 0]})
     assert "lazy never predicts 2." in said(frame, WHICH, label="y", prediction=["lazy", "good"])
+
+
+def sunk(part, is_sunk):
+    return part.with_columns(pl.col("p") * (0.3 if is_sunk else 1))
+
+
+@pytest.mark.parametrize("low", [range(3, 4), range(3, 13)], ids=["dip", "fall"])
+def test_an_old_change_does_not_hide_scores_that_sink(low):
+    frame = by_month(lambda r, m: sunk(cases(r, 2000, 0.72 if m in low else 0.82), m == 12))
+    answer = said(frame, CHANGING, **YP, over="month", threshold=0.5)
+    assert answer.startswith("At a threshold of 0.5, the recall of p fell in month 12")
+    assert re.search("The ROC AUC of p (fell|dipped) in month 3", answer)
+
+
+def test_a_fall_in_recall_that_the_auc_explains_is_told_once():
+    frame = by_month(lambda r, m: cases(r, 2000, 0.85 if m < 7 else 0.7))
+    assert "recall" not in said(frame, CHANGING, **YP, over="month", threshold=0.5)
+
+
+def test_an_old_fall_does_not_hide_a_segments_collapse():
+    def month_of(random, month):
+        usual = 0.86 if month < 5 else 0.8
+        west = cases(random, 400, 0.5 if month == 12 else usual, region="west")
+        return pl.concat([west, cases(random, 4000, usual, region="rest")])
+
+    answer = said(by_month(month_of), CHANGING, **YP, over="month", across="region")
+    assert answer.startswith("The ROC AUC of p fell in month 5")
+    assert "in region west fell in month 12" in answer
+
+
+def test_the_latest_of_two_falls_is_dated():
+    answer = said(months([0.88] * 4 + [0.82] * 7 + [0.68], 3000), CHANGING, **YP, over="m")
+    assert re.search(r"The latest step was in 2024-12, from 0\.8[12]\d to 0\.6", answer)
+
+
+def test_labels_that_taper_off_leave_the_full_periods_in_the_search():
+    def month_of(random, month):
+        part = cases(random, 2000, 0.85 if month < 4 else 0.72)
+        is_late = pl.Series(random.random(2000) < (month - 5) * 0.13)
+        return part.with_columns(y=pl.when(~is_late).then("y"))
+
+    answer = said(by_month(month_of), CHANGING, **YP, over="month")
+    assert answer.startswith("The ROC AUC of p fell in month 4")
+    assert re.search(r"On the other cases of month 12, .* its ROC AUC is 0\.[67]", answer)
+
+
+def test_no_change_is_claimed_only_for_the_periods_that_were_searched():
+    frame = months([0.8] * 6).with_columns(y=pl.when(pl.col("m") < "2024-05").then("y"))
+    assert said(frame, CHANGING, **YP, over="m").startswith(
+        f"{STEADY} in the ROC AUC of p up to 2024-04:"
+    )
+
+
+@pytest.mark.parametrize(
+    ("last", "words"),
+    [
+        ({"y": pl.lit(0)}, "No case is positive in month 12: it has 1,000 cases"),
+        ({"p": pl.col("p") ** 0.3}, "p flags more often in month 12"),
+        ({"y": pl.col("y") * (pl.row_index() % 3 == 0)}, "Positives are less common in month 12"),
+    ],
+)
+def test_a_change_that_the_auc_cannot_show_leads(last, words):
+    frame = by_month(lambda r, m: cases(r, 1000, 0.8))
+    frame = frame.with_columns(
+        pl.when(month=12).then(x).otherwise(name).alias(name) for name, x in last.items()
+    )
+    answer = said(frame, CHANGING, **YP, over="month", threshold=0.5)
+    assert answer.startswith(words) and "too few" not in answer
+
+
+def test_a_challenger_that_joined_late_has_not_drifted():
+    def month_of(random, month):
+        part = cases(random, 1000, 0.85, plan=None if month < 11 else "basic")
+        old = scores(random, part["y"].to_numpy(), 0.8)
+        late = pl.when(month > 9).then("p")
+        return part.with_columns(late, pl.col("plan").cast(pl.String), old=old)
+
+    given = {"label": "y", "score": ["old", "p"], "over": "month", "across": "plan"}
+    answer = said(by_month(month_of), CHANGING, **given)
+    assert answer.startswith(STEADY) and "shifted" not in answer
+
+
+def test_a_retrained_challenger_that_leads_now_is_named_first():
+    report = two_models(lambda m, c: 0.83, lambda m, c: np.where(m > 8, 0.88, 0.75))
+    assert opening(report)[WHICH].startswith("Since new rose, new has been ahead")
+
+
+def test_the_champions_fall_opens_the_report():
+    report = two_models(lambda m, c: np.where(m > 9, 0.65, 0.83), lambda m, c: 0.83)
+    assert str(report).startswith(f"{CHANGING}\nThe ROC AUC of old fell in m 10")
+
+
+def test_the_model_that_finds_more_within_the_budget_is_named_first():
+    random, n = np.random.default_rng(0), 40_000
+    y = random.binomial(1, 0.05, n)
+    narrow = np.where(y, random.normal(1.8, 0.3, n), random.normal(size=n))
+    frame = pl.DataFrame({"y": y, "old": scores(random, y, 0.9), "new": narrow})
+    frame = frame.with_columns(region=pl.row_index() % 3)
+    answer = said(frame, WHICH, label="y", score=["old", "new"], top=400, across="region")
+    found = [
+        y[np.argsort(-frame[name].to_numpy())[:400]].sum() / y.sum() for name in ("old", "new")
+    ]
+    assert answer.startswith("When each flags the top 400 cases, old is better than new, beyond")
+    assert "it finds {:.1%} of the positives, against {:.1%}".format(*found) in answer
+    assert "new has a higher ROC AUC than old" in answer and "region" not in answer
+
+
+def test_a_winner_in_balanced_accuracy_that_makes_more_mistakes_is_not_called_better():
+    random = np.random.default_rng(0)
+    y = random.choice(4, 8000, p=[0.7, 0.1, 0.1, 0.1])
+    old, new = (guessed(random, y, np.where(y, *x)) for x in ((0.6, 0.95), (0.85, 0.7)))
+    frame = pl.DataFrame({"y": y, "old": old, "new": new})
+    answer = said(frame, WHICH, label="y", prediction=["old", "new"])
+    assert answer.startswith("new has a higher balanced accuracy than old")
+    assert "old gets more cases right than new, beyond chance" in answer
+
+
+@pytest.mark.parametrize(("count", "metric"), [(4, "balanced accuracy"), (60, "accuracy")])
+def test_the_class_that_broke_is_named_and_no_segment_is_blamed(count, metric):
+    def month_of(random, month):
+        y = np.where(random.random(800) < 0.4, 0, random.integers(1, count, 800))
+        guess = guessed(random, y, np.where((y == 0) & (month == 12), 0.1, 0.8), count)
+        return pl.DataFrame({"y": y, "guess": guess, "plan": random.choice(["a", "b"], 800)})
+
+    answer = said(by_month(month_of), CHANGING, **GUESS, over="month", across="plan")
+    assert answer.startswith(f"The {metric} of guess fell in month 12")
+    assert "It fell most in class 0, whose recall" in answer and "in plan" not in answer
+
+
+def test_a_new_segment_is_not_blamed_on_another_column():
+    def month_of(random, month):
+        new = cases(random, 1200 if month > 9 else 0, 0.55, region="new")
+        part = pl.concat([cases(random, 3000, 0.85, region="home"), new])
+        return part.with_columns(plan=pl.row_index() % 2)
+
+    answer = said(by_month(month_of), CHANGING, **YP, over="month", across=["region", "plan"])
+    assert "A shift in region accounts for" in answer and "in plan" not in answer
+
+
+def test_a_tag_whose_scores_sink_opens_the_report():
+    def month_of(random, month):
+        spam, hate = sunk(cases(random, 500, 0.85), month > 10), cases(random, 500, 0.85)
+        return spam.with_columns(hate=hate["y"], p_hate=hate["p"])
+
+    model = {"label": {"spam": "y", "hate": "hate"}, "score": {"spam": "p", "hate": "p_hate"}}
+    for threshold in (0.4, {"spam": 0.4, "hate": 0.5}):
+        answers = opening(
+            sqleval.report(by_month(month_of), **model, over="month", threshold=threshold)
+        )
+        assert "the recall of the model in tag spam fell in month 11" in answers[CHANGING]
+        assert next(iter(answers)) == CHANGING and answers[HOW_GOOD].startswith("The model ranks")

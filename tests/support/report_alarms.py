@@ -47,12 +47,13 @@ def has_alarm(random, sizes, models=1, across=(), cluster=None, classes=2, thres
         {"label": "y", role: names},
     )
     request = Request(pl.DataFrame(columns), shared, settings, {}, list(across), "period")
-    at_a_threshold = dict.fromkeys(["tp", "recall", "prevalence"], 0.2) if threshold else {}
+    others = dict.fromkeys(["tp", "recall", "prevalence"], 0.2) if threshold else {}
+    others |= {"accuracy": 0.8} if classes > 2 else {}
     # Only the search is run, and it needs to know only that the models have the metric.
-    searched = [Model(name, name, {main: 0.8} | at_a_threshold) for name in names]
+    searched = [Model(name, name, {main: 0.8} | others) for name in names]
     findings = Findings(request, searched, main, classes > 2, segment_keys=across)
     periods.examine(findings, [])
-    return any(model.change or model.falls for model in searched)
+    return any(model.change or model.falls or model.moved_rates for model in searched)
 
 
 if __name__ == "__main__":

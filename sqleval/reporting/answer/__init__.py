@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sqleval.escaping import printable
 from sqleval.reporting.answer import changing, how_good, tags, weakest, which
-from sqleval.reporting.findings import Findings
+from sqleval.reporting.findings import UNNAMED, Findings
 from sqleval.reporting.wording import Claim
 
 
@@ -31,15 +31,20 @@ def answers(findings: Findings) -> list[Answer]:
     sections = ["comparison", "metrics", weak]
     parts = list(zip(questions, sections, (ask(findings) for ask in askers), strict=True))
     # After a fall, the figures of all the periods together flatter the model, so the fall leads.
-    place = 0 if findings.fall else len(parts)
+    place = 0 if best.has_fallen or findings.models[0].has_fallen else len(parts)
     parts.insert(place, ("Is it changing?", "timeline", changing.sentences(findings)))
     found = []
     for question, section, sentences in parts:
         if first := next(sentences, None):
             finding = first.finding if isinstance(first, Claim) else first
-            rest = " ".join([first, *sentences]).removeprefix(finding)
-            found.append(Answer(question, section, finding, rest))
+            text = " ".join(map(_as_sentence, [first, *sentences]))
+            found.append(Answer(question, section, text[: len(finding)], text[len(finding) :]))
     return found
+
+
+def _as_sentence(text: str) -> str:
+    """Capitalizes the words for a model that has no name. A column's name stays as it is."""
+    return text[0].upper() + text[1:] if text.startswith(f"{UNNAMED} ") else text
 
 
 def as_text(opening: Sequence[Answer]) -> str:

@@ -9,7 +9,7 @@ from sqleval.catalog import COUNTS
 from sqleval.plot import names
 from sqleval.plot.names import within
 from sqleval.reporting import stops
-from sqleval.reporting.findings import FEW, Findings, Model, Row
+from sqleval.reporting.findings import FACTOR_OFF, FEW, Findings, Model, Row
 from sqleval.reporting.wording import (
     WIDE,
     Claim,
@@ -22,9 +22,7 @@ from sqleval.reporting.wording import (
     width,
 )
 
-# Probabilities are called wrong only if they miss the interval of the truth by one of these.
-FACTOR_OFF = 1.25
-POINTS_OFF = 0.05
+POINTS_OFF = 0.05  # Probabilities are also called wrong if they miss their intervals by this much.
 FEW_MISSING = 0.05  # Up to this share of the cases is left out with no word in the opening.
 
 

@@ -8,7 +8,7 @@ from sqleval.plot.names import within
 from sqleval.reporting import tags
 from sqleval.reporting.answer import how_good as of_any
 from sqleval.reporting.answer.which import no_winner, overtaken, rivals
-from sqleval.reporting.findings import FEW, Findings, Model, Row
+from sqleval.reporting.findings import FACTOR_OFF, FEW, Findings, Model, Row
 from sqleval.reporting.wording import (
     WIDE,
     Claim,
@@ -79,8 +79,8 @@ def how_good(findings: Findings) -> Iterator[str]:
 
 def _miscalibrated(model: Model) -> Iterator[str]:
     rows = [row for row in model.rows("tags") if row.get("oe_ratio_low") is not None]
-    too_high = [row for row in rows if row["oe_ratio_high"] * of_any.FACTOR_OFF < 1]
-    too_low = [row for row in rows if row["oe_ratio_low"] > of_any.FACTOR_OFF]
+    too_high = [row for row in rows if row["oe_ratio_high"] * FACTOR_OFF < 1]
+    too_low = [row for row in rows if row["oe_ratio_low"] > FACTOR_OFF]
     for way, found in (("high", too_high), ("low", too_low)):
         if found:
             yield f"Its probabilities are too {way} for {_named(found)}."

@@ -68,8 +68,12 @@ def _weakest_group(groups: Groups, model: Model) -> Iterator[str]:
     elif len(rows) < 2 or all(width(row, name) > 2 * WIDE for row in rows):
         yield f"{by}, there are too few cases to tell."
     else:
-        finding = f"{by}, it does worst in {named[0]}, which could be chance"
-        yield Claim(finding, _against_all(name, rows[0][name], model.values[name]))
+        there, overall = apart(name, rows[0][name], model.values[name])
+        yield Claim(
+            f"{by}, no group is clearly weak",
+            f"the lowest {within(name)} is {there} in {named[0]}, against {overall} in all cases, "
+            "which could be chance",
+        )
 
 
 def _falls_short(

@@ -45,18 +45,31 @@ def sentences(findings: Findings) -> Iterator[str]:
         row["baseline" if row["model"] == best.name else "model"]: row for row in findings.rivals
     }
     beaten = [model for model in others if is_clear(tests[model.name], findings.request.confidence)]
+    # The best model may still lose where it is used, which then matters more than the main metric.
+    losses = [row for row in _clear_in_use(findings) if _loser_and_winner(row)[0] == best.name]
+    settings = findings.request.settings
+    is_in_use = bool(settings.top) or settings.threshold is not None
+    if is_in_use:
+        yield from (_in_use(findings, row) for row in losses)
     if beaten:
-        finding = f"{best.name} is better than {_named(beaten, others)}, beyond chance"
+        leads = f"has a higher {within(findings.main)}" if losses else "is better"
+        finding = f"{best.name} {leads} than {_named(beaten, others)}, beyond chance"
         yield Claim(finding, _gap(findings, beaten))
-    if close := [model for model in others if model not in beaten]:
-        yield from _in_accuracy(findings, {best.name, close[0].name})
+    close = [model for model in others if model not in beaten]
+    for row in _clear_in_use(findings):
+        # A rare class can hide a lead in accuracy from balanced accuracy.
+        is_hidden = row["metric"] == "accuracy" and close
+        is_hidden = is_hidden and _loser_and_winner(row) == (close[0].name, best.name)
+        if is_hidden or (row in losses and not is_in_use):
+            yield _in_use(findings, row)
+    if close:
         pair, gap = f"better than {_named(close, others)}", _gap(findings, close)
         if is_small(best) or width(tests[close[0].name], "difference") > WIDE:
             yield Claim(f"There are too few cases to tell whether {best.name} is {pair}", gap)
         else:
             yield Claim(f"{best.name} is not clearly {pair}", f"{gap}, which could be chance")
-    yield from _worse_in_segments(findings, {model.name for model in beaten})
-    if not (findings.request.has_predictions or findings.is_multiclass):
+    yield from _worse_in_segments(findings, {model.name for model in beaten}, losses)
+    if not (findings.request.has_predictions or findings.is_multiclass or losses):
         yield from _at_one_rate(findings)
     yield from _cheaper(findings)
     yield from _never_predicted(others)
@@ -80,30 +93,31 @@ def no_winner(findings: Findings) -> str | None:
 
 
 def overtaken(findings: Findings) -> Iterator[str]:
-    """Says which models have been ahead of the best one since it fell, as that holds now."""
-    fall, best = findings.fall, findings.best
-    if not fall:
+    """Says which models have been ahead of the best one since a change, as that holds now."""
+    if not findings.turn:
         return
+    (moved, turn), best = findings.turn, findings.best
     for other in rivals(findings):
-        rows = [row for row in findings.since_fall if row["baseline"] == other.name]
+        rows = [row for row in findings.since_turn if row["baseline"] == other.name]
         cases = sum(row["n"] for row in rows) or 1
         ours, theirs = (
             sum(r["n"] * r[x] for r in rows) / cases for x in ("model_value", "baseline_value")
         )
         if ours < theirs:
             clear = [r for r in rows if verdict(r, findings.request.confidence) == "Worse"]
-            on = f" on {fall.segment[1]}" if fall.segment else ""
+            on = f" on {turn.segment[1]}" if turn.segment else ""
             sure = (
                 f"beyond chance in {len(clear):,} of those periods"
                 if clear
                 else "which could be chance"
             )
             yield Claim(
-                f"Since {best.name} fell, {other.name} has been ahead{on}",
+                f"Since {moved.name} {'fell' if moved is best else 'rose'}, {other.name} has been "
+                f"ahead{on}",
                 "its {} is {} against {} ".format(
-                    within(fall.metric), *apart(fall.metric, theirs, ours)
+                    within(turn.metric), *apart(turn.metric, theirs, ours)
                 )
-                + f"{findings.groups['timeline'].span(fall.during)}, {sure}",
+                + f"{findings.groups['timeline'].span(turn.during)}, {sure}",
             )
             yield "The figures that follow are of all the periods together."
 
@@ -137,14 +151,25 @@ def _gap(findings: Findings, others: list[Model]) -> str:
     return f"its {within(main)} is {own} against {against}"
 
 
-def _in_accuracy(findings: Findings, pair: set[str]) -> Iterator[str]:
-    """Tells of a lead in accuracy, which a rare class can hide in balanced accuracy."""
-    for row in findings.compared:
-        is_of_pair = row["metric"] == "accuracy" and {row["model"], row["baseline"]} == pair
-        if is_of_pair and is_clear(row, findings.request.confidence):
-            (loser, winner), (low, high) = _loser_and_winner(row), _low_and_high(row)
-            finding = f"{winner} gets more cases right than {loser}, beyond chance"
-            yield Claim(finding, f"its accuracy is {high} against {low}")
+def _clear_in_use(findings: Findings) -> list[Row]:
+    """Returns the clear differences in accuracy, or in the recall of equally many flags."""
+    name = "accuracy" if findings.is_multiclass else "recall"
+    if name == findings.main or (name == "recall" and findings.request.has_predictions):
+        return []
+    rows = (row for row in findings.compared if row["metric"] == name)
+    return [row for row in rows if is_clear(row, findings.request.confidence)]
+
+
+def _in_use(findings: Findings, row: Row) -> str:
+    (loser, winner), (low, high) = _loser_and_winner(row), _low_and_high(row)
+    if row["metric"] == "accuracy":
+        finding = f"{winner} gets more cases right than {loser}, beyond chance"
+        return Claim(finding, f"its accuracy is {high} against {low}")
+    finding = f"When each flags {alert_rate(findings)}, {winner} is better than {loser}"
+    by_weight = " by weight" if findings.request.is_weighted else ""
+    return Claim(
+        f"{finding}, beyond chance", f"it finds {high} of the positives{by_weight}, against {low}"
+    )
 
 
 def _loser_and_winner(row: Row) -> tuple[str, str]:
@@ -157,12 +182,13 @@ def _low_and_high(row: Row) -> list[str]:
     return apart(row["metric"], *sorted([row["model_value"], row["baseline_value"]]))
 
 
-def _worse_in_segments(findings: Findings, beaten: set[str]) -> Iterator[str]:
-    """Says where a model loses to another, unless it is `beaten` in all the cases anyway."""
+def _worse_in_segments(findings: Findings, beaten: set[str], told: list[Row]) -> Iterator[str]:
+    """Says where a model loses, unless it is `beaten` or was `told` to lose in all the cases."""
+    overall = {(row["metric"], *_loser_and_winner(row)) for row in told}
     losses: dict[tuple[str, str], list[Row]] = {}
     for row in clear_in_segments(findings):
         loser, winner = _loser_and_winner(row)
-        if loser not in beaten:
+        if loser not in beaten and (row["metric"], loser, winner) not in overall:
             losses.setdefault((loser, winner), []).append(row)
     for (loser, winner), (row, *rest) in losses.items():
         name, segment = row["metric"], names.segment(row, " ")
