@@ -301,7 +301,8 @@ def real(name: str, value: Any, should: str = "a number", within: Any = lambda x
     """Returns `value` as a float, or raises an error that says what it `should` be."""
     is_number = isinstance(value, numbers.Number) and not isinstance(value, bool | complex)
     if not is_number or math.isnan(value) or not within(float(value)):
-        raise Error(f"{name} must be {should}, not {value!r}.")
+        shown = "a table to show. Its figures are in .frame" if hasattr(value, "frame") else ""
+        raise Error(f"{name} must be {should}, not {shown or repr(value)}.")
     return float(value)
 
 

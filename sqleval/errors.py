@@ -117,10 +117,12 @@ def suggest_term(name: str, known: Iterable[str]) -> str:
     A name that is merely similar is often another statistic, as tnr is beside tpr.
     """
     known, folded = list(known), name.strip().lower()
-    plain = re.sub(r"^neg_|(_score|_loss|_macro|_micro|_weighted|_ovr)+$", "", folded)
+    plain = re.sub(r"^neg_|(_score|_loss|_macro|_micro|_weighted|_samples|_ovr)+$", "", folded)
     for meant in (ELSEWHERE.get(plain), plain, f"{plain}_loss"):
         if meant in known:
-            return f'Did you mean "{meant}"?'
+            average = re.search("_(macro|micro|weighted|samples)$", folded)
+            more = f' Pass average="{average[1]}" with it.' if average else ""
+            return f'Did you mean "{meant}"?{more}'
     return suggest(name, known, likeness=0.8 if len(folded) > 4 else 1)
 
 

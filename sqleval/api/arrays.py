@@ -96,6 +96,8 @@ class _Table:
         if self.tags is not None and name in ("score", "prediction"):
             return self._model_of_tags(name, value)
         if isinstance(value, Mapping):
+            if name == "weight" and not any(map(shape_of, value.values())):
+                raise Error("weight takes a number for each case, and not one for each class.")
             named = self._each(name, value)
             return named if name == "score" else list(named.values())
         is_matrix = name == "score" and self.has_classes and _is_unnamed(value)

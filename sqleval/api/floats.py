@@ -85,6 +85,7 @@ def metric(
         raise Error(f"{name} takes arrays: the labels, and then the scores or prediction.")
     frame, arguments = with_source(str(name), _KNOWN, None, label=label, score=score, **given)
     found = chosen(name)
+    _refuse_swapped(frame, arguments)
     if _holds_predictions(frame, arguments, found):
         arguments["prediction"], arguments["score"] = arguments["score"], None
     for option, (usual, meant) in MISTAKEN.items():
@@ -102,6 +103,15 @@ def metric(
     return math.nan if value is None else float(value)
 
 
+def _refuse_swapped(frame: pl.DataFrame, arguments: dict[str, Any]) -> None:
+    label, score = arguments["label"], arguments["score"]
+    if not (isinstance(label, str) and isinstance(score, str)):
+        return
+    labels, is_discrete = frame[label], kind_of(frame[score].dtype) in ("int", "bool", "text")
+    if is_discrete and labels.dtype.is_float() and labels.n_unique() > 3 and not _are_whole(labels):
+        raise Error("The first array holds fractions. Pass the labels first, and then the scores.")
+
+
 def _holds_predictions(
     frame: pl.DataFrame, arguments: dict[str, Any], found: catalog.Metric
 ) -> bool:
@@ -110,14 +120,37 @@ def _holds_predictions(
     of_scores = {"threshold", "prediction", "direction", "logits", "unscored", "classes"}
     if found.family not in ("threshold", catalog.MULTILABEL) or of_scores & arguments.keys():
         return False
-    labels, seconds = ({frame.schema[name] for name in _names(each)} for each in arrays)
     if _is_by_class(frame, arrays[0]):
-        seconds = {getattr(dtype, "inner", dtype) for dtype in seconds}
-        return {*map(kind_of, seconds)} <= {"int", "bool", "text"}
-    kinds = {*map(kind_of, labels | seconds)}
-    return all(isinstance(x, str) for x in arrays) and (
-        kinds == {"text"} or kinds <= {"int", "bool"}
-    )
+        seconds = {frame.schema[name] for name in _names(arrays[1])}
+        return {kind_of(getattr(x, "inner", x)) for x in seconds} <= {"int", "bool", "text"}
+    if not all(isinstance(x, str) for x in arrays):
+        return False
+    return _are_classes(frame[arrays[1]], frame[arrays[0]], arguments.get("positive"))
+
+
+def _are_classes(values: pl.Series, labels: pl.Series, positive: Any) -> bool:
+    """Whether some values are classes like the labels. It raises if a wrong guess could matter.
+
+    As a score, a 1 stands for the positive class. As a class, it stands for itself.
+    """
+    own, theirs = kind_of(values.dtype), kind_of(labels.dtype)
+    are_classes = own == "text" if theirs == "text" else own in ("int", "bool")
+    is_unsure = (theirs, own) == ("text", "int")
+    if own == "float" and theirs != "text" and _are_whole(values):
+        are_classes = set(values.drop_nans().unique()) <= {None, *labels.unique()}
+        if are_classes and positive not in (None, 1):
+            # A model's classes have the type of its labels, so beside integers these are scores.
+            are_classes, is_unsure = False, theirs == "float"
+    if is_unsure:
+        raise Error(
+            "The second array holds whole numbers, which may be classes or scores. For classes, "
+            "pass prediction, written as the labels are. For scores, pass threshold."
+        )
+    return are_classes
+
+
+def _are_whole(numbers: pl.Series) -> bool:
+    return bool((numbers.drop_nans() % 1 == 0).all())
 
 
 def _names(columns: Any) -> list[str]:

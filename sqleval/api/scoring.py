@@ -2,13 +2,14 @@
 
 import math
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, Literal, TypedDict, Unpack
 
 from sqleval.api import floats
 from sqleval.arguments import one_of
 from sqleval.catalog import MULTICLASS, MULTILABEL, Metric
-from sqleval.engines.arrays import shape_of
-from sqleval.errors import Error, collected_notices, refuse_unknown
+from sqleval.engines.arrays import as_series, shape_of
+from sqleval.errors import Error, collected_notices, listed, refuse_unknown
 from sqleval.planning.class_measure import needs_probabilities
 from sqleval.verbs.class_scores import positive_position
 from sqleval.verbs.multilabel import TagAverage
@@ -44,6 +45,9 @@ def scorer(
         raise Error("A scorer has one metric. For several, pass a dict of scorers as scoring.")
     if options.get("average", "") is None:
         raise Error("A scorer gives one figure, so it takes no average=None.")
+    if options.get("average") == "binary":
+        raise Error('With two classes, the figure is of the positive one. Drop average="binary".')
+    one_of("average", options.get("average"), TagAverage)
     found = floats.chosen(metric)
     better = one_of("better", better, [None, "higher", "lower"]) or _better(found)
     given = {name: value for name, value in options.items() if value is not None}
@@ -66,6 +70,19 @@ def _better(metric: Metric) -> Better:
         f"{metric} does not move one way with a model's errors, so either end may be the good one. "
         'Pass better="higher" or better="lower".'
     )
+
+
+@cache
+def _loses_its_costs(metric: Metric) -> bool:
+    """Whether a formula tells a miss from a false alarm, but its mean over the classes does not."""
+    labels, guesses = [0, 0, 0, 1, 1, 1, 1, 2, 2], [0, 0, 0, 1, 1, 0, 0, 2, 1]
+
+    def is_symmetric(**options: Any) -> bool:
+        pairs = (labels, guesses), (guesses, labels)
+        return math.isclose(*(floats.metric(metric, a, prediction=b, **options) for a, b in pairs))
+
+    with collected_notices():
+        return is_symmetric(average="macro") and not is_symmetric(positive=0)
 
 
 @dataclass(eq=False)
@@ -102,13 +119,18 @@ class Scorer:
         return floats.metric(self.metric, score=scores, **{"threshold": 0.5, **arguments})
 
     def _value(self, estimator: Any, inputs: Any, arguments: dict[str, Any]) -> float:
-        classes, metric = list(estimator.classes_), floats.chosen(self.metric)
+        classes, metric = as_series(estimator.classes_).to_list(), floats.chosen(self.metric)
         has_positive = "positive" in arguments
         is_averaged = "average" in arguments or metric.family in MULTICLASS
         is_averaged |= len(classes) > 2 and not has_positive
         if is_averaged:
             arguments = {"average": "macro", **arguments}
         reads_classes = metric.family == "threshold" and not metric.needs_odds
+        if is_averaged and reads_classes and metric.custom and _loses_its_costs(metric):
+            raise Error(
+                f"Over all the classes, every error is both a miss and a false alarm, so {metric} "
+                "would only count errors. Pass positive, the class whose errors it prices."
+            )
         if reads_classes and "threshold" not in arguments:
             arguments |= {"prediction": estimator.predict(inputs)}
         else:
@@ -117,6 +139,7 @@ class Scorer:
                     f"threshold is a probability, and {type(estimator).__name__} has no "
                     "predict_proba. Drop it, or wrap the estimator in CalibratedClassifierCV."
                 )
+            _refuse_unseen(arguments["label"], classes)
             arguments = _scores(estimator, inputs, metric, classes) | arguments
         if has_positive or is_averaged:
             return floats.metric(self.metric, **arguments)
@@ -150,6 +173,15 @@ class Scorer:
         request = MetadataRequest(owner=repr(self))
         request.score.add_request(param="sample_weight", alias=self.weights)
         return request
+
+
+def _refuse_unseen(labels: Any, classes: list[Any]) -> None:
+    held = as_series(labels).unique(maintain_order=True).drop_nulls().to_list()
+    if unseen := [label for label in held if label not in classes and label == label]:
+        raise Error(
+            f"The model has no score for {listed(unseen)}, as it was fitted on {listed(classes)}. "
+            "Split the cases so that each class is in the training set, as StratifiedKFold does."
+        )
 
 
 def _scores(estimator: Any, inputs: Any, metric: Metric, classes: list[Any]) -> dict[str, Any]:

@@ -233,7 +233,8 @@ def _bad_classes(call: Call, inputs: Inputs, holds: dict[str, list[Any]]) -> Err
     unknown = [value for value in values if str(value).lower() not in known] or values
     return Error(
         f"{name} holds {listed(unknown)}, but score is only for {listed(classes)}. "
-        "Name the scores' classes in classes, or leave rows out with where."
+        "Name the scores' classes in classes, in the order of their columns, as a model's "
+        "classes_ has them. Or leave rows out with where."
     )
 
 

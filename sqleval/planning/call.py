@@ -314,7 +314,8 @@ class Call:
 
         if is_by_class(self.given.get("threshold")):  # No classes were found to give them to.
             raise Error(
-                "A threshold for each class needs tags, or scores of three or more classes."
+                "A threshold for each class needs tags, or scores of three or more classes. "
+                'Pass one number, such as best["threshold"].item().'
             )
         named, tags = self.named, self.tags
         if "count" in named and TALLY_WEIGHT in known:

@@ -85,7 +85,10 @@ def thresholds(call: Call, order: Sequence[Class]) -> list[float]:
     given = call.given["threshold"]
     if hasattr(given, "columns"):
         if not {"class", "threshold"} <= set(given.columns):
-            raise Error("A table of thresholds needs the columns class and threshold.")
+            raise Error(
+                "A table of thresholds needs the columns class and threshold. "
+                "Or pass {class: threshold}."
+            )
         rows = list(zip(given["class"], given["threshold"], strict=True))
         if len(given := dict(rows)) < len(rows):
             raise Error("threshold has several rows for a class. Keep one model, group and fold.")

@@ -55,6 +55,23 @@ def test_predicted_classes_may_come_second():
     assert oracles.close(arrays.f1(PETS, guesses, average="macro"), want)
 
 
+def test_classes_may_be_floats_and_a_trees_scores_stay_scores():
+    guesses, of_three = fitted(BINARY).predict(X), fitted(Y).predict(X)
+    assert oracles.close(arrays.accuracy(Y / 1, of_three / 1), sk.accuracy_score(Y, of_three))
+    want = sk.f1_score(BINARY, guesses, pos_label=0)
+    assert oracles.close(arrays.f1([*BINARY, math.nan], [*guesses, 0], positive=0), want)
+    assert oracles.close(arrays.f1(BINARY, 1.0 - guesses, positive=0), want)
+    assert oracles.close(arrays.f1(CHURN, 1.0 - guesses, positive="stay"), want)
+
+
+def test_a_formula_that_survives_the_mean_over_classes_is_scored():
+    model = fitted(Y)
+    f2 = sqleval.scorer("mine = 5 * tp / (5 * tp + 4 * fn + fp)")(model, X, Y)
+    assert oracles.close(f2, sk.fbeta_score(Y, model.predict(X), beta=2, average="macro"))
+    (_, fp), (fn, _) = sk.confusion_matrix(Y == 2, model.predict(X) == 2)
+    assert sqleval.scorer("cost = 5 * fn + fp", positive=2)(model, X, Y) == -(5 * fn + fp)
+
+
 def test_an_option_of_another_metric_is_noticed():
     with pytest.warns(sqleval.Notice, match="partial_auc"):
         arrays.roc_auc([0, 1], [0.2, 0.7], max_fpr=0.2)
@@ -91,6 +108,17 @@ def test_many_classes_are_averaged():
         (lambda: arrays.f1(Y, prediction=Y), "average"),
         (lambda: arrays.f1(Y, np.eye(3)[Y], threshold=0.2), "highest score wins"),
         (lambda: sqleval.scorer("f1", pos_label="a"), 'Did you mean "positive"'),
+        (lambda: arrays.f1(BINARY / 1, BINARY / 1, positive=0), "classes or scores"),
+        (lambda: arrays.f1(CHURN, BINARY, positive="stay"), "classes or scores"),
+        (lambda: arrays.roc_auc(W, BINARY), "labels first"),
+        (lambda: arrays.f1(BINARY, W / 2, weight={0: 1, 1: 5}), "not one for each class"),
+        (lambda: arrays.roc_auc(PETS, np.eye(3)[Y]), "in the order of their columns"),
+        (lambda: sqleval.scorer("f1_samples"), 'Pass average="samples"'),
+        (lambda: sqleval.scorer("f1", average="binary"), "Drop average"),
+        (lambda: sqleval.scorer("cost = 5 * fn + fp")(fitted(Y), X, Y), "only count errors"),
+        (lambda: sqleval.scorer("c = (fn + 5 * fp) / n")(fitted(Y), X, Y), "only count errors"),
+        (lambda: sqleval.scorer("log_loss")(fitted(BINARY), X, Y), "no score for 2"),
+        (lambda: sqleval.scorer("f1")(fitted(CHURN), X, CHURN), "'stay'. Name the positive"),
         (lambda: sqleval.scorer("flagged_rate"), "better="),
         (lambda: sqleval.scorer("cost = 10 * tp + 5 * fn + 2 * fp"), "better="),
         (lambda: sqleval.scorer(["f1", "mcc"]), "dict of scorers"),
@@ -104,7 +132,6 @@ def test_many_classes_are_averaged():
             "pairs",
         ),
         (lambda: sqleval.report(BINARY, W), "by name"),
-        (lambda: sqleval.scorer("f1")(fitted(CHURN), X, CHURN), "Name the positive"),
         (lambda: sqleval.scorer("brier")(fitted(Y, LinearSVC), X, Y), "predict_proba"),
         (lambda: sqleval.scorer("f1")(LinearSVC(), X, Y), "fitted classifier"),
     ],
