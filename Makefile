@@ -38,10 +38,13 @@ test-trino: $(VENV)/.test $(VENV)/.group-trino $(TRINO_PREFIX)/opt/trino-server
 
 # The oldest servers that are supported, in an environment of their own. Needs micromamba.
 OLD = $(VENV)/old
+# This test's own SQL subtracts two times, which ClickHouse 24.8 cannot do.
+TOO_NEW = clickhouse and test_the_difference_of_two_times_is_banded
 test-old: $(OLD)/postgres
 	$(MAKE) VENV=$(OLD)/venv $(OLD)/venv/.test $(OLD)/venv/.group-old-servers
 	PATH="$(abspath $(OLD))/postgres/bin:$$PATH" $(OLD)/venv/bin/pytest -n 2 --dist loadgroup \
-		-k "postgres or clickhouse or spark" tests/conformance tests/api/test_plain_sql.py
+		-k "(postgres or clickhouse or spark and not not_on_spark) and not ($(TOO_NEW))" \
+		tests/conformance tests/api/test_plain_sql.py
 
 $(OLD)/postgres:
 	micromamba create --yes --prefix $(abspath $@) --channel conda-forge postgresql=9.5

@@ -17,9 +17,16 @@ import pytest
 PASSWORD = "s3cret-Tr0ub4dor"
 
 
+def _is_installed(module):
+    try:
+        return find_spec(module) is not None
+    except ModuleNotFoundError:  # The package that would hold it is missing.
+        return False
+
+
 def need(*modules, found=True, what=None):
     """Skips unless the modules are installed and `found` is true. CI makes that a failure."""
-    missing = [name for name in modules if find_spec(name) is None] + [what] * (not found)
+    missing = [name for name in modules if not _is_installed(name)] + [what] * (not found)
     if missing:
         reason = f"needs {' and '.join(missing)}; see docs/warehouses.md"
         if os.environ.get("SQLEVAL_REQUIRE_ENGINES") == "1":

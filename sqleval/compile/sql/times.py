@@ -72,8 +72,10 @@ _IN_SECONDS = {
     f" THEN {_POSTGRES_TIME} END",
     "spark": _SPARK,
     "databricks": _SPARK,
+    # The second parser reads any setting's output, but in 24.8 it misreads fractions before 1970.
     "clickhouse": "CASE WHEN match(toTypeName({0}), '(^|[(])Date')"
-    " THEN toFloat64(parseDateTime64BestEffortOrNull(toString({0}), 6, 'UTC'))"
+    " THEN toFloat64(coalesce(toDateTime64OrNull(toString({0}), 6, 'UTC'),"
+    " parseDateTime64BestEffortOrNull(toString({0}), 6, 'UTC')))"
     " WHEN match(toTypeName({0}), '(^|[(])Interval') THEN toFloat64OrNull(toString({0})) END",
     "trino": _TRINO,
     # %T writes a value as a literal, which starts with its type.
